@@ -1,0 +1,1 @@
+"""Start-up, the main window, the command line and background jobs."""

@@ -1,0 +1,62 @@
+"""The `poolwise` command: opens the window, or runs one of the commands in `app.cli`."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from engine.errors import InputError
+
+# Each names a module of app.cli with add_arguments(parser) and run(arguments) -> exit status.
+# Only the one that is asked for is imported, which keeps start-up quick.
+COMMANDS = {
+    "recommend": "say whether to pool, and how many samples you need",
+    "risk": "compute theoretical and simulated risks for a scenario",
+    "self-test": "check that this installation works",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
+    try:
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        return _open_window(words)
+    except InputError as error:
+        print(f"poolwise: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    command = import_module(f"app.cli.{name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(prog=f"poolwise {name}", description=f"{COMMANDS[name].capitalize()}.")
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_intermixed_args(words)))
+
+
+def _open_window(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="poolwise",
+        description="Open the Poolwise window, on data files if any are named.",
+        epilog="commands (each has its own --help):\n" + "\n".join(f"  {n:<12}{h}" for n, h in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    parser.add_argument("--version", action="version", version=f"Poolwise {version('poolwise')}")
+    files = parser.parse_args(words).files
+
+    from app.system_libraries import require_window_libraries
+
+    require_window_libraries()
+
+    from app.startup import run_window
+
+    return run_window(files)

@@ -1,0 +1,1 @@
+"""Numbers and data, with no Qt."""

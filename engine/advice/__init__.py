@@ -1,0 +1,1 @@
+"""From studies to estimates, a recommendation and a sample size."""

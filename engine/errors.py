@@ -1,0 +1,5 @@
+"""The errors that are the user's to mend, as opposed to faults of the program."""
+
+
+class InputError(Exception):
+    """Bad input. The message names the cause and, where it can, what to do."""

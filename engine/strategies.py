@@ -1,0 +1,37 @@
+"""The ways to fit a model for the target. The values are the names used in JSON."""
+
+from enum import StrEnum
+
+
+class Strategy(StrEnum):
+    MEAN_ONLY = "mean_only"
+    TARGET_ONLY = "target_only"
+    POOLED = "pooled"
+    POOLED_WITH_SHIFT = "pooled_with_shift"
+    ENSEMBLE = "ensemble"
+    SPARSE = "sparse"
+    TARGET_INTERPOLATOR = "target_interpolator"
+    POOLED_INTERPOLATOR = "pooled_interpolator"
+
+    @property
+    def label(self) -> str:
+        return _WORDS[self][0]
+
+    @property
+    def meaning(self) -> str:
+        return _WORDS[self][1]
+
+
+_WORDS = {
+    Strategy.MEAN_ONLY: ("Average only", "Ignores the features and predicts your study's average outcome."),
+    Strategy.TARGET_ONLY: ("Your data only", "Ridge regression on your own study."),
+    Strategy.POOLED: ("Pooled", "One ridge regression on all studies, each with its own intercept."),
+    Strategy.POOLED_WITH_SHIFT: (
+        "Pooled, shift corrected",
+        "Borrows from each source only as far as its relation to the outcome matches yours.",
+    ),
+    Strategy.ENSEMBLE: ("Ensemble", "A weighted average of ridge regressions fitted to each study separately."),
+    Strategy.SPARSE: ("Few features (Lasso)", "A Lasso on the pooled rows, then a Lasso correction on your own."),
+    Strategy.TARGET_INTERPOLATOR: ("Interpolator, your data", "The minimum-norm fit with no penalty, on your study."),
+    Strategy.POOLED_INTERPOLATOR: ("Interpolator, pooled", "The minimum-norm fit with no penalty, on all studies."),
+}

@@ -1,0 +1,1 @@
+"""Views: they show the engine's results and report what the user does."""

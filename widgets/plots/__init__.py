@@ -1,0 +1,1 @@
+"""Figures described as data, and the pyqtgraph view that draws them."""
