@@ -1,0 +1,105 @@
+"""Draws a `Figure` with pyqtgraph."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QToolTip
+
+from widgets.plots.axes import PlainAxis
+from widgets.plots.drawings import DRAWINGS, Drawing, colour_scale, colour_table
+from widgets.plots.figure import Figure, HeatMap
+from widgets.plots.frame import Span, fit_spans
+from widgets.plots.legend import Legend
+from widgets.plots.look import Look
+from widgets.plots.readout import readout
+from widgets.text import plain_tip
+
+
+class Canvas(pg.GraphicsLayoutWidget):
+    """The legend, the plot and, for a heat map, its colour bar. The frame always fits the figure."""
+
+    def __init__(self, look: Look) -> None:
+        super().__init__()
+        self.setAntialiasing(True)
+        self._shown: tuple[Figure, Span, Span] | None = None
+        self._drawings: list[Drawing] = []
+        self._legend = Legend(look)
+        self._box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
+        self._bar_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
+        self._bar = pg.ImageItem(axisOrder="row-major")
+        self._bar_box.addItem(self._bar)
+        self._left, self._bottom, self._bar_axis = PlainAxis("left"), PlainAxis("bottom"), PlainAxis("right")
+        for axis, box in ((self._left, self._box), (self._bottom, self._box), (self._bar_axis, self._bar_box)):
+            axis.linkToView(box)
+        self.ci.setSpacing(0)
+        self.ci.setContentsMargins(4, 2, 8, 2)
+        self.addItem(self._legend, 0, 0, colspan=5)
+        self.addItem(self._left, 2, 0)
+        self.addItem(self._box, 2, 1)
+        self.addItem(self._bar_box, 2, 3)
+        self.addItem(self._bar_axis, 2, 4)
+        self.addItem(self._bottom, 3, 1)
+        self.ci.layout.setRowFixedHeight(1, 8)
+        self.ci.layout.setColumnFixedWidth(2, 10)
+        self.ci.layout.setRowStretchFactor(2, 100)
+        self.ci.layout.setColumnStretchFactor(1, 100)
+        self.look = look
+        self.set_look(look)
+
+    @property
+    def figure(self) -> Figure | None:
+        return self._shown[0] if self._shown else None
+
+    def set_look(self, look: Look) -> None:
+        self.look = look
+        self.setBackground(look.background)
+        if self.figure:
+            self.show_figure(self.figure)
+
+    def show_figure(self, figure: Figure) -> None:
+        x, y = fit_spans(figure)
+        self._shown = figure, x, y
+        self._match_drawings(figure)
+        for drawing, mark in zip(self._drawings, figure.marks, strict=True):
+            drawing.update(mark, x, y, self.look)
+        self._box.invertY(bool(figure.y.categories))
+        self._box.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+        self._bottom.show_span(x, self.look)
+        self._left.show_span(y, self.look)
+        self._legend.show_marks(figure.marks, self.look)
+        self._show_colour_bar(next((mark for mark in figure.marks if isinstance(mark, HeatMap)), None))
+
+    def _match_drawings(self, figure: Figure) -> None:
+        kinds = [DRAWINGS[type(mark)] for mark in figure.marks]
+        if kinds == [type(drawing) for drawing in self._drawings]:
+            return
+        self._box.clear()
+        self._drawings = [kind() for kind in kinds]
+        for depth, item in enumerate(item for drawing in self._drawings for item in drawing.items):
+            self._box.addItem(item, ignoreBounds=True)
+            item.setZValue(depth)
+
+    def _show_colour_bar(self, mark: HeatMap | None) -> None:
+        self._bar_box.setFixedWidth(12 if mark else 0)
+        self._bar_box.setVisible(mark is not None)
+        self._bar_axis.setVisible(mark is not None)
+        if mark is None:
+            self._bar_axis.setWidth(0)
+            return
+        scale = colour_scale(mark)
+        self._bar.setImage(np.arange(256.0)[:, None], levels=(0, 255), lut=colour_table(mark, self.look))
+        self._bar.setRect(QRectF(0, scale.low, 1, scale.high - scale.low))
+        self._bar_box.setRange(xRange=(0, 1), yRange=(scale.low, scale.high), padding=0)
+        self._bar_axis.show_span(scale, self.look)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        lines = []
+        if self._shown and self._box.sceneBoundingRect().contains(point):
+            inside = self._box.mapSceneToView(point)
+            lines = readout(*self._shown, inside.x(), inside.y())
+        QToolTip.showText(event.globalPosition().toPoint(), plain_tip("\n".join(lines), wrap=False), self)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The wheel scrolls the page.
