@@ -1,0 +1,108 @@
+"""The command-line options that say which files to read, and how."""
+
+import argparse
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from engine.data.request import DECIMAL_MARKS, SEPARATORS, ImportRequest, Input
+from engine.errors import InputError
+
+_ORIENTATIONS = {"rows": False, "columns": True}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="one table with a study column, or one table a study"
+    )
+    roles = parser.add_argument_group("columns and studies", "Names match whatever their case and padding.")
+    roles.add_argument("--outcome", metavar="COL", help="the column to predict")
+    roles.add_argument("--study", metavar="COL", help='the column that names each row\'s study, or "" for none')
+    roles.add_argument(
+        "--target", metavar="NAME", help="your own study (default: the first file, or the smallest study)"
+    )
+    roles.add_argument("--id", metavar="COL", help='the column of sample ids, or "" for none; equal ids are one sample')
+    for option, text in (
+        ("--ignore", "leave this column out"),
+        ("--feature", "use this column of categories, or of a sample sheet, as a feature"),
+    ):
+        roles.add_argument(option, action="append", default=[], metavar="COL", help=f"{text} (may be repeated)")
+    roles.add_argument(
+        "--samples",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="SHEET",
+        help="a sample sheet with the outcome and study columns, joined by id (may be repeated)",
+    )
+    roles.add_argument("--by-row-order", action="store_true", help="join sample sheets by row order, not by id")
+    reading = parser.add_argument_group(
+        "reading files",
+        "Each is worked out from the file unless it is given. A value applies to every FILE; "
+        "write NAME=VALUE to apply it to one file or sample sheet.",
+    )
+    for option, metavar, text in (
+        ("--separator", "NAME", f"{', '.join(SEPARATORS)}, or the character itself"),
+        ("--decimal", "NAME", "point or comma"),
+        ("--encoding", "NAME", "such as utf-8, utf-16 or cp1252"),
+        ("--header-row", "N", "the row of column names, counted from 1; 0 if there is none"),
+        ("--samples-in", "WAY", "rows or columns"),
+        ("--sheet", "NAME", "the worksheet; repeat it to take several, each as a study"),
+    ):
+        reading.add_argument(option, action="append", default=[], metavar=metavar, help=text)
+
+
+def request_from(arguments: argparse.Namespace) -> ImportRequest:
+    return ImportRequest(
+        files=tuple(each for path in arguments.files for each in _inputs(path, arguments)),
+        samples=tuple(each for path in arguments.samples for each in _inputs(path, arguments)),
+        outcome=arguments.outcome,
+        study=arguments.study,
+        target=arguments.target,
+        id=arguments.id,
+        ignore=tuple(arguments.ignore),
+        features=tuple(arguments.feature),
+        by_row_order=arguments.by_row_order,
+    )
+
+
+def _inputs(path: Path, arguments: argparse.Namespace) -> list[Input]:
+    """The file with its options, once for each worksheet that is asked for."""
+    names = {name for each in arguments.files + arguments.samples for name in (str(each), each.name)}
+
+    def values(given: list[str]) -> list[str]:
+        pairs = [each.rpartition("=") for each in given]
+        own = [value for name, _, value in pairs if name in (str(path), path.name)]
+        general = [each for each, (name, _, _) in zip(given, pairs, strict=True) if name not in names]
+        return own or (general if path in arguments.files else [])
+
+    def last(given: list[str], convert: Callable[[str], object]) -> object:
+        return convert(found[-1]) if (found := values(given)) else None
+
+    source = Input.from_path(path).with_options(
+        separator=last(arguments.separator, _separator),
+        decimal=last(arguments.decimal, lambda text: _named(text, DECIMAL_MARKS, "--decimal")),
+        encoding=last(arguments.encoding, str),
+        header_row=last(arguments.header_row, _row_number),
+        samples_in_columns=last(arguments.samples_in, lambda text: _named(text, _ORIENTATIONS, "--samples-in")),
+    )
+    return [source.with_options(sheet=sheet) for sheet in values(arguments.sheet)] or [source]
+
+
+def _named(text: str, choices: Mapping[str, object], option: str) -> object:
+    if text in choices.values():
+        return text
+    if text.lower() not in choices:
+        raise InputError(f'{option} takes {" or ".join(choices)}, not "{text}".')
+    return choices[text.lower()]
+
+
+def _separator(text: str) -> object:
+    if len(text) == 1 and not text.isalnum() and text not in '"\r\n.-+':
+        return text
+    return _named({"\\t": "tab", "space": "spaces"}.get(text, text), SEPARATORS, "--separator")
+
+
+def _row_number(text: str) -> int:
+    if not text.isdecimal():
+        raise InputError(f'--header-row takes a row number, or 0 for none, not "{text}".')
+    return int(text)

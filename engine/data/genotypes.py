@@ -1,0 +1,31 @@
+"""Genotype calls, such as AG, A/G or 0/1, and the single letters A, H and B of a cross."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_PAIR = re.compile(r"([A-Z])[/|:_ ]?([A-Z])|(\d)[/|](\d)")
+_SINGLE = {"A": "AA", "B": "BB", "H": "AB", "C": "CC", "G": "GG", "T": "TT"}
+_IUPAC = {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"}
+NO_CALLS = frozenset({"NN", "N/N", "N", "NC", "NOCALL", "NO CALL", "-/-", "?/?", "??", "U"})
+
+
+@lru_cache(maxsize=4096)
+def read_call(text: str) -> str | None:
+    """The call's two alleles, "" for a failed call, or None if the text is no call."""
+    text = text.upper()
+    if text in NO_CALLS:
+        return ""
+    if pair := _PAIR.fullmatch(text):
+        return "".join(filter(None, pair.groups()))
+    return _SINGLE.get(text) or _IUPAC.get(text)
+
+
+def alleles_of(texts: Iterable[str]) -> frozenset[str]:
+    return frozenset("".join(read_call(text) or "" for text in texts))
+
+
+def is_surely_marker(texts: list[str]) -> bool:
+    """Two alleles in two or more pairings. Country codes, or batches A and B, do not pass."""
+    calls = {read_call(text) for text in texts} - {""}
+    return None not in calls and len(calls) > 1 and len(alleles_of(texts)) == 2 and all(len(text) > 1 for text in texts)

@@ -1,0 +1,92 @@
+"""The two ways in: files to studies, and a file of new samples to rows that those studies' models can predict."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.data import hints
+from engine.data.assembly import ImportedStudies
+from engine.data.columns import Column, Profile, find_column
+from engine.data.features import Coder, Feature
+from engine.data.importing import Import, complete
+from engine.data.names import column_key, counted, listed, quoted
+from engine.data.problems import NeedsChoice, Setting
+from engine.data.request import ImportRequest, Input
+from engine.data.shelf import Shelf
+from engine.data.studies import NewSamples, Studies
+from engine.data.table import blocks
+from engine.data.wavelengths import aligned
+from engine.errors import InputError
+from engine.progress import SILENT, Progress
+
+
+def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies:
+    return complete(Import(request, Shelf(keep=False)), progress)
+
+
+def load_new_samples(
+    path: Path | Input, studies: Studies, request: ImportRequest, progress: Progress = SILENT
+) -> NewSamples:
+    """The file's rows in its own order, with the studies' features, coded as they were for the studies."""
+    known = {feature.name: feature for feature in studies.codings} if isinstance(studies, ImportedStudies) else {}
+    features = [known.get(name) or Feature(name, column_key(name), name) for name in studies.feature_names]
+    source = path if isinstance(path, Input) else Input.from_path(path)
+    try:
+        keys = {feature.key for feature in features}
+        found = _read(source, keys, request, progress.part(0, 0.8))
+        coder = Coder(features, _matching_columns(aligned(found, keys), features))
+        matrix, means = np.empty((found.table.size, len(features))), studies.target.features.mean(axis=0)
+        missing = np.zeros(len(matrix), dtype=int)
+        for stretch in blocks(len(matrix), len(found.table.header) + len(features)):
+            progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
+            values = coder.rows(np.arange(stretch.start, stretch.stop))
+            missing[stretch] = np.isnan(values).sum(axis=1)
+            matrix[stretch] = np.where(np.isnan(values), means, values)
+    except NeedsChoice as problem:
+        # The settings that would settle it belong to the studies' files, not to this one.
+        raise InputError(f"{problem.cause} Correct the file, or save it as the studies were saved.") from problem
+    notes = list(found.table.notes)
+    if missing.any():
+        notes.append(
+            f"Filled in {counted(int(missing.sum()), 'missing value')} in "
+            f"{counted(int(np.count_nonzero(missing)), 'new sample')}, each with the feature's mean in the target."
+        )
+    ids = _id_column(found, request)
+    return NewSamples(matrix, tuple(ids.labels()) if ids else None, tuple(notes))
+
+
+def _read(source: Input, keys: set[str], request: ImportRequest, progress: Progress) -> Profile:
+    """Where so few rows leave the reading in doubt, the studies' files settle it."""
+    model = request.files[0].options if request.files else source.options
+    while True:
+        try:
+            return Shelf(keep=False).profile(source, keys, set(), progress)
+        except NeedsChoice as doubt:
+            if doubt.setting is Setting.HEADER and doubt.suggestion:
+                source = source.with_options(header_row=int(doubt.suggestion))
+            elif doubt.setting is Setting.DECIMAL and model.decimal:
+                source = source.with_options(decimal=model.decimal, separator=model.separator)
+            else:
+                raise
+
+
+def _matching_columns(found: Profile, features: list[Feature]) -> list[Column]:
+    columns = [found.columns.get(each.key) or find_column(found.columns, each.column_name) for each in features]
+    if absent := list(
+        dict.fromkeys(each.column_name for each, column in zip(features, columns, strict=True) if not column)
+    ):
+        raise InputError(
+            f"{found.table.file} lacks {len(absent):,} of the studies' features: {listed(absent)}. "
+            "New samples need a column of the same name for each."
+        )
+    for column in filter(None, columns):
+        if column.repeated:
+            raise InputError(
+                f"{found.table.file} has two columns called {quoted(column.name)}. Give each its own name."
+            )
+    return list(filter(None, columns))
+
+
+def _id_column(found: Profile, request: ImportRequest) -> Column | None:
+    named = find_column(found.columns, request.id) if request.id else None
+    return named or next((column for column in found.columns.values() if hints.names_samples(column.name)), None)

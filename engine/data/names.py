@@ -1,0 +1,56 @@
+"""When two spellings are one name, and how messages quote names."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_WHOLE = re.compile(r"0*(\d+)(?:[.,]0+)?")
+_NUMERIC = re.compile(r"-?\d*[.,]\d+(?:e[-+]\d+)?")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\u200b\ufeff]")
+
+
+def tidy(text: str) -> str:
+    """The text without padding, line breaks or invisible characters."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _CONTROLS.sub("", text))
+    return " ".join(text.split())
+
+
+def id_key(text: str) -> str:
+    """Spreadsheets turn 007 into 7 and data frames turn it into 7.0, but plots 1.1 and 1.10 are two."""
+    key = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    whole = _WHOLE.fullmatch(key)
+    return whole[1] if whole else key
+
+
+def study_key(text: str) -> str:
+    return id_key(text).replace(" ", "").rstrip(".")
+
+
+def column_key(text: str) -> str:
+    key = id_key(text).lstrip("# ") or text.strip()
+    return f"{float(key.replace(',', '.')):.12g}" if _NUMERIC.fullmatch(key) else key
+
+
+def is_numeric_name(key: str) -> bool:
+    return key.isdecimal() or bool(_NUMERIC.fullmatch(key))
+
+
+def natural_order(key: str) -> tuple[bool, float, str]:
+    """Sorts wavelengths by value, ahead of other names."""
+    return (False, float(key.replace(",", ".")), key) if is_numeric_name(key) else (True, 0.0, key)
+
+
+def quoted(name: str) -> str:
+    return f'"{name}"' if len(name) <= 60 else f'"{name[:57]}…"'
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    shown = [quoted(name) for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
