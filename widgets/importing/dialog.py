@@ -1,0 +1,257 @@
+"""The import settings. The dialog only shows an `Overview` and asks for changes; its owner does the reading."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
+
+from engine.data import edits
+from engine.data.names import counted, quoted
+from engine.data.overview import FileView, Overview
+from engine.data.problems import NeedsChoice, Setting, window_wording
+from engine.data.request import ImportRequest
+from widgets.importing.buttons import button
+from widgets.importing.choice_box import ChoiceBox
+from widgets.importing.file_list import FileList, ask_for_files
+from widgets.importing.preview import Preview
+from widgets.importing.reading_form import EVERY_WORKSHEET, ReadingForm
+from widgets.importing.role_form import RoleForm
+from widgets.job_bar import JobBar
+from widgets.text import plain_label, plain_tip
+from widgets.theme import primary_button
+
+NOTHING_TO_PASTE = "There is no table on the clipboard. In your spreadsheet, copy the cells with their column names."
+
+
+class ImportDialog(QDialog):
+    change_requested = Signal(object)
+    """Carries the `ImportRequest` to read next."""
+
+    def __init__(self, overview: Overview, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Import settings")
+        self.overview = overview
+        self._pending: ImportRequest | None = None
+        self.files = FileList()
+        self.add_button = button("Add…", "Add another study's file, or a sample sheet.")
+        self.paste_button = button("Paste", "Add a table that you copied from a spreadsheet.")
+        self.remove_button = button("Remove", "Take the selected file out of this analysis; the file is not deleted.")
+        self.reading = ReadingForm()
+        self.roles = RoleForm()
+        self.by_row_order = QCheckBox("Match by row order")
+        self.by_row_order.setToolTip(plain_tip("Pair the sample sheet's first row with the first sample, and so on."))
+        self.preview = Preview()
+        self.use_button = button("Use as features", "Predict from the selected columns; text is coded as categories.")
+        self.leave_out_button = button("Leave out", "Do not predict from the selected columns.")
+        self.problem = plain_label(role="error")
+        self.headline = plain_label(role="heading")
+        self.details = plain_label(role="muted")
+        self.job_bar = JobBar()
+        self.cancel_button = button("Cancel", "Close this window and keep everything as it was.")
+        self.import_button = primary_button("Import")
+        self.import_button.setDefault(True)
+        self._shape = plain_label(role="muted", wrap=False)
+        self._lay_out()
+        self._connect()
+        self.show_overview(overview)
+
+    def _lay_out(self) -> None:
+        self._settings = QWidget()
+        left = QVBoxLayout(self._settings)
+        left.setContentsMargins(0, 0, 8, 0)
+        left.addWidget(plain_label("Files", "heading"))
+        left.addWidget(self.files)
+        left.addLayout(_row(self.add_button, self.paste_button, self.remove_button))
+        for title, form in (("What the columns mean", self.roles), ("How the selected file is read", self.reading)):
+            left.addSpacing(8)
+            left.addWidget(plain_label(title, "heading"))
+            left.addWidget(form)
+        self.roles.form.addRow("", self.by_row_order)
+        left.addStretch()
+        boxes = self._settings.findChildren(ChoiceBox)
+        label_width = max(box.label.sizeHint().width() for box in boxes)
+        for box in boxes:
+            box.label.setMinimumWidth(label_width)
+        settings = _scrolling(self._settings)
+        settings.setFixedWidth(max(320, self._settings.minimumSizeHint().width() + 24))
+
+        self._notes = _scrolling(self.details)
+        self._notes.setFixedHeight(5 * self.fontMetrics().lineSpacing())
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        right = QVBoxLayout()
+        for widget in (self.problem, self.headline):
+            right.addWidget(widget)
+        right.addWidget(self.preview, 1)
+        right.addLayout(_row(self._shape, None, self.use_button, self.leave_out_button))
+        right.addWidget(self._notes)
+
+        body = QHBoxLayout()
+        body.addWidget(settings)
+        body.addLayout(right, 1)
+        layout = QVBoxLayout(self)
+        layout.addLayout(body, 1)
+        footer = _row(self.job_bar, None, self.cancel_button, self.import_button)
+        footer.setStretch(0, 4)
+        layout.addLayout(footer)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1100, 680)) - QSize(20, 40))
+
+    def _connect(self) -> None:
+        self.files.currentRowChanged.connect(self._show_file)
+        self.add_button.clicked.connect(self._add_files)
+        self.paste_button.clicked.connect(self._paste)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self.paste_button.click)
+        self.remove_button.clicked.connect(lambda: self._ask(edits.replacing(self._request, self._file.input)))
+        self.roles.chosen.connect(lambda role, name: self._ask(edits.with_role(self._request, role, name)))
+        self.by_row_order.clicked.connect(lambda ticked: self._ask(replace(self._request, by_row_order=ticked)))
+        self.reading.chosen.connect(self._choose_option)
+        self.reading.kind_chosen.connect(
+            lambda is_sheet: self._ask(edits.as_sample_sheet(self._request, self._file.input, is_sheet))
+        )
+        self.preview.selectionModel().selectionChanged.connect(self._enable_column_buttons)
+        self.use_button.clicked.connect(lambda: self._choose_features(True))
+        self.leave_out_button.clicked.connect(lambda: self._choose_features(False))
+        self.cancel_button.clicked.connect(self.reject)
+        self.import_button.clicked.connect(self.accept)
+
+    def show_overview(self, overview: Overview) -> None:
+        selected = self._file.input.name if self.files.count() else ""
+        same_files = len(overview.files) == self.files.count()
+        row = self.files.currentRow()
+        self.overview, self._pending = overview, None
+        names = [view.input.name for view in overview.files]
+        unread = [
+            place for place, view in enumerate(overview.files) if view.lines or (view.worksheets and not view.table)
+        ]
+        if unread:
+            row = unread[0]
+        elif not (same_files and names[row] == selected):
+            row = names.index(selected) if selected in names else 0
+        self.files.show_files(overview.files)
+        self.files.setCurrentRow(row)
+        self.roles.show_overview(overview)
+        self.by_row_order.setChecked(overview.request.by_row_order)
+        self.roles.form.setRowVisible(self.by_row_order, bool(overview.request.samples))
+        self.set_busy(False)
+        self._show_messages()
+
+    def set_busy(self, busy: bool) -> None:
+        self.job_bar.set_busy(busy)
+        # These act on the selected file as it was last read.
+        self.reading.setEnabled(not busy)
+        self.remove_button.setEnabled(not busy and len(self.overview.files) > 1)
+        self.import_button.setEnabled(not busy and self.overview.studies is not None)
+
+    def _show_messages(self) -> None:
+        overview, problem = self.overview, self.overview.problem
+        headline, details = overview.summary, []
+        if overview.outcome_unconfirmed and overview.studies:
+            headline = (
+                f"Is {quoted(overview.studies.outcome_name)} what you want to predict? If not, choose another outcome."
+            )
+            details.append(f"{overview.summary}.")
+        if overview.studies:
+            target, sources = overview.studies.target, overview.studies.sources
+            sizes = ", ".join(f"{source.name} ({source.size:,})" for source in sources) or "none"
+            details += [
+                f"Target: {target.name} ({counted(target.size, 'sample')}). Sources: {sizes}.",
+                *overview.studies.notes,
+            ]
+        _show_text(
+            self.problem, window_wording(problem).replace(" in the import settings", " on the left") if problem else ""
+        )
+        _show_text(self.headline, headline)
+        self.details.setText("\n".join(details))
+        self._notes.setVisible(bool(details))
+        setting = problem.setting if isinstance(problem, NeedsChoice) else None
+        if control := self._control_for(Setting.OUTCOME if overview.outcome_unconfirmed and not problem else setting):
+            control.setFocus()
+
+    def _control_for(self, setting: Setting | None) -> QWidget | None:
+        controls: dict[Setting | None, QWidget] = {
+            Setting.ENCODING: self.reading.boxes["encoding"],
+            Setting.SEPARATOR: self.reading.boxes["separator"],
+            Setting.DECIMAL: self.reading.boxes["decimal"],
+            Setting.HEADER: self.reading.boxes["header_row"],
+            Setting.SHEET: self.reading.boxes["sheet"],
+            Setting.OUTCOME: self.roles.boxes["outcome"],
+            Setting.STUDY: self.roles.boxes["study"],
+            Setting.TARGET: self.roles.boxes["target"],
+            Setting.ID: self.roles.boxes["id"],
+            Setting.ROW_ORDER: self.by_row_order,
+            Setting.IGNORE: self.leave_out_button,
+        }
+        return controls.get(setting)
+
+    @property
+    def _request(self) -> ImportRequest:
+        """Includes the changes that are still being read."""
+        return self._pending or self.overview.request
+
+    @property
+    def _file(self) -> FileView:
+        return self.overview.files[self.files.currentRow()]
+
+    def _show_file(self, row: int) -> None:
+        if row < 0:
+            return
+        view = self.overview.files[row]
+        self.reading.show_file(view, len(self.overview.files) > 1)
+        self.preview.show_file(view)
+        self._shape.setText(
+            f"{counted(view.table.size, 'row')}, {counted(len(view.columns), 'column')}" if view.table else ""
+        )
+        self._enable_column_buttons()
+
+    def _enable_column_buttons(self) -> None:
+        for each in (self.use_button, self.leave_out_button):
+            each.setEnabled(self._file.table is not None and self.preview.selectionModel().hasSelection())
+
+    def _ask(self, request: ImportRequest) -> None:
+        self._pending = request
+        self.change_requested.emit(request)
+
+    def _add_files(self) -> None:
+        if paths := ask_for_files(self):
+            self._ask(edits.with_paths(self._request, paths))
+
+    def _paste(self) -> None:
+        if (text := QGuiApplication.clipboard().text()).strip():
+            self._ask(edits.with_pasted(self._request, text))
+        else:
+            _show_text(self.problem, NOTHING_TO_PASTE)
+
+    def _choose_option(self, option: str, value: object) -> None:
+        if option == "sheet" and value == EVERY_WORKSHEET:
+            self._ask(edits.with_every_worksheet(self._request, self._file.input, self._file.worksheets))
+        else:
+            self._ask(edits.with_option(self._request, self._file.input, option, value))
+
+    def _choose_features(self, used: bool) -> None:
+        self._ask(edits.with_features(self._request, self.preview.selected_columns(), used, self._file.is_sheet))
+
+
+def _show_text(label: QLabel, text: str) -> None:
+    label.setText(text)
+    label.setVisible(bool(text))
+
+
+def _row(*widgets: QWidget | None) -> QHBoxLayout:
+    """None stands for stretch."""
+    row = QHBoxLayout()
+    for widget in widgets:
+        if widget:
+            row.addWidget(widget)
+        else:
+            row.addStretch(1)
+    return row
+
+
+def _scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area

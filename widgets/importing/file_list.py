@@ -1,0 +1,37 @@
+"""The names of the open files, and the dialog that picks more."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
+
+from engine.data.overview import FileView
+from widgets.text import plain_tip
+
+FILE_FILTER = "Tables (*.csv *.CSV *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xls *.ods);;All files (*)"
+_MOST_ROWS = 4
+
+
+def ask_for_files(parent: QWidget) -> list[Path]:
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, "Add files", filter=FILE_FILTER)[0]]
+
+
+class FileList(QListWidget):
+    """As tall as its few files need."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Files")
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.show_files(())
+
+    def show_files(self, views: Sequence[FileView]) -> None:
+        self.clear()
+        for view in views:
+            name = view.table.file if view.table else view.input.name
+            item = QListWidgetItem(f"{name} (sample sheet)" if view.is_sheet else name, self)
+            item.setToolTip(plain_tip(str(view.input.origin) if isinstance(view.input.origin, Path) else name))
+        row_height = max(self.sizeHintForRow(0), self.fontMetrics().height())
+        self.setFixedHeight(min(_MOST_ROWS, max(1, len(views))) * row_height + 2 * self.frameWidth() + 2)

@@ -1,0 +1,78 @@
+"""The choices on how one file is read."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from engine.data.overview import FileView
+from engine.data.request import NO_HEADER, SEPARATORS
+from engine.data.text_files import ENCODINGS
+from widgets.importing.choice_box import ChoiceBox
+
+EVERY_WORKSHEET = "*"
+"""No worksheet can have this name."""
+
+_OPTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
+    "sheet": ("Worksheet", "The sheet of the workbook that holds the table.", {}),
+    "separator": (
+        "Separator",
+        "The character between one cell and the next.",
+        {character: name.capitalize() for name, character in SEPARATORS.items()},
+    ),
+    "decimal": (
+        "Decimal mark",
+        "The character between a number's whole part and its fraction.",
+        {".": "Point (1.5)", ",": "Comma (1,5)"},
+    ),
+    "encoding": ("Encoding", "How the file stores letters; change it if accented names look wrong.", ENCODINGS),
+    "header_row": (
+        "Header row",
+        "The row of the file that holds the column names.",
+        {NO_HEADER: "No header"} | {number: f"Row {number}" for number in range(1, 201)},
+    ),
+    "samples_in_columns": (
+        "Samples are in",
+        "Whether each sample is a row of the file or, as in many omics tables, a column.",
+        {False: "Rows", True: "Columns"},
+    ),
+}
+
+
+class ReadingForm(QWidget):
+    chosen = Signal(str, object)
+    """A field of `ReadOptions`, and the value picked for it."""
+    kind_chosen = Signal(bool)
+    """True for a sample sheet."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.form = QFormLayout(self)
+        self.form.setContentsMargins(0, 0, 0, 0)
+        self.kind = ChoiceBox(
+            "It holds",
+            "A data file holds the features; a sample sheet adds each sample's outcome or study to it.",
+        )
+        self.kind.add_to(self.form)
+        self.kind.chosen.connect(self.kind_chosen)
+        self.boxes = {option: ChoiceBox(title, tip, "Automatic") for option, (title, tip, _) in _OPTIONS.items()}
+        for option, box in self.boxes.items():
+            box.add_to(self.form)
+            box.chosen.connect(partial(self.chosen.emit, option))
+
+    def show_file(self, view: FileView, among_several: bool) -> None:
+        self.kind.offer({False: "Data", True: "A sample sheet"}, view.is_sheet)
+        self.form.setRowVisible(self.kind, among_several or view.is_sheet)
+        for option, box in self.boxes.items():
+            current, choices = getattr(view.input.options, option), _OPTIONS[option][2]
+            if option == "sheet":
+                choices = {name: name for name in view.worksheets}
+                choices |= {EVERY_WORKSHEET: "All, each as a study"} if len(choices) > 1 else {}
+            if current is not None and current not in choices:
+                choices = choices | {current: str(current)}
+            box.offer(choices, current)
+        is_workbook = bool(view.worksheets or view.input.options.sheet)
+        self.form.setRowVisible(self.boxes["sheet"], is_workbook)
+        for option in ("separator", "encoding"):
+            self.form.setRowVisible(self.boxes[option], not is_workbook)
