@@ -1,0 +1,194 @@
+"""`poolwise risk`: the theoretical and simulated risks of a scenario, as a table or as JSON."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal, DecimalException
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError
+from engine.progress import SILENT, Progress
+from engine.simulation.results import SimulatedRisks
+from engine.simulation.run import simulate
+from engine.strategies import Strategy
+from engine.theory import closed_forms, wording
+from engine.theory.cases import Cases
+from engine.theory.parameters import SWEEPABLE, Parameter
+from engine.theory.presets import preset, presets
+from engine.theory.risks import expected_risks
+from engine.theory.scenario import MOST_VALUES, STRATEGIES, Scenario, Source, Sweep, Tuning
+from engine.theory.scenario_file import read_scenario, to_dict
+
+_SCENARIO_REPLICATES = object()
+_DEFAULT_REPLICATES = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Any one number may be a range START:STOP:STEP, with both ends included. Numbers given with a preset or a "
+        f"scenario replace its own. Presets: {', '.join(each.name for each in presets())}."
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--preset", metavar="NAME", help="start from a ready-made scenario")
+    start.add_argument("--scenario", metavar="FILE", type=Path, help="start from a scenario file")
+    for parameter in SWEEPABLE:
+        penalty = parameter is Parameter.PENALTY
+        metavar = "L|best|leave-one-out" if penalty else "N" if parameter.limits.whole else "X"
+        parser.add_argument(_option(parameter), metavar=metavar, help=parameter.meaning + " Default: 0." * penalty)
+    parser.add_argument(
+        "--simulate",
+        metavar="REPLICATES",
+        type=int,
+        nargs="?",
+        default=0,
+        const=_SCENARIO_REPLICATES,
+        help=f"also simulate; with no number, as often as the scenario says, or else {_DEFAULT_REPLICATES} times",
+    )
+    parser.add_argument("--seed", metavar="S", type=int, help="the simulation's random seed (default: 0)")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    scenario = scenario_from(arguments)
+    simulated = _simulate(scenario) if scenario.replicates else ()
+    points = [point for pair in zip_longest(scenario.variants(), simulated) for point in _points(*pair)]
+    # A sweep or a comparison has no one setting to sum up.
+    summary = None if scenario.sweep or scenario.compare else wording.summary(scenario)
+    if arguments.json:
+        result = {"points": _strict(points), "summary": summary, "scenario": to_dict(scenario)}
+        print(json.dumps(result, indent=2, allow_nan=False))
+    else:
+        print("\n\n".join(filter(None, [summary, _table(scenario, points), _footnote(scenario)])))
+    return 0
+
+
+def scenario_from(arguments: argparse.Namespace) -> Scenario:
+    given = {p: text for p in SWEEPABLE if (text := getattr(arguments, p.value)) is not None}
+    if arguments.preset is not None or arguments.scenario:
+        scenario = read_scenario(arguments.scenario) if arguments.scenario else preset(arguments.preset).scenario
+    elif missing := [_option(p) for p in SWEEPABLE if p not in given and p is not Parameter.PENALTY]:
+        raise InputError(f"Give {', '.join(missing)}, or else --preset or --scenario.")
+    else:
+        scenario = Scenario(features=2, target_size=0, snr=0, sources=(Source(0, 0),))
+    if len(ranges := [_option(p) for p, text in given.items() if ":" in text]) > 1:
+        raise InputError(f"Only one number may be a range, not {' and '.join(ranges)}.")
+
+    sweep, compare = (s if s and s.parameter not in given else None for s in (scenario.sweep, scenario.compare))
+    scenario = replace(scenario, sweep=sweep, compare=compare)
+    for parameter, text in given.items():
+        scenario = _with_option(scenario, parameter, text)
+
+    own_count = scenario.replicates or _DEFAULT_REPLICATES
+    return replace(
+        scenario,
+        strategies=tuple(s for s in STRATEGIES if s in (*STRATEGIES[:3], *scenario.strategies)),
+        replicates=own_count if arguments.simulate is _SCENARIO_REPLICATES else arguments.simulate,
+        seed=scenario.seed if arguments.seed is None else arguments.seed,
+    )
+
+
+def _option(parameter: Parameter) -> str:
+    return f"--{parameter.value.replace('_', '-')}"
+
+
+def _with_option(scenario: Scenario, parameter: Parameter, text: str) -> Scenario:
+    if parameter is Parameter.PENALTY and (word := text.strip().lower().replace("-", "_")) in list(Tuning):
+        return replace(scenario, penalty=Tuning(word))
+    values = _values(parameter, text)
+    for value in values:
+        parameter.limits.check(value, _option(parameter))
+    if ":" not in text:
+        return scenario.with_value(parameter, values[0])
+    # The last value keeps the sources' proportions, which a first value of 0 would lose.
+    return replace(scenario.with_value(parameter, values[-1]), sweep=Sweep(parameter, values))
+
+
+def _values(parameter: Parameter, text: str) -> tuple[float, ...]:
+    """Decimal arithmetic, so that 0:1:0.1 holds 0.3 and ends at 1."""
+    try:
+        if ":" not in text:
+            return (float(text),)
+        start, stop, step = map(Decimal, text.split(":"))
+        if not step > 0 or stop < start:
+            raise InputError(f"{_option(parameter)} {text}: STEP must be above 0, and STOP at least START.")
+        steps = math.ceil((stop - start) / step)
+        if steps >= MOST_VALUES:
+            raise InputError(f"{_option(parameter)} {text} has more than {MOST_VALUES:,} values. Use a larger STEP.")
+        return (*(float(start + i * step) for i in range(steps)), float(stop))
+    except (ValueError, OverflowError, DecimalException):
+        words = ", best, leave-one-out" if parameter is Parameter.PENALTY else ""
+        raise InputError(f'{_option(parameter)} must be a number{words} or START:STOP:STEP, not "{text}".') from None
+
+
+def _simulate(scenario: Scenario) -> tuple[SimulatedRisks, ...]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        return simulate(scenario, SILENT)
+    try:
+        return simulate(scenario, Progress(lambda _, stage: print(f"\r{stage}", end="", file=sys.stderr, flush=True)))
+    finally:
+        print(f"\r{'':40}\r", end="", file=sys.stderr)
+
+
+def _points(scenario: Scenario, simulated: SimulatedRisks | None) -> Iterator[dict[str, Any]]:
+    cases = Cases.swept(scenario)
+    risks, best_sizes = expected_risks(cases), closed_forms.best_target_size(cases)
+    estimates = {strategy: simulated.risk(strategy) for strategy in risks} if simulated else {}
+    for i in range(len(cases)):
+        point: dict[str, Any] = {p.value: scenario.value(p) for p in Parameter}
+        if scenario.sweep:
+            point[scenario.sweep.parameter.value] = scenario.sweep.values[i]
+        point |= {p.value: int(point[p.value]) for p in Parameter if p.limits.whole}
+        point["best_target_size"] = best_sizes[i]
+        for strategy, risk in risks.items():
+            point[strategy.value] = {
+                "risk": risk.bias[i] + risk.variance[i],
+                "bias": risk.bias[i],
+                "variance": risk.variance[i],
+                "simulated": estimates[strategy].mean[i] if estimates else math.nan,
+                "standard_error": estimates[strategy].standard_error[i] if estimates else math.nan,
+            }
+            if risk.mixture is not None:
+                point[strategy.value]["weights"] = list(risk.mixture[i])
+            elif risk.learners:
+                point[strategy.value]["penalty"] = risk.learners[0].penalty[i]
+        point["pooled"]["source_weight"] = risks[Strategy.POOLED].learners[0].weights[i, 1]
+        yield point
+
+
+def _strict(value: Any) -> Any:
+    """With null for every infinite or undefined number."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    return value if math.isfinite(value) else None
+
+
+def _table(scenario: Scenario, points: list[dict[str, Any]]) -> str:
+    varied = [sweep.parameter for sweep in (scenario.compare, scenario.sweep) if sweep]
+    columns = [[p.label, *(f"{point[p.value]:,.10g}" for point in points)] for p in varied]
+    for strategy in scenario.strategies:
+        risks = [point[strategy.value] for point in points]
+        columns.append([wording.strategy_name(scenario, strategy), *(wording.number(r["risk"]) for r in risks)])
+        if scenario.replicates:
+            columns.append(["simulated", *(_with_error(r["simulated"], r["standard_error"]) for r in risks)])
+    columns.append(["Best target size", *(wording.number(round(point["best_target_size"], 0)) for point in points)])
+    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+    return "\n".join("  ".join(row) for row in zip(*padded, strict=True))
+
+
+def _with_error(mean: float, error: float) -> str:
+    return wording.number(mean) + (f" ± {wording.number(float(f'{error:.2g}'))}" if math.isfinite(error) else "")
+
+
+def _footnote(scenario: Scenario) -> str:
+    lines = ["Excess error is the mean squared prediction error beyond the noise, whose variance is 1."]
+    if scenario.replicates:
+        lines.append(f"Simulated: the mean ± one standard error; replicates: {scenario.replicates:,}.")
+    lines.append("The best target size is for pooling with no penalty. With a tuned penalty, more samples help.")
+    return "\n".join(lines)

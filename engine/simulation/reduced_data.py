@@ -1,0 +1,151 @@
+"""Replicates for uncorrelated Gaussian features and no penalty, at a cost free of the rows and the features.
+
+The outcome depends on only d directions of feature space, so the other q = p − d features are pure noise.
+Rotating the rows gathers the d features and the outcome into r = d + 1 `informative` rows; rotating the noise
+features gathers what those rows hold of them into r columns. A fit's risk is unchanged by both, and Bartlett's
+decomposition gives the exact distribution of what is left. So we draw that small data set, and fit it.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.arrays import Floats
+from engine.progress import Progress
+from engine.simulation.draws import bartlett, chi_square, orthonormal
+from engine.strategies import Strategy
+from engine.theory.cases import Cases
+from engine.theory.risks import Risk
+from engine.theory.scenario import Distribution
+
+_NUMBERS_PER_BATCH = 100_000
+
+
+def applies(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
+    return bool(
+        cases.scenario.distribution is Distribution.GAUSSIAN
+        and cases.geometry.uncorrelated
+        and cases.unpenalised
+        and cases.features.min() > 2 * len(cases.geometry.signal_direction)
+        and Strategy.POOLED_WITH_SHIFT not in plans
+        and all((learner.weights == 1).all() for plan in plans.values() for learner in plan.learners)
+    )
+
+
+def batch_size(cases: Cases) -> int:
+    return max(1, _NUMBERS_PER_BATCH // numbers_per_replicate(cases))
+
+
+def numbers_per_replicate(cases: Cases) -> int:
+    studies, axes = cases.geometry.shift_directions.shape
+    return len(cases) * studies * (axes + 2) ** 2
+
+
+def replicates(cases: Cases, plans: dict[Strategy, Risk], count: int, rng: Generator, progress: Progress) -> Floats:
+    """(count, cases, strategies) the risk of each fitted model. Every case has data of its own."""
+    draws = _Draws(cases, count, rng, progress)
+    sizes, alone = np.tile(cases.sizes, (count, 1)), np.eye(cases.sizes.shape[1])
+    studies = [draws.study(k, sizes[:, k]) for k in range(len(alone))]
+    risks = []
+    for strategy, plan in plans.items():
+        if strategy is Strategy.POOLED:
+            along, across = draws.fit(studies, sizes.sum(1))
+        elif strategy is Strategy.TARGET_ONLY:
+            along, across = draws.fit(studies[:1], sizes[:, 0])
+        else:
+            assert plan.mixture is not None
+            members = draws.random_parts(sizes) if cases.scenario.random_partition else [[one] for one in studies]
+            fits = [draws.fit(member, rows) for member, rows in zip(members, sizes.T, strict=True)]
+            along, across = draws.mix(fits, np.tile(plan.mixture, (count, 1)))
+        risks.append(((along - draws.coefficients[:, 0]) ** 2).sum(1) + across**2)
+    return np.stack(risks, axis=-1).reshape(count, len(cases), -1)
+
+
+def fit_wide(informative: Floats, noise: Floats) -> Floats:
+    """The min-norm fit to rows [features, outcome] that also have the `noise` features. Zero rows are padding."""
+    x = np.concatenate([informative[..., :-1], noise], axis=-1)
+    padding = np.eye(x.shape[1]) * ~x.any(-1, keepdims=True)
+    return (x.mT @ np.linalg.solve(x @ x.mT + padding, informative[..., -1:]))[..., 0]
+
+
+def fit_tall(informative: Floats, noise: Floats, rest: Floats) -> Floats:
+    """The least-squares fit when further rows, `rest`, have only the noise features and an outcome of zero."""
+    x = np.concatenate([informative[..., :-1], noise], axis=-1)
+    gram, count = x.mT @ x, noise.shape[-1]
+    gram[:, -count:, -count:] += rest.mT @ rest
+    return np.linalg.solve(gram, x.mT @ informative[..., -1:])[..., 0]
+
+
+def _gather(studies: list[Floats]) -> Floats:
+    """Rotate the studies' rows so that all but the first r are zero."""
+    return np.asarray(np.linalg.qr(np.concatenate(studies, axis=1), mode="r"))
+
+
+class _Draws:
+    """Arrays have a row for each case of each replicate. Features are rescaled to variance 1."""
+
+    def __init__(self, cases: Cases, count: int, rng: Generator, progress: Progress) -> None:
+        geometry, self._rng, self._progress = cases.geometry, rng, progress
+        scale, axes = np.sqrt(geometry.test_variances[0]), geometry.mean_axes
+        self._axes, self._noise = len(geometry.signal_direction), geometry.noise
+        self._features = np.tile(cases.features, count)
+        self._means = np.pad(geometry.means[geometry.group] / scale, ((0, 0), (0, self._axes - axes)))
+        self.coefficients = np.tile(cases.coefficients * scale, (count, 1, 1))
+        if axes and cases.scenario.signal_mean_angle is None:
+            # Random effects: the coefficients point anywhere, and so a little along the means too.
+            own = self._axes - axes
+            overlap = rng.standard_normal((len(self._features), axes, own))
+            frame = orthonormal(np.concatenate([overlap, bartlett(rng, self._features - axes, own)], axis=1))
+            self.coefficients = self.coefficients[..., axes:] @ frame.mT
+
+    def study(self, k: int, rows: Floats) -> Floats:
+        """Study k's [features, outcome], rotated into d + 2 rows."""
+        self._progress.check()
+        # The columns are a constant, the d standard features and the standard noise.
+        factor = bartlett(self._rng, rows, self._axes + 2)
+        factor[:, 0, 0] = np.sqrt(rows)
+        x = factor[..., 1:-1] + factor[..., :1] * self._means[k]
+        outcome = np.matvec(x, self.coefficients[:, k]) + np.sqrt(self._noise[k]) * factor[..., -1]
+        return np.concatenate([x, outcome[..., None]], axis=-1)
+
+    def random_parts(self, sizes: Floats) -> list[list[Floats]]:
+        """Deal all rows at random into parts of the studies' sizes; each part has some rows of every study."""
+        left, parts = sizes.astype(np.int64), []
+        for wanted in sizes.astype(np.int64).T:
+            part = []
+            for k in range(left.shape[1]):
+                taken = self._rng.hypergeometric(left[:, k], left[:, k + 1 :].sum(1), wanted)
+                left[:, k] -= taken
+                wanted = wanted - taken
+                part.append(self.study(k, taken.astype(float)))
+            parts.append([_gather(part)])
+        return parts
+
+    def fit(self, studies: list[Floats], rows: Floats) -> tuple[Floats, Floats]:
+        """The fit's d coordinates, and the length of the rest of it."""
+        self._progress.check()
+        rng, d, r = self._rng, self._axes, self._axes + 1
+        real = (np.arange(r) < rows[:, None])[..., None]
+        informative = _gather(studies) * real
+        others, q = np.maximum(rows - r, 0), self._features - d
+        wide, tall = rows <= self._features, rows > self._features
+        fitted, stretch = np.empty((len(rows), d + r)), np.ones(len(rows))
+
+        # An interpolator must give each other row its outcome of zero, which uses up one noise feature.
+        fitted[wide] = fit_wide(informative[wide], bartlett(rng, (q - others)[wide], r).mT * real[wide])
+
+        # Least squares spends q − r of the other rows on the noise features that no informative row has.
+        # Their coefficients are those of a regression of noise on noise, whose length has an F distribution.
+        spare = (others - q + r)[tall]
+        fitted[tall] = fit_tall(informative[tall], bartlett(rng, q[tall], r).mT, bartlett(rng, spare, r))
+        stretch[tall] += chi_square(rng, q[tall] - r) / chi_square(rng, spare + 1)
+        return fitted[:, :d], np.sqrt(stretch * (fitted[:, d:] ** 2).sum(1))
+
+    def mix(self, fits: list[tuple[Floats, Floats]], mixture: Floats) -> tuple[Floats, Floats]:
+        """A weighted sum of fits to separate rows. Among the noise features each points its own random way."""
+        along, across = np.zeros_like(fits[0][0]), np.zeros(len(mixture))
+        for (coordinates, length), share in zip(fits, mixture.T, strict=True):
+            ahead = self._rng.standard_normal(len(share))
+            aside = np.sqrt(chi_square(self._rng, self._features - self._axes - 1))
+            step = share * length / np.hypot(ahead, aside)
+            along, across = along + share[:, None] * coordinates, np.hypot(across + step * ahead, step * aside)
+        return along, across

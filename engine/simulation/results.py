@@ -1,0 +1,69 @@
+"""Running means of simulated risks, with their uncertainty."""
+
+from dataclasses import dataclass
+from math import pi, sqrt, tan
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.strategies import Strategy
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """NaN where the expected risk is infinite, since no average settles there. One replicate has no interval."""
+
+    mean: Floats
+    standard_error: Floats
+    replicates: int
+
+    @property
+    def interval(self) -> tuple[Floats, Floats]:
+        """Student's 95% interval."""
+        half = student_quantile(max(self.replicates - 1, 1)) * self.standard_error
+        return self.mean - half, self.mean + half
+
+
+@dataclass(frozen=True)
+class SimulatedRisks:
+    strategies: tuple[Strategy, ...]
+    replicates: int
+    means: Floats
+    """(cases, strategies)"""
+    products: Floats
+    """(cases, strategies, strategies) sums of products of deviations from the means."""
+
+    @classmethod
+    def of(cls, strategies: tuple[Strategy, ...], risks: Floats) -> "SimulatedRisks":
+        """From an array of (replicates, cases, strategies)."""
+        means = risks.mean(0)
+        return cls(strategies, len(risks), means, np.einsum("rcs,rct->cst", risks - means, risks - means))
+
+    def __add__(self, other: "SimulatedRisks") -> "SimulatedRisks":
+        """Chan, Golub and LeVeque's update, which loses no digits to large means."""
+        count, gap = self.replicates + other.replicates, other.means - self.means
+        between = gap[:, None] * gap[..., None] * (self.replicates * other.replicates / count)
+        means = self.means + gap * (other.replicates / count)
+        return SimulatedRisks(self.strategies, count, means, self.products + other.products + between)
+
+    def risk(self, strategy: Strategy) -> Estimate:
+        i = self.strategies.index(strategy)
+        return self._estimate(self.means[:, i], self.products[:, i, i])
+
+    def ratio(self, numerator: Strategy, denominator: Strategy) -> Estimate:
+        """The ratio of two mean risks. Its error, by the delta method, allows for the data that they share."""
+        i, j = self.strategies.index(numerator), self.strategies.index(denominator)
+        below = np.where(self.means[:, j] > 0, self.means[:, j], np.nan)
+        ratio = self.means[:, i] / below
+        squares = self.products[:, i, i] - 2 * ratio * self.products[:, i, j] + ratio**2 * self.products[:, j, j]
+        return self._estimate(ratio, np.maximum(squares, 0) / below**2)
+
+    def _estimate(self, mean: Floats, squares: Floats) -> Estimate:
+        return Estimate(mean, np.sqrt(squares / (self.replicates * (self.replicates - 1) or np.nan)), self.replicates)
+
+
+def student_quantile(freedom: int) -> float:
+    """The 97.5% point of Student's t to 0.2%, by Fisher's expansion; importing scipy for it would delay the plot."""
+    if freedom <= 2:
+        return tan(0.475 * pi) if freedom == 1 else 0.95 * sqrt(2 / (1 - 0.95**2))
+    return float(np.polyval([1.58953, 2.55585, 2.82250, 2.37227, 1.959964], 1 / freedom))

@@ -1,0 +1,129 @@
+"""Runs a scenario's replicates on several threads, and streams their running means."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from time import monotonic
+
+import numpy as np
+import psutil
+from threadpoolctl import threadpool_limits
+
+from engine.arrays import Floats
+from engine.errors import InputError
+from engine.progress import SILENT, Progress
+from engine.simulation import full_data, reduced_data
+from engine.simulation.results import SimulatedRisks
+from engine.theory.cases import Cases
+from engine.theory.risks import expected_risks
+from engine.theory.scenario import Scenario
+
+_SECONDS_BETWEEN_UPDATES = 0.12
+_USABLE_MEMORY = 0.7
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def simulate(
+    scenario: Scenario, progress: Progress = SILENT, threads: int | None = None, *, reduce: bool = True
+) -> tuple[SimulatedRisks, ...]:
+    """The risks at each value of the sweep, for each of the scenario's variants.
+
+    It publishes the same as it goes, at first for only the variants that it has reached.
+    Each batch has its own random stream and is added in order, so the threads do not affect the numbers.
+    `reduce=False` draws the full data even where a reduced data set has the same distribution.
+    """
+    if scenario.replicates < 1:
+        raise InputError("A simulation needs at least one replicate.")
+    experiments = [_Experiment(variant, progress, reduce) for variant in scenario.variants()]
+    threads = min(threads or available_cores(), _threads_that_fit(max(e.bytes_needed for e in experiments)))
+    batch = min(experiment.batch_size for experiment in experiments)
+    batches = (
+        _Batch(variant, experiment, first, min(batch, scenario.replicates - first))
+        for first in range(0, scenario.replicates, batch)
+        for variant, experiment in enumerate(experiments)
+    )
+    totals: list[SimulatedRisks] = []
+    next_update = 0.0
+    progress.report(0, "Simulating")
+    # Whole replicates use the cores better than threads inside each matrix product, and the two would fight.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads, "poolwise-simulation") as pool:
+        for done, result in _in_order(batches, lambda batch: pool.submit(batch.run), 2 * threads):
+            if done.first:
+                totals[done.variant] += result
+            else:
+                totals.append(result)
+            if monotonic() >= next_update:
+                next_update = monotonic() + _SECONDS_BETWEEN_UPDATES
+                count = sum(total.replicates for total in totals) // len(experiments)
+                progress.publish(tuple(totals))
+                progress.report(count / scenario.replicates, f"Simulated {count:,} of {scenario.replicates:,}")
+    return tuple(totals)
+
+
+class _Experiment:
+    def __init__(self, scenario: Scenario, progress: Progress, reduce: bool) -> None:
+        self.scenario, self._progress = scenario, progress
+        self._cases = cases = Cases.swept(scenario)
+        self._plans = expected_risks(cases, progress=progress)
+        self._infinite = np.column_stack([np.isinf(plan.total) for plan in self._plans.values()])
+        self._reduced = reduce and reduced_data.applies(cases, self._plans)
+        self.batch_size = reduced_data.batch_size(cases) if self._reduced else 1
+        self.bytes_needed = (
+            100 * self.batch_size * reduced_data.numbers_per_replicate(cases)
+            if self._reduced
+            else full_data.bytes_needed(cases)
+        )
+
+    def risks(self, count: int, rng: np.random.Generator) -> Floats:
+        self._progress.check()
+        if self._reduced:
+            risks = reduced_data.replicates(self._cases, self._plans, count, rng, self._progress)
+        else:
+            risks = full_data.replicate(self._cases, self._plans, rng, self._progress)[None]
+        return np.where(self._infinite, np.nan, risks)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    variant: int
+    experiment: _Experiment
+    first: int
+    count: int
+
+    def run(self) -> SimulatedRisks:
+        scenario = self.experiment.scenario
+        seed = np.random.SeedSequence(int(scenario.seed), spawn_key=(self.variant, self.first))
+        risks = self.experiment.risks(self.count, np.random.Generator(np.random.SFC64(seed)))
+        return SimulatedRisks.of(scenario.strategies, risks)
+
+
+def _in_order(
+    batches: Iterator[_Batch], submit: Callable[[_Batch], Future[SimulatedRisks]], ahead: int
+) -> Iterator[tuple[_Batch, SimulatedRisks]]:
+    """Like `Executor.map`, but with only a few batches queued, however many there are."""
+    queue = deque((batch, submit(batch)) for batch in islice(batches, ahead))
+    try:
+        while queue:
+            batch, future = queue.popleft()
+            result = future.result()
+            queue.extend((following, submit(following)) for following in islice(batches, 1))
+            yield batch, result
+    finally:
+        for _, future in queue:
+            future.cancel()
+
+
+def _threads_that_fit(bytes_each: float) -> int:
+    usable = _USABLE_MEMORY * psutil.virtual_memory().available
+    if bytes_each > usable:
+        raise InputError(
+            f"Simulating this needs about {bytes_each / 1e9:,.1f} GB of memory, and {usable / 1e9:,.1f} GB can be "
+            "spared. Use fewer samples or features, or go by the theory alone."
+        )
+    return int(usable // bytes_each)

@@ -1,0 +1,110 @@
+"""One drawn data set that serves a run of cases: each uses its first rows and its first columns."""
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.arrays import Floats, Ints
+from engine.progress import Progress
+from engine.simulation.draws import ALLELE_FREQUENCIES, orthonormal, standard_features
+from engine.theory.cases import Cases
+from engine.theory.geometry import band_averages
+
+# Numbers drawn, and multiplications made, between two looks at the cancel flag.
+_DRAWN_AT_ONCE = 500_000
+_PRODUCTS_AT_ONCE = 2 * 10**9
+
+
+def can_share_columns(cases: Cases) -> bool:
+    """Whether fewer features can be the first columns of more. Bands would need other variances for each count."""
+    return len(cases.geometry.shares) == 1 and cases.features[0] >= len(cases.geometry.signal_direction)
+
+
+class Sample:
+    """Call `use_features` with rising counts; the other members then describe that many columns."""
+
+    x: Floats
+    frame: Floats
+    """(p, d) the directions that the coefficients' coordinates refer to."""
+
+    def __init__(self, cases: Cases, rng: Generator, progress: Progress) -> None:
+        self._cases, self._rng, self._progress = cases, rng, progress
+        geometry, sizes = cases.geometry, cases.sizes.astype(np.intp)
+        fewest, most = int(cases.features[0]), int(cases.features[-1])
+        added = np.diff(sizes, axis=0, prepend=0)
+        self.study: Ints = np.repeat(np.tile(np.arange(sizes.shape[1]), len(sizes)), added.ravel())
+        self._noise = rng.standard_normal(len(self.study)) * np.sqrt(geometry.noise)[self.study]
+
+        edges = np.arange(most + 1.0)
+        self.test_variances = band_averages(geometry.shares, geometry.test_variances, edges)
+        scales = np.sqrt([band_averages(geometry.shares, variances, edges) for variances in geometry.variances])
+        # The means lie in the columns that every case has.
+        self._mean_axes = np.zeros((most, geometry.mean_axes))
+        self._mean_axes[:fewest] = rng.standard_normal((fewest, geometry.mean_axes))
+        means = geometry.means @ orthonormal(self._mean_axes[:fewest]).T
+        self._all_columns = self._draw(geometry.group[self.study], scales, means)
+
+        # Fits with more rows than features use no row Gram matrix, so it need not grow without bound.
+        kept = min(len(self.study), 2 * most)
+        self._row_gram, self._row_gram_columns = np.zeros((kept, kept)), 0
+
+    def _draw(self, group: Ints, scales: Floats, means: Floats) -> Floats:
+        x = np.empty((len(group), scales.shape[1]))
+        frequencies = self._rng.uniform(*ALLELE_FREQUENCIES, x.shape[1])
+        step = max(1, _DRAWN_AT_ONCE // x.shape[1])
+        for start in range(0, len(x), step):
+            self._progress.check()
+            block, groups = x[start : start + step], group[start : start + step]
+            block[:] = standard_features(self._rng, self._cases.scenario.distribution, len(block), frequencies)
+            if (scales != 1).any():
+                block *= scales[groups]
+            if means.any():
+                block[:, : means.shape[1]] += means[groups]
+        return x
+
+    def use_features(self, count: int) -> None:
+        self.x = self._all_columns[:, :count]
+        directions = self._rng.standard_normal((count, len(self._cases.geometry.signal_direction)))
+        if self._cases.scenario.signal_mean_angle is not None:
+            directions[:, : self._mean_axes.shape[1]] = self._mean_axes[:count]
+        self.frame = orthonormal(directions)
+        self._scores = self.x @ self.frame
+        self._last_column_gram: tuple[Ints, Floats] | None = None
+
+    def outcomes(self, rows: Ints, coefficients: Floats) -> Floats:
+        """A column for each of the (K, d) sets of coefficients."""
+        return np.einsum("nd,cnd->nc", self._scores[rows], coefficients[:, self.study[rows]]) + self._noise[rows, None]
+
+    def features(self, rows: Ints) -> Floats:
+        return self.x[_as_slice(rows)]
+
+    def row_gram(self, rows: Ints) -> Floats:
+        """xxᵀ for the rising `rows`: a block of one matrix that grows as columns are added."""
+        kept = len(self._row_gram)
+        if rows[-1] >= kept:
+            x = self.features(rows)
+            return x @ x.T
+        step = max(256, _PRODUCTS_AT_ONCE // kept**2)
+        for start in range(self._row_gram_columns, self.x.shape[1], step):
+            self._progress.check()
+            added = self.x[:kept, start : start + step]
+            self._row_gram += added @ added.T
+        self._row_gram_columns = self.x.shape[1]
+        chosen = _as_slice(rows)
+        return self._row_gram[chosen][:, chosen]
+
+    def column_gram(self, rows: Ints) -> Floats:
+        """xᵀx for the rising `rows`, by an update if they extend those of the last call."""
+        last = self._last_column_gram
+        if last and np.array_equal(last[0], rows[: len(last[0])]):
+            added = self.features(rows[len(last[0]) :])
+            gram = last[1] + added.T @ added
+        else:
+            x = self.features(rows)
+            gram = x.T @ x
+        self._last_column_gram = rows, gram
+        return gram
+
+
+def _as_slice(rows: Ints) -> slice | Ints:
+    """A slice where the rows are consecutive, since indexing with one copies nothing."""
+    return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] + 1 == len(rows) else rows

@@ -1,0 +1,59 @@
+"""Everything that theory has to show for one scenario."""
+
+from dataclasses import dataclass, replace
+
+from engine.progress import SILENT, Progress
+from engine.strategies import Strategy
+from engine.theory import closed_forms
+from engine.theory.cases import Cases
+from engine.theory.curves import RiskCurves, default_sweep, risk_curves
+from engine.theory.maps import PoolingMap, SizeMap, pooling_map, size_map
+from engine.theory.parameters import Parameter
+from engine.theory.scenario import Scenario
+from engine.theory.wording import summary
+
+
+@dataclass(frozen=True)
+class Exploration:
+    scenario: Scenario
+    summary: str
+    curves: tuple[RiskCurves, ...]
+    """One for each of the scenario's variants."""
+    pooling_map: PoolingMap | None
+    size_map: SizeMap | None
+
+
+def explore(
+    scenario: Scenario, progress: Progress = SILENT, *, with_pooling_map: bool = True, with_size_map: bool = True
+) -> Exploration:
+    """A scenario with no sweep gets curves along a default one."""
+    sweep = with_sweep(scenario).sweep
+    assert sweep
+    return Exploration(
+        scenario,
+        summary(scenario, progress),
+        tuple(risk_curves(variant, sweep, progress) for variant in scenario.variants()),
+        pooling_map(scenario, progress) if with_pooling_map else None,
+        size_map(scenario, progress) if with_size_map else None,
+    )
+
+
+def with_sweep(scenario: Scenario) -> Scenario:
+    if scenario.sweep:
+        return scenario
+    compares_sources = scenario.compare and scenario.compare.parameter is Parameter.SOURCE_SIZE
+    parameter = Parameter.TARGET_SIZE if compares_sources else Parameter.SOURCE_SIZE
+    return replace(scenario, sweep=default_sweep(scenario, parameter))
+
+
+def is_instant(scenario: Scenario) -> bool:
+    """Whether closed forms give all of it, in a few milliseconds."""
+    cases = Cases.swept(scenario)
+    return (
+        closed_forms.apply_to(cases)
+        and cases.unpenalised
+        and scenario.penalty == 0
+        and scenario.source_weight == 1
+        and len(scenario.sources) <= 5
+        and Strategy.POOLED_WITH_SHIFT not in scenario.strategies
+    )

@@ -1,0 +1,93 @@
+"""A scenario's covariances and directions as arrays whose size does not depend on the number of features.
+
+All covariances share their eigenvectors, which fall into J bands. The coefficients, shifts and means span
+only d dimensions, and each is spread over the bands in proportion to their sizes. So a vector is given by d
+coordinates, of which the first `mean_axes` are those that the means span. Study 0 is the target.
+"""
+
+from dataclasses import dataclass
+from math import cos, radians
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.theory.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Geometry:
+    shares: Floats
+    """(J) the bands' shares of the features."""
+    variances: Floats
+    """(G, J) for each group of studies whose features have one distribution."""
+    means: Floats
+    """(G, mean_axes)"""
+    group: Ints
+    """(K) each study's group."""
+    test_variances: Floats
+    noise: Floats
+    signal_direction: Floats
+    """(d), of length 1 under the test covariance."""
+    shift_directions: Floats
+    """(K, d), of length 1 under the test covariance; zero for the target."""
+    signal_follows_means: bool
+    """Whether the coefficients have a fixed part along the means."""
+
+    @property
+    def mean_axes(self) -> int:
+        return self.means.shape[1]
+
+    @property
+    def uncorrelated(self) -> bool:
+        """Whether all features of all studies, and of the test, have one variance."""
+        return bool(np.ptp(np.vstack([self.variances, self.test_variances])) == 0)
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "Geometry":
+        sources, own = scenario.sources, scenario.target_variances
+        shares = np.array(scenario.band_shares, float) / sum(scenario.band_shares)
+        test = np.array(scenario.test_variances or own, float)
+
+        lengths = np.array([scenario.target_mean, *(source.mean for source in sources)])
+        axes = _equiangular(len(lengths), scenario.mean_angle) if scenario.has_means else np.zeros((len(lengths), 0))
+        studies = np.hstack([[own, *(source.variances or own for source in sources)], lengths[:, None] * axes])
+        groups: dict[tuple[float, ...], int] = {}
+        group = np.array([groups.setdefault(tuple(study), len(groups)) for study in studies.tolist()])
+        variances, means = np.hsplit(np.array(list(groups)), [len(shares)])
+
+        along, across = _parts(90 if scenario.signal_mean_angle is None else scenario.signal_mean_angle)
+        own_axes = _equiangular(len(sources), scenario.shift_angle)
+        follows = scenario.has_means and along != 0
+        signal = np.concatenate([along * axes[0], [across if follows else 1], np.zeros(own_axes.shape[1])])
+        along, across = _parts(scenario.shift_signal_angle)
+        shifts = np.zeros((len(lengths), len(signal)))
+        shifts[1:] = along * signal
+        shifts[1:, -own_axes.shape[1] :] = across * own_axes
+
+        unit = np.sqrt(shares @ test)
+        noise = np.array([1.0, *(source.noise for source in sources)])
+        return cls(shares, variances, means, group, test, noise, signal / unit, shifts / unit, follows)
+
+
+def band_averages(shares: Floats, variances: Floats, edges: Floats) -> Floats:
+    """The mean variance between each two `edges`, with the bands laid end to end up to the last edge."""
+    ends = np.cumsum(shares) / shares.sum() * edges[-1]
+    # Rounding error must not leak a large variance into a band of tiny ones.
+    ends = np.where(np.abs(ends - np.rint(ends)) < 1e-6, np.rint(ends), ends)
+    cuts = np.union1d(edges, ends)
+    band = np.searchsorted(ends, cuts[:-1], side="right")
+    return np.add.reduceat(variances[band] * np.diff(cuts), np.searchsorted(cuts, edges[:-1])) / np.diff(edges)
+
+
+def _parts(degrees: float) -> tuple[float, float]:
+    """The cosine and sine, exact at right angles."""
+    cosine = round(cos(radians(degrees)), 15)
+    return cosine, (1 - cosine**2) ** 0.5
+
+
+def _equiangular(count: int, degrees: float) -> Floats:
+    """`count` unit rows, each two at the given angle, in as few columns as they need."""
+    cosine, _ = _parts(degrees)
+    values, vectors = np.linalg.eigh((1 - cosine) * np.eye(count) + cosine)
+    needed = values > 1e-9
+    return vectors[:, needed] * np.sqrt(values[needed])

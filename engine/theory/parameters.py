@@ -1,0 +1,115 @@
+"""The numbers of a scenario that can be varied, with their names in words and their limits."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limits:
+    low: float
+    high: float
+    whole: bool = False
+
+    def check(self, value: object, name: str) -> None:
+        """Raise `InputError` unless `value` is a number within the limits."""
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise InputError(f"{name} must be a number, not {value!r}.")
+        if not self.low <= value <= self.high or (self.whole and value != math.floor(value)):
+            kind = "a whole number" if self.whole else "a number"
+            raise InputError(f"{name} must be {kind} from {self.low:,.13g} to {self.high:,.13g}, not {value}.")
+
+    def clip(self, value: float) -> float:
+        return float(min(max(value, self.low), self.high))
+
+
+SIZE = Limits(0, 10**7, whole=True)
+ANGLE = Limits(0, 180)
+
+
+class Parameter(StrEnum):
+    """The values are the names used in files."""
+
+    FEATURES = "features"
+    TARGET_SIZE = "target_size"
+    SOURCE_SIZE = "source_size"
+    SNR = "snr"
+    SSR = "ssr"
+    PENALTY = "penalty"
+    SOURCE_MEAN = "source_mean"
+    MEAN_ANGLE = "mean_angle"
+
+    @property
+    def label(self) -> str:
+        return _FACTS[self][0]
+
+    @property
+    def axis_label(self) -> str:
+        return _FACTS[self][1]
+
+    @property
+    def limits(self) -> Limits:
+        return _FACTS[self][2]
+
+    @property
+    def meaning(self) -> str:
+        return _FACTS[self][3]
+
+
+# These leave the directions of the coefficients and the means alone, so one batch of cases can vary them.
+SWEEPABLE = tuple(Parameter)[:6]
+
+_FACTS = {
+    Parameter.FEATURES: (
+        "Features",
+        "Number of features",
+        Limits(2, 10**7, whole=True),
+        "How many things are measured on each sample, such as wavelengths or genes (p).",
+    ),
+    Parameter.TARGET_SIZE: (
+        "Target size",
+        "Samples in the target study",
+        SIZE,
+        "How many samples there are in your own study, the one you want to predict for.",
+    ),
+    Parameter.SOURCE_SIZE: (
+        "Source size",
+        "Samples from the sources",
+        SIZE,
+        "How many samples the other studies offer in all; several sources keep their proportions.",
+    ),
+    Parameter.SNR: (
+        "SNR",
+        "Signal-to-noise ratio (SNR)",
+        Limits(0, 10**9),
+        "Signal-to-noise ratio: the outcome's variance that the features explain, over the variance they cannot.",
+    ),
+    Parameter.SSR: (
+        "SSR",
+        "Shift-to-signal ratio (SSR)",
+        Limits(0, 10**6),
+        "Shift-to-signal ratio: how far the sources' coefficients are from yours on average; "
+        "at 0 they are the same, and at 1 the difference is as large as your signal.",
+    ),
+    Parameter.PENALTY: (
+        "Penalty",
+        "Ridge penalty",
+        Limits(0, 10**12),
+        "How hard ridge regression shrinks its coefficients; 0 gives least squares, "
+        "or the smallest exact fit when features outnumber samples.",
+    ),
+    Parameter.SOURCE_MEAN: (
+        "Source mean",
+        "Length of the sources' mean",
+        Limits(0, 1000),
+        "How far the average sample of each source lies from zero, as a length over all features.",
+    ),
+    Parameter.MEAN_ANGLE: (
+        "Mean angle",
+        "Angle between the means (degrees)",
+        ANGLE,
+        "The angle between any two studies' feature means: 0° is the same direction and 180° the opposite.",
+    ),
+}

@@ -1,0 +1,39 @@
+"""The ready-made scenarios in resources/presets: ordinary scenario files with a title and a description."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from engine.errors import InputError
+from engine.theory.scenario import Scenario
+from engine.theory.scenario_file import from_dict
+
+DEFAULT = "basics"
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    title: str
+    description: str
+    scenario: Scenario
+
+
+@cache
+def presets() -> tuple[Preset, ...]:
+    """In the order of their file names, which are a number, a hyphen and the preset's name."""
+    found = []
+    for file in sorted((files("resources") / "presets").iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".json"):
+            content = json.loads(file.read_bytes())
+            name = file.name.removesuffix(".json").partition("-")[2]
+            found.append(Preset(name, content["title"], content["description"], from_dict(content)))
+    return tuple(found)
+
+
+def preset(name: str) -> Preset:
+    for candidate in presets():
+        if candidate.name == name.strip().lower():
+            return candidate
+    raise InputError(f'There is no preset "{name}". Choose from: {", ".join(p.name for p in presets())}.')
