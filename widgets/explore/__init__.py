@@ -1,0 +1,1 @@
+"""The controls and figures of the Explore page."""

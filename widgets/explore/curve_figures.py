@@ -1,0 +1,170 @@
+"""Figures along a scenario's sweep: risk, its two parts, and the ratio of ensemble to pooled."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.simulation.results import Estimate, SimulatedRisks
+from engine.strategies import Strategy
+from engine.theory import wording
+from engine.theory.curves import RiskCurves, is_logarithmic
+from engine.theory.exploration import Exploration
+from engine.theory.parameters import SWEEPABLE, Parameter
+from engine.theory.scenario import Scenario
+from widgets.plots.figure import Axis, Figure, Line, Mark, Points, Rule
+from widgets.plots.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
+
+ERROR_AXIS = "Excess prediction error (noise = 1)"
+_SYMBOLS = ("t", "o", "s", "d")
+_SWEEPS_WITH_PEAKS = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
+
+Quantity = Callable[[RiskCurves, Strategy], Floats]
+
+
+@dataclass(frozen=True)
+class _Series:
+    """One set of curves, and how it is told from the others."""
+
+    curves: RiskCurves
+    simulated: SimulatedRisks | None = None
+    suffix: str = ""
+    width: float = 2.0
+    opacity: float = 1.0
+    symbol: str | None = None
+
+    def marks(self, name: str, style: Style, theory: Floats, estimate: Estimate | None = None) -> Iterator[Mark]:
+        name, style = name + self.suffix, replace(style, symbol=self.symbol or style.symbol)
+        yield Line(name, self.curves.values, theory, style, self.width, self.opacity)
+        if estimate:
+            values = np.array(self.curves.sweep.values, float)
+            yield Points(name, values, estimate.mean, style, y_interval=estimate.interval, opacity=self.opacity)
+
+
+@dataclass(frozen=True)
+class CurveFigures:
+    exploration: Exploration
+    simulated: Sequence[SimulatedRisks] = ()
+    pinned: Sequence[Exploration] = ()
+    log_x: bool | None = None
+    """None follows the spacing of the sweep."""
+    log_y: bool = False
+
+    def risk(self) -> Figure:
+        marks = self._strategy_marks(RiskCurves.risk, with_points=True)
+        caption = "Lower is better. Lines are theory. " + self._simulation_note()
+        return self._figure("risk", "Prediction error in the target study", ERROR_AXIS, marks, caption)
+
+    def bias(self) -> Figure:
+        marks = self._strategy_marks(lambda curves, strategy: curves.bias[strategy])
+        caption = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
+        return self._figure("bias", "Bias", ERROR_AXIS, marks, caption)
+
+    def variance(self) -> Figure:
+        marks = self._strategy_marks(lambda curves, strategy: curves.variance[strategy])
+        caption = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
+        return self._figure("variance", "Variance", ERROR_AXIS, marks, caption)
+
+    def ratio(self) -> Figure | None:
+        """None unless the scenario has both strategies."""
+        pair = Strategy.ENSEMBLE, Strategy.POOLED
+        if not set(pair) <= set(self.exploration.scenario.strategies):
+            return None
+        marks: list[Mark] = []
+        for series in self._series():
+            if set(pair) <= set(series.curves.bias):
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    ratio = series.curves.risk(pair[0]) / series.curves.risk(pair[1])
+                estimate = series.simulated.ratio(*pair) if series.simulated else None
+                marks += series.marks("Ensemble ÷ pooled", STRATEGY_STYLES[Strategy.ENSEMBLE], ratio, estimate)
+        first = self.exploration.curves[0]
+        if np.isfinite(first.limiting_ratio).any() and all(
+            np.array_equal(first.limiting_ratio, other.limiting_ratio, equal_nan=True)
+            for other in self.exploration.curves
+        ):
+            name = "Limit with the best penalty" if first.scenario.penalty else "Large-sample limit"
+            marks.append(Line(f"{name} (Corollary 2.6)", first.values, first.limiting_ratio, INK, width=1.0))
+        marks.append(Rule("Equal error", 1.0, vertical=False, listed=False))
+        caption = "Above 1, one pooled fit beats averaging separate fits. Lines are theory. " + self._simulation_note()
+        return self._figure("ensemble-ratio", "Ensemble against pooled", "Ratio of excess errors", marks, caption)
+
+    def _series(self) -> list[_Series]:
+        """Pinned curves first, so that they lie underneath."""
+        current, series = self.exploration, []
+        parameter = current.curves[0].sweep.parameter
+        for age, pin in enumerate(self.pinned):
+            if pin.curves[0].sweep.parameter is parameter:
+                for curves in pin.curves:
+                    suffix = f", pin {age + 1}{_differences(curves.scenario, current.scenario, parameter)}"
+                    series.append(
+                        _Series(curves, suffix=suffix, width=(1.2, 3.0, 5.0)[age % 3], opacity=0.55 - 0.13 * (age % 3))
+                    )
+        compare, count = current.scenario.compare, len(current.curves)
+        for i, (curves, simulated) in enumerate(zip_longest(current.curves, self.simulated)):
+            if compare:
+                suffix, rank = f", {wording.setting(compare.parameter, compare.values[i])}", (i + 1) / count
+                series.append(_Series(curves, simulated, suffix, 0.6 + 1.8 * rank, 0.25 + 0.75 * rank, _SYMBOLS[i]))
+            else:
+                series.append(_Series(curves, simulated))
+        return series
+
+    def _strategy_marks(self, quantity: Quantity, with_points: bool = False) -> list[Mark]:
+        marks: list[Mark] = []
+        all_series = self._series()
+        for strategy, style in STRATEGY_STYLES.items():
+            for series in all_series:
+                if strategy in series.curves.bias:
+                    name = wording.strategy_name(series.curves.scenario, strategy)
+                    estimate = series.simulated.risk(strategy) if series.simulated and with_points else None
+                    marks += series.marks(name, style, quantity(series.curves, strategy), estimate)
+        return marks
+
+    def _simulation_note(self) -> str:
+        if not self.simulated:
+            return ""
+        count = min(each.replicates for each in self.simulated)
+        if count == 1:
+            return "Points are from one simulated data set."
+        return f"Points are means of {count:,} simulated data sets, with 95% intervals."
+
+    def _figure(self, key: str, title: str, y_label: str, marks: list[Mark], caption: str) -> Figure:
+        scenario, curves = self.exploration.scenario, self.exploration.curves
+        sweep = curves[0].sweep
+        log_x = is_logarithmic(sweep) if self.log_x is None else self.log_x
+        # The error of predicting zero, or a ratio of 1, is never part of a peak.
+        ordinary = max(each.scenario.snr for each in curves) if y_label == ERROR_AXIS else 1.0
+        limits = self._y_limits(marks, ordinary if sweep.parameter in _SWEEPS_WITH_PEAKS else np.inf)
+        peaks = {each.peak for each in curves if each.peak is not None}
+        guides = [Rule("Pooled samples = features", peak, True, DOTTED_GUIDE) for peak in sorted(peaks)]
+        if not scenario.compare and sweep.values[0] <= (now := scenario.value(sweep.parameter)) <= sweep.values[-1]:
+            guides.append(Rule("Current setting", now, True, replace(GUIDE, dashes=())))
+        x_limits = None
+        if shown := [value for value in curves[0].values.tolist() if value > 0 or not log_x]:
+            low, high = shown[0], shown[-1]
+            pad = 0.015 * (high - low)
+            x_limits = (low / 1.05, high * 1.05) if log_x else (low - pad, high + pad)
+        x_axis = Axis(sweep.parameter.axis_label, log_x, x_limits)
+        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*marks, *guides), caption.strip())
+
+    def _y_limits(self, marks: list[Mark], ordinary: float) -> tuple[float, float] | None:
+        """Set by the theory, so that arriving points do not move the frame, and with the top of a peak cut off."""
+        lines = [mark.y[np.isfinite(mark.y) & (mark.y > 0)] for mark in marks if isinstance(mark, Line)]
+        if not (lines := [line for line in lines if line.size]):
+            return None
+        lowest, highest = min(line.min() for line in lines), max(line.max() for line in lines)
+        typical = max(np.sort(line)[len(line) // 2] for line in lines)
+        ceiling = max(2.5 * typical, 1.2 * ordinary) * (10 if self.log_y else 1)
+        top = ceiling if highest > 1.5 * ceiling else 1.12 * highest
+        return (float(max(lowest / 1.2, top * 1e-6)) if self.log_y else 0.0), float(top)
+
+
+def _differences(pinned: Scenario, current: Scenario, swept: Parameter) -> str:
+    """The pinned scenario's basic numbers that are not the current ones, in brackets."""
+    words = [
+        wording.setting(p, pinned.value(p))
+        for p in SWEEPABLE
+        if p is not swept and np.isfinite(pinned.value(p)) and pinned.value(p) != current.value(p)
+    ]
+    return f" ({', '.join(words[:2])})" if words else ""

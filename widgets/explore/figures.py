@@ -1,0 +1,29 @@
+"""All of a scenario's figures. This needs no window, and imports no Qt."""
+
+from collections.abc import Sequence
+
+from engine.simulation.results import SimulatedRisks
+from engine.theory.exploration import Exploration
+from widgets.explore.curve_figures import CurveFigures
+from widgets.explore.map_figures import pooling_figure, size_figure
+from widgets.plots.figure import Figure
+
+
+def scenario_figures(
+    exploration: Exploration,
+    simulated: Sequence[SimulatedRisks] = (),
+    pinned: Sequence[Exploration] = (),
+    log_x: bool | None = None,
+    log_y: bool = False,
+) -> list[Figure]:
+    """`simulated` is what `simulate` gives for the same scenario, which must have a sweep (see `with_sweep`)."""
+    curves = CurveFigures(exploration, simulated, pinned, log_x, log_y)
+    figures = (
+        curves.risk(),
+        curves.bias(),
+        curves.variance(),
+        curves.ratio(),
+        pooling_figure(exploration.pooling_map) if exploration.pooling_map else None,
+        size_figure(exploration.size_map) if exploration.size_map else None,
+    )
+    return [figure for figure in figures if figure]

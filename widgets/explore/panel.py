@@ -1,0 +1,133 @@
+"""The parameter panel: presets, scenario files, and the sections of controls."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from engine.errors import InputError
+from engine.theory.curves import default_sweep
+from engine.theory.parameters import Parameter
+from engine.theory.presets import presets
+from engine.theory.scenario import Scenario
+from engine.theory.scenario_file import read_scenario, write_scenario
+from widgets.explore import edits, sections
+from widgets.explore.controls import Choice, with_tip
+from widgets.text import plain_label, plain_tip
+
+_WIDTH_IN_DIGITS = 44
+_FILES = "Poolwise scenarios (*.json)"
+_SIZES = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
+
+
+class ScenarioPanel(QScrollArea):
+    edited = Signal(object)
+    """The user changed one control; carries the new scenario."""
+    chosen = Signal(object)
+    """The user picked a preset or opened a file; carries its scenario."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedWidth(_WIDTH_IN_DIGITS * self.fontMetrics().horizontalAdvance("0"))
+
+        self.presets = Choice([(each.title, each.scenario) for each in presets()], placeholder="Choose a preset…")
+        self.presets.setAccessibleName("Preset")
+        self.presets.setToolTip(plain_tip("Ready-made scenarios, among them the figures of the two papers."))
+        for index, each in enumerate(presets()):
+            self.presets.setItemData(index, plain_tip(each.description), Qt.ItemDataRole.ToolTipRole)
+        self.open_button = with_tip(QPushButton("Open scenario…"), "Opens settings that you saved earlier.")
+        self.save_button = with_tip(QPushButton("Save scenario…"), "Saves these settings as a small file.")
+        self.file_error = plain_label(role="error")
+        self.sections = [
+            sections.basics(),
+            sections.axis(),
+            sections.strategies(),
+            sections.sources(),
+            sections.covariance(),
+            sections.means(),
+            sections.comparison(),
+            sections.simulation(),
+        ]
+
+        content, files = QWidget(), QHBoxLayout()
+        layout = QVBoxLayout(content)
+        layout.setContentsMargins(0, 0, 8, 0)
+        layout.setSpacing(4)
+        layout.addWidget(self.presets)
+        for section in self.sections:
+            layout.addWidget(section)
+            section.edited.connect(self._accept)
+        layout.addStretch()
+        layout.addWidget(self.file_error)
+        layout.addLayout(files)
+        files.addWidget(self.open_button)
+        files.addWidget(self.save_button)
+        self.setWidget(content)
+
+        self.presets.edited.connect(self.chosen)
+        self.open_button.clicked.connect(self._open)
+        self.save_button.clicked.connect(self._save)
+        self.show_scenario(scenario)
+
+    def show_scenario(self, scenario: Scenario) -> None:
+        """Start afresh from a scenario that has a sweep."""
+        self._range_follows = _has_default_range(scenario)
+        self._proportions = scenario
+        self._show(scenario)
+
+    def _show(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self.presets.show_value(scenario)
+        self.file_error.hide()
+        for section in self.sections:
+            section.show_scenario(scenario)
+
+    def _accept(self, scenario: Scenario) -> None:
+        before, swept = self._scenario, edits.sweep_of(scenario).parameter
+        scenario = self._keep_proportions(scenario)
+        if scenario.sweep != before.sweep:
+            self._range_follows = _has_default_range(scenario)
+        elif self._range_follows and any(scenario.value(p) != before.value(p) for p in _SIZES if p is not swept):
+            scenario = edits.with_swept(scenario, swept)
+        self._show(scenario)
+        self.edited.emit(scenario)
+
+    def _keep_proportions(self, scenario: Scenario) -> Scenario:
+        """Scale the sources as they were last set one by one: a slider at 0, or near it, loses their proportions."""
+        if self.sender() is not self.sections[0]:
+            if scenario.sources != self._scenario.sources:
+                self._proportions = scenario
+            return scenario
+        scaled = self._proportions
+        for parameter in (Parameter.SOURCE_SIZE, Parameter.SSR):
+            if scaled.value(parameter) != scenario.value(parameter):
+                scaled = scaled.with_value(parameter, scenario.value(parameter))
+        return replace(scenario, sources=scaled.sources)
+
+    def _open(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Open scenario", filter=_FILES)[0]:
+            try:
+                self.chosen.emit(read_scenario(Path(name)))
+            except InputError as error:
+                self._show_file_error(error)
+
+    def _save(self) -> None:
+        if name := QFileDialog.getSaveFileName(self, "Save scenario", "scenario.json", _FILES)[0]:
+            try:
+                write_scenario(self._scenario, Path(name))
+                self.file_error.hide()
+            except InputError as error:
+                self._show_file_error(error)
+
+    def _show_file_error(self, error: InputError) -> None:
+        self.file_error.setText(str(error))
+        self.file_error.show()
+
+
+def _has_default_range(scenario: Scenario) -> bool:
+    """If so, the range follows the sizes and the features until the user sets it."""
+    return scenario.sweep == default_sweep(scenario, edits.sweep_of(scenario).parameter)

@@ -1,0 +1,154 @@
+"""The page's figures in tabs, with the axis options and the pins."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
+
+from engine.simulation.results import SimulatedRisks
+from engine.strategies import Strategy
+from engine.theory.curves import is_logarithmic
+from engine.theory.exploration import Exploration
+from engine.theory.scenario import Sweep
+from widgets.explore.controls import with_tip
+from widgets.explore.curve_figures import CurveFigures
+from widgets.explore.figures import scenario_figures
+from widgets.explore.map_figures import pooling_figure, size_figure
+from widgets.plots.figure import Figure
+from widgets.plots.view import FigureView
+from widgets.text import plain_label, plain_tip
+
+MOST_PINS = 3
+
+
+class Tab(IntEnum):
+    RISK = 0
+    PARTS = 1
+    RATIO = 2
+    POOLING_MAP = 3
+    SIZE_MAP = 4
+
+
+_TABS = (
+    ("Error", "Excess error, or risk, is the mean squared prediction error on new samples, less the noise."),
+    ("Bias and variance", "The two parts of the error: what the fit misses, and what it picks up from noise."),
+    ("Ensemble or pooled", "Compares averaging one fit per study with making one fit to all samples."),
+    ("Pool or not", "Shows at which SNR and SSR pooling beats using your own samples alone."),
+    ("Sample sizes", "Shows the pooled fit's error for every mix of target and source samples."),
+)
+
+
+class Plots(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._exploration: Exploration | None = None
+        self._simulated: Sequence[SimulatedRisks] = ()
+        self._pinned: list[Exploration] = []
+        self._sweep: Sweep | None = None
+
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setAccessibleName("Figure")
+        for title, tip in _TABS:
+            self.tabs.setTabToolTip(self.tabs.addTab(title), plain_tip(tip))
+        self.views = FigureView(), FigureView()
+        self.log_y = with_tip(QCheckBox("Log vertical axis"), "Shows equal ratios as equal heights.")
+        self.log_x = with_tip(QCheckBox("Log horizontal axis"), "Spreads out the small values.")
+        self.pin_button = with_tip(
+            QPushButton("Pin curves"), f"Keeps these curves in view as you change things, up to {MOST_PINS} sets."
+        )
+        self.clear_button = with_tip(QPushButton("Clear pins"), "Removes the pinned curves.")
+
+        self.waiting = plain_label("Working out the theory…", role="muted", wrap=False)
+        self.waiting.hide()
+        self._wait = QTimer(self, singleShot=True, interval=300)
+        self._wait.timeout.connect(self.waiting.show)
+
+        header, figures, self.footer = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        header.addWidget(self.tabs, 1)
+        header.addWidget(self.waiting)
+        for view in self.views:
+            figures.addWidget(view, 1)
+        self.views[1].hide()
+        for control in (self.pin_button, self.clear_button, self.log_y, self.log_x):
+            self.footer.addWidget(control)
+        self.footer.addStretch()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(header)
+        layout.addLayout(figures, 1)
+        layout.addLayout(self.footer)
+
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.log_x.clicked.connect(self._draw)
+        self.log_y.clicked.connect(self._draw)
+        self.pin_button.clicked.connect(self._pin)
+        self.clear_button.clicked.connect(self.clear_pins)
+
+    @property
+    def tab(self) -> Tab:
+        return Tab(self.tabs.currentIndex())
+
+    def show_results(self, exploration: Exploration, simulated: Sequence[SimulatedRisks]) -> None:
+        self._exploration, self._simulated = exploration, simulated
+        if (sweep := exploration.curves[0].sweep) != self._sweep:
+            if not self._sweep or sweep.parameter is not self._sweep.parameter:
+                self.log_x.setChecked(is_logarithmic(sweep))
+            self._sweep = sweep
+        has_ratio = {Strategy.ENSEMBLE, Strategy.POOLED} <= set(exploration.scenario.strategies)
+        if has_ratio != self.tabs.isTabEnabled(Tab.RATIO):
+            if self.tab is Tab.RATIO:
+                self.tabs.setCurrentIndex(Tab.RISK)
+            self.tabs.setTabEnabled(Tab.RATIO, has_ratio)
+            tip = _TABS[Tab.RATIO][1] if has_ratio else "Tick Pooled and Ensemble under Strategies to compare them."
+            self.tabs.setTabToolTip(Tab.RATIO, plain_tip(tip))
+        self._draw()
+
+    def figures(self, exploration: Exploration, simulated: Sequence[SimulatedRisks]) -> list[Figure]:
+        """Those of every tab, with the pins and axes as they are set here."""
+        log_x = self.log_x.isChecked() if self._sweep else None
+        return scenario_figures(exploration, simulated, self._pinned, log_x, self.log_y.isChecked())
+
+    def set_waiting(self, waiting: bool) -> None:
+        """Say that the theory shown is out of date, unless the wait is too short to notice."""
+        if waiting:
+            self._wait.start()
+        else:
+            self._wait.stop()
+            self.waiting.hide()
+
+    def clear_pins(self) -> None:
+        self._pinned = []
+        self._draw()
+
+    def _pin(self) -> None:
+        if self._exploration and not any(pin is self._exploration for pin in self._pinned):
+            self._pinned = [*self._pinned, self._exploration][-MOST_PINS:]
+            self._draw()
+
+    def _show_tab(self) -> None:
+        self.views[1].setVisible(self.tab is Tab.PARTS)
+        self._draw()
+
+    def _draw(self) -> None:
+        has_curves = self.tab < Tab.POOLING_MAP
+        for control in (self.log_x, self.log_y, self.pin_button):
+            control.setEnabled(has_curves)
+        self.clear_button.setEnabled(has_curves and bool(self._pinned))
+        figures = self._figures_of_tab(self._exploration) if self._exploration else []
+        for view, figure in zip(self.views, figures, strict=False):
+            view.show_figure(figure)
+
+    def _figures_of_tab(self, shown: Exploration) -> list[Figure]:
+        curves = CurveFigures(shown, self._simulated, self._pinned, self.log_x.isChecked(), self.log_y.isChecked())
+        match self.tab:
+            case Tab.RISK:
+                return [curves.risk()]
+            case Tab.PARTS:
+                return [curves.bias(), curves.variance()]
+            case Tab.RATIO:
+                return [ratio] if (ratio := curves.ratio()) else []
+            case Tab.POOLING_MAP:
+                return [pooling_figure(shown.pooling_map)] if shown.pooling_map else []
+            case Tab.SIZE_MAP:
+                return [size_figure(shown.size_map)] if shown.size_map else []
