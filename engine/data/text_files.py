@@ -61,11 +61,11 @@ def detect_encoding(source: Input) -> str:
         telling = next((stretch for stretch in chain([first], stretches) if not stretch.isascii()), first)
     # The detector knows languages, so it is shown the words without the numbers that would drown them.
     words = b" ".join(dict.fromkeys(re.split(rb"[-+.,;|\t\r\n\d]{3,}", telling)))
-    candidates = [*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be"]
+    candidates = [*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be"]
     found = chardet.detect(words, include_encodings=candidates, no_match_encoding="utf-8", compat_names=False)
     if not found["encoding"]:
         raise InputError(f"{source.name} is not a table. Poolwise opens text tables, such as .csv, and workbooks.")
-    return found["encoding"].removesuffix("-sig")
+    return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
 
 
 @contextmanager

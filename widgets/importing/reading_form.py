@@ -55,7 +55,7 @@ class ReadingForm(QWidget):
             "A data file holds the features; a sample sheet adds each sample's outcome or study to it.",
         )
         self.kind.add_to(self.form)
-        self.kind.chosen.connect(self.kind_chosen)
+        self.kind.chosen.connect(self.kind_chosen.emit)
         self.boxes = {option: ChoiceBox(title, tip, "Automatic") for option, (title, tip, _) in _OPTIONS.items()}
         for option, box in self.boxes.items():
             box.add_to(self.form)
