@@ -119,6 +119,7 @@ def _examine(table: Table, cells: Floats) -> tuple[Kind, tuple[Word, ...], int |
     for word, count in zip(words, uses.tolist(), strict=True):
         forms[word.form] += count
     del forms[Form.MISSING]
+    plain = np.append(plain, [word.number for word in words if word.form is Form.NUMBER])
     total, worded = forms.total(), forms[Form.TEXT] + forms[Form.DATE]
     texts = [word.text for word in words if word.form is Form.TEXT]
     if not total:
@@ -135,7 +136,7 @@ def _examine(table: Table, cells: Floats) -> tuple[Kind, tuple[Word, ...], int |
         return Kind.NUMBER, words, _first_row(places, used[[word.form in unfit for word in words]])
     if worded == total and genotypes.is_surely_marker(texts):
         return Kind.GENOTYPE, words, None
-    distinct = len(words) + len(np.unique(plain))
+    distinct = sum(word.form not in (Form.NUMBER, Form.MISSING) for word in words) + len(np.unique(plain))
     return Kind.CATEGORY if distinct <= min(MOST_CATEGORIES, max(2, total // 2)) else Kind.TEXT, words, None
 
 

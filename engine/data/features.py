@@ -110,7 +110,9 @@ def choose_features(frames: list[Frame], request: ImportRequest, notes: list[str
     for name in (*request.ignore, *request.features):
         if not any(frame.find(name) for frame in frames):
             require_column(frames[0], name, None)
-    offered = [_offered(frame, request, notes) for frame in frames]
+    # A marker with one allele in one file is known for a marker by the others.
+    markers = {key for frame in frames for key, column in frame.own.items() if column.kind is Kind.GENOTYPE}
+    offered = [_offered(frame, request, markers, notes) for frame in frames]
     for frame, columns in zip(frames, offered, strict=True):
         if not columns:
             raise InputError(
@@ -122,8 +124,8 @@ def choose_features(frames: list[Frame], request: ImportRequest, notes: list[str
         shared = [key for key in shared if not any(columns[key].repeated for columns in offered)]
         _report_unshared(frames, offered, set(shared), notes)
     features = [each for key in sorted(shared, key=natural_order) for each in _coded([c[key] for c in offered])]
-    if markers := len({each.key for each in features if each.coding.kind is Kind.GENOTYPE}):
-        notes.append(f"Coded the genotypes in {counted(markers, 'column')} as 0, 1 or 2 copies of an allele.")
+    if coded := len(markers.intersection(shared)):
+        notes.append(f"Coded the genotypes in {counted(coded, 'column')} as 0, 1 or 2 copies of an allele.")
     return features
 
 
@@ -131,7 +133,7 @@ def feature_column(frame: Frame, key: str) -> Column:
     return frame.own.get(key) or frame.described[key]
 
 
-def _offered(frame: Frame, request: ImportRequest, notes: list[str]) -> dict[str, Column]:
+def _offered(frame: Frame, request: ImportRequest, markers: set[str], notes: list[str]) -> dict[str, Column]:
     def keys(*names: str | None) -> set[str]:
         found = (find_column(each, name) for name in names if name for each in (frame.own, frame.described))
         return {column.key for column in found if column}
@@ -148,7 +150,7 @@ def _offered(frame: Frame, request: ImportRequest, notes: list[str]) -> dict[str
             offered[key] = column
         elif key not in frame.own:
             continue
-        elif column.is_measurement:
+        elif column.is_measurement or key in markers:
             offered[key] = column
         elif column.named:
             left_out[column.kind].append(column.name)

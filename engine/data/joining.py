@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data import hints
 from engine.data.columns import Column, Kind, Profile, find_column
-from engine.data.names import counted, id_key, listed, quoted
+from engine.data.names import counted, id_key, listed, quoted, study_key
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import NO_COLUMN, ImportRequest
 from engine.data.table import Table
@@ -120,6 +120,15 @@ def _by_id(frame: Frame, sheet: Profile, name: str | None, frames: list[Frame]) 
     if best is None or not agreement(best):
         raise _cannot_join(frame, sheet, best, frames)
     own, other = best
+    if len(set(keys[other])) < len(keys[other]):
+        # Where each study numbers its own samples, it takes the study and the id to find one.
+        for key in frame.own.keys() & sheet.columns.keys():
+            if hints.study_rank(key) is not None or sheet.columns[key].kind is Kind.CATEGORY:
+                for ids, labels in ((own, frame.own[key]), (other, sheet.columns[key])):
+                    keys[ids] = [
+                        each and f"{each}\t{study_key(label)}"
+                        for each, label in zip(keys[ids], labels.labels(), strict=True)
+                    ]
     row_of = _index(sheet, other, keys[other])
     rows = np.array([row_of.get(key, -1) for key in keys[own]], dtype=np.intp)
     notes = []

@@ -6,15 +6,17 @@ import numpy as np
 
 from engine.data import hints
 from engine.data.assembly import ImportedStudies
-from engine.data.columns import Column, Profile, find_column
+from engine.data.columns import Column, Profile, find_column, profile
 from engine.data.features import Coder, Feature
 from engine.data.importing import Import, complete
 from engine.data.names import column_key, counted, listed, quoted
 from engine.data.problems import NeedsChoice, Setting
+from engine.data.reading import read_table
 from engine.data.request import ImportRequest, Input
+from engine.data.shaping import has_samples_in_columns, with_samples_in_rows
 from engine.data.shelf import Shelf
 from engine.data.studies import NewSamples, Studies
-from engine.data.table import blocks
+from engine.data.table import Table, blocks
 from engine.data.wavelengths import aligned
 from engine.errors import InputError
 from engine.progress import SILENT, Progress
@@ -33,7 +35,10 @@ def load_new_samples(
     source = path if isinstance(path, Input) else Input.from_path(path)
     try:
         keys = {feature.key for feature in features}
-        found = _read(source, keys, request, progress.part(0, 0.8))
+        table = _read(source, request, progress.part(0, 0.7))
+        found = profile(
+            with_samples_in_rows(table, has_samples_in_columns(table, keys, set())), progress.part(0.7, 0.8)
+        )
         coder = Coder(features, _matching_columns(aligned(found, keys), features))
         matrix, means = np.empty((found.table.size, len(features))), studies.target.features.mean(axis=0)
         missing = np.zeros(len(matrix), dtype=int)
@@ -55,12 +60,12 @@ def load_new_samples(
     return NewSamples(matrix, tuple(ids.labels()) if ids else None, tuple(notes))
 
 
-def _read(source: Input, keys: set[str], request: ImportRequest, progress: Progress) -> Profile:
+def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
     """Where so few rows leave the reading in doubt, the studies' files settle it."""
     model = request.files[0].options if request.files else source.options
     while True:
         try:
-            return Shelf(keep=False).profile(source, keys, set(), progress)
+            return read_table(source, progress)
         except NeedsChoice as doubt:
             if doubt.setting is Setting.HEADER and doubt.suggestion:
                 source = source.with_options(header_row=int(doubt.suggestion))

@@ -107,6 +107,24 @@ class ImportRequest:
             count = len(record["files"])
             lists = {name: tuple(record[name]) for name in ("ignore", "features")}
             choices: dict[str, Any] = record | lists | {"files": inputs[:count], "samples": inputs[count:]}
-            return cls(**choices)
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError("The saved import settings are damaged.") from error
+            request = cls(**choices)
+            if request._is_well_formed():
+                return request
+        except (AttributeError, KeyError, TypeError, ValueError):
+            pass
+        raise InputError("The saved import settings are damaged.")
+
+    def _is_well_formed(self) -> bool:
+        options = [each.options for each in self.inputs]
+        names = [*self.ignore, *self.features, *(each.name for each in self.inputs)]
+        optional = [self.outcome, self.study, self.target, self.id]
+        optional += [text for each in options for text in (each.encoding, each.separator, each.sheet)]
+        return (
+            all(isinstance(name, str) for name in names)
+            and all(isinstance(text, str | None) for text in optional)
+            and all(each.separator is None or len(each.separator) == 1 for each in options)
+            and all(
+                each.decimal in (None, ".", ",") and each.samples_in_columns in (None, True, False) for each in options
+            )
+            and all(isinstance(each.header_row, int | None) for each in options)
+        )

@@ -9,6 +9,7 @@ from engine.data.names import column_key, id_key
 from engine.data.reading import read_table
 from engine.data.request import ImportRequest, Input
 from engine.data.shaping import has_samples_in_columns, with_samples_in_rows
+from engine.data.summaries import without_summaries
 from engine.data.table import Table
 from engine.progress import Progress
 
@@ -39,7 +40,9 @@ class Shelf:
             turn = has_samples_in_columns(table, wanted, sample_ids)
         resolved = table.input.with_options(samples_in_columns=turn)
         found = self._profiles.get(resolved) or earlier._profiles.get(resolved)
-        self._profiles[resolved] = found or profile(with_samples_in_rows(table, turn), progress.part(0.9, 1))
+        self._profiles[resolved] = found or profile(
+            without_summaries(with_samples_in_rows(table, turn)), progress.part(0.9, 1)
+        )
         if self._keep or not turn:
             self._tables[as_filed] = self._tables[table.input] = table
         return self._profiles[resolved]

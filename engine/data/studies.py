@@ -13,6 +13,8 @@ class Study:
     outcome: Floats
     ids: tuple[str, ...] | None = None
     """One a row, empty where a row has none. Equal ids are one sample, within a study or across studies."""
+    has_rows: bool = True
+    """False where the rows are stand-ins that have only a summary's means and cross-products."""
 
     @property
     def size(self) -> int:

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.data import limits
 from engine.data.names import quoted
 from engine.data.request import Input
@@ -108,6 +108,14 @@ class Table:
         numbers = cells.copy()
         numbers[found] = self.word_numbers[places[found]]
         return numbers
+
+    @cached_property
+    def _text_words(self) -> Flags:
+        return np.array([word.form is not Form.MISSING and math.isnan(word.number) for word in self.words] + [False])
+
+    def is_text(self, cells: Floats) -> Flags:
+        """Which of these cells are neither numbers nor gaps."""
+        return self._text_words[word_places(cells)]
 
     def texts(self, cells: Floats) -> list[str]:
         """A row or column of the table's cells as text, blank for a gap."""

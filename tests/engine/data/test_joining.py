@@ -1,0 +1,91 @@
+import pytest
+
+from engine.data.problems import NeedsChoice
+from tests.engine.data.lab_tables import (
+    assert_holds,
+    assert_same,
+    by_id,
+    csv,
+    file,
+    guess,
+    load,
+    said,
+    study_table,
+    with_cell,
+)
+
+TABLE = study_table(features=12)
+SPECTRA = TABLE.drop(columns=["site", "protein"])
+SHEET = TABLE[["sample", "site", "protein"]]
+
+
+def sheets(*tables):
+    return tuple(file(table, f"sheet {number}.csv") for number, table in enumerate(tables, 1))
+
+
+def test_a_sheet_is_joined_by_id_and_its_other_numbers_are_no_features():
+    sheet = SHEET.assign(fat=TABLE["1100"], sample=SHEET["sample"].str.lower())[::-1]
+    assert_holds(load(SPECTRA, samples=sheets(sheet)), TABLE)
+    assert by_id(load(SPECTRA, samples=sheets(sheet), features=("fat",)), "fat")["S03"] == TABLE["1100"][3]
+
+
+def test_two_sheets_can_share_the_roles():
+    assert_holds(guess(SPECTRA, samples=sheets(SHEET[["sample", "site"]], SHEET[["protein", "sample"]][::-1])), TABLE)
+
+
+@pytest.mark.parametrize("corner", ["", "#OTU ID", "whatever"])
+def test_an_omics_table_is_turned_to_fit_its_sheet_in_either_order(corner):
+    omics = SPECTRA.set_index("sample").T
+    omics.insert(0, "description", [f"made-up gene {row}" for row in range(12)])
+    files = [file(csv(omics, sep="\t", index=True, index_label=corner), "counts.tsv"), *sheets(SHEET)]
+    assert_holds(guess(*files), TABLE)
+    assert_holds(load(*files[::-1]), TABLE)
+
+
+def test_samples_that_the_sheet_lacks_are_named():
+    studies = load(SPECTRA, samples=sheets(SHEET.drop(index=12)))
+    assert_holds(studies, TABLE.drop(index=12))
+    assert '"S12"' in said(studies)
+
+
+def test_ids_that_lost_their_zeros_still_match():
+    numbers = range(100, 120)
+    spectra = SPECTRA.assign(sample=[f"0{number}" for number in numbers]).rename(columns={"sample": ""})
+    assert_same(guess(spectra, samples=sheets(SHEET.assign(sample=numbers)[::-1])), load(TABLE))
+
+
+@pytest.mark.parametrize("row_numbers", [False, True])
+def test_row_order_is_used_only_when_confirmed(row_numbers):
+    spectra, sheet = (csv(table.drop(columns="sample"), index=row_numbers) for table in (SPECTRA, SHEET))
+    with pytest.raises(NeedsChoice, match="--by-row-order"):
+        guess(spectra, samples=sheets(sheet))
+    assert_same(guess(spectra, samples=sheets(sheet), by_row_order=True), load(TABLE))
+
+
+@pytest.mark.parametrize("decimal", ".,")
+def test_a_sheet_may_be_one_column_with_gaps(decimal):
+    outcome = SHEET[["protein"]].mask(SHEET.index.to_series() == 0, axis=0)
+    studies = guess(SPECTRA, samples=sheets(csv(outcome, sep=";", decimal=decimal)), by_row_order=True)
+    assert dict(zip(studies.target.ids, studies.target.outcome, strict=True)) == dict(
+        SHEET[1:][["sample", "protein"]].values
+    )
+
+
+@pytest.mark.parametrize(
+    ("sheet", "choices", "message"),
+    [
+        (SHEET[1:], {"by_row_order": True}, "19 rows and the data have 20"),
+        (SHEET.assign(sample=SHEET["sample"] + "x"), {}, r'ids such as "S00".*has "S00x"'),
+        (with_cell(SHEET, 5, "sample", "S02"), {}, r'row 7, column "sample", holds "S02", as row 4 does'),
+    ],
+    ids=["lengths", "other ids", "an id twice"],
+)
+def test_a_sheet_that_does_not_fit_is_refused(sheet, choices, message):
+    with pytest.raises(NeedsChoice, match=message):
+        load(SPECTRA, samples=sheets(sheet), **choices)
+
+
+def test_a_sheet_may_list_the_same_ids_once_for_each_study():
+    table = TABLE.assign(sample=[f"S{row}" for row in (*range(8), *range(12))])
+    studies = load(table.drop(columns="protein"), samples=sheets(table[["sample", "site", "protein"]][::-1]))
+    assert_same(studies, load(TABLE))
