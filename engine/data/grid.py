@@ -1,16 +1,20 @@
 """Fills a table's array row by row. Nearly all of an import's time is spent here."""
 
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 import simdjson
 from fastnumbers import try_array
 
-from engine.arrays import Flags
+from engine.arrays import Flags, Floats
 from engine.data.layout import Layout, is_comment
 from engine.data.names import counted, tidy
 from engine.data.table import Vocabulary
 from engine.errors import InputError
+
+# JSON has no number for a gap, so the lowest one stands in.
+_GAP = -sys.float_info.max
 
 
 class Grid:
@@ -25,6 +29,8 @@ class Grid:
         self._header_cells: Sequence[str | float] = ()
         self._header_start = ""
         self._json = simdjson.Parser()
+        self._has_gaps = False
+        self._mostly_words = layout.numeric.mean() < 0.5
         plain = layout.numeric.copy()
         plain[list(layout.labels)] = False
         self._start, self._stop = _longest_run(plain)
@@ -58,11 +64,11 @@ class Grid:
             return False
         if separator != ",":
             run = run.replace(",", ".").replace(separator, ",")
-        try:
-            numbers = np.frombuffer(self._json.parse(f"[{run}]").as_buffer(of_type="d"))  # type: ignore[union-attr]
-        except (ValueError, TypeError, RuntimeError):
-            return False
-        if len(numbers) != self._stop - self._start:
+        numbers = None if self._has_gaps else self._parse(run)
+        if numbers is None and (numbers := self._parse(_with_gaps_marked(run))) is not None:
+            gaps = numbers == _GAP
+            numbers, self._has_gaps = np.where(gaps, np.nan, numbers), bool(gaps.any())
+        if numbers is None or len(numbers) != self._stop - self._start:
             return False
         row = self._next_row(number)
         row[self._start : self._stop] = numbers
@@ -70,17 +76,26 @@ class Grid:
             row[place] = self._vocabulary.verbatim(cell) if is_label else self._vocabulary[cell]
         return True
 
+    def _parse(self, run: str) -> Floats | None:
+        try:
+            return np.frombuffer(self._json.parse(f"[{run}]").as_buffer(of_type="d"))  # type: ignore[union-attr]
+        except (ValueError, TypeError, RuntimeError):
+            return None
+
     def add_cells(self, number: int, cells: Sequence[str | float]) -> None:
         if cells == self._header_cells or not self._fits(number, cells):
             return
         cells = [*cells[: self._width], *[""] * (self._width - len(cells))]
-        plain = cells
-        if self._vocabulary.decimal == ",":
-            plain = [c if isinstance(c, float) else "" if "." in c else c.replace(",", ".") for c in cells]
         row = self._next_row(number)
-        try_array(plain, row, on_fail=np.nan, inf=np.nan, nan=np.nan)
-        others = np.flatnonzero(np.isnan(row))
-        row[others] = [self._vocabulary[str(cells[place])] for place in others.tolist()]
+        if self._mostly_words:
+            row[:] = np.fromiter(map(self._vocabulary.__getitem__, cells), float, self._width)
+        else:
+            plain = cells
+            if self._vocabulary.decimal == ",":
+                plain = [c if isinstance(c, float) else "" if "." in c else c.replace(",", ".") for c in cells]
+            try_array(plain, row, on_fail=np.nan, inf=np.nan, nan=np.nan)
+            others = np.flatnonzero(np.isnan(row))
+            row[others] = [self._vocabulary[cells[place]] for place in others.tolist()]
         for place in self._layout.labels:
             if isinstance(cell := cells[place], str):
                 row[place] = self._vocabulary.verbatim(cell)
@@ -107,7 +122,7 @@ class Grid:
             f"{counted(self._layout.least_width, 'column')}. It {cause}: correct or delete it."
         )
 
-    def _next_row(self, number: int) -> np.ndarray:
+    def _next_row(self, number: int) -> Floats:
         if len(self.lines) == len(self.cells):
             raise InputError(f"{self._file} changed while it was being read. Open it again.")
         self.lines.append(number)
@@ -116,6 +131,18 @@ class Grid:
     @property
     def footer_row(self) -> int | None:
         return self._footer[0] if self._footer else None
+
+
+def _with_gaps_marked(run: str) -> str:
+    # The spaces keep the stand-in from joining any digits beside it.
+    gap = f" {_GAP} "
+    for mark in ("NA", "NaN", "nan"):
+        if mark[0] in run:
+            run = run.replace(mark, gap)
+    run = f",{run},"
+    while ",," in run:
+        run = run.replace(",,", f",{gap},")
+    return run[1:-1]
 
 
 def _is_prose(cells: Sequence[str | float], width: int) -> bool:

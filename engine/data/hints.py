@@ -11,6 +11,11 @@ STUDY_NAMES = (
 )
 TARGET_NAMES = ("target", "mine", "my study", "own", "ours")
 
+_STUDY_RANKS = {
+    name + ending: rank
+    for rank, name in enumerate(STUDY_NAMES)
+    for ending in ("", *(joint + word for joint in ("", " ", "_", ".", "-") for word in ("id", "name")))
+}
 _SPECIMEN = "sample|specimen|subject|patient|participant|animal|mouse|plant|plot|individual|probe"
 _ID = re.compile(
     rf"(?:.*[ _.-])?(?:id|uid|identifier|barcode|accession)|[if]id"
@@ -51,5 +56,4 @@ def names_features(name: str) -> bool:
 
 def study_rank(name: str) -> int | None:
     """Lower for a name that more surely labels studies."""
-    stem = re.sub(r"[ _.-]?(?:id|name)$", "", column_key(name))
-    return STUDY_NAMES.index(stem) if stem in STUDY_NAMES else None
+    return _STUDY_RANKS.get(column_key(name))

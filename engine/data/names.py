@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _WHOLE = re.compile(r"0*(\d+)(?:[.,]0+)?")
 _NUMERIC = re.compile(r"-?\d*[.,]\d+(?:e[-+]\d+)?")
@@ -27,7 +28,10 @@ def study_key(text: str) -> str:
     return id_key(text).replace(" ", "").rstrip(".")
 
 
+@lru_cache(maxsize=1 << 16)
 def column_key(text: str) -> str:
+    if text.isascii() and text.isidentifier():
+        return text.lower()
     key = id_key(text).lstrip("# ") or text.strip()
     return f"{float(key.replace(',', '.')):.12g}" if _NUMERIC.fullmatch(key) else key
 

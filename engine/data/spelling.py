@@ -43,9 +43,11 @@ _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 _TYPOGRAPHY = str.maketrans("−–‐‑－＋．，％", "-----+.,%")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_MAY_START_A_VALUE = frozenset({*_MONTHS, "inf"})
 _DATE = re.compile(
-    rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d{{4}}-\d\d|(?:\d\d?[-. ]*)?{_MONTH}[- ]*\d{{1,4}}(?:,? \d{{4}})?"
+    rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d{{4}}-\d\d|\d\d?[-. ]*{_MONTH}[- ]*\d{{2,4}}|{_MONTH}[- ]\d{{1,4}}(?:,? \d{{4}})?"
     rf"|\d\d?[- ]{_MONTH})(?:[ t]\d\d?:.*)?|\d\d?:\d\d.*",
     re.IGNORECASE,
 )
@@ -60,6 +62,8 @@ def read_word(cell: str, decimal: str) -> Word:
     text = tidy(cell)
     if text.casefold() in MISSING_MARKS:
         return Word(text, Form.MISSING)
+    if text[0].isalpha() and text[:3].lower() not in _MAY_START_A_VALUE:
+        return Word(text, Form.TEXT)
     plain = text if text.isascii() else text.translate(_TYPOGRAPHY)
     digits = plain.removesuffix("%").rstrip()
     if _NUMBER[decimal].fullmatch(digits) and math.isfinite(number := float(digits.translate(_TO_PLAIN[decimal]))):

@@ -38,7 +38,7 @@ def blocks(count: int, cells_each: int) -> Iterator[slice]:
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
-class Vocabulary(dict[str, float]):
+class Vocabulary(dict[str | float, float]):
     """Maps the text of a cell to the float that stands for it."""
 
     def __init__(self, file: str, decimal: str) -> None:
@@ -47,8 +47,10 @@ class Vocabulary(dict[str, float]):
         self.words: list[Word] = []
         self._cells: dict[str, float] = {}
 
-    def __missing__(self, text: str) -> float:
-        word = read_word(text, self.decimal)
+    def __missing__(self, text: str | float) -> float:
+        if isinstance(text, float) and math.isfinite(text):
+            return text
+        word = read_word(str(text), self.decimal)
         if word.form is Form.NUMBER:
             return word.number
         self[text] = math.nan if word.form is Form.MISSING else self._enter(word)

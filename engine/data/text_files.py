@@ -59,13 +59,15 @@ def detect_encoding(source: Input) -> str:
         stretches = (stream.read(1 << 16) for _ in range(512))
         first = next(stretches)
         telling = next((stretch for stretch in chain([first], stretches) if not stretch.isascii()), first)
+    if telling.isascii() and b"\0" not in telling:
+        return "utf-8"
     # The detector knows languages, so it is shown the words without the numbers that would drown them.
     words = b" ".join(dict.fromkeys(re.split(rb"[-+.,;|\t\r\n\d]{3,}", telling)))
-    candidates = [*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be"]
+    candidates = [*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be"]
     found = chardet.detect(words, include_encodings=candidates, no_match_encoding="utf-8", compat_names=False)
     if not found["encoding"]:
         raise InputError(f"{source.name} is not a table. Poolwise opens text tables, such as .csv, and workbooks.")
-    return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
+    return found["encoding"].removesuffix("-sig")
 
 
 @contextmanager

@@ -39,7 +39,9 @@ def test_rows_without_outcome_study_or_features_are_set_aside_and_counted():
     assert said(studies).count("Set aside 1 row") == 3
 
 
-@pytest.mark.parametrize("word", ["see notes", "<0.01", "inf", "1e999", "1.2.3", "[1]", "true", "1_0", "3 mg"])
+@pytest.mark.parametrize(
+    "word", ["see notes", "<0.01", "inf", "1e999", "1.2.3", "[1]", "true", "1_0", "3 mg", "1NA", "NA5", "1 2"]
+)
 @pytest.mark.parametrize("row", [0, 13])
 def test_a_stray_word_is_named_by_row_and_column(word, row):
     with pytest.raises(InputError, match=f'row {row + 2}, column "1104".*--ignore'):
