@@ -12,9 +12,10 @@ from app.import_session import DialogSession
 from app.jobs import JobRunner
 from engine.data import edits
 from engine.data.overview import Overview, look_over
-from engine.data.problems import NeedsChoice, window_wording
+from engine.data.problems import NeedsChoice, Setting, window_wording
 from engine.data.request import ImportRequest
 from engine.data.shelf import Shelf
+from engine.errors import InputError
 from widgets.importing.buttons import button
 from widgets.importing.dialog import NOTHING_TO_PASTE, ImportDialog
 from widgets.importing.file_list import FileList, ask_for_files
@@ -99,6 +100,7 @@ class ImportPanel(QWidget):
         layout.addWidget(self.review_button)
         layout.addSpacing(4)
         layout.addWidget(self.roles)
+        layout.addStretch()
 
     def _add_chosen_files(self) -> None:
         if paths := ask_for_files(self):
@@ -126,7 +128,7 @@ class ImportPanel(QWidget):
         problem = overview.problem
         if not problem and not overview.outcome_unconfirmed:
             self._adopt(overview)
-        elif problem and self._changed_role:
+        elif problem and self._changed_role and not _needs_the_preview(problem):
             self.roles.show_error(self._changed_role, window_wording(problem))
             self.failed.emit(window_wording(problem))
         elif not problem or isinstance(problem, NeedsChoice):
@@ -166,3 +168,7 @@ class ImportPanel(QWidget):
             self.files.show_files(self._current.files)
             self.summary.setText(self._current.summary)
             self.roles.show_overview(self._current)
+
+
+def _needs_the_preview(problem: InputError) -> bool:
+    return isinstance(problem, NeedsChoice) and problem.setting in (Setting.IGNORE, Setting.ROW_ORDER)

@@ -37,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     roles.add_argument("--by-row-order", action="store_true", help="join sample sheets by row order, not by id")
     reading = parser.add_argument_group(
         "reading files",
-        "Each is worked out from the file unless it is given. A value applies to every FILE; "
-        "write NAME=VALUE to apply it to one file or sample sheet.",
+        "Each is worked out from the file unless it is given. A value applies to every FILE, and a decimal mark or "
+        "encoding to sample sheets too; write NAME=VALUE to apply it to one file or sample sheet.",
     )
     for option, metavar, text in (
         ("--separator", "NAME", f"{', '.join(SEPARATORS)}, or the character itself"),
@@ -69,19 +69,19 @@ def _inputs(path: Path, arguments: argparse.Namespace) -> list[Input]:
     """The file with its options, once for each worksheet that is asked for."""
     names = {name for each in arguments.files + arguments.samples for name in (str(each), each.name)}
 
-    def values(given: list[str]) -> list[str]:
+    def values(given: list[str], sheets_too: bool = False) -> list[str]:
         pairs = [each.rpartition("=") for each in given]
         own = [value for name, _, value in pairs if name in (str(path), path.name)]
         general = [each for each, (name, _, _) in zip(given, pairs, strict=True) if name not in names]
-        return own or (general if path in arguments.files else [])
+        return own or (general if sheets_too or path in arguments.files else [])
 
-    def last(given: list[str], convert: Callable[[str], object]) -> object:
-        return convert(found[-1]) if (found := values(given)) else None
+    def last(given: list[str], convert: Callable[[str], object], *, sheets_too: bool = False) -> object:
+        return convert(found[-1]) if (found := values(given, sheets_too)) else None
 
     source = Input.from_path(path).with_options(
         separator=last(arguments.separator, _separator),
-        decimal=last(arguments.decimal, lambda text: _named(text, DECIMAL_MARKS, "--decimal")),
-        encoding=last(arguments.encoding, str),
+        decimal=last(arguments.decimal, lambda text: _named(text, DECIMAL_MARKS, "--decimal"), sheets_too=True),
+        encoding=last(arguments.encoding, str, sheets_too=True),
         header_row=last(arguments.header_row, _row_number),
         samples_in_columns=last(arguments.samples_in, lambda text: _named(text, _ORIENTATIONS, "--samples-in")),
     )

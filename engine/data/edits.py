@@ -22,8 +22,18 @@ def with_role(request: ImportRequest, role: str, name: str) -> ImportRequest:
     return replace(request, **changes)
 
 
+def _looking_again(request: ImportRequest) -> ImportRequest:
+    """Where no study or id column was found, the changed files may have one."""
+    lone = not request.study and len(request.files) == 1
+    return replace(request, study=request.study or None, id=request.id or None, target=None if lone else request.target)
+
+
 def with_inputs(request: ImportRequest, added: Iterable[Input]) -> ImportRequest:
-    return replace(request, files=(*request.files, *added), study=request.study or None, id=request.id or None)
+    return replace(_looking_again(request), files=(*request.files, *added))
+
+
+def with_matching(request: ImportRequest, by_row_order: bool) -> ImportRequest:
+    return replace(_looking_again(request), by_row_order=by_row_order)
 
 
 def with_paths(request: ImportRequest, paths: Iterable[Path | str]) -> ImportRequest:
@@ -49,8 +59,7 @@ def replacing(request: ImportRequest, old: Input, *new: Input) -> ImportRequest:
 def with_option(request: ImportRequest, source: Input, option: str, value: object) -> ImportRequest:
     kept = _READING_ORDER[: _READING_ORDER.index(option)] if option in _READING_ORDER else None
     reopened = {each.name: None for each in fields(ReadOptions) if kept is not None and each.name not in kept}
-    changed = replacing(request, source, source.with_options(**reopened | {option: value}))
-    return replace(changed, study=request.study or None, id=request.id or None)
+    return replacing(_looking_again(request), source, source.with_options(**reopened | {option: value}))
 
 
 def with_every_worksheet(request: ImportRequest, source: Input, names: Sequence[str]) -> ImportRequest:
@@ -58,7 +67,7 @@ def with_every_worksheet(request: ImportRequest, source: Input, names: Sequence[
 
 
 def as_sample_sheet(request: ImportRequest, source: Input, is_sheet: bool) -> ImportRequest:
-    rest = replace(replacing(request, source), study=request.study or None, id=request.id or None)
+    rest = _looking_again(replacing(request, source))
     return replace(rest, samples=(*rest.samples, source)) if is_sheet else replace(rest, files=(*rest.files, source))
 
 

@@ -89,7 +89,7 @@ class Coder:
     def _unreadable(self, position: int, row: int) -> InputError:
         coding = self._features[position].coding
         expected = {
-            Kind.NUMBER: "a plain number, written like the rest of the file's",
+            Kind.NUMBER: "a number like the others",
             Kind.GENOTYPE: f"a genotype of the alleles {', '.join(sorted(coding.levels))}",
             Kind.CATEGORY: f"one of {listed(sorted(coding.levels))}",
         }[coding.kind]

@@ -107,5 +107,6 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
         offered = column.name in request.features or (column.is_measurement and not is_sheet)
         return roles.get(column) or (FEATURE if offered and (used is None or column.key in used) else LEFT_OUT)
 
-    columns = tuple(found.columns.values())
+    # Columns with a role come first, where they can be seen.
+    columns = tuple(sorted(found.columns.values(), key=lambda column: roles.get(column, LEFT_OUT) == LEFT_OUT))
     return FileView(source, is_sheet, found.table, columns, tuple(map(role, columns)), worksheets=found.table.sheets)

@@ -8,25 +8,25 @@ from engine.errors import InputError
 class Setting(Enum):
     """A choice, with how to make it on the command line and in the window."""
 
-    ENCODING = ("Name the encoding with --encoding.", "Choose the encoding in the import settings.")
-    SEPARATOR = ("If the separator is wrong, give --separator.", "Check the separator in the import settings.")
-    DECIMAL = ("Give --decimal point or --decimal comma.", "Choose the decimal mark in the import settings.")
+    ENCODING = ("Name the encoding with --encoding.", "Choose the encoding.")
+    SEPARATOR = ("If the separator is wrong, give --separator.", "Check the separator.")
+    DECIMAL = ("Give --decimal point or --decimal comma.", "Choose the decimal mark.")
     HEADER = (
         "Give the row of column names with --header-row, or 0 if there is none.",
-        "Choose the header row in the import settings.",
+        "Choose the header row.",
     )
-    SHEET = ("Choose with --sheet.", "Choose the worksheet in the import settings.")
-    OUTCOME = ("Name the outcome with --outcome.", "Choose the column to predict as the outcome.")
-    STUDY = ("Name the study column with --study.", "Choose the study column.")
+    SHEET = ("Choose with --sheet.", "Choose the worksheet.")
+    OUTCOME = ("Name the outcome with --outcome.", "Choose the outcome.")
+    STUDY = ("Name the study column with --study.", "Check the study column.")
     TARGET = ("Name your own study with --target.", "Choose your own study as the target.")
     ID = ("Name the column of sample ids with --id.", "Choose the sample id column.")
     ROW_ORDER = (
         "If they list the same samples in the same order, give --by-row-order.",
-        'If they list the same samples in the same order, tick "Match by row order" in the import settings.',
+        'If they list the same samples in the same order, set "Match by" to "Row order".',
     )
     IGNORE = (
         "Correct the file, or leave the column out with --ignore.",
-        "Correct the file, or leave the column out in the import settings.",
+        'Correct the file, or select the column and press "Leave out".',
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path, PurePath
 
@@ -77,7 +78,8 @@ def _family(key: str) -> str:
 def guess_study(frames: list[Frame], request: ImportRequest) -> str:
     columns = _common_columns(frames, request)
     wanted = study_key(request.target) if request.target else None
-    if len(frames) > 1 and wanted in set(map(study_key, file_study_names(frames))):
+    names_a_file = wanted in set(map(study_key, file_study_names(frames)))
+    if names_a_file and len(frames) > 1:
         return NO_COLUMN
     ranked = []
     for column in columns:
@@ -95,6 +97,8 @@ def guess_study(frames: list[Frame], request: ImportRequest) -> str:
             fits = 2 <= len(labels) <= column.table.size // 3 and (rank is not None or not labels <= _NOT_STUDY_LABELS)
         if fits:
             ranked.append((rank is None, rank, column.key, column.name))
+    if wanted is not None and not ranked and not names_a_file:
+        return guess_study(frames, replace(request, target=None))
     ranked.sort()
     # With no name to go by, only a lone column of categories is evident.
     return ranked[0][3] if ranked and (not ranked[0][0] or len(ranked) == 1) else NO_COLUMN

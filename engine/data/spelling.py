@@ -47,7 +47,8 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _MAY_START_A_VALUE = frozenset({*_MONTHS, "inf"})
 _DATE = re.compile(
-    rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d{{4}}-\d\d|\d\d?[-. ]*{_MONTH}[- ]*\d{{2,4}}|{_MONTH}[- ]\d{{1,4}}(?:,? \d{{4}})?"
+    rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d{{4}}-\d\d|\d\d?[-. ]*{_MONTH}[- ]*\d{{2,4}}"
+    rf"|{_MONTH}[- ]\d{{1,4}}(?:,? \d{{4}})?"
     rf"|\d\d?[- ]{_MONTH})(?:[ t]\d\d?:.*)?|\d\d?:\d\d.*",
     re.IGNORECASE,
 )

@@ -1,10 +1,8 @@
 """The import settings. The dialog only shows an `Overview` and asks for changes; its owner does the reading."""
 
-from dataclasses import replace
-
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from engine.data import edits
 from engine.data.names import counted, quoted
@@ -18,7 +16,7 @@ from widgets.importing.preview import Preview
 from widgets.importing.reading_form import EVERY_WORKSHEET, ReadingForm
 from widgets.importing.role_form import RoleForm
 from widgets.job_bar import JobBar
-from widgets.text import plain_label, plain_tip
+from widgets.text import plain_label
 from widgets.theme import primary_button
 
 NOTHING_TO_PASTE = "There is no table on the clipboard. In your spreadsheet, copy the cells with their column names."
@@ -39,8 +37,7 @@ class ImportDialog(QDialog):
         self.remove_button = button("Remove", "Take the selected file out of this analysis; the file is not deleted.")
         self.reading = ReadingForm()
         self.roles = RoleForm()
-        self.by_row_order = QCheckBox("Match by row order")
-        self.by_row_order.setToolTip(plain_tip("Pair the sample sheet's first row with the first sample, and so on."))
+        self.match_by = ChoiceBox("Match by", "How each row of a sample sheet finds its sample in the data.")
         self.preview = Preview()
         self.use_button = button("Use as features", "Predict from the selected columns; text is coded as categories.")
         self.leave_out_button = button("Leave out", "Do not predict from the selected columns.")
@@ -67,7 +64,7 @@ class ImportDialog(QDialog):
             left.addSpacing(8)
             left.addWidget(plain_label(title, "heading"))
             left.addWidget(form)
-        self.roles.form.addRow("", self.by_row_order)
+        self.match_by.add_to(self.roles.form)
         left.addStretch()
         boxes = self._settings.findChildren(ChoiceBox)
         label_width = max(box.label.sizeHint().width() for box in boxes)
@@ -103,7 +100,7 @@ class ImportDialog(QDialog):
         QShortcut(QKeySequence.StandardKey.Paste, self, self.paste_button.click)
         self.remove_button.clicked.connect(lambda: self._ask(edits.replacing(self._request, self._file.input)))
         self.roles.chosen.connect(lambda role, name: self._ask(edits.with_role(self._request, role, name)))
-        self.by_row_order.clicked.connect(lambda ticked: self._ask(replace(self._request, by_row_order=ticked)))
+        self.match_by.chosen.connect(lambda by_order: self._ask(edits.with_matching(self._request, by_order)))
         self.reading.chosen.connect(self._choose_option)
         self.reading.kind_chosen.connect(
             lambda is_sheet: self._ask(edits.as_sample_sheet(self._request, self._file.input, is_sheet))
@@ -127,11 +124,12 @@ class ImportDialog(QDialog):
             row = unread[0]
         elif not (same_files and names[row] == selected):
             row = names.index(selected) if selected in names else 0
-        self.files.show_files(overview.files)
+        with QSignalBlocker(self.files):
+            self.files.show_files(overview.files)
         self.files.setCurrentRow(row)
         self.roles.show_overview(overview)
-        self.by_row_order.setChecked(overview.request.by_row_order)
-        self.roles.form.setRowVisible(self.by_row_order, bool(overview.request.samples))
+        self.match_by.offer({False: "Sample id", True: "Row order"}, overview.request.by_row_order)
+        self.roles.form.setRowVisible(self.match_by, bool(overview.request.samples))
         self.set_busy(False)
         self._show_messages()
 
@@ -157,9 +155,7 @@ class ImportDialog(QDialog):
                 f"Target: {target.name} ({counted(target.size, 'sample')}). Sources: {sizes}.",
                 *overview.studies.notes,
             ]
-        _show_text(
-            self.problem, window_wording(problem).replace(" in the import settings", " on the left") if problem else ""
-        )
+        _show_text(self.problem, window_wording(problem) if problem else "")
         _show_text(self.headline, headline)
         self.details.setText("\n".join(details))
         self._notes.setVisible(bool(details))
@@ -178,7 +174,7 @@ class ImportDialog(QDialog):
             Setting.STUDY: self.roles.boxes["study"],
             Setting.TARGET: self.roles.boxes["target"],
             Setting.ID: self.roles.boxes["id"],
-            Setting.ROW_ORDER: self.by_row_order,
+            Setting.ROW_ORDER: self.match_by,
             Setting.IGNORE: self.leave_out_button,
         }
         return controls.get(setting)

@@ -1,6 +1,8 @@
 """A file's table as it was understood. Cells are fetched only as they come into view, so its size does not matter."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
@@ -15,7 +17,10 @@ _Role = Qt.ItemDataRole
 
 
 class PreviewModel(QAbstractTableModel):
-    view: FileView | None = None
+    def __init__(self, parent: QObject, shorten: Callable[[str], str]) -> None:
+        super().__init__(parent)
+        self.view: FileView | None = None
+        self._shorten = shorten
 
     def show_file(self, view: FileView) -> None:
         self.beginResetModel()
@@ -61,27 +66,29 @@ class PreviewModel(QAbstractTableModel):
             return "The start of the file, as it is written" if role == _Role.DisplayRole else None
         column, use = self.view.columns[section], self.view.roles[section]
         if role == _Role.DisplayRole:
-            return f"{column.name}\n{use}"
+            return f"{self._shorten(column.name)}\n{use}"
         return plain_tip(f"{column.name}: {use}; it holds {column.kind.value}.")
 
 
 class Preview(QTableView):
     def __init__(self) -> None:
         super().__init__()
-        self._model = PreviewModel(self)
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance("0" * 14)
+        self._model = PreviewModel(
+            self, lambda name: metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width - 12)
+        )
         self.setModel(self._model)
         self.setAccessibleName("Preview of the file")
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         self.setCornerButtonEnabled(False)
-        header = self.horizontalHeader()
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("0" * 13))
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
-        header.setHighlightSections(False)
-        self.verticalHeader().setHighlightSections(False)
+        for header, size in ((self.horizontalHeader(), width), (self.verticalHeader(), metrics.height() + 8)):
+            header.setDefaultSectionSize(size)
+            # A header that follows the selection looks at every selected cell each time it is painted.
+            header.setSelectionModel(QItemSelectionModel(self._model, self))
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
 
     def show_file(self, view: FileView) -> None:
         earlier = self._model.view

@@ -51,7 +51,7 @@ class ReadingForm(QWidget):
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
         self.kind = ChoiceBox(
-            "It holds",
+            "Contents",
             "A data file holds the features; a sample sheet adds each sample's outcome or study to it.",
         )
         self.kind.add_to(self.form)

@@ -38,7 +38,7 @@ class RoleForm(QWidget):
         request = overview.request
         columns = {name: name for name in overview.column_choices}
         outcomes = {name: name for name in (*overview.outcome_choices, request.outcome) if name}
-        no_column = "(one study a file)" if len(request.files) > 1 else "(none: one study)"
+        no_column = "(each file is a study)" if len(request.files) > 1 else "(none: all one study)"
         self.boxes["outcome"].offer(outcomes, request.outcome)
         self.boxes["study"].offer({NO_COLUMN: no_column} | columns, request.study)
         self.boxes["target"].offer(

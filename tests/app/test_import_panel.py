@@ -1,0 +1,258 @@
+import subprocess
+import sys
+import threading
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QComboBox, QLabel
+
+from app.import_panel import ImportPanel
+from engine.data import shelf
+from engine.data.loading import load_studies
+from tests.engine.data.lab_tables import assert_holds, assert_same, csv, study_table, with_cell
+
+TABLE = study_table()
+
+
+@pytest.fixture
+def panel(qtbot):
+    made = ImportPanel()
+    qtbot.addWidget(made)
+    made.emitted, made.failures = [], []
+    made.studies_ready.connect(made.emitted.append)
+    made.failed.connect(made.failures.append)
+    made.show()
+    yield made
+    made.shut_down()
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="data.csv"):
+        (tmp_path / name).write_text(content if isinstance(content, str) else csv(content), encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def settle(qtbot, panel):
+    def wait():
+        qtbot.waitUntil(lambda: not panel.runner.busy and not (panel.dialog and panel.dialog.job_bar.isVisible()))
+
+    return wait
+
+
+@pytest.fixture
+def opened(panel, save, settle):
+    panel.open([save(TABLE)])
+    settle()
+    return panel
+
+
+@pytest.fixture
+def pick(qtbot, settle):
+    def choose(box, text):
+        index = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert index >= 0
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(index, 0))
+        qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+        settle()
+
+    return choose
+
+
+def shown(panel):
+    return [box.currentText() for box in panel.roles.boxes.values()]
+
+
+def headers(dialog):
+    model = dialog.preview.model()
+    return [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+
+
+def select_column(dialog, name):
+    place = [header.split("\n")[0] for header in headers(dialog)].index(name)
+    dialog.preview.selectionModel().select(
+        dialog.preview.model().index(0, place), QItemSelectionModel.SelectionFlag.ClearAndSelect
+    )
+
+
+def test_good_guesses_need_no_click(opened):
+    (studies,) = opened.emitted
+    assert_holds(studies, TABLE)
+    assert shown(opened) == ["protein", "site", "Zürich (8)", "sample"]
+    assert opened.dialog is None
+    assert_same(load_studies(opened.request), studies)
+
+
+def test_changing_a_role_does_not_read_the_file_again(opened, pick, monkeypatch):
+    monkeypatch.setattr(shelf, "read_table", None)
+    pick(opened.roles.boxes["target"], "Lyon")
+    assert opened.emitted[-1].target.name == opened.request.target == "Lyon"
+    pick(opened.roles.boxes["study"], "(none")
+    assert opened.emitted[-1].target.size == 20
+
+
+def test_opening_a_file_again_reads_it_again(opened, save, settle):
+    opened.open([save(TABLE[1:])])
+    settle()
+    assert opened.emitted[-1].target.size == 7
+
+
+def test_a_choice_that_fails_is_undone_and_explained_beside_its_box(opened, pick):
+    before = shown(opened)
+    pick(opened.roles.boxes["study"], "sample")
+    assert (shown(opened), len(opened.emitted)) == (before, 1)
+    assert opened.roles.error.isVisible()
+    assert "at least 5" in opened.roles.error.text()
+    assert "--" not in opened.roles.error.text()
+    assert opened.roles.boxes["study"].y() < opened.roles.error.y() < opened.roles.boxes["target"].y()
+    pick(opened.roles.boxes["target"], "Lyon")
+    assert not opened.roles.error.isVisible()
+
+
+def test_a_file_that_fails_leaves_the_open_work_and_can_be_looked_at(opened, save, settle):
+    before = opened.request
+    opened.open([save(csv(TABLE)[:-30], "cut.csv")])
+    settle()
+    assert (opened.request, opened.files.item(0).text(), len(opened.emitted)) == (before, "data.csv", 1)
+    assert "row 21" in opened.error.text() == opened.failures[0]
+    opened.review_button.click()
+    assert opened.dialog.preview.model().index(0, 0).data().startswith("sample,site")
+    assert not opened.dialog.import_button.isEnabled()
+
+
+def test_cancelling_leaves_the_panel_as_it_was(opened, save, qtbot, monkeypatch):
+    before, started = shown(opened), threading.Event()
+
+    def endless(source, progress):
+        started.set()
+        progress.cancelled.wait(10)
+        progress.check()
+
+    monkeypatch.setattr(shelf, "read_table", endless)
+    opened.open([save(TABLE, "other.csv")])
+    assert started.wait(10)
+    opened.runner.cancel()
+    opened.shut_down()
+    qtbot.wait(1)
+    assert (shown(opened), len(opened.emitted), opened.roles.isEnabled()) == (before, 1, True)
+
+
+def test_an_outcome_that_is_not_evident_takes_one_click(panel, save, settle):
+    panel.open([save(TABLE.iloc[:, ::-1].set_axis([*"abcdefgh", "quality", "site", "sample"], axis=1))])
+    settle()
+    assert panel.emitted == []
+    assert '"quality"' in panel.dialog.headline.text()
+    panel.dialog.import_button.click()
+    assert panel.emitted[0].outcome_name == "quality"
+    assert panel.dialog is None
+
+
+def test_an_ambiguous_decimal_mark_is_asked_about(panel, save, settle, pick):
+    panel.open([save("y;a\n" + "".join(f"{row + 1},250;{9 - row},125\n" for row in range(6)))])
+    settle()
+    assert "decimal mark" in panel.dialog.problem.text()
+    assert "--" not in panel.dialog.problem.text()
+    pick(panel.dialog.reading.boxes["decimal"], "Comma")
+    assert panel.dialog.preview.model().index(0, 0).data() == "1.25"
+    panel.dialog.import_button.click()
+    assert panel.emitted[0].target.outcome.min() == 1.25
+
+
+def test_row_order_is_confirmed_in_the_dialog(panel, save, settle, pick):
+    panel.open([save(TABLE.iloc[:, 3:], "X.csv"), save(TABLE[["site", "protein"]], "Y.csv")])
+    settle()
+    assert not panel.dialog.import_button.isEnabled()
+    pick(panel.dialog.match_by, "Row order")
+    panel.dialog.import_button.click()
+    assert [study.size for study in panel.emitted[0].all] == [8, 12]
+    assert panel.files.item(1).text() == "Y.csv (sample sheet)"
+
+
+def test_columns_are_left_out_and_taken_in_from_the_preview(panel, save, settle):
+    panel.open([save(with_cell(TABLE, 4, "1104", "see notes").assign(sex=["m", "f"] * 10))])
+    settle()
+    dialog = panel.dialog
+    assert dialog.preview.currentIndex().data() == "see notes"
+    dialog.leave_out_button.click()
+    settle()
+    select_column(dialog, "sex")
+    dialog.use_button.click()
+    settle()
+    assert {"1104\nleft out", "sex\nfeature", "protein\noutcome", "site\nstudy", "sample\nsample id"} < set(
+        headers(dialog)
+    )
+    dialog.import_button.click()
+    assert (panel.request.ignore, panel.request.features) == (("1104",), ("sex",))
+
+
+def test_a_wrong_override_can_be_taken_back_and_cancel_keeps_everything(opened, pick):
+    before = opened.request
+    opened.settings_button.click()
+    for option, wrong, right in (
+        ("separator", "Pipe", "Comma"),
+        ("header_row", "No header", "Row 1"),
+        ("samples_in_columns", "Columns", "Rows"),
+    ):
+        pick(opened.dialog.reading.boxes[option], wrong)
+        assert "protein\noutcome" not in headers(opened.dialog)
+        pick(opened.dialog.reading.boxes[option], right)
+        assert_holds(opened.dialog.overview.studies, TABLE)
+    pick(opened.dialog.roles.boxes["target"], "Lyon")
+    opened.dialog.cancel_button.click()
+    assert (opened.request, len(opened.emitted), opened.dialog) == (before, 1, None)
+
+
+def test_worksheets_are_offered_and_can_each_be_a_study(panel, tmp_path, settle, pick):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for site in ("Zürich", "Lyon"):
+            TABLE[TABLE.site == site].drop(columns="site").to_excel(book, sheet_name=site, index=False)
+    panel.open([tmp_path / "book.xlsx"])
+    settle()
+    pick(panel.dialog.reading.boxes["sheet"], "All")
+    panel.dialog.import_button.click()
+    assert_holds(panel.emitted[0], TABLE)
+
+
+def test_a_file_is_added_as_a_source_and_removed_again(panel, save, settle):
+    for site in ("Zürich", "Lyon"):
+        panel.add([save(TABLE[TABLE.site == site].drop(columns="site"), f"{site}.csv")])
+        settle()
+    assert_holds(panel.emitted[-1], TABLE)
+    panel.settings_button.click()
+    panel.dialog.remove_button.click()
+    settle()
+    panel.dialog.import_button.click()
+    assert [study.name for study in panel.emitted[-1].all] == ["Lyon"]
+
+
+def test_a_table_is_pasted_from_a_spreadsheet(panel, settle):
+    QGuiApplication.clipboard().clear()
+    panel.paste()
+    assert "clipboard" in panel.failures[0]
+    QGuiApplication.clipboard().setText(csv(TABLE, sep="\t", decimal=","))
+    panel.paste()
+    settle()
+    assert_holds(panel.emitted[0], TABLE)
+
+
+def test_names_are_never_markup_and_every_box_is_named_and_explained(panel, save, settle):
+    panel.open([save(TABLE.rename(columns={"protein": "<b>x</b>"}))])
+    settle()
+    panel.settings_button.click()
+    assert shown(panel)[0] == "<b>x</b>"
+    assert "&lt;b&gt;x" in panel.dialog.preview.model().headerData(
+        2, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole
+    )
+    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in panel.findChildren(QLabel) if label.text())
+    assert all(box.accessibleName() and box.toolTip() for box in panel.findChildren(QComboBox))
+
+
+def test_the_panel_starts_without_the_statistics_libraries():
+    probe = "import sys, app.import_panel; print(sorted({'scipy', 'sklearn', 'pandas'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.strip() == "[]"
