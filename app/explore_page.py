@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 from app.explore_session import ExploreSession
 from engine.errors import InputError
 from engine.theory.exploration import explore, with_sweep
-from engine.theory.presets import DEFAULT, preset
+from engine.theory.presets import DEFAULT, Preset, preset
 from engine.theory.scenario import Scenario
 from widgets.explore.controls import with_tip
 from widgets.explore.panel import ScenarioPanel
@@ -49,7 +49,8 @@ class ExplorePage(QWidget):
         layout.addLayout(results, 1)
 
         self.panel.edited.connect(self._edit)
-        self.panel.chosen.connect(self.show_scenario)
+        self.panel.opened.connect(self.show_scenario)
+        self.panel.preset_chosen.connect(self._show_preset)
         self.plots.tabs.currentChanged.connect(self._choose_maps)
         self.job_bar.cancel_requested.connect(session.simulation.cancel)
         self.simulate_button.clicked.connect(session.simulate_again)
@@ -84,6 +85,10 @@ class ExplorePage(QWidget):
         # A spontaneous event means that the window was minimised, and a long simulation should then go on.
         if not event.spontaneous():
             self.session.pause()
+
+    def _show_preset(self, chosen: Preset) -> None:
+        self.plots.log_y.setChecked(chosen.log_error)
+        self.show_scenario(chosen.scenario)
 
     def _edit(self, scenario: Scenario, at_rest: bool = False) -> None:
         if scenario != self.scenario:

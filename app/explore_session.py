@@ -48,7 +48,7 @@ class ExploreSession(QObject):
 
     @property
     def simulated_for_exploration(self) -> tuple[SimulatedRisks, ...]:
-        matches = self.exploration and _same_simulation(self.exploration.scenario, self.scenario)
+        matches = self._simulated and self.exploration and _same_simulation(self.exploration.scenario, self.scenario)
         return self._simulated if matches else ()
 
     @property
@@ -58,7 +58,7 @@ class ExploreSession(QObject):
         return not (self._simulation_due or self.simulation.busy) and done < self.scenario.replicates
 
     def set_scenario(self, scenario: Scenario, *, at_rest: bool) -> None:
-        if not _same_simulation(scenario, self.scenario):
+        if not self._simulation_due and not _same_simulation(scenario, self.scenario):
             self._simulated, self._simulation_due = (), True
             self.simulation.cancel()
         self.scenario = scenario
@@ -95,7 +95,8 @@ class ExploreSession(QObject):
         """Leave the cores to others. A simulation that is cut short starts again on `resume`."""
         self._paused = True
         self._rest.stop()
-        self._simulation_due |= self.simulation.busy
+        if self.simulation.busy:
+            self._simulated, self._simulation_due = (), True
         self.theory.cancel()
         self.simulation.cancel()
 

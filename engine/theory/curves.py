@@ -11,7 +11,7 @@ from engine.theory.cases import Cases
 from engine.theory.corollary import limiting_ratio
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
-from engine.theory.scenario import Scenario, Sweep
+from engine.theory.scenario import Scenario, Sweep, Tuning
 
 POINTS = 200
 _AROUND_PEAK = np.array([-8, -4, -2, 0, 2, 4, 8])
@@ -32,16 +32,21 @@ class RiskCurves:
     def risk(self, strategy: Strategy) -> Floats:
         return self.bias[strategy] + self.variance[strategy]
 
+    def current_risks(self) -> dict[Strategy, float]:
+        """At the scenario's own value of the swept parameter; empty if the curves do not reach it."""
+        here = np.flatnonzero(self.values == self.scenario.value(self.sweep.parameter))
+        return {strategy: float(self.risk(strategy)[i]) for strategy in self.bias for i in here}
+
 
 def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -> RiskCurves:
     parameter, low, high = sweep.parameter, sweep.values[0], sweep.values[-1]
-    values = np.geomspace(low, high, POINTS) if is_logarithmic(sweep) else np.linspace(low, high, POINTS)
+    values = (np.geomspace if is_logarithmic(sweep) else np.linspace)(low, high, _point_count(scenario))
     if parameter.limits.whole:
         values = np.rint(values)
     peaks = _peaks(scenario, parameter)
-    # Without these a line would step over the peak, at a height that depends on where its points happen to fall.
-    near_peaks = np.add.outer(peaks, _AROUND_PEAK).ravel()
-    values = np.unique([*values, *sweep.values, *near_peaks[(near_peaks >= low) & (near_peaks <= high)]])
+    # Without points at each peak, a line would step over it at a height that depends on where the others fall.
+    extra = np.append(np.add.outer(peaks, _AROUND_PEAK), scenario.value(parameter))
+    values = np.unique(np.concatenate([values, sweep.values, extra[(extra >= low) & (extra <= high)]]))
     cases = Cases.of(scenario, {parameter: values})
     risks = expected_risks(cases, progress=progress)
     return RiskCurves(
@@ -70,11 +75,11 @@ def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
     rows = scenario.target_size + scenario.value(Parameter.SOURCE_SIZE)
     match parameter:
         case Parameter.SNR:
-            low, high = min(0.1, _round_up(value / 10)) if value else 0.1, max(100, _round_up(2 * value))
+            low, high = _round_up(min(0.1, value / 10) or 0.1), _round_up(max(100, 2 * value))
         case Parameter.PENALTY:
             low, high = 0.1, _round_up(max(100 * features, 2 * np.nan_to_num(value)))
         case Parameter.SSR:
-            low, high = 0, max(1, _round_up(2 * value))
+            low, high = 0, _round_up(max(1, 2 * value))
         case Parameter.FEATURES:
             high = _round_up(max(1.5 * features, 2 * rows, 42))
             low = high / 21
@@ -82,6 +87,12 @@ def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
             low, high = 0, _round_up(max(2 * value, min(1.6 * features, 10 * rows), 20))
     clip = parameter.limits.clip
     return Sweep.between(parameter, clip(low), clip(high), 21, parameter in (Parameter.SNR, Parameter.PENALTY))
+
+
+def _point_count(scenario: Scenario) -> int:
+    """A tuned fit has no peak, so fewer points draw it where many sources and bands make each one costly."""
+    costly = len(scenario.band_shares) * len(scenario.sources) > 300
+    return POINTS // 4 if costly and scenario.penalty is Tuning.BEST else POINTS
 
 
 def _round_up(value: float) -> float:

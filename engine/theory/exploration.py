@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 
 from engine.progress import SILENT, Progress
 from engine.strategies import Strategy
-from engine.theory import closed_forms
-from engine.theory.cases import Cases
 from engine.theory.curves import RiskCurves, default_sweep, risk_curves
 from engine.theory.maps import PoolingMap, SizeMap, pooling_map, size_map
 from engine.theory.parameters import Parameter
@@ -29,10 +27,11 @@ def explore(
     """A scenario with no sweep gets curves along a default one."""
     sweep = with_sweep(scenario).sweep
     assert sweep
+    curves = tuple(risk_curves(variant, sweep, progress) for variant in scenario.variants())
     return Exploration(
         scenario,
-        summary(scenario, progress),
-        tuple(risk_curves(variant, sweep, progress) for variant in scenario.variants()),
+        summary(scenario, progress, None if scenario.compare else curves[0].current_risks()),
+        curves,
         pooling_map(scenario, progress) if with_pooling_map else None,
         size_map(scenario, progress) if with_size_map else None,
     )
@@ -48,10 +47,12 @@ def with_sweep(scenario: Scenario) -> Scenario:
 
 def is_instant(scenario: Scenario) -> bool:
     """Whether closed forms give all of it, in a few milliseconds."""
-    cases = Cases.swept(scenario)
+    varied = [sweep.parameter for sweep in (scenario.sweep, scenario.compare) if sweep]
     return (
-        closed_forms.apply_to(cases)
-        and cases.unpenalised
+        len(scenario.band_shares) == 1
+        and not (scenario.test_variances or any(source.variances for source in scenario.sources))
+        and not scenario.has_means
+        and not {Parameter.PENALTY, Parameter.SOURCE_MEAN} & set(varied)
         and scenario.penalty == 0
         and scenario.source_weight == 1
         and len(scenario.sources) <= 5

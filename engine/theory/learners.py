@@ -9,15 +9,14 @@ from engine.progress import Progress
 from engine.theory import closed_forms
 from engine.theory.cases import Cases
 from engine.theory.scenario import Tuning
-from engine.theory.search import minimise
+from engine.theory.search import descend, minimise, refine_pair
 from engine.theory.solver import Fit, solve
 
 # The grid of Ramchandran and Mukherjee's simulations.
 LEAVE_ONE_OUT_PENALTIES = np.logspace(-6, 6, 20)
 
-# Natural logarithms of the factors tried on a first guess, and then around a good value.
-_WIDE = (-12, -6, -3, -1.2, 0, 1.2, 3, 6, 14)
-_NEAR = (-1.5, -0.3, 0, 0.3, 1.5)
+# Natural logarithms of the factors tried on a first guess.
+_OFFSETS = (-12, -6, -3, -1.2, 0, 1.2, 3, 6, 14)
 _FAINTEST_SIGNAL = 1e-12
 
 
@@ -51,15 +50,16 @@ def learn(cases: Cases, sizes: Floats, progress: Progress, source_weight: float 
     # An interpolator fits every row exactly, whatever its weight.
     interpolates = (penalty == 0) & (sizes.sum(1) < cases.features) & bool(cases.geometry.variances.all())
     weights = np.where(interpolates[:, None], 1.0, weights)
-    return Learner(sizes, weights, penalty, _fit(cases, sizes, penalty, weights))
+    return Learner(sizes, weights, penalty, _fit(tuner, penalty, weights))
 
 
-def _fit(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats) -> Fit:
+def _fit(tuner: "_Tuner", penalty: Floats, weights: Floats) -> Fit:
     """The exact form in each case that has one, and the general solver in the others."""
+    cases, sizes = tuner.cases, tuner.sizes
     has_form = (penalty == 0) & (weights == 1).all(1) & closed_forms.apply_to(cases)
     if has_form.all():
         return closed_forms.exact_fit(cases, sizes)
-    fit = solve(cases, sizes, penalty, weights)
+    fit = tuner.solve(penalty, weights)
     if not has_form.any():
         return fit
     exact = closed_forms.exact_fit(cases, sizes)
@@ -67,12 +67,10 @@ def _fit(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats) -> Fit:
     return replace(fit, scatter=scatter, variance=variance)
 
 
-@dataclass(frozen=True)
 class _Tuner:
-    cases: Cases
-    sizes: Floats
-    aim: int
-    progress: Progress
+    def __init__(self, cases: Cases, sizes: Floats, aim: int, progress: Progress) -> None:
+        self.cases, self.sizes, self.aim, self.progress = cases, sizes, aim, progress
+        self._last: tuple[Floats, Floats, Floats] | None = None
 
     def weights(self, log_weight: Floats) -> Floats:
         return np.exp(np.outer(log_weight, np.arange(self.sizes.shape[1]) > 0))
@@ -81,36 +79,47 @@ class _Tuner:
         guess = self._guess(weights)
         if self._guess_is_best(weights):
             return guess
-        return np.exp(minimise(lambda x: self._risk(np.exp(x), weights), np.log(guess), _WIDE, 5))
+        return np.exp(minimise(lambda x: self._risk(np.exp(x), weights), np.log(guess), _OFFSETS, 5))
 
     def best_weights(self, penalty: Floats) -> Floats:
-        return self.weights(minimise(lambda x: self._risk(penalty, self.weights(x)), np.zeros(len(penalty)), _WIDE, 5))
+        return self.weights(
+            minimise(lambda x: self._risk(penalty, self.weights(x)), np.zeros(len(penalty)), _OFFSETS, 5)
+        )
 
     def best_weights_and_penalty(self) -> tuple[Floats, Floats]:
-        """Search for each in turn. As a factor on its guess, the penalty hardly depends on the weight."""
+        """Search for each in turn, then for both. The penalty is sought as a factor on its guess."""
 
         def risk(log_weight: Floats, log_factor: Floats) -> Floats:
             weights = self.weights(log_weight)
             return self._risk(self._guess(weights) * np.exp(log_factor), weights)
 
-        log_weight = log_factor = np.zeros(len(self.cases))
-        for offsets in (_WIDE, _NEAR):
-            log_weight = minimise(lambda x: risk(x, log_factor), log_weight, offsets, 2)  # noqa: B023
-            log_factor = minimise(lambda x: risk(log_weight, x), log_factor, offsets, 2)  # noqa: B023
+        zero = np.zeros(len(self.cases))
+        first_weight = minimise(lambda x: risk(x, zero), zero, _OFFSETS, 1)
+        first_factor = minimise(lambda x: risk(first_weight, x), zero, _OFFSETS, 1)
+        log_weight, log_factor = refine_pair(risk, first_weight, first_factor, 4)
         weights = self.weights(log_weight)
         return weights, self._guess(weights) * np.exp(log_factor)
 
     def leave_one_out_penalty(self, weights: Floats) -> Floats:
         """The value on the grid that leave-one-out settles on in large samples. It serves the training rows."""
-        errors = [self._solve(np.full(len(weights), value), weights).held_out for value in LEAVE_ONE_OUT_PENALTIES]
-        return LEAVE_ONE_OUT_PENALTIES[np.array(errors).argmin(0)]
+        grid = LEAVE_ONE_OUT_PENALTIES
+        start = np.searchsorted(grid, self._guess(weights)).clip(1, len(grid) - 1)
+        return grid[descend(lambda i: np.asarray(self.solve(grid[i], weights).held_out), start, len(grid))]
 
-    def _solve(self, penalty: Floats, weights: Floats) -> Fit:
+    def solve(self, penalty: Floats, weights: Floats) -> Fit:
         self.progress.check()
-        return solve(self.cases, self.sizes, penalty, weights)
+        bound = None
+        if self._last and penalty.all():
+            # λt depends only on each λ/w_k, and rises with them, but never faster than in proportion.
+            last_penalty, last_weights, traces = self._last
+            growth = np.maximum(last_penalty / penalty, (last_weights / weights).max(1))
+            bound = growth[:, None] * traces
+        fit = solve(self.cases, self.sizes, penalty, weights, bound)
+        self._last = (penalty, weights, fit.traces) if penalty.all() and fit.traces is not None else None
+        return fit
 
     def _risk(self, penalty: Floats, weights: Floats) -> Floats:
-        fit, geometry = self._solve(penalty, weights), self.cases.geometry
+        fit, geometry = self.solve(penalty, weights), self.cases.geometry
         if self.aim:
             aim = np.sqrt(geometry.shares * geometry.test_variances)[:, None] * self.cases.shifts[:, None, self.aim]
             fit = replace(fit, offset=fit.offset - aim)

@@ -25,7 +25,7 @@ class PoolingMap:
     ratio: Floats
     """(SSR, SNR) the pooled risk over the target-only risk."""
     break_even: Floats
-    """For each SNR, the SSR at which the two are equal; NaN if there is none on the map."""
+    """For each SNR, the SSR from which pooling hurts: negative if it always does, NaN if nowhere on the map."""
     threshold: Floats
     """The same by Song, Bhattacharya and Sur's Proposition 3.3; NaN where that does not apply."""
 
@@ -56,15 +56,17 @@ def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = pooled / alone
         # The first crossing, by linear interpolation, which is exact for a fixed penalty and shifts at right angles.
-        above = (ratio > 1 + 1e-9).argmax(0)
+        hurts = ratio > 1 + 1e-9
+        above = np.maximum(hurts.argmax(0), 1)
         before, after = ratio[above - 1, np.arange(_CELLS)], ratio[above, np.arange(_CELLS)]
-        break_even = np.where(above > 0, ssr[above - 1] + ssr[1] * (1 - before) / (after - before), np.nan)
+        crossing = ssr[above - 1] + ssr[1] * (1 - before) / (after - before)
+    break_even = np.where(hurts.any(0) & (after > before), crossing, np.nan)
 
     source, *others = scenario.sources
     threshold = interpolator.pooling_threshold(scenario.features, scenario.target_size, source.size, snr)
     one_plain_source = not others and source.noise == 1 and 0 < source.size < scenario.features - scenario.target_size
     applies = one_plain_source and cases.unpenalised and closed_forms.apply_to(cases)
-    threshold = np.where(applies & (threshold >= 0), threshold, np.nan)
+    threshold = np.where(applies, threshold, np.nan)
     return PoolingMap(scenario, snr, ssr, ratio, break_even, threshold)
 
 

@@ -18,6 +18,8 @@ class Preset:
     title: str
     description: str
     scenario: Scenario
+    log_error: bool
+    """Whether its figures need a logarithmic vertical axis."""
 
 
 @cache
@@ -28,7 +30,8 @@ def presets() -> tuple[Preset, ...]:
         if file.name.endswith(".json"):
             content = json.loads(file.read_bytes())
             name = file.name.removesuffix(".json").partition("-")[2]
-            found.append(Preset(name, content["title"], content["description"], from_dict(content)))
+            scenario, log_error = from_dict(content), content.get("log_error", False)
+            found.append(Preset(name, content["title"], content["description"], scenario, log_error))
     return tuple(found)
 
 

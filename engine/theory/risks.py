@@ -40,7 +40,7 @@ def expected_risks(
         if strategy is Strategy.POOLED_WITH_SHIFT:
             risks[strategy] = Risk(*shift_correction.bias_and_variance(cases, progress))
         elif strategy is Strategy.ENSEMBLE:
-            risks[strategy] = _ensemble(cases, progress)
+            risks[strategy] = _ensemble(cases, progress, risks.get(Strategy.TARGET_ONLY))
         else:
             pooled = strategy is Strategy.POOLED
             sizes, weight = (cases.sizes, scenario.source_weight) if pooled else (cases.sizes * alone[0], 1)
@@ -49,14 +49,15 @@ def expected_risks(
     return risks
 
 
-def _ensemble(cases: Cases, progress: Progress) -> Risk:
+def _ensemble(cases: Cases, progress: Progress, target_only: Risk | None) -> Risk:
     """Fits to separate rows are independent, so their mean errors add and their fluctuations add in square."""
     sizes, alone = cases.sizes, np.eye(cases.sizes.shape[1])
     if cases.scenario.random_partition:
         total = np.maximum(sizes.sum(1, keepdims=True), 1)
         members = [learn(cases, sizes * sizes[:, [k]] / total, progress) for k in range(len(alone))]
     else:
-        members = [learn(cases, sizes * only, progress, aim=k) for k, only in enumerate(alone)]
+        members = list(target_only.learners) if target_only else []
+        members += [learn(cases, sizes * alone[k], progress, aim=k) for k in range(len(members), len(alone))]
     offsets = np.stack([member.fit.offset.reshape(len(cases), -1) for member in members], axis=1)
     scatter = np.column_stack([member.fit.scatter for member in members])
     variance = np.column_stack([member.fit.variance for member in members])

@@ -16,7 +16,7 @@ from engine.theory.scenario import Scenario
 
 FORMAT = "poolwise-scenario"
 VERSION = 1
-_NOTES = ("title", "description")
+_NOTES = ("title", "description", "log_error")
 _KINDS = {int: "a whole number", float: "a number", bool: "true or false", NoneType: "null"}
 
 

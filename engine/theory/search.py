@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.arrays import Flags, Floats, Ints
 
 _GOLDEN = 0.382
+_DIFFERENCE = 0.02
 
 
 def minimise(cost: Callable[[Floats], Floats], centre: Floats, offsets: Sequence[float], steps: int) -> Floats:
@@ -32,6 +33,37 @@ def _narrow(three: Floats, trial: Floats, rightwards: Flags, better: Flags) -> F
     left, best, right = three
     middle, end = np.where(better, trial, best), np.where(better, best, trial)
     return np.where(rightwards == better, [end, middle, right], [left, middle, end])
+
+
+def refine_pair(cost: Callable[[Floats, Floats], Floats], x: Floats, y: Floats, steps: int) -> tuple[Floats, Floats]:
+    """Newton's method in two variables, by finite differences, keeping only moves that lower the cost."""
+    h, least = _DIFFERENCE, cost(x, y)
+    for _ in range(steps):
+        east, west, north, south = cost(x + h, y), cost(x - h, y), cost(x, y + h), cost(x, y - h)
+        twist = cost(x + h, y + h) - east - north + least
+        curvature = np.array([[east + west - 2 * least, twist], [twist, north + south - 2 * least]]).T
+        values, vectors = np.linalg.eigh(curvature)
+        slope = np.vecmat(np.column_stack([east - west, north - south]) * h / 2, vectors)
+        # Downhill along each principal direction, whatever the sign of its curvature, and not too far.
+        move = np.matvec(vectors, np.clip(-slope / (np.abs(values) + 1e-12 * least[:, None] + 1e-300), -1.5, 1.5))
+        for trial_x, trial_y in [(x + length * move[:, 0], y + length * move[:, 1]) for length in (0.4, 1, 2)]:
+            at_trial = cost(trial_x, trial_y)
+            x, y, least = np.where(at_trial < least, [trial_x, trial_y, at_trial], [x, y, least])
+    return x, y
+
+
+def descend(cost: Callable[[Ints], Floats], start: Ints, count: int) -> Ints:
+    """Walk downhill over the indices below `count`, from the lower of `start` and the index before it."""
+    before, at_start = cost(start - 1), cost(start)
+    step = np.where(at_start < before, 1, -1)
+    best, least = np.where(step > 0, start, start - 1), np.minimum(before, at_start)
+    while True:
+        trial = (best + step).clip(0, count - 1)
+        at_trial = cost(trial)
+        better = (at_trial < least) & (trial != best)
+        if not better.any():
+            return best
+        best, least = np.where(better, trial, best), np.where(better, at_trial, least)
 
 
 def best_convex_weights(forms: Floats, usable: Flags) -> Floats:

@@ -46,7 +46,8 @@ def _solve(cases: Cases, progress: Progress) -> Floats:
             break
         errors = np.maximum(errors + step, geometry.noise)
     variance = np.vecdot(np.einsum("pjk,kj->pk", squared[:, :, 0], variances * test_mass) * pull, from_noise)
-    return np.array([np.maximum(risk - variance, 0), variance])
+    variance = variance.clip(0, risk)
+    return np.array([risk - variance, variance])
 
 
 def _posterior(cases: Cases, variances: Floats, precision: Floats) -> Floats:
@@ -54,11 +55,11 @@ def _posterior(cases: Cases, variances: Floats, precision: Floats) -> Floats:
     factor, features = cases.coefficients, cases.features[:, None, None]
     count, studies, axes = factor.shape
     if (variances == variances[0]).all():
-        # One eigendecomposition serves every band.
-        values, vectors = np.linalg.eigh(factor.mT * precision[:, None] @ factor)
-        rotated = (factor @ vectors).mT
+        # One decomposition serves every band.
+        _, roots, vectors = np.linalg.svd(factor * np.sqrt(precision)[..., None])
+        values, rotated = np.pad(roots**2, ((0, 0), (0, axes - roots.shape[1]))), vectors @ factor.mT
         outer = (rotated[..., None] * rotated[..., None, :]).reshape(count, axes, -1)
-        kept = 1 / (features + variances[0][:, None] * np.maximum(values, 0)[:, None])
+        kept = 1 / (features + variances[0][:, None] * values[:, None])
         return (kept @ outer).reshape(count, -1, studies, studies)
     factor = factor[:, None]
     information = factor.mT * (precision[:, None] * variances.T)[:, :, None] @ factor

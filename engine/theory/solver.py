@@ -18,7 +18,8 @@ from engine.theory.cases import Cases
 
 # The fit without a penalty is the limit as the penalty falls; this is near enough, relative to any variance.
 _VANISHING_PENALTY = 1e-11
-_TOLERANCE = 1e-8
+# Newton's method doubles the digits each step, so a step this small leaves an error of about its square.
+_TOLERANCE = 1e-5
 _MOST_STEPS = 200
 
 
@@ -34,18 +35,20 @@ class Fit:
     """The risk from the noise."""
     held_out: Floats | None = None
     """The mean squared error on a left-out training row."""
+    traces: Floats | None = None
+    """(P, G) the solution t."""
 
     @property
     def bias(self) -> Floats:
         return np.einsum("pjd,pjd->p", self.offset, self.offset) + self.scatter
 
 
-def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats) -> Fit:
-    """The fit to `sizes` rows of each study, which need not be whole numbers."""
+def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats, bound: Floats | None = None) -> Fit:
+    """The fit to `sizes` rows of each study, which need not be whole. A known upper `bound` on t saves steps."""
     geometry, group = cases.geometry, cases.geometry.group
     count = len(geometry.variances)
     membership = np.eye(count)[group]
-    at_peak = (penalty == 0) & _at_peak(cases, sizes)
+    at_peak = np.zeros(len(penalty), bool) if penalty.all() else (penalty == 0) & _at_peak(cases, sizes)
     least = _VANISHING_PENALTY * geometry.variances[geometry.variances > 0].min()
     penalty = np.where(at_peak, 1.0, np.maximum(penalty, least))
     resolvent = _Resolvent(cases, penalty)
@@ -53,7 +56,7 @@ def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats) -> Fit:
     # t ↦ tr(S Q) is increasing and concave, so Newton's steps from an upper bound fall straight to the root.
     # They are written as sums of positive terms, since t can fall by twenty orders of magnitude.
     moments = np.outer(cases.features, geometry.variances @ geometry.shares) + (geometry.means**2).sum(1)
-    traces, change = moments / penalty[:, None], np.inf
+    traces, change = np.minimum(moments / penalty[:, None], np.inf if bound is None else bound), np.inf
     for _ in range(_MOST_STEPS):
         e = 1 / (1 / weights + traces[:, group])
         pull, squared_pull = sizes * e, sizes * e * e
@@ -79,6 +82,7 @@ def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats) -> Fit:
         np.where(at_peak, np.inf, scatter),
         np.where(at_peak, np.inf, variance),
         np.vecdot(rows, residuals.sum(-1)) / np.maximum(rows.sum(1), 1e-300),
+        traces,
     )
 
 

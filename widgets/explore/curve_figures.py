@@ -18,6 +18,8 @@ from widgets.plots.figure import Axis, Figure, Line, Mark, Points, Rule
 from widgets.plots.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 
 ERROR_AXIS = "Excess prediction error (noise = 1)"
+_BIAS = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
+_VARIANCE = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
 _SYMBOLS = ("t", "o", "s", "d")
 _SWEEPS_WITH_PEAKS = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
 
@@ -57,15 +59,14 @@ class CurveFigures:
         caption = "Lower is better. Lines are theory. " + self._simulation_note()
         return self._figure("risk", "Prediction error in the target study", ERROR_AXIS, marks, caption)
 
-    def bias(self) -> Figure:
-        marks = self._strategy_marks(lambda curves, strategy: curves.bias[strategy])
-        caption = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
-        return self._figure("bias", "Bias", ERROR_AXIS, marks, caption)
-
-    def variance(self) -> Figure:
-        marks = self._strategy_marks(lambda curves, strategy: curves.variance[strategy])
-        caption = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
-        return self._figure("variance", "Variance", ERROR_AXIS, marks, caption)
+    def bias_and_variance(self) -> list[Figure]:
+        """Two figures on one scale."""
+        bias = self._strategy_marks(lambda curves, strategy: curves.bias[strategy])
+        variance = self._strategy_marks(lambda curves, strategy: curves.variance[strategy])
+        return [
+            self._figure("bias", "Bias", ERROR_AXIS, bias, _BIAS, beside=variance),
+            self._figure("variance", "Variance", ERROR_AXIS, variance, _VARIANCE, beside=bias),
+        ]
 
     def ratio(self) -> Figure | None:
         """None unless the scenario has both strategies."""
@@ -105,7 +106,7 @@ class CurveFigures:
         for i, (curves, simulated) in enumerate(zip_longest(current.curves, self.simulated)):
             if compare:
                 suffix, rank = f", {wording.setting(compare.parameter, compare.values[i])}", (i + 1) / count
-                series.append(_Series(curves, simulated, suffix, 0.6 + 1.8 * rank, 0.25 + 0.75 * rank, _SYMBOLS[i]))
+                series.append(_Series(curves, simulated, suffix, 0.8 + 1.8 * rank, 0.4 + 0.6 * rank, _SYMBOLS[i]))
             else:
                 series.append(_Series(curves, simulated))
         return series
@@ -129,13 +130,17 @@ class CurveFigures:
             return "Points are from one simulated data set."
         return f"Points are means of {count:,} simulated data sets, with 95% intervals."
 
-    def _figure(self, key: str, title: str, y_label: str, marks: list[Mark], caption: str) -> Figure:
+    def _figure(
+        self, key: str, title: str, y_label: str, marks: list[Mark], caption: str, beside: Sequence[Mark] = ()
+    ) -> Figure:
         scenario, curves = self.exploration.scenario, self.exploration.curves
         sweep = curves[0].sweep
         log_x = is_logarithmic(sweep) if self.log_x is None else self.log_x
         # The error of predicting zero, or a ratio of 1, is never part of a peak.
         ordinary = max(each.scenario.snr for each in curves) if y_label == ERROR_AXIS else 1.0
-        limits = self._y_limits(marks, ordinary if sweep.parameter in _SWEEPS_WITH_PEAKS else np.inf)
+        limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter in _SWEEPS_WITH_PEAKS else np.inf)
+        if limits and any((mark.y > limits[1]).any() for mark in marks if isinstance(mark, Line)):
+            caption = f"{caption.strip()} Peaks are cut off."
         peaks = {each.peak for each in curves if each.peak is not None}
         guides = [Rule("Pooled samples = features", peak, True, DOTTED_GUIDE) for peak in sorted(peaks)]
         if not scenario.compare and sweep.values[0] <= (now := scenario.value(sweep.parameter)) <= sweep.values[-1]:
@@ -146,7 +151,7 @@ class CurveFigures:
             pad = 0.015 * (high - low)
             x_limits = (low / 1.05, high * 1.05) if log_x else (low - pad, high + pad)
         x_axis = Axis(sweep.parameter.axis_label, log_x, x_limits)
-        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*marks, *guides), caption.strip())
+        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*guides, *marks), caption.strip())
 
     def _y_limits(self, marks: list[Mark], ordinary: float) -> tuple[float, float] | None:
         """Set by the theory, so that arriving points do not move the frame, and with the top of a peak cut off."""
@@ -155,7 +160,7 @@ class CurveFigures:
             return None
         lowest, highest = min(line.min() for line in lines), max(line.max() for line in lines)
         typical = max(np.sort(line)[len(line) // 2] for line in lines)
-        ceiling = max(2.5 * typical, 1.2 * ordinary) * (10 if self.log_y else 1)
+        ceiling = max(2.2 * typical, 1.2 * ordinary) * (10 if self.log_y else 1)
         top = ceiling if highest > 1.5 * ceiling else 1.12 * highest
         return (float(max(lowest / 1.2, top * 1e-6)) if self.log_y else 0.0), float(top)
 

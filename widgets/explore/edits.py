@@ -108,7 +108,11 @@ def spectrum_rows(scenario: Scenario) -> Rows:
 def with_spectrum(scenario: Scenario, rows: Rows) -> Scenario:
     """A column that equalled the target's goes on following it."""
     shares, own, *others = zip(*rows, strict=True)
-    test, *theirs = (None if column in (own, scenario.target_variances) else column for column in others)
+    before = [scenario.test_variances, *(source.variances for source in scenario.sources)]
+    test, *theirs = (
+        None if column == own or (old is None and column == scenario.target_variances) else column
+        for column, old in zip(others, before, strict=True)
+    )
     sources = tuple(replace(s, variances=column) for s, column in zip(scenario.sources, theirs, strict=True))
     return replace(scenario, band_shares=shares, target_variances=own, test_variances=test, sources=sources)
 

@@ -20,8 +20,7 @@ def scenario_figures(
     curves = CurveFigures(exploration, simulated, pinned, log_x, log_y)
     figures = (
         curves.risk(),
-        curves.bias(),
-        curves.variance(),
+        *curves.bias_and_variance(),
         curves.ratio(),
         pooling_figure(exploration.pooling_map) if exploration.pooling_map else None,
         size_figure(exploration.size_map) if exploration.size_map else None,

@@ -17,14 +17,14 @@ def pooling_figure(result: PoolingMap) -> Figure:
     scenario = result.scenario
     with np.errstate(divide="ignore"):
         gain = 1 / result.ratio
-    # Even about 1, and tight enough that the smaller of the gain and the loss still shows.
+    # Even about 1, and tight enough that small gains still show beside large losses.
     sizes = np.abs(np.log(gain[np.isfinite(gain) & (gain > 0)]))
-    reach = float(np.clip(np.exp(np.quantile(sizes, 0.85)), 1.1, 10)) if sizes.size else 2.0
+    reach = float(np.clip(np.exp(np.quantile(sizes, 0.6)), 1.1, 10)) if sizes.size else 2.0
     scale = Axis("Error alone ÷ error pooled", log=True, limits=(1 / reach, reach))
     marks: list[Mark] = [HeatMap("Gain from pooling", result.snr, result.ssr, gain, scale, diverging=True)]
-    if np.isfinite(result.break_even).any():
+    if (result.break_even >= 0).any():
         marks.append(Line("Break-even", result.snr, result.break_even, INK, width=1.5))
-    if np.isfinite(result.threshold).any():
+    if (result.threshold >= 0).any():
         marks.append(Line("Large-sample threshold (Song et al.)", result.snr, result.threshold, _THRESHOLD, width=3))
     here = np.array([[max(scenario.snr, result.snr[0])], [scenario.value(Parameter.SSR)]])
     marks.append(Points("Current setting", here[0], here[1], _CURRENT, size=12))

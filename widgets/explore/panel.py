@@ -24,8 +24,9 @@ _SIZES = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
 class ScenarioPanel(QScrollArea):
     edited = Signal(object)
     """The user changed one control; carries the new scenario."""
-    chosen = Signal(object)
-    """The user picked a preset or opened a file; carries its scenario."""
+    preset_chosen = Signal(object)
+    opened = Signal(object)
+    """Carries the scenario of the file that the user opened."""
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(widgetResizable=True)
@@ -41,6 +42,7 @@ class ScenarioPanel(QScrollArea):
             self.presets.setItemData(index, plain_tip(each.description), Qt.ItemDataRole.ToolTipRole)
         self.open_button = with_tip(QPushButton("Open scenario…"), "Opens settings that you saved earlier.")
         self.save_button = with_tip(QPushButton("Save scenario…"), "Saves these settings as a small file.")
+        self.description = plain_label(role="muted")
         self.file_error = plain_label(role="error")
         self.sections = [
             sections.basics(),
@@ -62,13 +64,14 @@ class ScenarioPanel(QScrollArea):
             layout.addWidget(section)
             section.edited.connect(self._accept)
         layout.addStretch()
+        layout.addWidget(self.description)
         layout.addWidget(self.file_error)
         layout.addLayout(files)
         files.addWidget(self.open_button)
         files.addWidget(self.save_button)
         self.setWidget(content)
 
-        self.presets.edited.connect(self.chosen)
+        self.presets.activated.connect(lambda index: self.preset_chosen.emit(presets()[index]))
         self.open_button.clicked.connect(self._open)
         self.save_button.clicked.connect(self._save)
         self.show_scenario(scenario)
@@ -82,6 +85,8 @@ class ScenarioPanel(QScrollArea):
     def _show(self, scenario: Scenario) -> None:
         self._scenario = scenario
         self.presets.show_value(scenario)
+        index = self.presets.currentIndex()
+        self.description.setText(presets()[index].description if index >= 0 else "")
         self.file_error.hide()
         for section in self.sections:
             section.show_scenario(scenario)
@@ -98,7 +103,7 @@ class ScenarioPanel(QScrollArea):
 
     def _keep_proportions(self, scenario: Scenario) -> Scenario:
         """Scale the sources as they were last set one by one: a slider at 0, or near it, loses their proportions."""
-        if self.sender() is not self.sections[0]:
+        if len(scenario.sources) == 1 or self.sender() is not self.sections[0]:
             if scenario.sources != self._scenario.sources:
                 self._proportions = scenario
             return scenario
@@ -111,7 +116,7 @@ class ScenarioPanel(QScrollArea):
     def _open(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Open scenario", filter=_FILES)[0]:
             try:
-                self.chosen.emit(read_scenario(Path(name)))
+                self.opened.emit(read_scenario(Path(name)))
             except InputError as error:
                 self._show_file_error(error)
 

@@ -81,7 +81,7 @@ class Plots(QWidget):
 
         self.tabs.currentChanged.connect(self._show_tab)
         self.log_x.clicked.connect(self._draw)
-        self.log_y.clicked.connect(self._draw)
+        self.log_y.toggled.connect(self._draw)
         self.pin_button.clicked.connect(self._pin)
         self.clear_button.clicked.connect(self.clear_pins)
 
@@ -145,7 +145,7 @@ class Plots(QWidget):
             case Tab.RISK:
                 return [curves.risk()]
             case Tab.PARTS:
-                return [curves.bias(), curves.variance()]
+                return curves.bias_and_variance()
             case Tab.RATIO:
                 return [ratio] if (ratio := curves.ratio()) else []
             case Tab.POOLING_MAP:

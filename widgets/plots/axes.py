@@ -84,6 +84,8 @@ class PlainAxis(pg.AxisItem):
             self.setLabel(html.escape(label), color=look.colour().name())
         label_room = metrics.height() + 4 if span.axis.label else 0
         if upright:
-            self.setWidth(max((metrics.horizontalAdvance(text) for _, text in marks), default=0) + label_room + 10)
+            # With room for four digits, the plot rarely shifts, and is painted twice, as its ticks change.
+            texts = ["0.00", *(text for _, text in marks)]
+            self.setWidth(max(map(metrics.horizontalAdvance, texts)) + label_room + 10)
         else:
             self.setHeight(metrics.height() + label_room + 6)

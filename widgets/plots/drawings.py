@@ -15,6 +15,8 @@ from widgets.plots.look import Look
 
 BAND_OPACITY = 0.18
 SHADE_OPACITY = 0.10
+# Qt draws lines of one pixel several times faster than wider ones.
+RULE_WIDTH = 1.0
 
 
 def colour_scale(mark: HeatMap) -> Span:
@@ -30,6 +32,21 @@ def colour_table(mark: HeatMap, look: Look) -> Any:
     return pg.ColorMap(None, [QColor(stop) for stop in stops]).getLookupTable(nPts=256, alpha=False)
 
 
+class FramedCurve(pg.PlotCurveItem):
+    """Takes the frame as its bounds. pyqtgraph would measure the data and the pen again at every change."""
+
+    def __init__(self) -> None:
+        self._frame = QRectF()
+        super().__init__(antialias=True)
+
+    def set_frame(self, x: Span, y: Span) -> None:
+        self.prepareGeometryChange()
+        self._frame = QRectF(x.low, y.low, x.high - x.low, y.high - y.low)
+
+    def boundingRect(self) -> QRectF:
+        return self._frame
+
+
 class Drawing:
     items: tuple[Any, ...]
 
@@ -39,10 +56,11 @@ class Drawing:
 
 class LineDrawing(Drawing):
     def __init__(self) -> None:
-        self.items = (pg.PlotCurveItem(antialias=True),)
+        self.items = (FramedCurve(),)
 
     def update(self, mark: Line, x: Span, y: Span, look: Look) -> None:
         pen = look.pen(mark.style, mark.width, mark.opacity)
+        self.items[0].set_frame(x, y)
         self.items[0].setSegmentedLineMode("off")  # Separate segments would restart the dashes at each point.
         self.items[0].setData(x.place(mark.x), y.place(mark.y), pen=pen, connect="finite", antialias=True)
 
@@ -62,7 +80,7 @@ class BandDrawing(Drawing):
 
 class PointsDrawing(Drawing):
     def __init__(self) -> None:
-        self.items = (pg.PlotCurveItem(antialias=True), pg.ScatterPlotItem(antialias=True))
+        self.items = (FramedCurve(), pg.ScatterPlotItem(antialias=True))
 
     def update(self, mark: Points, x: Span, y: Span, look: Look) -> None:
         bars, dots = self.items
@@ -74,6 +92,7 @@ class PointsDrawing(Drawing):
             ends.append((np.repeat(across, 2), y.place(mark.y_interval).T.ravel()))
         segments = np.concatenate(ends, axis=1).reshape(2, -1, 2)
         whole = segments[:, np.isfinite(segments).all(axis=(0, 2))].reshape(2, -1)
+        bars.set_frame(x, y)
         bars.setData(*whole, connect="pairs", pen=look.pen(mark.style, 1.5, mark.opacity, solid=True))
         known = np.isfinite(across + up)
         dots.setData(
@@ -88,12 +107,13 @@ class PointsDrawing(Drawing):
 
 class RuleDrawing(Drawing):
     def __init__(self) -> None:
-        self.items = (pg.PlotCurveItem(antialias=True),)
+        self.items = (FramedCurve(),)
 
     def update(self, mark: Rule, x: Span, y: Span, look: Look) -> None:
         twice = [mark.value] * 2
         ends = (x.place(twice), [y.low, y.high]) if mark.vertical else ([x.low, x.high], y.place(twice))
-        self.items[0].setData(*map(np.asarray, ends), pen=look.pen(mark.style, 1.2), connect="finite")
+        self.items[0].set_frame(x, y)
+        self.items[0].setData(*map(np.asarray, ends), pen=look.pen(mark.style, RULE_WIDTH), connect="finite")
 
 
 class ShadeDrawing(Drawing):

@@ -5,7 +5,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from widgets.plots.drawings import BAND_OPACITY, SHADE_OPACITY
+from widgets.plots.drawings import BAND_OPACITY, RULE_WIDTH, SHADE_OPACITY
 from widgets.plots.figure import Band, HeatMap, Line, Mark, Points, Rule, Shade
 from widgets.plots.look import Look
 
@@ -23,7 +23,7 @@ class Legend(pg.GraphicsWidget):
 
     def show_marks(self, marks: tuple[Mark, ...], look: Look) -> None:
         self._look, self._entries = look, {}
-        for mark in marks:
+        for mark in sorted(marks, key=lambda mark: isinstance(mark, Rule)):
             if not isinstance(mark, HeatMap) and mark.listed and mark.name:
                 self._entries.setdefault(mark.name, []).append(mark)
         self._lay_out()
@@ -64,7 +64,9 @@ class Legend(pg.GraphicsWidget):
             painter.fillRect(QRectF(0, -5, _SAMPLE_WIDTH, 10), look.colour(mark.style, opacity))
         elif isinstance(mark, Line | Rule):
             pen = (
-                look.pen(mark.style, mark.width, mark.opacity) if isinstance(mark, Line) else look.pen(mark.style, 1.2)
+                look.pen(mark.style, mark.width, mark.opacity)
+                if isinstance(mark, Line)
+                else look.pen(mark.style, RULE_WIDTH)
             )
             pen.setCosmetic(False)
             painter.setPen(pen)

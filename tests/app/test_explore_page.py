@@ -1,0 +1,272 @@
+"""The real page, driven as a user would drive it."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
+
+from app.explore_page import ExplorePage
+from engine.theory.estimates import scenario_from_estimates
+from engine.theory.parameters import SWEEPABLE, Parameter
+from engine.theory.presets import preset, presets
+from engine.theory.scenario import Scenario, Source, Tuning
+from widgets.explore.controls import Choice, NumberSlider, Tick
+from widgets.explore.plots import Tab
+from widgets.explore.table import read_number
+from widgets.plots.figure import HeatMap, Line, Points
+
+BASICS = preset("basics").scenario
+QUIET = replace(BASICS, replicates=0)
+
+
+@pytest.fixture
+def page(qtbot):
+    page = ExplorePage()
+    qtbot.addWidget(page, before_close_func=ExplorePage.shut_down)
+    page.show_scenario(QUIET)
+    page.resize(1366, 700)
+    page.show()
+    return page
+
+
+def section_with(page, name):
+    section = next(section for section in page.panel.sections if name in section.controls)
+    section.header.setChecked(True)
+    return section
+
+
+def control(page, name):
+    return section_with(page, name).controls[name]
+
+
+def enter(qtbot, editor, text):
+    editor = getattr(editor, "box", editor)
+    editor.selectAll()
+    qtbot.keyClicks(editor, text)
+    qtbot.keyClick(editor, Qt.Key.Key_Return)
+
+
+def choose(box, text):
+    box.setCurrentText(text)
+    assert box.currentText() == text
+    box.activated.emit(box.currentIndex())
+
+
+def edit_cell(table, row, column, text):
+    table.table.item(row, column).setText(text)
+    QApplication.processEvents()
+
+
+def drawn(qtbot, page, kind=Line):
+    qtbot.waitUntil(lambda: page.session.exploration.scenario == page.scenario and not page.session.theory.busy)
+    return {mark.name: mark for mark in page.plots.views[0].figure.marks if isinstance(mark, kind)}
+
+
+def test_it_is_light_and_idle_until_shown():
+    code = (
+        "import sys, threading; from PySide6.QtWidgets import QApplication; from app.explore_page import ExplorePage;"
+        "application = QApplication([]); page = ExplorePage(); application.processEvents();"
+        "print(page.session.exploration, threading.active_count(), {'scipy', 'sklearn'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "None 1 set()\n"
+
+
+def test_curves_and_sentence_follow_the_keyboard(qtbot, page):
+    before = drawn(qtbot, page)["Pooled"].y[20]
+    with qtbot.waitSignal(page.changed):
+        qtbot.keyClick(control(page, "SSR").slider, Qt.Key.Key_Right)
+    assert page.scenario.value(Parameter.SSR) == control(page, "SSR").box.value() == 0.21
+    assert drawn(qtbot, page)["Pooled"].y[20] > before
+    assert "pooling helps" in page.sentence.text()
+    enter(qtbot, control(page, "SSR"), "0.987")
+    assert page.scenario.sources == (Source(200, 0.987),)
+    assert "pooling hurts" in page.sentence.text()
+
+
+def test_background_theory_ends_on_the_last_move(qtbot, page):
+    choose(control(page, "Tuning"), "Best penalty")
+    assert not control(page, "Penalty").isEnabled()
+    for index in range(40, 60):
+        control(page, "SNR").slider.setValue(index)
+    assert drawn(qtbot, page)["Your data only"].y[0] == pytest.approx(page.scenario.snr, rel=0.2)
+    assert page.session.exploration.scenario.snr == control(page, "SNR").box.value()
+
+
+def test_points_arrive_and_go_when_they_no_longer_apply(qtbot, page):
+    enter(qtbot, control(page, "Data sets"), "50")
+    qtbot.waitUntil(lambda: "50 simulated" in page.plots.views[0].figure.caption)
+    points = drawn(qtbot, page, Points)["Pooled"].y
+    enter(qtbot, control(page, "Source size"), "300")
+    assert np.array_equal(drawn(qtbot, page, Points)["Pooled"].y, points, equal_nan=True)
+    enter(qtbot, control(page, "SNR"), "50")
+    assert not drawn(qtbot, page, Points)
+    qtbot.waitUntil(lambda: bool(page.session.simulated))
+    assert drawn(qtbot, page, Points)["Pooled"].y[0] > 5 * points[0]
+
+
+def test_cancel_keeps_the_points_and_hiding_pauses(qtbot, page):
+    page.show_scenario(replace(BASICS, replicates=10**6))
+    qtbot.waitUntil(lambda: bool(page.session.simulated))
+    page.job_bar.cancel_button.click()
+    assert (page.job_bar.isVisible(), page.simulate_button.isVisible()) == (False, True)
+    assert drawn(qtbot, page, Points)
+    page.simulate_button.click()
+    assert page.job_bar.isVisible()
+    page.hide()
+    assert not page.session.simulation.busy
+    page.show()
+    qtbot.waitUntil(lambda: page.session.simulation.busy)
+
+
+def test_a_simulation_too_large_is_refused_and_the_theory_stays(qtbot, page):
+    page.show_scenario(Scenario(10**7, 10**6, 5, (Source(10**6, 0.1),), penalty=1, replicates=1))
+    qtbot.waitUntil(page.refusal.isVisible)
+    assert "GB of memory" in page.refusal.text()
+    assert np.isfinite(drawn(qtbot, page)["Pooled"].y).all()
+
+
+@pytest.mark.parametrize("parameter", SWEEPABLE)
+def test_any_basic_number_can_be_swept(qtbot, page, parameter):
+    choose(control(page, "Vary"), parameter.label)
+    assert np.ptp(np.nan_to_num(drawn(qtbot, page)["Pooled"].y, posinf=0)) > 0
+    assert page.plots.views[0].figure.x.label == parameter.axis_label
+
+
+def test_the_range_follows_the_features_until_the_user_sets_it(qtbot, page):
+    enter(qtbot, control(page, "Features"), "100")
+    assert control(page, "To").value() == 400
+    enter(qtbot, control(page, "To"), "700")
+    enter(qtbot, control(page, "Features"), "600")
+    assert page.scenario.sweep.values[-1] == 700
+    enter(qtbot, control(page, "From"), "900")
+    assert "must start below" in section_with(page, "From").error.text()
+    assert control(page, "From").value() == page.scenario.sweep.values[0] == 0
+
+
+def test_sources_are_edited_in_a_table_and_keep_their_proportions(qtbot, page):
+    table = control(page, "Source studies")
+    table.add_button.click()
+    edit_cell(table, 1, 0, "50")
+    edit_cell(table, 1, 2, "<b>")
+    assert section_with(page, "Source studies").error.text() == "“<b>” is not a number."
+    assert table.table.item(1, 2).text() == "1"
+    enter(qtbot, control(page, "Source size"), "0")
+    enter(qtbot, control(page, "Source size"), "500")
+    assert [source.size for source in page.scenario.sources] == [400, 100]
+    table.table.setCurrentCell(0, 0)
+    table.remove_button.click()
+    assert page.scenario.sources == (Source(100, 0.2),)
+    assert not table.remove_button.isEnabled()
+
+
+def test_the_spectrum_is_edited_in_a_table(page):
+    table = control(page, "Spectrum")
+    table.add_button.click()
+    edit_cell(table, 1, 1, "3")
+    assert (page.scenario.target_variances, page.scenario.sources[0].variances) == ((1, 3), None)
+    edit_cell(table, 1, 3, "1")
+    assert (page.scenario.sources[0].variances, page.scenario.test_variances) == ((1, 1), None)
+    edit_cell(table, 0, 0, "5")
+    assert page.scenario.sources[0].variances == (1, 1)
+
+
+def test_every_control_changes_the_scenario_and_explains_itself(qtbot, page):
+    for section in page.panel.sections:
+        section.header.setChecked(True)
+        for name, each in section.controls.items():
+            assert each.toolTip().count(". ") == 0 < len(each.toolTip()), name
+            page.show_scenario(start := replace(QUIET, sources=QUIET.sources * 2, target_mean=1, signal_mean_angle=30))
+            if isinstance(each, NumberSlider):
+                assert each.box.accessibleName() == name
+                qtbot.keyClick(each.slider, Qt.Key.Key_Right)
+            elif isinstance(each, Choice):
+                qtbot.keyClick(each, Qt.Key.Key_Up if each.currentIndex() else Qt.Key.Key_Down)
+            elif isinstance(each, Tick):
+                qtbot.keyClick(each, Qt.Key.Key_Space)
+            else:
+                continue
+            assert page.scenario != start, name
+            assert drawn(qtbot, page), name
+    assert all(
+        button.toolTip() for button in page.plots.findChildren(QAbstractButton) if button.text() not in ("", "Cancel")
+    )
+
+
+def test_compared_values(qtbot, page):
+    choose(control(page, "Compare"), "SNR")
+    enter(qtbot, control(page, "Values"), "20, 1")
+    assert {"Pooled, SNR 1", "Pooled, SNR 20"} < set(drawn(qtbot, page))
+    enter(qtbot, control(page, "SNR"), "3")
+    assert "Pooled" in drawn(qtbot, page)
+
+
+def test_pins_stay_while_the_scenario_changes(qtbot, page):
+    before = drawn(qtbot, page)["Pooled"].y
+    page.plots.pin_button.click()
+    enter(qtbot, control(page, "SNR"), "9")
+    assert np.array_equal(drawn(qtbot, page)["Pooled, pin 1 (SNR 5)"].y, before)
+    page.plots.clear_button.click()
+    assert len(drawn(qtbot, page)) == 3
+
+
+def test_tabs_show_the_figures_that_the_page_hands_out(qtbot, page):
+    choose(control(page, "Tuning"), "Best penalty")
+    page.plots.log_y.click()
+    seen = []
+    for tab in Tab:
+        page.plots.tabs.setCurrentIndex(tab)
+        assert bool(drawn(qtbot, page, HeatMap)) == (tab >= Tab.POOLING_MAP)
+        seen += [view.figure for view in page.plots.views if view.isVisible()]
+    assert [(f.key, f.x, f.y) for f in seen] == [(f.key, f.x, f.y) for f in page.figures()]
+    assert seen[0].y.log
+
+
+def test_presets_are_named_until_changed(qtbot, page):
+    page.hide()
+    for each in presets():
+        choose(page.panel.presets, each.title)
+        assert (page.scenario, page.panel.description.text()) == (each.scenario, each.description)
+    enter(qtbot, control(page, "SNR"), "7")
+    assert page.panel.presets.currentIndex() == -1
+
+
+def test_estimates_arrive_unrounded_and_fit_a_small_screen(qtbot, page):
+    sources = [(30 + k, 0.123456789 * k, 1.5) for k in range(20)]
+    scenario = scenario_from_estimates(50_000, 20, 1234.56789, sources, np.geomspace(1e-9, 1, 8), np.full(8, 6250))
+    page.show_scenario(scenario := replace(scenario, replicates=0))
+    for section in page.panel.sections:
+        section.header.setChecked(True)
+    qtbot.keyClick(control(page, "SNR").box, Qt.Key.Key_Return)
+    assert "Pooled, shift corrected" in drawn(qtbot, page)
+    assert page.scenario == scenario
+    assert page.panel.widget().minimumSizeHint().width() <= page.panel.viewport().width()
+    assert page.minimumSizeHint().width() <= 1366
+
+
+def test_scenario_files(page, tmp_path, monkeypatch):
+    path = tmp_path / "mine.json"
+    for dialog in ("getOpenFileName", "getSaveFileName"):
+        monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: (str(path), ""))
+    page.panel.open_button.click()
+    assert "Cannot read" in page.panel.file_error.text()
+    page.panel.save_button.click()
+    page.show_scenario(replace(QUIET, penalty=Tuning.BEST))
+    page.panel.open_button.click()
+    assert page.scenario == QUIET
+    assert not page.panel.file_error.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "value"), [("de", "0,25", 0.25), ("de", "1.250", 1.25), ("en", "1,250", 1250)]
+)
+def test_typed_numbers_take_either_decimal_mark(language, text, value):
+    usual = QLocale()
+    QLocale.setDefault(QLocale(language))
+    try:
+        assert read_number(text) == value
+    finally:
+        QLocale.setDefault(usual)

@@ -1,0 +1,199 @@
+"""Each shortcut against `lstsq`, scikit-learn or full data."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.linear_model import RidgeCV
+
+from engine.progress import SILENT
+from engine.simulation import reduced_data, ridge
+from engine.simulation.draws import standard_features
+from engine.simulation.full_data import Fitter
+from engine.simulation.sample import Sample
+from engine.strategies import Strategy
+from engine.theory.cases import Cases
+from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
+from engine.theory.parameters import Parameter
+from engine.theory.risks import expected_risks
+from engine.theory.scenario import Distribution, Scenario, Source, Sweep, Tuning
+
+
+def data(rows, features, seed=0):
+    rng = np.random.default_rng(seed)
+    x = rng.standard_normal((rows, features))
+    return x, x @ rng.standard_normal(features) / np.sqrt(features) + 0.5 * rng.standard_normal(rows)
+
+
+def gram(x):
+    return x @ x.T if ridge.is_wide(x) else x.T @ x
+
+
+def by_lstsq(x, y, penalty=0.0):
+    if penalty:
+        x, y = np.vstack([x, np.sqrt(penalty) * np.eye(x.shape[1])]), np.append(y, np.zeros(x.shape[1]))
+    return np.linalg.lstsq(x, y)[0]
+
+
+def by_ridge_cv(x, y):
+    return RidgeCV(LEAVE_ONE_OUT_PENALTIES, fit_intercept=False).fit(x, y).coef_
+
+
+@given(st.integers(2, 90), st.sets(st.integers(0, 300), min_size=1, max_size=8), st.sampled_from([0, 0.1, 40]))
+def test_prefixes(features, sizes, penalty):
+    x, y = data(300, features)
+    sizes = np.array(sorted(sizes))
+    expected = [by_lstsq(x[:size], y[:size], penalty) for size in sizes]
+    assert np.allclose(ridge.fit_prefixes(x, y, sizes, penalty).T, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(70, 150), (150, 70), (20, 20), (1, 2)])
+@pytest.mark.parametrize("penalties", [[0, 3, 3], np.append(0, np.geomspace(1e-9, 1e4, 30))])
+@pytest.mark.parametrize("repeated", [False, True])
+def test_many_penalties(shape, penalties, repeated):
+    x, y = data(*shape)
+    if repeated:
+        x[-1], x[:, -1] = x[0], x[:, 0]
+        x[:, -1] = x[:, 0]
+    outcomes = np.outer(y, np.arange(1, len(penalties) + 1))
+    expected = [by_lstsq(x, outcome, penalty) for outcome, penalty in zip(outcomes.T, penalties, strict=True)]
+    assert np.allclose(ridge.fit(x, gram(x), outcomes, np.array(penalties, float)).T, expected, rtol=1e-5, atol=1e-5)
+
+
+@given(st.integers(10, 80), st.integers(2, 80), st.integers(0, 99))
+def test_leave_one_out(rows, features, seed):
+    x, y = data(rows, features, seed)
+    fitted = ridge.fit_by_leave_one_out(x, gram(x), np.column_stack([y, y[::-1]]), LEAVE_ONE_OUT_PENALTIES)
+    assert np.allclose(fitted.T, [by_ridge_cv(x, y), by_ridge_cv(x, y[::-1])], atol=1e-5)
+
+
+def test_the_interpolator_ignores_weights_and_gradient_descent_reaches_it():
+    x, y = data(30, 80)
+    fitted = ridge.fit(x, gram(x), y[:, None], np.zeros(1))[:, 0]
+    roots = np.sqrt(np.repeat([0.05, 7.0], 15))[:, None]
+    assert ridge.fit(x * roots, gram(x * roots), y[:, None] * roots, np.zeros(1))[:, 0] == pytest.approx(fitted)
+    descended, step = np.zeros(80), 1.9 / np.linalg.norm(x, 2) ** 2
+    for _ in range(600):
+        descended += step * x.T @ (y - x @ descended)
+    assert descended == pytest.approx(fitted)
+
+
+SIZES = Sweep(Parameter.SOURCE_SIZE, (0, 9, 40, 150))
+SMALL = Scenario(30, 12, 5, (Source(10, 0.3, mean=2), Source(20, 0.6, 2)), sweep=SIZES)
+
+
+def fitted_and_data(scenario):
+    """The simulation's own fits in each case, with the rows that they used."""
+    cases, rng = Cases.swept(scenario), np.random.default_rng(0)
+    plans, sample = expected_risks(cases), Sample(cases, rng, SILENT)
+    for features in np.unique(cases.features):
+        chosen = np.flatnonzero(cases.features == features)
+        sample.use_features(int(features))
+        fits = Fitter(cases, chosen, sample, SILENT).fit_all(plans, rng)
+        for column, case in enumerate(chosen):
+            rows = np.arange(int(cases.sizes[case].sum()))
+            assert list(np.bincount(sample.study[rows], minlength=3)) == list(cases.sizes[case])
+            y = sample.outcomes(rows, cases.coefficients[[case]])[:, 0]
+            yield case, plans, [fit[:, column] for fit in fits], sample.x[rows], y, sample.study[rows]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {},
+        {"penalty": 4.0, "source_weight": 0.3},
+        {"penalty": Tuning.BEST, "source_weight": None},
+        {"penalty": Tuning.BEST},
+        {"penalty": Tuning.LEAVE_ONE_OUT},
+        {"sweep": Sweep(Parameter.TARGET_SIZE, (0, 5, 80))},
+        {"sweep": Sweep(Parameter.FEATURES, (8, 16, 60, 400))},
+        {"sweep": Sweep(Parameter.SNR, (0, 1, 9))},
+        {"sweep": Sweep.between(Parameter.PENALTY, 0, 50, 15)},
+        {"band_shares": (1, 1), "target_variances": (1, 0), "sources": (Source(10, 1), Source(20, 0))},
+    ],
+)
+def test_shared_work_gives_the_fits_of_one_plain_solve_each(change):
+    scenario = replace(SMALL, **change)
+
+    def plain(learner, case, x, y, study, used):
+        roots = np.sqrt(learner.weights[case, study[used]])
+        if scenario.penalty is Tuning.LEAVE_ONE_OUT and used.any():
+            return by_ridge_cv(x[used], y[used])
+        return by_lstsq(x[used] * roots[:, None], y[used] * roots, learner.penalty[case])
+
+    for case, plans, (alone, pooled, ensemble), x, y, study in fitted_and_data(scenario):
+        plan = plans[Strategy.ENSEMBLE]
+        members = [plain(learner, case, x, y, study, study == k) for k, learner in enumerate(plan.learners)]
+        assert alone == pytest.approx(members[0], abs=1e-6)
+        assert pooled == pytest.approx(
+            plain(plans[Strategy.POOLED].learners[0], case, x, y, study, study >= 0), abs=1e-6
+        )
+        assert ensemble == pytest.approx(plan.mixture[case] @ members, abs=1e-6)
+
+
+def test_the_shift_correction_is_ridge_on_stacked_coefficients():
+    scenario = replace(SMALL, strategies=(Strategy.POOLED_WITH_SHIFT,))
+    cases = Cases.swept(scenario)
+    for case, _, (fitted,), x, y, study in fitted_and_data(scenario):
+        factor, scale = cases.coefficients[case], np.sqrt(cases.geometry.noise)[study]
+        stacked = (factor[study][:, :, None] * x[:, None]).reshape(len(x), -1) / scale[:, None]
+        assert fitted == pytest.approx(factor[0] @ by_lstsq(stacked, y / scale, 30).reshape(-1, 30))
+
+
+@pytest.mark.parametrize("rows", [12, 24, 26, 60])
+def test_rotating_real_data_into_reduced_form_keeps_the_fit(rows):
+    d, r, features = 2, 3, 25
+    x, _ = data(rows, features)
+    y = x[:, :d] @ [1, -2] + data(rows, 1, seed=1)[1]
+    rotation, informative = np.linalg.qr(np.column_stack([x[:, :d], y]), mode="complete")
+    top, others = np.vsplit(rotation.T @ x[:, d:], [r])
+    if rows <= features:
+        free = np.linalg.svd(others)[2][len(others) :].T
+        basis, noise = np.linalg.qr(free @ free.T @ top.T)
+        fitted = reduced_data.fit_wide(informative[None, :r], noise.T[None])[0]
+        rest = basis @ fitted[d:]
+    else:
+        basis, noise = np.linalg.qr(top.T, mode="complete")
+        seen, unseen = np.hsplit(others @ basis, [r])
+        slopes = np.linalg.lstsq(unseen, seen)[0]
+        fitted = reduced_data.fit_tall(informative[None, :r], noise[:r].T[None], (seen - unseen @ slopes)[None])[0]
+        rest = basis @ np.append(fitted[d:], -slopes @ fitted[d:])
+    assert np.append(fitted[:d], rest) == pytest.approx(by_lstsq(x, y))
+
+
+@pytest.mark.parametrize(("target", "source"), [(1, 2), (4, 6), (7, 9), (9, 25)])
+@pytest.mark.parametrize("random_partition", [False, True])
+def test_reduced_data_have_the_distribution_of_full_data(target, source, random_partition):
+    p, count, rng = 13, 1500, np.random.default_rng(5)
+    scenario = Scenario(
+        p, target, 4, (Source(source, 0.5, 2, mean=3),), equal_ensemble_weights=True, random_partition=random_partition,
+        target_mean=1,
+    )  # fmt: skip
+    cases = Cases.of(scenario)
+    plans = expected_risks(cases)
+    assert reduced_data.applies(cases, plans)
+    reduced = reduced_data.replicates(cases, plans, 4 * count, rng, SILENT)[:, 0]
+
+    is_source = np.arange(target + source) >= target
+    signal, shift = np.moveaxis(stats.ortho_group.rvs(p, count, rng)[..., :2] * np.sqrt([4, 2]), -1, 0)
+    x = rng.standard_normal((count, target + source, p)) + np.eye(p)[1 * is_source] * (1 + 2 * is_source[:, None])
+    y = np.matvec(x, signal) + is_source * np.matvec(x, shift) + rng.normal(0, np.sqrt(1 + is_source), x.shape[:2])
+    order = np.argsort(rng.random(y.shape) * random_partition, axis=1, kind="stable")
+    dealt_x, dealt_y = np.take_along_axis(x, order[..., None], 1), np.take_along_axis(y, order, 1)
+    halves = [np.matvec(np.linalg.pinv(dealt_x[:, part]), dealt_y[:, part]) for part in (~is_source, is_source)]
+    fits = np.matvec(np.linalg.pinv(x[:, :target]), y[:, :target]), np.matvec(np.linalg.pinv(x), y), sum(halves) / 2
+    for fitted, risks in zip(fits, reduced.T, strict=True):
+        assert stats.ks_2samp(((fitted - signal) ** 2).sum(1), risks).pvalue > 0.001
+
+
+def test_features_are_standard_and_of_their_kind():
+    frequencies, rng = np.array([0.1, 0.5]), np.random.default_rng(0)
+    drawn = {kind: standard_features(rng, kind, 100_000, frequencies) for kind in Distribution}
+    for x in drawn.values():
+        assert (x.mean(0), x.var(0)) == (pytest.approx([0, 0], abs=0.015), pytest.approx([1, 1], abs=0.035))
+    assert (stats.kurtosis(drawn[Distribution.HEAVY_TAILED]) > 2).all()
+    counts = np.unique(drawn[Distribution.GENOTYPE][:, 0], return_counts=True)[1]
+    assert counts / 100_000 == pytest.approx([0.81, 0.18, 0.01], abs=0.005)
