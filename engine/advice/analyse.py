@@ -1,0 +1,125 @@
+"""From studies to an analysis."""
+
+from math import nan
+
+import numpy as np
+
+from engine.advice import debiased_lasso
+from engine.advice.analysis import Analysis, Estimate, Model, Recommendation, SourceAdvice, StudySize
+from engine.advice.checks.preparation import LEAST_TO_JUDGE, Prepared, prepare
+from engine.advice.contest import Contest, hold_contest
+from engine.advice.forecast import Forecaster, gain_map
+from engine.advice.models.draws import SEED
+from engine.advice.paper import interpolator_advice
+from engine.advice.phrases import counted
+from engine.advice.scoring import Score, prediction_margin
+from engine.advice.spectrum import estimate_spectrum
+from engine.advice.verdict import Candidate, decide, evidence
+from engine.arrays import Floats
+from engine.data.studies import Studies
+from engine.progress import SILENT, Progress
+from engine.strategies import Strategy
+
+_NOT_TO_JUDGE = 0.79
+_AS_GOOD_AS_ZERO = 0.02
+
+
+def analyse(studies: Studies, progress: Progress = SILENT) -> Analysis:
+    prepared = prepare(studies, progress.part(0, 0.3))
+    return conclude(studies, prepared, hold_contest(prepared.problem, progress.part(0.3, 0.85)), progress)
+
+
+def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: Progress) -> Analysis:
+    problem, (target, *sources) = prepared.problem, prepared.studies
+    scale, count = prepared.standardised.outcome_scale, prepared.standardised.count
+    verdict = decide(contest.candidates)
+    chosen, borrowing = contest.candidates[verdict.strategy], contest.borrowing
+    probability = min(verdict.probability, 1 if prepared.target_samples >= LEAST_TO_JUDGE else _NOT_TO_JUDGE)
+    scores = {s: each.score for s, each in contest.candidates.items()} | contest.interpolators
+    scores[verdict.strategy] = verdict.score
+
+    progress.report(0.85, "Forecasting other sample sizes")
+    spectrum, row_length = estimate_spectrum(problem, count)
+    alone = chosen.rival or scores[Strategy.TARGET_ONLY]
+    forecaster = Forecaster(spectrum, row_length, borrowing.draws, target.size, alone)
+    forecast = forecaster.forecast(verdict.score, bool(chosen.sources), scale)
+
+    rows = {study.name: study.size for study in studies.all}
+    advice, ceilings = {}, []
+    for k, (source, fit) in enumerate(zip(sources, borrowing.sources, strict=True)):
+        noise_ratio = float(np.median(fit.draws.lender_noise / fit.draws.noise))
+        ceilings.append(source.size / min(max(noise_ratio, 0.1), 1))
+        own = verdict.score if chosen.sources == (k,) else Score.of(fit.residuals, problem.present)
+        worth = forecaster.worth(
+            forecast, own, scores[Strategy.TARGET_ONLY] if own is not verdict.score else alone, ceilings[k]
+        )
+        size = StudySize(source.name, rows[source.name], source.size)
+        advice[source.name] = SourceAdvice(
+            size, _ratio(fit.draws.ssr), worth, noise_ratio, k in chosen.sources, fit.sign < 0
+        )
+    snr, ssrs = _ratio(borrowing.draws.snr), [each.ssr.value for each in advice.values()]
+    sizes = [source.size for source in sources]
+
+    progress.report(0.92, "Running the paper's estimators")
+    residuals = chosen.residuals[problem.present] * scale
+    observed = problem.spread(target.outcome[prepared.standardised.orders[0]])[problem.present]
+    return Analysis(
+        outcome_name=studies.outcome_name,
+        features=len(studies.feature_names),
+        features_used=count,
+        target=StudySize(target.name, rows[target.name], target.size),
+        outcome_variance=scale**2,
+        snr=snr,
+        sources=tuple(advice.get(source.name) or _unused(source.name, source.size) for source in studies.sources),
+        strategies={strategy: scores[strategy].rmse(scale) for strategy in Strategy if strategy in scores},
+        recommendation=Recommendation(
+            verdict.strategy,
+            tuple(sources[k].name for k in chosen.sources),
+            verdict.score.rmse(scale),
+            probability,
+            evidence(probability),
+        ),
+        worth=forecaster.worth(forecast, verdict.score, alone, sum(ceilings[k] for k in chosen.sources)),
+        model=model_of(prepared, chosen),
+        observed=observed,
+        predicted=observed - residuals,
+        forecast=forecast,
+        spectrum=spectrum,
+        gain_map=gain_map(spectrum, row_length, borrowing.draws, target.size, sum(sizes), max(ssrs))
+        if sources
+        else None,
+        debiased_lasso=debiased_lasso.estimate(problem.design, count, list(advice), prepared.correlated, progress),
+        interpolator=interpolator_advice(count, target.size, snr.value, sizes, ssrs, prepared.correlated),
+        notes=(*studies.notes, *prepared.notes, *_residual_notes(residuals)),
+        seed=SEED,
+    )
+
+
+def _ratio(draws: Floats) -> Estimate:
+    """A central interval never holds 0, which these ratios can be; one that comes very near is extended to it."""
+    estimate = Estimate.of(draws)
+    return Estimate(estimate.value, estimate.low * (estimate.low >= _AS_GOOD_AS_ZERO), estimate.high)
+
+
+def _unused(name: str, rows: int) -> SourceAdvice:
+    return SourceAdvice(StudySize(name, rows, 0), Estimate(nan, nan, nan), Estimate(0, 0, 0), nan, False, False)
+
+
+def model_of(prepared: Prepared, chosen: Candidate) -> Model:
+    standardised = prepared.standardised
+    coefficients = chosen.coefficients * standardised.multipliers * standardised.outcome_scale
+    intercept = prepared.studies[0].outcome.mean() - standardised.centre @ coefficients
+    margin = prediction_margin(chosen.residuals[prepared.problem.present]) * standardised.outcome_scale
+    return Model(float(intercept), coefficients, margin)
+
+
+def _residual_notes(residuals: Floats) -> list[str]:
+    """Outlying outcomes that could be real stay in, but the user should know when a few drive the error."""
+    far = np.abs(residuals) > 5 * 1.4826 * np.median(np.abs(residuals))
+    share = (residuals[far] ** 2).sum() / max((residuals**2).sum(), 1e-300)
+    if share < 0.3 or far.mean() > 0.1:
+        return []
+    return [
+        f"{share:.0%} of the squared error comes from {counted(int(far.sum()), 'outlying row')} of your study. They "
+        "were kept; check them in the plot of predicted against observed."
+    ]

@@ -1,0 +1,1 @@
+"""Checks on the data that would change the answer, and what is done about them."""

@@ -1,0 +1,144 @@
+"""Runs the checks in order, and hands the models a problem whose answer no order of rows or columns can change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.advice.checks.columns import Standardised, standardise
+from engine.advice.checks.rows import average_replicates, feature_keys, first_copies, plausible_outcomes, select
+from engine.advice.checks.samples import label_across, label_within
+from engine.advice.models.design import Design, compress, damp_dominant_axes
+from engine.advice.models.problem import Problem, pose
+from engine.advice.phrases import counted, number, quoted
+from engine.arrays import Ints
+from engine.data.studies import Studies, Study
+from engine.errors import InputError
+from engine.progress import Progress
+
+LEAST_SAMPLES = 5
+LEAST_TO_JUDGE = 12
+MOST_SOURCES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    studies: tuple[Study, ...]
+    """What is left of each study that can be used, target first."""
+    standardised: Standardised
+    problem: Problem
+    correlated: bool
+    """Whether the features are clearly not independent."""
+    notes: tuple[str, ...]
+
+    @property
+    def target_samples(self) -> int:
+        return len(np.unique(self.problem.labels[0]))
+
+
+def prepare(given: Studies, progress: Progress) -> Prepared:
+    if len(given.sources) > MOST_SOURCES:
+        raise InputError(
+            f"There are {len(given.sources):,} sources, and the limit is {MOST_SOURCES}. Check that the study column "
+            "names studies and not samples, or merge the smallest studies."
+        )
+    notes: list[str] = []
+    progress.report(0, "Checking the data")
+    studies, keys = _clean_rows([given.target, *sorted(given.sources, key=lambda s: s.name.casefold())], notes)
+    while True:
+        column_notes: list[str] = []
+        standardised = standardise(studies, given.feature_names, column_notes, progress)
+        progress.report(0.3, "Comparing the samples")
+        design = compress(standardised.features, standardised.outcomes, standardised.count, progress)
+        damping = design.damping(10)
+        positions = [
+            rows[np.argsort(o)] * damping for rows, o in zip(design.coordinates, standardised.orders, strict=True)
+        ]
+        within = [label_within(*each) for each in zip(studies, keys, positions, strict=True)]
+        averaged = [average_replicates(*each, notes) for each in zip(studies, within, strict=True)]
+        if all(new is old for new, old in zip(averaged, studies, strict=True)):
+            break
+        del standardised, design
+        studies, keys = _clean_rows(averaged, notes)
+    labels = label_across(studies, keys, positions, within)
+    del positions
+    _require_samples(studies[0], len(np.unique(labels[0])))
+    progress.report(0.7, "Decomposing the studies")
+    ordered = [each[order] for each, order in zip(labels, standardised.orders, strict=True)]
+    problem = pose(damp_dominant_axes(design), ordered, progress)
+    notes += [*column_notes, *_sample_notes(studies, problem), *_outcome_notes(studies[0], problem)]
+    return Prepared(tuple(studies), standardised, problem, _correlated(design, standardised.count), tuple(notes))
+
+
+def _clean_rows(studies: Sequence[Study], notes: list[str]) -> tuple[list[Study], list[Ints]]:
+    keys = feature_keys(studies)
+    cleaned, kept_keys = [], []
+    for study, own_keys, distinct in zip(studies, keys, first_copies(studies, keys, notes), strict=True):
+        left = select(study, distinct)
+        plausible = plausible_outcomes(left, notes)
+        left = select(left, plausible)
+        if study is studies[0]:
+            _require_samples(left, left.size)
+        elif left.size < 3 or np.ptp(left.outcome) == 0:
+            notes.append(f"{quoted(study.name)} was not used: too few rows with different outcomes are left of it.")
+            continue
+        cleaned.append(left)
+        kept_keys.append(own_keys[distinct][plausible])
+    return cleaned, kept_keys
+
+
+def _require_samples(target: Study, count: int) -> None:
+    if not target.has_rows:
+        raise InputError(f"The target {quoted(target.name)} is a summary. Errors can be estimated only from rows.")
+    if count < LEAST_SAMPLES:
+        raise InputError(
+            f"The target {quoted(target.name)} has only {counted(count, 'distinct sample')}; at least {LEAST_SAMPLES} "
+            "are needed. Rows with one id, or the same values, count as one sample."
+        )
+    if np.ptp(target.outcome) == 0:
+        raise InputError(
+            f"The outcome is constant in the target {quoted(target.name)}, so there is nothing to predict."
+        )
+
+
+def _sample_notes(studies: Sequence[Study], problem: Problem) -> list[str]:
+    notes = []
+    if (count := len(np.unique(problem.labels[0]))) < studies[0].size:
+        notes.append(
+            f"The {studies[0].size:,} rows of {quoted(studies[0].name)} come from {count:,} samples. All rows of a "
+            "sample are held out together. Sample sizes count rows, with as many to a sample as now."
+        )
+    for study, labels, repeated in zip(studies[1:], problem.labels[1:], problem.repeats, strict=True):
+        if not study.has_rows:
+            notes.append(
+                f"{quoted(study.name)} is a summary, so it could not be checked for samples shared with yours."
+            )
+        elif shared := len(np.intersect1d(labels, problem.labels[0])):
+            how = ", with the same outcome values, which count once in the SNR and the forecast" if repeated else ""
+            notes.append(
+                f"{quoted(study.name)} shares {counted(shared, 'sample')} with your study{how}. A shared sample is "
+                "held out of all studies together, so the errors are those for new samples."
+            )
+    return notes
+
+
+def _outcome_notes(target: Study, problem: Problem) -> list[str]:
+    notes = []
+    if len(values := np.unique(target.outcome)) == 2:
+        notes.append(
+            f"The outcome has only two values, {number(values[0])} and {number(values[1])}. It is treated as a number, "
+            "so a prediction says how near each value a sample is, and R² is not a classification accuracy."
+        )
+    if (count := len(np.unique(problem.labels[0]))) < LEAST_TO_JUDGE:
+        notes.append(
+            f"With only {count} samples your study is too small to judge: treat every figure as a rough guess."
+        )
+    return notes
+
+
+def _correlated(design: Design, features: int) -> bool:
+    """Whether the mean squared eigenvalue of the correlation matrix is well above what sampling alone gives."""
+    freedom = sum(len(outcome) - 1 for outcome in design.outcomes)
+    second_moment = features * (design.strengths @ design.strengths) / design.strengths.sum() ** 2
+    by_sampling = (features - 1) / freedom
+    return bool(second_moment - by_sampling > 1.25 + 0.1 * by_sampling)

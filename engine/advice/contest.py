@@ -1,0 +1,69 @@
+"""Fits every strategy and scores each on the same held-out samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.advice.models.borrowing import Borrowing, borrow
+from engine.advice.models.ensemble import fit_ensemble
+from engine.advice.models.problem import Problem
+from engine.advice.models.ridge import fit_ridge, interpolator_residuals
+from engine.advice.models.sparse import fit_sparse
+from engine.advice.models.spectral import merge
+from engine.advice.scoring import Score
+from engine.advice.verdict import Candidate
+from engine.arrays import Floats
+from engine.progress import Progress
+from engine.strategies import Strategy
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    candidates: dict[Strategy, Candidate]
+    interpolators: dict[Strategy, Score]
+    """Scored for comparison, and never recommended."""
+    borrowing: Borrowing
+
+
+def hold_contest(problem: Problem, progress: Progress) -> Contest:
+    design, slots = problem.design, problem.target_slots
+
+    def score(residuals: Floats) -> Score:
+        return Score.of(residuals, problem.present)
+
+    def candidate(coefficients: Floats, residuals: Floats, sources: tuple[int, ...] = ()) -> Candidate:
+        return Candidate(design.feature_coefficients(coefficients), residuals, score(residuals), sources)
+
+    progress.report(0, "Fitting your study alone")
+    alone = fit_ridge(problem.target, slots)
+    candidates = {
+        Strategy.MEAN_ONLY: candidate(0 * alone.coefficients, problem.less_mean_of_others(design.outcomes[0])),
+        Strategy.TARGET_ONLY: candidate(alone.coefficients, alone.residuals),
+    }
+    interpolators = {Strategy.TARGET_INTERPOLATOR: score(interpolator_residuals(problem.target, slots))}
+    borrowing = borrow(problem, alone, progress.part(0, 0.65))
+    kept = {k: source.sign for k, source in enumerate(borrowing.sources) if source.keep}
+    if problem.sources:
+        progress.report(0.65, "Pooling all studies")
+        stacked = merge([problem.target, *(source.study for source in problem.sources)])
+        pooled = fit_ridge(stacked, slots)
+        coefficients, residuals, weights = fit_ensemble(problem, alone)
+        candidates |= {
+            Strategy.POOLED: candidate(pooled.coefficients, pooled.residuals, tuple(range(len(problem.sources)))),
+            Strategy.POOLED_WITH_SHIFT: candidate(borrowing.coefficients, borrowing.residuals, tuple(kept)),
+            Strategy.ENSEMBLE: candidate(coefficients, residuals, tuple(np.flatnonzero(weights[1:]).tolist())),
+        }
+        interpolators[Strategy.POOLED_INTERPOLATOR] = score(interpolator_residuals(stacked, slots))
+    progress.report(0.8, "Looking for a few strong features")
+    candidates[Strategy.SPARSE] = _sparse_candidate(problem, kept, progress)
+    return Contest(candidates, interpolators, borrowing)
+
+
+def _sparse_candidate(problem: Problem, kept: dict[int, float], progress: Progress) -> Candidate:
+    own = fit_sparse(problem, {}, progress)
+    own_score = Score.of(own.residuals, problem.present)
+    if kept:
+        pooled = fit_sparse(problem, kept, progress)
+        if own_score.beats(pooled_score := Score.of(pooled.residuals, problem.present)) < 0.8:
+            return Candidate(pooled.coefficients, pooled.residuals, pooled_score, tuple(kept), own_score)
+    return Candidate(own.coefficients, own.residuals, own_score)

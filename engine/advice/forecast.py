@@ -1,0 +1,68 @@
+"""The error to expect at other target sizes.
+
+Theory gives the shape: what share of today's removable error is left at each size. The level is the held-out error
+that was measured, with its uncertainty. So the forecast passes through what the data show.
+"""
+
+import numpy as np
+
+from engine.advice.analysis import Estimate, Forecast, GainMap, Spectrum
+from engine.advice.learning_curve import expected_error
+from engine.advice.models.draws import SEED, Draws
+from engine.advice.models.penalty import even_quantiles
+from engine.advice.plan import sizes_reaching
+from engine.advice.scoring import Score
+from engine.arrays import Floats
+
+_DRAWS = 200
+_DRIFT = 0.12
+"""The standard deviation, on the log scale, of the theory's own error at four times the present size."""
+
+
+class Forecaster:
+    def __init__(self, spectrum: Spectrum, row_length: float, draws: Draws, size: int, alone: Score) -> None:
+        self._spectrum, self._row_length, self._size, self._alone = spectrum, row_length, size, alone
+        self._draws = draws.first(_DRAWS)
+        doublings = np.r_[np.arange(-4, 4, 1 / 3), np.arange(4, 10.1, 0.5)]
+        self._sizes = np.unique(np.clip(np.round(size * 2**doublings), 4, max(100_000, 20 * size)))
+        self._now = int(np.searchsorted(self._sizes, size))
+        self._penalties = (self._draws.noise / self._draws.signal / row_length)[:, None]
+        self._without = expected_error(spectrum, self._sizes, self._penalties)
+        rng = np.random.default_rng(SEED)
+        self._level, self._gain, self._drift = (rng.permutation(even_quantiles(_DRAWS)) for _ in range(3))
+
+    def forecast(self, recommended: Score, pooled: bool, scale: float) -> Forecast:
+        """`pooled` says whether the recommended strategy uses sources. `scale` restores the outcome's units."""
+        draws, theory = self._draws, self._without
+        if pooled:
+            lender = draws.lender_size, draws.lender_penalty / self._row_length, draws.correlation
+            theory = expected_error(self._spectrum, self._sizes, self._penalties, *(each[:, None] for each in lender))
+        now = recommended.mse_at(self._level)
+        now_alone = now * self._alone.ratio_at(recommended, self._gain) if pooled else now
+        floor = np.minimum(now / theory[:, self._now], now_alone / (1 + 1 / self._size))
+        curve = self._anchored(theory, now, floor)
+        alone = self._anchored(self._without, now_alone, floor) if pooled else curve
+        return Forecast(self._sizes, curve * scale**2, alone * scale**2, floor * scale**2)
+
+    def worth(self, forecast: Forecast, with_sources: Score, without: Score, most: float) -> Estimate:
+        """How many more target samples alone would match this error, up to what the sources' rows could tell."""
+        matched = forecast.alone[:, self._now] / without.ratio_at(with_sources, self._gain)
+        return Estimate.of(
+            np.clip(sizes_reaching(forecast.sizes, forecast.alone, matched) - self._size, 0, most).round()
+        )
+
+    def _anchored(self, theory: Floats, now: Floats, floor: Floats) -> Floats:
+        left = (theory - 1) / (theory[:, self._now, None] - 1)
+        return floor[:, None] + (now - floor)[:, None] * left
+
+
+def gain_map(spectrum: Spectrum, row_length: float, draws: Draws, size: int, source_size: int, ssr: float) -> GainMap:
+    """The gain from a source like the target in all but its shift, for SNRs around the estimated one."""
+    snr = float(np.median(draws.snr))
+    snrs = np.geomspace(min(0.1, max(snr, 0.01) / 2), max(100, snr * 5), 40)
+    ssrs = np.linspace(0, 2 if not ssr > 1.8 else 4, 41)
+    # With correlated features the realised SNR is not the prior's. Their ratio is kept as it is in the data.
+    penalties = np.median(draws.noise / draws.signal / row_length) * snr / snrs
+    alone = expected_error(spectrum, size, penalties)
+    corrected = expected_error(spectrum, size, penalties, source_size, penalties, 1 - ssrs[:, None] / 2)
+    return GainMap(snrs, ssrs, 1 - np.sqrt(corrected / alone))

@@ -1,0 +1,1 @@
+"""The fitted strategies, each with its errors on held-out samples."""

@@ -1,0 +1,25 @@
+"""The strategies that are one ridge regression: on the target, on all studies, and with no penalty."""
+
+import numpy as np
+
+from engine.advice.models.holdout import Fit, leave_out, reweigh
+from engine.advice.models.penalty import penalty_posterior
+from engine.advice.models.spectral import Spectral
+from engine.arrays import Floats
+
+
+def fit_ridge(study: Spectral, target_slots: int) -> Fit:
+    """Ridge regression, averaged over the penalty's posterior."""
+    posterior = penalty_posterior(study)
+    products = study.precisions(posterior.penalties) / posterior.scales[:, None, None, None] ** 2
+    residuals, log_densities = leave_out(products, study.present, target_slots)
+    log_weights = np.log(np.maximum(posterior.weights, 1e-300)) + posterior.log_evidence
+    residuals, without = reweigh(log_weights[:, None] - log_densities, residuals)
+    return Fit(study.coefficients(posterior.penalties, posterior.weights), residuals, posterior.log_evidence, without)
+
+
+def interpolator_residuals(study: Spectral, target_slots: int) -> Floats:
+    """Held-out residuals of the minimum-norm least-squares fit, as the limit of a vanishing penalty."""
+    strengths = study.strengths[study.strengths > 0]
+    penalty = max(1e-6 * strengths.min(initial=1), 1e-12 * strengths.max(initial=1))
+    return leave_out(study.precisions(np.array([penalty])), study.present, target_slots)[0][0]

@@ -1,0 +1,30 @@
+"""Numbers and lists as they are written in sentences."""
+
+import math
+from collections.abc import Sequence
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To this many significant digits, with no exponent for everyday sizes."""
+    if not math.isfinite(value):
+        return "undefined" if math.isnan(value) else "infinite"
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    text = f"{rounded:,.15g}" if 1e-4 <= abs(rounded) < 1e9 else f"{rounded:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
+
+
+def named_few(names: Sequence[str], most: int = 5) -> str:
+    shown = [quoted(name) for name in sorted(names)[:most]]
+    return listed(shown + [f"{len(names) - most:,} more"] * (len(names) > most))

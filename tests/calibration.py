@@ -1,0 +1,57 @@
+"""Judges one analysis of simulated studies against the truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.advice.analyse import conclude, model_of
+from engine.advice.analysis import Evidence
+from engine.advice.checks.preparation import prepare
+from engine.advice.contest import hold_contest
+from engine.progress import SILENT
+from engine.strategies import Strategy
+from tests.known_truth import World
+
+
+@dataclass(frozen=True)
+class Trial:
+    snr_covered: bool
+    ssr_covered: bool
+    rmse_covered: bool
+    share_miss: float
+    """Of the signal's share of the variance, SNR / (1 + SNR)."""
+    ssr_miss: float
+    lasso_share_miss: float
+    lasso_ssr_miss: float
+    strategy: Strategy
+    pools: bool
+    strong: bool
+    right: bool
+    error_ratio: float
+    """Of the recommended model to ridge on the target alone."""
+
+
+def trial(setting, seed):
+    world = World(setting, seed)
+    studies = world.studies()
+    prepared = prepare(studies, SILENT)
+    contest = hold_contest(prepared.problem, SILENT)
+    analysis = conclude(studies, prepared, contest, SILENT)
+    errors = {strategy: world.error(model_of(prepared, each)) for strategy, each in contest.candidates.items()}
+    advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
+    error, share = world.error(analysis.model), setting.snr / (1 + setting.snr)
+    rejected = Strategy.TARGET_ONLY if advice.sources or advice.strategy is Strategy.MEAN_ONLY else Strategy.POOLED
+    return Trial(
+        snr_covered=snr.low <= setting.snr <= snr.high,
+        ssr_covered=ssr.low <= setting.ssr <= ssr.high,
+        rmse_covered=advice.rmse.low <= np.sqrt(error) <= advice.rmse.high,
+        share_miss=abs(snr.value / (1 + snr.value) - share),
+        ssr_miss=abs(ssr.value - setting.ssr),
+        lasso_share_miss=abs(lasso.snr / (1 + lasso.snr) - share),
+        lasso_ssr_miss=abs(lasso.ssr["source"] - setting.ssr),
+        strategy=advice.strategy,
+        pools=bool(advice.sources),
+        strong=advice.evidence is Evidence.STRONG,
+        right=error < errors[rejected],
+        error_ratio=error / errors[Strategy.TARGET_ONLY],
+    )

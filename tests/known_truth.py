@@ -1,0 +1,98 @@
+"""Simulated studies whose SNR, SSR and prediction errors are known exactly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import toeplitz
+
+from engine.data.studies import Studies, Study
+
+
+@dataclass(frozen=True)
+class Setting:
+    features: int = 300
+    target_size: int = 60
+    source_size: int = 150
+    snr: float = 4.0
+    ssr: float = 0.2
+    neighbour_correlation: float = 0.0
+    active: int = 0
+    """How many features carry the signal; 0 for all."""
+    heavy_tails: bool = False
+    source_noise: float = 1.0
+    shared: str = ""
+    """The source also holds the target's samples, with their outcome "repeated" or "remeasured"."""
+
+
+class World:
+    """One draw of the coefficients, from which any number of studies can be sampled. The target's noise is 1."""
+
+    def __init__(self, setting, seed):
+        self.setting, self.rng = setting, np.random.default_rng(seed)
+        self.covariance = toeplitz(setting.neighbour_correlation ** np.arange(setting.features))
+        self._root = np.linalg.cholesky(self.covariance) if setting.neighbour_correlation else None
+        self.coefficients = self.direction(setting.snr)
+
+    def direction(self, variance):
+        count = self.setting.features
+        values = self.rng.standard_normal(count)
+        if self.setting.active:
+            values = np.sign(values) * (self.rng.permutation(count) < self.setting.active)
+        return values * np.sqrt(variance / (values @ self.covariance @ values))
+
+    def noise(self, *shape):
+        return (
+            self.rng.standard_t(5, shape) * np.sqrt(3 / 5) if self.setting.heavy_tails else self.rng.normal(size=shape)
+        )
+
+    def study(self, name, size, coefficients, noise=1.0):
+        features = self.noise(size, self.setting.features)
+        features = features if self._root is None else features @ self._root.T
+        outcome = features @ coefficients + noise * self.noise(size)
+        return Study(name, features, outcome, tuple(f"{name}{i}" for i in range(size)))
+
+    def shifted(self):
+        return self.coefficients + self.direction(self.setting.ssr * self.setting.snr)
+
+    def studies(self):
+        setting, coefficients = self.setting, self.shifted()
+        target = self.study("target", setting.target_size, self.coefficients)
+        source = self.study("source", setting.source_size, coefficients, setting.source_noise)
+        if setting.shared:
+            size, features, outcome = target.size, source.features.copy(), source.outcome.copy()
+            features[:size], outcome[:size] = target.features, target.outcome
+            if setting.shared == "repeated":
+                features[:size] += 0.1 * self.noise(size, setting.features)
+            else:
+                own_noise = target.outcome - target.features @ self.coefficients
+                outcome[:size] = target.features @ coefficients + 0.5 * own_noise + np.sqrt(0.75) * self.noise(size)
+            source = Study("source", features, outcome, target.ids + source.ids[size:])
+        return together(target, source)
+
+    def error(self, model):
+        """The mean squared error on new target samples."""
+        miss = model.coefficients - self.coefficients
+        return 1 + model.intercept**2 + miss @ self.covariance @ miss
+
+
+def together(target, *sources):
+    return Studies("y", tuple(f"x{j}" for j in range(target.features.shape[1])), target, sources)
+
+
+SETTINGS = {
+    "Independent features": Setting(),
+    "The first paper's sizes": Setting(features=600, target_size=100, source_size=200, snr=5),
+    "Correlated features": Setting(neighbour_correlation=0.9),
+    "Weak signal": Setting(snr=0.5, neighbour_correlation=0.5),
+    "No shift": Setting(ssr=0, neighbour_correlation=0.5),
+    "Large shift": Setting(ssr=2, neighbour_correlation=0.5),
+    "Five active features": Setting(active=5),
+    "Five active, correlated": Setting(active=5, neighbour_correlation=0.8),
+    "Heavy tails": Setting(heavy_tails=True, neighbour_correlation=0.5),
+    "Source three times noisier": Setting(source_noise=3, neighbour_correlation=0.5),
+    "Shared, outcome repeated": Setting(shared="repeated", ssr=0, neighbour_correlation=0.9),
+    "Shared, outcome remeasured": Setting(shared="remeasured", ssr=0.5, neighbour_correlation=0.9),
+    "Fewer features than rows": Setting(features=20),
+    "Small target": Setting(target_size=20, neighbour_correlation=0.95),
+    "Pure noise": Setting(snr=0, ssr=0, neighbour_correlation=0.5),
+}
