@@ -213,6 +213,10 @@ class Scenario:
                 raise InputError(f"A spectrum needs a variance above 0, and none between 0 and {SMALLEST_VARIANCE}.")
             if self.has_means and min(variances) == 0:
                 raise InputError("Feature means need every variance to be above 0. Set the means to 0.")
+        # Otherwise a fit with no penalty has further peaks, which the solver does not locate.
+        studies = {self.target_variances, *(source.variances or self.target_variances for source in self.sources)}
+        if len({tuple(map(bool, variances)) for variances in studies}) > 1:
+            raise InputError("A band's variance must be 0 in every study or in none. Use a small number instead.")
 
     def _check_angles(self) -> None:
         ANGLE.check(self.shift_angle, "The angle between shifts")

@@ -149,10 +149,10 @@ def _distances(cases: Cases, error: Floats) -> Floats:
 
 
 def _at_peak(cases: Cases, sizes: Floats) -> Flags:
-    """Where the rows are within one of the number of features that vary in them."""
+    """Where the rows are within one of the number of features that vary."""
     geometry, rows = cases.geometry, sizes.sum(1)
-    varying = sizes @ geometry.variances[geometry.group] > 0
-    return (rows > 0) & (np.abs(rows - cases.features * (varying @ geometry.shares)) < 1 + 1e-6)
+    varying = cases.features * geometry.shares[geometry.variances[0] > 0].sum()
+    return (rows > 0) & (np.abs(rows - varying) < 1 + 1e-6)
 
 
 def _solve(matrices: Floats, right: Floats) -> Floats:

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QLocale, Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
+from PySide6.QtCore import QEvent, QLocale, Qt
+from PySide6.QtGui import QCursor, QHelpEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QToolTip
 
 from app.explore_page import ExplorePage
 from engine.theory.estimates import scenario_from_estimates
@@ -194,6 +195,17 @@ def test_every_control_changes_the_scenario_and_explains_itself(qtbot, page):
     assert all(
         button.toolTip() for button in page.plots.findChildren(QAbstractButton) if button.text() not in ("", "Cancel")
     )
+
+
+def test_hovering_reads_out_the_curves(qtbot, page):
+    canvas = page.plots.views[0].canvas.viewport()
+    QApplication.processEvents()
+    qtbot.mouseMove(canvas, canvas.rect().center())
+    qtbot.waitUntil(lambda: "Your data only: 4.37" in QToolTip.text())
+    QApplication.sendEvent(canvas, QHelpEvent(QEvent.Type.ToolTip, canvas.rect().center(), QCursor.pos()))
+    qtbot.wait(400)  # Qt hides a tooltip 300 ms after being told to.
+    assert QToolTip.isVisible()
+    QToolTip.hideText()
 
 
 def test_compared_values(qtbot, page):

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QCheckBox,
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.theory.parameters import Limits
+from engine.theory.parameters import ANGLE, Limits
 from widgets.text import plain_tip
 
 _SHOWN_DIGITS = 6
@@ -60,6 +60,11 @@ class NumberBox(QDoubleSpinBox):
         self.setCorrectionMode(QAbstractSpinBox.CorrectionMode.CorrectToNearestValue)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 8) + 8)
+        self.setSuffix("°" if limits is ANGLE else "")
+        # A disabled box has no value to show, such as the penalty while it is being tuned.
+        palette = QPalette()
+        palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text, Qt.GlobalColor.transparent)
+        self.setPalette(palette)
         self.set_limits(limits)
         self.valueChanged.connect(lambda value: self.edited.emit(int(value) if not self.decimals() else value))
 
@@ -80,7 +85,7 @@ class NumberBox(QDoubleSpinBox):
 
     def valueFromText(self, text: str) -> float:
         # Merely passing through the box must not round its value to the digits shown.
-        return self.value() if text == self.textFromValue(self.value()) else super().valueFromText(text)
+        return self.value() if text == self.textFromValue(self.value()) + self.suffix() else super().valueFromText(text)
 
     def stepBy(self, steps: int) -> None:
         # From zero, the adaptive step would be the twelfth decimal.

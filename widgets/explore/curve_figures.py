@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
@@ -13,7 +14,7 @@ from engine.theory import wording
 from engine.theory.curves import RiskCurves, is_logarithmic
 from engine.theory.exploration import Exploration
 from engine.theory.parameters import SWEEPABLE, Parameter
-from engine.theory.scenario import Scenario
+from engine.theory.scenario import Scenario, Tuning
 from widgets.plots.figure import Axis, Figure, Line, Mark, Points, Rule
 from widgets.plots.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 
@@ -21,6 +22,9 @@ ERROR_AXIS = "Excess prediction error (noise = 1)"
 _BIAS = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
 _VARIANCE = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
 _SYMBOLS = ("t", "o", "s", "d")
+_PIN_STROKES = ((1.2, 0.55), (3.0, 0.4), (5.0, 0.25))
+"""The width and opacity of each pin's lines."""
+MOST_PINS = len(_PIN_STROKES)
 _SWEEPS_WITH_PEAKS = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
 
 Quantity = Callable[[RiskCurves, Strategy], Floats]
@@ -32,14 +36,18 @@ class _Series:
 
     curves: RiskCurves
     simulated: SimulatedRisks | None = None
-    suffix: str = ""
+    label: str = ""
     width: float = 2.0
     opacity: float = 1.0
     symbol: str | None = None
+    pinned: bool = False
 
     def marks(self, name: str, style: Style, theory: Floats, estimate: Estimate | None = None) -> Iterator[Mark]:
-        name, style = name + self.suffix, replace(style, symbol=self.symbol or style.symbol)
-        yield Line(name, self.curves.values, theory, style, self.width, self.opacity)
+        name, style = (
+            f"{name}, {self.label}" if self.label else name,
+            replace(style, symbol=self.symbol or style.symbol),
+        )
+        yield Line(name, self.curves.values, theory, style, self.width, self.opacity, listed=not self.pinned)
         if estimate:
             values = np.array(self.curves.sweep.values, float)
             yield Points(name, values, estimate.mean, style, y_interval=estimate.interval, opacity=self.opacity)
@@ -74,7 +82,7 @@ class CurveFigures:
         if not set(pair) <= set(self.exploration.scenario.strategies):
             return None
         marks: list[Mark] = []
-        for series in self._series():
+        for series in self._series:
             if set(pair) <= set(series.curves.bias):
                 with np.errstate(divide="ignore", invalid="ignore"):
                     ratio = series.curves.risk(pair[0]) / series.curves.risk(pair[1])
@@ -91,31 +99,29 @@ class CurveFigures:
         caption = "Above 1, one pooled fit beats averaging separate fits. Lines are theory. " + self._simulation_note()
         return self._figure("ensemble-ratio", "Ensemble against pooled", "Ratio of excess errors", marks, caption)
 
+    @cached_property
     def _series(self) -> list[_Series]:
         """Pinned curves first, so that they lie underneath."""
         current, series = self.exploration, []
         parameter = current.curves[0].sweep.parameter
-        for age, pin in enumerate(self.pinned):
-            if pin.curves[0].sweep.parameter is parameter:
-                for curves in pin.curves:
-                    suffix = f", pin {age + 1}{_differences(curves.scenario, current.scenario, parameter)}"
-                    series.append(
-                        _Series(curves, suffix=suffix, width=(1.2, 3.0, 5.0)[age % 3], opacity=0.55 - 0.13 * (age % 3))
-                    )
+        for i, (pin, (width, opacity)) in enumerate(zip(self.pinned, _PIN_STROKES, strict=False)):
+            for curves in pin.curves:
+                if curves.sweep.parameter is parameter:
+                    label = f"pin {i + 1}{_differences(curves.scenario, current.scenario, parameter)}"
+                    series.append(_Series(curves, None, label, width, opacity, pinned=True))
         compare, count = current.scenario.compare, len(current.curves)
         for i, (curves, simulated) in enumerate(zip_longest(current.curves, self.simulated)):
             if compare:
-                suffix, rank = f", {wording.setting(compare.parameter, compare.values[i])}", (i + 1) / count
-                series.append(_Series(curves, simulated, suffix, 0.8 + 1.8 * rank, 0.4 + 0.6 * rank, _SYMBOLS[i]))
+                label, rank = wording.setting(compare.parameter, compare.values[i]), (i + 1) / count
+                series.append(_Series(curves, simulated, label, 0.8 + 1.8 * rank, 0.4 + 0.6 * rank, _SYMBOLS[i]))
             else:
                 series.append(_Series(curves, simulated))
         return series
 
     def _strategy_marks(self, quantity: Quantity, with_points: bool = False) -> list[Mark]:
         marks: list[Mark] = []
-        all_series = self._series()
         for strategy, style in STRATEGY_STYLES.items():
-            for series in all_series:
+            for series in self._series:
                 if strategy in series.curves.bias:
                     name = wording.strategy_name(series.curves.scenario, strategy)
                     estimate = series.simulated.risk(strategy) if series.simulated and with_points else None
@@ -142,6 +148,12 @@ class CurveFigures:
         if limits and any((mark.y > limits[1]).any() for mark in marks if isinstance(mark, Line)):
             caption = f"{caption.strip()} Peaks are cut off."
         peaks = {each.peak for each in curves if each.peak is not None}
+        # One legend entry for each pin, instead of one for each of its curves.
+        pins = [
+            Line(each.label.replace("pin", "Pin", 1), np.empty(0), np.empty(0), INK, each.width, each.opacity)
+            for each in self._series
+            if each.pinned
+        ]
         guides = [Rule("Pooled samples = features", peak, True, DOTTED_GUIDE) for peak in sorted(peaks)]
         if not scenario.compare and sweep.values[0] <= (now := scenario.value(sweep.parameter)) <= sweep.values[-1]:
             guides.append(Rule("Current setting", now, True, replace(GUIDE, dashes=())))
@@ -151,7 +163,7 @@ class CurveFigures:
             pad = 0.015 * (high - low)
             x_limits = (low / 1.05, high * 1.05) if log_x else (low - pad, high + pad)
         x_axis = Axis(sweep.parameter.axis_label, log_x, x_limits)
-        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*guides, *marks), caption.strip())
+        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*guides, *marks, *pins), caption.strip())
 
     def _y_limits(self, marks: list[Mark], ordinary: float) -> tuple[float, float] | None:
         """Set by the theory, so that arriving points do not move the frame, and with the top of a peak cut off."""
@@ -172,4 +184,6 @@ def _differences(pinned: Scenario, current: Scenario, swept: Parameter) -> str:
         for p in SWEEPABLE
         if p is not swept and np.isfinite(pinned.value(p)) and pinned.value(p) != current.value(p)
     ]
+    if pinned.penalty != current.penalty and isinstance(pinned.penalty, Tuning):
+        words.append(f"{pinned.penalty.replace('_', '-')} penalty")
     return f" ({', '.join(words[:2])})" if words else ""

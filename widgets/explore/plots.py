@@ -12,14 +12,12 @@ from engine.theory.curves import is_logarithmic
 from engine.theory.exploration import Exploration
 from engine.theory.scenario import Sweep
 from widgets.explore.controls import with_tip
-from widgets.explore.curve_figures import CurveFigures
+from widgets.explore.curve_figures import MOST_PINS, CurveFigures
 from widgets.explore.figures import scenario_figures
 from widgets.explore.map_figures import pooling_figure, size_figure
 from widgets.plots.figure import Figure
 from widgets.plots.view import FigureView
 from widgets.text import plain_label, plain_tip
-
-MOST_PINS = 3
 
 
 class Tab(IntEnum):

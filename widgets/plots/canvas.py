@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QEvent, QRectF
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -100,6 +100,10 @@ class Canvas(pg.GraphicsLayoutWidget):
             inside = self._box.mapSceneToView(point)
             lines = readout(*self._shown, inside.x(), inside.y())
         QToolTip.showText(event.globalPosition().toPoint(), plain_tip("\n".join(lines), wrap=False), self)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        # When the pointer rests, the scene would replace the read-out with its own, empty, tooltip.
+        return event.type() == QEvent.Type.ToolTip or super().viewportEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # The wheel scrolls the page.

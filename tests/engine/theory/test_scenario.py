@@ -60,6 +60,14 @@ def test_every_field_survives_a_file(tmp_path):
         ({"target_variances": [1, 2]}, "one variance for each"),
         ({"target_variances": [0]}, "a variance above 0"),
         ({"band_shares": [1, 1], "target_variances": [1, 0], "target_mean": 1}, "Set the means to 0"),
+        (
+            {
+                "band_shares": [1, 1],
+                "target_variances": [1, 1],
+                "sources": [{"size": 1, "ssr": 0, "variances": [1, 0]}],
+            },
+            "or in none",
+        ),
         ({"strategies": ["sparse"]}, "Choose at least one"),
         ({"sweep": {"parameter": "snr", "values": [2, 1]}}, "must rise"),
         ({"sweep": {"parameter": "mean_angle", "values": [1]}}, "can vary one of"),
