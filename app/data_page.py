@@ -135,7 +135,7 @@ class DataPage(QWidget):
         column.addWidget(self.imports)
         column.addSpacing(14)
         column.addWidget(self.goal_form)
-        column.addStretch()
+        column.addStretch(1)
         side = QScrollArea()
         side.setWidget(content)
         side.setWidgetResizable(True)

@@ -58,7 +58,7 @@ def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: P
             size, _ratio(fit.draws.ssr), worth, noise_ratio, k in chosen.sources, fit.sign < 0
         )
     snr, ssrs = _ratio(borrowing.draws.snr), [each.ssr.value for each in advice.values()]
-    sizes = [source.size for source in sources]
+    sizes, opposed = [source.size for source in sources], any(s.keep and s.opposed for s in advice.values())
 
     progress.report(0.92, "Running the paper's estimators")
     residuals = chosen.residuals[problem.present] * scale
@@ -85,9 +85,7 @@ def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: P
         predicted=observed - residuals,
         forecast=forecast,
         spectrum=spectrum,
-        gain_map=gain_map(spectrum, row_length, borrowing.draws, target.size, sum(sizes), max(ssrs))
-        if sources
-        else None,
+        gain_map=gain_map(spectrum, row_length, borrowing.draws, target.size, sum(sizes), opposed) if sources else None,
         debiased_lasso=debiased_lasso.estimate(problem.design, count, list(advice), prepared.correlated, progress),
         interpolator=interpolator_advice(count, target.size, snr.value, sizes, ssrs, prepared.correlated),
         notes=(*studies.notes, *prepared.notes, *_residual_notes(residuals)),

@@ -55,7 +55,7 @@ def estimate(design: Design, count: int, names: Sequence[str], correlated: bool,
     negative = [what for what, value in (("signal variance", signal), ("noise variance", noise)) if value < 0]
     if impossible := [name for name, shift in zip(names, shifts, strict=True) if shift < 0]:
         negative.append(f"squared shift of {named_few(impossible)}")
-    notes = [f"Its estimate of the {what} is negative, which is impossible." for what in negative]
+    notes = [f"That is impossible: it has a negative {'; and a negative '.join(negative)}."] * bool(negative)
     if correlated:
         notes.append("It assumes uncorrelated features, and yours are correlated, so do not rely on it.")
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -53,14 +53,21 @@ class Forecaster:
 
     def _anchored(self, theory: Floats, now: Floats, floor: Floats) -> Floats:
         left = (theory - 1) / (theory[:, self._now, None] - 1)
-        return floor[:, None] + (now - floor)[:, None] * left
+        # With fewer samples a tuned fit falls back on the mean, whose error is about 1 in these units.
+        ceiling = np.maximum(now / (1 + 1 / self._size), 1)[:, None] * (1 + 1 / self._sizes)
+        return np.minimum(floor[:, None] + (now - floor)[:, None] * left, ceiling)
 
 
-def gain_map(spectrum: Spectrum, row_length: float, draws: Draws, size: int, source_size: int, ssr: float) -> GainMap:
-    """The gain from a source like the target in all but its shift, for SNRs around the estimated one."""
+def gain_map(
+    spectrum: Spectrum, row_length: float, draws: Draws, size: int, source_size: int, opposed: bool
+) -> GainMap:
+    """The gain from a source like the target in all but its shift, for SNRs around the estimated one.
+
+    An SSR above 2 gains only as reversed effects, so the map goes there only for an `opposed` source.
+    """
     snr = float(np.median(draws.snr))
-    snrs = np.geomspace(min(0.1, max(snr, 0.01) / 2), max(100, snr * 5), 40)
-    ssrs = np.linspace(0, 2 if not ssr > 1.8 else 4, 41)
+    snrs = np.geomspace(min(0.1, max(snr, 0.01) / 2), max(100, snr * 5), 60)
+    ssrs = np.linspace(0, 4 if opposed else 2, 61)
     # With correlated features the realised SNR is not the prior's. Their ratio is kept as it is in the data.
     penalties = np.median(draws.noise / draws.signal / row_length) * snr / snrs
     alone = expected_error(spectrum, size, penalties)

@@ -17,7 +17,7 @@ from engine.strategies import Strategy
 
 _CLEAR_WIN = 0.9
 _CHALLENGERS = (Strategy.TARGET_ONLY, Strategy.POOLED, Strategy.ENSEMBLE, Strategy.SPARSE)
-_USABLE_SPREAD, _USABLE_GAIN = 0.035, 0.02
+_USABLE_SPREAD, _USABLE_GAIN = 0.025, 0.02
 """As shares of the mean's squared error: how far a model must depart from the mean, or else improve on it."""
 _RESAMPLES = 100
 

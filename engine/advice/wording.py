@@ -109,8 +109,9 @@ def _size(value: float) -> str:
 
 
 def _sizes(estimate: Estimate, noun: str = "") -> str:
-    high = f"to {_size(estimate.high)}" if math.isfinite(estimate.high) else "or more"
-    return f"about {_size(estimate.value)}{noun} ({_size(estimate.low)} {high})"
+    low, bounded = _size(estimate.low), math.isfinite(estimate.high)
+    span = f"{low} to {_size(estimate.high)}" if bounded else f"at least {low}, possibly far more"
+    return f"about {_size(estimate.value)}{noun} ({span})"
 
 
 def sample_size(analysis: Analysis, plan: Plan) -> str:

@@ -125,7 +125,8 @@ def gain_figure(analysis: Analysis) -> Figure | None:
         Axis(_SNR, log=True),
         Axis(_SSR),
         (HeatMap("Gain", found.snr, found.ssr, 100 * found.gain, scale), *_estimates(analysis, found.snr, found.ssr)),
-        "In theory, for shift-corrected pooling with features like yours, and all source rows as one study.",
+        "In theory, for shift-corrected pooling with features like yours, and all source rows as one study. "
+        "A source beyond the map stands on its edge.",
     )
 
 

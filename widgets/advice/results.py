@@ -12,13 +12,19 @@ from widgets.plots.view import FigureView
 _TWO_COLUMNS_FROM = 800
 
 
+def _view() -> FigureView:
+    view = FigureView()
+    view.canvas.setFixedHeight(20 * view.fontMetrics().height())
+    return view
+
+
 class Results(QScrollArea):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("Results")
         self.verdict, self.signal, self.checks = VerdictCard(), SignalCard(), ChecksCard()
         self.interpolator = InterpolatorCard()
-        self.size_view, self._strategies, self._gain, self._fit, self._map = (FigureView(255) for _ in range(5))
+        self.size_view, self._strategies, self._gain, self._fit, self._map = (_view() for _ in range(5))
         self._pairs: list[QHBoxLayout] = []
         page = QWidget()
         column = QVBoxLayout(page)
@@ -27,8 +33,8 @@ class Results(QScrollArea):
         column.addWidget(self.verdict)
         column.addLayout(self._pair(self.size_view, self._strategies))
         column.addWidget(self.signal)
-        column.addLayout(self._pair(self._gain, self._fit))
         column.addWidget(self.checks)
+        column.addLayout(self._pair(self._gain, self._fit))
         column.addLayout(self._pair(self.interpolator, self._map))
         column.addStretch()
         self.setWidget(page)

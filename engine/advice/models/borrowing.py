@@ -84,7 +84,7 @@ def borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
 def _with_groups(
     problem: Problem, singles: Sequence[_Candidate], keep: Sequence[bool], progress: Progress
 ) -> tuple[list[_Candidate], Flags, Floats]:
-    """The sources and the groups of the kept ones; then, led by the target alone, which may be used and their priors."""
+    """The sources and groups of the kept ones; then, with the target alone first, which may be used, and priors."""
     kept = [single.lender for single, wanted in zip(singles, keep, strict=True) if wanted]
     groups = [_candidate(problem, group, progress) for group in form_groups(kept, progress)]
     return [*singles, *groups], np.array([True, *keep, *(True for _ in groups)]), _priors(len(singles), len(groups))

@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from app.main import main
+from engine.examples import EXAMPLES
+
+EXAMPLE = EXAMPLES[0].request.files[0].origin
+ROLES = ["--outcome", "protein", "--study", "study", "--id", "sample", "--target", "Our lab"]
+
+
+@pytest.fixture
+def table():
+    return pd.read_csv(EXAMPLE).iloc[:, :40]
+
+
+@pytest.fixture
+def recommend(tmp_path, capsys):
+    def run(tables, *options):
+        for name, each in tables.items():
+            each.to_csv(tmp_path / name, index=False)
+        status = main(["recommend", *(str(tmp_path / name) for name in tables), *map(str, options)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def strict(text):
+    return json.loads(text, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+def test_json_has_the_documented_names(recommend, table):
+    status, out, _ = recommend({"all.csv": table}, *ROLES, "--goal-r2", 0.99, "--json")
+    result = strict(out)
+    assert status == 0
+    assert result["features"] == 37
+    assert [(s["name"], s["role"], s["size"]) for s in result["studies"]] == [
+        ("Our lab", "target", 50),
+        ("Partner lab", "source", 120),
+    ]
+    assert len(result["strategies"]) == 8
+    for each in [result["snr"], result["ssr"]["Partner lab"], *(s["rmse"] for s in result["strategies"].values())]:
+        assert each["low"] <= each["value"] <= each["high"]
+    advice = result["recommendation"]
+    assert advice["rmse"] == result["strategies"][advice["strategy"]]["rmse"]
+    assert set(result["debiased_lasso"]) >= {"snr", "ssr"}
+    assert set(result["interpolator"]) >= {"pool", "best_target_size"}
+    sizes = result["sample_size"]
+    assert (sizes["goal_r2"], sizes["reachable"], sizes["needed"]["value"]) == (0.99, False, None)
+    assert {"size": 50, "rmse": pytest.approx(advice["rmse"], rel=0.02)} in sizes["curve"]
+
+
+def test_one_file_a_study_gives_the_one_tables_answer(recommend, table):
+    files = {f"{name}.csv": rows.drop(columns="study") for name, rows in table.groupby("study")}
+    apart = strict(recommend(files, "--outcome", "protein", "--json")[1])
+    assert apart["recommendation"] == strict(recommend({"all.csv": table}, *ROLES, "--json")[1])["recommendation"]
+
+
+def test_predictions_keep_the_row_order_and_are_as_good_as_claimed(recommend, tmp_path):
+    table = pd.read_csv(EXAMPLE)
+    new = table[table.study == "Our lab"].sample(15, random_state=0)
+    new.drop(columns=["protein", "study"]).to_csv(tmp_path / "new.csv", index=False)
+    result = strict(
+        recommend({"all.csv": table.drop(new.index)}, *ROLES, "--predict", tmp_path / "new.csv", "--json")[1]
+    )
+    error = np.sqrt(np.mean((result["predictions"] - new.protein) ** 2))
+    assert error < min(0.75 * new.protein.std(), 1.3 * result["recommendation"]["rmse"]["high"])
+
+
+def test_a_target_alone_gets_snr_and_a_sample_size_in_words(recommend, table):
+    status, out, _ = recommend({"own.csv": table[table.study == "Our lab"]}, *ROLES)
+    assert status == 0
+    assert "signal-to-noise ratio (SNR) is" in out
+    assert "no source to pool" in " ".join(out.split())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "options", "cause"),
+    [
+        (lambda t: t.rename(columns={"protein": "fat"}), [], "protein"),
+        (lambda t: t.assign(protein=["high", "low"] * 85), [], "protein"),
+        (lambda t: t.assign(protein=3.0), [], "protein"),
+        (lambda t: t.iloc[47:], [], "Our lab"),
+        (lambda t: t.assign(sample=["a", "b"] * 25 + list(t["sample"][50:])), [], "2 distinct samples"),
+        (lambda t: t.iloc[:, :3].assign(copy=t.protein * 10), [], "copy of the outcome"),
+        (lambda t: t, ["--goal-r2", 90], "between 0 and 1"),
+        (lambda t: t, ["--goal-rmse", "nan"], "positive"),
+    ],
+)
+def test_bad_input_names_its_cause(recommend, table, spoil, options, cause):
+    status, out, err = recommend({"all.csv": spoil(table)}, *ROLES, *options)
+    assert (status, out) == (2, "")
+    assert cause in err
+
+
+def test_studies_with_no_shared_features_are_refused(recommend, table):
+    files = {"a.csv": table.iloc[:50, [2, 3, 4]], "b.csv": table.iloc[50:, [2, 5, 6]]}
+    status, _, err = recommend(files, "--outcome", "protein")
+    assert status == 2
+    assert "feature" in err

@@ -1,0 +1,157 @@
+import json
+import threading
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QLabel
+
+from app import data_page
+from app.main import main
+from app.window import MainWindow
+from engine.examples import EXAMPLES
+
+HELPS, HURTS, MIXED = EXAMPLES
+PATIENCE = 60_000
+
+
+@pytest.fixture
+def window(qtbot):
+    window = MainWindow()
+    qtbot.addWidget(window)
+    window.resize(1366, 740)
+    window.show()
+    return window
+
+
+@pytest.fixture
+def page(window):
+    return window.data_page
+
+
+@pytest.fixture
+def held_analysis(monkeypatch):
+    """Keeps each analysis from starting until the event is set."""
+    release, original = threading.Event(), data_page._analyse
+
+    def held(studies, progress):
+        while not release.wait(0.01):
+            progress.check()
+        return original(studies, progress)
+
+    monkeypatch.setattr(data_page, "_analyse", held)
+    return release
+
+
+def answer(qtbot, page, example):
+    with qtbot.waitSignal(page.answered, timeout=PATIENCE):
+        page.open_example(example)
+
+
+def path_of(example):
+    return example.request.files[0].origin
+
+
+def test_a_dropped_file_gets_the_command_lines_answer_with_no_click(qtbot, window, page, capsys):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(path_of(HELPS))])
+    event = QDropEvent(QPointF(), Qt.CopyAction, dropped, Qt.LeftButton, Qt.NoModifier)
+    with qtbot.waitSignal(page.answered, timeout=PATIENCE):
+        window.dropEvent(event)
+
+    assert main(["recommend", str(path_of(HELPS)), "--json"]) == 0
+    card = page.results.verdict
+    shown = " ".join(label.text() for label in (card.headline, card.explanation, card.sample_size))
+    assert card.isVisible()
+    assert shown == json.loads(capsys.readouterr().out)["recommendation"]["text"]
+
+
+def test_the_examples_tell_their_stories(qtbot, page):
+    kept = []
+    for action in page.welcome.examples.actions():
+        assert "simulated" in action.text()
+        with qtbot.waitSignal(page.answered, timeout=PATIENCE):
+            action.trigger()
+        kept.append(page.analysis.recommendation.sources)
+    assert kept == [("Partner lab",), (), ("Last year", "Partner lab")]
+
+
+def test_a_typed_goal_changes_the_sample_size_at_once(qtbot, page):
+    answer(qtbot, page, HELPS)
+    box, sentence = page.goal_form.value, page.results.verdict.sample_size
+    for typed, expected in [("0,305", "enough for R² 0.305"), ("0.999", "not reachable")]:
+        box.selectAll()
+        qtbot.keyClicks(box, typed)
+        assert expected in sentence.text()
+        assert not page.runner.busy
+
+
+def test_switching_to_rmse_keeps_the_goal(qtbot, page):
+    answer(qtbot, page, HELPS)
+    before = page.plan
+    qtbot.keyClick(page.goal_form.measure, Qt.Key_Down)
+    assert page.goal.measure == "rmse"
+    assert page.goal_form.value.value() == pytest.approx(before.goal_rmse, rel=0.01)
+    assert page.plan.needed.value == pytest.approx(before.needed.value, rel=0.1)
+
+
+def test_the_old_answer_is_gone_while_new_data_are_analysed_and_only_the_newest_arrives(qtbot, page, held_analysis):
+    held_analysis.set()
+    answer(qtbot, page, MIXED)
+    held_analysis.clear()
+    seen = []
+    page.answered.connect(lambda: seen.append([source.study.name for source in page.analysis.sources]))
+    for example in (HELPS, HURTS):
+        with qtbot.waitSignal(page.imports.studies_ready, timeout=PATIENCE):
+            page.open_example(example)
+        assert not page.results.isVisible()
+    with qtbot.waitSignal(page.answered, timeout=PATIENCE):
+        held_analysis.set()
+    assert seen == [["Other species"]]
+
+
+def test_a_cancelled_analysis_can_be_started_again(qtbot, page, held_analysis):
+    with qtbot.waitSignal(page.imports.studies_ready, timeout=PATIENCE):
+        page.open_example(HELPS)
+    page.job_bar.cancel_button.click()
+    assert page.analysis is None
+    assert page.retry_button.isVisible()
+    held_analysis.set()
+    with qtbot.waitSignal(page.answered, timeout=PATIENCE):
+        page.retry_button.click()
+    assert page.results.isVisible()
+
+
+def test_closing_in_mid_job_leaves_no_thread(qtbot, window, page, held_analysis):
+    with qtbot.waitSignal(page.imports.studies_ready, timeout=PATIENCE):
+        page.open_example(HELPS)
+    window.close()
+    assert not [thread for thread in threading.enumerate() if thread.name == "poolwise-job"]
+
+
+def test_a_bad_file_leaves_the_answer_on_show(qtbot, page, tmp_path):
+    answer(qtbot, page, HELPS)
+    (tmp_path / "empty.csv").touch()
+    with qtbot.waitSignal(page.imports.failed, timeout=PATIENCE) as failure:
+        page.open([tmp_path / "empty.csv"])
+    assert "empty" in failure.args[0]
+    assert page.results.isVisible()
+
+
+def test_explore_receives_the_estimates(qtbot, window, page):
+    answer(qtbot, page, HELPS)
+    page.results.verdict.explore_button.click()
+    scenario = window.explore_page.scenario
+    assert window.pages.currentWidget() is window.explore_page
+    assert (scenario.features, scenario.target_size, scenario.snr) == (200, 50, pytest.approx(page.analysis.snr.value))
+    assert max(scenario.target_variances) > 5 * min(scenario.target_variances)
+
+
+def test_names_are_shown_as_text(qtbot, page, tmp_path):
+    marked_up = tmp_path / "marked.csv"
+    marked_up.write_text(path_of(HELPS).read_text().replace("Partner lab", "<b>x</b>"))
+    with qtbot.waitSignal(page.answered, timeout=PATIENCE):
+        page.open([marked_up])
+    labels = [label for label in page.results.findChildren(QLabel) if "<b>x</b>" in label.text()]
+    assert len(labels) >= 2
+    assert all(label.textFormat() == Qt.PlainText for label in labels)
