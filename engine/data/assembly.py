@@ -45,7 +45,7 @@ def id_column(frame: Frame, name: str | None) -> Column | None:
     if frame.find(name):
         return require_column(frame, name, Setting.ID)
     # Samples in columns are named by the header, whatever its corner says.
-    return next(iter(frame.own.values())) if frame.table.input.options.samples_in_columns else None
+    return frame.own.get("sample") if frame.table.input.options.samples_in_columns else None
 
 
 def assemble(

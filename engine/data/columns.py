@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data import genotypes, hints
 from engine.data.names import column_key, quoted
-from engine.data.spelling import Form, Word
+from engine.data.spelling import CODE, Form, Word
 from engine.data.table import Table, blocks, word_places
 from engine.progress import Progress
 
@@ -104,7 +104,7 @@ def profile(table: Table, progress: Progress) -> Profile:
         if has_words[place]:
             kind, words, stray = _examine(table, table.cells[:, place].copy())
         if kind is Kind.NUMBER and (whole[place] or hints.names_dates(name)):
-            kind = _kind_of_numbers(table, place, name, unnamed and table.headed, bool(words))
+            kind = _kind_of_numbers(table, place, name, unnamed and table.headed, words)
         if not (unnamed and kind is Kind.EMPTY):
             columns.append(Column(table, place, name, column_key(name), kind, words, stray))
     return Profile(table, _by_key(_with_marker_panel(columns)))
@@ -152,11 +152,11 @@ def _are_thousands(words: tuple[Word, ...], plain: Floats) -> bool:
     return bool(np.abs(plain).max() >= min(300, grouped / 10))
 
 
-def _kind_of_numbers(table: Table, place: int, name: str, unnamed: bool, has_words: bool) -> Kind:
+def _kind_of_numbers(table: Table, place: int, name: str, unnamed: bool, words: tuple[Word, ...]) -> Kind:
     """Tell measurements from the numbers that only count rows, name samples or stand for dates."""
     dated, names_ids, serial = hints.names_dates(name), hints.names_samples(name), hints.names_serial_numbers(name)
     column = table.cells[:, place]
-    if not (dated or names_ids or serial or unnamed or has_words):
+    if not (dated or names_ids or serial or unnamed or words):
         first = column[:10]
         if table.size < 10 or len(set(first.tolist())) < 10 or not first.max() <= table.size:
             return Kind.NUMBER
@@ -174,7 +174,8 @@ def _kind_of_numbers(table: Table, place: int, name: str, unnamed: bool, has_wor
             return Kind.ROW_NUMBER
         if (serial or unnamed) and len(distinct) >= 10:
             return Kind.ROW_NUMBER
-    if names_ids or unnamed or (serial and len(distinct) == table.size):
+    coded = any(CODE.fullmatch(word.text) and len(word.text) > 2 for word in words)
+    if names_ids or unnamed or coded or (serial and len(distinct) == table.size):
         return Kind.ID
     return Kind.NUMBER
 

@@ -1,14 +1,15 @@
 """Fills a table's array row by row. Nearly all of an import's time is spent here."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import simdjson
 from fastnumbers import try_array
 
 from engine.arrays import Flags, Floats
-from engine.data.layout import Layout, is_comment
+from engine.data.first_rows import is_comment
+from engine.data.layout import Layout
 from engine.data.names import counted, tidy
 from engine.data.table import Vocabulary
 from engine.errors import InputError
@@ -28,6 +29,7 @@ class Grid:
         self._footer: tuple[int, int] | None = None
         self._header_cells: Sequence[str | float] = ()
         self._header_start = ""
+        self._commented_rows = 0
         self._json = simdjson.Parser()
         self._has_gaps = False
         self._mostly_words = layout.numeric.mean() < 0.5
@@ -47,7 +49,7 @@ class Grid:
 
         Such a run is a JSON array but for its brackets, and simdjson reads it without making an object of each cell.
         """
-        if not self._worth_a_shortcut or self._footer or line == self._header_start or line.startswith("#"):
+        if not self._worth_a_shortcut or self._footer or line == self._header_start or line.lstrip(' "')[:1] == "#":
             return False
         if separator == " " and ("  " in (line := line.strip()) or "\t" in line):
             return False
@@ -104,7 +106,9 @@ class Grid:
         """False for a comment or a footer. A row of data that has the wrong length is an error."""
         least, count = self._layout.least_width, len(cells)
         fits = least <= count <= self._width or (count > self._width and not "".join(map(str, cells[least:])).strip())
-        if is_comment([str(cells[0])]) and (not fits or (count > 2 and not "".join(map(str, cells[1:])).strip())):
+        if is_comment([str(cells[0])]) and not (fits and self._layout.ids_start_with_hash):
+            if fits and "".join(map(str, cells[1:])).strip():
+                self._commented_rows += 1
             return False
         if fits and not self._footer:
             return True
@@ -128,9 +132,11 @@ class Grid:
         self.lines.append(number)
         return self.cells[len(self.lines) - 1]
 
-    @property
-    def footer_row(self) -> int | None:
-        return self._footer[0] if self._footer else None
+    def notes(self) -> Iterator[str]:
+        if self._commented_rows:
+            yield f"Skipped {counted(self._commented_rows, 'row')} of {self._file} marked with # as a comment."
+        if self._footer:
+            yield f"Skipped the text under the table in {self._file}, from row {self._footer[0]}."
 
 
 def _with_gaps_marked(run: str) -> str:

@@ -1,6 +1,7 @@
 """Sorts the rows into studies, and settles which study is the target."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -135,12 +136,13 @@ def choose_target(groups: list[Group], request: ImportRequest, notes: list[str])
     return target
 
 
-def check_target(target: Group, outcome_name: str, alone: bool) -> None:
+def check_target(target: Group, outcome_name: str, alone: bool, set_aside: Sequence[str] = ()) -> None:
     if target.size < LEAST_TARGET_SIZE:
         cause = (
             f"The target study {quoted(target.name)} has {counted(target.size, 'sample')} with a value for "
             f"{quoted(outcome_name)}; at least {LEAST_TARGET_SIZE} are needed."
         )
+        cause = " ".join([cause, *set_aside])
         raise InputError(cause) if alone else NeedsChoice(cause, Setting.TARGET)
     if not target.varies:
         raise NeedsChoice(

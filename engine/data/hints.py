@@ -16,7 +16,7 @@ _STUDY_RANKS = {
     for rank, name in enumerate(STUDY_NAMES)
     for ending in ("", *(joint + word for joint in ("", " ", "_", ".", "-") for word in ("id", "name")))
 }
-_SPECIMEN = "sample|specimen|subject|patient|participant|animal|mouse|plant|plot|individual|probe"
+_SPECIMEN = "sample|specimen|subject|patient|participant|animal|mouse|plant|plot|individual|probe|tube|vial|well"
 _ID = re.compile(
     rf"(?:.*[ _.-])?(?:id|uid|identifier|barcode|accession)|[if]id"
     rf"|(?:{_SPECIMEN})[ _.-]?(?:id|name|no\.?|nr|num|number|code|#)?"

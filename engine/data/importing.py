@@ -136,10 +136,12 @@ def _settle_columns(state: Import, notes: list[str]) -> None:
 
 def _settle_studies(state: Import, notes: list[str]) -> list[Group]:
     """The target, then the sources that can be used."""
-    state.groups = group_rows(state.frames, state.request, notes)
+    set_aside: list[str] = []
+    state.groups = group_rows(state.frames, state.request, set_aside)
+    notes += set_aside
     if state.forgiving and study_key(state.request.target or "") not in {study_key(each.name) for each in state.groups}:
         state.request = replace(state.request, target=None)
     target = choose_target(state.groups, state.request, notes)
     state.request = replace(state.request, target=target.name)
-    check_target(target, state.request.outcome or "", len(state.groups) == 1)
+    check_target(target, state.request.outcome or "", len(state.groups) == 1, set_aside)
     return [target, *usable_sources(state.groups, target, notes)]

@@ -7,10 +7,12 @@ from itertools import chain, islice
 import numpy as np
 
 from engine.data import limits, text_files, workbooks
+from engine.data.decimal_marks import decimal_mark, sampled_decimal_mark
 from engine.data.grid import Grid
-from engine.data.layout import Layout, find_layout, is_comment
+from engine.data.layout import Layout, find_layout
+from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import NO_HEADER, Input
-from engine.data.spelling import decimal_mark, spell_number
+from engine.data.spelling import spell_number
 from engine.data.table import Table, Vocabulary
 from engine.data.text_files import Row, take_sample
 from engine.errors import InputError
@@ -61,7 +63,7 @@ def _read_text(source: Input, progress: Progress) -> Table:
         rows = list(text_files.split_lines(iter(head), separator, file))
         layout = find_layout(rows, options.header_row, file)
         count = text_files.count_lines(chain(head, lines), file, len(layout.header), progress)
-    decimal = options.decimal or _decimal_mark(rows, layout, file, separator)
+    decimal = options.decimal or sampled_decimal_mark(rows, layout, file, separator)
     source = source.with_options(encoding=encoding, separator=separator, decimal=decimal, sheet=None)
     reading = _Reading.begin(source, layout, count, progress)
     with text_files.open_lines(source, encoding) as lines:
@@ -81,7 +83,7 @@ def _read_workbook(source: Input, progress: Progress) -> Table:
     rows = [Row(n, [spell_number(c) if isinstance(c, float) else c for c in cells]) for n, cells in head]
     layout = find_layout(rows, source.options.header_row, source.name)
     typed = [Row(n, [cell if isinstance(cell, str) else "" for cell in cells]) for n, cells in head]
-    decimal = source.options.decimal or _decimal_mark(typed, layout, source.name, "\t")
+    decimal = source.options.decimal or sampled_decimal_mark(typed, layout, source.name, "\t")
     source = source.with_options(encoding=None, separator=None, decimal=decimal, sheet=worksheet.sheet.name)
     reading = _Reading.begin(source, layout, worksheet.sheet.height, progress)
     for number, cells in reading.tracked(worksheet.rows()):
@@ -90,26 +92,6 @@ def _read_workbook(source: Input, progress: Progress) -> Table:
         else:
             reading.grid.add_cells(number, cells)
     return replace(reading.table(), sheets=worksheet.siblings)
-
-
-def _decimal_mark(rows: list[Row], layout: Layout, file: str, separator: str) -> str | None:
-    body = [
-        row.cells
-        for row in rows
-        if row.number > max(layout.header_row, layout.first_row - 1) and not is_comment(row.cells)
-    ]
-    places = [place for place in np.flatnonzero(layout.numeric).tolist() if place not in layout.labels]
-
-    def column(place: int) -> list[str]:
-        return [cells[place].strip() for cells in body if place < len(cells)]
-
-    def mixes_in_whole_numbers(cells: list[str]) -> bool:
-        """1.234 among 987 and 56 is more likely a count."""
-        return 2 < 10 * sum(cell.isdigit() and len(cell) > 1 for cell in cells) / len(cells) < 10 if cells else False
-
-    usual = separator == "," or (separator != ";" and not any(map(mixes_in_whole_numbers, map(column, places[:200]))))
-    cells = (row[place] for row in body for place in places if place < len(row))
-    return decimal_mark(cells, file, point_is_usual=usual)
 
 
 @dataclass(frozen=True)
@@ -122,6 +104,9 @@ class _Reading:
 
     @classmethod
     def begin(cls, source: Input, layout: Layout, rows: int, progress: Progress) -> "_Reading":
+        if len(layout.header) == 1 and any(layout.header[0].count(mark) > 1 for mark in ",;|"):
+            cause = f"Each row of {source.name} is one cell. A spreadsheet's Text to Columns can split it."
+            raise NeedsChoice(cause, Setting.SEPARATOR, file=source.name)
         limits.check_size(source.name, rows, len(layout.header))
         limits.check_memory(source.name, rows * len(layout.header))
         vocabulary = Vocabulary(source.name, source.options.decimal or ".")
@@ -142,10 +127,8 @@ class _Reading:
         file, lines = self.source.name, np.array(self.grid.lines, dtype=np.intp)
         if not np.any(lines > self.layout.header_row):
             raise InputError(f"{file} has no rows of data, only column names.")
-        notes = []
+        notes = list(self.grid.notes())
         if self.layout.header_row == NO_HEADER:
             notes.append(f"{file} has no row of column names, so its columns are called by their numbers.")
-        if self.grid.footer_row:
-            notes.append(f"The text under the table in {file}, from row {self.grid.footer_row}, was skipped.")
         cells = self.grid.cells[: len(lines)]
         return Table(self.source, self.layout.header, cells, self.vocabulary.words, lines, notes=tuple(notes))

@@ -1,20 +1,18 @@
 """From a table as it stands in the file to one with a sample in each row."""
 
-import re
 from collections.abc import Set
 from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import Flags
 from engine.data import hints
-from engine.data.names import column_key, id_key
-from engine.data.spelling import read_word
-from engine.data.table import Table, blocks, word_cells
+from engine.data.genotypes import read_call
+from engine.data.names import column_key, id_key, listed
+from engine.data.spelling import Word, is_unit, read_word
+from engine.data.table import Table, blocks, word_cells, word_places
 from engine.errors import InputError
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[%°µ].*|(?!n/[ad]$)\w+/\w+.*|units?|[kmn]?[gml]|cm|mm|ppm|ppb|a\.?u\.?|abs|years?", re.IGNORECASE
-)
 _WINDOW = 200
 
 
@@ -23,7 +21,7 @@ def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str])
     corner = _name_column(table)
     across, down = table.header[corner + 1 :], table.texts(table.cells[:, corner])
     if wanted:
-        named_across, named_down = (len(wanted & set(map(column_key, names))) for names in (across, down))
+        named_across, named_down = (len(wanted & set(map(column_key, names))) for names in (table.header, down))
         if named_across != named_down:
             return named_down > named_across
     if sample_ids:
@@ -59,23 +57,43 @@ def _name_column(table: Table) -> int:
 
 def _turned(table: Table) -> Table:
     corner = _name_column(table)
-    # Descriptions of the features stand before or after the samples, and are text where the samples are numbers.
-    wordy = table.is_text(table.cells[-_WINDOW:]).mean(axis=0) > 0.5
-    is_sample = ~wordy if wordy.mean() < 0.5 else np.ones_like(wordy)
-    if table.headed:
-        is_sample &= [bool(name) for name in table.header]
-    places = corner + 1 + np.flatnonzero(is_sample[corner + 1 :])
-    words = [*table.words, *(read_word(table.header[place], ".") for place in places)]
+    candidates = [place for place in range(corner + 1, len(table.header)) if table.header[place] or not table.headed]
+    is_sample = _are_samples(table)
+    places = np.array([place for place in candidates if is_sample[place]], dtype=np.intp)
+    names = [read_word(table.header[place], table.input.options.decimal or ".") for place in places]
     cells = np.empty((len(places), 1 + table.size))
     for stretch in blocks(len(places), table.size):
         cells[stretch, 1:] = table.cells[:, places[stretch]].T
-    cells[:, 0] = word_cells(np.arange(len(table.words), len(words)))
-    title = table.header[corner]
-    if hints.names_features(title) or not hints.names_samples(title):
-        title = "sample"
-    header = (title if table.headed else "", *table.texts(table.cells[:, corner]))
-    note = f"{table.file} was read with one sample in each column."
-    return replace(table, header=header, cells=cells, words=words, lines=places + 1, notes=(*table.notes, note))
+    cells[:, 0] = word_cells(len(table.words) + np.arange(len(names)))
+    header = (_title(table.header[corner], names) if table.headed else "", *table.texts(table.cells[:, corner]))
+    notes = [*table.notes, f"{table.file} was read with one sample in each column."]
+    if others := [table.header[place] or f"column {place + 1}" for place in candidates if not is_sample[place]]:
+        notes.append(f"Took {listed(others)} in {table.file} to describe the features, not to be samples.")
+    return replace(
+        table, header=header, cells=cells, words=[*table.words, *names], lines=places + 1, notes=tuple(notes)
+    )
+
+
+def _are_samples(table: Table) -> Flags:
+    """Columns that describe the features hold text among samples of numbers, or anything but calls among genotypes."""
+    cells = table.cells[-_WINDOW:]
+    text = table.is_text(cells)
+    calls = np.array([read_call(word.text) is not None for word in table.words] + [False])[word_places(cells)]
+    unlike = ~calls & (text | np.isfinite(table.numbers(cells))) if calls.mean() > 0.5 else text
+    describes = unlike.mean(axis=0) > 0.5
+    return ~describes if describes.mean() < 0.5 else np.ones_like(describes)
+
+
+def _title(corner: str, names: list[Word]) -> str:
+    """The header usually names the samples, but it may be a row like the others, such as their outcomes."""
+    like_ids = len(set(names)) == len(names) and not any(word.number % 1 > 0 for word in names)
+    if (
+        hints.names_features(corner)
+        or not corner
+        or (like_ids and not (hints.names_samples(corner) or _has_a_role(corner)))
+    ):
+        return "sample"
+    return corner
 
 
 def _without_headings(table: Table) -> Table:
@@ -87,6 +105,6 @@ def _without_headings(table: Table) -> Table:
     texts = np.array(table.texts(table.cells[0]), dtype=object)
     labelled = ~numeric & table.is_text(table.cells[1:20]).all(axis=0)
     no_labels = labelled.any() and all(text in ("", "-") for text in texts[labelled])
-    if numeric.any() and (no_labels or any(map(_UNIT.fullmatch, texts[numeric]))):
+    if numeric.any() and (no_labels or any(map(is_unit, texts[numeric]))):
         return table.rows(slice(1, None), f"Row {table.lines[0]} of {table.file} was taken for units and skipped.")
     return table

@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from engine.data.names import quoted, tidy
-from engine.data.problems import NeedsChoice, Setting
+from engine.data.names import tidy
 
 MISSING_MARKS = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "?", ".", "-", "--", "---"}
     | {"–", "—", "./.", ".|.", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 )
+
+
+CODE = re.compile(r"0\d+|\d{16,}")
+"""Digits that are no quantity, and would lose their spelling as a number."""
 
 
 class Form(Enum):
@@ -59,6 +60,20 @@ _NEARLY_NUMBER = re.compile(
 )
 
 
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%°µ].{0,6}|(?!n/[ad]$)\w{1,5}/\w.{0,8}|units?|[kmn]?[gml]|cm|mm|ppm|ppb|a\.?u\.?|abs|years|days",
+    re.IGNORECASE,
+)
+
+
+def is_unit(cell: str) -> bool:
+    return bool(_UNIT.fullmatch(cell))
+
+
+def could_be_thousands(cell: str, decimal: str) -> bool:
+    return decimal not in cell and bool(_EITHER_WAY.fullmatch(cell))
+
+
 def read_word(cell: str, decimal: str) -> Word:
     text = tidy(cell)
     if text.casefold() in MISSING_MARKS:
@@ -70,8 +85,7 @@ def read_word(cell: str, decimal: str) -> Word:
     if _NUMBER[decimal].fullmatch(digits) and math.isfinite(number := float(digits.translate(_TO_PLAIN[decimal]))):
         if digits != plain:
             return Word(text, Form.PERCENT, number / 100)
-        grouped = decimal not in digits and _EITHER_WAY.fullmatch(digits)
-        return Word(text, Form.GROUPED if grouped else Form.NUMBER, number)
+        return Word(text, Form.GROUPED if could_be_thousands(digits, decimal) else Form.NUMBER, number)
     if _DATE.fullmatch(plain):
         return Word(text, Form.DATE)
     return Word(text, Form.NEARLY_NUMBER if _NEARLY_NUMBER.fullmatch(plain) else Form.TEXT)
@@ -87,32 +101,7 @@ def spell_number(number: float) -> str:
     return f"{number:.0f}" if number.is_integer() and abs(number) < 1e16 else repr(number)
 
 
-def decimal_mark(cells: Iterable[str], file: str, *, point_is_usual: bool) -> str | None:
-    """The mark that these cells use, or None if none of them has one. Asks where either would do."""
-    votes: Counter[str] = Counter()
-    undecided: dict[str, str] = {}
-    for cell in cells:
-        if "." not in cell and "," not in cell:
-            continue
-        text = tidy(cell).translate(_TYPOGRAPHY).rstrip("% ")
-        fits = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]
-        if len(fits) == 1:
-            votes[fits[0]] += 1
-            if votes.total() >= 500:
-                break
-        elif fits:
-            undecided.setdefault("." if "." in text else ",", text)
-    if votes:
-        return "," if votes[","] > votes["."] else "."
-    if not undecided:
-        return None
-    if point_is_usual and "," not in undecided:
-        return "."
-    example = undecided.get(",") or undecided["."]
-    whole, fraction = re.split("[.,]", example)
-    raise NeedsChoice(
-        f"In {file}, {quoted(example)} could have a decimal mark or could mean {whole}{fraction}, "
-        "and no other number shows which.",
-        Setting.DECIMAL,
-        file=file,
-    )
+def fitting_marks(cell: str) -> list[str]:
+    """The decimal marks with which the cell is a number."""
+    text = tidy(cell).translate(_TYPOGRAPHY).rstrip("% ")
+    return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]

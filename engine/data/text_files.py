@@ -31,6 +31,7 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 _FILLER = ' \t\n,;|"\x00\x1a\ufeff'
+_RULE = re.compile(r"[|+: ]*[-=]{3}[-=|+: ]{2,}\n?")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _ANY_SEPARATOR = re.compile(r"[\t;|]|,(?! )|,$")
 
@@ -95,7 +96,7 @@ def _filled_lines(text: io.TextIOBase, file: str) -> Lines:
                 f"{limits.MOST_LINE_CHARACTERS:,} characters."
             )
         # A lone "" is how a one-column table writes a gap.
-        if line.lstrip(_FILLER) or line == '""\n':
+        if (line.lstrip(_FILLER) and not _RULE.fullmatch(line)) or line == '""\n':
             yield number, line.rstrip("\n").lstrip("\ufeff")
 
 
@@ -166,7 +167,7 @@ def _split(line: str, separator: str, following: Lines) -> list[str]:
     if separator == " ":
         line = line.replace("\t", " ").strip()
     if '"' not in line:
-        return line.split(None if separator == " " else separator)
+        return line.split(None if separator == " " else separator) or [""]
     physical = (f"{text}\n" for text in chain([line], (text for _, text in following)))
     return next(csv.reader(physical, delimiter=separator, skipinitialspace=True))
 

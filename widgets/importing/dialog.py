@@ -31,6 +31,7 @@ class ImportDialog(QDialog):
         self.setWindowTitle("Import settings")
         self.overview = overview
         self._pending: ImportRequest | None = None
+        self._focused: QWidget | None = None
         self.files = FileList()
         self.add_button = button("Add…", "Add another study's file, or a sample sheet.")
         self.paste_button = button("Paste", "Add a table that you copied from a spreadsheet.")
@@ -136,7 +137,11 @@ class ImportDialog(QDialog):
     def set_busy(self, busy: bool) -> None:
         self.job_bar.set_busy(busy)
         # These act on the selected file as it was last read.
+        if busy:
+            self._focused = self.focusWidget()
         self.reading.setEnabled(not busy)
+        if not busy and self._focused:
+            self._focused.setFocus()
         self.remove_button.setEnabled(not busy and len(self.overview.files) > 1)
         self.import_button.setEnabled(not busy and self.overview.studies is not None)
 

@@ -70,6 +70,7 @@ def test_an_absurdly_large_number_is_named():
         ("patient_id", [7000 + row // 2 for row in range(20)]),
         ("LabID", range(500, 560, 3)),
         ("X", range(1, 21)),
+        ("lot", [f"{row * 37:05d}" for row in range(20)]),
         ("No.", range(31, 51)),
         ("colour", ["red", "green"] * 10),
         ("country", ["US", "UK", "DE", "FR"] * 5),

@@ -42,6 +42,12 @@ def test_an_omics_table_is_turned_to_fit_its_sheet_in_either_order(corner):
     assert_holds(load(*files[::-1]), TABLE)
 
 
+def test_a_genotype_table_is_turned_without_its_marker_positions():
+    calls = SPECTRA.set_index("sample").map(lambda value: "AA" if value < 0 else "AG").add_prefix("rs").T
+    studies = guess(csv(calls.assign(position=range(12), strand="+"), index=True), samples=sheets(SHEET))
+    assert by_id(studies, "rs1104") == dict(zip(TABLE["sample"], TABLE["1104"] >= 0, strict=True))
+
+
 def test_samples_that_the_sheet_lacks_are_named():
     studies = load(SPECTRA, samples=sheets(SHEET.drop(index=12)))
     assert_holds(studies, TABLE.drop(index=12))

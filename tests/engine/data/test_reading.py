@@ -12,6 +12,7 @@ from engine.progress import Cancelled, Progress
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_holds,
+    assert_same,
     by_id,
     csv,
     file,
@@ -75,6 +76,8 @@ SHAPES = {
     "pandas row numbers twice": csv(TABLE.reset_index(names="Unnamed: 0"), index=True),
     "filtered row numbers": csv(TABLE.set_axis(range(3, 63, 3)), index=True),
     "R's short header": csv(TABLE, sep=" ", index=True, index_label=False, quoting=2),
+    "a row commented out": lines(HEADER, *ROWS[:4], "#" + ROWS[4].replace("S04", "X"), *ROWS[4:]),
+    "a rule under the header": lines(HEADER, "-" * 30, *ROWS),
     "samples in columns": TURNED,
     "samples in columns, ids second": lines(*(TURNED.splitlines()[row] for row in (1, 0, *range(2, 11)))),
 }
@@ -140,6 +143,32 @@ def test_one_cell_with_the_other_mark_is_never_read_as_another_number(decimal, t
         load(text.replace(f"77{decimal}5", typed))
 
 
+@pytest.mark.parametrize("decimal", ".,")
+def test_a_whole_column_with_the_other_mark_and_three_decimals_is_asked_about(decimal):
+    pasted = [f"{value:.3f}".replace(".", ".,".replace(decimal, "")) for value in TABLE.protein]
+    with pytest.raises(NeedsChoice, match="12250"):
+        load(csv(TABLE.assign(protein=pasted), sep=";", decimal=decimal))
+
+
+@pytest.mark.parametrize("preamble", ["Operator,Ann,lab\nGain,2,dB\n\n", "Range,400,700\n"])
+def test_a_preamble_as_wide_as_the_table_is_not_its_header(preamble):
+    assert guess(preamble + csv(TABLE.iloc[:, 2:5].set_axis(["y", "a", "b"], axis=1))).target.features.shape == (20, 2)
+
+
+def test_a_word_in_the_first_row_of_a_narrow_table_does_not_make_it_the_header():
+    with pytest.raises(InputError, match='row 2, column "a"'):
+        guess("a,y\nND,lost\n1,2\n2,3\n4,1\n3,3\n7,2\n", outcome="a")
+
+
+def test_samples_in_columns_need_no_ids():
+    assert_same(load(csv(TABLE.drop(columns="sample").T, index=True, header=False), id=None), load(TABLE))
+
+
+def test_ids_may_all_start_with_a_hash():
+    table = TABLE.assign(sample="#" + TABLE["sample"])
+    assert_holds(load(table), table)
+
+
 def test_decimal_commas_that_start_late_are_found():
     text = "y;a\n" + "".join(f"{row % 7};{row % 5}\n" for row in range(1100)) + "2;0,25\n"
     assert 0.25 in guess(text).target.features
@@ -197,6 +226,7 @@ def test_a_first_column_of_compounds_does_not_turn_a_table_with_an_outcome():
         ("", "is empty"),
         (",,\n \n", "is empty"),
         (HEADER, "no rows"),
+        (lines(*(f'"{line}"' for line in [HEADER, *ROWS])), "Text to Columns"),
         (CLEAN[:-30], "row 21, has 8 cells"),
         (lines(HEADER, *ROWS[:3], "S99", *ROWS[3:]), "row 5, has 1 cell "),
         (lines(HEADER, *ROWS[:3], "lost the tray here", *ROWS[3:]), "row 5, has 1 cell "),
