@@ -28,7 +28,7 @@ class Grid:
         self.lines: list[int] = []
         self._footer: tuple[int, int] | None = None
         self._header_cells: Sequence[str | float] = ()
-        self._header_start = ""
+        self._header_line = ""
         self._commented_rows = 0
         self._json = simdjson.Parser()
         self._has_gaps = False
@@ -42,14 +42,14 @@ class Grid:
 
     def add_header(self, cells: Sequence[str | float], line: str = "") -> None:
         """Remember the header, which recurs where files have been joined end to end."""
-        self._header_cells, self._header_start = cells, line
+        self._header_cells, self._header_line = cells, line
 
     def add_plain_line(self, number: int, line: str, separator: str) -> bool:
         """Take a line whose longest run of number columns holds nothing else, or return False.
 
         Such a run is a JSON array but for its brackets, and simdjson reads it without making an object of each cell.
         """
-        if not self._worth_a_shortcut or self._footer or line == self._header_start or line.lstrip(' "')[:1] == "#":
+        if not self._worth_a_shortcut or self._footer or line == self._header_line or line.lstrip(' "')[:1] == "#":
             return False
         if separator == " " and ("  " in (line := line.strip()) or "\t" in line):
             return False

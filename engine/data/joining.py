@@ -62,9 +62,11 @@ def _attach(frame: Frame, sheet: Profile, rows: Ints, notes: list[str]) -> Frame
         return replace(column, table=table, stray=int(found[0]) if len(found) else None)
 
     described = {
-        key: aligned(column) for key, column in sheet.columns.items() if column.named or not frame.own.get(key)
+        key: aligned(column)
+        for key, column in sheet.columns.items()
+        if key not in frame.described and (column.named or key not in frame.own)
     }
-    return replace(frame, described=described | frame.described, notes=(*frame.notes, *notes))
+    return replace(frame, described=frame.described | described, notes=(*frame.notes, *notes))
 
 
 def _by_row_order(frames: list[Frame], sheet: Profile) -> list[Frame]:

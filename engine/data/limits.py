@@ -1,7 +1,9 @@
 """The largest input, checked before memory is taken for it."""
 
+import numpy as np
 import psutil
 
+from engine.data.names import counted
 from engine.errors import InputError
 
 MOST_CELLS = 300_000_000
@@ -18,8 +20,9 @@ _BYTES_PER_CELL = 2 * 8
 def check_size(file: str, rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS or max(rows, columns) > MOST_LINES:
         raise InputError(
-            f"{file} is too large: it has at least {rows:,} rows of {columns:,} columns. Poolwise reads up to "
-            f"{MOST_CELLS:,} cells, in at most {MOST_LINES:,} rows or columns. Keep fewer features or samples."
+            f"{file} is too large: it has at least {counted(rows, 'row')} of {counted(columns, 'column')}. "
+            f"Poolwise reads up to {MOST_CELLS:,} cells, in at most {MOST_LINES:,} rows or columns. "
+            "Keep fewer features or samples."
         )
 
 
@@ -30,3 +33,5 @@ def check_memory(file: str, cells: int) -> None:
             f"{file} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
             "Close other programs, or keep fewer features or samples."
         )
+    # Touches no page, but raises MemoryError now where the process has a cap of its own, as on a cluster.
+    np.empty(needed, dtype=np.uint8)

@@ -47,6 +47,8 @@ def load_new_samples(
             values = coder.rows(np.arange(stretch.start, stretch.stop))
             missing[stretch] = np.isnan(values).sum(axis=1)
             matrix[stretch] = np.where(np.isnan(values), means, values)
+    except MemoryError:
+        raise InputError(f"There is not enough memory for {source.name}. Predict fewer samples at a time.") from None
     except NeedsChoice as problem:
         # The settings that would settle it belong to the studies' files, not to this one.
         raise InputError(f"{problem.cause} Correct the file, or save it as the studies were saved.") from problem

@@ -101,10 +101,11 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
     }
     roles = {column: role for name, role in special.items() if name and (column := find_column(found.columns, name))}
     roles |= {ids: SAMPLE_ID for frame in state.frames if state.studies and (ids := id_column(frame, request.id))}
+    asked = set(request.features)
     used = {feature.key for feature in state.studies.codings} if state.studies else None
 
     def role(column: Column) -> str:
-        offered = column.name in request.features or (column.is_measurement and not is_sheet)
+        offered = column.name in asked or (column.is_measurement and not is_sheet)
         return roles.get(column) or (FEATURE if offered and (used is None or column.key in used) else LEFT_OUT)
 
     # Columns with a role come first, where they can be seen.

@@ -58,10 +58,17 @@ def guess_outcome(frames: list[Frame], request: ImportRequest) -> str:
     if len(apart) == 1 and not is_numeric_name(apart[0].key):
         return apart[0].name
     likely = apart or numeric
-    suggestion = likely[-1] if likely[-1] is numeric[-1] and not frames[0].described else likely[0]
+    suggestion = _likeliest_outcome(likely, numeric[-1] if not frames[0].described else None)
     names = listed([column.name for column in likely]).replace('" and ', '" or ')
     cause = f"It is not evident which column is the outcome: it could be {names}."
     raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def _likeliest_outcome(columns: list[Column], last_in_file: Column | None) -> Column:
+    """A table's last column or else its first, passing over those that only hold flags."""
+    ordered = sorted(columns, key=lambda column: column is not last_in_file)
+    graded = (each for each in ordered[:50] if len(np.unique(each.numbers())) > 2)
+    return next(graded, ordered[0])
 
 
 def standing_apart(columns: list[Column]) -> list[Column]:

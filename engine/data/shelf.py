@@ -3,7 +3,7 @@
 from collections.abc import Set
 from dataclasses import replace
 
-from engine.data.columns import Kind, Profile, find_column, profile
+from engine.data.columns import Kind, Profile, profile
 from engine.data.joining import may_identify
 from engine.data.names import column_key, id_key
 from engine.data.reading import read_table
@@ -70,8 +70,6 @@ def read_inputs(request: ImportRequest, shelf: Shelf, read: dict[Input, Profile]
 def with_evident_sheets(request: ImportRequest, read: dict[Input, Profile]) -> ImportRequest:
     """A narrow table with none of the widest one's measurements is a sample sheet, wherever it was listed."""
     widest = max((read[source] for source in request.files), key=lambda each: each.table.cells.size)
-    if request.outcome and find_column(widest.columns, request.outcome):
-        return request
 
     def is_sheet(candidate: Profile) -> bool:
         measured = [key for key, column in candidate.columns.items() if column.kind in (Kind.NUMBER, Kind.GENOTYPE)]

@@ -48,6 +48,17 @@ def test_a_genotype_table_is_turned_without_its_marker_positions():
     assert by_id(studies, "rs1104") == dict(zip(TABLE["sample"], TABLE["1104"] >= 0, strict=True))
 
 
+def test_a_sheet_is_recognised_even_if_the_data_hold_the_outcome():
+    assert_holds(load(TABLE.drop(columns="site"), *sheets(SHEET[["sample", "site"]])), TABLE)
+
+
+def test_the_outcome_on_offer_is_a_measurement_of_the_first_sheet():
+    first = SHEET[["sample"]].assign(flag=1, protein=SHEET.protein)
+    with pytest.raises(NeedsChoice, match="--outcome") as asked:
+        guess(SPECTRA, samples=sheets(first, SHEET.rename(columns={"protein": "weight"})))
+    assert asked.value.suggestion == "protein"
+
+
 def test_samples_that_the_sheet_lacks_are_named():
     studies = load(SPECTRA, samples=sheets(SHEET.drop(index=12)))
     assert_holds(studies, TABLE.drop(index=12))
