@@ -11,6 +11,8 @@ from engine.simulation.cholesky import Cholesky
 
 # An eigendecomposition costs about as much as this many Cholesky factors.
 _FACTORS_PER_EIGH = 10
+_ROWS_WORTH_SCREENING = 400
+_SINGLE_PRECISION_DOUBT = 16 * float(np.finfo(np.float32).eps)
 
 
 def is_wide(x: Floats) -> bool:
@@ -44,6 +46,8 @@ def _fit_by_svd(x: Floats, outcomes: Floats, penalties: Floats) -> Floats:
 
 def fit_by_leave_one_out(x: Floats, gram: Floats, outcomes: Floats, grid: Floats) -> Floats:
     """For each outcome, the fit with the penalty on `grid` that has the least leave-one-out error."""
+    if is_wide(x) and len(x) >= _ROWS_WORTH_SCREENING and (chosen := screen(gram, outcomes, grid)) is not None:
+        return fit(x, gram, outcomes, chosen)
     values, vectors = np.linalg.eigh(gram)
     inverse = 1 / np.add.outer(np.maximum(values, 0), grid)
     basis = vectors if is_wide(x) else x @ vectors
@@ -59,6 +63,31 @@ def fit_by_leave_one_out(x: Floats, gram: Floats, outcomes: Floats, grid: Floats
             residuals = (outcomes[:, [i]] - basis @ path) / np.maximum(1 - leverage, np.finfo(float).eps)
         solution[:, i] = path[:, np.square(residuals).sum(0).argmin()]
     return x.T @ (vectors @ solution) if is_wide(x) else vectors @ solution
+
+
+def screen(gram: Floats, outcomes: Floats, grid: Floats) -> Floats | None:
+    """Each outcome's leave-one-out penalty, found in single precision; None if rounding could have decided one.
+
+    The eigendecomposition of xxᵀ is nearly all of the work, and this halves it.
+    """
+    try:
+        # numpy.linalg.eigh always works in double precision, and scipy's holds the interpreter lock.
+        decompose = np.linalg._umath_linalg.eigh_lo
+    except AttributeError:
+        return None
+    scale = gram.diagonal().max() or 1.0
+    values, vectors = decompose(np.divide(gram, scale, dtype=np.float32), signature="f->ff")
+    shifted = np.add.outer(np.maximum(values, 0) * scale, grid)
+    inverse = (shifted[0] / shifted).astype(np.float32)
+    diagonal = np.square(vectors) @ inverse
+    projected = outcomes.T.astype(np.float32) @ vectors
+    errors = np.array(
+        [np.square(vectors @ (inverse * row[:, None]) / diagonal, dtype=float).sum(0) for row in projected]
+    )
+    # Rounding error grows with each penalty's condition number. The winner must lead by more than it.
+    doubt = _SINGLE_PRECISION_DOUBT * shifted[-1] / shifted[0]
+    contenders = errors * np.maximum(1 - doubt, 0) <= (errors * (1 + doubt)).min(1, keepdims=True)
+    return grid[contenders.argmax(1)] if (contenders.sum(1) == 1).all() else None
 
 
 def fit_prefixes(x: Floats, outcome: Floats, sizes: Ints, penalty: float) -> Floats:

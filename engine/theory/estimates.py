@@ -42,7 +42,7 @@ def scenario_from_estimates(
         band_shares=tuple(shares.tolist()),
         target_variances=tuple(variances.tolist()),
         strategies=(Strategy.TARGET_ONLY, *with_sources),
-        sweep=Sweep.between(Parameter.TARGET_SIZE, 0, largest, 11),
+        sweep=Sweep.between(Parameter.TARGET_SIZE, target_size // 2, largest, 15),
         replicates=100,
     )
 

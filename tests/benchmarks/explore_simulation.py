@@ -1,9 +1,11 @@
 """Simulation against the papers' way: fresh data, and one `lstsq` or RidgeCV fit for each point.
 
-Run `python tests/benchmarks/explore_simulation.py [sweep] [ridgeless] [ridge]`. It prints rows for
+Run `python tests/benchmarks/explore_simulation.py [sweep] [ridgeless] [ridge] [--cpu]`. It prints rows for
 docs/explore-speed.md. Both sides may use every core: the papers' way through BLAS, as it does by default.
+With --cpu both have one BLAS thread and are charged processor time, which other programs hardly disturb.
 """
 
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,6 +13,7 @@ from time import perf_counter
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
+from threadpoolctl import threadpool_limits
 
 from engine.simulation.run import available_cores, simulate
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
@@ -18,13 +21,19 @@ from engine.theory.presets import preset
 from engine.theory.scenario import Distribution
 
 COMMAND = "risk --features 600 --target-size 100 --source-size 0:1000:25 --snr 5 --ssr 0.2 --simulate 400"
+BY_CPU = "--cpu" in sys.argv
+SLOW_REPLICATES = 1 if BY_CPU else 2 * available_cores()
 rng = np.random.default_rng(0)
 
 
+def clock():
+    return sum(os.times()[:4]) if BY_CPU else perf_counter()
+
+
 def seconds(work, *arguments, **options):
-    start = perf_counter()
+    start = clock()
     work(*arguments, **options)
-    return perf_counter() - start
+    return clock() - start
 
 
 def direction(features):
@@ -69,7 +78,7 @@ def per_replicate(scenario, replicates, **options):
 
 
 def row(work, plain, ours):
-    print(f"| {work} | {plain:.3g} s | {ours * 1000:,.4g} ms | {plain / ours:,.1f}× |", flush=True)
+    print(f"| {work} | {plain:.3g} s | {ours:.3g} s | {float(f'{plain / ours:.3g}'):,g}× |", flush=True)
 
 
 def sweep():
@@ -86,18 +95,19 @@ def sweep():
 def ridgeless():
     scenario = replace(preset("ramchandran-2-ridgeless-norms").scenario, compare=None)
     plain = seconds(plain_figure_2, scenario, least_squares)
-    row("Figure 2, ridgeless", plain, per_replicate(scenario, scenario.replicates))
-    row("The same on full data", plain, per_replicate(scenario, 2 * available_cores(), reduce=False))
+    row("Figure 2, ridgeless", plain, per_replicate(scenario, 2000))
+    row("The same on full data", plain, per_replicate(scenario, SLOW_REPLICATES, reduce=False))
 
 
 def ridge():
     scenario = replace(preset("ramchandran-2-ridge-norms").scenario, compare=None)
     plain = seconds(plain_figure_2, scenario, tuned_ridge)
-    row("Figure 2, ridge tuned by leave-one-out", plain, per_replicate(scenario, 2 * available_cores()))
+    row("Figure 2, ridge tuned by leave-one-out", plain, per_replicate(scenario, SLOW_REPLICATES))
 
 
 if __name__ == "__main__":
     print("| work, per replicate | the papers' way | Poolwise | speed-up |\n|---|---|---|---|")
-    for benchmark in (sweep, ridgeless, ridge):
-        if benchmark.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+    benchmarks = sweep, ridgeless, ridge
+    with threadpool_limits(1 if BY_CPU else None, "blas"):
+        for benchmark in [each for each in benchmarks if each.__name__ in sys.argv] or benchmarks:
             benchmark()

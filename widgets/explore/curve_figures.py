@@ -147,6 +147,8 @@ class CurveFigures:
         limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter in _SWEEPS_WITH_PEAKS else np.inf)
         if limits and any((mark.y > limits[1]).any() for mark in marks if isinstance(mark, Line)):
             caption = f"{caption.strip()} Peaks are cut off."
+        if scenario.penalty is Tuning.LEAVE_ONE_OUT and sweep.parameter is not Parameter.PENALTY:
+            caption = f"{caption.strip()} At a step, the tuning moves to its next penalty."
         peaks = {each.peak for each in curves if each.peak is not None}
         # One legend entry for each pin, instead of one for each of its curves.
         pins = [
@@ -173,7 +175,8 @@ class CurveFigures:
         lowest, highest = min(line.min() for line in lines), max(line.max() for line in lines)
         typical = max(np.sort(line)[len(line) // 2] for line in lines)
         ceiling = max(2.2 * typical, 1.2 * ordinary) * (10 if self.log_y else 1)
-        top = ceiling if highest > 1.5 * ceiling else 1.12 * highest
+        unbounded = any(np.isinf(mark.y).any() for mark in marks if isinstance(mark, Line))
+        top = ceiling if highest > (1.5 if unbounded else 4) * ceiling else 1.12 * highest
         return (float(max(lowest / 1.2, top * 1e-6)) if self.log_y else 0.0), float(top)
 
 

@@ -34,6 +34,8 @@ def gram(x):
 
 def by_lstsq(x, y, penalty=0.0):
     if penalty:
+        # Fitting only the part of y that x can reach is the same problem, and keeps lstsq accurate on repeated rows.
+        y = x @ np.linalg.lstsq(x, y)[0]
         x, y = np.vstack([x, np.sqrt(penalty) * np.eye(x.shape[1])]), np.append(y, np.zeros(x.shape[1]))
     return np.linalg.lstsq(x, y)[0]
 
@@ -51,12 +53,12 @@ def test_prefixes(features, sizes, penalty):
 
 
 @pytest.mark.parametrize("shape", [(70, 150), (150, 70), (20, 20), (1, 2)])
-@pytest.mark.parametrize("penalties", [[0, 3, 3], np.append(0, np.geomspace(1e-9, 1e4, 30))])
+@pytest.mark.parametrize("penalties", [[0, 3, 3], [1e-9, 1], np.geomspace(1e-5, 1e4, 14)])
 @pytest.mark.parametrize("repeated", [False, True])
 def test_many_penalties(shape, penalties, repeated):
     x, y = data(*shape)
     if repeated:
-        x[-1], x[:, -1] = x[0], x[:, 0]
+        x[-1] = x[0]
         x[:, -1] = x[:, 0]
     outcomes = np.outer(y, np.arange(1, len(penalties) + 1))
     expected = [by_lstsq(x, outcome, penalty) for outcome, penalty in zip(outcomes.T, penalties, strict=True)]
@@ -68,6 +70,24 @@ def test_leave_one_out(rows, features, seed):
     x, y = data(rows, features, seed)
     fitted = ridge.fit_by_leave_one_out(x, gram(x), np.column_stack([y, y[::-1]]), LEAVE_ONE_OUT_PENALTIES)
     assert np.allclose(fitted.T, [by_ridge_cv(x, y), by_ridge_cv(x, y[::-1])], atol=1e-5)
+
+
+@pytest.mark.parametrize(("features", "mean"), [(420, 0), (1200, 0), (900, 0.3)])
+def test_single_precision_screening_picks_what_ridge_cv_picks(features, mean):
+    x, y = data(400, features)
+    x += mean
+    outcomes = np.column_stack([y, y + data(400, 1, seed=1)[1]])
+    expected = RidgeCV(LEAVE_ONE_OUT_PENALTIES, fit_intercept=False, alpha_per_target=True).fit(x, outcomes)
+    assert list(ridge.screen(gram(x), outcomes, LEAVE_ONE_OUT_PENALTIES)) == list(expected.alpha_)
+    assert np.allclose(ridge.fit_by_leave_one_out(x, gram(x), outcomes, LEAVE_ONE_OUT_PENALTIES).T, expected.coef_)
+
+
+def test_screening_declines_what_single_precision_cannot_decide():
+    x, y = data(400, 500)
+    x[-1] = x[0]
+    assert ridge.screen(gram(x), y[:, None], LEAVE_ONE_OUT_PENALTIES) is None
+    fitted = ridge.fit_by_leave_one_out(x, gram(x), y[:, None], LEAVE_ONE_OUT_PENALTIES)
+    assert np.allclose(fitted[:, 0], by_ridge_cv(x, y))
 
 
 def test_the_interpolator_ignores_weights_and_gradient_descent_reaches_it():

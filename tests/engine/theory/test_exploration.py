@@ -96,7 +96,8 @@ def test_estimates_make_a_scenario(features, snr, sources):
 
     (curves,) = curves_only(scenario).curves
     alone = curves.risk(Strategy.TARGET_ONLY)
-    assert alone[0] == pytest.approx(snr)
+    assert curves.values[0] < 25 < curves.values[-1]
+    assert 0 <= alone[0] <= snr * (1 + 1e-6) + 1e-12
     assert (np.diff(alone) <= 1e-12).all()
     assert not sources or (curves.risk(Strategy.POOLED_WITH_SHIFT) <= alone * (1 + 1e-6)).all()
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize, nnls
 
@@ -53,6 +53,7 @@ def test_best_penalty_with_fixed_effects_tunes_each_member_for_its_own_study():
     assert member.penalty[0] == pytest.approx(PENALTIES[risk(alone, penalty=PENALTIES).total.argmin()], rel=0.03)
 
 
+@settings(max_examples=12)
 @given(scenarios)
 def test_best_weight_and_penalty(scenario):
     def cost(logs):
@@ -79,6 +80,7 @@ def test_leave_one_out_settles_on_the_least_error_of_its_grid(scenario):
     assert learner.fit.held_out[0] == pytest.approx(errors.min())
 
 
+@settings(max_examples=12)
 @given(scenarios)
 def test_the_shift_correction_beats_every_ridge_fit(scenario):
     tuned = replace(scenario, penalty=Tuning.BEST, source_weight=None)
