@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.analyse import conclude, model_of
+from engine.advice.analyse import analyse, conclude, model_of
 from engine.advice.analysis import Evidence
 from engine.advice.checks.preparation import prepare
 from engine.advice.contest import hold_contest
 from engine.progress import SILENT
 from engine.strategies import Strategy
-from tests.known_truth import World
+from tests.known_truth import Setting, World, together
 
 
 @dataclass(frozen=True)
@@ -55,3 +55,20 @@ def trial(setting, seed):
         right=error < errors[rejected],
         error_ratio=error / errors[Strategy.TARGET_ONLY],
     )
+
+
+BAD_SOURCES = {
+    "Unrelated": lambda world: world.study("bad", 300, world.direction(world.setting.snr)),
+    "Pure noise": lambda world: world.study("bad", 300, 0 * world.coefficients, noise=2),
+    "Sign flipped": lambda world: world.study("bad", 300, -world.shifted()),
+    "Ten times noisier": lambda world: world.study("bad", 300, world.shifted(), noise=10),
+    "Outcome times 1,000": lambda world: world.study("bad", 300, 1000 * world.shifted(), noise=1000),
+}
+
+
+def beside_a_good_source(kind, seed, features=200):
+    """The error with both sources over that with the good one alone, and whether each was kept."""
+    world = World(Setting(features, target_size=40, source_size=120, ssr=0.1, neighbour_correlation=0.7), seed)
+    studies = world.studies()
+    both = analyse(together(*studies.all, BAD_SOURCES[kind](world)))
+    return world.error(both.model) / world.error(analyse(studies).model), [source.keep for source in both.sources]

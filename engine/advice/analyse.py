@@ -42,7 +42,7 @@ def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: P
     spectrum, row_length = estimate_spectrum(problem, count)
     alone = chosen.rival or scores[Strategy.TARGET_ONLY]
     forecaster = Forecaster(spectrum, row_length, borrowing.draws, target.size, alone)
-    forecast = forecaster.forecast(verdict.score, bool(chosen.sources), scale)
+    forecast = forecaster.forecast(verdict.score, bool(chosen.sources), problem.overlap(chosen.sources), scale)
 
     rows = {study.name: study.size for study in studies.all}
     advice, ceilings = {}, []

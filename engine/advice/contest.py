@@ -45,7 +45,7 @@ def hold_contest(problem: Problem, progress: Progress) -> Contest:
     kept = {k: source.sign for k, source in enumerate(borrowing.sources) if source.keep}
     if problem.sources:
         progress.report(0.65, "Pooling all studies")
-        stacked = merge([problem.target, *(source.study for source in problem.sources)])
+        stacked = merge([problem.target, *(source.study for source in problem.sources)], design.strengths)
         pooled = fit_ridge(stacked, slots)
         coefficients, residuals, weights = fit_ensemble(problem, alone)
         candidates |= {

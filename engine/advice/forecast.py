@@ -15,8 +15,6 @@ from engine.advice.scoring import Score
 from engine.arrays import Floats
 
 _DRAWS = 200
-_DRIFT = 0.12
-"""The standard deviation, on the log scale, of the theory's own error at four times the present size."""
 
 
 class Forecaster:
@@ -29,14 +27,21 @@ class Forecaster:
         self._penalties = (self._draws.noise / self._draws.signal / row_length)[:, None]
         self._without = expected_error(spectrum, self._sizes, self._penalties)
         rng = np.random.default_rng(SEED)
-        self._level, self._gain, self._drift = (rng.permutation(even_quantiles(_DRAWS)) for _ in range(3))
+        self._level, self._gain = (rng.permutation(even_quantiles(_DRAWS)) for _ in range(2))
 
-    def forecast(self, recommended: Score, pooled: bool, scale: float) -> Forecast:
-        """`pooled` says whether the recommended strategy uses sources. `scale` restores the outcome's units."""
+    def forecast(self, recommended: Score, pooled: bool, overlap: float, scale: float) -> Forecast:
+        """`pooled` says whether the recommended strategy uses sources, and `scale` restores the outcome's units.
+
+        `overlap` is the share of target rows whose outcome a source repeats. Further rows are taken to overlap alike,
+        so each replaces that much of a source row, until the source has none left that is new.
+        """
         draws, theory = self._draws, self._without
         if pooled:
-            lender = draws.lender_size, draws.lender_penalty / self._row_length, draws.correlation
-            theory = expected_error(self._spectrum, self._sizes, self._penalties, *(each[:, None] for each in lender))
+            lent = np.maximum(draws.lender_size[:, None] - overlap * (self._sizes - self._size), 0)
+            lender = lent, draws.lender_penalty[:, None] / self._row_length, draws.correlation[:, None]
+            theory = np.minimum.accumulate(
+                expected_error(self._spectrum, self._sizes, self._penalties, *lender), axis=1
+            )
         now = recommended.mse_at(self._level)
         now_alone = now * self._alone.ratio_at(recommended, self._gain) if pooled else now
         floor = np.minimum(now / theory[:, self._now], now_alone / (1 + 1 / self._size))

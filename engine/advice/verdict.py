@@ -15,8 +15,8 @@ from engine.advice.scoring import Score
 from engine.arrays import Floats
 from engine.strategies import Strategy
 
-_CLEAR_WIN = 0.9
-_CHALLENGERS = (Strategy.TARGET_ONLY, Strategy.POOLED, Strategy.ENSEMBLE, Strategy.SPARSE)
+_CLEAR_WIN = {Strategy.TARGET_ONLY: 0.9, Strategy.SPARSE: 0.9, Strategy.POOLED: 0.95, Strategy.ENSEMBLE: 0.95}
+"""How sure each challenger's win must be. The last two offer little that the default cannot imitate."""
 _USABLE_SPREAD, _USABLE_GAIN = 0.025, 0.02
 """As shares of the mean's squared error: how far a model must depart from the mean, or else improve on it."""
 _RESAMPLES = 100
@@ -52,9 +52,7 @@ def decide(candidates: Mapping[Strategy, Candidate]) -> Verdict:
     if not _usable(candidates[default], candidates[Strategy.MEAN_ONLY]):
         default = Strategy.MEAN_ONLY
     # An ensemble that gives its sources no weight is the target's own fit under another name.
-    rivals = {
-        s: scores[s] for s in _CHALLENGERS if s in scores and (s is not Strategy.ENSEMBLE or candidates[s].sources)
-    }
+    rivals = {s: scores[s] for s in _CLEAR_WIN if s in scores and (s is not Strategy.ENSEMBLE or candidates[s].sources)}
     chosen = _choose(default, scores[default], rivals)
     score = scores[chosen]
     if chosen is not default:
@@ -69,7 +67,7 @@ def _usable(model: Candidate, mean: Candidate) -> bool:
 
 
 def _choose(default: Strategy, standard: Score, rivals: Mapping[Strategy, Score]) -> Strategy:
-    winners = [strategy for strategy, score in rivals.items() if score.beats(standard) >= _CLEAR_WIN]
+    winners = [strategy for strategy, score in rivals.items() if score.beats(standard) >= _CLEAR_WIN[strategy]]
     return min(winners, key=lambda strategy: rivals[strategy].mse, default=default)
 
 

@@ -102,7 +102,7 @@ def _require_samples(target: Study, count: int) -> None:
 
 
 def _sample_notes(studies: Sequence[Study], problem: Problem) -> list[str]:
-    notes = []
+    notes, overlaps = [], []
     if (count := len(np.unique(problem.labels[0]))) < studies[0].size:
         notes.append(
             f"The {studies[0].size:,} rows of {quoted(studies[0].name)} come from {count:,} samples. All rows of a "
@@ -114,12 +114,15 @@ def _sample_notes(studies: Sequence[Study], problem: Problem) -> list[str]:
                 f"{quoted(study.name)} is a summary, so it could not be checked for samples shared with yours."
             )
         elif shared := len(np.intersect1d(labels, problem.labels[0])):
-            how = ", with the same outcome values, which count once in the SNR and the forecast" if repeated else ""
-            notes.append(
-                f"{quoted(study.name)} shares {counted(shared, 'sample')} with your study{how}. A shared sample is "
-                "held out of all studies together, so the errors are those for new samples."
-            )
-    return notes
+            how = ", with the same outcome values" * repeated
+            overlaps.append(f"{quoted(study.name)} shares {counted(shared, 'sample')} with your study{how}.")
+    if overlaps:
+        overlaps.append("A shared sample is held out of all studies together, so the errors are those for new samples.")
+    if any(problem.repeats):
+        overlaps.append(
+            "A repeated value counts once in the SNR, and the forecast expects further samples to overlap alike."
+        )
+    return [*notes, " ".join(overlaps)] if overlaps else notes
 
 
 def _outcome_notes(target: Study, problem: Problem) -> list[str]:

@@ -10,9 +10,9 @@ from engine.advice.phrases import counted, listed, number, quoted
 from engine.arrays import Flags, Floats, Ints
 from engine.data.studies import Study
 
-_FAR = 8.0
+_FAR, _FAR_IN_LOGS = 6.0, 4.0
 """Robust standard deviations from the median."""
-_ISOLATED = 2.5
+_ISOLATED = 2.0
 """Times as far out as the next value."""
 _CHANCE_COPIES = 0.05
 
@@ -84,7 +84,7 @@ def plausible_outcomes(study: Study, notes: list[str]) -> Flags:
     if outlying.any() and rest.min() >= 0:
         # A long right tail is ordinary for concentrations and counts, and vanishes on a log scale.
         logs = np.log(np.maximum(outcome, rest[rest > 0].min(initial=np.inf) / 2))
-        outlying &= (outcome < rest.min()) | (_distances(logs) > _FAR / 2)
+        outlying &= (outcome < rest.min()) | (_distances(logs) > _FAR_IN_LOGS)
     if outlying.any():
         names = [f" ({study.ids[i]})" if study.ids and study.ids[i] else "" for i in np.flatnonzero(outlying)]
         values = listed(sorted(number(v, 6) + name for v, name in zip(outcome[outlying], names, strict=True)))

@@ -17,8 +17,8 @@ _ALONE_PRIOR = 0.1
 _COUNTED_ONCE_PRIOR = 0.3
 _RELATED = 0.3
 """The least correlation of coefficients that is worth borrowing from."""
-_LEAST_WORTH = 2.0
-"""In target rows, were the source to have no shift at all."""
+_LEAST_WORTH = 0.15
+"""With no shift, a source must be worth this share of the target's rows, or of its own if those are fewer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,9 @@ def borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
         distinct.append(once)
         pair = [alone, single.fit]
         with_source = average(list(map(weighed_by_errors, pair)) if problem.repeats[k] else pair, _priors(1, 0))[0]
-        sources.append(SourceFit(with_source.residuals, (once or single).draws, *_judge(single.draws)))
+        sources.append(
+            SourceFit(with_source.residuals, (once or single).draws, *_judge(single.draws, problem.target.freedom))
+        )
     progress.report(0.6, "Combining the sources")
     keep = [source.keep for source in sources]
     lenders, used, priors = _with_groups(problem, singles, keep, progress)
@@ -103,8 +105,9 @@ def _priors(singles: int, groups: int) -> Floats:
     return np.r_[_ALONE_PRIOR, (1 - _ALONE_PRIOR) * lenders / max(lenders.sum(), 1)]
 
 
-def _judge(draws: Draws) -> tuple[float, bool]:
+def _judge(draws: Draws, target_size: int) -> tuple[float, bool]:
     """The sign of a source's relation to the target, and whether it is more likely useful than not."""
     sign = 1.0 if np.median(draws.correlation) >= 0 else -1.0
     worth = draws.lender_size * draws.noise / draws.signal / draws.lender_penalty
-    return sign, bool(np.mean((sign * draws.correlation > _RELATED) & (worth > _LEAST_WORTH)) > 0.5)
+    informative = worth > _LEAST_WORTH * np.minimum(draws.lender_size, target_size)
+    return sign, bool(np.mean((sign * draws.correlation > _RELATED) & informative) > 0.5)

@@ -13,7 +13,7 @@ from engine.progress import Progress
 
 _DAMPED_AXES = (2, 5, 10)
 _TRIAL_ROWS = 200
-_UNDAMPED_PREFERENCE = 1.0
+_UNDAMPED_PREFERENCE = 2.5
 """In log evidence."""
 
 

@@ -42,7 +42,7 @@ class Twins:
     rows: Floats
     responses: Floats
     unmatched: Floats
-    """The projection onto the target rows that have no twin."""
+    """The covariance of twin noise that the lender cannot show: in rows with no twin, and in its own intercept."""
 
 
 @dataclass(frozen=True, eq=False)

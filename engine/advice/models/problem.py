@@ -48,6 +48,11 @@ class Problem:
         others = (per_row.sum() - own.sum(axis=1)) / (len(per_row) - self.present.sum(axis=1))
         return (own - others[:, None]) * self.present
 
+    def overlap(self, sources: Sequence[int]) -> float:
+        """The share of the target's rows whose outcome one of these sources repeats."""
+        repeated = [self.labels[k + 1] for k in sources if self.repeats[k]]
+        return float(np.isin(self.labels[0], np.concatenate(repeated)).mean()) if repeated else 0.0
+
     def counted_once(self, source: int) -> Lender | None:
         """The source without the samples whose outcome the target already holds, if enough of it is left."""
         if not self.repeats[source]:
@@ -115,4 +120,5 @@ def _twins(basis: Floats, rows: Floats, outcome: Floats, twin_rows: Ints, slots:
     held = slots.T.ravel()
     indicators = ((partners[:, None] == held) - 1 / len(rows)) * (held >= 0)
     responses = matched @ np.column_stack([outcome[partners], indicators])
-    return Twins(matched @ rows[partners], responses, basis[~paired].T @ basis[~paired])
+    unknown = np.vstack([basis[~paired], matched.sum(axis=1) / np.sqrt(len(rows))])
+    return Twins(matched @ rows[partners], responses, unknown.T @ unknown)

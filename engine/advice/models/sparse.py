@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
 from engine.advice.models.draws import SEED
+from engine.advice.models.penalty import normalised
 from engine.advice.models.problem import Problem
 from engine.arrays import Floats, Ints
 from engine.progress import Progress
@@ -35,9 +36,9 @@ class _Path:
     coefficients: Floats
     """[screened column, penalty]"""
 
-    def at(self, step: int, count: int) -> Floats:
+    def averaged(self, weights: Floats, count: int) -> Floats:
         full = np.zeros(count)
-        full[self.columns] = self.coefficients[:, step]
+        full[self.columns] = self.coefficients @ weights
         return full
 
 
@@ -82,7 +83,6 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
         weight = min(1.0, target.outcome.var() / outcome.var())
         studies.append(_Rows(design.features[k + 1], sign * outcome, problem.slots[k + 1], weight))
     starts: list[Floats | None] = [None] * len(folds)
-    optimism = 1.0
     for stage in [studies, [target]] if signs else [[target]]:
         paths = []
         for fold, start in zip(folds, starts, strict=True):
@@ -91,12 +91,14 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
         residuals = np.zeros((*problem.present.shape, _STEPS))
         for fold, start, path in zip(folds[:-1], starts, paths, strict=False):
             residuals[fold] = _fold_residuals(target, fold, start, path)
-        step, correction = _choose(residuals, folds[:-1])
-        optimism *= correction
+        weights = _step_weights(residuals, folds, is_correction=starts[0] is not None)
         count = target.features.shape[1]
-        fitted = [path.at(step, count) + (0 if s is None else s) for path, s in zip(paths, starts, strict=True)]
-        starts = list(fitted)
-    return SparseFit(fitted[-1], residuals[..., step] * np.sqrt(optimism))
+        fitted = [path.averaged(own, count) for path, own in zip(paths, weights, strict=True)]
+        starts = [fit if start is None else fit + start for fit, start in zip(fitted, starts, strict=True)]
+    left = np.zeros(problem.present.shape)
+    for fold, own in zip(folds, weights, strict=True):
+        left[fold] = residuals[fold] @ own
+    return SparseFit(np.asarray(starts[-1]), left)
 
 
 def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Path:
@@ -136,9 +138,10 @@ def _fold_residuals(target: _Rows, fold: Ints, start: Floats | None, path: _Path
     return (left + left.sum(axis=(0, 1)) / (len(target.outcome) - present.sum())) * present
 
 
-def _choose(residuals: Floats, folds: Sequence[Ints]) -> tuple[int, float]:
-    """The best step, and by what factor its error rises when each fold's step is chosen by the other folds."""
-    losses = np.array([(residuals[fold] ** 2).sum(axis=(0, 1)) for fold in folds])
-    total = losses.sum(axis=0)
-    nested = losses[np.arange(len(folds)), (total - losses).argmin(axis=1)].sum()
-    return int(total.argmin()), float(nested / total.min()) if total.min() > 0 else 1.0
+def _step_weights(residuals: Floats, folds: Sequence[Ints], *, is_correction: bool) -> Floats:
+    """For each fold, weights on the penalties from the other folds' errors. Picking one would be far noisier."""
+    losses = (residuals**2).sum(axis=1) + 1e-30
+    others = np.array([np.delete(losses, fold, axis=0).sum(axis=0) for fold in folds])
+    logs = -len(losses) / 4 * np.log(others)
+    logs[:, 0] += np.log(_STEPS) * is_correction  # Half the prior is on needing no correction.
+    return normalised(logs, axis=1)

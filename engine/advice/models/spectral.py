@@ -134,15 +134,22 @@ def diagonalise(rows: Floats, outcome: Floats, slots: Ints, *, complete: bool = 
     return Spectral(strengths, basis.T @ rows, responses, spare, size - 1, present), basis
 
 
-def merge(studies: Sequence[Spectral]) -> Spectral:
-    """The studies stacked into one, each with its own intercept. Slots keep the studies' order."""
+def merge(studies: Sequence[Spectral], strengths: Floats | None = None) -> Spectral:
+    """The studies stacked into one, each with its own intercept. Slots keep the studies' order.
+
+    Where the columns are already the principal axes of the stack, give their `strengths` to spare a decomposition.
+    """
     rows = np.vstack([study.rows for study in studies])
     stacked = np.vstack(join_responses([study.responses for study in studies]))
     present = np.hstack([study.present for study in studies])
-    strengths, basis = left_basis(rows)
-    basis *= np.where(stacked[:, 0] @ basis < 0, -1, 1)
+    if strengths is None:
+        strengths, basis = left_basis(rows)
+        basis *= np.where(stacked[:, 0] @ basis < 0, -1, 1)
+        rotated = basis.T @ rows
+    else:
+        basis, rotated = rows / np.sqrt(strengths), np.diag(np.sqrt(strengths))
     responses = basis.T @ stacked
     spare = join_products([study.spare for study in studies])
     if len(strengths) < len(rows):
         spare += sample_products(by_sample(stacked - basis @ responses, len(present)))
-    return Spectral(strengths, basis.T @ rows, responses, spare, sum(study.freedom for study in studies), present)
+    return Spectral(strengths, rotated, responses, spare, sum(study.freedom for study in studies), present)

@@ -81,7 +81,7 @@ class Transfer:
 
     @cached_property
     def unmatched_root(self) -> Floats:
-        """The symmetric square root of the covariance that target rows with no twin add."""
+        """The symmetric square root of `Twins.unmatched`."""
         assert self.lender.twins
         values, vectors = np.linalg.eigh(self.lender.twins.unmatched)
         return (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
