@@ -1,0 +1,1 @@
+"""Builds the installers and tests them. docs/building.md is the manual."""

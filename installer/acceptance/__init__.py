@@ -1,0 +1,1 @@
+"""Installs what was built on a clean system, and uses it as a scientist would."""

@@ -1,0 +1,128 @@
+"""What a scientist does with an installed Poolwise. It is the same on every system."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from installer.acceptance.expectations import differences, expect, expect_equal, says
+from installer.acceptance.screen import Screen, read_picture
+from installer.bundle import check_self_test, locked_python
+from installer.project import NOTICES_FILE, ROOT, RUNTIME_FOLDER, VERSION
+from installer.shell import Command, require_programs, run, step
+
+EXAMPLE = ROOT / "resources/examples/simulated-pooling-helps.csv"
+EXAMPLE_OPTIONS = ("--outcome", "protein", "--study", "study", "--id", "sample", "--target", "Our lab")
+PROJECT = "étude de blé.poolwise"
+
+
+@dataclass(frozen=True)
+class Data:
+    table: Path = EXAMPLE
+    options: Sequence[str] = EXAMPLE_OPTIONS
+
+
+@dataclass(frozen=True)
+class Installation:
+    folder: Path
+    documents: Path
+    program: Command  # The words that start the command line, working in `documents`.
+
+    def run(self, *words: str, status: int = 0) -> str:
+        return run([*self.program, *words], status=status)
+
+
+def use_command_line(installation: Installation, data: Data, evidence: Path) -> str:
+    """Saves PROJECT among the documents, and returns its recommendation. Exports are copied to `evidence`."""
+    require_programs("pdftotext", "pdftoppm", "rsvg-convert")
+    python = locked_python()
+
+    def as_from_source(*words: str) -> Any:
+        answer = json.loads(installation.run(*words, "--json"))
+        reference = run(
+            [python, "-m", "app", *words, "--json"], cwd=installation.documents, env={"PYTHONPATH": str(ROOT)}
+        )
+        faults = list(differences(answer, json.loads(reference)))
+        expect(not faults, "The installed program disagrees with the source on Linux:\n" + "\n".join(faults))
+        return answer
+
+    with step("Its version, resources and licence notices are right"):
+        expect_equal(installation.run("--version").strip(), f"Poolwise {VERSION}", "The version")
+        _check_contents(installation.folder)
+    with step("Its self-test passes"):
+        check_self_test(installation.run("self-test"))
+    with step("It refuses a missing file"):
+        installation.run("recommend", "absent.csv", status=2)
+    with step(f"Its recommendation for {data.table.name} equals the source's on Linux"):
+        table = f"mesures d'été{data.table.suffix}"
+        shutil.copy(data.table, installation.documents / table)
+        recommendation = str(as_from_source("recommend", table, *data.options)["recommendation"]["text"])
+    with step("It reads a table in an old Windows encoding"):
+        # This needs the encoding detector's data files, which no import would miss.
+        name = "Наша лаборатория в Новосибирске"
+        text = EXAMPLE.read_text(encoding="utf-8").replace(EXAMPLE_OPTIONS[-1], name)
+        (installation.documents / "cp1251.csv").write_text(text, encoding="cp1251")
+        as_from_source("recommend", "cp1251.csv", *EXAMPLE_OPTIONS[:-1], name)
+    with step("It exports figures, a report and a project"):
+        figures, report = "figures d'été", "résumé.pdf"
+        installation.run("recommend", table, *data.options, "--plots", figures, "--report", report, "--save", PROJECT)
+        _check_figures(Path(shutil.copytree(installation.documents / figures, evidence / "figures")))
+        _check_report(Path(shutil.copy(installation.documents / report, evidence / "report.pdf")), recommendation)
+    return recommendation
+
+
+@contextmanager
+def open_window(command: Command, screen: Screen, recommendation: str, screenshot: Path) -> Iterator[None]:
+    """Waits until the window shows the recommendation, and afterwards quits it from the keyboard."""
+    log = screenshot.with_suffix(".log")
+    with log.open("wb") as output:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    try:
+        with step("The window opens the project and shows its recommendation"):
+            window = screen.await_window("Poolwise$")
+            screen.await_words(recommendation, screenshot)
+        yield
+        with step("The window quits cleanly"):
+            screen.press(window, "ctrl+q")
+            expect_equal(process.wait(timeout=120), 0, "The exit status")
+            expect(b"Traceback" not in log.read_bytes(), f"The window met an error. See {log}.")
+    finally:
+        process.kill()
+
+
+def _check_contents(folder: Path) -> None:
+    for source in (ROOT / "resources").rglob("*"):
+        if source.is_file() and source.suffix not in (".py", ".pyc"):
+            shipped = folder / RUNTIME_FOLDER / source.relative_to(ROOT)
+            expect(shipped.is_file() and shipped.read_bytes() == source.read_bytes(), f"{shipped} is missing or old.")
+    notices = (folder / NOTICES_FILE).read_text(encoding="utf-8")
+    for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION", "NumPy Developers", "OpenBLAS"):
+        expect(words in notices, f"The licence notices lack “{words}”.")
+
+
+def _check_figures(folder: Path) -> None:
+    """With renderers other than Qt's, which forgives its own mistakes."""
+    figures = sorted(folder.iterdir())
+    expect(figures, "No figure was exported.")
+    for figure in figures:
+        picture = figure.with_name(f"{figure.name}.png")
+        if figure.suffix == ".svg":
+            run(["rsvg-convert", "--width=900", "--background-color=white", "--output", picture, figure])
+        elif figure.suffix == ".pdf":
+            run(["pdftoppm", "-png", "-singlefile", "-scale-to", "900", figure, figure])
+        elif figure.suffix == ".png":
+            run(["convert", figure, "-resize", "900", picture])
+        else:
+            continue
+        words = [word for word in read_picture(picture).split() if word.isalpha() and len(word) > 3]
+        expect(len(words) >= 3, f"No labels can be read in {picture}.")
+
+
+def _check_report(report: Path, recommendation: str) -> None:
+    run(["pdftoppm", "-png", "-singlefile", "-r", "100", report, report.with_suffix("")])
+    expect(says(run(["pdftotext", report, "-"]), recommendation), f"The text of {report} lacks the recommendation.")
+    expect(says(read_picture(report.with_suffix(".png")), recommendation), f"Page 1 of {report} cannot be read.")
