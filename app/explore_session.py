@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import JobRunner
 from engine.progress import Progress
+from engine.simulation.blas import one_blas_thread
 from engine.simulation.results import SimulatedRisks
 from engine.theory.exploration import Exploration, explore, is_instant
 from engine.theory.parameters import Parameter
@@ -80,7 +81,7 @@ class ExploreSession(QObject):
             self._theory_due = True
         else:
             self._theory_began, self._theory_due = monotonic(), False
-            self.theory.start(partial(self._explore, self.scenario))
+            self.theory.start(one_blas_thread()(partial(self._explore, self.scenario)))
 
     def simulate_again(self) -> None:
         self._simulation_due = True
@@ -128,8 +129,8 @@ def _simulate(scenario: Scenario, progress: Progress) -> tuple[SimulatedRisks, .
     # Imported here, off the main thread and after the window has appeared.
     from engine.simulation.run import available_cores, simulate
 
-    cores = available_cores()
-    return simulate(scenario, progress, threads=cores - 1 if cores > 2 else cores)
+    # One core stays free for the window.
+    return simulate(scenario, progress, threads=max(available_cores() - 1, 1))
 
 
 def _same_simulation(one: Scenario, other: Scenario) -> bool:

@@ -10,12 +10,12 @@ from time import monotonic
 
 import numpy as np
 import psutil
-from threadpoolctl import threadpool_limits
 
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.progress import SILENT, Progress
 from engine.simulation import full_data, reduced_data
+from engine.simulation.blas import one_blas_thread
 from engine.simulation.results import SimulatedRisks
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks
@@ -52,7 +52,7 @@ def simulate(
     next_update = 0.0
     progress.report(0, "Simulating")
     # Whole replicates use the cores better than threads inside each matrix product, and the two would fight.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads, "poolwise-simulation") as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads, "poolwise-simulation") as pool:
         for done, result in _in_order(batches, lambda batch: pool.submit(batch.run), 2 * threads):
             if done.first:
                 totals[done.variant] += result

@@ -80,7 +80,8 @@ class Sample:
     def row_gram(self, rows: Ints) -> Floats:
         """xxᵀ for the rising `rows`: a block of one matrix that grows as columns are added."""
         kept = len(self._row_gram)
-        if rows[-1] >= kept:
+        cheaper_alone = 4 * len(rows) < kept and self._row_gram_columns < self.x.shape[1]
+        if rows[-1] >= kept or cheaper_alone:
             x = self.features(rows)
             return x @ x.T
         step = max(256, _PRODUCTS_AT_ONCE // kept**2)
