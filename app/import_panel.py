@@ -27,6 +27,8 @@ class ImportPanel(QWidget):
     """Shows the request behind the last `studies_ready`, and goes back to it when a change fails or is cancelled."""
 
     studies_ready = Signal(object)
+    restored = Signal(object)
+    """In place of `studies_ready`, for the studies that `restore` has read."""
     failed = Signal(str)
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -37,11 +39,13 @@ class ImportPanel(QWidget):
         self._refused: Overview | None = None
         self._pending: ImportRequest | None = None
         self._changed_role: str | None = None
+        self.restoring = False
+        """Whether the newest reading was begun by `restore`."""
 
         self.files = FileList()
         self.files.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.summary = plain_label(role="muted")
-        self.add_button = button("Add files…", "Add another study's file, or a sample sheet.")
+        self.add_button = button("Add files…", "Add another study's file or summary, or a sample sheet.")
         self.settings_button = button("Import settings…", "See how the files were read, and correct it.")
         self.error = plain_label(role="error")
         self.review_button = button("Look at that file…", "See how the file that failed was read, and correct it.")
@@ -72,9 +76,20 @@ class ImportPanel(QWidget):
     def open_request(self, request: ImportRequest) -> None:
         self._start(request, None)
 
+    def restore(self, request: ImportRequest | None) -> None:
+        """Forget the open files, and read those of a project, if it has any."""
+        self.runner.cancel()
+        self._session.close()
+        self._current = None
+        self._clear_errors()
+        self._show_current()
+        if request:
+            self._start(request, None, restoring=True)
+
     def add(self, paths: Iterable[Path | str]) -> None:
         shelf = self._current.shelf if self._current else None
-        self._start(edits.with_paths(self.request or ImportRequest(()), paths), shelf)
+        request = self.request or (self.restoring and self._pending) or ImportRequest(())
+        self._start(edits.with_paths(request, paths), shelf)
 
     def paste(self) -> None:
         """Open the table on the clipboard in place of the files."""
@@ -111,11 +126,13 @@ class ImportPanel(QWidget):
             request = edits.with_role(self._pending or self._current.request, role, name)
             self._start(request, self._current.shelf, role)
 
-    def _start(self, request: ImportRequest, shelf: Shelf | None, role: str | None = None) -> None:
+    def _start(
+        self, request: ImportRequest, shelf: Shelf | None, role: str | None = None, *, restoring: bool = False
+    ) -> None:
         """With a shelf, this is a change to the open data, whose names may no longer all apply."""
         self._session.close()
         self._clear_errors()
-        self._pending, self._changed_role = request, role
+        self._pending, self._changed_role, self.restoring = request, role, restoring
         self.roles.setEnabled(role is not None)
         self.runner.start(partial(look_over, request, shelf, shelf is not None))
 
@@ -126,7 +143,11 @@ class ImportPanel(QWidget):
 
     def _finish(self, overview: Overview) -> None:
         problem = overview.problem
-        if not problem and not overview.outcome_unconfirmed:
+        if not problem and self.restoring:
+            self._current = overview
+            self._show_current()
+            self.restored.emit(overview.studies)
+        elif not problem and not overview.outcome_unconfirmed:
             self._adopt(overview)
         elif problem and self._changed_role and not _needs_the_preview(problem):
             self.roles.show_error(self._changed_role, window_wording(problem))
@@ -164,9 +185,10 @@ class ImportPanel(QWidget):
     def _show_current(self) -> None:
         for control in (self.roles, self.settings_button):
             control.setEnabled(self._current is not None)
+        self.roles.setVisible(self._current is not None)
+        self.files.show_files(self._current.files if self._current else ())
+        self.summary.setText(self._current.summary if self._current else "")
         if self._current:
-            self.files.show_files(self._current.files)
-            self.summary.setText(self._current.summary)
             self.roles.show_overview(self._current)
 
 

@@ -53,7 +53,9 @@ def replacing(request: ImportRequest, old: Input, *new: Input) -> ImportRequest:
         place = inputs.index(old)
         return inputs[:place] + new + inputs[place + 1 :]
 
-    return replace(request, files=swapped(request.files), samples=swapped(request.samples))
+    return replace(
+        request, files=swapped(request.files), samples=swapped(request.samples), summaries=swapped(request.summaries)
+    )
 
 
 def with_option(request: ImportRequest, source: Input, option: str, value: object) -> ImportRequest:

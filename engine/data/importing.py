@@ -12,8 +12,11 @@ from engine.data.names import quoted, study_key
 from engine.data.problems import Setting
 from engine.data.request import ImportRequest, Input
 from engine.data.shelf import Shelf, read_inputs, with_evident_sheets
+from engine.data.summary_sources import with_summary
 from engine.data.wavelengths import aligned
 from engine.errors import InputError
+from engine.files import PROJECT_SUFFIX, SUMMARY_SUFFIX
+from engine.files.summary import Summary, read_summary
 from engine.progress import SILENT, Progress
 
 
@@ -39,6 +42,7 @@ def run_import(
     """Pass an earlier import's `shelf` to reuse the tables that it has read."""
     state = Import(request, Shelf(shelf), forgiving)
     try:
+        state.request = request.held()
         complete(state, progress)
     except InputError as problem:
         # A traceback would keep every step's arrays alive.
@@ -51,6 +55,7 @@ def run_import(
 def complete(state: Import, progress: Progress) -> ImportedStudies:
     notes: list[str] = []
     try:
+        summaries = _read_summaries(state)
         _read(state, notes, progress.part(0, 0.8))
         if state.forgiving:
             _forget_absent_columns(state)
@@ -59,16 +64,40 @@ def complete(state: Import, progress: Progress) -> ImportedStudies:
         )
         state.frames = join(files, sheets, state.request)
         notes += [note for frame in state.frames for note in frame.notes]
+        _follow_summaries(state, summaries, notes)
         _settle_columns(state, notes)
-        groups = _settle_studies(state, notes)
+        groups = _settle_studies(state, summaries, notes)
         frames = list(dict.fromkeys(part.frame for group in groups for part in group.parts))
         features = choose_features(frames, state.request, notes)
-        state.studies = assemble(groups, features, state.request, notes, progress.part(0.8, 1))
+        studies = assemble(groups, features, state.request, notes, progress.part(0.8, 1))
+        for source, summary in zip(state.request.summaries, summaries, strict=True):
+            studies = with_summary(studies, summary, source.name, progress)
+        state.studies = studies
     except MemoryError:
         raise InputError(
             "There is not enough memory for these data. Close other programs, or keep fewer features or samples."
         ) from None
     return state.studies
+
+
+def _read_summaries(state: Import) -> list[Summary]:
+    request = state.request
+    for each in request.inputs:
+        if each.name.lower().endswith(PROJECT_SUFFIX):
+            raise InputError(f"{each.name} is a project, not a table. Open it first, and then add other files to it.")
+    found = tuple(each for each in request.files if each.name.lower().endswith(SUMMARY_SUFFIX))
+    tables = tuple(each for each in request.files if each not in found)
+    state.request = request = replace(request, files=tables, summaries=request.summaries + found)
+    if request.summaries and not tables:
+        raise InputError("A summary can only be a source. Open your own study's table, and add the summary to it.")
+    return [read_summary(each) for each in request.summaries]
+
+
+def _follow_summaries(state: Import, summaries: list[Summary], notes: list[str]) -> None:
+    """A summary knows its outcome, which is better than a guess."""
+    if summaries and state.request.outcome is None and state.frames[0].find(outcome := summaries[0].outcome):
+        state.request = replace(state.request, outcome=outcome)
+        notes.append(f"Took {quoted(outcome)} as the outcome, as in the summary.")
 
 
 def _read(state: Import, notes: list[str], progress: Progress) -> None:
@@ -134,13 +163,16 @@ def _settle_columns(state: Import, notes: list[str]) -> None:
     roles.check_distinct(state.request)
 
 
-def _settle_studies(state: Import, notes: list[str]) -> list[Group]:
+def _settle_studies(state: Import, summaries: list[Summary], notes: list[str]) -> list[Group]:
     """The target, then the sources that can be used."""
     set_aside: list[str] = []
     state.groups = group_rows(state.frames, state.request, set_aside)
     notes += set_aside
     if state.forgiving and study_key(state.request.target or "") not in {study_key(each.name) for each in state.groups}:
         state.request = replace(state.request, target=None)
+    summarised = {study_key(each.study) for each in summaries} - {study_key(each.name) for each in state.groups}
+    if state.request.target and study_key(state.request.target) in summarised:
+        raise InputError(f"{quoted(state.request.target)} is a summary, which can only be a source, not the target.")
     target = choose_target(state.groups, state.request, notes)
     state.request = replace(state.request, target=target.name)
     check_target(target, state.request.outcome or "", len(state.groups) == 1, set_aside)

@@ -31,6 +31,7 @@ class FileView:
     roles: tuple[str, ...] = ()
     lines: tuple[tuple[int, str], ...] = ()
     worksheets: tuple[str, ...] = ()
+    is_summary: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ def _overview(state: Import, progress: Progress) -> Overview:
     columns = list(dict.fromkeys([*standing_apart(columns), *columns]))
     sizes = {group.name: group.size for group in state.groups}
     if state.studies:
-        sizes |= {study.name: study.size for study in state.studies.all}
+        sizes |= {study.name: study.size for study in state.studies.all if study.has_rows}
     unread = next((each for each in state.request.samples + state.request.files if each not in state.profiles), None)
     return Overview(
         state.request,
@@ -89,6 +90,8 @@ def _overview(state: Import, progress: Progress) -> Overview:
 
 def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:
     request, is_sheet = state.request, source in state.request.samples
+    if source in request.summaries:
+        return FileView(source, False, is_summary=True)
     if source not in state.profiles:
         worksheets = state.problem.sheets if failed and isinstance(state.problem, NeedsSheet) else ()
         lines = tuple(first_lines(source, progress)) if failed and not worksheets else ()

@@ -2,9 +2,12 @@
 
 import hashlib
 import io
-from dataclasses import asdict, dataclass, field, fields, replace
-from pathlib import Path
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
 from typing import Any, BinaryIO, Self
+
+import psutil
 
 from engine.errors import InputError
 
@@ -33,14 +36,22 @@ class Input:
     name: str
     origin: Path | bytes = field(repr=False)
     options: ReadOptions = ReadOptions()
+    path: Path | None = None
+    """The file that it came from, also once its bytes are in memory."""
+    folder: str = ""
+    """The name of that file's folder, which names its study among files of one name."""
 
     @classmethod
     def from_path(cls, path: Path | str) -> Self:
-        return cls(Path(path).name, Path(path))
+        return cls(Path(path).name, Path(path), path=Path(path), folder=Path(path).absolute().parent.name)
 
     @classmethod
     def from_text(cls, name: str, text: str) -> Self:
         return cls(name, text.encode(errors="replace"), ReadOptions(encoding="utf-8"))
+
+    @property
+    def stem(self) -> str:
+        return PurePath(re.sub(r"\.gz$", "", self.name, flags=re.IGNORECASE)).stem
 
     def with_options(self, **changes: Any) -> Self:
         return replace(self, options=replace(self.options, **changes))
@@ -56,8 +67,17 @@ class Input:
             raise InputError(f"Cannot open {self.origin}: {error.strerror}.") from error
 
     def read_bytes(self) -> bytes:
+        if isinstance(self.origin, bytes):
+            return self.origin
         with self.open() as stream:
-            return stream.read()
+            try:
+                if self.origin.stat().st_size > psutil.virtual_memory().available / 2:
+                    raise MemoryError
+                return stream.read()
+            except MemoryError:
+                raise InputError(f"{self.name} is too large for the memory that is free.") from None
+            except OSError as error:
+                raise InputError(f"Cannot read {self.origin}: {error.strerror}.") from error
 
     def sha256(self) -> str:
         digest = hashlib.sha256()
@@ -80,6 +100,8 @@ class ImportRequest:
     features: tuple[str, ...] = ()
     """Columns to use as features that would otherwise be left out."""
     by_row_order: bool = False
+    summaries: tuple[Input, ...] = ()
+    """Other studies' summaries. The import moves here any that it finds among `files`."""
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:
@@ -87,44 +109,16 @@ class ImportRequest:
 
     @property
     def inputs(self) -> tuple[Input, ...]:
-        return self.files + self.samples
+        return self.files + self.samples + self.summaries
 
-    def to_dict(self) -> dict[str, Any]:
-        """The choices and the inputs' names, ready for JSON. The inputs' bytes are not part of it."""
-        record = {each.name: getattr(self, each.name) for each in fields(self)}
-        for name in ("files", "samples"):
-            record[name] = [{"name": each.name, **asdict(each.options)} for each in record[name]]
-        return record | {"ignore": list(self.ignore), "features": list(self.features)}
+    def held(self) -> Self:
+        """With every input's bytes in memory, so that what is analysed, saved and checksummed is one and the same."""
+        contents: dict[Path | bytes, bytes] = {}
 
-    @classmethod
-    def from_dict(cls, record: dict[str, Any], origins: list[Path | bytes]) -> Self:
-        """Undo `to_dict`. `origins` holds each input's path or bytes, in the order of `inputs`."""
-        try:
-            inputs = tuple(
-                Input(entry["name"], origin, ReadOptions(**{k: v for k, v in entry.items() if k != "name"}))
-                for entry, origin in zip(record["files"] + record["samples"], origins, strict=True)
-            )
-            count = len(record["files"])
-            lists = {name: tuple(record[name]) for name in ("ignore", "features")}
-            choices: dict[str, Any] = record | lists | {"files": inputs[:count], "samples": inputs[count:]}
-            request = cls(**choices)
-            if request._is_well_formed():
-                return request
-        except (AttributeError, KeyError, TypeError, ValueError):
-            pass
-        raise InputError("The saved import settings are damaged.")
+        def hold(source: Input) -> Input:
+            if source.origin not in contents:
+                contents[source.origin] = source.read_bytes()
+            return replace(source, origin=contents[source.origin])
 
-    def _is_well_formed(self) -> bool:
-        options = [each.options for each in self.inputs]
-        names = [*self.ignore, *self.features, *(each.name for each in self.inputs)]
-        optional = [self.outcome, self.study, self.target, self.id]
-        optional += [text for each in options for text in (each.encoding, each.separator, each.sheet)]
-        return (
-            all(isinstance(name, str) for name in names)
-            and all(isinstance(text, str | None) for text in optional)
-            and all(each.separator is None or len(each.separator) == 1 for each in options)
-            and all(
-                each.decimal in (None, ".", ",") and each.samples_in_columns in (None, True, False) for each in options
-            )
-            and all(isinstance(each.header_row, int | None) for each in options)
-        )
+        files, samples, summaries = (tuple(map(hold, each)) for each in (self.files, self.samples, self.summaries))
+        return replace(self, files=files, samples=samples, summaries=summaries)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
-from pathlib import Path, PurePath
 
 import numpy as np
 
@@ -145,9 +144,9 @@ def _numbers_identify(frames: list[Frame], name: str, request: ImportRequest) ->
 def file_study_names(frames: list[Frame]) -> list[str]:
     """Each file's stem or, where stems are equal, its worksheet, folder or place in the list."""
     inputs = [frame.table.input for frame in frames]
-    stems = [tidy(PurePath(re.sub(r"\.gz$", "", each.name, flags=re.IGNORECASE)).stem) for each in inputs]
+    stems = [tidy(each.stem) for each in inputs]
     sheets = [each.options.sheet or "" for each in inputs]
-    folders = [each.origin.absolute().parent.name if isinstance(each.origin, Path) else "" for each in inputs]
+    folders = [each.folder for each in inputs]
     names = stems
     for alternatives in (sheets, folders, [f"{stem} {place}" for place, stem in enumerate(stems, 1)]):
         uses = Counter(map(study_key, names))

@@ -199,9 +199,8 @@ class ImportDialog(QDialog):
         view = self.overview.files[row]
         self.reading.show_file(view, len(self.overview.files) > 1)
         self.preview.show_file(view)
-        self._shape.setText(
-            f"{counted(view.table.size, 'row')}, {counted(len(view.columns), 'column')}" if view.table else ""
-        )
+        shape = f"{counted(view.table.size, 'row')}, {counted(len(view.columns), 'column')}" if view.table else ""
+        self._shape.setText("A summary has no rows to show." if view.is_summary else shape)
         self._enable_column_buttons()
 
     def _enable_column_buttons(self) -> None:

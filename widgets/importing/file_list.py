@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.data.overview import FileView
+from engine.files import SUMMARY_SUFFIX
+from widgets import places
 from widgets.text import plain_tip
 
-FILE_FILTER = "Tables (*.csv *.CSV *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xls *.ods);;All files (*)"
+_TABLES = "*.csv *.CSV *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xls *.ods"
+DATA_PATTERNS = f"{_TABLES} *{SUMMARY_SUFFIX}"
+FILE_FILTER = f"Tables ({_TABLES});;All files (*)"
 _MOST_ROWS = 4
 
 
 def ask_for_files(parent: QWidget) -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, "Add files", filter=FILE_FILTER)[0]]
+    return places.ask_to_open_several(parent, "Add files", f"Tables and summaries ({DATA_PATTERNS});;All files (*)")
 
 
 class FileList(QListWidget):
@@ -32,6 +36,6 @@ class FileList(QListWidget):
         for view in views:
             name = view.table.file if view.table else view.input.name
             item = QListWidgetItem(f"{name} (sample sheet)" if view.is_sheet else name, self)
-            item.setToolTip(plain_tip(str(view.input.origin) if isinstance(view.input.origin, Path) else name))
+            item.setToolTip(plain_tip(str(view.input.path or name)))
         row_height = max(self.sizeHintForRow(0), self.fontMetrics().height())
         self.setFixedHeight(min(_MOST_ROWS, max(1, len(views))) * row_height + 2 * self.frameWidth() + 2)

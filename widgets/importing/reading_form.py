@@ -76,3 +76,5 @@ class ReadingForm(QWidget):
         self.form.setRowVisible(self.boxes["sheet"], is_workbook)
         for option in ("separator", "encoding"):
             self.form.setRowVisible(self.boxes[option], not is_workbook)
+        for box in (self.kind, *self.boxes.values()):
+            box.setEnabled(not view.is_summary)

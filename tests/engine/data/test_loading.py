@@ -1,6 +1,5 @@
 import gc
 import hashlib
-import json
 import weakref
 from dataclasses import replace
 
@@ -88,26 +87,16 @@ def test_new_samples_match_studies_that_came_from_no_file():
     np.testing.assert_array_equal(load_new_samples(file(NEW), simulated, REQUEST).features, NEW[["1102", "1100"]])
 
 
-def test_a_resolved_request_survives_json_and_gives_the_same_studies(tmp_path):
+def test_a_resolved_request_keeps_the_bytes_that_were_read_and_gives_the_same_studies(tmp_path):
     path = tmp_path / "data.csv"
     path.write_bytes(content := csv(TABLE, sep=";", decimal=",").encode("cp1252"))
     first = run_import(ImportRequest.of(path))
+    assert path.read_bytes() == content
+    path.write_text("changed afterwards")
     (source,) = first.request.files
     assert (source.options.decimal, first.request.outcome, first.request.target) == (",", "protein", "Zürich")
     assert source.sha256() == hashlib.sha256(content).hexdigest()
-    restored = ImportRequest.from_dict(json.loads(json.dumps(first.request.to_dict())), [source.read_bytes()])
-    assert restored == replace(first.request, files=(Input("data.csv", content, source.options),))
-    assert_same(load_studies(restored), first.studies)
-    assert path.read_bytes() == content
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [{"files": 3}, {"colour": 1}, {"outcome": 3}, {"ignore": [1]}, {"files": [{"name": "a", "separator": "ab"}]}],
-)
-def test_damaged_saved_choices_are_refused(damage):
-    with pytest.raises(InputError, match="damaged"):
-        ImportRequest.from_dict(REQUEST.to_dict() | damage, [b""])
+    assert_same(load_studies(first.request), first.studies)
 
 
 def test_the_table_is_freed_as_soon_as_the_studies_are_made(monkeypatch):

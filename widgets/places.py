@@ -1,0 +1,85 @@
+"""Asks for files, and remembers the last folder and the recent files."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from widgets.messages import confirm_replacing
+
+_MOST_RECENT = 8
+
+
+def settings() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "Poolwise", "Poolwise")
+
+
+def recent_files() -> list[Path]:
+    """The newest first."""
+    names = settings().value("files/recent", [], list)
+    return [Path(str(name)) for name in names] if isinstance(names, list) else []
+
+
+def remember_file(path: Path) -> None:
+    path = path.absolute()
+    set_recent_files(list(dict.fromkeys([path, *recent_files()]))[:_MOST_RECENT])
+    _remember_folder(path.parent)
+
+
+def set_recent_files(paths: Sequence[Path]) -> None:
+    settings().setValue("files/recent", list(map(str, paths)))
+
+
+def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
+    if not (name := QFileDialog.getOpenFileName(parent, title, _folder(), filters)[0]):
+        return None
+    _remember_folder(Path(name).parent)
+    return Path(name)
+
+
+def ask_to_open_several(parent: QWidget, title: str, filters: str) -> list[Path]:
+    paths = [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, _folder(), filters)[0]]
+    if paths:
+        _remember_folder(paths[0].parent)
+    return paths
+
+
+def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` describes each suffix on offer, the default first. The answer always has one of them."""
+    suffixes = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
+    default = next(iter(kinds))
+    suggestion = Path(_folder(), file_stem(stem) + default)
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(suffixes))
+    if not name:
+        return None
+    if (path := Path(name)).suffix.lower() not in kinds:
+        # The dialog has asked about replacing only the name as it was typed.
+        path = Path(name + suffixes.get(chosen, default))
+        if path.exists() and not confirm_replacing(parent, f"{path.name} already exists. Replace it?"):
+            return None
+    _remember_folder(path.parent)
+    return path
+
+
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    if not (name := QFileDialog.getExistingDirectory(parent, title, _folder())):
+        return None
+    _remember_folder(Path(name))
+    return Path(name)
+
+
+def file_stem(text: str) -> str:
+    """The text as a name that every system takes, and that leads into no other folder."""
+    stem = re.sub(r"[^\w.()+-]+", " ", text)[:60].strip(" .-") or "Untitled"
+    return f"_{stem}" if re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", stem) else stem
+
+
+def _folder() -> str:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return str(settings().value("files/folder", documents))
+
+
+def _remember_folder(folder: Path) -> None:
+    settings().setValue("files/folder", str(folder))
