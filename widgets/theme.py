@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QPushButton
 class Colours:
     window: str
     card: str
+    field: str
     button: str
     border: str
     text: str
@@ -20,8 +21,12 @@ class Colours:
     error: str
 
 
-LIGHT = Colours("#f2f4f7", "#ffffff", "#fafbfc", "#d5dae1", "#1f2933", "#59636f", "#0068a8", "#ffffff", "#b3261e")
-DARK = Colours("#1b1e23", "#25292f", "#363c45", "#414852", "#e8ecf1", "#a9b2bd", "#56b4e9", "#10151b", "#ff8a80")
+LIGHT = Colours(
+    "#f2f4f7", "#ffffff", "#ffffff", "#fafbfc", "#d5dae1", "#1f2933", "#59636f", "#0068a8", "#ffffff", "#b3261e"
+)
+DARK = Colours(
+    "#1b1e23", "#25292f", "#323841", "#363c45", "#414852", "#e8ecf1", "#a9b2bd", "#56b4e9", "#10151b", "#ff8a80"
+)
 
 
 class Card(QFrame):
@@ -54,6 +59,7 @@ def apply(application: QApplication, dark: bool) -> None:
     application.setPalette(_palette(chosen))
     application.setStyleSheet(f"""
         Card {{ background: {chosen.card}; border: 1px solid {chosen.border}; border-radius: 8px; }}
+        QCheckBox::indicator:unchecked {{ background: {chosen.field}; border: 1px solid {chosen.muted}; }}
         QLabel[role="muted"] {{ color: {chosen.muted}; }}
         QLabel[role="error"] {{ color: {chosen.error}; }}
         QPushButton[role="primary"] {{
@@ -73,7 +79,8 @@ def _palette(chosen: Colours) -> QPalette:
     role = QPalette.ColorRole
     inks = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
     for colour, roles in (
-        (chosen.card, (role.Base, role.ToolTipBase)),
+        (chosen.field, (role.Base,)),
+        (chosen.card, (role.ToolTipBase,)),
         (chosen.window, (role.AlternateBase,)),
         (chosen.text, inks),
         (chosen.muted, (role.PlaceholderText,)),

@@ -1,8 +1,8 @@
 """How sure a held-out error is, and how sure the difference between two is.
 
 Held-out losses are not independent: each sample helps to predict the others, and the error of the one model that
-is fitted differs from its average over studies. For linear models this about doubles the textbook variance (Bates,
-Hastie and Tibshirani, 2024, measure the effect). Errors are compared on the log scale, with Student's t.
+is fitted differs from its average over studies. Textbook intervals are therefore too narrow (Bates, Hastie and
+Tibshirani). Twice their variance, on the log scale and with Student's t, holds in the calibration study.
 """
 
 from dataclasses import dataclass

@@ -72,7 +72,7 @@ def _choose(default: Strategy, standard: Score, rivals: Mapping[Strategy, Score]
 
 
 def _optimism(default: Strategy, standard: Score, rivals: Mapping[Strategy, Score]) -> float:
-    """By what factor a winner looks too good: the choice is made again on resampled losses (Efron, 1983)."""
+    """By what factor a winner looks too good: the choice is made again on resampled losses."""
     count, scores = len(standard.losses), {**rivals, default: standard}
     gaps = []
     for rows in np.random.default_rng(SEED).integers(count, size=(_RESAMPLES, count)):
