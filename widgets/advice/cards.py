@@ -9,6 +9,8 @@ from engine.advice.plan import Plan
 from widgets import theme
 from widgets.text import Role, plain_label, plain_tip
 
+NOTHING_FOUND = "No duplicate rows, shared samples, outlying outcomes or copies of the outcome were found."
+
 
 class TextCard(theme.Card):
     def __init__(self) -> None:
@@ -94,8 +96,7 @@ class ChecksCard(TextCard):
         self.notes = self.add_text()
 
     def show_analysis(self, analysis: Analysis) -> None:
-        clean = "No duplicate rows, shared samples, outlying outcomes or copies of the outcome were found."
-        self.notes.setText("\n".join(f"•  {note}" for note in analysis.notes) or clean)
+        self.notes.setText("\n".join(f"•  {note}" for note in analysis.notes) or NOTHING_FOUND)
 
 
 class InterpolatorCard(TextCard):

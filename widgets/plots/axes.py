@@ -10,6 +10,7 @@ from PySide6.QtGui import QFontMetrics
 from widgets.plots.frame import Span
 from widgets.plots.look import Look
 
+MOST_TICKS = 7
 _WIDEST_CATEGORY = 14
 """In multiples of the type size; longer names are shortened."""
 
@@ -23,7 +24,7 @@ def ticks(span: Span, most: int) -> list[tuple[float, str]]:
     if span.axis.categories:
         return list(enumerate(span.axis.categories))
     if not span.axis.log:
-        return [(value, tick_text(value)) for value in _round_steps(span.low, span.high, most)]
+        return _with_equal_decimals(_round_steps(span.low, span.high, most))
     low, high = span.value(span.low), span.value(span.high)
     decades = range(math.floor(span.low), math.ceil(span.high) + 1)
     for digits in ((1, 2, 5), (1, 3), (1,)):
@@ -34,6 +35,14 @@ def ticks(span: Span, most: int) -> list[tuple[float, str]]:
         values = [value for value in _round_steps(low, high, most) if value > 0]
     values = values[:: math.ceil(len(values) / most) or 1]
     return [(math.log10(value), tick_text(value)) for value in values]
+
+
+def _with_equal_decimals(values: list[float]) -> list[tuple[float, str]]:
+    texts = list(map(tick_text, values))
+    decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
+    if not any("e" in text for text in texts):
+        texts = [f"{value + 0.0:,.{decimals}f}".replace("-", "−") for value in values]
+    return list(zip(values, texts, strict=True))
 
 
 def _round_steps(low: float, high: float, most: int) -> list[float]:
@@ -74,7 +83,7 @@ class PlainAxis(pg.AxisItem):
         metrics = QFontMetrics(look.font)
         upright = self.orientation in ("left", "right")
         length = self.size().height() if upright else self.size().width()
-        marks = ticks(span, max(3, int(length / (look.text_pixels * (2.1 if upright else 4.2)))))
+        marks = ticks(span, min(MOST_TICKS, max(3, int(length / (look.text_pixels * (2.1 if upright else 4.2))))))
         widest = _WIDEST_CATEGORY * look.text_pixels
         marks = [(at, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, widest)) for at, text in marks]
         self.setTicks([marks])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF
+from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -22,6 +22,9 @@ class Canvas(pg.GraphicsLayoutWidget):
     def __init__(self, look: Look) -> None:
         super().__init__()
         self.setAntialiasing(True)
+        # A right click goes to the card's menu, and never to pyqtgraph's own export menu.
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.scene().contextMenu.clear()
         self._shown: tuple[Figure, Span, Span] | None = None
         self._drawings: list[Drawing] = []
         self._legend = Legend(look)
