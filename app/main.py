@@ -15,6 +15,7 @@ from engine.errors import InputError
 COMMANDS = {
     "recommend": "say whether to pool, and how many samples you need",
     "risk": "compute theoretical and simulated risks for a scenario",
+    "summarise": "summarise a study, for a collaborator to pool without its rows",
     "self-test": "check that this installation works",
 }
 
@@ -45,7 +46,7 @@ def _run_command(name: str, words: list[str]) -> int:
 def _open_window(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="poolwise",
-        description="Open the Poolwise window, on data files if any are named.",
+        description="Open the Poolwise window, on data files or a project if any are named.",
         epilog="commands (each has its own --help):\n" + "\n".join(f"  {n:<12}{h}" for n, h in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

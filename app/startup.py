@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication
 from widgets import theme
 
 
-def create_application() -> QApplication:
+def create_application(*options: str) -> QApplication:
     application = QApplication.instance()
     if not isinstance(application, QApplication):
-        application = QApplication(["poolwise"])
+        application = QApplication(["poolwise", *options])
     application.setApplicationName("Poolwise")
     theme.follow_system(application)
     return application
@@ -22,11 +22,12 @@ def create_application() -> QApplication:
 def run_window(files: list[Path]) -> int:
     application = create_application()
 
+    from app.crash import CrashReporter
     from app.window import MainWindow
 
     window = MainWindow()
+    CrashReporter(window).install()
     window.show()
-    if files:
-        window.data_page.open(files)
+    window.project.open(files)
     QTimer.singleShot(100, Thread(target=import_module, args=["engine.advice.analyse"], name="poolwise-preload").start)
     return application.exec()

@@ -1,50 +1,132 @@
 """`poolwise recommend`: whether to pool, and how many target samples a goal needs."""
 
 import argparse
-import textwrap
 from pathlib import Path
 
-from app.cli import import_options
-from app.cli.output import print_json
+from app.cli import export_options, import_options
+from app.cli.output import bullets, paragraphs, print_json
+from app.cli.project_options import project_from
+from app.headless import start_qt
 from engine.advice import wording
 from engine.advice.analysis import Analysis
-from engine.advice.phrases import number
 from engine.advice.plan import Goal, Plan, plan
 from engine.advice.record import record
-from engine.data.loading import load_new_samples, load_studies
-from engine.data.studies import NewSamples
-
-_WIDTH = 100
+from engine.data.importing import Import, complete
+from engine.data.loading import load_new_samples
+from engine.data.request import ImportRequest, Input
+from engine.data.shelf import Shelf
+from engine.data.studies import Studies
+from engine.errors import InputError
+from engine.files import PROJECT_SUFFIX
+from engine.files.atomic import make_folder, protect_inputs, require_writable
+from engine.files.findings import Findings
+from engine.files.model_tables import Predictions, coefficient_table, predict
+from engine.files.project import Project, write_project
+from engine.files.tables import write_table
+from engine.progress import SILENT
+from widgets.advice.figures import figures
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = f"The first FILE may be a project ({PROJECT_SUFFIX}), and any other a collaborator's summary."
     import_options.add_arguments(parser)
     goal = parser.add_mutually_exclusive_group()
     goal.add_argument("--goal-r2", type=float, metavar="X", help="the R² to reach (default: halfway to the best)")
     goal.add_argument("--goal-rmse", type=float, metavar="X", help="or the error to reach, in the outcome's units")
     parser.add_argument("--predict", type=Path, metavar="NEW", help="predict the target samples in this table")
     parser.add_argument("--json", action="store_true", help="print JSON alone")
+    files = parser.add_argument_group("files to write")
+    for option, metavar, text in (
+        ("--save", f"FILE{PROJECT_SUFFIX}", "a project, with the data, choices and results"),
+        ("--report", "FILE", "a report, as .pdf or .html"),
+        ("--predictions", "FILE.csv", "the predictions of --predict, with their intervals"),
+        ("--coefficients", "FILE.csv", "the recommended model, in the original units"),
+    ):
+        files.add_argument(option, type=Path, metavar=metavar, help=text)
+    export_options.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    goal, request = _goal(arguments), import_options.request_from(arguments)
-    studies = load_studies(request)
-    new = load_new_samples(arguments.predict, studies, request) if arguments.predict else None
+    goal, options = _goal(arguments), export_options.figure_options(arguments)
+    project = project_from(arguments)
+    request, findings, goal = project.request, project.findings, goal or project.goal
+    assert request
+    named = [*arguments.files, *arguments.samples, *filter(None, [arguments.predict])]
+    inputs = [*map(Input.from_path, named), *request.inputs]
+    _check_destinations(arguments, inputs)
 
-    from engine.advice.analyse import analyse  # Slow to import, and bad input need not wait for it.
+    predictions = None
+    if not findings or arguments.predict:
+        request, studies = _load(request.held() if arguments.save or arguments.report else request)
+        new = load_new_samples(arguments.predict, studies, request) if arguments.predict else None
+        findings = findings or _analyse(studies)
+        predictions = predict(new, studies.feature_names, findings) if new else None
+    sizes = plan(findings.analysis, goal)
 
-    analysis = analyse(studies)
-    sizes = plan(analysis, goal)
-    if arguments.json:
-        result = record(analysis, sizes)
-        if new:
-            result["notes"] += new.notes
-            result["predictions"] = analysis.model.predict(new.features).tolist()
-            result["prediction_margin"] = analysis.model.margin
-        print_json(result)
-    else:
-        print("\n\n".join([*_sections(analysis, sizes), *(_predictions(analysis, new) if new else [])]))
+    if arguments.save:
+        write_project(Project(request, goal, project.scenario, findings), arguments.save)
+    if arguments.coefficients:
+        write_table(arguments.coefficients, coefficient_table(findings))
+    if arguments.predictions and predictions:
+        write_table(arguments.predictions, predictions.table())
+    if arguments.plots:
+        export_options.write_plots(figures(findings.analysis, sizes), arguments.plots, options, inputs)
+    if arguments.report:
+        start_qt()
+        from widgets.export.report_files import write_report
+
+        write_report(findings, sizes, request, arguments.report)
+    _print(findings.analysis, sizes, predictions, as_json=arguments.json)
     return 0
+
+
+def _check_destinations(arguments: argparse.Namespace, inputs: list[Input]) -> None:
+    """Before the analysis, so that a slip costs no wait."""
+    if arguments.predictions and not arguments.predict:
+        raise InputError("--predictions needs --predict, with the table of new samples.")
+    exports = list(filter(None, [arguments.report, arguments.predictions, arguments.coefficients]))
+    protect_inputs(exports, inputs)
+    # A project may be saved over the one that it was read from.
+    tables = [each for each in inputs if not each.name.lower().endswith(PROJECT_SUFFIX)]
+    protect_inputs(filter(None, [arguments.save]), tables)
+    export_options.require_suffix(arguments.save, "--save", PROJECT_SUFFIX)
+    export_options.require_suffix(arguments.report, "--report", ".pdf", ".html", ".htm")
+    files = [*exports, *filter(None, [arguments.save])]
+    if len({path.resolve() for path in files}) < len(files):
+        raise InputError("Two of the files to write have the same name. Give each its own.")
+    if arguments.plots:
+        make_folder(arguments.plots)
+    for path in files:
+        require_writable(path)
+
+
+def _load(request: ImportRequest) -> tuple[ImportRequest, Studies]:
+    """The request comes back with every guess entered."""
+    state = Import(request, Shelf(keep=False))
+    studies = complete(state, SILENT)
+    return state.request, studies
+
+
+def _analyse(studies: Studies) -> Findings:
+    from engine.advice.analyse import analyse  # Slow to import, and neither bad input nor a project need wait for it.
+
+    return Findings.of(analyse(studies), studies)
+
+
+def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, as_json: bool) -> None:
+    if as_json:
+        result = record(analysis, sizes)
+        if predictions:
+            result["notes"] += predictions.notes
+            result["predictions"] = predictions.values.tolist()
+            result["prediction_margin"] = predictions.margin
+        print_json(result)
+        return
+    sections = _sections(analysis, sizes)
+    if predictions:
+        rows = tuple(map(predictions.shown_row, range(len(predictions.values))))
+        sections += [_table(wording.Table(predictions.header, rows)), bullets(predictions.notes)]
+    print("\n\n".join(filter(None, sections)))
 
 
 def _goal(arguments: argparse.Namespace) -> Goal | None:
@@ -55,41 +137,21 @@ def _goal(arguments: argparse.Namespace) -> Goal | None:
 
 def _sections(analysis: Analysis, sizes: Plan) -> list[str]:
     suggestion = " The goal is our suggestion; set your own with --goal-r2 or --goal-rmse." * sizes.suggested
-    sections = [
-        _paragraphs(wording.overview(analysis), wording.RANGES),
-        _paragraphs(wording.headline(analysis), wording.explanation(analysis)),
-        _paragraphs(wording.sample_size(analysis, sizes) + suggestion, wording.worth(analysis)),
-        _paragraphs(wording.signal(analysis)),
+    return [
+        paragraphs(wording.overview(analysis), wording.RANGES),
+        paragraphs(wording.headline(analysis), wording.explanation(analysis)),
+        paragraphs(wording.sample_size(analysis, sizes) + suggestion, wording.worth(analysis)),
+        paragraphs(wording.signal(analysis)),
         _table(wording.source_table(analysis)),
         _table(wording.strategy_table(analysis)),
-        "Checks\n" + _bullets(analysis.notes) if analysis.notes else "",
-        _paragraphs(
+        "Checks\n" + bullets(analysis.notes) if analysis.notes else "",
+        paragraphs(
             wording.INTERPOLATOR_HEADING,
             wording.INTERPOLATOR_CAVEAT,
             wording.interpolator(analysis),
             wording.debiased_lasso(analysis),
         ),
     ]
-    return list(filter(None, sections))
-
-
-def _predictions(analysis: Analysis, new: NewSamples) -> list[str]:
-    values, margin = analysis.model.predict(new.features), analysis.model.margin
-    names = new.ids or [str(row + 1) for row in range(len(values))]
-    rows = tuple(
-        (name, *(number(value + side * margin, 5) for side in (0, -1, 1)))
-        for name, value in zip(names, values, strict=True)
-    )
-    table = _table(wording.Table(("Sample", "Predicted", "Low (90%)", "High (90%)"), rows))
-    return [table, *([_bullets(new.notes)] if new.notes else [])]
-
-
-def _paragraphs(*texts: str) -> str:
-    return "\n".join(textwrap.fill(text, _WIDTH) for text in texts if text)
-
-
-def _bullets(texts: tuple[str, ...]) -> str:
-    return "\n".join(textwrap.fill(text, _WIDTH, initial_indent="- ", subsequent_indent="  ") for text in texts)
 
 
 def _table(table: wording.Table) -> str:

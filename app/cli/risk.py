@@ -1,7 +1,6 @@
 """`poolwise risk`: the theoretical and simulated risks of a scenario, as a table or as JSON."""
 
 import argparse
-import json
 import math
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from app.cli import export_options
+from app.cli.output import print_json
+from engine.data.request import Input
 from engine.errors import InputError
 from engine.progress import SILENT, Progress
 from engine.simulation.results import SimulatedRisks
@@ -18,11 +20,14 @@ from engine.simulation.run import simulate
 from engine.strategies import Strategy
 from engine.theory import closed_forms, wording
 from engine.theory.cases import Cases
+from engine.theory.exploration import explore, with_sweep
 from engine.theory.parameters import SWEEPABLE, Parameter
 from engine.theory.presets import preset, presets
 from engine.theory.risks import expected_risks
 from engine.theory.scenario import MOST_VALUES, STRATEGIES, Scenario, Source, Sweep, Tuning
 from engine.theory.scenario_file import read_scenario, to_dict
+from widgets.explore.figures import scenario_figures
+from widgets.plots.figure import Figure
 
 _SCENARIO_REPLICATES = object()
 _DEFAULT_REPLICATES = 100
@@ -51,17 +56,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", metavar="S", type=int, help="the simulation's random seed (default: 0)")
     parser.add_argument("--json", action="store_true", help="print JSON alone")
+    export_options.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    scenario = scenario_from(arguments)
+    scenario, options = scenario_from(arguments), export_options.figure_options(arguments)
     simulated = _simulate(scenario) if scenario.replicates else ()
     points = [point for pair in zip_longest(scenario.variants(), simulated) for point in _points(*pair)]
     # A sweep or a comparison has no one setting to sum up.
     summary = None if scenario.sweep or scenario.compare else wording.summary(scenario)
+    if arguments.plots:
+        inputs = [Input.from_path(arguments.scenario)] if arguments.scenario else []
+        export_options.write_plots(_figures(arguments, scenario, simulated), arguments.plots, options, inputs)
     if arguments.json:
-        result = {"points": _strict(points), "summary": summary, "scenario": to_dict(scenario)}
-        print(json.dumps(result, indent=2, allow_nan=False))
+        print_json({"points": points, "summary": summary, "scenario": to_dict(scenario)})
     else:
         print("\n\n".join(filter(None, [summary, _table(scenario, points), _footnote(scenario)])))
     return 0
@@ -134,6 +142,18 @@ def _simulate(scenario: Scenario) -> tuple[SimulatedRisks, ...]:
         print(f"\r{'':40}\r", end="", file=sys.stderr)
 
 
+def _figures(arguments: argparse.Namespace, scenario: Scenario, simulated: tuple[SimulatedRisks, ...]) -> list[Figure]:
+    """A single setting is drawn, and simulated, along a default range. A preset is drawn as in the window."""
+    swept = with_sweep(scenario)
+    if swept != scenario and scenario.replicates:
+        simulated = _simulate(swept)
+    if arguments.preset is None:
+        return scenario_figures(explore(swept), simulated)
+    chosen = preset(arguments.preset)
+    shown = replace(swept, strategies=chosen.scenario.strategies)
+    return scenario_figures(explore(shown), simulated, log_y=chosen.log_error)
+
+
 def _points(scenario: Scenario, simulated: SimulatedRisks | None) -> Iterator[dict[str, Any]]:
     cases = Cases.swept(scenario)
     risks, best_sizes = expected_risks(cases), closed_forms.best_target_size(cases)
@@ -158,15 +178,6 @@ def _points(scenario: Scenario, simulated: SimulatedRisks | None) -> Iterator[di
                 point[strategy.value]["penalty"] = risk.learners[0].penalty[i]
         point["pooled"]["source_weight"] = risks[Strategy.POOLED].learners[0].weights[i, 1]
         yield point
-
-
-def _strict(value: Any) -> Any:
-    """With null for every infinite or undefined number."""
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_strict(item) for item in value]
-    return value if math.isfinite(value) else None
 
 
 def _table(scenario: Scenario, points: list[dict[str, Any]]) -> str:

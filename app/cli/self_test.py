@@ -1,16 +1,23 @@
 """`poolwise self-test`: runs each part of the program on inputs whose answers are known."""
 
 import argparse
-import os
+import json
 import traceback
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
 
 import numpy as np
 
-from app.system_libraries import require_qt_libraries
+from app.headless import start_qt
 from engine.advice.analyse import analyse
-from engine.advice.analysis import Analysis
+from engine.advice.plan import plan
+from engine.advice.record import record
 from engine.data.loading import load_studies
 from engine.examples import EXAMPLES
+from engine.files.findings import Findings
+from engine.files.project import Project, read_project, write_project
 from engine.simulation.run import simulate
 from engine.strategies import Strategy
 from engine.theory.cases import Cases
@@ -24,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     failures = 0
-    for check in (_advice, _simulation, _window):
+    for check in (_advice, _simulation, _window, _figures, _report, _project):
         try:
             print(f"ok      {check()}")
         except Exception:
@@ -39,13 +46,15 @@ def _require(condition: object, fault: str) -> None:
         raise RuntimeError(fault)
 
 
-def _analysed(example: int) -> Analysis:
-    return analyse(load_studies(EXAMPLES[example].request))
+@cache
+def _findings(example: int) -> Findings:
+    studies = load_studies(EXAMPLES[example].request)
+    return Findings.of(analyse(studies), studies)
 
 
 def _advice() -> str:
-    _require(_analysed(0).recommendation.sources, "a like source was not pooled")
-    _require(not _analysed(1).recommendation.sources, "an unrelated source was pooled")
+    _require(_findings(0).analysis.recommendation.sources, "a like source was not pooled")
+    _require(not _findings(1).analysis.recommendation.sources, "an unrelated source was pooled")
     return "a like source is pooled, and an unrelated one is not"
 
 
@@ -59,18 +68,71 @@ def _simulation() -> str:
 
 
 def _window() -> str:
-    require_qt_libraries(on_screen=False)
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    start_qt()
 
-    from app.startup import create_application
-    from engine.advice.plan import plan
     from widgets.advice.results import Results
 
-    create_application()
-    analysis, results = _analysed(2), Results()
+    analysis, results = _findings(2).analysis, Results()
     results.show_analysis(analysis, plan(analysis))
     results.resize(1000, 700)
     picture = results.grab().toImage()
     colours = {picture.pixel(x, y) for x in range(0, picture.width(), 7) for y in range(0, picture.height(), 7)}
     _require(len(colours) > 10, "the page is blank")
     return "the results page draws"
+
+
+def _figures() -> str:
+    start_qt()
+
+    from PySide6.QtGui import QImage
+
+    from widgets.advice.figures import figures
+    from widgets.export.figure_files import write_figures
+    from widgets.export.figure_options import EVERY_KIND, FigureOptions
+
+    analysis = _findings(2).analysis
+    drawn = figures(analysis, plan(analysis))
+    with TemporaryDirectory() as folder:
+        write_figures(drawn, Path(folder), EVERY_KIND, FigureOptions(width_mm=85, dpi=300))
+        for figure in drawn:
+            png, svg, pdf, table = (Path(folder, f"{figure.key}.{kind}").read_bytes() for kind in EVERY_KIND)
+            picture = QImage.fromData(png)
+            _require(picture.width() == 1004, f"{figure.key}.png is not 85 mm wide")
+            title = {picture.pixel(x, 35) for x in range(picture.width())}
+            _require(len(title) > 2, f"{figure.key}.png has no title")
+            _require(figure.x.label in ElementTree.fromstring(svg).itertext(), f"{figure.key}.svg has no label")
+            _require(_is_pdf_with_text(pdf), f"{figure.key}.pdf has no text")
+            _require(figure.x.label.encode() in table, f"{figure.key}.csv has no header")
+    return "figures export as PNG, SVG, PDF and CSV"
+
+
+def _report() -> str:
+    start_qt()
+
+    from widgets.export.report_files import write_report
+
+    findings, request = _findings(2), EXAMPLES[2].request
+    with TemporaryDirectory() as folder:
+        pdf, html = Path(folder, "report.pdf"), Path(folder, "report.html")
+        for path in (pdf, html):
+            write_report(findings, plan(findings.analysis), request, path)
+        _require(_is_pdf_with_text(pdf.read_bytes()), "the PDF report has no text")
+        _require(request.files[0].sha256().encode() in html.read_bytes(), "the HTML report lacks the checksum")
+    return "a report exports as PDF and HTML"
+
+
+def _is_pdf_with_text(content: bytes) -> bool:
+    return content.startswith(b"%PDF") and b"/FontFile" in content
+
+
+def _project() -> str:
+    findings = _findings(2)
+    with TemporaryDirectory() as folder:
+        write_project(Project(EXAMPLES[2].request.held(), findings=findings), path := Path(folder, "test.poolwise"))
+        reopened = read_project(path)
+    assert reopened.findings
+    assert reopened.request
+    before, after = (json.dumps(record(f.analysis, plan(f.analysis))) for f in (findings, reopened.findings))
+    _require(before == after, "the results have changed")
+    _require(load_studies(reopened.request).feature_names == findings.feature_names, "the data have changed")
+    return "a project reopens to the same numbers"

@@ -1,0 +1,51 @@
+"""The options that write figures. Qt is loaded only if there is something to draw."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from engine.data.request import Input
+from engine.errors import InputError
+from engine.files.atomic import protect_inputs
+from widgets.export.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
+from widgets.plots.figure import Figure
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group, usual = parser.add_argument_group("figures"), FigureOptions()
+    group.add_argument("--plots", type=Path, metavar="DIR", help="write each figure as PNG, SVG, PDF and CSV")
+    group.add_argument(
+        "--plot-width",
+        type=float,
+        default=usual.width_mm,
+        metavar="MM",
+        help=f"from {WIDTHS_MM[0]} to {WIDTHS_MM[1]} (default: %(default)s)",
+    )
+    group.add_argument(
+        "--plot-dpi",
+        type=int,
+        default=usual.dpi,
+        metavar="N",
+        help=f"of the PNG, from {RESOLUTIONS[0]} to {RESOLUTIONS[1]} (default: %(default)s)",
+    )
+    group.add_argument("--no-plot-titles", action="store_true", help="leave the titles to your captions")
+
+
+def figure_options(arguments: argparse.Namespace) -> FigureOptions:
+    return FigureOptions(arguments.plot_width, arguments.plot_dpi, not arguments.no_plot_titles)
+
+
+def write_plots(figures: Sequence[Figure], folder: Path, options: FigureOptions, inputs: Iterable[Input]) -> None:
+    from app.headless import start_qt
+
+    start_qt()
+
+    from widgets.export.figure_files import folder_paths, write_figures
+
+    protect_inputs(folder_paths(figures, folder, EVERY_KIND), inputs)
+    write_figures(figures, folder, EVERY_KIND, options)
+
+
+def require_suffix(path: Path | None, option: str, *suffixes: str) -> None:
+    if path and path.suffix.lower() not in suffixes:
+        raise InputError(f'{option} takes a name that ends in {" or ".join(suffixes)}, not "{path.name}".')

@@ -1,0 +1,47 @@
+"""`poolwise summarise`: a study's summary, which a collaborator can pool without receiving its rows."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from app.cli import import_options
+from app.cli.export_options import require_suffix
+from app.cli.output import bullets, paragraphs
+from app.cli.project_options import project_from
+from engine.data.importing import Import, complete
+from engine.data.names import tidy
+from engine.data.request import Input
+from engine.data.shelf import Shelf
+from engine.files import SUMMARY_SUFFIX
+from engine.files.atomic import protect_inputs
+from engine.files.summary import write_summary
+from engine.progress import SILENT
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The target is the study that is summarised. With no --save, this only describes the summary."
+    import_options.add_arguments(parser)
+    parser.add_argument("--save", type=Path, metavar=f"FILE{SUMMARY_SUFFIX}", help="where to write the summary")
+    parser.add_argument("--name", default="", help="what the recipient will see the study called")
+    parser.add_argument(
+        "--exact", action="store_true", help="keep values that one sample alone has, though they give away its row"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_suffix(arguments.save, "--save", SUMMARY_SUFFIX)
+    protect_inputs(filter(None, [arguments.save]), map(Input.from_path, arguments.files + arguments.samples))
+    request = project_from(arguments).request
+    assert request
+    studies = complete(Import(request, Shelf(keep=False)), SILENT)
+
+    from engine.files.summarising import summarise  # Slow to import, and bad input need not wait for it.
+
+    study = replace(studies.target, name=tidy(arguments.name) or studies.target.name)
+    draft = summarise(studies, study, exact=arguments.exact)
+    sections = [bullets(studies.notes), paragraphs(draft.contents), f"Before you share it\n{bullets(draft.cautions)}"]
+    print("\n\n".join(filter(None, sections)), end="\n\n", flush=True)
+    if arguments.save:
+        write_summary(draft.summary, arguments.save)
+    print(f"Saved {arguments.save}" if arguments.save else f"To write it, add --save FILE{SUMMARY_SUFFIX}")
+    return 0
