@@ -1,46 +1,54 @@
 """The "My data" page: files in, an analysis in the background, and the answer."""
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
 
 from app.import_panel import ImportPanel
 from app.jobs import JobRunner
 from engine.advice.analysis import Analysis
 from engine.advice.plan import Goal, Plan, plan
+from engine.data.request import ImportRequest
 from engine.data.studies import Studies
 from engine.errors import InputError
 from engine.examples import Example
+from engine.files.findings import Findings
+from engine.files.project import Project
 from engine.progress import Progress
 from widgets import theme
 from widgets.advice.goal_form import GoalForm
+from widgets.advice.next_steps import NextSteps
 from widgets.advice.results import Results
 from widgets.advice.welcome import Welcome
-from widgets.importing.file_list import ask_for_files
 from widgets.job_bar import JobBar
 from widgets.text import plain_label
 
 
-def _analyse(studies: Studies, progress: Progress) -> Analysis:
+def _analyse(studies: Studies, progress: Progress) -> Findings:
     progress.report(0, "Getting ready")
     from engine.advice.analyse import analyse  # It brings scipy and scikit-learn, which the window does not wait for.
 
-    return analyse(studies, progress)
+    return Findings.of(analyse(studies, progress), studies)
 
 
 class DataPage(QWidget):
     """An answer is on show only while it belongs to the files and roles that the left side shows."""
 
     answered = Signal()
+    changed = Signal()
+    """The request, the studies, the findings or the goal."""
     explore_requested = Signal(object)
     """Carries the `Analysis`."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
+        self.request: ImportRequest | None = None
         self.studies: Studies | None = None
-        self.analysis: Analysis | None = None
+        self.findings: Findings | None = None
         self.goal: Goal | None = None
         self.runner = JobRunner(self)
         self.imports, self.goal_form, self.welcome, self.results = ImportPanel(), GoalForm(), Welcome(), Results()
@@ -53,15 +61,14 @@ class DataPage(QWidget):
         layout.addWidget(self._side)
         layout.addWidget(self._main, 1)
 
-        self.welcome.open_button.clicked.connect(self.choose_files)
-        self.welcome.examples.chosen.connect(self.open_example)
         self.imports.studies_ready.connect(self._adopt_studies)
+        self.imports.restored.connect(self._adopt_restored)
         self.imports.failed.connect(self._side.show)
         self.goal_form.changed.connect(self.set_goal)
         self.results.verdict.explore_requested.connect(lambda: self.explore_requested.emit(self.analysis))
         self.retry_button.clicked.connect(self._start_analysis)
         self.job_bar.cancel_requested.connect(self.cancel)
-        self.runner.succeeded.connect(self._show_analysis)
+        self.runner.succeeded.connect(self._show_findings)
         self.runner.refused.connect(self._show_refusal)
         for runner in (self.imports.runner, self.runner):
             runner.busy_changed.connect(self._show_state)
@@ -69,12 +76,29 @@ class DataPage(QWidget):
         self._side.hide()
 
     @property
+    def analysis(self) -> Analysis | None:
+        return self.findings.analysis if self.findings else None
+
+    @property
     def plan(self) -> Plan | None:
         return plan(self.analysis, self.goal) if self.analysis else None
 
-    def choose_files(self) -> None:
-        if paths := ask_for_files(self):
-            self.open(paths)
+    def offer(self, actions: Iterable[QAction]) -> None:
+        """Show these as buttons below the goal."""
+        self._column.insertWidget(self._column.count() - 1, NextSteps(actions))
+
+    def restore(self, project: Project) -> None:
+        """The saved answer shows at once, while the tables are read again behind it."""
+        self.runner.cancel()
+        self.request, self.goal, self.studies, self.findings = project.request, project.goal, None, project.findings
+        self.imports.restore(project.request)
+        self.goal_form.show_plan(None)
+        self._side.setVisible(project.request is not None)
+        if project.findings:
+            self._show_findings(project.findings)
+        else:
+            self._show_state()
+            self.changed.emit()
 
     def open(self, paths: list[Path]) -> None:
         self.imports.open(paths)
@@ -87,6 +111,7 @@ class DataPage(QWidget):
         if self.analysis and (sizes := self.plan):
             self.goal_form.show_plan(sizes)
             self.results.show_plan(self.analysis, sizes)
+        self.changed.emit()
 
     def cancel(self) -> None:
         (self.imports.runner if self.imports.runner.busy else self.runner).cancel()
@@ -96,24 +121,32 @@ class DataPage(QWidget):
         self.runner.shut_down()
 
     def _adopt_studies(self, studies: Studies) -> None:
-        if not self.studies or self.studies.outcome_name != studies.outcome_name:
+        if not self.request or self.request.outcome != studies.outcome_name:
             self.goal = None  # It was for another quantity.
-        self.studies, self.analysis = studies, None
+        self.request, self.studies, self.findings = self.imports.request, studies, None
         self.goal_form.show_plan(None)
         self._side.show()
         self._start_analysis()
+        self.changed.emit()
+
+    def _adopt_restored(self, studies: Studies) -> None:
+        self.studies = studies
+        if not self.findings:
+            self._start_analysis()
+        self.changed.emit()
 
     def _start_analysis(self) -> None:
         if self.studies:
             self.message.setText("The analysis was stopped.")
             self.runner.start(partial(_analyse, self.studies))
 
-    def _show_analysis(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+    def _show_findings(self, findings: Findings) -> None:
+        self.findings, analysis = findings, findings.analysis
         sizes = plan(analysis, self.goal)
         self.goal_form.show_plan(sizes)
         self.results.show_analysis(analysis, sizes)
         self._show_state()
+        self.changed.emit()
         self.answered.emit()
 
     def _show_refusal(self, error: InputError) -> None:
@@ -121,7 +154,8 @@ class DataPage(QWidget):
         self.retry_button.hide()
 
     def _show_state(self) -> None:
-        busy = self.imports.runner.busy or self.runner.busy
+        reading = self.imports.runner.busy and not (self.imports.restoring and self.findings)
+        busy = reading or self.runner.busy
         self.job_bar.set_busy(busy)
         self.message.setVisible(not busy)
         self.retry_button.setVisible(not busy)
@@ -130,7 +164,7 @@ class DataPage(QWidget):
 
     def _side_column(self) -> QWidget:
         content = QWidget()
-        column = QVBoxLayout(content)
+        self._column = column = QVBoxLayout(content)
         column.setContentsMargins(4, 4, 8, 4)
         column.addWidget(self.imports)
         column.addSpacing(14)

@@ -1,11 +1,14 @@
 """The Explore page: a scenario's controls beside its theory and its simulation."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from app.explore_session import ExploreSession
 from engine.errors import InputError
+from engine.progress import Progress
 from engine.theory.exploration import explore, with_sweep
 from engine.theory.presets import DEFAULT, Preset, preset
 from engine.theory.scenario import Scenario
@@ -70,9 +73,10 @@ class ExplorePage(QWidget):
         self.panel.show_scenario(scenario)
         self._edit(scenario, at_rest=True)
 
-    def figures(self) -> list[Figure]:
-        """Every tab's figures, with the simulation so far. It computes the maps, which can take a moment."""
-        return self.plots.figures(explore(self.scenario), self.session.simulated)
+    def figure_job(self) -> Callable[[Progress], list[Figure]]:
+        """A job that gives every tab's figures, with the simulation so far. The maps can take a moment."""
+        make, scenario, simulated = self.plots.figure_maker(), self.scenario, self.session.simulated
+        return lambda progress: make(explore(scenario, progress), simulated)
 
     def shut_down(self) -> None:
         self.session.shut_down()

@@ -1,22 +1,31 @@
 """The main window: two pages and the menus."""
 
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget
 
 from app.data_page import DataPage
 from app.explore_page import ExplorePage
+from app.menus import Menus
+from app.open_project import OpenProject
+from app.tasks import Tasks
 from engine.advice.analysis import Analysis
+from engine.files.project import Project
 from engine.theory.estimates import scenario_from_estimates
-from widgets.advice.welcome import ExampleMenu
+from widgets.advice.figures import figures
+from widgets.plots.view import FigureView
+
+if TYPE_CHECKING:
+    from app.exports import Exports
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.setWindowTitle("Poolwise")
         self.setAcceptDrops(True)
         self.data_page, self.explore_page = DataPage(), ExplorePage()
         self.pages = QTabWidget()
@@ -24,32 +33,92 @@ class MainWindow(QMainWindow):
         self.pages.addTab(self.data_page, "My &data")
         self.pages.addTab(self.explore_page, "E&xplore")
         self.setCentralWidget(self.pages)
-        self._add_menus()
+        self.menus, self.tasks = Menus(self.menuBar()), Tasks(self)
+        self.project = OpenProject(self, self.data_page, self.explore_page, self.tasks)
+        self._may_close = False
+        self.data_page.offer([self.menus.predict, self.menus.report, self.menus.figures])
+        self._connect_opening()
+        self._connect_exports()
         self.data_page.explore_requested.connect(self._explore)
         self.data_page.imports.runner.busy_changed.connect(self._follow_import)
+        self.data_page.changed.connect(self._enable_actions)
+        self.pages.currentChanged.connect(self._enable_actions)
+        self._enable_actions()
         self.resize(self.screen().availableSize().boundedTo(QSize(1360, 900)))
+
+    @cached_property
+    def exports(self) -> "Exports":
+        from app.exports import Exports
+
+        return Exports(self, self.data_page, self.project, self.tasks)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.data_page.open(_local_files(event))
+        self.project.open(_local_files(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (self.tasks.busy or self.project.modified):
+            event.ignore()
+            self.project.unless_unsaved(self.close_without_saving)
+            return
         self.hide()  # A step that cannot be interrupted may take a moment to end.
-        self.data_page.shut_down()
-        self.explore_page.shut_down()
+        for part in (self.tasks, self.data_page, self.explore_page):
+            part.shut_down()
 
-    def _add_menus(self) -> None:
-        menu = self.menuBar().addMenu("&File")
-        menu.addAction("&Open…", QKeySequence.StandardKey.Open, self.data_page.choose_files)
-        menu.addAction("&Paste a table", QKeySequence.StandardKey.Paste, self.data_page.imports.paste)
-        examples = ExampleMenu(self)
-        examples.chosen.connect(self.data_page.open_example)
-        menu.addMenu(examples)
-        menu.addSeparator()
-        menu.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+    def close_without_saving(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _connect_opening(self) -> None:
+        menus, project, welcome = self.menus, self.project, self.data_page.welcome
+        for signal, slot in (
+            (menus.new.triggered, project.start_anew),
+            (menus.open.triggered, project.choose_files),
+            (welcome.open_button.clicked, project.choose_files),
+            (menus.recent_chosen, project.open),
+            (menus.examples.chosen, project.open_example),
+            (welcome.examples.chosen, project.open_example),
+            (menus.paste.triggered, project.paste),
+            (menus.save.triggered, project.save),
+            (menus.save_as.triggered, project.save_as),
+            (menus.quit.triggered, self.close),
+            (menus.data_page.triggered, lambda: self.pages.setCurrentWidget(self.data_page)),
+            (menus.explore_page.triggered, lambda: self.pages.setCurrentWidget(self.explore_page)),
+            (project.opened, self._show_project),
+        ):
+            signal.connect(slot)
+
+    def _connect_exports(self) -> None:
+        """Through lambdas, so that `exports` is not loaded until one of them is called."""
+        self.menus.summary.triggered.connect(lambda: self.exports.export_summary())
+        self.menus.predict.triggered.connect(lambda: self.exports.predict())
+        self.menus.coefficients.triggered.connect(lambda: self.exports.save_coefficients())
+        self.menus.report.triggered.connect(lambda: self.exports.save_report())
+        self.menus.figures.triggered.connect(self._export_all_figures)
+        for view in self.findChildren(FigureView):
+            view.copy_requested.connect(lambda figure: self.exports.copy_figure(figure))
+            view.export_requested.connect(lambda figure: self.exports.export_figures([figure]))
+            view.numbers_requested.connect(lambda figure: self.exports.save_figure(figure, "csv"))
+
+    def _export_all_figures(self) -> None:
+        if self.pages.currentWidget() is self.explore_page:
+            self.tasks.run("Working out the maps", self.explore_page.figure_job(), self.exports.export_figures)
+        elif (analysis := self.data_page.analysis) and (plan := self.data_page.plan):
+            self.exports.export_figures(figures(analysis, plan))
+
+    def _enable_actions(self) -> None:
+        answered, has_rows = self.data_page.findings is not None, self.data_page.studies is not None
+        self.menus.summary.setEnabled(has_rows)
+        self.menus.predict.setEnabled(answered and has_rows)
+        self.menus.coefficients.setEnabled(answered)
+        self.menus.report.setEnabled(answered)
+        self.menus.figures.setEnabled(answered or self.pages.currentWidget() is self.explore_page)
+
+    def _show_project(self, project: Project) -> None:
+        self.pages.setCurrentWidget(self.data_page if project.request else self.explore_page)
 
     def _follow_import(self, busy: bool) -> None:
         if busy:

@@ -12,6 +12,7 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
 from engine.errors import InputError
+from engine.files.atomic import write_bytes
 from engine.theory.scenario import Scenario
 
 FORMAT = "poolwise-scenario"
@@ -48,10 +49,7 @@ def read_scenario(path: Path) -> Scenario:
 
 
 def write_scenario(scenario: Scenario, path: Path) -> None:
-    try:
-        path.write_text(json.dumps(to_dict(scenario), indent=2) + "\n", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    write_bytes(path, f"{json.dumps(to_dict(scenario), indent=2)}\n".encode())
 
 
 def _convert(value: Any, kind: Any, where: str) -> Any:

@@ -18,7 +18,7 @@ PATIENCE = 60_000
 @pytest.fixture
 def window(qtbot):
     window = MainWindow()
-    qtbot.addWidget(window)
+    qtbot.addWidget(window, before_close_func=MainWindow.close_without_saving)
     window.resize(1366, 740)
     window.show()
     return window
@@ -125,7 +125,7 @@ def test_a_cancelled_analysis_can_be_started_again(qtbot, page, held_analysis):
 def test_closing_in_mid_job_leaves_no_thread(qtbot, window, page, held_analysis):
     with qtbot.waitSignal(page.imports.studies_ready, timeout=PATIENCE):
         page.open_example(HELPS)
-    window.close()
+    window.close_without_saving()
     assert not [thread for thread in threading.enumerate() if thread.name == "poolwise-job"]
 
 

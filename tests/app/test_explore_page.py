@@ -11,6 +11,7 @@ from PySide6.QtGui import QCursor, QHelpEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QToolTip
 
 from app.explore_page import ExplorePage
+from engine.progress import SILENT
 from engine.theory.estimates import scenario_from_estimates
 from engine.theory.parameters import SWEEPABLE, Parameter
 from engine.theory.presets import preset, presets
@@ -233,7 +234,7 @@ def test_tabs_show_the_figures_that_the_page_hands_out(qtbot, page):
         page.plots.tabs.setCurrentIndex(tab)
         assert bool(drawn(qtbot, page, HeatMap)) == (tab >= Tab.POOLING_MAP)
         seen += [view.figure for view in page.plots.views if view.isVisible()]
-    assert [(f.key, f.x, f.y) for f in seen] == [(f.key, f.x, f.y) for f in page.figures()]
+    assert [(f.key, f.x, f.y) for f in seen] == [(f.key, f.x, f.y) for f in page.figure_job()(SILENT)]
     assert seen[0].y.log
 
 

@@ -39,7 +39,7 @@ class Welcome(theme.Card):
         self._column.setSpacing(14)
         self._column.addStretch(3)
         self._add("Should you pool other studies with yours?\nHow many samples of your own do you need?", "title")
-        self._add("Drop your data here: a CSV, text or Excel file.", "body")
+        self._add("Drop your data here: a CSV, text or Excel file, or a saved project.", "body")
         self._column.addLayout(buttons)
         self._add(
             "One row a sample, with a numeric outcome and the features.\n"

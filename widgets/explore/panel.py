@@ -1,10 +1,9 @@
 """The parameter panel: presets, scenario files, and the sections of controls."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from engine.errors import InputError
 from engine.theory.curves import default_sweep
@@ -12,12 +11,12 @@ from engine.theory.parameters import Parameter
 from engine.theory.presets import presets
 from engine.theory.scenario import Scenario
 from engine.theory.scenario_file import read_scenario, write_scenario
+from widgets import places
 from widgets.explore import edits, sections
 from widgets.explore.controls import Choice, with_tip
 from widgets.text import plain_label, plain_tip
 
 _WIDTH_IN_DIGITS = 44
-_FILES = "Poolwise scenarios (*.json)"
 _SIZES = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
 
 
@@ -114,16 +113,16 @@ class ScenarioPanel(QScrollArea):
         return replace(scenario, sources=scaled.sources)
 
     def _open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open scenario", filter=_FILES)[0]:
+        if path := places.ask_to_open(self, "Open scenario", "Poolwise scenario (*.json)"):
             try:
-                self.opened.emit(read_scenario(Path(name)))
+                self.opened.emit(read_scenario(path))
             except InputError as error:
                 self._show_file_error(error)
 
     def _save(self) -> None:
-        if name := QFileDialog.getSaveFileName(self, "Save scenario", "scenario.json", _FILES)[0]:
+        if path := places.ask_to_save(self, "Save scenario", "scenario", {".json": "Poolwise scenario"}):
             try:
-                write_scenario(self._scenario, Path(name))
+                write_scenario(self._scenario, path)
                 self.file_error.hide()
             except InputError as error:
                 self._show_file_error(error)

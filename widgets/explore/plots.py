@@ -1,7 +1,8 @@
 """The page's figures in tabs, with the axis options and the pins."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
@@ -102,10 +103,10 @@ class Plots(QWidget):
             self.tabs.setTabToolTip(Tab.RATIO, plain_tip(tip))
         self._draw()
 
-    def figures(self, exploration: Exploration, simulated: Sequence[SimulatedRisks]) -> list[Figure]:
-        """Those of every tab, with the pins and axes as they are set here."""
+    def figure_maker(self) -> Callable[[Exploration, Sequence[SimulatedRisks]], list[Figure]]:
+        """Makes every tab's figures, on any thread, with the pins and axes as they are set now."""
         log_x = self.log_x.isChecked() if self._sweep else None
-        return scenario_figures(exploration, simulated, self._pinned, log_x, self.log_y.isChecked())
+        return partial(scenario_figures, pinned=tuple(self._pinned), log_x=log_x, log_y=self.log_y.isChecked())
 
     def set_waiting(self, waiting: bool) -> None:
         """Say that the theory shown is out of date, unless the wait is too short to notice."""

@@ -1,0 +1,68 @@
+"""The menu bar. It only names the actions; the window says what each does."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from widgets import places
+from widgets.advice.welcome import ExampleMenu
+from widgets.text import plain_tip
+
+_Key = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    recent_chosen = Signal(object)
+
+    def __init__(self, bar: QMenuBar) -> None:
+        super().__init__(bar)
+        file, edit, view, results = (bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Results"))
+        self.new = _add(file, "&New", "Close the data and start afresh.", _Key.New)
+        self.open = _add(file, "&Open…", "Open tables of data, or a project.", _Key.Open)
+        self.recent = file.addMenu("Open &recent")
+        self.examples = ExampleMenu(bar)
+        file.addMenu(self.examples)
+        file.addSeparator()
+        self.save = _add(file, "&Save project", "Keep the data, choices and results in one file.", _Key.Save)
+        self.save_as = _add(file, "Save project &as…", "Save the project under another name.", "Ctrl+Shift+S")
+        self.summary = _add(
+            file, "Export a s&ummary…", "Let a collaborator pool your study without receiving its rows."
+        )
+        file.addSeparator()
+        self.quit = _add(file, "&Quit", "Close Poolwise.", "Ctrl+Q")
+        self.quit.setMenuRole(QAction.MenuRole.QuitRole)
+        self.paste = _add(edit, "&Paste a table", "Open the cells that you copied from a spreadsheet.", _Key.Paste)
+        self.data_page = _add(view, "My &data", "Your studies, and the answer for them.", "Ctrl+1")
+        self.explore_page = _add(view, "E&xplore", "Theory and simulation, with no data needed.", "Ctrl+2")
+        self.predict = _add(
+            results, "&Predict new samples…", "Apply the recommended model to a table of new samples.", "Ctrl+Shift+P"
+        )
+        self.coefficients = _add(
+            results, "Export &coefficients…", "Save the recommended model as a table, in your data's units."
+        )
+        results.addSeparator()
+        self.report = _add(
+            results, "Save a &report…", "The answer, figures, checks and methods, as PDF or a web page.", "Ctrl+R"
+        )
+        self.figures = _add(results, "Export all &figures…", "Save this page's figures into a folder.", "Ctrl+E")
+        self.recent.aboutToShow.connect(self._list_recent)
+        for menu in (file, edit, view, results, self.recent):
+            menu.setToolTipsVisible(True)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        paths = places.recent_files()
+        for place, path in enumerate(paths, 1):
+            action = _add(self.recent, f"&{place}  {path.name.replace('&', '&&')}", str(path))
+            action.triggered.connect(lambda _=False, chosen=path: self.recent_chosen.emit([chosen]))
+        self.recent.addSeparator()
+        clear = _add(self.recent, "&Clear this list", "Forget these names. No file is deleted.")
+        clear.setEnabled(bool(paths))
+        clear.triggered.connect(lambda: places.set_recent_files([]))
+
+
+def _add(menu: QMenu, text: str, tip: str, keys: _Key | str = "") -> QAction:
+    action = menu.addAction(text)
+    action.setToolTip(plain_tip(tip))
+    action.setShortcut(QKeySequence(keys))
+    return action

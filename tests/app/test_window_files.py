@@ -1,0 +1,289 @@
+"""Projects and exports, through the real window. Only the system's file dialogs are stood in for."""
+
+import errno
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from app import crash, data_page, open_project
+from app.window import MainWindow
+from engine.advice.plan import Goal
+from engine.data.request import Input
+from engine.examples import EXAMPLES
+from engine.files.project import read_project, write_project
+from engine.files.summary import read_summary
+from tests.small_lab import SOURCE, TARGET, lab_project, lab_table
+from widgets import places
+from widgets.export.figure_dialog import FigureDialog
+from widgets.export.predictions_dialog import PredictionsDialog
+from widgets.export.summary_dialog import SummaryDialog
+
+PATIENCE = 60_000
+
+
+class User:
+    def __init__(self, qtbot, monkeypatch, window):
+        self._qtbot, self._monkeypatch, self._window = qtbot, monkeypatch, window
+        self.suggested = None
+
+    def will_choose(self, path):
+        def save(parent, title, suggestion, kinds):
+            self.suggested = suggestion
+            return str(path), kinds.split(";;")[0]
+
+        self._monkeypatch.setattr(QFileDialog, "getSaveFileName", save)
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(path)], ""))
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+
+    def does(self, action, path=None):
+        if path:
+            self.will_choose(path)
+        action.trigger()
+        self.waits()
+
+    def waits(self):
+        page = self._window.data_page
+        busy = (self._window.tasks, page.imports.runner, page.runner)
+        self._qtbot.waitUntil(lambda: not any(each.busy for each in busy), timeout=PATIENCE)
+
+    def sees(self, kind):
+        self._qtbot.waitUntil(lambda: bool(self.open_dialogs(kind)), timeout=PATIENCE)
+        return self.open_dialogs(kind)[0]
+
+    def open_dialogs(self, kind):
+        return [dialog for dialog in self._window.findChildren(kind) if dialog.isVisible()]
+
+    def answers(self, button):
+        self.sees(QMessageBox).button(button).click()
+        self.waits()
+
+
+@pytest.fixture
+def window(qtbot):
+    window = MainWindow()
+    qtbot.addWidget(window, before_close_func=MainWindow.close_without_saving)
+    window.show()
+    return window
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch, window):
+    return User(qtbot, monkeypatch, window)
+
+
+@pytest.fixture
+def saved(window, user, tmp_path):
+    """The path of a project that the window has opened."""
+    write_project(replace(lab_project(), goal=Goal("r2", 0.7)), path := tmp_path / "lab.poolwise")
+    user.does(window.menus.open, path)
+    return path
+
+
+def fill_the_disk(monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "")
+
+    monkeypatch.setattr(os, "fsync", fail)
+
+
+def test_work_reopens_to_the_same_answer_without_its_table_or_an_analysis(window, user, tmp_path, monkeypatch):
+    page, table = window.data_page, tmp_path / "a&b.csv"
+    lab_table().set_axis(["id", "study", "y", *(f"f{j}" for j in range(12))], axis=1).to_csv(table, index=False)
+    user.does(window.menus.open, table)
+    page.goal_form.value.setValue(0.8)
+    window.explore_page.show_scenario(scenario := replace(window.explore_page.scenario, snr=3.5))
+    sentence = page.results.verdict.sample_size.text()
+    table.unlink()
+    assert window.isWindowModified()
+    user.does(window.menus.save, tmp_path / "work")
+    assert (window.isWindowModified(), window.windowTitle()) == (False, "work[*] – Poolwise")
+
+    user.does(window.menus.new)
+    assert page.welcome.isVisible()
+    assert not window.menus.report.isEnabled()
+    monkeypatch.setattr(data_page, "_analyse", None)
+    shown_before_reading = []
+    page.answered.connect(lambda: shown_before_reading.append(page.results.isVisible() and page.studies is None))
+    window.menus.recent.aboutToShow.emit()
+    assert [action.text() for action in window.menus.recent.actions()[:2]] == ["&1  work.poolwise", "&2  a&&b.csv"]
+    user.does(window.menus.recent.actions()[0])
+    assert shown_before_reading == [True]
+    assert (page.results.verdict.sample_size.text(), window.explore_page.scenario) == (sentence, scenario)
+    assert not window.isWindowModified()
+
+
+def test_a_reopened_project_takes_another_target(window, user, saved):
+    window.data_page.imports.roles.chosen.emit("target", SOURCE)
+    user.waits()
+    assert window.isWindowModified()
+    user.does(window.menus.save)
+    assert read_project(saved).findings.analysis.target.name == SOURCE
+
+
+def test_other_data_are_not_saved_over_the_project_and_an_example_is_no_unsaved_work(window, user, saved):
+    window.project.open_example(EXAMPLES[0])
+    user.waits()
+    assert window.project.path is None
+    assert window.close()
+
+
+def test_closing_asks_and_goes_on_only_once_the_work_is_safe(qtbot, window, user, saved, monkeypatch):
+    window.data_page.goal_form.value.setValue(0.6)
+    window.close()
+    user.answers(QMessageBox.Cancel)
+    assert window.isVisible()
+    with monkeypatch.context() as patches:
+        fill_the_disk(patches)
+        window.close()
+        user.answers(QMessageBox.Save)
+        assert "disk is full" in user.sees(QMessageBox).text()
+        user.answers(QMessageBox.Ok)
+    assert (window.isVisible(), window.isWindowModified(), read_project(saved).goal.value) == (True, True, 0.7)
+    window.close()
+    user.answers(QMessageBox.Save)
+    qtbot.waitUntil(window.isHidden)
+    assert read_project(saved).goal.value == 0.6
+
+
+def test_opening_other_data_asks_first_and_can_discard(window, user, saved):
+    window.data_page.goal_form.value.setValue(0.6)
+    window.project.open_example(EXAMPLES[0])
+    assert not window.data_page.imports.runner.busy
+    user.answers(QMessageBox.Discard)
+    assert (window.data_page.analysis.outcome_name, read_project(saved).goal.value) == ("protein", 0.7)
+
+
+def test_a_slow_save_blocks_nothing_and_is_neither_cancelled_nor_cut_short(qtbot, window, user, saved, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(open_project, "write_project", lambda *given: (release.wait(60), write_project(*given)))
+    window.data_page.goal_form.value.setValue(0.6)
+    window.menus.save.trigger()
+    user.will_choose(report := saved.with_name("report.pdf"))
+    window.menus.report.trigger()
+    assert not window.close()
+    assert window.tasks.bar.isVisible()
+    release.set()
+    qtbot.waitUntil(window.isHidden, timeout=PATIENCE)
+    assert (read_project(saved).goal.value, report.read_bytes()[:4]) == (0.6, b"%PDF")
+
+
+def test_a_damaged_project_leaves_the_open_one(window, user, saved):
+    (damaged := saved.with_name("cut.poolwise")).write_bytes(saved.read_bytes()[:-40])
+    user.does(window.menus.open, damaged)
+    box = user.sees(QMessageBox)
+    assert ("damaged" in box.text(), box.textFormat()) == (True, Qt.PlainText)
+    assert (window.project.path, window.data_page.results.isVisible()) == (saved, True)
+
+
+def test_a_plot_is_copied_and_exported_from_its_own_menu(window, user, saved):
+    view, middle = window.data_page.results.size_view, QPoint(100, 100)
+    QApplication.sendEvent(view.canvas.viewport(), QContextMenuEvent(QContextMenuEvent.Mouse, middle, middle))
+    assert QApplication.activePopupWidget() is view.menu
+    view.menu.close()
+    copy, export, numbers = view.menu.actions()
+    user.does(copy)
+    assert QApplication.clipboard().image().width() == 1004
+    QApplication.clipboard().clear()
+    user.does(numbers, saved.with_name("numbers"))
+    assert "Your data" in set(pd.read_csv(saved.with_name("numbers.csv")).Series)
+    user.does(export, saved.with_name("figure.png"))
+    dialog = user.sees(FigureDialog)
+    dialog.width_box.setValue(127)
+    dialog.dpi_box.setValue(300)
+    dialog.accept()
+    user.waits()
+    assert QImage(saved.with_name("figure.png")).width() == 1500
+
+
+def test_all_of_explores_figures_are_exported_and_replaced_only_by_consent(window, user, tmp_path, monkeypatch):
+    def export():
+        user.does(window.menus.figures, tmp_path)
+        dialog = user.sees(FigureDialog)
+        dialog.kind_box.setCurrentText("SVG drawing")
+        dialog.accept()
+        user.waits()
+
+    window.explore_page.show_scenario(replace(window.explore_page.scenario, replicates=0))
+    window.menus.explore_page.trigger()
+    export()
+    assert {"risk", "bias", "variance", "pooling-map", "size-map"} <= {path.stem for path in tmp_path.glob("*.svg")}
+    (tmp_path / "risk.svg").write_text("edited")
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Cancel)
+    export()
+    assert (tmp_path / "risk.svg").read_text() == "edited"
+
+
+def test_new_samples_are_predicted_and_exported_but_never_over_their_table(window, user, saved):
+    lab_table(seed=3).head(7).to_csv(new := saved.with_name("new.csv"), index=False)
+    before = new.read_bytes()
+    user.does(window.menus.predict, new)
+    dialog = user.sees(PredictionsDialog)
+    dialog.export_button.click()
+    assert "one of your inputs" in user.sees(QMessageBox).text()
+    user.answers(QMessageBox.Ok)
+    user.will_choose(out := saved.with_name("out.csv"))
+    dialog.export_button.click()
+    user.waits()
+    shown = [float(dialog.table.model().index(row, 1).data()) for row in range(7)]
+    assert list(pd.read_csv(out).iloc[:, 1]) == pytest.approx(shown, abs=0.006)
+    assert new.read_bytes() == before
+
+
+def test_a_summary_is_saved_after_its_cautions_and_joins_the_data_when_opened(qtbot, window, user, saved):
+    user.does(window.menus.summary, path := saved.with_name("ours.poolwise-summary"))
+    dialog = user.sees(SummaryDialog)
+    qtbot.waitUntil(dialog.save_button.isEnabled, timeout=PATIENCE)
+    assert "not anonymisation" in dialog.cautions.text()
+    dialog.save_button.click()
+    user.waits()
+    assert (read_summary(Input.from_path(path)).study, Path(user.suggested).name) == (TARGET, "x.poolwise-summary")
+
+    user.does(window.menus.open, Path(__file__).parents[1] / "fixtures" / "version-1.poolwise-summary")
+    assert [source.study.name for source in window.data_page.analysis.sources] == [SOURCE, "Partner"]
+    assert (window.project.path, window.isWindowModified()) == (saved, True)
+    window.data_page.imports.settings_button.click()
+    settings = window.data_page.imports.dialog
+    settings.files.setCurrentRow(1)
+    settings.remove_button.click()
+    qtbot.waitUntil(lambda: settings.files.count() == 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"), [("../x", "x"), ("a/b\\c:d", "a b c d"), ("..", "Untitled"), ("NUL", "_NUL")]
+)
+def test_a_name_cannot_lead_a_file_elsewhere(name, stem):
+    assert places.file_stem(name) == stem
+
+
+def test_an_unexpected_error_is_shown_once_and_logged_without_data(qtbot, window, user, saved, monkeypatch):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    crash.CrashReporter(window).install()
+    for _ in range(2):
+        window.tasks.run("Failing", lambda _: float("patient 17"), print)
+    qtbot.waitUntil(lambda: crash.log_path().exists() and crash.log_path().read_text().count("ValueError") == 2)
+    assert len(user.open_dialogs(QMessageBox)) == 1
+    assert "app.jobs, line" in crash.log_path().read_text()
+    assert "patient" not in crash.log_path().read_text()
+    user.answers(QMessageBox.Ok)
+    user.does(window.menus.save_as, rescued := saved.with_name("rescued.poolwise"))
+    assert read_project(rescued).findings
+
+
+def test_starting_loads_neither_the_exports_nor_the_slow_libraries():
+    script = (
+        "import sys, app.startup, app.crash; application = app.startup.create_application()\n"
+        "import app.window; window = app.window.MainWindow()\n"
+        "print([name for name in ('scipy', 'sklearn', 'widgets.export', 'app.exports') if name in sys.modules])"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
