@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.data import limits, text_files, workbooks
 from engine.data.decimal_marks import decimal_mark, sampled_decimal_mark
+from engine.data.gap_codes import without_gap_codes
 from engine.data.grid import Grid
 from engine.data.layout import Layout, find_layout
 from engine.data.problems import NeedsChoice, Setting
@@ -32,9 +33,9 @@ def read_table(source: Input, progress: Progress) -> Table:
         # The first rows held only whole numbers. Any commas further down are among the words.
         mark = decimal_mark((word.text for word in table.words), source.name, point_is_usual=True)
         if mark == "," and not any(np.any(table.numbers(row) % 1 > 0) for row in table.cells):
-            return read(source.with_options(decimal=mark), progress)
+            return without_gap_codes(read(source.with_options(decimal=mark), progress))
         table = replace(table, input=table.input.with_options(decimal="."))
-    return table
+    return without_gap_codes(table)
 
 
 def first_lines(source: Input, progress: Progress) -> list[tuple[int, str]]:

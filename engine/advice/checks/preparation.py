@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice.checks.columns import Standardised, standardise
+from engine.advice.checks.limits import check_sample_rows, check_size
 from engine.advice.checks.rows import average_replicates, feature_keys, first_copies, plausible_outcomes, select
 from engine.advice.checks.samples import label_across, label_within
 from engine.advice.models.design import Design, compress, damp_dominant_axes
@@ -18,7 +19,6 @@ from engine.progress import Progress
 
 LEAST_SAMPLES = 5
 LEAST_TO_JUDGE = 12
-MOST_SOURCES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +37,7 @@ class Prepared:
 
 
 def prepare(given: Studies, progress: Progress) -> Prepared:
-    if len(given.sources) > MOST_SOURCES:
-        raise InputError(
-            f"There are {len(given.sources):,} sources, and the limit is {MOST_SOURCES}. Check that the study column "
-            "names studies and not samples, or merge the smallest studies."
-        )
+    check_size(given)
     notes: list[str] = []
     progress.report(0, "Checking the data")
     studies, keys = _clean_rows([given.target, *sorted(given.sources, key=lambda s: s.name.casefold())], notes)
@@ -62,6 +58,7 @@ def prepare(given: Studies, progress: Progress) -> Prepared:
         studies, keys = _clean_rows(averaged, notes)
     labels = label_across(studies, keys, positions, within)
     del positions
+    check_sample_rows(labels)
     _require_samples(studies[0], len(np.unique(labels[0])))
     progress.report(0.7, "Decomposing the studies")
     ordered = [each[order] for each, order in zip(labels, standardised.orders, strict=True)]

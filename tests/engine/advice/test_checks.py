@@ -177,6 +177,18 @@ def test_a_study_column_of_sample_names_is_refused():
         analyse(together(target, *(replace(source, name=str(k)) for k in range(51))))
 
 
+def test_too_many_rows_and_features_are_refused_before_any_work():
+    huge = Study("t", np.broadcast_to(0.0, (12_000, 12_000)), np.arange(12_000.0))
+    with pytest.raises(InputError, match="at most 10,000"):
+        analyse(together(huge))
+
+
+def test_an_id_column_of_batches_is_refused():
+    target = anonymous(Setting(features=3, target_size=1500))[0]
+    with pytest.raises(InputError, match="not batches"):
+        analyse(together(replace(target, ids=tuple("abcdef") * 250)))
+
+
 def test_tall_data_build_no_square_matrix():
     studies = World(Setting(features=8, target_size=6000, source_size=6000), 0).studies()
     tracemalloc.start()

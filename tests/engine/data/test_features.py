@@ -24,11 +24,18 @@ def load_files(target, source):
     return load(file(target, "Zürich.csv"), file(source, "Lyon.csv"), study=None)
 
 
-@pytest.mark.parametrize("mark", ["", "NA", "NA ", "n/a", "NaN", "#N/A", "#DIV/0!", "?", "-", ".", "null"])
+@pytest.mark.parametrize(
+    "mark", ["", "NA", "NA ", "n/a", "NaN", "#N/A", "#DIV/0!", "?", "-", ".", "null", "-999", "-9999.0"]
+)
 def test_a_gap_takes_the_mean_of_its_own_study(mark):
     studies = load(with_cell(TABLE, 0, "1104", mark))
     assert by_id(studies, "1104")["S00"] == pytest.approx(TABLE["1104"][1:8].mean())
     assert "Filled in 1 missing feature value" in said(studies)
+
+
+def test_minus_999_among_numbers_like_it_is_a_number():
+    studies = load(with_cell(with_cell(TABLE, 0, "1104", "-999"), 1, "1104", "-850"))
+    assert by_id(studies, "1104")["S00"] == -999
 
 
 def test_rows_without_outcome_study_or_features_are_set_aside_and_counted():
