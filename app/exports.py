@@ -50,6 +50,7 @@ class Exports(QObject):
         self._window, self._data, self._project, self._tasks = window, data, project, tasks
         self._options = FigureOptions()
         self._predicted_from: list[Input] = []
+        self._summariser = JobRunner(self)
 
     def copy_figure(self, figure: Figure) -> None:
         def place(image: QImage) -> None:
@@ -105,7 +106,7 @@ class Exports(QObject):
             return
         offered = [study for study in studies.all if study.has_rows]
         dialog = SummaryDialog([study.name for study in offered], self._window)
-        runner = JobRunner(dialog)
+        runner = self._summariser
         newest: list[Draft] = []
 
         def summarise() -> None:
@@ -121,11 +122,18 @@ class Exports(QObject):
             kinds = {SUMMARY_SUFFIX: "Poolwise summary"}
             self._save("Save summary", summary.study, kinds, partial(write_summary, summary))
 
-        runner.succeeded.connect(show)
-        runner.refused.connect(lambda error: dialog.show_refusal(str(error)))
+        def finish() -> None:
+            runner.cancel()
+            for connection in connections:
+                QObject.disconnect(connection)
+
+        connections = (
+            runner.succeeded.connect(show),
+            runner.refused.connect(lambda error: dialog.show_refusal(str(error))),
+        )
         dialog.changed.connect(summarise)
         dialog.accepted.connect(save)
-        dialog.finished.connect(runner.cancel)
+        dialog.finished.connect(finish)
         summarise()
         _open(dialog)
 

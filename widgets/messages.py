@@ -11,7 +11,7 @@ def message_box(parent: QWidget, text: str, buttons: Button = Button.Ok) -> QMes
     box = QMessageBox(QMessageBox.Icon.Warning, "Poolwise", "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    box.finished.connect(box.deleteLater)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
 
 

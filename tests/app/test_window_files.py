@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
@@ -205,11 +205,13 @@ def test_a_plot_is_copied_and_exported_from_its_own_menu(window, user, saved):
     assert QImage(saved.with_name("figure.png")).width() == 1500
 
 
-def test_all_of_explores_figures_are_exported_and_replaced_only_by_consent(window, user, tmp_path, monkeypatch):
-    def export():
+def test_all_of_explores_figures_are_exported_and_replaced_only_by_consent(window, user, tmp_path):
+    def export(answer=None):
         user.does(window.menus.figures, tmp_path)
         dialog = user.sees(FigureDialog)
         dialog.kind_box.setCurrentText("SVG drawing")
+        if answer:
+            QTimer.singleShot(0, lambda: user.sees(QMessageBox).button(answer).click())
         dialog.accept()
         user.waits()
 
@@ -218,9 +220,9 @@ def test_all_of_explores_figures_are_exported_and_replaced_only_by_consent(windo
     export()
     assert {"risk", "bias", "variance", "pooling-map", "size-map"} <= {path.stem for path in tmp_path.glob("*.svg")}
     (tmp_path / "risk.svg").write_text("edited")
-    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Cancel)
-    export()
-    assert (tmp_path / "risk.svg").read_text() == "edited"
+    for answer, start in ((QMessageBox.Cancel, b"edited"), (QMessageBox.Yes, b"<svg")):
+        export(answer)
+        assert (tmp_path / "risk.svg").read_bytes().startswith(start)
 
 
 def test_new_samples_are_predicted_and_exported_but_never_over_their_table(window, user, saved):
