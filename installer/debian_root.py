@@ -22,12 +22,13 @@ def cached_root(name: str, suite: str, packages: Sequence[str] = ()) -> Path:
     return root
 
 
-def inside(root: Path, shared: Sequence[Path], env: Mapping[str, str]) -> Command:
-    """The words to put before a command to run it in `root`, where `shared` keep the paths they have outside."""
+def inside(root: Path, env: Mapping[str, str], readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> Command:
+    """The words to put before a command to run it in `root`, where shared folders keep the paths they have outside."""
     env = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/root", "LANG": "C.UTF-8", **env}
     return [
         *("bwrap", "--bind", root, "/", "--dev", "/dev", "--proc", "/proc", "--ro-bind", "/sys", "/sys"),
-        *(word for path in shared for word in ("--bind", path, path)),
+        *(word for path in readable for word in ("--ro-bind", path, path)),
+        *(word for path in writable for word in ("--bind", path, path)),
         "--clearenv",
         *(word for setting in env.items() for word in ("--setenv", *setting)),
     ]

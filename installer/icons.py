@@ -3,8 +3,8 @@
 import struct
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QSize
-from PySide6.QtGui import QImageReader
+from PySide6.QtCore import QBuffer, QPoint, QSize
+from PySide6.QtGui import QImage, QImageReader, QImageWriter, QPainter
 
 from installer.project import ROOT
 from installer.shell import Failure, emptied
@@ -20,15 +20,35 @@ def write_icons(folder: Path) -> Path:
         (folder / f"{size}x{size}.png").write_bytes(_png(size))
     (folder / "poolwise.ico").write_bytes(_ico())
     (folder / "poolwise.icns").write_bytes(_icns())
+    (folder / "setup-sidebar.bmp").write_bytes(_encoded(_sidebar(), "BMP"))
     return folder
 
 
-def _png(size: int) -> bytes:
-    reader, buffer = QImageReader(str(ROOT / "resources" / "icon.svg")), QBuffer()
+def _drawn(size: int) -> QImage:
+    reader = QImageReader(str(ROOT / "resources" / "icon.svg"))
     reader.setScaledSize(QSize(size, size))
-    if not reader.read().save(buffer, "PNG"):
+    if (image := reader.read()).isNull():
         raise Failure(f"The icon cannot be drawn: {reader.errorString()}")
+    return image
+
+
+def _encoded(image: QImage, file_format: str) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, file_format.encode()).write(image)
     return bytes(buffer.data().data())
+
+
+def _png(size: int) -> bytes:
+    return _encoded(_drawn(size), "PNG")
+
+
+def _sidebar() -> QImage:
+    """The picture on Setup's last page, at the size NSIS gives it."""
+    sidebar = QImage(164, 314, QImage.Format.Format_RGB32)
+    sidebar.fill("#e6f2fa")
+    with QPainter(sidebar) as painter:
+        painter.drawImage(QPoint(34, 40), _drawn(96))
+    return sidebar
 
 
 # Qt writes these two formats with one size only. Each is a list of PNG files behind a short header.

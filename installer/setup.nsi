@@ -38,10 +38,12 @@ VIAddVersionKey "LegalCopyright" "${PUBLISHER}"
 !include LogicLib.nsh
 !include MUI2.nsh
 !include WinVer.nsh
+!include WordFunc.nsh
 !include x64.nsh
 
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${SIDEBAR}"
 !define MUI_DIRECTORYPAGE_TEXT_TOP "Poolwise will be installed for you alone, which needs no administrator rights. \
     It replaces any earlier version, and your own files stay as they are."
 !define MUI_FINISHPAGE_TEXT "Poolwise is installed. You will find it in the Start menu."
@@ -90,6 +92,21 @@ Function .onInit
     ${IfNot} ${AtLeastBuild} 17763
     ${OrIfNot} ${RunningX64}
         !insertmacro GiveUp ${EXIT_WINDOWS} "Poolwise needs 64-bit Windows 10 (version 1809) or later."
+    ${EndIf}
+    Call RequireRequestedFolder
+FunctionEnd
+
+; Given a /D that is no possible folder, NSIS would install somewhere else without a word.
+Function RequireRequestedFolder
+    System::Call "kernel32::GetCommandLine() t .r0"
+    ClearErrors
+    ${WordFind} $0 " /D=" "E+1}" $1
+    ${IfNot} ${Errors}
+        StrCpy $2 $INSTDIR
+        StrCpy $INSTDIR $1 ; This tidies the path as NSIS did.
+        ${If} $INSTDIR != $2
+            !insertmacro GiveUp ${EXIT_FOLDER} "$1 is not the full path of a folder."
+        ${EndIf}
     ${EndIf}
 FunctionEnd
 

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from installer.bundle import Bundle, freeze, freeze_natively
 from installer.project import DIST, INSTALLER, NUMERIC_VERSION, PUBLISHER, ROOT, VERSION
 from installer.shell import require_programs, run, step
-from installer.wine import clean_wine, install_locked_packages, windows_python
+from installer.wine import clean_wine, host_path, install_locked_packages, windows_python
 
 BUNDLE = Bundle("windows")
 SETUP = DIST / f"Poolwise-{VERSION}-Setup.exe"
@@ -22,13 +22,13 @@ def build() -> list[Path]:
     else:
         _freeze_through_wine()
     with step(f"Pack {SETUP.name}"):
-        pack_setup(BUNDLE.folder, BUNDLE.icons / "poolwise.ico", VERSION, SETUP)
+        pack_setup(BUNDLE.folder, BUNDLE.icons, VERSION, SETUP)
     with step(f"Pack {PORTABLE.name}"):
         shutil.make_archive(str(PORTABLE.with_suffix("")), "zip", BUNDLE.output, BUNDLE.folder.name)
     return [SETUP, PORTABLE]
 
 
-def pack_setup(folder: Path, icon: Path, version: str, setup: Path) -> None:
+def pack_setup(folder: Path, icons: Path, version: str, setup: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         removals = Path(scratch, "removals.nsh")
         removals.write_text(_removals(folder), encoding="utf-8-sig")
@@ -41,7 +41,8 @@ def pack_setup(folder: Path, icon: Path, version: str, setup: Path) -> None:
             "FILES": folder / "*",
             "SIZE_KIB": sum(path.stat().st_size for path in folder.rglob("*")) // 1024,
             "REMOVALS": removals,
-            "ICON": icon,
+            "ICON": icons / "poolwise.ico",
+            "SIDEBAR": icons / "setup-sidebar.bmp",
             "OUTPUT": setup,
         }
         defines = [f"-D{name}={value}" for name, value in settings.items()]
@@ -60,6 +61,6 @@ def _removals(folder: Path) -> str:
 def _freeze_through_wine() -> None:
     python = windows_python()
     install_locked_packages(python)
-    search_path = ";".join(str(PureWindowsPath("Z:", folder)) for folder in (python, python / "Library/bin"))
-    with clean_wine([ROOT, python], {"WINEPATH": search_path}) as wine:
+    search_path = ";".join(map(host_path, (python, python / "Library/bin")))
+    with clean_wine({"WINEPATH": search_path}, writable=[ROOT, python]) as wine:
         freeze(BUNDLE, lambda arguments: wine.run(python / "python.exe", *arguments, cwd=ROOT))

@@ -41,16 +41,22 @@ class Wine:
         return run(self.command(*words, cwd=cwd), status=status)
 
     def windows_path(self, path: Path) -> str:
-        return str(PureWindowsPath("C:/", path.relative_to(self.prefix / "drive_c")))
+        drive = self.prefix / "drive_c"
+        return str(PureWindowsPath("C:/", path.relative_to(drive))) if path.is_relative_to(drive) else host_path(path)
+
+
+def host_path(path: Path) -> str:
+    """Wine shows the Linux file system as drive Z."""
+    return str(PureWindowsPath("Z:", path))
 
 
 @contextmanager
-def clean_wine(shared: Sequence[Path] = (), env: Mapping[str, str] | None = None) -> Iterator[Wine]:
+def clean_wine(env: Mapping[str, str], readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> Iterator[Wine]:
     """A new, empty Windows that is thrown away afterwards."""
     root, runtime = cached_root("wine", "trixie", _PACKAGES), windows_python() / "ucrtbase.dll"
     with tempfile.TemporaryDirectory(prefix="poolwise-wine-") as folder:
         prefix = Path(folder)
-        wine = Wine(prefix, inside(root, [prefix, *shared], {**_SETTINGS, "WINEPREFIX": folder, **(env or {})}))
+        wine = Wine(prefix, inside(root, {**_SETTINGS, "WINEPREFIX": folder, **env}, readable, [prefix, *writable]))
 
         def service(*words: str) -> None:
             # These leave processes behind that would hold a pipe open for ever.

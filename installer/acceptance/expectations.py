@@ -11,7 +11,7 @@ from installer.shell import Failure
 
 T = TypeVar("T")
 
-_PATIENCE_SECONDS = 300
+_PATIENCE_SECONDS = 120
 # Each system has its own build of OpenBLAS and its own maths library, so the last digits differ.
 _TOLERANCE = 1e-6
 

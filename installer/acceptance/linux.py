@@ -26,9 +26,9 @@ def check(data: Data, evidence: Path) -> None:
     with virtual_screen() as screen, tempfile.TemporaryDirectory(prefix="poolwise-debian-") as scratch:
         root = Path(scratch, "root")
         folder, documents = root / INSTALLED_FOLDER, root / _DOCUMENTS
-        as_root = inside(root, [DIST], {"DEBIAN_FRONTEND": "noninteractive"})
+        as_root = inside(root, {"DEBIAN_FRONTEND": "noninteractive"}, readable=[DIST])
         as_user: Command = [
-            *inside(root, [SOCKETS], {"DISPLAY": screen.display, "HOME": f"/home/{_USER}"}),
+            *inside(root, {"DISPLAY": screen.display, "HOME": f"/home/{_USER}"}, readable=[SOCKETS]),
             *("--chdir", "/" / _DOCUMENTS, "setpriv", f"--reuid={_USER}", f"--regid={_USER}", "--clear-groups"),
         ]
 

@@ -43,7 +43,7 @@ class Screen:
 def read_picture(picture: Path) -> str:
     """Its text. Screen type is too small to be read without enlarging it."""
     enlarged = picture.with_suffix(".enlarged.pgm")
-    run(["convert", picture, "-alpha", "remove", "-colorspace", "Gray", "-resize", "200%", enlarged])
+    run(["convert", picture, "-alpha", "remove", "-colorspace", "Gray", "-trim", "-resize", "200%", enlarged])
     text = run(["tesseract", enlarged, "-", "--psm", "11"], env={"OMP_THREAD_LIMIT": "1"})
     enlarged.unlink()
     return text

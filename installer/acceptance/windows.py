@@ -29,7 +29,7 @@ _OWN_FILES = ("my results.csv", "uninstall.exe", f"{RUNTIME_FOLDER}/my notes.txt
 def check(data: Data, evidence: Path) -> None:
     with zipfile.ZipFile(PORTABLE) as archive:
         shipped = {name.removeprefix("Poolwise/").rstrip("/") for name in archive.namelist()} - {""}
-    with virtual_screen() as screen, clean_wine([DIST, SOCKETS], {"DISPLAY": screen.display}) as wine:
+    with virtual_screen() as screen, clean_wine({"DISPLAY": screen.display}, readable=[DIST, SOCKETS]) as wine:
         drive = wine.prefix / "drive_c"
         (profile,) = (path for path in (drive / "users").iterdir() if path.name != "Public")
         shortcut = profile / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Poolwise.lnk"
@@ -46,7 +46,8 @@ def check(data: Data, evidence: Path) -> None:
             expect_equal(_registry_mentions(wine, "HKLM"), [], "In the machine's registry")
         with step("A folder that cannot be written is refused, and the installed copy is kept"):
             (drive / "file").touch()
-            _install(wine, SETUP, drive / "file/Poolwise", status=_EXIT_FOLDER)
+            for impossible in (drive / "file/Poolwise", DIST / "Poolwise"):
+                _install(wine, SETUP, impossible, status=_EXIT_FOLDER)
             expect_listing(default_folder, shipped | {_UNINSTALLER})
         with step("An older version installs silently among the user's files, in a path with spaces and accents"):
             for name in _OWN_FILES:
@@ -64,6 +65,7 @@ def check(data: Data, evidence: Path) -> None:
 
         installation = Installation(folder, documents, wine.command(folder / "poolwise-cli.exe", cwd=documents))
         recommendation = use_command_line(installation, data, evidence)
+        _share_file_types(wine)
         double_click = wine.command("start", "/wait", wine.windows_path(documents / PROJECT))
         with (
             open_window(double_click, screen, recommendation, evidence / "window.png"),
@@ -104,7 +106,7 @@ def _older_setup(folder: Path) -> Path:
         for name in ("Poolwise.exe", f"{RUNTIME_FOLDER}/dropped/stale.dll"):
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_text("old")
-        pack_setup(Path(scratch), BUNDLE.icons / "poolwise.ico", "0.0.1", setup)
+        pack_setup(Path(scratch), BUNDLE.icons, "0.0.1", setup)
     return setup
 
 
@@ -132,6 +134,12 @@ def _start_from_menu(wine: Wine, screen: Screen, shortcut: Path, evidence: Path)
     screen.press(window, "ctrl+q")
     process.wait(timeout=120)
     eventually(lambda: "Poolwise.exe" not in wine.run("tasklist"), "Poolwise did not quit.")
+
+
+def _share_file_types(wine: Wine) -> None:
+    """Windows merges the user's file types into HKCR. Wine does not, so copy what Setup wrote."""
+    for key in (".poolwise", "Poolwise.Project"):
+        wine.run("reg", "copy", rf"HKCU\Software\Classes\{key}", rf"HKCR\{key}", "/s", "/f")
 
 
 def _registry_value(wine: Wine, key: str, name: str) -> str:
