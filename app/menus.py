@@ -45,8 +45,17 @@ class Menus(QObject):
             results, "Save a &report…", "The answer, figures, checks and methods, as PDF or a web page.", "Ctrl+R"
         )
         self.figures = _add(results, "Export all &figures…", "Save this page's figures into a folder.", "Ctrl+E")
+        helping = bar.addMenu("&Help")
+        self.help_pages = (
+            _add(helping, "&Tutorial", "Poolwise in five minutes.", "F1"),
+            _add(helping, "&Glossary", "What each term means."),
+            _add(helping, "&When not to trust this", "The cases in which the answers can mislead."),
+        )
+        helping.addSeparator()
+        self.about = _add(helping, "&About Poolwise", "The version, and the papers to cite.")
+        self.about.setMenuRole(QAction.MenuRole.AboutRole)
         self.recent.aboutToShow.connect(self._list_recent)
-        for menu in (file, edit, view, results, self.recent):
+        for menu in (file, edit, view, results, helping, self.recent):
             menu.setToolTipsVisible(True)
 
     def _list_recent(self) -> None:

@@ -1,4 +1,4 @@
-"""Opens the window, and only then loads the libraries that an analysis needs."""
+"""Opens the window, and only then loads the libraries that plots and analyses need."""
 
 from importlib import import_module
 from pathlib import Path
@@ -25,9 +25,16 @@ def run_window(files: list[Path]) -> int:
     from app.crash import CrashReporter
     from app.window import MainWindow
 
+    application.setWindowIcon(theme.icon())
+    application.setDesktopFileName("poolwise")
     window = MainWindow()
     CrashReporter(window).install()
     window.show()
     window.project.open(files)
-    QTimer.singleShot(100, Thread(target=import_module, args=["engine.advice.analyse"], name="poolwise-preload").start)
+    QTimer.singleShot(100, _preload)
     return application.exec()
+
+
+def _preload() -> None:
+    import_module("widgets.plots.canvas")  # pyqtgraph belongs on the main thread.
+    Thread(target=import_module, args=["engine.advice.analyse"], name="poolwise-preload").start()

@@ -16,7 +16,9 @@ from app.tasks import Tasks
 from engine.advice.analysis import Analysis
 from engine.files.project import Project
 from engine.theory.estimates import scenario_from_estimates
+from widgets import places
 from widgets.advice.figures import figures
+from widgets.help import HelpWindow, about_box
 from widgets.plots.view import FigureView
 
 if TYPE_CHECKING:
@@ -39,18 +41,24 @@ class MainWindow(QMainWindow):
         self.data_page.offer([self.menus.predict, self.menus.report, self.menus.figures])
         self._connect_opening()
         self._connect_exports()
+        self._connect_help()
         self.data_page.explore_requested.connect(self._explore)
         self.data_page.imports.runner.busy_changed.connect(self._follow_import)
         self.data_page.changed.connect(self._enable_actions)
         self.pages.currentChanged.connect(self._enable_actions)
         self._enable_actions()
         self.resize(self.screen().availableSize().boundedTo(QSize(1360, 900)))
+        places.restore_window(self)
 
     @cached_property
     def exports(self) -> "Exports":
         from app.exports import Exports
 
         return Exports(self, self.data_page, self.project, self.tasks)
+
+    @cached_property
+    def help(self) -> HelpWindow:
+        return HelpWindow(self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event):
@@ -64,6 +72,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.project.unless_unsaved(self.close_without_saving)
             return
+        places.remember_window(self)
         self.hide()  # A step that cannot be interrupted may take a moment to end.
         for part in (self.tasks, self.data_page, self.explore_page):
             part.shut_down()
@@ -102,6 +111,12 @@ class MainWindow(QMainWindow):
             view.copy_requested.connect(lambda figure: self.exports.copy_figure(figure))
             view.export_requested.connect(lambda figure: self.exports.export_figures([figure]))
             view.numbers_requested.connect(lambda figure: self.exports.save_figure(figure, "csv"))
+
+    def _connect_help(self) -> None:
+        for index, action in enumerate(self.menus.help_pages):
+            action.triggered.connect(lambda _=False, page=index: self.help.show_page(page))
+        self.data_page.welcome.tutorial_button.clicked.connect(self.menus.help_pages[0].trigger)
+        self.menus.about.triggered.connect(lambda: about_box(self).open())
 
     def _export_all_figures(self) -> None:
         if self.pages.currentWidget() is self.explore_page:

@@ -1,10 +1,10 @@
-"""Asks for files, and remembers the last folder and the recent files."""
+"""Asks for files, and remembers the last folder, the recent files and where the window stood."""
 
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from widgets.messages import confirm_replacing
@@ -30,6 +30,15 @@ def remember_file(path: Path) -> None:
 
 def set_recent_files(paths: Sequence[Path]) -> None:
     settings().setValue("files/recent", list(map(str, paths)))
+
+
+def remember_window(window: QWidget) -> None:
+    settings().setValue("window/geometry", window.saveGeometry())
+
+
+def restore_window(window: QWidget) -> None:
+    if isinstance(geometry := settings().value("window/geometry"), QByteArray):
+        window.restoreGeometry(geometry)
 
 
 def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:

@@ -1,9 +1,10 @@
 """The program's colours, light or dark as the system is."""
 
 from dataclasses import dataclass
+from importlib.resources import files
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QFrame, QPushButton
 
 
@@ -37,6 +38,10 @@ def primary_button(text: str) -> QPushButton:
     button = QPushButton(text)
     button.setProperty("role", "primary")
     return button
+
+
+def icon() -> QIcon:
+    return QIcon(str(files("resources") / "icon.svg"))
 
 
 def is_dark() -> bool:

@@ -9,6 +9,15 @@ from engine.advice.plan import Plan
 from engine.strategies import Strategy
 
 TERMS = {
+    "Target": "Your own study: the one whose new samples you want to predict.",
+    "Source": "Another study, site, instrument or batch, with the same features and outcome.",
+    "Outcome": "The number that you want to predict.",
+    "Feature": "A measurement to predict from, such as a wavelength, a marker or a gene.",
+    "Pooling": "Fitting one model to your samples and the sources' together.",
+    "Ridge regression": "A linear fit whose coefficients are held small by a penalty, so it copes with many features.",
+    "Lasso": "A linear fit whose penalty sets most coefficients to zero.",
+    "Held-out sample": "A sample that is hidden from a model, so that predicting it is a fair test.",
+    "90% interval": "A range that should hold the true value about nine times in ten.",
     "SNR": "Signal-to-noise ratio: the variance in your outcome that the features explain, over the rest.",
     "SSR": "Shift-to-signal ratio: how far a source's effects are from yours. 0 is the same; about 2 is unrelated.",
     "RMSE": "Root mean squared error: the typical size of a prediction's error, in the outcome's units.",

@@ -9,7 +9,7 @@ STUDY_NAMES = (
     *("study", "dataset", "data set", "cohort", "site", "centre", "center", "lab", "laboratory", "instrument"),
     *("spectrometer", "device", "source", "trial", "experiment", "group", "batch", "environment", "env", "location"),
 )
-TARGET_NAMES = ("target", "mine", "my study", "own", "ours")
+TARGET_NAMES = ("target", "mine", "own", "ours", "my study", "our study", "my lab", "our lab")
 
 _STUDY_RANKS = {
     name + ending: rank

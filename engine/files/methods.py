@@ -15,10 +15,11 @@ _MODELS = {
     Strategy.ENSEMBLE: "a weighted ensemble of one ridge regression for each study",
     Strategy.SPARSE: "the Lasso",
 }
-_SONG = (
-    "Song, Bhattacharya and Sur. Generalization error of min-norm interpolators in transfer learning. arXiv:2406.13944."
+PAPERS = (
+    "Song, Bhattacharya and Sur. Generalization error of min-norm interpolators in transfer learning. "
+    "arXiv:2406.13944.",
+    "Ramchandran and Mukherjee. Pooling Versus Ensembling for Ridge Regression Under Covariate Shift.",
 )
-_RAMCHANDRAN = "Ramchandran and Mukherjee. Pooling Versus Ensembling for Ridge Regression Under Covariate Shift."
 
 
 def paragraph(findings: Findings, plan: Plan) -> str:
@@ -49,4 +50,4 @@ def paragraph(findings: Findings, plan: Plan) -> str:
 
 
 def references(analysis: Analysis) -> tuple[str, ...]:
-    return (_SONG, _RAMCHANDRAN) if Strategy.ENSEMBLE in analysis.strategies else (_SONG,)
+    return PAPERS if Strategy.ENSEMBLE in analysis.strategies else PAPERS[:1]

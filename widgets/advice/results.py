@@ -12,19 +12,13 @@ from widgets.plots.view import FigureView
 _TWO_COLUMNS_FROM = 800
 
 
-def _view() -> FigureView:
-    view = FigureView()
-    view.canvas.setFixedHeight(20 * view.fontMetrics().height())
-    return view
-
-
 class Results(QScrollArea):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("Results")
         self.verdict, self.signal, self.checks = VerdictCard(), SignalCard(), ChecksCard()
         self.interpolator = InterpolatorCard()
-        self.size_view, self._strategies, self._gain, self._fit, self._map = (_view() for _ in range(5))
+        self.size_view, self._strategies, self._gain, self._fit, self._map = (FigureView(lines=20) for _ in range(5))
         self._pairs: list[QHBoxLayout] = []
         page = QWidget()
         column = QVBoxLayout(page)

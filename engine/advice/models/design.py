@@ -12,7 +12,7 @@ from engine.arrays import Floats
 from engine.progress import Progress
 
 _DAMPED_AXES = (2, 5, 10)
-_TRIAL_ROWS = 200
+_TRIAL_SIZE = 200
 _UNDAMPED_PREFERENCE = 2.5
 """In log evidence."""
 
@@ -80,11 +80,10 @@ def damp_dominant_axes(design: Design) -> Design:
     options = [np.ones(len(design.strengths)), *map(design.damping, _DAMPED_AXES)]
     evidence = np.r_[_UNDAMPED_PREFERENCE, np.zeros(len(_DAMPED_AXES))]
     for rows, outcome in zip(design.coordinates, design.outcomes, strict=True):
-        some = np.unique(np.linspace(0, len(rows) - 1, _TRIAL_ROWS).round().astype(int))
-        if np.ptp(outcome[some]) > 0:
-            centred = rows[some] - rows[some].mean(axis=0), outcome[some] - outcome[some].mean()
-            trials = (diagonalise(centred[0] * each, centred[1], np.zeros((1, 0), int))[0] for each in options)
-            evidence += [penalty_posterior(trial).log_evidence for trial in trials]
+        # A large study is judged on the leading axes alone, which bounds the cost.
+        axes = slice(None if len(rows) <= _TRIAL_SIZE else -_TRIAL_SIZE, None)
+        trials = (diagonalise(rows[:, axes] * each[axes], outcome, np.zeros((1, 0), int))[0] for each in options)
+        evidence += [penalty_posterior(trial).log_evidence for trial in trials]
     best = options[int(np.argmax(evidence))]
     coordinates = tuple(rows * best for rows in design.coordinates)
     return replace(design, coordinates=coordinates, strengths=design.strengths * best**2, axes=design.axes * best)
