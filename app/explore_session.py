@@ -6,8 +6,8 @@ from time import monotonic
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import JobRunner
+from engine.blas import one_blas_thread
 from engine.progress import Progress
-from engine.simulation.blas import one_blas_thread
 from engine.simulation.results import SimulatedRisks
 from engine.theory.exploration import Exploration, explore, is_instant
 from engine.theory.parameters import Parameter

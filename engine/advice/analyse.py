@@ -16,6 +16,7 @@ from engine.advice.scoring import Score, prediction_margin
 from engine.advice.spectrum import estimate_spectrum
 from engine.advice.verdict import Candidate, decide, evidence
 from engine.arrays import Floats
+from engine.blas import threads_for
 from engine.data.studies import Studies
 from engine.progress import SILENT, Progress
 from engine.strategies import Strategy
@@ -25,8 +26,10 @@ _AS_GOOD_AS_ZERO = 0.02
 
 
 def analyse(studies: Studies, progress: Progress = SILENT) -> Analysis:
-    prepared = prepare(studies, progress.part(0, 0.3))
-    return conclude(studies, prepared, hold_contest(prepared.problem, progress.part(0.3, 0.85)), progress)
+    with threads_for(min(sum(study.size for study in studies.all), len(studies.feature_names))):
+        prepared = prepare(studies, progress.part(0, 0.3))
+    with threads_for(len(prepared.problem.target.strengths)):
+        return conclude(studies, prepared, hold_contest(prepared.problem, progress.part(0.3, 0.85)), progress)
 
 
 def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: Progress) -> Analysis:

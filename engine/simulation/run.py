@@ -12,10 +12,10 @@ import numpy as np
 import psutil
 
 from engine.arrays import Floats
+from engine.blas import one_blas_thread
 from engine.errors import InputError
 from engine.progress import SILENT, Progress
 from engine.simulation import full_data, reduced_data
-from engine.simulation.blas import one_blas_thread
 from engine.simulation.results import SimulatedRisks
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks

@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from engine.blas import one_blas_thread
 from engine.errors import InputError
 from engine.progress import Cancelled, Progress
 from engine.simulation import full_data
-from engine.simulation.blas import one_blas_thread
 from engine.simulation.results import SimulatedRisks, student_quantile
 from engine.simulation.run import simulate
 from engine.strategies import Strategy

@@ -1,7 +1,7 @@
 """Keeps BLAS to one thread, for work on many small matrices or on several threads of its own."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from threading import Lock
 
@@ -29,3 +29,8 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+def threads_for(dimension: int) -> AbstractContextManager[None]:
+    """For work on square matrices of about this size. Below several hundred, threads cost more than they save."""
+    return one_blas_thread() if dimension < 700 else nullcontext()
