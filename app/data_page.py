@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
 from app.import_panel import ImportPanel
 from app.jobs import JobRunner
@@ -25,6 +25,7 @@ from widgets.advice.next_steps import NextSteps
 from widgets.advice.results import Results
 from widgets.advice.welcome import Welcome
 from widgets.job_bar import JobBar
+from widgets.scrolling import scrolling
 from widgets.text import plain_label
 
 
@@ -170,12 +171,7 @@ class DataPage(QWidget):
         column.addSpacing(14)
         column.addWidget(self.goal_form)
         column.addStretch(1)
-        side = QScrollArea()
-        side.setWidget(content)
-        side.setWidgetResizable(True)
-        side.setFrameShape(QFrame.Shape.NoFrame)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side = scrolling(content)
         side.setFixedWidth(max(300, 42 * self.fontMetrics().averageCharWidth()))
         return side
 

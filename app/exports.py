@@ -14,7 +14,6 @@ from app.data_page import DataPage
 from app.jobs import JobRunner
 from app.open_project import OpenProject
 from app.tasks import Tasks
-from engine.advice.phrases import counted
 from engine.data.assembly import ImportedStudies
 from engine.data.loading import load_new_samples
 from engine.data.names import tidy
@@ -25,6 +24,7 @@ from engine.files.atomic import protect_inputs
 from engine.files.model_tables import Predictions, coefficient_table, predict
 from engine.files.summary import write_summary
 from engine.files.tables import write_table
+from engine.phrases import counted
 from engine.progress import Progress
 from widgets import places
 from widgets.export.figure_dialog import KIND_NAMES, FigureDialog

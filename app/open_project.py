@@ -16,6 +16,7 @@ from engine.examples import EXAMPLES, Example
 from engine.files import PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.files.atomic import protect_inputs
 from engine.files.project import Project, read_project, write_project
+from engine.phrases import quoted
 from engine.progress import Progress
 from widgets import places
 from widgets.importing.file_list import DATA_PATTERNS
@@ -88,7 +89,7 @@ class OpenProject(QObject):
         elif not self.modified:
             proceed()
         else:
-            question = f"Save your work on “{self.name}” as a project first? Otherwise your changes will be lost."
+            question = f"Save your work on {quoted(self.name)} as a project first? Otherwise your changes will be lost."
             box = message_box(self._window, question, Button.Save | Button.Discard | Button.Cancel)
             box.button(Button.Discard).setText("&Don’t save")
             box.setDefaultButton(Button.Save)

@@ -24,6 +24,9 @@ from widgets.plots.view import FigureView
 if TYPE_CHECKING:
     from app.exports import Exports
 
+_FRAME = QSize(16, 48)
+"""Room for the title bar and borders."""
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -47,7 +50,7 @@ class MainWindow(QMainWindow):
         self.data_page.changed.connect(self._enable_actions)
         self.pages.currentChanged.connect(self._enable_actions)
         self._enable_actions()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 900)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 900)))
         places.restore_window(self)
 
     @cached_property

@@ -70,6 +70,7 @@ def _browser(title: str, markdown: str) -> QTextBrowser:
             look = table.format()
             look.setCellPadding(4)
             table.setFormat(look)
+    browser.moveCursor(QTextCursor.MoveOperation.Start)
     return browser
 
 

@@ -11,13 +11,13 @@ from engine.advice.contest import Contest, hold_contest
 from engine.advice.forecast import Forecaster, gain_map
 from engine.advice.models.draws import SEED
 from engine.advice.paper import interpolator_advice
-from engine.advice.phrases import counted
 from engine.advice.scoring import Score, prediction_margin
 from engine.advice.spectrum import estimate_spectrum
 from engine.advice.verdict import Candidate, decide, evidence
 from engine.arrays import Floats
 from engine.blas import threads_for
 from engine.data.studies import Studies
+from engine.phrases import counted
 from engine.progress import SILENT, Progress
 from engine.strategies import Strategy
 

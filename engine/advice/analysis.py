@@ -98,6 +98,7 @@ class Forecast:
 class GainMap:
     snr: Floats
     ssr: Floats
+    """Evenly spaced: on a log scale, like `snr`, unless it starts at 0."""
     gain: Floats
     """[ssr, snr]: the share by which pooling with a shift correction lowers the RMSE of tuned ridge."""
 

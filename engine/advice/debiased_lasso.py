@@ -9,8 +9,8 @@ from sklearn.linear_model import lasso_path
 
 from engine.advice.analysis import DebiasedLasso
 from engine.advice.models.design import Design
-from engine.advice.phrases import named_few
 from engine.arrays import Floats
+from engine.phrases import listed
 from engine.progress import Progress
 
 _FULLEST = 0.9
@@ -54,8 +54,8 @@ def estimate(design: Design, count: int, names: Sequence[str], correlated: bool,
     shifts = [(other - own) @ (other - own) - count * (own_error + error) for other, error in others]
     negative = [what for what, value in (("signal variance", signal), ("noise variance", noise)) if value < 0]
     if impossible := [name for name, shift in zip(names, shifts, strict=True) if shift < 0]:
-        negative.append(f"squared shift of {named_few(impossible)}")
-    notes = [f"That is impossible: it has a negative {'; and a negative '.join(negative)}."] * bool(negative)
+        negative.append(f"squared shift of {listed(impossible)}")
+    notes = [f"That is impossible: it has a negative {' and a negative '.join(negative)}."] * bool(negative)
     if correlated:
         notes.append("It assumes uncorrelated features, and yours are correlated, so do not rely on it.")
     with np.errstate(divide="ignore", invalid="ignore"):

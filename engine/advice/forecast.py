@@ -72,7 +72,7 @@ def gain_map(
     """
     snr = float(np.median(draws.snr))
     snrs = np.geomspace(min(0.1, max(snr, 0.01) / 2), max(100, snr * 5), 60)
-    ssrs = np.linspace(0, 4 if opposed else 2, 61)
+    ssrs = np.geomspace(0.002, 4 if opposed else 2, 61)
     # With correlated features the realised SNR is not the prior's. Their ratio is kept as it is in the data.
     penalties = np.median(draws.noise / draws.signal / row_length) * snr / snrs
     alone = expected_error(spectrum, size, penalties)

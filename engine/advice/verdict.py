@@ -19,6 +19,8 @@ _CLEAR_WIN = {Strategy.TARGET_ONLY: 0.9, Strategy.SPARSE: 0.9, Strategy.POOLED: 
 """How sure each challenger's win must be. The last two offer little that the default cannot imitate."""
 _USABLE_SPREAD, _USABLE_GAIN = 0.025, 0.02
 """As shares of the mean's squared error: how far a model must depart from the mean, or else improve on it."""
+_LEAST_BORROWING = 0.002
+"""A fit that departs less than this from the target's own has taken nothing from its sources."""
 _RESAMPLES = 100
 
 
@@ -47,7 +49,8 @@ def evidence(probability: float) -> Evidence:
 
 def decide(candidates: Mapping[Strategy, Candidate]) -> Verdict:
     scores = {strategy: candidate.score for strategy, candidate in candidates.items()}
-    pools = Strategy.POOLED_WITH_SHIFT in candidates and bool(candidates[Strategy.POOLED_WITH_SHIFT].sources)
+    shift = candidates.get(Strategy.POOLED_WITH_SHIFT)
+    pools = shift and shift.sources and _departure(shift, candidates[Strategy.TARGET_ONLY]) > _LEAST_BORROWING
     default = Strategy.POOLED_WITH_SHIFT if pools else Strategy.TARGET_ONLY
     if not _usable(candidates[default], candidates[Strategy.MEAN_ONLY]):
         default = Strategy.MEAN_ONLY
@@ -62,8 +65,12 @@ def decide(candidates: Mapping[Strategy, Candidate]) -> Verdict:
 
 def _usable(model: Candidate, mean: Candidate) -> bool:
     """A posterior mean expects to gain as much as it departs from the mean, which is far less noisy than its score."""
-    spread = ((model.residuals - mean.residuals) ** 2).sum() / (mean.residuals**2).sum()
-    return bool(spread > _USABLE_SPREAD or model.score.mse < (1 - _USABLE_GAIN) * mean.score.mse)
+    return _departure(model, mean) > _USABLE_SPREAD or model.score.mse < (1 - _USABLE_GAIN) * mean.score.mse
+
+
+def _departure(model: Candidate, plain: Candidate) -> float:
+    """The mean squared difference of their held-out predictions, as a share of the plain one's error."""
+    return float(((model.residuals - plain.residuals) ** 2).sum() / max((plain.residuals**2).sum(), 1e-300))
 
 
 def _choose(default: Strategy, standard: Score, rivals: Mapping[Strategy, Score]) -> Strategy:

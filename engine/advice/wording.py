@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from engine.advice.analysis import Analysis, Estimate, Evidence, SourceAdvice
-from engine.advice.phrases import counted, named_few, number, quoted
 from engine.advice.plan import Plan
+from engine.phrases import counted, listed, number, quoted
 from engine.strategies import Strategy
 
 TERMS = {
@@ -51,7 +51,7 @@ def r2_text(value: float) -> str:
 
 def headline(analysis: Analysis) -> str:
     advice = analysis.recommendation
-    which = named_few(advice.sources, 3)
+    which = listed(advice.sources, 3)
     if len(advice.sources) == len(analysis.sources) > 2:
         which = f"all {len(advice.sources)} sources"
     alone = "Don't pool: use your own data alone" if analysis.sources else "Use your own data"

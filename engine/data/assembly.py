@@ -9,13 +9,14 @@ from engine.data.columns import Column
 from engine.data.features import Coder, Feature, feature_column
 from engine.data.grouping import Group, Part, check_target, usable_sources
 from engine.data.joining import Frame
-from engine.data.names import counted, id_key, listed, quoted
+from engine.data.names import id_key
 from engine.data.problems import Setting
 from engine.data.request import ImportRequest
 from engine.data.roles import require_column
 from engine.data.studies import Studies, Study
 from engine.data.table import blocks
 from engine.errors import InputError
+from engine.phrases import counted, listed, quoted
 from engine.progress import Progress
 
 _LARGEST_VALUE = 1e100

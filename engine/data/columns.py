@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data import genotypes, hints
-from engine.data.names import column_key, quoted
+from engine.data.names import column_key
 from engine.data.spelling import CODE, Form, Word
 from engine.data.table import Table, blocks, word_places
+from engine.phrases import quoted
 from engine.progress import Progress
 
 MOST_CATEGORIES = 30

@@ -9,10 +9,10 @@ import numpy as np
 
 from engine.data.first_rows import is_comment
 from engine.data.layout import Layout
-from engine.data.names import quoted
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.spelling import could_be_thousands, fitting_marks
 from engine.data.text_files import Row
+from engine.phrases import quoted
 
 _ENOUGH_VOTES = 500
 

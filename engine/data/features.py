@@ -10,13 +10,14 @@ from engine.arrays import Floats, Ints
 from engine.data import genotypes
 from engine.data.columns import MOST_CATEGORIES, Column, Kind, find_column
 from engine.data.joining import Frame
-from engine.data.names import counted, is_numeric_name, listed, natural_order, quoted, study_key
+from engine.data.names import is_numeric_name, natural_order, study_key
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import ImportRequest
 from engine.data.roles import require_column
 from engine.data.spelling import Form, Word, spell_number
 from engine.data.table import Table, word_places
 from engine.errors import InputError
+from engine.phrases import counted, listed, quoted
 
 _UNREADABLE = np.inf
 

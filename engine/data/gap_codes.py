@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.names import counted
 from engine.data.table import Table, blocks
+from engine.phrases import counted
 
 _CODES = (-99999.0, -9999.0, -999.0)
 

@@ -10,9 +10,10 @@ from fastnumbers import try_array
 from engine.arrays import Flags, Floats
 from engine.data.first_rows import is_comment
 from engine.data.layout import Layout
-from engine.data.names import counted, tidy
+from engine.data.names import tidy
 from engine.data.table import Vocabulary
 from engine.errors import InputError
+from engine.phrases import counted
 
 # JSON has no number for a gap, so the lowest one stands in.
 _GAP = -sys.float_info.max

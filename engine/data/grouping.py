@@ -10,11 +10,12 @@ from engine.arrays import Floats, Ints
 from engine.data import hints
 from engine.data.columns import Column, Kind
 from engine.data.joining import Frame
-from engine.data.names import counted, listed, quoted, study_key
+from engine.data.names import study_key
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import ImportRequest
 from engine.data.roles import file_study_names, require_column
 from engine.errors import InputError
+from engine.phrases import counted, listed, quoted
 
 LEAST_TARGET_SIZE = 5
 LEAST_SOURCE_SIZE = 3

@@ -8,7 +8,7 @@ from engine.data.columns import Profile, find_column
 from engine.data.features import choose_features
 from engine.data.grouping import Group, check_target, choose_target, group_rows, usable_sources
 from engine.data.joining import Frame, join
-from engine.data.names import quoted, study_key
+from engine.data.names import study_key
 from engine.data.problems import Setting
 from engine.data.request import ImportRequest, Input
 from engine.data.shelf import Shelf, read_inputs, with_evident_sheets
@@ -17,6 +17,7 @@ from engine.data.wavelengths import aligned
 from engine.errors import InputError
 from engine.files import PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.files.summary import Summary, read_summary
+from engine.phrases import quoted
 from engine.progress import SILENT, Progress
 
 

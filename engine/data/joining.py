@@ -8,10 +8,11 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data import hints
 from engine.data.columns import Column, Kind, Profile, find_column
-from engine.data.names import counted, id_key, listed, quoted, study_key
+from engine.data.names import id_key, study_key
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import NO_COLUMN, ImportRequest
 from engine.data.table import Table
+from engine.phrases import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)

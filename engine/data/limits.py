@@ -3,8 +3,8 @@
 import numpy as np
 import psutil
 
-from engine.data.names import counted
 from engine.errors import InputError
+from engine.phrases import counted
 
 MOST_CELLS = 300_000_000
 MOST_LINES = 2_000_000

@@ -9,7 +9,7 @@ from engine.data.assembly import ImportedStudies
 from engine.data.columns import Column, Profile, find_column, profile
 from engine.data.features import Coder, Feature
 from engine.data.importing import Import, complete
-from engine.data.names import column_key, counted, listed, quoted
+from engine.data.names import column_key
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.reading import read_table
 from engine.data.request import ImportRequest, Input
@@ -19,6 +19,7 @@ from engine.data.studies import NewSamples, Studies
 from engine.data.table import Table, blocks
 from engine.data.wavelengths import aligned
 from engine.errors import InputError
+from engine.phrases import counted, listed, quoted
 from engine.progress import SILENT, Progress
 
 

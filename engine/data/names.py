@@ -1,8 +1,7 @@
-"""When two spellings are one name, and how messages quote names."""
+"""When two spellings are one name."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
 
 _WHOLE = re.compile(r"0*(\d+)(?:[.,]0+)?")
@@ -43,18 +42,3 @@ def is_numeric_name(key: str) -> bool:
 def natural_order(key: str) -> tuple[bool, float, str]:
     """Sorts wavelengths by value, ahead of other names."""
     return (False, float(key.replace(",", ".")), key) if is_numeric_name(key) else (True, 0.0, key)
-
-
-def quoted(name: str) -> str:
-    return f'"{name}"' if len(name) <= 60 else f'"{name[:57]}…"'
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    shown = [quoted(name) for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most:,} more")
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from engine.data.assembly import id_column
 from engine.data.columns import Column, Kind, find_column
 from engine.data.importing import Import, run_import
-from engine.data.names import counted
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.reading import first_lines
 from engine.data.request import ImportRequest, Input
@@ -15,6 +14,7 @@ from engine.data.studies import Studies
 from engine.data.table import Table
 from engine.data.workbooks import NeedsSheet
 from engine.errors import InputError
+from engine.phrases import counted
 from engine.progress import Progress
 
 OUTCOME, STUDY, SAMPLE_ID, FEATURE, LEFT_OUT = "outcome", "study", "sample id", "feature", "left out"

@@ -10,10 +10,11 @@ import numpy as np
 from engine.data import hints
 from engine.data.columns import Column, Kind
 from engine.data.joining import Frame, may_identify
-from engine.data.names import column_key, id_key, is_numeric_name, listed, quoted, study_key, tidy
+from engine.data.names import column_key, id_key, is_numeric_name, study_key, tidy
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import NO_COLUMN, ImportRequest
 from engine.errors import InputError
+from engine.phrases import listed, quoted
 
 _NOT_STUDY_LABELS = {"yes", "no", "true", "false", "y", "n", "m", "f", "male", "female"}
 

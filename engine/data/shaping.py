@@ -8,10 +8,11 @@ import numpy as np
 from engine.arrays import Flags
 from engine.data import hints
 from engine.data.genotypes import read_call
-from engine.data.names import column_key, id_key, listed
+from engine.data.names import column_key, id_key
 from engine.data.spelling import Word, is_unit, read_word
 from engine.data.table import Table, blocks, word_cells, word_places
 from engine.errors import InputError
+from engine.phrases import listed
 
 _WINDOW = 200
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from engine.arrays import Flags
-from engine.data.names import counted, listed
 from engine.data.table import Table, blocks, word_places
+from engine.phrases import counted, listed
 
 _SURE = re.compile(r"(?:sub-?|\w+ )?totals?:?|(?:sum|summe|gesamt|mean|average|avg):?", re.IGNORECASE)
 # These could as well name a sample or a site, so they count only beside a sure one.

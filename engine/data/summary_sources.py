@@ -9,11 +9,12 @@ from engine.arrays import Floats
 from engine.data.assembly import ImportedStudies
 from engine.data.columns import Kind
 from engine.data.features import Feature
-from engine.data.names import column_key, counted, listed, quoted, study_key, tidy
+from engine.data.names import column_key, study_key, tidy
 from engine.data.studies import Study
 from engine.data.wavelengths import rounded_alike
 from engine.errors import InputError
 from engine.files.summary import Summary
+from engine.phrases import counted, listed, quoted
 from engine.progress import Progress
 
 _LEAST_SHARED = 0.2

@@ -14,10 +14,10 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data import limits
-from engine.data.names import quoted
 from engine.data.request import Input
 from engine.data.spelling import Form, Word, read_word, spell_number
 from engine.errors import InputError
+from engine.phrases import quoted
 
 _FIRST_WORD = 0x7FFC_0000_0000_0000
 _BLOCK_CELLS = 500_000

@@ -18,11 +18,12 @@ from python_calamine import (
 )
 
 from engine.data import limits
-from engine.data.names import listed, quoted, study_key
+from engine.data.names import study_key
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import Input
 from engine.data.spelling import looks_numeric
 from engine.errors import InputError
+from engine.phrases import listed, quoted
 from engine.progress import Progress
 
 Cell = str | float

@@ -2,9 +2,9 @@
 
 from engine.advice import wording
 from engine.advice.analysis import Analysis
-from engine.advice.phrases import counted, named_few, quoted
 from engine.advice.plan import Plan
 from engine.files.findings import Findings
+from engine.phrases import counted, listed, quoted
 from engine.strategies import Strategy
 
 _MODELS = {
@@ -36,7 +36,7 @@ def paragraph(findings: Findings, plan: Plan) -> str:
             "between studies, an ensemble of per-study ridge regressions (Ramchandran and Mukherjee) and the Lasso"
         )
         ratios = "The signal-to-noise and shift-to-signal ratios, as defined by Song, Bhattacharya and Sur, were"
-    borrowed = f", borrowing from {named_few(advice.sources, 8)}" if advice.sources else ""
+    borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
     return (
         f"We used Poolwise {findings.version} to predict {quoted(analysis.outcome_name)} from "
         f"{counted(analysis.features_used, 'feature')}, with {studies}. Features were centred within each study and "

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice.checks.preparation import prepare
-from engine.advice.phrases import counted, named_few, quoted
 from engine.arrays import Flags, Floats
 from engine.data.assembly import ImportedStudies
 from engine.data.studies import Studies, Study
 from engine.files.summary import Summary
+from engine.phrases import counted, listed, quoted
 from engine.progress import SILENT, Progress
 
 _NO_ROW_CHECKS = (
@@ -59,9 +59,7 @@ class Draft:
     def _telltale_caution(self) -> list[str]:
         if not self.telltales:
             return []
-        cause = (
-            f"In {counted(len(self.telltales), 'feature')} ({named_few(self.telltales, 3)}) one sample alone differs"
-        )
+        cause = f"In {counted(len(self.telltales), 'feature')} ({listed(self.telltales, 3)}) one sample alone differs"
         if self.exact:
             return [f"{cause}. That sample's whole row, with its outcome, can be worked out from this summary."]
         return [

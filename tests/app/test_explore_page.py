@@ -154,7 +154,7 @@ def test_sources_are_edited_in_a_table_and_keep_their_proportions(qtbot, page):
     table.add_button.click()
     edit_cell(table, 1, 0, "50")
     edit_cell(table, 1, 2, "<b>")
-    assert section_with(page, "Source studies").error.text() == "“<b>” is not a number."
+    assert section_with(page, "Source studies").error.text() == '"<b>" is not a number.'
     assert table.table.item(1, 2).text() == "1"
     enter(qtbot, control(page, "Source size"), "0")
     enter(qtbot, control(page, "Source size"), "500")

@@ -123,7 +123,7 @@ def gain_figure(analysis: Analysis) -> Figure | None:
         "pooling-gain",
         "What pooling can gain",
         Axis(_SNR, log=True),
-        Axis(_SSR),
+        Axis(_SSR, log=bool(found.ssr[0] > 0)),
         (HeatMap("Gain", found.snr, found.ssr, 100 * found.gain, scale), *_estimates(analysis, found.snr, found.ssr)),
         "In theory, for shift-corrected pooling with features like yours, and all source rows as one study. "
         "A source beyond the map stands on its edge.",

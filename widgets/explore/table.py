@@ -7,6 +7,7 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableWidget, QTableWidgetItem, QWidget
 
 from engine.errors import InputError
+from engine.phrases import quoted
 from widgets.explore.controls import number_text, with_tip
 from widgets.text import plain_tip
 
@@ -29,7 +30,7 @@ def read_number(entry: str | float) -> float:
         value, understood = locale.toDouble(entry.strip())
         if understood:
             return int(value) if value.is_integer() else value
-    raise InputError(f"“{entry}” is not a number.")
+    raise InputError(f"{quoted(entry)} is not a number.")
 
 
 class NumberTable(QWidget):

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView, QVBoxLayout, QWidget
 
-from engine.advice.phrases import counted, number
 from engine.files.model_tables import Predictions
+from engine.phrases import counted, number
 from widgets.text import plain_label, plain_tip
 
 _Index = QModelIndex | QPersistentModelIndex

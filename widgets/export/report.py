@@ -6,12 +6,12 @@ from datetime import date
 from typing import Literal
 
 from engine.advice import wording
-from engine.advice.phrases import named_few, quoted
 from engine.advice.plan import Plan
 from engine.advice.wording import Table
 from engine.data.request import ImportRequest
 from engine.files import methods
 from engine.files.findings import Findings
+from engine.phrases import listed, quoted
 from widgets.advice.cards import NOTHING_FOUND
 from widgets.advice.figures import figures
 from widgets.plots.figure import Figure
@@ -110,7 +110,7 @@ def _record(findings: Findings, request: ImportRequest) -> Iterator[Block]:
         ("Study column", request.study),
         ("Target", request.target),
         ("Sample id", request.id),
-        ("Columns left out by choice", request.ignore and named_few(request.ignore, 20)),
+        ("Columns left out by choice", request.ignore and listed(request.ignore, 20)),
     )
     yield Paragraph(" ".join(f"{role}: {name}." for role, name in choices if name))
     names = (f"{each.name} ({each.options.sheet})" if each.options.sheet else each.name for each in request.inputs)

@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.data import edits
-from engine.data.names import counted, quoted
 from engine.data.overview import FileView, Overview
 from engine.data.problems import NeedsChoice, Setting, window_wording
 from engine.data.request import ImportRequest
+from engine.phrases import counted, quoted
 from widgets.importing.buttons import button
 from widgets.importing.choice_box import ChoiceBox
 from widgets.importing.file_list import FileList, ask_for_files
@@ -16,6 +16,7 @@ from widgets.importing.preview import Preview
 from widgets.importing.reading_form import EVERY_WORKSHEET, ReadingForm
 from widgets.importing.role_form import RoleForm
 from widgets.job_bar import JobBar
+from widgets.scrolling import scrolling
 from widgets.text import plain_label
 from widgets.theme import primary_button
 
@@ -71,10 +72,10 @@ class ImportDialog(QDialog):
         label_width = max(box.label.sizeHint().width() for box in boxes)
         for box in boxes:
             box.label.setMinimumWidth(label_width)
-        settings = _scrolling(self._settings)
+        settings = scrolling(self._settings)
         settings.setFixedWidth(max(320, self._settings.minimumSizeHint().width() + 24))
 
-        self._notes = _scrolling(self.details)
+        self._notes = scrolling(self.details)
         self._notes.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         right = QVBoxLayout()
@@ -245,13 +246,3 @@ def _row(*widgets: QWidget | None) -> QHBoxLayout:
         else:
             row.addStretch(1)
     return row
-
-
-def _scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea()
-    area.setWidget(content)
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return area

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.theory.wording import number
 from widgets.plots.figure import Figure, HeatMap, Line, Points
 from widgets.plots.frame import Span, positions
 
@@ -9,14 +10,8 @@ _NEAR = 0.04
 """How close the pointer must be to a point, as a share of the plot."""
 
 
-def _number(value: float) -> str:
-    if not np.isfinite(value):
-        return "infinite" if value > 0 else "undefined"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-
-
 def _coordinate(span: Span, value: float) -> str:
-    return span.axis.categories[round(value)] if span.axis.categories else f"{span.axis.label}: {_number(value)}"
+    return span.axis.categories[round(value)] if span.axis.categories else f"{span.axis.label}: {number(value)}"
 
 
 def readout(figure: Figure, x: Span, y: Span, across: float, up: float) -> list[str]:
@@ -25,7 +20,7 @@ def readout(figure: Figure, x: Span, y: Span, across: float, up: float) -> list[
         if isinstance(mark, HeatMap):
             column = np.abs(positions(x.axis, mark.x) - across).argmin()
             row = np.abs(positions(y.axis, mark.y) - up).argmin()
-            value = f"{mark.scale.label}: {_number(mark.values[row, column])}"
+            value = f"{mark.scale.label}: {number(mark.values[row, column])}"
             return [_coordinate(x, mark.x[column]), _coordinate(y, mark.y[row]), value]
     return _near_point(figure, x, y, across, up) or _curves(figure, x, across)
 
@@ -40,7 +35,7 @@ def _near_point(figure: Figure, x: Span, y: Span, across: float, up: float) -> l
             if distances[i] < nearest:
                 nearest, lines = distances[i], [mark.name]
                 for span, values, interval in ((x, mark.x, mark.x_interval), (y, mark.y, mark.y_interval)):
-                    limits = f" ({_number(interval[0][i])} to {_number(interval[1][i])})" if interval else ""
+                    limits = f" ({number(interval[0][i])} to {number(interval[1][i])})" if interval else ""
                     lines.append(_coordinate(span, values[i]) + limits)
     return list(dict.fromkeys(filter(None, lines)))
 
@@ -50,5 +45,5 @@ def _curves(figure: Figure, x: Span, across: float) -> list[str]:
     for mark in figure.marks:
         if isinstance(mark, Line) and mark.name and len(mark.x) > 2:
             i = np.nan_to_num(np.abs(x.place(mark.x) - across), nan=np.inf).argmin()
-            lines = [*(lines or [_coordinate(x, mark.x[i])]), f"{mark.name}: {_number(mark.y[i])}"]
+            lines = [*(lines or [_coordinate(x, mark.x[i])]), f"{mark.name}: {number(mark.y[i])}"]
     return lines

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice.checks.units import feature_factors, outcome_factor
-from engine.advice.phrases import counted, named_few
 from engine.arrays import Flags, Floats, Ints
 from engine.data.studies import Study
 from engine.errors import InputError
+from engine.phrases import counted, listed, quoted
 from engine.progress import Progress
 
 _COPY = 0.99995
@@ -54,7 +54,7 @@ def standardise(studies: Sequence[Study], names: Sequence[str], notes: list[str]
     usable = _usable(squares > 0, _copies_of_outcome(studies, moments, names, notes), names, notes)
     if not (usable & (moments[0].squares > 0)).any():
         raise InputError(
-            f"No usable feature varies in “{target.name}”: each is constant there or a copy of the outcome."
+            f"No usable feature varies in {quoted(target.name)}: each is constant there or a copy of the outcome."
         )
     freedom = sum(study.size - 1 for study in studies)
     multipliers = np.sqrt(np.divide(freedom, squares, out=np.zeros(len(names)), where=usable))
@@ -108,7 +108,7 @@ def _copies_of_outcome(
             closest = np.maximum(closest, np.maximum(match, _same_ranks(study, match)))
     copies = closest > _COPY
     if (suspects := np.flatnonzero((closest > _SUSPICIOUS) & ~copies)).size:
-        which = named_few([names[j] for j in suspects.tolist()])
+        which = listed([names[j] for j in suspects.tolist()])
         notes.append(
             f"These features follow the outcome almost exactly: {which}. If one "
             "was computed from the outcome, ignore that column, or the errors here are far too small."
@@ -129,6 +129,6 @@ def _same_ranks(study: Study, correlations: Floats) -> Floats:
 def _usable(varying: Flags, copies: Flags, names: Sequence[str], notes: list[str]) -> Flags:
     for flags, what in ((~varying, "constant within every study"), (copies, "a copy of the outcome")):
         if flags.any():
-            which = named_few([names[j] for j in np.flatnonzero(flags).tolist()])
+            which = listed([names[j] for j in np.flatnonzero(flags).tolist()])
             notes.append(f"Left out {counted(int(flags.sum()), 'feature')} for being {what}: {which}.")
     return varying & ~copies

@@ -8,6 +8,7 @@ import psutil
 from engine.arrays import Ints
 from engine.data.studies import Studies
 from engine.errors import InputError
+from engine.phrases import quoted
 
 MOST_SOURCES = 50
 MOST_DIMENSIONS = 10_000
@@ -34,7 +35,7 @@ def check_size(studies: Studies) -> None:
             "Close other programs, or keep fewer features or samples."
         )
     if tiny := [study.name for study in studies.all if 0 < np.ptp(study.outcome) < 1e-100]:
-        raise InputError(f"The outcome values of “{tiny[0]}” are too small to compute with. Give them in other units.")
+        raise InputError(f"The outcome of {quoted(tiny[0])} is too small to compute with. Give it in other units.")
 
 
 def check_sample_rows(labels: Sequence[Ints]) -> None:

@@ -11,10 +11,10 @@ from engine.advice.checks.rows import average_replicates, feature_keys, first_co
 from engine.advice.checks.samples import label_across, label_within
 from engine.advice.models.design import Design, compress, damp_dominant_axes
 from engine.advice.models.problem import Problem, pose
-from engine.advice.phrases import counted, number, quoted
 from engine.arrays import Ints
 from engine.data.studies import Studies, Study
 from engine.errors import InputError
+from engine.phrases import counted, number, quoted
 from engine.progress import Progress
 
 LEAST_SAMPLES = 5

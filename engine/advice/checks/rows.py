@@ -6,9 +6,9 @@ from hashlib import sha1
 
 import numpy as np
 
-from engine.advice.phrases import counted, listed, number, quoted
 from engine.arrays import Flags, Floats, Ints
 from engine.data.studies import Study
+from engine.phrases import counted, joined, number, quoted
 
 _FAR, _FAR_IN_LOGS = 6.0, 4.0
 """Robust standard deviations from the median."""
@@ -65,7 +65,7 @@ def first_copies(studies: Sequence[Study], keys: Sequence[Ints], notes: list[str
                 origins.add(owners[row])
             owners.setdefault(row, k)
         if origins:
-            where = listed(["the same study" if j == k else quoted(studies[j].name) for j in sorted(origins)])
+            where = joined(["the same study" if j == k else quoted(studies[j].name) for j in sorted(origins)])
             notes.append(
                 f"In {quoted(study.name)}, {counted(int((~kept).sum()), 'row')} duplicated a row of {where} exactly. "
                 "Each is counted once, since copies make a model look better than it is."
@@ -87,7 +87,7 @@ def plausible_outcomes(study: Study, notes: list[str]) -> Flags:
         outlying &= (outcome < rest.min()) | (_distances(logs) > _FAR_IN_LOGS)
     if outlying.any():
         names = [f" ({study.ids[i]})" if study.ids and study.ids[i] else "" for i in np.flatnonzero(outlying)]
-        values = listed(sorted(number(v, 6) + name for v, name in zip(outcome[outlying], names, strict=True)))
+        values = joined(sorted(number(v, 6) + name for v, name in zip(outcome[outlying], names, strict=True)))
         rest = outcome[~outlying]
         notes.append(
             f"In {quoted(study.name)}, {counted(len(names), 'outlying outcome')} set aside: {values}. All others lie "

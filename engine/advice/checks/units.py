@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.advice.phrases import named_few, number, quoted
 from engine.arrays import Floats
 from engine.data.studies import Study
+from engine.phrases import listed, number, quoted
 
 _OTHER_UNITS = 6.0
 """Spreads that differ by less are taken as a real difference between studies."""
@@ -54,7 +54,7 @@ def feature_factors(
         odd = suspects[_far_apart(np.divide(own, other * overall, out=np.ones(len(own)), where=own * other > 0))]
         factors[odd] = _round_factors(ratios[odd])
         if len(odd):
-            which = named_few([names[j] for j in odd])
+            which = listed([names[j] for j in odd])
             notes.append(f"In {quoted(source.name)}, these seem to be in other units and were rescaled: {which}.")
     return factors
 

@@ -89,7 +89,7 @@ def test_a_value_that_one_sample_alone_has_does_not_give_its_row_away():
     usual, exact = draft_of(table), draft_of(table, exact=True)
     assert outcome_by_arithmetic(exact) == pytest.approx(table[OUTCOME][30])
     assert outcome_by_arithmetic(usual) == pytest.approx(table[OUTCOME][24:].mean())
-    assert all("“rare”" in draft.cautions[-1] for draft in (usual, exact))
+    assert all('"rare"' in draft.cautions[-1] for draft in (usual, exact))
 
 
 def test_the_cautions_say_whether_features_outnumber_samples():

@@ -14,17 +14,17 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def quoted(name: str) -> str:
-    return f"“{name}”"
+    return f'"{name}"' if len(name) <= 60 else f'"{name[:57]}…"'
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def listed(items: Sequence[str]) -> str:
+def joined(items: Sequence[str]) -> str:
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
 
 
-def named_few(names: Sequence[str], most: int = 5) -> str:
-    shown = [quoted(name) for name in sorted(names)[:most]]
-    return listed(shown + [f"{len(names) - most:,} more"] * (len(names) > most))
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """The first few names in quotes, and how many more there are."""
+    return joined([*map(quoted, names[:most])] + [f"{len(names) - most:,} more"] * (len(names) > most))
