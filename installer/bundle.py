@@ -31,7 +31,7 @@ class Bundle:
         return self.output / "icons"
 
 
-def locked_python() -> Path:
+def _locked_python() -> Path:
     """A Python for this machine with the locked packages and no others. A developer's .venv is left alone."""
     require_programs("uv")
     folder = BUILD / "environment"
@@ -50,7 +50,7 @@ def freeze(bundle: Bundle, python: Callable[[Command], object]) -> None:
 
 
 def freeze_natively(bundle: Bundle) -> None:
-    python = locked_python()
+    python = _locked_python()
     freeze(bundle, lambda arguments: run([python, *arguments], cwd=ROOT))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from installer.acceptance.expectations import expect, expect_equal, expect_listing, listing
 from installer.acceptance.screen import SOCKETS, virtual_screen
-from installer.acceptance.usage import PROJECT, Data, Installation, open_window, use_command_line
+from installer.acceptance.usage import PROJECT, Data, Installation, expect_no_error_log, open_window, use_command_line
 from installer.bundle import check_self_test
 from installer.debian_root import cached_root, inside
 from installer.linux import BUNDLE, DEB, INSTALLED_FOLDER, PORTABLE, pack_deb
@@ -52,7 +52,7 @@ def check(data: Data, evidence: Path) -> None:
         installation = Installation(folder, documents, [*as_user, "poolwise"])
         recommendation = use_command_line(installation, data, evidence)
         with open_window([*installation.program, PROJECT], screen, recommendation, evidence / "window.png"):
-            pass
+            expect_no_error_log(documents.parent / ".config")
 
         # Only now, so that a desktop's packages cannot stand in for a missing dependency.
         with step("A desktop knows the menu entry, the icon and the file type"):

@@ -11,9 +11,9 @@ from typing import Any
 
 from installer.acceptance.expectations import differences, expect, expect_equal, says
 from installer.acceptance.screen import Screen, read_picture
-from installer.bundle import check_self_test, locked_python
-from installer.project import NOTICES_FILE, ROOT, RUNTIME_FOLDER, VERSION
-from installer.shell import Command, require_programs, run, step
+from installer.bundle import check_self_test
+from installer.project import BUILD, NOTICES_FILE, PYTHON_VERSION, ROOT, RUNTIME_FOLDER, VERSION
+from installer.shell import Command, Failure, require_programs, run, step
 
 EXAMPLE = ROOT / "resources/examples/simulated-pooling-helps.csv"
 EXAMPLE_OPTIONS = ("--outcome", "protein", "--study", "study", "--id", "sample", "--target", "Our lab")
@@ -38,14 +38,11 @@ class Installation:
 
 def use_command_line(installation: Installation, data: Data, evidence: Path) -> str:
     """Saves PROJECT among the documents, and returns its recommendation. Exports are copied to `evidence`."""
-    require_programs("pdftotext", "pdftoppm", "rsvg-convert")
-    python = locked_python()
+    require_programs("uv", "pdftotext", "pdftoppm", "rsvg-convert")
 
     def as_from_source(*words: str) -> Any:
         answer = json.loads(installation.run(*words, "--json"))
-        reference = run(
-            [python, "-m", "app", *words, "--json"], cwd=installation.documents, env={"PYTHONPATH": str(ROOT)}
-        )
+        reference = _run_from_source([*words, "--json"], installation.documents)
         faults = list(differences(answer, json.loads(reference)))
         expect(not faults, "The installed program disagrees with the source on Linux:\n" + "\n".join(faults))
         return answer
@@ -78,8 +75,7 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
 @contextmanager
 def open_window(command: Command, screen: Screen, recommendation: str, screenshot: Path) -> Iterator[None]:
     """Waits until the window shows the recommendation, and afterwards quits it from the keyboard."""
-    log = screenshot.with_suffix(".log")
-    with log.open("wb") as output:
+    with screenshot.with_suffix(".log").open("wb") as output:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
         with step("The window opens the project and shows its recommendation"):
@@ -89,9 +85,19 @@ def open_window(command: Command, screen: Screen, recommendation: str, screensho
         with step("The window quits cleanly"):
             screen.press(window, "ctrl+q")
             expect_equal(process.wait(timeout=120), 0, "The exit status")
-            expect(b"Traceback" not in log.read_bytes(), f"The window met an error. See {log}.")
     finally:
         process.kill()
+
+
+def expect_no_error_log(settings: Path) -> None:
+    """The window survives an unexpected exception, so only its log tells of one."""
+    if (log := settings / "Poolwise/errors.log").exists():
+        raise Failure(f"The window met an error:\n{log.read_text(encoding='utf-8')}")
+
+
+def _run_from_source(words: Sequence[str], folder: Path) -> str:
+    uv: Command = ["uv", "run", "--project", ROOT, "--locked", "--no-dev", "--python", PYTHON_VERSION]
+    return run([*uv, "poolwise", *words], cwd=folder, env={"UV_PROJECT_ENVIRONMENT": str(BUILD / "reference")})
 
 
 def _check_contents(folder: Path) -> None:
@@ -107,7 +113,8 @@ def _check_contents(folder: Path) -> None:
 def _check_figures(folder: Path) -> None:
     """With renderers other than Qt's, which forgives its own mistakes."""
     figures = sorted(folder.iterdir())
-    expect(figures, "No figure was exported.")
+    missing = {".csv", ".pdf", ".png", ".svg"} - {figure.suffix for figure in figures}
+    expect(not missing, f"No figure was exported as {missing}.")
     for figure in figures:
         picture = figure.with_name(f"{figure.name}.png")
         if figure.suffix == ".svg":

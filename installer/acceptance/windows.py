@@ -9,7 +9,7 @@ from pathlib import Path
 
 from installer.acceptance.expectations import eventually, expect, expect_equal, expect_listing, listing
 from installer.acceptance.screen import SOCKETS, Screen, virtual_screen
-from installer.acceptance.usage import PROJECT, Data, Installation, open_window, use_command_line
+from installer.acceptance.usage import PROJECT, Data, Installation, expect_no_error_log, open_window, use_command_line
 from installer.bundle import check_self_test
 from installer.project import DIST, RUNTIME_FOLDER, VERSION
 from installer.shell import step
@@ -67,13 +67,13 @@ def check(data: Data, evidence: Path) -> None:
         recommendation = use_command_line(installation, data, evidence)
         _share_file_types(wine)
         double_click = wine.command("start", "/wait", wine.windows_path(documents / PROJECT))
-        with (
-            open_window(double_click, screen, recommendation, evidence / "window.png"),
-            step("Setup and the uninstaller refuse to touch a running Poolwise"),
-        ):
-            wine.run(SETUP, "/S", status=_EXIT_RUNNING)
-            wine.run(folder / _UNINSTALLER, "/S", *_unquoted(f"_?={wine.windows_path(folder)}"), status=_EXIT_RUNNING)
-            expect_listing(folder, {*shipped, _UNINSTALLER, *_OWN_FILES})
+        with open_window(double_click, screen, recommendation, evidence / "window.png"):
+            expect_no_error_log(profile / "AppData/Roaming")
+            with step("Setup and the uninstaller refuse to touch a running Poolwise"):
+                wine.run(SETUP, "/S", status=_EXIT_RUNNING)
+                in_place = _unquoted(f"_?={wine.windows_path(folder)}")
+                wine.run(folder / _UNINSTALLER, "/S", *in_place, status=_EXIT_RUNNING)
+                expect_listing(folder, {*shipped, _UNINSTALLER, *_OWN_FILES})
 
         with step("The uninstaller removes what was installed, and nothing else"):
             work = listing(documents)
