@@ -92,7 +92,12 @@ def explanation(analysis: Analysis) -> str:
         ]
     else:
         sentences = [f"Your prediction error (RMSE) should be about {error}, which is R² {r2}."]
-        if advice.sources or advice.strategy is Strategy.SPARSE:
+        if advice.sources:
+            sentences.append(
+                f"Your data alone score {other(Strategy.TARGET_ONLY)}, a difference within chance; what favours "
+                "pooling is only that the studies look alike."
+            )
+        elif advice.strategy is Strategy.SPARSE:
             sentences.append(f"Ridge regression on your data alone gives {other(Strategy.TARGET_ONLY)}.")
         elif Strategy.POOLED in errors:
             sentences.append(f"Pooling everything gives {other(Strategy.POOLED)}.")
@@ -117,7 +122,10 @@ def _size(value: float) -> str:
     return number(value, 2 if value >= 100 else 3)
 
 
-def _sizes(estimate: Estimate, noun: str = "") -> str:
+def _sizes(estimate: Estimate, noun: str = "", smallest: float = 0) -> str:
+    """`smallest` is where the forecast begins."""
+    if estimate.high <= smallest:
+        return f"at most {_size(smallest)}{noun}"
     low, bounded = _size(estimate.low), math.isfinite(estimate.high)
     span = f"{low} to {_size(estimate.high)}" if bounded else f"at least {low}, possibly far more"
     return f"about {_size(estimate.value)}{noun} ({span})"
@@ -135,7 +143,7 @@ def sample_size(analysis: Analysis, plan: Plan) -> str:
             f"The goal of {goal} is {sure} reachable with any practical number of samples. "
             f"The best that these features allow is about {limit}."
         )
-    needed = _sizes(plan.needed, " samples of your own")
+    needed = _sizes(plan.needed, " samples of your own", smallest := analysis.forecast.sizes[0])
     if plan.needed.value <= have:
         sure = "already have" if plan.needed.high <= have else "may already have"
         sentences = [f"You {sure} enough for {goal}: it takes {needed}, and you have {have:,}."]
@@ -145,7 +153,9 @@ def sample_size(analysis: Analysis, plan: Plan) -> str:
         sentences.append(f"There is a {1 - plan.chance:.0%} chance that no practical number is enough.")
     if pooled:
         without = plan.needed_without_sources
-        cost = f"you would need {_sizes(without)}" if math.isfinite(without.value) else "it is out of reach"
+        cost = (
+            f"you would need {_sizes(without, '', smallest)}" if math.isfinite(without.value) else "it is out of reach"
+        )
         sentences.append(f"Without the sources {cost}.")
     return " ".join(sentences)
 
@@ -155,6 +165,8 @@ def worth(analysis: Analysis) -> str:
     if not count:
         return ""
     subject = "the source is" if count == 1 else "the sources are"
+    if not analysis.worth.value:
+        return f"Today {subject} probably worth little: at most {_size(analysis.worth.high)} more samples of your own."
     return f"Today {subject} worth {_sizes(analysis.worth, ' more samples of your own')}."
 
 
