@@ -39,7 +39,8 @@ def package_metadata(folder: Path) -> tuple[str, str]:
 
 def windows_version(program: str) -> object:
     """The Details tab of the program's Properties."""
-    from PyInstaller.utils.win32 import versioninfo as info  # It imports on Windows alone.
+    # It imports on Windows alone.
+    from PyInstaller.utils.win32 import versioninfo as info  # type: ignore[import-untyped]
 
     details = {
         "CompanyName": PUBLISHER,

@@ -24,8 +24,11 @@ _GNU_LICENCES = {
 def write(file: Path, shipped: Iterable[Path]) -> None:
     """`shipped` are the files that PyInstaller copies. A package among them that has no licence fails the build."""
     sections = {f"Python {platform.python_version()}": _python_licence()}
-    for package in _packages_owning(set(shipped)):
-        if package.name.lower().replace("-", "_") not in _QT_PACKAGES:
+    packages = {package.name.lower().replace("-", "_"): package for package in _packages_owning(set(shipped))}
+    if not packages.keys() >= _QT_PACKAGES:
+        raise Failure("The bundle's files could not be traced to their packages.")
+    for name, package in packages.items():
+        if name not in _QT_PACKAGES:
             if not (texts := _licences(package)):
                 raise Failure(f"{package.name} is in the bundle, but has no licence file.")
             sections[f"{package.name} {package.version}"] = "\n\n".join(texts)
