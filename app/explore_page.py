@@ -40,15 +40,17 @@ class ExplorePage(QWidget):
         self.job_bar = JobBar()
         self.simulate_button = with_tip(QPushButton("Simulate"), "Starts the stopped simulation again.")
         self.simulate_button.hide()
-        self.plots.footer.addWidget(self.job_bar, 1)
-        self.plots.footer.addWidget(self.simulate_button)
 
         results = QVBoxLayout()
         results.addWidget(self.sentence)
         results.addWidget(self.plots, 1)
         results.addWidget(self.refusal)
         layout = QHBoxLayout(self)
-        layout.addWidget(self.panel)
+        controls = QVBoxLayout()
+        for widget in (self.panel, self.job_bar, self.simulate_button):
+            controls.addWidget(widget)
+        self.job_bar.setMaximumWidth(self.panel.maximumWidth())
+        layout.addLayout(controls)
         layout.addLayout(results, 1)
 
         self.panel.edited.connect(self._edit)

@@ -5,8 +5,8 @@ from math import nan
 import numpy as np
 
 from engine.advice import debiased_lasso
-from engine.advice.analysis import Analysis, Estimate, Model, Recommendation, SourceAdvice, StudySize
-from engine.advice.checks.preparation import LEAST_TO_JUDGE, Prepared, prepare
+from engine.advice.analysis import LEAST_TO_JUDGE, Analysis, Estimate, Model, Recommendation, SourceAdvice, StudySize
+from engine.advice.checks.preparation import Prepared, prepare
 from engine.advice.contest import Contest, hold_contest
 from engine.advice.forecast import Forecaster, gain_map
 from engine.advice.models.draws import SEED
@@ -44,14 +44,14 @@ def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: P
     progress.report(0.85, "Forecasting other sample sizes")
     spectrum, row_length = estimate_spectrum(problem, count)
     alone = chosen.rival or scores[Strategy.TARGET_ONLY]
-    forecaster = Forecaster(spectrum, row_length, borrowing.draws, target.size, alone)
+    forecaster = Forecaster(spectrum, row_length, borrowing.draws, target.size, prepared.target_samples, alone)
     forecast = forecaster.forecast(verdict.score, bool(chosen.sources), problem.overlap(chosen.sources), scale)
 
     rows = {study.name: study.size for study in studies.all}
     advice, ceilings = {}, []
     for k, (source, fit) in enumerate(zip(sources, borrowing.sources, strict=True)):
         noise_ratio = float(np.median(fit.draws.lender_noise / fit.draws.noise))
-        ceilings.append(source.size / min(max(noise_ratio, 0.1), 1))
+        ceilings.append(0 if verdict.strategy is Strategy.MEAN_ONLY else source.size / min(max(noise_ratio, 0.1), 1))
         own = verdict.score if chosen.sources == (k,) else Score.of(fit.residuals, problem.present)
         worth = forecaster.worth(
             forecast, own, scores[Strategy.TARGET_ONLY] if own is not verdict.score else alone, ceilings[k]

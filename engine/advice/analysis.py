@@ -8,6 +8,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.strategies import Strategy
 
+LEAST_TO_JUDGE = 12
+"""With fewer target samples the evidence is never more than weak."""
+
 
 @dataclass(frozen=True)
 class Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.advice.models.borrowing import Borrowing, borrow
 from engine.advice.models.ensemble import fit_ensemble
 from engine.advice.models.problem import Problem
-from engine.advice.models.ridge import fit_ridge, interpolator_residuals
+from engine.advice.models.ridge import fit_ridge, fit_ridge_by_errors, interpolator_residuals
 from engine.advice.models.sparse import fit_sparse
 from engine.advice.models.spectral import merge
 from engine.advice.scoring import Score
@@ -35,7 +35,8 @@ def hold_contest(problem: Problem, progress: Progress) -> Contest:
         return Candidate(design.feature_coefficients(coefficients), residuals, score(residuals), sources)
 
     progress.report(0, "Fitting your study alone")
-    alone = fit_ridge(problem.target, slots)
+    ridge = fit_ridge_by_errors if problem.grouped else fit_ridge
+    alone = ridge(problem.target, slots)
     candidates = {
         Strategy.MEAN_ONLY: candidate(0 * alone.coefficients, problem.less_mean_of_others(design.outcomes[0])),
         Strategy.TARGET_ONLY: candidate(alone.coefficients, alone.residuals),
@@ -46,7 +47,7 @@ def hold_contest(problem: Problem, progress: Progress) -> Contest:
     if problem.sources:
         progress.report(0.65, "Pooling all studies")
         stacked = merge([problem.target, *(source.study for source in problem.sources)], design.strengths)
-        pooled = fit_ridge(stacked, slots)
+        pooled = ridge(stacked, slots)
         coefficients, residuals, weights = fit_ensemble(problem, alone)
         candidates |= {
             Strategy.POOLED: candidate(pooled.coefficients, pooled.residuals, tuple(range(len(problem.sources)))),

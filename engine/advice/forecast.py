@@ -18,14 +18,18 @@ _DRAWS = 200
 
 
 class Forecaster:
-    def __init__(self, spectrum: Spectrum, row_length: float, draws: Draws, size: int, alone: Score) -> None:
+    def __init__(
+        self, spectrum: Spectrum, row_length: float, draws: Draws, size: int, samples: int, alone: Score
+    ) -> None:
+        """`size` counts the target's rows, and `samples` the distinct samples that they come from."""
         self._spectrum, self._row_length, self._size, self._alone = spectrum, row_length, size, alone
         self._draws = draws.first(_DRAWS)
         doublings = np.r_[np.arange(-4, 4, 1 / 3), np.arange(4, 10.1, 0.5)]
         self._sizes = np.unique(np.clip(np.round(size * 2**doublings), 4, max(100_000, 20 * size)))
         self._now = int(np.searchsorted(self._sizes, size))
         self._penalties = (self._draws.noise / self._draws.signal / row_length)[:, None]
-        self._without = expected_error(spectrum, self._sizes, self._penalties)
+        self._samples = np.maximum(self._sizes * samples / size, 2)
+        self._without = expected_error(spectrum, self._samples, self._penalties)
         rng = np.random.default_rng(SEED)
         self._level, self._gain = (rng.permutation(even_quantiles(_DRAWS)) for _ in range(2))
 
@@ -37,14 +41,16 @@ class Forecaster:
         """
         draws, theory = self._draws, self._without
         if pooled:
-            lent = np.maximum(draws.lender_size[:, None] - overlap * (self._sizes - self._size), 0)
+            lent = np.maximum(draws.lender_size[:, None] - overlap * (self._samples - self._samples[self._now]), 0)
             lender = lent, draws.lender_penalty[:, None] / self._row_length, draws.correlation[:, None]
             theory = np.minimum.accumulate(
-                expected_error(self._spectrum, self._sizes, self._penalties, *lender), axis=1
+                expected_error(self._spectrum, self._samples, self._penalties, *lender), axis=1
             )
         now = recommended.mse_at(self._level)
         now_alone = now * self._alone.ratio_at(recommended, self._gain) if pooled else now
-        floor = np.minimum(now / theory[:, self._now], now_alone / (1 + 1 / self._size))
+        # Copies make today's fit better than the theory of distinct samples, but cannot lower the noise.
+        floor = np.maximum(now / theory[:, self._now], draws.noise * (overlap > 0))
+        floor = np.minimum(floor, np.minimum(now, now_alone) / (1 + 1 / self._size))
         curve = self._anchored(theory, now, floor)
         alone = self._anchored(self._without, now_alone, floor) if pooled else curve
         return Forecast(self._sizes, curve * scale**2, alone * scale**2, floor * scale**2)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from engine.advice.analysis import InterpolatorAdvice
 from engine.arrays import Floats
+from engine.phrases import counted
 from engine.theory.interpolator import best_target_size, bias_and_variance, pooling_threshold
 
 
@@ -32,9 +33,8 @@ def interpolator_advice(
     if not sizes:
         reasons.append("There is no source to pool.")
     elif features <= rows + 1:
-        reason = (
-            f"The pooling rule needs more features than rows, and there are {features:,} features for {rows:,} rows."
-        )
+        sizes_now = f"{rows:,} rows for {counted(features, 'feature')}"
+        reason = f"The pooling rule needs more features than rows, and there are {sizes_now}."
         if np.isfinite(pooled):
             reason += f" For plain least squares, pooling would {'lower' if pooled < alone else 'raise'} the risk."
         reasons.append(reason)

@@ -21,6 +21,7 @@ _USABLE_SPREAD, _USABLE_GAIN = 0.025, 0.02
 """As shares of the mean's squared error: how far a model must depart from the mean, or else improve on it."""
 _LEAST_BORROWING = 0.002
 """A fit that departs less than this from the target's own has taken nothing from its sources."""
+_LIKELY = 0.8
 _RESAMPLES = 100
 
 
@@ -44,7 +45,7 @@ class Verdict:
 
 
 def evidence(probability: float) -> Evidence:
-    return Evidence.STRONG if probability >= 0.95 else Evidence.MODERATE if probability >= 0.8 else Evidence.WEAK
+    return Evidence.STRONG if probability >= 0.95 else Evidence.MODERATE if probability >= _LIKELY else Evidence.WEAK
 
 
 def decide(candidates: Mapping[Strategy, Candidate]) -> Verdict:
@@ -56,6 +57,7 @@ def decide(candidates: Mapping[Strategy, Candidate]) -> Verdict:
         default = Strategy.MEAN_ONLY
     # An ensemble that gives its sources no weight is the target's own fit under another name.
     rivals = {s: scores[s] for s in _CLEAR_WIN if s in scores and (s is not Strategy.ENSEMBLE or candidates[s].sources)}
+    rivals = {strategy: score for strategy, score in rivals.items() if score.mse < scores[Strategy.MEAN_ONLY].mse}
     chosen = _choose(default, scores[default], rivals)
     score = scores[chosen]
     if chosen is not default:
@@ -65,7 +67,8 @@ def decide(candidates: Mapping[Strategy, Candidate]) -> Verdict:
 
 def _usable(model: Candidate, mean: Candidate) -> bool:
     """A posterior mean expects to gain as much as it departs from the mean, which is far less noisy than its score."""
-    return _departure(model, mean) > _USABLE_SPREAD or model.score.mse < (1 - _USABLE_GAIN) * mean.score.mse
+    promising = _departure(model, mean) > _USABLE_SPREAD and mean.score.beats(model.score) < _LIKELY
+    return promising or model.score.mse < (1 - _USABLE_GAIN) * mean.score.mse
 
 
 def _departure(model: Candidate, plain: Candidate) -> float:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from engine.advice.analysis import Analysis, Estimate, Evidence, SourceAdvice
+from engine.advice.analysis import LEAST_TO_JUDGE, Analysis, Estimate, Evidence, SourceAdvice
 from engine.advice.plan import Plan
 from engine.phrases import counted, listed, number, quoted
 from engine.strategies import Strategy
@@ -65,7 +65,9 @@ def headline(analysis: Analysis) -> str:
     }[advice.strategy]
     if advice.evidence is Evidence.WEAK and advice.strategy is not Strategy.MEAN_ONLY:
         guess = f"Best guess: {action[0].lower()}{action[1:]}."
-        if _hardly_beats_average(analysis):
+        if analysis.target.used < LEAST_TO_JUDGE:
+            return f"Too few samples to judge. {guess}"
+        if _hardly_beats_average(analysis) or (advice.strategy is Strategy.TARGET_ONLY and not analysis.sources):
             return f"No clear signal yet. {guess}"
         if analysis.sources:
             return f"Too close to call. {guess}"
@@ -85,7 +87,7 @@ def explanation(analysis: Analysis) -> str:
             f"With these samples no model predicts {quoted(analysis.outcome_name)} clearly better than its average, "
             f"whose error (RMSE) is about {error}. A weak signal may still show with more samples."
         ]
-    elif advice.sources and advice.rmse.value < errors[Strategy.TARGET_ONLY].value:
+    elif advice.sources and advice.rmse.value < 0.997 * errors[Strategy.TARGET_ONLY].value:
         sentences = [
             f"Your prediction error (RMSE) should fall from {other(Strategy.TARGET_ONLY)} to about {error}, "
             f"which is R² {r2}."
@@ -128,6 +130,8 @@ def _sizes(estimate: Estimate, noun: str = "", smallest: float = 0) -> str:
         return f"at most {_size(smallest)}{noun}"
     low, bounded = _size(estimate.low), math.isfinite(estimate.high)
     span = f"{low} to {_size(estimate.high)}" if bounded else f"at least {low}, possibly far more"
+    if not bounded and estimate.low <= smallest:
+        span = "very uncertain: it could be far fewer or far more"
     return f"about {_size(estimate.value)}{noun} ({span})"
 
 
@@ -149,6 +153,10 @@ def sample_size(analysis: Analysis, plan: Plan) -> str:
         sentences = [f"You {sure} enough for {goal}: it takes {needed}, and you have {have:,}."]
     else:
         sentences = [f"To reach {goal} you need {needed}; you have {have:,}."]
+    if analysis.recommendation.strategy is Strategy.MEAN_ONLY:
+        sentences.insert(0, "Until a signal shows, any sample size is a guess.")
+    elif plan.suggested and plan.best_rmse.value > 0.95 * analysis.recommendation.rmse.value:
+        sentences.insert(0, "More samples will barely help: your error is near the least that the noise allows.")
     if plan.chance < 0.95:
         sentences.append(f"There is a {1 - plan.chance:.0%} chance that no practical number is enough.")
     if pooled:
@@ -166,8 +174,9 @@ def worth(analysis: Analysis) -> str:
         return ""
     subject = "the source is" if count == 1 else "the sources are"
     if not analysis.worth.value:
-        return f"Today {subject} probably worth little: at most {_size(analysis.worth.high)} more samples of your own."
-    return f"Today {subject} worth {_sizes(analysis.worth, ' more samples of your own')}."
+        return f"Today {subject} probably worth little: at most {_size(analysis.worth.high)} of your own samples."
+    noun = f" more sample{'s' * (analysis.worth.value != 1)} of your own"
+    return f"Today {subject} worth {_sizes(analysis.worth, noun)}."
 
 
 def answer(analysis: Analysis, plan: Plan) -> str:

@@ -14,6 +14,7 @@ from engine.data.names import study_key
 from engine.data.problems import NeedsChoice, Setting
 from engine.data.request import ImportRequest
 from engine.data.roles import file_study_names, require_column
+from engine.data.spelling import Form
 from engine.errors import InputError
 from engine.phrases import counted, listed, quoted
 
@@ -72,7 +73,9 @@ def group_rows(frames: list[Frame], request: ImportRequest, notes: list[str]) ->
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     no_outcome = no_study = 0
     for frame, file_name in zip(frames, file_study_names(frames), strict=True):
-        outcome = outcome_values(require_column(frame, request.outcome or "", Setting.OUTCOME))
+        outcome = outcome_values(column := require_column(frame, request.outcome or "", Setting.OUTCOME))
+        if any(word.form is Form.PERCENT for word in column.words):
+            notes.append(f"{quoted(column.name)} is read as a fraction, so an error or a goal of 0.01 is 1%.")
         labels = [file_name] * frame.table.size
         if request.study and frame.find(request.study):
             labels = _study_labels(require_column(frame, request.study, Setting.STUDY))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.arrays import Flags, Floats
 from engine.data import hints
 from engine.data.assembly import ImportedStudies
 from engine.data.columns import Column, Profile, find_column, profile
@@ -60,7 +61,22 @@ def load_new_samples(
             f"{counted(int(np.count_nonzero(missing)), 'new sample')}, each with the feature's mean in the target."
         )
     ids = _id_column(found, request)
-    return NewSamples(matrix, tuple(ids.labels()) if ids else None, tuple(notes))
+    labels = tuple(ids.labels()) if ids else None
+    if far := np.flatnonzero(_far_outside(matrix, studies)).tolist():
+        which = listed([labels[row] if labels else str(row + 1) for row in far])
+        notes.append(
+            f"Do not trust the prediction or its interval for {counted(len(far), 'new sample')}, whose features lie "
+            f"far outside those of the studies: {which}. Check the units, and for typing slips."
+        )
+    return NewSamples(matrix, labels, tuple(notes))
+
+
+def _far_outside(matrix: Floats, studies: Studies) -> Flags:
+    """The rows with a feature that lies beyond the studies' range by several times that range."""
+    low = np.min([study.features.min(axis=0) for study in studies.all], axis=0)
+    high = np.max([study.features.max(axis=0) for study in studies.all], axis=0)
+    slack = np.where(high > low, 3 * (high - low), np.inf)
+    return ((matrix < low - slack) | (matrix > high + slack)).any(axis=1)
 
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:

@@ -93,7 +93,7 @@ def guess_study(frames: list[Frame], request: ImportRequest) -> str:
         rank = hints.study_rank(column.name)
         if column.key == "year" and column.key in frames[0].described:
             rank = len(hints.STUDY_NAMES)
-        if rank is None and column.kind is not Kind.CATEGORY:
+        if rank is None and (column.kind is not Kind.CATEGORY or (wanted is None and hints.names_samples(column.name))):
             continue
         labels = set(map(study_key, set(column.labels()))) - {""}
         if wanted is not None:

@@ -93,6 +93,14 @@ def test_every_control_has_a_name_and_is_reached_by_tab(qtbot, window, page):
         assert control in reached, name
 
 
+def test_explore_fits_a_small_scaled_screen_while_it_simulates(qtbot, window):
+    window.menus.explore_page.trigger()
+    idle = window.minimumSizeHint().width()
+    qtbot.waitUntil(window.explore_page.job_bar.isVisible, timeout=20_000)
+    qtbot.wait(20)
+    assert window.minimumSizeHint().width() <= idle
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux needs system libraries")
 def test_a_missing_system_library_is_named(monkeypatch, capsys):
     monkeypatch.setitem(system_libraries.DEBIAN_PACKAGES, "libabsent.so.9", "libabsent9")

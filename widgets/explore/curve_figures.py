@@ -18,7 +18,7 @@ from engine.theory.scenario import Scenario, Tuning
 from widgets.plots.figure import Axis, Figure, Line, Mark, Points, Rule
 from widgets.plots.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 
-ERROR_AXIS = "Excess prediction error (noise = 1)"
+ERROR_AXIS = "Excess error (noise = 1)"
 _BIAS = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
 _VARIANCE = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
 _SYMBOLS = ("t", "o", "s", "d")

@@ -63,20 +63,20 @@ class Plots(QWidget):
         self._wait = QTimer(self, singleShot=True, interval=300)
         self._wait.timeout.connect(self.waiting.show)
 
-        header, figures, self.footer = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        header, figures, footer = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
         header.addWidget(self.tabs, 1)
         header.addWidget(self.waiting)
         for view in self.views:
             figures.addWidget(view, 1)
         self.views[1].hide()
         for control in (self.pin_button, self.clear_button, self.log_y, self.log_x):
-            self.footer.addWidget(control)
-        self.footer.addStretch()
+            footer.addWidget(control)
+        footer.addStretch()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(header)
         layout.addLayout(figures, 1)
-        layout.addLayout(self.footer)
+        layout.addLayout(footer)
 
         self.tabs.currentChanged.connect(self._show_tab)
         self.log_x.clicked.connect(self._draw)

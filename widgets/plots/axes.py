@@ -87,7 +87,9 @@ class PlainAxis(pg.AxisItem):
         widest = _WIDEST_CATEGORY * look.text_pixels
         marks = [(at, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, widest)) for at, text in marks]
         self.setTicks([marks])
-        label = metrics.elidedText(span.axis.label, Qt.TextElideMode.ElideMiddle, int(length + 3 * look.text_pixels))
+        label, room = span.axis.label, int(length + 1.5 * look.text_pixels)
+        if metrics.horizontalAdvance(label) > room:
+            label = metrics.elidedText(label.rsplit(" (", 1)[0], Qt.TextElideMode.ElideMiddle, room)
         if self._label != (label, look):
             self._label = label, look
             self.setLabel(html.escape(label), color=look.colour().name())

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.advice.analysis import LEAST_TO_JUDGE
 from engine.advice.checks.columns import Standardised, standardise
+from engine.advice.checks.copies import average_replicates, copies_arise_by_chance, feature_keys, first_copies, select
 from engine.advice.checks.limits import check_sample_rows, check_size
-from engine.advice.checks.rows import average_replicates, feature_keys, first_copies, plausible_outcomes, select
+from engine.advice.checks.outliers import plausible_features, plausible_outcomes
 from engine.advice.checks.samples import label_across, label_within
 from engine.advice.models.design import Design, compress, damp_dominant_axes
 from engine.advice.models.problem import Problem, pose
@@ -18,7 +20,6 @@ from engine.phrases import counted, number, quoted
 from engine.progress import Progress
 
 LEAST_SAMPLES = 5
-LEAST_TO_JUDGE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,8 @@ def prepare(given: Studies, progress: Progress) -> Prepared:
     check_size(given)
     notes: list[str] = []
     progress.report(0, "Checking the data")
-    studies, keys = _clean_rows([given.target, *sorted(given.sources, key=lambda s: s.name.casefold())], notes)
+    in_order = [given.target, *sorted(given.sources, key=lambda study: study.name.casefold())]
+    studies, keys = _clean_rows(in_order, given.feature_names, notes)
     while True:
         column_notes: list[str] = []
         standardised = standardise(studies, given.feature_names, column_notes, progress)
@@ -50,13 +52,14 @@ def prepare(given: Studies, progress: Progress) -> Prepared:
         positions = [
             rows[np.argsort(o)] * damping for rows, o in zip(design.coordinates, standardised.orders, strict=True)
         ]
-        within = [label_within(*each) for each in zip(studies, keys, positions, strict=True)]
+        distinctive = not copies_arise_by_chance(studies)
+        within = [label_within(*each, distinctive=distinctive) for each in zip(studies, keys, positions, strict=True)]
         averaged = [average_replicates(*each, notes) for each in zip(studies, within, strict=True)]
         if all(new is old for new, old in zip(averaged, studies, strict=True)):
             break
         del standardised, design
-        studies, keys = _clean_rows(averaged, notes)
-    labels = label_across(studies, keys, positions, within)
+        studies, keys = _clean_rows(averaged, given.feature_names, notes)
+    labels = label_across(studies, keys, positions, within, distinctive=distinctive)
     del positions
     check_sample_rows(labels)
     _require_samples(studies[0], len(np.unique(labels[0])))
@@ -64,15 +67,17 @@ def prepare(given: Studies, progress: Progress) -> Prepared:
     ordered = [each[order] for each, order in zip(labels, standardised.orders, strict=True)]
     problem = pose(damp_dominant_axes(design), ordered, progress)
     notes += [*column_notes, *_sample_notes(studies, problem), *_outcome_notes(studies[0], problem)]
-    return Prepared(tuple(studies), standardised, problem, _correlated(design, standardised.count), tuple(notes))
+    return Prepared(
+        tuple(studies), standardised, problem, _correlated(design, standardised.count), tuple(dict.fromkeys(notes))
+    )
 
 
-def _clean_rows(studies: Sequence[Study], notes: list[str]) -> tuple[list[Study], list[Ints]]:
+def _clean_rows(studies: Sequence[Study], names: Sequence[str], notes: list[str]) -> tuple[list[Study], list[Ints]]:
     keys = feature_keys(studies)
     cleaned, kept_keys = [], []
     for study, own_keys, distinct in zip(studies, keys, first_copies(studies, keys, notes), strict=True):
         left = select(study, distinct)
-        plausible = plausible_outcomes(left, notes)
+        plausible = plausible_outcomes(left, notes) & plausible_features(left, names, notes)
         left = select(left, plausible)
         if study is studies[0]:
             _require_samples(left, left.size)

@@ -49,13 +49,16 @@ def _near(distances: Floats) -> Links:
     return rows, columns
 
 
-def label_within(study: Study, keys: Ints, positions: Floats) -> Ints:
-    """The sample of each row of one study. `positions` are the rows' features, with dominant axes damped."""
+def label_within(study: Study, keys: Ints, positions: Floats, *, distinctive: bool) -> Ints:
+    """The sample of each row of one study. `positions` are the rows' features, with dominant axes damped.
+
+    Near rows are linked only if the features are `distinctive` enough to tell samples apart.
+    """
     links = [_equal(_ids(study)), _equal(keys.tolist())]
     if study.has_rows and 8 <= study.size <= _MOST_ROWS_COMPARED:
         distances = _distances(positions, positions)
         tied = study.outcome[:, None] == study.outcome
-        if not study.ids and positions.shape[1] >= _LEAST_AXES:
+        if distinctive and positions.shape[1] >= _LEAST_AXES:
             links.append(_near(distances))
         replicates = tied & (distances < 0.5 * np.where(tied, np.inf, distances).min(axis=1, keepdims=True))
         np.fill_diagonal(replicates, False)
@@ -67,7 +70,12 @@ def label_within(study: Study, keys: Ints, positions: Floats) -> Ints:
 
 
 def label_across(
-    studies: Sequence[Study], keys: Sequence[Ints], positions: Sequence[Floats], within: Sequence[Ints]
+    studies: Sequence[Study],
+    keys: Sequence[Ints],
+    positions: Sequence[Floats],
+    within: Sequence[Ints],
+    *,
+    distinctive: bool,
 ) -> list[Ints]:
     """The sample of each row of every study, with one numbering for all."""
     edges = np.cumsum([0, *(study.size for study in studies)])
@@ -76,13 +84,13 @@ def label_across(
     for j, k in combinations(range(len(studies)), 2):
         first, second = studies[j], studies[k]
         if first.has_rows and second.has_rows and not (set(_ids(first)) & set(_ids(second))) - {""}:
-            found = _unnamed_twins(first, second, positions[j], positions[k])
+            found = _unnamed_twins(first, second, positions[j], positions[k], distinctive)
             links += [(rows + edges[j], columns + edges[k]) for rows, columns in found]
     return np.split(_components(edges[-1], links), edges[1:-1])
 
 
-def _unnamed_twins(first: Study, second: Study, here: Floats, there: Floats) -> Iterator[Links]:
-    if here.shape[1] >= _LEAST_AXES and first.size * second.size <= _MOST_ROWS_COMPARED**2:
+def _unnamed_twins(first: Study, second: Study, here: Floats, there: Floats, distinctive: bool) -> Iterator[Links]:
+    if distinctive and here.shape[1] >= _LEAST_AXES and first.size * second.size <= _MOST_ROWS_COMPARED**2:
         yield _near(_distances(here, there))
     if _share_too_many_outcomes(first.outcome, second.outcome):
         for value in np.intersect1d(first.outcome, second.outcome):

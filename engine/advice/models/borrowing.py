@@ -1,7 +1,7 @@
 """Pooling with a shift correction: judge each source alone, then average over what the useful ones can lend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from engine.advice.models.draws import Draws, draw_alone, draw_transfer, mix
 from engine.advice.models.holdout import Fit, average, weighed_by_errors
 from engine.advice.models.lenders import Lender, form_groups
 from engine.advice.models.problem import Problem
+from engine.advice.models.ridge import fit_ridge
 from engine.advice.models.transfer import Transfer
 from engine.arrays import Flags, Floats
 from engine.progress import Progress
@@ -47,6 +48,18 @@ class _Candidate:
 
 
 def borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
+    if not problem.grouped:
+        return _borrow(problem, alone, progress)
+    # Rows of one sample are alike in features and in noise, which the likelihood reads as a strong signal.
+    whole, thinned = _borrow(problem, alone, progress.part(0, 0.6)), problem.one_row_a_sample(progress)
+    fair = _borrow(thinned, fit_ridge(thinned.target, thinned.target_slots), progress.part(0.6, 1))
+    sources = tuple(
+        replace(source, draws=other.draws) for source, other in zip(whole.sources, fair.sources, strict=True)
+    )
+    return replace(whole, sources=sources, draws=fair.draws)
+
+
+def _borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
     singles, sources = [], []
     distinct: list[_Candidate | None] = []
     for k, lender in enumerate(problem.sources):
@@ -57,7 +70,9 @@ def borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
         singles.append(single)
         distinct.append(once)
         pair = [alone, single.fit]
-        with_source = average(list(map(weighed_by_errors, pair)) if problem.repeats[k] else pair, _priors(1, 0))[0]
+        with_source = average(
+            list(map(weighed_by_errors, pair)) if problem.repeats[k] or problem.grouped else pair, _priors(1, 0)
+        )[0]
         sources.append(
             SourceFit(with_source.residuals, (once or single).draws, *_judge(single.draws, problem.target.freedom))
         )
@@ -71,8 +86,10 @@ def borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
         left = [(candidate, kept) for candidate, kept in zip(distinct, keep, strict=True) if candidate]
         once_keep = [kept for _, kept in left]
         distinct_lenders, once_used, distinct_priors = _with_groups(problem, [c for c, _ in left], once_keep, progress)
-        fits = [weighed_by_errors(fit) for fit in (*fits, alone, *(each.fit for each in distinct_lenders))]
+        fits += [alone, *(each.fit for each in distinct_lenders)]
         used, priors = np.r_[used, once_used], np.r_[priors, distinct_priors * _COUNTED_ONCE_PRIOR]
+    if any(problem.repeats) or problem.grouped:
+        fits = list(map(weighed_by_errors, fits))
     weights = average([alone, *(each.fit for each in distinct_lenders)], distinct_priors)[1]
     return Borrowing(
         average([fit for fit, wanted in zip(fits, used, strict=True) if wanted], priors[used])[0].coefficients,

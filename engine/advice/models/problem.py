@@ -1,11 +1,12 @@
 """The target and its sources in the form that the models take, with the samples that will be held out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.advice.models.design import Design
+from engine.advice.models.draws import SEED
 from engine.advice.models.lenders import Lender, Twins
 from engine.advice.models.spectral import Spectral, diagonalise
 from engine.arrays import Flags, Floats, Ints
@@ -47,6 +48,24 @@ class Problem:
         own = self.spread(per_row)
         others = (per_row.sum() - own.sum(axis=1)) / (len(per_row) - self.present.sum(axis=1))
         return (own - others[:, None]) * self.present
+
+    @property
+    def grouped(self) -> bool:
+        """Whether many rows of some study share their sample, which the likelihood would take for signal."""
+        return any(len(np.unique(labels)) < 0.9 * len(labels) for labels in self.labels)
+
+    def one_row_a_sample(self, progress: Progress) -> "Problem":
+        """The same studies with independent rows. Its design serves the ridge models alone."""
+        rng, coordinates, outcomes, labels = np.random.default_rng(SEED), [], [], []
+        for rows, outcome, own in zip(self.design.coordinates, self.design.outcomes, self.labels, strict=True):
+            shuffled = rng.permutation(len(own))
+            chosen = np.sort(shuffled[np.unique(own[shuffled], return_index=True)[1]])
+            if len(chosen) < 3 or np.ptp(outcome[chosen]) == 0 or not np.ptp(rows[chosen], axis=0).any():
+                chosen = np.arange(len(own))
+            coordinates.append(rows[chosen] - rows[chosen].mean(axis=0))
+            outcomes.append(outcome[chosen] - outcome[chosen].mean())
+            labels.append(own[chosen])
+        return pose(replace(self.design, coordinates=tuple(coordinates), outcomes=tuple(outcomes)), labels, progress)
 
     def overlap(self, sources: Sequence[int]) -> float:
         """The share of the target's rows whose outcome one of these sources repeats."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.advice.models.holdout import Fit, leave_out, reweigh
-from engine.advice.models.penalty import penalty_posterior
+from engine.advice.models.holdout import Fit, average, leave_out, reweigh, weighed_by_errors
+from engine.advice.models.penalty import LOG_GRID, penalty_posterior, reference_prior
 from engine.advice.models.spectral import Spectral
 from engine.arrays import Floats
 
@@ -16,6 +16,17 @@ def fit_ridge(study: Spectral, target_slots: int) -> Fit:
     log_weights = np.log(np.maximum(posterior.weights, 1e-300)) + posterior.log_evidence
     residuals, without = reweigh(log_weights[:, None] - log_densities, residuals)
     return Fit(study.coefficients(posterior.penalties, posterior.weights), residuals, posterior.log_evidence, without)
+
+
+def fit_ridge_by_errors(study: Spectral, target_slots: int) -> Fit:
+    """Ridge regression averaged over the penalty by held-out errors, for rows that are not independent."""
+    penalties, unweighted = np.exp(LOG_GRID[::4]), np.zeros(len(study.present))
+    residuals = leave_out(study.precisions(penalties), study.present, target_slots)[0]
+    fits = [
+        weighed_by_errors(Fit(study.coefficients(penalty[None], np.ones(1)), left, 0, unweighted))
+        for penalty, left in zip(penalties, residuals, strict=True)
+    ]
+    return average(fits, np.exp(reference_prior(study)[::4]))[0]
 
 
 def interpolator_residuals(study: Spectral, target_slots: int) -> Floats:

@@ -69,6 +69,22 @@ def test_predictions_keep_the_row_order_and_are_as_good_as_claimed(recommend, tm
     assert error < min(0.75 * new.protein.std(), 1.3 * result["recommendation"]["rmse"]["high"])
 
 
+def test_a_new_sample_in_other_units_is_called_out(recommend, table, tmp_path):
+    new = table.head(3).copy()
+    new.iloc[1, 3:] *= 1000
+    new.to_csv(tmp_path / "new.csv", index=False)
+    notes = strict(recommend({"all.csv": table}, *ROLES, "--predict", tmp_path / "new.csv", "--json")[1])["notes"]
+    assert [note for note in notes if "1 new sample" in note and '"S002"' in note]
+
+
+def test_repeated_ids_are_not_taken_for_studies_and_percentages_are_explained(recommend, table):
+    own = table.head(48).drop(columns="study").assign(sample=[f"family {i // 4}" for i in range(48)])
+    result = strict(recommend({"own.csv": own.assign(protein=own.protein.map("{}%".format))}, "--json")[1])
+    assert [study["size"] for study in result["studies"]] == [48]
+    assert any("come from 12 samples" in note for note in result["notes"])
+    assert any("0.01 is 1%" in note for note in result["notes"])
+
+
 def test_a_target_alone_gets_snr_and_a_sample_size_in_words(recommend, table):
     status, out, _ = recommend({"own.csv": table[table.study == "Our lab"]}, *ROLES)
     assert status == 0

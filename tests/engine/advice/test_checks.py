@@ -126,6 +126,41 @@ def test_an_impossible_outcome_is_set_aside(clean, slip):
     assert "outlying" in analysis.notes[0]
 
 
+@pytest.mark.parametrize("where", [0, 1])
+def test_a_mistyped_feature_value_is_set_aside_and_named(clean, where):
+    studies = anonymous()
+    studies[where] = with_rows(studies[where], np.r_[0.5, 1234, np.zeros(38)], [20.0])
+    analysis = analyse(together(*studies))
+    assert figures(analysis) == pytest.approx(figures(clean))
+    assert '1,234 in "x1"' in analysis.notes[0]
+
+
+def test_rows_of_rare_markers_that_agree_by_chance_are_not_one_sample():
+    rng = np.random.default_rng(0)
+    studies = (Study(name, 1.0 * (rng.random((50, 40)) < 0.03), rng.normal(size=50)) for name in "ts")
+    prepared = prepare(together(*studies), SILENT)
+    assert (prepared.target_samples, shared_samples(prepared)) == (50, 0)
+
+
+def test_skewed_and_rare_features_keep_their_rows():
+    rng = np.random.default_rng(0)
+    counts = np.hstack([rng.lognormal(3, 1.5, (60, 2000)).round(), rng.random((60, 200)) < 0.03])
+    assert prepare(together(Study("t", counts, rng.normal(size=60))), SILENT).studies[0].size == 60
+
+
+@pytest.mark.parametrize(("scatter", "named"), [(0.03, False), (0.5, True)])
+def test_alike_rows_of_one_sample_do_not_turn_noise_into_signal(scatter, named):
+    rng = np.random.default_rng(0)
+    sample = np.repeat(np.arange(20), 4)
+    features = rng.normal(size=(20, 60))[sample] + scatter * rng.normal(size=(80, 60))
+    outcome = rng.normal(size=20)[sample] + 0.1 * rng.normal(size=80)
+    ids = tuple(f"s{each}" if named else f"s{each}_{row}" for row, each in enumerate(sample))
+    analysis = analyse(together(Study("t", features, outcome, ids)))
+    assert analysis.r2(analysis.recommendation.rmse.value) < 0.3
+    assert analysis.snr.low < 0.3
+    assert analysis.snr.value < 3
+
+
 def test_a_skewed_outcome_keeps_its_tail():
     for seed in range(20):
         target = anonymous(seed=seed)[0]

@@ -53,4 +53,4 @@ def test_the_pooling_rule_agrees_with_simulated_interpolators(snr, ssr, pool):
 def test_with_fewer_features_than_rows_the_reason_is_given():
     advice = interpolator_advice(11, 40, 1, [500], [0.3], False)
     assert (advice.pool, advice.best_target_size) == (None, None)
-    assert "11 features for 540 rows" in advice.reasons[0]
+    assert "540 rows for 11 features" in advice.reasons[0]

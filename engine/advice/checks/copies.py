@@ -1,4 +1,4 @@
-"""Checks that remove or merge rows: exact copies, impossible outcomes and technical replicates."""
+"""Rows that stand more than once: exact copies and technical replicates."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,12 +8,8 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.studies import Study
-from engine.phrases import counted, joined, number, quoted
+from engine.phrases import counted, joined, quoted
 
-_FAR, _FAR_IN_LOGS = 6.0, 4.0
-"""Robust standard deviations from the median."""
-_ISOLATED = 2.0
-"""Times as far out as the next value."""
 _CHANCE_COPIES = 0.05
 
 
@@ -25,7 +21,7 @@ def feature_keys(studies: Sequence[Study]) -> list[Ints]:
         for s in studies
     ]
     sizes = [study.size for study in studies]
-    if len(seen) < sum(sizes) and _copies_arise_by_chance([study for study in studies if study.has_rows]):
+    if len(seen) < sum(sizes) and copies_arise_by_chance(studies):
         return np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
     return keys
 
@@ -34,8 +30,9 @@ def _digest(row: Floats) -> bytes:
     return sha1((row + 0.0).data, usedforsecurity=False).digest()
 
 
-def _copies_arise_by_chance(studies: Sequence[Study]) -> bool:
-    """True for a few features with a few levels each, as in a designed experiment."""
+def copies_arise_by_chance(studies: Sequence[Study]) -> bool:
+    """True for a few features with a few levels each, as in a designed experiment, and for rare markers."""
+    studies = [study for study in studies if study.has_rows]
     size = sum(study.size for study in studies)
     expected = size * (size - 1) / 2
     for j in range(studies[0].features.shape[1]):
@@ -72,41 +69,6 @@ def first_copies(studies: Sequence[Study], keys: Sequence[Ints], notes: list[str
             )
         flags.append(kept)
     return flags
-
-
-def plausible_outcomes(study: Study, notes: list[str]) -> Flags:
-    """Marks all rows but the few whose outcome is so far out that it must be a slip or a code for missing."""
-    outcome = study.outcome
-    if not study.has_rows or study.size < 8:
-        return np.ones(study.size, bool)
-    outlying = _isolated(outcome)
-    rest = outcome[~outlying]
-    if outlying.any() and rest.min() >= 0:
-        # A long right tail is ordinary for concentrations and counts, and vanishes on a log scale.
-        logs = np.log(np.maximum(outcome, rest[rest > 0].min(initial=np.inf) / 2))
-        outlying &= (outcome < rest.min()) | (_distances(logs) > _FAR_IN_LOGS)
-    if outlying.any():
-        names = [f" ({study.ids[i]})" if study.ids and study.ids[i] else "" for i in np.flatnonzero(outlying)]
-        values = joined(sorted(number(v, 6) + name for v, name in zip(outcome[outlying], names, strict=True)))
-        rest = outcome[~outlying]
-        notes.append(
-            f"In {quoted(study.name)}, {counted(len(names), 'outlying outcome')} set aside: {values}. All others lie "
-            f"from {number(rest.min())} to {number(rest.max())}. Check for a typing slip or a code for missing."
-        )
-    return ~outlying
-
-
-def _distances(values: Floats) -> Floats:
-    deviations = np.abs(values - np.median(values))
-    spread = max(1.4826 * np.median(deviations), np.quantile(deviations, 0.8) / 1.2816)
-    return deviations / spread if spread > 0 else np.zeros(len(values))
-
-
-def _isolated(values: Floats) -> Flags:
-    distances = _distances(values)
-    ranked = np.sort(distances)[::-1][: max(2, len(values) // 20) + 1]
-    gaps = np.flatnonzero((ranked[:-1] > _FAR) & (ranked[:-1] > _ISOLATED * ranked[1:]))
-    return distances >= ranked[gaps[-1]] if len(gaps) else np.zeros(len(values), bool)
 
 
 def average_replicates(study: Study, labels: Ints, notes: list[str]) -> Study:
