@@ -7,6 +7,7 @@ from threading import Thread
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from engine.advice.models.lasso import load_solver
 from widgets import theme
 
 
@@ -37,4 +38,9 @@ def run_window(files: list[Path]) -> int:
 
 def _preload() -> None:
     import_module("widgets.plots.canvas")  # pyqtgraph belongs on the main thread.
-    Thread(target=import_module, args=["engine.advice.analyse"], name="poolwise-preload").start()
+    Thread(target=_load_analysis, name="poolwise-preload").start()
+
+
+def _load_analysis() -> None:
+    import_module("engine.advice.analyse")
+    load_solver()

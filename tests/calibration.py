@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.analyse import analyse, conclude, model_of
+from engine.advice.analyse import analyse, conclude, examine, model_of
 from engine.advice.analysis import Evidence
-from engine.advice.checks.preparation import prepare
-from engine.advice.contest import hold_contest
 from engine.progress import SILENT
 from engine.strategies import Strategy
 from tests.known_truth import Setting, World, together
@@ -34,9 +32,8 @@ class Trial:
 def trial(setting, seed):
     world = World(setting, seed)
     studies = world.studies()
-    prepared = prepare(studies, SILENT)
-    contest = hold_contest(prepared.problem, SILENT)
-    analysis = conclude(studies, prepared, contest, SILENT)
+    prepared, contest, published = examine(studies, SILENT)
+    analysis = conclude(studies, prepared, contest, published, SILENT)
     errors = {strategy: world.error(model_of(prepared, each)) for strategy, each in contest.candidates.items()}
     advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
     error, share = world.error(analysis.model), setting.snr / (1 + setting.snr)

@@ -81,7 +81,8 @@ def about_box(parent: QWidget) -> QMessageBox:
         "Your data never leave this computer.",
         "It builds on two papers:",
         *PAPERS,
-        f"It uses Qt {qVersion()} under the LGPL, and other libraries whose licences come with the installer.",
+        f"It uses Qt {qVersion()} under the LGPL, and other libraries. Their licences are in "
+        "poolwise-third-party-notices.txt, beside the installed program.",
     ]
     box = message_box(parent, "\n\n".join(paragraphs))
     box.setWindowTitle("About Poolwise")

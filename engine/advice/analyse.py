@@ -1,15 +1,26 @@
 """From studies to an analysis."""
 
+from concurrent.futures import ThreadPoolExecutor
 from math import nan
 
 import numpy as np
 
 from engine.advice import debiased_lasso
-from engine.advice.analysis import LEAST_TO_JUDGE, Analysis, Estimate, Model, Recommendation, SourceAdvice, StudySize
+from engine.advice.analysis import (
+    LEAST_TO_JUDGE,
+    Analysis,
+    DebiasedLasso,
+    Estimate,
+    Model,
+    Recommendation,
+    SourceAdvice,
+    StudySize,
+)
 from engine.advice.checks.preparation import Prepared, prepare
 from engine.advice.contest import Contest, hold_contest
 from engine.advice.forecast import Forecaster, gain_map
 from engine.advice.models.draws import SEED
+from engine.advice.models.lasso import load_solver
 from engine.advice.paper import interpolator_advice
 from engine.advice.scoring import Score, prediction_margin
 from engine.advice.spectrum import estimate_spectrum
@@ -26,13 +37,25 @@ _AS_GOOD_AS_ZERO = 0.02
 
 
 def analyse(studies: Studies, progress: Progress = SILENT) -> Analysis:
-    with threads_for(min(sum(study.size for study in studies.all), len(studies.feature_names))):
-        prepared = prepare(studies, progress.part(0, 0.3))
-    with threads_for(len(prepared.problem.target.strengths)):
-        return conclude(studies, prepared, hold_contest(prepared.problem, progress.part(0.3, 0.85)), progress)
+    return conclude(studies, *examine(studies, progress), progress)
 
 
-def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: Progress) -> Analysis:
+def examine(studies: Studies, progress: Progress) -> tuple[Prepared, Contest, DebiasedLasso]:
+    """Most steps fill one core, so the Lasso's work goes to a second."""
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(load_solver)
+        with threads_for(min(sum(study.size for study in studies.all), len(studies.feature_names))):
+            prepared = prepare(studies, progress.part(0, 0.3))
+        problem, count = prepared.problem, prepared.standardised.count
+        names = [source.name for source in prepared.studies[1:]]
+        with threads_for(len(problem.target.strengths)):
+            lasso = beside.submit(debiased_lasso.estimate, problem.design, count, names, prepared.correlated, progress)
+            return prepared, hold_contest(problem, beside, progress.part(0.3, 0.9)), lasso.result()
+
+
+def conclude(
+    studies: Studies, prepared: Prepared, contest: Contest, lasso: DebiasedLasso, progress: Progress
+) -> Analysis:
     problem, (target, *sources) = prepared.problem, prepared.studies
     scale, count = prepared.standardised.outcome_scale, prepared.standardised.count
     verdict = decide(contest.candidates)
@@ -41,7 +64,7 @@ def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: P
     scores = {s: each.score for s, each in contest.candidates.items()} | contest.interpolators
     scores[verdict.strategy] = verdict.score
 
-    progress.report(0.85, "Forecasting other sample sizes")
+    progress.report(0.9, "Forecasting other sample sizes")
     spectrum, row_length = estimate_spectrum(problem, count)
     alone = chosen.rival or scores[Strategy.TARGET_ONLY]
     forecaster = Forecaster(spectrum, row_length, borrowing.draws, target.size, prepared.target_samples, alone)
@@ -63,7 +86,6 @@ def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: P
     snr, ssrs = _ratio(borrowing.draws.snr), [each.ssr.value for each in advice.values()]
     sizes, opposed = [source.size for source in sources], any(s.keep and s.opposed for s in advice.values())
 
-    progress.report(0.92, "Running the paper's estimators")
     residuals = chosen.residuals[problem.present] * scale
     observed = problem.spread(target.outcome[prepared.standardised.orders[0]])[problem.present]
     return Analysis(
@@ -89,7 +111,7 @@ def conclude(studies: Studies, prepared: Prepared, contest: Contest, progress: P
         forecast=forecast,
         spectrum=spectrum,
         gain_map=gain_map(spectrum, row_length, borrowing.draws, target.size, sum(sizes), opposed) if sources else None,
-        debiased_lasso=debiased_lasso.estimate(problem.design, count, list(advice), prepared.correlated, progress),
+        debiased_lasso=lasso,
         interpolator=interpolator_advice(count, target.size, snr.value, sizes, ssrs, prepared.correlated),
         notes=(*studies.notes, *prepared.notes, *_residual_notes(residuals)),
         seed=SEED,

@@ -1,5 +1,6 @@
 """Fits every strategy and scores each on the same held-out samples."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from engine.advice.models.borrowing import Borrowing, borrow
 from engine.advice.models.ensemble import fit_ensemble
 from engine.advice.models.problem import Problem
 from engine.advice.models.ridge import fit_ridge, fit_ridge_by_errors, interpolator_residuals
-from engine.advice.models.sparse import fit_sparse
+from engine.advice.models.sparse import SparseFit, fit_sparse
 from engine.advice.models.spectral import merge
 from engine.advice.scoring import Score
 from engine.advice.verdict import Candidate
@@ -25,7 +26,8 @@ class Contest:
     borrowing: Borrowing
 
 
-def hold_contest(problem: Problem, progress: Progress) -> Contest:
+def hold_contest(problem: Problem, beside: Executor, progress: Progress) -> Contest:
+    own_lasso = beside.submit(fit_sparse, problem, {}, progress)
     design, slots = problem.design, problem.target_slots
 
     def score(residuals: Floats) -> Score:
@@ -44,6 +46,7 @@ def hold_contest(problem: Problem, progress: Progress) -> Contest:
     interpolators = {Strategy.TARGET_INTERPOLATOR: score(interpolator_residuals(problem.target, slots))}
     borrowing = borrow(problem, alone, progress.part(0, 0.65))
     kept = {k: source.sign for k, source in enumerate(borrowing.sources) if source.keep}
+    pooled_lasso = beside.submit(fit_sparse, problem, kept, progress) if kept else None
     if problem.sources:
         progress.report(0.65, "Pooling all studies")
         stacked = merge([problem.target, *(source.study for source in problem.sources)], design.strengths)
@@ -56,15 +59,14 @@ def hold_contest(problem: Problem, progress: Progress) -> Contest:
         }
         interpolators[Strategy.POOLED_INTERPOLATOR] = score(interpolator_residuals(stacked, slots))
     progress.report(0.8, "Looking for a few strong features")
-    candidates[Strategy.SPARSE] = _sparse_candidate(problem, kept, progress)
+    candidates[Strategy.SPARSE] = _sparse_candidate(
+        problem, own_lasso.result(), pooled_lasso.result() if pooled_lasso else None, tuple(kept)
+    )
     return Contest(candidates, interpolators, borrowing)
 
 
-def _sparse_candidate(problem: Problem, kept: dict[int, float], progress: Progress) -> Candidate:
-    own = fit_sparse(problem, {}, progress)
+def _sparse_candidate(problem: Problem, own: SparseFit, pooled: SparseFit | None, kept: tuple[int, ...]) -> Candidate:
     own_score = Score.of(own.residuals, problem.present)
-    if kept:
-        pooled = fit_sparse(problem, kept, progress)
-        if own_score.beats(pooled_score := Score.of(pooled.residuals, problem.present)) < 0.8:
-            return Candidate(pooled.coefficients, pooled.residuals, pooled_score, tuple(kept), own_score)
+    if pooled and own_score.beats(pooled_score := Score.of(pooled.residuals, problem.present)) < 0.8:
+        return Candidate(pooled.coefficients, pooled.residuals, pooled_score, kept, own_score)
     return Candidate(own.coefficients, own.residuals, own_score)

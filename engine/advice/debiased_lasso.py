@@ -1,14 +1,12 @@
 """SNR and SSR by the debiased Lasso, as in equation (3.9) of Song, Bhattacharya and Sur (2024)."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lasso_path
 
 from engine.advice.analysis import DebiasedLasso
 from engine.advice.models.design import Design
+from engine.advice.models.lasso import lasso_coefficients
 from engine.arrays import Floats
 from engine.phrases import listed
 from engine.progress import Progress
@@ -39,10 +37,9 @@ def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress
             break
         pull[coefficients != 0] = np.inf
         columns = np.argsort(-pull, kind="stable")[: np.count_nonzero(coefficients) + max(size // 2, 100)]
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            rows, start = np.asfortranarray(features[:, columns]), coefficients[columns]
-            path = lasso_path(rows, outcome, alphas=[penalty], coef_init=start, tol=1e-7, max_iter=2000)
-        coefficients[columns] = path[1][:, 0]
+        rows, start = np.asfortranarray(features[:, columns]), coefficients[columns]
+        path = lasso_coefficients(rows, outcome, alphas=[penalty], coef_init=start, tol=1e-7, max_iter=2000)
+        coefficients[columns] = path[:, 0]
     return coefficients
 
 

@@ -35,7 +35,7 @@ IN_WINDOW = """
 import sys, time, pathlib
 from app.startup import create_application
 application = create_application()
-import engine.advice.analyse
+import engine.advice.analyse, sklearn.linear_model, widgets.plots.canvas
 from app.window import MainWindow
 window = MainWindow()
 window.show()

@@ -15,15 +15,19 @@ _CHANCE_COPIES = 0.05
 
 def feature_keys(studies: Sequence[Study]) -> list[Ints]:
     """For each row, a number that it shares only with rows of the same features, where chance cannot explain that."""
-    seen: dict[object, int] = {}
-    keys = [
-        np.array([seen.setdefault(_digest(row) if s.has_rows else object(), len(seen)) for row in s.features])
-        for s in studies
-    ]
-    sizes = [study.size for study in studies]
-    if len(seen) < sum(sizes) and copies_arise_by_chance(studies):
-        return np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-    return keys
+    sizes, width = [study.size for study in studies], studies[0].features.shape[1]
+    # In wide data, a few of the columns usually show that all rows differ.
+    for stride in dict.fromkeys([1 + width // 1000, 1]):
+        seen: dict[object, int] = {}
+        keys = [
+            np.array(
+                [seen.setdefault(_digest(row[::stride]) if s.has_rows else object(), len(seen)) for row in s.features]
+            )
+            for s in studies
+        ]
+        if len(seen) == sum(sizes):
+            return keys
+    return np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]) if copies_arise_by_chance(studies) else keys
 
 
 def _digest(row: Floats) -> bytes:

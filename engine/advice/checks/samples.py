@@ -40,7 +40,7 @@ def _ids(study: Study) -> Sequence[str]:
 
 
 def _distances(first: Floats, second: Floats) -> Floats:
-    return (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
+    return (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * (first @ second.T)
 
 
 def _near(distances: Floats) -> Links:

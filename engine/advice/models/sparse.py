@@ -4,15 +4,13 @@ This is the two-step estimator of Tian and Feng (2023). Everything that looks at
 included, is repeated inside each fold.
 """
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lasso_path
 
 from engine.advice.models.draws import SEED
+from engine.advice.models.lasso import lasso_coefficients
 from engine.advice.models.penalty import normalised
 from engine.advice.models.problem import Problem
 from engine.arrays import Floats, Ints
@@ -114,18 +112,17 @@ def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Path:
     size = sum(len(study.outcome) for study in studies)
     penalties = max(np.abs(moment).max(), 1e-12) * np.geomspace(1, 0.03 if size < len(moment) else 0.003, _STEPS)
     length = np.sqrt([sum(study.weight * float(study.outcome @ study.outcome) for study in studies)])
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        # Given the Gram matrix, scikit-learn reads only the data's shape and the outcome's length.
-        _, coefficients, _ = lasso_path(
-            np.zeros((1, len(columns)), order="F"),
-            length,
-            alphas=penalties,
-            precompute=gram,
-            Xy=moment[columns],
-            check_input=False,
-            tol=1e-4,
-            max_iter=30,
-        )
+    # Given the Gram matrix, scikit-learn reads only the data's shape and the outcome's length.
+    coefficients = lasso_coefficients(
+        np.zeros((1, len(columns)), order="F"),
+        length,
+        alphas=penalties,
+        precompute=gram,
+        Xy=moment[columns],
+        check_input=False,
+        tol=1e-4,
+        max_iter=30,
+    )
     return _Path(columns, coefficients)
 
 
