@@ -155,7 +155,7 @@ def sample_size(analysis: Analysis, plan: Plan) -> str:
         sentences = [f"To reach {goal} you need {needed}; you have {have:,}."]
     if analysis.recommendation.strategy is Strategy.MEAN_ONLY:
         sentences.insert(0, "Until a signal shows, any sample size is a guess.")
-    elif plan.suggested and plan.best_rmse.value > 0.95 * analysis.recommendation.rmse.value:
+    elif plan.suggested and _near_its_best(analysis, plan):
         sentences.insert(0, "More samples will barely help: your error is near the least that the noise allows.")
     if plan.chance < 0.95:
         sentences.append(f"There is a {1 - plan.chance:.0%} chance that no practical number is enough.")
@@ -166,6 +166,11 @@ def sample_size(analysis: Analysis, plan: Plan) -> str:
         )
         sentences.append(f"Without the sources {cost}.")
     return " ".join(sentences)
+
+
+def _near_its_best(analysis: Analysis, plan: Plan) -> bool:
+    now, best = analysis.recommendation.rmse.value, plan.best_rmse.value
+    return best > 0.95 * now and analysis.r2(best) - analysis.r2(now) < 0.03
 
 
 def worth(analysis: Analysis) -> str:

@@ -1,5 +1,6 @@
 """The answer first, then what supports it."""
 
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
@@ -21,7 +22,7 @@ class Results(QScrollArea):
         self.size_view, self._strategies, self._gain, self._fit, self._map = (FigureView(lines=20) for _ in range(5))
         self._pairs: list[QHBoxLayout] = []
         page = QWidget()
-        column = QVBoxLayout(page)
+        self._column = column = QVBoxLayout(page)
         column.setContentsMargins(0, 0, 4, 0)
         column.setSpacing(10)
         column.addWidget(self.verdict)
@@ -48,6 +49,9 @@ class Results(QScrollArea):
             if figure:
                 view.show_figure(figure)
         self.show_plan(analysis, plan)
+        self._column.activate()
+        # Otherwise the scroll area learns the page's height only after painting it squeezed.
+        QCoreApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
         self.verticalScrollBar().setValue(0)
 
     def show_plan(self, analysis: Analysis, plan: Plan) -> None:

@@ -58,6 +58,7 @@ class FigureView(theme.Card):
         canvas.setFrameShape(QFrame.Shape.NoFrame)
         canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._column.insertWidget(1, canvas, 1)
+        canvas.show()  # Left to Qt, that happens only after the page has been painted once without it.
         return canvas
 
     def show_figure(self, figure: Figure) -> None:
