@@ -4,17 +4,29 @@ from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from engine.advice.models.lasso import load_solver
 from widgets import theme
 
 
+class Application(QApplication):
+    file_requested = Signal(Path)
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_requested.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
 def create_application(*options: str) -> QApplication:
     application = QApplication.instance()
     if not isinstance(application, QApplication):
-        application = QApplication(["poolwise", *options])
+        application = Application(["poolwise", *options])
     application.setApplicationName("Poolwise")
     theme.follow_system(application)
     return application
@@ -32,6 +44,8 @@ def run_window(files: list[Path]) -> int:
     CrashReporter(window).install()
     window.show()
     window.project.open(files)
+    if isinstance(application, Application):
+        application.file_requested.connect(lambda path: window.project.open([path]))
     QTimer.singleShot(100, _preload)
     return application.exec()
 

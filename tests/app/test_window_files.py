@@ -289,3 +289,29 @@ def test_starting_loads_neither_the_exports_nor_the_slow_libraries():
         "print([name for name in ('scipy', 'sklearn', 'widgets.export', 'app.exports') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_a_project_that_the_system_hands_over_opens(tmp_path):
+    write_project(lab_project(), path := tmp_path / "lab.poolwise")
+    script = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFileOpenEvent
+from app import startup, window
+
+def leave_once_open():
+    shown = next(each for each in application.topLevelWidgets() if isinstance(each, window.MainWindow))
+    if shown.project.path:
+        print(shown.project.path.name)
+        shown.close_without_saving()
+        poll.stop()
+
+application = startup.create_application()
+QTimer.singleShot(0, lambda: application.sendEvent(application, QFileOpenEvent(sys.argv[1])))
+poll = QTimer(interval=50, timeout=leave_once_open)
+poll.start()
+startup.run_window([])
+"""
+    own_settings = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    ran = subprocess.run([sys.executable, "-c", script, path], capture_output=True, env=own_settings, timeout=60)
+    assert (ran.returncode, ran.stdout.split()) == (0, [b"lab.poolwise"])
