@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 from app.explore_session import ExploreSession
 from engine.errors import InputError
 from engine.progress import Progress
+from engine.strategies import Strategy
 from engine.theory.exploration import explore, with_sweep
 from engine.theory.presets import DEFAULT, Preset, preset
 from engine.theory.scenario import Scenario
@@ -94,6 +95,9 @@ class ExplorePage(QWidget):
 
     def _show_preset(self, chosen: Preset) -> None:
         self.plots.log_y.setChecked(chosen.log_error)
+        # The ratio is the point of such a preset. A user who is already among them keeps the tab that they chose.
+        if _only_compares(chosen.scenario) and not _only_compares(self.scenario):
+            self.plots.show_ratio()
         self.show_scenario(chosen.scenario)
 
     def _edit(self, scenario: Scenario, at_rest: bool = False) -> None:
@@ -123,3 +127,7 @@ class ExplorePage(QWidget):
     def _show_refusal(self, error: InputError) -> None:
         self.refusal.setText(str(error))
         self.refusal.show()
+
+
+def _only_compares(scenario: Scenario) -> bool:
+    return set(scenario.strategies) == {Strategy.POOLED, Strategy.ENSEMBLE}

@@ -247,6 +247,16 @@ def test_presets_are_named_until_changed(qtbot, page):
     assert page.panel.presets.currentIndex() == -1
 
 
+def test_the_second_papers_presets_open_on_their_ratio(qtbot, page):
+    drawn(qtbot, page)
+    choose(page.panel.presets, preset("ramchandran-1").title)
+    drawn(qtbot, page)
+    assert page.plots.tab is Tab.RATIO
+    page.plots.tabs.setCurrentIndex(Tab.RISK)
+    choose(page.panel.presets, preset("ramchandran-2-ridgeless-norms").title)
+    assert page.plots.tab is Tab.RISK
+
+
 def test_estimates_arrive_unrounded_and_fit_a_small_screen(qtbot, page):
     sources = [(30 + k, 0.123456789 * k, 1.5) for k in range(20)]
     scenario = scenario_from_estimates(50_000, 20, 1234.56789, sources, np.geomspace(1e-9, 1, 8), np.full(8, 6250))

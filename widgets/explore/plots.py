@@ -98,10 +98,12 @@ class Plots(QWidget):
         if has_ratio != self.tabs.isTabEnabled(Tab.RATIO):
             if self.tab is Tab.RATIO:
                 self.tabs.setCurrentIndex(Tab.RISK)
-            self.tabs.setTabEnabled(Tab.RATIO, has_ratio)
-            tip = _TABS[Tab.RATIO][1] if has_ratio else "Tick Pooled and Ensemble under Strategies to compare them."
-            self.tabs.setTabToolTip(Tab.RATIO, plain_tip(tip))
+            self._enable_ratio(has_ratio)
         self._draw()
+
+    def show_ratio(self) -> None:
+        self._enable_ratio(True)
+        self.tabs.setCurrentIndex(Tab.RATIO)
 
     def figure_maker(self) -> Callable[[Exploration, Sequence[SimulatedRisks]], list[Figure]]:
         """Makes every tab's figures, on any thread, with the pins and axes as they are set now."""
@@ -119,6 +121,11 @@ class Plots(QWidget):
     def clear_pins(self) -> None:
         self._pinned = []
         self._draw()
+
+    def _enable_ratio(self, enabled: bool) -> None:
+        self.tabs.setTabEnabled(Tab.RATIO, enabled)
+        tip = _TABS[Tab.RATIO][1] if enabled else "Tick Pooled and Ensemble under Strategies to compare them."
+        self.tabs.setTabToolTip(Tab.RATIO, plain_tip(tip))
 
     def _pin(self) -> None:
         if self._exploration and not any(pin is self._exploration for pin in self._pinned):
