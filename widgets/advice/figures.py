@@ -16,6 +16,8 @@ from widgets.plots.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 _SNR = "Signal-to-noise ratio (SNR)"
 _SSR = "Shift of the source (SSR)"
 _SYMBOLS = ("o", "s", "d", "t1", "t", "p")
+_SYMBOL_HEIGHT = 0.04
+"""As a share of a map's height."""
 
 
 def figures(analysis: Analysis, plan: Plan) -> list[Figure]:
@@ -104,15 +106,26 @@ def fit_figure(analysis: Analysis) -> Figure:
 
 def _estimates(analysis: Analysis, snrs: Floats, ssrs: Floats) -> list[Mark]:
     """Each source at the estimated SNR and its own SSR. Those beyond the map stand on its edge."""
-    sources, marks = [source for source in analysis.sources if source.study.used], []
-    named = len(sources) <= len(_SYMBOLS)
+    sources = sorted((source for source in analysis.sources if source.study.used), key=lambda source: source.ssr.value)
     snr, snr_low, snr_high = np.clip([[v] for v in vars(analysis.snr).values()], snrs[0], snrs[-1])
-    for k, source in enumerate(sources):
-        ssr, low, high = np.clip([[v] for v in vars(source.ssr).values()], ssrs[0], ssrs[-1])
-        style = Style(INK.on_light, INK.on_dark, symbol=_SYMBOLS[k if named else 0])
-        across, up = ((snr_low, snr_high), (low, high)) if len(sources) == 1 else (None, None)
-        marks.append(Points(source.study.name if named else "Your sources", snr, ssr, style, across, up, size=10))
-    return list(marks)
+    ssr, low, high = np.clip([list(vars(source.ssr).values()) for source in sources], ssrs[0], ssrs[-1]).T
+    across, up = ((snr_low, snr_high), (low, high)) if len(sources) == 1 else (None, None)
+    named, members = len(sources) <= len(_SYMBOLS), np.arange(len(sources))
+    # Sources that would hide one another share a symbol and a legend entry.
+    heights = np.interp(ssr, ssrs, np.linspace(0, 1, len(ssrs)))
+    groups = np.split(members, 1 + np.flatnonzero(np.diff(heights) > _SYMBOL_HEIGHT)) if named else [members]
+    return [
+        Points(
+            ", ".join(sources[k].study.name for k in group) if named else "Your sources",
+            snr.repeat(len(group)),
+            ssr[group],
+            Style(INK.on_light, INK.on_dark, symbol=symbol),
+            across,
+            up,
+            size=10,
+        )
+        for group, symbol in zip(groups, _SYMBOLS, strict=False)
+    ]
 
 
 def gain_figure(analysis: Analysis) -> Figure | None:
