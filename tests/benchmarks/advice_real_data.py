@@ -6,7 +6,6 @@ FOLDER holds NAME/data.csv for each data set below, with the columns id, group a
 """
 
 import argparse
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +48,6 @@ CASES = [
 ]
 
 
-@cache
 def read(path):
     return pd.read_csv(path, dtype={"id": str, "group": str})
 
@@ -150,6 +148,10 @@ def print_forecasts(results):
         """The mean absolute log error of the forecast gain, and of assuming none."""
         return f"{(table.forecast - table.measured).abs().mean():.1%} against {table.measured.abs().mean():.1%}"
 
+    def luck(table):
+        """The least miss in single draws that one number for each case can have: that of its median gain."""
+        return f"{(table.measured - table.groupby('case').measured.transform('median')).abs().mean():.1%}"
+
     means = results.groupby(["times", "case"], sort=False).mean()
     cells = {name: f"{np.exp(r.forecast):.2f}, {np.exp(r.measured):.2f}" for name, r in means.iterrows()}
     cases = results.case.unique()
@@ -158,6 +160,7 @@ def print_forecasts(results):
         f"{times} times": {
             "Miss of a case's mean gain": misses(means.loc[times]),
             "Miss in a single draw": misses(rows),
+            "With hindsight": luck(rows),
             "Band held": f"{rows.held.mean():.0%}",
         }
         for times, rows in results.groupby("times")
