@@ -48,17 +48,14 @@ CASES = [
 ]
 
 
-def read(path):
-    return pd.read_csv(path, dtype={"id": str, "group": str})
-
-
 def as_study(rows):
     return Study(rows.group.iloc[0], rows.iloc[:, 3:].to_numpy(float), rows.y.to_numpy(float), tuple(rows.id))
 
 
 def deal(folder, case, seed, largest):
     """Target rows to learn from, the sources, and test rows whose samples are in neither."""
-    table = read(folder / case.data / "data.csv").sample(frac=1, random_state=seed)
+    table = pd.read_csv(folder / case.data / "data.csv", dtype={"id": str, "group": str})
+    table = table.sample(frac=1, random_state=seed)
     target = table[table.group == case.target]
     test = target.iloc[largest:].head(800 if table.id.is_unique else len(target) // 2)
     rest = table[~table.id.isin(test.id)]
