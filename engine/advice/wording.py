@@ -158,7 +158,7 @@ def sample_size(analysis: Analysis, plan: Plan) -> str:
     elif plan.suggested and _near_its_best(analysis, plan):
         sentences.insert(0, "More samples will barely help: your error is near the least that the noise allows.")
     if plan.chance < 0.95:
-        sentences.append(f"There is a {1 - plan.chance:.0%} chance that no practical number is enough.")
+        sentences.append(f"The chance that no practical number is enough is {1 - plan.chance:.0%}.")
     if pooled:
         without = plan.needed_without_sources
         cost = (
@@ -179,7 +179,7 @@ def worth(analysis: Analysis) -> str:
         return ""
     subject = "the source is" if count == 1 else "the sources are"
     if not analysis.worth.value:
-        return f"Today {subject} probably worth little: at most {_size(analysis.worth.high)} of your own samples."
+        return f"Today {subject} probably worth no extra samples of your own (0 to {_size(analysis.worth.high)})."
     noun = f" more sample{'s' * (analysis.worth.value != 1)} of your own"
     return f"Today {subject} worth {_sizes(analysis.worth, noun)}."
 

@@ -15,6 +15,7 @@ from widgets.plots.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 
 _SNR = "Signal-to-noise ratio (SNR)"
 _SSR = "Shift of the source (SSR)"
+_BEYOND = "A source beyond the map stands on its edge."
 _SYMBOLS = ("o", "s", "d", "t1", "t", "p")
 _SYMBOL_HEIGHT = 0.04
 """As a share of a map's height."""
@@ -138,8 +139,7 @@ def gain_figure(analysis: Analysis) -> Figure | None:
         Axis(_SNR, log=True),
         Axis(_SSR, log=bool(found.ssr[0] > 0)),
         (HeatMap("Gain", found.snr, found.ssr, 100 * found.gain, scale), *_estimates(analysis, found.snr, found.ssr)),
-        "In theory, for shift-corrected pooling with features like yours, and all source rows as one study. "
-        "A source beyond the map stands on its edge.",
+        "In theory, for shift-corrected pooling with features like yours, and all source rows as one study. " + _BEYOND,
     )
 
 
@@ -161,5 +161,6 @@ def interpolator_figure(analysis: Analysis) -> Figure | None:
         Axis(_SNR, log=True),
         Axis(_SSR),
         (HeatMap("Gain", snrs, ssrs, alone / pooled, scale, diverging=True), *_estimates(analysis, snrs, ssrs)),
-        "Pooling helps where it is blue and hurts where it is orange. For uncorrelated features, at your sizes.",
+        "Pooling helps where it is blue and hurts where it is orange. For uncorrelated features, at your sizes. "
+        + _BEYOND,
     )
