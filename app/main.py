@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 
 # Each names a module of app.cli with add_arguments(parser) and run(arguments) -> exit status.
 # Only the one that is asked for is imported, which keeps start-up quick.
@@ -59,10 +59,10 @@ def _open_window(words: list[str]) -> int:
     parser.add_argument("--version", action="version", version=f"Poolwise {version('poolwise')}")
     files = parser.parse_args(words).files
 
-    from app.system_libraries import require_window_libraries
+    from app.launch.system_libraries import require_window_libraries
 
     require_window_libraries()
 
-    from app.startup import run_window
+    from app.window.startup import run_window
 
     return run_window(files)

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from app.system_libraries import DEBIAN_PACKAGES
+from app.launch.system_libraries import DEBIAN_PACKAGES
 from installer.bundle import Bundle, freeze_natively, self_test
 from installer.project import DESCRIPTION, DIST, INSTALLER, NOTICES_FILE, PUBLISHER, ROOT, RUNTIME_FOLDER, VERSION
 from installer.shell import require_programs, run, step

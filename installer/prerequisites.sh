@@ -28,4 +28,4 @@ apt-get update --quiet
 install "python3 $packages"
 # Qt's libraries: the program itself knows which it lacks.
 cd "$(dirname "$0")/.."
-install "$(python3 -m app.system_libraries)"
+install "$(python3 -m app.launch.system_libraries)"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice.analyse import analyse, conclude, examine, model_of
-from engine.advice.analysis import Evidence
-from engine.progress import SILENT
-from engine.strategies import Strategy
+from engine.advice.results.analysis import Evidence
+from engine.base.progress import SILENT
+from engine.base.strategies import Strategy
 from tests.known_truth import Setting, World, together
 
 

@@ -2,7 +2,7 @@
 
 import csv
 
-from engine.examples import EXAMPLES
+from engine.data.importing.examples import EXAMPLES
 from tests.known_truth import Setting, World
 
 SETTING = Setting(features=200, target_size=50, snr=9, neighbour_correlation=0.9)

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from engine.advice.analyse import analyse
-from engine.data.importing import run_import
-from engine.data.request import ImportRequest, Input
-from engine.files.findings import Findings
-from engine.files.project import Project
+from engine.base.inputs import Input
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.steps import run_import
+from engine.project.project import Project
+from engine.project.saved_analysis import Findings
 
 OUTCOME, TARGET, SOURCE, FEATURE = "<i>y</i>", "../x", "<b>x</b>", "=1+1"
 ROLES = {"outcome": OUTCOME, "study": "site", "target": TARGET, "id": "id"}

@@ -7,9 +7,9 @@ from PySide6.QtCore import qVersion
 from PySide6.QtGui import QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QTabWidget, QTextBrowser, QVBoxLayout, QWidget
 
-from engine.advice.wording import TERMS
-from engine.files.methods import PAPERS
-from engine.strategies import Strategy
+from engine.base.strategies import Strategy
+from engine.presentation.text.methods_paragraph import PAPERS
+from engine.presentation.text.wording import TERMS
 from widgets import theme
 from widgets.messages import message_box
 

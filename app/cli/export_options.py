@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from engine.data.request import Input
-from engine.errors import InputError
-from engine.files.atomic import protect_inputs
-from widgets.export.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
-from widgets.plots.figure import Figure
+from engine.base.atomic import protect_inputs
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.presentation.figures.figure import Figure
+from engine.presentation.figures.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +36,11 @@ def figure_options(arguments: argparse.Namespace) -> FigureOptions:
 
 
 def write_plots(figures: Sequence[Figure], folder: Path, options: FigureOptions, inputs: Iterable[Input]) -> None:
-    from app.headless import start_qt
+    from app.cli.headless import start_qt
 
     start_qt()
 
-    from widgets.export.figure_files import folder_paths, write_figures
+    from widgets.printing.figure_files import folder_paths, write_figures
 
     protect_inputs(folder_paths(figures, folder, EVERY_KIND), inputs)
     write_figures(figures, folder, EVERY_KIND, options)

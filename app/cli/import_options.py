@@ -4,8 +4,9 @@ import argparse
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from engine.data.request import DECIMAL_MARKS, SEPARATORS, ImportRequest, Input
-from engine.errors import InputError
+from engine.base.errors import InputError
+from engine.base.inputs import DECIMAL_MARKS, SEPARATORS, Input
+from engine.data.columns.request import ImportRequest
 
 _ORIENTATIONS = {"rows": False, "columns": True}
 

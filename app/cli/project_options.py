@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli import import_options
-from engine.data import edits
+from engine.base.archive import PROJECT_SUFFIX
+from engine.base.errors import InputError
+from engine.base.inputs import ReadOptions
+from engine.data.columns import edits
+from engine.data.columns.request import ImportRequest
 from engine.data.names import column_key, study_key
-from engine.data.request import ImportRequest, ReadOptions
-from engine.errors import InputError
-from engine.files import PROJECT_SUFFIX
-from engine.files.project import Project, read_project
+from engine.project.project import Project, read_project
 
 
 def project_from(arguments: argparse.Namespace) -> Project:

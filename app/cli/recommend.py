@@ -4,27 +4,28 @@ import argparse
 from pathlib import Path
 
 from app.cli import export_options, import_options
+from app.cli.headless import start_qt
 from app.cli.output import bullets, paragraphs, print_json
 from app.cli.project_options import project_from
-from app.headless import start_qt
-from engine.advice import wording
-from engine.advice.analysis import Analysis
-from engine.advice.plan import Goal, Plan, plan
-from engine.advice.record import record
-from engine.data.importing import Import, complete
-from engine.data.loading import load_new_samples
-from engine.data.request import ImportRequest, Input
-from engine.data.shelf import Shelf
+from engine.advice.results.analysis import Analysis
+from engine.advice.sample_size.goal import Goal, Plan, plan
+from engine.base.archive import PROJECT_SUFFIX
+from engine.base.atomic import make_folder, protect_inputs, require_writable
+from engine.base.csv_output import write_table
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.progress import SILENT
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.new_samples import load_new_samples
+from engine.data.importing.steps import Import, complete
+from engine.data.importing.table_cache import Shelf
 from engine.data.studies import Studies
-from engine.errors import InputError
-from engine.files import PROJECT_SUFFIX
-from engine.files.atomic import make_folder, protect_inputs, require_writable
-from engine.files.findings import Findings
-from engine.files.model_tables import Predictions, coefficient_table, predict
-from engine.files.project import Project, write_project
-from engine.files.tables import write_table
-from engine.progress import SILENT
-from widgets.advice.figures import figures
+from engine.presentation.figures.advice_figures import figures
+from engine.presentation.json_output import record
+from engine.presentation.model_tables import Predictions, coefficient_table, predict
+from engine.presentation.text import wording
+from engine.project.project import Project, write_project
+from engine.project.saved_analysis import Findings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
         export_options.write_plots(figures(findings.analysis, sizes), arguments.plots, options, inputs)
     if arguments.report:
         start_qt()
-        from widgets.export.report_files import write_report
+        from widgets.printing.report_files import write_report
 
         write_report(findings, sizes, request, arguments.report)
     _print(findings.analysis, sizes, predictions, as_json=arguments.json)

@@ -12,22 +12,23 @@ from typing import Any
 
 from app.cli import export_options
 from app.cli.output import print_json
-from engine.data.request import Input
-from engine.errors import InputError
-from engine.progress import SILENT, Progress
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
+from engine.explore import wording
+from engine.explore.exploration import explore, with_sweep
+from engine.explore.presets import preset, presets
+from engine.explore.scenario_file import read_scenario, to_dict
+from engine.presentation.figures.explore_figures import scenario_figures
+from engine.presentation.figures.figure import Figure
 from engine.simulation.results import SimulatedRisks
 from engine.simulation.run import simulate
-from engine.strategies import Strategy
-from engine.theory import closed_forms, wording
+from engine.theory import closed_forms
 from engine.theory.cases import Cases
-from engine.theory.exploration import explore, with_sweep
 from engine.theory.parameters import SWEEPABLE, Parameter
-from engine.theory.presets import preset, presets
 from engine.theory.risks import expected_risks
 from engine.theory.scenario import MOST_VALUES, STRATEGIES, Scenario, Source, Sweep, Tuning
-from engine.theory.scenario_file import read_scenario, to_dict
-from widgets.explore.figures import scenario_figures
-from widgets.plots.figure import Figure
 
 _SCENARIO_REPLICATES = object()
 _DEFAULT_REPLICATES = 100

@@ -10,16 +10,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from app.headless import start_qt
+from app.cli.headless import start_qt
 from engine.advice.analyse import analyse
-from engine.advice.plan import plan
-from engine.advice.record import record
-from engine.data.loading import load_studies
-from engine.examples import EXAMPLES
-from engine.files.findings import Findings
-from engine.files.project import Project, read_project, write_project
+from engine.advice.sample_size.goal import plan
+from engine.base.strategies import Strategy
+from engine.data.importing.examples import EXAMPLES
+from engine.data.importing.new_samples import load_studies
+from engine.presentation.json_output import record
+from engine.project.project import Project, read_project, write_project
+from engine.project.saved_analysis import Findings
 from engine.simulation.run import simulate
-from engine.strategies import Strategy
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks
 from engine.theory.scenario import Scenario, Source
@@ -86,9 +86,9 @@ def _figures() -> str:
 
     from PySide6.QtGui import QImage
 
-    from widgets.advice.figures import figures
-    from widgets.export.figure_files import write_figures
-    from widgets.export.figure_options import EVERY_KIND, FigureOptions
+    from engine.presentation.figures.advice_figures import figures
+    from engine.presentation.figures.figure_options import EVERY_KIND, FigureOptions
+    from widgets.printing.figure_files import write_figures
 
     analysis = _findings(2).analysis
     drawn = figures(analysis, plan(analysis))
@@ -109,7 +109,7 @@ def _figures() -> str:
 def _report() -> str:
     start_qt()
 
-    from widgets.export.report_files import write_report
+    from widgets.printing.report_files import write_report
 
     findings, request = _findings(2), EXAMPLES[2].request
     with TemporaryDirectory() as folder:

@@ -8,14 +8,14 @@ from app.cli import import_options
 from app.cli.export_options import require_suffix
 from app.cli.output import bullets, paragraphs
 from app.cli.project_options import project_from
-from engine.data.importing import Import, complete
+from engine.base.archive import SUMMARY_SUFFIX
+from engine.base.atomic import protect_inputs
+from engine.base.inputs import Input
+from engine.base.progress import SILENT
+from engine.data.importing.steps import Import, complete
+from engine.data.importing.summary_format import write_summary
+from engine.data.importing.table_cache import Shelf
 from engine.data.names import tidy
-from engine.data.request import Input
-from engine.data.shelf import Shelf
-from engine.files import SUMMARY_SUFFIX
-from engine.files.atomic import protect_inputs
-from engine.files.summary import write_summary
-from engine.progress import SILENT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     assert request
     studies = complete(Import(request, Shelf(keep=False)), SILENT)
 
-    from engine.files.summarising import summarise  # Slow to import, and bad input need not wait for it.
+    from engine.advice.summarise import summarise  # Slow to import, and bad input need not wait for it.
 
     study = replace(studies.target, name=tidy(arguments.name) or studies.target.name)
     draft = summarise(studies, study, exact=arguments.exact)

@@ -5,8 +5,9 @@ from math import nan
 
 import numpy as np
 
-from engine.advice import debiased_lasso
-from engine.advice.analysis import (
+from engine.advice.bayes.posterior_draws import SEED
+from engine.advice.prepare import Prepared, prepare
+from engine.advice.results.analysis import (
     LEAST_TO_JUDGE,
     Analysis,
     DebiasedLasso,
@@ -16,21 +17,20 @@ from engine.advice.analysis import (
     SourceAdvice,
     StudySize,
 )
-from engine.advice.checks.preparation import Prepared, prepare
-from engine.advice.contest import Contest, hold_contest
-from engine.advice.forecast import Forecaster, gain_map
-from engine.advice.models.draws import SEED
-from engine.advice.models.lasso import load_solver
-from engine.advice.paper import interpolator_advice
-from engine.advice.scoring import Score, prediction_margin
-from engine.advice.spectrum import estimate_spectrum
-from engine.advice.verdict import Candidate, decide, evidence
-from engine.arrays import Floats
-from engine.blas import threads_for
+from engine.advice.sample_size.forecast import Forecaster, gain_map
+from engine.advice.sample_size.spectrum import estimate_spectrum
+from engine.advice.song import debiased_lasso
+from engine.advice.song.interpolator_advice import interpolator_advice
+from engine.advice.strategies.compare import Contest, hold_contest
+from engine.advice.strategies.lasso import load_solver
+from engine.advice.strategies.scoring import Score, prediction_margin
+from engine.advice.strategies.verdict import Candidate, decide, evidence
+from engine.base.arrays import Floats
+from engine.base.blas import threads_for
+from engine.base.phrases import counted
+from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
 from engine.data.studies import Studies
-from engine.phrases import counted
-from engine.progress import SILENT, Progress
-from engine.strategies import Strategy
 
 _NOT_TO_JUDGE = 0.79
 _AS_GOOD_AS_ZERO = 0.02

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ numpy has no triangular solve, and scipy is slow to import and holds the interpr
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 
 _BLOCK = 64
 # Below this share of its diagonal entry, a pivot has lost too many digits to trust.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 from engine.theory.scenario import Distribution
 
 # The fewest that leave a finite fourth moment, which the theory needs.

@@ -7,11 +7,11 @@ from itertools import groupby
 import numpy as np
 from numpy.random import Generator
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
+from engine.base.arrays import Floats, Ints
+from engine.base.progress import Progress
+from engine.base.strategies import Strategy
 from engine.simulation import ridge
 from engine.simulation.sample import Sample, can_share_columns
-from engine.strategies import Strategy
 from engine.theory.cases import Cases
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES, Learner
 from engine.theory.risks import Risk

@@ -9,10 +9,10 @@ decomposition gives the exact distribution of what is left. So we draw that smal
 import numpy as np
 from numpy.random import Generator
 
-from engine.arrays import Floats
-from engine.progress import Progress
+from engine.base.arrays import Floats
+from engine.base.progress import Progress
+from engine.base.strategies import Strategy
 from engine.simulation.draws import bartlett, chi_square, orthonormal
-from engine.strategies import Strategy
 from engine.theory.cases import Cases
 from engine.theory.risks import Risk
 from engine.theory.scenario import Distribution

@@ -5,8 +5,8 @@ from math import pi, sqrt, tan
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.strategies import Strategy
+from engine.base.arrays import Floats
+from engine.base.strategies import Strategy
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ Each function returns coefficients as columns. No penalty means least squares of
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.base.arrays import Floats, Ints
 from engine.simulation.cholesky import Cholesky
 
 # An eigendecomposition costs about as much as this many Cholesky factors.

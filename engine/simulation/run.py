@@ -11,10 +11,10 @@ from time import monotonic
 import numpy as np
 import psutil
 
-from engine.arrays import Floats
-from engine.blas import one_blas_thread
-from engine.errors import InputError
-from engine.progress import SILENT, Progress
+from engine.base.arrays import Floats
+from engine.base.blas import one_blas_thread
+from engine.base.errors import InputError
+from engine.base.progress import SILENT, Progress
 from engine.simulation import full_data, reduced_data
 from engine.simulation.results import SimulatedRisks
 from engine.theory.cases import Cases

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
+from engine.base.arrays import Floats, Ints
+from engine.base.progress import Progress
 from engine.simulation.draws import ALLELE_FREQUENCIES, orthonormal, standard_features
 from engine.theory.cases import Cases
 from engine.theory.geometry import band_averages

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 from engine.theory.geometry import Geometry
 from engine.theory.parameters import SWEEPABLE, Parameter
 from engine.theory.scenario import Scenario, Tuning

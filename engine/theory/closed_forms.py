@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 from engine.theory import interpolator
 from engine.theory.cases import Cases
 from engine.theory.solver import Fit

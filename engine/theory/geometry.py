@@ -10,7 +10,7 @@ from math import cos, radians
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.base.arrays import Floats, Ints
 from engine.theory.scenario import Scenario
 
 

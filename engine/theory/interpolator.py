@@ -7,7 +7,7 @@ to 3.5. Risks are in units of the target's noise variance. Every argument may be
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
+from engine.base.arrays import Floats
 
 
 def bias_and_variance(

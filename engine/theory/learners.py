@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
+from engine.base.arrays import Floats
+from engine.base.progress import Progress
 from engine.theory import closed_forms
 from engine.theory.cases import Cases
 from engine.theory.scenario import Tuning

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import SILENT, Progress
-from engine.strategies import Strategy
+from engine.base.arrays import Floats
+from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
 from engine.theory import shift_correction
 from engine.theory.cases import Cases
 from engine.theory.learners import Learner, learn

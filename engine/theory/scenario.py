@@ -12,9 +12,9 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
-from engine.errors import InputError
-from engine.strategies import Strategy
+from engine.base.arrays import Floats
+from engine.base.errors import InputError
+from engine.base.strategies import Strategy
 from engine.theory.parameters import ANGLE, SIZE, SWEEPABLE, Limits, Parameter
 
 STRATEGIES = (Strategy.TARGET_ONLY, Strategy.POOLED, Strategy.ENSEMBLE, Strategy.POOLED_WITH_SHIFT)

@@ -6,8 +6,8 @@ C = Ω (pI + diag(n_k s_k / r_k) Ω)⁻¹, where r_k = σ_k² + Σ_bands m s_k C
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
+from engine.base.arrays import Floats
+from engine.base.progress import Progress
 from engine.theory.cases import Cases
 
 _TOLERANCE = 1e-7

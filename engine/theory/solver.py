@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.base.arrays import Flags, Floats
 from engine.theory.cases import Cases
 
 # The fit without a penalty is the limit as the penalty falls; this is near enough, relative to any variance.

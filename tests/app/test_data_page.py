@@ -6,10 +6,10 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel
 
-from app import data_page
 from app.main import main
-from app.window import MainWindow
-from engine.examples import EXAMPLES
+from app.my_data import page as data_page
+from app.window.window import MainWindow
+from engine.data.importing.examples import EXAMPLES
 
 HELPS, HURTS, MIXED = EXAMPLES
 PATIENCE = 60_000

@@ -10,16 +10,16 @@ from PySide6.QtCore import QEvent, QLocale, Qt
 from PySide6.QtGui import QCursor, QHelpEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QToolTip
 
-from app.explore_page import ExplorePage
-from engine.progress import SILENT
-from engine.theory.estimates import scenario_from_estimates
+from app.explore.page import ExplorePage
+from engine.base.progress import SILENT
+from engine.explore.from_estimates import scenario_from_estimates
+from engine.explore.presets import preset, presets
+from engine.presentation.figures.figure import HeatMap, Line, Points
 from engine.theory.parameters import SWEEPABLE, Parameter
-from engine.theory.presets import preset, presets
 from engine.theory.scenario import Scenario, Source, Tuning
 from widgets.explore.controls import Choice, NumberSlider, Tick
 from widgets.explore.plots import Tab
 from widgets.explore.table import read_number
-from widgets.plots.figure import HeatMap, Line, Points
 
 BASICS = preset("basics").scenario
 QUIET = replace(BASICS, replicates=0)

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app import system_libraries
+from app.launch import system_libraries
 from app.main import main
-from app.window import MainWindow
-from engine.examples import EXAMPLES
+from app.window.window import MainWindow
+from engine.data.importing.examples import EXAMPLES
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QLabel
 
-from app.import_panel import ImportPanel
-from engine.data import shelf
-from engine.data.loading import load_studies
+from app.my_data.import_panel import ImportPanel
+from engine.data.importing import table_cache
+from engine.data.importing.new_samples import load_studies
 from tests.engine.data.lab_tables import assert_holds, assert_same, csv, study_table, with_cell
 
 TABLE = study_table()
@@ -90,7 +90,7 @@ def test_good_guesses_need_no_click(opened):
 
 
 def test_changing_a_role_does_not_read_the_file_again(opened, pick, monkeypatch):
-    monkeypatch.setattr(shelf, "read_table", None)
+    monkeypatch.setattr(table_cache, "read_table", None)
     pick(opened.roles.boxes["target"], "Lyon")
     assert opened.emitted[-1].target.name == opened.request.target == "Lyon"
     pick(opened.roles.boxes["study"], "(none")
@@ -134,7 +134,7 @@ def test_cancelling_leaves_the_panel_as_it_was(opened, save, qtbot, monkeypatch)
         progress.cancelled.wait(10)
         progress.check()
 
-    monkeypatch.setattr(shelf, "read_table", endless)
+    monkeypatch.setattr(table_cache, "read_table", endless)
     opened.open([save(TABLE, "other.csv")])
     assert started.wait(10)
     opened.runner.cancel()

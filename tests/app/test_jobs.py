@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from app.jobs import JobRunner
-from engine.errors import InputError
+from app.background.jobs import JobRunner
+from engine.base.errors import InputError
 
 
 @pytest.fixture

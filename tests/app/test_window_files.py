@@ -14,18 +14,19 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from app import crash, data_page, open_project
-from app.window import MainWindow
-from engine.advice.plan import Goal
-from engine.data.request import Input
-from engine.examples import EXAMPLES
-from engine.files.project import read_project, write_project
-from engine.files.summary import read_summary
+from app.launch import crash
+from app.window import document
+from app.window.window import MainWindow
+from engine.advice.sample_size.goal import Goal
+from engine.base.inputs import Input
+from engine.data.importing.examples import EXAMPLES
+from engine.data.importing.summary_format import read_summary
+from engine.project.project import read_project, write_project
 from tests.small_lab import SOURCE, TARGET, lab_project, lab_table
 from widgets import places
-from widgets.export.figure_dialog import FigureDialog
-from widgets.export.predictions_dialog import PredictionsDialog
-from widgets.export.summary_dialog import SummaryDialog
+from widgets.dialogs.figure_dialog import FigureDialog
+from widgets.dialogs.predictions_dialog import PredictionsDialog
+from widgets.dialogs.summary_dialog import SummaryDialog
 
 PATIENCE = 60_000
 
@@ -111,7 +112,7 @@ def test_work_reopens_to_the_same_answer_without_its_table_or_an_analysis(window
     user.does(window.menus.new)
     assert page.welcome.isVisible()
     assert not window.menus.report.isEnabled()
-    monkeypatch.setattr(data_page, "_analyse", None)
+    monkeypatch.setattr("app.my_data.page._analyse", None)
     shown_before_reading = []
     page.answered.connect(lambda: shown_before_reading.append(page.results.isVisible() and page.studies is None))
     window.menus.recent.aboutToShow.emit()
@@ -165,7 +166,7 @@ def test_opening_other_data_asks_first_and_can_discard(window, user, saved):
 
 def test_a_slow_save_blocks_nothing_and_is_neither_cancelled_nor_cut_short(qtbot, window, user, saved, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(open_project, "write_project", lambda *given: (release.wait(60), write_project(*given)))
+    monkeypatch.setattr(document, "write_project", lambda *given: (release.wait(60), write_project(*given)))
     window.data_page.goal_form.value.setValue(0.6)
     window.menus.save.trigger()
     user.will_choose(report := saved.with_name("report.pdf"))
@@ -297,7 +298,8 @@ def test_a_project_that_the_system_hands_over_opens(tmp_path):
 import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
-from app import startup, window
+from app.window import startup
+from app.window import window
 
 def leave_once_open():
     shown = next(each for each in application.topLevelWidgets() if isinstance(each, window.MainWindow))

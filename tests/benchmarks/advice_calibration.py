@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from engine.strategies import Strategy
+from engine.base.strategies import Strategy
 from tests.benchmarks.harness import in_parallel, print_table
 from tests.calibration import trial
 from tests.known_truth import SETTINGS

@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.linear_model import RidgeCV
 
 from engine.advice.analyse import analyse
-from engine.advice.plan import rmse_band
+from engine.advice.sample_size.goal import rmse_band
 from engine.data.studies import Study
 from tests.benchmarks.harness import in_parallel, print_table
 from tests.known_truth import together

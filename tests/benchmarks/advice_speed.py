@@ -33,10 +33,10 @@ for rows in (own, ~own, slice(None)):
 """
 IN_WINDOW = """
 import sys, time, pathlib
-from app.startup import create_application
+from app.window.startup import create_application
 application = create_application()
 import engine.advice.analyse, sklearn.linear_model, widgets.plots.canvas
-from app.window import MainWindow
+from app.window.window import MainWindow
 window = MainWindow()
 window.show()
 application.processEvents()

@@ -11,11 +11,11 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.explore_page import ExplorePage
-from engine.theory.curves import default_sweep
-from engine.theory.estimates import scenario_from_estimates
+from app.explore.page import ExplorePage
+from engine.explore.curves import default_sweep
+from engine.explore.from_estimates import scenario_from_estimates
+from engine.explore.presets import preset
 from engine.theory.parameters import Parameter
-from engine.theory.presets import preset
 from engine.theory.scenario import Distribution
 from widgets import theme
 

@@ -15,9 +15,9 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
 
+from engine.explore.presets import preset
 from engine.simulation.run import available_cores, simulate
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
-from engine.theory.presets import preset
 from engine.theory.scenario import Distribution
 
 COMMAND = "risk --features 600 --target-size 100 --source-size 0:1000:25 --snr 5 --ssr 0.2 --simulate 400"

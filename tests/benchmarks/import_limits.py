@@ -14,9 +14,9 @@ from pathlib import Path
 CAP = 1_500_000_000
 READER = """
 import resource, sys
-from engine.data.loading import load_studies
-from engine.data.request import ImportRequest
-from engine.errors import InputError
+from engine.data.importing.new_samples import load_studies
+from engine.data.columns.request import ImportRequest
+from engine.base.errors import InputError
 try:
     load_studies(ImportRequest.of(sys.argv[1]))
 except InputError as error:

@@ -53,8 +53,8 @@ def measure(reader, path, cells):
         def read():
             return pd.read_csv(path, **({"sep": ";", "decimal": ","} if cells == "commas" else {}))
     else:
-        from engine.data.loading import load_studies
-        from engine.data.request import ImportRequest
+        from engine.data.columns.request import ImportRequest
+        from engine.data.importing.new_samples import load_studies
 
         def read():
             return load_studies(ImportRequest.of(path))

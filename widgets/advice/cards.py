@@ -3,13 +3,11 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from engine.advice import wording
-from engine.advice.analysis import Analysis
-from engine.advice.plan import Plan
+from engine.advice.results.analysis import Analysis
+from engine.advice.sample_size.goal import Plan
+from engine.presentation.text import wording
 from widgets import theme
 from widgets.text import Role, plain_label, plain_tip
-
-NOTHING_FOUND = "No duplicate rows, shared samples, outlying outcomes or copies of the outcome were found."
 
 
 class TextCard(theme.Card):
@@ -96,7 +94,7 @@ class ChecksCard(TextCard):
         self.notes = self.add_text()
 
     def show_analysis(self, analysis: Analysis) -> None:
-        self.notes.setText("\n".join(f"•  {note}" for note in analysis.notes) or NOTHING_FOUND)
+        self.notes.setText("\n".join(f"•  {note}" for note in analysis.notes) or wording.NOTHING_FOUND)
 
 
 class InterpolatorCard(TextCard):

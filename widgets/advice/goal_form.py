@@ -6,8 +6,8 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.advice.plan import Goal, Plan
-from engine.advice.wording import TERMS
+from engine.advice.sample_size.goal import Goal, Plan
+from engine.presentation.text.wording import TERMS
 from widgets.text import plain_label, plain_tip
 
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from engine.advice.analysis import Analysis
-from engine.advice.plan import Plan
-from widgets.advice import figures
+from engine.advice.results.analysis import Analysis
+from engine.advice.sample_size.goal import Plan
+from engine.presentation.figures import advice_figures
 from widgets.advice.cards import ChecksCard, InterpolatorCard, SignalCard, VerdictCard
 from widgets.plots.view import FigureView
 
@@ -40,10 +40,10 @@ class Results(QScrollArea):
         for card in (self.signal, self.checks, self.interpolator):
             card.show_analysis(analysis)
         for view, figure in (
-            (self._strategies, figures.strategy_figure(analysis)),
-            (self._gain, figures.gain_figure(analysis)),
-            (self._fit, figures.fit_figure(analysis)),
-            (self._map, figures.interpolator_figure(analysis)),
+            (self._strategies, advice_figures.strategy_figure(analysis)),
+            (self._gain, advice_figures.gain_figure(analysis)),
+            (self._fit, advice_figures.fit_figure(analysis)),
+            (self._map, advice_figures.interpolator_figure(analysis)),
         ):
             view.setVisible(figure is not None)
             if figure:
@@ -56,7 +56,7 @@ class Results(QScrollArea):
 
     def show_plan(self, analysis: Analysis, plan: Plan) -> None:
         self.verdict.show_answer(analysis, plan)
-        self.size_view.show_figure(figures.size_figure(analysis, plan))
+        self.size_view.show_figure(advice_figures.size_figure(analysis, plan))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() >= _TWO_COLUMNS_FROM

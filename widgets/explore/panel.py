@@ -5,14 +5,15 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from engine.errors import InputError
-from engine.theory.curves import default_sweep
+from engine.base.errors import InputError
+from engine.explore import edits
+from engine.explore.curves import default_sweep
+from engine.explore.presets import presets
+from engine.explore.scenario_file import read_scenario, write_scenario
 from engine.theory.parameters import Parameter
-from engine.theory.presets import presets
 from engine.theory.scenario import Scenario
-from engine.theory.scenario_file import read_scenario, write_scenario
 from widgets import places
-from widgets.explore import edits, sections
+from widgets.explore import sections
 from widgets.explore.controls import Choice, with_tip
 from widgets.text import plain_label, plain_tip
 

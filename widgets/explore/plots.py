@@ -7,16 +7,16 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
 
+from engine.base.strategies import Strategy
+from engine.explore.curves import is_logarithmic
+from engine.explore.exploration import Exploration
+from engine.presentation.figures.explore_curves import MOST_PINS, CurveFigures
+from engine.presentation.figures.explore_figures import scenario_figures
+from engine.presentation.figures.explore_maps import pooling_figure, size_figure
+from engine.presentation.figures.figure import Figure
 from engine.simulation.results import SimulatedRisks
-from engine.strategies import Strategy
-from engine.theory.curves import is_logarithmic
-from engine.theory.exploration import Exploration
 from engine.theory.scenario import Sweep
 from widgets.explore.controls import with_tip
-from widgets.explore.curve_figures import MOST_PINS, CurveFigures
-from widgets.explore.figures import scenario_figures
-from widgets.explore.map_figures import pooling_figure, size_figure
-from widgets.plots.figure import Figure
 from widgets.plots.view import FigureView
 from widgets.text import plain_label, plain_tip
 

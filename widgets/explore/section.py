@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 from engine.theory.scenario import Scenario
 from widgets.explore.controls import Choice, NumberBox, NumberList, NumberSlider, Tick, with_tip
 from widgets.explore.table import NumberTable

@@ -6,10 +6,10 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from engine.strategies import Strategy
+from engine.base.strategies import Strategy
+from engine.explore import edits
 from engine.theory.parameters import ANGLE, SWEEPABLE, Limits, Parameter
 from engine.theory.scenario import MOST_COMPARED, REPLICATES, SEED, STRATEGIES, WEIGHT, Distribution, Scenario, Tuning
-from widgets.explore import edits
 from widgets.explore.controls import Choice, NumberBox, NumberList, NumberSlider, Tick, round_stops
 from widgets.explore.section import Reader, Section, Writer
 from widgets.explore.table import Grid, NumberTable, read_number

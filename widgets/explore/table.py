@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableWidget, QTableWidgetItem, QWidget
 
-from engine.errors import InputError
-from engine.phrases import quoted
+from engine.base.errors import InputError
+from engine.base.phrases import quoted
 from widgets.explore.controls import number_text, with_tip
 from widgets.text import plain_tip
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from engine.data import edits
-from engine.data.overview import FileView, Overview
-from engine.data.problems import NeedsChoice, Setting, window_wording
-from engine.data.request import ImportRequest
-from engine.phrases import counted, quoted
+from engine.base.choices import NeedsChoice, Setting, window_wording
+from engine.base.phrases import counted, quoted
+from engine.data.columns import edits
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.preview import FileView, Overview
 from widgets.importing.buttons import button
 from widgets.importing.choice_box import ChoiceBox
 from widgets.importing.file_list import FileList, ask_for_files

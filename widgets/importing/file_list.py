@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from engine.data.overview import FileView
-from engine.files import SUMMARY_SUFFIX
+from engine.base.archive import SUMMARY_SUFFIX
+from engine.data.importing.preview import FileView
 from widgets import places
 from widgets.text import plain_tip
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from engine.data.columns import Column, Kind
-from engine.data.overview import FEATURE, LEFT_OUT, FileView
+from engine.data.columns.profile import Column, Kind
+from engine.data.importing.preview import FEATURE, LEFT_OUT, FileView
 from widgets.text import plain_tip
 from widgets.theme import colours
 

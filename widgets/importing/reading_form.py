@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.data.overview import FileView
-from engine.data.request import NO_HEADER, SEPARATORS
-from engine.data.text_files import ENCODINGS
+from engine.base.inputs import NO_HEADER, SEPARATORS
+from engine.data.importing.preview import FileView
+from engine.data.reading.delimited_text import ENCODINGS
 from widgets.importing.choice_box import ChoiceBox
 
 EVERY_WORKSHEET = "*"

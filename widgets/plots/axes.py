@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
-from widgets.plots.frame import Span
+from engine.presentation.figures.frame import Span
 from widgets.plots.look import Look
 
 MOST_TICKS = 7

@@ -6,13 +6,13 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
+from engine.presentation.figures.figure import Figure, HeatMap
+from engine.presentation.figures.frame import Span, fit_spans
+from engine.presentation.figures.readout import readout
 from widgets.plots.axes import PlainAxis
 from widgets.plots.drawings import DRAWINGS, Drawing, colour_scale, colour_table
-from widgets.plots.figure import Figure, HeatMap
-from widgets.plots.frame import Span, fit_spans
 from widgets.plots.legend import Legend
 from widgets.plots.look import Look
-from widgets.plots.readout import readout
 from widgets.text import plain_tip
 
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsRectItem
 
-from engine.arrays import Floats
-from widgets.plots.figure import Band, HeatMap, Line, Points, Rule, Shade
-from widgets.plots.frame import Span, cell_edges, fit_span, positions
+from engine.base.arrays import Floats
+from engine.presentation.figures.figure import Band, HeatMap, Line, Points, Rule, Shade
+from engine.presentation.figures.frame import Span, cell_edges, fit_span, positions
 from widgets.plots.look import Look
 
 BAND_OPACITY = 0.18

@@ -5,8 +5,8 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
+from engine.presentation.figures.figure import Band, HeatMap, Line, Mark, Points, Rule, Shade
 from widgets.plots.drawings import BAND_OPACITY, RULE_WIDTH, SHADE_OPACITY
-from widgets.plots.figure import Band, HeatMap, Line, Mark, Points, Rule, Shade
 from widgets.plots.look import Look
 
 _SAMPLE_WIDTH = 22

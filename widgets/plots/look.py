@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPen
 
-from widgets.plots.style import INK, Style
+from engine.presentation.figures.style import INK, Style
 
 
 @dataclass(frozen=True)

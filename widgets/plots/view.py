@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
+from engine.presentation.figures.figure import Figure
 from widgets import theme
-from widgets.plots.figure import Figure
 from widgets.plots.look import Look
 from widgets.text import plain_label, plain_tip
 

@@ -3,8 +3,9 @@ import argparse
 import pytest
 
 from app.cli.import_options import add_arguments, request_from
-from engine.data.request import ImportRequest, ReadOptions
-from engine.errors import InputError
+from engine.base.errors import InputError
+from engine.base.inputs import ReadOptions
+from engine.data.columns.request import ImportRequest
 
 
 def parse(line):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from app.main import main
-from engine.theory.presets import preset, presets
-from engine.theory.scenario_file import write_scenario
+from engine.explore.presets import preset, presets
+from engine.explore.scenario_file import write_scenario
 
 BASICS = "--features 600 --target-size 100 --source-size 200 --snr 5 --ssr 0.2"
 

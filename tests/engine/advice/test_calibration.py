@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from engine.advice.analyse import analyse
-from engine.strategies import Strategy
+from engine.base.strategies import Strategy
 from tests.calibration import BAD_SOURCES, beside_a_good_source, trial
 from tests.known_truth import SETTINGS, Setting, World, together
 

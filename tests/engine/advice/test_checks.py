@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.advice.analyse import analyse
-from engine.advice.analysis import Evidence
-from engine.advice.checks.preparation import prepare
-from engine.advice.plan import plan
+from engine.advice.prepare import prepare
+from engine.advice.results.analysis import Evidence
+from engine.advice.sample_size.goal import plan
+from engine.base.errors import InputError
+from engine.base.progress import SILENT
 from engine.data.studies import Study
-from engine.errors import InputError
-from engine.progress import SILENT
 from tests.known_truth import Setting, World, together
 
 SMALL = Setting(features=40, target_size=30, source_size=50, neighbour_correlation=0.6)

@@ -6,17 +6,17 @@ from scipy.linalg import block_diag, helmert
 from scipy.optimize import minimize
 from sklearn.linear_model import Lasso, Ridge
 
-from engine.advice.checks.preparation import prepare
-from engine.advice.models import sparse
-from engine.advice.models.draws import draw_transfer
-from engine.advice.models.ensemble import _member, convex_weights
-from engine.advice.models.holdout import leave_out
-from engine.advice.models.penalty import LOG_GRID, SCALE_DENSITY, log_sum, penalty_posterior, reference_prior
-from engine.advice.models.ridge import interpolator_residuals
-from engine.advice.models.spectral import merge
-from engine.advice.models.transfer import Transfer
+from engine.advice.bayes.eigenbasis import merge
+from engine.advice.bayes.leave_out import leave_out
+from engine.advice.bayes.penalty_posterior import LOG_GRID, SCALE_DENSITY, log_sum, penalty_posterior, reference_prior
+from engine.advice.bayes.posterior_draws import draw_transfer
+from engine.advice.bayes.shift_model import Transfer
+from engine.advice.prepare import prepare
+from engine.advice.strategies import sparse
+from engine.advice.strategies.ensemble import _member, convex_weights
+from engine.advice.strategies.ridge import interpolator_residuals
+from engine.base.progress import SILENT
 from engine.data.studies import Study
-from engine.progress import SILENT
 from tests.known_truth import Setting, World, together
 
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import Lasso
 
 from engine.advice.analyse import analyse
-from engine.advice.paper import interpolator_advice
+from engine.advice.song.interpolator_advice import interpolator_advice
 from tests.known_truth import Setting, World
 
 

@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from engine.advice import wording
 from engine.advice.analyse import analyse
-from engine.advice.analysis import Spectrum
-from engine.advice.learning_curve import expected_error
-from engine.advice.plan import Goal, plan, rmse_band
-from engine.advice.spectrum import fit_spectrum
+from engine.advice.results.analysis import Spectrum
+from engine.advice.sample_size.goal import Goal, plan, rmse_band
+from engine.advice.sample_size.learning_curve import expected_error
+from engine.advice.sample_size.spectrum import fit_spectrum
+from engine.presentation.text import wording
 from tests.known_truth import Setting, World
 
 SPECTRUM = Spectrum(np.array([8.2, 0.2]), np.array([15.0, 135.0]))

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from engine.data.loading import load_studies
-from engine.data.request import ImportRequest, Input, ReadOptions
+from engine.base.inputs import Input, ReadOptions
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.new_samples import load_studies
 
 ROLES = {"outcome": "protein", "study": "site", "target": "Zürich", "id": "sample"}
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 from tests.engine.data.lab_tables import (
     assert_holds,
     by_id,

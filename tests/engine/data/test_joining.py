@@ -1,6 +1,6 @@
 import pytest
 
-from engine.data.problems import NeedsChoice
+from engine.base.choices import NeedsChoice
 from tests.engine.data.lab_tables import (
     assert_holds,
     assert_same,

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data import shelf
-from engine.data.importing import run_import
-from engine.data.loading import load_new_samples, load_studies
-from engine.data.request import ImportRequest, Input
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.data.columns.request import ImportRequest
+from engine.data.importing import table_cache
+from engine.data.importing.new_samples import load_new_samples, load_studies
+from engine.data.importing.steps import run_import
 from engine.data.studies import Studies
-from engine.errors import InputError
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_same,
@@ -100,14 +101,14 @@ def test_a_resolved_request_keeps_the_bytes_that_were_read_and_gives_the_same_st
 
 
 def test_the_table_is_freed_as_soon_as_the_studies_are_made(monkeypatch):
-    tables, read_table = [], shelf.read_table
+    tables, read_table = [], table_cache.read_table
 
     def watched(*arguments):
         table = read_table(*arguments)
         tables.append(weakref.ref(table.cells.base))
         return table
 
-    monkeypatch.setattr(shelf, "read_table", watched)
+    monkeypatch.setattr(table_cache, "read_table", watched)
     gc.disable()
     try:
         studies = load_studies(REQUEST)

@@ -3,12 +3,12 @@ import gzip
 import numpy as np
 import pytest
 
-from engine.data import limits
-from engine.data.loading import load_studies
-from engine.data.problems import NeedsChoice, window_wording
-from engine.data.request import Input
-from engine.errors import InputError
-from engine.progress import Cancelled, Progress
+from engine.base.choices import NeedsChoice, window_wording
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.progress import Cancelled, Progress
+from engine.data.importing.new_samples import load_studies
+from engine.data.reading import limits
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_holds,
@@ -253,7 +253,7 @@ def test_missing_files_and_folders_are_named(tmp_path):
 
 def test_a_table_past_the_limit_is_refused_before_its_array_is_made(monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 200)
-    monkeypatch.setattr("engine.data.reading.Grid", None)
+    monkeypatch.setattr("engine.data.reading.read_table.Grid", None)
     with pytest.raises(InputError, match=r"too large.*200 cells"):
         load(CLEAN)
 

@@ -1,8 +1,8 @@
 import pytest
 
-from engine.data.problems import NeedsChoice
-from engine.data.request import NO_COLUMN
-from engine.errors import InputError
+from engine.base.choices import NeedsChoice
+from engine.base.errors import InputError
+from engine.data.columns.request import NO_COLUMN
 from tests.engine.data.lab_tables import (
     assert_holds,
     file,

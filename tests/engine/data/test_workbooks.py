@@ -4,8 +4,8 @@ import io
 import openpyxl
 import pytest
 
-from engine.data.problems import NeedsChoice
-from engine.errors import InputError
+from engine.base.choices import NeedsChoice
+from engine.base.errors import InputError
 from tests.engine.data.lab_tables import (
     assert_holds,
     file,

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.base.strategies import Strategy
 from engine.simulation.run import simulate
-from engine.strategies import Strategy
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks

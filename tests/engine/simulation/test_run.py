@@ -6,15 +6,15 @@ import pytest
 from scipy import stats
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from engine.blas import one_blas_thread
-from engine.errors import InputError
-from engine.progress import Cancelled, Progress
+from engine.base.blas import one_blas_thread
+from engine.base.errors import InputError
+from engine.base.progress import Cancelled, Progress
+from engine.base.strategies import Strategy
+from engine.explore.from_estimates import scenario_from_estimates
 from engine.simulation import full_data
 from engine.simulation.results import SimulatedRisks, student_quantile
 from engine.simulation.run import simulate
-from engine.strategies import Strategy
 from engine.theory.cases import Cases
-from engine.theory.estimates import scenario_from_estimates
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
 from engine.theory.scenario import STRATEGIES, Distribution, Scenario, Source, Sweep, Tuning

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.linear_model import RidgeCV
 
-from engine.progress import SILENT
+from engine.base.progress import SILENT
+from engine.base.strategies import Strategy
 from engine.simulation import reduced_data, ridge
 from engine.simulation.draws import standard_features
 from engine.simulation.full_data import Fitter
 from engine.simulation.sample import Sample
-from engine.strategies import Strategy
 from engine.theory.cases import Cases
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
 from engine.theory.parameters import Parameter

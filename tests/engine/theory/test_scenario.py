@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.errors import InputError
-from engine.strategies import Strategy
+from engine.base.errors import InputError
+from engine.base.strategies import Strategy
+from engine.explore.presets import preset, presets
+from engine.explore.scenario_file import from_dict, read_scenario, to_dict, write_scenario
 from engine.theory.parameters import Parameter
-from engine.theory.presets import preset, presets
 from engine.theory.scenario import Distribution, Scenario, Source, Sweep, Tuning
-from engine.theory.scenario_file import from_dict, read_scenario, to_dict, write_scenario
 
 # Files as version 1 wrote them. Users have such files, so these two may never change.
 LEAST = {"format": "poolwise-scenario", "version": 1, "features": 600, "target_size": 100, "snr": 5,

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import brentq
 
-from engine.strategies import Strategy
-from engine.theory import corollary, interpolator
+from engine.base.strategies import Strategy
+from engine.theory import ensemble_ratio, interpolator
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
@@ -123,30 +123,30 @@ def test_directions_with_no_variance_do_not_count_as_features():
 def test_corollary_for_tuned_ridge(features, sizes, snr):
     scenario = clusters(features, sizes, snr, penalty=Tuning.BEST)
     ensemble, pooled = totals(scenario, *PAIR)
-    assert pooled == pytest.approx(snr * corollary.tuned_risk(np.array(features / sum(sizes)), snr))
-    assert ensemble / pooled == pytest.approx(corollary.limiting_ratio(Cases.of(scenario))[0])
+    assert pooled == pytest.approx(snr * ensemble_ratio.tuned_risk(np.array(features / sum(sizes)), snr))
+    assert ensemble / pooled == pytest.approx(ensemble_ratio.limiting_ratio(Cases.of(scenario))[0])
     assert ensemble > pooled
 
 
 def test_corollary_for_two_clusters_as_printed():
-    k0, k1, k2 = corollary.tuned_risk(900 / np.array([1000, 300, 700]), 5)
+    k0, k1, k2 = ensemble_ratio.tuned_risk(900 / np.array([1000, 300, 700]), 5)
     printed = k1 * k2 * (1 - k1 * k2) / (k0 * (k1 + k2 - 2 * k1 * k2))
-    assert corollary.tuned_ratio(np.array([[3, 9 / 7]]), np.array([5])) == pytest.approx(printed)
+    assert ensemble_ratio.tuned_ratio(np.array([[3, 9 / 7]]), np.array([5])) == pytest.approx(printed)
     cases = Cases.of(clusters(2, [1000, 1000], 5, penalty=Tuning.BEST), {Parameter.FEATURES: [250, 1050, 6000]})
-    assert corollary.limiting_ratio(cases) == pytest.approx([1.18, 1.64, 1.09], abs=0.005)
+    assert ensemble_ratio.limiting_ratio(cases) == pytest.approx([1.18, 1.64, 1.09], abs=0.005)
 
 
 @pytest.mark.parametrize("gamma", [0.05, 0.25, 0.45])
 def test_corollary_for_least_squares(gamma):
     scenario = clusters(int(2e6 * gamma), [10**6] * 2, 5, target_mean=1)
     assert np.divide(*totals(scenario, *PAIR)) == pytest.approx(
-        corollary.limiting_ratio(Cases.of(scenario))[0], rel=1e-4
+        ensemble_ratio.limiting_ratio(Cases.of(scenario))[0], rel=1e-4
     )
 
 
 @pytest.mark.parametrize("gamma", [1.2, 2, 4])
 def test_corollary_for_interpolators(gamma):
-    snr = corollary.ridgeless_break_even(gamma)
+    snr = ensemble_ratio.ridgeless_break_even(gamma)
     ratios = [np.divide(*totals(clusters(int(2e6 * gamma), [10**6] * 2, snr * f), *PAIR)) for f in (0.99, 1.01)]
     assert ratios[0] < 1 < ratios[1]
 
@@ -154,4 +154,4 @@ def test_corollary_for_interpolators(gamma):
 def test_the_corollary_is_silent_outside_its_assumptions():
     covered = clusters(100, [300, 300], 5)
     for change in ({"sources": (Source(300, 0.1),)}, {"target_size": 200}, {"features": 400}, {"penalty": 1}, BANDS):
-        assert np.isnan(corollary.limiting_ratio(Cases.of(replace(covered, **change)))).all()
+        assert np.isnan(ensemble_ratio.limiting_ratio(Cases.of(replace(covered, **change)))).all()

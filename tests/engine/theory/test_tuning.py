@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize, nnls
 
-from engine.strategies import Strategy
+from engine.base.strategies import Strategy
+from engine.explore.maps import best_subsample, pooling_map, size_map
 from engine.theory import closed_forms, interpolator
 from engine.theory.cases import Cases
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
-from engine.theory.maps import best_subsample, pooling_map, size_map
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
 from engine.theory.scenario import Scenario, Source, Tuning

@@ -1,0 +1,1 @@
+"""What must work before there is a window, and when it fails."""

@@ -1,0 +1,173 @@
+"""The work in the window as a project: opening it, saving it, and not losing it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMainWindow
+
+from app.background.save_queue import Tasks
+from app.explore.page import ExplorePage
+from app.my_data.page import DataPage
+from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
+from engine.base.atomic import protect_inputs
+from engine.base.errors import InputError
+from engine.base.phrases import quoted
+from engine.base.progress import Progress
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.examples import EXAMPLES, Example
+from engine.project.project import Project, read_project, write_project
+from widgets import places
+from widgets.importing.file_list import DATA_PATTERNS
+from widgets.messages import Button, message_box
+
+_FILTERS = f"Tables and projects ({DATA_PATTERNS} *{PROJECT_SUFFIX});;Projects (*{PROJECT_SUFFIX});;All files (*)"
+
+
+class OpenProject(QObject):
+    opened = Signal(object)
+    """Carries the `Project` that was read from a file."""
+
+    def __init__(self, window: QMainWindow, data: DataPage, explore: ExplorePage, tasks: Tasks) -> None:
+        super().__init__(window)
+        self.path: Path | None = None
+        self._window, self._data, self._explore, self._tasks = window, data, explore, tasks
+        self._first_scenario = explore.scenario
+        self._saved = self.current
+        self._request: ImportRequest | None = None
+        data.changed.connect(self._follow_data)
+        explore.changed.connect(self._show_title)
+        self._show_title()
+
+    @property
+    def current(self) -> Project:
+        return Project(self._data.request, self._data.goal, self._explore.scenario, self._data.findings)
+
+    @property
+    def name(self) -> str:
+        request = self._data.request
+        return self.path.stem if self.path else request.files[0].stem if request else "Untitled"
+
+    @property
+    def modified(self) -> bool:
+        return self._data_modified or self._explore.scenario != self._saved.scenario
+
+    def choose_files(self) -> None:
+        self.open(places.ask_to_open_several(self._window, "Open", _FILTERS))
+
+    def open(self, paths: list[Path]) -> None:
+        suffixes = {path.suffix.lower() for path in paths}
+        if PROJECT_SUFFIX in suffixes and len(paths) > 1:
+            self._tasks.refuse(InputError("Open a project by itself. You can add other files to it afterwards."))
+        elif PROJECT_SUFFIX in suffixes:
+            self.unless_unsaved(partial(self._read, paths[0]))
+        elif suffixes == {SUMMARY_SUFFIX} and self._data.request:
+            self._data.imports.add(paths)
+        elif paths:
+            self._replace_data(partial(self._data.open, paths))
+
+    def open_example(self, example: Example) -> None:
+        self._replace_data(partial(self._data.open_example, example))
+
+    def paste(self) -> None:
+        self._replace_data(self._data.imports.paste)
+
+    def start_anew(self) -> None:
+        self.unless_unsaved(partial(self._show, None, Project()))
+
+    def save(self) -> None:
+        self._save(self.path or self._ask_for_path())
+
+    def save_as(self) -> None:
+        self._save(self._ask_for_path())
+
+    def unless_unsaved(self, proceed: Callable[[], object]) -> None:
+        """Proceed once the work is saved, or the user has let it go."""
+        if self._tasks.busy:
+            self._tasks.when_done(partial(self.unless_unsaved, proceed))
+        elif not self.modified:
+            proceed()
+        else:
+            question = f"Save your work on {quoted(self.name)} as a project first? Otherwise your changes will be lost."
+            box = message_box(self._window, question, Button.Save | Button.Discard | Button.Cancel)
+            box.button(Button.Discard).setText("&Don’t save")
+            box.setDefaultButton(Button.Save)
+            box.finished.connect(partial(self._take_answer, proceed))
+            box.open()
+
+    @property
+    def _data_modified(self) -> bool:
+        return (self._data.request, self._data.goal) != (self._saved.request, self._saved.goal)
+
+    def _take_answer(self, proceed: Callable[[], object], answer: int) -> None:
+        if answer == Button.Discard:
+            proceed()
+        elif answer == Button.Save and (path := self.path or self._ask_for_path()):
+            self._save(path)
+            self._tasks.when_done(partial(self.unless_unsaved, proceed))
+
+    def _replace_data(self, proceed: Callable[[], object]) -> None:
+        """New data leave the scenario as it is, so only the data's own changes are at stake."""
+        if self._data_modified:
+            self.unless_unsaved(proceed)
+        else:
+            proceed()
+
+    def _ask_for_path(self) -> Path | None:
+        return places.ask_to_save(self._window, "Save project", self.name, {PROJECT_SUFFIX: "Poolwise project"})
+
+    def _save(self, path: Path | None) -> None:
+        if path is None:
+            return
+        project = self.current
+
+        def write(progress: Progress) -> None:
+            protect_inputs([path], project.request.inputs if project.request else ())
+            write_project(project, path, progress)
+
+        self._tasks.run(f"Saving {path.name}", write, lambda _: self._note_saved(path, project))
+
+    def _note_saved(self, path: Path, project: Project) -> None:
+        places.remember_file(path)
+        self._tasks.announce(f"Saved {path}")
+        if not _are_other_data(project.request, self._data.request):
+            self.path, self._saved = path, project
+            self._show_title()
+
+    def _read(self, path: Path) -> None:
+        self._tasks.run(f"Opening {path.name}", lambda _: read_project(path), partial(self._show, path))
+
+    def _show(self, path: Path | None, project: Project) -> None:
+        self._request = project.request
+        self._explore.plots.clear_pins()
+        self._explore.show_scenario(project.scenario or self._first_scenario)
+        self._data.restore(project)
+        self.path, self._saved = path, self.current
+        self._show_title()
+        if path:
+            places.remember_file(path)
+            self.opened.emit(project)
+
+    def _follow_data(self) -> None:
+        earlier, self._request = self._request, (request := self._data.request)
+        if request and (earlier is None or _are_other_data(earlier, request)):
+            if earlier:
+                self.path = None  # Or saving would replace the project's data with unrelated ones.
+            paths = [each.path for each in request.inputs]
+            if paths in ([each.path for each in example.request.inputs] for example in EXAMPLES):
+                self._saved = Project(request, self._data.goal, self._saved.scenario)
+            elif len(paths) == 1 and paths[0]:
+                places.remember_file(paths[0])
+        self._show_title()
+
+    def _show_title(self) -> None:
+        self._window.setWindowTitle(f"{self.name}[*] – Poolwise")
+        self._window.setWindowModified(self.modified)
+
+
+def _are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -> bool:
+    """Whether the files were replaced, and not just added to or read another way."""
+    if not (earlier and later):
+        return earlier is not None
+    return not any(old.origin is new.origin for old in earlier.files for new in later.inputs)

@@ -1,0 +1,190 @@
+"""What the window does when asked for a figure, a report, predictions or a summary. It is imported on first use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QDialog, QWidget
+
+from app.background.jobs import JobRunner
+from app.background.save_queue import Tasks
+from app.my_data.page import DataPage
+from app.window.document import OpenProject
+from engine.base.archive import SUMMARY_SUFFIX
+from engine.base.atomic import protect_inputs
+from engine.base.csv_output import write_table
+from engine.base.inputs import Input
+from engine.base.phrases import counted
+from engine.base.progress import Progress
+from engine.data.importing.matrices import ImportedStudies
+from engine.data.importing.new_samples import load_new_samples
+from engine.data.importing.summary_format import write_summary
+from engine.data.names import tidy
+from engine.data.studies import Study
+from engine.presentation.figures.figure import Figure
+from engine.presentation.figures.figure_options import FigureOptions
+from engine.presentation.model_tables import Predictions, coefficient_table, predict
+from widgets import places
+from widgets.dialogs.figure_dialog import KIND_NAMES, FigureDialog
+from widgets.dialogs.predictions_dialog import PredictionsDialog
+from widgets.dialogs.summary_dialog import SummaryDialog
+from widgets.importing.file_list import FILE_FILTER
+from widgets.messages import confirm_replacing
+from widgets.printing.figure_files import figure_image, folder_paths, write_figure, write_figures
+from widgets.printing.report_files import write_report
+
+if TYPE_CHECKING:
+    from engine.advice.summarise import Draft
+
+_CLIPBOARD_DPI = 300
+_CSV = {".csv": "CSV table"}
+
+
+class Exports(QObject):
+    def __init__(self, window: QWidget, data: DataPage, project: OpenProject, tasks: Tasks) -> None:
+        super().__init__(window)
+        self._window, self._data, self._project, self._tasks = window, data, project, tasks
+        self._options = FigureOptions()
+        self._predicted_from: list[Input] = []
+        self._summariser = JobRunner(self)
+
+    def copy_figure(self, figure: Figure) -> None:
+        def place(image: QImage) -> None:
+            QGuiApplication.clipboard().setImage(image)
+            self._tasks.announce("Copied the figure. Paste it into a document or a slide.")
+
+        options = replace(self._options, dpi=_CLIPBOARD_DPI)
+        self._tasks.run("Copying the figure", lambda _: figure_image(figure, options), place)
+
+    def export_figures(self, figures: Sequence[Figure]) -> None:
+        """One goes to a file, and several to a folder."""
+        dialog = FigureDialog(figures, self._options, self._window)
+
+        def export() -> None:
+            self._options = dialog.options
+            if len(figures) > 1:
+                self._save_figures(figures, dialog.kinds)
+            else:
+                self.save_figure(figures[0], dialog.kinds[0])
+
+        dialog.accepted.connect(export)
+        _open(dialog)
+
+    def save_figure(self, figure: Figure, kind: str) -> None:
+        write = partial(write_figure, figure, options=self._options)
+        self._save("Export figure", figure.key, {f".{kind}": KIND_NAMES[kind]}, write)
+
+    def save_report(self) -> None:
+        findings, plan, request = self._data.findings, self._data.plan, self._data.request
+        if findings and plan and request:
+            kinds = {".pdf": "PDF document", ".html": "Web page"}
+            write = partial(write_report, findings, plan, request)
+            self._save("Save report", f"{self._project.name} report", kinds, write)
+
+    def save_coefficients(self) -> None:
+        if findings := self._data.findings:
+            write = partial(write_table, rows=coefficient_table(findings))
+            self._save("Export coefficients", f"{self._project.name} coefficients", _CSV, write)
+
+    def predict(self) -> None:
+        findings, studies, request = self._data.findings, self._data.studies, self._data.request
+        title = "Choose a table of new samples"
+        if findings and studies and request and (path := places.ask_to_open(self._window, title, FILE_FILTER)):
+            self._predicted_from.append(source := Input.from_path(path))
+
+            def job(progress: Progress) -> Predictions:
+                return predict(load_new_samples(source, studies, request, progress), studies.feature_names, findings)
+
+            self._tasks.run("Predicting", job, partial(self._show_predictions, source))
+
+    def export_summary(self) -> None:
+        if not isinstance(studies := self._data.studies, ImportedStudies):
+            return
+        offered = [study for study in studies.all if study.has_rows]
+        dialog = SummaryDialog([study.name for study in offered], self._window)
+        runner = self._summariser
+        newest: list[Draft] = []
+
+        def summarise() -> None:
+            study = offered[dialog.study_box.currentIndex()]
+            runner.start(partial(_summarise, studies, study, dialog.exact_box.isChecked()))
+
+        def show(draft: "Draft") -> None:
+            newest[:] = [draft]
+            dialog.show_draft(draft.contents, draft.cautions, bool(draft.telltales))
+
+        def save() -> None:
+            summary = replace(newest[0].summary, study=tidy(dialog.name_box.text()) or newest[0].summary.study)
+            kinds = {SUMMARY_SUFFIX: "Poolwise summary"}
+            self._save("Save summary", summary.study, kinds, partial(write_summary, summary))
+
+        def finish() -> None:
+            runner.cancel()
+            for connection in connections:
+                QObject.disconnect(connection)
+
+        connections = (
+            runner.succeeded.connect(show),
+            runner.refused.connect(lambda error: dialog.show_refusal(str(error))),
+        )
+        dialog.changed.connect(summarise)
+        dialog.accepted.connect(save)
+        dialog.finished.connect(finish)
+        summarise()
+        _open(dialog)
+
+    def _show_predictions(self, source: Input, predictions: Predictions) -> None:
+        dialog = PredictionsDialog(predictions, source.name, self._window)
+
+        def write(path: Path) -> None:
+            write_table(path, predictions.table())
+
+        stem = f"{source.stem} predictions"
+        dialog.export_button.clicked.connect(lambda: self._save("Export predictions", stem, _CSV, write, dialog))
+        _open(dialog)
+
+    def _save_figures(self, figures: Sequence[Figure], kinds: Sequence[str]) -> None:
+        if not (folder := places.ask_for_folder(self._window, "Choose a folder for the figures")):
+            return
+        paths = folder_paths(figures, folder, kinds)
+        taken = [path.name for path in paths if path.exists()]
+        question = f"Replace {counted(len(taken), 'file')} in {folder.name}, such as {''.join(taken[:1])}?"
+        if not taken or confirm_replacing(self._window, question):
+            write = partial(write_figures, figures, folder, kinds, self._options)
+            self._write(paths, write, f"Exported {len(figures)} figures to {folder}")
+
+    def _save(
+        self,
+        title: str,
+        stem: str,
+        kinds: dict[str, str],
+        write: Callable[[Path], None],
+        parent: QWidget | None = None,
+    ) -> None:
+        if path := places.ask_to_save(parent or self._window, title, stem, kinds):
+            self._write([path], lambda _: write(path), f"Saved {path}")
+
+    def _write(self, paths: Sequence[Path], write: Callable[[Progress], None], notice: str) -> None:
+        inputs = [*self._predicted_from, *(self._data.request.inputs if self._data.request else ())]
+        inputs += [Input.from_path(self._project.path)] if self._project.path else []
+
+        def job(progress: Progress) -> None:
+            protect_inputs(paths, inputs)
+            write(progress)
+
+        self._tasks.run(f"Writing {paths[0].name}", job, lambda _: self._tasks.announce(notice))
+
+
+def _open(dialog: QDialog) -> None:
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
+def _summarise(studies: ImportedStudies, study: Study, exact: bool, progress: Progress) -> "Draft":
+    from engine.advice.summarise import summarise  # It brings scipy, which a figure need not wait for.
+
+    return summarise(studies, study, progress, exact=exact)

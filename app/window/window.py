@@ -1,0 +1,162 @@
+"""The main window: two pages and the menus."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QTabWidget
+
+from app.background.save_queue import Tasks
+from app.explore.page import ExplorePage
+from app.my_data.page import DataPage
+from app.window.document import OpenProject
+from app.window.menus import Menus
+from engine.advice.results.analysis import Analysis
+from engine.explore.from_estimates import scenario_from_estimates
+from engine.presentation.figures.advice_figures import figures
+from engine.project.project import Project
+from widgets import places
+from widgets.help import HelpWindow, about_box
+from widgets.plots.view import FigureView
+
+if TYPE_CHECKING:
+    from app.window.exports import Exports
+
+_FRAME = QSize(16, 48)
+"""Room for the title bar and borders."""
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.data_page, self.explore_page = DataPage(), ExplorePage()
+        self.pages = QTabWidget()
+        self.pages.setDocumentMode(True)
+        self.pages.addTab(self.data_page, "My &data")
+        self.pages.addTab(self.explore_page, "E&xplore")
+        self.setCentralWidget(self.pages)
+        self.menus, self.tasks = Menus(self.menuBar()), Tasks(self)
+        self.project = OpenProject(self, self.data_page, self.explore_page, self.tasks)
+        self._may_close = False
+        self.data_page.offer([self.menus.predict, self.menus.report, self.menus.figures])
+        self._connect_opening()
+        self._connect_exports()
+        self._connect_help()
+        self.data_page.explore_requested.connect(self._explore)
+        self.data_page.imports.runner.busy_changed.connect(self._follow_import)
+        self.data_page.changed.connect(self._enable_actions)
+        self.pages.currentChanged.connect(self._enable_actions)
+        self._enable_actions()
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 900)))
+        places.restore_window(self)
+
+    @cached_property
+    def exports(self) -> "Exports":
+        from app.window.exports import Exports
+
+        return Exports(self, self.data_page, self.project, self.tasks)
+
+    @cached_property
+    def help(self) -> HelpWindow:
+        return HelpWindow(self)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _local_files(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.project.open(_local_files(event))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (self.tasks.busy or self.project.modified):
+            event.ignore()
+            self.project.unless_unsaved(self.close_without_saving)
+            return
+        places.remember_window(self)
+        self.hide()  # A step that cannot be interrupted may take a moment to end.
+        for part in (self.tasks, self.data_page, self.explore_page):
+            part.shut_down()
+
+    def close_without_saving(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _connect_opening(self) -> None:
+        menus, project, welcome = self.menus, self.project, self.data_page.welcome
+        for signal, slot in (
+            (menus.new.triggered, project.start_anew),
+            (menus.open.triggered, project.choose_files),
+            (welcome.open_button.clicked, project.choose_files),
+            (menus.recent_chosen, project.open),
+            (menus.examples.chosen, project.open_example),
+            (welcome.examples.chosen, project.open_example),
+            (menus.paste.triggered, project.paste),
+            (menus.save.triggered, project.save),
+            (menus.save_as.triggered, project.save_as),
+            (menus.quit.triggered, self.close),
+            (menus.data_page.triggered, lambda: self.pages.setCurrentWidget(self.data_page)),
+            (menus.explore_page.triggered, lambda: self.pages.setCurrentWidget(self.explore_page)),
+            (project.opened, self._show_project),
+        ):
+            signal.connect(slot)
+
+    def _connect_exports(self) -> None:
+        """Through lambdas, so that `exports` is not loaded until one of them is called."""
+        self.menus.summary.triggered.connect(lambda: self.exports.export_summary())
+        self.menus.predict.triggered.connect(lambda: self.exports.predict())
+        self.menus.coefficients.triggered.connect(lambda: self.exports.save_coefficients())
+        self.menus.report.triggered.connect(lambda: self.exports.save_report())
+        self.menus.figures.triggered.connect(self._export_all_figures)
+        for view in self.findChildren(FigureView):
+            view.copy_requested.connect(lambda figure: self.exports.copy_figure(figure))
+            view.export_requested.connect(lambda figure: self.exports.export_figures([figure]))
+            view.numbers_requested.connect(lambda figure: self.exports.save_figure(figure, "csv"))
+
+    def _connect_help(self) -> None:
+        for index, action in enumerate(self.menus.help_pages):
+            action.triggered.connect(lambda _=False, page=index: self.help.show_page(page))
+        self.data_page.welcome.tutorial_button.clicked.connect(self.menus.help_pages[0].trigger)
+        self.menus.about.triggered.connect(lambda: about_box(self).open())
+
+    def _export_all_figures(self) -> None:
+        if self.pages.currentWidget() is self.explore_page:
+            self.tasks.run("Working out the maps", self.explore_page.figure_job(), self.exports.export_figures)
+        elif (analysis := self.data_page.analysis) and (plan := self.data_page.plan):
+            self.exports.export_figures(figures(analysis, plan))
+
+    def _enable_actions(self) -> None:
+        answered, has_rows = self.data_page.findings is not None, self.data_page.studies is not None
+        self.menus.summary.setEnabled(has_rows)
+        self.menus.predict.setEnabled(answered and has_rows)
+        self.menus.coefficients.setEnabled(answered)
+        self.menus.report.setEnabled(answered)
+        self.menus.figures.setEnabled(answered or self.pages.currentWidget() is self.explore_page)
+
+    def _show_project(self, project: Project) -> None:
+        self.pages.setCurrentWidget(self.data_page if project.request else self.explore_page)
+
+    def _follow_import(self, busy: bool) -> None:
+        if busy:
+            self.pages.setCurrentWidget(self.data_page)
+
+    def _explore(self, analysis: Analysis) -> None:
+        sources = [(s.study.used, s.ssr.value, s.noise_ratio) for s in analysis.sources if s.study.used]
+        spectrum = analysis.spectrum
+        self.explore_page.show_scenario(
+            scenario_from_estimates(
+                analysis.features_used,
+                analysis.target.used,
+                analysis.snr.value,
+                sources,
+                spectrum.values,
+                spectrum.multiplicities,
+            )
+        )
+        self.pages.setCurrentWidget(self.explore_page)
+
+
+def _local_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

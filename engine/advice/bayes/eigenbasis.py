@@ -1,0 +1,155 @@
+"""A study in the eigenbasis of its own rows, where a ridge fit at any penalty is a division.
+
+Centring has removed the intercept. Beside the outcome, every rotation is applied to an indicator column for each
+row that is ever held out. Holding a row out is the same as fitting its indicator, so exact leave-out errors follow
+from these columns alone, whatever has been merged or rescaled on the way.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats, Ints
+
+_RANK_CUTOFF = 1e-12
+"""Relative to the largest eigenvalue."""
+
+
+def leading_eigenpairs(gram: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(gram)
+    kept = values > _RANK_CUTOFF * values.max(initial=0)
+    return values[kept], vectors[:, kept]
+
+
+def left_basis(rows: Floats) -> tuple[Floats, Floats]:
+    """The nonzero eigenvalues of rows·rowsᵀ and their eigenvectors, through the smaller Gram matrix."""
+    if len(rows) <= rows.shape[1]:
+        return leading_eigenpairs(rows @ rows.T)
+    values, vectors = leading_eigenpairs(rows.T @ rows)
+    return values, rows @ (vectors / np.sqrt(values))
+
+
+def by_sample(responses: Floats, samples: int) -> Floats:
+    """Regroup columns [outcome, slot 0 of each sample, slot 1, …] as [sample, outcome and slots, row]."""
+    outcome = np.broadcast_to(responses[:, 0], (samples, 1, len(responses)))
+    slots = responses[:, 1:].T.reshape((responses.shape[1] - 1) // samples, samples, len(responses))
+    return np.concatenate([outcome, slots.transpose(1, 0, 2)], axis=1)
+
+
+def sample_products(grouped: Floats, weights: Floats | float = 1.0) -> Floats:
+    """For each sample, the weighted inner products of the outcome and its indicators."""
+    return (grouped * weights) @ grouped.transpose(0, 2, 1)
+
+
+def join_products(parts: Sequence[Floats]) -> Floats:
+    """The products of independent studies: they share the outcome's place and each keeps its own slots."""
+    size = 1 + sum(part.shape[1] - 1 for part in parts)
+    joined, start = np.zeros((len(parts[0]), size, size)), 1
+    for part in parts:
+        places = np.r_[0, start : start + part.shape[1] - 1]
+        joined[:, places[:, None], places] += part
+        start += part.shape[1] - 1
+    return joined
+
+
+def join_responses(parts: Sequence[Floats]) -> list[Floats]:
+    """Widen each study's responses to the slots of all, in the order of `join_products`."""
+    width, start, widened = 1 + sum(part.shape[1] - 1 for part in parts), 1, []
+    for part in parts:
+        wide = np.zeros((len(part), width))
+        wide[:, 0], wide[:, start : start + part.shape[1] - 1] = part[:, 0], part[:, 1:]
+        widened.append(wide)
+        start += part.shape[1] - 1
+    return widened
+
+
+@dataclass(frozen=True, eq=False)
+class Spectral:
+    strengths: Floats
+    """The eigenvalues: rows·rowsᵀ is diagonal with these entries."""
+    rows: Floats
+    responses: Floats
+    """The outcome, then the indicators, laid out as `by_sample` reads them."""
+    spare: Floats
+    """The `sample_products` of what lies outside the basis, where no feature reaches."""
+    freedom: int
+    """The number of rows, less one for each intercept."""
+    present: Flags
+    """[sample, slot]: whether the sample has a row in that slot."""
+
+    @property
+    def outcome(self) -> Floats:
+        return self.responses[:, 0]
+
+    @property
+    def spare_freedom(self) -> int:
+        return self.freedom - len(self.strengths)
+
+    @property
+    def spare_squares(self) -> float:
+        return max(float(self.spare[0, 0, 0]), 0.0)
+
+    def coefficients(self, penalties: Floats, weights: Floats) -> Floats:
+        """The weighted average of the ridge fits at these penalties."""
+        return self.rows.T @ (self.outcome * (weights @ (1 / (self.strengths + penalties[:, None]))))
+
+    def precisions(self, penalties: Floats) -> Floats:
+        """For each penalty, the `sample_products` under the inverse of the Gram matrix plus that penalty."""
+        grouped = by_sample(self.responses, len(self.present))
+        return np.array([sample_products(grouped, 1 / (self.strengths + p)) + self.spare / p for p in penalties])
+
+    def reweighted(self, noise: Floats, loading: float) -> "Spectral":
+        """Rows for `merge`: the signal times `loading`, with noise of this variance in each direction made 1."""
+        scale = 1 / np.sqrt(noise)[:, None]
+        rows = self.rows * (loading * scale)
+        return replace(self, strengths=(rows**2).sum(axis=1), rows=rows, responses=self.responses * scale)
+
+    def rescaled(self, factor: float) -> "Spectral":
+        """The same study with its outcome multiplied by `factor`. Indicators follow, to stay in the old units."""
+        return replace(self, responses=self.responses * factor, spare=self.spare * factor**2)
+
+
+def diagonalise(rows: Floats, outcome: Floats, slots: Ints, *, complete: bool = False) -> tuple[Spectral, Floats]:
+    """One study, from centred rows and outcome, and the basis that was used.
+
+    `slots[sample]` lists the rows of each held-out sample, padded with -1. With `complete`, the basis also spans
+    the directions that no feature reaches.
+    """
+    size, present = len(rows), slots >= 0
+    strengths, basis = left_basis(rows)
+    if complete:
+        known = np.column_stack([basis, np.ones(size)])
+        rest = np.linalg.qr(known, mode="complete")[0][:, known.shape[1] :]
+        strengths, basis = np.r_[strengths, np.zeros(rest.shape[1])], np.hstack([basis, rest])
+    # A fixed sign makes seeded draws in this basis the same for any order of the features.
+    basis *= np.where(outcome @ basis < 0, -1, 1)
+    indicators = (basis[slots.T] * present.T[..., None]).reshape(slots.size, len(strengths)).T
+    responses = np.column_stack([outcome @ basis, indicators])
+    whole = np.empty((len(slots), 1 + slots.shape[1], 1 + slots.shape[1]))
+    whole[:, 0, 0] = outcome @ outcome
+    whole[:, 0, 1:] = whole[:, 1:, 0] = outcome[slots] * present
+    whole[:, 1:, 1:] = (np.eye(slots.shape[1]) - 1 / size) * (present[:, :, None] & present[:, None, :])
+    spare = (whole - sample_products(by_sample(responses, len(slots)))) * (len(strengths) < size - 1)
+    return Spectral(strengths, basis.T @ rows, responses, spare, size - 1, present), basis
+
+
+def merge(studies: Sequence[Spectral], strengths: Floats | None = None) -> Spectral:
+    """The studies stacked into one, each with its own intercept. Slots keep the studies' order.
+
+    Where the columns are already the principal axes of the stack, give their `strengths` to spare a decomposition.
+    """
+    rows = np.vstack([study.rows for study in studies])
+    stacked = np.vstack(join_responses([study.responses for study in studies]))
+    present = np.hstack([study.present for study in studies])
+    if strengths is None:
+        strengths, basis = left_basis(rows)
+        basis *= np.where(stacked[:, 0] @ basis < 0, -1, 1)
+        rotated = basis.T @ rows
+    else:
+        basis, rotated = rows / np.sqrt(strengths), np.diag(np.sqrt(strengths))
+    responses = basis.T @ stacked
+    spare = join_products([study.spare for study in studies])
+    if len(strengths) < len(rows):
+        spare += sample_products(by_sample(stacked - basis @ responses, len(present)))
+    return Spectral(strengths, rotated, responses, spare, sum(study.freedom for study in studies), present)

@@ -1,0 +1,67 @@
+"""Errors on samples that a model never saw, with the model's own tuning redone without each of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.advice.bayes.penalty_posterior import log_sum, normalised
+from engine.base.arrays import Flags, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model of the target, or an average of models weighted by their evidence."""
+
+    coefficients: Floats
+    residuals: Floats
+    """[sample, target slot]: the outcome less its prediction from all other samples; 0 in an empty slot."""
+    log_evidence: float
+    log_evidence_without: Floats
+    """The log evidence with each sample's target rows left out."""
+
+
+def surprises(products: Floats, present: Flags) -> Floats:
+    """What the other rows fail to predict in each sample's rows, from products under a model's precision."""
+    block = products[..., 1:, 1:] + np.eye(present.shape[1]) * ~present[:, None, :]
+    given = products[..., 1:, :1]
+    return np.asarray(given / block if present.shape[1] == 1 else np.linalg.solve(block, given), float)[..., 0]
+
+
+def leave_out(products: Floats, present: Flags, target_slots: int) -> tuple[Floats, Floats]:
+    """Target residuals with the whole sample left out, and the log density that its target rows add to the evidence.
+
+    `products` is indexed [model, sample, …] and the target's slots come first.
+    """
+    own, own_present = products[..., : 1 + target_slots, : 1 + target_slots], present[:, :target_slots]
+    block = own[..., 1:, 1:] + np.eye(target_slots) * ~own_present[:, None, :]
+    log_precision = np.log(block[..., 0, 0]) if target_slots == 1 else np.linalg.slogdet(block)[1]
+    log_densities = (log_precision - (surprises(own, own_present) * own[..., 1:, 0]).sum(axis=-1)) / 2
+    return surprises(products, present)[..., :target_slots], log_densities
+
+
+def reweigh(log_weights_without: Floats, residuals: Floats) -> tuple[Floats, Floats]:
+    """Average the models' residuals, for each sample with weights that have not seen it."""
+    weights = normalised(log_weights_without, axis=0)
+    return (weights[..., None] * residuals).sum(axis=0), log_sum(log_weights_without, axis=0)
+
+
+def weighed_by_errors(fit: Fit) -> Fit:
+    """With the likelihood of its held-out errors as its evidence, halved because every pair of samples enters twice."""
+    losses = (fit.residuals**2).sum(axis=1) + 1e-30
+    power = -len(losses) / 4
+    without = power * np.log(np.maximum(losses.sum() - losses, 1e-30))
+    return replace(fit, log_evidence=power * float(np.log(losses.sum())), log_evidence_without=without)
+
+
+def average(fits: Sequence[Fit], priors: Floats) -> tuple[Fit, Floats]:
+    """The Bayesian average of the fits, and the posterior weight of each."""
+    log_priors = np.log(priors / priors.sum())
+    logs = log_priors + [fit.log_evidence for fit in fits]
+    residuals, without = reweigh(
+        log_priors[:, None] + [fit.log_evidence_without for fit in fits], np.array([fit.residuals for fit in fits])
+    )
+    weights = normalised(logs)
+    return Fit(
+        weights @ np.array([fit.coefficients for fit in fits]), residuals, float(log_sum(logs)), without
+    ), weights

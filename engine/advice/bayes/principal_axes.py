@@ -1,0 +1,89 @@
+"""The standardised studies on their principal axes, so that nothing later depends on the number of features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from engine.advice.bayes.eigenbasis import diagonalise, leading_eigenpairs
+from engine.advice.bayes.penalty_posterior import penalty_posterior
+from engine.base.arrays import Floats
+from engine.base.progress import Progress
+
+_DAMPED_AXES = (2, 5, 10)
+_TRIAL_SIZE = 200
+_UNDAMPED_PREFERENCE = 2.5
+"""In log evidence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    features: tuple[Floats, ...]
+    """Of each study, target first: centred within it, and of unit variance over all of them."""
+    outcomes: tuple[Floats, ...]
+    """Centred within each study."""
+    coordinates: tuple[Floats, ...]
+    """The same rows on their principal axes, with an average squared length of about 1."""
+    strengths: Floats
+    """The sum of squares along each axis, ascending."""
+    axes: Floats
+    """Takes coefficients on the coordinates to the features; for wide data, to weights on the stacked rows."""
+    wide: bool
+
+    def feature_coefficients(self, coefficients: Floats) -> Floats:
+        mapped = self.axes @ coefficients
+        if not self.wide:
+            return mapped
+        parts = np.split(mapped, np.cumsum([len(rows) for rows in self.features])[:-1])
+        return np.sum([part @ rows for part, rows in zip(parts, self.features, strict=True)], axis=0)
+
+    def damping(self, axes: int) -> Floats:
+        """Factors that bring about this many leading axes down to the size of the next, and keep the total."""
+        level = self.strengths[::-1][min(axes, len(self.strengths) // 2)]
+        factors = 1 / np.sqrt(1 + self.strengths / level)
+        return factors * np.sqrt(self.strengths.sum() / (self.strengths @ factors**2))
+
+
+def compress(features: Sequence[Floats], outcomes: Sequence[Floats], count: int, progress: Progress) -> Design:
+    """`count` is the number of features in use; the other columns are zero."""
+    edges = np.cumsum([0, *map(len, features)])
+    wide = bool(features[0].shape[1] > edges[-1])
+    if wide:
+        gram = np.zeros((edges[-1], edges[-1]))
+        for j, k in combinations_with_replacement(range(len(features)), 2):
+            progress.check()
+            gram[edges[k] : edges[k + 1], edges[j] : edges[j + 1]] = features[k] @ features[j].T
+        progress.check()
+        strengths, vectors = leading_eigenpairs(gram / count)
+        stacked, axes = vectors * np.sqrt(strengths), vectors / (count * np.sqrt(strengths))
+    else:
+        strengths, vectors = leading_eigenpairs(np.sum([rows.T @ rows for rows in features], axis=0) / count)
+        axes = vectors / np.sqrt(count)
+        stacked = np.vstack([rows @ axes for rows in features])
+    # A fixed sign makes seeded draws on these axes the same for any order of the features.
+    signs = np.where(np.concatenate(outcomes) @ stacked < 0, -1.0, 1.0)
+    stacked *= signs
+    return Design(
+        tuple(features), tuple(outcomes), tuple(np.split(stacked, edges[1:-1])), strengths, axes * signs, wide
+    )
+
+
+def damp_dominant_axes(design: Design) -> Design:
+    """Shrink the few largest axes if the studies' own likelihoods prefer it.
+
+    Ridge expects signal in proportion to an axis's variance. In spectra the baseline holds nearly all the variance
+    and little of the signal, and an undamped fit then smooths the real signal away.
+    """
+    if design.strengths[-1] < 3 * design.strengths[::-1][min(_DAMPED_AXES[-1], len(design.strengths) // 2)]:
+        return design
+    options = [np.ones(len(design.strengths)), *map(design.damping, _DAMPED_AXES)]
+    evidence = np.r_[_UNDAMPED_PREFERENCE, np.zeros(len(_DAMPED_AXES))]
+    for rows, outcome in zip(design.coordinates, design.outcomes, strict=True):
+        # A large study is judged on the leading axes alone, which bounds the cost.
+        axes = slice(None if len(rows) <= _TRIAL_SIZE else -_TRIAL_SIZE, None)
+        trials = (diagonalise(rows[:, axes] * each[axes], outcome, np.zeros((1, 0), int))[0] for each in options)
+        evidence += [penalty_posterior(trial).log_evidence for trial in trials]
+    best = options[int(np.argmax(evidence))]
+    coordinates = tuple(rows * best for rows in design.coordinates)
+    return replace(design, coordinates=coordinates, strengths=design.strengths * best**2, axes=design.axes * best)

@@ -1,0 +1,166 @@
+"""What the target can borrow from: each source alone, and groups of sources that resemble each other.
+
+Groups are formed from the sources alone. The target only weighs them, so its held-out errors stay honest, and
+20 sources give a few groups to weigh instead of a million subsets.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from engine.advice.bayes.eigenbasis import Spectral, join_responses, merge
+from engine.advice.bayes.penalty_posterior import (
+    LOG_GRID,
+    even_quantiles,
+    log_likelihoods,
+    normalised,
+    penalty_posterior,
+    pick,
+    reference_prior,
+)
+from engine.base.arrays import Floats
+from engine.base.progress import Progress
+
+_MOST_GROUPS = 6
+_PRIOR_KNOTS = (
+    (0.00, 0.02, 0.05, 0.09, 0.14, 0.23, 0.38, 0.57, 0.70, 0.83, 0.92, 0.96),
+    (-1.0, -0.999, -0.97, -0.85, -0.5, 0.0, 0.5, 0.85, 0.95, 0.99, 0.999, 1.0),
+)
+
+
+def prior_correlation(quantiles: Floats) -> Floats:
+    """The prior for the correlation of two studies' coefficients: mostly alike, sometimes unrelated or opposed."""
+    return np.interp(quantiles, *_PRIOR_KNOTS)
+
+
+@dataclass(frozen=True, eq=False)
+class Twins:
+    """The lender's rows for target samples whose outcome it measured again, in the target's basis."""
+
+    rows: Floats
+    responses: Floats
+    unmatched: Floats
+    """The covariance of twin noise that the lender cannot show: in rows with no twin, and in its own intercept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lender:
+    members: tuple[int, ...]
+    """Indices of the sources."""
+    study: Spectral
+    twins: Twins | None = None
+
+
+@dataclass(frozen=True)
+class _Scales:
+    signal: float
+    noise: float
+
+
+def form_groups(sources: Sequence[Lender], progress: Progress) -> list[Lender]:
+    """The most distinct clusters of an average-linkage tree of the sources. The last is all of them."""
+    if len(sources) < 2:
+        return []
+    scales = _source_scales([source.study for source in sources])
+    correlations = np.eye(len(sources))
+    for j, k in combinations(range(len(sources)), 2):
+        progress.check()
+        correlations[j, k] = correlations[k, j] = _correlation(sources[j].study, scales[j], sources[k].study, scales[k])
+    groups = []
+    for members in _clusters(np.abs(correlations)):
+        progress.check()
+        within = correlations[np.ix_(members, members)]
+        groups.append(_group([sources[k] for k in members], [scales[k] for k in members], within))
+    return groups
+
+
+def _source_scales(studies: Sequence[Spectral]) -> list[_Scales]:
+    """Each source's signal and noise. A small source cannot tell them apart, so it leans on the others' ratio."""
+    likelihoods = np.array([log_likelihoods(study) for study in studies])
+    scales = []
+    for study, own in zip(studies, likelihoods, strict=True):
+        reference = reference_prior(study)
+        others = normalised(reference + likelihoods.sum(axis=0) - own) / (LOG_GRID[1] - LOG_GRID[0])
+        penalty, scale = penalty_posterior(study, np.log(0.8 * others + 0.2 * np.exp(reference))).at(np.array([0.5]))
+        scales.append(_Scales(float(scale[0]), float(scale[0] * np.sqrt(penalty[0]))))
+    return scales
+
+
+def _correlation(first: Spectral, first_scales: _Scales, second: Spectral, second_scales: _Scales) -> float:
+    """The posterior median correlation of two sources' coefficients. One SVD serves every value of it."""
+    whitened = []
+    for study, scales in ((first, first_scales), (second, second_scales)):
+        spread = np.sqrt(scales.signal**2 * study.strengths + scales.noise**2)
+        whitened.append((study.rows * (scales.signal / spread)[:, None], study.outcome / spread))
+    left, overlap, right = np.linalg.svd(whitened[0][0] @ whitened[1][0].T, full_matrices=False)
+    u, v = whitened[0][1] @ left, right @ whitened[1][1]
+    candidates = prior_correlation(even_quantiles(200))
+    coupling = candidates[:, None] * np.minimum(overlap, 1 - 1e-12)
+    slack = 1 - coupling**2
+    logs = -(np.log(slack) + (u**2 + v**2 - 2 * coupling * u * v) / slack).sum(axis=1) / 2
+    return float(candidates[pick(normalised(logs), np.array([0.5]))[0]])
+
+
+def _clusters(likeness: Floats) -> list[tuple[int, ...]]:
+    def closeness(pair: tuple[tuple[int, ...], ...]) -> float:
+        return round(float(likeness[np.ix_(*pair)].mean()), 9)
+
+    open_clusters: list[tuple[int, ...]] = [(k,) for k in range(len(likeness))]
+    formed_at: dict[tuple[int, ...], float] = {}
+    lifetimes: dict[tuple[int, ...], float] = {}
+    while len(open_clusters) > 1:
+        pair = max(combinations(open_clusters, 2), key=closeness)
+        joined = tuple(sorted(pair[0] + pair[1]))
+        formed_at[joined] = closeness(pair)
+        lifetimes |= {part: (formed_at[part] - formed_at[joined]) * len(part) for part in pair if len(part) > 1}
+        open_clusters = [cluster for cluster in open_clusters if cluster not in pair] + [joined]
+    return sorted(lifetimes, key=lambda cluster: -lifetimes[cluster])[: _MOST_GROUPS - 1] + open_clusters
+
+
+def _group(sources: Sequence[Lender], scales: Sequence[_Scales], correlations: Floats) -> Lender:
+    """One study that estimates what the sources have in common; each one's own shift is counted as noise."""
+    loadings = _common_loadings(correlations)
+    signal = np.exp(np.mean([np.log(each.signal) for each in scales]))
+    noise = np.exp(np.mean([np.log(each.noise) for each in scales]))
+    parts, twins = [], []
+    for source, own, loading in zip(sources, scales, loadings, strict=True):
+        factor = np.copysign(noise / own.noise, loading)
+        gain = abs(loading * factor) * own.signal / signal
+        shift = (1 - loading**2) * (own.signal / own.noise) ** 2 * source.study.strengths
+        parts.append(source.study.rescaled(factor).reweighted(1 + shift, gain))
+        twins.append((source.twins, gain, factor))
+    members = tuple(member for source in sources for member in source.members)
+    return Lender(members, merge(parts), _average_twins(twins, parts))
+
+
+def _common_loadings(correlations: Floats) -> Floats:
+    """Each source's correlation with one common factor, by principal-axis iteration."""
+    reduced = correlations.copy()
+    np.fill_diagonal(reduced, 0)
+    shares = np.abs(reduced).max(axis=1)
+    for _ in range(8):
+        values, vectors = np.linalg.eigh(reduced + np.diag(shares))
+        loadings = np.clip(vectors[:, -1] * np.sqrt(max(values[-1], 0)), -1, 1)
+        shares = loadings**2
+    # The factor takes the side of the majority, and on a tie that of the first source.
+    return loadings * (np.sign(round(loadings.sum(), 6)) or np.sign(loadings[0]) or 1)
+
+
+def _average_twins(twins: Sequence[tuple[Twins | None, float, float]], parts: Sequence[Spectral]) -> Twins | None:
+    known = [(each, gain) for each, gain, _ in twins if each]
+    if not known:
+        return None
+    size = len(known[0][0].rows)
+    responses = [
+        each.responses * factor if each else np.zeros((size, part.responses.shape[1]))
+        for (each, _, factor), part in zip(twins, parts, strict=True)
+    ]
+    # Dividing by the root keeps the averaged noise at the group's own variance.
+    share = 1 / np.sqrt(len(known))
+    return Twins(
+        share * np.sum([each.rows * gain for each, gain in known], axis=0),
+        share * np.sum(join_responses(responses), axis=0),
+        np.mean([each.unmatched for each, _ in known], axis=0),
+    )

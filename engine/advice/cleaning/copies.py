@@ -1,0 +1,92 @@
+"""Rows that stand more than once: exact copies and technical replicates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha1
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats, Ints
+from engine.base.phrases import counted, joined, quoted
+from engine.data.studies import Study
+
+_CHANCE_COPIES = 0.05
+
+
+def feature_keys(studies: Sequence[Study]) -> list[Ints]:
+    """For each row, a number that it shares only with rows of the same features, where chance cannot explain that."""
+    sizes, width = [study.size for study in studies], studies[0].features.shape[1]
+    # In wide data, a few of the columns usually show that all rows differ.
+    for stride in dict.fromkeys([1 + width // 1000, 1]):
+        seen: dict[object, int] = {}
+        keys = [
+            np.array(
+                [seen.setdefault(_digest(row[::stride]) if s.has_rows else object(), len(seen)) for row in s.features]
+            )
+            for s in studies
+        ]
+        if len(seen) == sum(sizes):
+            return keys
+    return np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]) if copies_arise_by_chance(studies) else keys
+
+
+def _digest(row: Floats) -> bytes:
+    return sha1((row + 0.0).data, usedforsecurity=False).digest()
+
+
+def copies_arise_by_chance(studies: Sequence[Study]) -> bool:
+    """True for a few features with a few levels each, as in a designed experiment, and for rare markers."""
+    studies = [study for study in studies if study.has_rows]
+    size = sum(study.size for study in studies)
+    expected = size * (size - 1) / 2
+    for j in range(studies[0].features.shape[1]):
+        _, counts = np.unique(np.concatenate([study.features[:, j] for study in studies]), return_counts=True)
+        expected *= (counts**2).sum() / size**2
+        if expected < _CHANCE_COPIES:
+            return False
+    return True
+
+
+def select(study: Study, kept: Flags) -> Study:
+    if kept.all():
+        return study
+    ids = study.ids and tuple(name for name, keep in zip(study.ids, kept, strict=True) if keep)
+    return replace(study, features=study.features[kept], outcome=study.outcome[kept], ids=ids)
+
+
+def first_copies(studies: Sequence[Study], keys: Sequence[Ints], notes: list[str]) -> list[Flags]:
+    """Marks each row unless an earlier one, in its study or an earlier study, has the same features and outcome."""
+    owners: dict[tuple[int, float], int] = {}
+    flags = []
+    for k, (study, own_keys) in enumerate(zip(studies, keys, strict=True)):
+        kept, origins = np.ones(study.size, bool), set()
+        for i, row in enumerate(zip(own_keys.tolist(), study.outcome.tolist(), strict=True)):
+            if row in owners:
+                kept[i] = False
+                origins.add(owners[row])
+            owners.setdefault(row, k)
+        if origins:
+            where = joined(["the same study" if j == k else quoted(studies[j].name) for j in sorted(origins)])
+            notes.append(
+                f"In {quoted(study.name)}, {counted(int((~kept).sum()), 'row')} duplicated a row of {where} exactly. "
+                "Each is counted once, since copies make a model look better than it is."
+            )
+        flags.append(kept)
+    return flags
+
+
+def average_replicates(study: Study, labels: Ints, notes: list[str]) -> Study:
+    """One row a sample, if the rows of each sample repeat one outcome value. Otherwise the study as it is."""
+    _, first, groups, counts = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    differing = np.bincount(groups, study.outcome != study.outcome[first][groups]) > 0
+    if counts.max() == 1 or differing.sum() > 0.1 * (counts > 1).sum():
+        return study
+    features = np.zeros((len(counts), study.features.shape[1]))
+    np.add.at(features, groups, study.features)
+    outcome = np.where(differing, np.bincount(groups, study.outcome) / counts, study.outcome[first])
+    notes.append(
+        f"The {study.size:,} rows of {quoted(study.name)} are repeat measurements of {len(counts):,} samples, and were "
+        "averaged. Sizes count samples, and errors are for samples that are measured and averaged in the same way."
+    )
+    ids = study.ids and tuple(min(study.ids[i] for i in np.flatnonzero(groups == g)) for g in range(len(counts)))
+    return replace(study, features=features / counts[:, None], outcome=outcome, ids=ids)

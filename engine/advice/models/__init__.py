@@ -1,1 +1,0 @@
-"""The fitted strategies, each with its errors on held-out samples."""

@@ -1,0 +1,149 @@
+"""The result of an analysis. It is plain data, and holds all that the window, the JSON and a report need."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.strategies import Strategy
+
+LEAST_TO_JUDGE = 12
+"""With fewer target samples the evidence is never more than weak."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 90% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, draws: Floats) -> "Estimate":
+        """The median and central interval of draws, which may be infinite."""
+        return cls(*np.quantile(draws, [0.5, 0.05, 0.95], method="inverted_cdf").tolist())
+
+
+class Evidence(StrEnum):
+    STRONG = "strong"
+    MODERATE = "moderate"
+    WEAK = "weak"
+
+
+@dataclass(frozen=True)
+class StudySize:
+    name: str
+    rows: int
+    used: int
+    """Rows left after the checks."""
+
+
+@dataclass(frozen=True)
+class SourceAdvice:
+    study: StudySize
+    ssr: Estimate
+    worth: Estimate
+    """How many more target samples would lower the error as much as this source does alone."""
+    noise_ratio: float
+    """Its noise variance over the target's."""
+    keep: bool
+    opposed: bool
+    """Whether its features relate to the outcome with the opposite sign."""
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    strategy: Strategy
+    sources: tuple[str, ...]
+    rmse: Estimate
+    probability: float
+    """That the verdict is right, against the choice that it rejects."""
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class DebiasedLasso:
+    snr: float
+    ssr: dict[str, float]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class InterpolatorAdvice:
+    pool: bool | None
+    best_target_size: float | None
+    reasons: tuple[str, ...]
+    """Why an answer is missing, or should not be taken at face value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The eigenvalues of the features' covariance, with mean 1."""
+
+    values: Floats
+    multiplicities: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """Draws of the mean squared error, indexed [draw, target size]."""
+
+    sizes: Floats
+    recommended: Floats
+    alone: Floats
+    floor: Floats
+    """For each draw, the error that no number of samples removes."""
+
+
+@dataclass(frozen=True, eq=False)
+class GainMap:
+    snr: Floats
+    ssr: Floats
+    """Evenly spaced: on a log scale, like `snr`, unless it starts at 0."""
+    gain: Floats
+    """[ssr, snr]: the share by which pooling with a shift correction lowers the RMSE of tuned ridge."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The recommended model, in the original units."""
+
+    intercept: float
+    coefficients: Floats
+    margin: float
+    """Half the width of a 90% prediction interval."""
+
+    def predict(self, features: Floats) -> Floats:
+        return self.intercept + features @ self.coefficients
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    outcome_name: str
+    features: int
+    features_used: int
+    target: StudySize
+    outcome_variance: float
+    snr: Estimate
+    sources: tuple[SourceAdvice, ...]
+    strategies: dict[Strategy, Estimate]
+    """The RMSE of each on new target samples."""
+    recommendation: Recommendation
+    worth: Estimate
+    """Of the recommended sources together, in target samples."""
+    model: Model
+    observed: Floats
+    predicted: Floats
+    """For `observed`, each by the recommended strategy without that sample."""
+    forecast: Forecast
+    spectrum: Spectrum
+    gain_map: GainMap | None
+    debiased_lasso: DebiasedLasso
+    interpolator: InterpolatorAdvice
+    notes: tuple[str, ...]
+    seed: int
+
+    def r2(self, rmse: float) -> float:
+        return 1 - rmse**2 / self.outcome_variance

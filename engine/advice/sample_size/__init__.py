@@ -1,0 +1,1 @@
+"""The error at other sample sizes, and the size for a goal."""

@@ -1,0 +1,60 @@
+"""SNR and SSR by the debiased Lasso, as in equation (3.9) of Song, Bhattacharya and Sur (2024)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.advice.bayes.principal_axes import Design
+from engine.advice.results.analysis import DebiasedLasso
+from engine.advice.strategies.lasso import lasso_coefficients
+from engine.base.arrays import Floats
+from engine.base.phrases import listed
+from engine.base.progress import Progress
+
+_FULLEST = 0.9
+"""The penalty is raised while the Lasso keeps more features than this share of the rows."""
+
+
+def debias(features: Floats, outcome: Floats, progress: Progress) -> tuple[Floats, float]:
+    """The debiased coefficients, and the variance τ² of each one's error. Both arguments are centred."""
+    size, penalty = len(outcome), outcome.std(ddof=1)
+    while np.count_nonzero(lasso := _lasso(features, outcome, penalty / np.sqrt(size), progress)) > _FULLEST * (
+        size - 1
+    ):
+        penalty *= 1.25
+    residuals, freedom = outcome - features @ lasso, size - np.count_nonzero(lasso)
+    return lasso + residuals @ features / freedom, float(residuals @ residuals / freedom**2)
+
+
+def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress) -> Floats:
+    """Solved on a growing set of the features that break the optimality condition, which spares wide data."""
+    size, coefficients = len(outcome), np.zeros(features.shape[1])
+    for _ in range(30):
+        progress.check()
+        pull = np.abs((outcome - features @ coefficients) @ features) / size
+        breaking = (pull > penalty * (1 + 1e-4)) & (coefficients == 0)
+        if not breaking.any():
+            break
+        pull[coefficients != 0] = np.inf
+        columns = np.argsort(-pull, kind="stable")[: np.count_nonzero(coefficients) + max(size // 2, 100)]
+        rows, start = np.asfortranarray(features[:, columns]), coefficients[columns]
+        path = lasso_coefficients(rows, outcome, alphas=[penalty], coef_init=start, tol=1e-7, max_iter=2000)
+        coefficients[columns] = path[:, 0]
+    return coefficients
+
+
+def estimate(design: Design, count: int, names: Sequence[str], correlated: bool, progress: Progress) -> DebiasedLasso:
+    """`count` is the number of features in use and `names` are the sources'."""
+    (own, own_error), *others = (debias(x, y, progress) for x, y in zip(design.features, design.outcomes, strict=True))
+    signal = own @ own - count * own_error
+    noise = design.outcomes[0].var(ddof=1) - signal
+    shifts = [(other - own) @ (other - own) - count * (own_error + error) for other, error in others]
+    negative = [what for what, value in (("signal variance", signal), ("noise variance", noise)) if value < 0]
+    if impossible := [name for name, shift in zip(names, shifts, strict=True) if shift < 0]:
+        negative.append(f"squared shift of {listed(impossible)}")
+    notes = [f"That is impossible: it has a negative {' and a negative '.join(negative)}."] * bool(negative)
+    if correlated:
+        notes.append("It assumes uncorrelated features, and yours are correlated, so do not rely on it.")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ssr = {name: float(shift / signal) for name, shift in zip(names, shifts, strict=True)}
+        return DebiasedLasso(float(signal / noise), ssr, tuple(notes))

@@ -1,0 +1,24 @@
+"""scikit-learn's Lasso solver. It is slow to import, so that is left until other work can hide it."""
+
+import warnings
+from threading import Lock
+from typing import Any
+
+from engine.base.arrays import Floats
+
+_warning_filters = Lock()
+
+
+def load_solver() -> Any:
+    from sklearn.linear_model import lasso_path
+
+    return lasso_path
+
+
+def lasso_coefficients(features: Floats, outcome: Floats, **options: object) -> Floats:
+    """A column for each penalty. Callers limit the iterations on purpose, so stopping early is no warning."""
+    solver = load_solver()
+    from sklearn.exceptions import ConvergenceWarning
+
+    with _warning_filters, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return solver(features, outcome, **options)[1]

@@ -1,0 +1,144 @@
+"""The strategy for a signal in a few features: a pooled Lasso, then a Lasso correction on the target.
+
+This is the two-step estimator of Tian and Feng (2023). Everything that looks at the outcome, the screening
+included, is repeated inside each fold.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.advice.bayes.penalty_posterior import normalised
+from engine.advice.bayes.posterior_draws import SEED
+from engine.advice.bayes.problem import Problem
+from engine.advice.strategies.lasso import lasso_coefficients
+from engine.base.arrays import Floats, Ints
+from engine.base.progress import Progress
+
+_FOLDS = 8
+_SCREENED = 400
+_STEPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class SparseFit:
+    coefficients: Floats
+    """On the standardised features."""
+    residuals: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Path:
+    columns: Ints
+    coefficients: Floats
+    """[screened column, penalty]"""
+
+    def averaged(self, weights: Floats, count: int) -> Floats:
+        full = np.zeros(count)
+        full[self.columns] = self.coefficients @ weights
+        return full
+
+
+class _Rows:
+    """A study's centred rows, from which any fold's moments follow by subtraction."""
+
+    def __init__(self, features: Floats, outcome: Floats, slots: Ints, weight: float = 1.0) -> None:
+        self.features, self.outcome, self.slots, self.weight = features, outcome, slots, weight
+        self._moment = outcome @ features
+        self._gram = features.T @ features if features.shape[1] <= _SCREENED else None
+
+    def removed(self, fold: Ints) -> tuple[Floats, Floats]:
+        """The fold's rows, and one more that stands for centring what is left again."""
+        held = self.slots[fold][self.slots[fold] >= 0]
+        rows = np.column_stack([self.features[held], self.outcome[held]])
+        rows = np.vstack([rows, rows.sum(axis=0) / np.sqrt(max(len(self.outcome) - len(held), 1))])
+        return rows[:, :-1], rows[:, -1]
+
+    def moment(self, removed: tuple[Floats, Floats], start: Floats | None) -> Floats:
+        """The features' products with what `start` leaves of the outcome."""
+        rows, outcome = removed
+        if start is None:
+            return self._moment - outcome @ rows
+        return self._moment - (self.features @ start) @ self.features - (outcome - rows @ start) @ rows
+
+    def gram(self, removed: Floats, columns: Ints) -> Floats:
+        if self._gram is not None:
+            return self._gram - removed.T @ removed
+        chosen, gone = self.features[:, columns], removed[:, columns]
+        return chosen.T @ chosen - gone.T @ gone
+
+
+def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress) -> SparseFit:
+    """`signs` names the sources to pool, each with the sign of its relation to the target. With none, one Lasso."""
+    design = problem.design
+    target = _Rows(design.features[0], design.outcomes[0], problem.slots[0])
+    samples = np.random.default_rng(SEED).permutation(len(problem.present))
+    folds = [samples[first::_FOLDS] for first in range(min(_FOLDS, len(samples)))] + [samples[:0]]
+    studies = [target]
+    for k, sign in signs.items():
+        outcome = design.outcomes[k + 1]
+        weight = min(1.0, target.outcome.var() / outcome.var())
+        studies.append(_Rows(design.features[k + 1], sign * outcome, problem.slots[k + 1], weight))
+    starts: list[Floats | None] = [None] * len(folds)
+    for stage in [studies, [target]] if signs else [[target]]:
+        paths = []
+        for fold, start in zip(folds, starts, strict=True):
+            progress.check()
+            paths.append(_path(stage, fold, start))
+        residuals = np.zeros((*problem.present.shape, _STEPS))
+        for fold, start, path in zip(folds[:-1], starts, paths, strict=False):
+            residuals[fold] = _fold_residuals(target, fold, start, path)
+        weights = _step_weights(residuals, folds, is_correction=starts[0] is not None)
+        count = target.features.shape[1]
+        fitted = [path.averaged(own, count) for path, own in zip(paths, weights, strict=True)]
+        starts = [fit if start is None else fit + start for fit, start in zip(fitted, starts, strict=True)]
+    left = np.zeros(problem.present.shape)
+    for fold, own in zip(folds, weights, strict=True):
+        left[fold] = residuals[fold] @ own
+    return SparseFit(np.asarray(starts[-1]), left)
+
+
+def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Path:
+    removed = [study.removed(fold) for study in studies]
+    moment = np.sum([s.weight * s.moment(gone, start) for s, gone in zip(studies, removed, strict=True)], axis=0)
+    columns = np.arange(len(moment))
+    if len(moment) > _SCREENED:
+        columns = np.argsort(-np.abs(moment), kind="stable")[:_SCREENED]
+    gram = np.sum([s.weight * s.gram(gone[0], columns) for s, gone in zip(studies, removed, strict=True)], axis=0)
+    # Coordinate descent stops early, so it visits the columns in an order that the file's order cannot change.
+    order = np.argsort(-np.abs(moment[columns]), kind="stable")
+    columns, gram = columns[order], gram[np.ix_(order, order)]
+    size = sum(len(study.outcome) for study in studies)
+    penalties = max(np.abs(moment).max(), 1e-12) * np.geomspace(1, 0.03 if size < len(moment) else 0.003, _STEPS)
+    length = np.sqrt([sum(study.weight * float(study.outcome @ study.outcome) for study in studies)])
+    # Given the Gram matrix, scikit-learn reads only the data's shape and the outcome's length.
+    coefficients = lasso_coefficients(
+        np.zeros((1, len(columns)), order="F"),
+        length,
+        alphas=penalties,
+        precompute=gram,
+        Xy=moment[columns],
+        check_input=False,
+        tol=1e-4,
+        max_iter=30,
+    )
+    return _Path(columns, coefficients)
+
+
+def _fold_residuals(target: _Rows, fold: Ints, start: Floats | None, path: _Path) -> Floats:
+    slots = target.slots[fold]
+    rows, present = target.features[slots], (slots >= 0)[..., None]
+    left = target.outcome[slots] - (0 if start is None else rows @ start)
+    left = (left[..., None] - rows[..., path.columns] @ path.coefficients) * present
+    # All rows are centred, so the training rows' residuals sum to minus the fold's.
+    return (left + left.sum(axis=(0, 1)) / (len(target.outcome) - present.sum())) * present
+
+
+def _step_weights(residuals: Floats, folds: Sequence[Ints], *, is_correction: bool) -> Floats:
+    """For each fold, weights on the penalties from the other folds' errors. Picking one would be far noisier."""
+    losses = (residuals**2).sum(axis=1) + 1e-30
+    others = np.array([np.delete(losses, fold, axis=0).sum(axis=0) for fold in folds])
+    logs = -len(losses) / 4 * np.log(others)
+    logs[:, 0] += np.log(_STEPS) * is_correction  # Half the prior is on needing no correction.
+    return normalised(logs, axis=1)

@@ -1,0 +1,1 @@
+"""What every other room uses, with no knowledge of studies."""

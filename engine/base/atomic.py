@@ -1,0 +1,90 @@
+"""Writing that loses nothing: a file is replaced whole or not at all, and an input is never replaced."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+
+_REMEDIES = {
+    errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
+    errno.EACCES: "The file or its folder is read-only, or another program has the file open.",
+    errno.EROFS: "The disk is read-only. Choose another folder.",
+    errno.ENOENT: "Its folder does not exist.",
+}
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream to a new file beside `path`, which takes its place once it is complete and on the disk."""
+    real = Path(os.path.realpath(path))
+    draft = real.with_name(f".poolwise-{secrets.token_hex(6)}.part")
+    require_writable(path)
+    with _explained(path):
+        try:
+            with draft.open("xb") as stream:
+                if real.exists():
+                    with suppress(PermissionError):  # Memory sticks and network shares may have no modes to set.
+                        shutil.copymode(real, draft)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)
+
+
+def require_writable(path: Path) -> None:
+    """A rename would replace a device or a read-only file without complaint."""
+    with _explained(path):
+        if not path.parent.is_dir():
+            raise OSError(errno.ENOENT, "")
+        if path.exists() and not path.is_file():
+            raise OSError(errno.EISDIR, "It is a folder or a device")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise OSError(errno.EACCES, "")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from error
+
+
+def protect_inputs(destinations: Iterable[Path], inputs: Iterable[Input]) -> None:
+    """Refuse a destination that is an input under any name, or the original of one that a project holds."""
+    inputs = tuple(inputs)
+    for path in destinations:
+        with _explained(path):
+            if path.is_file() and any(_is_input(path, each) for each in inputs):
+                raise InputError(
+                    f"{path} is one of your inputs, and Poolwise never overwrites those. Choose another name."
+                )
+
+
+def _is_input(path: Path, source: Input) -> bool:
+    if source.path and source.path.exists() and path.samefile(source.path):
+        return True
+    held = source.origin
+    return isinstance(held, bytes) and path.stat().st_size == len(held) and path.read_bytes() == held
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = _REMEDIES.get(error.errno or 0, f"{error.strerror}.")
+        raise InputError(f"Cannot write {path}. {cause} Any earlier file of that name is unchanged.") from error

@@ -1,0 +1,46 @@
+"""Bad input that one of the user's choices would settle, worded for the command line and for the window."""
+
+from enum import Enum
+
+from engine.base.errors import InputError
+
+
+class Setting(Enum):
+    """A choice, with how to make it on the command line and in the window."""
+
+    ENCODING = ("Name the encoding with --encoding.", "Choose the encoding.")
+    SEPARATOR = ("If the separator is wrong, give --separator.", "Check the separator.")
+    DECIMAL = ("Give --decimal point or --decimal comma.", "Choose the decimal mark.")
+    HEADER = (
+        "Give the row of column names with --header-row, or 0 if there is none.",
+        "Choose the header row.",
+    )
+    SHEET = ("Choose with --sheet.", "Choose the worksheet.")
+    OUTCOME = ("Name the outcome with --outcome.", "Choose the outcome.")
+    STUDY = ("Name the study column with --study.", "Check the study column.")
+    TARGET = ("Name your own study with --target.", "Choose your own study as the target.")
+    ID = ("Name the column of sample ids with --id.", "Choose the sample id column.")
+    ROW_ORDER = (
+        "If they list the same samples in the same order, give --by-row-order.",
+        'If they list the same samples in the same order, set "Match by" to "Row order".',
+    )
+    IGNORE = (
+        "Correct the file, or leave the column out with --ignore.",
+        'Correct the file, or select the column and press "Leave out".',
+    )
+
+
+class NeedsChoice(InputError):
+    """`file` is the name of the input concerned, and `suggestion` the likeliest answer, to offer but not to assume."""
+
+    def __init__(self, cause: str, setting: Setting, *, file: str = "", suggestion: str = "") -> None:
+        super().__init__(f"{cause} {setting.value[0]}")
+        self.cause = cause
+        self.setting = setting
+        self.file = file
+        self.suggestion = suggestion
+
+
+def window_wording(error: InputError) -> str:
+    """The message, pointing to a control where `str(error)` points to a command-line option."""
+    return f"{error.cause} {error.setting.value[1]}" if isinstance(error, NeedsChoice) else str(error)

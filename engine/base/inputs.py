@@ -1,0 +1,85 @@
+"""A file or pasted text, with the choices on how to read it. `None` always means "work it out"."""
+
+import hashlib
+import io
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+from typing import Any, BinaryIO, Self
+
+import psutil
+
+from engine.base.errors import InputError
+
+NO_HEADER = 0
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "spaces": " "}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    """Counted from 1, as an editor shows it, or `NO_HEADER`."""
+    sheet: str | None = None
+    samples_in_columns: bool | None = None
+
+
+@dataclass(frozen=True)
+class Input:
+    """A table's bytes, on disk or in memory, with the choices on how to read them."""
+
+    name: str
+    origin: Path | bytes = field(repr=False)
+    options: ReadOptions = ReadOptions()
+    path: Path | None = None
+    """The file that it came from, also once its bytes are in memory."""
+    folder: str = ""
+    """The name of that file's folder, which names its study among files of one name."""
+
+    @classmethod
+    def from_path(cls, path: Path | str) -> Self:
+        return cls(Path(path).name, Path(path), path=Path(path), folder=Path(path).absolute().parent.name)
+
+    @classmethod
+    def from_text(cls, name: str, text: str) -> Self:
+        return cls(name, text.encode(errors="replace"), ReadOptions(encoding="utf-8"))
+
+    @property
+    def stem(self) -> str:
+        return PurePath(re.sub(r"\.gz$", "", self.name, flags=re.IGNORECASE)).stem
+
+    def with_options(self, **changes: Any) -> Self:
+        return replace(self, options=replace(self.options, **changes))
+
+    def open(self) -> BinaryIO:
+        if isinstance(self.origin, bytes):
+            return io.BytesIO(self.origin)
+        try:
+            if self.origin.exists() and not self.origin.is_file():
+                raise InputError(f"{self.origin} is not a file. Choose a table, such as a .csv or .xlsx file.")
+            return self.origin.open("rb")
+        except OSError as error:
+            raise InputError(f"Cannot open {self.origin}: {error.strerror}.") from error
+
+    def read_bytes(self) -> bytes:
+        if isinstance(self.origin, bytes):
+            return self.origin
+        with self.open() as stream:
+            try:
+                if self.origin.stat().st_size > psutil.virtual_memory().available / 2:
+                    raise MemoryError
+                return stream.read()
+            except MemoryError:
+                raise InputError(f"{self.name} is too large for the memory that is free.") from None
+            except OSError as error:
+                raise InputError(f"Cannot read {self.origin}: {error.strerror}.") from error
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        with self.open() as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+        return digest.hexdigest()

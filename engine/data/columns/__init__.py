@@ -1,0 +1,1 @@
+"""What columns hold, which role each has, and how they become features."""

@@ -1,0 +1,31 @@
+"""The simulated studies that ship with the program."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from engine.base.inputs import Input
+from engine.data.columns.request import ImportRequest
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    story: str
+    file: str
+
+    @property
+    def request(self) -> ImportRequest:
+        path = Path(str(files("resources") / "examples" / self.file))
+        return ImportRequest((Input.from_path(path),), outcome="protein", study="study", target="Our lab", id="sample")
+
+
+EXAMPLES = (
+    Example(
+        "Pooling helps", "Simulated: a partner lab whose effects are close to ours.", "simulated-pooling-helps.csv"
+    ),
+    Example("Pooling hurts", "Simulated: another species, with unrelated effects.", "simulated-pooling-hurts.csv"),
+    Example(
+        "Mixed sources", "Simulated: two good sources, one unrelated, one very noisy.", "simulated-mixed-sources.csv"
+    ),
+)

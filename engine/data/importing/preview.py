@@ -1,0 +1,117 @@
+"""An import as the window shows it: each file's table, each column's role, and the choices on offer."""
+
+from dataclasses import dataclass, replace
+
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.phrases import counted
+from engine.base.progress import Progress
+from engine.data.columns.profile import Column, Kind, find_column
+from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import standing_apart
+from engine.data.importing.matrices import id_column
+from engine.data.importing.steps import Import, run_import
+from engine.data.importing.table_cache import Shelf
+from engine.data.reading.read_table import first_lines
+from engine.data.reading.table import Table
+from engine.data.reading.workbooks import NeedsSheet
+from engine.data.studies import Studies
+
+OUTCOME, STUDY, SAMPLE_ID, FEATURE, LEFT_OUT = "outcome", "study", "sample id", "feature", "left out"
+
+
+@dataclass(frozen=True, eq=False)
+class FileView:
+    """A file's table or, if it could not be read, its first lines."""
+
+    input: Input
+    is_sheet: bool
+    table: Table | None = None
+    columns: tuple[Column, ...] = ()
+    roles: tuple[str, ...] = ()
+    lines: tuple[tuple[int, str], ...] = ()
+    worksheets: tuple[str, ...] = ()
+    is_summary: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    request: ImportRequest
+    shelf: Shelf
+    files: tuple[FileView, ...]
+    """In the order of `request.inputs`."""
+    column_choices: tuple[str, ...]
+    outcome_choices: tuple[str, ...]
+    study_sizes: dict[str, int]
+    studies: Studies | None
+    problem: InputError | None
+    outcome_unconfirmed: bool = False
+
+    @property
+    def summary(self) -> str:
+        if not self.studies:
+            return ""
+        count = len(self.studies.all)
+        samples = counted(sum(study.size for study in self.studies.all), "sample")
+        features = counted(len(self.studies.feature_names), "feature")
+        return f"{samples} in {count} {'study' if count == 1 else 'studies'}, with {features}"
+
+
+def look_over(request: ImportRequest, shelf: Shelf | None, forgiving: bool, progress: Progress) -> Overview:
+    """Import, and where the outcome is not evident, go on with the likeliest for the user to confirm."""
+    state = run_import(request, progress, shelf, forgiving=forgiving)
+    problem = state.problem
+    if isinstance(problem, NeedsChoice) and problem.setting is Setting.OUTCOME and problem.suggestion:
+        trial = replace(state.request, outcome=problem.suggestion)
+        state = run_import(trial, progress, state.shelf, forgiving=forgiving)
+        return replace(_overview(state, progress), outcome_unconfirmed=True)
+    return _overview(state, progress)
+
+
+def _overview(state: Import, progress: Progress) -> Overview:
+    columns = list({key: column for each in state.profiles.values() for key, column in each.columns.items()}.values())
+    # Among 20,000 genes, the few columns that are not genes come first.
+    columns = list(dict.fromkeys([*standing_apart(columns), *columns]))
+    sizes = {group.name: group.size for group in state.groups}
+    if state.studies:
+        sizes |= {study.name: study.size for study in state.studies.all if study.has_rows}
+    unread = next((each for each in state.request.samples + state.request.files if each not in state.profiles), None)
+    return Overview(
+        state.request,
+        state.shelf,
+        tuple(_file_view(state, each, each == unread, progress) for each in state.request.inputs),
+        tuple(column.name for column in columns),
+        tuple(column.name for column in columns if column.kind in (Kind.NUMBER, Kind.ROW_NUMBER)),
+        sizes,
+        state.studies,
+        state.problem,
+    )
+
+
+def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:
+    request, is_sheet = state.request, source in state.request.samples
+    if source in request.summaries:
+        return FileView(source, False, is_summary=True)
+    if source not in state.profiles:
+        worksheets = state.problem.sheets if failed and isinstance(state.problem, NeedsSheet) else ()
+        lines = tuple(first_lines(source, progress)) if failed and not worksheets else ()
+        return FileView(source, is_sheet, lines=lines, worksheets=worksheets)
+    found = state.profiles[source]
+    special = dict.fromkeys(request.ignore, LEFT_OUT) | {
+        request.id: SAMPLE_ID,
+        request.study: STUDY,
+        request.outcome: OUTCOME,
+    }
+    roles = {column: role for name, role in special.items() if name and (column := find_column(found.columns, name))}
+    roles |= {ids: SAMPLE_ID for frame in state.frames if state.studies and (ids := id_column(frame, request.id))}
+    asked = set(request.features)
+    used = {feature.key for feature in state.studies.codings} if state.studies else None
+
+    def role(column: Column) -> str:
+        offered = column.name in asked or (column.is_measurement and not is_sheet)
+        return roles.get(column) or (FEATURE if offered and (used is None or column.key in used) else LEFT_OUT)
+
+    # Columns with a role come first, where they can be seen.
+    columns = tuple(sorted(found.columns.values(), key=lambda column: roles.get(column, LEFT_OUT) == LEFT_OUT))
+    return FileView(source, is_sheet, found.table, columns, tuple(map(role, columns)), worksheets=found.table.sheets)

@@ -1,0 +1,1 @@
+"""From bytes to a table with one sample a row."""

@@ -1,0 +1,166 @@
+"""Fills a table's array row by row. Nearly all of an import's time is spent here."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import simdjson
+from fastnumbers import try_array
+
+from engine.base.arrays import Flags, Floats
+from engine.base.errors import InputError
+from engine.base.phrases import counted
+from engine.data.names import tidy
+from engine.data.reading.find_header import Layout
+from engine.data.reading.first_rows import is_comment
+from engine.data.reading.table import Vocabulary
+
+# JSON has no number for a gap, so the lowest one stands in.
+_GAP = -sys.float_info.max
+
+
+class Grid:
+    def __init__(self, layout: Layout, vocabulary: Vocabulary, most_rows: int) -> None:
+        self._layout = layout
+        self._vocabulary = vocabulary
+        self._file = vocabulary.file
+        self._width = len(layout.header)
+        self.cells = np.empty((most_rows, self._width))
+        self.lines: list[int] = []
+        self._footer: tuple[int, int] | None = None
+        self._header_cells: Sequence[str | float] = ()
+        self._header_line = ""
+        self._commented_rows = 0
+        self._json = simdjson.Parser()
+        self._has_gaps = False
+        self._mostly_words = layout.numeric.mean() < 0.5
+        plain = layout.numeric.copy()
+        plain[list(layout.labels)] = False
+        self._start, self._stop = _longest_run(plain)
+        outside = [*range(self._start), *range(self._stop, self._width)]
+        self._outer = [(place, place in layout.labels) for place in outside]
+        self._worth_a_shortcut = len(outside) < self._stop - self._start
+
+    def add_header(self, cells: Sequence[str | float], line: str = "") -> None:
+        """Remember the header, which recurs where files have been joined end to end."""
+        self._header_cells, self._header_line = cells, line
+
+    def add_plain_line(self, number: int, line: str, separator: str) -> bool:
+        """Take a line whose longest run of number columns holds nothing else, or return False.
+
+        Such a run is a JSON array but for its brackets, and simdjson reads it without making an object of each cell.
+        """
+        if not self._worth_a_shortcut or self._footer or line == self._header_line or line.lstrip(' "')[:1] == "#":
+            return False
+        if separator == " " and ("  " in (line := line.strip()) or "\t" in line):
+            return False
+        *before, run = line.split(separator, self._start)
+        run, *after = run.rsplit(separator, self._width - self._stop)
+        outer = [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in before + after]
+        foreign_mark = "." if self._vocabulary.decimal == "," else "" if separator == "," else ","
+        if (
+            len(outer) != len(self._outer)
+            or '"' in "".join(outer)
+            or "[" in run
+            or (foreign_mark and foreign_mark in run)
+        ):
+            return False
+        if separator != ",":
+            run = run.replace(",", ".").replace(separator, ",")
+        numbers = None if self._has_gaps else self._parse(run)
+        if numbers is None and (numbers := self._parse(_with_gaps_marked(run))) is not None:
+            gaps = numbers == _GAP
+            numbers, self._has_gaps = np.where(gaps, np.nan, numbers), bool(gaps.any())
+        if numbers is None or len(numbers) != self._stop - self._start:
+            return False
+        row = self._next_row(number)
+        row[self._start : self._stop] = numbers
+        for (place, is_label), cell in zip(self._outer, outer, strict=True):
+            row[place] = self._vocabulary.verbatim(cell) if is_label else self._vocabulary[cell]
+        return True
+
+    def _parse(self, run: str) -> Floats | None:
+        try:
+            return np.frombuffer(self._json.parse(f"[{run}]").as_buffer(of_type="d"))  # type: ignore[union-attr]
+        except (ValueError, TypeError, RuntimeError):
+            return None
+
+    def add_cells(self, number: int, cells: Sequence[str | float]) -> None:
+        if cells == self._header_cells or not self._fits(number, cells):
+            return
+        cells = [*cells[: self._width], *[""] * (self._width - len(cells))]
+        row = self._next_row(number)
+        if self._mostly_words:
+            row[:] = np.fromiter(map(self._vocabulary.__getitem__, cells), float, self._width)
+        else:
+            plain = cells
+            if self._vocabulary.decimal == ",":
+                plain = [c if isinstance(c, float) else "" if "." in c else c.replace(",", ".") for c in cells]
+            try_array(plain, row, on_fail=np.nan, inf=np.nan, nan=np.nan)
+            others = np.flatnonzero(np.isnan(row))
+            row[others] = [self._vocabulary[cells[place]] for place in others.tolist()]
+        for place in self._layout.labels:
+            if isinstance(cell := cells[place], str):
+                row[place] = self._vocabulary.verbatim(cell)
+
+    def _fits(self, number: int, cells: Sequence[str | float]) -> bool:
+        """False for a comment or a footer. A row of data that has the wrong length is an error."""
+        least, count = self._layout.least_width, len(cells)
+        fits = least <= count <= self._width or (count > self._width and not "".join(map(str, cells[least:])).strip())
+        if is_comment([str(cells[0])]) and not (fits and self._layout.ids_start_with_hash):
+            if fits and "".join(map(str, cells[1:])).strip():
+                self._commented_rows += 1
+            return False
+        if fits and not self._footer:
+            return True
+        if self._footer is None and not _is_prose(cells, least):
+            raise self._wrong_length(number, count)
+        if self._footer and (fits or 2 * count > least > 2):
+            raise self._wrong_length(*self._footer)
+        self._footer = self._footer or (number, count)
+        return False
+
+    def _wrong_length(self, number: int, count: int) -> InputError:
+        cause = "may be cut short" if count < self._width else "may have a separator inside a cell"
+        return InputError(
+            f"{self._file}, row {number}, has {counted(count, 'cell')} where the table has "
+            f"{counted(self._layout.least_width, 'column')}. It {cause}: correct or delete it."
+        )
+
+    def _next_row(self, number: int) -> Floats:
+        if len(self.lines) == len(self.cells):
+            raise InputError(f"{self._file} changed while it was being read. Open it again.")
+        self.lines.append(number)
+        return self.cells[len(self.lines) - 1]
+
+    def notes(self) -> Iterator[str]:
+        if self._commented_rows:
+            yield f"Skipped {counted(self._commented_rows, 'row')} of {self._file} marked with # as a comment."
+        if self._footer:
+            yield f"Skipped the text under the table in {self._file}, from row {self._footer[0]}."
+
+
+def _with_gaps_marked(run: str) -> str:
+    # The spaces keep the stand-in from joining any digits beside it.
+    gap = f" {_GAP} "
+    for mark in ("NA", "NaN", "nan"):
+        if mark[0] in run:
+            run = run.replace(mark, gap)
+    run = f",{run},"
+    while ",," in run:
+        run = run.replace(",,", f",{gap},")
+    return run[1:-1]
+
+
+def _is_prose(cells: Sequence[str | float], width: int) -> bool:
+    """Whether a short row is a remark under the table, as opposed to the start of a row of data."""
+    first = tidy(str(cells[0]))
+    return len(cells) < width and (
+        first.endswith(":") or (len(cells) == 1 and not any(map(str.isdigit, first))) or first.count(" ") > 1
+    )
+
+
+def _longest_run(flags: Flags) -> tuple[int, int]:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    start, stop = max(edges, key=lambda run: run[1] - run[0], default=(0, 0))
+    return start, stop

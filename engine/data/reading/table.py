@@ -1,0 +1,137 @@
+"""A file's cells, numbers and words alike, in one array of floats.
+
+A cell holds its number, NaN for a gap, or a NaN whose spare bits give a word's place in the table's vocabulary.
+So a table of genotype letters takes no more memory than one of numbers, and either can be turned without a copy.
+"""
+
+import math
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats, Ints
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.phrases import quoted
+from engine.data.reading import limits
+from engine.data.reading.spelling import Form, Word, read_word, spell_number
+
+_FIRST_WORD = 0x7FFC_0000_0000_0000
+_BLOCK_CELLS = 500_000
+
+
+def word_places(cells: Floats) -> Ints:
+    """Each cell's place in the vocabulary, or -1 where it holds no word."""
+    return np.maximum(cells.view(np.int64), _FIRST_WORD - 1) - _FIRST_WORD
+
+
+def word_cells(places: Ints) -> Floats:
+    return (places.astype(np.int64) + _FIRST_WORD).view(np.float64)
+
+
+def blocks(count: int, cells_each: int) -> Iterator[slice]:
+    """Stretches of rows or columns small enough to copy freely, and to keep the window responsive."""
+    step = max(1, _BLOCK_CELLS // max(1, cells_each))
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+class Vocabulary(dict[str | float, float]):
+    """Maps the text of a cell to the float that stands for it."""
+
+    def __init__(self, file: str, decimal: str) -> None:
+        self.file = file
+        self.decimal = decimal
+        self.words: list[Word] = []
+        self._cells: dict[str, float] = {}
+
+    def __missing__(self, text: str | float) -> float:
+        if isinstance(text, float) and math.isfinite(text):
+            return text
+        word = read_word(str(text), self.decimal)
+        if word.form is Form.NUMBER:
+            return word.number
+        self[text] = math.nan if word.form is Form.MISSING else self._enter(word)
+        return self[text]
+
+    def verbatim(self, text: str) -> float:
+        """Keeps the spelling of a number or a gap too, for a cell that may be a label: 007, 1.10 or NA."""
+        return self._cells.get(text) or self._enter(read_word(text, self.decimal))
+
+    def _enter(self, word: Word) -> float:
+        if word.text not in self._cells:
+            if len(self.words) >= limits.MOST_DISTINCT_WORDS:
+                raise InputError(
+                    f"{self.file} has more than {limits.MOST_DISTINCT_WORDS:,} different cells that are not plain "
+                    "numbers. Save it with plain numbers, and without its text columns."
+                )
+            (self._cells[word.text],) = struct.unpack("d", struct.pack("q", _FIRST_WORD + len(self.words)))
+            self.words.append(word)
+        return self._cells[word.text]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    input: Input
+    """With every option as it was read."""
+    header: tuple[str, ...]
+    """One name a column, blank where the file gives none."""
+    cells: Floats
+    words: Sequence[Word]
+    lines: Ints
+    """Each row's number in the file: its column's number, once the table is turned."""
+    sheets: tuple[str, ...] = ()
+    """All the worksheets of its workbook."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def file(self) -> str:
+        sheet = self.input.options.sheet
+        return f"{self.input.name} (sheet {quoted(sheet)})" if sheet and len(self.sheets) > 1 else self.input.name
+
+    @property
+    def size(self) -> int:
+        return len(self.cells)
+
+    @property
+    def headed(self) -> bool:
+        return any(self.header)
+
+    @cached_property
+    def word_numbers(self) -> Floats:
+        return np.array([word.number for word in self.words])
+
+    def numbers(self, cells: Floats) -> Floats:
+        """Some of the table's cells as plain numbers, with NaN for all that are not."""
+        places = word_places(cells)
+        found = places >= 0
+        numbers = cells.copy()
+        numbers[found] = self.word_numbers[places[found]]
+        return numbers
+
+    @cached_property
+    def _text_words(self) -> Flags:
+        return np.array([word.form is not Form.MISSING and math.isnan(word.number) for word in self.words] + [False])
+
+    def is_text(self, cells: Floats) -> Flags:
+        """Which of these cells are neither numbers nor gaps."""
+        return self._text_words[word_places(cells)]
+
+    def texts(self, cells: Floats) -> list[str]:
+        """A row or column of the table's cells as text, blank for a gap."""
+        return [
+            self.words[place].text if place >= 0 else "" if math.isnan(number) else spell_number(number)
+            for place, number in zip(word_places(cells).tolist(), cells.tolist(), strict=True)
+        ]
+
+    def place(self, row: int, name: str) -> str:
+        """Where to find a cell in the file."""
+        if self.input.options.samples_in_columns:
+            return f"{self.file}, row {quoted(name)}, column {self.lines[row]}"
+        return f"{self.file}, row {self.lines[row]}, column {quoted(name)}"
+
+    def rows(self, kept: slice | Ints, note: str = "") -> "Table":
+        notes = (*self.notes, note) if note else self.notes
+        return replace(self, cells=self.cells[kept], lines=self.lines[kept], notes=notes)

@@ -1,0 +1,72 @@
+"""Drops the totals, averages and remarks that end a spreadsheet, or each of its blocks."""
+
+import re
+
+import numpy as np
+
+from engine.base.arrays import Flags
+from engine.base.phrases import counted, listed
+from engine.data.reading.table import Table, blocks, word_places
+
+_SURE = re.compile(r"(?:sub-?|\w+ )?totals?:?|(?:sum|summe|gesamt|mean|average|avg):?", re.IGNORECASE)
+# These could as well name a sample or a site, so they count only beside a sure one.
+_POSSIBLE = re.compile(r"(?:median|sd|st\.?dev|std|sem|cv|min|max|count|n):?", re.IGNORECASE)
+
+
+def without_summaries(table: Table) -> Table:
+    dropped = _labelled_summaries(table)
+    end = table.size
+    while end > 1 and (dropped[end - 1] or _is_remark(table, end - 1)):
+        end -= 1
+    end -= _adds_up(table, end)
+    dropped[end:] = True
+    if not dropped.any():
+        return table
+    starts = [next(filter(None, table.texts(table.cells[row])), "") for row in np.flatnonzero(dropped)]
+    note = f"Skipped {counted(len(starts), 'row')} of totals or remarks in {table.file}: {listed(starts)}."
+    return table.rows(np.flatnonzero(~dropped) if dropped[:end].any() else slice(end), note)
+
+
+def _rows_with(table: Table, pattern: re.Pattern[str]) -> Flags:
+    found = np.zeros(table.size, dtype=bool)
+    if places := [place for place, word in enumerate(table.words) if pattern.fullmatch(word.text)]:
+        for stretch in blocks(*table.cells.shape):
+            found[stretch] = np.isin(word_places(table.cells[stretch]), places).any(axis=1)
+    return found
+
+
+def _labelled_summaries(table: Table) -> Flags:
+    """A sample called Total, or rated "average", has the other labels that samples have. A summary lacks them."""
+    sure = _rows_with(table, _SURE)
+    if not 0 < sure.sum() <= table.size / 2:
+        return np.zeros_like(sure)
+    found = sure | _rows_with(table, _POSSIBLE)
+    if not (samples := np.flatnonzero(~found)[:50]).size:
+        return np.zeros_like(sure)
+    usual = table.is_text(table.cells[samples]).sum(axis=1).min()
+    if usual <= 1:
+        at_end = np.logical_and.accumulate(found[::-1])[::-1]
+        return at_end & (np.sum(sure & at_end) == sure.sum() <= 2)
+    for row in np.flatnonzero(found):
+        found[row] = table.is_text(table.cells[row]).sum() == 1
+    return found & (found.sum() <= table.size / 3)
+
+
+def _is_remark(table: Table, row: int) -> bool:
+    filled = list(filter(None, table.texts(table.cells[row])))
+    return len(table.header) > 2 and len(filled) == 1 and (" " in filled[0] or filled[0].startswith("`"))
+
+
+def _adds_up(table: Table, end: int) -> bool:
+    """Whether the last row is the sum or the mean of those above it, though nothing says so."""
+    if end < 6:
+        return False
+    numbers = table.numbers(table.cells[:end, :20])
+    columns = numbers[:, np.isfinite(numbers[-1])]
+    last, above = columns[-1], columns[:-1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = np.nansum(above, axis=0)
+        varies = np.fmax.reduce(above) > np.fmin.reduce(above)
+        candidates = (total, total / np.maximum(1, np.isfinite(above).sum(axis=0)))
+        agree = [np.isclose(last, value, rtol=1e-5, atol=0) & (last != 0) for value in candidates]
+    return bool(varies.sum() > 1 and any(each[varies].all() for each in agree))

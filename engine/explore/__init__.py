@@ -1,0 +1,1 @@
+"""From a scenario to what the Explore page shows."""

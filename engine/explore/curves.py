@@ -1,0 +1,118 @@
+"""Risk along a scenario's sweep, at enough points to draw a smooth line."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
+from engine.theory.cases import Cases
+from engine.theory.ensemble_ratio import limiting_ratio
+from engine.theory.parameters import Parameter
+from engine.theory.risks import expected_risks
+from engine.theory.scenario import Scenario, Sweep, Tuning
+
+POINTS = 200
+_AROUND_PEAK = np.array([-8, -4, -2, 0, 2, 4, 8])
+
+
+@dataclass(frozen=True)
+class RiskCurves:
+    scenario: Scenario
+    sweep: Sweep
+    values: Floats
+    bias: dict[Strategy, Floats]
+    variance: dict[Strategy, Floats]
+    limiting_ratio: Floats
+    """Ensemble over pooled risk by Corollary 2.6; NaN where it does not apply."""
+    peak: float | None
+    """The value at which the pooled rows match the features, if the fit has no penalty and the sweep gets there."""
+
+    def risk(self, strategy: Strategy) -> Floats:
+        return self.bias[strategy] + self.variance[strategy]
+
+    def current_risks(self) -> dict[Strategy, float]:
+        """At the scenario's own value of the swept parameter; empty if the curves do not reach it."""
+        here = np.flatnonzero(self.values == self.scenario.value(self.sweep.parameter))
+        return {strategy: float(self.risk(strategy)[i]) for strategy in self.bias for i in here}
+
+
+def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -> RiskCurves:
+    parameter, low, high = sweep.parameter, sweep.values[0], sweep.values[-1]
+    values = (np.geomspace if is_logarithmic(sweep) else np.linspace)(low, high, _point_count(scenario))
+    if parameter.limits.whole:
+        values = np.rint(values)
+    peaks = _peaks(scenario, parameter)
+    # Without points at each peak, a line would step over it at a height that depends on where the others fall.
+    extra = np.append(np.add.outer(peaks, _AROUND_PEAK), scenario.value(parameter))
+    values = np.unique(np.concatenate([values, sweep.values, extra[(extra >= low) & (extra <= high)]]))
+    cases = Cases.of(scenario, {parameter: values})
+    risks = expected_risks(cases, progress=progress)
+    return RiskCurves(
+        scenario,
+        sweep,
+        values,
+        {strategy: risk.bias for strategy, risk in risks.items()},
+        {strategy: risk.variance for strategy, risk in risks.items()},
+        limiting_ratio(cases),
+        peaks[0] if peaks and low <= peaks[0] <= high and Strategy.POOLED in risks else None,
+    )
+
+
+def is_logarithmic(sweep: Sweep) -> bool:
+    """Whether the values are spaced by a constant factor."""
+    values = np.array(sweep.values)
+    if len(values) < 3 or values[0] <= 0 or values[-1] < 10 * values[0]:
+        return False
+    even = np.geomspace(values[0], values[-1], len(values))
+    return bool(np.allclose(values, even, rtol=0.01, atol=0.5 * sweep.parameter.limits.whole))
+
+
+def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
+    """A range that holds the current value and, where it is within reach, the peak."""
+    value, features = scenario.value(parameter), scenario.features
+    rows = scenario.target_size + scenario.value(Parameter.SOURCE_SIZE)
+    match parameter:
+        case Parameter.SNR:
+            low, high = _round_up(min(0.1, value / 10) or 0.1), _round_up(max(100, 2 * value))
+        case Parameter.PENALTY:
+            low, high = 0.1, _round_up(max(100 * features, 2 * np.nan_to_num(value)))
+        case Parameter.SSR:
+            low, high = 0, _round_up(max(1, 2 * value))
+        case Parameter.FEATURES:
+            high = _round_up(max(1.5 * features, 2 * rows, 42))
+            low = high / 21
+        case _:
+            low, high = 0, _round_up(max(2 * value, min(1.6 * features, 10 * rows), 20))
+    clip = parameter.limits.clip
+    return Sweep.between(parameter, clip(low), clip(high), 21, parameter in (Parameter.SNR, Parameter.PENALTY))
+
+
+def _point_count(scenario: Scenario) -> int:
+    """A tuned fit has no peak, so fewer points draw it where many sources and bands make each one costly."""
+    costly = len(scenario.band_shares) * len(scenario.sources) > 300
+    return POINTS // 4 if costly and scenario.penalty is Tuning.BEST else POINTS
+
+
+def _round_up(value: float) -> float:
+    """To one significant digit."""
+    unit = 10 ** np.floor(np.log10(value))
+    return float(f"{np.ceil(value / unit - 1e-9) * unit:.1g}")
+
+
+def _peaks(scenario: Scenario, parameter: Parameter) -> list[float]:
+    """Where the pooled fit, and then each study's own, has as many rows as features."""
+    if scenario.penalty != 0:
+        return []
+    varying = np.average(np.array(scenario.target_variances) > 0, weights=scenario.band_shares)
+    rank, target, sources = round(scenario.features * varying), scenario.target_size, scenario.sources
+    source_rows = scenario.value(Parameter.SOURCE_SIZE)
+    match parameter:
+        case Parameter.SOURCE_SIZE:
+            return [rank - target, rank]
+        case Parameter.TARGET_SIZE:
+            return [rank - source_rows, rank]
+        case Parameter.FEATURES:
+            return [round(n / varying) for n in (target + source_rows, target, *(s.size for s in sources))]
+    return []

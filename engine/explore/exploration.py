@@ -1,0 +1,60 @@
+"""Everything that theory has to show for one scenario."""
+
+from dataclasses import dataclass, replace
+
+from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
+from engine.explore.curves import RiskCurves, default_sweep, risk_curves
+from engine.explore.maps import PoolingMap, SizeMap, pooling_map, size_map
+from engine.explore.wording import summary
+from engine.theory.parameters import Parameter
+from engine.theory.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Exploration:
+    scenario: Scenario
+    summary: str
+    curves: tuple[RiskCurves, ...]
+    """One for each of the scenario's variants."""
+    pooling_map: PoolingMap | None
+    size_map: SizeMap | None
+
+
+def explore(
+    scenario: Scenario, progress: Progress = SILENT, *, with_pooling_map: bool = True, with_size_map: bool = True
+) -> Exploration:
+    """A scenario with no sweep gets curves along a default one."""
+    sweep = with_sweep(scenario).sweep
+    assert sweep
+    curves = tuple(risk_curves(variant, sweep, progress) for variant in scenario.variants())
+    return Exploration(
+        scenario,
+        summary(scenario, progress, None if scenario.compare else curves[0].current_risks()),
+        curves,
+        pooling_map(scenario, progress) if with_pooling_map else None,
+        size_map(scenario, progress) if with_size_map else None,
+    )
+
+
+def with_sweep(scenario: Scenario) -> Scenario:
+    if scenario.sweep:
+        return scenario
+    compares_sources = scenario.compare and scenario.compare.parameter is Parameter.SOURCE_SIZE
+    parameter = Parameter.TARGET_SIZE if compares_sources else Parameter.SOURCE_SIZE
+    return replace(scenario, sweep=default_sweep(scenario, parameter))
+
+
+def is_instant(scenario: Scenario) -> bool:
+    """Whether closed forms give all of it, in a few milliseconds."""
+    varied = [sweep.parameter for sweep in (scenario.sweep, scenario.compare) if sweep]
+    return (
+        len(scenario.band_shares) == 1
+        and not (scenario.test_variances or any(source.variances for source in scenario.sources))
+        and not scenario.has_means
+        and not {Parameter.PENALTY, Parameter.SOURCE_MEAN} & set(varied)
+        and scenario.penalty == 0
+        and scenario.source_weight == 1
+        and len(scenario.sources) <= 5
+        and Strategy.POOLED_WITH_SHIFT not in scenario.strategies
+    )

@@ -1,0 +1,105 @@
+"""Risk over two parameters at once: whether to pool, and how many rows of each kind to use."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
+from engine.theory import closed_forms, interpolator
+from engine.theory.cases import Cases
+from engine.theory.parameters import Parameter
+from engine.theory.risks import expected_risks
+from engine.theory.scenario import Scenario
+
+_CELLS = 41
+_CHUNK = 600
+
+
+@dataclass(frozen=True)
+class PoolingMap:
+    scenario: Scenario
+    snr: Floats
+    ssr: Floats
+    ratio: Floats
+    """(SSR, SNR) the pooled risk over the target-only risk."""
+    break_even: Floats
+    """For each SNR, the SSR from which pooling hurts: negative if it always does, NaN if nowhere on the map."""
+    threshold: Floats
+    """The same by Song, Bhattacharya and Sur's Proposition 3.3; NaN where that does not apply."""
+
+
+@dataclass(frozen=True)
+class Subsample:
+    target_size: int
+    source_size: int
+    risk: float
+
+
+@dataclass(frozen=True)
+class SizeMap:
+    scenario: Scenario
+    target_sizes: Floats
+    source_sizes: Floats
+    risk: Floats
+    """(source size, target size) the pooled risk."""
+    best: Subsample
+
+
+def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
+    here = max(scenario.snr, 1e-6)
+    snr = np.geomspace(min(0.1, here / 2), max(100, 2 * here), _CELLS)
+    ssr = np.linspace(0, max(1, 1.5 * scenario.value(Parameter.SSR)), _CELLS)
+    cases = Cases.of(scenario, {Parameter.SNR: snr, Parameter.SSR: ssr[:, None]})
+    pooled, alone = (_risk(cases, s, progress).reshape(_CELLS, -1) for s in (Strategy.POOLED, Strategy.TARGET_ONLY))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = pooled / alone
+        # The first crossing, by linear interpolation, which is exact for a fixed penalty and shifts at right angles.
+        hurts = ratio > 1 + 1e-9
+        above = np.maximum(hurts.argmax(0), 1)
+        before, after = ratio[above - 1, np.arange(_CELLS)], ratio[above, np.arange(_CELLS)]
+        crossing = ssr[above - 1] + ssr[1] * (1 - before) / (after - before)
+    break_even = np.where(hurts.any(0) & (after > before), crossing, np.nan)
+
+    source, *others = scenario.sources
+    threshold = interpolator.pooling_threshold(scenario.features, scenario.target_size, source.size, snr)
+    one_plain_source = not others and source.noise == 1 and 0 < source.size < scenario.features - scenario.target_size
+    applies = one_plain_source and cases.unpenalised and closed_forms.apply_to(cases)
+    threshold = np.where(applies, threshold, np.nan)
+    return PoolingMap(scenario, snr, ssr, ratio, break_even, threshold)
+
+
+def size_map(scenario: Scenario, progress: Progress = SILENT) -> SizeMap:
+    """Up to about twice the rows at hand, in equal steps."""
+    targets, sources = (
+        np.arange(_CELLS) * np.ceil(max(2 * scenario.value(parameter), 1) / (_CELLS - 1))
+        for parameter in (Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
+    )
+    risk = _pooled_risk(scenario, targets, sources, progress)
+    return SizeMap(scenario, targets, sources, risk, best_subsample(scenario, progress))
+
+
+def best_subsample(scenario: Scenario, progress: Progress = SILENT) -> Subsample:
+    """How many of the target's and the sources' rows give the least pooled risk, by ever finer grids."""
+    most = np.array([scenario.target_size, scenario.value(Parameter.SOURCE_SIZE)])
+    low, high = np.zeros(2), most
+    while True:
+        targets, sources = (np.unique(np.rint(np.linspace(a, b, 25))) for a, b in zip(low, high, strict=True))
+        risk = _pooled_risk(scenario, targets, sources, progress)
+        row, column = np.unravel_index(risk.argmin(), risk.shape)
+        best, step = np.array([targets[column], sources[row]]), (high - low) / 24
+        if (step <= 1).all():
+            return Subsample(int(best[0]), int(best[1]), float(risk[row, column]))
+        reach = np.maximum(np.ceil(3 * step), 12)
+        low, high = np.maximum(best - reach, 0), np.minimum(best + reach, most)
+
+
+def _pooled_risk(scenario: Scenario, targets: Floats, sources: Floats, progress: Progress) -> Floats:
+    cases = Cases.of(scenario, {Parameter.TARGET_SIZE: targets, Parameter.SOURCE_SIZE: sources[:, None]})
+    return _risk(cases, Strategy.POOLED, progress).reshape(len(sources), -1)
+
+
+def _risk(cases: Cases, strategy: Strategy, progress: Progress) -> Floats:
+    parts = (cases.part(slice(start, start + _CHUNK)) for start in range(0, len(cases), _CHUNK))
+    return np.concatenate([expected_risks(part, [strategy], progress)[strategy].total for part in parts])

@@ -1,0 +1,72 @@
+"""What a scenario's current setting means, in one sentence. The window and the command line both use it."""
+
+import math
+from collections.abc import Mapping
+
+from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
+from engine.theory.cases import Cases
+from engine.theory.parameters import Parameter
+from engine.theory.risks import expected_risks
+from engine.theory.scenario import Scenario, Tuning
+
+_ALTERNATIVES = {Strategy.ENSEMBLE: "the ensemble", Strategy.POOLED_WITH_SHIFT: "correcting for the shift"}
+# Smaller differences in risk than this share are not worth a word.
+_NOTICEABLE = 0.005
+
+
+def number(value: float) -> str:
+    """Three significant digits, or every digit before the point."""
+    if not math.isfinite(value):
+        return "infinite" if value > 0 else "-"
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+
+
+def strategy_name(scenario: Scenario, strategy: Strategy) -> str:
+    return "Pooled, weighted" if strategy is Strategy.POOLED and scenario.source_weight != 1 else strategy.label
+
+
+def setting(parameter: Parameter, value: float) -> str:
+    """Such as "SNR 5" or "target size 100"."""
+    name = parameter.label if parameter.label.isupper() else parameter.label.lower()
+    return f"{name} {number(value)}{'°' if parameter is Parameter.MEAN_ANGLE else ''}"
+
+
+def summary(scenario: Scenario, progress: Progress = SILENT, known: Mapping[Strategy, float] | None = None) -> str:
+    """`known` holds any of the scenario's risks that have been computed already."""
+    wanted = [Strategy.TARGET_ONLY, Strategy.POOLED, *(s for s in _ALTERNATIVES if s in scenario.strategies)]
+    risks = dict(known or {})
+    if missing := [strategy for strategy in wanted if strategy not in risks]:
+        risks |= {s: float(risk.total[0]) for s, risk in expected_risks(Cases.of(scenario), missing, progress).items()}
+    alone, pooled = risks.pop(Strategy.TARGET_ONLY), risks.pop(Strategy.POOLED)
+    borrowed = scenario.value(Parameter.SOURCE_SIZE)
+    if not borrowed:
+        error = "is unbounded, as samples match features" if math.isinf(alone) else f"is {number(alone)}"
+        return f"With {_samples(scenario.target_size)} of your own and nothing to pool, the excess error {error}."
+
+    adding = f"adding {_samples(borrowed, 'source ')} to your {scenario.target_size:,.0f}"
+    if math.isinf(pooled):
+        verdict = f"pooling fails: {adding} gives about as many samples as features, where the error is unbounded"
+    elif math.isinf(alone):
+        verdict = f"pooling helps: {adding} avoids the peak at samples = features (excess error {number(pooled)})"
+    elif abs(pooled - alone) <= _NOTICEABLE * alone:
+        verdict = f"pooling makes little difference: {adding} leaves the excess error near {number(alone)}"
+    else:
+        effect, change = ("helps", "lowers") if pooled < alone else ("hurts", "raises")
+        verdict = f"pooling {effect}: {adding} {change} the excess error from {number(alone)} to {number(pooled)}"
+
+    better = {s: risk for s, risk in risks.items() if risk < (1 - _NOTICEABLE) * min(alone, pooled)}
+    if better:
+        best = min(better, key=better.__getitem__)
+        verdict += f"; {_ALTERNATIVES[best]} does best, at {number(better[best])}"
+    return f"With {_penalty(scenario)}, {verdict}."
+
+
+def _penalty(scenario: Scenario) -> str:
+    if isinstance(scenario.penalty, Tuning):
+        return "the best penalty" if scenario.penalty is Tuning.BEST else "a cross-validated penalty"
+    return f"a penalty of {number(scenario.penalty)}" if scenario.penalty else "no penalty"
+
+
+def _samples(count: float, kind: str = "") -> str:
+    return f"{count:,.0f} {kind}sample{'' if count == 1 else 's'}"

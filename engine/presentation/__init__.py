@@ -1,0 +1,1 @@
+"""Whole answers: the report's blocks, JSON and tables."""

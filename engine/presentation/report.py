@@ -1,0 +1,122 @@
+"""What a report says, in blocks that the HTML and the PDF both set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from engine.advice.sample_size.goal import Plan
+from engine.base.phrases import listed, quoted
+from engine.data.columns.request import ImportRequest
+from engine.presentation.figures.advice_figures import figures
+from engine.presentation.figures.figure import Figure
+from engine.presentation.text import methods_paragraph, wording
+from engine.presentation.text.wording import Table
+from engine.project.saved_analysis import Findings
+
+FIGURE_WIDTH_MM = 85
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    role: Literal["title", "heading", "verdict", "body", "muted", "bullet"] = "body"
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Side by side, each above its caption."""
+
+    figures: tuple[Figure, ...]
+    aside: str = ""
+    """Text to stand beside a single figure."""
+
+
+Block = Paragraph | Table | Figures
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    blocks: tuple[Block, ...]
+
+
+def compose(findings: Findings, plan: Plan, request: ImportRequest) -> Report:
+    analysis = findings.analysis
+    title = f"Pooling and sample size for {quoted(analysis.outcome_name)}"
+    blocks = (
+        Paragraph(title, "title"),
+        Paragraph(f"{wording.overview(analysis)} {wording.RANGES}", "muted"),
+        *_results(findings, plan),
+        Paragraph("Methods", "heading"),
+        Paragraph(methods_paragraph.paragraph(findings, plan)),
+        *(Paragraph(reference, "bullet") for reference in methods_paragraph.references(analysis)),
+        Paragraph("Terms", "heading"),
+        *(Paragraph(f"{term} – {meaning}", "bullet") for term, meaning in wording.TERMS.items()),
+        *_record(findings, request),
+    )
+    return Report(title, tuple(block for block in blocks if not _is_empty(block)))
+
+
+def _results(findings: Findings, plan: Plan) -> Iterator[Block]:
+    analysis = findings.analysis
+    drawn = {figure.key: figure for figure in figures(analysis, plan)}
+
+    def row(*keys: str) -> Figures:
+        return Figures(tuple(drawn[key] for key in keys if key in drawn))
+
+    yield Paragraph("Recommendation", "heading")
+    yield Paragraph(wording.headline(analysis), "verdict")
+    yield Paragraph(wording.explanation(analysis))
+    yield Paragraph("Sample size", "heading")
+    suggested = "Poolwise suggested this goal, as about halfway to the best possible." * plan.suggested
+    yield Paragraph(" ".join(filter(None, [wording.sample_size(analysis, plan), wording.worth(analysis), suggested])))
+    yield row("sample-size", "predicted-observed")
+    yield Paragraph("Signal and shift", "heading")
+    yield Paragraph(wording.signal(analysis))
+    yield wording.source_table(analysis)
+    yield Paragraph(wording.debiased_lasso(analysis), "muted")
+    yield from _checks(findings)
+    yield Paragraph("Strategies", "heading")
+    yield wording.strategy_table(analysis)
+    chosen = analysis.recommendation.strategy
+    yield Paragraph(f"{chosen.label}: {chosen.meaning}", "muted")
+    yield row("strategies", "pooling-gain")
+    yield Paragraph(wording.INTERPOLATOR_HEADING, "heading")
+    answers, figure = f"{wording.INTERPOLATOR_CAVEAT} {wording.interpolator(analysis)}", drawn.get("interpolator-map")
+    yield Figures((figure,), answers) if figure else Paragraph(answers)
+
+
+def _checks(findings: Findings) -> Iterator[Block]:
+    checks = [note for note in findings.analysis.notes if note not in findings.import_notes]
+    for heading, notes, nothing in (
+        ("Checks on the data", checks, wording.NOTHING_FOUND),
+        ("What the import assumed or set aside", findings.import_notes, "Nothing was set aside or filled in."),
+    ):
+        yield Paragraph(heading, "heading")
+        yield from [Paragraph(note, "bullet") for note in notes] or [Paragraph(nothing)]
+
+
+def _record(findings: Findings, request: ImportRequest) -> Iterator[Block]:
+    yield Paragraph("Record", "heading")
+    yield Paragraph(
+        f"Computed by Poolwise {findings.version} with the random seed {findings.analysis.seed}. "
+        f"Report written on {date.today().isoformat()}."
+    )
+    choices = (
+        ("Outcome", request.outcome),
+        ("Study column", request.study),
+        ("Target", request.target),
+        ("Sample id", request.id),
+        ("Columns left out by choice", request.ignore and listed(request.ignore, 20)),
+    )
+    yield Paragraph(" ".join(f"{role}: {name}." for role, name in choices if name))
+    names = (f"{each.name} ({each.options.sheet})" if each.options.sheet else each.name for each in request.inputs)
+    sums = (each.sha256() for each in request.inputs)
+    yield Table(("Input", "SHA-256 checksum"), tuple(zip(names, sums, strict=True)))
+
+
+def _is_empty(block: Block) -> bool:
+    return not (
+        block.text if isinstance(block, Paragraph) else block.rows if isinstance(block, Table) else block.figures
+    )

@@ -1,0 +1,256 @@
+"""The result in words. The window, the command line and the report all take their sentences from here."""
+
+import math
+from dataclasses import dataclass
+
+from engine.advice.results.analysis import LEAST_TO_JUDGE, Analysis, Estimate, Evidence, SourceAdvice
+from engine.advice.sample_size.goal import Plan
+from engine.base.phrases import counted, listed, number, quoted
+from engine.base.strategies import Strategy
+
+TERMS = {
+    "Target": "Your own study: the one whose new samples you want to predict.",
+    "Source": "Another study, site, instrument or batch, with the same features and outcome.",
+    "Outcome": "The number that you want to predict.",
+    "Feature": "A measurement to predict from, such as a wavelength, a marker or a gene.",
+    "Pooling": "Fitting one model to your samples and the sources' together.",
+    "Ridge regression": "A linear fit whose coefficients are held small by a penalty, so it copes with many features.",
+    "Lasso": "A linear fit whose penalty sets most coefficients to zero.",
+    "Held-out sample": "A sample that is hidden from a model, so that predicting it is a fair test.",
+    "90% interval": "A range that should hold the true value about nine times in ten.",
+    "SNR": "Signal-to-noise ratio: the variance in your outcome that the features explain, over the rest.",
+    "SSR": "Shift-to-signal ratio: how far a source's effects are from yours. 0 is the same; about 2 is unrelated.",
+    "RMSE": "Root mean squared error: the typical size of a prediction's error, in the outcome's units.",
+    "R²": "The share of the outcome's variance that the model predicts in new samples.",
+    "Worth": "How many more samples of your own would lower the error as much as this source does alone.",
+    "Evidence": "The chance that the verdict beats the choice it rejects: strong from 95%, moderate from 80%.",
+    "Interpolator": "The fit with no penalty that passes through every sample, with the smallest coefficients.",
+    "Debiased Lasso": "The estimator of SNR and SSR that Song, Bhattacharya and Sur publish.",
+}
+NOTHING_FOUND = "No duplicate rows, shared samples, outlying outcomes or copies of the outcome were found."
+RANGES = "Ranges are 90% intervals."
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+def with_range(estimate: Estimate, digits: int = 2) -> str:
+    if math.isnan(estimate.value):
+        return "not estimated"
+    while digits < 5 and estimate.low < estimate.high and number(estimate.low, digits) == number(estimate.high, digits):
+        digits += 1
+    return f"{number(estimate.value, digits)} ({number(estimate.low, digits)} to {number(estimate.high, digits)})"
+
+
+def r2_text(value: float) -> str:
+    digits = 2 if value < 0.985 else min(6, math.ceil(-math.log10(max(1 - value, 1e-9))) + 1)
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+
+
+def headline(analysis: Analysis) -> str:
+    advice = analysis.recommendation
+    which = listed(advice.sources, 3)
+    if len(advice.sources) == len(analysis.sources) > 2:
+        which = f"all {len(advice.sources)} sources"
+    alone = "Don't pool: use your own data alone" if analysis.sources else "Use your own data"
+    action = {
+        Strategy.MEAN_ONLY: "No usable signal yet",
+        Strategy.TARGET_ONLY: alone if analysis.sources else f"{alone}, with ridge regression",
+        Strategy.POOLED: f"Pool with {which}",
+        Strategy.POOLED_WITH_SHIFT: f"Pool with {which}, with a correction for the shift",
+        Strategy.ENSEMBLE: f"Fit each study apart, and average with {which}",
+        Strategy.SPARSE: f"{f'Pool with {which}' if advice.sources else alone}, in a model of a few features (Lasso)",
+    }[advice.strategy]
+    if advice.evidence is Evidence.WEAK and advice.strategy is not Strategy.MEAN_ONLY:
+        guess = f"Best guess: {action[0].lower()}{action[1:]}."
+        if analysis.target.used < LEAST_TO_JUDGE:
+            return f"Too few samples to judge. {guess}"
+        if _hardly_beats_average(analysis) or (advice.strategy is Strategy.TARGET_ONLY and not analysis.sources):
+            return f"No clear signal yet. {guess}"
+        if analysis.sources:
+            return f"Too close to call. {guess}"
+    return f"{action}."
+
+
+def explanation(analysis: Analysis) -> str:
+    advice, errors = analysis.recommendation, analysis.strategies
+    digits = _digits_apart(advice.rmse.value, errors[Strategy.TARGET_ONLY].value)
+    error, r2 = with_range(advice.rmse, digits), r2_text(analysis.r2(advice.rmse.value))
+
+    def other(strategy: Strategy) -> str:
+        return number(errors[strategy].value, digits)
+
+    if advice.strategy is Strategy.MEAN_ONLY:
+        sentences = [
+            f"With these samples no model predicts {quoted(analysis.outcome_name)} clearly better than its average, "
+            f"whose error (RMSE) is about {error}. A weak signal may still show with more samples."
+        ]
+    elif advice.sources and advice.rmse.value < 0.997 * errors[Strategy.TARGET_ONLY].value:
+        sentences = [
+            f"Your prediction error (RMSE) should fall from {other(Strategy.TARGET_ONLY)} to about {error}, "
+            f"which is R² {r2}."
+        ]
+    else:
+        sentences = [f"Your prediction error (RMSE) should be about {error}, which is R² {r2}."]
+        if advice.sources:
+            sentences.append(
+                f"Your data alone score {other(Strategy.TARGET_ONLY)}, a difference within chance; what favours "
+                "pooling is only that the studies look alike."
+            )
+        elif advice.strategy is Strategy.SPARSE:
+            sentences.append(f"Ridge regression on your data alone gives {other(Strategy.TARGET_ONLY)}.")
+        elif Strategy.POOLED in errors:
+            sentences.append(f"Pooling everything gives {other(Strategy.POOLED)}.")
+    if advice.strategy is not Strategy.MEAN_ONLY and _hardly_beats_average(analysis):
+        sentences.append(f"That is little or no better than predicting the average ({other(Strategy.MEAN_ONLY)}).")
+    return " ".join([*sentences, f"The evidence is {advice.evidence}."])
+
+
+def _hardly_beats_average(analysis: Analysis) -> bool:
+    return analysis.recommendation.rmse.value > 0.97 * analysis.strategies[Strategy.MEAN_ONLY].value
+
+
+def _digits_apart(first: float, second: float) -> int:
+    return 2 if first == second or abs(math.log(first / second)) > 0.15 else 3
+
+
+def goal_text(plan: Plan) -> str:
+    return f"R² {plan.goal.value:g}" if plan.goal.measure == "r2" else f"an RMSE of {plan.goal.value:g}"
+
+
+def _size(value: float) -> str:
+    return number(value, 2 if value >= 100 else 3)
+
+
+def _sizes(estimate: Estimate, noun: str = "", smallest: float = 0) -> str:
+    """`smallest` is where the forecast begins."""
+    if estimate.high <= smallest:
+        return f"at most {_size(smallest)}{noun}"
+    low, bounded = _size(estimate.low), math.isfinite(estimate.high)
+    span = f"{low} to {_size(estimate.high)}" if bounded else f"at least {low}, possibly far more"
+    if not bounded and estimate.low <= smallest:
+        span = "very uncertain: it could be far fewer or far more"
+    return f"about {_size(estimate.value)}{noun} ({span})"
+
+
+def sample_size(analysis: Analysis, plan: Plan) -> str:
+    goal, have, pooled = goal_text(plan), analysis.target.used, bool(analysis.recommendation.sources)
+    if not plan.reachable:
+        best = plan.best_rmse
+        as_r2 = f"R² {r2_text(analysis.r2(best.value))} ({r2_text(analysis.r2(best.high))} to "
+        as_r2 += f"{r2_text(analysis.r2(best.low))})"
+        limit = as_r2 if plan.goal.measure == "r2" else f"an RMSE of {with_range(best)}"
+        sure = "probably not" if plan.chance >= 0.05 else "not"
+        return (
+            f"The goal of {goal} is {sure} reachable with any practical number of samples. "
+            f"The best that these features allow is about {limit}."
+        )
+    needed = _sizes(plan.needed, " samples of your own", smallest := analysis.forecast.sizes[0])
+    if plan.needed.value <= have:
+        sure = "already have" if plan.needed.high <= have else "may already have"
+        sentences = [f"You {sure} enough for {goal}: it takes {needed}, and you have {have:,}."]
+    else:
+        sentences = [f"To reach {goal} you need {needed}; you have {have:,}."]
+    if analysis.recommendation.strategy is Strategy.MEAN_ONLY:
+        sentences.insert(0, "Until a signal shows, any sample size is a guess.")
+    elif plan.suggested and _near_its_best(analysis, plan):
+        sentences.insert(0, "More samples will barely help: your error is near the least that the noise allows.")
+    if plan.chance < 0.95:
+        sentences.append(f"The chance that no practical number is enough is {1 - plan.chance:.0%}.")
+    if pooled:
+        without = plan.needed_without_sources
+        cost = (
+            f"you would need {_sizes(without, '', smallest)}" if math.isfinite(without.value) else "it is out of reach"
+        )
+        sentences.append(f"Without the sources {cost}.")
+    return " ".join(sentences)
+
+
+def _near_its_best(analysis: Analysis, plan: Plan) -> bool:
+    now, best = analysis.recommendation.rmse.value, plan.best_rmse.value
+    return best > 0.95 * now and analysis.r2(best) - analysis.r2(now) < 0.03
+
+
+def worth(analysis: Analysis) -> str:
+    count = len(analysis.recommendation.sources)
+    if not count:
+        return ""
+    subject = "the source is" if count == 1 else "the sources are"
+    if not analysis.worth.value:
+        return f"Today {subject} probably worth no extra samples of your own (0 to {_size(analysis.worth.high)})."
+    noun = f" more sample{'s' * (analysis.worth.value != 1)} of your own"
+    return f"Today {subject} worth {_sizes(analysis.worth, noun)}."
+
+
+def answer(analysis: Analysis, plan: Plan) -> str:
+    return " ".join(
+        filter(None, [headline(analysis), explanation(analysis), sample_size(analysis, plan), worth(analysis)])
+    )
+
+
+def overview(analysis: Analysis) -> str:
+    return (
+        f"Predicting {quoted(analysis.outcome_name)} in {quoted(analysis.target.name)} "
+        f"({counted(analysis.target.used, 'row')}) from {counted(analysis.features_used, 'feature')}."
+    )
+
+
+def signal(analysis: Analysis) -> str:
+    share = analysis.snr.value / (1 + analysis.snr.value)
+    return (
+        f"Your study's signal-to-noise ratio (SNR) is {with_range(analysis.snr)}: the features hold about "
+        f"{min(share, 0.99):.0%} of the outcome's variance{' or more' * (share > 0.995)}."
+    )
+
+
+def _verdict(source: SourceAdvice) -> str:
+    return "Drop" if not source.keep else "Keep (effects reversed)" if source.opposed else "Keep"
+
+
+def source_table(analysis: Analysis) -> Table:
+    return Table(
+        ("Source", "Rows", "Shift (SSR)", "Worth, in your samples", "Verdict"),
+        tuple(
+            (s.study.name, f"{s.study.used:,}", with_range(s.ssr), with_range(s.worth), _verdict(s))
+            for s in analysis.sources
+        ),
+    )
+
+
+def strategy_table(analysis: Analysis) -> Table:
+    chosen = analysis.recommendation.strategy
+    return Table(
+        ("Strategy", "Error (RMSE)", "R²", ""),
+        tuple(
+            (s.label, with_range(rmse, 3), r2_text(analysis.r2(rmse.value)), "recommended" * (s is chosen))
+            for s, rmse in analysis.strategies.items()
+        ),
+    )
+
+
+def debiased_lasso(analysis: Analysis) -> str:
+    lasso = analysis.debiased_lasso
+    shifts = "".join(f"; SSR {number(value, 2)} for {quoted(name)}" for name, value in lasso.ssr.items())
+    return " ".join([f"Song et al.'s debiased Lasso gives SNR {number(lasso.snr, 2)}{shifts}.", *lasso.warnings])
+
+
+def interpolator(analysis: Analysis) -> str:
+    advice, sentences = analysis.interpolator, []
+    if advice.pool is not None:
+        sentences.append(f"For the interpolator, the rule says: {'pool' if advice.pool else 'do not pool'}.")
+    if advice.best_target_size is not None:
+        sentences.append(
+            f"Its best target size is {advice.best_target_size:,.0f}, beyond which its error rises. "
+            "That is no reason to stop collecting: with a tuned penalty, more samples help."
+        )
+    return " ".join([*sentences, *advice.reasons])
+
+
+INTERPOLATOR_HEADING = "The paper's answers, for the min-norm interpolator"
+INTERPOLATOR_CAVEAT = (
+    "Song, Bhattacharya and Sur study a fit with no penalty. We do not recommend it, and its answers often differ "
+    "from the recommendation."
+)

@@ -1,0 +1,55 @@
+"""Ramchandran and Mukherjee's Corollary 2.6: ensemble against pooled, for uncorrelated features and no shift.
+
+γ is features over rows. The ratios are of excess risk, in the limit of many rows and features.
+"""
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.theory.cases import Cases
+from engine.theory.scenario import Tuning
+from engine.theory.search import best_convex_weights
+
+
+def tuned_risk(gamma: Floats, snr: Floats) -> Floats:
+    """κ(γ): the risk of the best-tuned ridge fit, as a share of the signal."""
+    b = 1 / snr - 1 + 1 / gamma
+    root = np.sqrt(b**2 + 4 / snr)
+    # Two forms of one root, each free of cancellation on its own side.
+    return np.where(b > 0, 2 / snr / (np.abs(b) + root), (root - b) / 2)
+
+
+def tuned_ratio(gammas: Floats, snr: Floats) -> Floats:
+    """Parts 1 and 2: min wᵀBw / κ₀, for `gammas` with a row for each case and a column for each cluster."""
+    kappa = tuned_risk(gammas, snr[:, None])
+    form = kappa[:, None] * kappa[..., None] + np.eye(kappa.shape[1]) * (kappa * (1 - kappa))[:, None]
+    weights = best_convex_weights(form, np.ones(kappa.shape, bool))
+    return np.vecdot(weights, np.matvec(form, weights)) / tuned_risk(1 / (1 / gammas).sum(1), snr)
+
+
+def ridgeless_ratio(gamma: Floats) -> Floats:
+    """Part 3(a), for two equal clusters. NaN unless each has more rows than features."""
+    return np.divide(1 - gamma, 1 - 2 * gamma, out=np.full_like(gamma, np.nan), where=gamma < 0.5)
+
+
+def ridgeless_break_even(gamma: Floats) -> Floats:
+    """Part 3(b), for two equal clusters and γ > 1: the SNR above which pooling beats the ensemble."""
+    return 4 * gamma**2 * (3 * gamma - 1) / ((2 * gamma + 1) * (2 * gamma - 1) * (gamma - 1))
+
+
+def limiting_ratio(cases: Cases) -> Floats:
+    """The corollary's ratio in each case that it covers, and NaN in the others."""
+    geometry, scenario, sizes = cases.geometry, cases.scenario, cases.sizes
+    ratio = np.full(len(cases), np.nan)
+    alike = geometry.uncorrelated and (geometry.noise == 1).all() and scenario.source_weight == 1
+    if not alike or geometry.signal_follows_means:
+        return ratio
+    covered = (sizes > 0).all(1) & (cases.snr > 0) & ~cases.ssr.any(1)
+    if scenario.equal_ensemble_weights or cases.unpenalised:
+        covered &= np.ptp(sizes, axis=1) == 0
+    gammas = cases.features[covered, None] / sizes[covered]
+    if isinstance(cases.penalty, Tuning):
+        ratio[covered] = tuned_ratio(gammas, cases.snr[covered])
+    elif cases.unpenalised and sizes.shape[1] == 2:
+        ratio[covered] = ridgeless_ratio(gammas[:, 0] / 2)
+    return ratio

@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.explore.exploration import explore
+from engine.explore.presets import preset
+from engine.presentation.figures.explore_figures import scenario_figures
+from engine.presentation.figures.figure import Line, Points
+from engine.simulation.run import simulate
+from engine.theory.parameters import Parameter
+
+BASICS = preset("basics").scenario
+
+
+def figures(scenario, simulated=(), **options):
+    return {figure.key: figure for figure in scenario_figures(explore(scenario), simulated, **options)}
+
+
+def marks(figure, kind):
+    return {mark.name: mark for mark in figure.marks if isinstance(mark, kind)}
+
+
+def test_bias_and_variance_add_up_on_one_scale():
+    drawn = figures(BASICS)
+    assert list(drawn) == ["risk", "bias", "variance", "ensemble-ratio", "pooling-map", "size-map"]
+    risk, bias, variance = (marks(drawn[key], Line)["Pooled"].y for key in ("risk", "bias", "variance"))
+    assert np.array_equal(risk, bias + variance)
+    assert drawn["bias"].y == drawn["variance"].y
+
+
+def test_the_peak_leaves_a_frame_that_points_do_not_move():
+    plain, with_points = figures(BASICS)["risk"], figures(BASICS, simulate(replace(BASICS, replicates=2)))["risk"]
+    assert plain.y.limits == with_points.y.limits
+    assert BASICS.snr < plain.y.limits[1] < 3 * BASICS.snr
+    assert "cut off" in plain.caption
+    assert "cut off" not in figures(replace(BASICS, penalty=100))["risk"].caption
+
+
+@pytest.mark.parametrize("name", ["song-1a", "song-1b", "song-1c", "ramchandran-1", "ramchandran-2-ridgeless-norms"])
+def test_the_papers_figures_have_their_points_on_their_curves(name):
+    scenario = replace(preset(name).scenario, replicates=100)
+    drawn = figures(scenario, simulate(scenario))
+    for figure in (drawn[key] for key in ("risk", "ensemble-ratio") if key in drawn):
+        lines, points = marks(figure, Line), marks(figure, Points)
+        assert len(points) >= len(scenario.variants())
+        for label, mark in points.items():
+            known = np.isfinite(mark.y)
+            theory = lines[label].y[np.searchsorted(lines[label].x, mark.x)]
+            gap, width = np.abs(mark.y - theory), mark.y_interval[1] - mark.y_interval[0]
+            assert (gap <= width + 0.01 * theory)[known].all()
+
+
+def test_a_pin_says_how_it_differs_and_stays_off_other_axes():
+    pin = explore(BASICS.with_value(Parameter.SSR, 0.7))
+    lines = marks(figures(BASICS, pinned=[pin])["risk"], Line)
+    assert lines["Pooled, pin 1 (SSR 0.7)"].y[10] > lines["Pooled"].y[10]
+    assert len(marks(figures(preset("ramchandran-1").scenario, pinned=[pin])["risk"], Line)) == 2

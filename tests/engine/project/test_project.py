@@ -1,0 +1,159 @@
+import io
+import json
+import zipfile
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.advice.results.analysis import Estimate
+from engine.advice.sample_size.goal import Goal
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.progress import Cancelled, Progress
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.new_samples import load_new_samples, load_studies
+from engine.data.importing.steps import run_import
+from engine.explore.presets import DEFAULT, preset
+from engine.presentation.model_tables import predict
+from engine.project.project import Project, read_project, write_project
+from tests.small_lab import OUTCOME, SOURCE, TARGET, lab_project, lab_table
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+VERSION_1 = FIXTURES / "version-1.poolwise"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "lab.poolwise"
+
+
+def altered(path, change=lambda manifest: None, members=None):
+    """Writes the version-1 project to `path`, with a change to its manifest or other members."""
+    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        change(manifest := json.loads(old.read("manifest.json")))
+        contents = {name: old.read(name) for name in old.namelist()} | {"manifest.json": json.dumps(manifest)}
+        for name, content in (contents | (members or {})).items():
+            new.writestr(name, content)
+    return path
+
+
+def npy(values):
+    np.save(buffer := io.BytesIO(), values)
+    return buffer.getvalue()
+
+
+def test_everything_comes_back_exactly(path):
+    findings = lab_project().findings
+    findings = replace(findings, analysis=replace(findings.analysis, worth=Estimate(np.nan, -np.inf, np.inf)))
+    saved = replace(lab_project(), goal=Goal("rmse", 0.45), scenario=preset(DEFAULT).scenario, findings=findings)
+    write_project(saved, path)
+    opened = read_project(path)
+    assert (opened.request, opened.goal, opened.scenario) == (saved.request, saved.goal, saved.scenario)
+    np.testing.assert_equal(asdict(opened.findings), asdict(findings))
+    with zipfile.ZipFile(path) as archive:
+        json.loads(archive.read("manifest.json"), parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+def test_a_version_1_project_opens_to_the_numbers_that_were_saved():
+    project, expected = read_project(VERSION_1), json.loads((FIXTURES / "version-1.json").read_text())
+    analysis = project.findings.analysis
+    assert asdict(analysis.snr) == expected["snr"]
+    assert {source.study.name: asdict(source.ssr) for source in analysis.sources} == expected["ssr"]
+    assert {name: {"rmse": asdict(rmse)} for name, rmse in analysis.strategies.items()} == expected["strategies"]
+    assert (analysis.recommendation.strategy, project.goal) == (expected["strategy"], Goal("r2", 0.8))
+    assert (project.scenario.features, project.scenario.target_size) == (expected["scenario_features"], 24)
+    studies = load_studies(project.request)
+    assert [(study.name, study.size) for study in studies.all] == [(TARGET, 24), (SOURCE, 40), ("Partner", 30)]
+    new = load_new_samples(project.request.files[0], studies, project.request)
+    predicted = predict(new, studies.feature_names, project.findings).values
+    np.testing.assert_allclose(predicted[:3], expected["first_predictions"], rtol=1e-12)
+
+
+def test_a_saved_model_predicts_alike_when_the_features_come_in_another_order():
+    project = lab_project()
+    studies = load_studies(project.request)
+    new, names = load_new_samples(project.request.files[0], studies, project.request), studies.feature_names
+    turned = predict(replace(new, features=new.features[:, ::-1]), names[::-1], project.findings)
+    np.testing.assert_allclose(turned.values, predict(new, names, project.findings).values)
+
+
+def test_studies_named_by_their_folders_keep_their_names_and_no_other_folder_is_saved(tmp_path, path):
+    files = [tmp_path / name for name in ("north/data.csv", "south/data.csv", "private/other.csv")]
+    for seed, file in enumerate(files):
+        file.parent.mkdir()
+        lab_table(seed=seed).drop(columns=["site", "id"]).to_csv(file, index=False)
+    write_project(Project(run_import(replace(ImportRequest.of(*files), outcome=OUTCOME)).request), path)
+    assert [study.name for study in load_studies(read_project(path).request).all] == ["north", "other", "south"]
+    with zipfile.ZipFile(path) as archive:
+        assert b"private" not in archive.read("manifest.json")
+
+
+def test_data_that_compress_extremely_well_still_reopen(path):
+    write_project(Project(ImportRequest((Input("zeros.csv", b"0" * 20_000_000),))), path)
+    assert len(read_project(path).request.files[0].origin) == 20_000_000
+
+
+def test_a_cancelled_save_leaves_the_old_project(path):
+    path.write_bytes(b"old")
+    progress = Progress(lambda fraction, _: fraction > 0.5 and progress.cancelled.set())
+    with pytest.raises(Cancelled):
+        write_project(lab_project(), path, progress)
+    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], b"old")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda m: m.update(version=2), "newer Poolwise"),
+        (lambda m: m["scenario"].update(version=99), "newer Poolwise"),
+        (lambda m: m.update(format="poolwise-summary"), "is not a Poolwise project"),
+        (lambda m: m.update(version="1"), "damaged"),
+        (lambda m: m.update(data=None), "damaged"),
+        (lambda m: m["goal"].update(value=7), "between 0 and 1"),
+        (lambda m: m["data"]["tables"][0].update(separator="ab"), "damaged"),
+        (lambda m: m["data"]["tables"][0].update(content="../absent"), "damaged"),
+        (lambda m: m["results"].update(strategies=[]), "damaged"),
+        (lambda m: m["results"].update(outcome_variance=0), "damaged"),
+        (lambda m: m["results"]["features"].pop(), "damaged"),
+    ],
+)
+def test_a_manifest_that_cannot_be_trusted_is_refused(path, change, words):
+    with pytest.raises(InputError, match=words):
+        read_project(altered(path, change))
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        lambda: {"arrays/results/forecast/floor.npy": npy(np.array([{"pickled": 1}]))},
+        lambda: {"arrays/results/forecast/floor.npy": npy(np.ones(200))[:-8]},
+        lambda: {"manifest.json": "[" * 100_000},
+        lambda: {"padding": bytes(60_000_000)},
+    ],
+    ids=["pickle", "short array", "deep JSON", "inflating"],
+)
+def test_members_that_cannot_be_trusted_are_refused(path, members):
+    with pytest.raises(InputError, match="damaged"):
+        read_project(altered(path, members=members()))
+
+
+def test_keys_that_a_later_release_adds_are_passed_over(path):
+    assert read_project(altered(path, lambda manifest: manifest["results"].update(later=1))).findings
+
+
+@given(st.floats(0, 1, exclude_max=True), st.booleans())
+def test_a_cut_or_a_wrong_byte_is_refused_or_harmless(tmp_path_factory, share, cut):
+    whole = VERSION_1.read_bytes()
+    place = int(share * len(whole))
+    path = tmp_path_factory.mktemp("damaged") / "lab.poolwise"
+    path.write_bytes(whole[:place] + (b"" if cut else bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]))
+    try:
+        opened = read_project(path)
+    except InputError:
+        return
+    assert not cut
+    np.testing.assert_equal(asdict(opened.findings), asdict(read_project(VERSION_1).findings))

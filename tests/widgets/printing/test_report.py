@@ -1,0 +1,93 @@
+import hashlib
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+
+from engine.advice.analyse import analyse
+from engine.advice.sample_size.goal import plan
+from engine.presentation.report import compose
+from engine.presentation.text import wording
+from engine.project.saved_analysis import Findings
+from tests.small_lab import OUTCOME, SOURCE, imported, lab_project, lab_table
+from widgets.printing.lettering import Type
+from widgets.printing.report_files import write_report
+from widgets.printing.report_pages import report_pages
+from widgets.printing.shapes import Group, Text
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.addresses = [], "", []
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.addresses += [value for name, value in attributes if name.endswith(("href", "src"))]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def written(path, findings=None):
+    findings = findings or lab_project().findings
+    write_report(findings, plan(findings.analysis), lab_project().request, path)
+    return path
+
+
+def assert_complete(text):
+    project = lab_project()
+    analysis = project.findings.analysis
+    for expected in (
+        wording.headline(analysis),
+        wording.sample_size(analysis, plan(analysis)),
+        wording.with_range(analysis.snr),
+        *(row[1] for row in wording.strategy_table(analysis).rows),
+        *(OUTCOME, SOURCE, "arXiv:2406.13944", "Ramchandran and Mukherjee"),
+        f"Poolwise {project.findings.version} with the random seed {analysis.seed}",
+        hashlib.sha256(project.request.files[0].origin).hexdigest(),
+    ):
+        assert "".join(expected.split()) in "".join(text.split())
+
+
+def test_the_html_is_complete_and_stands_alone_with_names_as_text(tmp_path):
+    page = Page(written(tmp_path / "report.html"))
+    assert_complete(page.text)
+    assert page.tags.count("svg") == 5
+    assert not {"b", "i", "script", "link"} & set(page.tags)
+    assert all(address.startswith("data:") for address in page.addresses)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
+def test_the_pdf_is_complete(tmp_path):
+    command = ["pdftotext", "-raw", written(tmp_path / "report.pdf"), "-"]
+    assert_complete(subprocess.run(command, check=True, capture_output=True).stdout.decode())
+
+
+def test_a_study_alone_is_reported_with_what_the_import_set_aside(tmp_path):
+    table = lab_table()[:24]
+    table.loc[0, OUTCOME] = None
+    studies = imported(table).studies
+    text = Page(written(tmp_path / "report.html", Findings.of(analyse(studies), studies))).text
+    assert re.search(r"assumed or set aside\s+Set aside 1 row", text)
+    assert "Ramchandran" not in text
+
+
+def test_many_long_names_and_notes_stay_on_the_pages():
+    findings = lab_project().findings
+    (source,) = findings.analysis.sources
+    sources = tuple(replace(source, study=replace(source.study, name=f"{'W' * 70}{i}")) for i in range(50))
+    analysis = replace(findings.analysis, sources=sources, notes=("A long note. " * 900,))
+    pages = report_pages(compose(replace(findings, analysis=analysis), plan(analysis), lab_project().request))
+    strips = [[shape for shape in page.shapes if isinstance(shape, Group)] for page in pages]
+    texts = [[(strip, text) for strip in page for text in strip.shapes if isinstance(text, Text)] for page in strips]
+    for strip, text in (pair for page in texts for pair in page):
+        assert strip.x + text.x + Type(text.size, text.bold).width(text.text) < pages[0].width - 40
+        assert strip.y + text.y < pages[0].height - 50
+    assert sum(page[0][1].text == "Source" for page in texts) >= 2

@@ -1,0 +1,105 @@
+"""Asks how to export figures, beside a preview of the first."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.presentation.figures.figure import Figure
+from engine.presentation.figures.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
+from widgets.printing.figure_sheet import figure_sheet
+from widgets.printing.painting import sheet_image
+from widgets.printing.shapes import POINTS_PER_MM
+from widgets.text import plain_label, plain_tip
+
+KIND_NAMES = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF drawing", "csv": "CSV table of the numbers"}
+_PREVIEW_WIDTH, _PREVIEW_HEIGHT = 480, 400
+
+
+class FigureDialog(QDialog):
+    def __init__(self, figures: Sequence[Figure], options: FigureOptions, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._figure, several = figures[0], len(figures) > 1
+        self.setWindowTitle(f"Export {len(figures)} figures" if several else "Export figure")
+        self.kind_box = QComboBox()
+        if several:
+            self.kind_box.addItem("PNG, SVG, PDF and CSV", " ".join(EVERY_KIND))
+        for kind, name in KIND_NAMES.items():
+            self.kind_box.addItem(name, kind)
+        self.width_box = _whole_number(WIDTHS_MM, round(options.width_mm), 5, " mm")
+        self.dpi_box = _whole_number(RESOLUTIONS, options.dpi, 300, " dpi")
+        self.title_box = QCheckBox("&Title above the plot")
+        self.title_box.setChecked(options.titled)
+        self._preview, self._size = QLabel(), plain_label(role="muted")
+        self._preview.setFixedSize(_PREVIEW_WIDTH, _PREVIEW_HEIGHT)
+        self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._preview.setAccessibleName(f"Preview of {self._figure.title}")
+        self._lay_out()
+        self.kind_box.currentIndexChanged.connect(self._enable_controls)
+        self.width_box.valueChanged.connect(self._show_preview)
+        self.title_box.toggled.connect(self._show_preview)
+        self._show_preview()
+
+    @property
+    def kinds(self) -> list[str]:
+        return str(self.kind_box.currentData()).split()
+
+    @property
+    def options(self) -> FigureOptions:
+        return FigureOptions(self.width_box.value(), self.dpi_box.value(), self.title_box.isChecked())
+
+    def _lay_out(self) -> None:
+        form = QFormLayout()
+        for label, control, tip in (
+            ("&Format", self.kind_box, "SVG and PDF stay sharp at any size, and their text can be edited."),
+            ("&Width", self.width_box, "The printed width. A journal's column is about 85 mm, and its page 170."),
+            ("&Resolution", self.dpi_box, "Dots per inch of a PNG. Journals ask for 600 or more for plots."),
+            ("", self.title_box, "Leave the title out if your caption will give it."),
+        ):
+            control.setToolTip(plain_tip(tip))
+            control.setAccessibleName((label or self.title_box.text()).replace("&", ""))
+            form.addRow(label, control)
+        form.addRow(self._size)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        body = QHBoxLayout()
+        body.setSpacing(16)
+        body.addLayout(form)
+        body.addWidget(self._preview)
+        layout = QVBoxLayout(self)
+        layout.addLayout(body)
+        layout.addWidget(buttons)
+
+    def _enable_controls(self) -> None:
+        self.dpi_box.setEnabled("png" in self.kinds)
+        for control in (self.width_box, self.title_box):
+            control.setEnabled(self.kinds != ["csv"])
+
+    def _show_preview(self) -> None:
+        options, ratio = self.options, self.devicePixelRatio()
+        sheet = figure_sheet(self._figure, options.width_mm, titled=options.titled)
+        image = sheet_image(sheet, 72 * ratio * min(_PREVIEW_WIDTH / sheet.width, _PREVIEW_HEIGHT / sheet.height))
+        image.setDevicePixelRatio(ratio)
+        self._preview.setPixmap(QPixmap.fromImage(image))
+        self._size.setText(f"This figure will be {options.width_mm:g} × {sheet.height / POINTS_PER_MM:.0f} mm.")
+
+
+def _whole_number(limits: tuple[int, int], value: int, step: int, unit: str) -> QSpinBox:
+    box = QSpinBox(minimum=limits[0], maximum=limits[1], singleStep=step, suffix=unit)
+    box.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
+    box.setValue(value)
+    return box

@@ -1,0 +1,67 @@
+"""Shows the predictions for new samples."""
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView, QVBoxLayout, QWidget
+
+from engine.base.phrases import counted, number
+from engine.presentation.model_tables import Predictions
+from widgets.text import plain_label, plain_tip
+
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+
+
+class _PredictionModel(QAbstractTableModel):
+    def __init__(self, predictions: Predictions, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._predictions = predictions
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._predictions.values)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._predictions.header)
+
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
+        if role == _Role.DisplayRole:
+            return self._predictions.shown_row(index.row())[index.column()]
+        return _alignment(index.column()) if role == _Role.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        if role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return self._predictions.header[section]
+        return _alignment(section) if role == _Role.TextAlignmentRole else None
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
+
+
+class PredictionsDialog(QDialog):
+    def __init__(self, predictions: Predictions, file: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Predictions")
+        self.table = QTableView()
+        self.table.setAlternatingRowColors(True)
+        self.table.setTabKeyNavigation(False)
+        self.table.setAccessibleName("Predictions")
+        self.table.setModel(_PredictionModel(predictions, self))
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        self.export_button = buttons.addButton("&Export as CSV…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.export_button.setToolTip(plain_tip("Save these predictions, unrounded, for a spreadsheet."))
+        self.export_button.setDefault(True)
+        meaning = (
+            f"For new samples like those of your study, 9 in 10 true values should lie within "
+            f"{number(predictions.margin, 2)} of the prediction."
+        )
+        layout = QVBoxLayout(self)
+        layout.addWidget(plain_label(f"{counted(len(predictions.values), 'sample')} from {file}", "heading"))
+        layout.addWidget(plain_label(" ".join([meaning, *predictions.notes])))
+        layout.addWidget(self.table, 1)
+        layout.addWidget(buttons)
+        self.resize(680, 520)

@@ -1,0 +1,112 @@
+"""Sheets as PNG and PDF, through Qt's painter."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPainterPath, QPdfWriter, QPen, QPolygonF
+
+from engine.base.arrays import Floats
+from engine.base.errors import InputError
+from widgets.printing.lettering import FONT_PIXELS, Type, export_font
+from widgets.printing.shapes import WHITE, Disc, Group, Patch, Picture, Shape, Sheet, Stroke, Text
+
+_SHARE_BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}
+
+
+def sheet_image(sheet: Sheet, dpi: float) -> QImage:
+    image = QImage(round(sheet.width * dpi / 72), round(sheet.height * dpi / 72), QImage.Format.Format_RGB32)
+    if image.isNull():
+        raise InputError("There is not enough memory for so large a picture. Choose a lower resolution.")
+    image.fill(WHITE)
+    with QPainter(image) as painter:
+        _paint_sheet(painter, sheet, dpi)
+    image.setDotsPerMeterX(round(dpi / 0.0254))
+    image.setDotsPerMeterY(round(dpi / 0.0254))
+    return image
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def pdf_bytes(pages: Sequence[Sheet]) -> bytes:
+    """All pages take the size and title of the first."""
+    first, buffer = pages[0], QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(first.title)
+    writer.setCreator("Poolwise")
+    size = QSizeF(first.width, first.height)
+    writer.setPageSize(QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        for page in pages:
+            if page is not first:
+                writer.newPage()
+            _paint_sheet(painter, page, writer.resolution())
+    return bytes(buffer.data().data())
+
+
+def _paint_sheet(painter: QPainter, sheet: Sheet, dpi: float) -> None:
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
+    painter.resetTransform()
+    painter.scale(dpi / 72, dpi / 72)
+    painter.fillRect(QRectF(0, 0, sheet.width + 1, sheet.height + 1), WHITE)
+    _paint_shapes(painter, sheet.shapes)
+
+
+def _paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
+    for shape in shapes:
+        painter.save()
+        match shape:
+            case Stroke():
+                path = QPainterPath()
+                for run in shape.runs:
+                    path.addPolygon(_polygon(run))
+                painter.strokePath(path, _pen(_colour(shape), shape.width, shape.dashes))
+            case Patch() | Disc():
+                painter.setPen(_pen(QColor(WHITE), shape.rim) if shape.rim else QPen(Qt.PenStyle.NoPen))
+                painter.setBrush(_colour(shape))
+                if isinstance(shape, Patch):
+                    painter.drawPolygon(_polygon(shape.corners))
+                else:
+                    painter.drawEllipse(QPointF(shape.x, shape.y), shape.radius, shape.radius)
+            case Text():
+                _paint_text(painter, shape)
+            case Picture():
+                painter.drawImage(shape.box, shape.image)
+            case Group():
+                painter.translate(shape.x, shape.y)
+                if shape.clip:
+                    painter.setClipRect(shape.clip)
+                _paint_shapes(painter, shape.shapes)
+        painter.restore()
+
+
+def _paint_text(painter: QPainter, text: Text) -> None:
+    painter.translate(text.x, text.y)
+    painter.rotate(-90 * text.upward)
+    painter.translate(-_SHARE_BEFORE_ANCHOR[text.anchor] * Type(text.size, text.bold).width(text.text), 0)
+    painter.scale(text.size / FONT_PIXELS, text.size / FONT_PIXELS)
+    painter.setFont(export_font(text.bold))
+    painter.setPen(QColor(text.colour))
+    painter.drawText(QPointF(), text.text)
+
+
+def _polygon(points: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
+
+
+def _colour(shape: Stroke | Patch | Disc) -> QColor:
+    colour = QColor(shape.colour)
+    colour.setAlphaF(shape.opacity)
+    return colour
+
+
+def _pen(colour: QColor, width: float, dashes: tuple[float, ...] = ()) -> QPen:
+    pen = QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
+    if dashes:
+        pen.setDashPattern(list(dashes))
+    return pen
