@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.analyse import analyse, conclude, examine, model_of
+from engine.advice.analyse import analyse, conclude, examine, predictor_of
 from engine.advice.results.analysis import Evidence
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
@@ -34,9 +34,11 @@ def trial(setting, seed):
     studies = world.studies()
     prepared, contest, published = examine(studies, SILENT)
     analysis = conclude(studies, prepared, contest, published, SILENT)
-    errors = {strategy: world.error(model_of(prepared, each)) for strategy, each in contest.candidates.items()}
+    errors = {
+        strategy: world.error(predictor_of(studies, prepared, each)) for strategy, each in contest.candidates.items()
+    }
     advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
-    error, share = world.error(analysis.model), setting.snr / (1 + setting.snr)
+    error, share = world.error(analysis.predictor), setting.snr / (1 + setting.snr)
     rejected = Strategy.TARGET_ONLY if advice.sources or advice.strategy is Strategy.MEAN_ONLY else Strategy.POOLED
     return Trial(
         snr_covered=snr.low <= setting.snr <= snr.high,
@@ -68,4 +70,6 @@ def beside_a_good_source(kind, seed, features=200):
     world = World(Setting(features, target_size=40, source_size=120, ssr=0.1, neighbour_correlation=0.7), seed)
     studies = world.studies()
     both = analyse(together(*studies.all, BAD_SOURCES[kind](world)))
-    return world.error(both.model) / world.error(analyse(studies).model), [source.keep for source in both.sources]
+    return world.error(both.predictor) / world.error(analyse(studies).predictor), [
+        source.keep for source in both.sources
+    ]

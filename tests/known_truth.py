@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import toeplitz
 
+from engine.data.columns.coding import Feature
 from engine.data.studies import Studies, Study
 
 
@@ -76,7 +77,7 @@ class World:
 
 
 def together(target, *sources):
-    return Studies("y", tuple(f"x{j}" for j in range(target.features.shape[1])), target, sources)
+    return Studies("y", tuple(Feature.numeric(f"x{j}") for j in range(target.features.shape[1])), target, sources)
 
 
 SETTINGS = {

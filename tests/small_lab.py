@@ -10,7 +10,6 @@ from engine.base.inputs import Input
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.steps import run_import
 from engine.project.project import Project
-from engine.project.saved_analysis import Findings
 
 OUTCOME, TARGET, SOURCE, FEATURE = "<i>y</i>", "../x", "<b>x</b>", "=1+1"
 ROLES = {"outcome": OUTCOME, "study": "site", "target": TARGET, "id": "id"}
@@ -38,4 +37,4 @@ def imported(table, *others, **roles):
 @cache
 def lab_project():
     state = imported(lab_table())
-    return Project(state.request, findings=Findings.of(analyse(state.studies), state.studies))
+    return Project(state.request, analysis=analyse(state.studies))

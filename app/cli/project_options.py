@@ -15,7 +15,7 @@ from engine.project.project import Project, read_project
 
 
 def project_from(arguments: argparse.Namespace) -> Project:
-    """It has findings only if they were saved, and the options leave its data as they were."""
+    """It has analysis only if they were saved, and the options leave its data as they were."""
     asked = import_options.request_from(arguments)
     first: Path = arguments.files[0]
     if first.suffix.lower() != PROJECT_SUFFIX:
@@ -28,7 +28,7 @@ def project_from(arguments: argparse.Namespace) -> Project:
     if (request := _changed(saved, asked)) == saved:
         return project
     return replace(
-        project, request=request, findings=None, goal=project.goal if request.outcome == saved.outcome else None
+        project, request=request, analysis=None, goal=project.goal if request.outcome == saved.outcome else None
     )
 
 

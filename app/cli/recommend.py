@@ -25,7 +25,6 @@ from engine.presentation.json_output import record
 from engine.presentation.model_tables import Predictions, coefficient_table, predict
 from engine.presentation.text import wording
 from engine.project.project import Project, write_project
-from engine.project.saved_analysis import Findings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,34 +49,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     goal, options = _goal(arguments), export_options.figure_options(arguments)
     project = project_from(arguments)
-    request, findings, goal = project.request, project.findings, goal or project.goal
+    request, analysis, goal = project.request, project.analysis, goal or project.goal
     assert request
     named = [*arguments.files, *arguments.samples, *filter(None, [arguments.predict])]
     inputs = [*map(Input.from_path, named), *request.inputs]
     _check_destinations(arguments, inputs)
 
-    predictions = None
-    if not findings or arguments.predict:
+    if analysis:
+        features = analysis.predictor.features
+    else:
         request, studies = _load(request.held() if arguments.save or arguments.report else request)
-        new = load_new_samples(arguments.predict, studies, request) if arguments.predict else None
-        findings = findings or _analyse(studies)
-        predictions = predict(new, studies.feature_names, findings) if new else None
-    sizes = plan(findings.analysis, goal)
+        features = studies.features
+    new = load_new_samples(arguments.predict, features, request) if arguments.predict else None
+    analysis = analysis or _analyse(studies)
+    predictions = predict(new, analysis) if new else None
+    sizes = plan(analysis, goal)
 
     if arguments.save:
-        write_project(Project(request, goal, project.scenario, findings), arguments.save)
+        write_project(Project(request, goal, project.scenario, analysis), arguments.save)
     if arguments.coefficients:
-        write_table(arguments.coefficients, coefficient_table(findings))
+        write_table(arguments.coefficients, coefficient_table(analysis))
     if arguments.predictions and predictions:
         write_table(arguments.predictions, predictions.table())
     if arguments.plots:
-        export_options.write_plots(figures(findings.analysis, sizes), arguments.plots, options, inputs)
+        export_options.write_plots(figures(analysis, sizes), arguments.plots, options, inputs)
     if arguments.report:
         start_qt()
         from widgets.printing.report_files import write_report
 
-        write_report(findings, sizes, request, arguments.report)
-    _print(findings.analysis, sizes, predictions, as_json=arguments.json)
+        write_report(analysis, sizes, request, arguments.report)
+    _print(analysis, sizes, predictions, as_json=arguments.json)
     return 0
 
 
@@ -108,10 +109,10 @@ def _load(request: ImportRequest) -> tuple[ImportRequest, Studies]:
     return state.request, studies
 
 
-def _analyse(studies: Studies) -> Findings:
+def _analyse(studies: Studies) -> Analysis:
     from engine.advice.analyse import analyse  # Slow to import, and neither bad input nor a project need wait for it.
 
-    return Findings.of(analyse(studies), studies)
+    return analyse(studies)
 
 
 def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, as_json: bool) -> None:
@@ -145,7 +146,7 @@ def _sections(analysis: Analysis, sizes: Plan) -> list[str]:
         paragraphs(wording.signal(analysis)),
         _table(wording.source_table(analysis)),
         _table(wording.strategy_table(analysis)),
-        "Checks\n" + bullets(analysis.notes) if analysis.notes else "",
+        "Checks\n" + bullets(note.text for note in analysis.notes) if analysis.notes else "",
         paragraphs(
             wording.INTERPOLATOR_HEADING,
             wording.INTERPOLATOR_CAVEAT,

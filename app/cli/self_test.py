@@ -12,13 +12,13 @@ import numpy as np
 
 from app.cli.headless import start_qt
 from engine.advice.analyse import analyse
+from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import plan
 from engine.base.strategies import Strategy
 from engine.data.importing.examples import EXAMPLES
-from engine.data.importing.new_samples import load_studies
+from engine.data.importing.steps import load_studies
 from engine.presentation.json_output import record
 from engine.project.project import Project, read_project, write_project
-from engine.project.saved_analysis import Findings
 from engine.simulation.run import simulate
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks
@@ -47,14 +47,13 @@ def _require(condition: object, fault: str) -> None:
 
 
 @cache
-def _findings(example: int) -> Findings:
-    studies = load_studies(EXAMPLES[example].request)
-    return Findings.of(analyse(studies), studies)
+def _analysis(example: int) -> Analysis:
+    return analyse(load_studies(EXAMPLES[example].request))
 
 
 def _advice() -> str:
-    _require(_findings(0).analysis.recommendation.sources, "a like source was not pooled")
-    _require(not _findings(1).analysis.recommendation.sources, "an unrelated source was pooled")
+    _require(_analysis(0).recommendation.sources, "a like source was not pooled")
+    _require(not _analysis(1).recommendation.sources, "an unrelated source was pooled")
     return "a like source is pooled, and an unrelated one is not"
 
 
@@ -72,7 +71,7 @@ def _window() -> str:
 
     from widgets.advice.results import Results
 
-    analysis, results = _findings(2).analysis, Results()
+    analysis, results = _analysis(2), Results()
     results.show_analysis(analysis, plan(analysis))
     results.resize(1000, 700)
     picture = results.grab().toImage()
@@ -90,7 +89,7 @@ def _figures() -> str:
     from engine.presentation.figures.figure_options import EVERY_KIND, FigureOptions
     from widgets.printing.figure_files import write_figures
 
-    analysis = _findings(2).analysis
+    analysis = _analysis(2)
     drawn = figures(analysis, plan(analysis))
     with TemporaryDirectory() as folder:
         write_figures(drawn, Path(folder), EVERY_KIND, FigureOptions(width_mm=85, dpi=300))
@@ -111,11 +110,11 @@ def _report() -> str:
 
     from widgets.printing.report_files import write_report
 
-    findings, request = _findings(2), EXAMPLES[2].request
+    analysis, request = _analysis(2), EXAMPLES[2].request
     with TemporaryDirectory() as folder:
         pdf, html = Path(folder, "report.pdf"), Path(folder, "report.html")
         for path in (pdf, html):
-            write_report(findings, plan(findings.analysis), request, path)
+            write_report(analysis, plan(analysis), request, path)
         _require(_is_pdf_with_text(pdf.read_bytes()), "the PDF report has no text")
         _require(request.files[0].sha256().encode() in html.read_bytes(), "the HTML report lacks the checksum")
     return "a report exports as PDF and HTML"
@@ -126,13 +125,13 @@ def _is_pdf_with_text(content: bytes) -> bool:
 
 
 def _project() -> str:
-    findings = _findings(2)
+    analysis = _analysis(2)
     with TemporaryDirectory() as folder:
-        write_project(Project(EXAMPLES[2].request.held(), findings=findings), path := Path(folder, "test.poolwise"))
+        write_project(Project(EXAMPLES[2].request.held(), analysis=analysis), path := Path(folder, "test.poolwise"))
         reopened = read_project(path)
-    assert reopened.findings
+    assert reopened.analysis
     assert reopened.request
-    before, after = (json.dumps(record(f.analysis, plan(f.analysis))) for f in (findings, reopened.findings))
+    before, after = (json.dumps(record(each, plan(each))) for each in (analysis, reopened.analysis))
     _require(before == after, "the results have changed")
-    _require(load_studies(reopened.request).feature_names == findings.feature_names, "the data have changed")
+    _require(load_studies(reopened.request).features == analysis.predictor.features, "the data have changed")
     return "a project reopens to the same numbers"

@@ -18,7 +18,6 @@ from engine.data.columns.request import ImportRequest
 from engine.data.importing.examples import Example
 from engine.data.studies import Studies
 from engine.project.project import Project
-from engine.project.saved_analysis import Findings
 from widgets import theme
 from widgets.advice.goal_form import GoalForm
 from widgets.advice.next_steps import NextSteps
@@ -29,11 +28,11 @@ from widgets.scrolling import scrolling
 from widgets.text import plain_label
 
 
-def _analyse(studies: Studies, progress: Progress) -> Findings:
+def _analyse(studies: Studies, progress: Progress) -> Analysis:
     progress.report(0, "Getting ready")
     from engine.advice.analyse import analyse  # It brings scipy and scikit-learn, which the window does not wait for.
 
-    return Findings.of(analyse(studies, progress), studies)
+    return analyse(studies, progress)
 
 
 class DataPage(QWidget):
@@ -41,7 +40,7 @@ class DataPage(QWidget):
 
     answered = Signal()
     changed = Signal()
-    """The request, the studies, the findings or the goal."""
+    """The request, the studies, the analysis or the goal."""
     explore_requested = Signal(object)
     """Carries the `Analysis`."""
 
@@ -49,7 +48,7 @@ class DataPage(QWidget):
         super().__init__(parent)
         self.request: ImportRequest | None = None
         self.studies: Studies | None = None
-        self.findings: Findings | None = None
+        self.analysis: Analysis | None = None
         self.goal: Goal | None = None
         self.runner = JobRunner(self)
         self.imports, self.goal_form, self.welcome, self.results = ImportPanel(), GoalForm(), Welcome(), Results()
@@ -69,16 +68,12 @@ class DataPage(QWidget):
         self.results.verdict.explore_requested.connect(lambda: self.explore_requested.emit(self.analysis))
         self.retry_button.clicked.connect(self._start_analysis)
         self.job_bar.cancel_requested.connect(self.cancel)
-        self.runner.succeeded.connect(self._show_findings)
+        self.runner.succeeded.connect(self._show_analysis)
         self.runner.refused.connect(self._show_refusal)
         for runner in (self.imports.runner, self.runner):
             runner.busy_changed.connect(self._show_state)
             runner.progressed.connect(self.job_bar.show_progress)
         self._side.hide()
-
-    @property
-    def analysis(self) -> Analysis | None:
-        return self.findings.analysis if self.findings else None
 
     @property
     def plan(self) -> Plan | None:
@@ -91,12 +86,12 @@ class DataPage(QWidget):
     def restore(self, project: Project) -> None:
         """The saved answer shows at once, while the tables are read again behind it."""
         self.runner.cancel()
-        self.request, self.goal, self.studies, self.findings = project.request, project.goal, None, project.findings
+        self.request, self.goal, self.studies, self.analysis = project.request, project.goal, None, project.analysis
         self.imports.restore(project.request)
         self.goal_form.show_plan(None)
         self._side.setVisible(project.request is not None)
-        if project.findings:
-            self._show_findings(project.findings)
+        if project.analysis:
+            self._show_analysis(project.analysis)
         else:
             self._show_state()
             self.changed.emit()
@@ -124,7 +119,7 @@ class DataPage(QWidget):
     def _adopt_studies(self, studies: Studies) -> None:
         if not self.request or self.request.outcome != studies.outcome_name:
             self.goal = None  # It was for another quantity.
-        self.request, self.studies, self.findings = self.imports.request, studies, None
+        self.request, self.studies, self.analysis = self.imports.request, studies, None
         self.goal_form.show_plan(None)
         self._side.show()
         self._start_analysis()
@@ -132,7 +127,7 @@ class DataPage(QWidget):
 
     def _adopt_restored(self, studies: Studies) -> None:
         self.studies = studies
-        if not self.findings:
+        if not self.analysis:
             self._start_analysis()
         self.changed.emit()
 
@@ -141,8 +136,8 @@ class DataPage(QWidget):
             self.message.setText("The analysis was stopped.")
             self.runner.start(partial(_analyse, self.studies))
 
-    def _show_findings(self, findings: Findings) -> None:
-        self.findings, analysis = findings, findings.analysis
+    def _show_analysis(self, analysis: Analysis) -> None:
+        self.analysis = analysis
         sizes = plan(analysis, self.goal)
         self.goal_form.show_plan(sizes)
         self.results.show_analysis(analysis, sizes)
@@ -155,7 +150,7 @@ class DataPage(QWidget):
         self.retry_button.hide()
 
     def _show_state(self) -> None:
-        reading = self.imports.runner.busy and not (self.imports.restoring and self.findings)
+        reading = self.imports.runner.busy and not (self.imports.restoring and self.analysis)
         busy = reading or self.runner.busy
         self.job_bar.set_busy(busy)
         self.message.setVisible(not busy)

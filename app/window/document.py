@@ -42,7 +42,7 @@ class OpenProject(QObject):
 
     @property
     def current(self) -> Project:
-        return Project(self._data.request, self._data.goal, self._explore.scenario, self._data.findings)
+        return Project(self._data.request, self._data.goal, self._explore.scenario, self._data.analysis)
 
     @property
     def name(self) -> str:

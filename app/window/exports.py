@@ -20,11 +20,10 @@ from engine.base.csv_output import write_table
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
-from engine.data.importing.matrices import ImportedStudies
 from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.summary_format import write_summary
 from engine.data.names import tidy
-from engine.data.studies import Study
+from engine.data.studies import Studies, Study
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import FigureOptions
 from engine.presentation.model_tables import Predictions, coefficient_table, predict
@@ -79,32 +78,32 @@ class Exports(QObject):
         self._save("Export figure", figure.key, {f".{kind}": KIND_NAMES[kind]}, write)
 
     def save_report(self) -> None:
-        findings, plan, request = self._data.findings, self._data.plan, self._data.request
-        if findings and plan and request:
+        analysis, plan, request = self._data.analysis, self._data.plan, self._data.request
+        if analysis and plan and request:
             kinds = {".pdf": "PDF document", ".html": "Web page"}
-            write = partial(write_report, findings, plan, request)
+            write = partial(write_report, analysis, plan, request)
             self._save("Save report", f"{self._project.name} report", kinds, write)
 
     def save_coefficients(self) -> None:
-        if findings := self._data.findings:
-            write = partial(write_table, rows=coefficient_table(findings))
+        if analysis := self._data.analysis:
+            write = partial(write_table, rows=coefficient_table(analysis))
             self._save("Export coefficients", f"{self._project.name} coefficients", _CSV, write)
 
     def predict(self) -> None:
-        findings, studies, request = self._data.findings, self._data.studies, self._data.request
+        analysis, request = self._data.analysis, self._data.request
         title = "Choose a table of new samples"
-        if findings and studies and request and (path := places.ask_to_open(self._window, title, FILE_FILTER)):
+        if analysis and request and (path := places.ask_to_open(self._window, title, FILE_FILTER)):
             self._predicted_from.append(source := Input.from_path(path))
 
             def job(progress: Progress) -> Predictions:
-                return predict(load_new_samples(source, studies, request, progress), studies.feature_names, findings)
+                return predict(load_new_samples(source, analysis.predictor.features, request, progress), analysis)
 
             self._tasks.run("Predicting", job, partial(self._show_predictions, source))
 
     def export_summary(self) -> None:
-        if not isinstance(studies := self._data.studies, ImportedStudies):
+        if not (studies := self._data.studies):
             return
-        offered = [study for study in studies.all if study.has_rows]
+        offered = studies.with_rows
         dialog = SummaryDialog([study.name for study in offered], self._window)
         runner = self._summariser
         newest: list[Draft] = []
@@ -184,7 +183,7 @@ def _open(dialog: QDialog) -> None:
     dialog.open()
 
 
-def _summarise(studies: ImportedStudies, study: Study, exact: bool, progress: Progress) -> "Draft":
+def _summarise(studies: Studies, study: Study, exact: bool, progress: Progress) -> "Draft":
     from engine.advice.summarise import summarise  # It brings scipy, which a figure need not wait for.
 
     return summarise(studies, study, progress, exact=exact)

@@ -128,9 +128,9 @@ class MainWindow(QMainWindow):
             self.exports.export_figures(figures(analysis, plan))
 
     def _enable_actions(self) -> None:
-        answered, has_rows = self.data_page.findings is not None, self.data_page.studies is not None
+        answered, has_rows = self.data_page.analysis is not None, self.data_page.studies is not None
         self.menus.summary.setEnabled(has_rows)
-        self.menus.predict.setEnabled(answered and has_rows)
+        self.menus.predict.setEnabled(answered)
         self.menus.coefficients.setEnabled(answered)
         self.menus.report.setEnabled(answered)
         self.menus.figures.setEnabled(answered or self.pages.currentWidget() is self.explore_page)

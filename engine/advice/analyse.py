@@ -1,6 +1,7 @@
 """From studies to an analysis."""
 
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from math import nan
 
 import numpy as np
@@ -12,11 +13,11 @@ from engine.advice.results.analysis import (
     Analysis,
     DebiasedLasso,
     Estimate,
-    Model,
     Recommendation,
     SourceAdvice,
     StudySize,
 )
+from engine.advice.results.predictor import Predictor
 from engine.advice.sample_size.forecast import Forecaster, gain_map
 from engine.advice.sample_size.spectrum import estimate_spectrum
 from engine.advice.song import debiased_lasso
@@ -27,6 +28,7 @@ from engine.advice.strategies.scoring import Score, prediction_margin
 from engine.advice.strategies.verdict import Candidate, decide, evidence
 from engine.base.arrays import Floats
 from engine.base.blas import threads_for
+from engine.base.notes import check_note, import_note
 from engine.base.phrases import counted
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
@@ -90,7 +92,6 @@ def conclude(
     observed = problem.spread(target.outcome[prepared.standardised.orders[0]])[problem.present]
     return Analysis(
         outcome_name=studies.outcome_name,
-        features=len(studies.feature_names),
         features_used=count,
         target=StudySize(target.name, rows[target.name], target.size),
         outcome_variance=scale**2,
@@ -105,7 +106,7 @@ def conclude(
             evidence(probability),
         ),
         worth=forecaster.worth(forecast, verdict.score, alone, sum(ceilings[k] for k in chosen.sources)),
-        model=model_of(prepared, chosen),
+        predictor=predictor_of(studies, prepared, chosen),
         observed=observed,
         predicted=observed - residuals,
         forecast=forecast,
@@ -113,8 +114,12 @@ def conclude(
         gain_map=gain_map(spectrum, row_length, borrowing.draws, target.size, sum(sizes), opposed) if sources else None,
         debiased_lasso=lasso,
         interpolator=interpolator_advice(count, target.size, snr.value, sizes, ssrs, prepared.correlated),
-        notes=(*studies.notes, *prepared.notes, *_residual_notes(residuals)),
+        notes=(
+            *(import_note(n) if isinstance(n, str) else n for n in studies.notes),
+            *map(check_note, (*prepared.notes, *_residual_notes(residuals))),
+        ),
         seed=SEED,
+        computed_by=version("poolwise"),
     )
 
 
@@ -128,12 +133,14 @@ def _unused(name: str, rows: int) -> SourceAdvice:
     return SourceAdvice(StudySize(name, rows, 0), Estimate(nan, nan, nan), Estimate(0, 0, 0), nan, False, False)
 
 
-def model_of(prepared: Prepared, chosen: Candidate) -> Model:
+def predictor_of(studies: Studies, prepared: Prepared, chosen: Candidate) -> Predictor:
     standardised = prepared.standardised
     coefficients = chosen.coefficients * standardised.multipliers * standardised.outcome_scale
     intercept = prepared.studies[0].outcome.mean() - standardised.centre @ coefficients
     margin = prediction_margin(chosen.residuals[prepared.problem.present]) * standardised.outcome_scale
-    return Model(float(intercept), coefficients, margin)
+    lowest = np.min([study.features.min(axis=0) for study in prepared.studies], axis=0)
+    highest = np.max([study.features.max(axis=0) for study in prepared.studies], axis=0)
+    return Predictor(studies.features, standardised.centre, lowest, highest, float(intercept), coefficients, margin)
 
 
 def _residual_notes(residuals: Floats) -> list[str]:

@@ -17,7 +17,7 @@ from engine.base.arrays import Ints
 from engine.base.errors import InputError
 from engine.base.phrases import counted, number, quoted
 from engine.base.progress import Progress
-from engine.data.studies import Studies, Study
+from engine.data.studies import CrossProducts, Studies, Study
 
 LEAST_SAMPLES = 5
 
@@ -41,26 +41,28 @@ def prepare(given: Studies, progress: Progress) -> Prepared:
     check_size(given)
     notes: list[str] = []
     progress.report(0, "Checking the data")
-    in_order = [given.target, *sorted(given.sources, key=lambda study: study.name.casefold())]
-    studies, keys = _clean_rows(in_order, given.feature_names, notes)
+    in_order = [given.target, *sorted(given.with_rows[1:], key=lambda study: study.name.casefold())]
+    stand_ins = [source.stand_ins for source in given.sources if isinstance(source, CrossProducts)]
+    observed, keys = _clean_rows(in_order, given.feature_names, notes)
     while True:
-        column_notes: list[str] = []
+        studies, column_notes = [*observed, *stand_ins], list[str]()
         standardised = standardise(studies, given.feature_names, column_notes, progress)
         progress.report(0.3, "Comparing the samples")
         design = compress(standardised.features, standardised.outcomes, standardised.count, progress)
-        damping = design.damping(10)
-        positions = [
-            rows[np.argsort(o)] * damping for rows, o in zip(design.coordinates, standardised.orders, strict=True)
-        ]
-        distinctive = not copies_arise_by_chance(studies)
-        within = [label_within(*each, distinctive=distinctive) for each in zip(studies, keys, positions, strict=True)]
-        averaged = [average_replicates(*each, notes) for each in zip(studies, within, strict=True)]
-        if all(new is old for new, old in zip(averaged, studies, strict=True)):
+        damping, orders = design.damping(10), standardised.orders[: len(observed)]
+        positions = [rows[np.argsort(o)] * damping for rows, o in zip(design.coordinates, orders, strict=False)]
+        distinctive = not copies_arise_by_chance(observed)
+        within = [label_within(*each, distinctive=distinctive) for each in zip(observed, keys, positions, strict=True)]
+        averaged = [average_replicates(*each, notes) for each in zip(observed, within, strict=True)]
+        if all(new is old for new, old in zip(averaged, observed, strict=True)):
             break
         del standardised, design
-        studies, keys = _clean_rows(averaged, given.feature_names, notes)
-    labels = label_across(studies, keys, positions, within, distinctive=distinctive)
+        observed, keys = _clean_rows(averaged, given.feature_names, notes)
+    labels = label_across(observed, keys, positions, within, distinctive=distinctive)
     del positions
+    for study in stand_ins:
+        labels.append(sum(map(len, labels)) + np.arange(study.size))
+        notes.append(f"{quoted(study.name)} is a summary, so it could not be checked for samples shared with yours.")
     check_sample_rows(labels)
     _require_samples(studies[0], len(np.unique(labels[0])))
     progress.report(0.7, "Decomposing the studies")
@@ -90,8 +92,6 @@ def _clean_rows(studies: Sequence[Study], names: Sequence[str], notes: list[str]
 
 
 def _require_samples(target: Study, count: int) -> None:
-    if not target.has_rows:
-        raise InputError(f"The target {quoted(target.name)} is a summary. Errors can be estimated only from rows.")
     if count < LEAST_SAMPLES:
         raise InputError(
             f"The target {quoted(target.name)} has only {counted(count, 'distinct sample')}; at least {LEAST_SAMPLES} "
@@ -111,11 +111,7 @@ def _sample_notes(studies: Sequence[Study], problem: Problem) -> list[str]:
             "sample are held out together. Sample sizes count rows, with as many to a sample as now."
         )
     for study, labels, repeated in zip(studies[1:], problem.labels[1:], problem.repeats, strict=True):
-        if not study.has_rows:
-            notes.append(
-                f"{quoted(study.name)} is a summary, so it could not be checked for samples shared with yours."
-            )
-        elif shared := len(np.intersect1d(labels, problem.labels[0])):
+        if shared := len(np.intersect1d(labels, problem.labels[0])):
             how = ", with the same outcome values" * repeated
             overlaps.append(f"{quoted(study.name)} shares {counted(shared, 'sample')} with your study{how}.")
     if overlaps:

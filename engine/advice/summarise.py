@@ -8,7 +8,6 @@ from engine.advice.prepare import prepare
 from engine.base.arrays import Flags, Floats
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import SILENT, Progress
-from engine.data.importing.matrices import ImportedStudies
 from engine.data.importing.summary_format import Summary
 from engine.data.studies import Studies, Study
 
@@ -68,9 +67,9 @@ class Draft:
         ]
 
 
-def summarise(studies: ImportedStudies, study: Study, progress: Progress = SILENT, *, exact: bool = False) -> Draft:
+def summarise(studies: Studies, study: Study, progress: Progress = SILENT, *, exact: bool = False) -> Draft:
     """The rows are first cleaned as an analysis would clean them, which nobody can do afterwards."""
-    cleaned = prepare(Studies(studies.outcome_name, studies.feature_names, study), progress.part(0, 0.5)).studies[0]
+    cleaned = prepare(Studies(studies.outcome_name, studies.features, study), progress.part(0, 0.5)).studies[0]
     progress.report(0.5, "Summarising the study")
     rows = np.column_stack([cleaned.features, cleaned.outcome])
     usual = np.median(rows, axis=0)
@@ -80,7 +79,7 @@ def summarise(studies: ImportedStudies, study: Study, progress: Progress = SILEN
         rows[:, telltale] = usual[telltale]
     means = np.where(np.ptp(rows, axis=0) > 0, rows.mean(axis=0), usual)
     rows -= means
-    summary = Summary(study.name, studies.outcome_name, studies.codings, cleaned.size, means, _factor(rows))
+    summary = Summary(study.name, studies.outcome_name, studies.features, cleaned.size, means, _factor(rows))
     return Draft(summary, study.size, tuple(studies.feature_names[j] for j in np.flatnonzero(telltale)), exact)
 
 

@@ -7,19 +7,23 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
+from hashlib import sha256
 from importlib.metadata import version
+from operator import is_
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
-import psutil
+from cattrs import Converter
 
 from engine.base.arrays import Floats
 from engine.base.atomic import replacing
 from engine.base.errors import InputError
 from engine.base.inputs import Input
+from engine.base.memory import require_memory
 from engine.base.progress import Progress
 
 T = TypeVar("T")
@@ -34,7 +38,7 @@ _MOST_INFLATION = 300
 _CHUNK = 4 << 20
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-    *(ValueError, TypeError, LookupError, OverflowError, MemoryError, SyntaxError, TokenError),
+    *(ValueError, TypeError, AttributeError, LookupError, OverflowError, MemoryError, SyntaxError, TokenError),
 )
 
 
@@ -48,11 +52,11 @@ class Format:
         return f"poolwise-{self.noun}"
 
 
-def write_archive(path: Path, kind: Format, manifest: dict[str, Any], progress: Progress) -> None:
-    """Each array in `manifest`, and each `Attachment`, becomes a member, whose name takes its place."""
+def write_archive(path: Path, kind: Format, content: object, progress: Progress) -> None:
+    """`content` is a dataclass or a dict. Each array or bytes in it becomes a member, whose name takes its place."""
     members: dict[str, bytes] = {}
     head = {"format": kind.tag, "version": kind.version, "written_by": version("poolwise")}
-    text = json.dumps(head | _plain(manifest, "arrays", members), indent=1, allow_nan=False)
+    text = json.dumps(head | _plain(Converter().unstructure(content), "arrays", members), allow_nan=False)
     members = {_MANIFEST: text.encode()} | members
     done, total = 0, sum(map(len, members.values()))
     with replacing(path) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -63,68 +67,49 @@ def write_archive(path: Path, kind: Format, manifest: dict[str, Any], progress: 
                     done += member.write(memoryview(content)[start : start + _CHUNK])
 
 
-@dataclass(frozen=True)
-class Attachment:
-    member: str
-    content: bytes
-
-
 def _plain(value: Any, place: str, members: dict[str, bytes]) -> Any:
     if isinstance(value, dict):
         return {key: _plain(item, f"{place}/{key}", members) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item, f"{place}/{i}", members) for i, item in enumerate(value)]
+    if isinstance(value, list | tuple | frozenset):
+        items = sorted(value) if isinstance(value, frozenset) else value
+        return [_plain(item, f"{place}/{i}", members) for i, item in enumerate(items)]
     if isinstance(value, np.ndarray):
         np.save(buffer := io.BytesIO(), np.ascontiguousarray(value, "<f8"), allow_pickle=False)
-        value = Attachment(f"{place}.npy", buffer.getvalue())
-    if isinstance(value, Attachment):
-        members[value.member] = value.content
-        return value.member
+        members[name := f"{place}.npy"] = buffer.getvalue()
+        return name
+    if isinstance(value, bytes):
+        members[name := f"inputs/{sha256(value).hexdigest()}"] = value
+        return name
     if isinstance(value, np.generic):
         value = value.item()
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-class Fields:
-    """One JSON object of a manifest. A field that is absent or of another kind raises what counts as damage."""
+class Manifest:
+    """An open archive. A value that is absent or of another kind than its field raises what counts as damage."""
 
-    def __init__(self, values: object, archive: ZipFile, loaded: dict[str, bytes]) -> None:
-        self.values: dict[str, Any] = _checked(values, dict)
-        self._archive, self._loaded = archive, loaded
+    def __init__(self, archive: ZipFile) -> None:
+        self.values: dict[str, Any] = _checked(json.loads(_member(archive, _MANIFEST)), dict)
+        member = cache(partial(_member, archive))
+        self._converter = converter = Converter(detailed_validation=False)
+        for kind in (str, int, bool):
+            converter.register_structure_hook_func(partial(is_, kind), _checked)
+        converter.register_structure_hook(float, lambda value, _: _number(value))
+        converter.register_structure_hook(bytes, lambda name, _: member(name))
+        converter.register_structure_hook_func(lambda kind: kind == Floats, lambda name, _: _array(member(name)))
 
-    def has(self, key: str) -> bool:
-        return self.values.get(key) is not None
+    def read(self, values: object, kind: type[T]) -> T:
+        return self._converter.structure(values, kind)
 
-    def get(self, key: str, kind: type[T]) -> T:
-        return _checked(self.values[key], kind)
 
-    def optional(self, key: str, kind: type[T]) -> T | None:
-        return self.get(key, kind) if self.has(key) else None
+def _number(value: Any) -> float:
+    return float(value if value in ("inf", "-inf", "nan") or type(value) is int else _checked(value, float))
 
-    def number(self, key: str) -> float:
-        value = self.values[key]
-        return float(value if value in ("inf", "-inf", "nan") or type(value) is int else _checked(value, float))
 
-    def texts(self, key: str) -> tuple[str, ...]:
-        return tuple(_checked(each, str) for each in self.get(key, list))
-
-    def part(self, key: str) -> "Fields":
-        return Fields(self.values[key], self._archive, self._loaded)
-
-    def parts(self, key: str) -> list["Fields"]:
-        return [Fields(each, self._archive, self._loaded) for each in self.get(key, list)]
-
-    def attachment(self, key: str) -> bytes:
-        if (name := self.get(key, str)) not in self._loaded:
-            self._loaded[name] = _member(self._archive, name)
-        return self._loaded[name]
-
-    def array(self, key: str, *shape: int | None) -> Floats:
-        """None in `shape` stands for any length but 0."""
-        values = np.lib.format.read_array(io.BytesIO(self.attachment(key)), allow_pickle=False)
-        fits = all(wanted in (None, length) for wanted, length in zip(shape, values.shape, strict=True))
-        require(fits and values.size and values.dtype == "<f8")
-        return values
+def _array(content: bytes) -> Floats:
+    values = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    require(values.dtype == "<f8")
+    return values
 
 
 def require(condition: object) -> None:
@@ -139,15 +124,15 @@ def _checked(value: Any, kind: type[T]) -> T:
 
 
 @contextmanager
-def read_archive(source: Input, kind: Format) -> Iterator[Fields]:
+def read_archive(source: Input, kind: Format) -> Iterator[Manifest]:
     """The manifest. Whatever is found amiss inside the `with` block is reported as damage."""
     try:
         with source.open() as stream, ZipFile(stream) as archive:
             _check_sizes(archive, stream.seek(0, io.SEEK_END), source.name)
-            manifest = Fields(json.loads(_member(archive, _MANIFEST)), archive, {})
+            manifest = Manifest(archive)
             if manifest.values.get("format") != kind.tag:
                 raise InputError(f"{source.name} is not a Poolwise {kind.noun}.")
-            if (found := manifest.get("version", int)) > kind.version:
+            if (found := _checked(manifest.values["version"], int)) > kind.version:
                 raise InputError(
                     f"{source.name} was saved by a newer Poolwise, in format {found}, and this one reads up to "
                     f"format {kind.version}. Update Poolwise to open it."
@@ -166,8 +151,7 @@ def _check_sizes(archive: ZipFile, size: int, name: str) -> None:
     inflated = sum(each.file_size for each in members)
     require(inflated <= _MOST_INFLATION * size and archive.getinfo(_MANIFEST).file_size <= _LARGEST_MANIFEST)
     require(all(each.compress_type in (ZIP_STORED, ZIP_DEFLATED) for each in members))
-    if inflated > psutil.virtual_memory().available / 2:
-        raise InputError(f"There is not enough free memory for the {inflated / 1e9:.1f} GB that {name} holds.")
+    require_memory(name, 2 * inflated)
 
 
 def _member(archive: ZipFile, name: str) -> bytes:

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO, Self
 
-import psutil
-
 from engine.base.errors import InputError
+from engine.base.memory import require_memory
 
 NO_HEADER = 0
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "spaces": " "}
@@ -69,8 +68,7 @@ class Input:
             return self.origin
         with self.open() as stream:
             try:
-                if self.origin.stat().st_size > psutil.virtual_memory().available / 2:
-                    raise MemoryError
+                require_memory(self.name, 2 * self.origin.stat().st_size)
                 return stream.read()
             except MemoryError:
                 raise InputError(f"{self.name} is too large for the memory that is free.") from None
@@ -78,8 +76,4 @@ class Input:
                 raise InputError(f"Cannot read {self.origin}: {error.strerror}.") from error
 
     def sha256(self) -> str:
-        digest = hashlib.sha256()
-        with self.open() as stream:
-            while block := stream.read(1 << 20):
-                digest.update(block)
-        return digest.hexdigest()
+        return hashlib.sha256(self.read_bytes()).hexdigest()

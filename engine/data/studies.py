@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 
 from engine.base.arrays import Floats
+from engine.data.columns.coding import Feature
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """A study whose rows are at hand."""
+
     name: str
     features: Floats
     """One row a sample. Every value is finite."""
     outcome: Floats
     ids: tuple[str, ...] | None = None
     """One a row, empty where a row has none. Equal ids are one sample, within a study or across studies."""
-    has_rows: bool = True
-    """False where the rows are stand-ins that have only a summary's means and cross-products."""
 
     @property
     def size(self) -> int:
@@ -22,22 +23,43 @@ class Study:
 
 
 @dataclass(frozen=True, eq=False)
+class CrossProducts:
+    """A study known only by its means and cross-products."""
+
+    name: str
+    size: int
+    stand_ins: Study
+    """Made-up rows that have them. They serve any linear fit, and no check on rows."""
+
+
+Source = Study | CrossProducts
+
+
+@dataclass(frozen=True, eq=False)
 class Studies:
     outcome_name: str
-    feature_names: tuple[str, ...]
+    features: tuple[Feature, ...]
     target: Study
-    sources: tuple[Study, ...] = ()
+    sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
     """What the import set aside or filled in, in sentences for the user."""
 
     @property
-    def all(self) -> tuple[Study, ...]:
+    def all(self) -> tuple[Source, ...]:
         return (self.target, *self.sources)
+
+    @property
+    def with_rows(self) -> tuple[Study, ...]:
+        return tuple(study for study in self.all if isinstance(study, Study))
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
 
 
 @dataclass(frozen=True, eq=False)
 class NewSamples:
-    """Target rows to predict, with the columns of `Studies.feature_names`."""
+    """Target rows to predict, with NaN for each gap."""
 
     features: Floats
     ids: tuple[str, ...] | None = None

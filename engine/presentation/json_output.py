@@ -13,7 +13,7 @@ def record(analysis: Analysis, plan: Plan) -> dict[str, Any]:
     advice, forecast, sources = analysis.recommendation, analysis.forecast, analysis.sources
     return {
         "outcome": analysis.outcome_name,
-        "features": analysis.features,
+        "features": len(analysis.predictor.features),
         "features_used": analysis.features_used,
         "studies": [_study(analysis.target, "target"), *(_study(each.study, "source") for each in sources)],
         "snr": asdict(analysis.snr),
@@ -39,7 +39,7 @@ def record(analysis: Analysis, plan: Plan) -> dict[str, Any]:
             "curve": _curve(forecast.sizes, forecast.recommended),
             "curve_without_sources": _curve(forecast.sizes, forecast.alone),
         },
-        "notes": list(analysis.notes),
+        "notes": [note.text for note in analysis.notes],
         "seed": analysis.seed,
     }
 

@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from engine.advice.results.analysis import Analysis
 from engine.base.arrays import Floats
 from engine.base.csv_output import Cell
-from engine.base.errors import InputError
+from engine.base.notes import check_note, import_note
+from engine.base.phrases import counted, listed
 from engine.data.studies import NewSamples
-from engine.project.saved_analysis import Findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,21 +39,25 @@ class Predictions:
         return [self.header, *map(self.row, range(len(self.values)))]
 
 
-def predict(new: NewSamples, feature_names: tuple[str, ...], findings: Findings) -> Predictions:
-    """`feature_names` are those of the columns of `new`."""
-    features, analysis = new.features, findings.analysis
-    if feature_names != findings.feature_names:
-        # The model may have been saved by a release that ordered the features otherwise.
-        places = {name: place for place, name in enumerate(feature_names)}
-        if not places.keys() >= set(findings.feature_names):
-            raise InputError("The saved model has features that these data no longer give. Analyse the data again.")
-        features = features[:, [places[name] for name in findings.feature_names]]
-    values = analysis.model.predict(features)
-    return Predictions(analysis.outcome_name, new.ids, values, analysis.model.margin, new.notes)
+def predict(new: NewSamples, analysis: Analysis) -> Predictions:
+    predictor, gaps = analysis.predictor, np.isnan(new.features).sum(axis=1)
+    notes = [import_note(n) if isinstance(n, str) else n for n in new.notes]
+    if gaps.any():
+        filled = f"{counted(int(gaps.sum()), 'missing value')} in {counted(int(np.count_nonzero(gaps)), 'new sample')}"
+        notes.append(check_note(f"Filled in {filled}, each with the feature's mean in the target."))
+    if far := np.flatnonzero(predictor.unusual(new.features)).tolist():
+        which = listed([new.ids[row] if new.ids else str(row + 1) for row in far])
+        caution = (
+            f"Do not trust the prediction or its interval for {counted(len(far), 'new sample')}, whose features lie "
+            f"far outside those of the studies: {which}. Check the units, and for typing slips."
+        )
+        notes.append(check_note(caution))
+    texts = tuple(note.text for note in notes)
+    return Predictions(analysis.outcome_name, new.ids, predictor.predict(new.features), predictor.margin, texts)
 
 
-def coefficient_table(findings: Findings) -> list[tuple[Cell, ...]]:
+def coefficient_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
     """In the original units: a prediction is the intercept, plus each feature times its coefficient."""
-    model = findings.analysis.model
-    terms = zip(findings.feature_names, (model.coefficients + 0.0).tolist(), strict=True)
+    model = analysis.predictor
+    terms = zip((feature.name for feature in model.features), (model.coefficients + 0.0).tolist(), strict=True)
     return [("Feature", "Coefficient"), ("(intercept)", model.intercept), *terms]

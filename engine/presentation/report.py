@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
+from engine.base.notes import Stage
 from engine.base.phrases import listed, quoted
 from engine.data.columns.request import ImportRequest
 from engine.presentation.figures.advice_figures import figures
 from engine.presentation.figures.figure import Figure
 from engine.presentation.text import methods_paragraph, wording
 from engine.presentation.text.wording import Table
-from engine.project.saved_analysis import Findings
 
 FIGURE_WIDTH_MM = 85
 
@@ -41,25 +42,23 @@ class Report:
     blocks: tuple[Block, ...]
 
 
-def compose(findings: Findings, plan: Plan, request: ImportRequest) -> Report:
-    analysis = findings.analysis
+def compose(analysis: Analysis, plan: Plan, request: ImportRequest) -> Report:
     title = f"Pooling and sample size for {quoted(analysis.outcome_name)}"
     blocks = (
         Paragraph(title, "title"),
         Paragraph(f"{wording.overview(analysis)} {wording.RANGES}", "muted"),
-        *_results(findings, plan),
+        *_results(analysis, plan),
         Paragraph("Methods", "heading"),
-        Paragraph(methods_paragraph.paragraph(findings, plan)),
+        Paragraph(methods_paragraph.paragraph(analysis, plan)),
         *(Paragraph(reference, "bullet") for reference in methods_paragraph.references(analysis)),
         Paragraph("Terms", "heading"),
         *(Paragraph(f"{term} – {meaning}", "bullet") for term, meaning in wording.TERMS.items()),
-        *_record(findings, request),
+        *_record(analysis, request),
     )
     return Report(title, tuple(block for block in blocks if not _is_empty(block)))
 
 
-def _results(findings: Findings, plan: Plan) -> Iterator[Block]:
-    analysis = findings.analysis
+def _results(analysis: Analysis, plan: Plan) -> Iterator[Block]:
     drawn = {figure.key: figure for figure in figures(analysis, plan)}
 
     def row(*keys: str) -> Figures:
@@ -76,7 +75,7 @@ def _results(findings: Findings, plan: Plan) -> Iterator[Block]:
     yield Paragraph(wording.signal(analysis))
     yield wording.source_table(analysis)
     yield Paragraph(wording.debiased_lasso(analysis), "muted")
-    yield from _checks(findings)
+    yield from _checks(analysis)
     yield Paragraph("Strategies", "heading")
     yield wording.strategy_table(analysis)
     chosen = analysis.recommendation.strategy
@@ -87,20 +86,19 @@ def _results(findings: Findings, plan: Plan) -> Iterator[Block]:
     yield Figures((figure,), answers) if figure else Paragraph(answers)
 
 
-def _checks(findings: Findings) -> Iterator[Block]:
-    checks = [note for note in findings.analysis.notes if note not in findings.import_notes]
-    for heading, notes, nothing in (
-        ("Checks on the data", checks, wording.NOTHING_FOUND),
-        ("What the import assumed or set aside", findings.import_notes, "Nothing was set aside or filled in."),
+def _checks(analysis: Analysis) -> Iterator[Block]:
+    for stage, heading, nothing in (
+        (Stage.CHECKS, "Checks on the data", wording.NOTHING_FOUND),
+        (Stage.IMPORT, "What the import assumed or set aside", "Nothing was set aside or filled in."),
     ):
         yield Paragraph(heading, "heading")
-        yield from [Paragraph(note, "bullet") for note in notes] or [Paragraph(nothing)]
+        yield from [Paragraph(n.text, "bullet") for n in analysis.notes if n.stage is stage] or [Paragraph(nothing)]
 
 
-def _record(findings: Findings, request: ImportRequest) -> Iterator[Block]:
+def _record(analysis: Analysis, request: ImportRequest) -> Iterator[Block]:
     yield Paragraph("Record", "heading")
     yield Paragraph(
-        f"Computed by Poolwise {findings.version} with the random seed {findings.analysis.seed}. "
+        f"Computed by Poolwise {analysis.computed_by} with the random seed {analysis.seed}. "
         f"Report written on {date.today().isoformat()}."
     )
     choices = (

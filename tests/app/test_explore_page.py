@@ -70,7 +70,7 @@ def drawn(qtbot, page, kind=Line):
 
 def test_it_is_light_and_idle_until_shown():
     code = (
-        "import sys, threading; from PySide6.QtWidgets import QApplication; from app.explore_page import ExplorePage;"
+        "import sys, threading; from PySide6.QtWidgets import QApplication; from app.explore.page import ExplorePage;"
         "application = QApplication([]); page = ExplorePage(); application.processEvents();"
         "print(page.session.exploration, threading.active_count(), {'scipy', 'sklearn'} & set(sys.modules))"
     )

@@ -46,8 +46,8 @@ def controls(window):
 
 def test_the_window_opens_before_the_heavy_libraries_load():
     program = (
-        "import sys; from app.startup import create_application; create_application();"
-        "from app.window import MainWindow; window = MainWindow(); window.show();"
+        "import sys; from app.window.startup import create_application; create_application();"
+        "from app.window.window import MainWindow; window = MainWindow(); window.show();"
         "print([name for name in ('scipy', 'sklearn', 'pyqtgraph') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.strip() == "[]"

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLabel
 
 from app.my_data.import_panel import ImportPanel
 from engine.data.importing import table_cache
-from engine.data.importing.new_samples import load_studies
+from engine.data.importing.steps import load_studies
 from tests.engine.data.lab_tables import assert_holds, assert_same, csv, study_table, with_cell
 
 TABLE = study_table()
@@ -254,5 +254,5 @@ def test_names_are_never_markup_and_every_box_is_named_and_explained(panel, save
 
 
 def test_the_panel_starts_without_the_statistics_libraries():
-    probe = "import sys, app.import_panel; print(sorted({'scipy', 'sklearn', 'pandas'} & set(sys.modules)))"
+    probe = "import sys, app.my_data.import_panel; print(sorted({'scipy', 'sklearn', 'pandas'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.strip() == "[]"

@@ -128,7 +128,7 @@ def test_a_reopened_project_takes_another_target(window, user, saved):
     user.waits()
     assert window.isWindowModified()
     user.does(window.menus.save)
-    assert read_project(saved).findings.analysis.target.name == SOURCE
+    assert read_project(saved).analysis.target.name == SOURCE
 
 
 def test_other_data_are_not_saved_over_the_project_and_an_example_is_no_unsaved_work(window, user, saved):
@@ -276,18 +276,18 @@ def test_an_unexpected_error_is_shown_once_and_logged_without_data(qtbot, window
         window.tasks.run("Failing", lambda _: float("patient 17"), print)
     qtbot.waitUntil(lambda: crash.log_path().exists() and crash.log_path().read_text().count("ValueError") == 2)
     assert len(user.open_dialogs(QMessageBox)) == 1
-    assert "app.jobs, line" in crash.log_path().read_text()
+    assert "app.background.jobs, line" in crash.log_path().read_text()
     assert "patient" not in crash.log_path().read_text()
     user.answers(QMessageBox.Ok)
     user.does(window.menus.save_as, rescued := saved.with_name("rescued.poolwise"))
-    assert read_project(rescued).findings
+    assert read_project(rescued).analysis
 
 
 def test_starting_loads_neither_the_exports_nor_the_slow_libraries():
     script = (
-        "import sys, app.startup, app.crash; application = app.startup.create_application()\n"
-        "import app.window; window = app.window.MainWindow()\n"
-        "print([name for name in ('scipy', 'sklearn', 'widgets.export', 'app.exports') if name in sys.modules])"
+        "import sys, app.window.startup as startup, app.launch.crash; application = startup.create_application()\n"
+        "import app.window.window; window = app.window.window.MainWindow()\n"
+        "print([name for name in ('scipy', 'sklearn', 'widgets.printing', 'app.window.exports') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
 

@@ -79,7 +79,7 @@ def judge_errors(folder, case, seed):
     target = as_study(rows)
     analysis = analyse(together(target, *sources))
     actual, alone, claim = (
-        error(analysis.model.predict, test),
+        error(analysis.predictor.predict, test),
         error(plain_ridge([target]), test),
         analysis.recommendation.rmse,
     )
@@ -91,7 +91,7 @@ def judge_errors(folder, case, seed):
             "Interval, high over low": np.log(claim.high / claim.low),
             "Interval held": claim.low <= np.sqrt(actual) <= claim.high,
             "Predictions within margin": np.mean(
-                np.abs(analysis.model.predict(test.features) - test.outcome) <= analysis.model.margin
+                np.abs(analysis.predictor.predict(test.features) - test.outcome) <= analysis.predictor.margin
             ),
         }
     ]
@@ -100,7 +100,7 @@ def judge_errors(folder, case, seed):
 def judge_forecasts(folder, case, seed):
     rows, sources, test = deal(folder, case, seed, 4 * case.pilot)
     analyses = {times: analyse(together(as_study(rows.head(times * case.pilot)), *sources)) for times in (1, 2, 4)}
-    actual = {times: error(analysis.model.predict, test) for times, analysis in analyses.items()}
+    actual = {times: error(analysis.predictor.predict, test) for times, analysis in analyses.items()}
     pilot, found = analyses[1], []
     for times in (2, 4):
         now, later = (

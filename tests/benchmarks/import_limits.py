@@ -14,7 +14,7 @@ from pathlib import Path
 CAP = 1_500_000_000
 READER = """
 import resource, sys
-from engine.data.importing.new_samples import load_studies
+from engine.data.importing.steps import load_studies
 from engine.data.columns.request import ImportRequest
 from engine.base.errors import InputError
 try:

@@ -94,7 +94,7 @@ class ChecksCard(TextCard):
         self.notes = self.add_text()
 
     def show_analysis(self, analysis: Analysis) -> None:
-        self.notes.setText("\n".join(f"•  {note}" for note in analysis.notes) or wording.NOTHING_FOUND)
+        self.notes.setText("\n".join(f"•  {note.text}" for note in analysis.notes) or wording.NOTHING_FOUND)
 
 
 class InterpolatorCard(TextCard):

@@ -19,12 +19,7 @@ def feature_keys(studies: Sequence[Study]) -> list[Ints]:
     # In wide data, a few of the columns usually show that all rows differ.
     for stride in dict.fromkeys([1 + width // 1000, 1]):
         seen: dict[object, int] = {}
-        keys = [
-            np.array(
-                [seen.setdefault(_digest(row[::stride]) if s.has_rows else object(), len(seen)) for row in s.features]
-            )
-            for s in studies
-        ]
+        keys = [np.array([seen.setdefault(_digest(row[::stride]), len(seen)) for row in s.features]) for s in studies]
         if len(seen) == sum(sizes):
             return keys
     return np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]) if copies_arise_by_chance(studies) else keys
@@ -36,7 +31,6 @@ def _digest(row: Floats) -> bytes:
 
 def copies_arise_by_chance(studies: Sequence[Study]) -> bool:
     """True for a few features with a few levels each, as in a designed experiment, and for rare markers."""
-    studies = [study for study in studies if study.has_rows]
     size = sum(study.size for study in studies)
     expected = size * (size - 1) / 2
     for j in range(studies[0].features.shape[1]):

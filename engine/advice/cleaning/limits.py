@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import psutil
 
 from engine.base.arrays import Ints
 from engine.base.errors import InputError
+from engine.base.memory import require_memory
 from engine.base.phrases import quoted
 from engine.data.studies import Studies
 
@@ -28,13 +28,8 @@ def check_size(studies: Studies) -> None:
             f"There are {rows:,} rows and {features:,} features, and one of the two must be at most "
             f"{MOST_DIMENSIONS:,}. Keep fewer features or samples."
         )
-    needed, free = 8 * (rows * features + 3 * rows * dimensions + 6 * dimensions**2), psutil.virtual_memory().available
-    if needed > free:
-        raise InputError(
-            f"The analysis needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
-            "Close other programs, or keep fewer features or samples."
-        )
-    if tiny := [study.name for study in studies.all if 0 < np.ptp(study.outcome) < 1e-100]:
+    require_memory("The analysis", 8 * (rows * features + 3 * rows * dimensions + 6 * dimensions**2))
+    if tiny := [study.name for study in studies.with_rows if 0 < np.ptp(study.outcome) < 1e-100]:
         raise InputError(f"The outcome of {quoted(tiny[0])} is too small to compute with. Give it in other units.")
 
 

@@ -20,7 +20,7 @@ _FAR_FEATURE, _FAR_FEATURE_IN_LOGS, _ISOLATED_FEATURE = 25.0, 7.0, 4.0
 def plausible_outcomes(study: Study, notes: list[str]) -> Flags:
     """Marks all rows but the few whose outcome is so far out that it must be a slip or a code for missing."""
     outcome = study.outcome
-    if not study.has_rows or study.size < 8:
+    if study.size < 8:
         return np.ones(study.size, bool)
     outlying = _isolated(outcome)
     rest = outcome[~outlying]
@@ -56,7 +56,7 @@ def _isolated(values: Floats) -> Flags:
 def plausible_features(study: Study, names: Sequence[str], notes: list[str]) -> Flags:
     """Marks all rows but the few with an impossible feature value, which would set that feature's scale."""
     kept = np.ones(study.size, bool)
-    if not study.has_rows or study.size < 8:
+    if study.size < 8:
         return kept
     cells = sorted(_outlying_cells(study.features), key=lambda cell: (names[cell[1]], study.features[cell]))
     if not cells:

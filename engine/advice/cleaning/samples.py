@@ -55,7 +55,7 @@ def label_within(study: Study, keys: Ints, positions: Floats, *, distinctive: bo
     Near rows are linked only if the features are `distinctive` enough to tell samples apart.
     """
     links = [_equal(_ids(study)), _equal(keys.tolist())]
-    if study.has_rows and 8 <= study.size <= _MOST_ROWS_COMPARED:
+    if 8 <= study.size <= _MOST_ROWS_COMPARED:
         distances = _distances(positions, positions)
         tied = study.outcome[:, None] == study.outcome
         if distinctive and positions.shape[1] >= _LEAST_AXES:
@@ -83,7 +83,7 @@ def label_across(
     links.append(_equal(np.concatenate([labels + edge for labels, edge in zip(within, edges, strict=False)]).tolist()))
     for j, k in combinations(range(len(studies)), 2):
         first, second = studies[j], studies[k]
-        if first.has_rows and second.has_rows and not (set(_ids(first)) & set(_ids(second))) - {""}:
+        if not (set(_ids(first)) & set(_ids(second))) - {""}:
             found = _unnamed_twins(first, second, positions[j], positions[k], distinctive)
             links += [(rows + edges[j], columns + edges[k]) for rows, columns in found]
     return np.split(_components(edges[-1], links), edges[1:-1])

@@ -120,7 +120,7 @@ def _same_ranks(study: Study, correlations: Floats) -> Floats:
     """1 for a feature that orders many rows exactly as the outcome does, as its logarithm would; else 0."""
     same = np.zeros(len(correlations))
     candidates = np.flatnonzero((correlations > 0.6) & (correlations < _SUSPICIOUS))
-    if study.has_rows and len(candidates) and len(values := np.unique(study.outcome, return_index=True)[1]) >= 20:
+    if len(candidates) and len(values := np.unique(study.outcome, return_index=True)[1]) >= 20:
         steps = np.diff(study.features[np.ix_(values[:: 1 + len(values) // 500], candidates)], axis=0)
         same[candidates] = (steps > 0).all(axis=0) | (steps < 0).all(axis=0)
     return same

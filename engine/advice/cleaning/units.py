@@ -46,7 +46,7 @@ def feature_factors(
             f"{number(overall)} to match yours."
         )
     suspects = np.flatnonzero(varying & _far_apart(ratios / overall))
-    if len(suspects) and source.has_rows:
+    if len(suspects):
         # One extreme value can inflate a standard deviation, but not the spread of the middle half.
         own, other = (
             np.subtract(*np.quantile(s.features[:, suspects], [0.75, 0.25], axis=0)) for s in (target, source)

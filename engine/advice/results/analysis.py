@@ -5,7 +5,9 @@ from enum import StrEnum
 
 import numpy as np
 
+from engine.advice.results.predictor import Predictor
 from engine.base.arrays import Floats
+from engine.base.notes import Note
 from engine.base.strategies import Strategy
 
 LEAST_TO_JUDGE = 12
@@ -107,22 +109,8 @@ class GainMap:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """The recommended model, in the original units."""
-
-    intercept: float
-    coefficients: Floats
-    margin: float
-    """Half the width of a 90% prediction interval."""
-
-    def predict(self, features: Floats) -> Floats:
-        return self.intercept + features @ self.coefficients
-
-
-@dataclass(frozen=True, eq=False)
 class Analysis:
     outcome_name: str
-    features: int
     features_used: int
     target: StudySize
     outcome_variance: float
@@ -133,7 +121,7 @@ class Analysis:
     recommendation: Recommendation
     worth: Estimate
     """Of the recommended sources together, in target samples."""
-    model: Model
+    predictor: Predictor
     observed: Floats
     predicted: Floats
     """For `observed`, each by the recommended strategy without that sample."""
@@ -142,8 +130,10 @@ class Analysis:
     gain_map: GainMap | None
     debiased_lasso: DebiasedLasso
     interpolator: InterpolatorAdvice
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     seed: int
+    computed_by: str
+    """The release of Poolwise."""
 
     def r2(self, rmse: float) -> float:
         return 1 - rmse**2 / self.outcome_variance

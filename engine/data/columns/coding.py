@@ -14,7 +14,7 @@ from engine.data.columns.profile import MOST_CATEGORIES, Column, Kind, find_colu
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import require_column
 from engine.data.columns.sample_sheets import Frame
-from engine.data.names import is_numeric_name, natural_order, study_key
+from engine.data.names import column_key, is_numeric_name, natural_order, study_key
 from engine.data.reading import genotypes
 from engine.data.reading.spelling import Form, Word, spell_number
 from engine.data.reading.table import Table, word_places
@@ -52,6 +52,10 @@ class Feature:
     key: str
     column_name: str
     coding: Coding = AS_NUMBER
+
+    @classmethod
+    def numeric(cls, name: str) -> "Feature":
+        return cls(name, column_key(name), name)
 
 
 class Coder:

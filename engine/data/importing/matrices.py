@@ -23,13 +23,6 @@ _LARGEST_VALUE = 1e100
 
 
 @dataclass(frozen=True, eq=False)
-class ImportedStudies(Studies):
-    """Studies that remember how their features were coded, so that new samples can be coded alike."""
-
-    codings: tuple[Feature, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
 class _Survey:
     """A study without its rows that have no features."""
 
@@ -51,7 +44,7 @@ def id_column(frame: Frame, name: str | None) -> Column | None:
 
 def assemble(
     groups: list[Group], features: list[Feature], request: ImportRequest, notes: list[str], progress: Progress
-) -> ImportedStudies:
+) -> Studies:
     """`groups` starts with the target."""
     frames = list(dict.fromkeys(part.frame for group in groups for part in group.parts))
 
@@ -85,10 +78,7 @@ def assemble(
             f"Filled in {counted(sum(gaps), 'missing feature value')} ({percent:.2g}% of all), each with the "
             "feature's mean in its own study."
         )
-    names = tuple(feature.name for feature in features)
-    return ImportedStudies(
-        request.outcome or "", names, studies[0], studies[1:], tuple(dict.fromkeys(notes)), tuple(features)
-    )
+    return Studies(request.outcome or "", tuple(features), studies[0], studies[1:], tuple(dict.fromkeys(notes)))
 
 
 def _shares(groups: list[Group], progress: Progress) -> list[Progress]:

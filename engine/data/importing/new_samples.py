@@ -1,40 +1,30 @@
-"""The two ways in: files to studies, and a file of new samples to rows that those studies' models can predict."""
+"""A file of new samples, as rows that a model can predict."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from engine.base.arrays import Flags, Floats
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.base.phrases import counted, listed, quoted
+from engine.base.phrases import listed, quoted
 from engine.base.progress import SILENT, Progress
 from engine.data import hints
 from engine.data.columns.coding import Coder, Feature
 from engine.data.columns.profile import Column, Profile, find_column, profile
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.wavelengths import aligned
-from engine.data.importing.matrices import ImportedStudies
-from engine.data.importing.steps import Import, complete
-from engine.data.importing.table_cache import Shelf
-from engine.data.names import column_key
 from engine.data.reading.orientation import has_samples_in_columns, with_samples_in_rows
 from engine.data.reading.read_table import read_table
 from engine.data.reading.table import Table, blocks
-from engine.data.studies import NewSamples, Studies
-
-
-def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies:
-    return complete(Import(request, Shelf(keep=False)), progress)
+from engine.data.studies import NewSamples
 
 
 def load_new_samples(
-    path: Path | Input, studies: Studies, request: ImportRequest, progress: Progress = SILENT
+    path: Path | Input, features: Sequence[Feature], request: ImportRequest, progress: Progress = SILENT
 ) -> NewSamples:
-    """The file's rows in its own order, with the studies' features, coded as they were for the studies."""
-    known = {feature.name: feature for feature in studies.codings} if isinstance(studies, ImportedStudies) else {}
-    features = [known.get(name) or Feature(name, column_key(name), name) for name in studies.feature_names]
+    """The file's rows in its own order, coded as these features. `request` is the one that gave the features."""
     source = path if isinstance(path, Input) else Input.from_path(path)
     try:
         keys = {feature.key for feature in features}
@@ -43,41 +33,17 @@ def load_new_samples(
             with_samples_in_rows(table, has_samples_in_columns(table, keys, set())), progress.part(0.7, 0.8)
         )
         coder = Coder(features, _matching_columns(aligned(found, keys), features))
-        matrix, means = np.empty((found.table.size, len(features))), studies.target.features.mean(axis=0)
-        missing = np.zeros(len(matrix), dtype=int)
+        matrix = np.empty((found.table.size, len(features)))
         for stretch in blocks(len(matrix), len(found.table.header) + len(features)):
             progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
-            values = coder.rows(np.arange(stretch.start, stretch.stop))
-            missing[stretch] = np.isnan(values).sum(axis=1)
-            matrix[stretch] = np.where(np.isnan(values), means, values)
+            matrix[stretch] = coder.rows(np.arange(stretch.start, stretch.stop))
     except MemoryError:
         raise InputError(f"There is not enough memory for {source.name}. Predict fewer samples at a time.") from None
     except NeedsChoice as problem:
         # The settings that would settle it belong to the studies' files, not to this one.
         raise InputError(f"{problem.cause} Correct the file, or save it as the studies were saved.") from problem
-    notes = list(found.table.notes)
-    if missing.any():
-        notes.append(
-            f"Filled in {counted(int(missing.sum()), 'missing value')} in "
-            f"{counted(int(np.count_nonzero(missing)), 'new sample')}, each with the feature's mean in the target."
-        )
     ids = _id_column(found, request)
-    labels = tuple(ids.labels()) if ids else None
-    if far := np.flatnonzero(_far_outside(matrix, studies)).tolist():
-        which = listed([labels[row] if labels else str(row + 1) for row in far])
-        notes.append(
-            f"Do not trust the prediction or its interval for {counted(len(far), 'new sample')}, whose features lie "
-            f"far outside those of the studies: {which}. Check the units, and for typing slips."
-        )
-    return NewSamples(matrix, labels, tuple(notes))
-
-
-def _far_outside(matrix: Floats, studies: Studies) -> Flags:
-    """The rows with a feature that lies beyond the studies' range by several times that range."""
-    low = np.min([study.features.min(axis=0) for study in studies.all], axis=0)
-    high = np.max([study.features.max(axis=0) for study in studies.all], axis=0)
-    slack = np.where(high > low, 3 * (high - low), np.inf)
-    return ((matrix < low - slack) | (matrix > high + slack)).any(axis=1)
+    return NewSamples(matrix, tuple(ids.labels()) if ids else None, found.table.notes)
 
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
@@ -95,7 +61,7 @@ def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
                 raise
 
 
-def _matching_columns(found: Profile, features: list[Feature]) -> list[Column]:
+def _matching_columns(found: Profile, features: Sequence[Feature]) -> list[Column]:
     columns = [found.columns.get(each.key) or find_column(found.columns, each.column_name) for each in features]
     if absent := list(
         dict.fromkeys(each.column_name for each, column in zip(features, columns, strict=True) if not column)

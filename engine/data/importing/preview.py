@@ -75,7 +75,7 @@ def _overview(state: Import, progress: Progress) -> Overview:
     columns = list(dict.fromkeys([*standing_apart(columns), *columns]))
     sizes = {group.name: group.size for group in state.groups}
     if state.studies:
-        sizes |= {study.name: study.size for study in state.studies.all if study.has_rows}
+        sizes |= {study.name: study.size for study in state.studies.with_rows}
     unread = next((each for each in state.request.samples + state.request.files if each not in state.profiles), None)
     return Overview(
         state.request,
@@ -106,7 +106,7 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
     roles = {column: role for name, role in special.items() if name and (column := find_column(found.columns, name))}
     roles |= {ids: SAMPLE_ID for frame in state.frames if state.studies and (ids := id_column(frame, request.id))}
     asked = set(request.features)
-    used = {feature.key for feature in state.studies.codings} if state.studies else None
+    used = {feature.key for feature in state.studies.features} if state.studies else None
 
     def role(column: Column) -> str:
         offered = column.name in asked or (column.is_measurement and not is_sheet)

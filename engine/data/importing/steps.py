@@ -14,12 +14,13 @@ from engine.data.columns.profile import Profile, find_column
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.sample_sheets import Frame, join
 from engine.data.columns.wavelengths import aligned
-from engine.data.importing.matrices import ImportedStudies, assemble, id_column
+from engine.data.importing.matrices import assemble, id_column
 from engine.data.importing.split_studies import Group, check_target, choose_target, group_rows, usable_sources
 from engine.data.importing.summary_format import Summary, read_summary
 from engine.data.importing.summary_sources import with_summary
 from engine.data.importing.table_cache import Shelf, read_inputs, with_evident_sheets
 from engine.data.names import study_key
+from engine.data.studies import Studies
 
 
 @dataclass(eq=False)
@@ -34,7 +35,7 @@ class Import:
     profiles: dict[Input, Profile] = field(default_factory=dict)
     frames: list[Frame] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
-    studies: ImportedStudies | None = None
+    studies: Studies | None = None
     problem: InputError | None = None
 
 
@@ -54,7 +55,11 @@ def run_import(
     return state
 
 
-def complete(state: Import, progress: Progress) -> ImportedStudies:
+def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies:
+    return complete(Import(request, Shelf(keep=False)), progress)
+
+
+def complete(state: Import, progress: Progress) -> Studies:
     notes: list[str] = []
     try:
         summaries = _read_summaries(state)

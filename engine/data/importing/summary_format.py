@@ -1,12 +1,12 @@
 """A study without its rows: its size, its means, and a factor of its centred cross-products."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
-from engine.base.archive import Fields, Format, read_archive, require, write_archive
+from engine.base.archive import Format, read_archive, require, write_archive
 from engine.base.arrays import Floats
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
@@ -16,7 +16,8 @@ from engine.data.names import column_key
 from engine.data.reading import limits
 
 SUMMARY = Format("summary", 1)
-_CODINGS = {"number": Kind.NUMBER, "genotype": Kind.GENOTYPE, "category": Kind.CATEGORY}
+_CodingName = Literal["number", "genotype", "category"]
+_CODINGS: dict[_CodingName, Kind] = {"number": Kind.NUMBER, "genotype": Kind.GENOTYPE, "category": Kind.CATEGORY}
 _CODING_NAMES = {kind: name for name, kind in _CODINGS.items()}
 
 
@@ -38,45 +39,38 @@ class Summary:
         return self.means + np.linalg.qr(mixing)[0][:, 1:] @ self.factor
 
 
+@dataclass(frozen=True)
+class _SavedFeature:
+    name: str
+    column: str | None = None
+    coding: _CodingName = "number"
+    level: str = ""
+    levels: frozenset[str] = frozenset()
+
+
 def write_summary(summary: Summary, path: Path, progress: Progress = SILENT) -> None:
-    manifest = {
-        "study": summary.study,
-        "outcome": summary.outcome,
-        "size": summary.size,
-        "features": [_feature_record(feature) for feature in summary.features],
-        "means": summary.means,
-        "factor": summary.factor,
-    }
-    write_archive(path, SUMMARY, manifest, progress)
+    features = [
+        _SavedFeature(f.name, f.column_name, _CODING_NAMES[f.coding.kind], f.coding.level, f.coding.levels)
+        for f in summary.features
+    ]
+    write_archive(path, SUMMARY, vars(summary) | {"features": features}, progress)
 
 
 def read_summary(source: Input) -> Summary:
     with read_archive(source, SUMMARY) as saved:
-        features, size = tuple(map(_feature, saved.parts("features"))), saved.get("size", int)
-        means, factor = saved.array("means", len(features) + 1), saved.array("factor", None, len(features) + 1)
-        require(len(factor) < size and all(np.all(np.abs(each) < 1e110) for each in (means, factor)))
-        limits.check_size(source.name, size, len(means))
-        limits.check_memory(source.name, 2 * size * len(means))
-        return Summary(saved.get("study", str), saved.get("outcome", str), features, size, means, factor)
-
-
-def _feature_record(feature: Feature) -> dict[str, Any]:
-    coding = feature.coding
-    if coding.kind is Kind.NUMBER:
-        return {"name": feature.name}
-    return {
-        "name": feature.name,
-        "column": feature.column_name,
-        "coding": _CODING_NAMES[coding.kind],
-        "level": coding.level,
-        "levels": sorted(coding.levels),
-    }
-
-
-def _feature(saved: Fields) -> Feature:
-    name = saved.get("name", str)
-    if not saved.has("coding"):
-        return Feature(name, column_key(name), name)
-    coding = Coding(_CODINGS[saved.get("coding", str)], saved.get("level", str), frozenset(saved.texts("levels")))
-    column = saved.get("column", str)
-    return Feature(name, column_key(column), column, coding)
+        features = tuple(
+            Feature(
+                f.name,
+                column_key(f.column or f.name),
+                f.column or f.name,
+                Coding(_CODINGS[f.coding], f.level, f.levels),
+            )
+            for f in saved.read(saved.values["features"], list[_SavedFeature])
+        )
+        summary = replace(saved.read(saved.values | {"features": []}, Summary), features=features)
+        means, factor = summary.means, summary.factor
+        require(means.shape == factor.shape[1:] == (len(features) + 1,) and 0 < len(factor) < summary.size)
+        require(all(np.all(np.abs(each) < 1e110) for each in (means, factor)))
+        limits.check_size(source.name, summary.size, len(means))
+        limits.check_memory(source.name, 2 * summary.size * len(means))
+        return summary

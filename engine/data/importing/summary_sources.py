@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,10 +13,9 @@ from engine.base.progress import Progress
 from engine.data.columns.coding import Feature
 from engine.data.columns.profile import Kind
 from engine.data.columns.wavelengths import rounded_alike
-from engine.data.importing.matrices import ImportedStudies
 from engine.data.importing.summary_format import Summary
-from engine.data.names import column_key, study_key, tidy
-from engine.data.studies import Study
+from engine.data.names import study_key, tidy
+from engine.data.studies import CrossProducts, Source, Studies, Study
 
 _LEAST_SHARED = 0.2
 """Of the features of whichever side has fewer."""
@@ -28,7 +28,7 @@ class _StandIns:
         keys = rounded_alike({each.key for each in summary.features}, (each.key for each in wanted))
         self._rows = summary.stand_ins()
         self._columns: dict[str, list[tuple[Feature, int]]] = {}
-        for place, feature in enumerate([*summary.features, _numeric(summary.outcome)]):
+        for place, feature in enumerate([*summary.features, Feature.numeric(summary.outcome)]):
             self._columns.setdefault(keys.get(feature.key, feature.key), []).append((feature, place))
 
     def column(self, wanted: Feature) -> Floats | None:
@@ -45,16 +45,16 @@ class _StandIns:
         return (2 if coding.kind is Kind.GENOTYPE else 1) - self._rows[:, own[0][1]]
 
 
-def with_summary(studies: ImportedStudies, summary: Summary, file: str, progress: Progress) -> ImportedStudies:
+def with_summary(studies: Studies, summary: Summary, file: str, progress: Progress) -> Studies:
     progress.report(1, f"Reading {file}")
-    stand_ins = _StandIns(summary, studies.codings)
-    outcome = stand_ins.column(_numeric(studies.outcome_name))
+    stand_ins = _StandIns(summary, studies.features)
+    outcome = stand_ins.column(Feature.numeric(studies.outcome_name))
     if outcome is None:
         raise InputError(
             f"{file} summarises the outcome {quoted(summary.outcome)}, and yours is {quoted(studies.outcome_name)}. "
             "If they are one quantity, give your column the summary's name. If not, leave the summary out."
         )
-    columns = [stand_ins.column(feature) for feature in studies.codings]
+    columns = [stand_ins.column(feature) for feature in studies.features]
     shared = [column for column in columns if column is not None]
     if len(shared) < _LEAST_SHARED * min(len(columns), len(summary.features)):
         raise InputError(
@@ -63,42 +63,43 @@ def with_summary(studies: ImportedStudies, summary: Summary, file: str, progress
         )
     if len(shared) < len(columns):
         studies = _keeping(studies, [column is not None for column in columns], file)
-    source = Study(_free_name(summary.study, studies), np.column_stack(shared), outcome.copy(), has_rows=False)
-    if twin := next((study for study in studies.all if _same_moments(study, source)), None):
+    rows = Study(_free_name(summary.study, studies), np.column_stack(shared), outcome.copy())
+    source = CrossProducts(rows.name, rows.size, rows)
+    if twin := next((study for study in studies.all if _same_moments(study, rows)), None):
         raise InputError(f"{file} summarises {quoted(twin.name)}, which is already among the studies. Leave one out.")
     return replace(studies, sources=tuple(sorted([*studies.sources, source], key=lambda each: study_key(each.name))))
 
 
-def _numeric(name: str) -> Feature:
-    return Feature(name, column_key(name), name)
+def _keeping(studies: Studies, kept: Sequence[bool], file: str) -> Studies:
+    def narrowed(study: Study) -> Study:
+        return replace(study, features=study.features.compress(kept, axis=1))
 
-
-def _keeping(studies: ImportedStudies, kept: Sequence[bool], file: str) -> ImportedStudies:
-    codings = tuple(feature for feature, keep in zip(studies.codings, kept, strict=True) if keep)
     lost = [name for name, keep in zip(studies.feature_names, kept, strict=True) if not keep]
-    target, *sources = (replace(study, features=study.features.compress(kept, axis=1)) for study in studies.all)
+    sources = (
+        narrowed(s) if isinstance(s, Study) else replace(s, stand_ins=narrowed(s.stand_ins)) for s in studies.sources
+    )
     return replace(
         studies,
-        feature_names=tuple(feature.name for feature in codings),
-        codings=codings,
-        target=target,
+        features=tuple(compress(studies.features, kept)),
+        target=narrowed(studies.target),
         sources=tuple(sources),
         notes=(*studies.notes, f"Left out {counted(len(lost), 'feature')} that {file} lacks: {listed(lost)}."),
     )
 
 
-def _free_name(wanted: str, studies: ImportedStudies) -> str:
+def _free_name(wanted: str, studies: Studies) -> str:
     """Both labs may have called their study "data"."""
     name, taken = tidy(wanted) or "Summary", {study_key(study.name) for study in studies.all}
     choices = (name, f"{name} (summary)", *(f"{name} (summary {k + 2})" for k in range(len(taken))))
     return next(choice for choice in choices if study_key(choice) not in taken)
 
 
-def _same_moments(one: Study, other: Study) -> bool:
+def _same_moments(source: Source, other: Study) -> bool:
     """Means alone would not do: studies that were each standardised have the same."""
 
     def marks(study: Study) -> Floats:
         centred = study.outcome - study.outcome.mean()
         return np.r_[study.features.mean(axis=0), study.outcome.mean(), centred @ study.features]
 
+    one = source if isinstance(source, Study) else source.stand_ins
     return one.size == other.size and np.allclose(marks(one), marks(other), rtol=1e-9, atol=1e-9 * one.outcome.std())

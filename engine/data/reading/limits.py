@@ -1,9 +1,9 @@
 """The largest input, checked before memory is taken for it."""
 
 import numpy as np
-import psutil
 
 from engine.base.errors import InputError
+from engine.base.memory import require_memory
 from engine.base.phrases import counted
 
 MOST_CELLS = 300_000_000
@@ -27,11 +27,6 @@ def check_size(file: str, rows: int, columns: int) -> None:
 
 
 def check_memory(file: str, cells: int) -> None:
-    needed, free = cells * _BYTES_PER_CELL, psutil.virtual_memory().available
-    if needed > free:
-        raise InputError(
-            f"{file} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
-            "Close other programs, or keep fewer features or samples."
-        )
+    require_memory(file, needed := cells * _BYTES_PER_CELL)
     # Touches no page, but raises MemoryError now where the process has a cap of its own, as on a cluster.
     np.empty(needed, dtype=np.uint8)

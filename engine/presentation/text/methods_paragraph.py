@@ -5,7 +5,6 @@ from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, listed, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.text import wording
-from engine.project.saved_analysis import Findings
 
 _MODELS = {
     Strategy.MEAN_ONLY: "the target study's mean outcome, which no model clearly improved on",
@@ -22,8 +21,7 @@ PAPERS = (
 )
 
 
-def paragraph(findings: Findings, plan: Plan) -> str:
-    analysis = findings.analysis
+def paragraph(analysis: Analysis, plan: Plan) -> str:
     advice, used = analysis.recommendation, [source.study for source in analysis.sources if source.study.used]
     studies = f"a target study of {counted(analysis.target.used, 'observation')}"
     compared = "ridge regression and the Lasso"
@@ -38,7 +36,7 @@ def paragraph(findings: Findings, plan: Plan) -> str:
         ratios = "The signal-to-noise and shift-to-signal ratios, as defined by Song, Bhattacharya and Sur, were"
     borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
     return (
-        f"We used Poolwise {findings.version} to predict {quoted(analysis.outcome_name)} from "
+        f"We used Poolwise {analysis.computed_by} to predict {quoted(analysis.outcome_name)} from "
         f"{counted(analysis.features_used, 'feature')}, with {studies}. Features were centred within each study and "
         f"scaled by their pooled within-study standard deviation. We compared {compared} by their root mean squared "
         "error (RMSE) on held-out target samples, leaving out one sample at a time (in folds, for the Lasso), with "

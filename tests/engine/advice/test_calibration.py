@@ -49,4 +49,4 @@ def test_twenty_sources_are_sorted_on_their_merits():
     kept = [source.keep for source in analysis.sources]
     assert sum(kept[:10]) >= 9
     assert sum(kept[10:]) <= 2
-    assert world.error(analysis.model) < 1.4
+    assert world.error(analysis.predictor) < 1.4

@@ -62,7 +62,9 @@ def test_order_and_units_change_nothing(seed, features, shared):
     before, after = analyse(studies), analyse(together(*map(recast, studies.all)))
     assert figures(after) == pytest.approx(figures(before), rel=1e-4)
     new = rng.normal(size=(5, features))
-    assert after.model.predict(((new + 7) * units)[:, columns]) == pytest.approx(1000 * before.model.predict(new) + 5)
+    assert after.predictor.predict(((new + 7) * units)[:, columns]) == pytest.approx(
+        1000 * before.predictor.predict(new) + 5
+    )
 
 
 def test_exact_copies_count_once(clean):
@@ -123,7 +125,7 @@ def test_an_impossible_outcome_is_set_aside(clean, slip):
     target, source = anonymous()
     analysis = analyse(together(with_rows(target, np.ones((1, 40)), [slip]), source))
     assert figures(analysis) == pytest.approx(figures(clean))
-    assert "outlying" in analysis.notes[0]
+    assert "outlying" in analysis.notes[0].text
 
 
 @pytest.mark.parametrize("where", [0, 1])
@@ -132,7 +134,7 @@ def test_a_mistyped_feature_value_is_set_aside_and_named(clean, where):
     studies[where] = with_rows(studies[where], np.r_[0.5, 1234, np.zeros(38)], [20.0])
     analysis = analyse(together(*studies))
     assert figures(analysis) == pytest.approx(figures(clean))
-    assert '1,234 in "x1"' in analysis.notes[0]
+    assert '1,234 in "x1"' in analysis.notes[0].text
 
 
 def test_rows_of_rare_markers_that_agree_by_chance_are_not_one_sample():
@@ -176,8 +178,8 @@ def test_a_useless_or_leaking_feature_is_left_out(clean, column, word):
     widened = (replace(s, features=np.column_stack([s.features, column(s.outcome / 4)])) for s in anonymous())
     analysis = analyse(together(*widened))
     assert figures(analysis) == pytest.approx(figures(clean), rel=1e-6)
-    assert analysis.model.coefficients[-1] == 0
-    assert word in analysis.notes[0]
+    assert analysis.predictor.coefficients[-1] == 0
+    assert word in analysis.notes[0].text
 
 
 @pytest.mark.parametrize(
@@ -192,18 +194,18 @@ def test_a_source_in_other_units_is_converted(clean, convert):
     target, source = anonymous()
     analysis = analyse(together(target, convert(source)))
     assert figures(analysis) == pytest.approx(figures(clean), rel=1e-6)
-    assert "other units" in analysis.notes[0]
+    assert "other units" in analysis.notes[0].text
 
 
 def test_a_two_valued_outcome_is_explained():
     analysis = analyse(together(*(replace(study, outcome=(study.outcome > 20) * 1.0) for study in anonymous())))
-    assert ["two values" in note for note in analysis.notes] == [True]
+    assert ["two values" in note.text for note in analysis.notes] == [True]
 
 
 def test_a_tiny_target_never_gets_more_than_weak_evidence():
     analysis = analyse(together(*anonymous(Setting(features=10, target_size=8, snr=200, ssr=0))))
     assert analysis.recommendation.evidence is Evidence.WEAK
-    assert "too small to judge" in analysis.notes[-1]
+    assert "too small to judge" in analysis.notes[-1].text
 
 
 def test_a_study_column_of_sample_names_is_refused():
@@ -247,5 +249,5 @@ def test_awkward_small_data_give_finite_answers_or_a_refusal(seed, features, siz
     except InputError:
         return
     assert np.isfinite(figures(analysis)[: len(analysis.strategies) + 3]).all()
-    assert np.isfinite(analysis.model.coefficients).all()
+    assert np.isfinite(analysis.predictor.coefficients).all()
     assert np.isfinite(analysis.forecast.recommended).all()

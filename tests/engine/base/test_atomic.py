@@ -35,7 +35,7 @@ def test_a_failed_write_says_why_and_leaves_only_the_old_file(old, monkeypatch, 
 
 def test_a_kill_in_mid_write_leaves_the_old_file(old):
     script = (
-        "import os, pathlib, sys; from engine.files.atomic import replacing\n"
+        "import os, pathlib, sys; from engine.base.atomic import replacing\n"
         "with replacing(pathlib.Path(sys.argv[1])) as stream:\n"
         "    stream.write(b'half'); stream.flush(); os._exit(9)"
     )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from engine.base.inputs import Input, ReadOptions
 from engine.data.columns.request import ImportRequest
-from engine.data.importing.new_samples import load_studies
+from engine.data.importing.steps import load_studies
 
 ROLES = {"outcome": "protein", "study": "site", "target": "Zürich", "id": "sample"}
 

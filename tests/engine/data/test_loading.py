@@ -1,18 +1,18 @@
 import gc
 import hashlib
 import weakref
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from engine.advice.analyse import analyse
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.data.columns.request import ImportRequest
 from engine.data.importing import table_cache
-from engine.data.importing.new_samples import load_new_samples, load_studies
-from engine.data.importing.steps import run_import
-from engine.data.studies import Studies
+from engine.data.importing.new_samples import load_new_samples
+from engine.data.importing.steps import load_studies, run_import
+from engine.presentation.model_tables import predict
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_same,
@@ -20,7 +20,6 @@ from tests.engine.data.lab_tables import (
     file,
     load,
     request,
-    said,
     study_table,
     with_cell,
 )
@@ -32,7 +31,7 @@ NEW = TABLE.drop(columns=["site", "protein"])
 
 
 def predicted(content):
-    return load_new_samples(file(content), STUDIES, REQUEST)
+    return load_new_samples(file(content), STUDIES.features, REQUEST)
 
 
 def trained(*ids):
@@ -49,7 +48,7 @@ def test_new_samples_are_coded_as_in_training_and_keep_their_order(rows):
 @pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}])
 def test_one_new_spectrum_needs_no_id(options):
     spectra = study_table()
-    new = load_new_samples(file(csv(spectra.iloc[:1, 3:], **options)), load(spectra), REQUEST)
+    new = load_new_samples(file(csv(spectra.iloc[:1, 3:], **options)), load(spectra).features, REQUEST)
     np.testing.assert_array_equal(new.features, spectra.iloc[:1, 3:])
 
 
@@ -66,9 +65,11 @@ def test_no_new_sample_is_ever_taken_for_a_total():
 
 def test_gaps_in_new_samples_take_the_targets_means():
     new = predicted(with_cell(with_cell(NEW[:1], 0, "1104", "NA"), 0, "snp", "--"))
+    filled = predict(new, analysis := analyse(STUDIES))
     for name, mean in (("1104", TABLE["1104"][:8].mean()), ("snp", 1.25)):
-        assert new.features[0, STUDIES.feature_names.index(name)] == pytest.approx(mean)
-    assert "2 missing values" in said(new)
+        assert np.isnan(new.features[0, place := STUDIES.feature_names.index(name)])
+        assert analysis.predictor.fill[place] == pytest.approx(mean)
+    assert "2 missing values" in filled.notes[0]
 
 
 @pytest.mark.parametrize(("column", "value"), [("1104", "high"), ("snp", "TT"), ("snp", 2), ("colour", "pink")])
@@ -81,11 +82,6 @@ def test_a_new_value_that_cannot_be_coded_is_named(column, value):
 def test_features_that_new_samples_lack_are_named():
     with pytest.raises(InputError, match='lacks 1 of the studies\' features: "1104"'):
         predicted(NEW.drop(columns="1104"))
-
-
-def test_new_samples_match_studies_that_came_from_no_file():
-    simulated = Studies("y", ("1102", "1100"), replace(STUDIES.target, features=STUDIES.target.features[:, :2]))
-    np.testing.assert_array_equal(load_new_samples(file(NEW), simulated, REQUEST).features, NEW[["1102", "1100"]])
 
 
 def test_a_resolved_request_keeps_the_bytes_that_were_read_and_gives_the_same_studies(tmp_path):

@@ -7,7 +7,7 @@ from engine.base.choices import NeedsChoice, window_wording
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
-from engine.data.importing.new_samples import load_studies
+from engine.data.importing.steps import load_studies
 from engine.data.reading import limits
 from tests.engine.data.lab_tables import (
     ROLES,

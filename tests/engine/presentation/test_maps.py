@@ -18,7 +18,7 @@ from tests.small_lab import lab_project
     ],
 )
 def test_no_source_is_hidden_under_another(shifts, expected):
-    analysis = lab_project().findings.analysis
+    analysis = lab_project().analysis
     model = analysis.sources[0]
     sources = tuple(
         replace(model, study=replace(model.study, name=name), ssr=Estimate(ssr, ssr / 2, ssr * 2))

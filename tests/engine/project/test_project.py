@@ -15,8 +15,8 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
 from engine.data.columns.request import ImportRequest
-from engine.data.importing.new_samples import load_new_samples, load_studies
-from engine.data.importing.steps import run_import
+from engine.data.importing.new_samples import load_new_samples
+from engine.data.importing.steps import load_studies, run_import
 from engine.explore.presets import DEFAULT, preset
 from engine.presentation.model_tables import predict
 from engine.project.project import Project, read_project, write_project
@@ -47,20 +47,20 @@ def npy(values):
 
 
 def test_everything_comes_back_exactly(path):
-    findings = lab_project().findings
-    findings = replace(findings, analysis=replace(findings.analysis, worth=Estimate(np.nan, -np.inf, np.inf)))
-    saved = replace(lab_project(), goal=Goal("rmse", 0.45), scenario=preset(DEFAULT).scenario, findings=findings)
+    analysis = lab_project().analysis
+    analysis = replace(analysis, worth=Estimate(np.nan, -np.inf, np.inf))
+    saved = replace(lab_project(), goal=Goal("rmse", 0.45), scenario=preset(DEFAULT).scenario, analysis=analysis)
     write_project(saved, path)
     opened = read_project(path)
     assert (opened.request, opened.goal, opened.scenario) == (saved.request, saved.goal, saved.scenario)
-    np.testing.assert_equal(asdict(opened.findings), asdict(findings))
+    np.testing.assert_equal(asdict(opened.analysis), asdict(analysis))
     with zipfile.ZipFile(path) as archive:
         json.loads(archive.read("manifest.json"), parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
 
 
 def test_a_version_1_project_opens_to_the_numbers_that_were_saved():
     project, expected = read_project(VERSION_1), json.loads((FIXTURES / "version-1.json").read_text())
-    analysis = project.findings.analysis
+    analysis = project.analysis
     assert asdict(analysis.snr) == expected["snr"]
     assert {source.study.name: asdict(source.ssr) for source in analysis.sources} == expected["ssr"]
     assert {name: {"rmse": asdict(rmse)} for name, rmse in analysis.strategies.items()} == expected["strategies"]
@@ -68,17 +68,9 @@ def test_a_version_1_project_opens_to_the_numbers_that_were_saved():
     assert (project.scenario.features, project.scenario.target_size) == (expected["scenario_features"], 24)
     studies = load_studies(project.request)
     assert [(study.name, study.size) for study in studies.all] == [(TARGET, 24), (SOURCE, 40), ("Partner", 30)]
-    new = load_new_samples(project.request.files[0], studies, project.request)
-    predicted = predict(new, studies.feature_names, project.findings).values
+    new = load_new_samples(project.request.files[0], analysis.predictor.features, project.request)
+    predicted = predict(new, analysis).values
     np.testing.assert_allclose(predicted[:3], expected["first_predictions"], rtol=1e-12)
-
-
-def test_a_saved_model_predicts_alike_when_the_features_come_in_another_order():
-    project = lab_project()
-    studies = load_studies(project.request)
-    new, names = load_new_samples(project.request.files[0], studies, project.request), studies.feature_names
-    turned = predict(replace(new, features=new.features[:, ::-1]), names[::-1], project.findings)
-    np.testing.assert_allclose(turned.values, predict(new, names, project.findings).values)
 
 
 def test_studies_named_by_their_folders_keep_their_names_and_no_other_folder_is_saved(tmp_path, path):
@@ -108,7 +100,7 @@ def test_a_cancelled_save_leaves_the_old_project(path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda m: m.update(version=2), "newer Poolwise"),
+        (lambda m: m.update(version=3), "newer Poolwise"),
         (lambda m: m["scenario"].update(version=99), "newer Poolwise"),
         (lambda m: m.update(format="poolwise-summary"), "is not a Poolwise project"),
         (lambda m: m.update(version="1"), "damaged"),
@@ -142,7 +134,7 @@ def test_members_that_cannot_be_trusted_are_refused(path, members):
 
 
 def test_keys_that_a_later_release_adds_are_passed_over(path):
-    assert read_project(altered(path, lambda manifest: manifest["results"].update(later=1))).findings
+    assert read_project(altered(path, lambda manifest: manifest["results"].update(later=1))).analysis
 
 
 @given(st.floats(0, 1, exclude_max=True), st.booleans())
@@ -156,4 +148,4 @@ def test_a_cut_or_a_wrong_byte_is_refused_or_harmless(tmp_path_factory, share, c
     except InputError:
         return
     assert not cut
-    np.testing.assert_equal(asdict(opened.findings), asdict(read_project(VERSION_1).findings))
+    np.testing.assert_equal(asdict(opened.analysis), asdict(read_project(VERSION_1).analysis))

@@ -11,8 +11,9 @@ from engine.advice.summarise import summarise
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.data.columns.request import ImportRequest
-from engine.data.importing.new_samples import load_studies
+from engine.data.importing.steps import load_studies
 from engine.data.importing.summary_format import read_summary, write_summary
+from engine.data.studies import Study
 from tests.small_lab import FEATURE, OUTCOME, SOURCE, TARGET, imported, lab_table
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version-1.poolwise-summary"
@@ -36,6 +37,7 @@ def through_summary(tmp_path):
 
 
 def cross_products(study):
+    study = getattr(study, "stand_ins", study)
     rows = np.column_stack([np.ones(study.size), study.features, study.outcome])
     return rows.T @ rows
 
@@ -62,8 +64,8 @@ def test_a_summary_gives_the_answer_that_the_rows_give(through_summary, table):
     summarised, whole = analyse(through_summary(table)), analyse(imported(table).studies)
     assert summarised.recommendation.sources == (SOURCE,)
     np.testing.assert_allclose(numbers(summarised), numbers(whole), rtol=1e-6)
-    np.testing.assert_allclose(summarised.model.coefficients, whole.model.coefficients, rtol=1e-6)
-    assert any("could not be checked" in note for note in summarised.notes)
+    np.testing.assert_allclose(summarised.predictor.coefficients, whole.predictor.coefficients, rtol=1e-6)
+    assert any("could not be checked" in note.text for note in summarised.notes)
 
 
 @pytest.mark.parametrize("features", [12, 90])
@@ -115,7 +117,7 @@ def test_features_are_matched_by_name_and_a_taken_study_name_is_changed(through_
     assert [source.name for source in studies.sources] == [SOURCE, f"{SOURCE} (summary)"]
     assert len(studies.feature_names) == studies.target.features.shape[1] == 11
     assert '"ours alone"' in studies.notes[-1]
-    assert studies.sources[1].features[:, studies.feature_names.index("F1")].mean() == pytest.approx(
+    assert studies.sources[1].stand_ins.features[:, studies.feature_names.index("F1")].mean() == pytest.approx(
         TABLE.f1[24:].mean()
     )
 
@@ -152,7 +154,12 @@ def test_a_summary_alone_or_of_an_absurd_size_is_refused(tmp_path):
 def test_a_version_1_summary_still_loads():
     studies = imported(TABLE[:24], VERSION_1, outcome=None).studies
     (source,), summary = studies.sources, read_summary(Input.from_path(VERSION_1))
-    assert (source.name, source.size, source.has_rows, studies.outcome_name) == ("Partner", 30, False, OUTCOME)
+    assert (source.name, source.size, isinstance(source, Study), studies.outcome_name) == (
+        "Partner",
+        30,
+        False,
+        OUTCOME,
+    )
     assert FEATURE in studies.feature_names
-    assert (source.outcome.mean(), source.outcome.var()) == pytest.approx((10.11607, 0.77529668))
+    assert (source.stand_ins.outcome.mean(), source.stand_ins.outcome.var()) == pytest.approx((10.11607, 0.77529668))
     assert summary.factor.shape == (13, 13)

@@ -32,7 +32,7 @@ needs_renderers = pytest.mark.skipif(
 
 @pytest.fixture(scope="module")
 def drawn(qapp):
-    analysis = lab_project().findings.analysis
+    analysis = lab_project().analysis
     both = figures(analysis, plan(analysis)) + scenario_figures(explore(preset("song-1a").scenario))
     return {figure.key: figure for figure in both}
 
@@ -112,7 +112,7 @@ def test_the_table_holds_the_numbers_that_are_drawn(drawn, tmp_path):
         with path.open(encoding="utf-8-sig", newline="") as file:
             return list(csv.reader(file))[1:]
 
-    analysis = lab_project().findings.analysis
+    analysis = lab_project().analysis
     assert [[row[5], *map(float, row[2:5])] for row in rows("strategies") if row[1] == "point"] == [
         [strategy.label, rmse.value, rmse.low, rmse.high] for strategy, rmse in analysis.strategies.items()
     ]

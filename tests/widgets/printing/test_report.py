@@ -9,9 +9,9 @@ import pytest
 
 from engine.advice.analyse import analyse
 from engine.advice.sample_size.goal import plan
+from engine.base.notes import check_note
 from engine.presentation.report import compose
 from engine.presentation.text import wording
-from engine.project.saved_analysis import Findings
 from tests.small_lab import OUTCOME, SOURCE, imported, lab_project, lab_table
 from widgets.printing.lettering import Type
 from widgets.printing.report_files import write_report
@@ -35,22 +35,22 @@ class Page(HTMLParser):
         self.text += data
 
 
-def written(path, findings=None):
-    findings = findings or lab_project().findings
-    write_report(findings, plan(findings.analysis), lab_project().request, path)
+def written(path, analysis=None):
+    analysis = analysis or lab_project().analysis
+    write_report(analysis, plan(analysis), lab_project().request, path)
     return path
 
 
 def assert_complete(text):
     project = lab_project()
-    analysis = project.findings.analysis
+    analysis = project.analysis
     for expected in (
         wording.headline(analysis),
         wording.sample_size(analysis, plan(analysis)),
         wording.with_range(analysis.snr),
         *(row[1] for row in wording.strategy_table(analysis).rows),
         *(OUTCOME, SOURCE, "arXiv:2406.13944", "Ramchandran and Mukherjee"),
-        f"Poolwise {project.findings.version} with the random seed {analysis.seed}",
+        f"Poolwise {project.analysis.computed_by} with the random seed {analysis.seed}",
         hashlib.sha256(project.request.files[0].origin).hexdigest(),
     ):
         assert "".join(expected.split()) in "".join(text.split())
@@ -74,17 +74,17 @@ def test_a_study_alone_is_reported_with_what_the_import_set_aside(tmp_path):
     table = lab_table()[:24]
     table.loc[0, OUTCOME] = None
     studies = imported(table).studies
-    text = Page(written(tmp_path / "report.html", Findings.of(analyse(studies), studies))).text
+    text = Page(written(tmp_path / "report.html", analyse(studies))).text
     assert re.search(r"assumed or set aside\s+Set aside 1 row", text)
     assert "Ramchandran" not in text
 
 
 def test_many_long_names_and_notes_stay_on_the_pages():
-    findings = lab_project().findings
-    (source,) = findings.analysis.sources
+    analysis = lab_project().analysis
+    (source,) = analysis.sources
     sources = tuple(replace(source, study=replace(source.study, name=f"{'W' * 70}{i}")) for i in range(50))
-    analysis = replace(findings.analysis, sources=sources, notes=("A long note. " * 900,))
-    pages = report_pages(compose(replace(findings, analysis=analysis), plan(analysis), lab_project().request))
+    analysis = replace(analysis, sources=sources, notes=(check_note("A long note. " * 900),))
+    pages = report_pages(compose(analysis, plan(analysis), lab_project().request))
     strips = [[shape for shape in page.shapes if isinstance(shape, Group)] for page in pages]
     texts = [[(strip, text) for strip in page for text in strip.shapes if isinstance(text, Text)] for page in strips]
     for strip, text in (pair for page in texts for pair in page):
