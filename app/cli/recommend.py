@@ -18,7 +18,7 @@ from engine.base.progress import SILENT
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.steps import Import, complete
-from engine.data.importing.table_cache import Shelf
+from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.presentation.figures.advice_figures import figures
 from engine.presentation.json_output import record
@@ -104,7 +104,7 @@ def _check_destinations(arguments: argparse.Namespace, inputs: list[Input]) -> N
 
 def _load(request: ImportRequest) -> tuple[ImportRequest, Studies]:
     """The request comes back with every guess entered."""
-    state = Import(request, Shelf(keep=False))
+    state = Import(request, TableCache(keep=False))
     studies = complete(state, SILENT)
     return state.request, studies
 

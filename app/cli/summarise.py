@@ -14,7 +14,7 @@ from engine.base.inputs import Input
 from engine.base.progress import SILENT
 from engine.data.importing.steps import Import, complete
 from engine.data.importing.summary_format import write_summary
-from engine.data.importing.table_cache import Shelf
+from engine.data.importing.table_cache import TableCache
 from engine.data.names import tidy
 
 
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     protect_inputs(filter(None, [arguments.save]), map(Input.from_path, arguments.files + arguments.samples))
     request = project_from(arguments).request
     assert request
-    studies = complete(Import(request, Shelf(keep=False)), SILENT)
+    studies = complete(Import(request, TableCache(keep=False)), SILENT)
 
     from engine.advice.summarise import summarise  # Slow to import, and bad input need not wait for it.
 

@@ -15,7 +15,7 @@ from engine.base.errors import InputError
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.preview import Overview, look_over
-from engine.data.importing.table_cache import Shelf
+from engine.data.importing.table_cache import TableCache
 from widgets.importing.buttons import button
 from widgets.importing.dialog import NOTHING_TO_PASTE, ImportDialog
 from widgets.importing.file_list import FileList, ask_for_files
@@ -87,9 +87,9 @@ class ImportPanel(QWidget):
             self._start(request, None, restoring=True)
 
     def add(self, paths: Iterable[Path | str]) -> None:
-        shelf = self._current.shelf if self._current else None
+        cache = self._current.cache if self._current else None
         request = self.request or (self.restoring and self._pending) or ImportRequest(())
-        self._start(edits.with_paths(request, paths), shelf)
+        self._start(edits.with_paths(request, paths), cache)
 
     def paste(self) -> None:
         """Open the table on the clipboard in place of the files."""
@@ -124,17 +124,17 @@ class ImportPanel(QWidget):
     def _change_role(self, role: str, name: str) -> None:
         if self._current:
             request = edits.with_role(self._pending or self._current.request, role, name)
-            self._start(request, self._current.shelf, role)
+            self._start(request, self._current.cache, role)
 
     def _start(
-        self, request: ImportRequest, shelf: Shelf | None, role: str | None = None, *, restoring: bool = False
+        self, request: ImportRequest, cache: TableCache | None, role: str | None = None, *, restoring: bool = False
     ) -> None:
-        """With a shelf, this is a change to the open data, whose names may no longer all apply."""
+        """With a cache, this is a change to the open data, whose names may no longer all apply."""
         self._session.close()
         self._clear_errors()
         self._pending, self._changed_role, self.restoring = request, role, restoring
         self.roles.setEnabled(role is not None)
-        self.runner.start(partial(look_over, request, shelf, shelf is not None))
+        self.runner.start(partial(look_over, request, cache, cache is not None))
 
     def _follow_runner(self, busy: bool) -> None:
         if not busy:
@@ -187,7 +187,7 @@ class ImportPanel(QWidget):
             control.setEnabled(self._current is not None)
         self.roles.setVisible(self._current is not None)
         self.files.show_files(self._current.files if self._current else ())
-        self.summary.setText(self._current.summary if self._current else "")
+        self.summary.setText(self._current.contents if self._current else "")
         if self._current:
             self.roles.show_overview(self._current)
 

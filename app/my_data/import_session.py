@@ -42,7 +42,7 @@ class DialogSession(QObject):
 
     def _read(self, request: ImportRequest) -> None:
         if self.dialog:
-            self._runner.start(partial(look_over, request, self.dialog.overview.shelf, True))
+            self._runner.start(partial(look_over, request, self.dialog.overview.cache, True))
 
     def _stop_reading(self) -> None:
         self._runner.cancel()

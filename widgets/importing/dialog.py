@@ -148,12 +148,12 @@ class ImportDialog(QDialog):
 
     def _show_messages(self) -> None:
         overview, problem = self.overview, self.overview.problem
-        headline, details = overview.summary, []
+        headline, details = overview.contents, []
         if overview.outcome_unconfirmed and overview.studies:
             headline = (
                 f"Is {quoted(overview.studies.outcome_name)} what you want to predict? If not, choose another outcome."
             )
-            details.append(f"{overview.summary}.")
+            details.append(f"{overview.contents}.")
         if overview.studies:
             target, sources = overview.studies.target, overview.studies.sources
             sizes = ", ".join(f"{source.name} ({source.size:,})" for source in sources) or "none"

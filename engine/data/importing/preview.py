@@ -12,7 +12,7 @@ from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import standing_apart
 from engine.data.importing.matrices import id_column
 from engine.data.importing.steps import Import, run_import
-from engine.data.importing.table_cache import Shelf
+from engine.data.importing.table_cache import TableCache
 from engine.data.reading.read_table import first_lines
 from engine.data.reading.table import Table
 from engine.data.reading.workbooks import NeedsSheet
@@ -37,8 +37,11 @@ class FileView:
 
 @dataclass(frozen=True, eq=False)
 class Overview:
+    asked: ImportRequest
+    """The user's own choices, with the inputs as they were read. Changes start from this one."""
     request: ImportRequest
-    shelf: Shelf
+    """With every guess filled in."""
+    cache: TableCache
     files: tuple[FileView, ...]
     """In the order of `request.inputs`."""
     column_choices: tuple[str, ...]
@@ -49,7 +52,7 @@ class Overview:
     outcome_unconfirmed: bool = False
 
     @property
-    def summary(self) -> str:
+    def contents(self) -> str:
         if not self.studies:
             return ""
         count = len(self.studies.all)
@@ -58,13 +61,13 @@ class Overview:
         return f"{samples} in {count} {'study' if count == 1 else 'studies'}, with {features}"
 
 
-def look_over(request: ImportRequest, shelf: Shelf | None, forgiving: bool, progress: Progress) -> Overview:
+def look_over(request: ImportRequest, cache: TableCache | None, forgiving: bool, progress: Progress) -> Overview:
     """Import, and where the outcome is not evident, go on with the likeliest for the user to confirm."""
-    state = run_import(request, progress, shelf, forgiving=forgiving)
+    state = run_import(request, progress, cache, forgiving=forgiving)
     problem = state.problem
     if isinstance(problem, NeedsChoice) and problem.setting is Setting.OUTCOME and problem.suggestion:
-        trial = replace(state.request, outcome=problem.suggestion)
-        state = run_import(trial, progress, state.shelf, forgiving=forgiving)
+        trial = replace(state.asked, outcome=problem.suggestion)
+        state = run_import(trial, progress, state.cache, forgiving=forgiving)
         return replace(_overview(state, progress), outcome_unconfirmed=True)
     return _overview(state, progress)
 
@@ -78,8 +81,9 @@ def _overview(state: Import, progress: Progress) -> Overview:
         sizes |= {study.name: study.size for study in state.studies.with_rows}
     unread = next((each for each in state.request.samples + state.request.files if each not in state.profiles), None)
     return Overview(
+        state.asked,
         state.request,
-        state.shelf,
+        state.cache,
         tuple(_file_view(state, each, each == unread, progress) for each in state.request.inputs),
         tuple(column.name for column in columns),
         tuple(column.name for column in columns if column.kind in (Kind.NUMBER, Kind.ROW_NUMBER)),

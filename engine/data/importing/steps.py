@@ -18,7 +18,7 @@ from engine.data.importing.matrices import assemble, id_column
 from engine.data.importing.split_studies import Group, check_target, choose_target, group_rows, usable_sources
 from engine.data.importing.summary_format import Summary, read_summary
 from engine.data.importing.summary_sources import with_summary
-from engine.data.importing.table_cache import Shelf, read_inputs, with_evident_sheets
+from engine.data.importing.table_cache import TableCache, read_inputs, with_evident_sheets
 from engine.data.names import study_key
 from engine.data.studies import Studies
 
@@ -29,7 +29,7 @@ class Import:
 
     request: ImportRequest
     """With each guess entered as it is made."""
-    shelf: Shelf
+    cache: TableCache
     forgiving: bool = False
     """Whether a name that the files do not hold is guessed anew, as suits choices made before the files changed."""
     profiles: dict[Input, Profile] = field(default_factory=dict)
@@ -38,12 +38,21 @@ class Import:
     studies: Studies | None = None
     problem: InputError | None = None
 
+    def __post_init__(self) -> None:
+        self._given = self.request
+
+    @property
+    def asked(self) -> ImportRequest:
+        """The request with no guess but those about how to read the inputs."""
+        now = self.request
+        return replace(self._given, files=now.files, samples=now.samples, summaries=now.summaries)
+
 
 def run_import(
-    request: ImportRequest, progress: Progress = SILENT, shelf: Shelf | None = None, *, forgiving: bool = False
+    request: ImportRequest, progress: Progress = SILENT, cache: TableCache | None = None, *, forgiving: bool = False
 ) -> Import:
-    """Pass an earlier import's `shelf` to reuse the tables that it has read."""
-    state = Import(request, Shelf(shelf), forgiving)
+    """Pass an earlier import's `cache` to reuse the tables that it has read."""
+    state = Import(request, TableCache(cache), forgiving)
     try:
         state.request = request.held()
         complete(state, progress)
@@ -51,12 +60,12 @@ def run_import(
         # A traceback would keep every step's arrays alive.
         problem.__context__ = problem.__cause__ = None
         state.problem = problem.with_traceback(None)
-    state.shelf.close()
+    state.cache.close()
     return state
 
 
 def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies:
-    return complete(Import(request, Shelf(keep=False)), progress)
+    return complete(Import(request, TableCache(keep=False)), progress)
 
 
 def complete(state: Import, progress: Progress) -> Studies:
@@ -111,12 +120,12 @@ def _read(state: Import, notes: list[str], progress: Progress) -> None:
     asked = state.request
     if not asked.files:
         raise InputError("There is no data file, only sample sheets." if asked.samples else "There is no file to read.")
-    read_inputs(asked, state.shelf, state.profiles, progress)
+    read_inputs(asked, state.cache, state.profiles, progress)
     request = with_evident_sheets(asked, state.profiles)
     if request != asked:
         notes += [f"Took {each.name} for a sample sheet." for each in request.samples[len(asked.samples) :]]
         state.request, state.profiles = request, {}
-        read_inputs(request, state.shelf, state.profiles, progress.part(1, 1))
+        read_inputs(request, state.cache, state.profiles, progress.part(1, 1))
     files, samples = (
         tuple(state.profiles[each].table.input for each in part) for part in (request.files, request.samples)
     )

@@ -17,10 +17,10 @@ from engine.data.reading.total_rows import without_summaries
 _WIDEST_SHEET = 100
 
 
-class Shelf:
-    """The tables read for one request. It takes what it can from an earlier shelf, which it leaves as it was."""
+class TableCache:
+    """The tables read for one request. It takes what it can from an earlier cache, which it leaves as it was."""
 
-    def __init__(self, earlier: "Shelf | None" = None, *, keep: bool = True) -> None:
+    def __init__(self, earlier: "TableCache | None" = None, *, keep: bool = True) -> None:
         self._earlier = earlier
         self._keep = keep
         self._tables: dict[Input, Table] = {}
@@ -49,7 +49,7 @@ class Shelf:
         return self._profiles[resolved]
 
 
-def read_inputs(request: ImportRequest, shelf: Shelf, read: dict[Input, Profile], progress: Progress) -> None:
+def read_inputs(request: ImportRequest, cache: TableCache, read: dict[Input, Profile], progress: Progress) -> None:
     """Enter each input's profile in `read`. Sheets come first: their ids show which way round the data lie."""
     wanted = {column_key(name) for name in (request.outcome, request.study) if name}
     sample_ids: set[str] = set()
@@ -58,7 +58,7 @@ def read_inputs(request: ImportRequest, shelf: Shelf, read: dict[Input, Profile]
     for source in (*request.samples, *request.files):
         is_sheet = source in request.samples
         step = share * (0.05 if is_sheet else 1)
-        read[source] = shelf.profile(
+        read[source] = cache.profile(
             source, wanted, set() if is_sheet else sample_ids, progress.part(done, done + step)
         )
         done += step
