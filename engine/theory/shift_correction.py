@@ -1,13 +1,21 @@
 """Pooling with a shift correction: the Bayes rule when the covariance Ω of the studies' coefficients is known.
 
-In a band with variances s_k, the studies' coefficients keep the posterior covariance
-C = Ω (pI + diag(n_k s_k / r_k) Ω)⁻¹, where r_k = σ_k² + Σ_bands m s_k C_kk is study k's prediction error.
+Study k has n_k rows of p features. In band j, a share m_j of the features, they have variance s_kj. There the studies'
+coefficients keep the posterior covariance C_j, and r_k is study k's prediction error, noise included:
+
+    C_j = Ω (I + diag(n_k s_kj / (p r_k)) Ω)⁻¹,    r_k = σ_k² + Σ_j m_j s_kj C_j[k, k].
+
+Arrays here are indexed by study (K), then case (P), then band (J).
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.base.arrays import Floats
-from engine.base.progress import Progress
+from engine.base.progress import SILENT, Progress
 from engine.theory.cases import Cases
 
 _TOLERANCE = 1e-7
@@ -16,51 +24,103 @@ _MOST_STEPS = 100
 _CHUNK = 300_000
 
 
+def two_study_error(
+    eigenvalues: Floats,
+    multiplicities: Floats,
+    size: ArrayLike,
+    penalty: ArrayLike,
+    source_size: ArrayLike = 0.0,
+    source_penalty: ArrayLike = 1.0,
+    correlation: ArrayLike = 0.0,
+) -> Floats:
+    """The target's error over its noise variance, beside one source. All but the spectrum broadcast together.
+
+    A penalty is a study's noise variance over its signal variance, and `correlation` is that of the coefficients.
+    `size` counts the target's rows, of which the intercept takes one; `source_size` has had its own taken.
+    """
+    given = np.array(np.broadcast_arrays(size, source_size, penalty, source_penalty, correlation), float)
+    sizes, noise, (rho,) = np.split(given.reshape(5, -1), [2, 4])
+    features, apart = multiplicities.sum(), 1 - rho**2
+
+    def posterior(precision: Floats) -> Floats:
+        # For Ω = [[1, ρ], [ρ, 1]] and diag(a, b), C = (Ω + (1 − ρ²) diag(b, a)) / (1 + a + b + ab(1 − ρ²)).
+        (a, b), powers = precision, eigenvalues ** np.arange(3)[:, None]
+        covariance = np.empty((2, 2, len(rho), len(eigenvalues)))
+        determinant = np.column_stack([np.ones_like(a), a + b, a * b * apart]) @ powers
+        covariance[0, 1] = covariance[1, 0] = rho[:, None] / determinant
+        for k, other in enumerate((b, a)):
+            np.divide(np.column_stack([np.ones_like(a), apart * other]) @ powers[:2], determinant, covariance[k, k])
+        return covariance
+
+    rows, variances = (sizes - [[1], [0]]) / features, np.tile(eigenvalues, (2, 1))
+    errors, *_ = _fixed_point(posterior, variances, multiplicities / features, rows, noise, 1.0)
+    return (errors[0] / noise[0] * (1 + 1 / sizes[0])).reshape(given.shape[1:])
+
+
 def bias_and_variance(cases: Cases, progress: Progress) -> tuple[Floats, Floats]:
     """Both are NaN when the coefficients are tied to the feature means, which this theory leaves out."""
     if cases.geometry.signal_follows_means:
         return np.full(len(cases), np.nan), np.full(len(cases), np.nan)
     step = max(1, _CHUNK // (len(cases.geometry.shares) * cases.sizes.shape[1] ** 2))
-    bias, variance = np.hstack([_solve(cases.part(slice(i, i + step)), progress) for i in range(0, len(cases), step)])
+    bias, variance = np.hstack([_parts(cases.part(slice(i, i + step)), progress) for i in range(0, len(cases), step)])
     return bias, variance
 
 
-def _solve(cases: Cases, progress: Progress) -> Floats:
-    geometry, features = cases.geometry, cases.features[:, None]
-    variances = geometry.variances[geometry.group]
-    mass, test_mass = variances * geometry.shares, geometry.test_variances * geometry.shares
-    pair_mass = mass.T[:, :, None] * variances.T[:, None]
-
-    # As in the general solver the map is increasing and concave, so Newton's method falls from the prior's error.
-    errors = geometry.noise + mass.sum(1) * (cases.coefficients**2).sum(-1)
-    for _ in range(_MOST_STEPS):
-        progress.check()
-        posterior = _posterior(cases, variances, cases.sizes / errors)
-        left = features * np.einsum("pjkk,kj->pk", posterior, mass)
-        risk = cases.features * (posterior[:, :, 0, 0] @ test_mass)
-        squared, pull = np.square(posterior, out=posterior), features * cases.sizes / errors**2
-        feedback = np.eye(len(variances)) - np.einsum("pjkl,jkl->pkl", squared, pair_mass) * pull[:, None]
-        causes = np.stack(np.broadcast_arrays(geometry.noise + left - errors, geometry.noise), axis=-1)
-        step, from_noise = np.moveaxis(np.linalg.solve(feedback, causes), -1, 0)
-        if (np.abs(step) < _TOLERANCE * errors).all():
-            break
-        errors = np.maximum(errors + step, geometry.noise)
-    variance = np.vecdot(np.einsum("pjk,kj->pk", squared[:, :, 0], variances * test_mass) * pull, from_noise)
-    variance = variance.clip(0, risk)
+def _parts(cases: Cases, progress: Progress) -> Floats:
+    geometry, rows, signal = cases.geometry, cases.sizes.T / cases.features, (cases.coefficients**2).sum(-1).T
+    variances, noise = geometry.variances[geometry.group], geometry.noise[:, None]
+    posterior = partial(_posterior, cases.coefficients, variances)
+    errors, covariance, feedback = _fixed_point(posterior, variances, geometry.shares, rows, noise, signal, progress)
+    # The variance is Σ_k σ_k² ∂risk/∂σ_k², and the noise acts on the risk only through r.
+    test_mass = geometry.test_variances * geometry.shares
+    risk, slopes = covariance[0, 0] @ test_mass, np.matvec(covariance[0] ** 2, variances * test_mass) * rows / errors**2
+    variance = (slopes * _solve(feedback, noise)).sum(0).clip(0, risk)
     return np.array([risk - variance, variance])
 
 
-def _posterior(cases: Cases, variances: Floats, precision: Floats) -> Floats:
-    """(P, J, K, K) C in each band, through the factor A of Ω = AAᵀ, since Ω may be singular."""
-    factor, features = cases.coefficients, cases.features[:, None, None]
+def _fixed_point(
+    posterior: Callable[[Floats], Floats],
+    variances: Floats,
+    shares: Floats,
+    rows: Floats,
+    noise: Floats,
+    signal: Floats | float,
+    progress: Progress = SILENT,
+) -> tuple[Floats, Floats, Floats]:
+    """r, C and the equation's Jacobian. `rows` is n/p, `signal` is Ω's diagonal, and `posterior` gives C for n/(pr)."""
+    # As in the general solver the map is increasing and concave, so Newton's method falls from the prior's error.
+    mass = variances * shares
+    errors = noise + mass.sum(1, keepdims=True) * signal
+    for _ in range(_MOST_STEPS):
+        progress.check()
+        covariance = posterior(rows / errors)
+        # ∂C_j[k, k]/∂r_l = C_j[k, l]² s_lj n_l / (p r_l²)
+        slopes = np.matvec(covariance**2, mass[:, None] * variances) * (rows / errors**2)
+        feedback = np.eye(len(mass))[..., None] - slopes
+        step = _solve(feedback, noise + np.matvec(np.einsum("kkpj->kpj", covariance), mass) - errors)
+        errors = np.maximum(errors + step, noise)
+        if (np.abs(step) < _TOLERANCE * errors).all():
+            break
+    return errors, covariance, feedback
+
+
+def _solve(matrices: Floats, right: Floats) -> Floats:
+    if len(matrices) == 2:  # Cramer's rule is many times quicker than LAPACK.
+        (a, b), (c, d) = matrices
+        return np.array([d * right[0] - b * right[1], a * right[1] - c * right[0]]) / (a * d - b * c)
+    return np.asarray(np.linalg.solve(np.moveaxis(matrices, -1, 0), right.T[..., None])[..., 0].T)
+
+
+def _posterior(factor: Floats, variances: Floats, precision: Floats) -> Floats:
+    """C through the (P, K, d) factor A of Ω = AAᵀ, since Ω may be singular: C = A (I + Aᵀ diag(·) A)⁻¹ Aᵀ."""
     count, studies, axes = factor.shape
     if (variances == variances[0]).all():
         # One decomposition serves every band.
-        _, roots, vectors = np.linalg.svd(factor * np.sqrt(precision)[..., None])
-        values, rotated = np.pad(roots**2, ((0, 0), (0, axes - roots.shape[1]))), vectors @ factor.mT
-        outer = (rotated[..., None] * rotated[..., None, :]).reshape(count, axes, -1)
-        kept = 1 / (features + variances[0][:, None] * values[:, None])
-        return (kept @ outer).reshape(count, -1, studies, studies)
+        _, roots, vectors = np.linalg.svd(factor * np.sqrt(precision.T)[..., None])
+        values, rotated = np.pad(roots**2, ((0, 0), (0, axes - roots.shape[1]))), factor @ vectors.mT
+        outer = (rotated[:, None] * rotated[:, :, None]).reshape(count, -1, axes)
+        covariance = outer @ (1 / (1 + values[..., None] * variances[0]))
+        return np.moveaxis(covariance.reshape(count, studies, studies, -1), 0, 2)
     factor = factor[:, None]
-    information = factor.mT * (precision[:, None] * variances.T)[:, :, None] @ factor
-    return factor @ np.linalg.solve(information + features[..., None] * np.eye(axes), factor.mT)
+    information = factor.mT * (precision.T[:, None] * variances.T)[:, :, None] @ factor
+    return (factor @ np.linalg.solve(information + np.eye(axes), factor.mT)).transpose(2, 3, 0, 1)

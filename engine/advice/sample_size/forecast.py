@@ -4,15 +4,17 @@ Theory gives the shape: what share of today's removable error is left at each si
 that was measured, with its uncertainty. So the forecast passes through what the data show.
 """
 
+from functools import partial
+
 import numpy as np
 
 from engine.advice.bayes.penalty_posterior import even_quantiles
 from engine.advice.bayes.posterior_draws import SEED, Draws
 from engine.advice.results.analysis import Estimate, Forecast, GainMap, Spectrum
 from engine.advice.sample_size.goal import sizes_reaching
-from engine.advice.sample_size.learning_curve import expected_error
 from engine.advice.strategies.scoring import Score
 from engine.base.arrays import Floats
+from engine.theory.shift_correction import two_study_error
 
 _DRAWS = 200
 
@@ -22,14 +24,15 @@ class Forecaster:
         self, spectrum: Spectrum, row_length: float, draws: Draws, size: int, samples: int, alone: Score
     ) -> None:
         """`size` counts the target's rows, and `samples` the distinct samples that they come from."""
-        self._spectrum, self._row_length, self._size, self._alone = spectrum, row_length, size, alone
+        self._row_length, self._size, self._alone = row_length, size, alone
+        self._error = partial(two_study_error, spectrum.values, spectrum.multiplicities)
         self._draws = draws.first(_DRAWS)
         doublings = np.r_[np.arange(-4, 4, 1 / 3), np.arange(4, 10.1, 0.5)]
         self._sizes = np.unique(np.clip(np.round(size * 2**doublings), 4, max(100_000, 20 * size)))
         self._now = int(np.searchsorted(self._sizes, size))
         self._penalties = (self._draws.noise / self._draws.signal / row_length)[:, None]
         self._samples = np.maximum(self._sizes * samples / size, 2)
-        self._without = expected_error(spectrum, self._samples, self._penalties)
+        self._without = self._error(self._samples, self._penalties)
         rng = np.random.default_rng(SEED)
         self._level, self._gain = (rng.permutation(even_quantiles(_DRAWS)) for _ in range(2))
 
@@ -43,9 +46,7 @@ class Forecaster:
         if pooled:
             lent = np.maximum(draws.lender_size[:, None] - overlap * (self._samples - self._samples[self._now]), 0)
             lender = lent, draws.lender_penalty[:, None] / self._row_length, draws.correlation[:, None]
-            theory = np.minimum.accumulate(
-                expected_error(self._spectrum, self._samples, self._penalties, *lender), axis=1
-            )
+            theory = np.minimum.accumulate(self._error(self._samples, self._penalties, *lender), axis=1)
         now = recommended.mse_at(self._level)
         now_alone = now * self._alone.ratio_at(recommended, self._gain) if pooled else now
         # Copies make today's fit better than the theory of distinct samples, but cannot lower the noise.
@@ -81,6 +82,7 @@ def gain_map(
     ssrs = np.geomspace(0.002, 4 if opposed else 2, 61)
     # With correlated features the realised SNR is not the prior's. Their ratio is kept as it is in the data.
     penalties = np.median(draws.noise / draws.signal / row_length) * snr / snrs
-    alone = expected_error(spectrum, size, penalties)
-    corrected = expected_error(spectrum, size, penalties, source_size, penalties, 1 - ssrs[:, None] / 2)
+    error = partial(two_study_error, spectrum.values, spectrum.multiplicities)
+    alone = error(size, penalties)
+    corrected = error(size, penalties, source_size, penalties, 1 - ssrs[:, None] / 2)
     return GainMap(snrs, ssrs, 1 - np.sqrt(corrected / alone))

@@ -6,13 +6,17 @@ import pytest
 from engine.advice.analyse import analyse
 from engine.advice.results.analysis import Spectrum
 from engine.advice.sample_size.goal import Goal, plan, rmse_band
-from engine.advice.sample_size.learning_curve import expected_error
 from engine.advice.sample_size.spectrum import fit_spectrum
 from engine.presentation.text import wording
+from engine.theory.shift_correction import two_study_error
 from tests.known_truth import Setting, World
 
 SPECTRUM = Spectrum(np.array([8.2, 0.2]), np.array([15.0, 135.0]))
 VALUES = np.repeat(SPECTRUM.values, [15, 135]) / 150
+
+
+def expected_error(spectrum, *arguments):
+    return two_study_error(spectrum.values, spectrum.multiplicities, *arguments)
 
 
 @pytest.fixture(scope="module")
