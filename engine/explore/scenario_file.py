@@ -5,20 +5,35 @@ version, and code here that converts the old ones.
 """
 
 import json
-from dataclasses import MISSING, asdict, fields, is_dataclass
-from enum import StrEnum
+from dataclasses import asdict
+from enum import EnumType
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
+from cattrs import BaseValidationError, Converter, ForbiddenExtraKeysError, transform_error
+
 from engine.base.atomic import write_bytes
 from engine.base.errors import InputError
-from engine.theory.scenario import Scenario
+from engine.theory.scenario import Scenario, Tuning
 
 FORMAT = "poolwise-scenario"
 VERSION = 1
-_NOTES = ("title", "description", "log_error")
-_KINDS = {int: "a whole number", float: "a number", bool: "true or false", NoneType: "null"}
+_NOTES = ("format", "version", "title", "description", "log_error")
+_KINDS = {int: "a whole number", float: "a number", bool: "true or false", tuple: "a list", NoneType: "null"}
+
+
+def _unchanged(value: Any, kind: Any) -> object:
+    """Left to itself, cattrs would read "5" or true as a number, and 2.5 as 2."""
+    if type(value) is kind or (type(value) in (int, float) and (kind is float or (kind is int and value % 1 == 0))):
+        return int(value) if kind is int else value
+    raise TypeError
+
+
+_CONVERTER = Converter(forbid_extra_keys=True)
+for _kind in (int, float, bool):
+    _CONVERTER.register_structure_hook(_kind, _unchanged)
+_CONVERTER.register_structure_hook(float | Tuning, lambda v, _: Tuning(v) if type(v) is str else _unchanged(v, float))
 
 
 def to_dict(scenario: Scenario) -> dict[str, Any]:
@@ -34,7 +49,11 @@ def from_dict(content: object) -> Scenario:
         raise InputError(f'The scenario needs a "version", such as {VERSION}.')
     if version > VERSION:
         raise InputError(f"The scenario has format version {version}, from a newer Poolwise. Update to open it.")
-    return _convert({k: v for k, v in content.items() if k not in ("format", "version", *_NOTES)}, Scenario, "scenario")
+    try:
+        return _CONVERTER.structure({k: v for k, v in content.items() if k not in _NOTES}, Scenario)
+    except BaseValidationError as error:
+        problem, _, place = transform_error(error, "scenario", _problem)[0].rpartition(" @ ")
+        raise InputError(f"{place} {problem}") from None
 
 
 def read_scenario(path: Path) -> Scenario:
@@ -52,41 +71,19 @@ def write_scenario(scenario: Scenario, path: Path) -> None:
     write_bytes(path, f"{json.dumps(to_dict(scenario), indent=2)}\n".encode())
 
 
-def _convert(value: Any, kind: Any, where: str) -> Any:
-    """`value` as the annotated type `kind`, or an `InputError` that says where it is wrong."""
-    for option in get_args(kind) if isinstance(kind, UnionType) else (kind,):
-        if get_origin(option) is tuple:
-            if isinstance(value, list):
-                return tuple(_convert(item, get_args(option)[0], f"{where}[{i}]") for i, item in enumerate(value))
-        elif is_dataclass(option):
-            if isinstance(value, dict):
-                return _convert_fields(value, option, where)
-        elif issubclass(option, StrEnum):
-            if value in list(option):
-                return option(value)
-        elif type(value) is option or (option is float and type(value) is int):
-            return value
-        elif option is int and type(value) is float and value.is_integer():
-            return int(value)
-    raise InputError(f"{where} must be {_describe(kind)}, not {json.dumps(value)[:40]}.")
-
-
-def _convert_fields(content: dict[str, Any], kind: Any, where: str) -> Any:
-    known = {field.name: field for field in fields(kind)}
-    for name in content:
-        if name not in known:
-            raise InputError(f'{where} has an unknown field "{name}". Its fields are: {", ".join(known)}.')
-    for name, field in known.items():
-        if field.default is MISSING and name not in content:
-            raise InputError(f'{where} lacks "{name}".')
-    return kind(**{name: _convert(value, known[name].type, f"{where}.{name}") for name, value in content.items()})
+def _problem(error: BaseException, kind: Any) -> str:
+    if isinstance(error, ForbiddenExtraKeysError):
+        return (
+            f'has an unknown field "{min(error.extra_fields)}". Its fields are: {", ".join(error.cl.__annotations__)}.'
+        )
+    if isinstance(error, KeyError | InputError):
+        return "is missing." if isinstance(error, KeyError) else f"is not valid. {error}"
+    return f"must be {_describe(kind)}."
 
 
 def _describe(kind: Any) -> str:
     if isinstance(kind, UnionType):
-        return " or ".join(_describe(option) for option in get_args(kind))
-    if get_origin(kind) is tuple:
-        return "a list"
-    if issubclass(kind, StrEnum):
-        return " or ".join(f'"{member}"' for member in kind)
-    return _KINDS.get(kind, "an object")
+        return " or ".join(map(_describe, get_args(kind)))
+    if isinstance(kind, EnumType):
+        return " or ".join(f'"{member}"' for member in kind)  # type: ignore[var-annotated]
+    return _KINDS.get(get_origin(kind) or kind, "an object")

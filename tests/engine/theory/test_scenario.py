@@ -54,7 +54,7 @@ def test_every_field_survives_a_file(tmp_path):
         ({"snr": 10**400}, "SNR must be a number from 0"),
         ({"penalty": "auto"}, 'a number or "best" or "leave_one_out"'),
         ({"sources": []}, "give one of size 0"),
-        ({"sources": [{"size": 1}]}, r'sources\[0\] lacks "ssr"'),
+        ({"sources": [{"size": 1}]}, r"sources\[0\]\.ssr is missing"),
         ({"sources": [{"size": -1, "ssr": 0}]}, "source's size"),
         ({"sources": [{"size": 1, "ssr": 0}] * 3, "shift_angle": 150}, "The most is 120°"),
         ({"target_variances": [1, 2]}, "one variance for each"),
