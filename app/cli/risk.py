@@ -20,7 +20,7 @@ from engine.explore import wording
 from engine.explore.exploration import explore, with_sweep
 from engine.explore.presets import preset, presets
 from engine.explore.scenario_file import read_scenario, to_dict
-from engine.presentation.figures.explore_figures import scenario_figures
+from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import Figure
 from engine.simulation.results import SimulatedRisks
 from engine.simulation.run import simulate
@@ -65,14 +65,14 @@ def run(arguments: argparse.Namespace) -> int:
     simulated = _simulate(scenario) if scenario.replicates else ()
     points = [point for pair in zip_longest(scenario.variants(), simulated) for point in _points(*pair)]
     # A sweep or a comparison has no one setting to sum up.
-    summary = None if scenario.sweep or scenario.compare else wording.summary(scenario)
+    headline = None if scenario.sweep or scenario.compare else wording.headline(scenario)
     if arguments.plots:
         inputs = [Input.from_path(arguments.scenario)] if arguments.scenario else []
         export_options.write_plots(_figures(arguments, scenario, simulated), arguments.plots, options, inputs)
     if arguments.json:
-        print_json({"points": points, "summary": summary, "scenario": to_dict(scenario)})
+        print_json({"points": points, "summary": headline, "scenario": to_dict(scenario)})
     else:
-        print("\n\n".join(filter(None, [summary, _table(scenario, points), _footnote(scenario)])))
+        print("\n\n".join(filter(None, [headline, _table(scenario, points), _footnote(scenario)])))
     return 0
 
 
@@ -149,16 +149,16 @@ def _figures(arguments: argparse.Namespace, scenario: Scenario, simulated: tuple
     if swept != scenario and scenario.replicates:
         simulated = _simulate(swept)
     if arguments.preset is None:
-        return scenario_figures(explore(swept), simulated)
+        return ScenarioFigures(explore(swept), simulated).every()
     chosen = preset(arguments.preset)
     shown = replace(swept, strategies=chosen.scenario.strategies)
-    return scenario_figures(explore(shown), simulated, log_y=chosen.log_error)
+    return ScenarioFigures(explore(shown), simulated, log_y=chosen.log_error).every()
 
 
 def _points(scenario: Scenario, simulated: SimulatedRisks | None) -> Iterator[dict[str, Any]]:
     cases = Cases.swept(scenario)
     risks, best_sizes = expected_risks(cases), closed_forms.best_target_size(cases)
-    estimates = {strategy: simulated.risk(strategy) for strategy in risks} if simulated else {}
+    means = {strategy: simulated.risk(strategy) for strategy in risks} if simulated else {}
     for i in range(len(cases)):
         point: dict[str, Any] = {p.value: scenario.value(p) for p in Parameter}
         if scenario.sweep:
@@ -170,8 +170,8 @@ def _points(scenario: Scenario, simulated: SimulatedRisks | None) -> Iterator[di
                 "risk": risk.bias[i] + risk.variance[i],
                 "bias": risk.bias[i],
                 "variance": risk.variance[i],
-                "simulated": estimates[strategy].mean[i] if estimates else math.nan,
-                "standard_error": estimates[strategy].standard_error[i] if estimates else math.nan,
+                "simulated": means[strategy].mean[i] if means else math.nan,
+                "standard_error": means[strategy].standard_error[i] if means else math.nan,
             }
             if risk.mixture is not None:
                 point[strategy.value]["weights"] = list(risk.mixture[i])

@@ -79,7 +79,7 @@ class ExplorePage(QWidget):
     def figure_job(self) -> Callable[[Progress], list[Figure]]:
         """A job that gives every tab's figures, with the simulation so far. The maps can take a moment."""
         make, scenario, simulated = self.plots.figure_maker(), self.scenario, self.session.simulated
-        return lambda progress: make(explore(scenario, progress), simulated)
+        return lambda progress: make(explore(scenario, progress), simulated).every()
 
     def shut_down(self) -> None:
         self.session.shut_down()
@@ -114,7 +114,7 @@ class ExplorePage(QWidget):
 
     def _show_results(self) -> None:
         if exploration := self.session.exploration:
-            self.sentence.setText(exploration.summary)
+            self.sentence.setText(exploration.headline)
             self.plots.show_results(exploration, self.session.simulated_for_exploration)
         self.simulate_button.setVisible(self.session.can_simulate_further)
 

@@ -31,9 +31,9 @@ class ExploreSession(QObject):
         self.exploration: Exploration | None = None
         """The newest theory, which can be a step behind `scenario`."""
         self.theory, self.simulation = JobRunner(self), JobRunner(self)
-        self._simulated: tuple[SimulatedRisks, ...] = ()
-        self._simulation_due = True
-        self._paused = True
+        self.simulated: tuple[SimulatedRisks, ...] = ()
+        """The simulation of `scenario` so far."""
+        self._simulation_due = self._paused = True
         self._explore = partial(explore, with_pooling_map=False, with_size_map=False)
         self._theory_began, self._theory_due = 0.0, False
         self._rest = QTimer(self, singleShot=True)
@@ -43,24 +43,19 @@ class ExploreSession(QObject):
         self.simulation.succeeded.connect(self._receive_simulated)
 
     @property
-    def simulated(self) -> tuple[SimulatedRisks, ...]:
-        """The simulation of `scenario` so far."""
-        return self._simulated
-
-    @property
     def simulated_for_exploration(self) -> tuple[SimulatedRisks, ...]:
-        matches = self._simulated and self.exploration and _same_simulation(self.exploration.scenario, self.scenario)
-        return self._simulated if matches else ()
+        matches = self.simulated and self.exploration and _same_simulation(self.exploration.scenario, self.scenario)
+        return self.simulated if matches else ()
 
     @property
     def can_simulate_further(self) -> bool:
         """Whether a simulation was stopped before its end."""
-        done = min((each.replicates for each in self._simulated), default=0)
+        done = min((each.replicates for each in self.simulated), default=0)
         return not (self._simulation_due or self.simulation.busy) and done < self.scenario.replicates
 
     def set_scenario(self, scenario: Scenario, *, at_rest: bool) -> None:
         if not self._simulation_due and not _same_simulation(scenario, self.scenario):
-            self._simulated, self._simulation_due = (), True
+            self.simulated, self._simulation_due = (), True
             self.simulation.cancel()
         self.scenario = scenario
         if not self._paused:
@@ -97,7 +92,7 @@ class ExploreSession(QObject):
         self._paused = True
         self._rest.stop()
         if self.simulation.busy:
-            self._simulated, self._simulation_due = (), True
+            self.simulated, self._simulation_due = (), True
         self.theory.cancel()
         self.simulation.cancel()
 
@@ -121,7 +116,7 @@ class ExploreSession(QObject):
                 self.simulation.start(partial(_simulate, self.scenario))
 
     def _receive_simulated(self, simulated: tuple[SimulatedRisks, ...]) -> None:
-        self._simulated = simulated
+        self.simulated = simulated
         self.updated.emit()
 
 

@@ -10,7 +10,7 @@ from engine.base.strategies import Strategy
 from engine.theory.cases import Cases
 from engine.theory.ensemble_ratio import limiting_ratio
 from engine.theory.parameters import Parameter
-from engine.theory.risks import expected_risks
+from engine.theory.risks import Risk, expected_risks
 from engine.theory.scenario import Scenario, Sweep, Tuning
 
 POINTS = 200
@@ -22,20 +22,16 @@ class RiskCurves:
     scenario: Scenario
     sweep: Sweep
     values: Floats
-    bias: dict[Strategy, Floats]
-    variance: dict[Strategy, Floats]
+    risks: dict[Strategy, Risk]
     limiting_ratio: Floats
     """Ensemble over pooled risk by Corollary 2.6; NaN where it does not apply."""
     peak: float | None
     """The value at which the pooled rows match the features, if the fit has no penalty and the sweep gets there."""
 
-    def risk(self, strategy: Strategy) -> Floats:
-        return self.bias[strategy] + self.variance[strategy]
-
     def current_risks(self) -> dict[Strategy, float]:
         """At the scenario's own value of the swept parameter; empty if the curves do not reach it."""
         here = np.flatnonzero(self.values == self.scenario.value(self.sweep.parameter))
-        return {strategy: float(self.risk(strategy)[i]) for strategy in self.bias for i in here}
+        return {strategy: float(risk.total[i]) for strategy, risk in self.risks.items() for i in here}
 
 
 def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -> RiskCurves:
@@ -49,15 +45,8 @@ def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -
     values = np.unique(np.concatenate([values, sweep.values, extra[(extra >= low) & (extra <= high)]]))
     cases = Cases.of(scenario, {parameter: values})
     risks = expected_risks(cases, progress=progress)
-    return RiskCurves(
-        scenario,
-        sweep,
-        values,
-        {strategy: risk.bias for strategy, risk in risks.items()},
-        {strategy: risk.variance for strategy, risk in risks.items()},
-        limiting_ratio(cases),
-        peaks[0] if peaks and low <= peaks[0] <= high and Strategy.POOLED in risks else None,
-    )
+    peak = peaks[0] if peaks and low <= peaks[0] <= high and Strategy.POOLED in risks else None
+    return RiskCurves(scenario, sweep, values, risks, limiting_ratio(cases), peak)
 
 
 def is_logarithmic(sweep: Sweep) -> bool:

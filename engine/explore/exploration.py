@@ -6,7 +6,7 @@ from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
 from engine.explore.curves import RiskCurves, default_sweep, risk_curves
 from engine.explore.maps import PoolingMap, SizeMap, pooling_map, size_map
-from engine.explore.wording import summary
+from engine.explore.wording import headline
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Scenario
 
@@ -14,7 +14,7 @@ from engine.theory.scenario import Scenario
 @dataclass(frozen=True)
 class Exploration:
     scenario: Scenario
-    summary: str
+    headline: str
     curves: tuple[RiskCurves, ...]
     """One for each of the scenario's variants."""
     pooling_map: PoolingMap | None
@@ -30,7 +30,7 @@ def explore(
     curves = tuple(risk_curves(variant, sweep, progress) for variant in scenario.variants())
     return Exploration(
         scenario,
-        summary(scenario, progress, None if scenario.compare else curves[0].current_risks()),
+        headline(scenario, progress, None if scenario.compare else curves[0].current_risks()),
         curves,
         pooling_map(scenario, progress) if with_pooling_map else None,
         size_map(scenario, progress) if with_size_map else None,

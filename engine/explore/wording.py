@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from engine.base.phrases import counted
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
 from engine.theory.cases import Cases
@@ -32,7 +33,7 @@ def setting(parameter: Parameter, value: float) -> str:
     return f"{name} {number(value)}{'°' if parameter is Parameter.MEAN_ANGLE else ''}"
 
 
-def summary(scenario: Scenario, progress: Progress = SILENT, known: Mapping[Strategy, float] | None = None) -> str:
+def headline(scenario: Scenario, progress: Progress = SILENT, known: Mapping[Strategy, float] | None = None) -> str:
     """`known` holds any of the scenario's risks that have been computed already."""
     wanted = [Strategy.TARGET_ONLY, Strategy.POOLED, *(s for s in _ALTERNATIVES if s in scenario.strategies)]
     risks = dict(known or {})
@@ -42,9 +43,11 @@ def summary(scenario: Scenario, progress: Progress = SILENT, known: Mapping[Stra
     borrowed = scenario.value(Parameter.SOURCE_SIZE)
     if not borrowed:
         error = "is unbounded, as samples match features" if math.isinf(alone) else f"is {number(alone)}"
-        return f"With {_samples(scenario.target_size)} of your own and nothing to pool, the excess error {error}."
+        return (
+            f"With {counted(scenario.target_size, 'sample')} of your own and nothing to pool, the excess error {error}."
+        )
 
-    adding = f"adding {_samples(borrowed, 'source ')} to your {scenario.target_size:,.0f}"
+    adding = f"adding {counted(int(borrowed), 'source sample')} to your {scenario.target_size:,.0f}"
     if math.isinf(pooled):
         verdict = f"pooling fails: {adding} gives about as many samples as features, where the error is unbounded"
     elif math.isinf(alone):
@@ -66,7 +69,3 @@ def _penalty(scenario: Scenario) -> str:
     if isinstance(scenario.penalty, Tuning):
         return "the best penalty" if scenario.penalty is Tuning.BEST else "a cross-validated penalty"
     return f"a penalty of {number(scenario.penalty)}" if scenario.penalty else "no penalty"
-
-
-def _samples(count: float, kind: str = "") -> str:
-    return f"{count:,.0f} {kind}sample{'' if count == 1 else 's'}"

@@ -39,12 +39,8 @@ def bytes_needed(cases: Cases) -> float:
     studies, axes = cases.geometry.shift_directions.shape
     side = min(rows, 2 * features)
     kernel = min(rows, studies * features) if Strategy.POOLED_WITH_SHIFT in cases.scenario.strategies else 0
-    data = (
-        rows * (5 * features + 4 * len(LEAVE_ONE_OUT_PENALTIES))
-        + 2 * side**2
-        + 5 * min(rows, features) ** 2
-        + 4 * kernel**2
-    )
+    squares = 2 * side**2 + 5 * min(rows, features) ** 2 + 4 * kernel**2
+    data = rows * (5 * features + 4 * len(LEAVE_ONE_OUT_PENALTIES)) + squares
     return 8 * (data + len(cases) * (rows * (axes + 3) + 8 * features) + features * (4 * axes + 3 * studies))
 
 

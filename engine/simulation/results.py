@@ -10,7 +10,7 @@ from engine.base.strategies import Strategy
 
 
 @dataclass(frozen=True)
-class Estimate:
+class RunningMean:
     """NaN where the expected risk is infinite, since no average settles there. One replicate has no interval."""
 
     mean: Floats
@@ -46,20 +46,22 @@ class SimulatedRisks:
         means = self.means + gap * (other.replicates / count)
         return SimulatedRisks(self.strategies, count, means, self.products + other.products + between)
 
-    def risk(self, strategy: Strategy) -> Estimate:
+    def risk(self, strategy: Strategy) -> RunningMean:
         i = self.strategies.index(strategy)
-        return self._estimate(self.means[:, i], self.products[:, i, i])
+        return self._running_mean(self.means[:, i], self.products[:, i, i])
 
-    def ratio(self, numerator: Strategy, denominator: Strategy) -> Estimate:
+    def ratio(self, numerator: Strategy, denominator: Strategy) -> RunningMean:
         """The ratio of two mean risks. Its error, by the delta method, allows for the data that they share."""
         i, j = self.strategies.index(numerator), self.strategies.index(denominator)
         below = np.where(self.means[:, j] > 0, self.means[:, j], np.nan)
         ratio = self.means[:, i] / below
         squares = self.products[:, i, i] - 2 * ratio * self.products[:, i, j] + ratio**2 * self.products[:, j, j]
-        return self._estimate(ratio, np.maximum(squares, 0) / below**2)
+        return self._running_mean(ratio, np.maximum(squares, 0) / below**2)
 
-    def _estimate(self, mean: Floats, squares: Floats) -> Estimate:
-        return Estimate(mean, np.sqrt(squares / (self.replicates * (self.replicates - 1) or np.nan)), self.replicates)
+    def _running_mean(self, mean: Floats, squares: Floats) -> RunningMean:
+        return RunningMean(
+            mean, np.sqrt(squares / (self.replicates * (self.replicates - 1) or np.nan)), self.replicates
+        )
 
 
 def student_quantile(freedom: int) -> float:

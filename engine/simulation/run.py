@@ -3,15 +3,14 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from time import monotonic
 
 import numpy as np
 import psutil
 
-from engine.base.arrays import Floats
 from engine.base.blas import one_blas_thread
 from engine.base.errors import InputError
 from engine.base.progress import SILENT, Progress
@@ -44,7 +43,7 @@ def simulate(
     threads = min(threads or available_cores(), _threads_that_fit(max(e.bytes_needed for e in experiments)))
     batch = min(experiment.batch_size for experiment in experiments)
     batches = (
-        _Batch(variant, experiment, first, min(batch, scenario.replicates - first))
+        partial(experiment.run, variant, first, min(batch, scenario.replicates - first))
         for first in range(0, scenario.replicates, batch)
         for variant, experiment in enumerate(experiments)
     )
@@ -53,9 +52,9 @@ def simulate(
     progress.report(0, "Simulating")
     # Whole replicates use the cores better than threads inside each matrix product, and the two would fight.
     with one_blas_thread(), ThreadPoolExecutor(threads, "poolwise-simulation") as pool:
-        for done, result in _in_order(batches, lambda batch: pool.submit(batch.run), 2 * threads):
-            if done.first:
-                totals[done.variant] += result
+        for done, result in enumerate(_in_order(pool, batches, 2 * threads)):
+            if done >= len(experiments):
+                totals[done % len(experiments)] += result
             else:
                 totals.append(result)
             if monotonic() >= next_update:
@@ -68,7 +67,7 @@ def simulate(
 
 class _Experiment:
     def __init__(self, scenario: Scenario, progress: Progress, reduce: bool) -> None:
-        self.scenario, self._progress = scenario, progress
+        self._scenario, self._progress = scenario, progress
         self._cases = cases = Cases.swept(scenario)
         self._plans = expected_risks(cases, progress=progress)
         self._infinite = np.column_stack([np.isinf(plan.total) for plan in self._plans.values()])
@@ -80,42 +79,27 @@ class _Experiment:
             else full_data.bytes_needed(cases)
         )
 
-    def risks(self, count: int, rng: np.random.Generator) -> Floats:
+    def run(self, variant: int, first: int, count: int) -> SimulatedRisks:
         self._progress.check()
+        seed = np.random.SeedSequence(int(self._scenario.seed), spawn_key=(variant, first))
+        rng = np.random.Generator(np.random.SFC64(seed))
         if self._reduced:
             risks = reduced_data.replicates(self._cases, self._plans, count, rng, self._progress)
         else:
             risks = full_data.replicate(self._cases, self._plans, rng, self._progress)[None]
-        return np.where(self._infinite, np.nan, risks)
+        return SimulatedRisks.of(self._scenario.strategies, np.where(self._infinite, np.nan, risks))
 
 
-@dataclass(frozen=True)
-class _Batch:
-    variant: int
-    experiment: _Experiment
-    first: int
-    count: int
-
-    def run(self) -> SimulatedRisks:
-        scenario = self.experiment.scenario
-        seed = np.random.SeedSequence(int(scenario.seed), spawn_key=(self.variant, self.first))
-        risks = self.experiment.risks(self.count, np.random.Generator(np.random.SFC64(seed)))
-        return SimulatedRisks.of(scenario.strategies, risks)
-
-
-def _in_order(
-    batches: Iterator[_Batch], submit: Callable[[_Batch], Future[SimulatedRisks]], ahead: int
-) -> Iterator[tuple[_Batch, SimulatedRisks]]:
+def _in_order(pool: Executor, batches: Iterator[Callable[[], SimulatedRisks]], ahead: int) -> Iterator[SimulatedRisks]:
     """Like `Executor.map`, but with only a few batches queued, however many there are."""
-    queue = deque((batch, submit(batch)) for batch in islice(batches, ahead))
+    queue = deque(map(pool.submit, islice(batches, ahead)))
     try:
         while queue:
-            batch, future = queue.popleft()
-            result = future.result()
-            queue.extend((following, submit(following)) for following in islice(batches, 1))
-            yield batch, result
+            result = queue.popleft().result()
+            queue.extend(map(pool.submit, islice(batches, 1)))
+            yield result
     finally:
-        for _, future in queue:
+        for future in queue:
             future.cancel()
 
 

@@ -5,14 +5,14 @@ import numpy as np
 from engine.base.arrays import Floats
 from engine.theory import interpolator
 from engine.theory.cases import Cases
-from engine.theory.solver import Fit
+from engine.theory.solver import FitError
 
 
 def apply_to(cases: Cases) -> bool:
     return cases.geometry.uncorrelated and not cases.scenario.has_means
 
 
-def exact_fit(cases: Cases, sizes: Floats) -> Fit:
+def exact_fit(cases: Cases, sizes: Floats) -> FitError:
     """The min-norm or least-squares fit to `sizes` rows of each study."""
     scale, rows = np.sqrt(cases.geometry.test_variances[0]), sizes.sum(1)
     noise, spread, drift = _sums(cases, sizes)
@@ -20,7 +20,7 @@ def exact_fit(cases: Cases, sizes: Floats) -> Fit:
     # Each row adds its study's coefficients to the mean fit, with weight 1/p or, past the peak, 1/n.
     divisor = np.maximum(rows, cases.features)[:, None]
     offset = (drift + (rows[:, None] - divisor) * scale * cases.signal) / divisor
-    return Fit(offset[:, None], np.maximum(bias - (offset**2).sum(1), 0), variance)
+    return FitError(offset[:, None], np.maximum(bias - (offset**2).sum(1), 0), variance)
 
 
 def best_target_size(cases: Cases) -> Floats:

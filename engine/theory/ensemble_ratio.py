@@ -32,11 +32,6 @@ def ridgeless_ratio(gamma: Floats) -> Floats:
     return np.divide(1 - gamma, 1 - 2 * gamma, out=np.full_like(gamma, np.nan), where=gamma < 0.5)
 
 
-def ridgeless_break_even(gamma: Floats) -> Floats:
-    """Part 3(b), for two equal clusters and γ > 1: the SNR above which pooling beats the ensemble."""
-    return 4 * gamma**2 * (3 * gamma - 1) / ((2 * gamma + 1) * (2 * gamma - 1) * (gamma - 1))
-
-
 def limiting_ratio(cases: Cases) -> Floats:
     """The corollary's ratio in each case that it covers, and NaN in the others."""
     geometry, scenario, sizes = cases.geometry, cases.scenario, cases.sizes

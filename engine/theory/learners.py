@@ -10,7 +10,7 @@ from engine.theory import closed_forms
 from engine.theory.cases import Cases
 from engine.theory.scenario import Tuning
 from engine.theory.search import descend, minimise, refine_pair
-from engine.theory.solver import Fit, solve
+from engine.theory.solver import FitError, solve
 
 # The grid of Ramchandran and Mukherjee's simulations.
 LEAVE_ONE_OUT_PENALTIES = np.logspace(-6, 6, 20)
@@ -27,7 +27,7 @@ class Learner:
     sizes: Floats
     weights: Floats
     penalty: Floats
-    fit: Fit
+    fit: FitError
 
 
 def learn(cases: Cases, sizes: Floats, progress: Progress, source_weight: float | None = 1, aim: int = 0) -> Learner:
@@ -53,7 +53,7 @@ def learn(cases: Cases, sizes: Floats, progress: Progress, source_weight: float 
     return Learner(sizes, weights, penalty, _fit(tuner, penalty, weights))
 
 
-def _fit(tuner: "_Tuner", penalty: Floats, weights: Floats) -> Fit:
+def _fit(tuner: "_Tuner", penalty: Floats, weights: Floats) -> FitError:
     """The exact form in each case that has one, and the general solver in the others."""
     cases, sizes = tuner.cases, tuner.sizes
     has_form = (penalty == 0) & (weights == 1).all(1) & closed_forms.apply_to(cases)
@@ -106,7 +106,7 @@ class _Tuner:
         start = np.searchsorted(grid, self._guess(weights)).clip(1, len(grid) - 1)
         return grid[descend(lambda i: np.asarray(self.solve(grid[i], weights).held_out), start, len(grid))]
 
-    def solve(self, penalty: Floats, weights: Floats) -> Fit:
+    def solve(self, penalty: Floats, weights: Floats) -> FitError:
         self.progress.check()
         bound = None
         if self._last and penalty.all():

@@ -24,7 +24,7 @@ _MOST_STEPS = 200
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitError:
     """The error of one fit, in each case. Its parts are infinite at the peak where rows match features."""
 
     offset: Floats
@@ -43,7 +43,7 @@ class Fit:
         return np.einsum("pjd,pjd->p", self.offset, self.offset) + self.scatter
 
 
-def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats, bound: Floats | None = None) -> Fit:
+def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats, bound: Floats | None = None) -> FitError:
     """The fit to `sizes` rows of each study, which need not be whole. A known upper `bound` on t saves steps."""
     geometry, group = cases.geometry, cases.geometry.group
     count = len(geometry.variances)
@@ -77,7 +77,7 @@ def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats, bound: 
     residuals = causes + fluctuation[:, group]
     variance, scatter = np.vecmat(with_test[:, group] * squared_pull, residuals).T
     rows = sizes * weights
-    return Fit(
+    return FitError(
         error * np.sqrt(geometry.shares * geometry.test_variances)[:, None],
         np.where(at_peak, np.inf, scatter),
         np.where(at_peak, np.inf, variance),

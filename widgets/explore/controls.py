@@ -43,13 +43,16 @@ def round_stops(low: float, high: float, *, zero: bool = False, whole: bool = Fa
     return [0.0] * zero + sorted(stop for stop in stops if low <= stop <= high and (stop.is_integer() or not whole))
 
 
-class _Slider(QSlider):
-    def wheelEvent(self, event: QWheelEvent) -> None:
+class _NoWheel:
+    def wheelEvent(self, event: QWheelEvent, /) -> None:
         # The wheel scrolls the panel, and must not change whichever control passes under the pointer.
         event.ignore()
 
 
-class NumberBox(QDoubleSpinBox):
+class _Slider(_NoWheel, QSlider): ...
+
+
+class NumberBox(_NoWheel, QDoubleSpinBox):
     edited = Signal(object)
 
     def __init__(self, limits: Limits) -> None:
@@ -94,9 +97,6 @@ class NumberBox(QDoubleSpinBox):
         else:
             super().stepBy(steps)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
 
 class NumberSlider(QWidget):
     """A slider over round values, and a box that takes any value within the limits."""
@@ -131,7 +131,7 @@ class NumberSlider(QWidget):
                 self.slider.setValue(int(np.abs(self._stops - value).argmin()))
 
 
-class Choice(QComboBox):
+class Choice(_NoWheel, QComboBox):
     edited = Signal(object)
 
     def __init__(self, options: Sequence[tuple[str, Any]], placeholder: str = "") -> None:
@@ -149,9 +149,6 @@ class Choice(QComboBox):
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
         super().showPopup()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class Tick(QCheckBox):

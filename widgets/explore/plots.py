@@ -10,10 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QTabBar, QVBo
 from engine.base.strategies import Strategy
 from engine.explore.curves import is_logarithmic
 from engine.explore.exploration import Exploration
-from engine.presentation.figures.explore_curves import MOST_PINS, CurveFigures
-from engine.presentation.figures.explore_figures import scenario_figures
-from engine.presentation.figures.explore_maps import pooling_figure, size_figure
-from engine.presentation.figures.figure import Figure
+from engine.presentation.figures.explore_figures import MOST_PINS, ScenarioFigures
 from engine.simulation.results import SimulatedRisks
 from engine.theory.scenario import Sweep
 from widgets.explore.controls import with_tip
@@ -105,10 +102,10 @@ class Plots(QWidget):
         self._enable_ratio(True)
         self.tabs.setCurrentIndex(Tab.RATIO)
 
-    def figure_maker(self) -> Callable[[Exploration, Sequence[SimulatedRisks]], list[Figure]]:
-        """Makes every tab's figures, on any thread, with the pins and axes as they are set now."""
+    def figure_maker(self) -> Callable[[Exploration, Sequence[SimulatedRisks]], ScenarioFigures]:
+        """Makes the figures, on any thread, with the pins and axes as they are set now."""
         log_x = self.log_x.isChecked() if self._sweep else None
-        return partial(scenario_figures, pinned=tuple(self._pinned), log_x=log_x, log_y=self.log_y.isChecked())
+        return partial(ScenarioFigures, pinned=tuple(self._pinned), log_x=log_x, log_y=self.log_y.isChecked())
 
     def set_waiting(self, waiting: bool) -> None:
         """Say that the theory shown is out of date, unless the wait is too short to notice."""
@@ -141,20 +138,8 @@ class Plots(QWidget):
         for control in (self.log_x, self.log_y, self.pin_button):
             control.setEnabled(has_curves)
         self.clear_button.setEnabled(has_curves and bool(self._pinned))
-        figures = self._figures_of_tab(self._exploration) if self._exploration else []
-        for view, figure in zip(self.views, figures, strict=False):
-            view.show_figure(figure)
-
-    def _figures_of_tab(self, shown: Exploration) -> list[Figure]:
-        curves = CurveFigures(shown, self._simulated, self._pinned, self.log_x.isChecked(), self.log_y.isChecked())
-        match self.tab:
-            case Tab.RISK:
-                return [curves.risk()]
-            case Tab.PARTS:
-                return curves.bias_and_variance()
-            case Tab.RATIO:
-                return [ratio] if (ratio := curves.ratio()) else []
-            case Tab.POOLING_MAP:
-                return [pooling_figure(shown.pooling_map)] if shown.pooling_map else []
-            case Tab.SIZE_MAP:
-                return [size_figure(shown.size_map)] if shown.size_map else []
+        if self._exploration:
+            made = self.figure_maker()(self._exploration, self._simulated)
+            figures = (made.risk, made.bias_and_variance, made.ratio, made.pooling_map, made.size_map)[self.tab]()
+            for view, figure in zip(self.views, figures, strict=False):
+                view.show_figure(figure)

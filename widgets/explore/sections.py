@@ -12,7 +12,7 @@ from engine.theory.parameters import ANGLE, SWEEPABLE, Limits, Parameter
 from engine.theory.scenario import MOST_COMPARED, REPLICATES, SEED, STRATEGIES, WEIGHT, Distribution, Scenario, Tuning
 from widgets.explore.controls import Choice, NumberBox, NumberList, NumberSlider, Tick, round_stops
 from widgets.explore.section import Reader, Section, Writer
-from widgets.explore.table import Grid, NumberTable, read_number
+from widgets.explore.table import NumberTable, TableContent, read_number
 
 _DEGREES = range(0, 181, 5)
 _SIZES = round_stops(10, 20_000, zero=True, whole=True)
@@ -118,7 +118,9 @@ def sources() -> Section:
         "Source studies",
         "One row for each source; double-click a number, or press F2, to change it.",
         NumberTable("source"),
-        lambda scenario: Grid(columns, [(source.size, source.ssr, source.noise) for source in scenario.sources]),
+        lambda scenario: TableContent(
+            columns, [(source.size, source.ssr, source.noise) for source in scenario.sources]
+        ),
         lambda scenario, rows: edits.with_sources(scenario, _numbers(rows)),
     )
     section.add(
@@ -150,7 +152,7 @@ def covariance() -> Section:
         "Spectrum",
         "Each row is a band of directions with equal variance (an eigenvalue of the features' covariance).",
         NumberTable("band"),
-        _spectrum_grid,
+        _spectrum_table,
         lambda scenario, rows: edits.with_spectrum(scenario, _numbers(rows)),
     )
     return section
@@ -244,7 +246,7 @@ def _numbers(rows: list[list[Any]]) -> edits.Rows:
     return [[read_number(cell) for cell in row] for row in rows]
 
 
-def _spectrum_grid(scenario: Scenario) -> Grid:
+def _spectrum_table(scenario: Scenario) -> TableContent:
     count = len(scenario.sources)
     names = [f"Source {k + 1}" for k in range(count)] if count > 1 else ["Source"]
     columns = [
@@ -253,4 +255,4 @@ def _spectrum_grid(scenario: Scenario) -> Grid:
         ("Test", "The band's variance in the new samples on which the error is measured."),
         *((name, "The band's variance in this source.") for name in names),
     ]
-    return Grid(columns, edits.spectrum_rows(scenario))
+    return TableContent(columns, edits.spectrum_rows(scenario))

@@ -16,7 +16,7 @@ _MOST_COLUMNS_IN_VIEW = 4
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableContent:
     columns: Sequence[tuple[str, str]]
     """Each column's title and tooltip."""
     rows: Sequence[Sequence[float]]
@@ -39,7 +39,7 @@ class NumberTable(QWidget):
 
     def __init__(self, noun: str) -> None:
         super().__init__()
-        self._grid = Grid((), ())
+        self._content = TableContent((), ())
         self.table = QTableWidget()
         self.table.setTabKeyNavigation(False)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
@@ -53,21 +53,24 @@ class NumberTable(QWidget):
         layout.addWidget(self.remove_button, 1, 1)
         # Queued, so that the table is not refilled while its editor is still closing.
         self.table.cellChanged.connect(self._change_cell, Qt.ConnectionType.QueuedConnection)
-        self.add_button.clicked.connect(lambda: self.edited.emit([*self._grid.rows, self._grid.rows[-1]]))
+        self.add_button.clicked.connect(lambda: self.edited.emit([*self._content.rows, self._content.rows[-1]]))
         self.remove_button.clicked.connect(self._remove_row)
 
     def setAccessibleName(self, name: str) -> None:
         self.table.setAccessibleName(name)
 
-    def show_value(self, grid: Grid) -> None:
-        if grid == self._grid:
+    def show_value(self, content: TableContent) -> None:
+        if content == self._content:
             return
-        table, reshaped = self.table, (grid.columns, len(grid.rows)) != (self._grid.columns, len(self._grid.rows))
-        self._grid = grid
+        table, reshaped = (
+            self.table,
+            (content.columns, len(content.rows)) != (self._content.columns, len(self._content.rows)),
+        )
+        self._content = content
         with QSignalBlocker(table):
             if reshaped:
                 self._reshape()
-            for row, values in enumerate(grid.rows):
+            for row, values in enumerate(content.rows):
                 for column, value in enumerate(values):
                     text = (
                         f"{value:.2e}"
@@ -79,7 +82,7 @@ class NumberTable(QWidget):
                     table.setItem(row, column, item)
 
     def _reshape(self) -> None:
-        table, columns, rows = self.table, self._grid.columns, len(self._grid.rows)
+        table, columns, rows = self.table, self._content.columns, len(self._content.rows)
         table.setRowCount(rows)
         table.setColumnCount(len(columns))
         for column, (title, tip) in enumerate(columns):
@@ -96,13 +99,13 @@ class NumberTable(QWidget):
 
     def _change_cell(self, row: int, column: int) -> None:
         if item := self.table.item(row, column):
-            rows: list[list[float | str]] = [list(values) for values in self._grid.rows]
+            rows: list[list[float | str]] = [list(values) for values in self._content.rows]
             rows[row][column] = item.text()
             # Forgetting the rows makes the next `show_value` restore the cell if the edit is refused.
-            self._grid = Grid(self._grid.columns, [()] * len(rows))
+            self._content = TableContent(self._content.columns, [()] * len(rows))
             self.edited.emit(rows)
 
     def _remove_row(self) -> None:
-        rows = list(self._grid.rows)
+        rows = list(self._content.rows)
         del rows[self.table.currentRow()]
         self.edited.emit(rows)

@@ -1,16 +1,16 @@
 """Draws a `Figure` with pyqtgraph."""
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QGraphicsItem, QToolTip
 
 from engine.presentation.figures.figure import Figure, HeatMap
-from engine.presentation.figures.frame import Span, fit_spans
+from engine.presentation.figures.layers import Layer, colour_table, layers
 from engine.presentation.figures.readout import readout
+from engine.presentation.figures.spans import Span, colour_scale, fit_spans
 from widgets.plots.axes import PlainAxis
-from widgets.plots.drawings import DRAWINGS, Drawing, colour_scale, colour_table
+from widgets.plots.drawings import ITEMS, draw
 from widgets.plots.legend import Legend
 from widgets.plots.look import Look
 from widgets.text import plain_tip
@@ -26,11 +26,11 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.scene().contextMenu.clear()
         self._shown: tuple[Figure, Span, Span] | None = None
-        self._drawings: list[Drawing] = []
+        self._items: list[QGraphicsItem] = []
         self._legend = Legend(look)
         self._box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._bar_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
-        self._bar = pg.ImageItem(axisOrder="row-major")
+        self._bar = pg.ImageItem()
         self._bar_box.addItem(self._bar)
         self._left, self._bottom, self._bar_axis = PlainAxis("left"), PlainAxis("bottom"), PlainAxis("right")
         for axis, box in ((self._left, self._box), (self._bottom, self._box), (self._bar_axis, self._bar_box)):
@@ -63,23 +63,23 @@ class Canvas(pg.GraphicsLayoutWidget):
     def show_figure(self, figure: Figure) -> None:
         x, y = fit_spans(figure)
         self._shown = figure, x, y
-        self._match_drawings(figure)
-        for drawing, mark in zip(self._drawings, figure.marks, strict=True):
-            drawing.update(mark, x, y, self.look)
+        self._match_items(drawn := list(layers(figure.marks)))
+        for item, layer in zip(self._items, drawn, strict=True):
+            draw(item, layer, x, y, self.look)
         self._box.invertY(bool(figure.y.categories))
         self._box.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
         self._bottom.show_span(x, self.look)
         self._left.show_span(y, self.look)
         self._legend.show_marks(figure.marks, self.look)
-        self._show_colour_bar(next((mark for mark in figure.marks if isinstance(mark, HeatMap)), None))
+        self._show_colour_bar(figure.heat_map)
 
-    def _match_drawings(self, figure: Figure) -> None:
-        kinds = [DRAWINGS[type(mark)] for mark in figure.marks]
-        if kinds == [type(drawing) for drawing in self._drawings]:
+    def _match_items(self, drawn: list[Layer]) -> None:
+        kinds = [ITEMS[type(layer)] for layer in drawn]
+        if kinds == list(map(type, self._items)):
             return
         self._box.clear()
-        self._drawings = [kind() for kind in kinds]
-        for depth, item in enumerate(item for drawing in self._drawings for item in drawing.items):
+        self._items = [kind() for kind in kinds]
+        for depth, item in enumerate(self._items):
             self._box.addItem(item, ignoreBounds=True)
             item.setZValue(depth)
 
@@ -91,7 +91,7 @@ class Canvas(pg.GraphicsLayoutWidget):
             self._bar_axis.setWidth(0)
             return
         scale = colour_scale(mark)
-        self._bar.setImage(np.arange(256.0)[:, None], levels=(0, 255), lut=colour_table(mark, self.look))
+        self._bar.setImage(colour_table(mark, self.look.dark)[None], levels=(0, 255))
         self._bar.setRect(QRectF(0, scale.low, 1, scale.high - scale.low))
         self._bar_box.setRange(xRange=(0, 1), yRange=(scale.low, scale.high), padding=0)
         self._bar_axis.show_span(scale, self.look)

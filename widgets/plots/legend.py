@@ -1,13 +1,14 @@
 """A legend in rows above the plot, where it can never cover the data."""
 
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from engine.presentation.figures.figure import Band, HeatMap, Line, Mark, Points, Rule, Shade
-from widgets.plots.drawings import BAND_OPACITY, RULE_WIDTH, SHADE_OPACITY
+from engine.presentation.figures.figure import Mark
+from engine.presentation.figures.layers import Layer, legend_entries
 from widgets.plots.look import Look
+from widgets.printing.marks import PlotArea, layer_shapes
+from widgets.printing.painting import paint_shapes
 
 _SAMPLE_WIDTH = 22
 _GAP = 5
@@ -18,14 +19,11 @@ class Legend(pg.GraphicsWidget):
     def __init__(self, look: Look) -> None:
         super().__init__()
         self._look = look
-        self._entries: dict[str, list[Mark]] = {}
+        self._entries: dict[str, list[Layer]] = {}
         self._places: list[tuple[QPointF, str]] = []
 
     def show_marks(self, marks: tuple[Mark, ...], look: Look) -> None:
-        self._look, self._entries = look, {}
-        for mark in sorted(marks, key=lambda mark: isinstance(mark, Rule)):
-            if not isinstance(mark, HeatMap) and mark.listed and mark.name:
-                self._entries.setdefault(mark.name, []).append(mark)
+        self._look, self._entries = look, legend_entries(marks)
         self._lay_out()
 
     def resizeEvent(self, event: object) -> None:
@@ -49,30 +47,8 @@ class Legend(pg.GraphicsWidget):
         metrics = QFontMetrics(self._look.font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self._look.font)
-        for (place, text), marks in zip(self._places, self._entries.values(), strict=True):
-            for mark in {type(mark): mark for mark in reversed(marks)}.values():
-                self._paint_sample(painter, mark, place)
+        for (place, text), sample in zip(self._places, self._entries.values(), strict=True):
+            area = PlotArea(QRectF(place.x(), place.y() - 5, _SAMPLE_WIDTH, 10))
+            paint_shapes(painter, layer_shapes(sample, area, dark=self._look.dark, paper=False))
             painter.setPen(self._look.colour())
             painter.drawText(place + QPointF(_SAMPLE_WIDTH + _GAP, metrics.capHeight() / 2), text)
-
-    def _paint_sample(self, painter: QPainter, mark: Mark, left: QPointF) -> None:
-        look = self._look
-        painter.save()
-        painter.translate(left)
-        if isinstance(mark, Band | Shade):
-            opacity = BAND_OPACITY if isinstance(mark, Band) else 2 * SHADE_OPACITY
-            painter.fillRect(QRectF(0, -5, _SAMPLE_WIDTH, 10), look.colour(mark.style, opacity))
-        elif isinstance(mark, Line | Rule):
-            pen = (
-                look.pen(mark.style, mark.width, mark.opacity)
-                if isinstance(mark, Line)
-                else look.pen(mark.style, RULE_WIDTH)
-            )
-            pen.setCosmetic(False)
-            painter.setPen(pen)
-            painter.drawLine(QPointF(0, 0), QPointF(_SAMPLE_WIDTH, 0))
-        elif isinstance(mark, Points):
-            painter.translate(_SAMPLE_WIDTH / 2, 0)
-            brush = pg.mkBrush(look.colour(mark.style, mark.opacity))
-            drawSymbol(painter, mark.style.symbol, min(mark.size, 10), pg.mkPen(None), brush)
-        painter.restore()

@@ -25,11 +25,11 @@ class Look:
         colour.setAlphaF(opacity)
         return colour
 
-    def pen(self, style: Style = INK, width: float = 1.0, opacity: float = 1.0, *, solid: bool = False) -> QPen:
+    def pen(self, style: Style = INK, width: float = 1.0, opacity: float = 1.0) -> QPen:
         pen = QPen(self.colour(style, opacity), width)
         pen.setCosmetic(True)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        if style.dashes and not solid:
+        if style.dashes:
             pen.setDashPattern(list(style.dashes))
         return pen

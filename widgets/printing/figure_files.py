@@ -35,7 +35,7 @@ def write_figure(figure: Figure, path: Path, options: FigureOptions) -> None:
 
 def folder_paths(figures: Iterable[Figure], folder: Path, kinds: Sequence[str]) -> list[Path]:
     """Every file that `write_figures` writes."""
-    return [*(_path(figure, folder, kind) for figure in figures for kind in kinds), folder / _CAPTIONS]
+    return [*(folder / f"{figure.key}.{kind}" for figure in figures for kind in kinds), folder / _CAPTIONS]
 
 
 def write_figures(
@@ -45,10 +45,6 @@ def write_figures(
     for done, figure in enumerate(figures):
         for kind in kinds:
             progress.report(done / len(figures), f"Exporting figure {done + 1} of {len(figures)}")
-            write_figure(figure, _path(figure, folder, kind), options)
+            write_figure(figure, folder / f"{figure.key}.{kind}", options)
     captions = "\n".join(f"{figure.key}\n{figure.title}. {figure.caption}\n" for figure in figures)
     write_bytes(folder / _CAPTIONS, captions.encode(errors="replace"))
-
-
-def _path(figure: Figure, folder: Path, kind: str) -> Path:
-    return folder / f"{figure.key}.{kind}"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from engine.presentation.figures.figure import Figure, HeatMap, Mark, Points, Rule
-from engine.presentation.figures.frame import Span, fit_spans
-from widgets.plots.axes import MOST_TICKS, ticks
-from widgets.plots.drawings import colour_scale, colour_table
+from engine.presentation.figures.figure import Figure, HeatMap, Mark, Points
+from engine.presentation.figures.layers import colour_table, layers, legend_entries
+from engine.presentation.figures.spans import Span, colour_scale, fit_spans
+from engine.presentation.figures.ticks import MOST_TICKS, ticks
 from widgets.printing.lettering import Type
-from widgets.printing.marks import PAPER, Frame, legend_sample, mark_shapes, rectangle, segment, symbols
-from widgets.printing.shapes import BLACK, POINTS_PER_MM, Group, Patch, Shape, Sheet, Stroke, Text
+from widgets.printing.marks import PlotArea, layer_shapes, segment
+from widgets.printing.shapes import BLACK, POINTS_PER_MM, Inset, Patch, Shape, Sheet, Stroke, Text
 
 _MARGIN = 4.0
 _TICK, _GAP = 2.5, 2.5
@@ -34,31 +34,28 @@ def figure_sheet(figure: Figure, width_mm: float, *, titled: bool = True) -> She
         top += 3
     top = _add_legend(shapes, figure.marks, letters, top, width) + 0.8 * letters.size
 
-    x, y = fit_spans(figure)
-    heat = next((mark for mark in figure.marks if isinstance(mark, HeatMap)), None)
+    (x, y), heat, drawn = fit_spans(figure), figure.heat_map, list(layers(figure.marks))
     height = 0.3 * width + 62
     left = _Upright.fit(y, letters, height, width)
     height = max(height, left.least_height)
     bar = _Upright.fit(colour_scale(heat), letters, height, width) if heat else None
     start, stop = _MARGIN + left.width, width - _MARGIN - (_BAR_GAP + _BAR_WIDTH + bar.width if bar else 4)
-    frame = Frame(QRectF(start, top, stop - start, height), x, y)
+    area = PlotArea(QRectF(start, top, stop - start, height), x, y)
 
-    shapes.append(Group([shape for mark in figure.marks for shape in mark_shapes(mark, frame)], clip=frame.box))
-    shapes += left.shapes(frame, start, -1)
-    bottom = _add_bottom_axis(shapes, frame, letters, width)
-    shapes += [shape for mark in figure.marks if isinstance(mark, Points) for shape in symbols(mark, frame)]
+    shapes.append(Inset([*layer_shapes((each for each in drawn if not isinstance(each, Points)), area)], clip=area.box))
+    shapes += left.shapes(area, start, -1)
+    bottom = _add_bottom_axis(shapes, area, letters, width)
+    # Symbols are not clipped, so one on the edge stays whole.
+    shapes += layer_shapes((each for each in drawn if isinstance(each, Points)), area)
     if heat and bar:
-        bar_frame = Frame(QRectF(stop + _BAR_GAP, top, _BAR_WIDTH, height), x, bar.span)
-        shapes += [*_colour_bar(heat, bar_frame.box), *bar.shapes(bar_frame, bar_frame.box.right(), 1)]
+        bar_area = PlotArea(QRectF(stop + _BAR_GAP, top, _BAR_WIDTH, height), x, bar.span)
+        shapes += [*_colour_bar(heat, bar_area.box), *bar.shapes(bar_area, bar_area.box.right(), 1)]
     return Sheet(width, round(bottom + _MARGIN), shapes, figure.title, figure.caption)
 
 
 def _add_legend(shapes: list[Shape], marks: tuple[Mark, ...], letters: Type, top: float, width: float) -> float:
     """Above the plot, where it cannot cover the data. Returns where it ends."""
-    entries: dict[str, dict[type, Mark]] = {}
-    for mark in sorted(marks, key=lambda mark: isinstance(mark, Rule)):
-        if not isinstance(mark, HeatMap) and mark.listed and mark.name:
-            entries.setdefault(mark.name, {}).setdefault(type(mark), mark)
+    entries = legend_entries(marks)
     indent, room = _SAMPLE_WIDTH + _GAP, width - 2 * _MARGIN
     lines = {name: letters.wrap(name, room - indent) for name in entries}
     widths = {name: indent + max(map(letters.width, each), default=0) + _ENTRY_GAP for name, each in lines.items()}
@@ -66,8 +63,8 @@ def _add_legend(shapes: list[Shape], marks: tuple[Mark, ...], letters: Type, top
     for column in _columns(widths, room + _ENTRY_GAP):
         y = top
         for name in column:
-            for mark in entries[name].values():
-                shapes += legend_sample(mark, left, left + _SAMPLE_WIDTH, y + letters.size - letters.middle)
+            sample = QRectF(left, y + letters.size - letters.middle - 3, _SAMPLE_WIDTH, 6)
+            shapes += layer_shapes(entries[name], PlotArea(sample))
             for line in lines[name]:
                 shapes.append(Text(left + indent, y + letters.size, line, letters.size))
                 y += letters.leading + 0.5
@@ -113,10 +110,10 @@ class _Upright:
     def _numbers_width(self) -> float:
         return _TICK + _GAP + max((self.letters.width(line) for _, lines in self.ticks for line in lines), default=0)
 
-    def shapes(self, frame: Frame, x: float, side: int) -> Iterator[Shape]:
+    def shapes(self, area: PlotArea, x: float, side: int) -> Iterator[Shape]:
         """`side` is -1 for an axis on the left of its plot, and 1 for one on the right."""
-        letters, box = self.letters, frame.box
-        heights = frame.down([place for place, _ in self.ticks]).tolist()
+        letters, box = self.letters, area.box
+        heights = area.down([place for place, _ in self.ticks]).tolist()
         runs = [segment(x, box.top(), x, box.bottom()), *(segment(x, y, x + side * _TICK, y) for y in heights)]
         yield Stroke(runs, BLACK, _AXIS_WIDTH)
         for y, (_, lines) in zip(heights, self.ticks, strict=True):
@@ -128,12 +125,12 @@ class _Upright:
             yield Text(first + i * letters.leading, box.center().y(), line, letters.size, "middle", upward=True)
 
 
-def _add_bottom_axis(shapes: list[Shape], frame: Frame, letters: Type, width: float) -> float:
+def _add_bottom_axis(shapes: list[Shape], area: PlotArea, letters: Type, width: float) -> float:
     """Returns where its label ends."""
-    box = frame.box
+    box = area.box
     for most in range(MOST_TICKS, 1, -1):
-        found = ticks(frame.x, most)
-        places, halves = frame.across([at for at, _ in found]), np.array([letters.width(t) / 2 for _, t in found])
+        found = ticks(area.x, most)
+        places, halves = area.across([at for at, _ in found]), np.array([letters.width(t) / 2 for _, t in found])
         centres = np.clip(places, _MARGIN + halves, width - _MARGIN - halves)
         if np.all(np.diff(centres) > halves[:-1] + halves[1:] + 0.7 * letters.size):
             break
@@ -144,7 +141,7 @@ def _add_bottom_axis(shapes: list[Shape], frame: Frame, letters: Type, width: fl
     shapes += [Text(x, y, text, letters.size, "middle") for x, (_, text) in zip(centres.tolist(), found, strict=True)]
     y += _GAP
     middle = box.center().x()
-    for line in letters.wrap(frame.x.axis.label, 2 * (min(middle, width - middle) - _MARGIN)):
+    for line in letters.wrap(area.x.axis.label, 2 * (min(middle, width - middle) - _MARGIN)):
         y += letters.leading
         shapes.append(Text(middle, y, line, letters.size, "middle"))
     return y + 0.25 * letters.size
@@ -152,8 +149,10 @@ def _add_bottom_axis(shapes: list[Shape], frame: Frame, letters: Type, width: fl
 
 def _colour_bar(heat: HeatMap, box: QRectF) -> Iterator[Shape]:
     """Each step reaches under the next, or a renderer would leave a hairline between them."""
-    colours, step = colour_table(heat, PAPER), box.height() / _BAR_STEPS
+    colours, step = colour_table(heat, dark=False)[:, :3], box.height() / _BAR_STEPS
     for i in range(_BAR_STEPS):
         bottom, colour = box.bottom() - i * step, colours[round(255 * i / (_BAR_STEPS - 1))]
-        corners = rectangle(box.left(), max(bottom - 3 * step, box.top()), box.right(), bottom)
-        yield Patch(corners, f"#{colour.tobytes().hex()}")
+        left, right, top = box.left(), box.right(), max(bottom - 3 * step, box.top())
+        yield Patch(
+            np.array([(left, top), (right, top), (right, bottom), (left, bottom)]), f"#{colour.tobytes().hex()}"
+        )

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPainterPath, QPd
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from widgets.printing.lettering import FONT_PIXELS, Type, export_font
-from widgets.printing.shapes import WHITE, Disc, Group, Patch, Picture, Shape, Sheet, Stroke, Text
+from widgets.printing.shapes import WHITE, Disc, Inset, Patch, Picture, Shape, Sheet, Stroke, Text
 
 _SHARE_BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}
 
@@ -54,10 +54,10 @@ def _paint_sheet(painter: QPainter, sheet: Sheet, dpi: float) -> None:
     painter.resetTransform()
     painter.scale(dpi / 72, dpi / 72)
     painter.fillRect(QRectF(0, 0, sheet.width + 1, sheet.height + 1), WHITE)
-    _paint_shapes(painter, sheet.shapes)
+    paint_shapes(painter, sheet.shapes)
 
 
-def _paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
+def paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
     for shape in shapes:
         painter.save()
         match shape:
@@ -77,11 +77,11 @@ def _paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
                 _paint_text(painter, shape)
             case Picture():
                 painter.drawImage(shape.box, shape.image)
-            case Group():
+            case Inset():
                 painter.translate(shape.x, shape.y)
                 if shape.clip:
                     painter.setClipRect(shape.clip)
-                _paint_shapes(painter, shape.shapes)
+                paint_shapes(painter, shape.shapes)
         painter.restore()
 
 

@@ -64,14 +64,15 @@ class Picture:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class Inset:
     shapes: list["Shape"]
     x: float = 0.0
     y: float = 0.0
     clip: QRectF | None = None
 
 
-Shape = Stroke | Patch | Disc | Text | Picture | Group
+Shape = Stroke | Patch | Disc | Text | Picture | Inset
+Group = Inset
 
 
 @dataclass(frozen=True, eq=False)

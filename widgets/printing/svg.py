@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from engine.base.arrays import Floats
 from widgets.printing.lettering import FAMILIES
 from widgets.printing.painting import png_bytes
-from widgets.printing.shapes import POINTS_PER_MM, WHITE, Disc, Group, Patch, Picture, Shape, Sheet, Stroke, Text
+from widgets.printing.shapes import POINTS_PER_MM, WHITE, Disc, Inset, Patch, Picture, Shape, Sheet, Stroke, Text
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -69,7 +69,7 @@ def _add_shapes(parent: Element, shapes: Iterable[Shape]) -> None:
             case Picture():
                 image = _add(parent, "image", preserveAspectRatio="none", **_box(shape.box))
                 image.set("xlink:href", f"data:image/png;base64,{base64.b64encode(png_bytes(shape.image)).decode()}")
-            case Group():
+            case Inset():
                 group = _add(parent, "g", transform=f"translate({_number(shape.x)} {_number(shape.y)})")
                 if shape.clip:
                     # A report holds several figures, and there an id may recur only with the same meaning.

@@ -1,28 +1,198 @@
-"""All of a scenario's figures. This needs no window, and imports no Qt."""
+"""A scenario's figures. Along its sweep they are the risk, its two parts, and the ratio of ensemble to pooled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
 
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.strategies import Strategy
+from engine.explore import wording
+from engine.explore.curves import RiskCurves, is_logarithmic
 from engine.explore.exploration import Exploration
-from engine.presentation.figures.explore_curves import CurveFigures
 from engine.presentation.figures.explore_maps import pooling_figure, size_figure
-from engine.presentation.figures.figure import Figure
-from engine.simulation.results import SimulatedRisks
+from engine.presentation.figures.figure import Axis, Figure, Line, Mark, Points, Rule
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
+from engine.simulation.results import RunningMean, SimulatedRisks
+from engine.theory.parameters import SWEEPABLE, Parameter
+from engine.theory.risks import Risk
+from engine.theory.scenario import Scenario, Tuning
+
+ERROR_AXIS = "Excess error (noise = 1)"
+_BIAS = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
+_VARIANCE = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
+_SYMBOLS = ("t", "o", "s", "d")
+_PIN_STROKES = ((1.2, 0.55), (3.0, 0.4), (5.0, 0.25))
+"""The width and opacity of each pin's lines."""
+MOST_PINS = len(_PIN_STROKES)
+_SWEEPS_WITH_PEAKS = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
 
 
-def scenario_figures(
-    exploration: Exploration,
-    simulated: Sequence[SimulatedRisks] = (),
-    pinned: Sequence[Exploration] = (),
-    log_x: bool | None = None,
-    log_y: bool = False,
-) -> list[Figure]:
-    """`simulated` is what `simulate` gives for the same scenario, which must have a sweep (see `with_sweep`)."""
-    curves = CurveFigures(exploration, simulated, pinned, log_x, log_y)
-    figures = (
-        curves.risk(),
-        *curves.bias_and_variance(),
-        curves.ratio(),
-        pooling_figure(exploration.pooling_map) if exploration.pooling_map else None,
-        size_figure(exploration.size_map) if exploration.size_map else None,
-    )
-    return [figure for figure in figures if figure]
+@dataclass(frozen=True)
+class _Series:
+    """One set of curves, and how it is told from the others."""
+
+    curves: RiskCurves
+    simulated: SimulatedRisks | None = None
+    label: str = ""
+    width: float = 2.0
+    opacity: float = 1.0
+    symbol: str | None = None
+    pinned: bool = False
+
+    def marks(self, name: str, style: Style, theory: Floats, simulated: RunningMean | None = None) -> Iterator[Mark]:
+        name = f"{name}, {self.label}" if self.label else name
+        style = replace(style, symbol=self.symbol or style.symbol)
+        yield Line(name, self.curves.values, theory, style, self.width, self.opacity, listed=not self.pinned)
+        if simulated:
+            values = np.array(self.curves.sweep.values, float)
+            yield Points(name, values, simulated.mean, style, y_interval=simulated.interval, opacity=self.opacity)
+
+
+@dataclass(frozen=True)
+class ScenarioFigures:
+    exploration: Exploration
+    simulated: Sequence[SimulatedRisks] = ()
+    pinned: Sequence[Exploration] = ()
+    log_x: bool | None = None
+    """None follows the spacing of the sweep."""
+    log_y: bool = False
+
+    def every(self) -> list[Figure]:
+        return [*self.risk(), *self.bias_and_variance(), *self.ratio(), *self.pooling_map(), *self.size_map()]
+
+    def pooling_map(self) -> list[Figure]:
+        return [pooling_figure(found)] if (found := self.exploration.pooling_map) else []
+
+    def size_map(self) -> list[Figure]:
+        return [size_figure(found)] if (found := self.exploration.size_map) else []
+
+    def risk(self) -> list[Figure]:
+        marks = self._strategy_marks(lambda risk: risk.total, with_points=True)
+        caption = "Lower is better. Lines are theory. " + self._simulation_note()
+        return [self._figure("risk", "Prediction error in the target study", ERROR_AXIS, marks, caption)]
+
+    def bias_and_variance(self) -> list[Figure]:
+        """Two figures on one scale."""
+        bias, variance = self._strategy_marks(lambda risk: risk.bias), self._strategy_marks(lambda risk: risk.variance)
+        return [
+            self._figure("bias", "Bias", ERROR_AXIS, bias, _BIAS, beside=variance),
+            self._figure("variance", "Variance", ERROR_AXIS, variance, _VARIANCE, beside=bias),
+        ]
+
+    def ratio(self) -> list[Figure]:
+        """Empty unless the scenario has both strategies."""
+        pair = Strategy.ENSEMBLE, Strategy.POOLED
+        if not set(pair) <= set(self.exploration.scenario.strategies):
+            return []
+        marks: list[Mark] = []
+        for series in self._series:
+            if set(pair) <= set(series.curves.risks):
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    ratio = series.curves.risks[pair[0]].total / series.curves.risks[pair[1]].total
+                simulated = series.simulated.ratio(*pair) if series.simulated else None
+                marks += series.marks("Ensemble ÷ pooled", STRATEGY_STYLES[Strategy.ENSEMBLE], ratio, simulated)
+        first = self.exploration.curves[0]
+        if np.isfinite(first.limiting_ratio).any() and all(
+            np.array_equal(first.limiting_ratio, other.limiting_ratio, equal_nan=True)
+            for other in self.exploration.curves
+        ):
+            name = "Limit with the best penalty" if first.scenario.penalty else "Large-sample limit"
+            marks.append(Line(f"{name} (Corollary 2.6)", first.values, first.limiting_ratio, INK, width=1.0))
+        marks.append(Rule("Equal error", 1.0, vertical=False, listed=False))
+        caption = "Above 1, one pooled fit beats averaging separate fits. Lines are theory. " + self._simulation_note()
+        return [self._figure("ensemble-ratio", "Ensemble against pooled", "Ratio of excess errors", marks, caption)]
+
+    @cached_property
+    def _series(self) -> list[_Series]:
+        """Pinned curves first, so that they lie underneath."""
+        current, series = self.exploration, []
+        parameter = current.curves[0].sweep.parameter
+        for i, (pin, (width, opacity)) in enumerate(zip(self.pinned, _PIN_STROKES, strict=False)):
+            for curves in pin.curves:
+                if curves.sweep.parameter is parameter:
+                    label = f"pin {i + 1}{_differences(curves.scenario, current.scenario, parameter)}"
+                    series.append(_Series(curves, None, label, width, opacity, pinned=True))
+        compare, count = current.scenario.compare, len(current.curves)
+        for i, (curves, simulated) in enumerate(zip_longest(current.curves, self.simulated)):
+            if compare:
+                label, rank = wording.setting(compare.parameter, compare.values[i]), (i + 1) / count
+                series.append(_Series(curves, simulated, label, 0.8 + 1.8 * rank, 0.4 + 0.6 * rank, _SYMBOLS[i]))
+            else:
+                series.append(_Series(curves, simulated))
+        return series
+
+    def _strategy_marks(self, quantity: Callable[[Risk], Floats], with_points: bool = False) -> list[Mark]:
+        marks: list[Mark] = []
+        for strategy, style in STRATEGY_STYLES.items():
+            for series in self._series:
+                if strategy in series.curves.risks:
+                    name = wording.strategy_name(series.curves.scenario, strategy)
+                    simulated = series.simulated.risk(strategy) if series.simulated and with_points else None
+                    marks += series.marks(name, style, quantity(series.curves.risks[strategy]), simulated)
+        return marks
+
+    def _simulation_note(self) -> str:
+        if not self.simulated:
+            return ""
+        count = min(each.replicates for each in self.simulated)
+        if count == 1:
+            return "Points are from one simulated data set."
+        return f"Points are means of {count:,} simulated data sets, with 95% intervals."
+
+    def _figure(
+        self, key: str, title: str, y_label: str, marks: list[Mark], caption: str, beside: Sequence[Mark] = ()
+    ) -> Figure:
+        scenario, curves = self.exploration.scenario, self.exploration.curves
+        sweep = curves[0].sweep
+        log_x = is_logarithmic(sweep) if self.log_x is None else self.log_x
+        # The error of predicting zero, or a ratio of 1, is never part of a peak.
+        ordinary = max(each.scenario.snr for each in curves) if y_label == ERROR_AXIS else 1.0
+        limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter in _SWEEPS_WITH_PEAKS else np.inf)
+        if limits and any((mark.y > limits[1]).any() for mark in marks if isinstance(mark, Line)):
+            caption = f"{caption.strip()} Peaks are cut off."
+        if scenario.penalty is Tuning.LEAVE_ONE_OUT and sweep.parameter is not Parameter.PENALTY:
+            caption = f"{caption.strip()} At a step, the tuning moves to its next penalty."
+        peaks = {each.peak for each in curves if each.peak is not None}
+        # One legend entry for each pin, instead of one for each of its curves.
+        pins = [
+            Line(each.label.replace("pin", "Pin", 1), np.empty(0), np.empty(0), INK, each.width, each.opacity)
+            for each in self._series
+            if each.pinned
+        ]
+        guides = [Rule("Pooled samples = features", peak, True, DOTTED_GUIDE) for peak in sorted(peaks)]
+        if not scenario.compare and sweep.values[0] <= (now := scenario.value(sweep.parameter)) <= sweep.values[-1]:
+            guides.append(Rule("Current setting", now, True, replace(GUIDE, dashes=())))
+        x_limits = None
+        if shown := [value for value in curves[0].values.tolist() if value > 0 or not log_x]:
+            low, high = shown[0], shown[-1]
+            pad = 0.015 * (high - low)
+            x_limits = (low / 1.05, high * 1.05) if log_x else (low - pad, high + pad)
+        x_axis = Axis(sweep.parameter.axis_label, log_x, x_limits)
+        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*guides, *marks, *pins), caption.strip())
+
+    def _y_limits(self, marks: list[Mark], ordinary: float) -> tuple[float, float] | None:
+        """Set by the theory, so that arriving points do not move the frame, and with the top of a peak cut off."""
+        lines = [mark.y[np.isfinite(mark.y) & (mark.y > 0)] for mark in marks if isinstance(mark, Line)]
+        if not (lines := [line for line in lines if line.size]):
+            return None
+        lowest, highest = min(line.min() for line in lines), max(line.max() for line in lines)
+        typical = max(np.sort(line)[len(line) // 2] for line in lines)
+        ceiling = max(2.2 * typical, 1.2 * ordinary) * (10 if self.log_y else 1)
+        unbounded = any(np.isinf(mark.y).any() for mark in marks if isinstance(mark, Line))
+        top = ceiling if highest > (1.5 if unbounded else 4) * ceiling else 1.12 * highest
+        return (float(max(lowest / 1.2, top * 1e-6)) if self.log_y else 0.0), float(top)
+
+
+def _differences(pinned: Scenario, current: Scenario, swept: Parameter) -> str:
+    """The pinned scenario's basic numbers that are not the current ones, in brackets."""
+    words = [
+        wording.setting(p, pinned.value(p))
+        for p in SWEEPABLE
+        if p is not swept and np.isfinite(pinned.value(p)) and pinned.value(p) != current.value(p)
+    ]
+    if pinned.penalty != current.penalty and isinstance(pinned.penalty, Tuning):
+        words.append(f"{pinned.penalty.replace('_', '-')} penalty")
+    return f" ({', '.join(words[:2])})" if words else ""

@@ -8,9 +8,12 @@ from engine.presentation.figures.figure import Axis, Figure, HeatMap, Line, Mark
 from engine.presentation.figures.style import INK, Style
 from engine.theory.parameters import Parameter
 
-_CURRENT = Style(INK.on_light, INK.on_dark, symbol="o")
 _BEST = Style("#d55e00", "#f0c040", symbol="star")
 _THRESHOLD = Style(INK.on_light, INK.on_dark, (1, 3))
+
+
+def _point(name: str, x: float, y: float, style: Style = INK, size: float = 12) -> Points:
+    return Points(name, np.array([x], float), np.array([y], float), style, size=size)
 
 
 def pooling_figure(result: PoolingMap) -> Figure:
@@ -26,8 +29,7 @@ def pooling_figure(result: PoolingMap) -> Figure:
         marks.append(Line("Break-even", result.snr, result.break_even, INK, width=1.5))
     if (result.threshold >= 0).any():
         marks.append(Line("Large-sample threshold (Song et al.)", result.snr, result.threshold, _THRESHOLD, width=3))
-    here = np.array([[max(scenario.snr, result.snr[0])], [scenario.value(Parameter.SSR)]])
-    marks.append(Points("Current setting", here[0], here[1], _CURRENT, size=12))
+    marks.append(_point("Current setting", max(scenario.snr, result.snr[0]), scenario.value(Parameter.SSR)))
     return Figure(
         "pooling-map",
         "Pool or not",
@@ -48,14 +50,8 @@ def size_figure(result: SizeMap) -> Figure:
     marks = (
         HeatMap("Pooled", result.target_sizes, result.source_sizes, result.risk, scale),
         Line("", np.array([0.0, target, target]), np.array([source, source, 0.0]), INK, width=1, listed=False),
-        Points("Samples at hand", np.array([target], float), np.array([source], float), _CURRENT, size=12),
-        Points(
-            "Best choice among them",
-            np.array([best.target_size], float),
-            np.array([best.source_size], float),
-            _BEST,
-            size=20,
-        ),
+        _point("Samples at hand", target, source),
+        _point("Best choice among them", best.target_size, best.source_size, _BEST, 20),
     )
     caption = (
         f"Of the samples at hand, the pooled fit does best with {best.target_size:,} from the target and "

@@ -4,7 +4,9 @@ Values are in the data's own units, also on log axes. NaN leaves a gap, and an i
 All text is plain text. Marks that share a name share one legend entry; `listed=False` keeps a mark out of it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from engine.base.arrays import Floats
 from engine.presentation.figures.style import GUIDE, Style
@@ -21,29 +23,37 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class _Named:
     name: str
+    listed: bool = field(default=True, kw_only=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Line(_Named):
     x: Floats
     y: Floats
     style: Style
     width: float = 2.0
     opacity: float = 1.0
-    listed: bool = True
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
-    name: str
+class Band(_Named):
     x: Floats
     low: Floats
     high: Floats
     style: Style
-    listed: bool = True
+    opacity: float = 0.18
+
+    @property
+    def outline(self) -> Floats:
+        """The x and y of its corners."""
+        corners = np.array([np.r_[self.x, self.x[::-1]], np.r_[self.low, self.high[::-1]]])
+        return corners[:, ~np.isnan([corners, corners[:, ::-1]]).any((0, 1))]
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
-    name: str
+class Points(_Named):
     x: Floats
     y: Floats
     style: Style
@@ -51,34 +61,28 @@ class Points:
     y_interval: tuple[Floats, Floats] | None = None
     size: float = 7.0
     opacity: float = 1.0
-    listed: bool = True
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(_Named):
     """A line across the whole plot."""
 
-    name: str
     value: float
     vertical: bool
     style: Style = GUIDE
-    listed: bool = True
 
 
 @dataclass(frozen=True)
-class Shade:
+class Shade(_Named):
     """A tinted stretch of the horizontal axis."""
 
-    name: str
     start: float
     stop: float
     style: Style = GUIDE
-    listed: bool = True
 
 
 @dataclass(frozen=True, eq=False)
-class HeatMap:
-    name: str
+class HeatMap(_Named):
     x: Floats
     """Cell centres, evenly spaced on the axis as it is drawn; likewise `y`."""
     y: Floats
@@ -102,3 +106,7 @@ class Figure:
     y: Axis
     marks: tuple[Mark, ...]
     caption: str = ""
+
+    @property
+    def heat_map(self) -> HeatMap | None:
+        return next((mark for mark in self.marks if isinstance(mark, HeatMap)), None)

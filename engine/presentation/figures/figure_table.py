@@ -16,7 +16,7 @@ def figure_table(figure: Figure) -> list[list[Cell]]:
     """A row for each point of each mark, and only the columns that some mark fills."""
     rows = [(mark, row) for mark in figure.marks for row in _rows(mark)]
     x, y = figure.x.label, figure.y.label or "Category"
-    colour = next((mark.scale.label for mark in figure.marks if isinstance(mark, HeatMap)), "")
+    colour = figure.heat_map.scale.label if figure.heat_map else ""
     titles = {"x": x, "x_low": f"{x}: low", "x_high": f"{x}: high"}
     titles |= {"y": y, "y_low": f"{y}: low", "y_high": f"{y}: high", "colour": colour}
     keys = [key for key in titles if any(key in row for _, row in rows)]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.explore.wording import number
-from engine.presentation.figures.figure import Figure, HeatMap, Line, Points
-from engine.presentation.figures.frame import Span, positions
+from engine.presentation.figures.figure import Figure, Line, Points
+from engine.presentation.figures.spans import Span
 
 _NEAR = 0.04
 """How close the pointer must be to a point, as a share of the plot."""
@@ -16,12 +16,10 @@ def _coordinate(span: Span, value: float) -> str:
 
 def readout(figure: Figure, x: Span, y: Span, across: float, up: float) -> list[str]:
     """Lines of text for the position (`across`, `up`): a map's cell, else a near point, else the curves."""
-    for mark in figure.marks:
-        if isinstance(mark, HeatMap):
-            column = np.abs(positions(x.axis, mark.x) - across).argmin()
-            row = np.abs(positions(y.axis, mark.y) - up).argmin()
-            value = f"{mark.scale.label}: {number(mark.values[row, column])}"
-            return [_coordinate(x, mark.x[column]), _coordinate(y, mark.y[row]), value]
+    if mark := figure.heat_map:
+        column, row = np.abs(x.place(mark.x) - across).argmin(), np.abs(y.place(mark.y) - up).argmin()
+        value = f"{mark.scale.label}: {number(mark.values[row, column])}"
+        return [_coordinate(x, mark.x[column]), _coordinate(y, mark.y[row]), value]
     return _near_point(figure, x, y, across, up) or _curves(figure, x, across)
 
 

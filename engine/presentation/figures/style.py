@@ -34,15 +34,3 @@ STRATEGY_STYLES = {
     Strategy.TARGET_INTERPOLATOR: Style("#8c5a36", "#c9a184", (4, 2, 1, 2, 1, 2), "t"),
     Strategy.POOLED_INTERPOLATOR: Style("#4a9fd0", "#a5d8f5", (1, 1.5), "h"),
 }
-
-SERIES = tuple(
-    STRATEGY_STYLES[strategy]
-    for strategy in (
-        Strategy.POOLED,
-        Strategy.TARGET_ONLY,
-        Strategy.POOLED_WITH_SHIFT,
-        Strategy.ENSEMBLE,
-        Strategy.SPARSE,
-    )
-)
-"""For curves that differ in something other than their strategy."""

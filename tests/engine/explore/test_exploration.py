@@ -11,7 +11,7 @@ from engine.explore.curves import default_sweep, is_logarithmic
 from engine.explore.exploration import explore
 from engine.explore.from_estimates import scenario_from_estimates
 from engine.explore.scenario_file import from_dict, to_dict
-from engine.explore.wording import summary
+from engine.explore.wording import headline
 from engine.theory.parameters import SWEEPABLE, Parameter
 from engine.theory.scenario import STRATEGIES, Scenario, Source, Tuning
 
@@ -24,7 +24,7 @@ def curves_only(scenario):
 
 def test_curves_pass_through_the_peak_wherever_it_falls():
     (curves,) = curves_only(replace(BASE, features=603)).curves
-    risk = curves.risk(Strategy.POOLED)
+    risk = curves.risks[Strategy.POOLED].total
     assert curves.peak == 503
     assert np.array_equal(np.isinf(risk), np.abs(curves.values - 503) <= 1)
     assert np.isinf(risk).any()
@@ -48,8 +48,8 @@ def test_curves_pass_through_the_peak_wherever_it_falls():
 )
 def test_the_sentence(change, words):
     scenario = replace(BASE, **change)
-    assert words in summary(scenario)
-    assert curves_only(scenario).summary == summary(scenario)
+    assert words in headline(scenario)
+    assert curves_only(scenario).headline == headline(scenario)
 
 
 @settings(max_examples=60)
@@ -79,7 +79,7 @@ def test_the_sentence(change, words):
 def test_extreme_scenarios_have_risks(scenario, parameter):
     sweep = default_sweep(scenario, parameter)
     (curves,) = curves_only(replace(scenario, sweep=sweep)).curves
-    assert all((curves.bias[s] >= 0).all() and (curves.variance[s] >= 0).all() for s in STRATEGIES)
+    assert all((curves.risks[s].bias >= 0).all() and (curves.risks[s].variance >= 0).all() for s in STRATEGIES)
     assert is_logarithmic(sweep) == (parameter in (Parameter.SNR, Parameter.PENALTY))
 
 
@@ -95,11 +95,11 @@ def test_estimates_make_a_scenario(features, snr, sources):
     assert np.average(scenario.target_variances, weights=scenario.band_shares) == pytest.approx(1)
 
     (curves,) = curves_only(scenario).curves
-    alone = curves.risk(Strategy.TARGET_ONLY)
+    alone = curves.risks[Strategy.TARGET_ONLY].total
     assert curves.values[0] < 25 < curves.values[-1]
     assert 0 <= alone[0] <= snr * (1 + 1e-6) + 1e-12
     assert (np.diff(alone) <= 1e-12).all()
-    assert not sources or (curves.risk(Strategy.POOLED_WITH_SHIFT) <= alone * (1 + 1e-6)).all()
+    assert not sources or (curves.risks[Strategy.POOLED_WITH_SHIFT].total <= alone * (1 + 1e-6)).all()
 
 
 def test_an_estimated_spectrum_becomes_whole_features_with_the_same_total():

@@ -5,28 +5,39 @@ import pytest
 
 from engine.explore.exploration import explore
 from engine.explore.presets import preset
-from engine.presentation.figures.explore_figures import scenario_figures
+from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import Line, Points
 from engine.simulation.run import simulate
 from engine.theory.parameters import Parameter
+from engine.theory.scenario import Scenario, Source
 
 BASICS = preset("basics").scenario
 
 
 def figures(scenario, simulated=(), **options):
-    return {figure.key: figure for figure in scenario_figures(explore(scenario), simulated, **options)}
+    return {figure.key: figure for figure in ScenarioFigures(explore(scenario), simulated, **options).every()}
 
 
 def marks(figure, kind):
     return {mark.name: mark for mark in figure.marks if isinstance(mark, kind)}
 
 
-def test_bias_and_variance_add_up_on_one_scale():
+def test_bias_and_variance_are_those_of_drawn_fits_and_share_a_scale():
     drawn = figures(BASICS)
     assert list(drawn) == ["risk", "bias", "variance", "ensemble-ratio", "pooling-map", "size-map"]
-    risk, bias, variance = (marks(drawn[key], Line)["Pooled"].y for key in ("risk", "bias", "variance"))
-    assert np.array_equal(risk, bias + variance)
     assert drawn["bias"].y == drawn["variance"].y
+
+    # 10 rows of the target and 20 of a source, 60 features, SNR 5 and SSR 0.4.
+    rng, (truth, shift), parts = np.random.default_rng(0), np.sqrt([[5], [2]]) * np.eye(2, 60), []
+    for _ in range(600):
+        x = rng.normal(size=(30, 60))
+        inverse, noiseless = np.linalg.pinv(x), x @ truth + (np.arange(30) >= 10) * (x @ shift)
+        parts.append([np.sum((inverse @ noiseless - truth) ** 2), np.sum(inverse**2)])
+    bias, variance = np.mean(parts, axis=0)
+    drawn = figures(Scenario(60, 10, 5, (Source(20, 0.4),)))
+    for key, expected in (("bias", bias), ("variance", variance), ("risk", bias + variance)):
+        line = marks(drawn[key], Line)["Pooled"]
+        assert line.y[line.x == 20] == pytest.approx([expected], rel=0.03)
 
 
 def test_the_peak_leaves_a_frame_that_points_do_not_move():

@@ -146,7 +146,8 @@ def test_corollary_for_least_squares(gamma):
 
 @pytest.mark.parametrize("gamma", [1.2, 2, 4])
 def test_corollary_for_interpolators(gamma):
-    snr = ensemble_ratio.ridgeless_break_even(gamma)
+    # Corollary 2.6, part 3(b): the SNR above which pooling beats the ensemble.
+    snr = 4 * gamma**2 * (3 * gamma - 1) / ((2 * gamma + 1) * (2 * gamma - 1) * (gamma - 1))
     ratios = [np.divide(*totals(clusters(int(2e6 * gamma), [10**6] * 2, snr * f), *PAIR)) for f in (0.99, 1.01)]
     assert ratios[0] < 1 < ratios[1]
 

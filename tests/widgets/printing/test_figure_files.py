@@ -14,7 +14,7 @@ from engine.advice.sample_size.goal import plan
 from engine.explore.exploration import explore
 from engine.explore.presets import preset
 from engine.presentation.figures.advice_figures import figures
-from engine.presentation.figures.explore_figures import scenario_figures
+from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import HeatMap
 from engine.presentation.figures.figure_options import FigureOptions
 from tests.small_lab import OUTCOME, SOURCE, lab_project
@@ -22,7 +22,7 @@ from widgets import theme
 from widgets.printing.figure_files import figure_image, write_figure
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.lettering import Type
-from widgets.printing.shapes import Group, Text
+from widgets.printing.shapes import Inset, Text
 
 OPTIONS = FigureOptions(dpi=300)
 needs_renderers = pytest.mark.skipif(
@@ -33,7 +33,7 @@ needs_renderers = pytest.mark.skipif(
 @pytest.fixture(scope="module")
 def drawn(qapp):
     analysis = lab_project().analysis
-    both = figures(analysis, plan(analysis)) + scenario_figures(explore(preset("song-1a").scenario))
+    both = figures(analysis, plan(analysis)) + ScenarioFigures(explore(preset("song-1a").scenario)).every()
     return {figure.key: figure for figure in both}
 
 
@@ -65,7 +65,7 @@ def test_no_text_is_small_clipped_over_other_text_or_over_the_data(drawn, width)
     for figure in [*drawn.values(), with_long_names(drawn["pooling-gain"]), with_long_names(drawn["sample-size"])]:
         sheet = figure_sheet(figure, width)
         texts = [shape for shape in sheet.shapes if isinstance(shape, Text)]
-        plot = next(shape.clip for shape in sheet.shapes if isinstance(shape, Group))
+        plot = next(shape.clip for shape in sheet.shapes if isinstance(shape, Inset))
         boxes, page = list(map(text_box, texts)), QRectF(0, 0, sheet.width, sheet.height)
         assert min(text.size for text in texts) >= 8
         assert plot.width() > 0.35 * sheet.width, figure.key

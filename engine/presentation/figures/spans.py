@@ -20,7 +20,7 @@ def positions(axis: Axis, values: ArrayLike) -> Floats:
         return np.log10(np.maximum(values, 0))
 
 
-def cell_edges(centres: Floats) -> tuple[float, float]:
+def _cell_edges(centres: Floats) -> tuple[float, float]:
     half = (centres[-1] - centres[0]) / (len(centres) - 1) / 2 if len(centres) > 1 else 0.5
     return float(centres[0] - half), float(centres[-1] + half)
 
@@ -38,6 +38,10 @@ class Span:
         reach = 3 * (self.high - self.low)
         return np.clip(positions(self.axis, values), self.low - reach, self.high + reach)
 
+    def share(self, places: ArrayLike) -> Floats:
+        """Positions, from 0 at the low end to 1 at the high end."""
+        return (np.asarray(places, float) - self.low) / (self.high - self.low)
+
     def value(self, position: float) -> float:
         return 10**position if self.axis.log else position
 
@@ -52,11 +56,14 @@ def fit_span(axis: Axis, values: list[ArrayLike], margin: float = _MARGIN) -> Sp
     return Span(axis, low - padding, high + padding)
 
 
+def colour_scale(mark: HeatMap) -> Span:
+    return fit_span(mark.scale, [mark.values], margin=0)
+
+
 def fit_spans(figure: Figure) -> tuple[Span, Span]:
-    for mark in figure.marks:
-        if isinstance(mark, HeatMap):
-            x, y = cell_edges(positions(figure.x, mark.x)), cell_edges(positions(figure.y, mark.y))
-            return Span(figure.x, *x), Span(figure.y, *y)
+    if mark := figure.heat_map:
+        x, y = _cell_edges(positions(figure.x, mark.x)), _cell_edges(positions(figure.y, mark.y))
+        return Span(figure.x, *x), Span(figure.y, *y)
     extents = [extent for mark in figure.marks for extent in _extents(mark)]
     return fit_span(figure.x, [x for x, _ in extents]), fit_span(figure.y, [y for _, y in extents])
 

@@ -1,0 +1,44 @@
+"""Few, round, plainly written ticks."""
+
+import math
+
+from engine.presentation.figures.spans import Span
+
+MOST_TICKS = 7
+
+
+def _text(value: float) -> str:
+    return f"{value + 0.0:,.10g}".replace("-", "−")
+
+
+def ticks(span: Span, most: int) -> list[tuple[float, str]]:
+    """Positions and labels, at most about `most` of them."""
+    if span.axis.categories:
+        return list(enumerate(span.axis.categories))
+    if not span.axis.log:
+        return _with_equal_decimals(_round_steps(span.low, span.high, most))
+    low, high = span.value(span.low), span.value(span.high)
+    decades = range(math.floor(span.low), math.ceil(span.high) + 1)
+    for digits in ((1, 2, 5), (1, 3), (1,)):
+        values = [d * 10.0**e for e in decades for d in digits if low * 0.999 <= d * 10.0**e <= high * 1.001]
+        if len(values) <= most:
+            break
+    if len(values) < 3 and high < 10 * low:
+        values = [value for value in _round_steps(low, high, most) if value > 0]
+    values = values[:: math.ceil(len(values) / most) or 1]
+    return [(math.log10(value), _text(value)) for value in values]
+
+
+def _with_equal_decimals(values: list[float]) -> list[tuple[float, str]]:
+    texts = list(map(_text, values))
+    decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
+    if not any("e" in text for text in texts):
+        texts = [f"{value + 0.0:,.{decimals}f}".replace("-", "−") for value in values]
+    return list(zip(values, texts, strict=True))
+
+
+def _round_steps(low: float, high: float, most: int) -> list[float]:
+    least = (high - low) / most
+    unit = 10.0 ** math.floor(math.log10(least))
+    step = next(unit * digit for digit in (1, 2, 5, 10) if unit * digit >= least)
+    return [i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
