@@ -23,9 +23,7 @@ def recent_files() -> list[Path]:
 
 
 def remember_file(path: Path) -> None:
-    path = path.absolute()
-    set_recent_files(list(dict.fromkeys([path, *recent_files()]))[:_MOST_RECENT])
-    _remember_folder(path.parent)
+    set_recent_files(list(dict.fromkeys([_noted(path.absolute()), *recent_files()]))[:_MOST_RECENT])
 
 
 def set_recent_files(paths: Sequence[Path]) -> None:
@@ -42,17 +40,12 @@ def restore_window(window: QWidget) -> None:
 
 
 def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
-    if not (name := QFileDialog.getOpenFileName(parent, title, _folder(), filters)[0]):
-        return None
-    _remember_folder(Path(name).parent)
-    return Path(name)
+    name = QFileDialog.getOpenFileName(parent, title, _folder(), filters)[0]
+    return _noted(Path(name)) if name else None
 
 
 def ask_to_open_several(parent: QWidget, title: str, filters: str) -> list[Path]:
-    paths = [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, _folder(), filters)[0]]
-    if paths:
-        _remember_folder(paths[0].parent)
-    return paths
+    return [_noted(Path(name)) for name in QFileDialog.getOpenFileNames(parent, title, _folder(), filters)[0]]
 
 
 def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
@@ -68,15 +61,12 @@ def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]
         path = Path(name + suffixes.get(chosen, default))
         if path.exists() and not confirm_replacing(parent, f"{path.name} already exists. Replace it?"):
             return None
-    _remember_folder(path.parent)
-    return path
+    return _noted(path)
 
 
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:
-    if not (name := QFileDialog.getExistingDirectory(parent, title, _folder())):
-        return None
-    _remember_folder(Path(name))
-    return Path(name)
+    name = QFileDialog.getExistingDirectory(parent, title, _folder())
+    return _noted(Path(name)) if name else None
 
 
 def file_stem(text: str) -> str:
@@ -90,5 +80,7 @@ def _folder() -> str:
     return str(settings().value("files/folder", documents))
 
 
-def _remember_folder(folder: Path) -> None:
-    settings().setValue("files/folder", str(folder))
+def _noted(path: Path) -> Path:
+    """The next dialog opens in its folder."""
+    settings().setValue("files/folder", str(path if path.is_dir() else path.parent))
+    return path

@@ -1,23 +1,15 @@
-"""The "My data" page: files in, an analysis in the background, and the answer."""
+"""The "My data" page, which shows its session."""
 
 from collections.abc import Iterable
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
-from app.background.jobs import JobRunner
 from app.my_data.import_panel import ImportPanel
+from app.my_data.session import DataSession
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Goal, Plan, plan
 from engine.base.errors import InputError
-from engine.base.progress import Progress
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.examples import Example
-from engine.data.studies import Studies
-from engine.project.project import Project
 from widgets import theme
 from widgets.advice.goal_form import GoalForm
 from widgets.advice.next_steps import NextSteps
@@ -27,31 +19,19 @@ from widgets.job_bar import JobBar
 from widgets.scrolling import scrolling
 from widgets.text import plain_label
 
-
-def _analyse(studies: Studies, progress: Progress) -> Analysis:
-    progress.report(0, "Getting ready")
-    from engine.advice.analyse import analyse  # It brings scipy and scikit-learn, which the window does not wait for.
-
-    return analyse(studies, progress)
+_STOPPED = "The analysis was stopped."
 
 
 class DataPage(QWidget):
-    """An answer is on show only while it belongs to the files and roles that the left side shows."""
-
     answered = Signal()
-    changed = Signal()
-    """The request, the studies, the analysis or the goal."""
-    explore_requested = Signal(object)
-    """Carries the `Analysis`."""
+    """Another analysis has come on show."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.request: ImportRequest | None = None
-        self.studies: Studies | None = None
-        self.analysis: Analysis | None = None
-        self.goal: Goal | None = None
-        self.runner = JobRunner(self)
-        self.imports, self.goal_form, self.welcome, self.results = ImportPanel(), GoalForm(), Welcome(), Results()
+        self.session = session = DataSession(self)
+        self._shown: Analysis | None = None
+        self.imports = ImportPanel(session)
+        self.goal_form, self.welcome, self.results = GoalForm(), Welcome(), Results()
         self.job_bar, self.message = JobBar(), plain_label()
         self.retry_button = QPushButton("Analyse")
         self._side, self._waiting, self._main = self._side_column(), self._waiting_card(), QStackedWidget()
@@ -61,102 +41,40 @@ class DataPage(QWidget):
         layout.addWidget(self._side)
         layout.addWidget(self._main, 1)
 
-        self.imports.studies_ready.connect(self._adopt_studies)
-        self.imports.restored.connect(self._adopt_restored)
-        self.imports.failed.connect(self._side.show)
-        self.goal_form.changed.connect(self.set_goal)
-        self.results.verdict.explore_requested.connect(lambda: self.explore_requested.emit(self.analysis))
-        self.retry_button.clicked.connect(self._start_analysis)
-        self.job_bar.cancel_requested.connect(self.cancel)
-        self.runner.succeeded.connect(self._show_analysis)
-        self.runner.refused.connect(self._show_refusal)
-        for runner in (self.imports.runner, self.runner):
-            runner.busy_changed.connect(self._show_state)
+        session.changed.connect(self._show_session)
+        self.imports.failed.connect(self._show_session)
+        self.goal_form.changed.connect(session.set_goal)
+        self.retry_button.clicked.connect(session.resume)
+        self.job_bar.cancel_requested.connect(session.cancel)
+        for runner in (session.reading, session.analysing):
+            runner.busy_changed.connect(lambda: self.job_bar.set_busy(session.busy))
             runner.progressed.connect(self.job_bar.show_progress)
         self._side.hide()
-
-    @property
-    def plan(self) -> Plan | None:
-        return plan(self.analysis, self.goal) if self.analysis else None
 
     def offer(self, actions: Iterable[QAction]) -> None:
         """Show these as buttons below the goal."""
         self._column.insertWidget(self._column.count() - 1, NextSteps(actions))
 
-    def restore(self, project: Project) -> None:
-        """The saved answer shows at once, while the tables are read again behind it."""
-        self.runner.cancel()
-        self.request, self.goal, self.studies, self.analysis = project.request, project.goal, None, project.analysis
-        self.imports.restore(project.request)
-        self.goal_form.show_plan(None)
-        self._side.setVisible(project.request is not None)
-        if project.analysis:
-            self._show_analysis(project.analysis)
-        else:
-            self._show_state()
-            self.changed.emit()
-
-    def open(self, paths: list[Path]) -> None:
-        self.imports.open(paths)
-
-    def open_example(self, example: Example) -> None:
-        self.imports.open_request(example.request)
-
-    def set_goal(self, goal: Goal | None) -> None:
-        self.goal = goal
-        if self.analysis and (sizes := self.plan):
-            self.goal_form.show_plan(sizes)
-            self.results.show_plan(self.analysis, sizes)
-        self.changed.emit()
-
-    def cancel(self) -> None:
-        (self.imports.runner if self.imports.runner.busy else self.runner).cancel()
-
     def shut_down(self) -> None:
-        self.imports.shut_down()
-        self.runner.shut_down()
+        self.imports.settings.shut_down()
+        self.session.shut_down()
 
-    def _adopt_studies(self, studies: Studies) -> None:
-        if not self.request or self.request.outcome != studies.outcome_name:
-            self.goal = None  # It was for another quantity.
-        self.request, self.studies, self.analysis = self.imports.request, studies, None
-        self.goal_form.show_plan(None)
-        self._side.show()
-        self._start_analysis()
-        self.changed.emit()
-
-    def _adopt_restored(self, studies: Studies) -> None:
-        self.studies = studies
-        if not self.analysis:
-            self._start_analysis()
-        self.changed.emit()
-
-    def _start_analysis(self) -> None:
-        if self.studies:
-            self.message.setText("The analysis was stopped.")
-            self.runner.start(partial(_analyse, self.studies))
-
-    def _show_analysis(self, analysis: Analysis) -> None:
-        self.analysis = analysis
-        sizes = plan(analysis, self.goal)
-        self.goal_form.show_plan(sizes)
-        self.results.show_analysis(analysis, sizes)
-        self._show_state()
-        self.changed.emit()
-        self.answered.emit()
-
-    def _show_refusal(self, error: InputError) -> None:
-        self.message.setText(str(error))
-        self.retry_button.hide()
-
-    def _show_state(self) -> None:
-        reading = self.imports.runner.busy and not (self.imports.restoring and self.analysis)
-        busy = reading or self.runner.busy
-        self.job_bar.set_busy(busy)
-        self.message.setVisible(not busy)
-        self.retry_button.setVisible(not busy)
-        idle = self.results if self.analysis else self._waiting if self.studies else self.welcome
-        self._main.setCurrentWidget(self._waiting if busy else idle)
+    def _show_session(self) -> None:
+        session = self.session
+        analysis, plan = session.analysis, session.plan
+        self._side.setVisible(bool(session.request) or not self.imports.error.isHidden())
+        self.goal_form.show_plan(plan)
+        self.message.setText(str(session.result) if isinstance(session.result, InputError) else _STOPPED)
+        self.message.setVisible(not session.busy)
+        self.retry_button.setVisible(not (session.busy or session.result))
+        idle = self._waiting if session.request or session.busy else self.welcome
+        self._main.setCurrentWidget(self.results if analysis else idle)
+        if analysis and plan and analysis is self._shown:
+            self.results.show_plan(analysis, plan)
+        elif analysis and plan:
+            self._shown = analysis
+            self.results.show_analysis(analysis, plan)
+            self.answered.emit()
 
     def _side_column(self) -> QWidget:
         content = QWidget()

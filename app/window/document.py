@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 from app.background.save_queue import Tasks
 from app.explore.page import ExplorePage
 from app.my_data.page import DataPage
+from app.my_data.session import are_other_data
 from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.errors import InputError
@@ -26,17 +27,18 @@ _FILTERS = f"Tables and projects ({DATA_PATTERNS} *{PROJECT_SUFFIX});;Projects (
 
 
 class OpenProject(QObject):
-    opened = Signal(object)
-    """Carries the `Project` that was read from a file."""
+    opened_scenario = Signal()
+    """A project with no data has been opened."""
 
-    def __init__(self, window: QMainWindow, data: DataPage, explore: ExplorePage, tasks: Tasks) -> None:
+    def __init__(self, window: QMainWindow, page: DataPage, explore: ExplorePage, tasks: Tasks) -> None:
         super().__init__(window)
         self.path: Path | None = None
-        self._window, self._data, self._explore, self._tasks = window, data, explore, tasks
+        self._window, self._data, self._explore, self._tasks = window, page.session, explore, tasks
+        self._imports = page.imports
         self._first_scenario = explore.scenario
         self._saved = self.current
-        self._request: ImportRequest | None = None
-        data.changed.connect(self._follow_data)
+        self._data.replaced.connect(self._follow_data)
+        self._data.changed.connect(self._show_title)
         explore.changed.connect(self._show_title)
         self._show_title()
 
@@ -62,25 +64,25 @@ class OpenProject(QObject):
             self._tasks.refuse(InputError("Open a project by itself. You can add other files to it afterwards."))
         elif PROJECT_SUFFIX in suffixes:
             self.unless_unsaved(partial(self._read, paths[0]))
-        elif suffixes == {SUMMARY_SUFFIX} and self._data.request:
-            self._data.imports.add(paths)
+        elif suffixes == {SUMMARY_SUFFIX}:
+            self._tasks.after(partial(self._data.add, paths))
         elif paths:
-            self._replace_data(partial(self._data.open, paths))
+            self._replace_data(partial(self._data.open, ImportRequest.of(*paths)))
 
     def open_example(self, example: Example) -> None:
-        self._replace_data(partial(self._data.open_example, example))
+        self._replace_data(partial(self._data.open, example.request))
 
     def paste(self) -> None:
-        self._replace_data(self._data.imports.paste)
+        self._replace_data(self._imports.paste)
 
     def start_anew(self) -> None:
         self.unless_unsaved(partial(self._show, None, Project()))
 
     def save(self) -> None:
-        self._save(self.path or self._ask_for_path())
+        self._once_read(lambda: self._save(self.path or self._ask_for_path()))
 
     def save_as(self) -> None:
-        self._save(self._ask_for_path())
+        self._once_read(lambda: self._save(self._ask_for_path()))
 
     def unless_unsaved(self, proceed: Callable[[], object]) -> None:
         """Proceed once the work is saved, or the user has let it go."""
@@ -98,21 +100,33 @@ class OpenProject(QObject):
 
     @property
     def _data_modified(self) -> bool:
-        return (self._data.request, self._data.goal) != (self._saved.request, self._saved.goal)
+        data, saved = self._data, self._saved
+        results_unsaved = bool(self.path and data.analysis and data.analysis is not saved.analysis)
+        return results_unsaved or (data.request, data.goal) != (saved.request, saved.goal)
 
     def _take_answer(self, proceed: Callable[[], object], answer: int) -> None:
         if answer == Button.Discard:
             proceed()
-        elif answer == Button.Save and (path := self.path or self._ask_for_path()):
-            self._save(path)
-            self._tasks.when_done(partial(self.unless_unsaved, proceed))
+        elif answer == Button.Save:
+            self.save()
+            if self._tasks.busy:
+                self.unless_unsaved(proceed)
+
+    def _once_read(self, proceed: Callable[[], object]) -> None:
+        """What the user has just opened or chosen belongs in the project."""
+
+        def wait(progress: Progress) -> None:
+            while self._data.change and not progress.cancelled.wait(0.02):
+                pass
+
+        if self._data.change:
+            self._tasks.run("Waiting for the files to be read", wait, lambda _: self._once_read(proceed))
+        else:
+            proceed()
 
     def _replace_data(self, proceed: Callable[[], object]) -> None:
         """New data leave the scenario as it is, so only the data's own changes are at stake."""
-        if self._data_modified:
-            self.unless_unsaved(proceed)
-        else:
-            proceed()
+        self._tasks.after(lambda: self.unless_unsaved(proceed) if self._data_modified else proceed())
 
     def _ask_for_path(self) -> Path | None:
         return places.ask_to_save(self._window, "Save project", self.name, {PROJECT_SUFFIX: "Poolwise project"})
@@ -131,7 +145,7 @@ class OpenProject(QObject):
     def _note_saved(self, path: Path, project: Project) -> None:
         places.remember_file(path)
         self._tasks.announce(f"Saved {path}")
-        if not _are_other_data(project.request, self._data.request):
+        if not (project.request and are_other_data(project.request, self._data.request)):
             self.path, self._saved = path, project
             self._show_title()
 
@@ -139,7 +153,6 @@ class OpenProject(QObject):
         self._tasks.run(f"Opening {path.name}", lambda _: read_project(path), partial(self._show, path))
 
     def _show(self, path: Path | None, project: Project) -> None:
-        self._request = project.request
         self._explore.plots.clear_pins()
         self._explore.show_scenario(project.scenario or self._first_scenario)
         self._data.restore(project)
@@ -147,27 +160,19 @@ class OpenProject(QObject):
         self._show_title()
         if path:
             places.remember_file(path)
-            self.opened.emit(project)
+            if not project.request:
+                self.opened_scenario.emit()
 
-    def _follow_data(self) -> None:
-        earlier, self._request = self._request, (request := self._data.request)
-        if request and (earlier is None or _are_other_data(earlier, request)):
-            if earlier:
-                self.path = None  # Or saving would replace the project's data with unrelated ones.
-            paths = [each.path for each in request.inputs]
-            if paths in ([each.path for each in example.request.inputs] for example in EXAMPLES):
-                self._saved = Project(request, self._data.goal, self._saved.scenario)
-            elif len(paths) == 1 and paths[0]:
-                places.remember_file(paths[0])
-        self._show_title()
+    def _follow_data(self, earlier: ImportRequest | None) -> None:
+        assert self._data.request
+        if earlier:
+            self.path = None  # Or saving would replace the project's data with unrelated ones.
+        paths = [each.path for each in self._data.request.inputs]
+        if paths in ([each.path for each in example.request.inputs] for example in EXAMPLES):
+            self._saved = Project(self._data.request, scenario=self._saved.scenario)
+        elif len(paths) == 1 and paths[0]:
+            places.remember_file(paths[0])
 
     def _show_title(self) -> None:
         self._window.setWindowTitle(f"{self.name}[*] – Poolwise")
         self._window.setWindowModified(self.modified)
-
-
-def _are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -> bool:
-    """Whether the files were replaced, and not just added to or read another way."""
-    if not (earlier and later):
-        return earlier is not None
-    return not any(old.origin is new.origin for old in earlier.files for new in later.inputs)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from app.background.jobs import JobRunner
 from app.background.save_queue import Tasks
-from app.my_data.page import DataPage
+from app.my_data.session import DataSession
 from app.window.document import OpenProject
 from engine.base.archive import SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
@@ -44,12 +44,11 @@ _CSV = {".csv": "CSV table"}
 
 
 class Exports(QObject):
-    def __init__(self, window: QWidget, data: DataPage, project: OpenProject, tasks: Tasks) -> None:
+    def __init__(self, window: QWidget, data: DataSession, project: OpenProject, tasks: Tasks) -> None:
         super().__init__(window)
         self._window, self._data, self._project, self._tasks = window, data, project, tasks
         self._options = FigureOptions()
         self._predicted_from: list[Input] = []
-        self._summariser = JobRunner(self)
 
     def copy_figure(self, figure: Figure) -> None:
         def place(image: QImage) -> None:
@@ -105,7 +104,7 @@ class Exports(QObject):
             return
         offered = studies.with_rows
         dialog = SummaryDialog([study.name for study in offered], self._window)
-        runner = self._summariser
+        runner = JobRunner(self)
         newest: list[Draft] = []
 
         def summarise() -> None:
@@ -121,18 +120,11 @@ class Exports(QObject):
             kinds = {SUMMARY_SUFFIX: "Poolwise summary"}
             self._save("Save summary", summary.study, kinds, partial(write_summary, summary))
 
-        def finish() -> None:
-            runner.cancel()
-            for connection in connections:
-                QObject.disconnect(connection)
-
-        connections = (
-            runner.succeeded.connect(show),
-            runner.refused.connect(lambda error: dialog.show_refusal(str(error))),
-        )
+        runner.succeeded.connect(show)
+        runner.refused.connect(lambda error: dialog.show_refusal(str(error)))
         dialog.changed.connect(summarise)
         dialog.accepted.connect(save)
-        dialog.finished.connect(finish)
+        dialog.finished.connect(runner.cancel)
         summarise()
         _open(dialog)
 

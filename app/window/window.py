@@ -13,10 +13,8 @@ from app.explore.page import ExplorePage
 from app.my_data.page import DataPage
 from app.window.document import OpenProject
 from app.window.menus import Menus
-from engine.advice.results.analysis import Analysis
 from engine.explore.from_estimates import scenario_from_estimates
 from engine.presentation.figures.advice_figures import figures
-from engine.project.project import Project
 from widgets import places
 from widgets.help import HelpWindow, about_box
 from widgets.plots.view import FigureView
@@ -33,6 +31,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.data_page, self.explore_page = DataPage(), ExplorePage()
+        self._data = self.data_page.session
         self.pages = QTabWidget()
         self.pages.setDocumentMode(True)
         self.pages.addTab(self.data_page, "My &data")
@@ -45,9 +44,9 @@ class MainWindow(QMainWindow):
         self._connect_opening()
         self._connect_exports()
         self._connect_help()
-        self.data_page.explore_requested.connect(self._explore)
-        self.data_page.imports.runner.busy_changed.connect(self._follow_import)
-        self.data_page.changed.connect(self._enable_actions)
+        self.data_page.results.verdict.explore_requested.connect(self._explore)
+        self._data.began.connect(lambda: self.pages.setCurrentWidget(self.data_page))
+        self._data.changed.connect(self._enable_actions)
         self.pages.currentChanged.connect(self._enable_actions)
         self._enable_actions()
         self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 900)))
@@ -57,7 +56,7 @@ class MainWindow(QMainWindow):
     def exports(self) -> "Exports":
         from app.window.exports import Exports
 
-        return Exports(self, self.data_page, self.project, self.tasks)
+        return Exports(self, self._data, self.project, self.tasks)
 
     @cached_property
     def help(self) -> HelpWindow:
@@ -99,7 +98,7 @@ class MainWindow(QMainWindow):
             (menus.quit.triggered, self.close),
             (menus.data_page.triggered, lambda: self.pages.setCurrentWidget(self.data_page)),
             (menus.explore_page.triggered, lambda: self.pages.setCurrentWidget(self.explore_page)),
-            (project.opened, self._show_project),
+            (project.opened_scenario, menus.explore_page.trigger),
         ):
             signal.connect(slot)
 
@@ -124,25 +123,20 @@ class MainWindow(QMainWindow):
     def _export_all_figures(self) -> None:
         if self.pages.currentWidget() is self.explore_page:
             self.tasks.run("Working out the maps", self.explore_page.figure_job(), self.exports.export_figures)
-        elif (analysis := self.data_page.analysis) and (plan := self.data_page.plan):
+        elif (analysis := self._data.analysis) and (plan := self._data.plan):
             self.exports.export_figures(figures(analysis, plan))
 
     def _enable_actions(self) -> None:
-        answered, has_rows = self.data_page.analysis is not None, self.data_page.studies is not None
+        answered, has_rows = self._data.analysis is not None, self._data.studies is not None
         self.menus.summary.setEnabled(has_rows)
         self.menus.predict.setEnabled(answered)
         self.menus.coefficients.setEnabled(answered)
         self.menus.report.setEnabled(answered)
         self.menus.figures.setEnabled(answered or self.pages.currentWidget() is self.explore_page)
 
-    def _show_project(self, project: Project) -> None:
-        self.pages.setCurrentWidget(self.data_page if project.request else self.explore_page)
-
-    def _follow_import(self, busy: bool) -> None:
-        if busy:
-            self.pages.setCurrentWidget(self.data_page)
-
-    def _explore(self, analysis: Analysis) -> None:
+    def _explore(self) -> None:
+        analysis = self._data.analysis
+        assert analysis
         sources = [(s.study.used, s.ssr.value, s.noise_ratio) for s in analysis.sources if s.study.used]
         spectrum = analysis.spectrum
         self.explore_page.show_scenario(

@@ -7,8 +7,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel
 
 from app.main import main
-from app.my_data import page as data_page
-from app.window.window import MainWindow
+from engine.data.columns.request import ImportRequest
 from engine.data.importing.examples import EXAMPLES
 
 HELPS, HURTS, MIXED = EXAMPLES
@@ -16,36 +15,13 @@ PATIENCE = 60_000
 
 
 @pytest.fixture
-def window(qtbot):
-    window = MainWindow()
-    qtbot.addWidget(window, before_close_func=MainWindow.close_without_saving)
-    window.resize(1366, 740)
-    window.show()
-    return window
-
-
-@pytest.fixture
 def page(window):
     return window.data_page
 
 
-@pytest.fixture
-def held_analysis(monkeypatch):
-    """Keeps each analysis from starting until the event is set."""
-    release, original = threading.Event(), data_page._analyse
-
-    def held(studies, progress):
-        while not release.wait(0.01):
-            progress.check()
-        return original(studies, progress)
-
-    monkeypatch.setattr(data_page, "_analyse", held)
-    return release
-
-
 def answer(qtbot, page, example):
     with qtbot.waitSignal(page.answered, timeout=PATIENCE):
-        page.open_example(example)
+        page.session.open(example.request)
 
 
 def path_of(example):
@@ -72,7 +48,7 @@ def test_the_examples_tell_their_stories(qtbot, page):
         assert "simulated" in action.text()
         with qtbot.waitSignal(page.answered, timeout=PATIENCE):
             action.trigger()
-        kept.append(page.analysis.recommendation.sources)
+        kept.append(page.session.analysis.recommendation.sources)
     assert kept == [("Partner lab",), (), ("Last year", "Partner lab")]
 
 
@@ -83,16 +59,16 @@ def test_a_typed_goal_changes_the_sample_size_at_once(qtbot, page):
         box.selectAll()
         qtbot.keyClicks(box, typed)
         assert expected in sentence.text()
-        assert not page.runner.busy
+        assert not page.session.busy
 
 
 def test_switching_to_rmse_keeps_the_goal(qtbot, page):
     answer(qtbot, page, HELPS)
-    before = page.plan
+    before = page.session.plan
     qtbot.keyClick(page.goal_form.measure, Qt.Key_Down)
-    assert page.goal.measure == "rmse"
+    assert page.session.goal.measure == "rmse"
     assert page.goal_form.value.value() == pytest.approx(before.goal_rmse, rel=0.01)
-    assert page.plan.needed.value == pytest.approx(before.needed.value, rel=0.1)
+    assert page.session.plan.needed.value == pytest.approx(before.needed.value, rel=0.1)
 
 
 def test_the_old_answer_is_gone_while_new_data_are_analysed_and_only_the_newest_arrives(qtbot, page, held_analysis):
@@ -100,10 +76,10 @@ def test_the_old_answer_is_gone_while_new_data_are_analysed_and_only_the_newest_
     answer(qtbot, page, MIXED)
     held_analysis.clear()
     seen = []
-    page.answered.connect(lambda: seen.append([source.study.name for source in page.analysis.sources]))
+    page.answered.connect(lambda: seen.append([source.study.name for source in page.session.analysis.sources]))
     for example in (HELPS, HURTS):
-        with qtbot.waitSignal(page.imports.studies_ready, timeout=PATIENCE):
-            page.open_example(example)
+        with qtbot.waitSignal(page.session.replaced, timeout=PATIENCE):
+            page.session.open(example.request)
         assert not page.results.isVisible()
     with qtbot.waitSignal(page.answered, timeout=PATIENCE):
         held_analysis.set()
@@ -111,10 +87,10 @@ def test_the_old_answer_is_gone_while_new_data_are_analysed_and_only_the_newest_
 
 
 def test_a_cancelled_analysis_can_be_started_again(qtbot, page, held_analysis):
-    with qtbot.waitSignal(page.imports.studies_ready, timeout=PATIENCE):
-        page.open_example(HELPS)
+    with qtbot.waitSignal(page.session.replaced, timeout=PATIENCE):
+        page.session.open(HELPS.request)
     page.job_bar.cancel_button.click()
-    assert page.analysis is None
+    assert page.session.analysis is None
     assert page.retry_button.isVisible()
     held_analysis.set()
     with qtbot.waitSignal(page.answered, timeout=PATIENCE):
@@ -123,8 +99,8 @@ def test_a_cancelled_analysis_can_be_started_again(qtbot, page, held_analysis):
 
 
 def test_closing_in_mid_job_leaves_no_thread(qtbot, window, page, held_analysis):
-    with qtbot.waitSignal(page.imports.studies_ready, timeout=PATIENCE):
-        page.open_example(HELPS)
+    with qtbot.waitSignal(page.session.replaced, timeout=PATIENCE):
+        page.session.open(HELPS.request)
     window.close_without_saving()
     assert not [thread for thread in threading.enumerate() if thread.name == "poolwise-job"]
 
@@ -133,7 +109,7 @@ def test_a_bad_file_leaves_the_answer_on_show(qtbot, page, tmp_path):
     answer(qtbot, page, HELPS)
     (tmp_path / "empty.csv").touch()
     with qtbot.waitSignal(page.imports.failed, timeout=PATIENCE) as failure:
-        page.open([tmp_path / "empty.csv"])
+        page.session.open(ImportRequest.of(tmp_path / "empty.csv"))
     assert "empty" in failure.args[0]
     assert page.results.isVisible()
 
@@ -143,7 +119,11 @@ def test_explore_receives_the_estimates(qtbot, window, page):
     page.results.verdict.explore_button.click()
     scenario = window.explore_page.scenario
     assert window.pages.currentWidget() is window.explore_page
-    assert (scenario.features, scenario.target_size, scenario.snr) == (200, 50, pytest.approx(page.analysis.snr.value))
+    assert (scenario.features, scenario.target_size, scenario.snr) == (
+        200,
+        50,
+        pytest.approx(page.session.analysis.snr.value),
+    )
     assert max(scenario.target_variances) > 5 * min(scenario.target_variances)
 
 
@@ -151,7 +131,7 @@ def test_names_are_shown_as_text(qtbot, page, tmp_path):
     marked_up = tmp_path / "marked.csv"
     marked_up.write_text(path_of(HELPS).read_text().replace("Partner lab", "<b>x</b>"))
     with qtbot.waitSignal(page.answered, timeout=PATIENCE):
-        page.open([marked_up])
+        page.session.open(ImportRequest.of(marked_up))
     labels = [label for label in page.results.findChildren(QLabel) if "<b>x</b>" in label.text()]
     assert len(labels) >= 2
     assert all(label.textFormat() == Qt.PlainText for label in labels)

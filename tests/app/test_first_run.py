@@ -79,7 +79,7 @@ def test_the_windows_size_is_remembered(qtbot, window):
 def test_every_control_has_a_name_and_is_reached_by_tab(qtbot, window, page):
     if page == "answer":
         with qtbot.waitSignal(window.data_page.answered, timeout=60_000):
-            window.data_page.open_example(EXAMPLES[0])
+            window.project.open_example(EXAMPLES[0])
     if page == "explore":
         window.menus.explore_page.trigger()
     reached = set()

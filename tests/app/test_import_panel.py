@@ -9,6 +9,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QLabel
 
 from app.my_data.import_panel import ImportPanel
+from app.my_data.session import DataSession
+from engine.data.columns.request import ImportRequest
 from engine.data.importing import table_cache
 from engine.data.importing.steps import load_studies
 from tests.engine.data.lab_tables import assert_holds, assert_same, csv, study_table, with_cell
@@ -17,15 +19,19 @@ TABLE = study_table()
 
 
 @pytest.fixture
-def panel(qtbot):
-    made = ImportPanel()
+def panel(qtbot, monkeypatch):
+    """`emitted` gathers the studies that go to be analysed."""
+    session = DataSession(None)
+    made = ImportPanel(session)
     qtbot.addWidget(made)
     made.emitted, made.failures = [], []
-    made.studies_ready.connect(made.emitted.append)
+    monkeypatch.setattr(session.analysing, "start", lambda job: made.emitted.append(job.args[0]))
     made.failed.connect(made.failures.append)
+    made.open = lambda paths: session.open(ImportRequest.of(*paths))
     made.show()
     yield made
-    made.shut_down()
+    made.settings.shut_down()
+    session.shut_down()
 
 
 @pytest.fixture
@@ -40,7 +46,9 @@ def save(tmp_path):
 @pytest.fixture
 def settle(qtbot, panel):
     def wait():
-        qtbot.waitUntil(lambda: not panel.runner.busy and not (panel.dialog and panel.dialog.job_bar.isVisible()))
+        qtbot.waitUntil(
+            lambda: not panel.session.busy and not (panel.settings.dialog and panel.settings.dialog.job_bar.isVisible())
+        )
 
     return wait
 
@@ -85,14 +93,14 @@ def test_good_guesses_need_no_click(opened):
     (studies,) = opened.emitted
     assert_holds(studies, TABLE)
     assert shown(opened) == ["protein", "site", "Zürich (8)", "sample"]
-    assert opened.dialog is None
-    assert_same(load_studies(opened.request), studies)
+    assert opened.settings.dialog is None
+    assert_same(load_studies(opened.session.request), studies)
 
 
 def test_changing_a_role_does_not_read_the_file_again(opened, pick, monkeypatch):
     monkeypatch.setattr(table_cache, "read_table", None)
     pick(opened.roles.boxes["target"], "Lyon")
-    assert opened.emitted[-1].target.name == opened.request.target == "Lyon"
+    assert opened.emitted[-1].target.name == opened.session.request.target == "Lyon"
     pick(opened.roles.boxes["study"], "(none")
     assert opened.emitted[-1].target.size == 20
 
@@ -116,14 +124,14 @@ def test_a_choice_that_fails_is_undone_and_explained_beside_its_box(opened, pick
 
 
 def test_a_file_that_fails_leaves_the_open_work_and_can_be_looked_at(opened, save, settle):
-    before = opened.request
+    before = opened.session.request
     opened.open([save(csv(TABLE)[:-30], "cut.csv")])
     settle()
-    assert (opened.request, opened.files.item(0).text(), len(opened.emitted)) == (before, "data.csv", 1)
+    assert (opened.session.request, opened.files.item(0).text(), len(opened.emitted)) == (before, "data.csv", 1)
     assert "row 21" in opened.error.text() == opened.failures[0]
     opened.review_button.click()
-    assert opened.dialog.preview.model().index(0, 0).data().startswith("sample,site")
-    assert not opened.dialog.import_button.isEnabled()
+    assert opened.settings.dialog.preview.model().index(0, 0).data().startswith("sample,site")
+    assert not opened.settings.dialog.import_button.isEnabled()
 
 
 def test_cancelling_leaves_the_panel_as_it_was(opened, save, qtbot, monkeypatch):
@@ -137,8 +145,8 @@ def test_cancelling_leaves_the_panel_as_it_was(opened, save, qtbot, monkeypatch)
     monkeypatch.setattr(table_cache, "read_table", endless)
     opened.open([save(TABLE, "other.csv")])
     assert started.wait(10)
-    opened.runner.cancel()
-    opened.shut_down()
+    opened.session.cancel()
+    opened.session.shut_down()
     qtbot.wait(1)
     assert (shown(opened), len(opened.emitted), opened.roles.isEnabled()) == (before, 1, True)
 
@@ -147,29 +155,29 @@ def test_an_outcome_that_is_not_evident_takes_one_click(panel, save, settle):
     panel.open([save(TABLE.iloc[:, ::-1].set_axis([*"abcdefgh", "quality", "site", "sample"], axis=1))])
     settle()
     assert panel.emitted == []
-    assert '"quality"' in panel.dialog.headline.text()
-    panel.dialog.import_button.click()
+    assert '"quality"' in panel.settings.dialog.headline.text()
+    panel.settings.dialog.import_button.click()
     assert panel.emitted[0].outcome_name == "quality"
-    assert panel.dialog is None
+    assert panel.settings.dialog is None
 
 
 def test_an_ambiguous_decimal_mark_is_asked_about(panel, save, settle, pick):
     panel.open([save("y;a\n" + "".join(f"{row + 1},250;{9 - row},125\n" for row in range(6)))])
     settle()
-    assert "decimal mark" in panel.dialog.problem.text()
-    assert "--" not in panel.dialog.problem.text()
-    pick(panel.dialog.reading.boxes["decimal"], "Comma")
-    assert panel.dialog.preview.model().index(0, 0).data() == "1.25"
-    panel.dialog.import_button.click()
+    assert "decimal mark" in panel.settings.dialog.problem.text()
+    assert "--" not in panel.settings.dialog.problem.text()
+    pick(panel.settings.dialog.reading.boxes["decimal"], "Comma")
+    assert panel.settings.dialog.preview.model().index(0, 0).data() == "1.25"
+    panel.settings.dialog.import_button.click()
     assert panel.emitted[0].target.outcome.min() == 1.25
 
 
 def test_row_order_is_confirmed_in_the_dialog(panel, save, settle, pick):
     panel.open([save(TABLE.iloc[:, 3:], "X.csv"), save(TABLE[["site", "protein"]], "Y.csv")])
     settle()
-    assert not panel.dialog.import_button.isEnabled()
-    pick(panel.dialog.match_by, "Row order")
-    panel.dialog.import_button.click()
+    assert not panel.settings.dialog.import_button.isEnabled()
+    pick(panel.settings.dialog.match_by, "Row order")
+    panel.settings.dialog.import_button.click()
     assert [study.size for study in panel.emitted[0].all] == [8, 12]
     assert panel.files.item(1).text() == "Y.csv (sample sheet)"
 
@@ -177,7 +185,7 @@ def test_row_order_is_confirmed_in_the_dialog(panel, save, settle, pick):
 def test_columns_are_left_out_and_taken_in_from_the_preview(panel, save, settle):
     panel.open([save(with_cell(TABLE, 4, "1104", "see notes").assign(sex=["m", "f"] * 10))])
     settle()
-    dialog = panel.dialog
+    dialog = panel.settings.dialog
     assert dialog.preview.currentIndex().data() == "see notes"
     dialog.leave_out_button.click()
     settle()
@@ -188,24 +196,24 @@ def test_columns_are_left_out_and_taken_in_from_the_preview(panel, save, settle)
         headers(dialog)
     )
     dialog.import_button.click()
-    assert (panel.request.ignore, panel.request.features) == (("1104",), ("sex",))
+    assert (panel.session.request.ignore, panel.session.request.features) == (("1104",), ("sex",))
 
 
 def test_a_wrong_override_can_be_taken_back_and_cancel_keeps_everything(opened, pick):
-    before = opened.request
+    before = opened.session.request
     opened.settings_button.click()
     for option, wrong, right in (
         ("separator", "Pipe", "Comma"),
         ("header_row", "No header", "Row 1"),
         ("samples_in_columns", "Columns", "Rows"),
     ):
-        pick(opened.dialog.reading.boxes[option], wrong)
-        assert "protein\noutcome" not in headers(opened.dialog)
-        pick(opened.dialog.reading.boxes[option], right)
-        assert_holds(opened.dialog.overview.studies, TABLE)
-    pick(opened.dialog.roles.boxes["target"], "Lyon")
-    opened.dialog.cancel_button.click()
-    assert (opened.request, len(opened.emitted), opened.dialog) == (before, 1, None)
+        pick(opened.settings.dialog.reading.boxes[option], wrong)
+        assert "protein\noutcome" not in headers(opened.settings.dialog)
+        pick(opened.settings.dialog.reading.boxes[option], right)
+        assert_holds(opened.settings.dialog.overview.studies, TABLE)
+    pick(opened.settings.dialog.roles.boxes["target"], "Lyon")
+    opened.settings.dialog.cancel_button.click()
+    assert (opened.session.request, len(opened.emitted), opened.settings.dialog) == (before, 1, None)
 
 
 def test_worksheets_are_offered_and_can_each_be_a_study(panel, tmp_path, settle, pick):
@@ -214,20 +222,20 @@ def test_worksheets_are_offered_and_can_each_be_a_study(panel, tmp_path, settle,
             TABLE[TABLE.site == site].drop(columns="site").to_excel(book, sheet_name=site, index=False)
     panel.open([tmp_path / "book.xlsx"])
     settle()
-    pick(panel.dialog.reading.boxes["sheet"], "All")
-    panel.dialog.import_button.click()
+    pick(panel.settings.dialog.reading.boxes["sheet"], "All")
+    panel.settings.dialog.import_button.click()
     assert_holds(panel.emitted[0], TABLE)
 
 
 def test_a_file_is_added_as_a_source_and_removed_again(panel, save, settle):
     for site in ("Zürich", "Lyon"):
-        panel.add([save(TABLE[TABLE.site == site].drop(columns="site"), f"{site}.csv")])
+        panel.session.add([save(TABLE[TABLE.site == site].drop(columns="site"), f"{site}.csv")])
         settle()
     assert_holds(panel.emitted[-1], TABLE)
     panel.settings_button.click()
-    panel.dialog.remove_button.click()
+    panel.settings.dialog.remove_button.click()
     settle()
-    panel.dialog.import_button.click()
+    panel.settings.dialog.import_button.click()
     assert [study.name for study in panel.emitted[-1].all] == ["Lyon"]
 
 
@@ -246,7 +254,7 @@ def test_names_are_never_markup_and_every_box_is_named_and_explained(panel, save
     settle()
     panel.settings_button.click()
     assert shown(panel)[0] == "<b>x</b>"
-    assert "&lt;b&gt;x" in panel.dialog.preview.model().headerData(
+    assert "&lt;b&gt;x" in panel.settings.dialog.preview.model().headerData(
         2, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole
     )
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in panel.findChildren(QLabel) if label.text())

@@ -1,4 +1,4 @@
-"""Projects and exports, through the real window. Only the system's file dialogs are stood in for."""
+"""Projects and exports, through the real window."""
 
 import errno
 import os
@@ -12,12 +12,10 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from app.launch import crash
 from app.window import document
-from app.window.window import MainWindow
-from engine.advice.sample_size.goal import Goal
 from engine.base.inputs import Input
 from engine.data.importing.examples import EXAMPLES
 from engine.data.importing.summary_format import read_summary
@@ -29,65 +27,6 @@ from widgets.dialogs.predictions_dialog import PredictionsDialog
 from widgets.dialogs.summary_dialog import SummaryDialog
 
 PATIENCE = 60_000
-
-
-class User:
-    def __init__(self, qtbot, monkeypatch, window):
-        self._qtbot, self._monkeypatch, self._window = qtbot, monkeypatch, window
-        self.suggested = None
-
-    def will_choose(self, path):
-        def save(parent, title, suggestion, kinds):
-            self.suggested = suggestion
-            return str(path), kinds.split(";;")[0]
-
-        self._monkeypatch.setattr(QFileDialog, "getSaveFileName", save)
-        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
-        self._monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(path)], ""))
-        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
-
-    def does(self, action, path=None):
-        if path:
-            self.will_choose(path)
-        action.trigger()
-        self.waits()
-
-    def waits(self):
-        page = self._window.data_page
-        busy = (self._window.tasks, page.imports.runner, page.runner)
-        self._qtbot.waitUntil(lambda: not any(each.busy for each in busy), timeout=PATIENCE)
-
-    def sees(self, kind):
-        self._qtbot.waitUntil(lambda: bool(self.open_dialogs(kind)), timeout=PATIENCE)
-        return self.open_dialogs(kind)[0]
-
-    def open_dialogs(self, kind):
-        return [dialog for dialog in self._window.findChildren(kind) if dialog.isVisible()]
-
-    def answers(self, button):
-        self.sees(QMessageBox).button(button).click()
-        self.waits()
-
-
-@pytest.fixture
-def window(qtbot):
-    window = MainWindow()
-    qtbot.addWidget(window, before_close_func=MainWindow.close_without_saving)
-    window.show()
-    return window
-
-
-@pytest.fixture
-def user(qtbot, monkeypatch, window):
-    return User(qtbot, monkeypatch, window)
-
-
-@pytest.fixture
-def saved(window, user, tmp_path):
-    """The path of a project that the window has opened."""
-    write_project(replace(lab_project(), goal=Goal("r2", 0.7)), path := tmp_path / "lab.poolwise")
-    user.does(window.menus.open, path)
-    return path
 
 
 def fill_the_disk(monkeypatch):
@@ -112,9 +51,11 @@ def test_work_reopens_to_the_same_answer_without_its_table_or_an_analysis(window
     user.does(window.menus.new)
     assert page.welcome.isVisible()
     assert not window.menus.report.isEnabled()
-    monkeypatch.setattr("app.my_data.page._analyse", None)
+    monkeypatch.setattr("app.my_data.session._analyse", None)
     shown_before_reading = []
-    page.answered.connect(lambda: shown_before_reading.append(page.results.isVisible() and page.studies is None))
+    page.answered.connect(
+        lambda: shown_before_reading.append(page.results.isVisible() and page.session.studies is None)
+    )
     window.menus.recent.aboutToShow.emit()
     assert [action.text() for action in window.menus.recent.actions()[:2]] == ["&1  work.poolwise", "&2  a&&b.csv"]
     user.does(window.menus.recent.actions()[0])
@@ -159,9 +100,9 @@ def test_closing_asks_and_goes_on_only_once_the_work_is_safe(qtbot, window, user
 def test_opening_other_data_asks_first_and_can_discard(window, user, saved):
     window.data_page.goal_form.value.setValue(0.6)
     window.project.open_example(EXAMPLES[0])
-    assert not window.data_page.imports.runner.busy
+    assert not window.data_page.session.busy
     user.answers(QMessageBox.Discard)
-    assert (window.data_page.analysis.outcome_name, read_project(saved).goal.value) == ("protein", 0.7)
+    assert (window.data_page.session.analysis.outcome_name, read_project(saved).goal.value) == ("protein", 0.7)
 
 
 def test_a_slow_save_blocks_nothing_and_is_neither_cancelled_nor_cut_short(qtbot, window, user, saved, monkeypatch):
@@ -252,10 +193,10 @@ def test_a_summary_is_saved_after_its_cautions_and_joins_the_data_when_opened(qt
     assert (read_summary(Input.from_path(path)).study, Path(user.suggested).name) == (TARGET, "x.poolwise-summary")
 
     user.does(window.menus.open, Path(__file__).parents[1] / "fixtures" / "version-1.poolwise-summary")
-    assert [source.study.name for source in window.data_page.analysis.sources] == [SOURCE, "Partner"]
+    assert [source.study.name for source in window.data_page.session.analysis.sources] == [SOURCE, "Partner"]
     assert (window.project.path, window.isWindowModified()) == (saved, True)
     window.data_page.imports.settings_button.click()
-    settings = window.data_page.imports.dialog
+    settings = window.data_page.imports.settings.dialog
     settings.files.setCurrentRow(1)
     settings.remove_button.click()
     qtbot.waitUntil(lambda: settings.files.count() == 1)
@@ -287,7 +228,7 @@ def test_starting_loads_neither_the_exports_nor_the_slow_libraries():
     script = (
         "import sys, app.window.startup as startup, app.launch.crash; application = startup.create_application()\n"
         "import app.window.window; window = app.window.window.MainWindow()\n"
-        "print([name for name in ('scipy', 'sklearn', 'widgets.printing', 'app.window.exports') if name in sys.modules])"
+        "print(sorted({'scipy', 'sklearn', 'widgets.printing', 'app.window.exports'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
 

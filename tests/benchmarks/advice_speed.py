@@ -42,7 +42,7 @@ window.show()
 application.processEvents()
 window.data_page.answered.connect(lambda: (window.repaint(), application.exit()))
 start = time.perf_counter()
-window.data_page.open([pathlib.Path(sys.argv[1])])
+window.project.open([pathlib.Path(sys.argv[1])])
 application.exec()
 print(time.perf_counter() - start)
 """

@@ -11,7 +11,7 @@ from engine.data.importing.preview import Overview, look_over
 from widgets.importing.dialog import ImportDialog
 
 
-class DialogSession(QObject):
+class ImportSettings(QObject):
     accepted = Signal(object)
     """Carries the `Overview` that the user imported."""
 
@@ -21,7 +21,9 @@ class DialogSession(QObject):
         self._owner = owner
         self._runner = JobRunner(self)
 
-    def open(self, overview: Overview) -> None:
+    def open(self, overview: Overview | None) -> None:
+        if not overview:
+            return
         self.close()
         self.dialog = dialog = ImportDialog(overview, self._owner)
         dialog.change_requested.connect(self._read)
@@ -53,9 +55,6 @@ class DialogSession(QObject):
         self._runner.cancel()
         dialog, self.dialog = self.dialog, None
         if dialog:
-            self._runner.succeeded.disconnect(dialog.show_overview)
-            self._runner.busy_changed.disconnect(dialog.set_busy)
-            self._runner.progressed.disconnect(dialog.job_bar.show_progress)
             dialog.deleteLater()
             if result == QDialog.DialogCode.Accepted:
                 self.accepted.emit(dialog.overview)

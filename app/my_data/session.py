@@ -1,0 +1,179 @@
+"""The work on the "My data" page, with no widget: request -> studies -> analysis -> plan.
+
+A change drops whatever lies to its right, and `resume` works out what is missing. A change to the request takes effect
+only once it has been read, so one that fails or is cancelled leaves everything as it was.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from app.background.jobs import JobRunner
+from engine.advice.results.analysis import Analysis
+from engine.advice.sample_size.goal import Goal, Plan, plan
+from engine.base.errors import InputError
+from engine.base.progress import Progress
+from engine.data.columns import edits
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.preview import Overview, look_over
+from engine.data.importing.table_cache import TableCache
+from engine.data.studies import Studies
+from engine.project.project import Project
+
+
+@dataclass(frozen=True)
+class Change:
+    asked: ImportRequest
+    cache: TableCache | None = None
+    """That of the open data, if this alters them. Names that no longer apply are then guessed anew."""
+    role: str = ""
+    """The role that the user has just chosen, if that is the change."""
+
+
+class DataSession(QObject):
+    changed = Signal()
+    began = Signal()
+    """Another request is on its way, so what was said about the last one no longer holds."""
+    replaced = Signal(object)
+    """Other files have been opened. Carries the request before them, or None."""
+    unsettled = Signal(object, str)
+    """An `Overview` that needs the user's help, and the role whose change led to it."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.request: ImportRequest | None = None
+        """With every guess filled in. The user's own choices are in `overview.asked`."""
+        self.overview: Overview | None = None
+        """None until a project's tables have been read again."""
+        self.goal: Goal | None = None
+        self.result: Analysis | InputError | None = None
+        self._change: Change | None = None
+        self.reading, self.analysing = JobRunner(self), JobRunner(self)
+        self.reading.succeeded.connect(self._receive_overview)
+        self.analysing.succeeded.connect(self._receive_result)
+        self.analysing.refused.connect(self._receive_result)
+        for runner in (self.reading, self.analysing):
+            # Queued, so that a job's result has been taken in by then.
+            runner.busy_changed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def change(self) -> Change | None:
+        """The one that is being read. Meanwhile there are no studies and no analysis to show, save or export."""
+        return self._change if self.reading.busy else None
+
+    @property
+    def busy(self) -> bool:
+        return self.reading.busy or self.analysing.busy
+
+    @property
+    def studies(self) -> Studies | None:
+        return self.overview.studies if self.overview and not self.change else None
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self.result if isinstance(self.result, Analysis) and not self.change else None
+
+    @property
+    def plan(self) -> Plan | None:
+        return plan(self.analysis, self.goal) if self.analysis else None
+
+    def open(self, request: ImportRequest) -> None:
+        self._read(Change(request))
+
+    def add(self, paths: list[Path]) -> None:
+        if paths:
+            newest = self._newest()
+            self._read(Change(edits.with_paths(newest.asked, paths), newest.cache))
+
+    def set_role(self, role: str, name: str) -> None:
+        newest = self._newest()
+        self._read(Change(edits.with_role(newest.asked, role, name), newest.cache, role))
+
+    def set_goal(self, goal: Goal | None) -> None:
+        self.goal = goal
+        self.changed.emit()
+
+    def restore(self, project: Project) -> None:
+        """The saved answer is there at once, while the tables are read again behind it."""
+        self.reading.cancel()
+        self.analysing.cancel()
+        self.request, self.overview, self.result, self.goal = project.request, None, project.analysis, project.goal
+        self.began.emit()
+        self.resume()
+
+    def adopt(self, overview: Overview) -> None:
+        if overview is not self.overview:
+            self.reading.cancel()
+            self.analysing.cancel()
+            earlier, self.request, self.overview, self.result = self.request, overview.request, overview, None
+            other_data = are_other_data(earlier, self.request)
+            if other_data or (earlier and earlier.outcome != self.request.outcome):
+                self.goal = None
+            if other_data:
+                self.replaced.emit(earlier)
+        self.resume()
+
+    def resume(self) -> None:
+        if self.request and not self.overview and not self.reading.busy:
+            self._change = None
+            self.reading.start(partial(look_over, self.request, None, False))
+        elif self.studies and not (self.result or self.analysing.busy):
+            self.analysing.start(partial(_analyse, self.studies))
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        withdrawn = self.change
+        (self.reading if self.reading.busy else self.analysing).cancel()
+        self._go_back(withdrawn)
+
+    def shut_down(self) -> None:
+        self.reading.shut_down()
+        self.analysing.shut_down()
+
+    def _newest(self) -> Change:
+        """What a further change builds on."""
+        if self.overview and not self.change:
+            return Change(self.overview.asked, self.overview.cache)
+        return self.change or Change(self.request or ImportRequest(()))
+
+    def _read(self, change: Change) -> None:
+        self._change = change
+        self.reading.start(partial(look_over, change.asked, change.cache, change.cache is not None))
+        self.began.emit()
+        self.changed.emit()
+
+    def _go_back(self, withdrawn: Change | None) -> None:
+        if withdrawn and not self.overview:
+            self.resume()  # The change took the place of reading a project's tables.
+        self.changed.emit()
+
+    def _receive_overview(self, overview: Overview) -> None:
+        change = self._change
+        if overview.problem or (change and overview.outcome_unconfirmed):
+            self.unsettled.emit(overview, change.role if change else "")
+            self._go_back(change)
+        elif change:
+            self.adopt(overview)
+        else:
+            self.overview = overview
+            self.resume()
+
+    def _receive_result(self, result: Analysis | InputError) -> None:
+        self.result = result
+        self.changed.emit()
+
+
+def are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -> bool:
+    """Whether the files were replaced, and not just added to or read another way."""
+    if not (earlier and later):
+        return earlier is not later
+    return not any(old.origin is new.origin for old in earlier.files for new in later.inputs)
+
+
+def _analyse(studies: Studies, progress: Progress) -> Analysis:
+    progress.report(0, "Getting ready")
+    from engine.advice.analyse import analyse  # It brings scipy and scikit-learn, which the window does not wait for.
+
+    return analyse(studies, progress)

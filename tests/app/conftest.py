@@ -1,0 +1,98 @@
+"""The real window, and a user of it. Only the system's file dialogs are stood in for."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from app.my_data import session
+from app.window.window import MainWindow
+from engine.advice.sample_size.goal import Goal
+from engine.project.project import write_project
+from tests.small_lab import lab_project
+
+PATIENCE = 60_000
+
+
+class User:
+    def __init__(self, qtbot, monkeypatch, window):
+        self._qtbot, self._monkeypatch, self._window = qtbot, monkeypatch, window
+        self.suggested = None
+
+    def will_choose(self, path):
+        def save(parent, title, suggestion, kinds):
+            self.suggested = suggestion
+            return str(path), kinds.split(";;")[0]
+
+        self._monkeypatch.setattr(QFileDialog, "getSaveFileName", save)
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(path)], ""))
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+
+    def does(self, action, path=None):
+        if path:
+            self.will_choose(path)
+        action.trigger()
+        self.waits()
+
+    def waits(self):
+        busy = (self._window.tasks, self._window.data_page.session)
+        self._qtbot.waitUntil(lambda: not any(each.busy for each in busy), timeout=PATIENCE)
+
+    def sees(self, kind):
+        self._qtbot.waitUntil(lambda: bool(self.open_dialogs(kind)), timeout=PATIENCE)
+        return self.open_dialogs(kind)[0]
+
+    def open_dialogs(self, kind):
+        return [dialog for dialog in self._window.findChildren(kind) if dialog.isVisible()]
+
+    def answers(self, button):
+        self.sees(QMessageBox).button(button).click()
+        self.waits()
+
+
+@pytest.fixture
+def window(qtbot):
+    window = MainWindow()
+    qtbot.addWidget(window, before_close_func=MainWindow.close_without_saving)
+    window.resize(1366, 740)
+    window.show()
+    return window
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch, window):
+    return User(qtbot, monkeypatch, window)
+
+
+@pytest.fixture
+def saved(window, user, tmp_path):
+    """The path of a project that the window has opened."""
+    write_project(replace(lab_project(), goal=Goal("r2", 0.7)), path := tmp_path / "lab.poolwise")
+    user.does(window.menus.open, path)
+    return path
+
+
+def _hold(monkeypatch, name):
+    release, original = threading.Event(), getattr(session, name)
+
+    def held(*arguments):
+        while not release.wait(0.01):
+            arguments[-1].check()
+        return original(*arguments)
+
+    monkeypatch.setattr(session, name, held)
+    return release
+
+
+@pytest.fixture
+def held_analysis(monkeypatch):
+    """Keeps each analysis from starting until the event is set."""
+    return _hold(monkeypatch, "_analyse")
+
+
+@pytest.fixture
+def held_reading(monkeypatch):
+    """Keeps each file from being read until the event is set."""
+    return _hold(monkeypatch, "look_over")
