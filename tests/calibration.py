@@ -32,10 +32,10 @@ class Trial:
 def trial(setting, seed):
     world = World(setting, seed)
     studies = world.studies()
-    prepared, contest, published = examine(studies, SILENT)
-    analysis = conclude(studies, prepared, contest, published, SILENT)
+    prepared, comparison, published = examine(studies, SILENT)
+    analysis = conclude(studies, prepared, comparison, published, SILENT)
     errors = {
-        strategy: world.error(predictor_of(studies, prepared, each)) for strategy, each in contest.candidates.items()
+        strategy: world.error(predictor_of(studies, prepared, each)) for strategy, each in comparison.candidates.items()
     }
     advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
     error, share = world.error(analysis.predictor), setting.snr / (1 + setting.snr)

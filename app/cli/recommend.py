@@ -23,6 +23,7 @@ from engine.data.studies import Studies
 from engine.presentation.figures.advice_figures import figures
 from engine.presentation.json_output import record
 from engine.presentation.model_tables import Predictions, coefficient_table, predict
+from engine.presentation.report import Block, Figures, Paragraph, outline
 from engine.presentation.text import wording
 from engine.project.project import Project, write_project
 
@@ -124,11 +125,12 @@ def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, 
             result["prediction_margin"] = predictions.margin
         print_json(result)
         return
-    sections = _sections(analysis, sizes)
+    blocks = [Paragraph(f"{wording.overview(analysis)} {wording.RANGES}"), *outline(analysis, sizes)]
     if predictions:
         rows = tuple(map(predictions.shown_row, range(len(predictions.values))))
-        sections += [_table(wording.Table(predictions.header, rows)), bullets(predictions.notes)]
-    print("\n\n".join(filter(None, sections)))
+        blocks += [Paragraph("Predictions", "heading"), wording.TextTable(predictions.header, rows)]
+        blocks += [Paragraph(note, "bullet") for note in predictions.notes]
+    print("\n".join(filter(None, map(_text, blocks))))
 
 
 def _goal(arguments: argparse.Namespace) -> Goal | None:
@@ -137,28 +139,12 @@ def _goal(arguments: argparse.Namespace) -> Goal | None:
     return None if arguments.goal_rmse is None else Goal("rmse", arguments.goal_rmse)
 
 
-def _sections(analysis: Analysis, sizes: Plan) -> list[str]:
-    suggestion = " The goal is our suggestion; set your own with --goal-r2 or --goal-rmse." * sizes.suggested
-    return [
-        paragraphs(wording.overview(analysis), wording.RANGES),
-        paragraphs(wording.headline(analysis), wording.explanation(analysis)),
-        paragraphs(wording.sample_size(analysis, sizes) + suggestion, wording.worth(analysis)),
-        paragraphs(wording.signal(analysis)),
-        _table(wording.source_table(analysis)),
-        _table(wording.strategy_table(analysis)),
-        "Checks\n" + bullets(note.text for note in analysis.notes) if analysis.notes else "",
-        paragraphs(
-            wording.INTERPOLATOR_HEADING,
-            wording.INTERPOLATOR_CAVEAT,
-            wording.interpolator(analysis),
-            wording.debiased_lasso(analysis),
-        ),
-    ]
-
-
-def _table(table: wording.Table) -> str:
-    if not table.rows:
-        return ""
-    lines = [table.header, *table.rows]
+def _text(block: Block) -> str:
+    if isinstance(block, Figures):
+        return paragraphs(block.aside)
+    if isinstance(block, Paragraph):
+        text = bullets([block.text]) if block.role == "bullet" else paragraphs(block.text)
+        return f"\n{text}" if block.role == "heading" else text
+    lines = [block.header, *block.rows] * bool(block.rows)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -6,10 +6,10 @@ from math import nan
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.prepare import Prepared, prepare
 from engine.advice.results.analysis import (
-    LEAST_TO_JUDGE,
     Analysis,
     DebiasedLasso,
     Estimate,
@@ -17,12 +17,13 @@ from engine.advice.results.analysis import (
     SourceAdvice,
     StudySize,
 )
+from engine.advice.results.measure import Measure
 from engine.advice.results.predictor import Predictor
 from engine.advice.sample_size.forecast import Forecaster, gain_map
 from engine.advice.sample_size.spectrum import estimate_spectrum
 from engine.advice.song import debiased_lasso
 from engine.advice.song.interpolator_advice import interpolator_advice
-from engine.advice.strategies.compare import Contest, hold_contest
+from engine.advice.strategies.compare import CLEAR_WINS, Comparison
 from engine.advice.strategies.lasso import load_solver
 from engine.advice.strategies.scoring import Score, prediction_margin
 from engine.advice.strategies.verdict import Candidate, decide, evidence
@@ -34,15 +35,12 @@ from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
 from engine.data.studies import Studies
 
-_NOT_TO_JUDGE = 0.79
-_AS_GOOD_AS_ZERO = 0.02
-
 
 def analyse(studies: Studies, progress: Progress = SILENT) -> Analysis:
     return conclude(studies, *examine(studies, progress), progress)
 
 
-def examine(studies: Studies, progress: Progress) -> tuple[Prepared, Contest, DebiasedLasso]:
+def examine(studies: Studies, progress: Progress) -> tuple[Prepared, Comparison, DebiasedLasso]:
     """Most steps fill one core, so the Lasso's work goes to a second."""
     with ThreadPoolExecutor(1) as beside:
         beside.submit(load_solver)
@@ -50,20 +48,22 @@ def examine(studies: Studies, progress: Progress) -> tuple[Prepared, Contest, De
             prepared = prepare(studies, progress.part(0, 0.3))
         problem, count = prepared.problem, prepared.standardised.count
         names = [source.name for source in prepared.studies[1:]]
-        with threads_for(len(problem.target.strengths)):
+        with threads_for(len(problem.target.eigenvalues)):
             lasso = beside.submit(debiased_lasso.estimate, problem.design, count, names, prepared.correlated, progress)
-            return prepared, hold_contest(problem, beside, progress.part(0.3, 0.9)), lasso.result()
+            return prepared, Comparison(problem, beside, progress.part(0.3, 0.9)), lasso.result()
 
 
 def conclude(
-    studies: Studies, prepared: Prepared, contest: Contest, lasso: DebiasedLasso, progress: Progress
+    studies: Studies, prepared: Prepared, comparison: Comparison, lasso: DebiasedLasso, progress: Progress
 ) -> Analysis:
     problem, (target, *sources) = prepared.problem, prepared.studies
     scale, count = prepared.standardised.outcome_scale, prepared.standardised.count
-    verdict = decide(contest.candidates)
-    chosen, borrowing = contest.candidates[verdict.strategy], contest.borrowing
-    probability = min(verdict.probability, 1 if prepared.target_samples >= LEAST_TO_JUDGE else _NOT_TO_JUDGE)
-    scores = {s: each.score for s, each in contest.candidates.items()} | contest.interpolators
+    verdict = decide(comparison.candidates, CLEAR_WINS)
+    chosen, borrowing = comparison.candidates[verdict.strategy], comparison.borrowing
+    probability = min(
+        verdict.probability, 1 if prepared.target_samples >= priors.LEAST_TO_JUDGE else priors.LIKELY - 0.01
+    )
+    scores = {s: each.score for s, each in comparison.candidates.items()}
     scores[verdict.strategy] = verdict.score
 
     progress.report(0.9, "Forecasting other sample sizes")
@@ -94,7 +94,7 @@ def conclude(
         outcome_name=studies.outcome_name,
         features_used=count,
         target=StudySize(target.name, rows[target.name], target.size),
-        outcome_variance=scale**2,
+        measure=Measure(scale**2),
         snr=snr,
         sources=tuple(advice.get(source.name) or _unused(source.name, source.size) for source in studies.sources),
         strategies={strategy: scores[strategy].rmse(scale) for strategy in Strategy if strategy in scores},
@@ -116,7 +116,8 @@ def conclude(
         interpolator=interpolator_advice(count, target.size, snr.value, sizes, ssrs, prepared.correlated),
         notes=(
             *(import_note(n) if isinstance(n, str) else n for n in studies.notes),
-            *map(check_note, (*prepared.notes, *_residual_notes(residuals))),
+            *prepared.notes,
+            *map(check_note, _residual_notes(residuals)),
         ),
         seed=SEED,
         computed_by=version("poolwise"),
@@ -124,9 +125,8 @@ def conclude(
 
 
 def _ratio(draws: Floats) -> Estimate:
-    """A central interval never holds 0, which these ratios can be; one that comes very near is extended to it."""
     estimate = Estimate.of(draws)
-    return Estimate(estimate.value, estimate.low * (estimate.low >= _AS_GOOD_AS_ZERO), estimate.high)
+    return Estimate(estimate.value, estimate.low * (estimate.low >= priors.AS_GOOD_AS_ZERO), estimate.high)
 
 
 def _unused(name: str, rows: int) -> SourceAdvice:

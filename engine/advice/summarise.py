@@ -89,9 +89,9 @@ def _factor(centred: Floats) -> Floats:
     Columns are brought to one length first, or rounding in those with large units would swamp the others.
     """
     lengths = np.linalg.norm(centred, axis=0)
-    _, strengths, axes = np.linalg.svd(centred / np.where(lengths > 0, lengths, 1), full_matrices=False)
-    rank = min(np.count_nonzero(strengths > 1e-13 * strengths[0]), len(centred) - 1)
+    _, eigenvalues, axes = np.linalg.svd(centred / np.where(lengths > 0, lengths, 1), full_matrices=False)
+    rank = min(np.count_nonzero(eigenvalues > 1e-13 * eigenvalues[0]), len(centred) - 1)
     axes = axes[:rank]
     # The signs that the decomposition picks depend on the first rows.
     signs = np.sign(axes @ np.cos(np.arange(axes.shape[1])) + 1e-300)
-    return (signs * strengths[:rank])[:, None] * axes * lengths
+    return (signs * eigenvalues[:rank])[:, None] * axes * lengths

@@ -35,7 +35,7 @@ def record(analysis: Analysis, plan: Plan) -> dict[str, Any]:
             "needed": asdict(plan.needed),
             "needed_without_sources": asdict(plan.needed_without_sources),
             "best_rmse": asdict(plan.best_rmse),
-            "best_r2": analysis.r2(plan.best_rmse.value),
+            "best_r2": analysis.measure.r2(plan.best_rmse.value),
             "curve": _curve(forecast.sizes, forecast.recommended),
             "curve_without_sources": _curve(forecast.sizes, forecast.alone),
         },

@@ -13,7 +13,7 @@ from engine.data.columns.request import ImportRequest
 from engine.presentation.figures.advice_figures import figures
 from engine.presentation.figures.figure import Figure
 from engine.presentation.text import methods_paragraph, wording
-from engine.presentation.text.wording import Table
+from engine.presentation.text.wording import TextTable
 
 FIGURE_WIDTH_MM = 85
 
@@ -33,7 +33,7 @@ class Figures:
     """Text to stand beside a single figure."""
 
 
-Block = Paragraph | Table | Figures
+Block = Paragraph | TextTable | Figures
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def compose(analysis: Analysis, plan: Plan, request: ImportRequest) -> Report:
     blocks = (
         Paragraph(title, "title"),
         Paragraph(f"{wording.overview(analysis)} {wording.RANGES}", "muted"),
-        *_results(analysis, plan),
+        *outline(analysis, plan),
         Paragraph("Methods", "heading"),
         Paragraph(methods_paragraph.paragraph(analysis, plan)),
         *(Paragraph(reference, "bullet") for reference in methods_paragraph.references(analysis)),
@@ -58,7 +58,8 @@ def compose(analysis: Analysis, plan: Plan, request: ImportRequest) -> Report:
     return Report(title, tuple(block for block in blocks if not _is_empty(block)))
 
 
-def _results(analysis: Analysis, plan: Plan) -> Iterator[Block]:
+def outline(analysis: Analysis, plan: Plan) -> Iterator[Block]:
+    """The answer, in the order in which the report and the terminal give it."""
     drawn = {figure.key: figure for figure in figures(analysis, plan)}
 
     def row(*keys: str) -> Figures:
@@ -111,10 +112,10 @@ def _record(analysis: Analysis, request: ImportRequest) -> Iterator[Block]:
     yield Paragraph(" ".join(f"{role}: {name}." for role, name in choices if name))
     names = (f"{each.name} ({each.options.sheet})" if each.options.sheet else each.name for each in request.inputs)
     sums = (each.sha256() for each in request.inputs)
-    yield Table(("Input", "SHA-256 checksum"), tuple(zip(names, sums, strict=True)))
+    yield TextTable(("Input", "SHA-256 checksum"), tuple(zip(names, sums, strict=True)))
 
 
 def _is_empty(block: Block) -> bool:
     return not (
-        block.text if isinstance(block, Paragraph) else block.rows if isinstance(block, Table) else block.figures
+        block.text if isinstance(block, Paragraph) else block.rows if isinstance(block, TextTable) else block.figures
     )

@@ -17,7 +17,7 @@ def intact(analysis: Analysis) -> Analysis:
     forecast, predictor, errors = analysis.forecast, analysis.predictor, analysis.strategies
     require({Strategy.MEAN_ONLY, Strategy.TARGET_ONLY, analysis.recommendation.strategy} <= set(errors))
     require(all(0 < each.low <= each.value <= each.high for each in (analysis.recommendation.rmse, *errors.values())))
-    require(0 < analysis.outcome_variance < math.inf and analysis.target.used > 0)
+    require(0 < analysis.measure.variance < math.inf and analysis.target.used > 0)
     require(predictor.coefficients.shape == predictor.fill.shape == (len(predictor.features),))
     require(analysis.observed.shape == analysis.predicted.shape)
     require(forecast.recommended.shape == forecast.alone.shape == (*forecast.floor.shape, *forecast.sizes.shape))
@@ -34,6 +34,7 @@ def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest)
     unknown = dict.fromkeys(("fill", "lowest", "highest"), old["model"]["coefficients"])
     moved = {
         "outcome_name": old["outcome"],
+        "measure": {"variance": old["outcome_variance"]},
         "target": size(old["target"]),
         "sources": [each | {"study": size(each), "opposed": each["reversed"]} for each in old["sources"]],
         "strategies": {each["name"]: each["rmse"] for each in old["strategies"]},

@@ -70,7 +70,7 @@ class SignalCard(TextCard):
         table.setVisible(bool(analysis.sources))
 
 
-def _grid(table: wording.Table) -> QWidget:
+def _grid(table: wording.TextTable) -> QWidget:
     widget = QWidget()
     grid = QGridLayout(widget)
     grid.setContentsMargins(0, 2, 0, 2)

@@ -7,7 +7,7 @@ from itertools import groupby
 from string import Template
 
 from engine.presentation.report import FIGURE_WIDTH_MM, Block, Figures, Paragraph, Report
-from engine.presentation.text.wording import Table
+from engine.presentation.text.wording import TextTable
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.svg import svg_text
 
@@ -30,7 +30,7 @@ def _element(block: Block) -> str:
         case Paragraph():
             tag = _TAGS.get(block.role, "p")
             return f'<{tag} class="{block.role}">{escape(block.text)}</{tag}>'
-        case Table():
+        case TextTable():
             rows = "\n".join(_row("td", row) for row in block.rows)
             return f"<table>\n<thead>{_row('th', block.header)}</thead>\n<tbody>\n{rows}\n</tbody>\n</table>"
         case Figures():

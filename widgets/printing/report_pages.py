@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.presentation.report import FIGURE_WIDTH_MM, Block, Figures, Paragraph, Report
-from engine.presentation.text.wording import Table
+from engine.presentation.text.wording import TextTable
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.lettering import Type
 from widgets.printing.marks import segment
@@ -71,7 +71,7 @@ def _strips(block: Block) -> list[_Strip]:
     match block:
         case Paragraph():
             return _paragraph(block)
-        case Table():
+        case TextTable():
             return _table(block)
         case Figures():
             return [_figures(block)]
@@ -98,7 +98,7 @@ def _paragraph(paragraph: Paragraph) -> list[_Strip]:
     return strips
 
 
-def _table(table: Table) -> list[_Strip]:
+def _table(table: TextTable) -> list[_Strip]:
     plain, bold = Type(9), Type(9, bold=True)
     columns = zip(table.header, *table.rows, strict=True)
     widths = np.array([max(bold.width(title), *map(plain.width, cells)) + _CELL_GAP for title, *cells in columns])

@@ -65,15 +65,16 @@ def join_responses(parts: Sequence[Floats]) -> list[Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class Spectral:
-    strengths: Floats
-    """The eigenvalues: rows·rowsᵀ is diagonal with these entries."""
+class Eigenbasis:
+    eigenvalues: Floats
+    """D"""
     rows: Floats
+    """UᵀX"""
     responses: Floats
-    """The outcome, then the indicators, laid out as `by_sample` reads them."""
-    spare: Floats
+    """Uᵀ[y E], laid out as `by_sample` reads them."""
+    residual_products: Floats
     """The `sample_products` of what lies outside the basis, where no feature reaches."""
-    freedom: int
+    dof: int
     """The number of rows, less one for each intercept."""
     present: Flags
     """[sample, slot]: whether the sample has a row in that slot."""
@@ -83,73 +84,76 @@ class Spectral:
         return self.responses[:, 0]
 
     @property
-    def spare_freedom(self) -> int:
-        return self.freedom - len(self.strengths)
+    def residual_dof(self) -> int:
+        return self.dof - len(self.eigenvalues)
 
     @property
-    def spare_squares(self) -> float:
-        return max(float(self.spare[0, 0, 0]), 0.0)
+    def residual_squares(self) -> float:
+        return max(float(self.residual_products[0, 0, 0]), 0.0)
 
     def coefficients(self, penalties: Floats, weights: Floats) -> Floats:
-        """The weighted average of the ridge fits at these penalties."""
-        return self.rows.T @ (self.outcome * (weights @ (1 / (self.strengths + penalties[:, None]))))
+        """The weighted average over these penalties of β = XᵀU(D + λ)⁻¹Uᵀy."""
+        return self.rows.T @ (self.outcome * (weights @ (1 / (self.eigenvalues + penalties[:, None]))))
 
     def precisions(self, penalties: Floats) -> Floats:
-        """For each penalty, the `sample_products` under the inverse of the Gram matrix plus that penalty."""
+        """For each penalty, the `sample_products` under U(D + λ)⁻¹Uᵀ + (I − UUᵀ)/λ, which is (XXᵀ + λI)⁻¹."""
         grouped = by_sample(self.responses, len(self.present))
-        return np.array([sample_products(grouped, 1 / (self.strengths + p)) + self.spare / p for p in penalties])
+        return np.array(
+            [sample_products(grouped, 1 / (self.eigenvalues + p)) + self.residual_products / p for p in penalties]
+        )
 
-    def reweighted(self, noise: Floats, loading: float) -> "Spectral":
+    def reweighted(self, noise: Floats, loading: float) -> "Eigenbasis":
         """Rows for `merge`: the signal times `loading`, with noise of this variance in each direction made 1."""
         scale = 1 / np.sqrt(noise)[:, None]
         rows = self.rows * (loading * scale)
-        return replace(self, strengths=(rows**2).sum(axis=1), rows=rows, responses=self.responses * scale)
+        return replace(self, eigenvalues=(rows**2).sum(axis=1), rows=rows, responses=self.responses * scale)
 
-    def rescaled(self, factor: float) -> "Spectral":
+    def rescaled(self, factor: float) -> "Eigenbasis":
         """The same study with its outcome multiplied by `factor`. Indicators follow, to stay in the old units."""
-        return replace(self, responses=self.responses * factor, spare=self.spare * factor**2)
+        return replace(self, responses=self.responses * factor, residual_products=self.residual_products * factor**2)
 
 
-def diagonalise(rows: Floats, outcome: Floats, slots: Ints, *, complete: bool = False) -> tuple[Spectral, Floats]:
+def diagonalise(rows: Floats, outcome: Floats, slots: Ints, *, complete: bool = False) -> tuple[Eigenbasis, Floats]:
     """One study, from centred rows and outcome, and the basis that was used.
 
     `slots[sample]` lists the rows of each held-out sample, padded with -1. With `complete`, the basis also spans
     the directions that no feature reaches.
     """
     size, present = len(rows), slots >= 0
-    strengths, basis = left_basis(rows)
+    eigenvalues, basis = left_basis(rows)
     if complete:
         known = np.column_stack([basis, np.ones(size)])
         rest = np.linalg.qr(known, mode="complete")[0][:, known.shape[1] :]
-        strengths, basis = np.r_[strengths, np.zeros(rest.shape[1])], np.hstack([basis, rest])
+        eigenvalues, basis = np.r_[eigenvalues, np.zeros(rest.shape[1])], np.hstack([basis, rest])
     # A fixed sign makes seeded draws in this basis the same for any order of the features.
     basis *= np.where(outcome @ basis < 0, -1, 1)
-    indicators = (basis[slots.T] * present.T[..., None]).reshape(slots.size, len(strengths)).T
+    indicators = (basis[slots.T] * present.T[..., None]).reshape(slots.size, len(eigenvalues)).T
     responses = np.column_stack([outcome @ basis, indicators])
+    # The products outside the basis are those under the centring matrix I − 11ᵀ/n, less those inside it.
     whole = np.empty((len(slots), 1 + slots.shape[1], 1 + slots.shape[1]))
     whole[:, 0, 0] = outcome @ outcome
     whole[:, 0, 1:] = whole[:, 1:, 0] = outcome[slots] * present
     whole[:, 1:, 1:] = (np.eye(slots.shape[1]) - 1 / size) * (present[:, :, None] & present[:, None, :])
-    spare = (whole - sample_products(by_sample(responses, len(slots)))) * (len(strengths) < size - 1)
-    return Spectral(strengths, basis.T @ rows, responses, spare, size - 1, present), basis
+    residual_products = (whole - sample_products(by_sample(responses, len(slots)))) * (len(eigenvalues) < size - 1)
+    return Eigenbasis(eigenvalues, basis.T @ rows, responses, residual_products, size - 1, present), basis
 
 
-def merge(studies: Sequence[Spectral], strengths: Floats | None = None) -> Spectral:
+def merge(studies: Sequence[Eigenbasis], eigenvalues: Floats | None = None) -> Eigenbasis:
     """The studies stacked into one, each with its own intercept. Slots keep the studies' order.
 
-    Where the columns are already the principal axes of the stack, give their `strengths` to spare a decomposition.
+    Where the columns are already the principal axes of the stack, give their `eigenvalues` to save a decomposition.
     """
     rows = np.vstack([study.rows for study in studies])
     stacked = np.vstack(join_responses([study.responses for study in studies]))
     present = np.hstack([study.present for study in studies])
-    if strengths is None:
-        strengths, basis = left_basis(rows)
+    if eigenvalues is None:
+        eigenvalues, basis = left_basis(rows)
         basis *= np.where(stacked[:, 0] @ basis < 0, -1, 1)
         rotated = basis.T @ rows
     else:
-        basis, rotated = rows / np.sqrt(strengths), np.diag(np.sqrt(strengths))
+        basis, rotated = rows / np.sqrt(eigenvalues), np.diag(np.sqrt(eigenvalues))
     responses = basis.T @ stacked
-    spare = join_products([study.spare for study in studies])
-    if len(strengths) < len(rows):
-        spare += sample_products(by_sample(stacked - basis @ responses, len(present)))
-    return Spectral(strengths, rotated, responses, spare, sum(study.freedom for study in studies), present)
+    residual_products = join_products([study.residual_products for study in studies])
+    if len(eigenvalues) < len(rows):
+        residual_products += sample_products(by_sample(stacked - basis @ responses, len(present)))
+    return Eigenbasis(eigenvalues, rotated, responses, residual_products, sum(study.dof for study in studies), present)

@@ -21,8 +21,8 @@ class Fit:
     """The log evidence with each sample's target rows left out."""
 
 
-def surprises(products: Floats, present: Flags) -> Floats:
-    """What the other rows fail to predict in each sample's rows, from products under a model's precision."""
+def block_residuals(products: Floats, present: Flags) -> Floats:
+    """What the other rows fail to predict in each sample's rows: y_J − E[y_J | the rest] = (P_JJ)⁻¹(Py)_J."""
     block = products[..., 1:, 1:] + np.eye(present.shape[1]) * ~present[:, None, :]
     given = products[..., 1:, :1]
     return np.asarray(given / block if present.shape[1] == 1 else np.linalg.solve(block, given), float)[..., 0]
@@ -33,11 +33,12 @@ def leave_out(products: Floats, present: Flags, target_slots: int) -> tuple[Floa
 
     `products` is indexed [model, sample, …] and the target's slots come first.
     """
+    # log p(y_J | the rest) = (log|P_JJ| − (Py)_Jᵀ(P_JJ)⁻¹(Py)_J)/2 + constant, for the target rows J
     own, own_present = products[..., : 1 + target_slots, : 1 + target_slots], present[:, :target_slots]
     block = own[..., 1:, 1:] + np.eye(target_slots) * ~own_present[:, None, :]
     log_precision = np.log(block[..., 0, 0]) if target_slots == 1 else np.linalg.slogdet(block)[1]
-    log_densities = (log_precision - (surprises(own, own_present) * own[..., 1:, 0]).sum(axis=-1)) / 2
-    return surprises(products, present)[..., :target_slots], log_densities
+    log_densities = (log_precision - (block_residuals(own, own_present) * own[..., 1:, 0]).sum(axis=-1)) / 2
+    return block_residuals(products, present)[..., :target_slots], log_densities
 
 
 def reweigh(log_weights_without: Floats, residuals: Floats) -> tuple[Floats, Floats]:
@@ -48,6 +49,7 @@ def reweigh(log_weights_without: Floats, residuals: Floats) -> tuple[Floats, Flo
 
 def weighed_by_errors(fit: Fit) -> Fit:
     """With the likelihood of its held-out errors as its evidence, halved because every pair of samples enters twice."""
+    # log evidence = −(n/4)·log Σ loss
     losses = (fit.residuals**2).sum(axis=1) + 1e-30
     power = -len(losses) / 4
     without = power * np.log(np.maximum(losses.sum() - losses, 1e-30))

@@ -1,7 +1,7 @@
-"""The posterior of a ridge penalty, read as the ratio of noise variance to coefficient variance.
+"""The posterior of a ridge penalty λ, read as the ratio of noise variance to coefficient variance.
 
-The model is outcome ~ N(scale·mean, scale²·(strengths + penalty)), in a basis where that is diagonal. The mean is
-what a source predicts, or zero. The scale is integrated out by quadrature and the penalty on a grid that zooms in.
+The model is Uᵀy ~ N(τ·mean, τ²(D + λ)). The mean is what a source predicts, or zero. The scale τ is integrated
+out by quadrature, and λ on a grid that zooms in.
 """
 
 from collections.abc import Callable
@@ -9,12 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.bayes.eigenbasis import Spectral
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import Eigenbasis
 from engine.base.arrays import Floats, Ints
 
 LOG_GRID = np.linspace(np.log(1e-9), np.log(1e4), 131)
-SCALE_DENSITY = 0.5
-"""The prior density of the log of an outcome's scale, when it is known only to within a factor of two or three."""
 
 _NODES = 24
 _ZOOMS = 3
@@ -46,16 +45,17 @@ def even_quantiles(count: int) -> Floats:
     return (np.arange(count) + 0.5) / count
 
 
-def reference_prior(study: Spectral) -> Floats:
+def reference_prior(study: Eigenbasis) -> Floats:
     """The log density on `LOG_GRID` of the reference prior (Berger, De Oliveira and Sansó, 2001).
 
     It is flat in the signal's share of the variance for independent features, and nearly flat in the log penalty
     for spectra, whose best penalties lie many powers of ten lower.
     """
-    share = study.strengths / (study.strengths + np.exp(LOG_GRID)[:, None])
-    mean = share.sum(axis=1) / study.freedom
-    spread = (((share - mean[:, None]) ** 2).sum(axis=1) + study.spare_freedom * mean**2) / study.freedom
-    # The second term decides only when all strengths are equal and the first vanishes.
+    # p(log λ) ∝ the standard deviation of D/(D + λ) over all dof directions
+    share = study.eigenvalues / (study.eigenvalues + np.exp(LOG_GRID)[:, None])
+    mean = share.sum(axis=1) / study.dof
+    spread = (((share - mean[:, None]) ** 2).sum(axis=1) + study.residual_dof * mean**2) / study.dof
+    # The second term decides only when all eigenvalues are equal and the first vanishes.
     density = np.sqrt(spread) + 1e-3 * mean * (1 - mean) + 1e-30
     return np.log(density / np.trapezoid(density, LOG_GRID))
 
@@ -69,14 +69,14 @@ class Nodes:
     log_weights: Floats
 
 
-def integrate(study: Spectral, strengths: Floats, outcomes: Floats, means: Floats, log_prior: LogPrior) -> Nodes:
+def integrate(study: Eigenbasis, eigenvalues: Floats, outcomes: Floats, means: Floats, log_prior: LogPrior) -> Nodes:
     """Nodes for several models of `study`'s outcome at once. Each array has a row for each model."""
-    low, high = np.full(len(strengths), LOG_GRID[0]), np.full(len(strengths), LOG_GRID[-1])
+    low, high = np.full(len(eigenvalues), LOG_GRID[0]), np.full(len(eigenvalues), LOG_GRID[-1])
     for _ in range(_ZOOMS):
         step = ((high - low) / _NODES)[:, None]
         logs = low[:, None] + step * (np.arange(_NODES) + 0.5)
         penalties = np.exp(logs)
-        scales, log_weights = _integrate_scale(study, strengths, outcomes, means, penalties)
+        scales, log_weights = _integrate_scale(study, eigenvalues, outcomes, means, penalties)
         log_weights += log_prior(logs[..., None], np.log(scales)) + np.log(step)[..., None]
         profile = log_sum(log_weights, axis=2)
         matters = profile > profile.max(axis=1, keepdims=True) - _NEGLIGIBLE
@@ -86,15 +86,15 @@ def integrate(study: Spectral, strengths: Floats, outcomes: Floats, means: Float
 
 
 def _integrate_scale(
-    study: Spectral, strengths: Floats, outcomes: Floats, means: Floats, penalties: Floats
+    study: Eigenbasis, eigenvalues: Floats, outcomes: Floats, means: Floats, penalties: Floats
 ) -> tuple[Floats, Floats]:
-    variances = strengths[:, None, :] + penalties[..., None]
+    variances = eigenvalues[:, None, :] + penalties[..., None]
     products = (1 / variances) @ np.stack([outcomes**2, outcomes * means, means**2], axis=2)
     own, cross, predicted = products[..., :1], products[..., 1:2], products[..., 2:]
-    own = own + study.spare_squares / penalties[..., None]
-    log_volume = (np.log(variances).sum(axis=2) + study.spare_freedom * np.log(penalties))[..., None]
-    # In t = 1/scale the log likelihood is n·log t − (own·t² − 2·cross·t + predicted)/2, whose peak is a root.
-    n = study.freedom
+    own = own + study.residual_squares / penalties[..., None]
+    log_volume = (np.log(variances).sum(axis=2) + study.residual_dof * np.log(penalties))[..., None]
+    # With t = 1/τ, log p(y) = n·log t − (own·t² − 2·cross·t + predicted + log|D + λ|)/2, whose peak is a root.
+    n = study.dof
     peak = (cross + np.sqrt(cross**2 + 4 * own * n)) / (2 * own)
     width = 1 / np.sqrt(own * peak**2 + n)
     t = peak * np.exp(width * _HERMITE_NODES)
@@ -117,17 +117,19 @@ class PenaltyPosterior:
         return penalties, scales
 
 
-def penalty_posterior(study: Spectral, prior: Floats | None = None) -> PenaltyPosterior:
+def penalty_posterior(study: Eigenbasis, prior: Floats | None = None) -> PenaltyPosterior:
     """For one study alone. `prior` is a log density on `LOG_GRID`; the default is the reference prior."""
-    density = (reference_prior(study) if prior is None else prior) + np.log(SCALE_DENSITY)
+    density = (reference_prior(study) if prior is None else prior) + np.log(priors.SCALE_DENSITY)
     outcome = study.outcome[None]
-    nodes = integrate(study, study.strengths[None], outcome, 0 * outcome, lambda p, _: np.interp(p, LOG_GRID, density))
+    nodes = integrate(
+        study, study.eigenvalues[None], outcome, 0 * outcome, lambda p, _: np.interp(p, LOG_GRID, density)
+    )
     logs = log_sum(nodes.log_weights[0], axis=1)
     return PenaltyPosterior(nodes.penalties[0, :, 1], nodes.scales[0, :, 1], normalised(logs), float(log_sum(logs)))
 
 
-def log_likelihoods(study: Spectral) -> Floats:
+def log_likelihoods(study: Eigenbasis) -> Floats:
     """The log likelihood of each penalty in `LOG_GRID`, with the scale integrated out."""
     outcome = study.outcome[None]
-    _, logs = _integrate_scale(study, study.strengths[None], outcome, 0 * outcome, np.exp(LOG_GRID)[None])
+    _, logs = _integrate_scale(study, study.eigenvalues[None], outcome, 0 * outcome, np.exp(LOG_GRID)[None])
     return log_sum(logs[0], axis=1)

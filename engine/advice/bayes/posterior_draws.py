@@ -9,20 +9,19 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from engine.advice.bayes.eigenbasis import Spectral
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import Eigenbasis
 from engine.advice.bayes.penalty_posterior import even_quantiles, penalty_posterior, pick
-from engine.advice.bayes.shift_model import Slice, Transfer
+from engine.advice.bayes.shift_model import ShiftModel, Slice
 from engine.base.arrays import Floats
 
 DRAWS = 600
 SEED = 0
-_ALIKE, _ALIKE_WEIGHT = 0.97, 0.35
-"""The prior that predicts best leans hard towards equal coefficients. For intervals it is flattened there."""
 
 
 @dataclass(frozen=True, eq=False)
 class Draws:
-    """Arrays of one length, in random order. With no lender its size and the correlation are 0."""
+    """Arrays of one length, in random order. With no source its size and the correlation are 0."""
 
     snr: Floats
     ssr: Floats
@@ -43,64 +42,70 @@ def mix(draws: Sequence[Draws], weights: Floats) -> Draws:
     return Draws(*np.array([astuple(each) for each in draws])[owners, :, np.arange(DRAWS)].T)
 
 
-def draw_alone(target: Spectral) -> Draws:
+def draw_alone(target: Eigenbasis) -> Draws:
     rng = np.random.default_rng(SEED)
     penalties, scales = penalty_posterior(target).at(rng.permutation(even_quantiles(DRAWS)))
-    signal = scales**2 * target.freedom / rng.chisquare(target.freedom, DRAWS)
-    shares = target.strengths / (target.strengths + penalties[:, None])
+    signal = scales**2 * target.dof / rng.chisquare(target.dof, DRAWS)
+    # Uᵀf | y ~ N(s·Uᵀy, s·σ²), with s = D/(D + λ)
+    shares = target.eigenvalues / (target.eigenvalues + penalties[:, None])
     noise = signal * penalties
     fitted = shares * target.outcome + np.sqrt(shares * noise[:, None]) * rng.standard_normal(shares.shape)
     zeros, ones = np.zeros(DRAWS), np.ones(DRAWS)
     return Draws(_variance(fitted.T, target, rng) / noise, zeros, signal, noise, zeros, ones, ones, zeros)
 
 
-def draw_transfer(transfer: Transfer) -> Draws:
+def draw_shift_model(model: ShiftModel) -> Draws:
     rng = np.random.default_rng(SEED)
-    target, lender = transfer.target, transfer.lender
+    target, source = model.target, model.source
     # All noise is drawn first, so that a draw's noise does not depend on how many fall in each slice.
     common = rng.standard_normal((target.rows.shape[1], DRAWS))
-    noises = rng.standard_normal((3, len(target.strengths), DRAWS))
-    priors = [target.rows @ common, lender.study.rows @ common, (lender.twins or target).rows @ common]
-    priors += [rng.standard_normal(priors[1].shape), *noises]
+    noises = rng.standard_normal((3, len(target.eigenvalues), DRAWS))
+    unconditioned = [target.rows @ common, source.study.rows @ common, (source.remeasured or target).rows @ common]
+    unconditioned += [rng.standard_normal(unconditioned[1].shape), *noises]
     columns, start = [], 0
-    alike = np.array([abs(each.correlation) > _ALIKE for each in transfer.slices])[:, None, None]
-    for each, nodes in transfer.chosen_nodes(transfer.weights * np.where(alike, _ALIKE_WEIGHT, 1), DRAWS):
-        penalties, scales = transfer.nodes.penalties.flat[nodes], transfer.nodes.scales.flat[nodes]
-        own, lent = _condition(transfer, each, penalties, scales, [p[:, start : start + len(nodes)] for p in priors])
+    alike = np.array([abs(each.correlation) > priors.ALIKE for each in model.slices])[:, None, None]
+    for each, nodes in model.chosen_nodes(model.weights * np.where(alike, priors.ALIKE_WEIGHT, 1), DRAWS):
+        penalties, scales = model.nodes.penalties.flat[nodes], model.nodes.scales.flat[nodes]
+        own, lent = _condition(
+            model, each, penalties, scales, [p[:, start : start + len(nodes)] for p in unconditioned]
+        )
         start += len(nodes)
-        noise = scales**2 * (penalties + each.carry**2 * each.penalty)
+        noise = scales**2 * (penalties + each.noise_slope**2 * each.penalty)
         fixed = np.tile([[each.correlation], [each.penalty], [each.scale**2 * each.penalty]], len(nodes))
         columns.append((own, lent - own, np.vstack([scales**2, noise, fixed])))
     own, shift, variances = (np.hstack(part) for part in zip(*columns, strict=True))
     realised = _variance(own, target, rng)
-    size = np.full(DRAWS, float(lender.study.freedom))
+    size = np.full(DRAWS, float(source.study.dof))
     table = np.vstack([realised / variances[1], _variance(shift, target, rng) / realised, variances, size])
     return Draws(*table[:, rng.permutation(DRAWS)])
 
 
 def _condition(
-    transfer: Transfer, each: Slice, penalties: Floats, scales: Floats, priors: Sequence[Floats]
+    model: ShiftModel, each: Slice, penalties: Floats, scales: Floats, unconditioned: Sequence[Floats]
 ) -> tuple[Floats, Floats]:
-    """The target's and the lender's signal on the target's rows: prior draws, moved to agree with the data."""
-    target, study, twins = transfer.target, transfer.lender.study, transfer.lender.twins
-    on_target, on_lender, on_twins, lender_noise, shift, noise, unmatched_noise = priors
-    rho, carry, strengths = each.correlation, each.carry, target.strengths[:, None]
-    spread, apart = (study.strengths + each.penalty)[:, None], np.sqrt(1 - rho**2)
-    lent = (study.outcome[:, None] / each.scale - on_lender - np.sqrt(each.penalty) * lender_noise) / spread
-    shift = np.sqrt(strengths) * shift
-    reach = transfer.reach(rho, carry)
+    """The target's and the source's signal on the target's rows, by Matheron's rule.
+
+    A prior draw (f*, y*) gives the posterior draw f* + Cov(f, y)·Cov(y)⁻¹(y − y*): first for y₁, then for y₀ given y₁.
+    """
+    target, study, remeasured = model.target, model.source.study, model.source.remeasured
+    on_target, on_source, on_remeasured, source_noise, shift, noise, unmatched_noise = unconditioned
+    rho, noise_slope, eigenvalues = each.correlation, each.noise_slope, target.eigenvalues[:, None]
+    spread, apart = (study.eigenvalues + each.penalty)[:, None], np.sqrt(1 - rho**2)
+    lent = (study.outcome[:, None] / each.scale - on_source - np.sqrt(each.penalty) * source_noise) / spread
+    shift = np.sqrt(eigenvalues) * shift
+    reach = model.reach(rho, noise_slope)
     simulated = rho * on_target + reach @ lent + apart * shift + np.sqrt(penalties) * noise
-    if twins:
-        missing = np.sqrt(each.penalty) * transfer.unmatched_root @ unmatched_noise
-        simulated += carry * (twins.responses[:, :1] / each.scale - on_twins + missing)
-    surprise = each.basis.T @ (target.outcome[:, None] / scales - simulated)
-    dual = each.basis @ (surprise / (each.strengths[:, None] + penalties))
-    common = on_target + rho * strengths * dual + transfer.reach(1, 0) @ (lent - reach.T @ dual / spread)
-    if twins:
-        common -= carry * target.rows @ (twins.rows.T @ dual)
-    return scales * (rho * common + apart * (shift + apart * strengths * dual)), each.scale * common
+    if remeasured:
+        missing = np.sqrt(each.penalty) * model.unmatched_root @ unmatched_noise
+        simulated += noise_slope * (remeasured.responses[:, :1] / each.scale - on_remeasured + missing)
+    innovation = each.basis.T @ (target.outcome[:, None] / scales - simulated)
+    dual = each.basis @ (innovation / (each.eigenvalues[:, None] + penalties))
+    common = on_target + rho * eigenvalues * dual + model.reach(1, 0) @ (lent - reach.T @ dual / spread)
+    if remeasured:
+        common -= noise_slope * target.rows @ (remeasured.rows.T @ dual)
+    return scales * (rho * common + apart * (shift + apart * eigenvalues * dual)), each.scale * common
 
 
-def _variance(signals: Floats, target: Spectral, rng: np.random.Generator) -> Floats:
+def _variance(signals: Floats, target: Eigenbasis, rng: np.random.Generator) -> Floats:
     """The variance over the population from which the target's rows are a sample."""
-    return (signals**2).sum(axis=0) / rng.chisquare(target.freedom, signals.shape[1])
+    return (signals**2).sum(axis=0) / rng.chisquare(target.dof, signals.shape[1])

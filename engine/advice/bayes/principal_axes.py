@@ -6,15 +6,13 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.bayes.eigenbasis import diagonalise, leading_eigenpairs
 from engine.advice.bayes.penalty_posterior import penalty_posterior
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 
-_DAMPED_AXES = (2, 5, 10)
 _TRIAL_SIZE = 200
-_UNDAMPED_PREFERENCE = 2.5
-"""In log evidence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +23,7 @@ class Design:
     """Centred within each study."""
     coordinates: tuple[Floats, ...]
     """The same rows on their principal axes, with an average squared length of about 1."""
-    strengths: Floats
+    eigenvalues: Floats
     """The sum of squares along each axis, ascending."""
     axes: Floats
     """Takes coefficients on the coordinates to the features; for wide data, to weights on the stacked rows."""
@@ -40,32 +38,34 @@ class Design:
 
     def damping(self, axes: int) -> Floats:
         """Factors that bring about this many leading axes down to the size of the next, and keep the total."""
-        level = self.strengths[::-1][min(axes, len(self.strengths) // 2)]
-        factors = 1 / np.sqrt(1 + self.strengths / level)
-        return factors * np.sqrt(self.strengths.sum() / (self.strengths @ factors**2))
+        # An eigenvalue D becomes D/(1 + D/level), up to a common factor.
+        level = self.eigenvalues[::-1][min(axes, len(self.eigenvalues) // 2)]
+        factors = 1 / np.sqrt(1 + self.eigenvalues / level)
+        return factors * np.sqrt(self.eigenvalues.sum() / (self.eigenvalues @ factors**2))
 
 
 def compress(features: Sequence[Floats], outcomes: Sequence[Floats], count: int, progress: Progress) -> Design:
     """`count` is the number of features in use; the other columns are zero."""
     edges = np.cumsum([0, *map(len, features)])
     wide = bool(features[0].shape[1] > edges[-1])
+    # The coordinates are U√D = XV/√p, from whichever of XXᵀ/p = UDUᵀ and XᵀX/p = VDVᵀ is smaller.
     if wide:
         gram = np.zeros((edges[-1], edges[-1]))
         for j, k in combinations_with_replacement(range(len(features)), 2):
             progress.check()
             gram[edges[k] : edges[k + 1], edges[j] : edges[j + 1]] = features[k] @ features[j].T
         progress.check()
-        strengths, vectors = leading_eigenpairs(gram / count)
-        stacked, axes = vectors * np.sqrt(strengths), vectors / (count * np.sqrt(strengths))
+        eigenvalues, vectors = leading_eigenpairs(gram / count)
+        stacked, axes = vectors * np.sqrt(eigenvalues), vectors / (count * np.sqrt(eigenvalues))
     else:
-        strengths, vectors = leading_eigenpairs(np.sum([rows.T @ rows for rows in features], axis=0) / count)
+        eigenvalues, vectors = leading_eigenpairs(np.sum([rows.T @ rows for rows in features], axis=0) / count)
         axes = vectors / np.sqrt(count)
         stacked = np.vstack([rows @ axes for rows in features])
     # A fixed sign makes seeded draws on these axes the same for any order of the features.
     signs = np.where(np.concatenate(outcomes) @ stacked < 0, -1.0, 1.0)
     stacked *= signs
     return Design(
-        tuple(features), tuple(outcomes), tuple(np.split(stacked, edges[1:-1])), strengths, axes * signs, wide
+        tuple(features), tuple(outcomes), tuple(np.split(stacked, edges[1:-1])), eigenvalues, axes * signs, wide
     )
 
 
@@ -75,10 +75,13 @@ def damp_dominant_axes(design: Design) -> Design:
     Ridge expects signal in proportion to an axis's variance. In spectra the baseline holds nearly all the variance
     and little of the signal, and an undamped fit then smooths the real signal away.
     """
-    if design.strengths[-1] < 3 * design.strengths[::-1][min(_DAMPED_AXES[-1], len(design.strengths) // 2)]:
+    if (
+        design.eigenvalues[-1]
+        < priors.DOMINANT * design.eigenvalues[::-1][min(priors.DAMPED_AXES[-1], len(design.eigenvalues) // 2)]
+    ):
         return design
-    options = [np.ones(len(design.strengths)), *map(design.damping, _DAMPED_AXES)]
-    evidence = np.r_[_UNDAMPED_PREFERENCE, np.zeros(len(_DAMPED_AXES))]
+    options = [np.ones(len(design.eigenvalues)), *map(design.damping, priors.DAMPED_AXES)]
+    evidence = np.r_[priors.UNDAMPED_PREFERENCE, np.zeros(len(priors.DAMPED_AXES))]
     for rows, outcome in zip(design.coordinates, design.outcomes, strict=True):
         # A large study is judged on the leading axes alone, which bounds the cost.
         axes = slice(None if len(rows) <= _TRIAL_SIZE else -_TRIAL_SIZE, None)
@@ -86,4 +89,4 @@ def damp_dominant_axes(design: Design) -> Design:
         evidence += [penalty_posterior(trial).log_evidence for trial in trials]
     best = options[int(np.argmax(evidence))]
     coordinates = tuple(rows * best for rows in design.coordinates)
-    return replace(design, coordinates=coordinates, strengths=design.strengths * best**2, axes=design.axes * best)
+    return replace(design, coordinates=coordinates, eigenvalues=design.eigenvalues * best**2, axes=design.axes * best)

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.advice.bayes.eigenbasis import Spectral, diagonalise
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import Eigenbasis, diagonalise
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.bayes.principal_axes import Design
-from engine.advice.bayes.source_groups import Lender, Twins
+from engine.advice.bayes.source_clusters import RemeasuredRows, SourceCluster
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.progress import Progress
 
 _MOST_HELD_OUT = 2000
 _MOST_INDICATORS = 12_000
-_MOST_ROWS_WITH_TWINS = 600
-"""Twins need a basis as large as the target. A larger target with few features treats their noise as independent."""
-_LEAST_PAIRS = 5
+_MOST_REMEASURED_ROWS = 600
+"""They need a basis as large as the target. A larger target with few features treats their noise as independent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,8 @@ class Problem:
     """For each study, the rows of each held-out sample, padded with -1."""
     repeats: tuple[bool, ...]
     """For each source, whether it repeats the target's outcome values for the samples that they share."""
-    target: Spectral
-    sources: tuple[Lender, ...]
+    target: Eigenbasis
+    sources: tuple[SourceCluster, ...]
 
     @property
     def target_slots(self) -> int:
@@ -52,7 +52,7 @@ class Problem:
     @property
     def grouped(self) -> bool:
         """Whether many rows of some study share their sample, which the likelihood would take for signal."""
-        return any(len(np.unique(labels)) < 0.9 * len(labels) for labels in self.labels)
+        return any(len(np.unique(labels)) < priors.GROUPED * len(labels) for labels in self.labels)
 
     def one_row_a_sample(self, progress: Progress) -> "Problem":
         """The same studies with independent rows. Its design serves the ridge models alone."""
@@ -65,42 +65,44 @@ class Problem:
             coordinates.append(rows[chosen] - rows[chosen].mean(axis=0))
             outcomes.append(outcome[chosen] - outcome[chosen].mean())
             labels.append(own[chosen])
-        return pose(replace(self.design, coordinates=tuple(coordinates), outcomes=tuple(outcomes)), labels, progress)
+        return build_problem(
+            replace(self.design, coordinates=tuple(coordinates), outcomes=tuple(outcomes)), labels, progress
+        )
 
     def overlap(self, sources: Sequence[int]) -> float:
         """The share of the target's rows whose outcome one of these sources repeats."""
         repeated = [self.labels[k + 1] for k in sources if self.repeats[k]]
         return float(np.isin(self.labels[0], np.concatenate(repeated)).mean()) if repeated else 0.0
 
-    def counted_once(self, source: int) -> Lender | None:
+    def counted_once(self, source: int) -> SourceCluster | None:
         """The source without the samples whose outcome the target already holds, if enough of it is left."""
         if not self.repeats[source]:
             return self.sources[source]
         own = ~np.isin(self.labels[source + 1], self.labels[0])
         rows, outcome = self.design.coordinates[source + 1][own], self.design.outcomes[source + 1][own]
-        if len(outcome) < _LEAST_PAIRS or np.ptp(outcome) == 0:
+        if len(outcome) < priors.LEAST_PAIRS or np.ptp(outcome) == 0:
             return None
         study, _ = diagonalise(rows - rows.mean(axis=0), outcome - outcome.mean(), self.slots[0][:, :0])
-        return Lender((source,), study)
+        return SourceCluster((source,), study)
 
 
-def pose(design: Design, labels: Sequence[Ints], progress: Progress) -> Problem:
+def build_problem(design: Design, labels: Sequence[Ints], progress: Progress) -> Problem:
     slots = _held_out_slots(labels)
-    twin_rows = [_slots(np.asarray(labels[0]), each)[:, :1].ravel() for each in labels[1:]]
+    partners = [_slots(np.asarray(labels[0]), each)[:, :1].ravel() for each in labels[1:]]
     repeats = tuple(
-        _repeats(design.outcomes[0], y, rows) for y, rows in zip(design.outcomes[1:], twin_rows, strict=True)
+        _repeats(design.outcomes[0], y, rows) for y, rows in zip(design.outcomes[1:], partners, strict=True)
     )
-    affordable = len(labels[0]) <= max(_MOST_ROWS_WITH_TWINS, len(design.strengths) + 1)
+    affordable = len(labels[0]) <= max(_MOST_REMEASURED_ROWS, len(design.eigenvalues) + 1)
     remeasured = [
-        affordable and not repeated and (rows >= 0).sum() >= _LEAST_PAIRS
-        for repeated, rows in zip(repeats, twin_rows, strict=True)
+        affordable and not repeated and (rows >= 0).sum() >= priors.LEAST_PAIRS
+        for repeated, rows in zip(repeats, partners, strict=True)
     ]
     target, basis = diagonalise(design.coordinates[0], design.outcomes[0], slots[0], complete=any(remeasured))
     sources = []
     for k, (rows, outcome) in enumerate(zip(design.coordinates[1:], design.outcomes[1:], strict=True)):
         progress.check()
-        twins = _twins(basis, rows, outcome, twin_rows[k], slots[k + 1]) if remeasured[k] else None
-        sources.append(Lender((k,), diagonalise(rows, outcome, slots[k + 1])[0], twins))
+        again = _remeasured_rows(basis, rows, outcome, partners[k], slots[k + 1]) if remeasured[k] else None
+        sources.append(SourceCluster((k,), diagonalise(rows, outcome, slots[k + 1])[0], again))
     return Problem(design, tuple(labels), slots, repeats, target, tuple(sources))
 
 
@@ -120,24 +122,24 @@ def _slots(samples: Ints, labels: Ints) -> Ints:
     return np.where(places < last[:, None], order[np.minimum(places, len(order) - 1)], -1)
 
 
-def _repeats(target: Floats, source: Floats, twin_rows: Ints) -> bool:
+def _repeats(target: Floats, source: Floats, partners: Ints) -> bool:
     """Whether most pairs differ by one constant, as a repeated value does after centring, or all lie on a line."""
-    paired = np.flatnonzero(twin_rows >= 0)
+    paired = np.flatnonzero(partners >= 0)
     if len(paired) < 2:
         return False
-    own, other = target[paired], source[twin_rows[paired]]
+    own, other = target[paired], source[partners[paired]]
     if np.mean(np.abs(own - other - np.median(own - other)) < 1e-6 * target.std()) >= 0.8:
         return True
     return bool(
-        len(paired) >= _LEAST_PAIRS and own.std() * other.std() > 0 and abs(np.corrcoef(own, other)[0, 1]) > 0.999
+        len(paired) >= priors.LEAST_PAIRS and own.std() * other.std() > 0 and abs(np.corrcoef(own, other)[0, 1]) > 0.999
     )
 
 
-def _twins(basis: Floats, rows: Floats, outcome: Floats, twin_rows: Ints, slots: Ints) -> Twins:
-    paired = twin_rows >= 0
-    matched, partners = basis[paired].T, twin_rows[paired]
+def _remeasured_rows(basis: Floats, rows: Floats, outcome: Floats, partners: Ints, slots: Ints) -> RemeasuredRows:
+    paired = partners >= 0
+    matched, partners = basis[paired].T, partners[paired]
     held = slots.T.ravel()
     indicators = ((partners[:, None] == held) - 1 / len(rows)) * (held >= 0)
     responses = matched @ np.column_stack([outcome[partners], indicators])
     unknown = np.vstack([basis[~paired], matched.sum(axis=1) / np.sqrt(len(rows))])
-    return Twins(matched @ rows[partners], responses, unknown.T @ unknown)
+    return RemeasuredRows(matched @ rows[partners], responses, unknown.T @ unknown)

@@ -1,9 +1,10 @@
-"""The shared-plus-shift model of the target, given one lender.
+"""The shared-plus-shift model of the target, given one source. With A = (ρX₀ − cX_r)X₁ᵀ and V = X₁X₁ᵀ + λ₁I,
 
-The lender's coefficients are ω·g and the target's are scale·(ρ·g + √(1−ρ²)·d), with g and d standard normal. A
-*slice* fixes the correlation ρ, the lender's penalty, and how much of a twin's noise the target repeats. Given the
-lender's data the target's outcome is then Gaussian, and one eigendecomposition of the target's size serves every
-scale and noise level of its own. The fit is the average over all of these, weighted by restricted likelihood.
+    y₀/τ₀ | y₁  ~  N(m, C + λ₀I)      m = (AV⁻¹y₁ + c·y_r)/τ₁
+    C = X₀X₀ᵀ − AV⁻¹Aᵀ + c²(X_r X_rᵀ + λ₁·unmatched) − ρc(X₀X_rᵀ + X_r X₀ᵀ)
+
+where X_r and y_r are the source's rows for the target's samples. A *slice* fixes ρ, c, λ₁ and τ₁, so that one
+eigendecomposition of C serves every τ₀ and λ₀. The fit is the average over all six, weighted by restricted likelihood.
 """
 
 from collections.abc import Iterator
@@ -12,11 +13,11 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.advice.bayes.eigenbasis import Spectral, by_sample, join_products, join_responses, sample_products
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import Eigenbasis, by_sample, join_products, join_responses, sample_products
 from engine.advice.bayes.leave_out import Fit, leave_out, reweigh
 from engine.advice.bayes.penalty_posterior import (
     LOG_GRID,
-    SCALE_DENSITY,
     Nodes,
     even_quantiles,
     integrate,
@@ -26,15 +27,10 @@ from engine.advice.bayes.penalty_posterior import (
     pick,
     reference_prior,
 )
-from engine.advice.bayes.source_groups import Lender, prior_correlation
+from engine.advice.bayes.source_clusters import SourceCluster, prior_correlation
 from engine.base.arrays import Floats, Ints
 from engine.base.progress import Progress
 
-_TIED = 0.6
-"""The prior probability that target and lender have about the same signal and noise sizes."""
-_SIGNAL_TIE, _NOISE_TIE = 0.15, 0.25
-"""How closely, on the log scale."""
-_CARRY_KNOTS = ((0.0, 0.1, 0.4, 1.0), (-0.4, 0.0, 0.0, 0.95))
 _LEAVE_OUT_NODES = 96
 _GOLDEN, _SILVER = (np.sqrt(5) - 1) / 2, np.sqrt(2) - 1
 
@@ -42,24 +38,23 @@ _GOLDEN, _SILVER = (np.sqrt(5) - 1) / 2, np.sqrt(2) - 1
 @dataclass(frozen=True, eq=False)
 class Slice:
     correlation: float
-    carry: float
-    """The slope of the target's noise on its twin's, with each divided by its study's coefficient scale."""
+    noise_slope: float
     penalty: float
     scale: float
-    """The lender's, like the penalty."""
-    strengths: Floats
+    """The source's, like the penalty."""
+    eigenvalues: Floats
     basis: Floats
-    """With `strengths`, the eigendecomposition of the target's signal covariance given the lender."""
+    """With `eigenvalues`, the eigendecomposition of C."""
     mean: Floats
-    """The lender's prediction of the target's outcome over the target's scale, in that basis."""
+    """m, in that basis."""
 
 
-class Transfer:
-    def __init__(self, target: Spectral, lender: Lender, progress: Progress) -> None:
-        self.target, self.lender, self._progress = target, lender, progress
-        self._own_posterior = penalty_posterior(lender.study)
+class ShiftModel:
+    def __init__(self, target: Eigenbasis, source: SourceCluster, progress: Progress) -> None:
+        self.target, self.source, self._progress = target, source, progress
+        self._own_posterior = penalty_posterior(source.study)
         self._reference = reference_prior(target)
-        self._cross = target.rows @ lender.study.rows.T
+        self._cross = target.rows @ source.study.rows.T
         self.slices: list[Slice] = []
         self.nodes = self._sample_slices()
         self.weights = normalised(self.nodes.log_weights)
@@ -75,27 +70,31 @@ class Transfer:
             self._progress.check()
             yield self.slices[owner], chosen[owners == owner]
 
-    def reach(self, correlation: float, carry: float) -> Floats:
-        """Inner products of the lender's rows with the rows through which g reaches the target's outcome."""
-        return correlation * self._cross - carry * self._twin_products[0] if carry else correlation * self._cross
+    def reach(self, correlation: float, noise_slope: float) -> Floats:
+        """A, in the two studies' eigenbases."""
+        return (
+            correlation * self._cross - noise_slope * self._remeasured_products[0]
+            if noise_slope
+            else correlation * self._cross
+        )
 
     @cached_property
     def unmatched_root(self) -> Floats:
-        """The symmetric square root of `Twins.unmatched`."""
-        assert self.lender.twins
-        values, vectors = np.linalg.eigh(self.lender.twins.unmatched)
+        """The symmetric square root of `RemeasuredRows.unmatched`."""
+        assert self.source.remeasured
+        values, vectors = np.linalg.eigh(self.source.remeasured.unmatched)
         return (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
 
     @cached_property
-    def _twin_products(self) -> tuple[Floats, Floats, Floats]:
-        assert self.lender.twins
-        twins = self.lender.twins.rows
-        mixed = self.target.rows @ twins.T
-        return twins @ self.lender.study.rows.T, mixed + mixed.T, twins @ twins.T
+    def _remeasured_products(self) -> tuple[Floats, Floats, Floats]:
+        assert self.source.remeasured
+        remeasured = self.source.remeasured.rows
+        mixed = self.target.rows @ remeasured.T
+        return remeasured @ self.source.study.rows.T, mixed + mixed.T, remeasured @ remeasured.T
 
     def _sample_slices(self) -> Nodes:
         """Spread slices over the prior of ρ, then as many again where the first found the posterior."""
-        count = 12 if len(self.target.strengths) > 400 else 48 if self.lender.twins else 24
+        count = 12 if len(self.target.eigenvalues) > 400 else 48 if self.source.remeasured else 24
         first = self._add_slices(even_quantiles(count))
         found = normalised(log_sum(first.log_weights, axis=(1, 2)))
         found = np.convolve(found, [0.2, 0.6, 0.2], mode="same") + 1e-6
@@ -114,66 +113,75 @@ class Transfer:
         # Steps by irrational numbers cover the other two dimensions evenly for any run of slices.
         order = len(self.slices) + np.arange(len(quantiles))
         penalties, scales = self._own_posterior.at((0.5 + order * _GOLDEN) % 1)
-        carries = np.interp((0.25 + order * _SILVER) % 1, *_CARRY_KNOTS) * bool(self.lender.twins)
+        noise_slopes = np.interp((0.25 + order * _SILVER) % 1, *priors.NOISE_SLOPE_KNOTS) * bool(self.source.remeasured)
         added = [
-            self._slice(*each) for each in zip(prior_correlation(quantiles), carries, penalties, scales, strict=True)
+            self._slice(*each)
+            for each in zip(prior_correlation(quantiles), noise_slopes, penalties, scales, strict=True)
         ]
         self.slices += added
-        carried, lender_signal = (carries**2 * penalties)[:, None, None], np.log(scales)[:, None, None]
-        lender_noise = lender_signal + np.log(penalties)[:, None, None] / 2
+        repeated_noise, source_signal = (noise_slopes**2 * penalties)[:, None, None], np.log(scales)[:, None, None]
+        source_noise = source_signal + np.log(penalties)[:, None, None] / 2
 
         def log_prior(log_penalty: Floats, log_scale: Floats) -> Floats:
-            whole = np.log(np.exp(log_penalty) + carried)
-            free = SCALE_DENSITY * np.exp(np.interp(whole, LOG_GRID, self._reference))
-            tied = _student(log_scale - lender_signal, _SIGNAL_TIE) / 2
-            tied = tied * _student(log_scale + whole / 2 - lender_noise, _NOISE_TIE)
-            return np.log(_TIED * tied + (1 - _TIED) * free) + log_penalty - whole
+            # The prior is on the whole noise λ₀ + c²λ₁; the last two terms change variable to log λ₀.
+            whole = np.log(np.exp(log_penalty) + repeated_noise)
+            free = priors.SCALE_DENSITY * np.exp(np.interp(whole, LOG_GRID, self._reference))
+            tied = _student(log_scale - source_signal, priors.SIGNAL_TIE) / 2
+            tied = tied * _student(log_scale + whole / 2 - source_noise, priors.NOISE_TIE)
+            return np.log(priors.TIED * tied + (1 - priors.TIED) * free) + log_penalty - whole
 
         return integrate(
             self.target,
-            np.array([each.strengths for each in added]),
+            np.array([each.eigenvalues for each in added]),
             np.array([self.target.outcome @ each.basis for each in added]),
             np.array([each.mean for each in added]),
             log_prior,
         )
 
-    def _slice(self, correlation: float, carry: float, penalty: float, scale: float) -> Slice:
+    def _slice(self, correlation: float, noise_slope: float, penalty: float, scale: float) -> Slice:
         self._progress.check()
-        learned = self.reach(correlation, carry) / np.sqrt(self.lender.study.strengths + penalty)
-        covariance = np.diag(self.target.strengths) - learned @ learned.T
-        if self.lender.twins and carry:
-            _, mixed, own = self._twin_products
-            covariance += carry**2 * (own + penalty * self.lender.twins.unmatched) - correlation * carry * mixed
-        strengths, basis = np.linalg.eigh(covariance)
-        mean = self._predicted(correlation, carry, penalty, slice(1))[:, 0] @ basis / scale
-        return Slice(correlation, carry, penalty, scale, np.maximum(strengths, 0), basis, mean)
+        learned = self.reach(correlation, noise_slope) / np.sqrt(self.source.study.eigenvalues + penalty)
+        covariance = np.diag(self.target.eigenvalues) - learned @ learned.T
+        if self.source.remeasured and noise_slope:
+            _, mixed, own = self._remeasured_products
+            covariance += (
+                noise_slope**2 * (own + penalty * self.source.remeasured.unmatched) - correlation * noise_slope * mixed
+            )
+        eigenvalues, basis = np.linalg.eigh(covariance)
+        mean = self._predicted(correlation, noise_slope, penalty, slice(1))[:, 0] @ basis / scale
+        return Slice(correlation, noise_slope, penalty, scale, np.maximum(eigenvalues, 0), basis, mean)
 
-    def _predicted(self, correlation: float, carry: float, penalty: float, columns: slice) -> Floats:
-        """What these columns of the lender's responses predict for the target, in the lender's units."""
-        study, twins = self.lender.study, self.lender.twins
-        predicted = self.reach(correlation, carry) @ (
-            study.responses[:, columns] / (study.strengths + penalty)[:, None]
+    def _predicted(self, correlation: float, noise_slope: float, penalty: float, columns: slice) -> Floats:
+        """τ₁m, with each of these columns of the source's responses in the place of y₁."""
+        study, remeasured = self.source.study, self.source.remeasured
+        predicted = self.reach(correlation, noise_slope) @ (
+            study.responses[:, columns] / (study.eigenvalues + penalty)[:, None]
         )
-        return predicted + carry * twins.responses[:, columns] if twins else predicted
+        return predicted + noise_slope * remeasured.responses[:, columns] if remeasured else predicted
 
     def _coefficients(self) -> Floats:
-        study, twins = self.lender.study, self.lender.twins
-        on_target, on_twins = np.zeros((2, len(self.target.strengths)))
-        on_lender = np.zeros(len(study.strengths))
+        study, remeasured = self.source.study, self.source.remeasured
+        # With α = (C + λ₀I)⁻¹(y₀ − τ₀m): E[β₀] = X₀ᵀα + ρX₁ᵀV⁻¹(τ₀y₁/τ₁ − Aᵀα) − ρcX_rᵀα
+        on_target, on_remeasured = np.zeros((2, len(self.target.eigenvalues)))
+        on_source = np.zeros(len(study.eigenvalues))
         for i, each in enumerate(self.slices):
             weights, scales = self.weights[i].ravel(), self.nodes.scales[i].ravel()
             left = self.target.outcome @ each.basis - scales[:, None] * each.mean
-            dual = each.basis @ (weights @ (left / (each.strengths + self.nodes.penalties[i].reshape(-1, 1))))
-            lent = weights @ scales / each.scale * study.outcome - dual @ self.reach(each.correlation, each.carry)
+            dual = each.basis @ (weights @ (left / (each.eigenvalues + self.nodes.penalties[i].reshape(-1, 1))))
+            lent = weights @ scales / each.scale * study.outcome - dual @ self.reach(each.correlation, each.noise_slope)
             on_target += dual
-            on_twins -= each.correlation * each.carry * dual
-            on_lender += each.correlation * lent / (study.strengths + each.penalty)
-        return on_target @ self.target.rows + on_lender @ study.rows + (on_twins @ twins.rows if twins else 0)
+            on_remeasured -= each.correlation * each.noise_slope * dual
+            on_source += each.correlation * lent / (study.eigenvalues + each.penalty)
+        return (
+            on_target @ self.target.rows
+            + on_source @ study.rows
+            + (on_remeasured @ remeasured.rows if remeasured else 0)
+        )
 
     def _leave_out(self) -> tuple[Floats, float, Floats]:
         # Flattened weights also reach the nodes that only matter once some sample is gone.
         proposal = normalised(0.7 * self.nodes.log_weights)
-        present = np.hstack([self.target.present, self.lender.study.present])
+        present = np.hstack([self.target.present, self.source.study.present])
         residuals, logs, log_densities = [], [], []
         for each, chosen in self.chosen_nodes(proposal, _LEAVE_OUT_NODES):
             nodes, counts = np.unique(chosen, return_counts=True)
@@ -188,16 +196,17 @@ class Transfer:
         return averaged, log_evidence, without
 
     def _precisions(self, each: Slice, penalties: Floats, scales: Floats) -> Floats:
-        """The products of outcome and indicators under the joint precision of target and lender, at each node."""
-        target, study, samples = self.target, self.lender.study, len(self.target.present)
-        predicted = self._predicted(each.correlation, each.carry, each.penalty, slice(None)) / each.scale
+        """The products of outcome and indicators under the joint precision of target and source, at each node."""
+        # p(y₀, y₁) = p(y₀ | y₁)·p(y₁), so yᵀPy = (y₀/τ₀ − m)ᵀ(C + λ₀I)⁻¹(y₀/τ₀ − m) + y₁ᵀV⁻¹y₁/τ₁²
+        target, study, samples = self.target, self.source.study, len(self.target.present)
+        predicted = self._predicted(each.correlation, each.noise_slope, each.penalty, slice(None)) / each.scale
         parts = join_responses([each.basis.T @ target.responses, each.basis.T @ predicted])
         observed, expected = (by_sample(part, samples) for part in parts)
-        lender = study.precisions(np.array([each.penalty]))[0] / each.scale**2
+        source = study.precisions(np.array([each.penalty]))[0] / each.scale**2
         return np.array(
             [
-                sample_products(observed / scale - expected, 1 / (each.strengths + penalty))
-                + join_products([target.spare / (penalty * scale**2), lender])
+                sample_products(observed / scale - expected, 1 / (each.eigenvalues + penalty))
+                + join_products([target.residual_products / (penalty * scale**2), source])
                 for penalty, scale in zip(penalties, scales, strict=True)
             ]
         )

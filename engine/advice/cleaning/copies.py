@@ -6,11 +6,11 @@ from hashlib import sha1
 
 import numpy as np
 
+from engine.advice import priors
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.notes import Note, check_note
 from engine.base.phrases import counted, joined, quoted
 from engine.data.studies import Study
-
-_CHANCE_COPIES = 0.05
 
 
 def feature_keys(studies: Sequence[Study]) -> list[Ints]:
@@ -36,7 +36,7 @@ def copies_arise_by_chance(studies: Sequence[Study]) -> bool:
     for j in range(studies[0].features.shape[1]):
         _, counts = np.unique(np.concatenate([study.features[:, j] for study in studies]), return_counts=True)
         expected *= (counts**2).sum() / size**2
-        if expected < _CHANCE_COPIES:
+        if expected < priors.CHANCE_COPIES:
             return False
     return True
 
@@ -48,10 +48,10 @@ def select(study: Study, kept: Flags) -> Study:
     return replace(study, features=study.features[kept], outcome=study.outcome[kept], ids=ids)
 
 
-def first_copies(studies: Sequence[Study], keys: Sequence[Ints], notes: list[str]) -> list[Flags]:
+def first_copies(studies: Sequence[Study], keys: Sequence[Ints]) -> tuple[list[Flags], list[Note]]:
     """Marks each row unless an earlier one, in its study or an earlier study, has the same features and outcome."""
     owners: dict[tuple[int, float], int] = {}
-    flags = []
+    flags, notes = [], []
     for k, (study, own_keys) in enumerate(zip(studies, keys, strict=True)):
         kept, origins = np.ones(study.size, bool), set()
         for i, row in enumerate(zip(own_keys.tolist(), study.outcome.tolist(), strict=True)):
@@ -66,21 +66,21 @@ def first_copies(studies: Sequence[Study], keys: Sequence[Ints], notes: list[str
                 "Each is counted once, since copies make a model look better than it is."
             )
         flags.append(kept)
-    return flags
+    return flags, list(map(check_note, notes))
 
 
-def average_replicates(study: Study, labels: Ints, notes: list[str]) -> Study:
+def average_replicates(study: Study, labels: Ints) -> tuple[Study, list[Note]]:
     """One row a sample, if the rows of each sample repeat one outcome value. Otherwise the study as it is."""
     _, first, groups, counts = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
     differing = np.bincount(groups, study.outcome != study.outcome[first][groups]) > 0
     if counts.max() == 1 or differing.sum() > 0.1 * (counts > 1).sum():
-        return study
+        return study, []
     features = np.zeros((len(counts), study.features.shape[1]))
     np.add.at(features, groups, study.features)
     outcome = np.where(differing, np.bincount(groups, study.outcome) / counts, study.outcome[first])
-    notes.append(
+    note = check_note(
         f"The {study.size:,} rows of {quoted(study.name)} are repeat measurements of {len(counts):,} samples, and were "
         "averaged. Sizes count samples, and errors are for samples that are measured and averaged in the same way."
     )
     ids = study.ids and tuple(min(study.ids[i] for i in np.flatnonzero(groups == g)) for g in range(len(counts)))
-    return replace(study, features=features / counts[:, None], outcome=outcome, ids=ids)
+    return replace(study, features=features / counts[:, None], outcome=outcome, ids=ids), [note]

@@ -11,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from engine.advice import priors
 from engine.base.arrays import Floats, Ints
 from engine.data.studies import Study
 
@@ -18,9 +19,6 @@ Links = tuple[Ints, Ints]
 
 _MOST_ROWS_COMPARED = 3000
 """Near matches need every pair's distance, so larger studies are matched by id and exact values alone."""
-_LEAST_AXES = 12
-_NEAR = 0.05
-"""Of the squared distance to the tenth-nearest row."""
 
 
 def _components(size: int, links: Sequence[Links]) -> Ints:
@@ -45,7 +43,7 @@ def _distances(first: Floats, second: Floats) -> Floats:
 
 def _near(distances: Floats) -> Links:
     rank = min(10, distances.shape[1] - 1)
-    rows, columns = np.nonzero(distances < _NEAR * np.partition(distances, rank, axis=1)[:, rank : rank + 1])
+    rows, columns = np.nonzero(distances < priors.NEAR * np.partition(distances, rank, axis=1)[:, rank : rank + 1])
     return rows, columns
 
 
@@ -58,7 +56,7 @@ def label_within(study: Study, keys: Ints, positions: Floats, *, distinctive: bo
     if 8 <= study.size <= _MOST_ROWS_COMPARED:
         distances = _distances(positions, positions)
         tied = study.outcome[:, None] == study.outcome
-        if distinctive and positions.shape[1] >= _LEAST_AXES:
+        if distinctive and positions.shape[1] >= priors.LEAST_AXES:
             links.append(_near(distances))
         replicates = tied & (distances < 0.5 * np.where(tied, np.inf, distances).min(axis=1, keepdims=True))
         np.fill_diagonal(replicates, False)
@@ -84,13 +82,13 @@ def label_across(
     for j, k in combinations(range(len(studies)), 2):
         first, second = studies[j], studies[k]
         if not (set(_ids(first)) & set(_ids(second))) - {""}:
-            found = _unnamed_twins(first, second, positions[j], positions[k], distinctive)
+            found = _unnamed_partners(first, second, positions[j], positions[k], distinctive)
             links += [(rows + edges[j], columns + edges[k]) for rows, columns in found]
     return np.split(_components(edges[-1], links), edges[1:-1])
 
 
-def _unnamed_twins(first: Study, second: Study, here: Floats, there: Floats, distinctive: bool) -> Iterator[Links]:
-    if distinctive and here.shape[1] >= _LEAST_AXES and first.size * second.size <= _MOST_ROWS_COMPARED**2:
+def _unnamed_partners(first: Study, second: Study, here: Floats, there: Floats, distinctive: bool) -> Iterator[Links]:
+    if distinctive and here.shape[1] >= priors.LEAST_AXES and first.size * second.size <= _MOST_ROWS_COMPARED**2:
         yield _near(_distances(here, there))
     if _share_too_many_outcomes(first.outcome, second.outcome):
         for value in np.intersect1d(first.outcome, second.outcome):

@@ -4,42 +4,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.advice import priors
 from engine.base.arrays import Floats
+from engine.base.notes import Note, check_note
 from engine.base.phrases import listed, number, quoted
 from engine.data.studies import Study
 
-_OTHER_UNITS = 6.0
-"""Spreads that differ by less are taken as a real difference between studies."""
-_OTHER_UNITS_OF_ONE_FEATURE = 60.0
 
-
-def outcome_factor(target: Study, source: Study, notes: list[str]) -> float:
+def outcome_factor(target: Study, source: Study) -> tuple[float, list[Note]]:
     """What to multiply the source's outcome by."""
     ratio = target.outcome.std(ddof=1) / source.outcome.std(ddof=1)
-    if 1 / _OTHER_UNITS < ratio < _OTHER_UNITS:
-        return 1.0
+    if 1 / priors.OTHER_UNITS < ratio < priors.OTHER_UNITS:
+        return 1.0, []
     levels = [abs(s.outcome.mean()) for s in (target, source) if abs(s.outcome.mean()) > s.outcome.std()]
     if len(levels) == 2:
         if 0.5 < levels[0] / levels[1] < 2:
-            return 1.0  # The same level with another spread is noise or a narrower range, not another unit.
+            return 1.0, []  # The same level with another spread is noise or a narrower range, not another unit.
         ratio = levels[0] / levels[1] if 1 / 3 < levels[0] / levels[1] / ratio < 3 else ratio
     factor = float(_round_factors(np.array(ratio)))
-    notes.append(
+    note = check_note(
         f"The outcome of {quoted(source.name)} seems to be in other units, and was multiplied by {number(factor)} "
         "to match yours. Its SSR is for the rescaled values."
     )
-    return factor
+    return factor, [note]
 
 
 def feature_factors(
-    target: Study, source: Study, spreads: tuple[Floats, Floats], names: Sequence[str], notes: list[str]
-) -> Floats:
+    target: Study, source: Study, spreads: tuple[Floats, Floats], names: Sequence[str]
+) -> tuple[Floats, list[Note]]:
     """What to multiply each of the source's features by. `spreads` are the two studies' standard deviations."""
     varying = (spreads[0] > 0) & (spreads[1] > 0)
     ratios = np.divide(*spreads, out=np.ones(len(varying)), where=varying)
     typical = float(np.exp(np.median(np.log(ratios[varying])))) if varying.any() else 1.0
-    overall = 1.0 if 1 / _OTHER_UNITS < typical < _OTHER_UNITS else float(_round_factors(np.array(typical)))
-    factors = np.full(len(ratios), overall)
+    overall = 1.0 if 1 / priors.OTHER_UNITS < typical < priors.OTHER_UNITS else float(_round_factors(np.array(typical)))
+    factors, notes = np.full(len(ratios), overall), []
     if overall != 1:
         notes.append(
             f"The features of {quoted(source.name)} seem to be in other units, and were multiplied by "
@@ -56,11 +54,11 @@ def feature_factors(
         if len(odd):
             which = listed([names[j] for j in odd])
             notes.append(f"In {quoted(source.name)}, these seem to be in other units and were rescaled: {which}.")
-    return factors
+    return factors, list(map(check_note, notes))
 
 
 def _far_apart(ratios: Floats) -> np.typing.NDArray[np.bool_]:
-    return np.abs(np.log(ratios)) > np.log(_OTHER_UNITS_OF_ONE_FEATURE)
+    return np.abs(np.log(ratios)) > np.log(priors.OTHER_UNITS_OF_ONE_FEATURE)
 
 
 def _round_factors(ratios: Floats) -> Floats:

@@ -5,13 +5,11 @@ from enum import StrEnum
 
 import numpy as np
 
+from engine.advice.results.measure import Measure
 from engine.advice.results.predictor import Predictor
 from engine.base.arrays import Floats
 from engine.base.notes import Note
 from engine.base.strategies import Strategy
-
-LEAST_TO_JUDGE = 12
-"""With fewer target samples the evidence is never more than weak."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,7 @@ class Analysis:
     outcome_name: str
     features_used: int
     target: StudySize
-    outcome_variance: float
+    measure: Measure
     snr: Estimate
     sources: tuple[SourceAdvice, ...]
     strategies: dict[Strategy, Estimate]
@@ -134,6 +132,3 @@ class Analysis:
     seed: int
     computed_by: str
     """The release of Poolwise."""
-
-    def r2(self, rmse: float) -> float:
-        return 1 - rmse**2 / self.outcome_variance

@@ -2,25 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.measure import Goal as Goal
 from engine.base.arrays import Floats
-from engine.base.errors import InputError
-
-
-@dataclass(frozen=True)
-class Goal:
-    measure: Literal["r2", "rmse"]
-    value: float
-
-    def __post_init__(self) -> None:
-        if self.measure == "r2" and not 0 < self.value < 1:
-            raise InputError(f"The goal R² must lie between 0 and 1, such as 0.8; it is {self.value:g}.")
-        if self.measure == "rmse" and not 0 < self.value < math.inf:
-            raise InputError(f"The goal RMSE must be a positive number; it is {self.value:g}.")
 
 
 @dataclass(frozen=True)
@@ -52,8 +39,8 @@ def sizes_reaching(sizes: Floats, curves: Floats, errors: Floats | float) -> Flo
 
 def suggest_goal(analysis: Analysis) -> Goal:
     """A round R² about halfway from today's to the best that is reachable."""
-    now = max(analysis.r2(analysis.recommendation.rmse.value), 0)
-    best = analysis.r2(math.sqrt(np.median(analysis.forecast.floor)))
+    now = max(analysis.measure.r2(analysis.recommendation.rmse.value), 0)
+    best = analysis.measure.r2(math.sqrt(np.median(analysis.forecast.floor)))
     halfway = min(max((now + best) / 2, 0.05), 0.9999)
     for step in (0.05, 0.01, 0.001):
         if now + (best - now) / 4 < (rounded := round(round(halfway / step) * step, 3)) < best - (best - now) / 4:
@@ -63,7 +50,7 @@ def suggest_goal(analysis: Analysis) -> Goal:
 
 def plan(analysis: Analysis, goal: Goal | None = None) -> Plan:
     chosen, forecast = goal or suggest_goal(analysis), analysis.forecast
-    rmse = chosen.value if chosen.measure == "rmse" else math.sqrt((1 - chosen.value) * analysis.outcome_variance)
+    rmse = analysis.measure.error_of(chosen)
     needed, alone = (
         np.ceil(sizes_reaching(forecast.sizes, curves, rmse**2) - 1e-6)
         for curves in (forecast.recommended, forecast.alone)
@@ -71,7 +58,7 @@ def plan(analysis: Analysis, goal: Goal | None = None) -> Plan:
     return Plan(
         goal=chosen,
         suggested=goal is None,
-        goal_r2=chosen.value if chosen.measure == "r2" else analysis.r2(rmse),
+        goal_r2=chosen.value if chosen.measure == "r2" else analysis.measure.r2(rmse),
         goal_rmse=rmse,
         needed=Estimate.of(needed),
         needed_without_sources=Estimate.of(alone),

@@ -13,18 +13,18 @@ _CONSTRAINT_WEIGHT = 30.0
 
 def estimate_spectrum(problem: Problem, features: int) -> tuple[Spectrum, float]:
     """The spectrum, and the mean squared length of a row in the problem's coordinates."""
-    strengths, freedom = _distinct_strengths(problem)
-    return fit_spectrum(strengths, freedom, features), float(strengths.sum() / freedom)
+    eigenvalues, dof = _distinct_eigenvalues(problem)
+    return fit_spectrum(eigenvalues, dof, features), float(eigenvalues.sum() / dof)
 
 
-def fit_spectrum(strengths: Floats, freedom: int, features: int) -> Spectrum:
-    """Match ridge's degrees of freedom at many penalties. `strengths` are the Gram matrix's nonzero eigenvalues."""
-    strengths = strengths * freedom / strengths.sum()
-    shifted = strengths + _PENALTIES[:, None]
-    degrees = (strengths / shifted).sum(axis=1)
-    effective = freedom / ((1 / shifted).sum(axis=1) + (freedom - len(strengths)) / _PENALTIES)
+def fit_spectrum(eigenvalues: Floats, dof: int, features: int) -> Spectrum:
+    """Match ridge's degrees of freedom at many penalties. `eigenvalues` are the Gram matrix's nonzero eigenvalues."""
+    eigenvalues = eigenvalues * dof / eigenvalues.sum()
+    shifted = eigenvalues + _PENALTIES[:, None]
+    degrees = (eigenvalues / shifted).sum(axis=1)
+    effective = dof / ((1 / shifted).sum(axis=1) + (dof - len(eigenvalues)) / _PENALTIES)
     values = np.geomspace(1e-9, 1, 70)
-    response = values / (values + effective[:, None] / freedom) / degrees[:, None]
+    response = values / (values + effective[:, None] / dof) / degrees[:, None]
     system = np.vstack([response, np.full(70, _CONSTRAINT_WEIGHT / features), _CONSTRAINT_WEIGHT * values])
     lengths = np.linalg.norm(system, axis=0)
     wanted = np.r_[np.ones(len(degrees)), _CONSTRAINT_WEIGHT, _CONSTRAINT_WEIGHT]
@@ -33,16 +33,16 @@ def fit_spectrum(strengths: Floats, freedom: int, features: int) -> Spectrum:
     return Spectrum(values * features / (values @ counts), counts)
 
 
-def _distinct_strengths(problem: Problem) -> tuple[Floats, int]:
+def _distinct_eigenvalues(problem: Problem) -> tuple[Floats, int]:
     """A sample's second row would read as low rank, and make the needed sample size far too small."""
     design, labels = problem.design, np.concatenate(problem.labels)
     first = np.zeros(len(labels), bool)
     first[np.unique(labels, return_index=True)[1]] = True
     if first.all():
-        return design.strengths, len(labels) - len(problem.labels)
+        return design.eigenvalues, len(labels) - len(problem.labels)
     flags = np.split(first, np.cumsum([len(each) for each in problem.labels])[:-1])
     parts = [rows[own] for rows, own in zip(design.coordinates, flags, strict=True) if own.sum() > 1]
     rows = np.vstack([part - part.mean(axis=0) for part in parts])
-    strengths = np.linalg.eigvalsh(rows @ rows.T if len(rows) < rows.shape[1] else rows.T @ rows)
-    freedom = len(rows) - len(parts)
-    return np.maximum(strengths[-freedom:], 0), freedom
+    eigenvalues = np.linalg.eigvalsh(rows @ rows.T if len(rows) < rows.shape[1] else rows.T @ rows)
+    dof = len(rows) - len(parts)
+    return np.maximum(eigenvalues[-dof:], 0), dof

@@ -22,8 +22,8 @@ def debias(features: Floats, outcome: Floats, progress: Progress) -> tuple[Float
         size - 1
     ):
         penalty *= 1.25
-    residuals, freedom = outcome - features @ lasso, size - np.count_nonzero(lasso)
-    return lasso + residuals @ features / freedom, float(residuals @ residuals / freedom**2)
+    residuals, dof = outcome - features @ lasso, size - np.count_nonzero(lasso)
+    return lasso + residuals @ features / dof, float(residuals @ residuals / dof**2)
 
 
 def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress) -> Floats:

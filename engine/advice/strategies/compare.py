@@ -1,72 +1,98 @@
-"""Fits every strategy and scores each on the same held-out samples."""
+"""The table of strategies. Each is fitted, and scored on the same held-out samples."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from engine.advice.bayes.eigenbasis import merge
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import Eigenbasis, merge
 from engine.advice.bayes.problem import Problem
 from engine.advice.strategies.ensemble import fit_ensemble
-from engine.advice.strategies.ridge import fit_ridge, fit_ridge_by_errors, interpolator_residuals
+from engine.advice.strategies.ridge import fit_interpolator, fit_ridge, fit_ridge_by_errors
 from engine.advice.strategies.scoring import Score
-from engine.advice.strategies.shift_corrected import Borrowing, borrow
-from engine.advice.strategies.sparse import SparseFit, fit_sparse
+from engine.advice.strategies.shift_corrected import borrow
+from engine.advice.strategies.sparse import fit_sparse
 from engine.advice.strategies.verdict import Candidate
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
 
 
-@dataclass(frozen=True, eq=False)
-class Contest:
-    candidates: dict[Strategy, Candidate]
-    interpolators: dict[Strategy, Score]
-    """Scored for comparison, and never recommended."""
-    borrowing: Borrowing
+class Comparison:
+    """The fits that several strategies share, and every strategy's candidate."""
+
+    def __init__(self, problem: Problem, beside: Executor, progress: Progress) -> None:
+        self.problem, self._ridge = problem, fit_ridge_by_errors if problem.grouped else fit_ridge
+        self._own_lasso = beside.submit(fit_sparse, problem, {}, progress)
+        progress.report(0, "Fitting your study alone")
+        self._alone = self._ridge(problem.target, problem.target_slots)
+        self.borrowing = borrow(problem, self._alone, progress.part(0, 0.65))
+        self._kept = {k: source.sign for k, source in enumerate(self.borrowing.sources) if source.keep}
+        self._pooled_lasso = beside.submit(fit_sparse, problem, self._kept, progress) if self._kept else None
+        progress.report(0.65, "Comparing the strategies")
+        self.candidates = {s: row.fit(self) for s, row in STRATEGIES.items() if problem.sources or not row.pools}
+
+    def mean_only(self) -> Candidate:
+        residuals = self.problem.less_mean_of_others(self.problem.design.outcomes[0])
+        return self._candidate(0 * self._alone.coefficients, residuals)
+
+    def target_only(self) -> Candidate:
+        return self._candidate(self._alone.coefficients, self._alone.residuals)
+
+    def pooled(self) -> Candidate:
+        fit = self._ridge(self._stacked, self.problem.target_slots)
+        return self._candidate(fit.coefficients, fit.residuals, *range(len(self.problem.sources)))
+
+    def pooled_with_shift(self) -> Candidate:
+        return self._candidate(self.borrowing.coefficients, self.borrowing.residuals, *self._kept)
+
+    def ensemble(self) -> Candidate:
+        coefficients, residuals, weights = fit_ensemble(self.problem, self._alone)
+        return self._candidate(coefficients, residuals, *np.flatnonzero(weights[1:]).tolist())
+
+    def sparse(self) -> Candidate:
+        own, pooled = self._own_lasso.result(), self._pooled_lasso and self._pooled_lasso.result()
+        alone = Score.of(own.residuals, self.problem.present)
+        if pooled and alone.beats(score := Score.of(pooled.residuals, self.problem.present)) < priors.LIKELY:
+            return Candidate(pooled.coefficients, pooled.residuals, score, tuple(self._kept), alone)
+        return Candidate(own.coefficients, own.residuals, alone)
+
+    def target_interpolator(self) -> Candidate:
+        return self._candidate(*fit_interpolator(self.problem.target, self.problem.target_slots))
+
+    def pooled_interpolator(self) -> Candidate:
+        fit = fit_interpolator(self._stacked, self.problem.target_slots)
+        return self._candidate(*fit, *range(len(self.problem.sources)))
+
+    @cached_property
+    def _stacked(self) -> Eigenbasis:
+        problem = self.problem
+        return merge([problem.target, *(source.study for source in problem.sources)], problem.design.eigenvalues)
+
+    def _candidate(self, on_axes: Floats, residuals: Floats, *sources: int) -> Candidate:
+        score = Score.of(residuals, self.problem.present)
+        return Candidate(self.problem.design.feature_coefficients(on_axes), residuals, score, sources)
 
 
-def hold_contest(problem: Problem, beside: Executor, progress: Progress) -> Contest:
-    own_lasso = beside.submit(fit_sparse, problem, {}, progress)
-    design, slots = problem.design, problem.target_slots
-
-    def score(residuals: Floats) -> Score:
-        return Score.of(residuals, problem.present)
-
-    def candidate(coefficients: Floats, residuals: Floats, sources: tuple[int, ...] = ()) -> Candidate:
-        return Candidate(design.feature_coefficients(coefficients), residuals, score(residuals), sources)
-
-    progress.report(0, "Fitting your study alone")
-    ridge = fit_ridge_by_errors if problem.grouped else fit_ridge
-    alone = ridge(problem.target, slots)
-    candidates = {
-        Strategy.MEAN_ONLY: candidate(0 * alone.coefficients, problem.less_mean_of_others(design.outcomes[0])),
-        Strategy.TARGET_ONLY: candidate(alone.coefficients, alone.residuals),
-    }
-    interpolators = {Strategy.TARGET_INTERPOLATOR: score(interpolator_residuals(problem.target, slots))}
-    borrowing = borrow(problem, alone, progress.part(0, 0.65))
-    kept = {k: source.sign for k, source in enumerate(borrowing.sources) if source.keep}
-    pooled_lasso = beside.submit(fit_sparse, problem, kept, progress) if kept else None
-    if problem.sources:
-        progress.report(0.65, "Pooling all studies")
-        stacked = merge([problem.target, *(source.study for source in problem.sources)], design.strengths)
-        pooled = ridge(stacked, slots)
-        coefficients, residuals, weights = fit_ensemble(problem, alone)
-        candidates |= {
-            Strategy.POOLED: candidate(pooled.coefficients, pooled.residuals, tuple(range(len(problem.sources)))),
-            Strategy.POOLED_WITH_SHIFT: candidate(borrowing.coefficients, borrowing.residuals, tuple(kept)),
-            Strategy.ENSEMBLE: candidate(coefficients, residuals, tuple(np.flatnonzero(weights[1:]).tolist())),
-        }
-        interpolators[Strategy.POOLED_INTERPOLATOR] = score(interpolator_residuals(stacked, slots))
-    progress.report(0.8, "Looking for a few strong features")
-    candidates[Strategy.SPARSE] = _sparse_candidate(
-        problem, own_lasso.result(), pooled_lasso.result() if pooled_lasso else None, tuple(kept)
-    )
-    return Contest(candidates, interpolators, borrowing)
+@dataclass(frozen=True)
+class Row:
+    fit: Callable[[Comparison], Candidate]
+    pools: bool = False
+    clear_win: float | None = None
+    """How sure its win must be to replace the default. With None it is no challenger."""
 
 
-def _sparse_candidate(problem: Problem, own: SparseFit, pooled: SparseFit | None, kept: tuple[int, ...]) -> Candidate:
-    own_score = Score.of(own.residuals, problem.present)
-    if pooled and own_score.beats(pooled_score := Score.of(pooled.residuals, problem.present)) < 0.8:
-        return Candidate(pooled.coefficients, pooled.residuals, pooled_score, kept, own_score)
-    return Candidate(own.coefficients, own.residuals, own_score)
+STRATEGIES = {
+    Strategy.MEAN_ONLY: Row(Comparison.mean_only),
+    Strategy.TARGET_ONLY: Row(Comparison.target_only, False, priors.CLEAR_WIN),
+    Strategy.POOLED: Row(Comparison.pooled, True, priors.CLEARER_WIN),
+    Strategy.POOLED_WITH_SHIFT: Row(Comparison.pooled_with_shift, True),
+    Strategy.ENSEMBLE: Row(Comparison.ensemble, True, priors.CLEARER_WIN),
+    Strategy.SPARSE: Row(Comparison.sparse, False, priors.CLEAR_WIN),
+    Strategy.TARGET_INTERPOLATOR: Row(Comparison.target_interpolator),
+    Strategy.POOLED_INTERPOLATOR: Row(Comparison.pooled_interpolator, True),
+}
+CLEAR_WINS = {strategy: row.clear_win for strategy, row in STRATEGIES.items() if row.clear_win}

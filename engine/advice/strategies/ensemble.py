@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from engine.advice.bayes.eigenbasis import Spectral, by_sample
-from engine.advice.bayes.leave_out import Fit, surprises
+from engine.advice.bayes.eigenbasis import Eigenbasis, by_sample
+from engine.advice.bayes.leave_out import Fit, block_residuals
 from engine.advice.bayes.penalty_posterior import penalty_posterior
 from engine.advice.bayes.problem import Problem
 from engine.base.arrays import Floats
@@ -32,16 +32,17 @@ def fit_ensemble(problem: Problem, alone: Fit) -> tuple[Floats, Floats, Floats]:
     return weights @ coefficients, nested, weights
 
 
-def _member(problem: Problem, source: Spectral) -> tuple[Floats, Floats]:
+def _member(problem: Problem, source: Eigenbasis) -> tuple[Floats, Floats]:
     """A source's own fit, with the target's intercept, scored without the source's rows of each sample."""
     penalty = penalty_posterior(source).at(np.array([0.5]))[0]
     coefficients = source.coefficients(penalty, np.ones(1))
     rows = problem.design.coordinates[0]
     residuals = problem.less_mean_of_others(problem.design.outcomes[0] - rows @ coefficients)
     if source.present.any():
-        removed = surprises(source.precisions(penalty)[0], source.present)
+        # Without the rows J, β falls by Xᵀ(XXᵀ + λI)⁻¹E_J times their block residuals.
+        removed = block_residuals(source.precisions(penalty)[0], source.present)
         indicators = by_sample(source.responses, len(removed))[:, 1:]
-        changes = (np.einsum("bs,bsm->bm", removed, indicators) / (source.strengths + penalty)) @ source.rows
+        changes = (np.einsum("bs,bsm->bm", removed, indicators) / (source.eigenvalues + penalty)) @ source.rows
         own = np.einsum("bsr,br->bs", rows[problem.slots[0]], changes) * problem.present
         # The rows are centred, so the other samples' rows sum to minus this one's.
         residuals += (own + (own.sum(axis=1) / (len(rows) - problem.present.sum(axis=1)))[:, None]) * problem.present

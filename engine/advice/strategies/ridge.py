@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.advice.bayes.eigenbasis import Spectral
+from engine.advice.bayes.eigenbasis import Eigenbasis
 from engine.advice.bayes.leave_out import Fit, average, leave_out, reweigh, weighed_by_errors
 from engine.advice.bayes.penalty_posterior import LOG_GRID, penalty_posterior, reference_prior
 from engine.base.arrays import Floats
 
 
-def fit_ridge(study: Spectral, target_slots: int) -> Fit:
+def fit_ridge(study: Eigenbasis, target_slots: int) -> Fit:
     """Ridge regression, averaged over the penalty's posterior."""
     posterior = penalty_posterior(study)
     products = study.precisions(posterior.penalties) / posterior.scales[:, None, None, None] ** 2
@@ -18,7 +18,7 @@ def fit_ridge(study: Spectral, target_slots: int) -> Fit:
     return Fit(study.coefficients(posterior.penalties, posterior.weights), residuals, posterior.log_evidence, without)
 
 
-def fit_ridge_by_errors(study: Spectral, target_slots: int) -> Fit:
+def fit_ridge_by_errors(study: Eigenbasis, target_slots: int) -> Fit:
     """Ridge regression averaged over the penalty by held-out errors, for rows that are not independent."""
     penalties, unweighted = np.exp(LOG_GRID[::4]), np.zeros(len(study.present))
     residuals = leave_out(study.precisions(penalties), study.present, target_slots)[0]
@@ -29,8 +29,9 @@ def fit_ridge_by_errors(study: Spectral, target_slots: int) -> Fit:
     return average(fits, np.exp(reference_prior(study)[::4]))[0]
 
 
-def interpolator_residuals(study: Spectral, target_slots: int) -> Floats:
-    """Held-out residuals of the minimum-norm least-squares fit, as the limit of a vanishing penalty."""
-    strengths = study.strengths[study.strengths > 0]
-    penalty = max(1e-6 * strengths.min(initial=1), 1e-12 * strengths.max(initial=1))
-    return leave_out(study.precisions(np.array([penalty])), study.present, target_slots)[0][0]
+def fit_interpolator(study: Eigenbasis, target_slots: int) -> tuple[Floats, Floats]:
+    """The minimum-norm least-squares fit and its held-out residuals, as the limit of a vanishing penalty."""
+    eigenvalues = study.eigenvalues[study.eigenvalues > 0]
+    penalty = max(1e-6 * eigenvalues.min(initial=1), 1e-12 * eigenvalues.max(initial=1))
+    residuals = leave_out(study.precisions(np.array([penalty])), study.present, target_slots)[0][0]
+    return study.coefficients(np.array([penalty]), np.ones(1)), residuals

@@ -10,12 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from engine.advice import priors
 from engine.advice.results.analysis import Estimate
 from engine.base.arrays import Flags, Floats
-
-_DEPENDENCE = 2.0
-_GAUSSIAN_DISPERSION, _PRIOR_SAMPLES = 2.0, 20
-"""A small sample rarely shows its tails, so the losses' squared coefficient of variation leans on a Gaussian's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +30,11 @@ class Score:
 
     def mse_at(self, quantiles: Floats) -> Floats:
         """Quantiles of the true mean squared error."""
+        # log MSE ~ log(mean loss) + t·√(2·CV²/n), for the losses' coefficient of variation CV
         n = len(self.losses)
         seen = (self.losses / self.mse).var(ddof=1)
-        dispersion = (n * seen + _PRIOR_SAMPLES * _GAUSSIAN_DISPERSION) / (n + _PRIOR_SAMPLES)
-        return self.mse * np.exp(np.sqrt(_DEPENDENCE * dispersion / n) * stdtrit(n - 1, quantiles))
+        dispersion = (n * seen + priors.PRIOR_SAMPLES * priors.GAUSSIAN_DISPERSION) / (n + priors.PRIOR_SAMPLES)
+        return self.mse * np.exp(np.sqrt(priors.DEPENDENCE * dispersion / n) * stdtrit(n - 1, quantiles))
 
     def rmse(self, scale: float) -> Estimate:
         return Estimate(*(scale * np.sqrt(self.mse_at(np.array([0.5, 0.05, 0.95])))).tolist())
@@ -50,10 +48,11 @@ class Score:
         return float(stdtr(len(self.losses) - 1, np.log(other.mse / self.mse) / self._paired_error(other)))
 
     def _paired_error(self, other: "Score") -> float:
+        # By the delta method, log(mean a / mean b) varies as the mean of a/mean a − b/mean b.
         differences = self.losses / self.mse - other.losses / other.mse
         # The last term keeps two nearly equal models, whose spread of differences is tiny, from a sure verdict.
         n = len(differences)
-        return float(np.sqrt(_DEPENDENCE * differences.var(ddof=1) / n + 1 / n**2))
+        return float(np.sqrt(priors.DEPENDENCE * differences.var(ddof=1) / n + 1 / n**2))
 
 
 def prediction_margin(residuals: Floats) -> float:

@@ -5,21 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.bayes.leave_out import Fit, average, weighed_by_errors
-from engine.advice.bayes.posterior_draws import Draws, draw_alone, draw_transfer, mix
+from engine.advice.bayes.posterior_draws import Draws, draw_alone, draw_shift_model, mix
 from engine.advice.bayes.problem import Problem
-from engine.advice.bayes.shift_model import Transfer
-from engine.advice.bayes.source_groups import Lender, form_groups
+from engine.advice.bayes.shift_model import ShiftModel
+from engine.advice.bayes.source_clusters import SourceCluster, form_clusters
 from engine.advice.strategies.ridge import fit_ridge
 from engine.base.arrays import Flags, Floats
 from engine.base.progress import Progress
-
-_ALONE_PRIOR = 0.1
-_COUNTED_ONCE_PRIOR = 0.3
-_RELATED = 0.3
-"""The least correlation of coefficients that is worth borrowing from."""
-_LEAST_WORTH = 0.15
-"""With no shift, a source must be worth this share of the target's rows, or of its own if those are fewer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +38,7 @@ class Borrowing:
 class _Candidate:
     fit: Fit
     draws: Draws
-    lender: Lender
+    source: SourceCluster
 
 
 def borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
@@ -62,11 +56,11 @@ def borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
 def _borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
     singles, sources = [], []
     distinct: list[_Candidate | None] = []
-    for k, lender in enumerate(problem.sources):
+    for k, source in enumerate(problem.sources):
         progress.report(0.6 * k / len(problem.sources), "Weighing each source")
-        single = _candidate(problem, lender, progress)
+        single = _candidate(problem, source, progress)
         rest = problem.counted_once(k)
-        once = single if rest is lender else _candidate(problem, rest, progress) if rest else None
+        once = single if rest is source else _candidate(problem, rest, progress) if rest else None
         singles.append(single)
         distinct.append(once)
         pair = [alone, single.fit]
@@ -74,57 +68,60 @@ def _borrow(problem: Problem, alone: Fit, progress: Progress) -> Borrowing:
             list(map(weighed_by_errors, pair)) if problem.repeats[k] or problem.grouped else pair, _priors(1, 0)
         )[0]
         sources.append(
-            SourceFit(with_source.residuals, (once or single).draws, *_judge(single.draws, problem.target.freedom))
+            SourceFit(with_source.residuals, (once or single).draws, *_judge(single.draws, problem.target.dof))
         )
     progress.report(0.6, "Combining the sources")
     keep = [source.keep for source in sources]
-    lenders, used, priors = _with_groups(problem, singles, keep, progress)
-    fits, distinct_lenders, distinct_priors = [alone, *(each.fit for each in lenders)], lenders, priors
+    clusters, used, masses = _with_clusters(problem, singles, keep, progress)
+    fits, distinct_clusters, distinct_priors = [alone, *(each.fit for each in clusters)], clusters, masses
     if any(problem.repeats):
         # An outcome that is counted twice makes the noise look far too small, and every goal reachable. It still
         # helps to predict when the features were measured another way, so here held-out errors weigh the fits.
         left = [(candidate, kept) for candidate, kept in zip(distinct, keep, strict=True) if candidate]
         once_keep = [kept for _, kept in left]
-        distinct_lenders, once_used, distinct_priors = _with_groups(problem, [c for c, _ in left], once_keep, progress)
-        fits += [alone, *(each.fit for each in distinct_lenders)]
-        used, priors = np.r_[used, once_used], np.r_[priors, distinct_priors * _COUNTED_ONCE_PRIOR]
+        distinct_clusters, once_used, distinct_priors = _with_clusters(
+            problem, [c for c, _ in left], once_keep, progress
+        )
+        fits += [alone, *(each.fit for each in distinct_clusters)]
+        used, masses = np.r_[used, once_used], np.r_[masses, distinct_priors * priors.COUNTED_ONCE_PRIOR]
     if any(problem.repeats) or problem.grouped:
         fits = list(map(weighed_by_errors, fits))
-    weights = average([alone, *(each.fit for each in distinct_lenders)], distinct_priors)[1]
+    weights = average([alone, *(each.fit for each in distinct_clusters)], distinct_priors)[1]
     return Borrowing(
-        average([fit for fit, wanted in zip(fits, used, strict=True) if wanted], priors[used])[0].coefficients,
+        average([fit for fit, wanted in zip(fits, used, strict=True) if wanted], masses[used])[0].coefficients,
         # Dropped sources still count towards the held-out errors, since dropping them looked at the target.
-        average(fits, priors)[0].residuals,
+        average(fits, masses)[0].residuals,
         tuple(sources),
-        mix([draw_alone(problem.target), *(each.draws for each in distinct_lenders)], weights),
+        mix([draw_alone(problem.target), *(each.draws for each in distinct_clusters)], weights),
     )
 
 
-def _with_groups(
+def _with_clusters(
     problem: Problem, singles: Sequence[_Candidate], keep: Sequence[bool], progress: Progress
 ) -> tuple[list[_Candidate], Flags, Floats]:
-    """The sources and groups of the kept ones; then, with the target alone first, which may be used, and priors."""
-    kept = [single.lender for single, wanted in zip(singles, keep, strict=True) if wanted]
-    groups = [_candidate(problem, group, progress) for group in form_groups(kept, progress)]
-    return [*singles, *groups], np.array([True, *keep, *(True for _ in groups)]), _priors(len(singles), len(groups))
+    """The sources, and clusters of those kept. Then, with the target alone first: which may be used, and priors."""
+    kept = [single.source for single, wanted in zip(singles, keep, strict=True) if wanted]
+    merged = [_candidate(problem, cluster, progress) for cluster in form_clusters(kept, progress)]
+    return [*singles, *merged], np.array([True, *keep, *(True for _ in merged)]), _priors(len(singles), len(merged))
 
 
-def _candidate(problem: Problem, lender: Lender, progress: Progress) -> _Candidate:
-    transfer = Transfer(problem.target, lender, progress)
-    return _Candidate(transfer.fit(), draw_transfer(transfer), lender)
+def _candidate(problem: Problem, source: SourceCluster, progress: Progress) -> _Candidate:
+    model = ShiftModel(problem.target, source, progress)
+    return _Candidate(model.fit(), draw_shift_model(model), source)
 
 
-def _priors(singles: int, groups: int) -> Floats:
-    """For the target alone, each source and each group. The group of all kept sources has as much as the rest."""
-    lenders = np.ones(singles + groups)
-    if groups:
-        lenders[-1] = len(lenders) - 1
-    return np.r_[_ALONE_PRIOR, (1 - _ALONE_PRIOR) * lenders / max(lenders.sum(), 1)]
+def _priors(singles: int, merged: int) -> Floats:
+    """For the target alone, each source and each cluster. The cluster of all kept sources has as much as the rest."""
+    clusters = np.ones(singles + merged)
+    if merged:
+        clusters[-1] = len(clusters) - 1
+    return np.r_[priors.ALONE_PRIOR, (1 - priors.ALONE_PRIOR) * clusters / max(clusters.sum(), 1)]
 
 
 def _judge(draws: Draws, target_size: int) -> tuple[float, bool]:
     """The sign of a source's relation to the target, and whether it is more likely useful than not."""
     sign = 1.0 if np.median(draws.correlation) >= 0 else -1.0
+    # The rows that would tell as much at the target's noise: n₁λ₀/λ₁
     worth = draws.lender_size * draws.noise / draws.signal / draws.lender_penalty
-    informative = worth > _LEAST_WORTH * np.minimum(draws.lender_size, target_size)
-    return sign, bool(np.mean((sign * draws.correlation > _RELATED) & informative) > 0.5)
+    informative = worth > priors.LEAST_WORTH * np.minimum(draws.lender_size, target_size)
+    return sign, bool(np.mean((sign * draws.correlation > priors.RELATED) & informative) > 0.5)

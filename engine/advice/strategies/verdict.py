@@ -9,19 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.results.analysis import Evidence
 from engine.advice.strategies.scoring import Score
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 
-_CLEAR_WIN = {Strategy.TARGET_ONLY: 0.9, Strategy.SPARSE: 0.9, Strategy.POOLED: 0.95, Strategy.ENSEMBLE: 0.95}
-"""How sure each challenger's win must be. The last two offer little that the default cannot imitate."""
-_USABLE_SPREAD, _USABLE_GAIN = 0.025, 0.02
-"""As shares of the mean's squared error: how far a model must depart from the mean, or else improve on it."""
-_LEAST_BORROWING = 0.002
-"""A fit that departs less than this from the target's own has taken nothing from its sources."""
-_LIKELY = 0.8
 _RESAMPLES = 100
 
 
@@ -45,30 +39,34 @@ class Verdict:
 
 
 def evidence(probability: float) -> Evidence:
-    return Evidence.STRONG if probability >= 0.95 else Evidence.MODERATE if probability >= _LIKELY else Evidence.WEAK
+    if probability >= priors.STRONG:
+        return Evidence.STRONG
+    return Evidence.MODERATE if probability >= priors.LIKELY else Evidence.WEAK
 
 
-def decide(candidates: Mapping[Strategy, Candidate]) -> Verdict:
+def decide(candidates: Mapping[Strategy, Candidate], clear_wins: Mapping[Strategy, float]) -> Verdict:
     scores = {strategy: candidate.score for strategy, candidate in candidates.items()}
     shift = candidates.get(Strategy.POOLED_WITH_SHIFT)
-    pools = shift and shift.sources and _departure(shift, candidates[Strategy.TARGET_ONLY]) > _LEAST_BORROWING
+    pools = shift and shift.sources and _departure(shift, candidates[Strategy.TARGET_ONLY]) > priors.LEAST_BORROWING
     default = Strategy.POOLED_WITH_SHIFT if pools else Strategy.TARGET_ONLY
     if not _usable(candidates[default], candidates[Strategy.MEAN_ONLY]):
         default = Strategy.MEAN_ONLY
     # An ensemble that gives its sources no weight is the target's own fit under another name.
-    rivals = {s: scores[s] for s in _CLEAR_WIN if s in scores and (s is not Strategy.ENSEMBLE or candidates[s].sources)}
+    rivals = {s: scores[s] for s in clear_wins if s in scores and (s is not Strategy.ENSEMBLE or candidates[s].sources)}
     rivals = {strategy: score for strategy, score in rivals.items() if score.mse < scores[Strategy.MEAN_ONLY].mse}
-    chosen = _choose(default, scores[default], rivals)
+    chosen = _choose(default, scores[default], rivals, clear_wins)
     score = scores[chosen]
     if chosen is not default:
-        score = Score(score.losses * min(_optimism(default, scores[default], rivals), scores[default].mse / score.mse))
+        score = Score(
+            score.losses * min(_optimism(default, scores[default], rivals, clear_wins), scores[default].mse / score.mse)
+        )
     return Verdict(chosen, score, min(score.beats(other) for other in _rejected(chosen, default, candidates)))
 
 
 def _usable(model: Candidate, mean: Candidate) -> bool:
     """A posterior mean expects to gain as much as it departs from the mean, which is far less noisy than its score."""
-    promising = _departure(model, mean) > _USABLE_SPREAD and mean.score.beats(model.score) < _LIKELY
-    return promising or model.score.mse < (1 - _USABLE_GAIN) * mean.score.mse
+    promising = _departure(model, mean) > priors.USABLE_SPREAD and mean.score.beats(model.score) < priors.LIKELY
+    return promising or model.score.mse < (1 - priors.USABLE_GAIN) * mean.score.mse
 
 
 def _departure(model: Candidate, plain: Candidate) -> float:
@@ -76,18 +74,24 @@ def _departure(model: Candidate, plain: Candidate) -> float:
     return float(((model.residuals - plain.residuals) ** 2).sum() / max((plain.residuals**2).sum(), 1e-300))
 
 
-def _choose(default: Strategy, standard: Score, rivals: Mapping[Strategy, Score]) -> Strategy:
-    winners = [strategy for strategy, score in rivals.items() if score.beats(standard) >= _CLEAR_WIN[strategy]]
+def _choose(
+    default: Strategy, standard: Score, rivals: Mapping[Strategy, Score], clear_wins: Mapping[Strategy, float]
+) -> Strategy:
+    winners = [strategy for strategy, score in rivals.items() if score.beats(standard) >= clear_wins[strategy]]
     return min(winners, key=lambda strategy: rivals[strategy].mse, default=default)
 
 
-def _optimism(default: Strategy, standard: Score, rivals: Mapping[Strategy, Score]) -> float:
+def _optimism(
+    default: Strategy, standard: Score, rivals: Mapping[Strategy, Score], clear_wins: Mapping[Strategy, float]
+) -> float:
     """By what factor a winner looks too good: the choice is made again on resampled losses."""
     count, scores = len(standard.losses), {**rivals, default: standard}
     gaps = []
     for rows in np.random.default_rng(SEED).integers(count, size=(_RESAMPLES, count)):
         resampled = {strategy: Score(score.losses[rows]) for strategy, score in scores.items()}
-        winner = _choose(default, resampled[default], {strategy: resampled[strategy] for strategy in rivals})
+        winner = _choose(
+            default, resampled[default], {strategy: resampled[strategy] for strategy in rivals}, clear_wins
+        )
         gaps.append(np.log(scores[winner].mse / standard.mse * resampled[default].mse / resampled[winner].mse))
     return float(np.exp(max(float(np.mean(gaps)), 0)))
 

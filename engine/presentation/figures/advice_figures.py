@@ -11,7 +11,7 @@ from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.presentation.figures.figure import Axis, Band, Figure, HeatMap, Line, Mark, Points, Rule, Shade
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
-from engine.presentation.text.wording import RANGES, goal_text
+from engine.presentation.text.wording import RANGES
 
 _SNR = "Signal-to-noise ratio (SNR)"
 _SSR = "Shift of the source (SSR)"
@@ -27,7 +27,7 @@ def figures(analysis: Analysis, plan: Plan) -> list[Figure]:
 
 
 def _error_label(analysis: Analysis) -> str:
-    return f"Error in {analysis.outcome_name} (RMSE)"
+    return f"Error in {analysis.outcome_name} ({analysis.measure.error_name})"
 
 
 def _one(value: float) -> Floats:
@@ -52,7 +52,7 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
         alone = rmse_band(forecast.alone[:, shown])[0]
         marks.append(Line("Without", sizes, alone, STRATEGY_STYLES[Strategy.TARGET_ONLY]))
     marks += [
-        Rule(f"Goal: {goal_text(plan).removeprefix('an ')}", plan.goal_rmse, vertical=False),
+        Rule(f"Goal: {str(plan.goal).removeprefix('an ')}", plan.goal_rmse, vertical=False),
         Points("Your data", _one(have), _one(advice.rmse.value), INK, y_interval=_interval(advice.rmse), size=8),
         Shade("Extrapolated", have, math.inf),
     ]

@@ -43,7 +43,7 @@ def paragraph(analysis: Analysis, plan: Plan) -> str:
         f"all of a sample's rows held out together. The model selected was {_MODELS[advice.strategy]}{borrowed}; its "
         f"RMSE was {wording.with_range(advice.rmse, 3)}. {ratios} estimated under a Bayesian linear model with random "
         "coefficients. The error at other target sample sizes was forecast from a theoretical learning curve, scaled "
-        f"to the held-out error, with {wording.goal_text(plan)} as the goal. Ranges are 90% intervals."
+        f"to the held-out error, with {plan.goal} as the goal. Ranges are 90% intervals."
     )
 
 

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from engine.advice.results.analysis import LEAST_TO_JUDGE, Analysis, Estimate, Evidence, SourceAdvice
+from engine.advice.priors import LEAST_TO_JUDGE
+from engine.advice.results.analysis import Analysis, Estimate, Evidence, SourceAdvice
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, listed, number, quoted
 from engine.base.strategies import Strategy
@@ -32,7 +33,7 @@ RANGES = "Ranges are 90% intervals."
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
 
@@ -78,7 +79,9 @@ def headline(analysis: Analysis) -> str:
 def explanation(analysis: Analysis) -> str:
     advice, errors = analysis.recommendation, analysis.strategies
     digits = _digits_apart(advice.rmse.value, errors[Strategy.TARGET_ONLY].value)
-    error, r2 = with_range(advice.rmse, digits), r2_text(analysis.r2(advice.rmse.value))
+    error, r2 = with_range(advice.rmse, digits), r2_text(analysis.measure.r2(advice.rmse.value))
+
+    name = f"error ({analysis.measure.error_name})"
 
     def other(strategy: Strategy) -> str:
         return number(errors[strategy].value, digits)
@@ -86,15 +89,14 @@ def explanation(analysis: Analysis) -> str:
     if advice.strategy is Strategy.MEAN_ONLY:
         sentences = [
             f"With these samples no model predicts {quoted(analysis.outcome_name)} clearly better than its average, "
-            f"whose error (RMSE) is about {error}. A weak signal may still show with more samples."
+            f"whose {name} is about {error}. A weak signal may still show with more samples."
         ]
     elif advice.sources and advice.rmse.value < 0.997 * errors[Strategy.TARGET_ONLY].value:
         sentences = [
-            f"Your prediction error (RMSE) should fall from {other(Strategy.TARGET_ONLY)} to about {error}, "
-            f"which is R² {r2}."
+            f"Your prediction {name} should fall from {other(Strategy.TARGET_ONLY)} to about {error}, which is R² {r2}."
         ]
     else:
-        sentences = [f"Your prediction error (RMSE) should be about {error}, which is R² {r2}."]
+        sentences = [f"Your prediction {name} should be about {error}, which is R² {r2}."]
         if advice.sources:
             sentences.append(
                 f"Your data alone score {other(Strategy.TARGET_ONLY)}, a difference within chance; what favours "
@@ -117,10 +119,6 @@ def _digits_apart(first: float, second: float) -> int:
     return 2 if first == second or abs(math.log(first / second)) > 0.15 else 3
 
 
-def goal_text(plan: Plan) -> str:
-    return f"R² {plan.goal.value:g}" if plan.goal.measure == "r2" else f"an RMSE of {plan.goal.value:g}"
-
-
 def _size(value: float) -> str:
     return number(value, 2 if value >= 100 else 3)
 
@@ -137,11 +135,11 @@ def _sizes(estimate: Estimate, noun: str = "", smallest: float = 0) -> str:
 
 
 def sample_size(analysis: Analysis, plan: Plan) -> str:
-    goal, have, pooled = goal_text(plan), analysis.target.used, bool(analysis.recommendation.sources)
+    goal, have, pooled = str(plan.goal), analysis.target.used, bool(analysis.recommendation.sources)
     if not plan.reachable:
         best = plan.best_rmse
-        as_r2 = f"R² {r2_text(analysis.r2(best.value))} ({r2_text(analysis.r2(best.high))} to "
-        as_r2 += f"{r2_text(analysis.r2(best.low))})"
+        as_r2 = f"R² {r2_text(analysis.measure.r2(best.value))} ({r2_text(analysis.measure.r2(best.high))} to "
+        as_r2 += f"{r2_text(analysis.measure.r2(best.low))})"
         limit = as_r2 if plan.goal.measure == "r2" else f"an RMSE of {with_range(best)}"
         sure = "probably not" if plan.chance >= 0.05 else "not"
         return (
@@ -171,7 +169,7 @@ def sample_size(analysis: Analysis, plan: Plan) -> str:
 
 def _near_its_best(analysis: Analysis, plan: Plan) -> bool:
     now, best = analysis.recommendation.rmse.value, plan.best_rmse.value
-    return best > 0.95 * now and analysis.r2(best) - analysis.r2(now) < 0.03
+    return best > 0.95 * now and analysis.measure.r2(best) - analysis.measure.r2(now) < 0.03
 
 
 def worth(analysis: Analysis) -> str:
@@ -210,8 +208,8 @@ def _verdict(source: SourceAdvice) -> str:
     return "Drop" if not source.keep else "Keep (effects reversed)" if source.opposed else "Keep"
 
 
-def source_table(analysis: Analysis) -> Table:
-    return Table(
+def source_table(analysis: Analysis) -> TextTable:
+    return TextTable(
         ("Source", "Rows", "Shift (SSR)", "Worth, in your samples", "Verdict"),
         tuple(
             (s.study.name, f"{s.study.used:,}", with_range(s.ssr), with_range(s.worth), _verdict(s))
@@ -220,12 +218,12 @@ def source_table(analysis: Analysis) -> Table:
     )
 
 
-def strategy_table(analysis: Analysis) -> Table:
+def strategy_table(analysis: Analysis) -> TextTable:
     chosen = analysis.recommendation.strategy
-    return Table(
-        ("Strategy", "Error (RMSE)", "R²", ""),
+    return TextTable(
+        ("Strategy", f"Error ({analysis.measure.error_name})", "R²", ""),
         tuple(
-            (s.label, with_range(rmse, 3), r2_text(analysis.r2(rmse.value)), "recommended" * (s is chosen))
+            (s.label, with_range(rmse, 3), r2_text(analysis.measure.r2(rmse.value)), "recommended" * (s is chosen))
             for s, rmse in analysis.strategies.items()
         ),
     )

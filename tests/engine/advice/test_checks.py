@@ -24,7 +24,7 @@ def anonymous(setting=SMALL, seed=0):
 
 def figures(analysis):
     """In units of the outcome's spread."""
-    errors = [rmse.value / np.sqrt(analysis.outcome_variance) for rmse in analysis.strategies.values()]
+    errors = [rmse.value / np.sqrt(analysis.measure.variance) for rmse in analysis.strategies.values()]
     sizes = plan(analysis).needed.value
     return [*errors, *vars(analysis.snr).values(), *(source.ssr.high for source in analysis.sources), sizes]
 
@@ -158,7 +158,7 @@ def test_alike_rows_of_one_sample_do_not_turn_noise_into_signal(scatter, named):
     outcome = rng.normal(size=20)[sample] + 0.1 * rng.normal(size=80)
     ids = tuple(f"s{each}" if named else f"s{each}_{row}" for row, each in enumerate(sample))
     analysis = analyse(together(Study("t", features, outcome, ids)))
-    assert analysis.r2(analysis.recommendation.rmse.value) < 0.3
+    assert analysis.measure.r2(analysis.recommendation.rmse.value) < 0.3
     assert analysis.snr.low < 0.3
     assert analysis.snr.value < 3
 

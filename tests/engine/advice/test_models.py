@@ -8,13 +8,14 @@ from sklearn.linear_model import Lasso, Ridge
 
 from engine.advice.bayes.eigenbasis import merge
 from engine.advice.bayes.leave_out import leave_out
-from engine.advice.bayes.penalty_posterior import LOG_GRID, SCALE_DENSITY, log_sum, penalty_posterior, reference_prior
-from engine.advice.bayes.posterior_draws import draw_transfer
-from engine.advice.bayes.shift_model import Transfer
+from engine.advice.bayes.penalty_posterior import LOG_GRID, log_sum, penalty_posterior, reference_prior
+from engine.advice.bayes.posterior_draws import draw_shift_model
+from engine.advice.bayes.shift_model import ShiftModel
 from engine.advice.prepare import prepare
+from engine.advice.priors import SCALE_DENSITY
 from engine.advice.strategies import sparse
 from engine.advice.strategies.ensemble import _member, convex_weights
-from engine.advice.strategies.ridge import interpolator_residuals
+from engine.advice.strategies.ridge import fit_interpolator
 from engine.base.progress import SILENT
 from engine.data.studies import Study
 from tests.known_truth import Setting, World, together
@@ -53,15 +54,15 @@ def ridge(penalty):
 
 @pytest.mark.parametrize("axes_known", [False, True])
 def test_pooled_ridge_holds_out_whole_samples_exactly(problem, axes_known):
-    stacked = merge([problem.target, problem.sources[0].study], problem.design.strengths if axes_known else None)
+    stacked = merge([problem.target, problem.sources[0].study], problem.design.eigenvalues if axes_known else None)
     residuals = leave_out(stacked.precisions(np.array([0.3])), stacked.present, problem.target_slots)[0][0]
     assert residuals == pytest.approx(refit_residuals(problem, ridge(0.3)), abs=1e-8)
 
 
 def test_the_interpolator_is_lstsq(problem):
-    stacked = merge([problem.target, problem.sources[0].study], problem.design.strengths)
+    stacked = merge([problem.target, problem.sources[0].study], problem.design.eigenvalues)
     expected = refit_residuals(problem, lambda rows, outcome: np.linalg.lstsq(rows, outcome)[0])
-    assert interpolator_residuals(stacked, problem.target_slots) == pytest.approx(expected, abs=1e-3)
+    assert fit_interpolator(stacked, problem.target_slots)[1] == pytest.approx(expected, abs=1e-3)
 
 
 def test_an_ensemble_member_never_sees_the_sample_that_it_predicts(problem):
@@ -97,11 +98,11 @@ def test_the_evidence_is_the_integral_of_the_restricted_likelihood(problem):
 def joint_model(problem, each, penalty, scale):
     """Loadings of all rows, and of the target's coefficients, on independent normals (g, d, source noise, noise)."""
     own, other = problem.design.coordinates
-    twins = (problem.labels[0][:, None] == problem.labels[1]) * 1.0
+    remeasured = (problem.labels[0][:, None] == problem.labels[1]) * 1.0
     rho, apart, identity = each.correlation, np.sqrt(1 - each.correlation**2), np.eye(own.shape[1])
-    twin_noise = each.carry * np.sqrt(each.penalty) * twins
-    noise = np.diag(np.sqrt(penalty + each.carry**2 * each.penalty * (1 - twins.sum(axis=1))))
-    target = scale * np.hstack([rho * own, apart * own, twin_noise, noise])
+    repeated_noise = each.noise_slope * np.sqrt(each.penalty) * remeasured
+    noise = np.diag(np.sqrt(penalty + each.noise_slope**2 * each.penalty * (1 - remeasured.sum(axis=1))))
+    target = scale * np.hstack([rho * own, apart * own, repeated_noise, noise])
     source = each.scale * np.hstack([other, 0 * other, np.sqrt(each.penalty) * np.eye(24), np.zeros((24, 16))])
     return np.vstack([target, source]), scale * np.hstack(
         [rho * identity, apart * identity, np.zeros((len(identity), 40))]
@@ -109,19 +110,19 @@ def joint_model(problem, each, penalty, scale):
 
 
 def test_transfer_is_the_joint_gaussian_model(problem):
-    transfer = Transfer(problem.target, problem.sources[0], SILENT)
+    model = ShiftModel(problem.target, problem.sources[0], SILENT)
     contrasts, outcome = block_diag(helmert(16), helmert(24)), np.concatenate(problem.design.outcomes)
     labels, present = np.concatenate(problem.labels), np.hstack([problem.present, problem.sources[0].study.present])
-    assert any(each.carry for each in transfer.slices) == (problem.sources[0].study.present.sum() >= 5)
+    assert any(each.noise_slope for each in model.slices) == (problem.sources[0].study.present.sum() >= 5)
     for index in (2, 9, 14):
-        each, node = transfer.slices[index], (index, 12, 1)
-        penalty, scale = transfer.nodes.penalties[node], transfer.nodes.scales[node]
+        each, node = model.slices[index], (index, 12, 1)
+        penalty, scale = model.nodes.penalties[node], model.nodes.scales[node]
         loadings, on_coefficients = joint_model(problem, each, penalty, scale)
         precision = contrasts.T @ np.linalg.solve(contrasts @ loadings @ loadings.T @ contrasts.T, contrasts)
-        transfer.weights = np.zeros_like(transfer.weights)
-        transfer.weights[node] = 1
-        assert transfer._coefficients() == pytest.approx(on_coefficients @ loadings.T @ precision @ outcome, abs=1e-6)
-        products = transfer._precisions(each, np.array([penalty]), np.array([scale]))
+        model.weights = np.zeros_like(model.weights)
+        model.weights[node] = 1
+        assert model._coefficients() == pytest.approx(on_coefficients @ loadings.T @ precision @ outcome, abs=1e-6)
+        products = model._precisions(each, np.array([penalty]), np.array([scale]))
         for residuals, slots in zip(leave_out(products, present, 2)[0][0], problem.slots[0], strict=True):
             block = np.flatnonzero(labels == labels[slots[0]])
             expected = np.linalg.solve(precision[np.ix_(block, block)], (precision @ outcome)[block])[block < 16]
@@ -131,7 +132,7 @@ def test_transfer_is_the_joint_gaussian_model(problem):
         signal = problem.design.coordinates[0] @ on_coefficients
         gain = signal @ loadings.T @ precision
         second_moment = ((gain @ outcome) ** 2).sum() + np.trace(signal @ signal.T - gain @ loadings @ signal.T)
-        draws = draw_transfer(transfer)
+        draws = draw_shift_model(model)
         assert np.mean(draws.snr * draws.noise) == pytest.approx(second_moment / (15 - 2), rel=0.1)
 
 

@@ -15,9 +15,9 @@ def test_the_debiased_lasso_is_the_published_formula():
     for rows, study in zip(centred, studies.all, strict=True):
         x, y = rows / spread, study.outcome - study.outcome.mean()
         lasso = Lasso(y.std(ddof=1) / np.sqrt(len(y)), fit_intercept=False, tol=1e-12, max_iter=10**5).fit(x, y).coef_
-        freedom = len(y) - np.count_nonzero(lasso)
-        debiased.append(lasso + x.T @ (y - x @ lasso) / freedom)
-        errors.append(np.sum((y - x @ lasso) ** 2) / freedom**2)
+        dof = len(y) - np.count_nonzero(lasso)
+        debiased.append(lasso + x.T @ (y - x @ lasso) / dof)
+        errors.append(np.sum((y - x @ lasso) ** 2) / dof**2)
     signal = debiased[0] @ debiased[0] - 400 * errors[0]
 
     found = analyse(studies).debiased_lasso
@@ -30,7 +30,10 @@ def test_the_debiased_lasso_is_the_published_formula():
 def test_correlated_features_and_negative_variances_are_called_out():
     found = analyse(World(Setting(neighbour_correlation=0.9), 0).studies()).debiased_lasso
     assert any("correlated" in warning for warning in found.warnings)
-    assert any("impossible" in warning for warning in found.warnings) == (min(found.snr, found.ssr["source"]) < 0)
+    assert found.ssr["source"] < 0 < found.snr or found.snr < 0
+    assert any("impossible" in warning for warning in found.warnings)
+    sound = analyse(World(Setting(features=10, target_size=400, source_size=400, snr=1, ssr=1), 0).studies())
+    assert (sound.debiased_lasso.warnings, sound.debiased_lasso.snr) == ((), pytest.approx(1, rel=0.3))
 
 
 def test_the_best_size_is_the_corrected_one_for_one_source_and_near_it_for_two():

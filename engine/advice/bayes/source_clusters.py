@@ -1,7 +1,7 @@
-"""What the target can borrow from: each source alone, and groups of sources that resemble each other.
+"""What the target can borrow from: each source alone, and clusters of sources that resemble each other.
 
-Groups are formed from the sources alone. The target only weighs them, so its held-out errors stay honest, and
-20 sources give a few groups to weigh instead of a million subsets.
+Clusters are formed from the sources alone. The target only weighs them, so its held-out errors stay honest, and
+20 sources give a few clusters to weigh instead of a million subsets.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.advice.bayes.eigenbasis import Spectral, join_responses, merge
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import Eigenbasis, join_responses, merge
 from engine.advice.bayes.penalty_posterior import (
     LOG_GRID,
     even_quantiles,
@@ -23,34 +24,30 @@ from engine.advice.bayes.penalty_posterior import (
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 
-_MOST_GROUPS = 6
-_PRIOR_KNOTS = (
-    (0.00, 0.02, 0.05, 0.09, 0.14, 0.23, 0.38, 0.57, 0.70, 0.83, 0.92, 0.96),
-    (-1.0, -0.999, -0.97, -0.85, -0.5, 0.0, 0.5, 0.85, 0.95, 0.99, 0.999, 1.0),
-)
-
 
 def prior_correlation(quantiles: Floats) -> Floats:
     """The prior for the correlation of two studies' coefficients: mostly alike, sometimes unrelated or opposed."""
-    return np.interp(quantiles, *_PRIOR_KNOTS)
+    return np.interp(quantiles, *priors.CORRELATION_KNOTS)
 
 
 @dataclass(frozen=True, eq=False)
-class Twins:
-    """The lender's rows for target samples whose outcome it measured again, in the target's basis."""
+class RemeasuredRows:
+    """The source's rows for target samples whose outcome it measured again, in the target's basis."""
 
     rows: Floats
     responses: Floats
     unmatched: Floats
-    """The covariance of twin noise that the lender cannot show: in rows with no twin, and in its own intercept."""
+    """The covariance of repeated noise that the source cannot show: in rows that it lacks, and in its own intercept."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lender:
+class SourceCluster:
+    """One source, or several as one study."""
+
     members: tuple[int, ...]
     """Indices of the sources."""
-    study: Spectral
-    twins: Twins | None = None
+    study: Eigenbasis
+    remeasured: RemeasuredRows | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class _Scales:
     noise: float
 
 
-def form_groups(sources: Sequence[Lender], progress: Progress) -> list[Lender]:
+def form_clusters(sources: Sequence[SourceCluster], progress: Progress) -> list[SourceCluster]:
     """The most distinct clusters of an average-linkage tree of the sources. The last is all of them."""
     if len(sources) < 2:
         return []
@@ -68,31 +65,33 @@ def form_groups(sources: Sequence[Lender], progress: Progress) -> list[Lender]:
     for j, k in combinations(range(len(sources)), 2):
         progress.check()
         correlations[j, k] = correlations[k, j] = _correlation(sources[j].study, scales[j], sources[k].study, scales[k])
-    groups = []
-    for members in _clusters(np.abs(correlations)):
+    clusters = []
+    for members in _linkage(np.abs(correlations)):
         progress.check()
         within = correlations[np.ix_(members, members)]
-        groups.append(_group([sources[k] for k in members], [scales[k] for k in members], within))
-    return groups
+        clusters.append(_as_one_study([sources[k] for k in members], [scales[k] for k in members], within))
+    return clusters
 
 
-def _source_scales(studies: Sequence[Spectral]) -> list[_Scales]:
+def _source_scales(studies: Sequence[Eigenbasis]) -> list[_Scales]:
     """Each source's signal and noise. A small source cannot tell them apart, so it leans on the others' ratio."""
     likelihoods = np.array([log_likelihoods(study) for study in studies])
     scales = []
     for study, own in zip(studies, likelihoods, strict=True):
         reference = reference_prior(study)
         others = normalised(reference + likelihoods.sum(axis=0) - own) / (LOG_GRID[1] - LOG_GRID[0])
-        penalty, scale = penalty_posterior(study, np.log(0.8 * others + 0.2 * np.exp(reference))).at(np.array([0.5]))
+        prior = priors.PENALTY_FROM_OTHERS * others + (1 - priors.PENALTY_FROM_OTHERS) * np.exp(reference)
+        penalty, scale = penalty_posterior(study, np.log(prior)).at(np.array([0.5]))
         scales.append(_Scales(float(scale[0]), float(scale[0] * np.sqrt(penalty[0]))))
     return scales
 
 
-def _correlation(first: Spectral, first_scales: _Scales, second: Spectral, second_scales: _Scales) -> float:
+def _correlation(first: Eigenbasis, first_scales: _Scales, second: Eigenbasis, second_scales: _Scales) -> float:
     """The posterior median correlation of two sources' coefficients. One SVD serves every value of it."""
+    # Whitened, the outcomes have cross-covariance ρ·LSRᵀ: so each pair (Lᵀy₁, Rᵀy₂)ᵢ is normal with correlation ρSᵢ.
     whitened = []
     for study, scales in ((first, first_scales), (second, second_scales)):
-        spread = np.sqrt(scales.signal**2 * study.strengths + scales.noise**2)
+        spread = np.sqrt(scales.signal**2 * study.eigenvalues + scales.noise**2)
         whitened.append((study.rows * (scales.signal / spread)[:, None], study.outcome / spread))
     left, overlap, right = np.linalg.svd(whitened[0][0] @ whitened[1][0].T, full_matrices=False)
     u, v = whitened[0][1] @ left, right @ whitened[1][1]
@@ -103,7 +102,7 @@ def _correlation(first: Spectral, first_scales: _Scales, second: Spectral, secon
     return float(candidates[pick(normalised(logs), np.array([0.5]))[0]])
 
 
-def _clusters(likeness: Floats) -> list[tuple[int, ...]]:
+def _linkage(likeness: Floats) -> list[tuple[int, ...]]:
     def closeness(pair: tuple[tuple[int, ...], ...]) -> float:
         return round(float(likeness[np.ix_(*pair)].mean()), 9)
 
@@ -116,23 +115,24 @@ def _clusters(likeness: Floats) -> list[tuple[int, ...]]:
         formed_at[joined] = closeness(pair)
         lifetimes |= {part: (formed_at[part] - formed_at[joined]) * len(part) for part in pair if len(part) > 1}
         open_clusters = [cluster for cluster in open_clusters if cluster not in pair] + [joined]
-    return sorted(lifetimes, key=lambda cluster: -lifetimes[cluster])[: _MOST_GROUPS - 1] + open_clusters
+    return sorted(lifetimes, key=lambda cluster: -lifetimes[cluster])[: priors.MOST_CLUSTERS - 1] + open_clusters
 
 
-def _group(sources: Sequence[Lender], scales: Sequence[_Scales], correlations: Floats) -> Lender:
+def _as_one_study(sources: Sequence[SourceCluster], scales: Sequence[_Scales], correlations: Floats) -> SourceCluster:
     """One study that estimates what the sources have in common; each one's own shift is counted as noise."""
     loadings = _common_loadings(correlations)
     signal = np.exp(np.mean([np.log(each.signal) for each in scales]))
     noise = np.exp(np.mean([np.log(each.noise) for each in scales]))
-    parts, twins = [], []
+    # With loading a, y/σ = a(τ/σ)Xg + an error of variance 1 + (1 − a²)(τ/σ)²D, which is whitened before stacking.
+    parts, remeasured = [], []
     for source, own, loading in zip(sources, scales, loadings, strict=True):
         factor = np.copysign(noise / own.noise, loading)
         gain = abs(loading * factor) * own.signal / signal
-        shift = (1 - loading**2) * (own.signal / own.noise) ** 2 * source.study.strengths
+        shift = (1 - loading**2) * (own.signal / own.noise) ** 2 * source.study.eigenvalues
         parts.append(source.study.rescaled(factor).reweighted(1 + shift, gain))
-        twins.append((source.twins, gain, factor))
+        remeasured.append((source.remeasured, gain, factor))
     members = tuple(member for source in sources for member in source.members)
-    return Lender(members, merge(parts), _average_twins(twins, parts))
+    return SourceCluster(members, merge(parts), _average_remeasured(remeasured, parts))
 
 
 def _common_loadings(correlations: Floats) -> Floats:
@@ -148,18 +148,20 @@ def _common_loadings(correlations: Floats) -> Floats:
     return loadings * (np.sign(round(loadings.sum(), 6)) or np.sign(loadings[0]) or 1)
 
 
-def _average_twins(twins: Sequence[tuple[Twins | None, float, float]], parts: Sequence[Spectral]) -> Twins | None:
-    known = [(each, gain) for each, gain, _ in twins if each]
+def _average_remeasured(
+    remeasured: Sequence[tuple[RemeasuredRows | None, float, float]], parts: Sequence[Eigenbasis]
+) -> RemeasuredRows | None:
+    known = [(each, gain) for each, gain, _ in remeasured if each]
     if not known:
         return None
     size = len(known[0][0].rows)
     responses = [
         each.responses * factor if each else np.zeros((size, part.responses.shape[1]))
-        for (each, _, factor), part in zip(twins, parts, strict=True)
+        for (each, _, factor), part in zip(remeasured, parts, strict=True)
     ]
-    # Dividing by the root keeps the averaged noise at the group's own variance.
+    # Dividing by the root keeps the averaged noise at the cluster's own variance.
     share = 1 / np.sqrt(len(known))
-    return Twins(
+    return RemeasuredRows(
         share * np.sum([each.rows * gain for each, gain in known], axis=0),
         share * np.sum(join_responses(responses), axis=0),
         np.mean([each.unmatched for each, _ in known], axis=0),

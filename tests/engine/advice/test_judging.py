@@ -1,0 +1,134 @@
+"""The scores, the verdict, the clusters, the damping and the average over slices, each against an independent way."""
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import linkage, to_tree
+from scipy.linalg import helmert
+from scipy.spatial.distance import squareform
+from scipy.special import logsumexp
+from scipy.stats import multivariate_normal, t
+
+from engine.advice import priors
+from engine.advice.bayes import source_clusters
+from engine.advice.bayes.penalty_posterior import LOG_GRID, even_quantiles, penalty_posterior, reference_prior
+from engine.advice.bayes.principal_axes import compress, damp_dominant_axes
+from engine.advice.bayes.shift_model import ShiftModel
+from engine.advice.strategies.compare import CLEAR_WINS
+from engine.advice.strategies.scoring import Score
+from engine.advice.strategies.verdict import Candidate, decide
+from engine.base.progress import SILENT
+from engine.base.strategies import Strategy
+from tests.engine.advice.problems import problem_from
+from tests.known_truth import Setting, World
+
+
+def score(residuals):
+    return Score.of(residuals[:, None], np.ones((len(residuals), 1), bool))
+
+
+def test_a_scores_interval_and_comparison_are_the_bootstraps_with_twice_its_variance():
+    rng = np.random.default_rng(0)
+    first = rng.normal(size=600)
+    second = 0.9 * first + 0.5 * rng.normal(size=600)
+    rows = rng.integers(600, size=(4000, 600))
+    logs = [np.log((each[rows] ** 2).mean(axis=1)) for each in (first, second)]
+    low, high = score(first).mse_at(np.array([0.05, 0.95]))
+    assert np.log(high / low) == pytest.approx(2 * 1.645 * np.sqrt(2 * logs[0].var()), rel=0.05)
+    gap = logs[1] - logs[0]
+    assert score(first).beats(score(second)) == pytest.approx(t.cdf(gap.mean() / np.sqrt(2 * gap.var()), 599), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("alone", "shifted", "lasso", "expected"),
+    [
+        (0.5, 0.8, 0.5, Strategy.POOLED_WITH_SHIFT),
+        (0.5, 0.8, 0.81, Strategy.POOLED_WITH_SHIFT),
+        (0.5, 0.6, 1.0, Strategy.SPARSE),
+        (0.9, 0.3, 0.3, Strategy.TARGET_ONLY),
+        (0.0, 0.0, 0.0, Strategy.MEAN_ONLY),
+    ],
+)
+def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted, lasso, expected):
+    """Each model finds this share of the signal, so its true error is known."""
+    signal, noise = np.random.default_rng(0).normal(size=(2, 150)) * [[2], [1]]
+
+    def candidate(share, *sources):
+        residuals = (1 - share) * signal + noise
+        return Candidate(np.zeros(1), residuals[:, None], score(residuals), sources)
+
+    candidates = {Strategy.MEAN_ONLY: candidate(0), Strategy.TARGET_ONLY: candidate(alone)}
+    candidates |= {Strategy.POOLED_WITH_SHIFT: candidate(shifted, 0), Strategy.SPARSE: candidate(lasso)}
+    verdict = decide(candidates, CLEAR_WINS)
+    assert verdict.strategy is expected
+    assert verdict.score.mse >= candidates[expected].score.mse
+
+
+def test_clusters_are_those_of_scipys_average_linkage():
+    likeness = np.corrcoef(np.random.default_rng(0).normal(size=(7, 9))) ** 2
+    nodes = to_tree(linkage(squareform(1 - likeness, checks=False), "average"), rd=True)[1]
+    assert set(source_clusters._linkage(likeness)) == {tuple(sorted(n.pre_order())) for n in nodes if n.count > 1}
+
+
+def test_the_correlation_of_two_sources_is_the_median_of_the_dense_posterior():
+    world = World(Setting(features=30, snr=5, ssr=0.8), 0)
+    problem = problem_from(*(world.study(name, 25, world.shifted()) for name in "tab"))
+    rows, outcomes = (
+        [helmert(25) @ each for each in part[1:]] for part in (problem.design.coordinates, problem.design.outcomes)
+    )
+    gram, values = np.vstack(rows) @ np.vstack(rows).T, source_clusters.prior_correlation(even_quantiles(200))
+    covariances = (gram * np.kron([[1, rho], [rho, 1]], np.ones((24, 24))) + 0.16 * np.eye(48) for rho in values)
+    weights = np.array([multivariate_normal(cov=each).pdf(np.concatenate(outcomes)) for each in covariances])
+    scales, (first, second) = source_clusters._Scales(1, 0.4), (source.study for source in problem.sources)
+    expected = values[np.searchsorted(np.cumsum(weights), weights.sum() / 2)]
+    assert source_clusters._correlation(first, scales, second, scales) == expected
+
+
+def test_a_cluster_of_like_sources_fits_as_their_stacked_rows_do():
+    world = World(Setting(features=20, snr=9), 0)
+    problem = problem_from(*(world.study(name, 80, world.coefficients) for name in "tab"))
+    (cluster,) = source_clusters.form_clusters(problem.sources, SILENT)
+    expected = np.linalg.lstsq(np.vstack(problem.design.coordinates[1:]), np.concatenate(problem.design.outcomes[1:]))[
+        0
+    ]
+    assert np.corrcoef(cluster.study.coefficients(np.array([1e-9]), np.ones(1)), expected)[0, 1] > 0.999
+
+
+@pytest.mark.parametrize("baseline_matters", [False, True])
+def test_axes_are_damped_only_where_they_hold_no_signal(baseline_matters):
+    rng = np.random.default_rng(0)
+    baseline, rest = 30 * rng.normal(size=(80, 2)) @ rng.normal(size=(2, 40)), rng.normal(size=(80, 40))
+    rows = baseline + rest - (baseline + rest).mean(axis=0)
+    outcome = (rows if baseline_matters else rest) @ rng.normal(size=40) + rng.normal(size=80)
+    design = compress([rows / 42], [(outcome - outcome.mean()) / outcome.std()], 40, SILENT)
+    damped = damp_dominant_axes(design)
+    assert (damped.eigenvalues[-1] < 0.5 * design.eigenvalues[-1]) != baseline_matters
+    on_axes = rng.normal(size=40)
+    assert rows / 42 @ damped.feature_coefficients(on_axes) == pytest.approx(damped.coordinates[0] @ on_axes)
+    assert np.linalg.svd(damped.coordinates[0], compute_uv=False) ** 2 == pytest.approx(damped.eigenvalues[::-1])
+
+
+def test_the_average_over_slices_is_the_posterior_mean_by_plain_monte_carlo():
+    world = World(Setting(features=8, target_size=10, source_size=30, ssr=0.4), 1)
+    problem, rng, count = problem_from(*world.studies().all), np.random.default_rng(0), 60_000
+    (x0, x1), (y0, y1) = (
+        [helmert(len(a)) @ a for a in part] for part in (problem.design.coordinates, problem.design.outcomes)
+    )
+    rho = source_clusters.prior_correlation(rng.random(count))[:, None, None]
+    penalty1, scale1 = penalty_posterior(problem.sources[0].study).at(rng.random(count))
+    log_penalty, log_scale = rng.uniform(-7, 4, count), rng.uniform(-3, 2, count)
+    free = priors.SCALE_DENSITY * np.exp(np.interp(log_penalty, LOG_GRID, reference_prior(problem.target)))
+    tied = t.pdf(log_scale, 3, np.log(scale1), priors.SIGNAL_TIE) / 2
+    tied *= t.pdf(log_scale + log_penalty / 2, 3, np.log(scale1 * np.sqrt(penalty1)), priors.NOISE_TIE)
+    # The target's coefficients given the source, then its outcome, with dense matrices.
+    left = np.linalg.inv(np.eye(8) + x1.T @ x1 / penalty1[:, None, None])
+    scale = np.exp(log_scale)[:, None, None]
+    mean = scale * rho * (left @ (x1.T @ y1)[:, None]) / (penalty1 * scale1)[:, None, None]
+    spread = scale**2 * (rho**2 * left + (1 - rho**2) * np.eye(8))
+    covariance = x0 @ spread @ x0.T + scale**2 * np.exp(log_penalty)[:, None, None] * np.eye(9)
+    dual = np.linalg.solve(covariance, miss := y0[:, None] - x0 @ mean)
+    logs = np.log(priors.TIED * tied + (1 - priors.TIED) * free)
+    logs -= (np.linalg.slogdet(covariance)[1] + (miss * dual).sum(axis=(1, 2))) / 2
+    fit = ShiftModel(problem.target, problem.sources[0], SILENT).fit()
+    assert fit.log_evidence == pytest.approx(logsumexp(logs) + np.log(55 / count), abs=0.1)
+    expected = np.exp(logs - logsumexp(logs)) @ (mean + spread @ x0.T @ dual)[..., 0]
+    assert fit.coefficients == pytest.approx(expected, abs=0.03 * np.abs(expected).max())
