@@ -75,7 +75,7 @@ def conclude(
     rows = {study.name: study.size for study in studies.all}
     advice, ceilings = {}, []
     for k, (source, fit) in enumerate(zip(sources, borrowing.sources, strict=True)):
-        noise_ratio = float(np.median(fit.draws.lender_noise / fit.draws.noise))
+        noise_ratio = float(np.median(fit.draws.source_noise / fit.draws.noise))
         ceilings.append(0 if verdict.strategy is Strategy.MEAN_ONLY else source.size / min(max(noise_ratio, 0.1), 1))
         own = verdict.score if chosen.sources == (k,) else Score.of(fit.residuals, problem.present)
         worth = forecaster.worth(

@@ -10,7 +10,7 @@ from engine.presentation.text.wording import TextTable
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.lettering import Type
 from widgets.printing.marks import segment
-from widgets.printing.shapes import BLACK, POINTS_PER_MM, Group, Shape, Sheet, Stroke, Text
+from widgets.printing.shapes import BLACK, POINTS_PER_MM, Inset, Shape, Sheet, Stroke, Text
 from widgets.theme import LIGHT
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 595, 842
@@ -51,7 +51,7 @@ def report_pages(report: Report) -> list[Sheet]:
             y, run = _TOP, [*filter(None, [run[0].header]), *run]
         for strip in run:
             y += strip.space_above * (y > _TOP)
-            pages[-1].append(Group(strip.shapes, _LEFT, y))
+            pages[-1].append(Inset(strip.shapes, _LEFT, y))
             y += strip.height
     for number, shapes in enumerate(pages, 1):
         footer = f"Poolwise report, page {number} of {len(pages)}"
@@ -126,6 +126,6 @@ def _figures(block: Figures) -> _Strip:
     for place, figure in enumerate(block.figures, bool(block.aside)):
         sheet, left = figure_sheet(figure, FIGURE_WIDTH_MM), place * (_FIGURE_WIDTH + _GUTTER)
         caption = _lines(figure.caption, letters, left + 4, sheet.height, _FIGURE_WIDTH - 8, LIGHT.muted)
-        shapes += [Group(sheet.shapes, left), *caption]
+        shapes += [Inset(sheet.shapes, left), *caption]
         height = max(height, sheet.height + len(caption) * _LINE_SPACING * letters.size)
     return _Strip(shapes, height, space_above=6)

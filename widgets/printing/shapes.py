@@ -72,7 +72,6 @@ class Inset:
 
 
 Shape = Stroke | Patch | Disc | Text | Picture | Inset
-Group = Inset
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,9 +29,9 @@ class Draws:
     """The prior variance of the target's coefficients."""
     noise: Floats
     correlation: Floats
-    lender_penalty: Floats
-    lender_noise: Floats
-    lender_size: Floats
+    source_penalty: Floats
+    source_noise: Floats
+    source_size: Floats
 
     def first(self, count: int) -> "Draws":
         return Draws(*(values[:count] for values in vars(self).values()))

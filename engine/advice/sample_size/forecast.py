@@ -44,9 +44,9 @@ class Forecaster:
         """
         draws, theory = self._draws, self._without
         if pooled:
-            lent = np.maximum(draws.lender_size[:, None] - overlap * (self._samples - self._samples[self._now]), 0)
-            lender = lent, draws.lender_penalty[:, None] / self._row_length, draws.correlation[:, None]
-            theory = np.minimum.accumulate(self._error(self._samples, self._penalties, *lender), axis=1)
+            lent = np.maximum(draws.source_size[:, None] - overlap * (self._samples - self._samples[self._now]), 0)
+            source = lent, draws.source_penalty[:, None] / self._row_length, draws.correlation[:, None]
+            theory = np.minimum.accumulate(self._error(self._samples, self._penalties, *source), axis=1)
         now = recommended.mse_at(self._level)
         now_alone = now * self._alone.ratio_at(recommended, self._gain) if pooled else now
         # Copies make today's fit better than the theory of distinct samples, but cannot lower the noise.

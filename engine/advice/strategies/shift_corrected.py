@@ -122,6 +122,6 @@ def _judge(draws: Draws, target_size: int) -> tuple[float, bool]:
     """The sign of a source's relation to the target, and whether it is more likely useful than not."""
     sign = 1.0 if np.median(draws.correlation) >= 0 else -1.0
     # The rows that would tell as much at the target's noise: n₁λ₀/λ₁
-    worth = draws.lender_size * draws.noise / draws.signal / draws.lender_penalty
-    informative = worth > priors.LEAST_WORTH * np.minimum(draws.lender_size, target_size)
+    worth = draws.source_size * draws.noise / draws.signal / draws.source_penalty
+    informative = worth > priors.LEAST_WORTH * np.minimum(draws.source_size, target_size)
     return sign, bool(np.mean((sign * draws.correlation > priors.RELATED) & informative) > 0.5)

@@ -24,17 +24,17 @@ def analysis():
     return analyse(World(Setting(features=100, target_size=50, snr=9, neighbour_correlation=0.8), 3).studies())
 
 
-@pytest.mark.parametrize(("size", "lender_size", "correlation"), [(40, 0, 0), (40, 100, 0.9), (200, 60, -0.7)])
-def test_the_learning_curve_is_the_posterior_variance_on_drawn_rows(size, lender_size, correlation):
+@pytest.mark.parametrize(("size", "source_size", "correlation"), [(40, 0, 0), (40, 100, 0.9), (200, 60, -0.7)])
+def test_the_learning_curve_is_the_posterior_variance_on_drawn_rows(size, source_size, correlation):
     rng, errors = np.random.default_rng(0), []
     prior = np.kron(np.linalg.inv([[1, correlation], [correlation, 1]]), np.eye(150))
     for _ in range(10):
-        own, lent = (rng.normal(size=(rows, 150)) * np.sqrt(VALUES) for rows in (size - 1, lender_size))
+        own, lent = (rng.normal(size=(rows, 150)) * np.sqrt(VALUES) for rows in (size - 1, source_size))
         precision = prior.copy()
         precision[:150, :150] += own.T @ own / 0.1
         precision[150:, 150:] += lent.T @ lent / 0.3
         errors.append((0.1 + np.diag(np.linalg.inv(precision))[:150] @ VALUES) / 0.1 * (1 + 1 / size))
-    assert expected_error(SPECTRUM, size, 0.1, lender_size, 0.3, correlation) == pytest.approx(
+    assert expected_error(SPECTRUM, size, 0.1, source_size, 0.3, correlation) == pytest.approx(
         np.mean(errors), rel=0.03
     )
 

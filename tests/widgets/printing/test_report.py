@@ -16,7 +16,7 @@ from tests.small_lab import OUTCOME, SOURCE, imported, lab_project, lab_table
 from widgets.printing.lettering import Type
 from widgets.printing.report_files import write_report
 from widgets.printing.report_pages import report_pages
-from widgets.printing.shapes import Group, Text
+from widgets.printing.shapes import Inset, Text
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -85,7 +85,7 @@ def test_many_long_names_and_notes_stay_on_the_pages():
     sources = tuple(replace(source, study=replace(source.study, name=f"{'W' * 70}{i}")) for i in range(50))
     analysis = replace(analysis, sources=sources, notes=(check_note("A long note. " * 900),))
     pages = report_pages(compose(analysis, plan(analysis), lab_project().request))
-    strips = [[shape for shape in page.shapes if isinstance(shape, Group)] for page in pages]
+    strips = [[shape for shape in page.shapes if isinstance(shape, Inset)] for page in pages]
     texts = [[(strip, text) for strip in page for text in strip.shapes if isinstance(text, Text)] for page in strips]
     for strip, text in (pair for page in texts for pair in page):
         assert strip.x + text.x + Type(text.size, text.bold).width(text.text) < pages[0].width - 40
