@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.base.errors import InputError
 from engine.base.inputs import DECIMAL_MARKS, SEPARATORS, Input
 from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import ROLES
 
 _ORIENTATIONS = {"rows": False, "columns": True}
 
@@ -16,25 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="+", type=Path, metavar="FILE", help="one table with a study column, or one table a study"
     )
     roles = parser.add_argument_group("columns and studies", "Names match whatever their case and padding.")
-    roles.add_argument("--outcome", metavar="COL", help="the column to predict")
-    roles.add_argument("--study", metavar="COL", help='the column that names each row\'s study, or "" for none')
-    roles.add_argument(
-        "--target", metavar="NAME", help="your own study (default: the first file, or the smallest study)"
-    )
-    roles.add_argument("--id", metavar="COL", help='the column of sample ids, or "" for none; equal ids are one sample')
-    for option, text in (
-        ("--ignore", "leave this column out"),
-        ("--feature", "use this column of categories, or of a sample sheet, as a feature"),
-    ):
-        roles.add_argument(option, action="append", default=[], metavar="COL", help=f"{text} (may be repeated)")
-    roles.add_argument(
-        "--samples",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="SHEET",
-        help="a sample sheet with the outcome and study columns, joined by id (may be repeated)",
-    )
+    for role in ROLES.values():
+        text = role.help + ', or "" for none' * role.optional + " (may be repeated)" * role.many
+        action, metavar = "append" if role.many else "store", "NAME" if role.of else "COL"
+        roles.add_argument(role.option, dest=role.key, action=action, metavar=metavar, help=text)
+    text = "a sample sheet with the outcome and study columns, joined by id (may be repeated)"
+    roles.add_argument("--samples", action="append", default=[], type=Path, metavar="SHEET", help=text)
     roles.add_argument("--by-row-order", action="store_true", help="join sample sheets by row order, not by id")
     reading = parser.add_argument_group(
         "reading files",
@@ -53,17 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def request_from(arguments: argparse.Namespace) -> ImportRequest:
-    return ImportRequest(
-        files=tuple(each for path in arguments.files for each in _inputs(path, arguments)),
-        samples=tuple(each for path in arguments.samples for each in _inputs(path, arguments)),
-        outcome=arguments.outcome,
-        study=arguments.study,
-        target=arguments.target,
-        id=arguments.id,
-        ignore=tuple(arguments.ignore),
-        features=tuple(arguments.feature),
-        by_row_order=arguments.by_row_order,
-    )
+    given = arguments.files, arguments.samples
+    files, sheets = (tuple(each for path in paths for each in _inputs(path, arguments)) for paths in given)
+    request = ImportRequest(files, sheets, by_row_order=arguments.by_row_order)
+    for role in ROLES.values():
+        request = role.given(request, getattr(arguments, role.key))
+    return request
 
 
 def _inputs(path: Path, arguments: argparse.Namespace) -> list[Input]:

@@ -10,6 +10,7 @@ from engine.base.errors import InputError
 from engine.base.inputs import ReadOptions
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import ROLES
 from engine.data.names import column_key, study_key
 from engine.project.project import Project, read_project
 
@@ -33,16 +34,10 @@ def project_from(arguments: argparse.Namespace) -> Project:
 
 
 def _changed(saved: ImportRequest, asked: ImportRequest) -> ImportRequest:
-    request = replace(
-        saved,
-        files=saved.files + asked.files[1:],
-        samples=saved.samples + asked.samples,
-        ignore=saved.ignore + tuple(name for name in asked.ignore if name not in saved.ignore),
-        features=saved.features + tuple(name for name in asked.features if name not in saved.features),
-        by_row_order=saved.by_row_order or asked.by_row_order,
-    )
-    for role, key in (("outcome", column_key), ("study", column_key), ("id", column_key), ("target", study_key)):
-        name, held = getattr(asked, role), getattr(request, role)
-        if name is not None and (held is None or key(name) != key(held)):
-            request = edits.with_role(request, role, name)
-    return request
+    request = replace(saved, files=saved.files + asked.files[1:], samples=saved.samples + asked.samples)
+    for role in ROLES.values():
+        key, chosen = study_key if role.of else column_key, getattr(asked, role.key)
+        for name in chosen if role.many else [chosen] * (chosen is not None):
+            if getattr(request, role.key) is None or key(name) not in map(key, role.names(request) or [""]):
+                request = edits.with_role(request, role.key, name)
+    return replace(request, by_row_order=saved.by_row_order or asked.by_row_order)

@@ -39,7 +39,11 @@ def run(arguments: argparse.Namespace) -> int:
 
     study = replace(studies.target, name=tidy(arguments.name) or studies.target.name)
     draft = summarise(studies, study, exact=arguments.exact)
-    sections = [bullets(studies.notes), paragraphs(draft.contents), f"Before you share it\n{bullets(draft.cautions)}"]
+    sections = [
+        bullets(note.text for note in studies.notes),
+        paragraphs(draft.contents),
+        f"Before you share it\n{bullets(draft.cautions)}",
+    ]
     print("\n\n".join(filter(None, sections)), end="\n\n", flush=True)
     if arguments.save:
         write_summary(draft.summary, arguments.save)

@@ -32,6 +32,14 @@ _FEATURE_AXIS = re.compile(
 )
 
 
+def names_outcome(name: str) -> bool:
+    return name.casefold() in OUTCOME_NAMES
+
+
+def names_studies(name: str) -> bool:
+    return study_rank(name) is not None
+
+
 def names_samples(name: str) -> bool:
     return bool(_ID.fullmatch(column_key(name)) or _CAMEL_ID.fullmatch(name))
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.base.arrays import Floats
+from engine.base.notes import Note
 from engine.data.columns.coding import Feature
 
 
@@ -41,7 +42,7 @@ class Studies:
     features: tuple[Feature, ...]
     target: Study
     sources: tuple[Source, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     """What the import set aside or filled in, in sentences for the user."""
 
     @property
@@ -63,4 +64,4 @@ class NewSamples:
 
     features: Floats
     ids: tuple[str, ...] | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from engine.base.archive import require
 from engine.base.inputs import Input, ReadOptions
 from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import ROLES
+
+_KEYS = {key: key for key in ROLES} | {"features": "extra_features"}
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,11 @@ class SavedRequest:
             return SavedInput(source.name, folder, source.read_bytes(), *vars(source.options).values())
 
         files, sheets, summaries = (tuple(map(saved, each)) for each in (r.files, r.samples, r.summaries))
-        return cls(files, sheets, summaries, r.outcome, r.study, r.target, r.id, r.ignore, r.features, r.by_row_order)
+        roles = {saved: getattr(r, key) for key, saved in _KEYS.items()}
+        return cls(files, sheets, summaries, by_row_order=r.by_row_order, **roles)
 
     def restored(self) -> ImportRequest:
-        files, sheets, summaries = (
-            tuple(map(SavedInput.restored, each)) for each in (self.tables, self.sample_sheets, self.summaries)
-        )
-        roles = self.outcome, self.study, self.target, self.id, self.ignore, self.extra_features
-        return ImportRequest(files, sheets, *roles, self.by_row_order, summaries)
+        inputs = self.tables, self.sample_sheets, self.summaries
+        files, sheets, summaries = (tuple(map(SavedInput.restored, each)) for each in inputs)
+        roles = {key: getattr(self, saved) for key, saved in _KEYS.items()}
+        return ImportRequest(files, sheets, summaries=summaries, by_row_order=self.by_row_order, **roles)

@@ -192,7 +192,7 @@ def test_columns_are_left_out_and_taken_in_from_the_preview(panel, save, settle)
     select_column(dialog, "sex")
     dialog.use_button.click()
     settle()
-    assert {"1104\nleft out", "sex\nfeature", "protein\noutcome", "site\nstudy", "sample\nsample id"} < set(
+    assert {"1104\nleft out", "sex\nfeature", "protein\noutcome", "site\nstudy column", "sample\nsample id"} < set(
         headers(dialog)
     )
     dialog.import_button.click()

@@ -54,7 +54,7 @@ def measure(reader, path, cells):
             return pd.read_csv(path, **({"sep": ";", "decimal": ","} if cells == "commas" else {}))
     else:
         from engine.data.columns.request import ImportRequest
-        from engine.data.importing.new_samples import load_studies
+        from engine.data.importing.steps import load_studies
 
         def read():
             return load_studies(ImportRequest.of(path))

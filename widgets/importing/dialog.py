@@ -8,6 +8,7 @@ from engine.base.choices import NeedsChoice, Setting, window_wording
 from engine.base.phrases import counted, quoted
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import ROLES
 from engine.data.importing.preview import FileView, Overview
 from widgets.importing.buttons import button
 from widgets.importing.choice_box import ChoiceBox
@@ -159,7 +160,7 @@ class ImportDialog(QDialog):
             sizes = ", ".join(f"{source.name} ({source.size:,})" for source in sources) or "none"
             details += [
                 f"Target: {target.name} ({counted(target.size, 'sample')}). Sources: {sizes}.",
-                *overview.studies.notes,
+                *(note.text for note in overview.studies.notes),
             ]
         _show_text(self.problem, window_wording(problem) if problem else "")
         _show_text(self.headline, headline)
@@ -176,10 +177,7 @@ class ImportDialog(QDialog):
             Setting.DECIMAL: self.reading.boxes["decimal"],
             Setting.HEADER: self.reading.boxes["header_row"],
             Setting.SHEET: self.reading.boxes["sheet"],
-            Setting.OUTCOME: self.roles.boxes["outcome"],
-            Setting.STUDY: self.roles.boxes["study"],
-            Setting.TARGET: self.roles.boxes["target"],
-            Setting.ID: self.roles.boxes["id"],
+            **{ROLES[key].setting: box for key, box in self.roles.boxes.items()},
             Setting.ROW_ORDER: self.match_by,
             Setting.IGNORE: self.leave_out_button,
         }
@@ -188,7 +186,7 @@ class ImportDialog(QDialog):
     @property
     def _request(self) -> ImportRequest:
         """Includes the changes that are still being read."""
-        return self._pending or self.overview.request
+        return self._pending or self.overview.asked
 
     @property
     def _file(self) -> FileView:

@@ -1,7 +1,7 @@
 """Which columns become features, and how their cells become numbers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,14 +12,15 @@ from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.data.columns.profile import MOST_CATEGORIES, Column, Kind, find_column
 from engine.data.columns.request import ImportRequest
-from engine.data.columns.roles import require_column
-from engine.data.columns.sample_sheets import Frame
+from engine.data.columns.roles import FEATURE, IGNORE, SINGLE_ROLES, Role
+from engine.data.columns.sample_sheets import Dataset
 from engine.data.names import column_key, is_numeric_name, natural_order, study_key
 from engine.data.reading import genotypes
 from engine.data.reading.spelling import Form, Word, spell_number
 from engine.data.reading.table import Table, word_places
 
 _UNREADABLE = np.inf
+_LARGEST_VALUE = 1e100
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,8 @@ class Coder:
             places = np.array([columns[position].place for position in positions])
             words = {word.text for position in positions for word in columns[position].words}
             values = [coding.value(word) if word.text in words else np.nan for word in table.words] if worded else []
-            self._batches.append(
-                (table, coding, np.array(positions), places, np.array([*values, np.nan]) if worded else None)
-            )
+            decoded = np.array([*values, np.nan]) if worded else None
+            self._batches.append((table, coding, np.array(positions), places, decoded))
 
     def rows(self, rows: Ints) -> Floats:
         coded = np.empty((len(rows), len(self._columns)))
@@ -84,8 +84,12 @@ class Coder:
             cells = table.cells[rows].take(places, axis=1)
             if values is not None:
                 cells = _decode(cells, coding, values)
-                for row, place in np.argwhere(np.isinf(cells))[:1]:
+            if max(np.fmax.reduce(cells, axis=None), -np.fmin.reduce(cells, axis=None)) > _LARGEST_VALUE:
+                row, place = np.argwhere(np.abs(cells) > _LARGEST_VALUE)[0]
+                if np.isinf(cells[row, place]):
                     raise self._unreadable(positions[place], rows[row])
+                cell = self._columns[positions[place]].cell(rows[row])
+                raise InputError(f"{cell}, which is too large to be a measurement. If it marks a gap, leave it empty.")
             if len(self._batches) == 1:
                 return cells
             coded[:, positions] = cells
@@ -110,52 +114,45 @@ def _decode(cells: Floats, coding: Coding, word_values: Floats) -> Floats:
     return coded
 
 
-def choose_features(frames: list[Frame], request: ImportRequest, notes: list[str]) -> list[Feature]:
+def choose_features(datasets: list[Dataset], request: ImportRequest) -> tuple[list[Feature], list[str]]:
     """The features that all the files share, in an order that does not depend on theirs."""
     for name in (*request.ignore, *request.features):
-        if not any(frame.find(name) for frame in frames):
-            require_column(frames[0], name, None)
+        if not any(dataset.find(name) for dataset in datasets):
+            datasets[0].require(name, None)
     # A marker with one allele in one file is known for a marker by the others.
-    markers = {key for frame in frames for key, column in frame.own.items() if column.kind is Kind.GENOTYPE}
-    offered = [_offered(frame, request, markers, notes) for frame in frames]
-    for frame, columns in zip(frames, offered, strict=True):
+    markers = {key for dataset in datasets for key, column in dataset.own.items() if column.kind is Kind.GENOTYPE}
+    offered, remarks = zip(*(_offered(dataset, request, markers) for dataset in datasets), strict=True)
+    notes = [note for each in remarks for note in each]
+    for dataset, columns in zip(datasets, offered, strict=True):
         if not columns:
             raise InputError(
-                f"{frame.table.file} has no features: apart from the outcome, no column holds numbers or genotypes."
+                f"{dataset.table.file} has no features: apart from the outcome, no column holds numbers or genotypes."
             )
-    _check_headerless(frames)
+    if len({len(dataset.own) for dataset in datasets if not dataset.table.headed}) > 1:
+        raise InputError(
+            "The files have no column names and different numbers of columns, so their features cannot be matched."
+        )
     shared = [key for key in offered[0] if all(key in others for others in offered[1:])]
-    if len(frames) > 1:
+    if len(datasets) > 1:
         shared = [key for key in shared if not any(columns[key].repeated for columns in offered)]
-        _report_unshared(frames, offered, set(shared), notes)
+        notes += _unshared(datasets, offered, set(shared))
     features = [each for key in sorted(shared, key=natural_order) for each in _coded([c[key] for c in offered])]
     if coded := len(markers.intersection(shared)):
         notes.append(f"Coded the genotypes in {counted(coded, 'column')} as 0, 1 or 2 copies of an allele.")
-    return features
+    return features, notes
 
 
-def feature_column(frame: Frame, key: str) -> Column:
-    return frame.own.get(key) or frame.described[key]
+def _offered(dataset: Dataset, request: ImportRequest, markers: set[str]) -> tuple[dict[str, Column], list[str]]:
+    def keys(*roles: Role) -> set[str]:
+        names = (name for role in roles for name in role.names(request))
+        return {c.key for name in names for each in (dataset.own, dataset.described) if (c := find_column(each, name))}
 
-
-def _offered(frame: Frame, request: ImportRequest, markers: set[str], notes: list[str]) -> dict[str, Column]:
-    def keys(*names: str | None) -> set[str]:
-        found = (find_column(each, name) for name in names if name for each in (frame.own, frame.described))
-        return {column.key for column in found if column}
-
-    taken = keys(
-        request.outcome, request.study, request.id, *request.ignore, frame.joined_by.name if frame.joined_by else None
-    )
-    asked = keys(*request.features)
-    offered, left_out = {}, defaultdict(list)
-    for key, column in (frame.described | frame.own).items():
-        if key in taken:
+    taken, asked = keys(*SINGLE_ROLES, IGNORE), keys(FEATURE)
+    offered, left_out, notes = {}, defaultdict(list), []
+    for key, column in (dataset.described | dataset.own).items():
+        if key in taken or column is dataset.joined_by or not (key in asked or key in dataset.own):
             continue
-        if key in asked:
-            offered[key] = column
-        elif key not in frame.own:
-            continue
-        elif column.is_measurement or key in markers:
+        if key in asked or column.is_measurement or key in markers:
             offered[key] = column
         elif column.named:
             left_out[column.kind].append(column.name)
@@ -164,26 +161,18 @@ def _offered(frame: Frame, request: ImportRequest, markers: set[str], notes: lis
     for kind, names in left_out.items():
         verb = "hold" if len(names) > 1 else "holds"
         notes.append(f"Left {listed(sorted(names))}, which {verb} {kind.value}, out of the features.")
-    return offered
+    return offered, notes
 
 
-def _check_headerless(frames: list[Frame]) -> None:
-    widths = {len(frame.own) for frame in frames if not frame.table.headed}
-    if len(widths) > 1:
-        raise InputError(
-            "The files have no column names and different numbers of columns, so their features cannot be matched."
-        )
-
-
-def _report_unshared(frames: list[Frame], offered: list[dict[str, Column]], shared: set[str], notes: list[str]) -> None:
+def _unshared(datasets: list[Dataset], offered: Sequence[dict[str, Column]], shared: set[str]) -> Iterator[str]:
     spectra = all(2 * sum(map(is_numeric_name, columns)) > len(columns) for columns in offered)
     if len(shared) < min(map(len, offered)) / (2 if spectra else 5):
         described = []
-        for frame, columns in zip(frames, offered, strict=True):
+        for dataset, columns in zip(datasets, offered, strict=True):
             keys = sorted(filter(is_numeric_name, columns) if spectra else columns, key=natural_order)
             names = [columns[key].name for key in keys]
             detail = f"from {names[0]} to {names[-1]}" if spectra else f"such as {listed(names[:2])}"
-            described.append(f"{frame.table.file} has {len(names):,}, {detail}")
+            described.append(f"{dataset.table.file} has {len(names):,}, {detail}")
         remedy = (
             "They seem to be on different wavelength grids: resample them to one grid, or open them one at a time."
             if spectra
@@ -191,10 +180,10 @@ def _report_unshared(frames: list[Frame], offered: list[dict[str, Column]], shar
         )
         count = f"only {counted(len(shared), 'shared feature')}" if shared else "no shared features"
         raise InputError(f"The studies have {count}: {'; '.join(described)}. {remedy}")
-    for frame, columns in zip(frames, offered, strict=True):
+    for dataset, columns in zip(datasets, offered, strict=True):
         if names := [columns[key].name for key in sorted(columns.keys() - shared, key=natural_order)]:
-            notes.append(
-                f"Left out {counted(len(names), 'feature')} of {frame.table.file} that could not be matched in "
+            yield (
+                f"Left out {counted(len(names), 'feature')} of {dataset.table.file} that could not be matched in "
                 f"every study: {listed(names)}."
             )
 
@@ -204,10 +193,8 @@ def _coded(columns: list[Column]) -> list[Feature]:
     first = columns[0]
     kinds = {column.kind for column in columns} - {Kind.EMPTY}
     if Kind.GENOTYPE in kinds:
-        levels = {
-            allele: allele
-            for allele in genotypes.alleles_of(w.text for c in columns for w in c.words if w.form is not Form.MISSING)
-        }
+        calls = (word.text for column in columns for word in column.words if word.form is not Form.MISSING)
+        levels = {allele: allele for allele in genotypes.alleles_of(calls)}
         kind = Kind.GENOTYPE
     elif kinds & {Kind.CATEGORY, Kind.TEXT} or any(c.kind is Kind.DATE and c.words for c in columns):
         spellings = Counter(label for column in columns for label in column.labels() if label)
@@ -222,13 +209,6 @@ def _coded(columns: list[Column]) -> list[Feature]:
         return [Feature(first.name, first.key, first.name)]
     # Of two levels, one says all. Of more, each has a feature, so that a penalty treats them alike.
     chosen = sorted(levels)[-1:] if len(levels) <= 2 else sorted(levels)
-    plain_name = kind is Kind.GENOTYPE and len(chosen) == 1
-    return [
-        Feature(
-            first.name if plain_name else f"{first.name} = {levels[level]}",
-            first.key,
-            first.name,
-            Coding(kind, level, frozenset(levels)),
-        )
-        for level in chosen
-    ]
+    plain = kind is Kind.GENOTYPE and len(chosen) == 1
+    names = {level: first.name if plain else f"{first.name} = {levels[level]}" for level in chosen}
+    return [Feature(names[level], first.key, first.name, Coding(kind, level, frozenset(levels))) for level in chosen]

@@ -3,24 +3,27 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
 
 from engine.base.inputs import Input, ReadOptions
 from engine.data.columns.profile import Column
 from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import ROLES, SINGLE_ROLES
 
 # What is found later in reading a file rests on what is found earlier.
 _READING_ORDER = ("sheet", "encoding", "separator", "header_row")
 
 
-def with_role(request: ImportRequest, role: str, name: str) -> ImportRequest:
-    """`role` is "outcome", "study", "target" or "id". A column that takes a role gives up the one it had."""
-    changes: dict[str, Any] = {role: name}
-    if role != "target" and name:
-        changes = {other: None for other in ("outcome", "study", "id") if getattr(request, other) == name} | changes
-    if "study" in changes and changes["study"] != request.study:
-        changes["target"] = None
-    return replace(request, **changes)
+def with_role(request: ImportRequest, key: str, name: str) -> ImportRequest:
+    """A column that takes a role gives up the one it had."""
+    role, changed = ROLES[key], request
+    for other in SINGLE_ROLES:
+        if not role.of and name in other.names(request):
+            changed = other.given(changed, None)
+    changed = role.given(changed, (*role.names(request), name) if role.many else name)
+    for value in ROLES.values():
+        if value.of and getattr(changed, value.of.key) != getattr(request, value.of.key):
+            changed = value.given(changed, None)
+    return changed
 
 
 def _looking_again(request: ImportRequest) -> ImportRequest:
@@ -49,14 +52,9 @@ def with_pasted(request: ImportRequest, text: str) -> ImportRequest:
 
 def replacing(request: ImportRequest, old: Input, *new: Input) -> ImportRequest:
     def swapped(inputs: tuple[Input, ...]) -> tuple[Input, ...]:
-        if old not in inputs:
-            return inputs
-        place = inputs.index(old)
-        return inputs[:place] + new + inputs[place + 1 :]
+        return (*inputs[: (at := inputs.index(old))], *new, *inputs[at + 1 :]) if old in inputs else inputs
 
-    return replace(
-        request, files=swapped(request.files), samples=swapped(request.samples), summaries=swapped(request.summaries)
-    )
+    return request.with_each(swapped)
 
 
 def with_option(request: ImportRequest, source: Input, option: str, value: object) -> ImportRequest:

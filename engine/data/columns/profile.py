@@ -7,6 +7,7 @@ from enum import Enum
 import numpy as np
 
 from engine.base.arrays import Floats, Ints
+from engine.base.errors import InputError
 from engine.base.phrases import quoted
 from engine.base.progress import Progress
 from engine.data import hints
@@ -52,6 +53,11 @@ class Column:
         """Whether it is a feature unless the user says otherwise."""
         return self.kind in (Kind.NUMBER, Kind.GENOTYPE) and (self.named or not self.table.headed)
 
+    def sole(self) -> "Column":
+        if self.repeated:
+            raise InputError(f"{self.table.file} has two columns called {quoted(self.name)}. Rename or delete one.")
+        return self
+
     def numbers(self) -> Floats:
         return self.table.numbers(self.table.cells[:, self.place])
 
@@ -81,6 +87,9 @@ class Profile:
     table: Table
     columns: dict[str, Column]
     """By key, in the table's order. Columns with neither name nor values are absent."""
+
+    def find(self, name: str) -> Column | None:
+        return find_column(self.columns, name)
 
 
 def profile(table: Table, progress: Progress) -> Profile:
@@ -156,11 +165,7 @@ def _are_thousands(words: tuple[Word, ...], plain: Floats) -> bool:
 
 def _kind_of_numbers(table: Table, place: int, name: str, unnamed: bool, words: tuple[Word, ...]) -> Kind:
     """Tell measurements from the numbers that only count rows, name samples or stand for dates."""
-    dated, names_ids, serial = (
-        hints.names_dates(name),
-        hints.names_samples(name),
-        hints.names_serial_numbers(name),
-    )
+    dated, names_ids, serial = hints.names_dates(name), hints.names_samples(name), hints.names_serial_numbers(name)
     column = table.cells[:, place]
     if not (dated or names_ids or serial or unnamed or words):
         first = column[:10]
@@ -199,12 +204,10 @@ def _with_marker_panel(columns: list[Column]) -> list[Column]:
     common = max(2, len(calls) // 200)
 
     def as_marker(column: Column) -> Column:
-        if not calls.get(column) or hints.study_rank(column.name) is not None or column.key in ("sex", "gender"):
+        if not calls.get(column) or hints.names_studies(column.name) or column.key in ("sex", "gender"):
             return column
         known = {word.text for word in calls[column] if seen[word.text.upper()] >= common}
-        if column.kind is Kind.GENOTYPE or (
-            known and len(calls[column]) == len(column.words) and not _has_numbers(column)
-        ):
+        if column.kind is Kind.GENOTYPE:
             return replace(column, kind=Kind.GENOTYPE)
         called = {word.text for word in calls[column]}
         labels = column.labels()
@@ -214,10 +217,6 @@ def _with_marker_panel(columns: list[Column]) -> list[Column]:
         return replace(column, kind=Kind.GENOTYPE, stray=strays[0] if strays else None)
 
     return list(map(as_marker, columns))
-
-
-def _has_numbers(column: Column) -> bool:
-    return bool(np.isfinite(column.table.cells[:, column.place]).any())
 
 
 def _by_key(columns: list[Column]) -> dict[str, Column]:
@@ -230,14 +229,10 @@ def _by_key(columns: list[Column]) -> dict[str, Column]:
             seen[column.name] += 1
             repeated = names[column.name] > 1
             name = column.name if seen[column.name] == 1 else f"{column.name} ({seen[column.name]})"
-            column = replace(column, name=name, key=exact_key(name), repeated=repeated)
+            column = replace(column, name=name, key=f"\t{name}", repeated=repeated)
         found[column.key] = column
     return found
 
 
-def exact_key(name: str) -> str:
-    return f"\t{name}"
-
-
 def find_column(columns: dict[str, Column], name: str) -> Column | None:
-    return columns.get(exact_key(name.strip())) or columns.get(column_key(name))
+    return columns.get(f"\t{name.strip()}") or columns.get(column_key(name))

@@ -1,5 +1,6 @@
 """What to import: the inputs, and whatever the user has chosen about them. `None` always means "work it out"."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -34,14 +35,10 @@ class ImportRequest:
     def inputs(self) -> tuple[Input, ...]:
         return self.files + self.samples + self.summaries
 
+    def with_each(self, change: Callable[[tuple[Input, ...]], tuple[Input, ...]]) -> Self:
+        return replace(self, files=change(self.files), samples=change(self.samples), summaries=change(self.summaries))
+
     def held(self) -> Self:
         """With every input's bytes in memory, so that what is analysed, saved and checksummed is one and the same."""
-        contents: dict[Path | bytes, bytes] = {}
-
-        def hold(source: Input) -> Input:
-            if source.origin not in contents:
-                contents[source.origin] = source.read_bytes()
-            return replace(source, origin=contents[source.origin])
-
-        files, samples, summaries = (tuple(map(hold, each)) for each in (self.files, self.samples, self.summaries))
-        return replace(self, files=files, samples=samples, summaries=summaries)
+        contents = {origin: each.read_bytes() for origin, each in {i.origin: i for i in self.inputs}.items()}
+        return self.with_each(lambda inputs: tuple(replace(each, origin=contents[each.origin]) for each in inputs))

@@ -1,166 +1,57 @@
-"""Which column is the outcome, which names the studies and which the samples: as the user says, or as is evident."""
+"""The roles that a user can give. The options, the form, the preview, the report and the project loop over them."""
 
-import re
-from collections import Counter
-from dataclasses import replace
-from difflib import get_close_matches
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
-
-from engine.base.choices import NeedsChoice, Setting
-from engine.base.errors import InputError
-from engine.base.phrases import listed, quoted
+from engine.base.choices import Setting
+from engine.base.phrases import listed
 from engine.data import hints
-from engine.data.columns.profile import Column, Kind
-from engine.data.columns.request import NO_COLUMN, ImportRequest
-from engine.data.columns.sample_sheets import Frame, may_identify
-from engine.data.names import column_key, id_key, is_numeric_name, study_key, tidy
-
-_NOT_STUDY_LABELS = {"yes", "no", "true", "false", "y", "n", "m", "f", "male", "female"}
+from engine.data.columns.request import ImportRequest
 
 
-def require_column(frame: Frame, name: str, setting: Setting | None) -> Column:
-    column = frame.find(name)
-    if column and not column.repeated:
-        return column
-    if column:
-        raise InputError(f"{column.table.file} has two columns called {quoted(name)}. Rename or delete one.")
-    files = " or ".join(dict.fromkeys([frame.table.file, *(each.table.file for each in frame.described.values())]))
-    names = {each.key.strip().casefold(): each.name for each in frame.columns.values()}
-    similar = [names[key] for key in get_close_matches(column_key(name), list(names)[:5000], n=3, cutoff=0.7)]
-    offer = f"Did you mean {listed(similar[:1])}?" if similar else f"The columns are {listed(list(names.values()), 6)}."
-    cause = f"There is no column {quoted(name)} in {files}. {offer}"
-    raise NeedsChoice(cause, setting) if setting else InputError(cause)
+@dataclass(frozen=True)
+class Role:
+    key: str
+    """Its field of `ImportRequest`."""
+    option: str
+    label: str
+    help: str
+    setting: Setting | None = None
+    """What an error points to."""
+    hint: Callable[[str], bool] = lambda _: False
+    """Whether a column's name suggests it."""
+    many: bool = False
+    optional: bool = False
+    """Whether "" says that there is none."""
+    of: "Role | None" = None
+    """For a role that names a value and not a column: the role whose column holds that value."""
+
+    def names(self, request: ImportRequest) -> tuple[str, ...]:
+        chosen = getattr(request, self.key)
+        return chosen if self.many else (chosen,) * bool(chosen)
+
+    def given(self, request: ImportRequest, chosen: str | Sequence[str] | None) -> ImportRequest:
+        change: dict[str, Any] = {self.key: tuple(dict.fromkeys(chosen or ())) if self.many else chosen}
+        return replace(request, **change)
 
 
-def _common_columns(frames: list[Frame], request: ImportRequest) -> list[Column]:
-    """The columns that every file has and that have no role yet."""
-    first = frames[0]
-    taken = {first.find(name) for name in (request.outcome, request.study, request.id, *request.ignore) if name}
-    others = [frame.columns for frame in frames[1:]]
-    return [c for key, c in first.columns.items() if c not in taken and all(key in other for other in others)]
+OUTCOME = Role("outcome", "--outcome", "Outcome", "the column to predict", Setting.OUTCOME, hints.names_outcome)
+_STUDY = "the column that says which study, site, instrument or batch each sample comes from"
+STUDY = Role("study", "--study", "Study column", _STUDY, Setting.STUDY, hints.names_studies, optional=True)
+_TARGET = "your own study: the one that predictions are for, while the others are its sources"
+TARGET = Role("target", "--target", "Target", _TARGET, Setting.TARGET, of=STUDY)
+_ID = "the column that names each sample; rows with the same id are one sample"
+ID = Role("id", "--id", "Sample id", _ID, Setting.ID, hints.names_samples, optional=True)
+IGNORE = Role("ignore", "--ignore", "Left out", "a column to leave out", many=True)
+FEATURE = Role("features", "--feature", "Feature", "a column to use that would otherwise be left out", many=True)
+
+ROLES = {role.key: role for role in (OUTCOME, STUDY, TARGET, ID, IGNORE, FEATURE)}
+COLUMN_ROLES = tuple(role for role in ROLES.values() if not role.of)
+SINGLE_ROLES = tuple(role for role in COLUMN_ROLES if not role.many)
 
 
-def guess_outcome(frames: list[Frame], request: ImportRequest) -> str:
-    numeric = [column for column in _common_columns(frames, request) if column.kind is Kind.NUMBER]
-    if not numeric:
-        files = listed([frame.table.file for frame in frames])
-        shared = " that all of them have" if len(frames) > 1 else ""
-        raise NeedsChoice(
-            f"There is no column of numbers in {files}{shared}, so none can be the outcome.", Setting.SEPARATOR
-        )
-    by_key = {column.key: column for column in numeric}
-    for key in hints.OUTCOME_NAMES:
-        if key in by_key and not (key == "y" and "x" in by_key):
-            return by_key[key].name
-    apart = [column for column in numeric if column.key in frames[0].described] or standing_apart(numeric)
-    apart = [column for column in apart if hints.study_rank(column.name) is None and column.key != "year"]
-    if len(apart) == 1 and not is_numeric_name(apart[0].key):
-        return apart[0].name
-    likely = apart or numeric
-    suggestion = _likeliest_outcome(likely, numeric[-1] if not frames[0].described else None)
-    names = listed([column.name for column in likely]).replace('" and ', '" or ')
-    cause = f"It is not evident which column is the outcome: it could be {names}."
-    raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
-
-
-def _likeliest_outcome(columns: list[Column], last_in_file: Column | None) -> Column:
-    """A table's last column or else its first, passing over those that only hold flags."""
-    ordered = sorted(columns, key=lambda column: column is not last_in_file)
-    graded = (each for each in ordered[:50] if len(np.unique(each.numbers())) > 2)
-    return next(graded, ordered[0])
-
-
-def standing_apart(columns: list[Column]) -> list[Column]:
-    """Features come in families, as wavelengths or gene_1, gene_2 do. These columns belong to none."""
-    families = [_family(column.key) for column in columns]
-    sizes = Counter(families)
-    return [column for column, family in zip(columns, families, strict=True) if sizes[family] < 3]
-
-
-def _family(key: str) -> str:
-    return "0" if is_numeric_name(key) else re.sub(r"\d.*", "0", key)
-
-
-def guess_study(frames: list[Frame], request: ImportRequest) -> str:
-    columns = _common_columns(frames, request)
-    wanted = study_key(request.target) if request.target else None
-    names_a_file = wanted in set(map(study_key, file_study_names(frames)))
-    if names_a_file and len(frames) > 1:
-        return NO_COLUMN
-    ranked = []
-    for column in columns:
-        rank = hints.study_rank(column.name)
-        if column.key == "year" and column.key in frames[0].described:
-            rank = len(hints.STUDY_NAMES)
-        if rank is None and (column.kind is not Kind.CATEGORY or (wanted is None and hints.names_samples(column.name))):
-            continue
-        labels = set(map(study_key, set(column.labels()))) - {""}
-        if wanted is not None:
-            fits = wanted in labels
-        elif len(frames) > 1:
-            fits = rank == 0
-        else:
-            fits = 2 <= len(labels) <= column.table.size // 3 and (rank is not None or not labels <= _NOT_STUDY_LABELS)
-        if fits:
-            ranked.append((rank is None, rank, column.key, column.name))
-    if wanted is not None and not ranked and not names_a_file:
-        return guess_study(frames, replace(request, target=None))
-    ranked.sort()
-    # With no name to go by, only a lone column of categories is evident.
-    return ranked[0][3] if ranked and (not ranked[0][0] or len(ranked) == 1) else NO_COLUMN
-
-
-def guess_id(frames: list[Frame], request: ImportRequest) -> str:
-    if frames[0].id_name:
-        return frames[0].id_name
-    candidates = [column for column in _common_columns(frames, request) if may_identify(column)]
-    for column in sorted(candidates, key=lambda each: (not hints.names_samples(each.name), each.key)):
-        labels = [label for label in column.labels() if label]
-        distinct = set(map(id_key, labels))
-        if not hints.names_samples(column.name):
-            evident = column.kind is Kind.TEXT and len(distinct) == column.table.size and " " not in "".join(labels)
-        else:
-            evident = len(distinct) >= min(5, column.table.size)
-            if evident and all(key.isdecimal() for key in distinct):
-                evident = _numbers_identify(frames, column.name, request)
-        if evident:
-            return column.name
-    return NO_COLUMN
-
-
-def _numbers_identify(frames: list[Frame], name: str, request: ImportRequest) -> bool:
-    """Numbers that start at 1 may only count each study's rows. They are ids if equal ones have equal outcomes."""
-    ids = np.concatenate([require_column(frame, name, Setting.ID).numbers() for frame in frames])
-    if np.nanmin(ids) > 1:
-        return True
-    outcomes = np.concatenate(
-        [require_column(frame, request.outcome or "", Setting.OUTCOME).numbers() for frame in frames]
-    )
-    known = np.isfinite(ids) & np.isfinite(outcomes)
-    distinct = len(np.unique(ids[known]))
-    return distinct < known.sum() and len(set(zip(ids[known], outcomes[known], strict=True))) == distinct
-
-
-def file_study_names(frames: list[Frame]) -> list[str]:
-    """Each file's stem or, where stems are equal, its worksheet, folder or place in the list."""
-    inputs = [frame.table.input for frame in frames]
-    stems = [tidy(each.stem) for each in inputs]
-    sheets = [each.options.sheet or "" for each in inputs]
-    folders = [each.folder for each in inputs]
-    names = stems
-    for alternatives in (sheets, folders, [f"{stem} {place}" for place, stem in enumerate(stems, 1)]):
-        uses = Counter(map(study_key, names))
-        names = [
-            other or name if uses[study_key(name)] > 1 else name
-            for name, other in zip(names, alternatives, strict=True)
-        ]
-    return names
-
-
-def check_distinct(request: ImportRequest) -> None:
-    for role, name, setting in (("study column", request.study, Setting.STUDY), ("sample id", request.id, Setting.ID)):
-        if name and name == request.outcome:
-            raise NeedsChoice(f"{quoted(name)} cannot be both the outcome and the {role}.", setting)
-    if request.id and request.id == request.study:
-        raise NeedsChoice(f"{quoted(request.id)} cannot be both the study column and the sample id.", Setting.ID)
+def chosen_roles(request: ImportRequest) -> list[tuple[str, str]]:
+    """Each role that is filled, by its label, with its names as text."""
+    filled = ((role, names) for role in ROLES.values() if (names := role.names(request)))
+    return [(role.label, listed(names, 20) if role.many else names[0]) for role, names in filled]

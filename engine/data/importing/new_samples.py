@@ -8,11 +8,12 @@ import numpy as np
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.base.phrases import listed, quoted
+from engine.base.notes import import_note
+from engine.base.phrases import listed
 from engine.base.progress import SILENT, Progress
 from engine.data import hints
 from engine.data.columns.coding import Coder, Feature
-from engine.data.columns.profile import Column, Profile, find_column, profile
+from engine.data.columns.profile import Column, Profile, profile
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.wavelengths import aligned
 from engine.data.reading.orientation import has_samples_in_columns, with_samples_in_rows
@@ -43,7 +44,7 @@ def load_new_samples(
         # The settings that would settle it belong to the studies' files, not to this one.
         raise InputError(f"{problem.cause} Correct the file, or save it as the studies were saved.") from problem
     ids = _id_column(found, request)
-    return NewSamples(matrix, tuple(ids.labels()) if ids else None, found.table.notes)
+    return NewSamples(matrix, tuple(ids.labels()) if ids else None, tuple(map(import_note, found.table.notes)))
 
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
@@ -62,22 +63,15 @@ def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
 
 
 def _matching_columns(found: Profile, features: Sequence[Feature]) -> list[Column]:
-    columns = [found.columns.get(each.key) or find_column(found.columns, each.column_name) for each in features]
-    if absent := list(
-        dict.fromkeys(each.column_name for each, column in zip(features, columns, strict=True) if not column)
-    ):
+    columns = {each.column_name: found.columns.get(each.key) or found.find(each.column_name) for each in features}
+    if absent := [name for name, column in columns.items() if not column]:
         raise InputError(
             f"{found.table.file} lacks {len(absent):,} of the studies' features: {listed(absent)}. "
             "New samples need a column of the same name for each."
         )
-    for column in filter(None, columns):
-        if column.repeated:
-            raise InputError(
-                f"{found.table.file} has two columns called {quoted(column.name)}. Give each its own name."
-            )
-    return list(filter(None, columns))
+    return [column.sole() for each in features if (column := columns[each.column_name])]
 
 
 def _id_column(found: Profile, request: ImportRequest) -> Column | None:
-    named = find_column(found.columns, request.id) if request.id else None
+    named = found.find(request.id) if request.id else None
     return named or next((column for column in found.columns.values() if hints.names_samples(column.name)), None)

@@ -7,10 +7,10 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
-from engine.data.columns.profile import Column, Kind, find_column
-from engine.data.columns.request import ImportRequest
-from engine.data.columns.roles import standing_apart
-from engine.data.importing.matrices import id_column
+from engine.data.columns import roles
+from engine.data.columns.guesses import standing_apart
+from engine.data.columns.profile import Column, Kind
+from engine.data.columns.request import NO_COLUMN, ImportRequest
 from engine.data.importing.steps import Import, run_import
 from engine.data.importing.table_cache import TableCache
 from engine.data.reading.read_table import first_lines
@@ -18,7 +18,7 @@ from engine.data.reading.table import Table
 from engine.data.reading.workbooks import NeedsSheet
 from engine.data.studies import Studies
 
-OUTCOME, STUDY, SAMPLE_ID, FEATURE, LEFT_OUT = "outcome", "study", "sample id", "feature", "left out"
+SAMPLE_ID, FEATURE, LEFT_OUT = (role.label.lower() for role in (roles.ID, roles.FEATURE, roles.IGNORE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +44,8 @@ class Overview:
     cache: TableCache
     files: tuple[FileView, ...]
     """In the order of `request.inputs`."""
-    column_choices: tuple[str, ...]
-    outcome_choices: tuple[str, ...]
-    study_sizes: dict[str, int]
+    choices: dict[str, dict[str, str]]
+    """For each role that takes one name, the names on offer and how each is shown."""
     studies: Studies | None
     problem: InputError | None
     outcome_unconfirmed: bool = False
@@ -76,21 +75,19 @@ def _overview(state: Import, progress: Progress) -> Overview:
     columns = list({key: column for each in state.profiles.values() for key, column in each.columns.items()}.values())
     # Among 20,000 genes, the few columns that are not genes come first.
     columns = list(dict.fromkeys([*standing_apart(columns), *columns]))
-    sizes = {group.name: group.size for group in state.groups}
-    if state.studies:
-        sizes |= {study.name: study.size for study in state.studies.with_rows}
+    request, names = state.request, {column.name: column.name for column in columns}
+    sizes = {each.name: each.size for each in state.rows}
+    sizes |= {study.name: study.size for study in state.studies.with_rows} if state.studies else {}
+    numeric = [column.name for column in columns if column.kind in (Kind.NUMBER, Kind.ROW_NUMBER)]
+    choices = {
+        "outcome": {name: name for name in (*numeric, *roles.OUTCOME.names(request))},
+        "study": {NO_COLUMN: "(each file is a study)" if request.files[1:] else "(none: all one study)"} | names,
+        "target": {name: f"{name} ({size:,})" for name, size in sizes.items()},
+        "id": {NO_COLUMN: "(none)"} | names | {name: name for name in roles.ID.names(request)},
+    }
     unread = next((each for each in state.request.samples + state.request.files if each not in state.profiles), None)
-    return Overview(
-        state.asked,
-        state.request,
-        state.cache,
-        tuple(_file_view(state, each, each == unread, progress) for each in state.request.inputs),
-        tuple(column.name for column in columns),
-        tuple(column.name for column in columns if column.kind in (Kind.NUMBER, Kind.ROW_NUMBER)),
-        sizes,
-        state.studies,
-        state.problem,
-    )
+    files = tuple(_file_view(state, each, each == unread, progress) for each in request.inputs)
+    return Overview(state.asked, request, state.cache, files, choices, state.studies, state.problem)
 
 
 def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:
@@ -102,20 +99,16 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
         lines = tuple(first_lines(source, progress)) if failed and not worksheets else ()
         return FileView(source, is_sheet, lines=lines, worksheets=worksheets)
     found = state.profiles[source]
-    special = dict.fromkeys(request.ignore, LEFT_OUT) | {
-        request.id: SAMPLE_ID,
-        request.study: STUDY,
-        request.outcome: OUTCOME,
-    }
-    roles = {column: role for name, role in special.items() if name and (column := find_column(found.columns, name))}
-    roles |= {ids: SAMPLE_ID for frame in state.frames if state.studies and (ids := id_column(frame, request.id))}
+    given = (role for role in reversed(roles.COLUMN_ROLES) if role is not roles.FEATURE)
+    uses = {c: role.label.lower() for role in given for name in role.names(request) if (c := found.find(name))}
+    uses |= {ids: SAMPLE_ID for each in state.datasets if state.studies and (ids := each.id_column(request.id))}
     asked = set(request.features)
     used = {feature.key for feature in state.studies.features} if state.studies else None
 
     def role(column: Column) -> str:
         offered = column.name in asked or (column.is_measurement and not is_sheet)
-        return roles.get(column) or (FEATURE if offered and (used is None or column.key in used) else LEFT_OUT)
+        return uses.get(column) or (FEATURE if offered and (used is None or column.key in used) else LEFT_OUT)
 
     # Columns with a role come first, where they can be seen.
-    columns = tuple(sorted(found.columns.values(), key=lambda column: roles.get(column, LEFT_OUT) == LEFT_OUT))
+    columns = tuple(sorted(found.columns.values(), key=lambda column: uses.get(column, LEFT_OUT) == LEFT_OUT))
     return FileView(source, is_sheet, found.table, columns, tuple(map(role, columns)), worksheets=found.table.sheets)

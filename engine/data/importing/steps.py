@@ -1,21 +1,25 @@
 """The steps of an import, in order, with a record of how far they came."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
-from engine.base.choices import Setting
+from engine.base.choices import NeedsChoice
 from engine.base.errors import InputError
 from engine.base.inputs import Input
+from engine.base.notes import import_note
 from engine.base.phrases import quoted
 from engine.base.progress import SILENT, Progress
-from engine.data.columns import roles
+from engine.data.columns import guesses
 from engine.data.columns.coding import choose_features
-from engine.data.columns.profile import Profile, find_column
+from engine.data.columns.profile import Profile
 from engine.data.columns.request import ImportRequest
-from engine.data.columns.sample_sheets import Frame, join
+from engine.data.columns.roles import COLUMN_ROLES, ID, OUTCOME, SINGLE_ROLES, STUDY
+from engine.data.columns.sample_sheets import Dataset, join
 from engine.data.columns.wavelengths import aligned
-from engine.data.importing.matrices import assemble, id_column
-from engine.data.importing.split_studies import Group, check_target, choose_target, group_rows, usable_sources
+from engine.data.importing.matrices import assemble
+from engine.data.importing.split_studies import StudyRows, check_target, choose_target, split_rows, usable_sources
 from engine.data.importing.summary_format import Summary, read_summary
 from engine.data.importing.summary_sources import with_summary
 from engine.data.importing.table_cache import TableCache, read_inputs, with_evident_sheets
@@ -33,8 +37,9 @@ class Import:
     forgiving: bool = False
     """Whether a name that the files do not hold is guessed anew, as suits choices made before the files changed."""
     profiles: dict[Input, Profile] = field(default_factory=dict)
-    frames: list[Frame] = field(default_factory=list)
-    groups: list[Group] = field(default_factory=list)
+    datasets: list[Dataset] = field(default_factory=list)
+    rows: list[StudyRows] = field(default_factory=list)
+    """Of every study in the files."""
     studies: Studies | None = None
     problem: InputError | None = None
 
@@ -69,23 +74,21 @@ def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies
 
 
 def complete(state: Import, progress: Progress) -> Studies:
-    notes: list[str] = []
     try:
         summaries = _read_summaries(state)
-        _read(state, notes, progress.part(0, 0.8))
+        notes = _read(state, progress.part(0, 0.8))
         if state.forgiving:
             _forget_absent_columns(state)
-        files, sheets = (
-            [state.profiles[each] for each in part] for part in (state.request.files, state.request.samples)
-        )
-        state.frames = join(files, sheets, state.request)
-        notes += [note for frame in state.frames for note in frame.notes]
-        _follow_summaries(state, summaries, notes)
-        _settle_columns(state, notes)
-        groups = _settle_studies(state, summaries, notes)
-        frames = list(dict.fromkeys(part.frame for group in groups for part in group.parts))
-        features = choose_features(frames, state.request, notes)
-        studies = assemble(groups, features, state.request, notes, progress.part(0.8, 1))
+        files, sheets = ([state.profiles[i] for i in each] for each in (state.request.files, state.request.samples))
+        state.datasets = join(files, sheets, state.request)
+        notes += [note for dataset in state.datasets for note in dataset.notes]
+        notes += _settle_columns(state, summaries)
+        rows, on_studies = _settle_studies(state, summaries)
+        datasets = list(dict.fromkeys(part.dataset for each in rows for part in each.parts))
+        features, on_features = choose_features(datasets, state.request)
+        studies = assemble(rows, features, state.request, progress.part(0.8, 1))
+        said = (*map(import_note, notes + on_studies + on_features), *studies.notes)
+        studies = replace(studies, notes=tuple(dict.fromkeys(said)))
         for source, summary in zip(state.request.summaries, summaries, strict=True):
             studies = with_summary(studies, summary, source.name, progress)
         state.studies = studies
@@ -109,26 +112,16 @@ def _read_summaries(state: Import) -> list[Summary]:
     return [read_summary(each) for each in request.summaries]
 
 
-def _follow_summaries(state: Import, summaries: list[Summary], notes: list[str]) -> None:
-    """A summary knows its outcome, which is better than a guess."""
-    if summaries and state.request.outcome is None and state.frames[0].find(outcome := summaries[0].outcome):
-        state.request = replace(state.request, outcome=outcome)
-        notes.append(f"Took {quoted(outcome)} as the outcome, as in the summary.")
-
-
-def _read(state: Import, notes: list[str], progress: Progress) -> None:
+def _read(state: Import, progress: Progress) -> list[str]:
     asked = state.request
     if not asked.files:
         raise InputError("There is no data file, only sample sheets." if asked.samples else "There is no file to read.")
     read_inputs(asked, state.cache, state.profiles, progress)
     request = with_evident_sheets(asked, state.profiles)
-    if request != asked:
-        notes += [f"Took {each.name} for a sample sheet." for each in request.samples[len(asked.samples) :]]
+    if notes := [f"Took {each.name} for a sample sheet." for each in request.samples[len(asked.samples) :]]:
         state.request, state.profiles = request, {}
         read_inputs(request, state.cache, state.profiles, progress.part(1, 1))
-    files, samples = (
-        tuple(state.profiles[each].table.input for each in part) for part in (request.files, request.samples)
-    )
+    files, samples = (tuple(state.profiles[i].table.input for i in each) for each in (request.files, request.samples))
     for each in files:
         if (files + samples).count(each) > 1:
             raise InputError(f"{each.name} is listed twice.")
@@ -136,60 +129,57 @@ def _read(state: Import, notes: list[str], progress: Progress) -> None:
     state.profiles = {each.table.input: each for each in state.profiles.values()}
     for each in files[1:]:
         state.profiles[each] = aligned(state.profiles[each], state.profiles[files[0]].columns)
-    notes += [note for each in state.profiles.values() for note in each.table.notes]
+    return notes + [note for each in state.profiles.values() for note in each.table.notes]
 
 
 def _forget_absent_columns(state: Import) -> None:
-    def present(name: str) -> bool:
-        return any(find_column(each.columns, name) for each in state.profiles.values())
-
-    request = state.request
-    outcome, study, ids = (
-        name if not name or present(name) else None for name in (request.outcome, request.study, request.id)
-    )
-    ignore, features = (tuple(filter(present, names)) for names in (request.ignore, request.features))
-    state.request = replace(request, outcome=outcome, study=study, id=ids, ignore=ignore, features=features)
+    for role in COLUMN_ROLES:
+        present = [name for name in role.names(state.request) if any(p.find(name) for p in state.profiles.values())]
+        if len(present) < len(role.names(state.request)):
+            state.request = role.given(state.request, present or None)
 
 
-def _settle_columns(state: Import, notes: list[str]) -> None:
+_GUESSES = (
+    (STUDY, guesses.guess_study, "the column that names the studies"),
+    (OUTCOME, guesses.guess_outcome, "the outcome"),
+    (ID, guesses.guess_id, "the sample id: rows with the same id are one sample"),
+)
+
+
+def _settle_columns(state: Import, summaries: list[Summary]) -> Iterator[str]:
     """Afterwards the request names each column as the file spells it."""
-    frames = state.frames
-
-    def spelling(name: str) -> str:
-        return next((column.name for frame in frames if (column := frame.find(name))), name)
-
-    if state.request.study is None:
-        state.request = replace(state.request, study=roles.guess_study(frames, state.request))
-        if state.request.study:
-            notes.append(f"Took {quoted(state.request.study)} as the column that names the studies.")
-        elif len(frames) == 1:
-            notes.append("Found no column that names studies, so all rows were taken as your own study.")
-    if state.request.outcome is None:
-        state.request = replace(state.request, outcome=roles.guess_outcome(frames, state.request))
-        notes.append(f"Took {quoted(state.request.outcome or '')} as the outcome.")
-    if state.request.id is None:
-        state.request = replace(state.request, id=roles.guess_id(frames, state.request))
-        if state.request.id:
-            notes.append(f"Took {quoted(state.request.id)} as the sample id: rows with the same id are one sample.")
-    request = state.request
-    if request.id and not any(id_column(frame, request.id) for frame in frames):
-        roles.require_column(frames[0], request.id, Setting.ID)
-    outcome, study, ids = (spelling(name) if name else "" for name in (request.outcome, request.study, request.id))
-    state.request = replace(request, outcome=outcome, study=study, id=ids)
-    roles.check_distinct(state.request)
+    datasets = state.datasets
+    if summaries and state.request.outcome is None and datasets[0].find(outcome := summaries[0].outcome):
+        state.request = replace(state.request, outcome=outcome)
+        yield f"Took {quoted(outcome)} as the outcome, as in the summary."
+    for role, guess, meaning in _GUESSES:
+        if (name := getattr(state.request, role.key)) is None:
+            if name := guess(datasets, state.request):
+                yield f"Took {quoted(name)} as {meaning}."
+            elif role is STUDY and len(datasets) == 1:
+                yield "Found no column that names studies, so all rows were taken as your own study."
+        spellings = (column.name for each in datasets if name and (column := each.find(name)))
+        state.request = role.given(state.request, next(spellings, name))
+    if state.request.id and not any(each.id_column(state.request.id) for each in datasets):
+        datasets[0].require(state.request.id, ID.setting)
+    for first, second in combinations(SINGLE_ROLES, 2):
+        if (names := first.names(state.request)) and names == second.names(state.request) and second.setting:
+            cause = f"{quoted(names[0])} cannot be both the {first.label.lower()} and the {second.label.lower()}."
+            raise NeedsChoice(cause, second.setting)
 
 
-def _settle_studies(state: Import, summaries: list[Summary], notes: list[str]) -> list[Group]:
+def _settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyRows], list[str]]:
     """The target, then the sources that can be used."""
-    set_aside: list[str] = []
-    state.groups = group_rows(state.frames, state.request, set_aside)
-    notes += set_aside
-    if state.forgiving and study_key(state.request.target or "") not in {study_key(each.name) for each in state.groups}:
-        state.request = replace(state.request, target=None)
-    summarised = {study_key(each.study) for each in summaries} - {study_key(each.name) for each in state.groups}
-    if state.request.target and study_key(state.request.target) in summarised:
-        raise InputError(f"{quoted(state.request.target)} is a summary, which can only be a source, not the target.")
-    target = choose_target(state.groups, state.request, notes)
+    state.rows, set_aside = split_rows(state.datasets, state.request)
+    wanted = study_key(state.request.target or "")
+    if wanted not in {study_key(each.name) for each in state.rows}:
+        if state.forgiving:
+            state.request = replace(state.request, target=None)
+        elif state.request.target and wanted in {study_key(each.study) for each in summaries}:
+            name = quoted(state.request.target)
+            raise InputError(f"{name} is a summary, which can only be a source, not the target.")
+    target, on_target = choose_target(state.rows, state.request)
     state.request = replace(state.request, target=target.name)
-    check_target(target, state.request.outcome or "", len(state.groups) == 1, set_aside)
-    return [target, *usable_sources(state.groups, target, notes)]
+    check_target(target, state.request.outcome or "", len(state.rows) == 1, set_aside)
+    sources, on_sources = usable_sources([each for each in state.rows if each is not target])
+    return [target, *sources], set_aside + on_target + on_sources

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
+from engine.base.notes import import_note
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
 from engine.data.columns.coding import Feature
@@ -75,6 +76,7 @@ def _keeping(studies: Studies, kept: Sequence[bool], file: str) -> Studies:
         return replace(study, features=study.features.compress(kept, axis=1))
 
     lost = [name for name, keep in zip(studies.feature_names, kept, strict=True) if not keep]
+    note = import_note(f"Left out {counted(len(lost), 'feature')} that {file} lacks: {listed(lost)}.")
     sources = (
         narrowed(s) if isinstance(s, Study) else replace(s, stand_ins=narrowed(s.stand_ins)) for s in studies.sources
     )
@@ -83,7 +85,7 @@ def _keeping(studies: Studies, kept: Sequence[bool], file: str) -> Studies:
         features=tuple(compress(studies.features, kept)),
         target=narrowed(studies.target),
         sources=tuple(sources),
-        notes=(*studies.notes, f"Left out {counted(len(lost), 'feature')} that {file} lacks: {listed(lost)}."),
+        notes=(*studies.notes, note),
     )
 
 

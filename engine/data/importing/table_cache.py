@@ -12,7 +12,7 @@ from engine.data.names import column_key, id_key
 from engine.data.reading.orientation import has_samples_in_columns, with_samples_in_rows
 from engine.data.reading.read_table import read_table
 from engine.data.reading.table import Table
-from engine.data.reading.total_rows import without_summaries
+from engine.data.reading.total_rows import without_totals
 
 _WIDEST_SHEET = 100
 
@@ -33,16 +33,15 @@ class TableCache:
         """`wanted` and `sample_ids` help to tell which way round the table lies."""
         earlier = self._earlier or self
         as_filed = source.with_options(samples_in_columns=None)
-        table = (
-            self._tables.get(as_filed) or earlier._tables.get(as_filed) or read_table(as_filed, progress.part(0, 0.9))
-        )
+        table = self._tables.get(as_filed) or earlier._tables.get(as_filed)
+        table = table or read_table(as_filed, progress.part(0, 0.9))
         turn = source.options.samples_in_columns
         if turn is None:
             turn = has_samples_in_columns(table, wanted, sample_ids)
         resolved = table.input.with_options(samples_in_columns=turn)
         found = self._profiles.get(resolved) or earlier._profiles.get(resolved)
         self._profiles[resolved] = found or profile(
-            without_summaries(with_samples_in_rows(table, turn)), progress.part(0.9, 1)
+            without_totals(with_samples_in_rows(table, turn)), progress.part(0.9, 1)
         )
         if self._keep or not turn:
             self._tables[as_filed] = self._tables[table.input] = table
@@ -58,13 +57,11 @@ def read_inputs(request: ImportRequest, cache: TableCache, read: dict[Input, Pro
     for source in (*request.samples, *request.files):
         is_sheet = source in request.samples
         step = share * (0.05 if is_sheet else 1)
-        read[source] = cache.profile(
-            source, wanted, set() if is_sheet else sample_ids, progress.part(done, done + step)
-        )
-        done += step
+        found = cache.profile(source, wanted, set() if is_sheet else sample_ids, progress.part(done, done + step))
+        read[source], done = found, done + step
         if is_sheet:
             sample_ids.update(
-                id_key(label) for c in read[source].columns.values() if may_identify(c) for label in c.labels()
+                id_key(label) for c in filter(may_identify, found.columns.values()) for label in c.labels()
             )
 
 

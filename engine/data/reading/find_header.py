@@ -116,7 +116,7 @@ def _label_columns(sample: FirstRows, header: list[str]) -> tuple[int, ...]:
 
     def suspicion(place: int) -> int:
         name = header[place]
-        if name[:1].isalpha() and (hints.names_samples(name) or hints.study_rank(name) is not None):
+        if name[:1].isalpha() and (hints.names_samples(name) or hints.names_studies(name)):
             return 2
         if not sample.numeric[place]:
             return 1

@@ -4,12 +4,11 @@ import math
 from collections import Counter
 
 import numpy as np
-from fastnumbers import try_array
 
 from engine.base.arrays import Flags, Floats
 from engine.data import hints
 from engine.data.reading.delimited_text import Row
-from engine.data.reading.spelling import MISSING_MARKS, read_word
+from engine.data.reading.spelling import MISSING_MARKS, plain_number, read_word
 
 
 def is_comment(cells: list[str]) -> bool:
@@ -51,13 +50,9 @@ class FirstRows:
     def parse(self, index: int) -> tuple[Floats, Flags]:
         """A row's numbers, and which of its cells are words."""
         cells = self.cells(index)[: self.width]
-        numbers = try_array([cell.replace(",", ".") for cell in cells], on_fail=np.nan, inf=np.nan)
-        words = np.zeros(self.width, dtype=bool)
-        for place in np.flatnonzero(np.isnan(numbers)).tolist():
-            cell = cells[place]
-            if cell and not cell[0].isalpha():
-                numbers[place] = np.fmax(read_word(cell, ".").number, read_word(cell, ",").number)
-            words[place] = math.isnan(numbers[place]) and cell.casefold() not in MISSING_MARKS
+        numbers = np.fromiter(map(_rough_number, cells), float, self.width)
+        words = np.isnan(numbers)
+        words[words] = [cells[place].casefold() not in MISSING_MARKS for place in np.flatnonzero(words).tolist()]
         return numbers, words
 
     def is_full(self, index: int) -> bool:
@@ -89,6 +84,13 @@ class FirstRows:
         cells = self.cells(index)[: min(self.width, 200)]
         new = {cell for place, cell in enumerate(cells) if all(cell != row[place] for row in others)}
         return len(new) if 2 * len(new) > len(cells) else 0
+
+
+def _rough_number(cell: str) -> float:
+    if not cell or cell[0].isalpha():
+        return math.nan
+    number = plain_number(cell.replace(",", "."))
+    return np.fmax(read_word(cell, ".").number, read_word(cell, ",").number) if number is None else number
 
 
 def filled_extent(cells: list[str]) -> int:

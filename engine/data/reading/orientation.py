@@ -35,7 +35,7 @@ def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str])
 
 
 def _has_a_role(name: str) -> bool:
-    return name[:1].isalpha() and (name.casefold() in hints.OUTCOME_NAMES or hints.study_rank(name) is not None)
+    return name[:1].isalpha() and (hints.names_outcome(name) or hints.names_studies(name))
 
 
 def with_samples_in_rows(table: Table, turn: bool) -> Table:

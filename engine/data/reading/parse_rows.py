@@ -1,45 +1,62 @@
 """Fills a table's array row by row. Nearly all of an import's time is spent here."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import simdjson
-from fastnumbers import try_array
 
 from engine.base.arrays import Flags, Floats
+from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
+from engine.base.inputs import NO_HEADER, Input
 from engine.base.phrases import counted
+from engine.base.progress import Progress
 from engine.data.names import tidy
+from engine.data.reading import limits
+from engine.data.reading.delimited_text import T
 from engine.data.reading.find_header import Layout
 from engine.data.reading.first_rows import is_comment
-from engine.data.reading.table import Vocabulary
+from engine.data.reading.table import Table, Vocabulary
 
 # JSON has no number for a gap, so the lowest one stands in.
 _GAP = -sys.float_info.max
+_CELLS_PER_REPORT = 200_000
 
 
-class Grid:
-    def __init__(self, layout: Layout, vocabulary: Vocabulary, most_rows: int) -> None:
-        self._layout = layout
-        self._vocabulary = vocabulary
-        self._file = vocabulary.file
+class RowParser:
+    def __init__(self, source: Input, layout: Layout, most_rows: int, progress: Progress) -> None:
+        if len(layout.header) == 1 and any(layout.header[0].count(mark) > 1 for mark in ",;|"):
+            cause = f"Each row of {source.name} is one cell. A spreadsheet's Text to Columns can split it."
+            raise NeedsChoice(cause, Setting.SEPARATOR, file=source.name)
+        limits.check_size(source.name, most_rows, len(layout.header))
+        limits.check_memory(source.name, most_rows * len(layout.header))
+        self._source, self._layout, self._progress, self._file = source, layout, progress, source.name
+        self._vocabulary = Vocabulary(source.name, source.options.decimal or ".")
         self._width = len(layout.header)
-        self.cells = np.empty((most_rows, self._width))
-        self.lines: list[int] = []
+        self._cells = np.empty((most_rows, self._width))
+        self._lines: list[int] = []
         self._footer: tuple[int, int] | None = None
         self._header_cells: Sequence[str | float] = ()
         self._header_line = ""
         self._commented_rows = 0
         self._json = simdjson.Parser()
         self._has_gaps = False
-        self._mostly_words = layout.numeric.mean() < 0.5
         plain = layout.numeric.copy()
         plain[list(layout.labels)] = False
         self._start, self._stop = _longest_run(plain)
         outside = [*range(self._start), *range(self._stop, self._width)]
         self._outer = [(place, place in layout.labels) for place in outside]
         self._worth_a_shortcut = len(outside) < self._stop - self._start
+
+    def tracked(self, rows: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:
+        """The table's rows, reporting progress on the way."""
+        step = 1 + _CELLS_PER_REPORT // (self._width + 100)
+        for count, row in enumerate(rows):
+            if count % step == 0:
+                self._progress.report(min(1, count / len(self._cells)), f"Reading {self._file}")
+            if row[0] >= self._layout.first_row:
+                yield row
 
     def add_header(self, cells: Sequence[str | float], line: str = "") -> None:
         """Remember the header, which recurs where files have been joined end to end."""
@@ -57,13 +74,8 @@ class Grid:
         *before, run = line.split(separator, self._start)
         run, *after = run.rsplit(separator, self._width - self._stop)
         outer = [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in before + after]
-        foreign_mark = "." if self._vocabulary.decimal == "," else "" if separator == "," else ","
-        if (
-            len(outer) != len(self._outer)
-            or '"' in "".join(outer)
-            or "[" in run
-            or (foreign_mark and foreign_mark in run)
-        ):
+        foreign = "." if self._vocabulary.decimal == "," else "" if separator == "," else ","
+        if len(outer) != len(self._outer) or '"' in "".join(outer) or "[" in run or (foreign and foreign in run):
             return False
         if separator != ",":
             run = run.replace(",", ".").replace(separator, ",")
@@ -90,15 +102,7 @@ class Grid:
             return
         cells = [*cells[: self._width], *[""] * (self._width - len(cells))]
         row = self._next_row(number)
-        if self._mostly_words:
-            row[:] = np.fromiter(map(self._vocabulary.__getitem__, cells), float, self._width)
-        else:
-            plain = cells
-            if self._vocabulary.decimal == ",":
-                plain = [c if isinstance(c, float) else "" if "." in c else c.replace(",", ".") for c in cells]
-            try_array(plain, row, on_fail=np.nan, inf=np.nan, nan=np.nan)
-            others = np.flatnonzero(np.isnan(row))
-            row[others] = [self._vocabulary[cells[place]] for place in others.tolist()]
+        row[:] = np.fromiter(map(self._vocabulary.__getitem__, cells), float, self._width)
         for place in self._layout.labels:
             if isinstance(cell := cells[place], str):
                 row[place] = self._vocabulary.verbatim(cell)
@@ -128,16 +132,25 @@ class Grid:
         )
 
     def _next_row(self, number: int) -> Floats:
-        if len(self.lines) == len(self.cells):
+        if len(self._lines) == len(self._cells):
             raise InputError(f"{self._file} changed while it was being read. Open it again.")
-        self.lines.append(number)
-        return self.cells[len(self.lines) - 1]
+        self._lines.append(number)
+        return self._cells[len(self._lines) - 1]
 
-    def notes(self) -> Iterator[str]:
+    def table(self) -> Table:
+        layout, lines = self._layout, np.array(self._lines, dtype=np.intp)
+        if not np.any(lines > layout.header_row):
+            raise InputError(f"{self._file} has no rows of data, only column names.")
+        source, cells = self._source.with_options(header_row=layout.header_row), self._cells[: len(lines)]
+        return Table(source, layout.header, cells, self._vocabulary.words, lines, notes=tuple(self._notes()))
+
+    def _notes(self) -> Iterator[str]:
         if self._commented_rows:
             yield f"Skipped {counted(self._commented_rows, 'row')} of {self._file} marked with # as a comment."
         if self._footer:
             yield f"Skipped the text under the table in {self._file}, from row {self._footer[0]}."
+        if self._layout.header_row == NO_HEADER:
+            yield f"{self._file} has no row of column names, so its columns are called by their numbers."
 
 
 def _with_gaps_marked(run: str) -> str:

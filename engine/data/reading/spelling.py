@@ -74,6 +74,13 @@ def could_be_thousands(cell: str, decimal: str) -> bool:
     return decimal not in cell and bool(_EITHER_WAY.fullmatch(cell))
 
 
+def plain_number(text: str) -> float | None:
+    try:
+        return number if math.isfinite(number := float(text)) and "_" not in text else None
+    except ValueError:
+        return None
+
+
 def read_word(cell: str, decimal: str) -> Word:
     text = tidy(cell)
     if text.casefold() in MISSING_MARKS:

@@ -17,7 +17,7 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import quoted
 from engine.data.reading import limits
-from engine.data.reading.spelling import Form, Word, read_word, spell_number
+from engine.data.reading.spelling import Form, Word, plain_number, read_word, spell_number
 
 _FIRST_WORD = 0x7FFC_0000_0000_0000
 _BLOCK_CELLS = 500_000
@@ -48,9 +48,12 @@ class Vocabulary(dict[str | float, float]):
         self._cells: dict[str, float] = {}
 
     def __missing__(self, text: str | float) -> float:
-        if isinstance(text, float) and math.isfinite(text):
-            return text
-        word = read_word(str(text), self.decimal)
+        if isinstance(text, float):
+            return text if math.isfinite(text) else self[str(text)]
+        plain = text if self.decimal == "." else "" if "." in text else text.replace(",", ".")
+        if (number := plain_number(plain)) is not None:
+            return number
+        word = read_word(text, self.decimal)
         if word.form is Form.NUMBER:
             return word.number
         self[text] = math.nan if word.form is Form.MISSING else self._enter(word)

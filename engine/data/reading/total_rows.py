@@ -13,8 +13,8 @@ _SURE = re.compile(r"(?:sub-?|\w+ )?totals?:?|(?:sum|summe|gesamt|mean|average|a
 _POSSIBLE = re.compile(r"(?:median|sd|st\.?dev|std|sem|cv|min|max|count|n):?", re.IGNORECASE)
 
 
-def without_summaries(table: Table) -> Table:
-    dropped = _labelled_summaries(table)
+def without_totals(table: Table) -> Table:
+    dropped = _labelled_totals(table)
     end = table.size
     while end > 1 and (dropped[end - 1] or _is_remark(table, end - 1)):
         end -= 1
@@ -35,8 +35,8 @@ def _rows_with(table: Table, pattern: re.Pattern[str]) -> Flags:
     return found
 
 
-def _labelled_summaries(table: Table) -> Flags:
-    """A sample called Total, or rated "average", has the other labels that samples have. A summary lacks them."""
+def _labelled_totals(table: Table) -> Flags:
+    """A sample called Total, or rated "average", has the other labels that samples have. A total lacks them."""
     sure = _rows_with(table, _SURE)
     if not 0 < sure.sum() <= table.size / 2:
         return np.zeros_like(sure)

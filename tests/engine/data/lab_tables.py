@@ -77,4 +77,4 @@ def assert_same(first, second):
 
 
 def said(studies):
-    return " ".join(studies.notes)
+    return " ".join(note.text for note in studies.notes)

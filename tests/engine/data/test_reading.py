@@ -253,7 +253,7 @@ def test_missing_files_and_folders_are_named(tmp_path):
 
 def test_a_table_past_the_limit_is_refused_before_its_array_is_made(monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 200)
-    monkeypatch.setattr("engine.data.reading.read_table.Grid", None)
+    monkeypatch.setattr("engine.data.reading.parse_rows.Vocabulary", None)
     with pytest.raises(InputError, match=r"too large.*200 cells"):
         load(CLEAN)
 

@@ -116,7 +116,7 @@ def test_features_are_matched_by_name_and_a_taken_study_name_is_changed(through_
     studies = through_summary(TABLE, own)
     assert [source.name for source in studies.sources] == [SOURCE, f"{SOURCE} (summary)"]
     assert len(studies.feature_names) == studies.target.features.shape[1] == 11
-    assert '"ours alone"' in studies.notes[-1]
+    assert '"ours alone"' in studies.notes[-1].text
     assert studies.sources[1].stand_ins.features[:, studies.feature_names.index("F1")].mean() == pytest.approx(
         TABLE.f1[24:].mean()
     )
