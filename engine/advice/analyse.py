@@ -29,7 +29,7 @@ from engine.advice.strategies.scoring import Score, prediction_margin
 from engine.advice.strategies.verdict import Candidate, decide, evidence
 from engine.base.arrays import Floats
 from engine.base.blas import threads_for
-from engine.base.notes import check_note, import_note
+from engine.base.notes import check_note
 from engine.base.phrases import counted
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
@@ -115,7 +115,7 @@ def conclude(
         debiased_lasso=lasso,
         interpolator=interpolator_advice(count, target.size, snr.value, sizes, ssrs, prepared.correlated),
         notes=(
-            *(import_note(n) if isinstance(n, str) else n for n in studies.notes),
+            *studies.notes,
             *prepared.notes,
             *map(check_note, _residual_notes(residuals)),
         ),

@@ -8,7 +8,7 @@ import numpy as np
 from engine.advice.results.analysis import Analysis
 from engine.base.arrays import Floats
 from engine.base.csv_output import Cell
-from engine.base.notes import check_note, import_note
+from engine.base.notes import check_note
 from engine.base.phrases import counted, listed
 from engine.data.studies import NewSamples
 
@@ -41,7 +41,7 @@ class Predictions:
 
 def predict(new: NewSamples, analysis: Analysis) -> Predictions:
     predictor, gaps = analysis.predictor, np.isnan(new.features).sum(axis=1)
-    notes = [import_note(n) if isinstance(n, str) else n for n in new.notes]
+    notes = list(new.notes)
     if gaps.any():
         filled = f"{counted(int(gaps.sum()), 'missing value')} in {counted(int(np.count_nonzero(gaps)), 'new sample')}"
         notes.append(check_note(f"Filled in {filled}, each with the feature's mean in the target."))

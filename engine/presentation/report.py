@@ -8,8 +8,9 @@ from typing import Literal
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
 from engine.base.notes import Stage
-from engine.base.phrases import listed, quoted
+from engine.base.phrases import quoted
 from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import chosen_roles
 from engine.presentation.figures.advice_figures import figures
 from engine.presentation.figures.figure import Figure
 from engine.presentation.text import methods_paragraph, wording
@@ -102,14 +103,7 @@ def _record(analysis: Analysis, request: ImportRequest) -> Iterator[Block]:
         f"Computed by Poolwise {analysis.computed_by} with the random seed {analysis.seed}. "
         f"Report written on {date.today().isoformat()}."
     )
-    choices = (
-        ("Outcome", request.outcome),
-        ("Study column", request.study),
-        ("Target", request.target),
-        ("Sample id", request.id),
-        ("Columns left out by choice", request.ignore and listed(request.ignore, 20)),
-    )
-    yield Paragraph(" ".join(f"{role}: {name}." for role, name in choices if name))
+    yield Paragraph(" ".join(f"{role}: {names}." for role, names in chosen_roles(request)))
     names = (f"{each.name} ({each.options.sheet})" if each.options.sheet else each.name for each in request.inputs)
     sums = (each.sha256() for each in request.inputs)
     yield TextTable(("Input", "SHA-256 checksum"), tuple(zip(names, sums, strict=True)))

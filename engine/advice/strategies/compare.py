@@ -33,7 +33,7 @@ class Comparison:
         self._kept = {k: source.sign for k, source in enumerate(self.borrowing.sources) if source.keep}
         self._pooled_lasso = beside.submit(fit_sparse, problem, self._kept, progress) if self._kept else None
         progress.report(0.65, "Comparing the strategies")
-        self.candidates = {s: row.fit(self) for s, row in STRATEGIES.items() if problem.sources or not row.pools}
+        self.candidates = {s: entry.fit(self) for s, entry in STRATEGIES.items() if problem.sources or not entry.pools}
 
     def mean_only(self) -> Candidate:
         residuals = self.problem.less_mean_of_others(self.problem.design.outcomes[0])
@@ -78,7 +78,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Row:
+class Entry:
     fit: Callable[[Comparison], Candidate]
     pools: bool = False
     clear_win: float | None = None
@@ -86,13 +86,13 @@ class Row:
 
 
 STRATEGIES = {
-    Strategy.MEAN_ONLY: Row(Comparison.mean_only),
-    Strategy.TARGET_ONLY: Row(Comparison.target_only, False, priors.CLEAR_WIN),
-    Strategy.POOLED: Row(Comparison.pooled, True, priors.CLEARER_WIN),
-    Strategy.POOLED_WITH_SHIFT: Row(Comparison.pooled_with_shift, True),
-    Strategy.ENSEMBLE: Row(Comparison.ensemble, True, priors.CLEARER_WIN),
-    Strategy.SPARSE: Row(Comparison.sparse, False, priors.CLEAR_WIN),
-    Strategy.TARGET_INTERPOLATOR: Row(Comparison.target_interpolator),
-    Strategy.POOLED_INTERPOLATOR: Row(Comparison.pooled_interpolator, True),
+    Strategy.MEAN_ONLY: Entry(Comparison.mean_only),
+    Strategy.TARGET_ONLY: Entry(Comparison.target_only, False, priors.CLEAR_WIN),
+    Strategy.POOLED: Entry(Comparison.pooled, True, priors.CLEARER_WIN),
+    Strategy.POOLED_WITH_SHIFT: Entry(Comparison.pooled_with_shift, True),
+    Strategy.ENSEMBLE: Entry(Comparison.ensemble, True, priors.CLEARER_WIN),
+    Strategy.SPARSE: Entry(Comparison.sparse, False, priors.CLEAR_WIN),
+    Strategy.TARGET_INTERPOLATOR: Entry(Comparison.target_interpolator),
+    Strategy.POOLED_INTERPOLATOR: Entry(Comparison.pooled_interpolator, True),
 }
-CLEAR_WINS = {strategy: row.clear_win for strategy, row in STRATEGIES.items() if row.clear_win}
+CLEAR_WINS = {strategy: entry.clear_win for strategy, entry in STRATEGIES.items() if entry.clear_win}
