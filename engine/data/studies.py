@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.base.arrays import Floats
+from engine.base.arrays import Flags, Floats
 from engine.base.notes import Note
 from engine.data.columns.coding import Feature
 
@@ -17,6 +17,12 @@ class Study:
     outcome: Floats
     ids: tuple[str, ...] | None = None
     """One a row, empty where a row has none. Equal ids are one sample, within a study or across studies."""
+    groups: tuple[str, ...] | None = None
+    """Likewise one a row. Rows of one group, such as a cage, are held out together."""
+    covariates: Floats | None = None
+    """[row, covariate]"""
+    lacks: Flags | None = None
+    """The features that a source has no values for. Their columns hold the target's means."""
 
     @property
     def size(self) -> int:
@@ -33,7 +39,18 @@ class CrossProducts:
     """Made-up rows that have them. They serve any linear fit, and no check on rows."""
 
 
-Source = Study | CrossProducts
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """A study known only by a linear model that was fitted to it."""
+
+    name: str
+    coefficients: Floats
+    """One for each feature, and 0 where the model has none."""
+    size: int = 0
+    """Of its study, where that is known."""
+
+
+Source = Study | CrossProducts | FittedModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +61,15 @@ class Studies:
     sources: tuple[Source, ...] = ()
     notes: tuple[Note, ...] = ()
     """What the import set aside or filled in, in sentences for the user."""
+    classes: tuple[str, str] | None = None
+    """The values of a two-valued outcome that 0 and 1 stand for. The second is the event."""
+    covariates: tuple[Feature, ...] = ()
+    group: str = ""
+    """The column that gave the groups."""
+    set_apart: tuple[str, ...] = ()
+    """Columns that were left out because they stand apart from the family of features."""
+    unmeasured: Floats | None = None
+    """The features of a target that has no outcome yet. The target itself then has no rows."""
 
     @property
     def all(self) -> tuple[Source, ...]:
@@ -65,3 +91,5 @@ class NewSamples:
     features: Floats
     ids: tuple[str, ...] | None = None
     notes: tuple[Note, ...] = ()
+    outcome: Floats | None = None
+    """Where the file has it, with NaN for each gap."""

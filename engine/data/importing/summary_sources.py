@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
-from engine.base.notes import import_note
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
 from engine.data.columns.coding import Feature
@@ -16,7 +14,7 @@ from engine.data.columns.profile import Kind
 from engine.data.columns.wavelengths import rounded_alike
 from engine.data.importing.summary_format import Summary
 from engine.data.names import study_key, tidy
-from engine.data.studies import CrossProducts, Source, Studies, Study
+from engine.data.studies import CrossProducts, FittedModel, Source, Studies, Study
 
 _LEAST_SHARED = 0.2
 """Of the features of whichever side has fewer."""
@@ -62,31 +60,14 @@ def with_summary(studies: Studies, summary: Summary, file: str, progress: Progre
             f"{file} shares {counted(len(shared), 'feature')} with your data. It has {len(summary.features):,}, such "
             f"as {listed([each.name for each in summary.features[:2]])}. Features are matched by name."
         )
-    if len(shared) < len(columns):
-        studies = _keeping(studies, [column is not None for column in columns], file)
-    rows = Study(_free_name(summary.study, studies), np.column_stack(shared), outcome.copy())
+    lacks = np.array([column is None for column in columns])
+    features = np.tile(studies.target.features.mean(axis=0), (len(outcome), 1))
+    features[:, ~lacks] = np.column_stack(shared)
+    rows = Study(_free_name(summary.study, studies), features, outcome.copy(), lacks=lacks if lacks.any() else None)
     source = CrossProducts(rows.name, rows.size, rows)
     if twin := next((study for study in studies.all if _same_moments(study, rows)), None):
         raise InputError(f"{file} summarises {quoted(twin.name)}, which is already among the studies. Leave one out.")
     return replace(studies, sources=tuple(sorted([*studies.sources, source], key=lambda each: study_key(each.name))))
-
-
-def _keeping(studies: Studies, kept: Sequence[bool], file: str) -> Studies:
-    def narrowed(study: Study) -> Study:
-        return replace(study, features=study.features.compress(kept, axis=1))
-
-    lost = [name for name, keep in zip(studies.feature_names, kept, strict=True) if not keep]
-    note = import_note(f"Left out {counted(len(lost), 'feature')} that {file} lacks: {listed(lost)}.")
-    sources = (
-        narrowed(s) if isinstance(s, Study) else replace(s, stand_ins=narrowed(s.stand_ins)) for s in studies.sources
-    )
-    return replace(
-        studies,
-        features=tuple(compress(studies.features, kept)),
-        target=narrowed(studies.target),
-        sources=tuple(sources),
-        notes=(*studies.notes, note),
-    )
 
 
 def _free_name(wanted: str, studies: Studies) -> str:
@@ -103,5 +84,7 @@ def _same_moments(source: Source, other: Study) -> bool:
         centred = study.outcome - study.outcome.mean()
         return np.r_[study.features.mean(axis=0), study.outcome.mean(), centred @ study.features]
 
+    if isinstance(source, FittedModel):
+        return False
     one = source if isinstance(source, Study) else source.stand_ins
     return one.size == other.size and np.allclose(marks(one), marks(other), rtol=1e-9, atol=1e-9 * one.outcome.std())

@@ -115,8 +115,8 @@ def test_features_are_matched_by_name_and_a_taken_study_name_is_changed(through_
     own = lab_table(seed=1).iloc[:, ::-1].rename(columns={"f1": " F1", "f2": "ours alone"})
     studies = through_summary(TABLE, own)
     assert [source.name for source in studies.sources] == [SOURCE, f"{SOURCE} (summary)"]
-    assert len(studies.feature_names) == studies.target.features.shape[1] == 11
-    assert '"ours alone"' in studies.notes[-1].text
+    assert len(studies.feature_names) == studies.target.features.shape[1] == 12
+    assert np.array(studies.feature_names)[studies.sources[1].stand_ins.lacks].tolist() == ["ours alone"]
     assert studies.sources[1].stand_ins.features[:, studies.feature_names.index("F1")].mean() == pytest.approx(
         TABLE.f1[24:].mean()
     )
