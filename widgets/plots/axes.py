@@ -10,8 +10,8 @@ from engine.presentation.figures.spans import Span
 from engine.presentation.figures.ticks import MOST_TICKS, ticks
 from widgets.plots.look import Look
 
-_WIDEST_CATEGORY = 14
-"""In multiples of the type size; longer names are shortened."""
+_WIDEST_CATEGORY = 0.42
+"""As a share of the canvas; longer names are shortened."""
 
 
 class PlainAxis(pg.AxisItem):
@@ -19,6 +19,7 @@ class PlainAxis(pg.AxisItem):
         super().__init__(orientation)
         self.enableAutoSIPrefix(False)
         self._shown: tuple[Span, Look] | None = None
+        self._canvas_width = 0
         self._label: tuple[str, Look] | None = None
 
     def show_span(self, span: Span, look: Look) -> None:
@@ -34,6 +35,11 @@ class PlainAxis(pg.AxisItem):
         self._shown = span, look
         self._lay_out()
 
+    def fit_canvas(self, width: int) -> None:
+        self._canvas_width = width
+        if self._shown and self._shown[0].axis.categories:
+            self._lay_out()
+
     def resizeEvent(self, event: object = None) -> None:
         if getattr(self, "_shown", None):
             self._lay_out()
@@ -46,7 +52,7 @@ class PlainAxis(pg.AxisItem):
         upright = self.orientation in ("left", "right")
         length = self.size().height() if upright else self.size().width()
         marks = ticks(span, min(MOST_TICKS, max(3, int(length / (look.text_pixels * (2.1 if upright else 4.2))))))
-        widest = _WIDEST_CATEGORY * look.text_pixels
+        widest = max(int(_WIDEST_CATEGORY * self._canvas_width), 8 * look.text_pixels)
         marks = [(at, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, widest)) for at, text in marks]
         self.setTicks([marks])
         label, room = span.axis.label, int(length + 1.5 * look.text_pixels)

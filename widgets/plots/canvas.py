@@ -1,13 +1,13 @@
 """Draws a `Figure` with pyqtgraph."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QToolTip
 
 from engine.presentation.figures.figure import Figure, HeatMap
 from engine.presentation.figures.layers import Layer, colour_table, layers
-from engine.presentation.figures.readout import readout
+from engine.presentation.figures.readout import nearest, readout
 from engine.presentation.figures.spans import Span, colour_scale, fit_spans
 from widgets.plots.axes import PlainAxis
 from widgets.plots.drawings import ITEMS, draw
@@ -19,7 +19,10 @@ from widgets.text import plain_tip
 class Canvas(pg.GraphicsLayoutWidget):
     """The legend, the plot and, for a heat map, its colour bar. The frame always fits the figure."""
 
-    def __init__(self, look: Look) -> None:
+    clicked = Signal(QPoint)
+    """Carries the place on the screen."""
+
+    def __init__(self, look: Look, legend_rows: int) -> None:
         super().__init__()
         self.setAntialiasing(True)
         # A right click goes to the card's menu, and never to pyqtgraph's own export menu.
@@ -27,7 +30,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.scene().contextMenu.clear()
         self._shown: tuple[Figure, Span, Span] | None = None
         self._items: list[QGraphicsItem] = []
-        self._legend = Legend(look)
+        self._legend = Legend(look, legend_rows)
         self._box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._bar_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._bar = pg.ImageItem()
@@ -96,13 +99,32 @@ class Canvas(pg.GraphicsLayoutWidget):
         self._bar_box.setRange(xRange=(0, 1), yRange=(scale.low, scale.high), padding=0)
         self._bar_axis.show_span(scale, self.look)
 
+    def label_at(self, place: QPoint) -> tuple[str, str] | None:
+        """The label of the point or curve at this place on the screen, and the name of its mark."""
+        if self._shown and (position := self._position(place)) and (found := nearest(*self._shown, *position)):
+            mark, index = found
+            return (mark.labels[index], mark.name) if mark.labels else None
+        return None
+
+    def _position(self, place: QPoint) -> tuple[float, float] | None:
+        point = self.mapToScene(self.viewport().mapFromGlobal(place))
+        inside = self._box.mapSceneToView(point)
+        return (inside.x(), inside.y()) if self._box.sceneBoundingRect().contains(point) else None
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point = self.mapToScene(event.position().toPoint())
-        lines = []
-        if self._shown and self._box.sceneBoundingRect().contains(point):
-            inside = self._box.mapSceneToView(point)
-            lines = readout(*self._shown, inside.x(), inside.y())
-        QToolTip.showText(event.globalPosition().toPoint(), plain_tip("\n".join(lines), wrap=False), self)
+        place = event.globalPosition().toPoint()
+        lines = readout(*self._shown, *position) if self._shown and (position := self._position(place)) else []
+        QToolTip.showText(place, plain_tip("\n".join(lines), wrap=False), self)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(event.globalPosition().toPoint())
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event:  # pyqtgraph calls this with none while it is being set up.
+            self._left.fit_canvas(self.width())
 
     def viewportEvent(self, event: QEvent) -> bool:
         # When the pointer rests, the scene would replace the read-out with its own, empty, tooltip.

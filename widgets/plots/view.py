@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QMetaMethod, QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from engine.presentation.figures.figure import Figure
 from widgets import theme
@@ -17,17 +17,22 @@ if TYPE_CHECKING:
 
 
 class FigureView(theme.Card):
-    """Each of its signals carries the `Figure`."""
+    """The three requests carry the `Figure`."""
 
     copy_requested = Signal(object)
     export_requested = Signal(object)
     numbers_requested = Signal(object)
+    point_clicked = Signal(str, str, QPoint)
+    """A click of either button on something with a label: the label, its mark's name, and the place on the screen."""
 
-    def __init__(self, lines: int | None = None, parent: QWidget | None = None) -> None:
-        """`lines` fixes the plot's height, in lines of text. Without it the plot fills its place."""
+    def __init__(self, lines: int | None = None, parent: QWidget | None = None, *, compact: bool = False) -> None:
+        """`lines` fixes the plot's height, in lines of text. Without it the plot fills its place.
+
+        A `compact` view gives its room to the plot: the caption waits behind a button, and the legend is cut short.
+        """
         super().__init__(parent)
         self.figure: Figure | None = None
-        self._lines = lines
+        self._lines, self._compact = lines, compact
         self._title = plain_label(role="heading")
         self._caption = plain_label(role="muted")
         self.menu = QMenu(self)
@@ -38,11 +43,19 @@ class FigureView(theme.Card):
         self.menu_button.setMenu(self.menu)
         self.menu_button.setToolTip(plain_tip("Copy this figure, or save it as PNG, SVG, PDF or a table of numbers."))
         self.menu_button.setEnabled(False)
+        self.caption_button = QPushButton("?", flat=True, toolTip="How to read this figure")
+        self.caption_button.setAccessibleName(self.caption_button.toolTip())
+        self.caption_button.setFixedWidth(self.menu_button.sizeHint().height())
+        self.caption_button.clicked.connect(self._show_caption)
+        self.caption_button.hide()
         header = QHBoxLayout()
         header.addWidget(self._title, 1)
+        header.addWidget(self.caption_button, alignment=Qt.AlignmentFlag.AlignTop)
         header.addWidget(self.menu_button, alignment=Qt.AlignmentFlag.AlignTop)
         self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(12, 10, 12, 10)
+        self._column.setContentsMargins(*((10, 4, 6, 4) if compact else (12, 10, 12, 10)))
+        if compact:
+            self._column.setSpacing(0)
         self._column.addLayout(header)
         self._column.addWidget(self._caption)
 
@@ -51,10 +64,11 @@ class FigureView(theme.Card):
         """Made on first use, so that the window appears without waiting for pyqtgraph."""
         from widgets.plots.canvas import Canvas
 
-        canvas = Canvas(self._system_look())
-        canvas.setMinimumSize(280, 150)
-        if self._lines:
-            canvas.setFixedHeight(self._lines * self.fontMetrics().height())
+        canvas = Canvas(self._system_look(), legend_rows=2 if self._compact else 8)
+        canvas.setMinimumWidth(220 if self._compact else 280)
+        canvas.clicked.connect(self._click)
+        if self._compact:
+            canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         canvas.setFrameShape(QFrame.Shape.NoFrame)
         canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._column.insertWidget(1, canvas, 1)
@@ -65,15 +79,23 @@ class FigureView(theme.Card):
         self.figure = figure
         self._title.setText(figure.title)
         self._caption.setText(figure.caption)
-        self._caption.setVisible(bool(figure.caption))
+        self._caption.setVisible(bool(figure.caption) and not self._compact)
+        self.caption_button.setVisible(bool(figure.caption) and self._compact)
+        self.caption_button.setToolTip(plain_tip(figure.caption))
         self.setAccessibleName(figure.title)
         self.setAccessibleDescription(figure.caption)
         self.menu_button.setAccessibleName(f"Export the figure: {figure.title}")
         self.menu_button.setEnabled(True)
+        # Each category needs a line, and the legend and the lower axis about four.
+        least = (len(figure.y.categories) + 4) * QFontMetrics(self.canvas.look.font).height()
+        if self._lines:
+            self.canvas.setFixedHeight(max(self._lines * self.fontMetrics().height(), least))
+        else:
+            self.canvas.setMinimumHeight(max(120 if self._compact else 150, least))
         self.canvas.show_figure(figure)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if self.figure:
+        if self.figure and not self._click(event.globalPos()):
             self.menu.popup(event.globalPos())
 
     def changeEvent(self, event: QEvent) -> None:
@@ -81,5 +103,16 @@ class FigureView(theme.Card):
             self.canvas.set_look(self._system_look())
         super().changeEvent(event)
 
+    def _click(self, place: QPoint) -> bool:
+        """Whether there was a label there, and somebody to tell."""
+        found = self.isSignalConnected(QMetaMethod.fromSignal(self.point_clicked)) and self.canvas.label_at(place)
+        if found:
+            self.point_clicked.emit(*found, place)
+        return bool(found)
+
+    def _show_caption(self) -> None:
+        button = self.caption_button
+        QToolTip.showText(button.mapToGlobal(button.rect().bottomLeft()), button.toolTip(), button)
+
     def _system_look(self) -> Look:
-        return Look(theme.is_dark(), theme.colours().card)
+        return Look(theme.is_dark(), theme.colours().card, 11 if self._compact else 12)

@@ -13,12 +13,15 @@ from engine.base.arrays import Floats
 from engine.presentation.figures.figure import Axis, Band, HeatMap, Line, Points
 from engine.presentation.figures.layers import Layer, cell_colours
 from engine.presentation.figures.spans import Span
+from engine.presentation.figures.thinning import thinned
 from widgets.printing.shapes import Disc, Patch, Picture, Shape, Stroke
 
 _POINTS_PER_PIXEL = 0.6
 """A figure gives its widths and sizes in the screen's pixels."""
 _PIXELS_PER_CELL = 8
 """Viewers smooth a picture as they enlarge it, which would blur cells of one pixel."""
+_UNSEEN = 0.06
+"""In points: half a dot at 600 dpi."""
 _UNIT = Span(Axis(""), 0, 1)
 
 
@@ -71,4 +74,4 @@ def layer_shapes(layers: Iterable[Layer], area: PlotArea, *, dark: bool = False,
 def _unbroken(points: Floats) -> list[Floats]:
     gaps = np.flatnonzero(~np.isfinite(points).all(axis=1))
     runs = (run[np.isfinite(run).all(axis=1)] for run in np.split(points, gaps))
-    return [run for run in runs if len(run) > 1]
+    return [thinned(run, _UNSEEN) for run in runs if len(run) > 1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPainterPath, QPdfWriter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter, QPen, QPolygonF
 
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
@@ -11,6 +11,7 @@ from widgets.printing.lettering import FONT_PIXELS, Type, export_font
 from widgets.printing.shapes import WHITE, Disc, Inset, Patch, Picture, Shape, Sheet, Stroke, Text
 
 _SHARE_BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}
+_HAIRLINE, _PIECE = 0.6, 8
 
 
 def sheet_image(sheet: Sheet, dpi: float) -> QImage:
@@ -62,10 +63,7 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
         painter.save()
         match shape:
             case Stroke():
-                path = QPainterPath()
-                for run in shape.runs:
-                    path.addPolygon(_polygon(run))
-                painter.strokePath(path, _pen(_colour(shape), shape.width, shape.dashes))
+                _paint_stroke(painter, shape)
             case Patch() | Disc():
                 painter.setPen(_pen(QColor(WHITE), shape.rim) if shape.rim else QPen(Qt.PenStyle.NoPen))
                 painter.setBrush(_colour(shape))
@@ -83,6 +81,19 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
                     painter.setClipRect(shape.clip)
                 paint_shapes(painter, shape.shapes)
         painter.restore()
+
+
+def _paint_stroke(painter: QPainter, stroke: Stroke) -> None:
+    pen, runs = _pen(_colour(stroke), stroke.width, stroke.dashes), stroke.runs
+    if stroke.width <= _HAIRLINE and not stroke.dashes:
+        # A round join costs a PDF several curves, and is not seen on so thin a line.
+        pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
+        if isinstance(painter.device(), QImage):
+            # Qt takes seconds to fill the outline of a long line that often crosses itself, as a noisy spectrum does.
+            runs = [run[start : start + _PIECE + 1] for run in runs for start in range(0, len(run) - 1, _PIECE)]
+    painter.setPen(pen)
+    for run in runs:
+        painter.drawPolyline(_polygon(run))
 
 
 def _paint_text(painter: QPainter, text: Text) -> None:

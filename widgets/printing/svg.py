@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+import numpy as np
 from PySide6.QtCore import QRectF
 
 from engine.base.arrays import Floats
@@ -43,7 +44,7 @@ def _add_shapes(parent: Element, shapes: Iterable[Shape]) -> None:
                 _add(
                     parent,
                     "path",
-                    d=" ".join(f"M{_points(run)}" for run in shape.runs),
+                    d=" ".join(map(_path, shape.runs)),
                     fill="none",
                     stroke=shape.colour,
                     stroke_width=shape.width,
@@ -92,6 +93,13 @@ def _filling(shape: Patch | Disc) -> dict[str, str | float]:
 
 def _box(box: QRectF) -> dict[str, float]:
     return {"x": box.x(), "y": box.y(), "width": box.width(), "height": box.height()}
+
+
+def _path(run: Floats) -> str:
+    """Steps are shorter to write than places. Rounding the places first keeps errors from adding up."""
+    places = run.round(2)
+    steps = _points(np.diff(places, axis=0))
+    return f"M{_points(places[:1])}l" + re.sub(r"(?<!\d)0(?=\.)|[, ](?=-)", "", steps)
 
 
 def _points(points: Floats) -> str:

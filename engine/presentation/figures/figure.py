@@ -4,6 +4,7 @@ Values are in the data's own units, also on log axes. NaN leaves a gap, and an i
 All text is plain text. Marks that share a name share one legend entry; `listed=False` keeps a mark out of it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,6 +39,19 @@ class Line(_Named):
 
 
 @dataclass(frozen=True, eq=False)
+class Curves(_Named):
+    """Many thin lines along one `x`, such as spectra."""
+
+    x: Floats
+    y: Floats
+    """Indexed [line, x]."""
+    style: Style
+    opacity: float = 0.45
+    labels: Sequence[str] = ()
+    """A text for each line."""
+
+
+@dataclass(frozen=True, eq=False)
 class Band(_Named):
     x: Floats
     low: Floats
@@ -61,6 +75,17 @@ class Points(_Named):
     y_interval: tuple[Floats, Floats] | None = None
     size: float = 7.0
     opacity: float = 1.0
+    labels: Sequence[str] = ()
+    """A text for each point, such as a sample's id. It is shown under the pointer, and written in the table."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Points):
+    """Horizontal bars that end at the points. `y` holds positions on an axis of categories."""
+
+    start: float = 0.0
+    lollipop: bool = False
+    """A stem with a symbol at its end, instead of a filled bar."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +119,7 @@ class HeatMap(_Named):
     """Orange below the middle of the scale and blue above it, instead of one ramp."""
 
 
-Mark = Line | Band | Points | Rule | Shade | HeatMap
+Mark = Line | Curves | Band | Points | Rule | Shade | HeatMap
 
 
 @dataclass(frozen=True, eq=False)

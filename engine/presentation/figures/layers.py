@@ -1,61 +1,97 @@
 """How marks look, on screen and in print alike. Each is reduced to layers, the four kinds that a renderer draws."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.presentation.figures.figure import Band, HeatMap, Line, Mark, Points, Rule, Shade
+from engine.presentation.figures.figure import Band, Bars, Curves, HeatMap, Line, Mark, Points, Rule, Shade
 from engine.presentation.figures.spans import colour_scale, positions
+from engine.presentation.figures.style import INK
 
 Layer = Line | Band | Points | HeatMap
 
 _SHADE_OPACITY = 0.10
 # Qt draws lines of one pixel several times faster than wider ones.
-_RULE_WIDTH = 1.0
+_THIN = 1.0
 _ERROR_BAR_WIDTH = 1.4
+_BAR_HEIGHT, _BAR_OPACITY = 0.64, 0.85
 _LARGEST_LEGEND_SYMBOL = 11
 _ACROSS = np.array([-np.inf, np.inf])
 
 
-def layers(marks: Iterable[Mark]) -> Iterator[Layer]:
+def layers(marks: Sequence[Mark]) -> Iterator[Layer]:
     """From the bottom up. What is left of `Points` are their symbols."""
+    bundles = [mark for mark in marks if isinstance(mark, Curves)]
     for mark in marks:
         match mark:
             case Rule():
                 ends = np.full(2, mark.value), _ACROSS
                 x, y = ends if mark.vertical else ends[::-1]
-                yield Line(mark.name, x, y, mark.style, _RULE_WIDTH)
+                yield Line(mark.name, x, y, mark.style, _THIN)
             case Shade():
                 low, high = np.repeat(_ACROSS[:, None], 2, axis=1)
                 yield Band(mark.name, np.array([mark.start, mark.stop]), low, high, mark.style, _SHADE_OPACITY)
-            case Points() if mark.x_interval or mark.y_interval:
-                gap = np.full(len(mark.x), np.nan)
-                bars = [[(*mark.x_interval, gap), (mark.y, mark.y, gap)]] if mark.x_interval else []
-                bars += [[(mark.x, mark.x, gap), (*mark.y_interval, gap)]] if mark.y_interval else []
-                x, y = np.transpose(bars, (1, 0, 3, 2)).reshape(2, -1)
-                yield from (Line(mark.name, x, y, replace(mark.style, dashes=()), _ERROR_BAR_WIDTH, mark.opacity), mark)
+            case Curves():
+                yield from _interleaved(bundles if mark is bundles[0] else [])
+            case Bars() if not mark.lollipop:
+                for x, y in zip(mark.x, mark.y, strict=True):
+                    low, high = np.full(2, y - _BAR_HEIGHT / 2), np.full(2, y + _BAR_HEIGHT / 2)
+                    yield Band(mark.name, np.array([mark.start, x]), low, high, mark.style, _BAR_OPACITY * mark.opacity)
+                yield from _error_bars(replace(mark, style=INK))
+            case Bars():
+                stems = replace(mark, x_interval=(np.full(len(mark.x), mark.start), mark.x), y_interval=None)
+                # A stem fades where an interval is drawn over it.
+                yield from _error_bars(replace(stems, opacity=0.35) if mark.x_interval else stems)
+                yield from _error_bars(mark)
+                yield Points(mark.name, mark.x, mark.y, mark.style, size=mark.size)
+            case Points():
+                yield from _error_bars(mark)
+                yield mark
             case _:
                 yield mark
+
+
+def _interleaved(bundles: Sequence[Curves]) -> list[Line]:
+    """Each bundle's lines are spread evenly through the pile, so that no study hides the others."""
+    pile = [((i + 0.5) / len(bundle.y), bundle, y) for bundle in bundles for i, y in enumerate(bundle.y)]
+    pile.sort(key=lambda entry: entry[0])
+    return [Line(bundle.name, bundle.x, y, bundle.style, _THIN, bundle.opacity) for _, bundle, y in pile]
+
+
+def _error_bars(mark: Points) -> Iterator[Line]:
+    gap = np.full(len(mark.x), np.nan)
+    bars = [[(*mark.x_interval, gap), (mark.y, mark.y, gap)]] if mark.x_interval else []
+    bars += [[(mark.x, mark.x, gap), (*mark.y_interval, gap)]] if mark.y_interval else []
+    if bars:
+        x, y = np.transpose(bars, (1, 0, 3, 2)).reshape(2, -1)
+        yield Line(mark.name, x, y, replace(mark.style, dashes=()), _ERROR_BAR_WIDTH, mark.opacity)
 
 
 def legend_entries(marks: Iterable[Mark]) -> dict[str, list[Layer]]:
     """For each listed name, with the guides last, a sample of each kind of its layers that fills the unit square."""
     entries: dict[str, dict[type, Layer]] = {}
-    ends, middle = np.array([0.0, 1.0]), np.array([0.5, 0.5])
     for mark in sorted(marks, key=lambda mark: isinstance(mark, Rule)):
         if not isinstance(mark, HeatMap) and mark.listed and mark.name:
-            *_, layer = layers([mark])
-            match layer:
-                case Line():
-                    layer = replace(layer, x=ends, y=middle)
-                case Band():
-                    layer = Band(layer.name, ends, np.zeros(2), np.ones(2), layer.style)
-                case Points():
-                    layer = replace(layer, x=middle[:1], y=middle[:1], size=min(layer.size, _LARGEST_LEGEND_SYMBOL))
-            entries.setdefault(mark.name, {}).setdefault(type(layer), layer)
+            sample = _sample(mark)
+            entries.setdefault(mark.name, {}).setdefault(type(sample), sample)
     return {name: list(kinds.values()) for name, kinds in entries.items()}
+
+
+def _sample(mark: Line | Curves | Band | Points | Rule | Shade) -> Layer:
+    ends, middle = np.array([0.0, 1.0]), np.array([0.5, 0.5])
+    match mark:
+        case Line():
+            return replace(mark, x=ends, y=middle)
+        case Curves() | Rule():
+            return Line(mark.name, ends, middle, mark.style, _THIN if isinstance(mark, Rule) else 2.0)
+        case Bars() if not mark.lollipop:
+            return Band(mark.name, ends, np.zeros(2), np.ones(2), mark.style, _BAR_OPACITY * mark.opacity)
+        case Points():
+            size = min(mark.size, _LARGEST_LEGEND_SYMBOL)
+            return Points(mark.name, middle[:1], middle[:1], mark.style, size=size, opacity=mark.opacity)
+    return Band(mark.name, ends, np.zeros(2), np.ones(2), mark.style)
 
 
 def colour_table(mark: HeatMap, dark: bool) -> NDArray[np.uint8]:

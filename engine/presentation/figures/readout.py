@@ -1,9 +1,9 @@
-"""The numbers under the pointer."""
+"""What lies under the pointer."""
 
 import numpy as np
 
 from engine.explore.wording import number
-from engine.presentation.figures.figure import Figure, Line, Points
+from engine.presentation.figures.figure import Bars, Curves, Figure, HeatMap, Line, Points
 from engine.presentation.figures.spans import Span
 
 _NEAR = 0.04
@@ -15,33 +15,53 @@ def _coordinate(span: Span, value: float) -> str:
 
 
 def readout(figure: Figure, x: Span, y: Span, across: float, up: float) -> list[str]:
-    """Lines of text for the position (`across`, `up`): a map's cell, else a near point, else the curves."""
-    if mark := figure.heat_map:
-        column, row = np.abs(x.place(mark.x) - across).argmin(), np.abs(y.place(mark.y) - up).argmin()
-        value = f"{mark.scale.label}: {number(mark.values[row, column])}"
-        return [_coordinate(x, mark.x[column]), _coordinate(y, mark.y[row]), value]
-    return _near_point(figure, x, y, across, up) or _curves(figure, x, across)
-
-
-def _near_point(figure: Figure, x: Span, y: Span, across: float, up: float) -> list[str]:
-    nearest, lines = _NEAR, []
-    for mark in figure.marks:
-        if isinstance(mark, Points) and len(mark.x):
-            offsets = (x.place(mark.x) - across) / (x.high - x.low), (y.place(mark.y) - up) / (y.high - y.low)
-            distances = np.nan_to_num(np.hypot(*offsets), nan=np.inf)
-            i = distances.argmin()
-            if distances[i] < nearest:
-                nearest, lines = distances[i], [mark.name]
-                for span, values, interval in ((x, mark.x, mark.x_interval), (y, mark.y, mark.y_interval)):
-                    limits = f" ({number(interval[0][i])} to {number(interval[1][i])})" if interval else ""
-                    lines.append(_coordinate(span, values[i]) + limits)
+    """Lines of text for the position (`across`, `up`): a map's cell, else what is near, else the lines."""
+    if cells := figure.heat_map:
+        column, row = _column(cells, x, across), np.abs(y.place(cells.y) - up).argmin()
+        value = f"{cells.scale.label}: {number(cells.values[row, column])}"
+        return [_coordinate(x, cells.x[column]), _coordinate(y, cells.y[row]), value]
+    if not (found := nearest(figure, x, y, across, up)):
+        return _lines(figure, x, across)
+    mark, i = found
+    lines = [*mark.labels[i : i + 1], mark.name]
+    if isinstance(mark, Curves):
+        column = _column(mark, x, across)
+        lines += [_coordinate(x, mark.x[column]), _coordinate(y, mark.y[i, column])]
+    else:
+        for span, values, interval in ((x, mark.x, mark.x_interval), (y, mark.y, mark.y_interval)):
+            limits = f" ({number(interval[0][i])} to {number(interval[1][i])})" if interval else ""
+            lines.append(_coordinate(span, values[i]) + limits)
     return list(dict.fromkeys(filter(None, lines)))
 
 
-def _curves(figure: Figure, x: Span, across: float) -> list[str]:
+def nearest(figure: Figure, x: Span, y: Span, across: float, up: float) -> tuple[Points | Curves, int] | None:
+    """The point, bar or one of many curves that the pointer is on: its mark, and its index there."""
+    least, found = _NEAR, None
+    for mark in figure.marks:
+        if isinstance(mark, Points | Curves) and mark.y.size:
+            if isinstance(mark, Curves):
+                column = _column(mark, x, across)
+                sideways, heights = x.place(mark.x[column]) - across, mark.y[:, column]
+            else:
+                sideways, heights = x.place(mark.x) - across, mark.y
+            if isinstance(mark, Bars):
+                # The whole length of a bar counts, not its tip alone.
+                sideways = sideways * (sideways * (x.place(mark.start) - across) > 0)
+            offsets = sideways / (x.high - x.low), (y.place(heights) - up) / (y.high - y.low)
+            distances = np.nan_to_num(np.hypot(*offsets), nan=np.inf)
+            if distances.min() <= least:
+                least, found = distances.min(), (mark, int(distances.argmin()))
+    return found
+
+
+def _column(mark: Line | Curves | HeatMap, x: Span, across: float) -> int:
+    return int(np.nan_to_num(np.abs(x.place(mark.x) - across), nan=np.inf).argmin())
+
+
+def _lines(figure: Figure, x: Span, across: float) -> list[str]:
     lines: list[str] = []
     for mark in figure.marks:
         if isinstance(mark, Line) and mark.name and len(mark.x) > 2:
-            i = np.nan_to_num(np.abs(x.place(mark.x) - across), nan=np.inf).argmin()
+            i = _column(mark, x, across)
             lines = [*(lines or [_coordinate(x, mark.x[i])]), f"{mark.name}: {number(mark.y[i])}"]
     return lines

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.base.arrays import Floats
-from engine.presentation.figures.figure import Axis, Band, Figure, HeatMap, Line, Mark, Points, Rule
+from engine.presentation.figures.figure import Axis, Band, Bars, Curves, Figure, HeatMap, Line, Mark, Points, Rule
 
 _MARGIN = 0.04
 
@@ -69,10 +69,12 @@ def fit_spans(figure: Figure) -> tuple[Span, Span]:
 
 
 def _extents(mark: Mark) -> Iterator[tuple[ArrayLike, ArrayLike]]:
-    if isinstance(mark, Line | Points):
+    if isinstance(mark, Line | Curves | Points):
         yield mark.x, mark.y
     if isinstance(mark, Points):
         yield mark.x_interval or (), mark.y_interval or ()
+    if isinstance(mark, Bars):
+        yield mark.start, ()
     if isinstance(mark, Band):
         yield mark.x, (mark.low, mark.high)
     if isinstance(mark, Rule):

@@ -1,6 +1,7 @@
-"""Colours, dashes and symbols. Each strategy keeps one of each everywhere.
+"""Colours, dashes and symbols. Each strategy and each study keeps one of each everywhere.
 
-The colours are Okabe and Ito's, which stay apart for colour-blind readers; dashes and symbols repeat the difference.
+The colours stay apart for colour-blind readers. The strategies' are Okabe and Ito's.
+Dashes and symbols repeat the difference.
 """
 
 from dataclasses import dataclass
@@ -24,13 +25,35 @@ INK = Style("#1f2933", "#e8ecf1")
 GUIDE = Style("#6b7480", "#9aa4b1", (4, 3))
 DOTTED_GUIDE = Style("#6b7480", "#9aa4b1", (1, 2))
 
-STRATEGY_STYLES = {
-    Strategy.MEAN_ONLY: Style("#6b7480", "#9aa4b1", (1, 2), "s"),
-    Strategy.TARGET_ONLY: Style("#d55e00", "#f08a3c", (4, 2), "s"),
-    Strategy.POOLED: Style("#0072b2", "#56b4e9", (), "o"),
-    Strategy.POOLED_WITH_SHIFT: Style("#009e73", "#2fc79c", (9, 1.5), "d"),
-    Strategy.ENSEMBLE: Style("#b8609a", "#dd94c0", (5, 2, 1, 2), "t1"),
-    Strategy.SPARSE: Style("#c98a00", "#f0c040", (2, 1.5), "p"),
-    Strategy.TARGET_INTERPOLATOR: Style("#8c5a36", "#c9a184", (4, 2, 1, 2, 1, 2), "t"),
-    Strategy.POOLED_INTERPOLATOR: Style("#4a9fd0", "#a5d8f5", (1, 1.5), "h"),
+_BY_STRATEGY = {
+    "MEAN_ONLY": Style("#6b7480", "#9aa4b1", (1, 2), "s"),
+    "TARGET_ONLY": Style("#d55e00", "#f08a3c", (4, 2), "s"),
+    "POOLED": Style("#0072b2", "#56b4e9", (), "o"),
+    "POOLED_WITH_SHIFT": Style("#009e73", "#2fc79c", (9, 1.5), "d"),
+    "SOURCE_MODEL": Style("#5d4fa8", "#a99df0", (7, 2, 2, 2), "t2"),
+    "ENSEMBLE": Style("#b8609a", "#dd94c0", (5, 2, 1, 2), "t1"),
+    "SPARSE": Style("#c98a00", "#f0c040", (2, 1.5), "p"),
+    "TARGET_INTERPOLATOR": Style("#8c5a36", "#c9a184", (4, 2, 1, 2, 1, 2), "t"),
+    "POOLED_INTERPOLATOR": Style("#4a9fd0", "#a5d8f5", (1, 1.5), "h"),
 }
+STRATEGY_STYLES = {strategy: _BY_STRATEGY.get(strategy.name, INK) for strategy in Strategy}
+
+# After Paul Tol's muted scheme, in an order that keeps the first few farthest apart.
+_SOURCE_COLOURS = (
+    ("#cc6677", "#e8788a"),
+    ("#3b8fc2", "#6cb8ee"),
+    ("#a39a1e", "#e3d35a"),
+    ("#117733", "#3fa35c"),
+    ("#882255", "#c05ab0"),
+    ("#44aa99", "#7fe0cf"),
+    ("#4b3ab5", "#8a7cf0"),
+)
+_SOURCE_SYMBOLS = ("s", "t1", "d", "t", "p", "star", "t2", "t3")
+
+
+def study_style(index: int) -> Style:
+    """The target is study 0, and is drawn in ink. The first 56 sources each have their own colour and symbol."""
+    if index == 0:
+        return INK
+    colours = _SOURCE_COLOURS[(index - 1) % len(_SOURCE_COLOURS)]
+    return Style(*colours, symbol=_SOURCE_SYMBOLS[(index - 1) % len(_SOURCE_SYMBOLS)])

@@ -1,10 +1,14 @@
 """Few, round, plainly written ticks."""
 
 import math
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
 
 from engine.presentation.figures.spans import Span
 
 MOST_TICKS = 7
+_SHORT_NAME, _LONGEST_NAME = 28, 56
 
 
 def _text(value: float) -> str:
@@ -14,7 +18,7 @@ def _text(value: float) -> str:
 def ticks(span: Span, most: int) -> list[tuple[float, str]]:
     """Positions and labels, at most about `most` of them."""
     if span.axis.categories:
-        return list(enumerate(span.axis.categories))
+        return list(enumerate(short_names(span.axis.categories)))
     if not span.axis.log:
         return _with_equal_decimals(_round_steps(span.low, span.high, most))
     low, high = span.value(span.low), span.value(span.high)
@@ -27,6 +31,26 @@ def ticks(span: Span, most: int) -> list[tuple[float, str]]:
         values = [value for value in _round_steps(low, high, most) if value > 0]
     values = values[:: math.ceil(len(values) / most) or 1]
     return [(math.log10(value), _text(value)) for value in values]
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Long names without what tells them apart least: the first ranks of a lineage, then the words that all share."""
+    if max(map(len, names)) <= _SHORT_NAME:
+        return list(names)
+    short = list(names)
+    # A rank that is blank, such as "s__", names nothing.
+    lineages = [[r for r in re.split(r"\s*[|;]\s*", name) if r and not r.endswith("__")] or [name] for name in names]
+    for ranks in range(max(map(len, lineages)), 0, -1):
+        tails = ["; ".join(lineage[-ranks:]) for lineage in lineages]
+        short = [tail if tails.count(tail) == 1 else name for tail, name in zip(tails, short, strict=True)]
+    spaced = [re.sub(r"\b[a-z]__|_+", " ", name).strip().replace("  ", " ") for name in short]
+    short = spaced if all(spaced) and len(set(spaced)) == len(set(short)) else short
+    if len(set(short)) > 1 and max(map(len, short)) > _SHORT_NAME:
+        shared = re.sub(r"[^\W_]*$", "", commonprefix(short))  # noqa: RUF071
+        if 8 < len(shared) < min(map(len, short)):
+            short = ["…" + name.removeprefix(shared) for name in short]
+    half = _LONGEST_NAME // 2
+    return [name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}" for name in short]
 
 
 def _with_equal_decimals(values: list[float]) -> list[tuple[float, str]]:
