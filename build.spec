@@ -52,8 +52,7 @@ if sys.platform == "win32":
         for name, console in [("Poolwise", False), ("poolwise-cli", True)]
     ]
 elif sys.platform == "darwin":
-    # The Finder names a double-clicked file in an event, which this turns into an argument.
-    programs = [program("poolwise", console=False, argv_emulation=True)]
+    programs = [program("poolwise", console=False)]
 else:
     programs = [program("poolwise")]
 

@@ -1,5 +1,6 @@
 """Gathers the licences of what a bundle holds from the packages themselves, so that they follow the lock."""
 
+import json
 import platform
 import re
 import sys
@@ -7,18 +8,16 @@ import sysconfig
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from installer.project import INSTALLER, RUNTIME_FOLDER, VERSION
 from installer.shell import Failure
 
 _LICENCE_FILE = re.compile(r"(?i)(.*_)?(licen[cs]e|copying|notice)(?!.*\.(py|pyc|so|pyd)$)")
 _QT_PACKAGES = {"pyside6_essentials", "shiboken6"}
-# Qt's wheels hold no licence text. Other packages in the lock carry these two word for word.
-_GNU_LICENCES = {
-    "GNU Lesser General Public License, version 3": r"GNU LESSER GENERAL PUBLIC LICENSE\s+Version 3,"
-    r".*?permanent authorization for you to choose that version for the\s+Library\.",
-    "GNU General Public License, version 3": r"GNU GENERAL PUBLIC LICENSE\s+Version 3,.*?why-not-lgpl\.html>\.",
-}
+# Qt's wheels hold no licence text, and a wheel only names the licences of the Rust crates inside it.
+_STANDARD_TEXTS = INSTALLER / "licences"
+_QT_LICENCES = {"LGPL-3.0", "GPL-3.0"}
 
 
 def write(file: Path, shipped: Iterable[Path]) -> None:
@@ -27,12 +26,16 @@ def write(file: Path, shipped: Iterable[Path]) -> None:
     packages = {package.name.lower().replace("-", "_"): package for package in _packages_owning(set(shipped))}
     if not packages.keys() >= _QT_PACKAGES:
         raise Failure("The bundle's files could not be traced to their packages.")
+    standard = _QT_LICENCES
     for name, package in packages.items():
         if name not in _QT_PACKAGES:
             if not (texts := _licences(package)):
                 raise Failure(f"{package.name} is in the bundle, but has no licence file.")
             sections[f"{package.name} {package.version}"] = "\n\n".join(texts)
-    sections |= _gnu_licences()
+            if crates := [_crate_notice(crate) for crate in _crates(package)]:
+                sections[f"Rust crates inside {package.name}"] = "\n\n".join(notice for notice, _ in crates)
+                standard = standard.union(*(licences for _, licences in crates))
+    sections |= {f"The licence {name}": _read(_STANDARD_TEXTS / f"{name}.txt") for name in sorted(standard)}
     preface = (INSTALLER / "notices_preface.txt").read_text(encoding="utf-8")
     preface = preface.format(
         version=VERSION,
@@ -71,15 +74,26 @@ def _python_licence() -> str:
     raise Failure(f"The Python in {sys.base_prefix} has no LICENSE.txt.")
 
 
-def _gnu_licences() -> dict[str, str]:
-    texts = [text for package in metadata.distributions() for text in _licences(package)]
-    found = {}
-    for title, pattern in _GNU_LICENCES.items():
-        match = next(filter(None, (re.search(pattern, text, re.DOTALL) for text in texts)), None)
-        if not match:
-            raise Failure(f"No locked package carries the {title}, which must ship with Qt.")
-        found[title] = match.group()
-    return found
+def _crates(package: metadata.Distribution) -> list[dict[str, Any]]:
+    """The Rust crates compiled into a package, from the bill of materials in its wheel."""
+    bills = [file for file in package.files or () if file.parent.name == "sboms" and file.suffix == ".json"]
+    parts = [part for bill in bills for part in json.loads(_read(Path(bill.locate()))).get("components", ())]
+    return [part for part in parts if part.get("purl", "").startswith("pkg:cargo/") and part.get("scope") != "excluded"]
+
+
+def _crate_notice(crate: dict[str, Any]) -> tuple[str, set[str]]:
+    """Its notice, and the licences whose texts must go with it. Where it offers a choice, one is enough."""
+    name, version = crate["name"], crate["version"]
+    terms = " AND ".join(" ".join(each["expression"].split()) for each in crate.get("licenses", ()))
+    chosen = set()
+    for term in terms.split(" AND "):
+        offered = sorted(term.strip("()").split(" OR "))
+        if not (known := [licence for licence in offered if (_STANDARD_TEXTS / f"{licence}.txt").is_file()]):
+            raise Failure(f'The crate {name} is under "{terms}", whose text is not in {_STANDARD_TEXTS}.')
+        chosen.add(known[0])
+    authors = crate.get("author") or f"The authors of {name}"
+    source = f"https://crates.io/crates/{name}/{version}"
+    return f"{name} {version}\n    Copyright (c) {authors}\n    Licence: {terms}\n    Source: {source}", chosen
 
 
 def _read(file: Path) -> str:

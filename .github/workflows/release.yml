@@ -26,7 +26,7 @@ jobs:
       - uses: astral-sh/setup-uv@v7
       - run: uv run --no-project -m installer build linux
       - run: uv run --no-project -m installer test linux
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v6
         with:
           name: linux
           path: dist/*
@@ -53,7 +53,7 @@ jobs:
           $setup = Start-Process (Get-Item dist\*-Setup.exe).FullName -ArgumentList /S -Wait -PassThru
           if ($setup.ExitCode -ne 0) { exit $setup.ExitCode }
           & "$env:LOCALAPPDATA\Programs\Poolwise\poolwise-cli.exe" self-test
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v6
         with:
           name: windows
           path: dist/*
@@ -71,7 +71,7 @@ jobs:
           python-version: "3.11"
       - uses: astral-sh/setup-uv@v7
       - run: uv run --no-project -m installer build macos
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v6
         with:
           name: macos
           path: dist/*
@@ -85,7 +85,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Check that the tag names the version that was built

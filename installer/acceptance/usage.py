@@ -18,6 +18,9 @@ from installer.shell import Command, Failure, require_programs, run, step
 EXAMPLE = ROOT / "resources/examples/simulated-pooling-helps.csv"
 EXAMPLE_OPTIONS = ("--outcome", "protein", "--study", "study", "--id", "sample", "--target", "Our lab")
 PROJECT = "étude de blé.poolwise"
+_COUNTS = ROOT / "resources/examples/simulated-case-control-counts.csv"
+_COUNTS_OPTIONS = ("--outcome", "diagnosis", "--study", "study", "--id", "sample", "--target", "Our lab")
+_OLD_PROJECT = ROOT / "tests/fixtures/version-1.poolwise"
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,16 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
         text = EXAMPLE.read_text(encoding="utf-8").replace(EXAMPLE_OPTIONS[-1], name)
         (installation.documents / "cp1251.csv").write_text(text, encoding="cp1251")
         as_from_source("recommend", "cp1251.csv", *EXAMPLE_OPTIONS[:-1], name)
+    with step("It analyses raw counts with a two-valued outcome, as the source does"):
+        shutil.copy(_COUNTS, installation.documents)
+        auc = as_from_source("recommend", _COUNTS.name, *_COUNTS_OPTIONS)["recommendation"].get("auc")
+        expect(auc and 0.5 < auc["low"] < auc["value"] <= auc["high"] <= 1, f"The AUC is {auc}.")
+    with step("It opens a project saved by version 0.1.0, with that version's results"):
+        shutil.copy(_OLD_PROJECT, installation.documents)
+        saved = json.loads(_OLD_PROJECT.with_suffix(".json").read_text(encoding="utf-8"))
+        opened = as_from_source("recommend", _OLD_PROJECT.name)
+        for name in ("snr", "ssr"):
+            expect_equal(list(differences(opened[name], saved[name])), [], f"Differences in the saved {name.upper()}")
     with step("It exports figures, a report and a project"):
         figures, report = "figures d'été", "résumé.pdf"
         installation.run("recommend", table, *data.options, "--plots", figures, "--report", report, "--save", PROJECT)
@@ -106,7 +119,8 @@ def _check_contents(folder: Path) -> None:
             shipped = folder / RUNTIME_FOLDER / source.relative_to(ROOT)
             expect(shipped.is_file() and shipped.read_bytes() == source.read_bytes(), f"{shipped} is missing or old.")
     notices = (folder / NOTICES_FILE).read_text(encoding="utf-8")
-    for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION", "NumPy Developers", "OpenBLAS"):
+    licences = ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION", "NumPy Developers", "OpenBLAS")
+    for words in (*licences, "crates/calamine/", "The licence Apache-2.0"):
         expect(words in notices, f"The licence notices lack “{words}”.")
 
 
