@@ -21,10 +21,14 @@ _NUMBERS_PER_BATCH = 100_000
 
 
 def applies(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
+    return cases.unpenalised and has_noise_features(cases, plans)
+
+
+def has_noise_features(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
+    """Whether most features are Gaussian noise that every fit treats alike in every row."""
     return bool(
         cases.scenario.distribution is Distribution.GAUSSIAN
         and cases.geometry.uncorrelated
-        and cases.unpenalised
         and cases.features.min() > 2 * len(cases.geometry.signal_direction)
         and Strategy.POOLED_WITH_SHIFT not in plans
         and all((learner.weights == 1).all() for plan in plans.values() for learner in plan.learners)
@@ -56,7 +60,7 @@ def replicates(cases: Cases, plans: dict[Strategy, Risk], count: int, rng: Gener
             members = draws.random_parts(sizes) if cases.scenario.random_partition else [[one] for one in studies]
             fits = [draws.fit(member, rows) for member, rows in zip(members, sizes.T, strict=True)]
             along, across = draws.mix(fits, np.tile(plan.mixture, (count, 1)))
-        risks.append(((along - draws.coefficients[:, 0]) ** 2).sum(1) + across**2)
+        risks.append(draws.risk(along, across))
     return np.stack(risks, axis=-1).reshape(count, len(cases), -1)
 
 
@@ -80,15 +84,18 @@ def _gather(studies: list[Floats]) -> Floats:
     return np.asarray(np.linalg.qr(np.concatenate(studies, axis=1), mode="r"))
 
 
-class _Draws:
-    """Arrays have a row for each case of each replicate. Features are rescaled to variance 1."""
+class Truth:
+    """The studies' coefficients and means in the d informative features, rescaled to features of variance 1.
 
-    def __init__(self, cases: Cases, count: int, rng: Generator, progress: Progress) -> None:
-        geometry, self._rng, self._progress = cases.geometry, rng, progress
+    Arrays have a row for each case of each replicate. A fit is its d coordinates and the length of the rest of it.
+    """
+
+    def __init__(self, cases: Cases, count: int, rng: Generator) -> None:
+        geometry, self._rng = cases.geometry, rng
         scale, axes = np.sqrt(geometry.test_variances[0]), geometry.mean_axes
         self._axes, self._noise = len(geometry.signal_direction), geometry.noise
         self._features = np.tile(cases.features, count)
-        self._means = np.pad(geometry.means[geometry.group] / scale, ((0, 0), (0, self._axes - axes)))
+        self.means = np.pad(geometry.means[geometry.group] / scale, ((0, 0), (0, self._axes - axes)))
         self.coefficients = np.tile(cases.coefficients * scale, (count, 1, 1))
         if axes and cases.scenario.signal_mean_angle is None:
             # Random effects: the coefficients point anywhere, and so a little along the means too.
@@ -97,13 +104,32 @@ class _Draws:
             frame = orthonormal(np.concatenate([overlap, bartlett(rng, self._features - axes, own)], axis=1))
             self.coefficients = self.coefficients[..., axes:] @ frame.mT
 
+    def mix(self, fits: list[tuple[Floats, Floats]], mixture: Floats) -> tuple[Floats, Floats]:
+        """A weighted sum of fits to separate rows. Among the noise features each points its own random way."""
+        along, across = np.zeros_like(fits[0][0]), np.zeros(len(mixture))
+        for (coordinates, length), share in zip(fits, mixture.T, strict=True):
+            ahead = self._rng.standard_normal(len(share))
+            aside = np.sqrt(chi_square(self._rng, self._features - self._axes - 1))
+            step = share * length / np.hypot(ahead, aside)
+            along, across = along + share[:, None] * coordinates, np.hypot(across + step * ahead, step * aside)
+        return along, across
+
+    def risk(self, along: Floats, across: Floats) -> Floats:
+        return ((along - self.coefficients[:, 0]) ** 2).sum(1) + across**2
+
+
+class _Draws(Truth):
+    def __init__(self, cases: Cases, count: int, rng: Generator, progress: Progress) -> None:
+        super().__init__(cases, count, rng)
+        self._progress = progress
+
     def study(self, k: int, rows: Floats) -> Floats:
         """Study k's [features, outcome], rotated into d + 2 rows."""
         self._progress.check()
         # The columns are a constant, the d standard features and the standard noise.
         factor = bartlett(self._rng, rows, self._axes + 2)
         factor[:, 0, 0] = np.sqrt(rows)
-        x = factor[..., 1:-1] + factor[..., :1] * self._means[k]
+        x = factor[..., 1:-1] + factor[..., :1] * self.means[k]
         outcome = np.matvec(x, self.coefficients[:, k]) + np.sqrt(self._noise[k]) * factor[..., -1]
         return np.concatenate([x, outcome[..., None]], axis=-1)
 
@@ -121,7 +147,6 @@ class _Draws:
         return parts
 
     def fit(self, studies: list[Floats], rows: Floats) -> tuple[Floats, Floats]:
-        """The fit's d coordinates, and the length of the rest of it."""
         self._progress.check()
         rng, d, r = self._rng, self._axes, self._axes + 1
         real = (np.arange(r) < rows[:, None])[..., None]
@@ -139,13 +164,3 @@ class _Draws:
         fitted[tall] = fit_tall(informative[tall], bartlett(rng, q[tall], r).mT, bartlett(rng, spare, r))
         stretch[tall] += chi_square(rng, q[tall] - r) / chi_square(rng, spare + 1)
         return fitted[:, :d], np.sqrt(stretch * (fitted[:, d:] ** 2).sum(1))
-
-    def mix(self, fits: list[tuple[Floats, Floats]], mixture: Floats) -> tuple[Floats, Floats]:
-        """A weighted sum of fits to separate rows. Among the noise features each points its own random way."""
-        along, across = np.zeros_like(fits[0][0]), np.zeros(len(mixture))
-        for (coordinates, length), share in zip(fits, mixture.T, strict=True):
-            ahead = self._rng.standard_normal(len(share))
-            aside = np.sqrt(chi_square(self._rng, self._features - self._axes - 1))
-            step = share * length / np.hypot(ahead, aside)
-            along, across = along + share[:, None] * coordinates, np.hypot(across + step * ahead, step * aside)
-        return along, across

@@ -14,7 +14,7 @@ import psutil
 from engine.base.blas import one_blas_thread
 from engine.base.errors import InputError
 from engine.base.progress import SILENT, Progress
-from engine.simulation import full_data, reduced_data
+from engine.simulation import full_data, reduced_data, tuned_data
 from engine.simulation.results import SimulatedRisks
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks
@@ -73,10 +73,11 @@ class _Experiment:
         self._infinite = np.column_stack([np.isinf(plan.total) for plan in self._plans.values()])
         self._reduced = reduce and reduced_data.applies(cases, self._plans)
         self.batch_size = reduced_data.batch_size(cases) if self._reduced else 1
+        self._way = tuned_data if reduce and tuned_data.applies(cases, self._plans) else full_data
         self.bytes_needed = (
             100 * self.batch_size * reduced_data.numbers_per_replicate(cases)
             if self._reduced
-            else full_data.bytes_needed(cases)
+            else self._way.bytes_needed(cases)
         )
 
     def run(self, variant: int, first: int, count: int) -> SimulatedRisks:
@@ -86,7 +87,7 @@ class _Experiment:
         if self._reduced:
             risks = reduced_data.replicates(self._cases, self._plans, count, rng, self._progress)
         else:
-            risks = full_data.replicate(self._cases, self._plans, rng, self._progress)[None]
+            risks = self._way.replicate(self._cases, self._plans, rng, self._progress)[None]
         return SimulatedRisks.of(self._scenario.strategies, np.where(self._infinite, np.nan, risks))
 
 

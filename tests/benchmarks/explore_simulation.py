@@ -102,7 +102,8 @@ def ridgeless():
 def ridge():
     scenario = replace(preset("ramchandran-2-ridge-norms").scenario, compare=None)
     plain = seconds(plain_figure_2, scenario, tuned_ridge)
-    row("Figure 2, ridge tuned by leave-one-out", plain, per_replicate(scenario, SLOW_REPLICATES))
+    row("Figure 2, ridge tuned by leave-one-out", plain, per_replicate(scenario, 2 * SLOW_REPLICATES))
+    row("The same on full data", plain, per_replicate(scenario, SLOW_REPLICATES, reduce=False))
 
 
 if __name__ == "__main__":

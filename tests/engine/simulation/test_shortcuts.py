@@ -11,7 +11,7 @@ from sklearn.linear_model import RidgeCV
 
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
-from engine.simulation import reduced_data, ridge
+from engine.simulation import reduced_data, ridge, tuned_data, wishart
 from engine.simulation.draws import standard_features
 from engine.simulation.full_data import Fitter
 from engine.simulation.sample import Sample
@@ -207,6 +207,53 @@ def test_reduced_data_have_the_distribution_of_full_data(target, source, random_
     fits = np.matvec(np.linalg.pinv(x[:, :target]), y[:, :target]), np.matvec(np.linalg.pinv(x), y), sum(halves) / 2
     for fitted, risks in zip(fits, reduced.T, strict=True):
         assert stats.ks_2samp(((fitted - signal) ** 2).sum(1), risks).pvalue > 0.001
+
+
+@given(st.integers(3, 60), st.integers(7, 60), st.sampled_from([0, 10]), st.integers(0, 99))
+def test_leave_one_out_from_the_noise_spectrum_is_ridge_cv(rows, features, mean, seed):
+    x, y = data(rows, features, seed)
+    x[: rows // 2, 0] += mean
+    vectors, roots, _ = np.linalg.svd(x[:, 3:], full_matrices=False)
+    noise = tuned_data.NoiseSpectrum(roots**2, vectors, vectors**2)
+    along, across = tuned_data.fit(x[:, :3], y, noise, LEAVE_ONE_OUT_PENALTIES)
+    expected = by_ridge_cv(x, y)
+    assert [*along, across] == pytest.approx([*expected[:3], np.linalg.norm(expected[3:])], abs=1e-5)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(1, 4), (5, 9), (9, 5)])
+def test_drawn_eigenvalues_and_eigenvectors_make_a_wishart_matrix(rows, columns, monkeypatch):
+    monkeypatch.setattr(wishart, "_BLOCK", 2)
+    rng, made = np.random.default_rng(0), []
+    for _ in range(1000):
+        vectors = wishart.eigenvectors(rng, rows, min(rows, columns), SILENT)
+        made.append(vectors * wishart.eigenvalues(rng, rows, columns) @ vectors.T)
+    assert vectors.T @ vectors == pytest.approx(np.eye(min(rows, columns)))
+    noise = rng.standard_normal((5000, rows, columns))
+    for entry in ((0, 0), (0, -1), (-1, -1)):
+        assert stats.ks_2samp(np.array(made)[:, *entry], (noise @ noise.mT)[:, *entry]).pvalue > 0.001
+
+
+@pytest.mark.parametrize(("target", "source", "random_partition"), [(4, 6, False), (9, 25, False), (8, 12, True)])
+def test_tuned_data_have_the_distribution_of_ridge_cv_on_full_data(target, source, random_partition):
+    p, count, rng = 13, 300, np.random.default_rng(5)
+    scenario = Scenario(
+        p, target, 4, (Source(source, 0.5, 2, mean=3),), Tuning.LEAVE_ONE_OUT, equal_ensemble_weights=True,
+        random_partition=random_partition, target_mean=1, target_variances=(4,),
+    )  # fmt: skip
+    cases = Cases.of(scenario)
+    plans = expected_risks(cases)
+    assert tuned_data.applies(cases, plans)
+    drawn = np.vstack([tuned_data.replicate(cases, plans, rng, SILENT) for _ in range(count)])
+
+    is_source, full = np.arange(target + source) >= target, []
+    for signal, shift in (stats.ortho_group.rvs(p, count, rng)[..., :2] * np.sqrt([1, 0.5])).mT:
+        x = rng.normal(0, 2, (target + source, p)) + np.eye(p)[1 * is_source] * (1 + 2 * is_source[:, None])
+        y = x @ signal + is_source * (x @ shift) + rng.normal(0, np.sqrt(1 + is_source))
+        part = rng.permutation(is_source) if random_partition else is_source
+        ensemble = (by_ridge_cv(x[part], y[part]) + by_ridge_cv(x[~part], y[~part])) / 2
+        fits = np.array([by_ridge_cv(x[:target], y[:target]), by_ridge_cv(x, y), ensemble])
+        full.append(4 * ((fits - signal) ** 2).sum(1))
+    assert min(stats.ks_2samp(full, drawn).pvalue) > 0.001
 
 
 def test_features_are_standard_and_of_their_kind():
