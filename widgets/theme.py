@@ -67,6 +67,7 @@ def apply(application: QApplication, dark: bool) -> None:
         QCheckBox::indicator:unchecked {{ background: {chosen.field}; border: 1px solid {chosen.muted}; }}
         QLabel[role="muted"] {{ color: {chosen.muted}; }}
         QLabel[role="error"] {{ color: {chosen.error}; }}
+        QLineEdit[role="error"] {{ color: {chosen.error}; border: 2px solid {chosen.error}; border-radius: 3px; }}
         QPushButton[role="primary"] {{
             background: {chosen.accent}; color: {chosen.on_accent}; font-weight: bold;
             border: 2px solid {chosen.accent}; border-radius: 5px; padding: 5px 16px;
