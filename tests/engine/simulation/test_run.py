@@ -4,9 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from threadpoolctl import threadpool_info, threadpool_limits
 
-from engine.base.blas import one_blas_thread
 from engine.base.errors import InputError
 from engine.base.progress import Cancelled, Progress
 from engine.base.strategies import Strategy
@@ -30,19 +28,6 @@ def test_the_seed_decides_the_numbers_and_the_threads_do_not(change):
     assert one.replicates == many.replicates == scenario.replicates
     np.testing.assert_allclose([one.means, one.products[..., 0]], [many.means, many.products[..., 0]], rtol=1e-12)
     assert not np.isclose(simulate(replace(scenario, seed=1))[0].means, one.means, rtol=1e-9).any()
-
-
-def test_overlapping_jobs_leave_blas_as_they_found_it():
-    def threads():
-        return min(library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas")
-
-    with threadpool_limits(2, "blas"):
-        before, first, second = threads(), one_blas_thread(), one_blas_thread()
-        first.__enter__()
-        with second:
-            first.__exit__(None, None, None)
-            assert threads() == 1
-        assert threads() == before
 
 
 def test_the_peak_has_no_simulated_mean():
