@@ -1,17 +1,16 @@
 """The session's files and their roles, and what is asked or said when they cannot be read."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QVBoxLayout, QWidget
 
 from app.my_data.import_settings import ImportSettings
 from app.my_data.session import DataSession
 from engine.base.choices import NeedsChoice, Setting, window_wording
-from engine.data.columns import edits
+from engine.base.errors import InputError
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.preview import Overview
+from widgets.clipboard import with_clipboard
 from widgets.importing.buttons import button
-from widgets.importing.dialog import NOTHING_TO_PASTE
 from widgets.importing.file_list import FileList, ask_for_files
 from widgets.importing.role_form import RoleForm
 from widgets.text import plain_label
@@ -49,10 +48,10 @@ class ImportPanel(QWidget):
 
     def paste(self) -> None:
         """Open the table on the clipboard in place of the files."""
-        if (text := QGuiApplication.clipboard().text()).strip():
-            self.session.open(edits.with_pasted(ImportRequest(()), text))
-        else:
-            self._fail(NOTHING_TO_PASTE)
+        try:
+            self.session.open(with_clipboard(ImportRequest(())))
+        except InputError as error:
+            self._fail(str(error))
 
     def _lay_out(self) -> None:
         buttons = QHBoxLayout()

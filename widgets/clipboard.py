@@ -1,0 +1,119 @@
+"""The table on the clipboard. Its plain text has only the digits on show, so a spreadsheet's own form comes first."""
+
+import csv
+import html
+import io
+import re
+from collections.abc import Iterable, Iterator
+from xml.etree.ElementTree import Element, ParseError, iterparse
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+
+from engine.base.errors import InputError
+from engine.data.columns import edits
+from engine.data.columns.request import ImportRequest
+
+EXCEL_FORMAT = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
+_SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_Row = dict[int, str]
+"""The text of each filled cell, by its column."""
+
+
+def with_clipboard(request: ImportRequest) -> ImportRequest:
+    """The request with the copied table added."""
+    copied = QGuiApplication.clipboard().mimeData() or QMimeData()
+    try:
+        rows = [row for row in _exact_rows(copied) if row]
+    except (ParseError, ValueError) as error:
+        raise InputError("The copied cells cannot be read. Save the workbook, and open that file.") from error
+    text = _tabbed(rows) if rows else copied.text()
+    if not text.strip():
+        raise InputError(
+            "There is no table on the clipboard. In your spreadsheet, copy the cells with their column names."
+        )
+    request = edits.with_pasted(request, text)
+    if not rows:
+        return request
+    # A sheet can also hold numbers as text. If those have commas, the mark is worked out as it is for a file.
+    decimal = None if re.search(r"(?m)(^|\t)[-+]?[\d.]+,\d+(\t|$)", text) else "."
+    return edits.replacing(request, request.files[-1], request.files[-1].with_options(separator="\t", decimal=decimal))
+
+
+def _exact_rows(copied: QMimeData) -> Iterable[_Row]:
+    if copied.hasFormat(EXCEL_FORMAT):
+        return _excel_rows(bytes(copied.data(EXCEL_FORMAT).data()).partition(b"\0")[0])
+    return _calc_rows(page) if ' sdval="' in (page := copied.html()) else ()
+
+
+def _excel_rows(content: bytes) -> Iterator[_Row]:
+    """Hidden rows and columns are left out, as the user saw them."""
+    hidden: set[int] = set()
+    columns = 0
+    for _, element in iterparse(io.BytesIO(content)):
+        if element.tag == f"{_SS}Column":
+            first, columns = _extent(element, columns, "Span")
+            hidden.update(range(first, columns + 1) if element.get(f"{_SS}Hidden") == "1" else ())
+        elif element.tag == f"{_SS}Row":
+            row, last = {}, 0
+            for cell in element if element.get(f"{_SS}Hidden") != "1" else ():
+                first, last = _extent(cell, last, "MergeAcross")
+                if first not in hidden and (data := cell.find(f"{_SS}Data")) is not None:
+                    row[first] = _excel_text(data)
+            element.clear()
+            yield row
+
+
+def _extent(element: Element, before: int, span: str) -> tuple[int, int]:
+    """Its first and last columns. An element gives its index only where some are skipped."""
+    first = int(element.get(f"{_SS}Index", before + 1))
+    return first, first + int(element.get(_SS + span, 0))
+
+
+def _excel_text(data: Element) -> str:
+    text = "".join(data.itertext())
+    match data.get(f"{_SS}Type"):
+        case "Number":
+            return _shortest(text)
+        case "Boolean":
+            return "TRUE" if text == "1" else "FALSE"
+        case "DateTime":
+            return text.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
+    return text
+
+
+def _calc_rows(page: str) -> Iterator[_Row]:
+    """LibreOffice writes regular HTML, in which `sdval` is a cell's number and `sdnum` ends with its format."""
+    covered_until: dict[int, int] = {}
+    for line, markup in enumerate(re.findall(r"(?s)<tr\b.*?</tr>", page)):
+        row, column = {}, 0
+        for tag, content in re.findall(r"(?s)<td\b([^>]*)>(.*?)</td>", markup):
+            while covered_until.get(column, 0) > line:
+                column += 1
+            marks = dict(re.findall(r'(\w+)="?((?<=")[^"]*|\w+)', tag))
+            if "sdval" in marks and not _is_date(marks.get("sdnum", "")):
+                row[column] = _shortest(marks["sdval"].replace(",", "."))
+            elif text := html.unescape(re.sub(r"(?s)<comment>.*?</comment>|<[^>]*>", "", content.replace("<br>", " "))):
+                row[column] = text.strip()
+            for _ in range(int(marks.get("colspan", 1))):
+                covered_until[column] = line + int(marks.get("rowspan", 1))
+                column += 1
+        yield {column: text for column, text in row.items() if text}
+
+
+def _is_date(number_format: str) -> bool:
+    """In every language, the format of a date or a time has capitals like YY or D/M outside its brackets and quotes."""
+    codes = re.sub(r"\[[^]]{3,}]|&quot;.*?&quot;", "", number_format)
+    return bool(re.search(r"([A-Z])\1|[A-Z][-/.:][A-Z]", codes))
+
+
+def _shortest(number: str) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+def _tabbed(rows: list[_Row]) -> str:
+    columns, text = sorted(set().union(*rows)), io.StringIO()
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(
+        [row.get(each, "") for each in columns] for row in rows
+    )
+    return text.getvalue()
