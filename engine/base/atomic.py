@@ -4,6 +4,8 @@ import errno
 import os
 import secrets
 import shutil
+import time
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +20,7 @@ _REMEDIES = {
     errno.EROFS: "The disk is read-only. Choose another folder.",
     errno.ENOENT: "Its folder does not exist.",
 }
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 1.6)
 
 
 @contextmanager
@@ -30,14 +33,33 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         try:
             with draft.open("xb") as stream:
                 if real.exists():
-                    with suppress(PermissionError):  # Memory sticks and network shares may have no modes to set.
+                    with suppress(OSError):  # Memory sticks and network shares may have no modes to set.
                         shutil.copymode(real, draft)
                 yield stream
                 stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(real)
+                _sync(stream)
+            _rename(draft, real)
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _sync(stream: BinaryIO) -> None:
+    try:
+        os.fsync(stream.fileno())
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some shares cannot be asked.
+            raise
+
+
+def _rename(draft: Path, real: Path) -> None:
+    """On Windows, a virus scanner or OneDrive holds a new file for a moment, and meanwhile it cannot be renamed."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(real)
+            return
+        time.sleep(pause)
+    draft.replace(real)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -64,21 +86,29 @@ def make_folder(path: Path) -> None:
 
 
 def protect_inputs(destinations: Iterable[Path], inputs: Iterable[Input]) -> None:
-    """Refuse a destination that is an input under any name, or the original of one that a project holds."""
+    """Refuse to replace an input under any name, or any file with an input's name: its original may have changed."""
     inputs = tuple(inputs)
     for path in destinations:
         with _explained(path):
             if path.is_file() and any(_is_input(path, each) for each in inputs):
                 raise InputError(
-                    f"{path} is one of your inputs, and Poolwise never overwrites those. Choose another name."
+                    f"{path} is one of your inputs or has the name of one, and Poolwise never overwrites those. "
+                    "Choose another name."
                 )
 
 
 def _is_input(path: Path, source: Input) -> bool:
+    if _folded(source.name) in (_folded(path.name), _folded(path.resolve().name)):
+        return True
     if source.path and source.path.exists() and path.samefile(source.path):
         return True
     held = source.origin
     return isinstance(held, bytes) and path.stat().st_size == len(held) and path.read_bytes() == held
+
+
+def _folded(name: str) -> str:
+    """Windows and macOS take these for one name."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 @contextmanager
