@@ -34,20 +34,19 @@ def read_number(text: str) -> float:
 
 
 class NumberBox(QLineEdit):
-    """What it cannot read stays in view, marked and explained, and `value` stays as it was until that is corrected.
+    """What it cannot read stays in view, marked and explained, and changes nothing.
 
     A number is taken on Enter or on leaving the box or, if the box is `live`, as it is typed. The arrow keys step it.
     """
 
     edited = Signal(object)
     """Carries the user's new number, an `int` if the box is for whole ones. Not emitted by `show_value`."""
-    judged = Signal()
-    """`problem` has changed."""
 
     def __init__(self, low: float, high: float, *, whole: bool = False, unit: str = "", live: bool = False) -> None:
         super().__init__()
         self.low, self.high, self.whole, self.unit = low, high, whole, unit
         self.value, self.problem = low, ""
+        self._before_typing = low
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._take)
         self.editingFinished.connect(self._take)
@@ -56,9 +55,16 @@ class NumberBox(QLineEdit):
 
     def show_value(self, value: float) -> None:
         # What the user is typing is rewritten only if the number has changed under it.
-        if value != self.value or not (self.hasFocus() and self.text()):
+        if value != self.value or not self.text() or (self.problem and not self.hasFocus()):
             self.value = value
             self._restore()
+
+    def confirm(self) -> bool:
+        """Whether what stands in the box is its value. If not, the user is led back to it."""
+        self._take()
+        if self.problem:
+            self.setFocus()
+        return not self.problem
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
@@ -87,12 +93,15 @@ class NumberBox(QLineEdit):
             value = self._read()
         except InputError as error:
             if finished:
+                self._change(self._before_typing)  # A live box has taken 0.9 on the way to 0.9x.
                 self._mark(str(error))
             else:
                 self._pause.start()
         else:
             self._mark("")
             self._change(value)
+            if finished:
+                self._before_typing = self.value
 
     def _step(self, direction: int) -> None:
         """By one in the second significant digit."""
@@ -108,6 +117,7 @@ class NumberBox(QLineEdit):
             self.edited.emit(self.value)
 
     def _restore(self) -> None:
+        self._before_typing = self.value
         self.setText(number_text(self.value) + self.unit)
         self._mark("")
 
@@ -121,4 +131,3 @@ class NumberBox(QLineEdit):
             self.setAccessibleDescription(problem)
             self.setProperty("role", "error" if problem else "")
             self.style().polish(self)
-            self.judged.emit()

@@ -1,14 +1,17 @@
-"""The options that write figures. Qt is loaded only if there is something to draw."""
+"""The options for writing figures and CSV files. Qt is loaded only if there is something to draw."""
 
 import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from engine.base.atomic import protect_inputs
+from engine.base.csv_output import COMMA, POINT
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
+
+_CSV_STYLES = {"point": POINT, "comma": COMMA}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +32,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"of the PNG, from {RESOLUTIONS[0]} to {RESOLUTIONS[1]} (default: %(default)s)",
     )
     group.add_argument("--no-plot-titles", action="store_true", help="leave the titles to your captions")
+    parser.add_argument(
+        "--csv-decimal",
+        choices=_CSV_STYLES,
+        default="point",
+        help="of the CSV files that are written; with comma, semicolons separate the columns (default: %(default)s)",
+    )
 
 
 def figure_options(arguments: argparse.Namespace) -> FigureOptions:
-    return FigureOptions(arguments.plot_width, arguments.plot_dpi, not arguments.no_plot_titles)
+    return FigureOptions(
+        arguments.plot_width, arguments.plot_dpi, not arguments.no_plot_titles, _CSV_STYLES[arguments.csv_decimal]
+    )
 
 
 def write_plots(figures: Sequence[Figure], folder: Path, options: FigureOptions, inputs: Iterable[Input]) -> None:

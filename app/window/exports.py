@@ -35,6 +35,7 @@ from widgets.importing.file_list import FILE_FILTER
 from widgets.messages import confirm_replacing
 from widgets.printing.figure_files import figure_image, folder_paths, write_figure, write_figures
 from widgets.printing.report_files import write_report
+from widgets.regional import spreadsheet_style
 
 if TYPE_CHECKING:
     from engine.advice.summarise import Draft
@@ -47,7 +48,7 @@ class Exports(QObject):
     def __init__(self, window: QWidget, data: DataSession, project: OpenProject, tasks: Tasks) -> None:
         super().__init__(window)
         self._window, self._data, self._project, self._tasks = window, data, project, tasks
-        self._options = FigureOptions()
+        self._options = FigureOptions(csv=spreadsheet_style())
         self._predicted_from: list[Input] = []
 
     def copy_figure(self, figure: Figure) -> None:
@@ -85,7 +86,7 @@ class Exports(QObject):
 
     def save_coefficients(self) -> None:
         if analysis := self._data.analysis:
-            write = partial(write_table, rows=coefficient_table(analysis))
+            write = partial(write_table, rows=coefficient_table(analysis), style=self._options.csv)
             self._save("Export coefficients", f"{self._project.name} coefficients", _CSV, write)
 
     def predict(self) -> None:
@@ -132,7 +133,7 @@ class Exports(QObject):
         dialog = PredictionsDialog(predictions, source.name, self._window)
 
         def write(path: Path) -> None:
-            write_table(path, predictions.table())
+            write_table(path, predictions.table(), self._options.csv)
 
         stem = f"{source.stem} predictions"
         dialog.export_button.clicked.connect(lambda: self._save("Export predictions", stem, _CSV, write, dialog))

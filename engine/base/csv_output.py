@@ -3,7 +3,9 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from engine.base.atomic import write_bytes
@@ -12,17 +14,29 @@ Cell = str | float
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def write_table(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+@dataclass(frozen=True)
+class CsvStyle:
+    separator: str
+    decimal: str
+
+
+POINT, COMMA = CsvStyle(",", "."), CsvStyle(";", ",")
+
+
+def write_table(path: Path, rows: Iterable[Sequence[Cell]], style: CsvStyle = POINT) -> None:
     text = io.StringIO()
-    csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
+    csv.writer(text, delimiter=style.separator).writerows([_cell(value, style) for value in row] for row in rows)
     # Without the byte order mark, Excel misreads every accent.
     write_bytes(path, text.getvalue().encode("utf-8-sig", errors="replace"))
 
 
-def _cell(value: Cell) -> str:
+def _cell(value: Cell, style: CsvStyle) -> str:
     if not isinstance(value, str):
-        return repr(float(value)).removesuffix(".0") if math.isfinite(value) else ""
-    # Where the decimal mark is a comma, a spreadsheet starts a new cell at each semicolon.
-    return ";".join(
-        f"'{part}" if part.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else part for part in value.split(";")
+        return repr(float(value)).removesuffix(".0").replace(".", style.decimal) if math.isfinite(value) else ""
+    if re.fullmatch(r"\d+\.\d+", value):  # Or the wavelength 900.125 would open as 900125.
+        return value.replace(".", style.decimal)
+    # A colleague's spreadsheet may start a new cell at the other separator.
+    other = "," if style.separator == ";" else ";"
+    return other.join(
+        f"'{part}" if part.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else part for part in value.split(other)
     )

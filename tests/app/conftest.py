@@ -36,6 +36,10 @@ class User:
         action.trigger()
         self.waits()
 
+    def types(self, box, text):
+        box.selectAll()
+        self._qtbot.keyClicks(box, text)
+
     def waits(self):
         busy = (self._window.tasks, self._window.data_page.session)
         self._qtbot.waitUntil(lambda: not any(each.busy for each in busy), timeout=PATIENCE)

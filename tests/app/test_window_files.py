@@ -6,11 +6,12 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QLocale, QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -40,7 +41,7 @@ def test_work_reopens_to_the_same_answer_without_its_table_or_an_analysis(window
     page, table = window.data_page, tmp_path / "a&b.csv"
     lab_table().set_axis(["id", "study", "y", *(f"f{j}" for j in range(12))], axis=1).to_csv(table, index=False)
     user.does(window.menus.open, table)
-    page.goal_form.value.setValue(0.8)
+    user.types(page.goal_form.value, "0.8")
     window.explore_page.show_scenario(scenario := replace(window.explore_page.scenario, snr=3.5))
     sentence = page.results.verdict.sample_size.text()
     table.unlink()
@@ -80,7 +81,7 @@ def test_other_data_are_not_saved_over_the_project_and_an_example_is_no_unsaved_
 
 
 def test_closing_asks_and_goes_on_only_once_the_work_is_safe(qtbot, window, user, saved, monkeypatch):
-    window.data_page.goal_form.value.setValue(0.6)
+    user.types(window.data_page.goal_form.value, "0.6")
     window.close()
     user.answers(QMessageBox.Cancel)
     assert window.isVisible()
@@ -98,7 +99,7 @@ def test_closing_asks_and_goes_on_only_once_the_work_is_safe(qtbot, window, user
 
 
 def test_opening_other_data_asks_first_and_can_discard(window, user, saved):
-    window.data_page.goal_form.value.setValue(0.6)
+    user.types(window.data_page.goal_form.value, "0.6")
     window.project.open_example(EXAMPLES[0])
     assert not window.data_page.session.busy
     user.answers(QMessageBox.Discard)
@@ -108,7 +109,7 @@ def test_opening_other_data_asks_first_and_can_discard(window, user, saved):
 def test_a_slow_save_blocks_nothing_and_is_neither_cancelled_nor_cut_short(qtbot, window, user, saved, monkeypatch):
     release = threading.Event()
     monkeypatch.setattr(document, "write_project", lambda *given: (release.wait(60), write_project(*given)))
-    window.data_page.goal_form.value.setValue(0.6)
+    user.types(window.data_page.goal_form.value, "0.6")
     window.menus.save.trigger()
     user.will_choose(report := saved.with_name("report.pdf"))
     window.menus.report.trigger()
@@ -140,8 +141,11 @@ def test_a_plot_is_copied_and_exported_from_its_own_menu(window, user, saved):
     assert "Your data" in set(pd.read_csv(saved.with_name("numbers.csv")).Series)
     user.does(export, saved.with_name("figure.png"))
     dialog = user.sees(FigureDialog)
-    dialog.width_box.setValue(127)
-    dialog.dpi_box.setValue(300)
+    user.types(dialog.width_box, "1270")
+    dialog.accept()
+    assert (dialog.isVisible(), dialog.width_box.problem) == (True, "Type a number from 70 to 250.")
+    user.types(dialog.width_box, "127,0")
+    user.types(dialog.dpi_box, "300")
     dialog.accept()
     user.waits()
     assert QImage(saved.with_name("figure.png")).width() == 1500
@@ -181,6 +185,28 @@ def test_new_samples_are_predicted_and_exported_but_never_over_their_table(windo
     shown = [float(dialog.table.model().index(row, 1).data()) for row in range(7)]
     assert list(pd.read_csv(out).iloc[:, 1]) == pytest.approx(shown, abs=0.006)
     assert new.read_bytes() == before
+
+
+def test_the_original_of_a_projects_table_is_spared_whatever_it_now_holds(window, user, saved):
+    (original := saved.with_name("lab.csv")).write_text("a row was added")
+    user.does(window.menus.coefficients, original)
+    assert "one of your inputs" in user.sees(QMessageBox).text()
+    assert original.read_text() == "a row was added"
+
+
+def test_tables_are_written_for_the_users_own_spreadsheet(request, window, user, saved):
+    request.addfinalizer(partial(QLocale.setDefault, QLocale()))
+    QLocale.setDefault(QLocale("de_DE"))
+    user.does(window.menus.coefficients, coefficients := saved.with_name("coefficients.csv"))
+    user.does(window.data_page.results.size_view.menu.actions()[-1], numbers := saved.with_name("numbers.csv"))
+    user.does(window.menus.figures, saved.parent / "figures")
+    dialog = user.sees(FigureDialog)
+    dialog.kind_box.setCurrentText("CSV table of the numbers")
+    dialog.accept()
+    user.waits()
+    for path in (coefficients, numbers, next(saved.parent.glob("figures/*.csv"))):
+        fractions = pd.read_csv(path, sep=";", decimal=",").select_dtypes(float)
+        assert (fractions % 1 > 0).any(axis=None), path.name
 
 
 def test_a_summary_is_saved_after_its_cautions_and_joins_the_data_when_opened(qtbot, window, user, saved):

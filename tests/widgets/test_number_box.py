@@ -65,6 +65,7 @@ def test_a_live_box_answers_each_key_and_objects_after_a_pause(qtbot, typed):
     box = typed("0.25x", 0.01, math.inf, live=True, enter=False)
     assert (box.heard, box.problem) == ([0.2, 0.25], "")
     qtbot.waitUntil(lambda: bool(box.problem))
+    assert (box.text(), box.heard[-1]) == ("0.25x", 7)
 
 
 def test_passing_through_keeps_every_digit_and_arrows_step_within_the_limits(qtbot):

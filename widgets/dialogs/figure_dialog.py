@@ -1,6 +1,7 @@
 """Asks how to export figures, beside a preview of the first."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
@@ -12,13 +13,13 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLabel,
-    QSpinBox,
     QVBoxLayout,
     QWidget,
 )
 
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
+from widgets.number_box import NumberBox
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.painting import sheet_image
 from widgets.printing.shapes import POINTS_PER_MM
@@ -31,15 +32,17 @@ _PREVIEW_WIDTH, _PREVIEW_HEIGHT = 480, 400
 class FigureDialog(QDialog):
     def __init__(self, figures: Sequence[Figure], options: FigureOptions, parent: QWidget) -> None:
         super().__init__(parent)
-        self._figure, several = figures[0], len(figures) > 1
+        self._figure, self._options, several = figures[0], options, len(figures) > 1
         self.setWindowTitle(f"Export {len(figures)} figures" if several else "Export figure")
         self.kind_box = QComboBox()
         if several:
             self.kind_box.addItem("PNG, SVG, PDF and CSV", " ".join(EVERY_KIND))
         for kind, name in KIND_NAMES.items():
             self.kind_box.addItem(name, kind)
-        self.width_box = _whole_number(WIDTHS_MM, round(options.width_mm), 5, " mm")
-        self.dpi_box = _whole_number(RESOLUTIONS, options.dpi, 300, " dpi")
+        self.width_box = NumberBox(*WIDTHS_MM, unit=" mm", live=True)
+        self.dpi_box = NumberBox(*RESOLUTIONS, whole=True, unit=" dpi", live=True)
+        for box, value in ((self.width_box, options.width_mm), (self.dpi_box, options.dpi)):
+            box.show_value(value)
         self.title_box = QCheckBox("&Title above the plot")
         self.title_box.setChecked(options.titled)
         self._preview, self._size = QLabel(), plain_label(role="muted")
@@ -48,7 +51,7 @@ class FigureDialog(QDialog):
         self._preview.setAccessibleName(f"Preview of {self._figure.title}")
         self._lay_out()
         self.kind_box.currentIndexChanged.connect(self._enable_controls)
-        self.width_box.valueChanged.connect(self._show_preview)
+        self.width_box.edited.connect(self._show_preview)
         self.title_box.toggled.connect(self._show_preview)
         self._show_preview()
 
@@ -58,7 +61,12 @@ class FigureDialog(QDialog):
 
     @property
     def options(self) -> FigureOptions:
-        return FigureOptions(self.width_box.value(), self.dpi_box.value(), self.title_box.isChecked())
+        width, dpi = self.width_box.value, int(self.dpi_box.value)
+        return replace(self._options, width_mm=width, dpi=dpi, titled=self.title_box.isChecked())
+
+    def accept(self) -> None:
+        if all(box.confirm() for box in (self.width_box, self.dpi_box) if box.isEnabled()):
+            super().accept()
 
     def _lay_out(self) -> None:
         form = QFormLayout()
@@ -96,10 +104,3 @@ class FigureDialog(QDialog):
         image.setDevicePixelRatio(ratio)
         self._preview.setPixmap(QPixmap.fromImage(image))
         self._size.setText(f"This figure will be {options.width_mm:g} × {sheet.height / POINTS_PER_MM:.0f} mm.")
-
-
-def _whole_number(limits: tuple[int, int], value: int, step: int, unit: str) -> QSpinBox:
-    box = QSpinBox(minimum=limits[0], maximum=limits[1], singleStep=step, suffix=unit)
-    box.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
-    box.setValue(value)
-    return box

@@ -25,7 +25,7 @@ def figure_image(figure: Figure, options: FigureOptions) -> QImage:
 def write_figure(figure: Figure, path: Path, options: FigureOptions) -> None:
     """The path's suffix chooses the kind of file."""
     if (suffix := path.suffix.lower()) == ".csv":
-        write_table(path, figure_table(figure))
+        write_table(path, figure_table(figure), options.csv)
     elif suffix == ".png":
         write_bytes(path, png_bytes(figure_image(figure, options)))
     else:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from engine.base.csv_output import POINT, CsvStyle
 from engine.base.errors import InputError
 
 PICTURE_KINDS = ("png", "svg", "pdf")
@@ -15,6 +16,7 @@ class FigureOptions:
     width_mm: float = 85
     dpi: int = 600
     titled: bool = True
+    csv: CsvStyle = POINT
 
     def __post_init__(self) -> None:
         if not WIDTHS_MM[0] <= self.width_mm <= WIDTHS_MM[1]:

@@ -3,11 +3,12 @@ import errno
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
 from engine.base.atomic import protect_inputs, replacing, write_bytes
-from engine.base.csv_output import write_table
+from engine.base.csv_output import COMMA, write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 
@@ -28,9 +29,30 @@ def test_a_failed_write_says_why_and_leaves_only_the_old_file(old, monkeypatch, 
         raise OSError(number, os.strerror(number))
 
     monkeypatch.setattr(os, step, fail)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     with pytest.raises(InputError, match=f"old.csv.*{words}.*unchanged"):
         write_bytes(old, b"new")
     assert (list(old.parent.iterdir()), old.read_bytes()) == ([old], b"old")
+
+
+@pytest.mark.parametrize(
+    ("step", "number", "times"),
+    [("chmod", errno.ENOTSUP, 9), ("chmod", errno.EPERM, 9), ("fsync", errno.EINVAL, 9), ("replace", errno.EACCES, 2)],
+)
+def test_a_share_that_lacks_a_feature_or_a_scanner_that_holds_the_file_is_no_failure(
+    old, monkeypatch, step, number, times
+):
+    real, calls = getattr(os, step), []
+
+    def fail_at_first(*given, **named):
+        calls.append(given)
+        if len(calls) <= times:
+            raise OSError(number, os.strerror(number))
+        real(*given, **named)
+
+    monkeypatch.setattr(os, step, fail_at_first)
+    write_bytes(old, b"new")
+    assert (bool(calls), list(old.parent.iterdir()), old.read_bytes()) == (True, [old], b"new")
 
 
 def test_a_kill_in_mid_write_leaves_the_old_file(old):
@@ -70,6 +92,18 @@ def test_an_input_is_known_under_another_name_and_by_its_bytes(old):
         with pytest.raises(InputError, match="one of your inputs"):
             protect_inputs([destination], [source])
     protect_inputs([old], [Input("in a project", b"odd")])
+
+
+def test_a_file_with_an_inputs_name_is_spared_but_the_name_is_free_where_no_file_has_it(old):
+    held = Input("OLD.csv", b"as it was when the project was saved")
+    with pytest.raises(InputError, match="one of your inputs"):
+        protect_inputs([old], [held])
+    protect_inputs([old.parent / "elsewhere" / old.name], [held])
+
+
+def test_with_a_decimal_comma_semicolons_separate_the_columns(old):
+    write_table(old, [["900.125", "v1.2", "a;b", "a,=1"], [-0.25, 1.5e-7, 3.0, float("inf")]], COMMA)
+    assert old.read_text("utf-8-sig").splitlines() == ['900,125;v1.2;"a;b";a,\'=1', "-0,25;1,5e-07;3;"]
 
 
 def test_names_cannot_be_formulas_and_numbers_lose_no_digit(old):
