@@ -3,7 +3,7 @@
 import math
 import re
 
-from PySide6.QtCore import QLocale, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QLocale, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
@@ -66,6 +66,12 @@ class NumberBox(QLineEdit):
             self.setFocus()
         return not self.problem
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and self.problem:
+            self._explain()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
         if key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
@@ -121,9 +127,13 @@ class NumberBox(QLineEdit):
         self.setText(number_text(self.value) + self.unit)
         self._mark("")
 
+    def _explain(self) -> None:
+        if self.isVisible():
+            QToolTip.showText(self.mapToGlobal(QPoint(0, self.height() // 2)), plain_tip(self.problem), self)
+
     def _mark(self, problem: str) -> None:
-        if problem and self.isVisible():
-            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), plain_tip(problem), self)
+        if problem:
+            QTimer.singleShot(0, self, self._explain)  # After any move of the focus, which would hide it.
         if problem != self.problem:
             if not problem:
                 QToolTip.hideText()
