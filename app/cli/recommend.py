@@ -69,9 +69,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.save:
         write_project(Project(request, goal, project.scenario, analysis), arguments.save)
     if arguments.coefficients:
-        write_table(arguments.coefficients, coefficient_table(analysis))
+        write_table(arguments.coefficients, coefficient_table(analysis), options.csv)
     if arguments.predictions and predictions:
-        write_table(arguments.predictions, predictions.table())
+        write_table(arguments.predictions, predictions.table(), options.csv)
     if arguments.plots:
         export_options.write_plots(figures(analysis, sizes), arguments.plots, options, inputs)
     if arguments.report:

@@ -33,6 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     protect_inputs(filter(None, [arguments.save]), map(Input.from_path, arguments.files + arguments.samples))
     request = project_from(arguments).request
     assert request
+    protect_inputs(filter(None, [arguments.save]), request.inputs)
     studies = complete(Import(request, TableCache(keep=False)), SILENT)
 
     from engine.advice.summarise import summarise  # Slow to import, and bad input need not wait for it.

@@ -45,7 +45,7 @@ def test_excels_values_are_analysed_and_no_decimal_is_taken_for_thousands(paste)
     outcomes, counts = [n + 1 / 7 for n in range(6)], [12, 1.234, 56, 987, 2.125, 40]
     body = "".join(row(cell(f"{y:.17g}"), cell(x)) for y, x in zip(outcomes, counts, strict=True))
     target = load_studies(paste(row(cell("y", "String"), cell("count", "String")) + body)).target
-    assert (target.outcome.tolist(), target.features[:, 0].tolist()) == (outcomes, counts)
+    assert dict(zip(target.outcome, target.features[:, 0], strict=True)) == dict(zip(outcomes, counts, strict=True))
 
 
 def test_excels_cells_keep_their_places_and_hidden_ones_stay_out(paste):

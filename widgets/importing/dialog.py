@@ -1,15 +1,17 @@
 """The import settings. The dialog only shows an `Overview` and asks for changes; its owner does the reading."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.base.choices import NeedsChoice, Setting, window_wording
+from engine.base.errors import InputError
 from engine.base.phrases import counted, quoted
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import ROLES
 from engine.data.importing.preview import FileView, Overview
+from widgets.clipboard import with_clipboard
 from widgets.importing.buttons import button
 from widgets.importing.choice_box import ChoiceBox
 from widgets.importing.file_list import FileList, ask_for_files
@@ -20,8 +22,6 @@ from widgets.job_bar import JobBar
 from widgets.scrolling import scrolling
 from widgets.text import plain_label
 from widgets.theme import primary_button
-
-NOTHING_TO_PASTE = "There is no table on the clipboard. In your spreadsheet, copy the cells with their column names."
 
 
 class ImportDialog(QDialog):
@@ -215,10 +215,10 @@ class ImportDialog(QDialog):
             self._ask(edits.with_paths(self._request, paths))
 
     def _paste(self) -> None:
-        if (text := QGuiApplication.clipboard().text()).strip():
-            self._ask(edits.with_pasted(self._request, text))
-        else:
-            _show_text(self.problem, NOTHING_TO_PASTE)
+        try:
+            self._ask(with_clipboard(self._request))
+        except InputError as error:
+            _show_text(self.problem, str(error))
 
     def _choose_option(self, option: str, value: object) -> None:
         if option == "sheet" and value == EVERY_WORKSHEET:
