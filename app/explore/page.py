@@ -1,6 +1,6 @@
 """The Explore page: a scenario's controls beside its theory and its simulation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -10,8 +10,9 @@ from app.explore.session import ExploreSession
 from engine.base.errors import InputError
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
-from engine.explore.exploration import explore, with_sweep
+from engine.explore.exploration import explore, explore_pins, with_sweep
 from engine.explore.presets import DEFAULT, Preset, preset
+from engine.presentation.figures.explore_figures import MOST_PINS
 from engine.presentation.figures.figure import Figure
 from engine.theory.scenario import Scenario
 from widgets.explore.controls import with_tip
@@ -25,7 +26,7 @@ class ExplorePage(QWidget):
     """It computes only while it is shown."""
 
     changed = Signal()
-    """The scenario has changed, by the user's hand or by `show_scenario`."""
+    """The scenario or the pins have changed, by the user's hand or by `show_scenario` or `show_pins`."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -58,6 +59,8 @@ class ExplorePage(QWidget):
         self.panel.opened.connect(self.show_scenario)
         self.panel.preset_chosen.connect(self._show_preset)
         self.plots.tabs.currentChanged.connect(self._choose_maps)
+        self.plots.pin_button.clicked.connect(self._pin)
+        self.plots.clear_button.clicked.connect(lambda: self.show_pins())
         self.job_bar.cancel_requested.connect(session.simulation.cancel)
         self.simulate_button.clicked.connect(session.simulate_again)
         session.updated.connect(self._show_results)
@@ -70,16 +73,28 @@ class ExplorePage(QWidget):
     def scenario(self) -> Scenario:
         return self.session.scenario
 
+    @property
+    def pins(self) -> tuple[Scenario, ...]:
+        """Those whose curves stay in view. `scenario_file` turns them into plain data and back."""
+        return self.session.pins
+
+    def show_pins(self, pins: Sequence[Scenario] = ()) -> None:
+        if (kept := tuple(pins[-MOST_PINS:])) != self.pins:
+            self.session.set_pins(kept)
+            self.changed.emit()
+
     def show_scenario(self, scenario: Scenario) -> None:
         """A scenario with no sweep is given a default one."""
         scenario = with_sweep(scenario)
+        if scenario.origin and scenario.origin != self.scenario.origin:
+            self.plots.start_over()
         self.panel.show_scenario(scenario)
         self._edit(scenario, at_rest=True)
 
     def figure_job(self) -> Callable[[Progress], list[Figure]]:
         """A job that gives every tab's figures, with the simulation so far. The maps can take a moment."""
-        make, scenario, simulated = self.plots.figure_maker(), self.scenario, self.session.simulated
-        return lambda progress: make(explore(scenario, progress), simulated).every()
+        make, scenario, simulated, pins = self.plots.figure_maker(), self.scenario, self.session.simulated, self.pins
+        return lambda progress: make(explore(scenario, progress), simulated, explore_pins(pins, progress)).every()
 
     def shut_down(self) -> None:
         self.session.shut_down()
@@ -106,6 +121,10 @@ class ExplorePage(QWidget):
             self.session.set_scenario(scenario, at_rest=at_rest)
             self.changed.emit()
 
+    def _pin(self) -> None:
+        if (shown := self.session.exploration) and shown.scenario not in self.pins:
+            self.show_pins((*self.pins, shown.scenario))
+
     def _choose_maps(self) -> None:
         tab = self.plots.tab
         self.session.want_maps(pooling=tab is Tab.POOLING_MAP, sizes=tab is Tab.SIZE_MAP)
@@ -115,7 +134,7 @@ class ExplorePage(QWidget):
     def _show_results(self) -> None:
         if exploration := self.session.exploration:
             self.sentence.setText(exploration.headline)
-            self.plots.show_results(exploration, self.session.simulated_for_exploration)
+            self.plots.show_results(exploration, self.session.simulated_for_exploration, self.session.pinned)
         self.simulate_button.setVisible(self.session.can_simulate_further)
 
     def _show_simulating(self, busy: bool) -> None:

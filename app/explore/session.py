@@ -1,5 +1,6 @@
 """Keeps the theory and the simulation of the Explore page up to date with its scenario."""
 
+from collections.abc import Sequence
 from functools import partial
 from time import monotonic
 
@@ -8,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from app.background.jobs import JobRunner
 from engine.base.blas import one_blas_thread
 from engine.base.progress import Progress
-from engine.explore.exploration import Exploration, explore, is_instant
+from engine.explore.exploration import Exploration, explore, explore_pins, is_instant
 from engine.simulation.results import SimulatedRisks
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Scenario
@@ -30,7 +31,10 @@ class ExploreSession(QObject):
         self.scenario = scenario
         self.exploration: Exploration | None = None
         """The newest theory, which can be a step behind `scenario`."""
-        self.theory, self.simulation = JobRunner(self), JobRunner(self)
+        self.pins: tuple[Scenario, ...] = ()
+        self.pinned: list[Exploration] = []
+        """The theory of the pins. After a project is opened it takes a moment to follow them."""
+        self.theory, self.simulation, self.pinning = JobRunner(self), JobRunner(self), JobRunner(self)
         self.simulated: tuple[SimulatedRisks, ...] = ()
         """The simulation of `scenario` so far."""
         self._simulation_due = self._paused = True
@@ -39,6 +43,7 @@ class ExploreSession(QObject):
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._simulate_if_due)
         self.theory.succeeded.connect(self._receive_theory)
+        self.pinning.succeeded.connect(self._receive_pinned)
         self.simulation.published.connect(self._receive_simulated)
         self.simulation.succeeded.connect(self._receive_simulated)
 
@@ -61,6 +66,15 @@ class ExploreSession(QObject):
         if not self._paused:
             self._rest.start(0 if at_rest else _REST_MILLISECONDS)
             self.update_theory()
+
+    def set_pins(self, pins: Sequence[Scenario]) -> None:
+        self.pins = tuple(pins)
+        self.pinning.cancel()
+        known = {each.scenario: each for each in (*self.pinned, self.exploration) if each}
+        complete = known.keys() >= set(pins)
+        self._receive_pinned([known[pin] for pin in pins] if complete else [])
+        if not complete and not self._paused:
+            self.pinning.start(partial(explore_pins, self.pins))
 
     def want_maps(self, *, pooling: bool, sizes: bool) -> None:
         self._explore = partial(explore, with_pooling_map=pooling, with_size_map=sizes)
@@ -85,6 +99,7 @@ class ExploreSession(QObject):
     def resume(self) -> None:
         self._paused = False
         self._rest.start(0)
+        self.set_pins(self.pins)
         self.update_theory()
 
     def pause(self) -> None:
@@ -93,13 +108,13 @@ class ExploreSession(QObject):
         self._rest.stop()
         if self.simulation.busy:
             self.simulated, self._simulation_due = (), True
-        self.theory.cancel()
-        self.simulation.cancel()
+        for runner in (self.theory, self.simulation, self.pinning):
+            runner.cancel()
 
     def shut_down(self) -> None:
         self.pause()
-        self.theory.shut_down()
-        self.simulation.shut_down()
+        for runner in (self.theory, self.simulation, self.pinning):
+            runner.shut_down()
 
     def _receive_theory(self, exploration: Exploration) -> None:
         self.exploration = exploration
@@ -108,6 +123,10 @@ class ExploreSession(QObject):
         self.updated.emit()
         if not self._rest.isActive():
             self._simulate_if_due()
+
+    def _receive_pinned(self, pinned: list[Exploration]) -> None:
+        self.pinned = pinned
+        self.updated.emit()
 
     def _simulate_if_due(self) -> None:
         if self._simulation_due and not self.theory.busy and not self._paused:

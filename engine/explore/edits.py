@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -89,9 +90,10 @@ def with_sources(scenario: Scenario, rows: Rows) -> Scenario:
     if len(rows) < len(old):
         kept = [tuple(row) for row in rows]
         del old[next(i for i, s in enumerate(old) if kept[i : i + 1] != [(s.size, s.ssr, s.noise)])]
+    names = chain((source.name for source in old), repeat(""))
     sources: list[Source] = [
-        replace(old[min(i, len(old) - 1)], size=size, ssr=ssr, noise=noise)  # type: ignore[arg-type]
-        for i, (size, ssr, noise) in enumerate(rows)
+        replace(old[min(i, len(old) - 1)], size=size, ssr=ssr, noise=noise, name=name)  # type: ignore[arg-type]
+        for i, ((size, ssr, noise), name) in enumerate(zip(rows, names, strict=False))
     ]
     shift_angle = min(scenario.shift_angle, int(widest_angle(len(sources))))
     mean_angle = min(scenario.mean_angle, int(widest_angle(len(sources) + 1)))

@@ -1,5 +1,6 @@
 """Everything that theory has to show for one scenario."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.base.progress import SILENT, Progress
@@ -37,6 +38,10 @@ def explore(
     )
 
 
+def explore_pins(pins: Sequence[Scenario], progress: Progress = SILENT) -> list[Exploration]:
+    return [explore(pin, progress, with_pooling_map=False, with_size_map=False) for pin in pins]
+
+
 def with_sweep(scenario: Scenario) -> Scenario:
     if scenario.sweep:
         return scenario
@@ -56,5 +61,5 @@ def is_instant(scenario: Scenario) -> bool:
         and scenario.penalty == 0
         and scenario.source_weight == 1
         and len(scenario.sources) <= 5
-        and Strategy.POOLED_WITH_SHIFT not in scenario.strategies
+        and Strategy.POOLED_WITH_SHIFT not in (*scenario.strategies, scenario.pooling)
     )

@@ -23,7 +23,7 @@ class PoolingMap:
     snr: Floats
     ssr: Floats
     ratio: Floats
-    """(SSR, SNR) the pooled risk over the target-only risk."""
+    """(SSR, SNR) the pooled risk over the target-only risk; of their RMSEs, if the scenario has an origin."""
     break_even: Floats
     """For each SNR, the SSR from which pooling hurts: negative if it always does, NaN if nowhere on the map."""
     threshold: Floats
@@ -52,11 +52,13 @@ def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
     snr = np.geomspace(min(0.1, here / 2), max(100, 2 * here), _CELLS)
     ssr = np.linspace(0, max(1, 1.5 * scenario.value(Parameter.SSR)), _CELLS)
     cases = Cases.of(scenario, {Parameter.SNR: snr, Parameter.SSR: ssr[:, None]})
-    pooled, alone = (_risk(cases, s, progress).reshape(_CELLS, -1) for s in (Strategy.POOLED, Strategy.TARGET_ONLY))
+    pooled, alone = (_risk(cases, s, progress).reshape(_CELLS, -1) for s in (scenario.pooling, Strategy.TARGET_ONLY))
+    if scenario.origin:
+        pooled, alone = scenario.origin.rmse([pooled, alone])
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = pooled / alone
         # The first crossing, by linear interpolation, which is exact for a fixed penalty and shifts at right angles.
-        hurts = ratio > 1 + 1e-9
+        hurts = ratio > 1 + 1e-6
         above = np.maximum(hurts.argmax(0), 1)
         before, after = ratio[above - 1, np.arange(_CELLS)], ratio[above, np.arange(_CELLS)]
         crossing = ssr[above - 1] + ssr[1] * (1 - before) / (after - before)
@@ -65,7 +67,9 @@ def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
     source, *others = scenario.sources
     threshold = interpolator.pooling_threshold(scenario.features, scenario.target_size, source.size, snr)
     one_plain_source = not others and source.noise == 1 and 0 < source.size < scenario.features - scenario.target_size
-    applies = one_plain_source and cases.unpenalised and closed_forms.apply_to(cases)
+    applies = (
+        one_plain_source and scenario.pooling is Strategy.POOLED and cases.unpenalised and closed_forms.apply_to(cases)
+    )
     threshold = np.where(applies, threshold, np.nan)
     return PoolingMap(scenario, snr, ssr, ratio, break_even, threshold)
 
@@ -83,7 +87,8 @@ def size_map(scenario: Scenario, progress: Progress = SILENT) -> SizeMap:
 def best_subsample(scenario: Scenario, progress: Progress = SILENT) -> Subsample:
     """How many of the target's and the sources' rows give the least pooled risk, by ever finer grids."""
     most = np.array([scenario.target_size, scenario.value(Parameter.SOURCE_SIZE)])
-    low, high = np.zeros(2), most
+    # The shift correction is a Bayes rule, which never loses by a sample.
+    low, high = most * (scenario.pooling is Strategy.POOLED_WITH_SHIFT), most
     while True:
         targets, sources = (np.unique(np.rint(np.linspace(a, b, 25))) for a, b in zip(low, high, strict=True))
         risk = _pooled_risk(scenario, targets, sources, progress)
@@ -97,7 +102,7 @@ def best_subsample(scenario: Scenario, progress: Progress = SILENT) -> Subsample
 
 def _pooled_risk(scenario: Scenario, targets: Floats, sources: Floats, progress: Progress) -> Floats:
     cases = Cases.of(scenario, {Parameter.TARGET_SIZE: targets, Parameter.SOURCE_SIZE: sources[:, None]})
-    return _risk(cases, Strategy.POOLED, progress).reshape(len(sources), -1)
+    return _risk(cases, scenario.pooling, progress).reshape(len(sources), -1)
 
 
 def _risk(cases: Cases, strategy: Strategy, progress: Progress) -> Floats:

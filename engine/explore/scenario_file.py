@@ -1,10 +1,11 @@
 """Scenarios as JSON. A file written by any release must open in every later one.
 
-So a field is only ever added, with a default that keeps the old meaning. Any other change needs a new
-version, and code here that converts the old ones.
+So a field is only ever added, with a default that keeps the old meaning. Version 2 added the origin and the sources'
+names. A scenario that has neither is still written as version 1, which every release opens.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from enum import EnumType
 from pathlib import Path
@@ -18,27 +19,42 @@ from engine.base.errors import InputError
 from engine.theory.scenario import Scenario, Tuning
 
 FORMAT = "poolwise-scenario"
-VERSION = 1
+VERSION = 2
 _NOTES = ("format", "version", "title", "description", "log_error")
-_KINDS = {int: "a whole number", float: "a number", bool: "true or false", tuple: "a list", NoneType: "null"}
+_KINDS = {
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    str: "text",
+    tuple: "a list",
+    NoneType: "null",
+}
 
 
 def _unchanged(value: Any, kind: Any) -> object:
     """Left to itself, cattrs would read "5" or true as a number, and 2.5 as 2."""
     if type(value) is kind or (type(value) in (int, float) and (kind is float or (kind is int and value % 1 == 0))):
         return int(value) if kind is int else value
+    if isinstance(kind, EnumType):
+        return kind(value)
     raise TypeError
 
 
 _CONVERTER = Converter(forbid_extra_keys=True)
-for _kind in (int, float, bool):
+for _kind in (int, float, bool, str):
     _CONVERTER.register_structure_hook(_kind, _unchanged)
 _CONVERTER.register_structure_hook(float | Tuning, lambda v, _: Tuning(v) if type(v) is str else _unchanged(v, float))
 
 
 def to_dict(scenario: Scenario) -> dict[str, Any]:
     """Plain dicts, lists, text and finite numbers, with every field written out."""
-    return {"format": FORMAT, "version": VERSION, **json.loads(json.dumps(asdict(scenario), allow_nan=False))}
+    content = json.loads(json.dumps(asdict(scenario), allow_nan=False))
+    if scenario.origin or any(source.name for source in scenario.sources):
+        return {"format": FORMAT, "version": VERSION, **content}
+    del content["origin"]
+    for source in content["sources"]:
+        del source["name"]
+    return {"format": FORMAT, "version": 1, **content}
 
 
 def from_dict(content: object) -> Scenario:
@@ -54,6 +70,17 @@ def from_dict(content: object) -> Scenario:
     except BaseValidationError as error:
         problem, _, place = transform_error(error, "scenario", _problem)[0].rpartition(" @ ")
         raise InputError(f"{place} {problem}") from None
+
+
+def pins_to_data(pins: Sequence[Scenario]) -> list[dict[str, Any]]:
+    return list(map(to_dict, pins))
+
+
+def pins_from_data(content: object) -> tuple[Scenario, ...]:
+    """None, as in a project from before pins were saved, gives no pins."""
+    if not isinstance(content, list | None):
+        raise InputError("The pinned curves must be a list of scenarios.")
+    return tuple(map(from_dict, content or ()))
 
 
 def read_scenario(path: Path) -> Scenario:

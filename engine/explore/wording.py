@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from engine.base.phrases import counted
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
+from engine.explore.own_data_wording import own_data_headline
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
@@ -36,9 +37,13 @@ def setting(parameter: Parameter, value: float) -> str:
 def headline(scenario: Scenario, progress: Progress = SILENT, known: Mapping[Strategy, float] | None = None) -> str:
     """`known` holds any of the scenario's risks that have been computed already."""
     wanted = [Strategy.TARGET_ONLY, Strategy.POOLED, *(s for s in _ALTERNATIVES if s in scenario.strategies)]
+    if scenario.origin:
+        wanted = [Strategy.TARGET_ONLY, scenario.pooling]
     risks = dict(known or {})
     if missing := [strategy for strategy in wanted if strategy not in risks]:
         risks |= {s: float(risk.total[0]) for s, risk in expected_risks(Cases.of(scenario), missing, progress).items()}
+    if scenario.origin:
+        return own_data_headline(scenario, scenario.origin, risks)
     alone, pooled = risks.pop(Strategy.TARGET_ONLY), risks.pop(Strategy.POOLED)
     borrowed = scenario.value(Parameter.SOURCE_SIZE)
     if not borrowed:

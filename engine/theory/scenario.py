@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.strategies import Strategy
+from engine.theory.origin import Origin
 from engine.theory.parameters import ANGLE, SIZE, SWEEPABLE, Limits, Parameter
 
 STRATEGIES = (Strategy.TARGET_ONLY, Strategy.POOLED, Strategy.ENSEMBLE, Strategy.POOLED_WITH_SHIFT)
@@ -51,6 +52,7 @@ class Source:
     """The length of its features' mean."""
     variances: tuple[float, ...] | None = None
     """Its features' variance in each band; None for the target's."""
+    name: str = ""
 
     def __post_init__(self) -> None:
         SIZE.check(self.size, "A source's size")
@@ -111,6 +113,8 @@ class Scenario:
     """A second parameter, with a set of curves for each value."""
     replicates: int = 0
     seed: int = 0
+    origin: Origin | None = None
+    """The real studies that it was estimated from, if any."""
 
     def __post_init__(self) -> None:
         self._check_numbers()
@@ -121,6 +125,11 @@ class Scenario:
     @property
     def has_means(self) -> bool:
         return self.target_mean > 0 or any(source.mean > 0 for source in self.sources)
+
+    @property
+    def pooling(self) -> Strategy:
+        """The strategy that the headline and the maps set against the target alone."""
+        return self.origin.pooling if self.origin else Strategy.POOLED
 
     def value(self, parameter: Parameter) -> float:
         """The parameter's current value. A tuned penalty has none, and gives NaN."""

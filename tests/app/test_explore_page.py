@@ -1,8 +1,10 @@
 """The real page, driven as a user would drive it."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from app.explore.page import ExplorePage
 from engine.base.progress import SILENT
 from engine.explore.from_estimates import scenario_from_estimates
 from engine.explore.presets import preset, presets
+from engine.explore.scenario_file import pins_from_data, pins_to_data, read_scenario
 from engine.presentation.figures.figure import HeatMap, Line, Points
 from engine.theory.parameters import SWEEPABLE, Parameter
 from engine.theory.scenario import Scenario, Source, Tuning
@@ -226,6 +229,38 @@ def test_pins_stay_while_the_scenario_changes(qtbot, page):
     assert len(drawn(qtbot, page)) == 3
 
 
+def test_pins_come_back_from_plain_data(qtbot, page):
+    choose(control(page, "Tuning"), "Best penalty")
+    before = drawn(qtbot, page)["Pooled"].y
+    with qtbot.waitSignal(page.changed):
+        page.plots.pin_button.click()
+    saved = json.dumps(pins_to_data(page.pins))
+    page.show_pins()
+    page.show_scenario(QUIET)
+    page.hide()
+    page.show_pins(pins_from_data(json.loads(saved)))
+    exported = {mark.name: mark for mark in page.figure_job()(SILENT)[0].marks}
+    page.show()
+    qtbot.waitUntil(lambda: (name := "Pooled, pin 1 (best penalty)") in drawn(qtbot, page) and name in exported)
+    assert np.array_equal(drawn(qtbot, page)["Pooled, pin 1 (best penalty)"].y, before)
+
+
+def test_the_users_own_scenario_arrives_with_its_names_and_keeps_them(qtbot, page):
+    page.plots.pin_button.click()
+    page.plots.tabs.setCurrentIndex(Tab.SIZE_MAP)
+    page.show_scenario(read_scenario(Path(__file__).parents[1] / "fixtures" / "version-2-scenario.json"))
+    assert set(drawn(qtbot, page)) == {"Your data only", "Pooled, shift corrected"}
+    assert page.plots.views[0].figure.y.label == "Error in <i>y</i> (RMSE)"
+    assert '"<b>x</b>" and "Partner"' in page.sentence.text()
+    table = control(page, "Source studies")
+    table.table.setCurrentCell(0, 0)
+    table.remove_button.click()
+    table.add_button.click()
+    assert [table.table.verticalHeaderItem(row).text() for row in range(2)] == ["Partner", "2"]
+    drawn(qtbot, page)
+    assert page.sentence.text().startswith("In theory")
+
+
 def test_tabs_show_the_figures_that_the_page_hands_out(qtbot, page):
     choose(control(page, "Tuning"), "Best penalty")
     page.plots.log_y.click()
@@ -257,7 +292,7 @@ def test_the_second_papers_presets_open_on_their_ratio(qtbot, page):
     assert page.plots.tab is Tab.RISK
 
 
-def test_estimates_arrive_unrounded_and_fit_a_small_screen(qtbot, page):
+def test_estimates_arrive_and_fit_a_small_screen(qtbot, page):
     sources = [(30 + k, 0.123456789 * k, 1.5) for k in range(20)]
     scenario = scenario_from_estimates(50_000, 20, 1234.56789, sources, np.geomspace(1e-9, 1, 8), np.full(8, 6250))
     page.show_scenario(scenario := replace(scenario, replicates=0))

@@ -19,6 +19,7 @@ from widgets.text import plain_label, plain_tip
 
 _WIDTH_IN_DIGITS = 44
 _SIZES = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
+_ESTIMATED = "These settings began as estimates from your data. Change any of them to ask what would happen."
 
 
 class ScenarioPanel(QScrollArea):
@@ -44,11 +45,12 @@ class ScenarioPanel(QScrollArea):
         self.save_button = with_tip(QPushButton("Save scenario…"), "Saves these settings as a small file.")
         self.description = plain_label(role="muted")
         self.file_error = plain_label(role="error")
+        self.sources = sections.sources()
         self.sections = [
             sections.basics(),
             sections.axis(),
             sections.strategies(),
-            sections.sources(),
+            self.sources,
             sections.covariance(),
             sections.means(),
             sections.comparison(),
@@ -80,13 +82,15 @@ class ScenarioPanel(QScrollArea):
         """Start afresh from a scenario that has a sweep."""
         self._range_follows = _has_default_range(scenario)
         self._proportions = scenario
+        if scenario.origin and scenario.sources[0].name:
+            self.sources.header.setChecked(True)
         self._show(scenario)
 
     def _show(self, scenario: Scenario) -> None:
         self._scenario = scenario
         self.presets.show_value(scenario)
         index = self.presets.currentIndex()
-        self.description.setText(presets()[index].description if index >= 0 else "")
+        self.description.setText(presets()[index].description if index >= 0 else _ESTIMATED * bool(scenario.origin))
         self.file_error.hide()
         for section in self.sections:
             section.show_scenario(scenario)

@@ -27,7 +27,7 @@ class Tab(IntEnum):
 
 
 _TABS = (
-    ("Error", "Excess error, or risk, is the mean squared prediction error on new samples, less the noise."),
+    ("Error", "The prediction error on new samples. Excess error is its mean square less the noise."),
     ("Bias and variance", "The two parts of the error: what the fit misses, and what it picks up from noise."),
     ("Ensemble or pooled", "Compares averaging one fit per study with making one fit to all samples."),
     ("Pool or not", "Shows at which SNR and SSR pooling beats using your own samples alone."),
@@ -40,7 +40,7 @@ class Plots(QWidget):
         super().__init__()
         self._exploration: Exploration | None = None
         self._simulated: Sequence[SimulatedRisks] = ()
-        self._pinned: list[Exploration] = []
+        self._pinned: Sequence[Exploration] = ()
         self._sweep: Sweep | None = None
 
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -78,15 +78,15 @@ class Plots(QWidget):
         self.tabs.currentChanged.connect(self._show_tab)
         self.log_x.clicked.connect(self._draw)
         self.log_y.toggled.connect(self._draw)
-        self.pin_button.clicked.connect(self._pin)
-        self.clear_button.clicked.connect(self.clear_pins)
 
     @property
     def tab(self) -> Tab:
         return Tab(self.tabs.currentIndex())
 
-    def show_results(self, exploration: Exploration, simulated: Sequence[SimulatedRisks]) -> None:
-        self._exploration, self._simulated = exploration, simulated
+    def show_results(
+        self, exploration: Exploration, simulated: Sequence[SimulatedRisks], pinned: Sequence[Exploration]
+    ) -> None:
+        self._exploration, self._simulated, self._pinned = exploration, simulated, pinned
         if (sweep := exploration.curves[0].sweep) != self._sweep:
             if not self._sweep or sweep.parameter is not self._sweep.parameter:
                 self.log_x.setChecked(is_logarithmic(sweep))
@@ -98,14 +98,18 @@ class Plots(QWidget):
             self._enable_ratio(has_ratio)
         self._draw()
 
+    def start_over(self) -> None:
+        self.log_y.setChecked(False)
+        self.tabs.setCurrentIndex(Tab.RISK)
+
     def show_ratio(self) -> None:
         self._enable_ratio(True)
         self.tabs.setCurrentIndex(Tab.RATIO)
 
-    def figure_maker(self) -> Callable[[Exploration, Sequence[SimulatedRisks]], ScenarioFigures]:
-        """Makes the figures, on any thread, with the pins and axes as they are set now."""
+    def figure_maker(self) -> Callable[[Exploration, Sequence[SimulatedRisks], Sequence[Exploration]], ScenarioFigures]:
+        """Makes the figures, on any thread, with the axes as they are set now."""
         log_x = self.log_x.isChecked() if self._sweep else None
-        return partial(ScenarioFigures, pinned=tuple(self._pinned), log_x=log_x, log_y=self.log_y.isChecked())
+        return partial(ScenarioFigures, log_x=log_x, log_y=self.log_y.isChecked())
 
     def set_waiting(self, waiting: bool) -> None:
         """Say that the theory shown is out of date, unless the wait is too short to notice."""
@@ -115,19 +119,10 @@ class Plots(QWidget):
             self._wait.stop()
             self.waiting.hide()
 
-    def clear_pins(self) -> None:
-        self._pinned = []
-        self._draw()
-
     def _enable_ratio(self, enabled: bool) -> None:
         self.tabs.setTabEnabled(Tab.RATIO, enabled)
         tip = _TABS[Tab.RATIO][1] if enabled else "Tick Pooled and Ensemble under Strategies to compare them."
         self.tabs.setTabToolTip(Tab.RATIO, plain_tip(tip))
-
-    def _pin(self) -> None:
-        if self._exploration and not any(pin is self._exploration for pin in self._pinned):
-            self._pinned = [*self._pinned, self._exploration][-MOST_PINS:]
-            self._draw()
 
     def _show_tab(self) -> None:
         self.views[1].setVisible(self.tab is Tab.PARTS)
@@ -139,7 +134,7 @@ class Plots(QWidget):
             control.setEnabled(has_curves)
         self.clear_button.setEnabled(has_curves and bool(self._pinned))
         if self._exploration:
-            made = self.figure_maker()(self._exploration, self._simulated)
+            made = self.figure_maker()(self._exploration, self._simulated, self._pinned)
             figures = (made.risk, made.bias_and_variance, made.ratio, made.pooling_map, made.size_map)[self.tab]()
             for view, figure in zip(self.views, figures, strict=False):
                 view.show_figure(figure)

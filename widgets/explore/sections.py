@@ -119,7 +119,7 @@ def sources() -> Section:
         "One row for each source; double-click a number, or press F2, to change it.",
         NumberTable("source"),
         lambda scenario: TableContent(
-            columns, [(source.size, source.ssr, source.noise) for source in scenario.sources]
+            columns, [(s.size, s.ssr, s.noise) for s in scenario.sources], [s.name for s in scenario.sources]
         ),
         lambda scenario, rows: edits.with_sources(scenario, _numbers(rows)),
     )
@@ -237,9 +237,16 @@ def _add_parameter(section: Section, parameter: Parameter) -> None:
         parameter.label,
         parameter.meaning,
         NumberSlider(parameter.limits, _STOPS[parameter]),
-        lambda scenario: None if math.isnan(value := scenario.value(parameter)) else value,
+        partial(_shown_value, parameter),
         lambda scenario, value: edits.with_number(scenario, parameter, value),
     )
+
+
+def _shown_value(parameter: Parameter, scenario: Scenario) -> float | None:
+    value = scenario.value(parameter)
+    if parameter is Parameter.SSR and len(scenario.sources) > 1:
+        return float(f"{value:.3g}")  # It is their average, whose further digits nobody typed.
+    return None if math.isnan(value) else value
 
 
 def _numbers(rows: list[list[Any]]) -> edits.Rows:
@@ -247,12 +254,12 @@ def _numbers(rows: list[list[Any]]) -> edits.Rows:
 
 
 def _spectrum_table(scenario: Scenario) -> TableContent:
-    count = len(scenario.sources)
-    names = [f"Source {k + 1}" for k in range(count)] if count > 1 else ["Source"]
+    several = len(scenario.sources) > 1
+    names = [source.name or "Source" + f" {k}" * several for k, source in enumerate(scenario.sources, 1)]
     columns = [
         ("Share", "How many of the features' directions are in this band, relative to the other bands."),
         ("Target", "The band's variance in the target study."),
         ("Test", "The band's variance in the new samples on which the error is measured."),
-        *((name, "The band's variance in this source.") for name in names),
+        *((name, f"The band's variance in {name}.") for name in names),
     ]
     return TableContent(columns, edits.spectrum_rows(scenario))

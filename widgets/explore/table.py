@@ -20,6 +20,7 @@ class TableContent:
     columns: Sequence[tuple[str, str]]
     """Each column's title and tooltip."""
     rows: Sequence[Sequence[float]]
+    row_names: Sequence[str] = ()
 
 
 def read_number(entry: str | float) -> float:
@@ -71,6 +72,10 @@ class NumberTable(QWidget):
             if reshaped:
                 self._reshape()
             for row, values in enumerate(content.rows):
+                name = "".join(content.row_names[row : row + 1])
+                header = QTableWidgetItem(self._shortened(name, 14) or str(row + 1))
+                header.setToolTip(plain_tip(name))
+                table.setVerticalHeaderItem(row, header)
                 for column, value in enumerate(values):
                     text = (
                         f"{value:.2e}"
@@ -86,7 +91,7 @@ class NumberTable(QWidget):
         table.setRowCount(rows)
         table.setColumnCount(len(columns))
         for column, (title, tip) in enumerate(columns):
-            header = QTableWidgetItem(title)
+            header = QTableWidgetItem(self._shortened(title, 9))
             header.setToolTip(plain_tip(tip))
             table.setHorizontalHeaderItem(column, header)
         scrolls, modes = len(columns) > _MOST_COLUMNS_IN_VIEW, QHeaderView.ResizeMode
@@ -96,6 +101,10 @@ class NumberTable(QWidget):
         bar = table.horizontalScrollBar().sizeHint().height() * scrolls
         table.setFixedHeight(height + bar + table.horizontalHeader().sizeHint().height())
         self.remove_button.setEnabled(rows > 1)
+
+    def _shortened(self, name: str, digits: int) -> str:
+        metrics = self.fontMetrics()
+        return metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, metrics.horizontalAdvance("0" * digits))
 
     def _change_cell(self, row: int, column: int) -> None:
         if item := self.table.item(row, column):

@@ -12,7 +12,8 @@ from engine.base.strategies import Strategy
 from engine.explore import wording
 from engine.explore.curves import RiskCurves, is_logarithmic
 from engine.explore.exploration import Exploration
-from engine.presentation.figures.explore_maps import pooling_figure, size_figure
+from engine.presentation.figures.explore_maps import pooling_figure, rmse_label, size_figure
+from engine.presentation.figures.explore_measured import MEASURED_NOTE, in_rmse, measured_points, rmse_limits
 from engine.presentation.figures.figure import Axis, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 from engine.simulation.results import RunningMean, SimulatedRisks
@@ -71,8 +72,11 @@ class ScenarioFigures:
 
     def risk(self) -> list[Figure]:
         marks = self._strategy_marks(lambda risk: risk.total, with_points=True)
-        caption = "Lower is better. Lines are theory. " + self._simulation_note()
-        return [self._figure("risk", "Prediction error in the target study", ERROR_AXIS, marks, caption)]
+        label, caption = ERROR_AXIS, "Lower is better. Lines are theory. " + self._simulation_note()
+        if origin := self.exploration.scenario.origin:
+            marks, label = [*(in_rmse(mark, origin) for mark in marks), *self._measured], rmse_label(origin)
+            caption = f"{caption.strip()} {MEASURED_NOTE * bool(self._measured)}"
+        return [self._figure("risk", "Prediction error in the target study", label, marks, caption)]
 
     def bias_and_variance(self) -> list[Figure]:
         """Two figures on one scale."""
@@ -106,13 +110,17 @@ class ScenarioFigures:
         return [self._figure("ensemble-ratio", "Ensemble against pooled", "Ratio of excess errors", marks, caption)]
 
     @cached_property
+    def _measured(self) -> list[Points]:
+        return list(measured_points(self.exploration.scenario, self.exploration.curves[0].sweep.parameter))
+
+    @cached_property
     def _series(self) -> list[_Series]:
         """Pinned curves first, so that they lie underneath."""
         current, series = self.exploration, []
         parameter = current.curves[0].sweep.parameter
         for i, (pin, (width, opacity)) in enumerate(zip(self.pinned, _PIN_STROKES, strict=False)):
             for curves in pin.curves:
-                if curves.sweep.parameter is parameter:
+                if curves.sweep.parameter is parameter and _same_units(pin.scenario, current.scenario):
                     label = f"pin {i + 1}{_differences(curves.scenario, current.scenario, parameter)}"
                     series.append(_Series(curves, None, label, width, opacity, pinned=True))
         compare, count = current.scenario.compare, len(current.curves)
@@ -151,6 +159,8 @@ class ScenarioFigures:
         # The error of predicting zero, or a ratio of 1, is never part of a peak.
         ordinary = max(each.scenario.snr for each in curves) if y_label == ERROR_AXIS else 1.0
         limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter in _SWEEPS_WITH_PEAKS else np.inf)
+        if scenario.origin and key == "risk":
+            limits = rmse_limits(marks, self._measured)
         if limits and any((mark.y > limits[1]).any() for mark in marks if isinstance(mark, Line)):
             caption = f"{caption.strip()} Peaks are cut off."
         if scenario.penalty is Tuning.LEAVE_ONE_OUT and sweep.parameter is not Parameter.PENALTY:
@@ -184,6 +194,10 @@ class ScenarioFigures:
         unbounded = any(np.isinf(mark.y).any() for mark in marks if isinstance(mark, Line))
         top = ceiling if highest > (1.5 if unbounded else 4) * ceiling else 1.12 * highest
         return (float(max(lowest / 1.2, top * 1e-6)) if self.log_y else 0.0), float(top)
+
+
+def _same_units(one: Scenario, other: Scenario) -> bool:
+    return (one.origin and one.origin.noise_sd) == (other.origin and other.origin.noise_sd)
 
 
 def _differences(pinned: Scenario, current: Scenario, swept: Parameter) -> str:

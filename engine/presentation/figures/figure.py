@@ -75,6 +75,7 @@ class Points(_Named):
     y_interval: tuple[Floats, Floats] | None = None
     size: float = 7.0
     opacity: float = 1.0
+    interval_width: float = 1.4
     labels: Sequence[str] = ()
     """A text for each point, such as a sample's id. It is shown under the pointer, and written in the table."""
 

@@ -15,7 +15,6 @@ Layer = Line | Band | Points | HeatMap
 _SHADE_OPACITY = 0.10
 # Qt draws lines of one pixel several times faster than wider ones.
 _THIN = 1.0
-_ERROR_BAR_WIDTH = 1.4
 _BAR_HEIGHT, _BAR_OPACITY = 0.64, 0.85
 _LARGEST_LEGEND_SYMBOL = 11
 _ACROSS = np.array([-np.inf, np.inf])
@@ -66,7 +65,7 @@ def _error_bars(mark: Points) -> Iterator[Line]:
     bars += [[(mark.x, mark.x, gap), (*mark.y_interval, gap)]] if mark.y_interval else []
     if bars:
         x, y = np.transpose(bars, (1, 0, 3, 2)).reshape(2, -1)
-        yield Line(mark.name, x, y, replace(mark.style, dashes=()), _ERROR_BAR_WIDTH, mark.opacity)
+        yield Line(mark.name, x, y, replace(mark.style, dashes=()), mark.interval_width, mark.opacity)
 
 
 def legend_entries(marks: Iterable[Mark]) -> dict[str, list[Layer]]:

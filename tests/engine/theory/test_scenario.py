@@ -29,6 +29,10 @@ def test_version_1_keeps_its_fields_and_defaults():
     assert from_dict(LEAST) == from_dict(LEAST_IN_FULL) == Scenario(600, 100, 5, (Source(200, 0.2),))
 
 
+def test_a_scenario_with_no_origin_is_still_written_as_version_1():
+    assert to_dict(from_dict(LEAST)) == LEAST_IN_FULL
+
+
 def test_every_field_survives_a_file(tmp_path):
     scenario = Scenario(
         50, 7, 0.1 + 0.2, (Source(3, 1, 2, 3, (1, 2)), Source(0, 0)), Tuning.LEAVE_ONE_OUT, None, True, True, 10, 20,
@@ -45,7 +49,7 @@ def test_every_field_survives_a_file(tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not a Poolwise scenario"),
-        ({"version": 2}, "newer Poolwise"),
+        ({"version": 3}, "newer Poolwise"),
         ({"version": "1"}, 'needs a "version"'),
         ({"featurs": 3}, 'unknown field "featurs"'),
         ({"features": 2.5}, "features must be a whole number"),
