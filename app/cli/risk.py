@@ -125,10 +125,10 @@ def _values(parameter: Parameter, text: str) -> tuple[float, ...]:
         start, stop, step = map(Decimal, text.split(":"))
         if not step > 0 or stop < start:
             raise InputError(f"{_option(parameter)} {text}: STEP must be above 0, and STOP at least START.")
-        steps = math.ceil((stop - start) / step)
-        if steps >= MOST_VALUES:
+        # Compared as a decimal: a whole number with a million digits takes minutes to make.
+        if (steps := (stop - start) / step) > MOST_VALUES - 1:
             raise InputError(f"{_option(parameter)} {text} has more than {MOST_VALUES:,} values. Use a larger STEP.")
-        return (*(float(start + i * step) for i in range(steps)), float(stop))
+        return (*(float(start + i * step) for i in range(math.ceil(steps))), float(stop))
     except (ValueError, OverflowError, DecimalException):
         words = ", best, leave-one-out" if parameter is Parameter.PENALTY else ""
         raise InputError(f'{_option(parameter)} must be a number{words} or START:STOP:STEP, not "{text}".') from None

@@ -22,7 +22,6 @@ from engine.theory.parameters import SWEEPABLE, Parameter
 from engine.theory.scenario import Scenario, Source, Tuning
 from widgets.explore.controls import Choice, NumberSlider, Tick
 from widgets.explore.plots import Tab
-from widgets.explore.table import read_number
 
 BASICS = preset("basics").scenario
 QUIET = replace(BASICS, replicates=0)
@@ -84,7 +83,7 @@ def test_curves_and_sentence_follow_the_keyboard(qtbot, page):
     before = drawn(qtbot, page)["Pooled"].y[20]
     with qtbot.waitSignal(page.changed):
         qtbot.keyClick(control(page, "SSR").slider, Qt.Key.Key_Right)
-    assert page.scenario.value(Parameter.SSR) == control(page, "SSR").box.value() == 0.21
+    assert page.scenario.value(Parameter.SSR) == control(page, "SSR").box.value == 0.21
     assert drawn(qtbot, page)["Pooled"].y[20] > before
     assert "pooling helps" in page.sentence.text()
     enter(qtbot, control(page, "SSR"), "0.987")
@@ -98,7 +97,7 @@ def test_background_theory_ends_on_the_last_move(qtbot, page):
     for index in range(40, 60):
         control(page, "SNR").slider.setValue(index)
     assert drawn(qtbot, page)["Your data only"].y[0] == pytest.approx(page.scenario.snr, rel=0.2)
-    assert page.session.exploration.scenario.snr == control(page, "SNR").box.value()
+    assert page.session.exploration.scenario.snr == control(page, "SNR").box.value
 
 
 def test_points_arrive_and_go_when_they_no_longer_apply(qtbot, page):
@@ -143,13 +142,13 @@ def test_any_basic_number_can_be_swept(qtbot, page, parameter):
 
 def test_the_range_follows_the_features_until_the_user_sets_it(qtbot, page):
     enter(qtbot, control(page, "Features"), "100")
-    assert control(page, "To").value() == 400
+    assert control(page, "To").value == 400
     enter(qtbot, control(page, "To"), "700")
     enter(qtbot, control(page, "Features"), "600")
     assert page.scenario.sweep.values[-1] == 700
     enter(qtbot, control(page, "From"), "900")
     assert "must start below" in section_with(page, "From").error.text()
-    assert control(page, "From").value() == page.scenario.sweep.values[0] == 0
+    assert control(page, "From").value == page.scenario.sweep.values[0] == 0
 
 
 def test_sources_are_edited_in_a_table_and_keep_their_proportions(qtbot, page):
@@ -157,7 +156,7 @@ def test_sources_are_edited_in_a_table_and_keep_their_proportions(qtbot, page):
     table.add_button.click()
     edit_cell(table, 1, 0, "50")
     edit_cell(table, 1, 2, "<b>")
-    assert section_with(page, "Source studies").error.text() == '"<b>" is not a number.'
+    assert section_with(page, "Source studies").error.text().startswith("Type a number")
     assert table.table.item(1, 2).text() == "1"
     enter(qtbot, control(page, "Source size"), "0")
     enter(qtbot, control(page, "Source size"), "500")
@@ -318,13 +317,29 @@ def test_scenario_files(page, tmp_path, monkeypatch):
     assert not page.panel.file_error.isVisible()
 
 
-@pytest.mark.parametrize(
-    ("language", "text", "value"), [("de", "0,25", 0.25), ("de", "1.250", 1.25), ("en", "1,250", 1250)]
-)
-def test_typed_numbers_take_either_decimal_mark(language, text, value):
+@pytest.fixture(params=["en", "de"])
+def language(request):
     usual = QLocale()
-    QLocale.setDefault(QLocale(language))
-    try:
-        assert read_number(text) == value
-    finally:
-        QLocale.setDefault(usual)
+    QLocale.setDefault(QLocale(request.param))
+    yield
+    QLocale.setDefault(usual)
+
+
+@pytest.mark.parametrize(("text", "value"), [("0,2", 0.2), ("0.2", 0.2), ("1e-3", 0.001)])
+def test_no_typed_number_changes(language, qtbot, page, text, value):
+    enter(qtbot, control(page, "SNR"), text)
+    edit_cell(control(page, "Source studies"), 0, 2, text)
+    choose(control(page, "Vary"), "SSR")
+    enter(qtbot, control(page, "From"), text)
+    choose(control(page, "Compare"), "Penalty")
+    enter(qtbot, control(page, "Values"), f"{text}, 7")
+    scenario = page.scenario
+    assert (scenario.snr, scenario.sources[0].noise, scenario.sweep.values[0]) == (value, value, value)
+    assert scenario.compare.values == (value, 7)
+
+
+@pytest.mark.parametrize("text", ["1o0", "2.5", "-3", "1e99"])
+def test_what_cannot_be_a_size_is_refused_and_changes_nothing(qtbot, page, text):
+    enter(qtbot, control(page, "Target size"), text)
+    assert control(page, "Target size").box.problem
+    assert page.scenario == QUIET

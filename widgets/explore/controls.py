@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QPalette, QWheelEvent
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
-    QAbstractSpinBox,
     QCheckBox,
     QComboBox,
-    QDoubleSpinBox,
     QHBoxLayout,
     QLineEdit,
     QSlider,
@@ -18,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.theory.parameters import ANGLE, Limits
+from widgets.number_box import NumberBox, number_text, read_number
 from widgets.text import plain_tip
 
-_SHOWN_DIGITS = 6
 _Widget = TypeVar("_Widget", bound=QWidget)
 
 
@@ -29,11 +27,10 @@ def with_tip(widget: _Widget, tip: str) -> _Widget:
     return widget
 
 
-def number_text(value: float, locale: QLocale) -> str:
-    """With the locale's decimal mark, and no exponent or grouping, so that it reads back as it is."""
-    digits = None if value == round(value) else _SHOWN_DIGITS
-    text = np.format_float_positional(float(value), digits, fractional=False, trim="-")
-    return text.replace(".", locale.decimalPoint())
+def typed_number(entry: str | float) -> float:
+    """What was typed in a cell or a list. A whole number is an `int`, as sizes must be."""
+    value = read_number(entry) if isinstance(entry, str) else float(entry)
+    return int(value) if value.is_integer() else value
 
 
 def round_stops(low: float, high: float, *, zero: bool = False, whole: bool = False) -> list[float]:
@@ -52,50 +49,16 @@ class _NoWheel:
 class _Slider(_NoWheel, QSlider): ...
 
 
-class NumberBox(_NoWheel, QDoubleSpinBox):
-    edited = Signal(object)
+class LimitedBox(NumberBox):
+    """A narrow number box for one of a scenario's numbers."""
 
     def __init__(self, limits: Limits) -> None:
-        super().__init__()
-        self.setKeyboardTracking(False)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-        self.setCorrectionMode(QAbstractSpinBox.CorrectionMode.CorrectToNearestValue)
+        super().__init__(limits.low, limits.high, whole=limits.whole, unit="°" if limits is ANGLE else "")
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 8) + 8)
-        self.setSuffix("°" if limits is ANGLE else "")
-        # A disabled box has no value to show, such as the penalty while it is being tuned.
-        palette = QPalette()
-        palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text, Qt.GlobalColor.transparent)
-        self.setPalette(palette)
-        self.set_limits(limits)
-        self.valueChanged.connect(lambda value: self.edited.emit(int(value) if not self.decimals() else value))
 
     def set_limits(self, limits: Limits) -> None:
-        with QSignalBlocker(self):
-            self.setDecimals(0 if limits.whole else 12)
-            self.setRange(limits.low, limits.high)
-            kinds = QAbstractSpinBox.StepType
-            self.setStepType(kinds.DefaultStepType if limits.whole else kinds.AdaptiveDecimalStepType)
-
-    def show_value(self, value: float) -> None:
-        if value != self.value():
-            with QSignalBlocker(self):
-                self.setValue(value)
-
-    def textFromValue(self, value: float) -> str:
-        return number_text(value, self.locale())
-
-    def valueFromText(self, text: str) -> float:
-        # Merely passing through the box must not round its value to the digits shown.
-        return self.value() if text == self.textFromValue(self.value()) + self.suffix() else super().valueFromText(text)
-
-    def stepBy(self, steps: int) -> None:
-        # From zero, the adaptive step would be the twelfth decimal.
-        if self.decimals() and self.value() == 0:
-            self.setValue(0.1 * steps)
-        else:
-            super().stepBy(steps)
+        self.low, self.high, self.whole = limits.low, limits.high, limits.whole
 
 
 class NumberSlider(QWidget):
@@ -109,13 +72,13 @@ class NumberSlider(QWidget):
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, len(stops) - 1)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.box = NumberBox(limits)
+        self.box = LimitedBox(limits)
         self.setFocusProxy(self.slider)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.slider, 1)
         layout.addWidget(self.box)
-        self.slider.valueChanged.connect(lambda index: self.box.setValue(self._stops[index]))
+        self.slider.valueChanged.connect(lambda index: self.edited.emit(typed_number(self._stops[index])))
         self.box.edited.connect(self.edited)
 
     def setAccessibleName(self, name: str) -> None:
@@ -125,7 +88,9 @@ class NumberSlider(QWidget):
     def show_value(self, value: float | None) -> None:
         """None means that the number is not the user's to set just now."""
         self.setEnabled(value is not None)
-        if value is not None:
+        if value is None:
+            self.box.clear()
+        else:
             self.box.show_value(value)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(int(np.abs(self._stops - value).argmin()))
@@ -163,7 +128,7 @@ class Tick(QCheckBox):
 
 
 class NumberList(QLineEdit):
-    """Emits the words typed, split at spaces or semicolons, or at commas unless that is the decimal mark."""
+    """Emits the words typed, split at spaces or semicolons. A comma within a word is a decimal mark."""
 
     edited = Signal(object)
 
@@ -173,10 +138,9 @@ class NumberList(QLineEdit):
 
     def show_value(self, values: Sequence[float] | None) -> None:
         self.setEnabled(values is not None)
-        self.setText("; ".join(number_text(value, self.locale()) for value in values or ()))
+        self.setText("; ".join(number_text(value) for value in values or ()))
 
     def _finish(self) -> None:
         if self.isModified():
             self.setModified(False)
-            text = self.text() if self.locale().decimalPoint() == "," else self.text().replace(",", " ")
-            self.edited.emit(text.replace(";", " ").split())
+            self.edited.emit([word.removesuffix(",") for word in self.text().replace(";", " ").split()])

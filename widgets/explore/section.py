@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QVBoxLayout
 
 from engine.base.errors import InputError
 from engine.theory.scenario import Scenario
-from widgets.explore.controls import Choice, NumberBox, NumberList, NumberSlider, Tick, with_tip
+from widgets.explore.controls import Choice, LimitedBox, NumberList, NumberSlider, Tick, with_tip
 from widgets.explore.table import NumberTable
 from widgets.text import plain_label, plain_tip
 
-Control = Choice | NumberBox | NumberList | NumberSlider | NumberTable | Tick
+Control = Choice | LimitedBox | NumberList | NumberSlider | NumberTable | Tick
 Reader = Callable[[Scenario], Any]
 Writer = Callable[[Scenario, Any], Scenario]
 
@@ -61,7 +61,7 @@ class Section(QWidget):
         if isinstance(control, Tick | NumberTable):
             self._grid.addWidget(control, row, 0, 1, 2)
         else:
-            alignment = Qt.AlignmentFlag.AlignLeft if isinstance(control, NumberBox) else Qt.AlignmentFlag(0)
+            alignment = Qt.AlignmentFlag.AlignLeft if isinstance(control, LimitedBox) else Qt.AlignmentFlag(0)
             self._grid.addWidget(control, row, 1, alignment)
             self._grid.addWidget(plain_label(name, wrap=False, tip=tip), row, 0)
         self.controls[name] = control

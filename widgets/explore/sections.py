@@ -10,9 +10,9 @@ from engine.base.strategies import Strategy
 from engine.explore import edits
 from engine.theory.parameters import ANGLE, SWEEPABLE, Limits, Parameter
 from engine.theory.scenario import MOST_COMPARED, REPLICATES, SEED, STRATEGIES, WEIGHT, Distribution, Scenario, Tuning
-from widgets.explore.controls import Choice, NumberBox, NumberList, NumberSlider, Tick, round_stops
+from widgets.explore.controls import Choice, LimitedBox, NumberList, NumberSlider, Tick, round_stops, typed_number
 from widgets.explore.section import Reader, Section, Writer
-from widgets.explore.table import NumberTable, TableContent, read_number
+from widgets.explore.table import NumberTable, TableContent
 
 _DEGREES = range(0, 181, 5)
 _SIZES = round_stops(10, 20_000, zero=True, whole=True)
@@ -52,9 +52,9 @@ def basics() -> Section:
 
 def axis() -> Section:
     section = Section("Horizontal axis", "Which number varies along the curves, and over what range.", folded=False)
-    start, stop = NumberBox(Limits(0, 1)), NumberBox(Limits(0, 1))
+    start, stop = LimitedBox(Limits(0, 1)), LimitedBox(Limits(0, 1))
 
-    def end(box: NumberBox, index: int, scenario: Scenario) -> float:
+    def end(box: LimitedBox, index: int, scenario: Scenario) -> float:
         box.set_limits(edits.sweep_of(scenario).parameter.limits)
         return edits.sweep_of(scenario).values[index]
 
@@ -198,7 +198,7 @@ def comparison() -> Section:
         f"Up to {MOST_COMPARED} values, with spaces or semicolons between them.",
         NumberList(),
         lambda scenario: scenario.compare and scenario.compare.values,
-        lambda scenario, words: edits.with_compared_values(scenario, [read_number(word) for word in words]),
+        lambda scenario, words: edits.with_compared_values(scenario, [typed_number(word) for word in words]),
     )
     return section
 
@@ -220,11 +220,11 @@ def simulation() -> Section:
     section.add(
         "Points",
         "How many places along the horizontal axis are simulated.",
-        NumberBox(Limits(2, 200, whole=True)),
+        LimitedBox(Limits(2, 200, whole=True)),
         lambda scenario: len(edits.sweep_of(scenario).values),
         lambda scenario, count: edits.with_range(scenario, count=count),
     )
-    section.add("Seed", "The same seed gives the same simulated numbers.", NumberBox(SEED), *_field("seed"))
+    section.add("Seed", "The same seed gives the same simulated numbers.", LimitedBox(SEED), *_field("seed"))
     return section
 
 
@@ -250,7 +250,7 @@ def _shown_value(parameter: Parameter, scenario: Scenario) -> float | None:
 
 
 def _numbers(rows: list[list[Any]]) -> edits.Rows:
-    return [[read_number(cell) for cell in row] for row in rows]
+    return [[typed_number(cell) for cell in row] for row in rows]
 
 
 def _spectrum_table(scenario: Scenario) -> TableContent:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableWidget, QTableWidgetItem, QWidget
 
-from engine.base.errors import InputError
-from engine.base.phrases import quoted
-from widgets.explore.controls import number_text, with_tip
+from widgets.explore.controls import with_tip
+from widgets.number_box import number_text
 from widgets.text import plain_tip
 
 _MOST_ROWS_IN_VIEW = 6
@@ -23,20 +22,9 @@ class TableContent:
     row_names: Sequence[str] = ()
 
 
-def read_number(entry: str | float) -> float:
-    """A number as the user typed it, with their decimal mark or a point."""
-    if not isinstance(entry, str):
-        return entry
-    for locale in (QLocale.c(), QLocale()) if QLocale().decimalPoint() not in entry else (QLocale(),):
-        value, understood = locale.toDouble(entry.strip())
-        if understood:
-            return int(value) if value.is_integer() else value
-    raise InputError(f"{quoted(entry)} is not a number.")
-
-
 class NumberTable(QWidget):
     edited = Signal(object)
-    """Carries all rows. A cell that the user changed is the text typed, for `read_number`."""
+    """Carries all rows. A cell that the user changed is the text typed, for `typed_number`."""
 
     def __init__(self, noun: str) -> None:
         super().__init__()
@@ -77,12 +65,7 @@ class NumberTable(QWidget):
                 header.setToolTip(plain_tip(name))
                 table.setVerticalHeaderItem(row, header)
                 for column, value in enumerate(values):
-                    text = (
-                        f"{value:.2e}"
-                        if 0 < value < 1e-4
-                        else number_text(float(f"{value:.4g}") if value % 1 else value, self.locale())
-                    )
-                    item = QTableWidgetItem(text.replace(".", self.locale().decimalPoint()))
+                    item = QTableWidgetItem(number_text(float(f"{value:.4g}") if value % 1 else value))
                     item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
                     table.setItem(row, column, item)
 
