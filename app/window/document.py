@@ -153,7 +153,7 @@ class OpenProject(QObject):
         self._tasks.run(f"Opening {path.name}", lambda _: read_project(path), partial(self._show, path))
 
     def _show(self, path: Path | None, project: Project) -> None:
-        self._explore.plots.clear_pins()
+        self._explore.show_pins()
         self._explore.show_scenario(project.scenario or self._first_scenario)
         self._data.restore(project)
         self.path, self._saved = path, self.current
