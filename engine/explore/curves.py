@@ -13,7 +13,7 @@ from engine.theory.parameters import Parameter
 from engine.theory.risks import Risk, expected_risks
 from engine.theory.scenario import Scenario, Sweep, Tuning
 
-POINTS = 200
+POINTS, _FEW_POINTS = 200, 24
 _AROUND_PEAK = np.array([-8, -4, -2, 0, 2, 4, 8])
 
 
@@ -36,7 +36,7 @@ class RiskCurves:
 
 def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -> RiskCurves:
     parameter, low, high = sweep.parameter, sweep.values[0], sweep.values[-1]
-    values = (np.geomspace if is_logarithmic(sweep) else np.linspace)(low, high, _point_count(scenario))
+    values = _spaced(scenario, sweep)
     if parameter.limits.whole:
         values = np.rint(values)
     peaks = _peaks(scenario, parameter)
@@ -78,10 +78,13 @@ def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
     return Sweep.between(parameter, clip(low), clip(high), 21, parameter in (Parameter.SNR, Parameter.PENALTY))
 
 
-def _point_count(scenario: Scenario) -> int:
-    """A tuned fit has no peak, so fewer points draw it where many sources and bands make each one costly."""
-    costly = len(scenario.band_shares) * len(scenario.sources) > 300
-    return POINTS // 4 if costly and scenario.penalty is Tuning.BEST else POINTS
+def _spaced(scenario: Scenario, sweep: Sweep) -> Floats:
+    """A tuned fit has no peak and bends most at the start, so it gets few points where each is costly."""
+    low, high, count = sweep.values[0], sweep.values[-1], len(scenario.sources)
+    few = scenario.penalty is Tuning.BEST and (count >= 10 or count * len(scenario.band_shares) > 300)
+    if is_logarithmic(sweep):
+        return np.geomspace(low, high, _FEW_POINTS if few else POINTS)
+    return low + (high - low) * np.linspace(0, 1, _FEW_POINTS)[:-1] ** 2 if few else np.linspace(low, high, POINTS)
 
 
 def _round_up(value: float) -> float:

@@ -114,10 +114,10 @@ def _solve(matrices: Floats, right: Floats) -> Floats:
 def _posterior(factor: Floats, variances: Floats, precision: Floats) -> Floats:
     """C through the (P, K, d) factor A of Ω = AAᵀ, since Ω may be singular: C = A (I + Aᵀ diag(·) A)⁻¹ Aᵀ."""
     count, studies, axes = factor.shape
-    if (variances == variances[0]).all():
+    if variances.shape[1] > 1 and (variances == variances[0]).all():
         # One decomposition serves every band.
         _, roots, vectors = np.linalg.svd(factor * np.sqrt(precision.T)[..., None])
-        values, rotated = np.pad(roots**2, ((0, 0), (0, axes - roots.shape[1]))), factor @ vectors.mT
+        values, rotated = np.hstack([roots**2, np.zeros((count, axes - roots.shape[1]))]), factor @ vectors.mT
         outer = (rotated[:, None] * rotated[:, :, None]).reshape(count, -1, axes)
         covariance = outer @ (1 / (1 + values[..., None] * variances[0]))
         return np.moveaxis(covariance.reshape(count, studies, studies, -1), 0, 2)

@@ -115,11 +115,15 @@ def main():
     row("The same with three compared values", slider_moves(page, preset("ramchandran-2-ridge-norms").scenario, 10))
     for sources in (2, 20):
         row(f"Slider, solver, 70 bands, {sources} sources", slider_moves(page, estimated(sources), 10))
+    many = replace(preset("tuned").scenario, sources=estimated(20).sources)
+    row("Slider, solver, best penalty, four strategies, 20 sources", slider_moves(page, many, 10))
+    row("Slider, closed forms, 20 sources", slider_moves(page, replace(basics, sources=many.sources), 10))
 
     long = {
         "default": replace(basics, replicates=10**6),
         "genotypes": replace(basics, replicates=10**6, distribution=Distribution.GENOTYPE),
         "Figure 2 with ridge": clusters,
+        "the same on genotypes": replace(clusters, distribution=Distribution.GENOTYPE),
     }
     for name, scenario in long.items():
         page.show_scenario(scenario)
