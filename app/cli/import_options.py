@@ -10,6 +10,7 @@ from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import ROLES
 
 _ORIENTATIONS = {"rows": False, "columns": True}
+_HIDDEN = {"use": True, "skip": False}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,16 +19,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     roles = parser.add_argument_group("columns and studies", "Names match whatever their case and padding.")
     for role in ROLES.values():
-        text = role.help + ', or "" for none' * role.optional + " (may be repeated)" * role.many
-        action, metavar = "append" if role.many else "store", "NAME" if role.of else "COL"
-        roles.add_argument(role.option, dest=role.key, action=action, metavar=metavar, help=text)
+        text = role.help + f', or "" for {role.empty}' * bool(role.empty) + " (may be repeated)" * role.many
+        action = "append" if role.many else "store"
+        roles.add_argument(role.option, dest=role.key, action=action, metavar=role.takes, help=text)
     text = "a sample sheet with the outcome and study columns, joined by id (may be repeated)"
     roles.add_argument("--samples", action="append", default=[], type=Path, metavar="SHEET", help=text)
+    text = "a table of feature names and coefficients to use as a source (may be repeated)"
+    roles.add_argument("--model", action="append", default=[], type=Path, metavar="TABLE", help=text)
+    text = "use as features even the columns that stand apart from the others"
+    roles.add_argument("--all-features", action="store_true", help=text)
     roles.add_argument("--by-row-order", action="store_true", help="join sample sheets by row order, not by id")
     reading = parser.add_argument_group(
         "reading files",
-        "Each is worked out from the file unless it is given. A value applies to every FILE, and a decimal mark or "
-        "encoding to sample sheets too; write NAME=VALUE to apply it to one file or sample sheet.",
+        "Each is worked out from the file unless it is given. A value applies to every FILE, and a decimal mark, "
+        "encoding or --hidden to sample sheets too; write NAME=VALUE to apply it to one file or sample sheet.",
     )
     for option, metavar, text in (
         ("--separator", "NAME", f"{', '.join(SEPARATORS)}, or the character itself"),
@@ -36,14 +41,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--header-row", "N", "the row of column names, counted from 1; 0 if there is none"),
         ("--samples-in", "WAY", "rows or columns"),
         ("--sheet", "NAME", "the worksheet; repeat it to take several, each as a study"),
+        ("--hidden", "WAY", "use or skip a worksheet's hidden and filtered rows and columns"),
     ):
         reading.add_argument(option, action="append", default=[], metavar=metavar, help=text)
 
 
 def request_from(arguments: argparse.Namespace) -> ImportRequest:
-    given = arguments.files, arguments.samples
-    files, sheets = (tuple(each for path in paths for each in _inputs(path, arguments)) for paths in given)
-    request = ImportRequest(files, sheets, by_row_order=arguments.by_row_order)
+    given = arguments.files, arguments.samples, arguments.model
+    files, sheets, models = (tuple(each for path in paths for each in _inputs(path, arguments)) for paths in given)
+    request = ImportRequest(
+        files, sheets, models=models, by_row_order=arguments.by_row_order, all_features=arguments.all_features
+    )
     for role in ROLES.values():
         request = role.given(request, getattr(arguments, role.key))
     return request
@@ -51,7 +59,7 @@ def request_from(arguments: argparse.Namespace) -> ImportRequest:
 
 def _inputs(path: Path, arguments: argparse.Namespace) -> list[Input]:
     """The file with its options, once for each worksheet that is asked for."""
-    names = {name for each in arguments.files + arguments.samples for name in (str(each), each.name)}
+    names = {name for each in arguments.files + arguments.samples + arguments.model for name in (str(each), each.name)}
 
     def values(given: list[str], sheets_too: bool = False) -> list[str]:
         pairs = [each.rpartition("=") for each in given]
@@ -68,6 +76,7 @@ def _inputs(path: Path, arguments: argparse.Namespace) -> list[Input]:
         encoding=last(arguments.encoding, str, sheets_too=True),
         header_row=last(arguments.header_row, _row_number),
         samples_in_columns=last(arguments.samples_in, lambda text: _named(text, _ORIENTATIONS, "--samples-in")),
+        use_hidden=last(arguments.hidden, lambda text: _named(text, _HIDDEN, "--hidden"), sheets_too=True),
     )
     return [source.with_options(sheet=sheet) for sheet in values(arguments.sheet)] or [source]
 

@@ -34,10 +34,19 @@ def project_from(arguments: argparse.Namespace) -> Project:
 
 
 def _changed(saved: ImportRequest, asked: ImportRequest) -> ImportRequest:
-    request = replace(saved, files=saved.files + asked.files[1:], samples=saved.samples + asked.samples)
+    request = replace(
+        saved,
+        files=saved.files + asked.files[1:],
+        samples=saved.samples + asked.samples,
+        models=saved.models + asked.models,
+    )
     for role in ROLES.values():
         key, chosen = study_key if role.of else column_key, getattr(asked, role.key)
         for name in chosen if role.many else [chosen] * (chosen is not None):
             if getattr(request, role.key) is None or key(name) not in map(key, role.names(request) or [""]):
                 request = edits.with_role(request, role.key, name)
-    return replace(request, by_row_order=saved.by_row_order or asked.by_row_order)
+    return replace(
+        request,
+        by_row_order=saved.by_row_order or asked.by_row_order,
+        all_features=saved.all_features or asked.all_features,
+    )

@@ -20,6 +20,18 @@ class Setting(Enum):
     STUDY = ("Name the study column with --study.", "Check the study column.")
     TARGET = ("Name your own study with --target.", "Choose your own study as the target.")
     ID = ("Name the column of sample ids with --id.", "Choose the sample id column.")
+    POSITIVE = ("Name the event with --positive.", "Choose the event.")
+    GROUP = ('Name the group column with --group, or give --group "" for none.', "Check the group column.")
+    COVARIATE = ("Check --adjust.", "Check the covariates.")
+    BLOCK = ('Choose one with --block, or give --block "*" to use all as repeats.', "Choose the block.")
+    BELOW_LIMIT = (
+        "Give --below-limit low to read such cells as half the limit, or --below-limit gap to read them as gaps.",
+        'Under "Below limit", choose whether such cells are low values or gaps.',
+    )
+    HIDDEN = (
+        "Give --hidden skip to leave them out, or --hidden use.",
+        'Under "Hidden cells", choose whether they count.',
+    )
     ROW_ORDER = (
         "If they list the same samples in the same order, give --by-row-order.",
         'If they list the same samples in the same order, set "Match by" to "Row order".',

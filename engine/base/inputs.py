@@ -24,6 +24,8 @@ class ReadOptions:
     """Counted from 1, as an editor shows it, or `NO_HEADER`."""
     sheet: str | None = None
     samples_in_columns: bool | None = None
+    use_hidden: bool | None = None
+    """Whether a worksheet's hidden and filtered rows and columns count."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Input:
     """The file that it came from, also once its bytes are in memory."""
     folder: str = ""
     """The name of that file's folder, which names its study among files of one name."""
+    checksum: str = ""
+    """The original's SHA-256, where this is a project's copy, which may hold less."""
 
     @classmethod
     def from_path(cls, path: Path | str) -> Self:
@@ -61,7 +65,7 @@ class Input:
                 raise InputError(f"{self.origin} is not a file. Choose a table, such as a .csv or .xlsx file.")
             return self.origin.open("rb")
         except OSError as error:
-            raise InputError(f"Cannot open {self.origin}: {error.strerror}.") from error
+            raise self._refusal("open", error) from error
 
     def read_bytes(self) -> bytes:
         if isinstance(self.origin, bytes):
@@ -73,7 +77,14 @@ class Input:
             except MemoryError:
                 raise InputError(f"{self.name} is too large for the memory that is free.") from None
             except OSError as error:
-                raise InputError(f"Cannot read {self.origin}: {error.strerror}.") from error
+                raise self._refusal("read", error) from error
+
+    def _refusal(self, verb: str, error: OSError) -> InputError:
+        # Windows reports a file that another program has locked as one that the user may not read.
+        locked = " If it is open in Excel or another program, close it there and try again."
+        return InputError(
+            f"Cannot {verb} {self.path or self.name}: {error.strerror}." + locked * isinstance(error, PermissionError)
+        )
 
     def sha256(self) -> str:
-        return hashlib.sha256(self.read_bytes()).hexdigest()
+        return self.checksum or hashlib.sha256(self.read_bytes()).hexdigest()

@@ -5,9 +5,12 @@ import re
 from engine.data.names import column_key
 
 OUTCOME_NAMES = ("outcome", "y", "response", "phenotype", "trait", "target", "label")
+CLASS_NAMES = ("class", "diagnosis", "status", "disease", "condition", "case")
+"""These name the outcome if they hold two values."""
 STUDY_NAMES = (
     *("study", "dataset", "data set", "cohort", "site", "centre", "center", "lab", "laboratory", "instrument"),
     *("spectrometer", "device", "source", "trial", "experiment", "group", "batch", "environment", "env", "location"),
+    *("hospital", "country", "region", "year", "season", "harvest", "vintage"),
 )
 TARGET_NAMES = ("target", "mine", "own", "ours", "my study", "our study", "my lab", "our lab")
 
@@ -27,9 +30,199 @@ _UNNAMED = re.compile(r"|unnamed: \d+(?:\.\d+)?|\.\.\.\d+")
 _DATE = re.compile(r"(?:^|[^a-z])(?:date|datum|fecha|datetime|timestamp|dob)(?:$|[^a-z])|date$")
 _FEATURE_AXIS = re.compile(
     r"(?:feature|gene|transcript|probe ?set|otu|asv|taxon|snp|marker|metabolite|compound|variable"
-    r"|wavelength|wavenumber)"
+    r"|wavelength|wavenumber|clade|rsid)"
     r"s?(?:[ _.-]?(?:id|name|symbol)| ?[(\[].*)?|id_ref|m/z|nm"
 )
+
+_GROUP = re.compile(
+    r"(?:.*[ _.-])?(?:cage|litter|family|fam|fid|plate|batch|run|pen|tank|herd|household|block|chip|flow ?cell|dam|sire"
+    r"|subject|patient|participant|person|donor|animal|mouse|plot)(?:[ _.-]?(?:id|no\.?|nr|number|name|#))?"
+)
+_HOLDS_SEVERAL = re.compile(r"cage|litter|fam|fid|plate|batch|pen|tank|herd|household|block|dam|sire")
+_SAMPLE_TRAITS = frozenset(
+    [
+        "age",
+        "sex",
+        "gender",
+        "male",
+        "female",
+        "bmi",
+        "weight",
+        "mass",
+        "height",
+        "year",
+        "month",
+        "day",
+        "days",
+        "week",
+        "time",
+        "visit",
+        "batch",
+        "plate",
+        "cage",
+        "run",
+        "order",
+        "dose",
+        "temp",
+        "temperature",
+        "humidity",
+        "moisture",
+        "ph",
+        "qc",
+        "rin",
+        "depth",
+        "reads",
+        "libsize",
+        "total",
+    ]
+)
+_TALLY = re.compile(r"n_(?:unmapped|multimapping|nofeature|ambiguous)|__[a-z_]+|unassigned_\w+|unmapped|unintegrated")
+_ANNOTATIONS = frozenset(
+    [
+        "chr",
+        "chrom",
+        "chromosome",
+        "contig",
+        "start",
+        "end",
+        "stop",
+        "pos",
+        "position",
+        "bp",
+        "cm",
+        "strand",
+        "length",
+        "width",
+        "gc",
+        "allele",
+        "alleles",
+        "ref",
+        "alt",
+        "qual",
+        "mz",
+        "mass",
+        "mw",
+        "rt",
+        "retention",
+        "ri",
+        "charge",
+        "score",
+        "tax",
+        "taxid",
+        "taxonomy",
+        "entrez",
+        "id",
+        "ids",
+        "count",
+        "peptides",
+        "coverage",
+    ]
+)
+_EVENTS = frozenset(
+    [
+        "case",
+        "cases",
+        "positive",
+        "pos",
+        "+",
+        "diseased",
+        "disease",
+        "ill",
+        "sick",
+        "affected",
+        "patient",
+        "cancer",
+        "tumor",
+        "tumour",
+        "malignant",
+        "infected",
+        "dead",
+        "died",
+        "deceased",
+        "death",
+        "event",
+        "responder",
+        "resistant",
+        "abnormal",
+        "relapse",
+        "present",
+    ]
+)
+_NON_EVENTS = frozenset(
+    [
+        "control",
+        "controls",
+        "ctrl",
+        "ctl",
+        "negative",
+        "neg",
+        "-",
+        "–",
+        "healthy",
+        "normal",
+        "unaffected",
+        "benign",
+        "alive",
+        "survived",
+        "susceptible",
+        "absent",
+        "none",
+    ]
+)
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "ja", "oui", "high"), 1)
+_ANSWERS |= dict.fromkeys(("no", "n", "false", "nein", "non", "low"), -1)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", name).casefold().replace("m/z", "mz"))
+
+
+def names_groups(name: str) -> bool:
+    """True of cages, plates and people: whatever may give several rows."""
+    return bool(_GROUP.fullmatch(column_key(name)))
+
+
+def names_several_samples(name: str) -> bool:
+    """True of cages and plates, but not of people."""
+    return names_groups(name) and bool(_HOLDS_SEVERAL.search(column_key(name).replace("participant", "")))
+
+
+def names_sample_trait(name: str) -> bool:
+    """True of what describes a sample or its handling, such as age, fat_mass or QC."""
+    return len(words := _words(name)) <= 3 and not _SAMPLE_TRAITS.isdisjoint(words)
+
+
+def names_tally(name: str) -> bool:
+    """True of a counter's totals of the reads that it gave to no gene."""
+    return bool(_TALLY.fullmatch(name.casefold()))
+
+
+def names_pedigree(name: str) -> bool:
+    return name.casefold() in ("fid", "iid", "pat", "mat", "sex", "phenotype")
+
+
+def names_annotation(name: str) -> bool:
+    """True of what describes a feature, such as its position or its m/z."""
+    return not re.search(r"\d", name) and not _ANNOTATIONS.isdisjoint(_words(name.replace("(C)", "c")))
+
+
+def names_control(name: str) -> bool:
+    return not {"control", "ctrl", "blank", "pool", "qc", "std", "standard", "wt", "sample"}.isdisjoint(_words(name))
+
+
+def names_position(name: str) -> bool:
+    return name.casefold() in ("chr", "chrom", "chromosome", "pos", "position")
+
+
+def names_condition(label: str) -> bool:
+    """True of case, control and the like."""
+    return label.casefold() in _EVENTS | _NON_EVENTS
+
+
+def event_lean(label: str) -> int:
+    """1 for a value that is usually the event, such as case or yes, −1 for its opposite, and otherwise 0."""
+    key = label.casefold()
+    return _ANSWERS.get(key, 0) or (key in _EVENTS) - (key in _NON_EVENTS)
 
 
 def names_outcome(name: str) -> bool:

@@ -1,11 +1,15 @@
 """When two spellings are one name."""
 
+import math
 import re
 import unicodedata
 from functools import lru_cache
 
 _WHOLE = re.compile(r"0*(\d+)(?:[.,]0+)?")
 _NUMERIC = re.compile(r"-?\d*[.,]\d+(?:e[-+]\d+)?")
+_WAVELENGTH = re.compile(
+    r"(?:(?:x|nm|wl|wn|wave(?:length|number)?)[ _.]?)?(\d+(?:[.,]\d+)?)[ _.]?(?:nm|cm-1|cm\.1)?", re.IGNORECASE
+)
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\u200b\ufeff]")
 
 
@@ -39,6 +43,12 @@ def is_numeric_name(key: str) -> bool:
     return key.isdecimal() or bool(_NUMERIC.fullmatch(key))
 
 
+def wavelength(key: str) -> float | None:
+    """The number in a name such as 1100, X1100, nm_1100 or 1100 nm."""
+    found = key if is_numeric_name(key) else (match := _WAVELENGTH.fullmatch(key)) and match[1]
+    return value if found and math.isfinite(value := float(found.replace(",", "."))) else None
+
+
 def natural_order(key: str) -> tuple[bool, float, str]:
     """Sorts wavelengths by value, ahead of other names."""
-    return (False, float(key.replace(",", ".")), key) if is_numeric_name(key) else (True, 0.0, key)
+    return (True, 0.0, key) if (value := wavelength(key)) is None else (False, value, key)

@@ -1,12 +1,15 @@
 """The inputs and the import's choices, as a project keeps them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import sha256
 
 from engine.base.archive import require
 from engine.base.inputs import Input, ReadOptions
+from engine.base.progress import SILENT, Progress
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import ROLES
+from engine.data.importing.kept_tables import with_only_what_is_used
 
 _KEYS = {key: key for key in ROLES} | {"features": "extra_features"}
 
@@ -22,15 +25,22 @@ class SavedInput:
     header_row: int | None
     worksheet: str | None
     samples_in_columns: bool | None
+    use_hidden: bool | None = True
+    sha256: str = ""
+    """Of the original file. In version 1 the content is that file."""
 
     def restored(self) -> Input:
         require(self.decimal in (None, ".", ",") and (self.separator is None or len(self.separator) == 1))
-        name, folder, content, *options = vars(self).values()
-        return Input(name, content, ReadOptions(*options), folder=folder)
+        name, folder, content, *options, checksum = vars(self).values()
+        return Input(
+            name, content, ReadOptions(*options), folder=folder, checksum=checksum or sha256(content).hexdigest()
+        )
 
 
 @dataclass(frozen=True)
 class SavedRequest:
+    """The defaults are for version 1, and import as its release did."""
+
     tables: tuple[SavedInput, ...]
     sample_sheets: tuple[SavedInput, ...]
     summaries: tuple[SavedInput, ...]
@@ -41,22 +51,41 @@ class SavedRequest:
     ignore: tuple[str, ...]
     extra_features: tuple[str, ...]
     by_row_order: bool
+    models: tuple[SavedInput, ...] = ()
+    all_features: bool = True
+    positive: str | None = ""
+    group: str | None = ""
+    covariates: tuple[str, ...] = ()
+    below_limit: str | None = None
+    block: str | None = None
 
     @classmethod
-    def of(cls, r: ImportRequest) -> "SavedRequest":
+    def of(cls, request: ImportRequest, progress: Progress = SILENT) -> "SavedRequest":
+        r = with_only_what_is_used(request, progress)
         # A folder's name can be a person's, so it is kept only where it may be what names a study.
         namesakes = Counter(each.stem.casefold() for each in r.files)
 
         def saved(source: Input) -> SavedInput:
             folder = source.folder if namesakes[source.stem.casefold()] > 1 else ""
-            return SavedInput(source.name, folder, source.read_bytes(), *vars(source.options).values())
+            options = vars(source.options).values()
+            return replace(SavedInput(source.name, folder, source.read_bytes(), *options), sha256=source.sha256())
 
-        files, sheets, summaries = (tuple(map(saved, each)) for each in (r.files, r.samples, r.summaries))
+        files, sheets, summaries, models = (tuple(map(saved, i)) for i in (r.files, r.samples, r.summaries, r.models))
         roles = {saved: getattr(r, key) for key, saved in _KEYS.items()}
-        return cls(files, sheets, summaries, by_row_order=r.by_row_order, **roles)
+        return cls(
+            files, sheets, summaries, by_row_order=r.by_row_order, models=models, all_features=r.all_features, **roles
+        )
 
     def restored(self) -> ImportRequest:
-        inputs = self.tables, self.sample_sheets, self.summaries
-        files, sheets, summaries = (tuple(map(SavedInput.restored, each)) for each in inputs)
+        inputs = self.tables, self.sample_sheets, self.summaries, self.models
+        files, sheets, summaries, models = (tuple(map(SavedInput.restored, each)) for each in inputs)
         roles = {key: getattr(self, saved) for key, saved in _KEYS.items()}
-        return ImportRequest(files, sheets, summaries=summaries, by_row_order=self.by_row_order, **roles)
+        return ImportRequest(
+            files,
+            sheets,
+            summaries=summaries,
+            models=models,
+            by_row_order=self.by_row_order,
+            all_features=self.all_features,
+            **roles,
+        )

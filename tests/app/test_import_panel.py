@@ -74,7 +74,7 @@ def pick(qtbot, settle):
 
 
 def shown(panel):
-    return [box.currentText() for box in panel.roles.boxes.values()]
+    return [box.currentText() for box in panel.roles.boxes.values() if not box.isHidden()]
 
 
 def headers(dialog):
@@ -92,7 +92,7 @@ def select_column(dialog, name):
 def test_good_guesses_need_no_click(opened):
     (studies,) = opened.emitted
     assert_holds(studies, TABLE)
-    assert shown(opened) == ["protein", "site", "Zürich (8)", "sample"]
+    assert shown(opened) == ["protein", "site", "Zürich (8)", "sample", "(none)", "(none)"]
     assert opened.settings.dialog is None
     assert_same(load_studies(opened.session.request), studies)
 

@@ -105,9 +105,7 @@ class ImportDialog(QDialog):
         self.roles.chosen.connect(lambda role, name: self._ask(edits.with_role(self._request, role, name)))
         self.match_by.chosen.connect(lambda by_order: self._ask(edits.with_matching(self._request, by_order)))
         self.reading.chosen.connect(self._choose_option)
-        self.reading.kind_chosen.connect(
-            lambda is_sheet: self._ask(edits.as_sample_sheet(self._request, self._file.input, is_sheet))
-        )
+        self.reading.kind_chosen.connect(lambda kind: self._ask(edits.as_kind(self._request, self._file.input, kind)))
         self.preview.selectionModel().selectionChanged.connect(self._enable_column_buttons)
         self.use_button.clicked.connect(lambda: self._choose_features(True))
         self.leave_out_button.clicked.connect(lambda: self._choose_features(False))
@@ -157,7 +155,10 @@ class ImportDialog(QDialog):
             details.append(f"{overview.contents}.")
         if overview.studies:
             target, sources = overview.studies.target, overview.studies.sources
-            sizes = ", ".join(f"{source.name} ({source.size:,})" for source in sources) or "none"
+            sizes = (
+                ", ".join(f"{source.name} ({source.size:,})" if source.size else source.name for source in sources)
+                or "none"
+            )
             details += [
                 f"Target: {target.name} ({counted(target.size, 'sample')}). Sources: {sizes}.",
                 *(note.text for note in overview.studies.notes),
@@ -176,6 +177,7 @@ class ImportDialog(QDialog):
             Setting.SEPARATOR: self.reading.boxes["separator"],
             Setting.DECIMAL: self.reading.boxes["decimal"],
             Setting.HEADER: self.reading.boxes["header_row"],
+            Setting.HIDDEN: self.reading.boxes["use_hidden"],
             Setting.SHEET: self.reading.boxes["sheet"],
             **{ROLES[key].setting: box for key, box in self.roles.boxes.items()},
             Setting.ROW_ORDER: self.match_by,
@@ -199,7 +201,7 @@ class ImportDialog(QDialog):
         self.reading.show_file(view, len(self.overview.files) > 1)
         self.preview.show_file(view)
         shape = f"{counted(view.table.size, 'row')}, {counted(len(view.columns), 'column')}" if view.table else ""
-        self._shape.setText("A summary has no rows to show." if view.is_summary else shape)
+        self._shape.setText("A summary has no rows to show." if view.kind == "summaries" else shape)
         self._enable_column_buttons()
 
     def _enable_column_buttons(self) -> None:
@@ -227,7 +229,7 @@ class ImportDialog(QDialog):
             self._ask(edits.with_option(self._request, self._file.input, option, value))
 
     def _choose_features(self, used: bool) -> None:
-        self._ask(edits.with_features(self._request, self.preview.selected_columns(), used, self._file.is_sheet))
+        self._ask(edits.with_features(self._request, (column.name for column in self.preview.selected_columns()), used))
 
 
 def _show_text(label: QLabel, text: str) -> None:

@@ -11,7 +11,7 @@ from engine.data.importing.preview import FileView
 from widgets import places
 from widgets.text import plain_tip
 
-_TABLES = "*.csv *.CSV *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xls *.ods"
+_TABLES = "*.csv *.CSV *.tsv *.txt *.tab *.dat *.raw *.traw *.vcf *.gct *.gz *.xlsx *.xlsm *.xls *.ods"
 DATA_PATTERNS = f"{_TABLES} *{SUMMARY_SUFFIX}"
 FILE_FILTER = f"Tables ({_TABLES});;All files (*)"
 _MOST_ROWS = 4
@@ -35,7 +35,7 @@ class FileList(QListWidget):
         self.clear()
         for view in views:
             name = view.table.file if view.table else view.input.name
-            item = QListWidgetItem(f"{name} (sample sheet)" if view.is_sheet else name, self)
+            item = QListWidgetItem(name + {"samples": " (sample sheet)", "models": " (model)"}.get(view.kind, ""), self)
             item.setToolTip(plain_tip(str(view.input.path or name)))
         row_height = max(self.sizeHintForRow(0), self.fontMetrics().height())
         self.setFixedHeight(min(_MOST_ROWS, max(1, len(views))) * row_height + 2 * self.frameWidth() + 2)

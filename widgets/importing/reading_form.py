@@ -16,6 +16,11 @@ EVERY_WORKSHEET = "*"
 
 _OPTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
     "sheet": ("Worksheet", "The sheet of the workbook that holds the table.", {}),
+    "use_hidden": (
+        "Hidden cells",
+        "Whether the rows and columns that are hidden or filtered out count.",
+        {False: "Leave them out", True: "Use them"},
+    ),
     "separator": (
         "Separator",
         "The character between one cell and the next.",
@@ -43,8 +48,8 @@ _OPTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
 class ReadingForm(QWidget):
     chosen = Signal(str, object)
     """A field of `ReadOptions`, and the value picked for it."""
-    kind_chosen = Signal(bool)
-    """True for a sample sheet."""
+    kind_chosen = Signal(str)
+    """A `FileView.kind`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,18 +57,20 @@ class ReadingForm(QWidget):
         self.form.setContentsMargins(0, 0, 0, 0)
         self.kind = ChoiceBox(
             "Contents",
-            "A data file holds the features; a sample sheet adds each sample's outcome or study to it.",
+            "A data file holds the features; a sample sheet adds each sample's outcome or study to it; "
+            "a model lists features and their coefficients.",
         )
         self.kind.add_to(self.form)
         self.kind.chosen.connect(self.kind_chosen.emit)
         self.boxes = {option: ChoiceBox(title, tip, "Automatic") for option, (title, tip, _) in _OPTIONS.items()}
+        self.boxes["use_hidden"].setPlaceholderText("Choose…")
         for option, box in self.boxes.items():
             box.add_to(self.form)
             box.chosen.connect(partial(self.chosen.emit, option))
 
     def show_file(self, view: FileView, among_several: bool) -> None:
-        self.kind.offer({False: "Data", True: "A sample sheet"}, view.is_sheet)
-        self.form.setRowVisible(self.kind, among_several or view.is_sheet)
+        self.kind.offer({"files": "Data", "samples": "A sample sheet", "models": "A published model"}, view.kind)
+        self.form.setRowVisible(self.kind, among_several or view.kind != "files")
         for option, box in self.boxes.items():
             current, choices = getattr(view.input.options, option), _OPTIONS[option][2]
             if option == "sheet":
@@ -72,9 +79,11 @@ class ReadingForm(QWidget):
             if current is not None and current not in choices:
                 choices = choices | {current: str(current)}
             box.offer(choices, current)
-        is_workbook = bool(view.worksheets or view.input.options.sheet)
-        self.form.setRowVisible(self.boxes["sheet"], is_workbook)
+        self.form.setRowVisible(self.boxes["sheet"], view.is_workbook)
+        asked = view.input.options.use_hidden is not None or not (view.table or view.worksheets)
+        self.form.setRowVisible(self.boxes["use_hidden"], view.is_workbook and asked)
         for option in ("separator", "encoding"):
-            self.form.setRowVisible(self.boxes[option], not is_workbook)
-        for box in (self.kind, *self.boxes.values()):
-            box.setEnabled(not view.is_summary)
+            self.form.setRowVisible(self.boxes[option], not view.is_workbook)
+        self.kind.setEnabled(view.kind != "summaries")
+        for box in self.boxes.values():
+            box.setEnabled(not view.is_stored)

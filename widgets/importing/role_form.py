@@ -17,8 +17,9 @@ class RoleForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        single = (role for role in ROLES.values() if not role.many)
-        self.boxes = {role.key: ChoiceBox(role.label, f"{role.help.capitalize()}.", " ") for role in single}
+        # Columns are used or left out in the preview.
+        shown = (role for role in ROLES.values() if role.setting)
+        self.boxes = {role.key: ChoiceBox(role.label, f"{role.help[0].upper()}{role.help[1:]}.", " ") for role in shown}
         self.error = plain_label(role="error")
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
@@ -30,8 +31,16 @@ class RoleForm(QWidget):
 
     def show_overview(self, overview: Overview) -> None:
         for key, box in self.boxes.items():
-            box.offer(choices := overview.choices[key], getattr(overview.request, key))
+            role, choices = ROLES[key], overview.choices.get(key, {})
+            if role.many:
+                # The box shows all that are chosen, and picking a name adds it or takes it away.
+                names = role.names(overview.request)
+                rest = {name: text for name, text in choices.items() if name not in names}
+                box.offer({"": ", ".join(names) or "(none)"} | {name: f"Remove {name}" for name in names} | rest, "")
+            else:
+                box.offer(choices, getattr(overview.request, key))
             box.setEnabled(any(choices))
+            self.form.setRowVisible(box, key in overview.choices)
 
     def show_error(self, role: str, text: str) -> None:
         """Show the text under that role's box."""

@@ -3,23 +3,26 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 from engine.base.inputs import Input, ReadOptions
-from engine.data.columns.profile import Column
 from engine.data.columns.request import ImportRequest
-from engine.data.columns.roles import ROLES, SINGLE_ROLES
+from engine.data.columns.roles import COLUMN_ROLES, ROLES
 
 # What is found later in reading a file rests on what is found earlier.
-_READING_ORDER = ("sheet", "encoding", "separator", "header_row")
+_READING_ORDER = ("sheet", "use_hidden", "encoding", "separator", "header_row")
 
 
 def with_role(request: ImportRequest, key: str, name: str) -> ImportRequest:
-    """A column that takes a role gives up the one it had."""
+    """A column that takes a role gives up the one it had. Given a role of several columns again, it gives that up."""
     role, changed = ROLES[key], request
-    for other in SINGLE_ROLES:
-        if not role.of and name in other.names(request):
-            changed = other.given(changed, None)
-    changed = role.given(changed, (*role.names(request), name) if role.many else name)
+    for other in COLUMN_ROLES:
+        if role in COLUMN_ROLES and name in (names := other.names(request)):
+            changed = other.given(changed, [each for each in names if each != name] or None)
+    if not role.many:
+        changed = role.given(changed, name)
+    elif name and name not in role.names(request):
+        changed = role.given(changed, (*role.names(request), name))
     for value in ROLES.values():
         if value.of and getattr(changed, value.of.key) != getattr(request, value.of.key):
             changed = value.given(changed, None)
@@ -67,18 +70,18 @@ def with_every_worksheet(request: ImportRequest, source: Input, names: Sequence[
     return replacing(request, source, *(replace(source, options=ReadOptions(sheet=name)) for name in names))
 
 
-def as_sample_sheet(request: ImportRequest, source: Input, is_sheet: bool) -> ImportRequest:
+def as_kind(request: ImportRequest, source: Input, kind: str) -> ImportRequest:
+    """`kind` is the request's field for it: "files", "samples" or "models"."""
     rest = _looking_again(replacing(request, source))
-    return replace(rest, samples=(*rest.samples, source)) if is_sheet else replace(rest, files=(*rest.files, source))
+    change: dict[str, Any] = {kind: (*getattr(rest, kind), source)}
+    return replace(rest, **change)
 
 
-def with_features(request: ImportRequest, columns: Sequence[Column], used: bool, in_sheet: bool) -> ImportRequest:
-    """Use these columns as features, or leave them out. Only what departs from the default is recorded."""
-    names = {column.name for column in columns}
-    by_default = {column.name for column in columns if column.is_measurement and not in_sheet}
-    ignore, features = set(request.ignore) - names, set(request.features) - names
-    if used:
-        features |= names - by_default
-    else:
-        ignore |= by_default
-    return replace(request, ignore=tuple(sorted(ignore)), features=tuple(sorted(features)))
+def with_features(request: ImportRequest, names: Iterable[str], used: bool) -> ImportRequest:
+    """Use these columns as features, or leave them out."""
+    chosen = set(names)
+    ignore, features, covariates = (
+        [name for name in each if name not in chosen] for each in (request.ignore, request.features, request.covariates)
+    )
+    (features if used else ignore).extend(sorted(chosen))
+    return replace(request, ignore=tuple(ignore), features=tuple(features), covariates=tuple(covariates))

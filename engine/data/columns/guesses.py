@@ -1,6 +1,5 @@
 """Which column is the outcome, which names the studies and which the samples: where the user does not say."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -9,44 +8,70 @@ import numpy as np
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import listed
 from engine.data import hints
+from engine.data.columns.dataset import Dataset, may_identify
+from engine.data.columns.families import of_one_kind, outside_stems, standing_apart
+from engine.data.columns.outcomes import class_counts
 from engine.data.columns.profile import Column, Kind
 from engine.data.columns.request import NO_COLUMN, ImportRequest
-from engine.data.columns.roles import IGNORE, SINGLE_ROLES
-from engine.data.columns.sample_sheets import Dataset, may_identify
+from engine.data.columns.roles import COLUMN_ROLES, GROUP, ID, OUTCOME, STUDY
 from engine.data.names import id_key, is_numeric_name, study_key, tidy
 
 _NOT_STUDY_LABELS = {"yes", "no", "true", "false", "y", "n", "m", "f", "male", "female"}
+_MOST_UNNAMED_STUDIES = 5
+"""More labels than this, in a column whose name does not say that they are studies, are likelier to be cages."""
+_LEAST_MEAN_STUDY = 10
+_MOST_YEARS = 15
 
 
-def _common_columns(datasets: list[Dataset], request: ImportRequest) -> list[Column]:
+def columns_without_role(datasets: list[Dataset], request: ImportRequest) -> list[Column]:
     """The columns that every file has and that have no role yet."""
     first = datasets[0]
-    taken = {first.find(name) for role in (*SINGLE_ROLES, IGNORE) for name in role.names(request)}
+    taken = {first.find(name) for role in COLUMN_ROLES for name in role.names(request)}
     others = [dataset.columns for dataset in datasets[1:]]
     return [c for key, c in first.columns.items() if c not in taken and all(key in other for other in others)]
 
 
 def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
-    numeric = [column for column in _common_columns(datasets, request) if column.kind is Kind.NUMBER]
-    if not numeric:
+    free = columns_without_role(datasets, request)
+    if datasets[1:] and not any(OUTCOME.hint(column.name) for column in free):
+        # The first file's samples may have no outcome yet.
+        free += [column for column in columns_without_role(datasets[1:], request) if OUTCOME.hint(column.name)]
+    numeric, classes = [c for c in free if c.kind is Kind.NUMBER], two_valued(free, datasets)
+    if not (numeric or classes):
         files = listed([dataset.table.file for dataset in datasets])
         shared = " that all of them have" if len(datasets) > 1 else ""
         raise NeedsChoice(
             f"There is no column of numbers in {files}{shared}, so none can be the outcome.", Setting.SEPARATOR
         )
-    by_key = {column.key: column for column in numeric}
+    wanted = study_key(request.target or "")
+    classes = {c: labels for c, labels in classes.items() if wanted not in map(study_key, labels)}
+    by_key = {column.key: column for column in (*numeric, *classes)}
     for key in hints.OUTCOME_NAMES:
         if key in by_key and not (key == "y" and "x" in by_key):
             return by_key[key].name
-    apart = [column for column in numeric if column.key in datasets[0].described] or standing_apart(numeric)
-    apart = [column for column in apart if not hints.names_studies(column.name) and column.key != "year"]
+    described = datasets[0].described
+    conditions = [c for c in classes if c.key in hints.CLASS_NAMES or any(map(hints.names_condition, classes[c]))]
+    apart = [c for c in numeric if c.key in described] or outside_stems(numeric)
+    if len(apart) > 1 and not described:
+        # Genes and taxa each have a name of their own, and are a family all the same.
+        apart = standing_apart(numeric) or ([] if of_one_kind(apart) else apart)
+    apart = conditions + [c for c in apart if _study_rank(c) is None and not hints.names_several_samples(c.name)]
+    apart = apart or [c for c in classes if not STUDY.hint(c.name) and c.key not in ("sex", "gender")]
     if len(apart) == 1 and not is_numeric_name(apart[0].key):
         return apart[0].name
-    likely = apart or numeric
-    suggestion = _likeliest_outcome(likely, numeric[-1] if not datasets[0].described else None)
+    likely = apart or numeric or list(classes)
+    last = numeric[-1] if numeric and not described else None
+    suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
     names = listed([column.name for column in likely]).replace('" and ', '" or ')
     cause = f"It is not evident which column is the outcome: it could be {names}."
     raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def two_valued(columns: list[Column], datasets: list[Dataset]) -> dict[Column, list[str]]:
+    """The columns of text that could be an outcome, with their two values."""
+    texts = [column for column in columns if column.kind is Kind.CATEGORY][:200]
+    counts = {c: class_counts([own for each in datasets if (own := each.find(c.name))] or [c]) for c in texts}
+    return {column: list(found) for column, found in counts.items() if len(found) == 2}
 
 
 def _likeliest_outcome(columns: list[Column], last_in_file: Column | None) -> Column:
@@ -56,37 +81,46 @@ def _likeliest_outcome(columns: list[Column], last_in_file: Column | None) -> Co
     return next(graded, ordered[0])
 
 
-def standing_apart(columns: list[Column]) -> list[Column]:
-    """Features come in families, as wavelengths or gene_1, gene_2 do. These columns belong to none."""
-    families = [_family(column.key) for column in columns]
-    sizes = Counter(families)
-    return [column for column, family in zip(columns, families, strict=True) if sizes[family] < 3]
+def _study_rank(column: Column) -> int | None:
+    """A few years are studies, whatever their column is called."""
+    if (rank := hints.study_rank(column.name)) is not None or not (column.whole and column.kind is Kind.NUMBER):
+        return rank
+    if column.table.cells[0, column.place] < 1950:
+        return None
+    years = np.unique((numbers := column.numbers())[np.isfinite(numbers)])
+    return len(hints.STUDY_NAMES) if len(years) <= _MOST_YEARS and 1950 <= years[0] < years[-1] <= 2100 else None
 
 
-def _family(key: str) -> str:
-    return "0" if is_numeric_name(key) else re.sub(r"\d.*", "0", key)
+def _could_be_studies(column: Column, labels: set[str], rank: int | None) -> bool:
+    if not 2 <= len(labels) <= column.table.size // 3:
+        return False
+    few = len(labels) <= _MOST_UNNAMED_STUDIES
+    if rank is None:
+        conditions = labels <= _NOT_STUDY_LABELS or any(map(hints.names_condition, labels))
+        return few and not conditions and not GROUP.hint(column.name)
+    if column.kind is Kind.NUMBER and column.key == "year":
+        return len(labels) <= _MOST_YEARS
+    return few or rank < hints.STUDY_NAMES.index("source") or column.table.size >= _LEAST_MEAN_STUDY * len(labels)
 
 
 def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
-    columns = _common_columns(datasets, request)
+    columns = columns_without_role(datasets, request)
     wanted = study_key(request.target) if request.target else None
     names_a_file = wanted in set(map(study_key, file_study_names(datasets)))
     if names_a_file and len(datasets) > 1:
         return NO_COLUMN
     ranked = []
     for column in columns:
-        rank = hints.study_rank(column.name)
-        if column.key == "year" and column.key in datasets[0].described:
-            rank = len(hints.STUDY_NAMES)
+        rank = _study_rank(column)
         if rank is None and (column.kind is not Kind.CATEGORY or (wanted is None and hints.names_samples(column.name))):
             continue
-        labels = set(map(study_key, set(column.labels()))) - {""}
+        labels = set(map(study_key, column.distinct()[0])) - {""}
         if wanted is not None:
             fits = wanted in labels
         elif len(datasets) > 1:
             fits = rank == 0
         else:
-            fits = 2 <= len(labels) <= column.table.size // 3 and (rank is not None or not labels <= _NOT_STUDY_LABELS)
+            fits = _could_be_studies(column, labels, rank)
         if fits:
             ranked.append((rank is None, rank, column.key, column.name))
     if wanted is not None and not ranked and not names_a_file:
@@ -99,14 +133,19 @@ def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
 def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
     if datasets[0].id_name:
         return datasets[0].id_name
-    candidates = [column for column in _common_columns(datasets, request) if may_identify(column)]
-    for column in sorted(candidates, key=lambda each: (not hints.names_samples(each.name), each.key)):
-        labels = [label for label in column.labels() if label]
-        distinct = set(map(id_key, labels))
+    candidates = [column for column in columns_without_role(datasets, request) if may_identify(column)]
+    keys = {column: set(map(id_key, column.distinct()[0])) - {""} for column in candidates[:50]}
+    # Of a visit's id and its subject's, the first is the sample's.
+    for column in sorted(keys, key=lambda each: (not ID.hint(each.name), -len(keys[each]), each.key)):
+        distinct = keys[column]
+        if hints.names_several_samples(column.name) and len(distinct) < column.table.size:
+            continue
         if not hints.names_samples(column.name):
-            evident = column.kind is Kind.TEXT and len(distinct) == column.table.size and " " not in "".join(labels)
+            evident = column.kind is Kind.TEXT and len(distinct) == column.table.size and " " not in "".join(distinct)
         else:
-            evident = len(distinct) >= min(5, column.table.size)
+            # People's names that never recur would do nothing as ids but travel in the project.
+            needless = len(datasets) == 1 and len(distinct) == column.table.size and GROUP.hint(column.name)
+            evident = len(distinct) >= min(5, column.table.size) and not (needless and " " in "".join(distinct))
             if evident and all(key.isdecimal() for key in distinct):
                 evident = _numbers_identify(datasets, column.name, request)
         if evident:
@@ -117,12 +156,11 @@ def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
 def _numbers_identify(datasets: list[Dataset], name: str, request: ImportRequest) -> bool:
     """Numbers that start at 1 may only count each study's rows. They are ids if equal ones have equal outcomes."""
     ids = np.concatenate([dataset.require(name, Setting.ID).numbers() for dataset in datasets])
-    if np.nanmin(ids) > 1:
+    if np.fmin.reduce(ids) > 1:
         return True
-    outcomes = np.concatenate(
-        [dataset.require(request.outcome or "", Setting.OUTCOME).numbers() for dataset in datasets]
-    )
-    known = np.isfinite(ids) & np.isfinite(outcomes)
+    columns = [(dataset.find(request.outcome or ""), dataset.table.size) for dataset in datasets]
+    outcomes = np.array([label for column, size in columns for label in (column.labels() if column else [""] * size)])
+    known = np.isfinite(ids) & (outcomes != "")
     distinct = len(np.unique(ids[known]))
     return distinct < known.sum() and len(set(zip(ids[known], outcomes[known], strict=True))) == distinct
 

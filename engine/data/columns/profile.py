@@ -29,6 +29,7 @@ class Kind(Enum):
     ID = "ids"
     ROW_NUMBER = "row numbers"
     EMPTY = "no values"
+    WITHHELD = "values that the project does not keep"
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -43,6 +44,8 @@ class Column:
     """The row of the first cell that does not fit the column's kind."""
     repeated: bool = False
     """Whether the table has another column of the same name."""
+    whole: bool = False
+    """Whether its first rows hold no fraction."""
 
     @property
     def named(self) -> bool:
@@ -56,6 +59,8 @@ class Column:
     def sole(self) -> "Column":
         if self.repeated:
             raise InputError(f"{self.table.file} has two columns called {quoted(self.name)}. Rename or delete one.")
+        if self.kind is Kind.WITHHELD:
+            raise InputError(f"The project does not keep {quoted(self.name)}. To use it, open {self.table.input.name}.")
         return self
 
     def numbers(self) -> Floats:
@@ -68,6 +73,12 @@ class Column:
         """The texts, with a blank for each mark of a gap."""
         gaps = {word.text for word in self.words if word.form is Form.MISSING}
         return ["" if text in gaps else text for text in self.texts()]
+
+    def distinct(self) -> tuple[list[str], Ints]:
+        """The labels of its different cells, and each row's place among them."""
+        cells, places = np.unique(self.table.cells[:, self.place].view(np.int64), return_inverse=True)
+        texts, gaps = self.table.texts(cells.view(float)), self.table.is_gap(cells.view(float)).tolist()
+        return ["" if gap else text for text, gap in zip(texts, gaps, strict=True)], places
 
     def shown(self, row: int) -> str:
         """A cell as it was understood: a number is shown plainly, however the file spells it."""
@@ -116,8 +127,9 @@ def profile(table: Table, progress: Progress) -> Profile:
             kind, words, stray = _examine(table, table.cells[:, place].copy())
         if kind is Kind.NUMBER and (whole[place] or hints.names_dates(name)):
             kind = _kind_of_numbers(table, place, name, unnamed and table.headed, words)
+        kind = Kind.WITHHELD if place in table.withheld else kind
         if not (unnamed and kind is Kind.EMPTY):
-            columns.append(Column(table, place, name, column_key(name), kind, words, stray))
+            columns.append(Column(table, place, name, column_key(name), kind, words, stray, whole=bool(whole[place])))
     return Profile(table, _by_key(_with_marker_panel(columns)))
 
 
@@ -132,12 +144,14 @@ def _examine(table: Table, cells: Floats) -> tuple[Kind, tuple[Word, ...], int |
     del forms[Form.MISSING]
     plain = np.append(plain, [word.number for word in words if word.form is Form.NUMBER])
     total, worded = forms.total(), forms[Form.TEXT] + forms[Form.DATE]
+    # ND is below a limit among numbers, and North Dakota among words.
+    worded += forms[Form.BELOW_LIMIT] * (not len(plain))
     texts = [word.text for word in words if word.form is Form.TEXT]
     if not total:
         return Kind.EMPTY, words, None
     if 2 * forms[Form.DATE] > total:
         return Kind.DATE, words, None
-    # Measurements that are mostly "ND" or "<LOD" are still measurements.
+    # Measurements that are mostly "failed" are still measurements.
     if 2 * worded <= total or (len(texts) <= 2 and len(np.unique(plain)) > 2):
         unfit = {Form.TEXT, Form.DATE, Form.NEARLY_NUMBER}
         if forms[Form.PERCENT] and np.any(plain):

@@ -8,7 +8,10 @@ from typing import Self
 from engine.base.inputs import Input
 
 NO_COLUMN = ""
-"""For `study` and `id`: there is no such column, so none is to be guessed."""
+"""For `study`, `id` and `group`: there is no such column, so none is to be guessed."""
+NEW_STUDY = ""
+"""For `target`: a study that is only planned, to which every study in the files is a source."""
+LOW, GAP = "low", "gap"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,18 @@ class ImportRequest:
     by_row_order: bool = False
     summaries: tuple[Input, ...] = ()
     """Other studies' summaries. The import moves here any that it finds among `files`."""
+    models: tuple[Input, ...] = ()
+    """Tables of features and their coefficients, which the import also finds among `files`."""
+    positive: str | None = None
+    """Which of the outcome's two values is the event, or "" to take two numbers as a measurement."""
+    group: str | None = None
+    covariates: tuple[str, ...] = ()
+    all_features: bool = False
+    """Whether even the columns that stand apart from a family of features are features."""
+    below_limit: str | None = None
+    """How to read a cell such as <LOD: as `LOW` or as a `GAP`."""
+    block: str | None = None
+    """Where a file has each sample several times, the wrapper of the names to use."""
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:
@@ -33,10 +48,11 @@ class ImportRequest:
 
     @property
     def inputs(self) -> tuple[Input, ...]:
-        return self.files + self.samples + self.summaries
+        return self.files + self.samples + self.summaries + self.models
 
     def with_each(self, change: Callable[[tuple[Input, ...]], tuple[Input, ...]]) -> Self:
-        return replace(self, files=change(self.files), samples=change(self.samples), summaries=change(self.summaries))
+        files, samples, summaries, models = map(change, (self.files, self.samples, self.summaries, self.models))
+        return replace(self, files=files, samples=samples, summaries=summaries, models=models)
 
     def held(self) -> Self:
         """With every input's bytes in memory, so that what is analysed, saved and checksummed is one and the same."""

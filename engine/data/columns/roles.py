@@ -9,6 +9,8 @@ from engine.base.phrases import listed
 from engine.data import hints
 from engine.data.columns.request import ImportRequest
 
+COLUMN = "COL"
+
 
 @dataclass(frozen=True)
 class Role:
@@ -22,10 +24,12 @@ class Role:
     hint: Callable[[str], bool] = lambda _: False
     """Whether a column's name suggests it."""
     many: bool = False
-    optional: bool = False
-    """Whether "" says that there is none."""
+    empty: str = ""
+    """What "" stands for, where it is allowed."""
+    takes: str = COLUMN
+    """What it names: a column, or a value of some kind."""
     of: "Role | None" = None
-    """For a role that names a value and not a column: the role whose column holds that value."""
+    """The role whose column holds that value."""
 
     def names(self, request: ImportRequest) -> tuple[str, ...]:
         chosen = getattr(request, self.key)
@@ -36,19 +40,91 @@ class Role:
         return replace(request, **change)
 
 
-OUTCOME = Role("outcome", "--outcome", "Outcome", "the column to predict", Setting.OUTCOME, hints.names_outcome)
-_STUDY = "the column that says which study, site, instrument or batch each sample comes from"
-STUDY = Role("study", "--study", "Study column", _STUDY, Setting.STUDY, hints.names_studies, optional=True)
-_TARGET = "your own study: the one that predictions are for, while the others are its sources"
-TARGET = Role("target", "--target", "Target", _TARGET, Setting.TARGET, of=STUDY)
-_ID = "the column that names each sample; rows with the same id are one sample"
-ID = Role("id", "--id", "Sample id", _ID, Setting.ID, hints.names_samples, optional=True)
+OUTCOME = Role(
+    "outcome",
+    "--outcome",
+    "Outcome",
+    "the column to predict: numbers, or two classes",
+    Setting.OUTCOME,
+    hints.names_outcome,
+)
+POSITIVE = Role(
+    "positive",
+    "--positive",
+    "Event",
+    "which of the outcome's two values is the event",
+    Setting.POSITIVE,
+    empty="two numbers that are a measurement",
+    takes="VALUE",
+    of=OUTCOME,
+)
+STUDY = Role(
+    "study",
+    "--study",
+    "Study column",
+    "the column that names each sample's study, site or instrument",
+    Setting.STUDY,
+    hints.names_studies,
+    empty="none",
+)
+TARGET = Role(
+    "target",
+    "--target",
+    "Target",
+    "your own study, which predictions are for; the others are its sources",
+    Setting.TARGET,
+    empty="a new study",
+    takes="NAME",
+    of=STUDY,
+)
+ID = Role(
+    "id",
+    "--id",
+    "Sample id",
+    "the column that names each sample; rows with the same id are one sample",
+    Setting.ID,
+    hints.names_samples,
+    empty="none",
+)
+GROUP = Role(
+    "group",
+    "--group",
+    "Group",
+    "the column of cages, plates or people, whose rows are held out together",
+    Setting.GROUP,
+    hints.names_groups,
+    empty="none",
+)
+COVARIATE = Role(
+    "covariates",
+    "--adjust",
+    "Covariate",
+    "a column such as age or sex, which enters the model with no penalty",
+    Setting.COVARIATE,
+    many=True,
+)
 IGNORE = Role("ignore", "--ignore", "Left out", "a column to leave out", many=True)
 FEATURE = Role("features", "--feature", "Feature", "a column to use that would otherwise be left out", many=True)
+BELOW_LIMIT = Role(
+    "below_limit",
+    "--below-limit",
+    "Below limit",
+    "whether a cell such as <LOD or <0.01 is low or a gap",
+    Setting.BELOW_LIMIT,
+    takes="WAY",
+)
+BLOCK = Role(
+    "block",
+    "--block",
+    "Block",
+    "which columns to use of a file that has several for each sample, or * for all",
+    Setting.BLOCK,
+    takes="NAME",
+)
 
-ROLES = {role.key: role for role in (OUTCOME, STUDY, TARGET, ID, IGNORE, FEATURE)}
-COLUMN_ROLES = tuple(role for role in ROLES.values() if not role.of)
-SINGLE_ROLES = tuple(role for role in COLUMN_ROLES if not role.many)
+_IN_ORDER = (OUTCOME, POSITIVE, STUDY, TARGET, ID, GROUP, COVARIATE, IGNORE, FEATURE, BELOW_LIMIT, BLOCK)
+ROLES = {role.key: role for role in _IN_ORDER}
+COLUMN_ROLES = tuple(role for role in _IN_ORDER if role.takes == COLUMN)
 
 
 def chosen_roles(request: ImportRequest) -> list[tuple[str, str]]:

@@ -1,19 +1,26 @@
-"""Matches wavelengths that two files round differently, such as 1001.01532 and 1001.0153."""
+"""Brings one file's columns to another's: names that differ only in spelling, and spectra on another grid."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.base.arrays import Flags, Floats, Ints
 from engine.data.columns.profile import Profile
-from engine.data.names import is_numeric_name
+from engine.data.names import wavelength
 
 _SHARE_OF_A_STEP = 0.02
 _SHARE_OF_THE_VALUE = 1e-4
+_LEAST_GRID = 5
+_UNEVENNESS = 1.8
+"""How many times its neighbour a step of a grid may be. A step over a missing wavelength is 2."""
+_LONGEST_NEAR_INFRARED = 2800
+_NM_TIMES_WAVENUMBER = 1e7
 
 
-def aligned(found: Profile, reference: Iterable[str]) -> Profile:
-    """The profile, with the reference's key for each column that differs from it only by rounding."""
+def aligned(found: Profile, reference: Collection[str]) -> Profile:
+    """The profile, with the reference's key for each column that differs from it only in spelling."""
     if not (renamed := rounded_alike(found.columns, reference)):
         return found
     columns = (replace(column, key=renamed[key]) if key in renamed else column for key, column in found.columns.items())
@@ -21,24 +28,76 @@ def aligned(found: Profile, reference: Iterable[str]) -> Profile:
 
 
 def rounded_alike(own: Collection[str], reference: Iterable[str]) -> dict[str, str]:
-    """For each key that differs from one of the reference's only by rounding, that one."""
-    known = set(filter(is_numeric_name, reference))
-    unmatched = [key for key in own if key not in known and is_numeric_name(key)]
-    if len(known) < 2 or not unmatched:
+    """For each key that is one of the reference's but for rounding, or for R's changes to a name, that one."""
+    theirs = set(reference)
+    unmatched, spare = [key for key in own if key not in theirs], theirs.difference(own)
+    if not (unmatched and spare):
         return {}
-    keys = sorted(known, key=float)
-    grid = np.array([float(key) for key in keys])
-    if not np.isfinite(grid).all():
-        return {}
+    as_in_r = {_as_in_r(key): key for key in sorted(spare)}
+    renamed = {key: match for key in unmatched if (match := as_in_r.pop(_as_in_r(key), None))}
+    spare -= set(renamed.values())
+    keys, grid = _grid(theirs)
+    if len(keys) < 2:
+        return renamed
     steps = np.diff(grid)
     room = _SHARE_OF_A_STEP * np.minimum(np.append(steps, np.inf), np.insert(steps, 0, np.inf))
-    room = np.minimum(room, _SHARE_OF_THE_VALUE * np.abs(grid))
-    midpoints = grid[:-1] + steps / 2
-    taken, renamed = set(own), {}
-    for key in unmatched:
-        place = np.searchsorted(midpoints, float(key))
+    room, midpoints = np.minimum(room, _SHARE_OF_THE_VALUE * np.abs(grid)), grid[:-1] + steps / 2
+    for key, value in zip(*_grid(key for key in unmatched if key not in renamed), strict=True):
+        match = keys[place := np.searchsorted(midpoints, value)]
         # Two whole numbers that differ are two names, as gene ids are.
-        if abs(grid[place] - float(key)) <= room[place] and "." in key + keys[place] and keys[place] not in taken:
-            renamed[key] = keys[place]
-            taken.add(keys[place])
+        if abs(grid[place] - value) <= room[place] * ("." in key + match) and match in spare:
+            spare.remove(renamed.setdefault(key, match))
     return renamed
+
+
+def _as_in_r(key: str) -> str:
+    return re.sub(r"^x(?=[\d._])|^(?=\W)", "", re.sub(r"[^\w]", ".", key))
+
+
+def _grid(keys: Iterable[str]) -> tuple[list[str], Floats]:
+    """The keys that are wavelengths, and their values, in rising order."""
+    found = dict(sorted((value, key) for key in keys if (value := wavelength(key)) is not None))
+    return list(found.values()), np.array(list(found))
+
+
+@dataclass(frozen=True, eq=False)
+class Resampling:
+    """Straight-line interpolation from one grid to those wavelengths of another that it spans."""
+
+    known: list[str]
+    places: Ints
+    """Which of the wanted keys it reaches."""
+    below: Ints
+    share: Floats
+    """How far each lies from the known wavelength below it to the next."""
+
+    @classmethod
+    def between(cls, known: Iterable[str], wanted: Sequence[str]) -> "Resampling | None":
+        """None unless the known keys are an instrument's grid, as numbered genes and lists of peaks are not."""
+        keys, grid = _grid(known)
+        numbered = len(keys) and grid[0] < 100 and not np.any(grid % 1)
+        if not wanted or len(keys) < _LEAST_GRID or numbered or _even(np.diff(grid)).mean() < 0.7:
+            return None
+        values = np.array([np.nan if (value := wavelength(key)) is None else value for key in wanted])
+        lower, upper = sorted((grid, values), key=np.fmin.reduce)
+        if np.fmax.reduce(lower) <= _LONGEST_NEAR_INFRARED < np.fmin.reduce(upper):
+            # One instrument counts in nanometres and the other in wavenumbers.
+            values = _NM_TIMES_WAVENUMBER / np.where(values > 0, values, np.nan)
+        steps = np.diff(grid)
+        below = np.searchsorted(grid, values, side="right").clip(1, len(steps)) - 1
+        neighbours = np.maximum(np.append(steps[1:], 0), np.insert(steps[:-1], 0, 0))
+        share = (values - grid[below]) / steps[below]
+        places = np.flatnonzero((share >= 0) & (share <= 1) & (steps <= _UNEVENNESS * neighbours)[below])
+        return cls(keys, places, below[places], share[places]) if len(places) else None
+
+    def apply(self, spectra: Floats) -> Floats:
+        return spectra[:, self.below] * (1 - self.share) + spectra[:, self.below + 1] * self.share
+
+    def spread(self, coefficients: Floats) -> Floats:
+        """Coefficients on the known wavelengths that predict as these do on the resampled ones."""
+        places, shares = np.r_[self.below, self.below + 1], np.r_[1 - self.share, self.share]
+        return np.bincount(places, np.tile(coefficients, 2) * shares, len(self.known)).astype(float)
+
+
+def _even(steps: Floats) -> Flags:
+    return np.abs(np.diff(np.log(steps))) <= np.log(_UNEVENNESS)

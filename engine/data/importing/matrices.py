@@ -1,6 +1,7 @@
 """Builds each study's matrix: coded, with its gaps filled, and its rows in an order that the file's does not affect."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -11,75 +12,194 @@ from engine.base.notes import import_note
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
 from engine.data.columns.coding import Coder, Feature
+from engine.data.columns.dataset import Dataset
+from engine.data.columns.features import FeatureReader, Selection, described
+from engine.data.columns.profile import Column
 from engine.data.columns.request import ImportRequest
-from engine.data.columns.sample_sheets import Dataset
 from engine.data.importing.split_studies import StudyRows, check_target, usable_sources
-from engine.data.names import id_key
+from engine.data.names import id_key, natural_order
 from engine.data.reading.table import blocks
 from engine.data.studies import Studies, Study
 
-_Ids = dict[Dataset, list[str]]
+_Labels = dict[Dataset, list[str]]
 
 
-def assemble(rows: list[StudyRows], features: list[Feature], request: ImportRequest, progress: Progress) -> Studies:
-    """`rows` starts with the target's."""
-    datasets = list(dict.fromkeys(part.dataset for each in rows for part in each.parts))
-    coders = {each: Coder(features, [each.measured(feature.key) for feature in features]) for each in datasets}
-    ids, ends = _ids(datasets, request.id), np.cumsum([0, *(each.size for each in rows)]).tolist()
-    built = [
-        _study(each, coders, ids, len(features), progress.part(ends[place] / ends[-1], ends[place + 1] / ends[-1]))
+def assemble(
+    rows: list[StudyRows], selection: Selection, request: ImportRequest, shared_groups: bool, progress: Progress
+) -> Studies:
+    """`rows` starts with the target's. Unless `shared_groups`, each study has numbered its own groups."""
+    builder = _Builder.of(selection, request, shared_groups)
+    notes = list(builder.matching_notes())
+    planned = not rows[0].size
+    rows = [replace(rows[0], parts=rows[0].unmeasured) if planned else rows[0], *rows[1:]]
+    ends = np.cumsum([0, *(each.size for each in rows)]).tolist()
+    target, *sources = (
+        builder.study(each, progress.part(ends[place] / ends[-1], ends[place + 1] / ends[-1]))
         for place, each in enumerate(rows)
-    ]
-    blank = ends[-1] - sum(study.size for study in built)
-    check_target(built[0], request.outcome or "", len(rows) == 1)
-    sources, notes = usable_sources(built[1:])
-    notes = [f"Set aside {counted(blank, 'row')} with no value for any feature."] * bool(blank) + notes
-    gaps = {study: _fill_gaps(study.features, progress) for study in (built[0], *sources)}
-    empty = {study.name: counts == study.size for study, counts in gaps.items() if study.size in counts}
-    kept = ~np.logical_or.reduce([np.zeros(len(features), dtype=bool), *empty.values()])
-    if not kept.any():
-        names = listed(list(empty))
-        raise InputError(f"The studies have no shared features: every feature is empty in at least one of {names}.")
-    for name, flags in empty.items():
-        lost = [feature.name for feature in compress(features, flags)]
-        notes.append(f"Left out {counted(len(lost), 'feature')} that {quoted(name)} has no values for: {listed(lost)}.")
-    studies = [replace(study, features=study.features.compress(kept, axis=1)) if empty else study for study in gaps]
-    if filled := int(sum(counts[kept].sum() for counts in gaps.values())):
-        percent = 100 * filled / sum(study.features.size for study in studies)
-        notes.append(
-            f"Filled in {counted(filled, 'missing feature value')} ({percent:.2g}% of all), each with the "
-            "feature's mean in its own study."
+    )
+    unmatched = sum(len(p.rows) for each in rows for p in each.parts if not builder.readers[p.dataset].shared)
+    if blank := ends[-1] - unmatched - sum(study.size for study in (target, *sources)):
+        notes.append(f"Set aside {counted(blank, 'row')} with no value for any feature.")
+    if not planned:
+        check_target(target, request.outcome or "", len(rows) == 1)
+    sources, unusable = usable_sources(sources)
+    if not (target.size or sources):
+        raise InputError(f"No study has both features and an outcome. {' '.join(unusable)}")
+    studies = Studies(request.outcome or "", tuple(selection.features), target, tuple(sources))
+    studies, on_features = _with_features_filled(studies, progress)
+    on_covariates = list(_fill_covariates(studies, selection.covariates, progress))
+    if planned:
+        studies = _with_no_target_rows(studies)
+    return replace(
+        studies,
+        notes=tuple(map(import_note, notes + unusable + on_features + on_covariates)),
+        covariates=tuple(selection.covariates),
+        group=request.group or "",
+        set_apart=selection.set_apart,
+    )
+
+
+@dataclass(frozen=True)
+class _Builder:
+    selection: Selection
+    readers: dict[Dataset, FeatureReader]
+    covariates: dict[Dataset, Coder]
+    ids: _Labels
+    groups: _Labels
+    shared_groups: bool
+
+    @classmethod
+    def of(cls, selection: Selection, request: ImportRequest, shared_groups: bool) -> "_Builder":
+        offered, covariates, below = selection.offered, selection.covariates, request.below_limit
+        return cls(
+            selection,
+            {dataset: FeatureReader(selection.features, columns, below) for dataset, columns in offered.items()},
+            {each: Coder(covariates, [each.find(c.column_name) for c in covariates], below) for each in offered},
+            _labels({each: each.id_column(request.id) for each in offered}),
+            _labels({each: each.find(request.group) if request.group else None for each in offered}),
+            shared_groups,
         )
-    used = tuple(compress(features, kept))
-    return Studies(request.outcome or "", used, studies[0], tuple(studies[1:]), tuple(map(import_note, notes)))
+
+    def matching_notes(self) -> Iterator[str]:
+        (first, own), *others = self.selection.offered.items()
+
+        def names(columns: dict[str, Column]) -> list[str]:
+            return [columns[key].name for key in sorted(columns, key=natural_order)]
+
+        for dataset, columns in others:
+            reader, file = self.readers[dataset], dataset.table.file
+            if not reader.shared:
+                cause = (
+                    f"{described(first.table.file, names(own))}; {described(file, names(columns))}. Features are "
+                    "matched by name, and spectra where their wavelengths overlap."
+                )
+                if not any(self.readers[each].shared for each, _ in others):
+                    raise InputError(f"The studies have no shared features: {cause}")
+                yield f"{file} shares no feature with your study: {cause}"
+            elif reader.resampling:
+                yield f"Resampled the spectra of {file} onto {reader.shared:,} of your {len(own):,} wavelengths."
+            elif extra := names({k: c for k, c in columns.items() if k not in own and k not in first.own}):
+                yield f"Left out {counted(len(extra), 'feature')} of {file} that your study lacks: {listed(extra)}."
+
+    def study(self, rows: StudyRows, progress: Progress) -> Study:
+        """With NaN for each gap, and without the rows that have nothing else."""
+        width = len(self.selection.features)
+        matrix, marks, blank = np.empty((rows.size, width)), np.empty(rows.size), np.empty(rows.size, dtype=bool)
+        weights, done = 2 + np.sin(np.arange(width)), 0
+        covariates = np.empty((rows.size, len(self.selection.covariates)))
+        for part in rows.parts:
+            for stretch in blocks(len(part.rows), len(part.dataset.table.header) + width):
+                progress.report(done / rows.size, "Building the studies")
+                here = slice(done, done := done + stretch.stop - stretch.start)
+                matrix[here] = values = self.readers[part.dataset].rows(part.rows[stretch])
+                covariates[here] = self.covariates[part.dataset].rows(part.rows[stretch])
+                values[gaps := np.isnan(values)] = np.pi
+                values *= weights
+                marks[here], blank[here] = values.sum(axis=1), gaps.all(axis=1)
+        ids, groups = (
+            [labels[part.dataset][row] for part in rows.parts for row in part.rows.tolist()]
+            for labels in (self.ids, self.groups)
+        )
+        ranks = np.argsort(sorted(range(rows.size), key=ids.__getitem__))
+        order = np.lexsort((ranks, rows.outcome, marks))
+        order = order[~blank[order]]
+        # A band of columns at a time, so that there is never a second copy of the matrix.
+        for band in blocks(width, min(rows.size, 20_000)):
+            matrix[: len(order), band] = matrix[order, band]
+        prefix = "" if self.shared_groups else f"{rows.name}: "
+        return Study(
+            rows.name,
+            matrix[: len(order)],
+            rows.outcome[order],
+            tuple(ids[row] for row in order.tolist()) if any(ids) else None,
+            groups=tuple(groups[row] and prefix + groups[row] for row in order.tolist()) if any(groups) else None,
+            covariates=covariates[order] if self.selection.covariates else None,
+        )
 
 
-def _ids(datasets: list[Dataset], name: str | None) -> _Ids:
-    """Each row's id, in one spelling for all the spellings that mean it."""
-    labels = {each: ids.labels() if (ids := each.id_column(name)) else [""] * each.table.size for each in datasets}
+def _labels(columns: dict[Dataset, Column | None]) -> _Labels:
+    """Each row's label, in one spelling for all the spellings that mean it."""
+    labels = {each: column.labels() if column else [""] * each.table.size for each, column in columns.items()}
     key_of = {label: id_key(label) for label in sorted(set().union(*labels.values()), reverse=True)}
     spelling = {key: label for label, key in key_of.items()}
     return {dataset: [spelling[key_of[label]] for label in each] for dataset, each in labels.items()}
 
 
-def _study(rows: StudyRows, coders: dict[Dataset, Coder], ids: _Ids, width: int, progress: Progress) -> Study:
-    """With NaN for each gap, and without the rows that have nothing else."""
-    matrix, marks, blank = np.empty((rows.size, width)), np.empty(rows.size), np.empty(rows.size, dtype=bool)
-    weights, done = 2 + np.sin(np.arange(width)), 0
-    for part in rows.parts:
-        for stretch in blocks(len(part.rows), len(part.dataset.table.header) + width):
-            progress.report(done / rows.size, "Building the studies")
-            here = slice(done, done := done + stretch.stop - stretch.start)
-            matrix[here] = values = coders[part.dataset].rows(part.rows[stretch])
-            values[gaps := np.isnan(values)] = np.pi
-            marks[here], blank[here] = (values * weights).sum(axis=1), gaps.all(axis=1)
-    labels = np.array([ids[part.dataset][row] for part in rows.parts for row in part.rows.tolist()], dtype=object)
-    order = np.lexsort((np.unique(labels, return_inverse=True)[1], rows.outcome, marks))
-    order = order[~blank[order]]
-    # A band of columns at a time, so that there is never a second copy of the matrix.
-    for band in blocks(width, min(rows.size, 20_000)):
-        matrix[: len(order), band] = matrix[order, band]
-    return Study(rows.name, matrix[: len(order)], rows.outcome[order], tuple(labels[order]) if any(labels) else None)
+def _with_features_filled(studies: Studies, progress: Progress) -> tuple[Studies, list[str]]:
+    every, notes = list(studies.with_rows), []
+    gaps = [_fill_gaps(study.features, progress) for study in every]
+    empty = [counts == study.size for study, counts in zip(every, gaps, strict=True)]
+    filled = int(sum(counts[~flags].sum() for counts, flags in zip(gaps, empty, strict=True)))
+    # A study that is only planned has no features of its own, so it takes those of the first source.
+    leader = 0 if studies.target.size else 1
+    if not (kept := ~empty[leader]).all():
+        lost = list(compress(studies.feature_names, ~kept))
+        name = quoted(every[leader].name)
+        notes.append(f"Left out {counted(len(lost), 'feature')} that {name} has no values for: {listed(lost)}.")
+        every = [replace(study, features=study.features.compress(kept, axis=1)) for study in every]
+    studies = replace(studies, features=tuple(compress(studies.features, kept)))
+    for place in range(1, len(every)):
+        if (lacks := empty[place][kept]).any():
+            every[place].features[:, lacks] = every[leader].features.mean(axis=0)[lacks]
+            every[place] = replace(every[place], lacks=lacks)
+            lost = list(compress(studies.feature_names, lacks))
+            notes.append(
+                f"{quoted(every[place].name)} has no values for {counted(len(lost), 'feature')}, which your study "
+                f"keeps: {listed(lost)}."
+            )
+    if filled:
+        percent = 100 * filled / sum(study.features.size for study in every)
+        notes.append(
+            f"Filled in {counted(filled, 'missing feature value')} ({percent:.2g}% of all), each with the "
+            "feature's mean in its own study."
+        )
+    sources = tuple(study for study in every[1:] if study.lacks is None or not study.lacks.all())
+    return replace(studies, target=every[0], sources=sources), notes
+
+
+def _fill_covariates(studies: Studies, covariates: list[Feature], progress: Progress) -> Iterator[str]:
+    """A study that has no value for a covariate takes the mean of the first one with rows."""
+    filled, means = 0, None
+    for study in studies.with_rows:
+        if study.covariates is None or not study.size:
+            continue
+        gaps = _fill_gaps(study.covariates, progress)
+        filled += int(gaps[gaps < study.size].sum())
+        if empty := list(dict.fromkeys(each.column_name for each in compress(covariates, gaps == study.size))):
+            if means is None:
+                raise InputError(f"{quoted(study.name)} has no values for the covariate {quoted(empty[0])}.")
+            study.covariates[:, gaps == study.size] = means[gaps == study.size]
+            yield f"{quoted(study.name)} has no values for {listed(empty)}, so it is not adjusted for that."
+        means = study.covariates.mean(axis=0) if means is None else means
+    if filled:
+        yield f"Filled in {counted(filled, 'missing covariate value')}, each with the mean in its own study."
+
+
+def _with_no_target_rows(studies: Studies) -> Studies:
+    target = studies.target
+    covariates = None if target.covariates is None else target.covariates[:0]
+    empty = Study(target.name, target.features[:0], target.outcome[:0], covariates=covariates)
+    return replace(studies, target=empty, unmeasured=target.features if target.size else None)
 
 
 def _fill_gaps(matrix: Floats, progress: Progress) -> Floats:
@@ -88,7 +208,9 @@ def _fill_gaps(matrix: Floats, progress: Progress) -> Floats:
     holed = np.flatnonzero(np.isnan(matrix.sum(axis=0)))
     for band in blocks(len(holed), len(matrix)):
         progress.check()
-        gaps: Flags = np.isnan(values := matrix[:, holed[band]])
+        gaps: Flags = np.isnan(values := matrix.take(holed[band], axis=1))
         counts[holed[band]] = missing = gaps.sum(axis=0)
-        matrix[:, holed[band]] = np.where(gaps, np.nansum(values, 0) / np.maximum(1, len(matrix) - missing), values)
+        values[gaps] = 0
+        rows, places = np.nonzero(gaps)
+        matrix[rows, holed[band][places]] = (values.sum(axis=0) / np.maximum(1, len(matrix) - missing))[places]
     return counts

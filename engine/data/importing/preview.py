@@ -8,16 +8,24 @@ from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
 from engine.data.columns import roles
-from engine.data.columns.guesses import standing_apart
+from engine.data.columns.families import outside_stems
+from engine.data.columns.guesses import two_valued
+from engine.data.columns.outcomes import class_counts
 from engine.data.columns.profile import Column, Kind
-from engine.data.columns.request import NO_COLUMN, ImportRequest
+from engine.data.columns.request import GAP, LOW, NEW_STUDY, NO_COLUMN, ImportRequest
+from engine.data.columns.sample_sheets import NeedsBlock
+from engine.data.importing.models import model_columns
 from engine.data.importing.steps import Import, run_import
 from engine.data.importing.table_cache import TableCache
+from engine.data.names import wavelength
+from engine.data.reading import stored
 from engine.data.reading.read_table import first_lines
 from engine.data.reading.table import Table
 from engine.data.reading.workbooks import NeedsSheet
 from engine.data.studies import Studies
+from engine.data.wrappers import BARE
 
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SAMPLE_ID, FEATURE, LEFT_OUT = (role.label.lower() for role in (roles.ID, roles.FEATURE, roles.IGNORE))
 
 
@@ -26,13 +34,26 @@ class FileView:
     """A file's table or, if it could not be read, its first lines."""
 
     input: Input
-    is_sheet: bool
+    kind: str
+    """The field of the request that lists it: "files", "samples", "summaries" or "models"."""
     table: Table | None = None
     columns: tuple[Column, ...] = ()
     roles: tuple[str, ...] = ()
     lines: tuple[tuple[int, str], ...] = ()
     worksheets: tuple[str, ...] = ()
-    is_summary: bool = False
+
+    @property
+    def is_sheet(self) -> bool:
+        return self.kind == "samples"
+
+    @property
+    def is_workbook(self) -> bool:
+        return bool(self.worksheets or self.input.options.sheet) or self.input.name.lower().endswith(_WORKBOOKS)
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is a summary or a project's copy, which can be read in only one way."""
+        return self.kind == "summaries" or stored.is_stored(self.input)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +66,7 @@ class Overview:
     files: tuple[FileView, ...]
     """In the order of `request.inputs`."""
     choices: dict[str, dict[str, str]]
-    """For each role that takes one name, the names on offer and how each is shown."""
+    """For each role of the form that these data call for, the names on offer and how each is shown."""
     studies: Studies | None
     problem: InputError | None
     outcome_unconfirmed: bool = False
@@ -54,7 +75,7 @@ class Overview:
     def contents(self) -> str:
         if not self.studies:
             return ""
-        count = len(self.studies.all)
+        count = sum(bool(study.size) for study in self.studies.all)
         samples = counted(sum(study.size for study in self.studies.all), "sample")
         features = counted(len(self.studies.feature_names), "feature")
         return f"{samples} in {count} {'study' if count == 1 else 'studies'}, with {features}"
@@ -71,44 +92,81 @@ def look_over(request: ImportRequest, cache: TableCache | None, forgiving: bool,
     return _overview(state, progress)
 
 
-def _overview(state: Import, progress: Progress) -> Overview:
-    columns = list({key: column for each in state.profiles.values() for key, column in each.columns.items()}.values())
+def _choices(state: Import) -> dict[str, dict[str, str]]:
+    request, problem = state.request, state.problem
+    tables = [found for source, found in state.profiles.items() if source not in request.models]
+    columns = list({k: c for each in tables for k, c in each.columns.items() if c.kind is not Kind.WITHHELD}.values())
     # Among 20,000 genes, the few columns that are not genes come first.
-    columns = list(dict.fromkeys([*standing_apart(columns), *columns]))
-    request, names = state.request, {column.name: column.name for column in columns}
+    apart = set(state.studies.set_apart if state.studies else ())
+    first = sorted(outside_stems(columns), key=lambda each: each.is_measurement and each.name not in apart)
+    columns = list(dict.fromkeys([*first, *columns]))
+    names, classes = {column.name: column.name for column in columns}, two_valued(columns, state.datasets)
+    outcomes = [c.name for c in columns if c.kind in (Kind.NUMBER, Kind.ROW_NUMBER) or c in classes]
     sizes = {each.name: each.size for each in state.rows}
-    sizes |= {study.name: study.size for study in state.studies.with_rows} if state.studies else {}
-    numeric = [column.name for column in columns if column.kind in (Kind.NUMBER, Kind.ROW_NUMBER)]
+    sizes |= {study.name: study.size for study in state.studies.with_rows if study.size} if state.studies else {}
     choices = {
-        "outcome": {name: name for name in (*numeric, *roles.OUTCOME.names(request))},
+        "outcome": {name: name for name in (*outcomes, *roles.OUTCOME.names(request))},
         "study": {NO_COLUMN: "(each file is a study)" if request.files[1:] else "(none: all one study)"} | names,
-        "target": {name: f"{name} ({size:,})" for name, size in sizes.items()},
+        "target": {name: f"{name} ({size:,})" for name, size in sizes.items()} | {NEW_STUDY: "A new study"},
         "id": {NO_COLUMN: "(none)"} | names | {name: name for name in roles.ID.names(request)},
+        "group": {NO_COLUMN: "(none)"} | names,
+        "covariates": names,
     }
-    unread = next((each for each in state.request.samples + state.request.files if each not in state.profiles), None)
+    found = [column for each in state.datasets if (column := each.find(request.outcome or ""))]
+    if found and len(values := sorted(class_counts(found))) == 2:
+        numbers = {"": "(none: they are amounts)"} if found[0].kind is Kind.NUMBER else {}
+        choices["positive"] = {value: value for value in values} | numbers
+    if request.below_limit or getattr(problem, "setting", None) is Setting.BELOW_LIMIT:
+        choices["below_limit"] = {LOW: "Low: half the limit", GAP: "Gaps"}
+    blocks = problem.blocks if isinstance(problem, NeedsBlock) else [b for each in state.datasets for b in each.blocks]
+    if blocks:
+        choices["block"] = {block: block for block in blocks} | {BARE: "All, as repeats"}
+    return choices
+
+
+def _overview(state: Import, progress: Progress) -> Overview:
+    request = state.request
+    unread = next(
+        (each for each in request.samples + request.files + request.models if each not in state.profiles), None
+    )
     files = tuple(_file_view(state, each, each == unread, progress) for each in request.inputs)
-    return Overview(state.asked, request, state.cache, files, choices, state.studies, state.problem)
+    return Overview(state.asked, request, state.cache, files, _choices(state), state.studies, state.problem)
 
 
 def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:
-    request, is_sheet = state.request, source in state.request.samples
-    if source in request.summaries:
-        return FileView(source, False, is_summary=True)
+    request = state.request
+    kind = next(each for each in ("samples", "summaries", "models", "files") if source in getattr(request, each))
     if source not in state.profiles:
         worksheets = state.problem.sheets if failed and isinstance(state.problem, NeedsSheet) else ()
         lines = tuple(first_lines(source, progress)) if failed and not worksheets else ()
-        return FileView(source, is_sheet, lines=lines, worksheets=worksheets)
+        return FileView(source, kind, lines=lines, worksheets=worksheets)
     found = state.profiles[source]
+    if kind == "models":
+        meanings, columns = model_columns(found, state.studies) if state.studies else {}, tuple(found.columns.values())
+        shown = tuple(meanings.get(column, LEFT_OUT) for column in columns)
+        return FileView(source, kind, found.table, columns, shown, worksheets=found.table.sheets)
     given = (role for role in reversed(roles.COLUMN_ROLES) if role is not roles.FEATURE)
     uses = {c: role.label.lower() for role in given for name in role.names(request) if (c := found.find(name))}
-    uses |= {ids: SAMPLE_ID for each in state.datasets if state.studies and (ids := each.id_column(request.id))}
-    asked = set(request.features)
+    joins = (
+        {(c.table.input, c.place) for d in state.datasets for c in (*d.joined_by, d.id_column(request.id)) if c}
+        if state.studies
+        else ()
+    )
+    uses |= {column: SAMPLE_ID for column in found.columns.values() if (source, column.place) in joins}
+    asked, apart = set(request.features), set(state.studies.set_apart if state.studies else ())
     used = {feature.key for feature in state.studies.features} if state.studies else None
 
+    def resampled(column: Column) -> bool:
+        return source != request.files[0] and wavelength(column.key) is not None
+
     def role(column: Column) -> str:
-        offered = column.name in asked or (column.is_measurement and not is_sheet)
-        return uses.get(column) or (FEATURE if offered and (used is None or column.key in used) else LEFT_OUT)
+        offered = column.name in asked or (column.is_measurement and kind == "files")
+        return uses.get(column) or (
+            FEATURE if offered and (used is None or column.key in used or resampled(column)) else LEFT_OUT
+        )
 
     # Columns with a role come first, where they can be seen.
-    columns = tuple(sorted(found.columns.values(), key=lambda column: uses.get(column, LEFT_OUT) == LEFT_OUT))
-    return FileView(source, is_sheet, found.table, columns, tuple(map(role, columns)), worksheets=found.table.sheets)
+    columns = tuple(
+        sorted(found.columns.values(), key=lambda c: (uses.get(c, LEFT_OUT) == LEFT_OUT, c.name not in apart))
+    )
+    return FileView(source, kind, found.table, columns, tuple(map(role, columns)), worksheets=found.table.sheets)

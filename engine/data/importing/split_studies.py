@@ -12,11 +12,12 @@ from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.data import hints
+from engine.data.columns.dataset import Dataset
 from engine.data.columns.guesses import file_study_names
+from engine.data.columns.outcomes import Classes, outcome_values
 from engine.data.columns.profile import Column, Kind
-from engine.data.columns.request import ImportRequest
-from engine.data.columns.sample_sheets import Dataset
-from engine.data.names import study_key
+from engine.data.columns.request import NEW_STUDY, ImportRequest
+from engine.data.names import study_key, wavelength
 from engine.data.reading.spelling import Form
 from engine.data.studies import Study
 
@@ -38,10 +39,12 @@ class Part:
 class StudyRows:
     name: str
     parts: tuple[Part, ...]
+    unmeasured: tuple[Part, ...] = ()
+    """The rows that have no outcome."""
 
     @property
     def outcome(self) -> Floats:
-        return np.concatenate([part.outcome for part in self.parts])
+        return np.concatenate([np.empty(0), *(part.outcome for part in self.parts)])
 
     @property
     def size(self) -> int:
@@ -55,31 +58,33 @@ def _varies(study: Rows) -> bool:
     return len(np.unique(study.outcome)) > 1
 
 
-def outcome_values(column: Column) -> Floats:
-    numbers = column.numbers()
-    if column.kind is Kind.EMPTY:
-        return numbers
-    if column.kind is not Kind.NUMBER and not np.isfinite(numbers).any():
-        examples = listed(list(dict.fromkeys(filter(None, column.labels())))[:3])
-        cause = f"The outcome has to be a number, but {quoted(column.name)} holds text, such as {examples}."
-        raise NeedsChoice(cause, Setting.OUTCOME)
-    strays = [row for row, label in enumerate(column.labels()) if label and np.isnan(numbers[row])]
-    if strays or column.stray is not None:
-        row = strays[0] if strays else column.stray or 0
-        raise InputError(f"{column.cell(row)}, which is not a number like the others. Correct it, or leave it empty.")
-    return numbers
+def outcome_columns(datasets: list[Dataset], name: str) -> dict[Dataset, Column]:
+    """A file may lack the outcome only if it has no other column of numbers that might be it under another name."""
+    having = [dataset for dataset in datasets if dataset.find(name)]
+    for dataset in (each for each in datasets if each not in having):
+        own = (key for key, column in dataset.columns.items() if column.kind in (Kind.NUMBER, Kind.CATEGORY))
+        if not having or any(wavelength(key) is None and not having[0].find(key) for key in own):
+            dataset.require(name, Setting.OUTCOME)
+    return {dataset: dataset.require(name, Setting.OUTCOME) for dataset in having}
 
 
-def split_rows(datasets: list[Dataset], request: ImportRequest) -> tuple[list[StudyRows], list[str]]:
+def split_rows(
+    datasets: list[Dataset], request: ImportRequest, classes: Classes | None
+) -> tuple[list[StudyRows], list[str]]:
     """The studies, in the order of their files and then of their names."""
     if request.study and not any(dataset.find(request.study) for dataset in datasets):
         datasets[0].require(request.study, Setting.STUDY)
+    columns = outcome_columns(datasets, request.outcome or "")
     parts: dict[str, list[Part]] = defaultdict(list)
+    unmeasured: dict[str, list[Part]] = defaultdict(list)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     no_outcome, no_study, notes = 0, 0, []
     for dataset, file_name in zip(datasets, file_study_names(datasets), strict=True):
-        outcome = outcome_values(column := dataset.require(request.outcome or "", Setting.OUTCOME))
-        if any(word.form is Form.PERCENT for word in column.words):
+        column = columns.get(dataset)
+        outcome = (
+            outcome_values(column, classes, request.below_limit) if column else np.full(dataset.table.size, np.nan)
+        )
+        if column and any(word.form is Form.PERCENT for word in column.words):
             notes.append(f"{quoted(column.name)} is read as a fraction, so an error or a goal of 0.01 is 1%.")
         labels = [file_name] * dataset.table.size
         if request.study and dataset.find(request.study):
@@ -94,17 +99,17 @@ def split_rows(datasets: list[Dataset], request: ImportRequest) -> tuple[list[St
         no_outcome += int(np.sum(~known))
         no_study += int(np.sum(known & (keys == "")))
         for key in sorted(set(key_of.values()) - {""}):
-            rows = np.flatnonzero(known & (keys == key))
-            parts[key].append(Part(dataset, rows, outcome[rows]))
+            for kind, flags in ((parts, known), (unmeasured, ~known)):
+                rows = np.flatnonzero(flags & (keys == key))
+                kind[key].append(Part(dataset, rows, outcome[rows]))
     if no_outcome == sum(dataset.table.size for dataset in datasets):
         raise NeedsChoice(f"The outcome {quoted(request.outcome or '')} has no values.", Setting.OUTCOME)
     if not parts:
         raise NeedsChoice(f"The study column {quoted(request.study or '')} has no values.", Setting.STUDY)
-    for count, lacking in ((no_outcome, request.outcome), (no_study, request.study)):
-        if count:
-            notes.append(f"Set aside {counted(count, 'row')} with no value for {quoted(lacking or '')}.")
+    if no_study:
+        notes.append(f"Set aside {counted(no_study, 'row')} with no value for {quoted(request.study or '')}.")
     names = {key: min(spellings[key].items(), key=lambda use: (-use[1], use[0]))[0] for key in parts}
-    return [StudyRows(names[key], tuple(parts[key])) for key in parts], notes
+    return [StudyRows(names[key], tuple(parts[key]), tuple(unmeasured[key])) for key in parts], notes
 
 
 def _study_labels(column: Column) -> list[str]:
@@ -117,6 +122,8 @@ def _study_labels(column: Column) -> list[str]:
 
 def choose_target(studies: list[StudyRows], request: ImportRequest) -> tuple[StudyRows, list[str]]:
     by_key = {study_key(study.name): study for study in studies}
+    if request.target == NEW_STUDY:
+        return StudyRows("New study" + " (planned)" * ("newstudy" in by_key), ()), []
     if request.target is not None:
         if target := by_key.get(study_key(request.target)):
             return target, []
@@ -148,7 +155,7 @@ def check_target(target: Rows, outcome_name: str, alone: bool, set_aside: Sequen
         raise InputError(cause) if alone else NeedsChoice(cause, Setting.TARGET)
     if not _varies(target):
         raise NeedsChoice(
-            f"The outcome {quoted(outcome_name)} is constant: it is {target.outcome[0]:g} for every sample of "
+            f"The outcome {quoted(outcome_name)} is constant: it has the same value for every sample of "
             f"{quoted(target.name)}, so there is nothing to predict.",
             Setting.OUTCOME,
         )

@@ -1,14 +1,18 @@
-"""Reads a request's inputs, tells data files from sample sheets, and keeps the tables for the next request."""
+"""Reads a request's inputs, tells data files from sample sheets and models, and keeps the tables for the next one."""
 
 from collections.abc import Set
 from dataclasses import replace
 
 from engine.base.inputs import Input
-from engine.base.progress import Progress
+from engine.base.progress import SILENT, Progress
+from engine.data.columns.dataset import may_identify
 from engine.data.columns.profile import Kind, Profile, profile
 from engine.data.columns.request import ImportRequest
-from engine.data.columns.sample_sheets import may_identify
-from engine.data.names import column_key, id_key
+from engine.data.importing.models import WIDEST_MODEL, is_model
+from engine.data.names import column_key, wavelength
+from engine.data.reading import stored
+from engine.data.reading.annotation import sample_places
+from engine.data.reading.gap_codes import without_gap_codes
 from engine.data.reading.orientation import has_samples_in_columns, with_samples_in_rows
 from engine.data.reading.read_table import read_table
 from engine.data.reading.table import Table
@@ -24,7 +28,7 @@ class TableCache:
         self._earlier = earlier
         self._keep = keep
         self._tables: dict[Input, Table] = {}
-        self._profiles: dict[Input, Profile] = {}
+        self._profiles: dict[tuple[Input, tuple[int, ...] | None], Profile] = {}
 
     def close(self) -> None:
         self._earlier = None
@@ -32,20 +36,26 @@ class TableCache:
     def profile(self, source: Input, wanted: Set[str], sample_ids: Set[str], progress: Progress) -> Profile:
         """`wanted` and `sample_ids` help to tell which way round the table lies."""
         earlier = self._earlier or self
+        if stored.is_stored(source):
+            found = self._profiles.get((source, None)) or earlier._profiles.get((source, None))
+            return self._profiles.setdefault((source, None), found or profile(stored.read(source), progress))
         as_filed = source.with_options(samples_in_columns=None)
         table = self._tables.get(as_filed) or earlier._tables.get(as_filed)
         table = table or read_table(as_filed, progress.part(0, 0.9))
         turn = source.options.samples_in_columns
         if turn is None:
             turn = has_samples_in_columns(table, wanted, sample_ids)
-        resolved = table.input.with_options(samples_in_columns=turn)
-        found = self._profiles.get(resolved) or earlier._profiles.get(resolved)
-        self._profiles[resolved] = found or profile(
-            without_totals(with_samples_in_rows(table, turn)), progress.part(0.9, 1)
-        )
-        if self._keep or not turn:
+        key = table.input, sample_places(table, wanted, sample_ids) if turn else None
+        if not (found := self._profiles.get(key) or earlier._profiles.get(key)):
+            shaped = without_gap_codes(without_totals(with_samples_in_rows(table, key[1])))
+            found = profile(shaped, progress.part(0.9, 1))
+        if self._keep or not turn or len(table.header) <= WIDEST_MODEL:
             self._tables[as_filed] = self._tables[table.input] = table
-        return self._profiles[resolved]
+        return self._profiles.setdefault(key, found)
+
+
+def _as_written(source: Input) -> Input:
+    return source.with_options(samples_in_columns=False)
 
 
 def read_inputs(request: ImportRequest, cache: TableCache, read: dict[Input, Profile], progress: Progress) -> None:
@@ -60,20 +70,39 @@ def read_inputs(request: ImportRequest, cache: TableCache, read: dict[Input, Pro
         found = cache.profile(source, wanted, set() if is_sheet else sample_ids, progress.part(done, done + step))
         read[source], done = found, done + step
         if is_sheet:
-            sample_ids.update(
-                id_key(label) for c in filter(may_identify, found.columns.values()) for label in c.labels()
-            )
+            sample_ids.update(*(column.distinct()[0] for column in filter(may_identify, found.columns.values())))
+    for source in request.models:
+        read[source] = cache.profile(_as_written(source), set(), set(), progress.part(1, 1))
 
 
-def with_evident_sheets(request: ImportRequest, read: dict[Input, Profile]) -> ImportRequest:
-    """A narrow table with none of the widest one's measurements is a sample sheet, wherever it was listed."""
-    widest = max((read[source] for source in request.files), key=lambda each: each.table.cells.size)
+def with_evident_kinds(request: ImportRequest, read: dict[Input, Profile], cache: TableCache) -> ImportRequest:
+    """Moves the models and sample sheets that were listed among the data files."""
+
+    def measured(table: Profile) -> list[str]:
+        return [key for key, column in table.columns.items() if column.kind in (Kind.NUMBER, Kind.GENOTYPE)]
+
+    def holds_model(source: Input) -> bool:
+        """Its rows name the measurements of a larger table."""
+        table = read[source].table
+        if (table.size if table.input.options.samples_in_columns else len(table.header)) > WIDEST_MODEL:
+            return False
+        others = [read[each] for each in request.files if each != source]
+        if stored.is_stored(source) or not others or read[source].find(request.outcome or "\n"):
+            return False
+        features = measured(max(others, key=lambda each: each.table.cells.size))
+        return is_model(cache.profile(_as_written(source), set(), set(), SILENT), features)
+
+    models = tuple(filter(holds_model, request.files))[: len(request.files) - 1]
+    tables = [source for source in request.files if source not in models]
+    widest = max((read[source] for source in tables), key=lambda each: each.table.cells.size)
 
     def is_sheet(candidate: Profile) -> bool:
-        measured = [key for key, column in candidate.columns.items() if column.kind in (Kind.NUMBER, Kind.GENOTYPE)]
+        """A narrow table with none of the widest one's measurements, and no spectra of its own."""
         narrow = len(candidate.columns) <= _WIDEST_SHEET and 2 * candidate.table.cells.size < widest.table.cells.size
-        return narrow and not any(key in widest.columns for key in measured)
+        if not narrow or any(key in widest.columns for key in measured(candidate)):
+            return False
+        return sum(wavelength(key) is not None for key in candidate.columns) < 5
 
-    sheets = tuple(source for source in request.files if is_sheet(read[source]))
-    files = tuple(source for source in request.files if source not in sheets)
-    return replace(request, files=files, samples=request.samples + sheets)
+    sheets = tuple(source for source in tables if not stored.is_stored(source) and is_sheet(read[source]))
+    files = tuple(source for source in tables if source not in sheets)
+    return replace(request, files=files, samples=request.samples + sheets, models=request.models + models)

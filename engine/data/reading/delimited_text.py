@@ -3,7 +3,9 @@
 import csv
 import gzip
 import io
+import locale
 import re
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -30,6 +32,9 @@ ENCODINGS = {
     "gb18030": "Chinese",
     "cp949": "Korean",
 }
+COMMENT_MARKS = ("#", "!")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_TELLING = 32 << 20
 _FILLER = ' \t\n,;|"\x00\x1a\ufeff'
 _RULE = re.compile(r"[|+: ]*[-=]{3}[-=|+: ]{2,}\n?")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
@@ -56,19 +61,23 @@ def _open_bytes(source: Input) -> Iterator[BinaryIO]:
 
 
 def detect_encoding(source: Input) -> str:
+    """Unicode, or else this computer's Windows code page, as Excel assumes. No detector tells code pages apart."""
+    candidates = [*_UNICODE, locale.getencoding() if sys.platform == "win32" else "cp1252"]
     with _open_bytes(source) as stream:
-        stretches = (stream.read(1 << 16) for _ in range(512))
-        first = next(stretches)
-        telling = next((stretch for stretch in chain([first], stretches) if not stretch.isascii()), first)
-    if telling.isascii() and b"\0" not in telling:
-        return "utf-8"
-    # The detector knows languages, so it is shown the words without the numbers that would drown them.
-    words = b" ".join(dict.fromkeys(re.split(rb"[-+.,;|\t\r\n\d]{3,}", telling)))
-    candidates = [*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be"]
-    found = chardet.detect(words, include_encodings=candidates, no_match_encoding="utf-8", compat_names=False)
-    if not found["encoding"]:
+        found = chardet.detect(
+            stream.read(_TELLING),
+            max_bytes=_TELLING,
+            include_encodings=candidates,
+            no_match_encoding="utf-8",
+            compat_names=False,
+        )
+    if not (encoding := found["encoding"]):
         raise InputError(f"{source.name} is not a table. Poolwise opens text tables, such as .csv, and workbooks.")
-    return found["encoding"].removesuffix("-sig")
+    return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+
+
+def is_remark(line: str) -> bool:
+    return line.lstrip(' "').startswith(COMMENT_MARKS)
 
 
 @contextmanager
@@ -110,9 +119,9 @@ def count_lines(lines: Lines, file: str, width: int, progress: Progress) -> int:
 
 
 def take_sample(rows: Iterator[T], weigh: Callable[[T], int], enough: int) -> list[T]:
-    """The first rows: past any preamble, but not many of a wide table."""
+    """The first rows: past any preamble, but not many of a wide table. A comment should weigh nothing."""
     sample: list[T] = []
-    total = heaviest = heavy_rows = 0
+    total = heaviest = heavy_rows = counted = 0
     for row in rows:
         sample.append(row)
         weight = weigh(row)
@@ -120,7 +129,8 @@ def take_sample(rows: Iterator[T], weigh: Callable[[T], int], enough: int) -> li
             heaviest, heavy_rows = weight, 0
         heavy_rows += 4 * weight >= heaviest
         total += weight
-        if len(sample) >= 1000 or (total > enough and heavy_rows >= 12) or total > 200 * enough:
+        counted += 10 if weight else 1
+        if counted >= 10_000 or (total > enough and heavy_rows >= 12) or total > 200 * enough:
             break
     return sample
 
@@ -135,8 +145,10 @@ def detect_separator(lines: list[str]) -> str:
 
     `csv.Sniffer` is of no use here: it takes decimal commas for separators, and gives up on a preamble.
     """
-    longest = sorted(lines, key=len)[-min(3, len(lines))]
-    table = [line for line in lines if 3 * len(line) >= len(longest) and not line.startswith("#")] or lines
+    table = [line for line in lines if not is_remark(line)]
+    table = table if len(table) > 1 else lines
+    longest = sorted(table, key=len)[-min(3, len(table))]
+    table = [line for line in table if 3 * len(line) >= len(longest)]
     table = table[len(table) // 2 :][-12:]
 
     def merit(separator: str) -> float:
@@ -176,7 +188,7 @@ def split_line(number: int, line: str, separator: str, following: Lines, file: s
     """A line's cells. A quoted cell with line breaks takes further lines from `following`."""
     unclosed = InputError(f"{file}, row {number}: a quotation mark opens a cell and is not closed.")
     try:
-        cells = _split(line, separator, iter(()) if line.startswith("#") else following)
+        cells = _split(line, separator, iter(()) if line.startswith(COMMENT_MARKS) else following)
     except csv.Error as error:
         raise unclosed from error
     if '"' in line and separator != " ":

@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.base.arrays import Flags, Floats
 from engine.data import hints
-from engine.data.reading.delimited_text import Row
-from engine.data.reading.spelling import MISSING_MARKS, plain_number, read_word
+from engine.data.reading.delimited_text import COMMENT_MARKS, Row
+from engine.data.reading.spelling import MISSING_MARKS, marks_no_value, plain_number, read_word
 
 
 def is_comment(cells: list[str]) -> bool:
     first = cells[0].strip()
-    return first.startswith("#") and not first[1:].isdecimal() and first.casefold() not in MISSING_MARKS
+    return first.startswith(COMMENT_MARKS) and not first[1:].isdecimal() and first.casefold() not in MISSING_MARKS
 
 
 class FirstRows:
@@ -52,7 +52,7 @@ class FirstRows:
         cells = self.cells(index)[: self.width]
         numbers = np.fromiter(map(_rough_number, cells), float, self.width)
         words = np.isnan(numbers)
-        words[words] = [cells[place].casefold() not in MISSING_MARKS for place in np.flatnonzero(words).tolist()]
+        words[words] = [not marks_no_value(cells[place]) for place in np.flatnonzero(words).tolist()]
         return numbers, words
 
     def is_full(self, index: int) -> bool:

@@ -1,33 +1,38 @@
 """From a table as it stands in the file to one with a sample in each row."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 import numpy as np
 
-from engine.base.arrays import Flags
+from engine.base.arrays import Floats, Ints
 from engine.base.errors import InputError
 from engine.base.phrases import listed
 from engine.data import hints
-from engine.data.names import column_key, id_key
-from engine.data.reading.genotypes import read_call
+from engine.data.names import column_key
+from engine.data.reading.annotation import name_column
 from engine.data.reading.spelling import Word, is_unit, read_word
-from engine.data.reading.table import Table, blocks, word_cells, word_places
+from engine.data.reading.table import Table, blocks, word_cells
+from engine.data.wrappers import bare_matches, matching_blocks
 
-_WINDOW = 200
+_MOST_HEADING_ROWS = 5
+_COLUMN_TYPES = ("numeric", "number", "continuous", "float", "integer", "int", "double", "c")
 
 
 def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str]) -> bool:
     """`wanted` holds the keys of columns that the user has named, and `sample_ids` those of the sample sheets."""
-    corner = _name_column(table)
+    corner = name_column(table)
     across, down = table.header[corner + 1 :], table.texts(table.cells[:, corner])
     if wanted:
         named_across, named_down = (len(wanted & set(map(column_key, names))) for names in (table.header, down))
         if named_across != named_down:
             return named_down > named_across
     if sample_ids:
-        found_across, found_down = (len(sample_ids & set(map(id_key, names))) for names in (across, down))
-        if 2 * max(found_across, found_down) > min(len(sample_ids), len(across)) and found_across != found_down:
+        found_across, found_down = (len(bare_matches(names, sample_ids)) for names in (across, down))
+        enough = min(len(sample_ids), len(across)) / 2
+        if max(found_across, found_down) <= enough and matching_blocks(across, sample_ids):
+            return not matching_blocks(down[:2000], sample_ids)
+        if max(found_across, found_down) > enough and found_across != found_down:
             return found_across > found_down
     if any(map(_has_a_role, across)) or any(map(hints.names_samples, across[:5])) or 2 * len(set(down)) <= len(down):
         return False
@@ -38,29 +43,17 @@ def _has_a_role(name: str) -> bool:
     return name[:1].isalpha() and (hints.names_outcome(name) or hints.names_studies(name))
 
 
-def with_samples_in_rows(table: Table, turn: bool) -> Table:
-    table = replace(table, input=table.input.with_options(samples_in_columns=turn))
-    table = _turned(table) if turn else _without_headings(table)
+def with_samples_in_rows(table: Table, places: Sequence[int] | None) -> Table:
+    """`places` are the samples' columns, if the table is to be turned."""
+    table = replace(table, input=table.input.with_options(samples_in_columns=places is not None))
+    table = _without_headings(table) if places is None else _turned(table, np.array(places, dtype=np.intp))
     if not table.size:
         raise InputError(f"{table.file} has no samples when it is read with one in each column.")
     return table
 
 
-def _name_column(table: Table) -> int:
-    """The first column, unless it is empty or only numbers the rows."""
-    for place, column in enumerate(table.cells.T[:3]):
-        numbers = table.numbers(column)
-        counts = hints.names_nothing(table.header[place]) and numbers[0] in (0, 1) and np.all(np.diff(numbers) == 1)
-        if not counts and any(table.texts(column[:_WINDOW])):
-            return place
-    return 0
-
-
-def _turned(table: Table) -> Table:
-    corner = _name_column(table)
-    candidates = [place for place in range(corner + 1, len(table.header)) if table.header[place] or not table.headed]
-    is_sample = _are_samples(table)
-    places = np.array([place for place in candidates if is_sample[place]], dtype=np.intp)
+def _turned(table: Table, places: Ints) -> Table:
+    corner = name_column(table)
     names = [read_word(table.header[place], table.input.options.decimal or ".") for place in places]
     cells = np.empty((len(places), 1 + table.size))
     for stretch in blocks(len(places), table.size):
@@ -68,21 +61,12 @@ def _turned(table: Table) -> Table:
     cells[:, 0] = word_cells(len(table.words) + np.arange(len(names)))
     header = (_title(table.header[corner], names) if table.headed else "", *table.texts(table.cells[:, corner]))
     notes = [*table.notes, f"{table.file} was read with one sample in each column."]
-    if others := [table.header[place] or f"column {place + 1}" for place in candidates if not is_sample[place]]:
+    described = set(range(len(table.header))).difference(places.tolist(), [corner])
+    if others := [table.header[place] for place in sorted(described) if table.header[place]]:
         notes.append(f"Took {listed(others)} in {table.file} to describe the features, not to be samples.")
     return replace(
         table, header=header, cells=cells, words=[*table.words, *names], lines=places + 1, notes=tuple(notes)
     )
-
-
-def _are_samples(table: Table) -> Flags:
-    """Columns that describe the features hold text among samples of numbers, or anything but calls among genotypes."""
-    cells = table.cells[-_WINDOW:]
-    text = table.is_text(cells)
-    calls = np.array([read_call(word.text) is not None for word in table.words] + [False])[word_places(cells)]
-    unlike = ~calls & (text | np.isfinite(table.numbers(cells))) if calls.mean() > 0.5 else text
-    describes = unlike.mean(axis=0) > 0.5
-    return ~describes if describes.mean() < 0.5 else np.ones_like(describes)
 
 
 def _title(corner: str, names: list[Word]) -> str:
@@ -98,14 +82,23 @@ def _title(corner: str, names: list[Word]) -> str:
 
 
 def _without_headings(table: Table) -> Table:
-    """Drop what stands above the header, and a row of units below it."""
+    """Drop what stands above the header, and any rows of units or labels below it."""
     table = table.rows(slice(int(np.sum(table.lines < (table.input.options.header_row or 0))), None))
-    if table.size < 3 or np.isfinite(table.numbers(table.cells[0])).any():
+    has_numbers = np.isfinite(table.numbers(table.cells[: _MOST_HEADING_ROWS + 1])).any(axis=1)
+    below = table.cells[(first := int(has_numbers.argmax())) :][:20]
+    numeric = np.isfinite(table.numbers(below)).mean(axis=0) > 0.5
+    labelled = ~numeric & table.is_text(below).all(axis=0)
+
+    def is_heading(cells: Floats) -> bool:
+        """A sample whose every measurement failed has its labels, and one word over and over."""
+        texts = np.array(table.texts(cells), dtype=object)
+        words = set(texts[numeric & table.is_text(cells)])
+        no_labels = labelled.any() and all(text in ("", "-") for text in texts[labelled])
+        describes = any(is_unit(word) or word.casefold() in _COLUMN_TYPES for word in words)
+        return bool(no_labels or describes or len(words) > max(2, numeric.sum() / 2))
+
+    headings = [is_heading(cells) for cells in table.cells[:first]]
+    if not numeric.any() or not (count := max((row + 1 for row, found in enumerate(headings) if found), default=0)):
         return table
-    numeric = np.isfinite(table.numbers(table.cells[1:20])).mean(axis=0) > 0.5
-    texts = np.array(table.texts(table.cells[0]), dtype=object)
-    labelled = ~numeric & table.is_text(table.cells[1:20]).all(axis=0)
-    no_labels = labelled.any() and all(text in ("", "-") for text in texts[labelled])
-    if numeric.any() and (no_labels or any(map(is_unit, texts[numeric]))):
-        return table.rows(slice(1, None), f"Row {table.lines[0]} of {table.file} was taken for units and skipped.")
-    return table
+    rows = f"row {table.lines[0]}" if count == 1 else f"rows {table.lines[0]} to {table.lines[count - 1]}"
+    return table.rows(slice(count, None), f"Skipped the units or labels in {rows} of {table.file}.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import simdjson
 
-from engine.base.arrays import Flags, Floats
+from engine.base.arrays import Flags, Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.inputs import NO_HEADER, Input
@@ -14,10 +14,10 @@ from engine.base.phrases import counted
 from engine.base.progress import Progress
 from engine.data.names import tidy
 from engine.data.reading import limits
-from engine.data.reading.delimited_text import T
+from engine.data.reading.delimited_text import T, is_remark
 from engine.data.reading.find_header import Layout
 from engine.data.reading.first_rows import is_comment
-from engine.data.reading.table import Table, Vocabulary
+from engine.data.reading.table import Table, Vocabulary, word_places
 
 # JSON has no number for a gap, so the lowest one stands in.
 _GAP = -sys.float_info.max
@@ -40,6 +40,8 @@ class RowParser:
         self._header_cells: Sequence[str | float] = ()
         self._header_line = ""
         self._commented_rows = 0
+        self._short: dict[int, int] = {}
+        """For each row that may omit its empty last cells, its number of cells."""
         self._json = simdjson.Parser()
         self._has_gaps = False
         plain = layout.numeric.copy()
@@ -67,7 +69,7 @@ class RowParser:
 
         Such a run is a JSON array but for its brackets, and simdjson reads it without making an object of each cell.
         """
-        if not self._worth_a_shortcut or self._footer or line == self._header_line or line.lstrip(' "')[:1] == "#":
+        if not self._worth_a_shortcut or self._footer or line == self._header_line or is_remark(line):
             return False
         if separator == " " and ("  " in (line := line.strip()) or "\t" in line):
             return False
@@ -118,6 +120,9 @@ class RowParser:
         if fits and not self._footer:
             return True
         if self._footer is None and not _is_prose(cells, least):
+            if 1 < count < least and str(cells[-1]).strip():
+                self._short[number] = count
+                return True
             raise self._wrong_length(number, count)
         if self._footer and (fits or 2 * count > least > 2):
             raise self._wrong_length(*self._footer)
@@ -141,12 +146,26 @@ class RowParser:
         layout, lines = self._layout, np.array(self._lines, dtype=np.intp)
         if not np.any(lines > layout.header_row):
             raise InputError(f"{self._file} has no rows of data, only column names.")
+        self._check_short_rows(lines)
         source, cells = self._source.with_options(header_row=layout.header_row), self._cells[: len(lines)]
         return Table(source, layout.header, cells, self._vocabulary.words, lines, notes=tuple(self._notes()))
 
+    def _check_short_rows(self, lines: Ints) -> None:
+        """A program that omits empty last cells does so in every row. A lone short row of numbers has lost a cell."""
+        if not self._short:
+            return
+        number, count = next(iter(self._short.items()))
+        last = self._cells[: len(lines), self._layout.least_width - 1][~np.isin(lines, list(self._short))]
+        empty = [place for place, word in enumerate(self._vocabulary.words) if not word.text]
+        written = np.isnan(last) & np.isin(word_places(last), [-1, *empty])
+        if written.any() or (len(self._short) == 1 and self._layout.numeric[count:].any()):
+            raise self._wrong_length(number, count)
+
     def _notes(self) -> Iterator[str]:
         if self._commented_rows:
-            yield f"Skipped {counted(self._commented_rows, 'row')} of {self._file} marked with # as a comment."
+            yield f"Skipped {counted(self._commented_rows, 'row')} of {self._file} marked as comments."
+        if self._short:
+            yield f"Read the cells that {counted(len(self._short), 'row')} of {self._file} omit at their end as empty."
         if self._footer:
             yield f"Skipped the text under the table in {self._file}, from row {self._footer[0]}."
         if self._layout.header_row == NO_HEADER:

@@ -12,7 +12,6 @@ from engine.data.reading import delimited_text, limits, workbooks
 from engine.data.reading.decimal_marks import decimal_mark, sampled_decimal_mark
 from engine.data.reading.delimited_text import Row, take_sample
 from engine.data.reading.find_header import find_layout
-from engine.data.reading.gap_codes import without_gap_codes
 from engine.data.reading.parse_rows import RowParser
 from engine.data.reading.spelling import spell_number
 from engine.data.reading.table import Table
@@ -30,16 +29,16 @@ def read_table(source: Input, progress: Progress) -> Table:
         # The first rows held only whole numbers. Any commas further down are among the words.
         mark = decimal_mark((word.text for word in table.words), source.name, point_is_usual=True)
         if mark == "," and not any(np.any(table.numbers(row) % 1 > 0) for row in table.cells):
-            return without_gap_codes(read(source.with_options(decimal=mark), progress))
+            return read(source.with_options(decimal=mark), progress)
         table = replace(table, input=table.input.with_options(decimal="."))
-    return without_gap_codes(table)
+    return table
 
 
 def first_lines(source: Input, progress: Progress) -> list[tuple[int, str]]:
     """The start of a file, to show when it cannot be read as a table."""
     try:
         if workbooks.is_workbook(source):
-            rows = islice(workbooks.open_worksheet(source, progress).rows(), _LINES_SHOWN)
+            rows = islice(workbooks.open_worksheet(source.with_options(use_hidden=True), progress).rows(), _LINES_SHOWN)
             return [(number, " | ".join(map(str, cells[:30]))) for number, cells in rows]
         encoding = source.options.encoding or delimited_text.detect_encoding(source)
         with delimited_text.open_lines(source, encoding) as lines:
@@ -52,7 +51,9 @@ def _read_text(source: Input, progress: Progress) -> Table:
     file, options = source.name, source.options
     encoding = options.encoding or delimited_text.detect_encoding(source)
     with delimited_text.open_lines(source, encoding) as lines:
-        head = take_sample(lines, lambda line: len(line[1]), _SAMPLE_CHARACTERS)
+        head = take_sample(
+            lines, lambda line: len(line[1]) * (not delimited_text.is_remark(line[1])), _SAMPLE_CHARACTERS
+        )
         declared = delimited_text.declared_separator(head[0][1]) if head else None
         head = head[bool(declared) :]
         if not head:
@@ -63,7 +64,7 @@ def _read_text(source: Input, progress: Progress) -> Table:
         layout = find_layout(rows, options.header_row, file)
         count = delimited_text.count_lines(chain(head, lines), file, len(layout.header), progress)
     decimal = options.decimal or sampled_decimal_mark(rows, layout, file, separator)
-    source = source.with_options(encoding=encoding, separator=separator, decimal=decimal, sheet=None)
+    source = source.with_options(encoding=encoding, separator=separator, decimal=decimal, sheet=None, use_hidden=None)
     parser = RowParser(source, layout, count, progress)
     with delimited_text.open_lines(source, encoding) as lines:
         for number, line in parser.tracked(lines):
@@ -90,4 +91,5 @@ def _read_workbook(source: Input, progress: Progress) -> Table:
             parser.add_header(cells)
         else:
             parser.add_cells(number, cells)
-    return replace(parser.table(), sheets=worksheet.siblings)
+    table = parser.table()
+    return replace(table, sheets=worksheet.siblings, notes=(*worksheet.notes, *table.notes))

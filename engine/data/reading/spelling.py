@@ -23,8 +23,10 @@ class Form(Enum):
     GROUPED = auto()
     """Such as 1,234: a thousand times too large if the mark was meant as a decimal one."""
     PERCENT = auto()
+    BELOW_LIMIT = auto()
+    """Such as <LOD, ND or <0.01."""
     NEARLY_NUMBER = auto()
-    """Meant as a quantity, but not readable as one: <0.01, 12 mg, inf, or the other decimal mark."""
+    """Meant as a quantity, but not readable as one: >100, 12 mg, inf, or the other decimal mark."""
     DATE = auto()
     TEXT = auto()
 
@@ -33,6 +35,8 @@ class Word(NamedTuple):
     text: str
     form: Form
     number: float = math.nan
+    limit: float = math.nan
+    """The 0.01 of <0.01."""
 
 
 def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -53,6 +57,11 @@ _DATE = re.compile(
     rf"|\d\d?[- ]{_MONTH})(?:[ t]\d\d?:.*)?|\d\d?:\d\d.*",
     re.IGNORECASE,
 )
+_BELOW_LIMIT = re.compile(
+    r"[<≤]=? ?([.,]?\d[\d.,]*(?:e-?\d+)?)|(?:[<≤]=? ?|below |b)(?:l?lo[dq]|[mi]?dl|lq|ql|rl|lor|detection(?: limit)?)"
+    r"|n\.?d\.?|not detected|oor ?<",
+    re.IGNORECASE,
+)
 _NEARLY_NUMBER = re.compile(
     r"[-+]?(?:inf|infinity|∞)|[<>≤≥~≈$€£(]?=? ?[-+]?[.,]?\d[\d.,' ]*(?:[ed][-+]?\d+)?[-)*]?"
     r"|[-+]?\d[\d.,]*(?: ?[%°€±µ].{0,12}| [^\d ]{1,6})|[-+]?\d*[.,]\d+[a-z/]{1,6}",
@@ -70,6 +79,10 @@ def is_unit(cell: str) -> bool:
     return bool(_UNIT.fullmatch(cell))
 
 
+def marks_no_value(cell: str) -> bool:
+    return cell.casefold() in MISSING_MARKS or bool(_BELOW_LIMIT.fullmatch(cell))
+
+
 def could_be_thousands(cell: str, decimal: str) -> bool:
     return decimal not in cell and bool(_EITHER_WAY.fullmatch(cell))
 
@@ -85,6 +98,8 @@ def read_word(cell: str, decimal: str) -> Word:
     text = tidy(cell)
     if text.casefold() in MISSING_MARKS:
         return Word(text, Form.MISSING)
+    if below := _BELOW_LIMIT.fullmatch(text):
+        return Word(text, Form.BELOW_LIMIT, limit=read_word(below[1], decimal).number if below[1] else math.nan)
     if text[0].isalpha() and text[:3].lower() not in _MAY_START_A_VALUE:
         return Word(text, Form.TEXT)
     plain = text if text.isascii() else text.translate(_TYPOGRAPHY)

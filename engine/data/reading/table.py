@@ -88,11 +88,13 @@ class Table:
     sheets: tuple[str, ...] = ()
     """All the worksheets of its workbook."""
     notes: tuple[str, ...] = ()
+    withheld: frozenset[int] = frozenset()
+    """The columns whose cells a project has not kept."""
 
     @property
     def file(self) -> str:
         sheet = self.input.options.sheet
-        return f"{self.input.name} (sheet {quoted(sheet)})" if sheet and len(self.sheets) > 1 else self.input.name
+        return f"{self.input.name} (sheet {quoted(sheet)})" if sheet and len(self.sheets) != 1 else self.input.name
 
     @property
     def size(self) -> int:
@@ -116,7 +118,15 @@ class Table:
 
     @cached_property
     def _text_words(self) -> Flags:
-        return np.array([word.form is not Form.MISSING and math.isnan(word.number) for word in self.words] + [False])
+        numberless = (Form.TEXT, Form.DATE, Form.NEARLY_NUMBER)
+        return np.array([word.form in numberless for word in self.words] + [False])
+
+    @cached_property
+    def _gap_words(self) -> Flags:
+        return np.array([word.form is Form.MISSING for word in self.words] + [True])
+
+    def is_gap(self, cells: Floats) -> Flags:
+        return np.isnan(cells) & self._gap_words[word_places(cells)]
 
     def is_text(self, cells: Floats) -> Flags:
         """Which of these cells are neither numbers nor gaps."""

@@ -11,9 +11,40 @@ from engine.data.reading.table import Table, blocks, word_places
 _SURE = re.compile(r"(?:sub-?|\w+ )?totals?:?|(?:sum|summe|gesamt|mean|average|avg):?", re.IGNORECASE)
 # These could as well name a sample or a site, so they count only beside a sure one.
 _POSSIBLE = re.compile(r"(?:median|sd|st\.?dev|std|sem|cv|min|max|count|n):?", re.IGNORECASE)
+_LIMIT = re.compile(
+    r"(?:\w+ )?(?:[lu]?lo[dq]|mdl|(?:detection|quantification) limits?|limits? of \w+|missing data freq)"
+    r"\W*(?: \(.*\))?",
+    re.IGNORECASE,
+)
+_MOST_FOOTER_ROWS = 12
+
+
+def without_footers(table: Table) -> Table:
+    """Drops the last few rows if they are limits of detection or the like, as instruments add after a blank line."""
+    if table.input.options.samples_in_columns:
+        return table
+    tail = range(max(1, table.size - _MOST_FOOTER_ROWS, table.size // 2), table.size)
+    start = table.size
+    for row in reversed(tail):
+        if not _LIMIT.fullmatch(_label(table, row)):
+            break
+        start = row
+    breaks = np.flatnonzero(np.diff(table.lines) > 1) + 1
+    if len(breaks) == 1 and breaks[0] in tail:
+        # Samples have their labels, such as a plate, and a footer has only a title.
+        labelled = table.is_text(table.cells[: breaks[0]][-50:]).all(axis=0)
+        lacking = labelled.sum() > 1 and (table.is_text(table.cells[breaks[0] :])[:, labelled].sum(axis=1) <= 1).all()
+        start = min(start, breaks[0]) if lacking or _LIMIT.fullmatch(_label(table, breaks[0])) else start
+    labels = [_label(table, row) for row in range(start, table.size)]
+    return table.rows(slice(start), f"Skipped the footer of {table.file}: {listed(labels)}.") if labels else table
+
+
+def _label(table: Table, row: int) -> str:
+    return next(filter(None, table.texts(table.cells[row])), "")
 
 
 def without_totals(table: Table) -> Table:
+    table = without_footers(table)
     dropped = _labelled_totals(table)
     end = table.size
     while end > 1 and (dropped[end - 1] or _is_remark(table, end - 1)):
@@ -22,7 +53,7 @@ def without_totals(table: Table) -> Table:
     dropped[end:] = True
     if not dropped.any():
         return table
-    starts = [next(filter(None, table.texts(table.cells[row])), "") for row in np.flatnonzero(dropped)]
+    starts = [_label(table, row) for row in np.flatnonzero(dropped).tolist()]
     note = f"Skipped {counted(len(starts), 'row')} of totals or remarks in {table.file}: {listed(starts)}."
     return table.rows(np.flatnonzero(~dropped) if dropped[:end].any() else slice(end), note)
 

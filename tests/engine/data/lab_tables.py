@@ -78,3 +78,14 @@ def assert_same(first, second):
 
 def said(studies):
     return " ".join(note.text for note in studies.notes)
+
+
+def with_features(values, names, seed=0, sizes=None):
+    """A table of these features, whose outcome has nothing to do with them."""
+    labels = study_table(seed, 0, sizes or (len(values) // 2, len(values) - len(values) // 2))
+    return pd.concat([labels, pd.DataFrame(values, columns=names)], axis=1)
+
+
+def by_sample(studies, field):
+    """A field of the studies that has one entry a row."""
+    return {name: value for study in studies.all for name, value in zip(study.ids, getattr(study, field), strict=True)}

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,7 +49,7 @@ def test_rows_without_outcome_study_or_features_are_set_aside_and_counted():
 
 
 @pytest.mark.parametrize(
-    "word", ["see notes", "<0.01", "inf", "1e999", "1.2.3", "[1]", "true", "1_0", "3 mg", "1NA", "NA5", "1 2"]
+    "word", ["see notes", ">100", "inf", "1e999", "1.2.3", "[1]", "true", "1_0", "3 mg", "1NA", "NA5", "1 2"]
 )
 @pytest.mark.parametrize("row", [0, 13])
 def test_a_stray_word_is_named_by_row_and_column(word, row):
@@ -129,29 +131,31 @@ def test_files_match_by_name_whatever_the_order_case_or_spelling():
     assert_holds(load_files(target, spelt.iloc[:, ::-1]), table)
 
 
-def test_features_that_are_not_shared_are_named():
+def test_the_target_keeps_the_features_that_a_source_lacks():
     target, source = per_file()
-    studies = load_files(target, source.drop(columns="1104").assign(**{"1106": ""}))
-    assert_holds(studies, TABLE.drop(columns=["1104", "1106"]))
-    assert '"1104" and "1106"' in said(studies)
-    one_file = load(TABLE.assign(**{"1106": TABLE["1106"][:8]}))
-    assert_holds(one_file, TABLE.drop(columns="1106"))
-    assert '"Lyon" has no values for: "1106"' in said(one_file)
+    lacking = source.drop(columns="1104").assign(**{"1106": "", "1108": ["low", "high"] * 6, "ash": source["1100"]})
+    studies = load_files(target, lacking)
+    means = dict(TABLE[["1104", "1106", "1108"]][:8].mean())
+    assert_holds(replace(studies, sources=()), TABLE[:8])
+    assert [name for name, lacks in zip(studies.feature_names, studies.sources[0].lacks, strict=True) if lacks] == list(
+        means
+    )
+    assert {name: by_id(studies, name)["S12"] for name in means} == pytest.approx(means)
+    assert by_id(studies, "1110")["S12"] == TABLE["1110"][12]
+    assert '"Lyon" has no values for 3 features' in said(studies)
+    assert 'that your study lacks: "ash"' in said(studies)
 
 
-def test_different_grids_and_different_names_are_given_as_the_cause():
+def test_a_feature_that_the_target_has_no_values_for_is_left_out():
+    studies = load(TABLE.assign(**{"1106": TABLE["1106"][8:]}))
+    assert_holds(studies, TABLE.drop(columns="1106"))
+    assert '"Zürich" has no values for: "1106"' in said(studies)
+
+
+def test_different_names_are_given_as_the_cause():
     target, source = per_file()
-    with pytest.raises(InputError, match=r"only 1 shared feature.*wavelength grids"):
-        load_files(target, source.rename(columns={name: f"{name}.7" for name in TABLE.columns[4:]}))
-    with pytest.raises(InputError, match=r"no shared features.*matched by name"):
+    with pytest.raises(InputError, match=r'no shared features.*from 1100 to 1114.*such as "w1100".*matched by name'):
         load_files(target, source.rename(columns={name: f"w{name}" for name in TABLE.columns[3:]}))
-
-
-def test_a_column_that_is_text_in_one_file_is_not_coded_as_numbers():
-    target, source = per_file()
-    studies = load_files(target, source.assign(**{"1104": ["low", "high"] * 6}))
-    assert "1104" not in studies.feature_names
-    assert '"1104"' in said(studies)
 
 
 def test_columns_with_one_name_are_all_kept_unless_one_has_a_role():

@@ -92,7 +92,7 @@ def test_a_sheet_may_be_one_column_with_gaps(decimal):
     ("sheet", "choices", "message"),
     [
         (SHEET[1:], {"by_row_order": True}, "19 rows and the data have 20"),
-        (SHEET.assign(sample=SHEET["sample"] + "x"), {}, r'ids such as "S00".*has "S00x"'),
+        (SHEET.assign(sample=SHEET["sample"].str.replace("S", "T")), {}, r'ids such as "S00".*has "T00"'),
         (with_cell(SHEET, 5, "sample", "S02"), {}, r'row 7, column "sample", holds "S02", as row 4 does'),
     ],
     ids=["lengths", "other ids", "an id twice"],

@@ -93,9 +93,22 @@ def test_each_shape_needs_no_help_with_its_roles(shape):
     assert_holds(guess(SHAPES[shape]), TABLE)
 
 
-@pytest.mark.parametrize(("site", "encoding"), [("Genève", "cp1252"), ("Москва", "cp1251"), ("東京大学", "cp932")])
-def test_code_pages_keep_their_letters(site, encoding):
-    assert load(CLEAN.replace("Zürich", site).encode(encoding), target=site).target.name == site
+@pytest.mark.parametrize("name", ["area m²", "vol cm³", "Genève", "µg", "°C"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+def test_unicode_and_the_windows_code_page_keep_their_letters(name, encoding):
+    assert name in load(CLEAN.replace("1100", name).encode(encoding)).feature_names
+
+
+def test_a_letter_far_down_a_file_counts():
+    table = study_table(features=300, sizes=(5, 120))[::-1]
+    assert load(csv(table).encode("cp1252")).target.name == load(table).target.name == "Zürich"
+
+
+@pytest.mark.parametrize(("site", "encoding"), [("Москва", "cp1251"), ("東京大学", "cp932")])
+def test_other_code_pages_can_be_named(site, encoding):
+    assert (
+        load(file(CLEAN.replace("Zürich", site).encode(encoding), encoding=encoding), target=site).target.name == site
+    )
 
 
 def test_the_wrong_encoding_is_named():

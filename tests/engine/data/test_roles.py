@@ -71,7 +71,11 @@ def test_files_name_their_studies_and_the_first_is_the_target():
         (TABLE, {"ignore": ("fat",)}, 'no column "fat"'),
         (TABLE, {"target": "Bern"}, 'no study called "Bern", only "Lyon" and "Zürich"'),
         (TABLE, {"id": "protein"}, "both the outcome and the sample id"),
-        (TABLE.assign(protein=["high", "low"] * 10), {}, '"protein" holds text'),
+        (
+            TABLE.assign(protein=["high", "low", "mid", "mid"] * 5),
+            {},
+            '"protein" has 3 classes: "mid", "high" and "low"',
+        ),
         (TABLE.assign(protein=""), {}, '"protein" has no values'),
         (TABLE.assign(protein=3), {}, '"protein" is constant'),
         (with_cell(TABLE, 3, "protein", "lost"), {}, 'row 5, column "protein"'),

@@ -52,7 +52,8 @@ def test_everything_comes_back_exactly(path):
     saved = replace(lab_project(), goal=Goal("rmse", 0.45), scenario=preset(DEFAULT).scenario, analysis=analysis)
     write_project(saved, path)
     opened = read_project(path)
-    assert (opened.request, opened.goal, opened.scenario) == (saved.request, saved.goal, saved.scenario)
+    assert (opened.goal, opened.scenario) == (saved.goal, saved.scenario)
+    assert replace(opened.request, files=()) == replace(saved.request, files=())
     np.testing.assert_equal(asdict(opened.analysis), asdict(analysis))
     with zipfile.ZipFile(path) as archive:
         json.loads(archive.read("manifest.json"), parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
@@ -85,8 +86,13 @@ def test_studies_named_by_their_folders_keep_their_names_and_no_other_folder_is_
 
 
 def test_data_that_compress_extremely_well_still_reopen(path):
-    write_project(Project(ImportRequest((Input("zeros.csv", b"0" * 20_000_000),))), path)
-    assert len(read_project(path).request.files[0].origin) == 20_000_000
+    text = (
+        "y,"
+        + ",".join(f"g{place}" for place in range(2000))
+        + "".join(f"\n{row}.5" + ",0" * 2000 for row in range(500))
+    )
+    write_project(Project(ImportRequest((Input("zeros.csv", text.encode()),))), path)
+    assert load_studies(read_project(path).request).target.features.shape == (500, 2000)
 
 
 def test_a_cancelled_save_leaves_the_old_project(path):

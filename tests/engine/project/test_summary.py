@@ -125,7 +125,7 @@ def test_features_are_matched_by_name_and_a_taken_study_name_is_changed(through_
 def test_wavelengths_that_are_rounded_differently_still_match(through_summary):
     theirs, ours = ({f"f{j}": f"{1000 + 2.01532 * j:.{digits}f}" for j in range(1, 12)} for digits in (5, 3))
     studies = through_summary(TABLE.rename(columns=theirs), TABLE[:24].rename(columns=ours))
-    assert set(studies.feature_names) == {FEATURE, *ours.values()}
+    assert set(studies.feature_names) == set(ours.values())
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,149 @@
+"""Finds the few columns that stand apart from a family of features, as `fat_mass` does beside 500 markers.
+
+A family is known by its names (wavelengths, or gene_1, gene_2, …) or, where every name differs, by its values being of
+one kind. A table of unlike columns has no family, and nothing stands apart from it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats
+from engine.data import hints
+from engine.data.columns.profile import Column, Kind
+from engine.data.names import is_numeric_name
+
+_LEAST_WAVELENGTHS = 10
+_LEAST_OF_A_STEM = 20
+"""Fewer may be the items of a questionnaire, among other clinical columns."""
+_LEAST_BY_VALUES = 30
+_SURE_BY_VALUES = 100
+"""A panel of fewer laboratory values, each in its own units, is a clinical table."""
+_ROWS_LOOKED_AT = 300
+_AXIS, _CALLS = "0", "\tcalls"
+_STEM_END = re.compile(r"\d.*|(?<=__).+", re.DOTALL)
+
+
+def stem(column: Column) -> str:
+    """What the names of one family share."""
+    if column.kind is Kind.GENOTYPE:
+        return _CALLS
+    return _AXIS if is_numeric_name(column.key) else _STEM_END.sub("0", column.key)
+
+
+def outside_stems(columns: Sequence[Column], least: int = 3) -> list[Column]:
+    """The columns whose stem fewer than `least` have."""
+    sizes = Counter(stems := list(map(stem, columns)))
+    enough = {
+        each for each, size in sizes.items() if size >= (min(least, _LEAST_WAVELENGTHS) if each == _AXIS else least)
+    }
+    return [column for column, each in zip(columns, stems, strict=True) if each not in enough]
+
+
+def standing_apart(columns: Sequence[Column]) -> list[Column]:
+    """Of the measurements of one table, those that are not of its family of features."""
+    others = outside_stems(columns, _LEAST_OF_A_STEM)
+    with_pedigree = any(column.key == "pat" for column in others)
+    apart = {c for c in others if hints.names_tally(c.name) or (with_pedigree and hints.names_pedigree(c.name))}
+    if others := [column for column in others if column not in apart and column.kind is Kind.NUMBER]:
+        loose = set(others) | apart
+        apart.update(_unlike_the_family(others, [column for column in columns if column not in loose]))
+    return [column for column in columns if column in apart]
+
+
+def of_one_kind(columns: Sequence[Column]) -> bool:
+    return _Traits.of(columns).are_of_one_kind()
+
+
+def _unlike_the_family(others: list[Column], named: list[Column]) -> list[Column]:
+    traits = _Traits.of(others)
+    if traits.are_of_one_kind():
+        family, usual = others, traits
+    elif len(named) < 2 * len(others):
+        return []
+    elif stem(named[len(named) // 2]) in (_AXIS, _CALLS) and len(set(map(stem, named))) == 1:
+        return others
+    else:
+        family = named[:: 1 + len(named) // 500]
+        usual = _Traits.of(family)
+    shares = {style: count / len(family) for style, count in Counter(_style(each.name) for each in family).items()}
+    odd = {"word": shares.get("word", 0) < 0.05, "capitals": shares.get("coded", 0) > 0.98, "coded": False}
+    oddly_named = np.array([odd[_style(column.name)] for column in others])
+    unlike = traits.unlike(usual) | (oddly_named & ~traits.plainly_of(usual))
+    return [c for c, found in zip(others, unlike.tolist(), strict=True) if found or hints.names_sample_trait(c.name)]
+
+
+def _style(name: str) -> str:
+    return "coded" if _STEM_END.search(name) else "capitals" if name.isupper() else "word"
+
+
+@dataclass(frozen=True)
+class _Traits:
+    """One value a column. Shares are of its cells that are neither gaps nor 0."""
+
+    filled: Floats
+    fractional: Floats
+    negative: Floats
+    level: Floats
+    """log₁₀ of the mean size."""
+    spread: Floats
+    """log₁₀ of the standard deviation over the mean size."""
+
+    @classmethod
+    def of(cls, columns: Sequence[Column]) -> "_Traits":
+        table = columns[0].table
+        cells = table.cells[:: 1 + table.size // _ROWS_LOOKED_AT].take([each.place for each in columns], axis=1)
+        values = table.numbers(cells) if any(column.words for column in columns) else cells
+        known = np.maximum(1, (present := np.isfinite(values)).sum(axis=0))
+        values = np.where(present, values.clip(-1e100, 1e100), 0)
+        filled = np.count_nonzero(values, axis=0)
+        size = np.abs(values).sum(axis=0) / known
+        deviation = np.sqrt(np.square((values - values.sum(axis=0) / known) * present).sum(axis=0) / known)
+        fractional, negative = (
+            each.sum(axis=0) / np.maximum(1, filled) for each in (values != values.round(), values < 0)
+        )
+        # A constant column says nothing of its kind.
+        varies = np.where(deviation > 1e-12 * size, 1, np.nan)
+        return cls(filled / known, fractional, negative, np.log10(size * varies), np.log10(deviation / (size * varies)))
+
+    @property
+    def _telling(self) -> Flags:
+        """Large numbers are whole once they are rounded, and a rare feature's few may be whole by chance."""
+        return (self.level < 3) & (self.filled > 0.5)
+
+    def are_of_one_kind(self) -> bool:
+        if (varies := np.isfinite(self.level)).sum() < _LEAST_BY_VALUES:
+            return False
+        whole = self.fractional[varies] < 0.5
+        if whole.mean() > 0.1 and np.mean(whole & self._telling[varies]) > 0.1 and whole.mean() < 0.9:
+            return False
+        low, high = np.percentile(self.level[varies], [25, 75])
+        return bool(varies.sum() >= _SURE_BY_VALUES or high - low < 0.3 or np.median(self.spread[varies]) > 0)
+
+    def plainly_of(self, family: "_Traits") -> Flags:
+        """Whether the values fit a family so narrow that nothing else would. Any column may be standardised, though."""
+        fits = np.full(len(self.level), np.mean(family.negative) < 0.1)
+        for own, theirs in ((self.level, family.level), (self.spread, family.spread)):
+            low, high = np.fmin.reduce(theirs), np.fmax.reduce(theirs)
+            fits &= (high - low < 0.5) & (np.abs(own - (low + high) / 2) <= high - low)
+        return fits
+
+    def unlike(self, family: "_Traits") -> Flags:
+        whole, telling = family.fractional < 0.5, family._telling
+        found = (self.fractional > 0.5) & (whole.mean() > 0.95) & (family.level < 3).any() & (self.filled > 0.5)
+        found |= (self.fractional == 0) & self._telling & (np.mean(whole & telling) < 0.05) & (whole.mean() < 0.9)
+        found |= (self.negative > 0.2) & (np.mean(family.negative > 0) < 0.02)
+        # Rare features are small and spread widely, so only the other extremes count.
+        return found | (self.level > _fence(family.level)) | (-self.spread > _fence(-family.spread))
+
+
+def _fence(logs: Floats) -> float:
+    """Past the bulk by half of its width, and then past a gap of a factor of 3 in which no column lies."""
+    if not len(ordered := np.sort(logs[np.isfinite(logs)])):
+        return np.inf
+    low, high = np.percentile(ordered, [10, 90])
+    reach = np.maximum(ordered + 0.5, high + (high - low) / 2)
+    return float(reach[np.argmax(np.append(ordered[1:], np.inf) > reach)])

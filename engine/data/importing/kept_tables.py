@@ -1,0 +1,35 @@
+"""What a project keeps of its tables: the columns that the analysis uses or could be switched to, and nothing else."""
+
+from engine.base.inputs import Input
+from engine.base.progress import Progress
+from engine.data.columns.profile import Kind
+from engine.data.columns.request import ImportRequest
+from engine.data.columns.roles import COLUMN_ROLES, IGNORE
+from engine.data.importing.steps import Import, complete, read_and_settle
+from engine.data.importing.table_cache import TableCache
+from engine.data.reading import stored
+
+_COULD_BE_USED = (Kind.NUMBER, Kind.GENOTYPE, Kind.CATEGORY, Kind.ROW_NUMBER, Kind.EMPTY)
+
+
+def with_only_what_is_used(request: ImportRequest, progress: Progress) -> ImportRequest:
+    """A request that gives the same studies, from tables with no ignored, free-text or date columns."""
+    state = Import(request.held(), TableCache(keep=False))
+    # Finding the group takes every step.
+    (complete if request.group is None else read_and_settle)(state, progress)
+    request = state.request
+    needed = [c for each in state.datasets for c in (*each.joined_by, each.id_column(request.id)) if c]
+    keys = {key for each in state.datasets for key in each.matched_on}
+    names = [name for role in COLUMN_ROLES if role is not IGNORE for name in role.names(request)]
+
+    def kept(source: Input) -> Input:
+        if source not in state.profiles:
+            return source
+        table = state.profiles[source]
+        used = {column.place for column in needed if column.table.input == source}
+        used |= {column.place for column in (*map(table.find, names), *map(table.columns.get, keys)) if column}
+        ignored = set(map(table.find, request.ignore))
+        spare = (c for c in table.columns.values() if c in ignored or c.kind not in _COULD_BE_USED)
+        return stored.write(table.table, set() if source in request.models else {c.place for c in spare} - used)
+
+    return request.with_each(lambda inputs: tuple(map(kept, inputs)))

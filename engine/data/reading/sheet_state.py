@@ -1,0 +1,133 @@
+"""What the workbook reader does not report, taken from the XML: size, hidden cells, merges and uncomputed formulas."""
+
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import IO
+from xml.etree.ElementTree import fromstring
+from xml.parsers import expat
+
+from engine.base.progress import Progress
+from engine.data.reading import limits
+
+_DECLARED_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+_HIDDEN = re.compile(rb'<(?:\w+:)?(row|col) ([^>]*hidden="(?:1|true)"[^>]*)>')
+_FORMULA = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v>%b</v>)?</c>'
+_OVERLAP = 10_000
+
+
+@dataclass
+class SheetState:
+    """Rows and columns count from 0."""
+
+    hidden_rows: list[range] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
+    merged: dict[tuple[int, int], int] = field(default_factory=dict)
+    """The last row of each cell that is merged down a column, by its first row and column."""
+    uncomputed: str = ""
+    """Where the first formula with no stored result is."""
+    cells: int = 0
+    """In the rectangle up to the farthest filled cell."""
+
+
+def sheet_states(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetState]:
+    members = archive.namelist()
+    if "content.xml" in members:
+        with archive.open("content.xml") as xml:
+            return _OpenDocument().read(xml, progress)
+    if "xl/workbook.xml" not in members:
+        return {}
+    book = archive.read("xl/workbook.xml")
+    targets = {
+        each.get("Id"): each.get("Target", "") for each in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    }
+    # Programs that compute nothing store 0 or nothing, and ask Excel to compute on opening.
+    formula = re.compile(_FORMULA % (b"0?" if b'fullCalcOnLoad="1"' in book else b""))
+    states = {}
+    for sheet in fromstring(book).iterfind(".//{*}sheet"):
+        target = targets[next(value for key, value in sheet.items() if key.endswith("}id"))]
+        with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as xml:
+            states[sheet.get("name", "")] = _excel_state(xml, formula, progress)
+    return states
+
+
+def _stretches(xml: IO[bytes], progress: Progress) -> Iterator[bytes]:
+    while stretch := xml.read(1 << 20):
+        progress.check()
+        yield stretch
+
+
+def _excel_state(xml: IO[bytes], formula: re.Pattern[bytes], progress: Progress) -> SheetState:
+    state, rows, columns, declared, stretch = SheetState(), 0, 0, None, b""
+    for fresh in _stretches(xml, progress):
+        stretch = stretch[-_OVERLAP:] + fresh
+        if declared is None:
+            rows, columns = _far_corner(_DECLARED_CORNER.findall(stretch[:4096]))
+            # The declared size includes cells that are only formatted, so a large one is checked.
+            declared = 0 < rows * columns <= limits.MOST_WORKBOOK_CELLS
+            rows, columns = rows * declared, columns * declared
+        if not declared:
+            rows, columns = map(max, (rows, columns), _far_corner(_FILLED_CELL.findall(stretch)))
+        if rows * columns > limits.MOST_WORKBOOK_CELLS:
+            break
+        for tag, text in _HIDDEN.findall(stretch) if b"hidden=" in stretch else ():
+            ends = [int(number) for number in re.findall(rb'\b(?:r|min|max)="(\d+)"', text)]
+            (state.hidden_rows if tag == b"row" else state.hidden_columns).append(
+                range(min(ends, default=1) - 1, max(ends, default=0))
+            )
+        if not state.uncomputed and b"<f" in stretch and (found := formula.search(stretch)):
+            state.uncomputed = f"cell {found[1].decode()}"
+    state.cells = rows * columns
+    return state
+
+
+def _far_corner(addresses: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+    def column(letters: Iterable[int]) -> int:
+        return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(list(letters))))
+
+    rows = max((int(row) for _, row in addresses), default=0)
+    return rows, max(map(column, {letters for letters, _ in addresses}), default=0)
+
+
+class _OpenDocument:
+    """A run of equal rows or cells is written once, with its length, so a few bytes can span a billion cells."""
+
+    def __init__(self) -> None:
+        self._states: dict[str, SheetState] = {}
+        self._begin(SheetState())
+
+    def _begin(self, state: SheetState) -> None:
+        self._state, self._rows, self._declared, self._column, self._widest = state, range(0), range(0), 0, 0
+
+    def read(self, xml: IO[bytes], progress: Progress) -> dict[str, SheetState]:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = self._element
+        for stretch in _stretches(xml, progress):
+            parser.Parse(stretch)
+        return self._states
+
+    def _element(self, tag: str, given: dict[str, str]) -> None:
+        state = self._state
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            column, self._column = self._column, self._column + int(given.get("table:number-columns-repeated", 1))
+            if "office:value-type" in given or "office:value" in given or "table:formula" in given:
+                self._widest = max(self._widest, self._column)
+                state.cells = self._widest * self._rows.stop
+            if (span := int(given.get("table:number-rows-spanned", 1))) > 1:
+                state.merged[self._rows.start, column] = self._rows.start + span - 1
+            if "table:formula" in given and not (state.uncomputed or any("value" in key for key in given)):
+                state.uncomputed = f"row {self._rows.start + 1}"
+        elif tag == "table:table-row":
+            self._rows, self._column = _following(self._rows, given.get("table:number-rows-repeated")), 0
+            state.hidden_rows += [self._rows] * (given.get("table:visibility", "visible") != "visible")
+        elif tag == "table:table-column":
+            self._declared = _following(self._declared, given.get("table:number-columns-repeated"))
+            state.hidden_columns += [self._declared] * (given.get("table:visibility", "visible") != "visible")
+        elif tag == "table:table":
+            self._begin(self._states.setdefault(given.get("table:name", ""), SheetState()))
+
+
+def _following(last: range, length: str | None) -> range:
+    return range(last.stop, last.stop + int(length or 1))

@@ -1,0 +1,68 @@
+"""A table as a project keeps it: as it was read, with one sample a row, and without the columns that it withholds.
+
+The bytes are a first line that marks them, a line of JSON, and then the cells row by row as little-endian doubles,
+with words coded as in `table.py`.
+"""
+
+import json
+from collections.abc import Set
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base.archive import require
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.data.reading import limits
+from engine.data.reading.spelling import read_word
+from engine.data.reading.table import Table, blocks, word_cells, word_places
+
+_MARK = b"\0poolwise-table 1\n"
+
+
+def is_stored(source: Input) -> bool:
+    return isinstance(source.origin, bytes) and source.origin.startswith(_MARK)
+
+
+def write(table: Table, withheld: Set[int]) -> Input:
+    """The table's input, with this form in place of its file. Of the `withheld` columns it has only the names."""
+    hidden, used = sorted(withheld), np.zeros(len(table.words), dtype=bool)
+
+    def shown(stretch: slice) -> np.ndarray:
+        cells = table.cells[stretch].copy()
+        cells[:, hidden] = np.nan
+        return cells
+
+    for stretch in blocks(*table.cells.shape):
+        places = word_places(shown(stretch))
+        used[places[places >= 0]] = True
+    renumbered, parts = word_cells(np.cumsum(used) - 1), []
+    for stretch in blocks(*table.cells.shape):
+        places = word_places(cells := shown(stretch))
+        cells[places >= 0] = renumbered[places[places >= 0]]
+        parts.append(cells.astype("<f8", copy=False).tobytes())
+    head = {
+        "header": table.header,
+        "withheld": hidden,
+        "words": [table.words[place].text for place in np.flatnonzero(used).tolist()],
+        "lines": table.lines.tolist(),
+        "sheets": table.sheets if len(table.sheets) == 1 else (),
+        "notes": table.notes,
+    }
+    content = b"".join([_MARK, json.dumps(head).encode(), b"\n", *parts])
+    return replace(table.input, origin=content, checksum=table.input.sha256())
+
+
+def read(source: Input) -> Table:
+    content = source.read_bytes()
+    try:
+        head = json.loads(content[len(_MARK) : (end := content.index(b"\n", len(_MARK)))])
+        header, words, sheets, notes = (tuple(map(str, head[key])) for key in ("header", "words", "sheets", "notes"))
+        lines, withheld = np.array(head["lines"], dtype=np.intp), frozenset(map(int, head["withheld"]))
+        limits.check_memory(source.name, len(lines) * len(header))
+        cells = np.frombuffer(content, "<f8", offset=end + 1).reshape(len(lines), len(header)).astype(float)
+        require(cells.size and all(word_places(cells[each]).max() < len(words) for each in blocks(*cells.shape)))
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        raise InputError(f"The project's copy of {source.name} is damaged. Open the original file.") from error
+    decimal = source.options.decimal or "."
+    return Table(source, header, cells, [read_word(each, decimal) for each in words], lines, sheets, notes, withheld)

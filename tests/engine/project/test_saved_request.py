@@ -1,0 +1,81 @@
+import hashlib
+import io
+import zipfile
+from dataclasses import fields, replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.base.errors import InputError
+from engine.data.importing.steps import load_studies, run_import
+from engine.project.project import Project, read_project, write_project
+from tests.engine.data.lab_tables import csv, file, request, study_table, with_cell
+
+TABLE = study_table(features=30, sizes=(30, 30)).assign(
+    cage=[f"C{row // 2}" for row in range(60)], sex=["f", "m"] * 30, fat=np.linspace(1, 2, 60), snp=["AA", "AG"] * 30
+)
+PRIVATE = {
+    "patient name": [f"Secret {row}" for row in range(60)],
+    "born": [f"1961-03-{1 + row % 28:02d}" for row in range(60)],
+    "ward": ["Secret ward", "Secret wing"] * 30,
+    "salary": np.arange(60) + 54321.5,
+}
+CHOICES = {"outcome": "protein", "ignore": ("ward", "salary"), "group": "cage", "covariates": ("sex",)}
+
+
+def workbook():
+    with pd.ExcelWriter(stream := io.BytesIO()) as book:
+        TABLE.assign(**PRIVATE).to_excel(book, sheet_name="Data", index=False)
+        pd.DataFrame(PRIVATE).to_excel(book, sheet_name="Secret sheet")
+    return file(stream.getvalue(), "data.xlsx", sheet="Data")
+
+
+def omics():
+    labels = ["sample", "site", "protein", "cage", "sex"]
+    matrix = TABLE.set_index("sample").iloc[:, 2:32].T.rename(columns="{}.bam".format)
+    sheet = file(TABLE[labels].assign(**PRIVATE)[::-1], "sheet.csv")
+    return request(
+        "# Secret operator\n" + csv(matrix, index=True), sheet, file("wavelength,beta\n1100,2\n1102,3\n", "old.csv")
+    )
+
+
+REQUESTS = {
+    "text": lambda: request(
+        "Secret operator\n\n" + csv(with_cell(TABLE, 3, "1104", "<LOD").assign(**PRIVATE), sep=";", decimal=",")
+    ),
+    "workbook": lambda: request(workbook()),
+    "sheet and model": omics,
+}
+
+
+def saved_and_reopened(asked, path):
+    write_project(Project(asked), path)
+    return read_project(path).request
+
+
+@pytest.mark.parametrize("kind", REQUESTS)
+def test_a_project_holds_only_what_is_used_and_gives_the_same_studies(kind, tmp_path):
+    first = run_import(replace(REQUESTS[kind](), **CHOICES, below_limit="low"))
+    once = saved_and_reopened(first.request, path := tmp_path / "work.poolwise")
+    with zipfile.ZipFile(path) as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    for secret in (b"Secret", b"1961-", b"54321", np.float64(54321.5).tobytes(), b"PK\x03\x04"):
+        assert secret not in content
+    for reopened in (once, saved_and_reopened(once, path)):
+        studies = load_studies(reopened)
+        for name in ("features", "covariates", "group", "set_apart", "classes"):
+            assert getattr(studies, name) == getattr(first.studies, name)
+        for one, other in zip(studies.all, first.studies.all, strict=True):
+            for each in fields(one):
+                np.testing.assert_array_equal(getattr(one, each.name), getattr(other, each.name))
+        originals = [(each.name, hashlib.sha256(each.origin).hexdigest()) for each in first.request.inputs]
+        assert [(each.name, each.sha256()) for each in reopened.inputs] == originals
+
+
+def test_a_project_can_switch_to_a_column_that_it_kept_and_names_one_that_it_did_not(tmp_path):
+    reopened = saved_and_reopened(request(TABLE.assign(**PRIVATE), **CHOICES), tmp_path / "work.poolwise")
+    assert sorted(load_studies(replace(reopened, outcome="fat")).target.outcome) == list(TABLE.fat[30:])
+    for change in ({"outcome": "salary"}, {"ignore": (), "features": ("ward",)}):
+        with pytest.raises(InputError, match=r"does not keep.*open data\.csv"):
+            load_studies(replace(reopened, **change))
