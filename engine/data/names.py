@@ -22,6 +22,8 @@ def tidy(text: str) -> str:
 
 def id_key(text: str) -> str:
     """Spreadsheets turn 007 into 7 and data frames turn it into 7.0, but plots 1.1 and 1.10 are two."""
+    if text.isascii() and text.isidentifier():
+        return text.lower()
     key = unicodedata.normalize("NFKC", tidy(text)).casefold()
     whole = _WHOLE.fullmatch(key)
     return whole[1] if whole else key
@@ -33,8 +35,6 @@ def study_key(text: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def column_key(text: str) -> str:
-    if text.isascii() and text.isidentifier():
-        return text.lower()
     key = id_key(text).lstrip("# ") or text.strip()
     return f"{float(key.replace(',', '.')):.12g}" if _NUMERIC.fullmatch(key) else key
 

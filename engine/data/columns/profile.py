@@ -182,8 +182,8 @@ def _kind_of_numbers(table: Table, place: int, name: str, unnamed: bool, words: 
     dated, names_ids, serial = hints.names_dates(name), hints.names_samples(name), hints.names_serial_numbers(name)
     column = table.cells[:, place]
     if not (dated or names_ids or serial or unnamed or words):
-        first = column[:10]
-        if table.size < 10 or len(set(first.tolist())) < 10 or not first.max() <= table.size:
+        first = column[:100]
+        if table.size < 10 or not first.max() <= table.size or len(set(first.tolist())) < len(first):
             return Kind.NUMBER
     numbers = table.numbers(column)
     numbers = numbers[np.isfinite(numbers)]

@@ -46,6 +46,8 @@ def sampled_decimal_mark(rows: list[Row], layout: Layout, file: str, separator: 
         row.cells for row in rows if row.number >= start and (layout.ids_start_with_hash or not is_comment(row.cells))
     ]
     places = [place for place in np.flatnonzero(layout.numeric).tolist() if place not in layout.labels]
+    # Between commas the mark is nearly always a point, and a thousand columns will show it.
+    places = places[:: 1 + len(places) // 1000] if separator == "," else places
     columns = [[cell for row in body if place < len(row) and (cell := row[place].strip())] for place in places]
     usual = separator == "," or (separator != ";" and not any(map(_mixes_in_whole_numbers, columns[:200])))
     mark = decimal_mark((cell for column in columns for cell in column), file, point_is_usual=usual)

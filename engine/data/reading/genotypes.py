@@ -27,5 +27,6 @@ def alleles_of(texts: Iterable[str]) -> frozenset[str]:
 
 def is_surely_marker(texts: list[str]) -> bool:
     """Two alleles in two or more pairings. Country codes, or batches A and B, do not pass."""
-    calls = {read_call(text) for text in texts} - {""}
-    return None not in calls and len(calls) > 1 and len(alleles_of(texts)) == 2 and all(len(text) > 1 for text in texts)
+    if not all(len(text) > 1 and read_call(text) is not None for text in texts):
+        return False
+    return len({read_call(text) for text in texts} - {""}) > 1 and len(alleles_of(texts)) == 2

@@ -14,7 +14,7 @@ from engine.base.phrases import counted
 from engine.base.progress import Progress
 from engine.data.names import tidy
 from engine.data.reading import limits
-from engine.data.reading.delimited_text import T, is_remark
+from engine.data.reading.delimited_text import COMMENT_MARKS, Lines, T, split_line
 from engine.data.reading.find_header import Layout
 from engine.data.reading.first_rows import is_comment
 from engine.data.reading.table import Table, Vocabulary, word_places
@@ -22,6 +22,7 @@ from engine.data.reading.table import Table, Vocabulary, word_places
 # JSON has no number for a gap, so the lowest one stands in.
 _GAP = -sys.float_info.max
 _CELLS_PER_REPORT = 200_000
+_CELLS_PER_BATCH = 20_000
 
 
 class RowParser:
@@ -64,20 +65,53 @@ class RowParser:
         """Remember the header, which recurs where files have been joined end to end."""
         self._header_cells, self._header_line = cells, line
 
-    def add_plain_line(self, number: int, line: str, separator: str) -> bool:
-        """Take a line whose longest run of number columns holds nothing else, or return False.
+    def add_lines(self, lines: Lines, separator: str) -> None:
+        batch: list[tuple[int, str]] = []
+        for number, line in self.tracked(lines):
+            heads = number == self._layout.header_row
+            # A cell with a line break takes further lines, so it cannot wait in a batch.
+            waits = self._worth_a_shortcut and not (heads or ('"' in line and line.count('"') % 2))
+            if batch and not (waits and len(batch) * self._width < _CELLS_PER_BATCH):
+                self._add_batch(batch, separator)
+                batch = []
+            if waits:
+                batch.append((number, line))
+            elif heads:
+                self.add_header(split_line(number, line, separator, lines, self._file), line)
+            else:
+                self.add_cells(number, split_line(number, line, separator, lines, self._file))
+        self._add_batch(batch, separator)
+
+    def _add_batch(self, batch: list[tuple[int, str]], separator: str) -> None:
+        if batch and not self._add_plain_lines(batch, separator):
+            for number, line in batch:
+                if len(batch) == 1 or not self._add_plain_lines([(number, line)], separator):
+                    self.add_cells(number, split_line(number, line, separator, iter(()), self._file))
+
+    def _add_plain_lines(self, batch: list[tuple[int, str]], separator: str) -> bool:
+        """Take lines whose longest run of number columns holds nothing else, or return False.
 
         Such a run is a JSON array but for its brackets, and simdjson reads it without making an object of each cell.
         """
-        if not self._worth_a_shortcut or self._footer or line == self._header_line or is_remark(line):
+        lines = [line for _, line in batch]
+        if self._footer or self._header_line in lines:
             return False
-        if separator == " " and ("  " in (line := line.strip()) or "\t" in line):
+        lines = [" ".join(line.split()) for line in lines] if separator == " " else lines
+        if any(line.count(separator) != self._width - 1 for line in lines):
             return False
-        *before, run = line.split(separator, self._start)
-        run, *after = run.rsplit(separator, self._width - self._stop)
-        outer = [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in before + after]
+        *outer, runs = zip(*(line.split(separator, self._start) for line in lines), strict=True)
+        if self._stop < self._width:
+            runs, *after = zip(*(run.rsplit(separator, self._width - self._stop) for run in runs), strict=True)
+            outer += after
+        outer = [tuple(map(_unquoted, cells)) if '"' in "".join(cells) else cells for cells in outer]
+        if '"' in (run := separator.join(runs)):
+            pieces = run.split('"')
+            if separator in "".join(pieces[1::2]):
+                return False
+            run = "".join(pieces)
         foreign = "." if self._vocabulary.decimal == "," else "" if separator == "," else ","
-        if len(outer) != len(self._outer) or '"' in "".join(outer) or "[" in run or (foreign and foreign in run):
+        remarks = self._start and any(mark in "".join(outer[0]) for mark in COMMENT_MARKS)
+        if remarks or any('"' in "".join(cells) for cells in outer) or "[" in run or (foreign and foreign in run):
             return False
         if separator != ",":
             run = run.replace(",", ".").replace(separator, ",")
@@ -85,12 +119,13 @@ class RowParser:
         if numbers is None and (numbers := self._parse(_with_gaps_marked(run))) is not None:
             gaps = numbers == _GAP
             numbers, self._has_gaps = np.where(gaps, np.nan, numbers), bool(gaps.any())
-        if numbers is None or len(numbers) != self._stop - self._start:
+        if numbers is None or len(numbers) != len(lines) * (self._stop - self._start):
             return False
-        row = self._next_row(number)
-        row[self._start : self._stop] = numbers
-        for (place, is_label), cell in zip(self._outer, outer, strict=True):
-            row[place] = self._vocabulary.verbatim(cell) if is_label else self._vocabulary[cell]
+        rows = self._next_rows([number for number, _ in batch])
+        rows[:, self._start : self._stop] = numbers.reshape(len(lines), -1)
+        for (place, is_label), cells in zip(self._outer, outer, strict=True):
+            read = self._vocabulary.verbatim if is_label else self._vocabulary.__getitem__
+            rows[:, place] = np.fromiter(map(read, cells), float, len(lines))
         return True
 
     def _parse(self, run: str) -> Floats | None:
@@ -103,7 +138,7 @@ class RowParser:
         if cells == self._header_cells or not self._fits(number, cells):
             return
         cells = [*cells[: self._width], *[""] * (self._width - len(cells))]
-        row = self._next_row(number)
+        (row,) = self._next_rows([number])
         row[:] = np.fromiter(map(self._vocabulary.__getitem__, cells), float, self._width)
         for place in self._layout.labels:
             if isinstance(cell := cells[place], str):
@@ -136,11 +171,11 @@ class RowParser:
             f"{counted(self._layout.least_width, 'column')}. It {cause}: correct or delete it."
         )
 
-    def _next_row(self, number: int) -> Floats:
-        if len(self._lines) == len(self._cells):
+    def _next_rows(self, numbers: list[int]) -> Floats:
+        self._lines += numbers
+        if len(self._lines) > len(self._cells):
             raise InputError(f"{self._file} changed while it was being read. Open it again.")
-        self._lines.append(number)
-        return self._cells[len(self._lines) - 1]
+        return self._cells[len(self._lines) - len(numbers) : len(self._lines)]
 
     def table(self) -> Table:
         layout, lines = self._layout, np.array(self._lines, dtype=np.intp)
@@ -170,6 +205,10 @@ class RowParser:
             yield f"Skipped the text under the table in {self._file}, from row {self._footer[0]}."
         if self._layout.header_row == NO_HEADER:
             yield f"{self._file} has no row of column names, so its columns are called by their numbers."
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 def _with_gaps_marked(run: str) -> str:

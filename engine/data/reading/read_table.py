@@ -67,11 +67,7 @@ def _read_text(source: Input, progress: Progress) -> Table:
     source = source.with_options(encoding=encoding, separator=separator, decimal=decimal, sheet=None, use_hidden=None)
     parser = RowParser(source, layout, count, progress)
     with delimited_text.open_lines(source, encoding) as lines:
-        for number, line in parser.tracked(lines):
-            if number == layout.header_row:
-                parser.add_header(delimited_text.split_line(number, line, separator, lines, file), line)
-            elif not parser.add_plain_line(number, line, separator):
-                parser.add_cells(number, delimited_text.split_line(number, line, separator, lines, file))
+        parser.add_lines(lines, separator)
     return parser.table()
 
 

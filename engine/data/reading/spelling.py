@@ -2,7 +2,7 @@
 
 import math
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from engine.data.names import tidy
@@ -17,7 +17,7 @@ CODE = re.compile(r"0\d+|\d{16,}")
 """Digits that are no quantity, and would lose their spelling as a number."""
 
 
-class Form(Enum):
+class Form(IntEnum):
     MISSING = auto()
     NUMBER = auto()
     GROUPED = auto()
@@ -95,10 +95,10 @@ def plain_number(text: str) -> float | None:
 
 
 def read_word(cell: str, decimal: str) -> Word:
-    text = tidy(cell)
+    text = cell if cell.isascii() and cell.isalnum() else tidy(cell)
     if text.casefold() in MISSING_MARKS:
         return Word(text, Form.MISSING)
-    if below := _BELOW_LIMIT.fullmatch(text):
+    if text[0] in "<≤bBnNoO" and (below := _BELOW_LIMIT.fullmatch(text)):
         return Word(text, Form.BELOW_LIMIT, limit=read_word(below[1], decimal).number if below[1] else math.nan)
     if text[0].isalpha() and text[:3].lower() not in _MAY_START_A_VALUE:
         return Word(text, Form.TEXT)
