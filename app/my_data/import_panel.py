@@ -70,7 +70,11 @@ class ImportPanel(QWidget):
 
     def _ask_for_help(self, overview: Overview, role: str) -> None:
         problem = overview.problem
-        needs_preview = isinstance(problem, NeedsChoice) and problem.setting in (Setting.IGNORE, Setting.ROW_ORDER)
+        needs_preview = isinstance(problem, NeedsChoice) and problem.setting in (
+            Setting.IGNORE,
+            Setting.ROW_ORDER,
+            Setting.BELOW_LIMIT,
+        )
         if problem and role and not needs_preview:
             self.roles.show_error(role, window_wording(problem))
         elif not problem or isinstance(problem, NeedsChoice):

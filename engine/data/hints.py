@@ -118,59 +118,6 @@ _ANNOTATIONS = frozenset(
         "coverage",
     ]
 )
-_EVENTS = frozenset(
-    [
-        "case",
-        "cases",
-        "positive",
-        "pos",
-        "+",
-        "diseased",
-        "disease",
-        "ill",
-        "sick",
-        "affected",
-        "patient",
-        "cancer",
-        "tumor",
-        "tumour",
-        "malignant",
-        "infected",
-        "dead",
-        "died",
-        "deceased",
-        "death",
-        "event",
-        "responder",
-        "resistant",
-        "abnormal",
-        "relapse",
-        "present",
-    ]
-)
-_NON_EVENTS = frozenset(
-    [
-        "control",
-        "controls",
-        "ctrl",
-        "ctl",
-        "negative",
-        "neg",
-        "-",
-        "–",
-        "healthy",
-        "normal",
-        "unaffected",
-        "benign",
-        "alive",
-        "survived",
-        "susceptible",
-        "absent",
-        "none",
-    ]
-)
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "ja", "oui", "high"), 1)
-_ANSWERS |= dict.fromkeys(("no", "n", "false", "nein", "non", "low"), -1)
 
 
 def _words(name: str) -> list[str]:
@@ -212,17 +159,6 @@ def names_control(name: str) -> bool:
 
 def names_position(name: str) -> bool:
     return name.casefold() in ("chr", "chrom", "chromosome", "pos", "position")
-
-
-def names_condition(label: str) -> bool:
-    """True of case, control and the like."""
-    return label.casefold() in _EVENTS | _NON_EVENTS
-
-
-def event_lean(label: str) -> int:
-    """1 for a value that is usually the event, such as case or yes, −1 for its opposite, and otherwise 0."""
-    key = label.casefold()
-    return _ANSWERS.get(key, 0) or (key in _EVENTS) - (key in _NON_EVENTS)
 
 
 def names_outcome(name: str) -> bool:

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -264,3 +265,41 @@ def test_names_are_never_markup_and_every_box_is_named_and_explained(panel, save
 def test_the_panel_starts_without_the_statistics_libraries():
     probe = "import sys, app.my_data.import_panel; print(sorted({'scipy', 'sklearn', 'pandas'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_the_event_the_group_and_covariates_are_chosen_in_the_form(panel, save, settle, pick, monkeypatch):
+    table = TABLE.assign(protein=["control", "case"] * 10, cage=TABLE.index // 2 + 101, sex=["f", "f", "m", "m"] * 5)
+    panel.session.open(replace(ImportRequest.of(save(table)), outcome="protein", ignore=("cage",)))
+    settle()
+    monkeypatch.setattr(table_cache, "read_table", None)
+    boxes = panel.roles.boxes
+    for role, text in (("positive", "control"), ("group", "cage"), ("covariates", "sex"), ("covariates", "1100")):
+        pick(boxes[role], text)
+    studies = panel.emitted[-1]
+    assert (studies.classes, studies.group, boxes["covariates"].currentText()) == (
+        ("case", "control"),
+        "cage",
+        "sex, 1100",
+    )
+    pick(boxes["covariates"], "Remove sex")
+    pick(boxes["target"], "A new study")
+    assert ([each.name for each in panel.emitted[-1].covariates], panel.emitted[-1].target.size) == (["1100"], 0)
+
+
+def test_cells_below_a_limit_take_one_choice_in_the_dialog(panel, save, settle, pick):
+    panel.open([save(with_cell(TABLE, 4, "1104", "<0.01"))])
+    settle()
+    pick(panel.settings.dialog.roles.boxes["below_limit"], "Low")
+    panel.settings.dialog.import_button.click()
+    assert_holds(panel.emitted[0], with_cell(TABLE, 4, "1104", 0.005))
+
+
+def test_hidden_rows_take_one_choice_in_the_dialog(panel, tmp_path, settle, pick):
+    with pd.ExcelWriter(path := tmp_path / "data.xlsx") as book:
+        TABLE.to_excel(book, index=False, sheet_name="Data")
+        book.sheets["Data"].row_dimensions[12].hidden = True
+    panel.open([path])
+    settle()
+    pick(panel.settings.dialog.reading.boxes["use_hidden"], "Leave")
+    panel.settings.dialog.import_button.click()
+    assert_holds(panel.emitted[0], TABLE.drop(index=10))

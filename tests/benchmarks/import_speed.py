@@ -1,8 +1,10 @@
 """Time and peak memory of reading a study, beside pandas.read_csv on the same file.
 
-    uv run python tests/benchmarks/import_speed.py [ROWSxFEATURES ...] [--cells plain|commas|gaps|genotypes]
+    uv run python tests/benchmarks/import_speed.py [ROWSxFEATURES ...] [--cells plain|commas|gaps|genotypes|counts]
 
-Each reader runs in a process of its own. Times are processor seconds, so other work on the machine matters little.
+The table has cages for the import to test. With counts, each feature has a name of its own, so that their family has
+to be told by its values. Each reader runs in a process of its own. Times are processor seconds, so other work on the
+machine matters little.
 """
 
 import argparse
@@ -22,16 +24,21 @@ def write_study(path, rows, features, cells):
     pool = [f"{number:.6g}" for number in rng.standard_normal(100_000)]
     if cells == "gaps":
         pool[:1000] = ["NA"] * 1000
+    names = [f"x{place}" for place in range(features)]
+    if cells == "counts":
+        pool = list(map(str, rng.poisson(np.exp(rng.normal(3, 1.5, 100_000)))))
+        names = ["G" + name.translate(str.maketrans("x0123456789", "XABCDEFGHIJ")) for name in names]
     pool = np.array(["AA", "AG", "GG"] if cells == "genotypes" else pool, dtype=object)
     with path.open("w") as file:
         for row in range(-1, rows):
             if row < 0:
-                line = ["id", "study", "y", *(f"x{place}" for place in range(features))]
+                line = ["id", "study", "y", "cage", *names]
             else:
                 line = [
                     f"S{row}",
-                    "mine" if row % 5 == 0 else "theirs",
-                    f"{rng.normal():.4f}",
+                    "mine" if row < rows / 5 else "theirs",
+                    f"{rng.normal() + np.sin(row // 5 * 1.7):.4f}",
+                    f"C{row // 5}",
                     *rng.choice(pool, features),
                 ]
             text = ",".join(line) + "\n"
@@ -87,8 +94,8 @@ def compare(shape, cells, with_pandas):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("shapes", nargs="*", default=["500x1000", "2000x20000"])
-    parser.add_argument("--cells", choices=["plain", "commas", "gaps", "genotypes"], default="plain")
+    parser.add_argument("shapes", nargs="*", default=["500x1000", "50000x50", "2000x20000"])
+    parser.add_argument("--cells", choices=["plain", "commas", "gaps", "genotypes", "counts"], default="plain")
     parser.add_argument("--no-pandas", action="store_true")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()

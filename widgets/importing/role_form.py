@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.data.columns.roles import ROLES
+from engine.data.columns.roles import COLUMN, ROLES, Role
 from engine.data.importing.preview import Overview
 from widgets.importing.choice_box import ChoiceBox
 from widgets.text import plain_label
@@ -19,7 +19,7 @@ class RoleForm(QWidget):
         super().__init__()
         # Columns are used or left out in the preview.
         shown = (role for role in ROLES.values() if role.setting)
-        self.boxes = {role.key: ChoiceBox(role.label, f"{role.help[0].upper()}{role.help[1:]}.", " ") for role in shown}
+        self.boxes = {role.key: _box(role) for role in shown}
         self.error = plain_label(role="error")
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
@@ -52,3 +52,11 @@ class RoleForm(QWidget):
     def clear_error(self) -> None:
         self.error.clear()
         self.form.setRowVisible(self.error, False)
+
+
+def _box(role: Role) -> ChoiceBox:
+    # A column or a study is worked out unless it is chosen. The other choices are never guessed.
+    guessed = role.takes == COLUMN or role.of
+    return ChoiceBox(
+        role.label + "s" * role.many, f"{role.help[0].upper()}{role.help[1:]}.", " " if guessed else "Choose…"
+    )

@@ -23,7 +23,7 @@ _LEAST_BY_VALUES = 30
 _SURE_BY_VALUES = 100
 """A panel of fewer laboratory values, each in its own units, is a clinical table."""
 _ROWS_LOOKED_AT = 300
-_AXIS, _CALLS = "0", "\tcalls"
+_AXIS, _CALLS = "\taxis", "\tcalls"
 _STEM_END = re.compile(r"\d.*|(?<=__).+", re.DOTALL)
 
 
@@ -63,8 +63,11 @@ def _unlike_the_family(others: list[Column], named: list[Column]) -> list[Column
     if traits.are_of_one_kind():
         family, usual = others, traits
     elif len(named) < 2 * len(others):
-        return []
-    elif stem(named[len(named) // 2]) in (_AXIS, _CALLS) and len(set(map(stem, named))) == 1:
+        # Some of a hundred metabolites may share a stem, and the rest be too few to tell by themselves.
+        family = [*others, *named]
+        if not named or not (usual := _Traits.of(family)).are_of_one_kind():
+            return []
+    elif set(map(stem, named)) in ({_AXIS}, {_CALLS}):
         return others
     else:
         family = named[:: 1 + len(named) // 500]
@@ -136,7 +139,8 @@ class _Traits:
         found = (self.fractional > 0.5) & (whole.mean() > 0.95) & (family.level < 3).any() & (self.filled > 0.5)
         found |= (self.fractional == 0) & self._telling & (np.mean(whole & telling) < 0.05) & (whole.mean() < 0.9)
         found |= (self.negative > 0.2) & (np.mean(family.negative > 0) < 0.02)
-        # Rare features are small and spread widely, so only the other extremes count.
+        # Rare features are small and spread widely, so those extremes count for less, or not at all.
+        found |= (-self.level > _fence(-family.level)) & (self.filled > 0.3)
         return found | (self.level > _fence(family.level)) | (-self.spread > _fence(-family.spread))
 
 

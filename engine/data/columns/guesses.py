@@ -8,6 +8,7 @@ import numpy as np
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import listed
 from engine.data import hints
+from engine.data.columns.class_names import names_condition
 from engine.data.columns.dataset import Dataset, may_identify
 from engine.data.columns.families import of_one_kind, outside_stems, standing_apart
 from engine.data.columns.outcomes import class_counts
@@ -47,10 +48,11 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     classes = {c: labels for c, labels in classes.items() if wanted not in map(study_key, labels)}
     by_key = {column.key: column for column in (*numeric, *classes)}
     for key in hints.OUTCOME_NAMES:
-        if key in by_key and not (key == "y" and "x" in by_key):
+        # PLINK writes a phenotype column even when it has none.
+        if key in by_key and not (key == "y" and "x" in by_key) and set(by_key[key].distinct()[0]) != {"-9"}:
             return by_key[key].name
     described = datasets[0].described
-    conditions = [c for c in classes if c.key in hints.CLASS_NAMES or any(map(hints.names_condition, classes[c]))]
+    conditions = [c for c in classes if c.key in hints.CLASS_NAMES or any(map(names_condition, classes[c]))]
     apart = [c for c in numeric if c.key in described] or outside_stems(numeric)
     if len(apart) > 1 and not described:
         # Genes and taxa each have a name of their own, and are a family all the same.
@@ -88,7 +90,7 @@ def _study_rank(column: Column) -> int | None:
     if column.table.cells[0, column.place] < 1950:
         return None
     years = np.unique((numbers := column.numbers())[np.isfinite(numbers)])
-    return len(hints.STUDY_NAMES) if len(years) <= _MOST_YEARS and 1950 <= years[0] < years[-1] <= 2100 else None
+    return len(hints.STUDY_NAMES) if 1 < len(years) <= _MOST_YEARS and 1950 <= years[0] < years[-1] <= 2100 else None
 
 
 def _could_be_studies(column: Column, labels: set[str], rank: int | None) -> bool:
@@ -96,7 +98,7 @@ def _could_be_studies(column: Column, labels: set[str], rank: int | None) -> boo
         return False
     few = len(labels) <= _MOST_UNNAMED_STUDIES
     if rank is None:
-        conditions = labels <= _NOT_STUDY_LABELS or any(map(hints.names_condition, labels))
+        conditions = labels <= _NOT_STUDY_LABELS or any(map(names_condition, labels))
         return few and not conditions and not GROUP.hint(column.name)
     if column.kind is Kind.NUMBER and column.key == "year":
         return len(labels) <= _MOST_YEARS

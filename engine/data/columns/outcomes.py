@@ -10,7 +10,7 @@ from engine.base.arrays import Floats
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
-from engine.data import hints
+from engine.data.columns.class_names import event_lean
 from engine.data.columns.coding import Coder, Feature, floor_of
 from engine.data.columns.profile import Column, Kind
 from engine.data.names import study_key
@@ -81,7 +81,7 @@ def _likely_event(counts: Counter[str]) -> tuple[str, str]:
 
     def lean(key: str) -> int:
         negated = _NEGATION.fullmatch(key)
-        return -1 if negated and negated[1] in keys else hints.event_lean(key)
+        return -1 if negated and negated[1] in keys else event_lean(key)
 
     other, event = sorted(keys, key=lean)
     if lean(other) < lean(event):

@@ -65,6 +65,12 @@ def _find_header(sample: FirstRows, file: str) -> int | None:
     rows = sample.rows
     if len(rows) == 1:
         return 0
+    # A corner such as ID_REF shows the header, whatever rows of description stand above it.
+    for index in filter(sample.may_be_data, range(sample.body[0])):
+        if hints.names_features(sample.cells(index)[0]) and sample.unlike_data(index)[0] > max(
+            2, 0.9 * sample.numeric.sum()
+        ):
+            return index
     headings, last = {}, 0
     for last in filter(sample.is_full, range(len(rows))):
         names, sure = sample.unlike_data(last)

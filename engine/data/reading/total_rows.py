@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.base.arrays import Flags
 from engine.base.phrases import counted, listed
+from engine.data import hints
 from engine.data.reading.table import Table, blocks, word_places
 
 _SURE = re.compile(r"(?:sub-?|\w+ )?totals?:?|(?:sum|summe|gesamt|mean|average|avg):?", re.IGNORECASE)
@@ -29,14 +30,23 @@ def without_footers(table: Table) -> Table:
         if not _LIMIT.fullmatch(_label(table, row)):
             break
         start = row
-    breaks = np.flatnonzero(np.diff(table.lines) > 1) + 1
-    if len(breaks) == 1 and breaks[0] in tail:
-        # Samples have their labels, such as a plate, and a footer has only a title.
-        labelled = table.is_text(table.cells[: breaks[0]][-50:]).all(axis=0)
-        lacking = labelled.sum() > 1 and (table.is_text(table.cells[breaks[0] :])[:, labelled].sum(axis=1) <= 1).all()
-        start = min(start, breaks[0]) if lacking or _LIMIT.fullmatch(_label(table, breaks[0])) else start
+    breaks = (np.flatnonzero(np.diff(table.lines) > 1) + 1).tolist()
+    if len(breaks) == 1 and breaks[0] in tail and _starts_a_footer(table, breaks[0]):
+        start = min(start, breaks[0])
     labels = [_label(table, row) for row in range(start, table.size)]
     return table.rows(slice(start), f"Skipped the footer of {table.file}: {listed(labels)}.") if labels else table
+
+
+def _starts_a_footer(table: Table, start: int) -> bool:
+    """Samples have labels, such as their plate, or else numbers in their names. A footer's rows have only titles."""
+    labelled = table.is_text(table.cells[:start][-50:]).all(axis=0)
+    if _LIMIT.fullmatch(_label(table, start)):
+        return True
+    if labelled.sum() != 1:
+        return bool(labelled.any() and (table.is_text(table.cells[start:])[:, labelled].sum(axis=1) <= 1).all())
+    names = [table.texts(cells[labelled])[0] for cells in table.cells[max(0, start - 20) :]]
+    like_samples = [any(map(str.isdigit, name)) or hints.names_control(name) for name in names]
+    return all(like_samples[: start - table.size]) and not any(like_samples[start - table.size :])
 
 
 def _label(table: Table, row: int) -> str:

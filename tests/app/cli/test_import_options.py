@@ -48,3 +48,13 @@ def test_each_worksheet_is_an_input():
 def test_a_bad_value_names_its_option(option):
     with pytest.raises(InputError, match=f'{option} takes .*not "oops"'):
         parse(f"a.csv {option} oops")
+
+
+def test_the_design_and_the_ways_to_read_odd_cells_reach_the_request():
+    asked = parse(
+        "a.xlsx --positive ill --group cage --adjust age --adjust sex --target= --model m.csv --all-features "
+        "--below-limit gap --block iBAQ --hidden skip"
+    )
+    assert (asked.positive, asked.group, asked.covariates, asked.target) == ("ill", "cage", ("age", "sex"), "")
+    assert (asked.models[0].name, asked.all_features, asked.below_limit, asked.block) == ("m.csv", True, "gap", "iBAQ")
+    assert asked.files[0].options == ReadOptions(use_hidden=False)

@@ -62,6 +62,10 @@ IN_COLUMNS = {
     + "!series_matrix_table_begin\n"
     + tabs(matrix("ID_REF"), quoting=2)
     + "!series_matrix_table_end\n",
+    "rows of description": line("Title", *(f"leaf {n}" for n in range(20)))
+    + line("Channels", *[1] * 20)
+    + line("Age", *AT[:20] // 300)
+    + tabs(matrix("ID_REF")),
     "GCT": "#1.2\n24\t20\n" + tabs(matrix("Name", {"Description": "na"})),
     "biom": "# Constructed from biom file\n" + tabs(matrix("#OTU ID", after={"taxonomy": "k__Bacteria; p__"})),
     "MetaPhlAn": "#mpa_v30\n" + tabs(matrix("clade_name", {"NCBI_tax_id": [f"2|{n}" for n in AT]}, "{}_profile")),
@@ -177,6 +181,11 @@ IN_ROWS = {
 def test_extra_rows_above_and_below_are_skipped(shape):
     assert_holds(studies := guess(text := "".join(IN_ROWS[shape])), TABLE)
     assert len(load_new_samples(file(text), studies.features, request(TABLE, **ROLES)).features) == 20
+
+
+def test_a_footer_under_samples_that_have_only_their_ids_is_skipped():
+    footer = "\n" + commas("Recovery", *["96%"] * 24) + commas("Calibrator", *["IPC"] * 24)
+    assert_holds(joined(csv(TABLE[["sample", *GENES]]) + footer), TABLE)
 
 
 def events(baseline):

@@ -10,6 +10,7 @@ import pytest
 from engine.base.errors import InputError
 from engine.data.importing.steps import load_studies, run_import
 from engine.project.project import Project, read_project, write_project
+from engine.project.saved_request import SavedInput, SavedRequest
 from tests.engine.data.lab_tables import csv, file, request, study_table, with_cell
 
 TABLE = study_table(features=30, sizes=(30, 30)).assign(
@@ -79,3 +80,12 @@ def test_a_project_can_switch_to_a_column_that_it_kept_and_names_one_that_it_did
     for change in ({"outcome": "salary"}, {"ignore": (), "features": ("ward",)}):
         with pytest.raises(InputError, match=r"does not keep.*open data\.csv"):
             load_studies(replace(reopened, **change))
+
+
+def test_a_version_1_request_imports_with_the_later_defaults_off():
+    saved = SavedInput("data.csv", "", csv(TABLE.assign(protein=[1, 2] * 30)).encode(), *[None] * 6)
+    studies = load_studies(
+        SavedRequest((saved,), (), (), "protein", "site", "Lyon", "sample", (), (), False).restored()
+    )
+    assert (studies.classes, studies.group, set(studies.target.outcome)) == (None, "", {1, 2})
+    assert "fat" in studies.feature_names

@@ -1,0 +1,66 @@
+"""What the name of a class suggests about it: whether it is the event, such as a case, or its opposite."""
+
+_EVENTS = frozenset(
+    [
+        "case",
+        "cases",
+        "positive",
+        "pos",
+        "+",
+        "diseased",
+        "disease",
+        "ill",
+        "sick",
+        "affected",
+        "patient",
+        "cancer",
+        "tumor",
+        "tumour",
+        "malignant",
+        "infected",
+        "dead",
+        "died",
+        "deceased",
+        "death",
+        "event",
+        "responder",
+        "resistant",
+        "abnormal",
+        "relapse",
+        "present",
+    ]
+)
+_NON_EVENTS = frozenset(
+    [
+        "control",
+        "controls",
+        "ctrl",
+        "ctl",
+        "negative",
+        "neg",
+        "-",
+        "–",
+        "healthy",
+        "normal",
+        "unaffected",
+        "benign",
+        "alive",
+        "survived",
+        "susceptible",
+        "absent",
+        "none",
+    ]
+)
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "ja", "oui", "high"), 1)
+_ANSWERS |= dict.fromkeys(("no", "n", "false", "nein", "non", "low"), -1)
+
+
+def names_condition(label: str) -> bool:
+    """True of case, control and the like."""
+    return label.casefold() in _EVENTS | _NON_EVENTS
+
+
+def event_lean(label: str) -> int:
+    """1 for a value that is usually the event, such as case or yes, −1 for its opposite, and otherwise 0."""
+    key = label.casefold()
+    return _ANSWERS.get(key, 0) or (key in _EVENTS) - (key in _NON_EVENTS)

@@ -1,0 +1,129 @@
+"""The steps that enter a guess in the request wherever the user has made no choice. Each returns its notes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.errors import InputError
+from engine.base.phrases import counted, quoted
+from engine.data.columns import guesses
+from engine.data.columns.events import with_events_merged
+from engine.data.columns.features import Selection, choose_features
+from engine.data.columns.outcomes import choose_classes, class_counts
+from engine.data.columns.request import NEW_STUDY
+from engine.data.columns.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, OUTCOME, STUDY
+from engine.data.importing.groups import GroupFinder
+from engine.data.importing.split_studies import (
+    StudyRows,
+    check_target,
+    choose_target,
+    outcome_columns,
+    split_rows,
+    usable_sources,
+)
+from engine.data.importing.state import Import
+from engine.data.importing.summary_format import Summary
+from engine.data.names import study_key
+
+
+def forget_absent_columns(state: Import) -> None:
+    for role in COLUMN_ROLES:
+        present = [name for name in role.names(state.request) if any(p.find(name) for p in state.profiles.values())]
+        if len(present) < len(role.names(state.request)):
+            state.request = role.given(state.request, present or None)
+
+
+_EXCLUSIVE = (OUTCOME, STUDY, ID, GROUP, COVARIATE)
+_GUESSES = (
+    (OUTCOME, guesses.guess_outcome, "the outcome"),
+    (STUDY, guesses.guess_study, "the column that names the studies"),
+    (ID, guesses.guess_id, "the sample id: rows with the same id are one sample"),
+)
+
+
+def settle_columns(state: Import, summaries: list[Summary]) -> Iterator[str]:
+    """Afterwards the request names each column as the file spells it."""
+    datasets = state.datasets
+    if summaries and state.request.outcome is None and datasets[0].find(outcome := summaries[0].outcome):
+        state.request = replace(state.request, outcome=outcome)
+        yield f"Took {quoted(outcome)} as the outcome, as in the summary."
+    for role, guess, meaning in _GUESSES:
+        if getattr(state.request, role.key) is None:
+            if name := guess(datasets, state.request):
+                yield f"Took {quoted(name)} as {meaning}."
+            elif role is STUDY and len(datasets) == 1:
+                yield "Found no column that names studies, so all rows were taken as your own study."
+            state.request = role.given(state.request, name)
+        if role is OUTCOME:
+            state.datasets = datasets = [with_events_merged(each, state.request) for each in datasets]
+    for role in _EXCLUSIVE:
+        spelt = [next((c.name for d in datasets if (c := d.find(name))), name) for name in role.names(state.request)]
+        state.request = role.given(state.request, spelt if role.many else spelt[0]) if spelt else state.request
+    request = state.request
+    if request.id and not any(each.id_column(request.id) for each in datasets):
+        datasets[0].require(request.id, ID.setting)
+    for first, second in combinations(_EXCLUSIVE, 2):
+        both = sorted(set(first.names(request)).intersection(second.names(request)))
+        if both and second.setting and (first, second) != (ID, GROUP):
+            cause = f"{quoted(both[0])} cannot be both the {first.label.lower()} and the {second.label.lower()}."
+            raise NeedsChoice(cause, second.setting)
+
+
+def settle_classes(state: Import) -> list[str]:
+    columns = list(outcome_columns(state.datasets, state.request.outcome or "").values())
+    positive = state.request.positive
+    if state.forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns)):
+        positive = None
+    state.classes, notes = choose_classes(columns, positive)
+    state.request = replace(state.request, positive=state.classes[1] if state.classes else positive)
+    return notes
+
+
+def settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyRows], list[str]]:
+    """The target, then the sources that can be used."""
+    state.rows, set_aside = split_rows(state.datasets, state.request, state.classes)
+    wanted = study_key(state.request.target or "")
+    if wanted and wanted not in {study_key(each.name) for each in state.rows}:
+        if state.forgiving:
+            state.request = replace(state.request, target=None)
+        elif wanted in {study_key(each.study) for each in summaries}:
+            name = quoted(state.request.target or "")
+            raise InputError(f"{name} is a summary, which can only be a source, not the target.")
+    target, on_target = choose_target(state.rows, state.request)
+    state.request = replace(state.request, target=target.name if target.parts else NEW_STUDY)
+    sources, on_sources = usable_sources([each for each in state.rows if each is not target])
+    outcome, planned = state.request.outcome or "", not target.size and bool(sources)
+    waiting = {each: sum(len(part.rows) for part in each.unmeasured) for each in state.rows}
+    if planned and target.parts:
+        on_target.append(f"{quoted(target.name)} has no value for {quoted(outcome)} yet, so it was taken as planned.")
+    if count := sum(size for each, size in waiting.items() if not (planned and each is target)):
+        set_aside.insert(0, f"Set aside {counted(count, 'row')} with no value for {quoted(outcome)}.")
+    if not (target.parts or sources):
+        raise NeedsChoice(
+            " ".join(["A new study can only be planned from other studies.", *on_sources]), Setting.TARGET
+        )
+    if not planned:
+        check_target(target, outcome, len(state.rows) == 1, set_aside)
+    return [target, *sources], set_aside + on_target + on_sources
+
+
+def settle_features(state: Import, rows: list[StudyRows]) -> tuple[Selection, bool, list[str]]:
+    """Also settles the group, and says whether its labels span the studies."""
+    own = sorted(rows[0].parts if rows[0].size else rows[0].unmeasured, key=lambda part: -len(part.rows))
+    others = sorted(
+        (part for each in rows[1:] for part in each.parts), key=lambda part: state.datasets.index(part.dataset)
+    )
+    datasets = list(dict.fromkeys(part.dataset for part in own + others))
+    selection, notes = choose_features(datasets, state.request), []
+    if state.request.group is None:
+        state.request = replace(state.request, group=GroupFinder(rows, selection, state.request).guess())
+        if group := state.request.group:
+            selection = choose_features(datasets, state.request)
+            notes.append(
+                f"Took {quoted(group)} as the group: rows that share one are alike, so they are held out together."
+            )
+    if not (group := state.request.group):
+        return selection, True, notes
+    next((each for each in datasets if each.find(group)), datasets[0]).require(group, GROUP.setting)
+    return selection, GroupFinder(rows, selection, state.request).spans_studies(group), notes
