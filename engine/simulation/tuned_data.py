@@ -23,9 +23,13 @@ from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
 from engine.theory.risks import Risk
 from engine.theory.scenario import Tuning
 
+# With fewer, the full data are quicker to draw and decompose.
+_FEWEST_FEATURES = 400
+
 
 def applies(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
-    return cases.penalty is Tuning.LEAVE_ONE_OUT and has_noise_features(cases, plans)
+    large = cases.features.max() >= _FEWEST_FEATURES and cases.sizes.any()
+    return bool(large) and cases.penalty is Tuning.LEAVE_ONE_OUT and has_noise_features(cases, plans)
 
 
 def bytes_needed(cases: Cases) -> float:

@@ -77,6 +77,9 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
         opened = as_from_source("recommend", _OLD_PROJECT.name)
         for name in ("snr", "ssr"):
             expect_equal(list(differences(opened[name], saved[name])), [], f"Differences in the saved {name.upper()}")
+    with step("It simulates leave-one-out ridge, which calls LAPACK directly, as the source does"):
+        setting = "--features 400 --target-size 40 --source-size 60 --snr 5 --ssr 0.2 --penalty leave-one-out"
+        as_from_source("risk", *setting.split(), "--simulate", "3")
     with step("It exports figures, a report and a project"):
         figures, report = "figures d'été", "résumé.pdf"
         installation.run("recommend", table, *data.options, "--plots", figures, "--report", report, "--save", PROJECT)

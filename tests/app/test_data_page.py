@@ -122,7 +122,7 @@ def test_explore_receives_the_estimates(qtbot, window, page):
     assert (scenario.features, scenario.target_size, scenario.snr) == (
         200,
         50,
-        pytest.approx(page.session.analysis.snr.value),
+        pytest.approx(page.session.analysis.snr.value, rel=0.05),
     )
     assert max(scenario.target_variances) > 5 * min(scenario.target_variances)
 

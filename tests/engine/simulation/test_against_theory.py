@@ -39,6 +39,9 @@ LARGE_SAMPLE = {
     "ridge": RIDGE,
     "best penalty": replace(RIDGE, penalty=Tuning.BEST),
     "leave-one-out penalty": replace(BASE, features=200, target_size=150, penalty=Tuning.LEAVE_ONE_OUT, replicates=25),
+    "leave-one-out from a drawn spectrum": replace(
+        BASE, features=400, target_size=150, penalty=Tuning.LEAVE_ONE_OUT, replicates=25, **MEANS
+    ),
     "penalty sweep": replace(RIDGE, sweep=Sweep.between(Parameter.PENALTY, 0, 300, 13)),
     "SNR sweep": replace(RIDGE, penalty=Tuning.BEST, sweep=Sweep(Parameter.SNR, (0.5, 5, 50))),
     "SSR sweep": replace(RIDGE, sweep=Sweep(Parameter.SSR, (0, 0.5, 3))),

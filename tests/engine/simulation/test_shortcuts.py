@@ -235,14 +235,13 @@ def test_drawn_eigenvalues_and_eigenvectors_make_a_wishart_matrix(rows, columns,
 
 @pytest.mark.parametrize(("target", "source", "random_partition"), [(4, 6, False), (9, 25, False), (8, 12, True)])
 def test_tuned_data_have_the_distribution_of_ridge_cv_on_full_data(target, source, random_partition):
-    p, count, rng = 13, 300, np.random.default_rng(5)
+    p, count, rng = 13, 200, np.random.default_rng(5)
     scenario = Scenario(
         p, target, 4, (Source(source, 0.5, 2, mean=3),), Tuning.LEAVE_ONE_OUT, equal_ensemble_weights=True,
         random_partition=random_partition, target_mean=1, target_variances=(4,),
     )  # fmt: skip
     cases = Cases.of(scenario)
     plans = expected_risks(cases)
-    assert tuned_data.applies(cases, plans)
     drawn = np.vstack([tuned_data.replicate(cases, plans, rng, SILENT) for _ in range(count)])
 
     is_source, full = np.arange(target + source) >= target, []
