@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.analyse import analyse, conclude, examine, predictor_of
+from engine.advice.analyse import Memo, analyse
+from engine.advice.conclude import predictor_of
 from engine.advice.results.analysis import Evidence
-from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
 from tests.known_truth import Setting, World, together
 
@@ -32,11 +32,9 @@ class Trial:
 def trial(setting, seed):
     world = World(setting, seed)
     studies = world.studies()
-    prepared, comparison, published = examine(studies, SILENT)
-    analysis = conclude(studies, prepared, comparison, published, SILENT)
-    errors = {
-        strategy: world.error(predictor_of(studies, prepared, each)) for strategy, each in comparison.candidates.items()
-    }
+    analysis, found = analyse(studies, memo=(memo := Memo())), memo.examined[1]
+    rivals = (Strategy.TARGET_ONLY, Strategy.POOLED)
+    errors = {each: world.error(predictor_of(studies, found, found.comparison.candidates[each])) for each in rivals}
     advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
     error, share = world.error(analysis.predictor), setting.snr / (1 + setting.snr)
     rejected = Strategy.TARGET_ONLY if advice.sources or advice.strategy is Strategy.MEAN_ONLY else Strategy.POOLED

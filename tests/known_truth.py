@@ -1,10 +1,12 @@
 """Simulated studies whose SNR, SSR and prediction errors are known exactly."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import toeplitz
 
+from engine.advice.results.predictor import Link
 from engine.data.columns.coding import Feature
 from engine.data.studies import Studies, Study
 
@@ -70,14 +72,23 @@ class World:
             source = Study("source", features, outcome, target.ids + source.ids[size:])
         return together(target, source)
 
-    def error(self, model):
-        """The mean squared error on new target samples."""
-        miss = model.coefficients - self.coefficients
-        return 1 + model.intercept**2 + miss @ self.covariance @ miss
+    @cached_property
+    def _fresh(self):
+        return self.study("fresh", 4000, self.coefficients).features
+
+    def error(self, predictor):
+        """The mean squared error on new target samples: exactly for a linear model, and else on 4,000 of them."""
+        terms = [(member, term) for member in predictor.members for term in member.terms]
+        if all(member.link == Link() and not term.preparation.recipe.steps for member, term in terms):
+            miss = sum(member.weight * term.coefficients for member, term in terms) - self.coefficients
+            intercept = sum(member.weight * member.intercept for member in predictor.members)
+            return 1 + intercept**2 + miss @ self.covariance @ miss
+        return 1 + np.mean((predictor.predict(self._fresh) - self._fresh @ self.coefficients) ** 2)
 
 
-def together(target, *sources):
-    return Studies("y", tuple(Feature.numeric(f"x{j}") for j in range(target.features.shape[1])), target, sources)
+def together(target, *sources, names=None, **more):
+    names = names or [f"x{j}" for j in range(target.features.shape[1])]
+    return Studies("y", tuple(map(Feature.numeric, map(str, names))), target, sources, **more)
 
 
 SETTINGS = {

@@ -1,14 +1,16 @@
 """`poolwise recommend`: whether to pool, and how many target samples a goal needs."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
-from app.cli import export_options, import_options
+from app.cli import analysis_options, export_options, import_options
 from app.cli.headless import start_qt
 from app.cli.output import bullets, paragraphs, print_json
 from app.cli.project_options import project_from
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Goal, Plan, plan
+from engine.advice.results.options import NeedsShift, Options
+from engine.advice.sample_size.goal import Plan, plan
 from engine.base.archive import PROJECT_SUFFIX
 from engine.base.atomic import make_folder, protect_inputs, require_writable
 from engine.base.csv_output import write_table
@@ -20,20 +22,19 @@ from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.steps import Import, complete
 from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
+from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.advice_figures import figures
 from engine.presentation.json_output import record
-from engine.presentation.model_tables import Predictions, coefficient_table, predict
+from engine.presentation.model_tables import Predictions, predict, read_new_samples
 from engine.presentation.report import Block, Figures, Paragraph, outline
 from engine.presentation.text import wording
-from engine.project.project import Project, write_project
+from engine.project.project import write_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = f"The first FILE may be a project ({PROJECT_SUFFIX}), and any other a collaborator's summary."
     import_options.add_arguments(parser)
-    goal = parser.add_mutually_exclusive_group()
-    goal.add_argument("--goal-r2", type=float, metavar="X", help="the R² to reach (default: halfway to the best)")
-    goal.add_argument("--goal-rmse", type=float, metavar="X", help="or the error to reach, in the outcome's units")
+    analysis_options.add_arguments(parser)
     parser.add_argument("--predict", type=Path, metavar="NEW", help="predict the target samples in this table")
     parser.add_argument("--json", action="store_true", help="print JSON alone")
     files = parser.add_argument_group("files to write")
@@ -48,26 +49,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    goal, options = _goal(arguments), export_options.figure_options(arguments)
-    project = project_from(arguments)
-    request, analysis, goal = project.request, project.analysis, goal or project.goal
+    options = export_options.figure_options(arguments)
+    project = analysis_options.applied(arguments, project_from(arguments))
+    request, analysis = project.request, project.analysis
     assert request
     named = [*arguments.files, *arguments.samples, *filter(None, [arguments.predict])]
     inputs = [*map(Input.from_path, named), *request.inputs]
     _check_destinations(arguments, inputs)
 
-    if analysis:
-        features = analysis.predictor.features
-    else:
+    new = None
+    if not analysis:
         request, studies = _load(request.held() if arguments.save or arguments.report else request)
-        features = studies.features
-    new = load_new_samples(arguments.predict, features, request) if arguments.predict else None
-    analysis = analysis or _analyse(studies)
-    predictions = predict(new, analysis) if new else None
-    sizes = plan(analysis, goal)
+        # A slip in the new samples should not wait for the analysis.
+        columns = studies.features + studies.covariates
+        new = arguments.predict and load_new_samples(arguments.predict, columns, request, classes=studies.classes)
+        analysis = _analyse(studies, project.options)
+    elif arguments.predict:
+        new = read_new_samples(arguments.predict, analysis, request)
+    predictions, sizes = predict(new, analysis) if new else None, plan(analysis, project.goal, project.budget)
 
     if arguments.save:
-        write_project(Project(request, goal, project.scenario, analysis), arguments.save)
+        write_project(replace(project, request=request, analysis=analysis), arguments.save)
     if arguments.coefficients:
         write_table(arguments.coefficients, coefficient_table(analysis), options.csv)
     if arguments.predictions and predictions:
@@ -110,20 +112,18 @@ def _load(request: ImportRequest) -> tuple[ImportRequest, Studies]:
     return state.request, studies
 
 
-def _analyse(studies: Studies) -> Analysis:
+def _analyse(studies: Studies, options: Options) -> Analysis:
     from engine.advice.analyse import analyse  # Slow to import, and neither bad input nor a project need wait for it.
 
-    return analyse(studies)
+    try:
+        return analyse(studies, options=options)
+    except NeedsShift as question:
+        raise InputError(f"{question} Give it with --assume-ssr.") from question
 
 
 def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, as_json: bool) -> None:
     if as_json:
-        result = record(analysis, sizes)
-        if predictions:
-            result["notes"] += predictions.notes
-            result["predictions"] = predictions.values.tolist()
-            result["prediction_margin"] = predictions.margin
-        print_json(result)
+        print_json(record(analysis, sizes, predictions))
         return
     blocks = [Paragraph(f"{wording.overview(analysis)} {wording.RANGES}"), *outline(analysis, sizes)]
     if predictions:
@@ -131,12 +131,6 @@ def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, 
         blocks += [Paragraph("Predictions", "heading"), wording.TextTable(predictions.header, rows)]
         blocks += [Paragraph(note, "bullet") for note in predictions.notes]
     print("\n".join(filter(None, map(_text, blocks))))
-
-
-def _goal(arguments: argparse.Namespace) -> Goal | None:
-    if arguments.goal_r2 is not None:
-        return Goal("r2", arguments.goal_r2)
-    return None if arguments.goal_rmse is None else Goal("rmse", arguments.goal_rmse)
 
 
 def _text(block: Block) -> str:

@@ -18,6 +18,7 @@ from engine.base.strategies import Strategy
 from engine.data.importing.examples import EXAMPLES
 from engine.data.importing.steps import load_studies
 from engine.presentation.json_output import record
+from engine.presentation.model_tables import require_predictor
 from engine.project.project import Project, read_project, write_project
 from engine.simulation.run import simulate
 from engine.theory.cases import Cases
@@ -133,5 +134,5 @@ def _project() -> str:
     assert reopened.request
     before, after = (json.dumps(record(each, plan(each))) for each in (analysis, reopened.analysis))
     _require(before == after, "the results have changed")
-    _require(load_studies(reopened.request).features == analysis.predictor.features, "the data have changed")
+    _require(load_studies(reopened.request).features == require_predictor(analysis).features, "the data have changed")
     return "a project reopens to the same numbers"

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save", type=Path, metavar=f"FILE{SUMMARY_SUFFIX}", help="where to write the summary")
     parser.add_argument("--name", default="", help="what the recipient will see the study called")
     parser.add_argument(
-        "--exact", action="store_true", help="keep values that one sample alone has, though they give away its row"
+        "--exact", action="store_true", help="keep exact cross-products, which is equal to handing over the data"
     )
 
 

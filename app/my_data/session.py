@@ -12,7 +12,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from app.background.jobs import JobRunner
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Goal, Plan, plan
+from engine.advice.results.measure import Goal
+from engine.advice.sample_size.goal import Plan, plan
 from engine.base.errors import InputError
 from engine.base.progress import Progress
 from engine.data.columns import edits

@@ -20,13 +20,13 @@ from engine.base.csv_output import write_table
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
-from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.summary_format import write_summary
 from engine.data.names import tidy
 from engine.data.studies import Studies, Study
+from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import FigureOptions
-from engine.presentation.model_tables import Predictions, coefficient_table, predict
+from engine.presentation.model_tables import Predictions, predict, read_new_samples
 from widgets import places
 from widgets.dialogs.figure_dialog import KIND_NAMES, FigureDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
@@ -96,7 +96,7 @@ class Exports(QObject):
             self._predicted_from.append(source := Input.from_path(path))
 
             def job(progress: Progress) -> Predictions:
-                return predict(load_new_samples(source, analysis.predictor.features, request, progress), analysis)
+                return predict(read_new_samples(source, analysis, request, progress), analysis)
 
             self._tasks.run("Predicting", job, partial(self._show_predictions, source))
 
@@ -114,7 +114,7 @@ class Exports(QObject):
 
         def show(draft: "Draft") -> None:
             newest[:] = [draft]
-            dialog.show_draft(draft.contents, draft.cautions, bool(draft.telltales))
+            dialog.show_draft(draft.contents, draft.cautions)
 
         def save() -> None:
             summary = replace(newest[0].summary, study=tidy(dialog.name_box.text()) or newest[0].summary.study)

@@ -1,155 +1,107 @@
-"""From studies to an analysis."""
+"""From studies to an analysis: clean, weigh the preparations, compare the strategies, and conclude."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
-from math import nan
+from dataclasses import dataclass
 
-import numpy as np
-
-from engine.advice import priors
-from engine.advice.bayes.posterior_draws import SEED
-from engine.advice.prepare import Prepared, prepare
-from engine.advice.results.analysis import (
-    Analysis,
-    DebiasedLasso,
-    Estimate,
-    Recommendation,
-    SourceAdvice,
-    StudySize,
-)
-from engine.advice.results.measure import Measure
-from engine.advice.results.predictor import Predictor
-from engine.advice.sample_size.forecast import Forecaster, gain_map
-from engine.advice.sample_size.spectrum import estimate_spectrum
+from engine.advice import pictures
+from engine.advice.bayes.principal_axes import Design
+from engine.advice.clean import Cleaned, clean
+from engine.advice.conclude import Examination, conclude, measure_of
+from engine.advice.planned_study import plan_study
+from engine.advice.preparing.links import links_for
+from engine.advice.preparing.screening import WeighedWay, screen
+from engine.advice.preparing.standardise import Standardised, standardise
+from engine.advice.results.analysis import Analysis, FirstLook
+from engine.advice.results.options import AUTO, Options
+from engine.advice.results.predictor import Link, Scale, Term
+from engine.advice.results.preparation import RECIPES, Preparation
 from engine.advice.song import debiased_lasso
-from engine.advice.song.interpolator_advice import interpolator_advice
-from engine.advice.strategies.compare import CLEAR_WINS, Comparison
+from engine.advice.strategies.compare import Comparison, FittedWay
 from engine.advice.strategies.lasso import load_solver
-from engine.advice.strategies.scoring import Score, prediction_margin
-from engine.advice.strategies.verdict import Candidate, decide, evidence
-from engine.base.arrays import Floats
+from engine.advice.strategies.scoring import Score
 from engine.base.blas import threads_for
-from engine.base.notes import check_note
-from engine.base.phrases import counted
+from engine.base.errors import InputError
 from engine.base.progress import SILENT, Progress
-from engine.base.strategies import Strategy
-from engine.data.studies import Studies
+from engine.data.studies import FittedModel, Studies
 
 
-def analyse(studies: Studies, progress: Progress = SILENT) -> Analysis:
-    return conclude(studies, *examine(studies, progress), progress)
+@dataclass(eq=False)
+class Memo:
+    """The last analysis's costly steps, each with what it depended on, so that a new choice repeats no other."""
+
+    cleaned: tuple[object, Cleaned] | None = None
+    examined: tuple[object, Examination] | None = None
 
 
-def examine(studies: Studies, progress: Progress) -> tuple[Prepared, Comparison, DebiasedLasso]:
-    """Most steps fill one core, so the Lasso's work goes to a second."""
+def analyse(
+    studies: Studies, progress: Progress = SILENT, options: Options | None = None, memo: Memo | None = None
+) -> Analysis:
+    options, memo = options or Options(), memo or Memo()
+    if not studies.target.size:
+        return plan_study(studies, options, examine, progress)
+    rows, ways = (studies, options.left_out), (studies, options.left_out, options.prepare, options.outcome_scale)
+    if not memo.examined or memo.examined[0] != ways:
+        memo.examined = None
+        memo.cleaned = memo.cleaned if memo.cleaned and memo.cleaned[0] == rows else None
+        examination = examine(studies, options, progress.part(0, 0.9), memo.cleaned[1] if memo.cleaned else None)
+        memo.cleaned, memo.examined = (rows, examination.cleaned), (ways, examination)
+    progress.report(0.9, "Forecasting other sample sizes")
+    with threads_for(0):
+        return conclude(studies, memo.examined[1], options)
+
+
+def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cleaned | None = None) -> Examination:
+    """Most steps fill one core, so the Lasso's work and the pictures go to a second."""
+    size = min(sum(study.size for study in studies.with_rows), len(studies.features))
     with ThreadPoolExecutor(1) as beside:
         beside.submit(load_solver)
-        with threads_for(min(sum(study.size for study in studies.all), len(studies.feature_names))):
-            prepared = prepare(studies, progress.part(0, 0.3))
-        problem, count = prepared.problem, prepared.standardised.count
-        names = [source.name for source in prepared.studies[1:]]
-        with threads_for(len(problem.target.eigenvalues)):
-            lasso = beside.submit(debiased_lasso.estimate, problem.design, count, names, prepared.correlated, progress)
-            return prepared, Comparison(problem, beside, progress.part(0.3, 0.9)), lasso.result()
+        with threads_for(size):
+            cleaned = cleaned or clean(studies, options.left_out, progress.part(0, 0.25))
+        with threads_for(0):
+            screening = screen(
+                cleaned.selections, *_to_weigh(studies, cleaned, options), cleaned.usable, progress.part(0.25, 0.4)
+            )
+            drawn = pictures.pictures(cleaned, screening.ways[0].preparation, progress)
+        own_error = Score.of(screening.own_residuals, screening.present).rmse()
+        progress.publish(FirstLook(drawn, measure_of(studies, cleaned), own_error))
+        models = [source for source in studies.sources if isinstance(source, FittedModel)]
+        terms = [(Term(cleaned.preparation(each.preparation), each.coefficients), each.learnt) for each in models]
+        envelope = beside.submit(pictures.envelope, cleaned, progress)
+        published = beside.submit(debiased_lasso.estimate, cleaned, progress)
+        ways: list[FittedWay] = []
+        for done, way in enumerate(screening.ways):
+            part = progress.part(0.4 + 0.4 * done / len(screening.ways), 0.4 + 0.4 * (done + 1) / len(screening.ways))
+            with threads_for(size):
+                prepared = _prepared(cleaned, way, part)
+            with threads_for(min(len(cleaned.selections[0].rows), size)):
+                # The weightiest way settles which sources are kept.
+                ways.append(FittedWay(way, *prepared, terms, ways[0].fits.borrowing.kept if ways else None, part))
+        with threads_for(min(len(cleaned.selections[0].rows), size)):
+            comparison = Comparison(ways, beside, progress.part(0.8, 1))
+        return Examination(cleaned, comparison, tuple(models), drawn, envelope.result(), *published.result())
 
 
-def conclude(
-    studies: Studies, prepared: Prepared, comparison: Comparison, lasso: DebiasedLasso, progress: Progress
-) -> Analysis:
-    problem, (target, *sources) = prepared.problem, prepared.studies
-    scale, count = prepared.standardised.outcome_scale, prepared.standardised.count
-    verdict = decide(comparison.candidates, CLEAR_WINS)
-    chosen, borrowing = comparison.candidates[verdict.strategy], comparison.borrowing
-    probability = min(
-        verdict.probability, 1 if prepared.target_samples >= priors.LEAST_TO_JUDGE else priors.LIKELY - 0.01
-    )
-    scores = {s: each.score for s, each in comparison.candidates.items()}
-    scores[verdict.strategy] = verdict.score
-
-    progress.report(0.9, "Forecasting other sample sizes")
-    spectrum, row_length = estimate_spectrum(problem, count)
-    alone = chosen.rival or scores[Strategy.TARGET_ONLY]
-    forecaster = Forecaster(spectrum, row_length, borrowing.draws, target.size, prepared.target_samples, alone)
-    forecast = forecaster.forecast(verdict.score, bool(chosen.sources), problem.overlap(chosen.sources), scale)
-
-    rows = {study.name: study.size for study in studies.all}
-    advice, ceilings = {}, []
-    for k, (source, fit) in enumerate(zip(sources, borrowing.sources, strict=True)):
-        noise_ratio = float(np.median(fit.draws.source_noise / fit.draws.noise))
-        ceilings.append(0 if verdict.strategy is Strategy.MEAN_ONLY else source.size / min(max(noise_ratio, 0.1), 1))
-        own = verdict.score if chosen.sources == (k,) else Score.of(fit.residuals, problem.present)
-        worth = forecaster.worth(
-            forecast, own, scores[Strategy.TARGET_ONLY] if own is not verdict.score else alone, ceilings[k]
-        )
-        size = StudySize(source.name, rows[source.name], source.size)
-        advice[source.name] = SourceAdvice(
-            size, _ratio(fit.draws.ssr), worth, noise_ratio, k in chosen.sources, fit.sign < 0
-        )
-    snr, ssrs = _ratio(borrowing.draws.snr), [each.ssr.value for each in advice.values()]
-    sizes, opposed = [source.size for source in sources], any(s.keep and s.opposed for s in advice.values())
-
-    residuals = chosen.residuals[problem.present] * scale
-    observed = problem.spread(target.outcome[prepared.standardised.orders[0]])[problem.present]
-    return Analysis(
-        outcome_name=studies.outcome_name,
-        features_used=count,
-        target=StudySize(target.name, rows[target.name], target.size),
-        measure=Measure(scale**2),
-        snr=snr,
-        sources=tuple(advice.get(source.name) or _unused(source.name, source.size) for source in studies.sources),
-        strategies={strategy: scores[strategy].rmse(scale) for strategy in Strategy if strategy in scores},
-        recommendation=Recommendation(
-            verdict.strategy,
-            tuple(sources[k].name for k in chosen.sources),
-            verdict.score.rmse(scale),
-            probability,
-            evidence(probability),
-        ),
-        worth=forecaster.worth(forecast, verdict.score, alone, sum(ceilings[k] for k in chosen.sources)),
-        predictor=predictor_of(studies, prepared, chosen),
-        observed=observed,
-        predicted=observed - residuals,
-        forecast=forecast,
-        spectrum=spectrum,
-        gain_map=gain_map(spectrum, row_length, borrowing.draws, target.size, sum(sizes), opposed) if sources else None,
-        debiased_lasso=lasso,
-        interpolator=interpolator_advice(count, target.size, snr.value, sizes, ssrs, prepared.correlated),
-        notes=(
-            *studies.notes,
-            *prepared.notes,
-            *map(check_note, _residual_notes(residuals)),
-        ),
-        seed=SEED,
-        computed_by=version("poolwise"),
-    )
+def _to_weigh(studies: Studies, cleaned: Cleaned, options: Options) -> tuple[Sequence[Preparation], Sequence[Link]]:
+    names = cleaned.family.offered if options.prepare == AUTO else (options.prepare,)
+    outcomes = [each.outcome for each in cleaned.selections[: cleaned.observed]]
+    links = links_for(outcomes, options.outcome_scale, two_valued=bool(studies.classes))
+    if cleaned.observed < len(cleaned.selections):
+        names = tuple(name for name in names if RECIPES[name].linear)
+        if not (names and (links := [link for link in links if link.scale is not Scale.LOG])):
+            raise InputError(
+                "An exact summary holds cross-products of the raw values, and cannot be prepared that way. "
+                "Ask its maker for a summary that holds a model, which is the default."
+            )
+    return list(map(cleaned.preparation, names)), links
 
 
-def _ratio(draws: Floats) -> Estimate:
-    estimate = Estimate.of(draws)
-    return Estimate(estimate.value, estimate.low * (estimate.low >= priors.AS_GOOD_AS_ZERO), estimate.high)
-
-
-def _unused(name: str, rows: int) -> SourceAdvice:
-    return SourceAdvice(StudySize(name, rows, 0), Estimate(nan, nan, nan), Estimate(0, 0, 0), nan, False, False)
-
-
-def predictor_of(studies: Studies, prepared: Prepared, chosen: Candidate) -> Predictor:
-    standardised = prepared.standardised
-    coefficients = chosen.coefficients * standardised.multipliers * standardised.outcome_scale
-    intercept = prepared.studies[0].outcome.mean() - standardised.centre @ coefficients
-    margin = prediction_margin(chosen.residuals[prepared.problem.present]) * standardised.outcome_scale
-    lowest = np.min([study.features.min(axis=0) for study in prepared.studies], axis=0)
-    highest = np.max([study.features.max(axis=0) for study in prepared.studies], axis=0)
-    return Predictor(studies.features, standardised.centre, lowest, highest, float(intercept), coefficients, margin)
-
-
-def _residual_notes(residuals: Floats) -> list[str]:
-    """Outlying outcomes that could be real stay in, but the user should know when a few drive the error."""
-    far = np.abs(residuals) > 5 * 1.4826 * np.median(np.abs(residuals))
-    share = (residuals[far] ** 2).sum() / max((residuals**2).sum(), 1e-300)
-    if share < 0.3 or far.mean() > 0.1:
-        return []
-    return [
-        f"{share:.0%} of the squared error comes from {counted(int(far.sum()), 'outlying row')} of your study. They "
-        "were kept; check them in the plot of predicted against observed."
-    ]
+def _prepared(cleaned: Cleaned, way: WeighedWay, progress: Progress) -> tuple[Standardised, Design]:
+    """What served to compare the samples serves again, if the rows and their baselines are still the same."""
+    earlier, design = cleaned.compared
+    pairs = zip(earlier.selections, cleaned.selections, strict=True)
+    if way.preparation is earlier.preparation and all(old.baseline.dof == new.baseline.dof for old, new in pairs):
+        same = Standardised(cleaned.selections, earlier.preparation, earlier.features, earlier.multipliers)
+        return same, same.design(way.link, progress) if way.link.scale is Scale.LOG else design
+    standardised = standardise(cleaned.selections, way.preparation, cleaned.usable, progress)
+    return standardised, standardised.design(way.link, progress)

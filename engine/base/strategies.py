@@ -10,6 +10,7 @@ class Strategy(StrEnum):
     POOLED_WITH_SHIFT = "pooled_with_shift"
     ENSEMBLE = "ensemble"
     SPARSE = "sparse"
+    SOURCE_MODEL = "source_model"
     TARGET_INTERPOLATOR = "target_interpolator"
     POOLED_INTERPOLATOR = "pooled_interpolator"
 
@@ -23,7 +24,7 @@ class Strategy(StrEnum):
 
 
 _WORDS = {
-    Strategy.MEAN_ONLY: ("Average only", "Ignores the features and predicts your study's average outcome."),
+    Strategy.MEAN_ONLY: ("Average only", "Ignores the features: your study's average, adjusted for any covariates."),
     Strategy.TARGET_ONLY: ("Your data only", "Ridge regression on your own study."),
     Strategy.POOLED: ("Pooled", "One ridge regression on all studies, each with its own intercept."),
     Strategy.POOLED_WITH_SHIFT: (
@@ -32,6 +33,7 @@ _WORDS = {
     ),
     Strategy.ENSEMBLE: ("Ensemble", "A weighted average of ridge regressions fitted to each study separately."),
     Strategy.SPARSE: ("Few features (Lasso)", "A Lasso on the pooled rows, then a Lasso correction on your own."),
+    Strategy.SOURCE_MODEL: ("Sources' model", "The sources' own model, with only its offset refitted to your study."),
     Strategy.TARGET_INTERPOLATOR: ("Interpolator, your data", "The minimum-norm fit with no penalty, on your study."),
     Strategy.POOLED_INTERPOLATOR: ("Interpolator, pooled", "The minimum-norm fit with no penalty, on all studies."),
 }

@@ -48,6 +48,10 @@ class FittedModel:
     """One for each feature, and 0 where the model has none."""
     size: int = 0
     """Of its study, where that is known."""
+    preparation: str = "none"
+    """How the features are prepared for these coefficients."""
+    learnt: float = 1.0
+    """The share of its own study's signal that the model has learnt."""
 
 
 Source = Study | CrossProducts | FittedModel
@@ -68,6 +72,8 @@ class Studies:
     """The column that gave the groups."""
     set_apart: tuple[str, ...] = ()
     """Columns that were left out because they stand apart from the family of features."""
+    insisted: tuple[str, ...] = ()
+    """The keys of the columns that the user has asked for as features."""
     unmeasured: Floats | None = None
     """The features of a target that has no outcome yet. The target itself then has no rows."""
 

@@ -3,49 +3,92 @@
 from dataclasses import asdict
 from typing import Any
 
-from engine.advice.results.analysis import Analysis, Estimate, StudySize
+import numpy as np
+
+from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, InterpolatorAdvice, StudySize
 from engine.advice.sample_size.goal import Plan, rmse_band
 from engine.base.arrays import Floats
+from engine.presentation.model_tables import Predictions
 from engine.presentation.text import wording
 
 
-def record(analysis: Analysis, plan: Plan) -> dict[str, Any]:
-    advice, forecast, sources = analysis.recommendation, analysis.forecast, analysis.sources
+def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = None) -> dict[str, Any]:
+    sources, shaping, classes, pooling = analysis.sources, analysis.shaping, analysis.measure.classes, analysis.pooling
+    advice = {name: value for name, value in asdict(analysis.recommendation).items() if value is not None}
+    if classes:
+        advice["brier"] = {end: value**2 for end, value in advice["rmse"].items()}
+    worth = pooling.worth if pooling else Estimate(0, 0, 0)
     return {
         "outcome": analysis.outcome_name,
-        "features": len(analysis.predictor.features),
+        "event": classes and classes.event,
+        "features": analysis.features,
         "features_used": analysis.features_used,
         "studies": [_study(analysis.target, "target"), *(_study(each.study, "source") for each in sources)],
+        "preparation": {"kind": shaping.kind, "ways": list(map(asdict, shaping.ways)), "weighed": shaping.offered},
+        "design": {"group": shaping.group or None, "covariates": shaping.covariates, "set_apart": shaping.set_apart},
         "snr": asdict(analysis.snr),
         "ssr": {each.study.name: asdict(each.ssr) for each in sources},
         "sources": {
             each.study.name: {"keep": each.keep, "reversed": each.opposed, "worth": asdict(each.worth)}
             for each in sources
         },
-        "debiased_lasso": asdict(analysis.debiased_lasso),
-        "recommendation": asdict(advice) | {"worth": asdict(analysis.worth), "text": wording.answer(analysis, plan)},
+        "debiased_lasso": asdict(analysis.debiased_lasso or DebiasedLasso(np.nan, {}, ())),
+        "pooling": pooling
+        and {"verdict": pooling.verdict, "probability": pooling.probability, "gain": asdict(pooling.gain)},
+        "recommendation": advice | {"worth": asdict(worth), "text": wording.answer(analysis, plan)},
         "strategies": {strategy: {"rmse": asdict(rmse)} for strategy, rmse in analysis.strategies.items()},
-        "interpolator": asdict(analysis.interpolator),
-        "sample_size": {
-            "goal_r2": plan.goal_r2,
-            "goal_rmse": plan.goal_rmse,
-            "goal_suggested": plan.suggested,
-            "reachable": plan.reachable,
-            "chance_reachable": plan.chance,
-            "needed": asdict(plan.needed),
-            "needed_without_sources": asdict(plan.needed_without_sources),
-            "best_rmse": asdict(plan.best_rmse),
-            "best_r2": analysis.measure.r2(plan.best_rmse.value),
-            "curve": _curve(forecast.sizes, forecast.recommended),
-            "curve_without_sources": _curve(forecast.sizes, forecast.alone),
-        },
-        "notes": [note.text for note in analysis.notes],
+        "interpolator": asdict(analysis.interpolator or InterpolatorAdvice(None, None, ())),
+        "sample_size": _sample_size(analysis, plan),
+        "notes": [
+            *(note.text for note in analysis.notes),
+            *wording.shaped(analysis),
+            *(predictions.notes if predictions else ()),
+        ],
         "seed": analysis.seed,
+    } | (_predictions(predictions) if predictions else {})
+
+
+def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
+    forecast, measure, given = (
+        analysis.forecast,
+        analysis.measure,
+        {plan.goal.measure: plan.goal.value} if plan.goal else {},
+    )
+    chances = zip(_curve(forecast.sizes, forecast.recommended), plan.chances.tolist(), strict=True)
+    return {
+        "goal_r2": given.get("r2", measure.r2(plan.goal_rmse)),
+        "goal_rmse": plan.goal_rmse,
+        "goal_auc": given.get("auc", measure.classes and measure.auc(plan.goal_rmse)),
+        "goal_suggested": not plan.goal,
+        "samples_per_percent": plan.budget.price,
+        "worthwhile": asdict(plan.worthwhile),
+        "reachable": plan.reachable,
+        "chance_reachable": plan.chance,
+        "needed": asdict(plan.needed),
+        "assured": plan.assured,
+        "needed_without_sources": asdict(plan.needed_without_sources),
+        "best_rmse": asdict(plan.best_rmse),
+        "best_r2": max(measure.r2(plan.best_rmse.value), 0),
+        "steps": list(map(asdict, plan.steps)),
+        "curve": [point | {"chance": chance if plan.goal else None} for point, chance in chances],
+        "curve_without_sources": _curve(forecast.sizes, forecast.alone),
+    }
+
+
+def _predictions(predictions: Predictions) -> dict[str, Any]:
+    low, high = (each.tolist() for each in predictions.interval) if predictions.interval else (None, None)
+    return {
+        "predictions": predictions.values.tolist(),
+        "prediction_margin": predictions.margin,
+        "prediction_low": low,
+        "prediction_high": high,
+        "unusual": predictions.unusual.tolist(),
+        "agreement": predictions.agreement and asdict(predictions.agreement),
     }
 
 
 def _study(study: StudySize, role: str) -> dict[str, Any]:
-    return {"name": study.name, "role": role, "size": study.rows, "used": study.used}
+    return {"name": study.name, "role": role, "size": study.rows, "used": study.used, "groups": study.groups or None}
 
 
 def _curve(sizes: Floats, errors: Floats) -> list[dict[str, Any]]:

@@ -1,63 +1,151 @@
-"""The recommended model put to use: its coefficients, and its predictions for new samples."""
+"""The recommended model's predictions for new samples."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from engine.advice.results.analysis import Analysis
-from engine.base.arrays import Floats
+from engine.advice.results.predictor import Predictor, Scale
+from engine.base.arrays import Flags, Floats
 from engine.base.csv_output import Cell
-from engine.base.notes import check_note
-from engine.base.phrases import counted, listed
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.phrases import counted, listed, number, quoted
+from engine.base.progress import SILENT, Progress
+from engine.data.columns.request import ImportRequest
+from engine.data.importing.new_samples import load_new_samples
 from engine.data.studies import NewSamples
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Of predictions with observed outcomes, as spectroscopists report it."""
+
+    samples: int
+    rmse: float
+    bias: float
+    """The mean of predicted less observed."""
+    slope: float
+    """Of observed on predicted."""
+
+    @classmethod
+    def of(cls, observed: Floats, predicted: Floats) -> "Agreement":
+        misses, centred = predicted - observed, predicted - predicted.mean()
+        slope = centred @ observed / (centred @ centred) if np.ptp(predicted) > 0 else math.nan
+        return cls(len(misses), float(np.sqrt(np.mean(misses**2))), float(misses.mean()), float(slope))
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    outcome_name: str
+    quantity: str
     ids: tuple[str, ...] | None
     values: Floats
-    margin: float
+    interval: tuple[Floats, Floats] | None
+    """None for probabilities."""
+    unusual: Flags
+    meaning: str
     notes: tuple[str, ...]
+    agreement: Agreement | None
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the median interval."""
+        return float(np.median(self.interval[1] - self.interval[0]) / 2) if self.interval else math.nan
 
     @property
     def header(self) -> tuple[str, ...]:
-        return "Sample" if self.ids else "Row", f"Predicted {self.outcome_name}", "Low (90%)", "High (90%)"
+        return (
+            "Sample" if self.ids else "Row",
+            self.quantity,
+            *("Low (90%)", "High (90%)") * bool(self.interval),
+            "Unusual",
+        )
 
-    def row(self, place: int) -> tuple[str, float, float, float]:
-        value = float(self.values[place])
-        return self.ids[place] if self.ids else str(place + 1), value, value - self.margin, value + self.margin
+    def row(self, place: int) -> tuple[Cell, ...]:
+        """An unusual sample has no interval, since the errors were measured on ordinary ones."""
+        name, unusual = self.ids[place] if self.ids else str(place + 1), bool(self.unusual[place])
+        ends = ("" if unusual else float(each[place]) for each in self.interval or ())
+        return name, float(self.values[place]), *ends, "yes" if unusual else "no"
 
     def shown_row(self, place: int) -> tuple[str, ...]:
         """With the decimals that give the margin three digits."""
-        name, *numbers = self.row(place)
-        decimals = min(max(2 - math.floor(math.log10(self.margin or 1)), 0), 12)
-        return name, *(f"{value:,.{decimals}f}".replace("-", "−") for value in numbers)
+        decimals = min(max(2 - math.floor(math.log10(self._margin or 1)), 0), 12)
+        return tuple(
+            cell if isinstance(cell, str) else f"{cell:,.{decimals}f}".replace("-", "−") for cell in self.row(place)
+        )
 
     def table(self) -> list[tuple[Cell, ...]]:
         return [self.header, *map(self.row, range(len(self.values)))]
 
+    @cached_property
+    def _margin(self) -> float:
+        return self.margin if self.interval else 0.1
+
+
+def require_predictor(analysis: Analysis) -> Predictor:
+    if not analysis.predictor:
+        raise InputError(
+            "There is no model yet, since your study has no outcomes. Measure at least five samples first."
+        )
+    return analysis.predictor
+
+
+def read_new_samples(
+    source: Path | Input, analysis: Analysis, request: ImportRequest, progress: Progress = SILENT
+) -> NewSamples:
+    classes = analysis.measure.classes
+    columns = require_predictor(analysis).columns
+    return load_new_samples(
+        source, columns, request, progress, classes=(classes.other, classes.event) if classes else None
+    )
+
 
 def predict(new: NewSamples, analysis: Analysis) -> Predictions:
-    predictor, gaps = analysis.predictor, np.isnan(new.features).sum(axis=1)
-    notes = list(new.notes)
-    if gaps.any():
-        filled = f"{counted(int(gaps.sum()), 'missing value')} in {counted(int(np.count_nonzero(gaps)), 'new sample')}"
-        notes.append(check_note(f"Filled in {filled}, each with the feature's mean in the target."))
-    if far := np.flatnonzero(predictor.unusual(new.features)).tolist():
-        which = listed([new.ids[row] if new.ids else str(row + 1) for row in far])
-        caution = (
-            f"Do not trust the prediction or its interval for {counted(len(far), 'new sample')}, whose features lie "
-            f"far outside those of the studies: {which}. Check the units, and for typing slips."
+    predictor, classes = require_predictor(analysis), analysis.measure.classes
+    values, unusual, agreement = predictor.predict(new.features), predictor.unusual(new.features), None
+    if new.outcome is not None and (known := np.isfinite(new.outcome)).any():
+        agreement = Agreement.of(new.outcome[known], values[known])
+    notes = (*(note.text for note in new.notes), *_notes(new, unusual, agreement, analysis))
+    if classes:
+        meaning = (
+            f"Each is the probability of {quoted(classes.event)}, if {classes.share:.0%} are so, as in your study."
         )
-        notes.append(check_note(caution))
-    texts = tuple(note.text for note in notes)
-    return Predictions(analysis.outcome_name, new.ids, predictor.predict(new.features), predictor.margin, texts)
+        return Predictions(f"Probability of {classes.event}", new.ids, values, None, unusual, meaning, notes, agreement)
+    within = f"{number(predictor.margin, 2)} of the prediction"
+    if predictor.members[0].link.scale is Scale.LOG:
+        within = f"a factor of {number(math.exp(predictor.margin), 3)} of the prediction"
+    meaning = f"For new samples like those of your study, 9 in 10 true values should lie within {within}."
+    return Predictions(
+        f"Predicted {analysis.outcome_name}",
+        new.ids,
+        values,
+        predictor.interval(values),
+        unusual,
+        meaning,
+        notes,
+        agreement,
+    )
 
 
-def coefficient_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
-    """In the original units: a prediction is the intercept, plus each feature times its coefficient."""
-    model = analysis.predictor
-    terms = zip((feature.name for feature in model.features), (model.coefficients + 0.0).tolist(), strict=True)
-    return [("Feature", "Coefficient"), ("(intercept)", model.intercept), *terms]
+def _notes(new: NewSamples, unusual: Flags, agreement: Agreement | None, analysis: Analysis) -> Iterator[str]:
+    if (gaps := np.isnan(new.features).sum(axis=1)).any():
+        filled = f"{counted(int(gaps.sum()), 'missing value')} in {counted(int(np.count_nonzero(gaps)), 'new sample')}"
+        yield f"Filled in {filled}, each with the feature's mean in the target."
+    if far := np.flatnonzero(unusual).tolist():
+        which = listed([new.ids[row] if new.ids else str(row + 1) for row in far])
+        yield (
+            f"Do not trust the prediction for {counted(len(far), 'new sample')} unlike those that the model has seen: "
+            f"{which}. Check for a failed measurement, another material, other units or a typing slip."
+        )
+    if agreement:
+        slope = f", and the slope of observed on predicted is {number(agreement.slope)}" * math.isfinite(
+            agreement.slope
+        )
+        yield (
+            f"On the {counted(agreement.samples, 'new sample')} with an outcome, the {analysis.measure.error_name} is "
+            f"{number(agreement.rmse)}, the bias (predicted less observed) is {number(agreement.bias, 2)}{slope}."
+        )

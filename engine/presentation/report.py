@@ -70,8 +70,7 @@ def outline(analysis: Analysis, plan: Plan) -> Iterator[Block]:
     yield Paragraph(wording.headline(analysis), "verdict")
     yield Paragraph(wording.explanation(analysis))
     yield Paragraph("Sample size", "heading")
-    suggested = "Poolwise suggested this goal, as about halfway to the best possible." * plan.suggested
-    yield Paragraph(" ".join(filter(None, [wording.sample_size(analysis, plan), wording.worth(analysis), suggested])))
+    yield Paragraph(f"{wording.sample_size(analysis, plan)} {wording.worth(analysis)}".strip())
     yield row("sample-size", "predicted-observed")
     yield Paragraph("Signal and shift", "heading")
     yield Paragraph(wording.signal(analysis))

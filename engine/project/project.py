@@ -4,11 +4,13 @@ The keys are the fields of the classes below. So a field is only ever added, wit
 new version, a way in from the old one, and a fixture.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Goal
+from engine.advice.results.measure import Goal
+from engine.advice.results.options import Options
+from engine.advice.sample_size.goal import Budget
 from engine.base.archive import Format, read_archive, require, write_archive
 from engine.base.errors import InputError
 from engine.base.inputs import Input
@@ -29,16 +31,23 @@ class Project:
     goal: Goal | None = None
     scenario: Scenario | None = None
     analysis: Analysis | None = None
+    options: Options = field(default_factory=Options)
+    budget: Budget = field(default_factory=Budget)
+    pins: tuple[Scenario, ...] = ()
+    """The curves that are pinned in Explore."""
 
 
 def write_project(project: Project, path: Path, progress: Progress = SILENT) -> None:
     manifest = {
-        "data": project.request and SavedRequest.of(project.request),
+        "data": project.request and SavedRequest.of(project.request, progress.part(0, 0.5)),
         "goal": project.goal,
         "scenario": project.scenario and scenario_file.to_dict(project.scenario),
         "results": project.analysis,
+        "options": project.options,
+        "budget": project.budget,
+        "pins": scenario_file.pins_to_data(project.pins),
     }
-    write_archive(path, PROJECT, manifest, progress)
+    write_archive(path, PROJECT, manifest, progress.part(0.5, 1))
 
 
 def read_project(path: Path) -> Project:
@@ -51,7 +60,13 @@ def read_project(path: Path) -> Project:
                 old = saved.values["version"] == 1
                 analysis = intact(from_version_1(saved, results, request) if old else saved.read(results, Analysis))
             return Project(
-                request, goal and saved.read(goal, Goal), scenario and scenario_file.from_dict(scenario), analysis
+                request,
+                goal and saved.read(goal, Goal),
+                scenario and scenario_file.from_dict(scenario),
+                analysis,
+                saved.read(saved.values.get("options", {}), Options),
+                saved.read(saved.values.get("budget", {}), Budget),
+                scenario_file.pins_from_data(saved.values.get("pins")),
             )
         except InputError as error:
             raise InputError(f"Cannot open {path.name}. {error}") from error

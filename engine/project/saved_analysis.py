@@ -6,51 +6,105 @@ from typing import Any
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis
+from engine.advice import priors
+from engine.advice.results.analysis import Analysis, Estimate, Pool, Pooling
+from engine.advice.results.predictor import Envelope, Link, Member, Predictor, Term
+from engine.advice.results.preparation import RANK_LEVELS, RECIPES, Preparation, Step
 from engine.base.archive import Manifest, require
+from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.steps import load_studies
 
 
 def intact(analysis: Analysis) -> Analysis:
-    forecast, predictor, errors = analysis.forecast, analysis.predictor, analysis.strategies
-    require({Strategy.MEAN_ONLY, Strategy.TARGET_ONLY, analysis.recommendation.strategy} <= set(errors))
+    forecast, errors, held_out = analysis.forecast, analysis.strategies, analysis.held_out
     require(all(0 < each.low <= each.value <= each.high for each in (analysis.recommendation.rmse, *errors.values())))
-    require(0 < analysis.measure.variance < math.inf and analysis.target.used > 0)
-    require(predictor.coefficients.shape == predictor.fill.shape == (len(predictor.features),))
-    require(analysis.observed.shape == analysis.predicted.shape)
+    require(0 < analysis.measure.variance < math.inf and analysis.target.used >= 0)
     require(forecast.recommended.shape == forecast.alone.shape == (*forecast.floor.shape, *forecast.sizes.shape))
+    require(forecast.variance.shape == forecast.floor.shape and forecast.sizes.size > 1 and forecast.floor.size)
     require(all(np.all(each > 0) for each in (forecast.sizes, forecast.recommended, forecast.alone)))
+    require(analysis.shaping.ways and all(way.preparation in RECIPES for way in analysis.shaping.ways))
+    if not analysis.planned:
+        require({Strategy.MEAN_ONLY, Strategy.TARGET_ONLY, analysis.recommendation.strategy} <= set(errors))
+        require(held_out and held_out.observed.shape == held_out.predicted.shape)
+        require(analysis.predictor and _fits_together(analysis.predictor))
     return analysis
 
 
-def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Analysis:
-    """Its model knew only its features' names, so the rest comes from the project's tables."""
+def _fits_together(predictor: Predictor) -> bool:
+    count, envelope = len(predictor.features), predictor.envelope
+    terms = [term for member in predictor.members for term in member.terms]
+    for each in (envelope.preparation, *(term.preparation for term in terms)):
+        require(all(0 <= place < count for place in each.family))
+        require(Step.LOG not in each.recipe.steps or getattr(each.offsets, "shape", 0) == (len(each.family),))
+        require(
+            Step.RANKS not in each.recipe.steps
+            or getattr(each.knots, "shape", 0) == (len(RANK_LEVELS), len(each.family))
+        )
+    require(all(member.on_covariates.shape == (len(predictor.covariates),) for member in predictor.members))
+    require(
+        predictor.fill.shape == (len(predictor.columns),) and envelope.axes.shape == (*envelope.spreads.shape, count)
+    )
+    return bool(terms) and all(
+        each.shape == (count,) for each in (envelope.centre, envelope.multipliers, *(t.coefficients for t in terms))
+    )
 
+
+def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Analysis:
     def size(study: dict[str, Any]) -> dict[str, Any]:
         return study | {"rows": study["size"]}
 
-    unknown = dict.fromkeys(("fill", "lowest", "highest"), old["model"]["coefficients"])
+    advice, way = old["recommendation"], {"preparation": "none", "log_outcome": False, "weight": 1}
     moved = {
         "outcome_name": old["outcome"],
+        "features": len(old["features"]),
         "measure": {"variance": old["outcome_variance"]},
+        "shaping": {"kind": "measurements", "ways": [way], "offered": ["none"]},
         "target": size(old["target"]),
         "sources": [each | {"study": size(each), "opposed": each["reversed"]} for each in old["sources"]],
         "strategies": {each["name"]: each["rmse"] for each in old["strategies"]},
-        "worth": old["recommendation"]["worth"],
-        "predictor": old["model"] | unknown | {"features": []},
+        "recommendation": advice | {"advised": advice["strategy"]},
+        "pooling": None,
+        "forecast": old["forecast"] | {"variance": old["forecast"]["floor"]},
         "notes": [{"stage": "import" if n in old["import_notes"] else "checks", "text": n} for n in old["notes"]],
     }
-    analysis, studies = saved.read(old | old["held_out"] | moved, Analysis), load_studies(request)
+    analysis = saved.read(old | moved, Analysis)
+    require(not analysis.planned)
+    return replace(
+        analysis,
+        forecast=replace(analysis.forecast, variance=np.full_like(analysis.forecast.floor, analysis.measure.variance)),
+        pooling=_pooling(analysis, saved.read(advice["worth"], Estimate)) if analysis.sources else None,
+        predictor=_predictor(saved, old, request),
+    )
+
+
+def _pooling(analysis: Analysis, worth: Estimate) -> Pooling:
+    """Version 1 said only whether it pooled, and how surely. Its two forecasts hold the gain."""
+    forecast, advice = analysis.forecast, analysis.recommendation
+    now = np.searchsorted(forecast.sizes, analysis.target.used)
+    gains = 1 - np.sqrt(forecast.recommended[:, now] / forecast.alone[:, now])
+    sure = advice.probability >= priors.LIKELY and not analysis.no_signal
+    verdict = Pool.TOO_EARLY if not sure else Pool.YES if advice.sources else Pool.NO
+    return Pooling(
+        verdict, float(np.mean(gains > 0)) if advice.sources else 1 - advice.probability, Estimate.of(gains), worth
+    )
+
+
+def _predictor(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Predictor:
+    """Version 1 knew only its features' names, so the rest comes from the project's tables."""
+    studies, model = load_studies(request), old["model"]
     places = {name: place for place, name in enumerate(studies.feature_names)}
     order = [places[name] for name in old["features"]]
-    rows = np.vstack([study.features[:, order] for study in studies.with_rows])
-    predictor = replace(
-        analysis.predictor,
-        features=tuple(studies.features[place] for place in order),
-        fill=rows[: studies.target.size].mean(axis=0),
-        lowest=rows.min(axis=0),
-        highest=rows.max(axis=0),
+    rows = np.vstack([study.features[:, order] - study.features[:, order].mean(axis=0) for study in studies.with_rows])
+    centre, spreads = studies.target.features[:, order].mean(axis=0), rows.std(axis=0)
+    multipliers = 1 / np.where(spreads > 0, spreads, np.inf)
+    # With no axes, a sample is unusual if it lies twice as far from the centre as any of these rows.
+    farthest = 4 * float(((rows * multipliers) ** 2).sum(axis=1).max())
+    envelope = Envelope(
+        Preparation(), centre, multipliers, np.zeros((0, len(order))), np.zeros(0), most_residual=farthest
     )
-    return replace(analysis, predictor=predictor)
+    term = Term(Preparation(), saved.read(model["coefficients"], Floats))
+    member = Member(1.0, Link(), saved.read(model["intercept"], float), (term,), np.zeros(0))
+    features = tuple(studies.features[place] for place in order)
+    return Predictor(features, (), centre, (member,), envelope, saved.read(model["margin"], float))

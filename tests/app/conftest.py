@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from app.my_data import session
 from app.window.window import MainWindow
-from engine.advice.sample_size.goal import Goal
+from engine.advice.results.measure import Goal
 from engine.project.project import write_project
 from tests.small_lab import lab_project
 

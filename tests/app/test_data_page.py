@@ -55,6 +55,7 @@ def test_the_examples_tell_their_stories(qtbot, page):
 def test_a_typed_goal_changes_the_sample_size_at_once(qtbot, page):
     answer(qtbot, page, HELPS)
     box, sentence = page.goal_form.value, page.results.verdict.sample_size
+    qtbot.keyClick(page.goal_form.measure, Qt.Key_Up)
     for typed, expected in [("0,305", "enough for R² 0.305"), ("0.999", "not reachable"), ("1e-3", "0.001")]:
         box.selectAll()
         qtbot.keyClicks(box, typed)
@@ -64,6 +65,7 @@ def test_a_typed_goal_changes_the_sample_size_at_once(qtbot, page):
 
 def test_switching_to_rmse_keeps_the_goal(qtbot, page):
     answer(qtbot, page, HELPS)
+    qtbot.keyClick(page.goal_form.measure, Qt.Key_Up)
     before = page.session.plan
     qtbot.keyClick(page.goal_form.measure, Qt.Key_Down)
     assert page.session.goal.measure == "rmse"

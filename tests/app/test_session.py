@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from engine.advice.sample_size.goal import Goal
+from engine.advice.results.measure import Goal
 from engine.project.project import read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, lab_project, lab_table
 

@@ -5,7 +5,8 @@ import math
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.advice.sample_size.goal import Goal, Plan
+from engine.advice.results.measure import Goal
+from engine.advice.sample_size.goal import Plan
 from engine.presentation.text.wording import TERMS
 from widgets.number_box import NumberBox
 from widgets.text import plain_label, plain_tip
@@ -48,14 +49,13 @@ class GoalForm(QWidget):
             self._hint.clear()
             self.value.clear()
             return
-        goal, is_r2 = plan.goal, plan.goal.measure == "r2"
+        goal = plan.goal or Goal("rmse", float(f"{plan.goal_rmse:.3g}"))
         self.measure.setCurrentIndex(self.measure.findData(goal.measure))
-        self.value.low, self.value.high = _LIMITS[goal.measure]
+        self.value.low, self.value.high = _LIMITS.get(goal.measure, (0, math.inf))
         self.value.show_value(goal.value)
-        same = f"an RMSE of {plan.goal_rmse:.3g}" if is_r2 else f"R² {plan.goal_r2:.3g}"
-        self._hint.setText(f"The same as {same}." + " We suggest it as halfway to the best possible." * plan.suggested)
+        self._hint.setText(f"The same as an RMSE of {plan.goal_rmse:.3g}." * (goal.measure != "rmse"))
 
     def _convert(self) -> None:
-        if self._plan and (measure := self.measure.currentData()) != self._plan.goal.measure:
-            value = min(max(self._plan.goal_r2, 0.01), 0.999) if measure == "r2" else self._plan.goal_rmse
+        if self._plan:
+            value = 0.8 if (measure := self.measure.currentData()) == "r2" else self._plan.goal_rmse
             self.changed.emit(Goal(measure, float(f"{value:.3g}")))

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView, QVBoxLayout, QWidget
 
-from engine.base.phrases import counted, number
+from engine.base.phrases import counted
 from engine.presentation.model_tables import Predictions
 from widgets.text import plain_label, plain_tip
 
@@ -55,13 +55,9 @@ class PredictionsDialog(QDialog):
         self.export_button = buttons.addButton("&Export as CSV…", QDialogButtonBox.ButtonRole.ActionRole)
         self.export_button.setToolTip(plain_tip("Save these predictions, unrounded, for a spreadsheet."))
         self.export_button.setDefault(True)
-        meaning = (
-            f"For new samples like those of your study, 9 in 10 true values should lie within "
-            f"{number(predictions.margin, 2)} of the prediction."
-        )
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"{counted(len(predictions.values), 'sample')} from {file}", "heading"))
-        layout.addWidget(plain_label(" ".join([meaning, *predictions.notes])))
+        layout.addWidget(plain_label(" ".join([predictions.meaning, *predictions.notes])))
         layout.addWidget(self.table, 1)
         layout.addWidget(buttons)
         self.resize(680, 520)

@@ -30,9 +30,8 @@ class SummaryDialog(QDialog):
         self.study_box, self.name_box = QComboBox(), QLineEdit(studies[0])
         self.study_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.study_box.addItems(studies)
-        self.exact_box = QCheckBox("&Keep those values, though they give the sample away")
-        self.exact_box.setToolTip(plain_tip("Fits will then match those on the rows exactly."))
-        self.exact_box.hide()
+        self.exact_box = QCheckBox("&Keep exact cross-products, which is equal to handing over the data")
+        self.exact_box.setToolTip(plain_tip("Fits on the raw features will then match those on the rows."))
         self.contents, self.cautions = plain_label(), plain_label()
         self.contents.setFixedWidth(75 * self.fontMetrics().averageCharWidth())
         self.cautions.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -61,10 +60,9 @@ class SummaryDialog(QDialog):
         self.exact_box.clicked.connect(self._wait)
         self._wait()
 
-    def show_draft(self, contents: str, cautions: Sequence[str], has_telltales: bool) -> None:
+    def show_draft(self, contents: str, cautions: Sequence[str]) -> None:
         self.contents.setText(contents)
         self.cautions.setText("\n\n".join(cautions))
-        self.exact_box.setVisible(has_telltales)
         self.save_button.setEnabled(True)
 
     def show_refusal(self, message: str) -> None:
@@ -77,6 +75,6 @@ class SummaryDialog(QDialog):
         self._wait()
 
     def _wait(self) -> None:
-        self.contents.setText("Checking the rows…")
+        self.contents.setText("Fitting the model…")
         self.save_button.setEnabled(False)
         self.changed.emit()

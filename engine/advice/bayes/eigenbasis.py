@@ -1,15 +1,17 @@
 """A study in the eigenbasis of its own rows, where a ridge fit at any penalty is a division.
 
-Centring has removed the intercept. Beside the outcome, every rotation is applied to an indicator column for each
+The baseline has been removed. Beside the outcome, every rotation is applied to an indicator column for each
 row that is ever held out. Holding a row out is the same as fitting its indicator, so exact leave-out errors follow
 from these columns alone, whatever has been merged or rescaled on the way.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from engine.advice.bayes.baseline import Baseline
 from engine.base.arrays import Flags, Floats, Ints
 
 _RANK_CUTOFF = 1e-12
@@ -37,9 +39,15 @@ def by_sample(responses: Floats, samples: int) -> Floats:
     return np.concatenate([outcome, slots.transpose(1, 0, 2)], axis=1)
 
 
-def sample_products(grouped: Floats, weights: Floats | float = 1.0) -> Floats:
-    """For each sample, the weighted inner products of the outcome and its indicators."""
-    return (grouped * weights) @ grouped.transpose(0, 2, 1)
+def sample_products(grouped: Floats, weights: Floats | None = None) -> Floats:
+    """For each sample, the inner products of the outcome and its indicators; with weights, under each row of them."""
+    samples, width, length = grouped.shape
+    if weights is None:
+        return grouped @ grouped.mT
+    if width > len(weights):
+        return np.array([(grouped * each) @ grouped.mT for each in weights])
+    pairs = (grouped[:, :, None] * grouped[:, None]).reshape(samples * width**2, length)
+    return (weights @ pairs.T).reshape(-1, samples, width, width)
 
 
 def join_products(parts: Sequence[Floats]) -> Floats:
@@ -75,7 +83,7 @@ class Eigenbasis:
     residual_products: Floats
     """The `sample_products` of what lies outside the basis, where no feature reaches."""
     dof: int
-    """The number of rows, less one for each intercept."""
+    """The number of rows, less one for each unpenalised column."""
     present: Flags
     """[sample, slot]: whether the sample has a row in that slot."""
 
@@ -97,10 +105,12 @@ class Eigenbasis:
 
     def precisions(self, penalties: Floats) -> Floats:
         """For each penalty, the `sample_products` under U(D + λ)⁻¹Uᵀ + (I − UUᵀ)/λ, which is (XXᵀ + λI)⁻¹."""
-        grouped = by_sample(self.responses, len(self.present))
-        return np.array(
-            [sample_products(grouped, 1 / (self.eigenvalues + p)) + self.residual_products / p for p in penalties]
-        )
+        products = sample_products(self._by_sample, 1 / (self.eigenvalues + penalties[:, None]))
+        return products + self.residual_products / penalties[:, None, None, None]
+
+    @cached_property
+    def _by_sample(self) -> Floats:
+        return by_sample(self.responses, len(self.present))
 
     def reweighted(self, noise: Floats, loading: float) -> "Eigenbasis":
         """Rows for `merge`: the signal times `loading`, with noise of this variance in each direction made 1."""
@@ -113,29 +123,32 @@ class Eigenbasis:
         return replace(self, responses=self.responses * factor, residual_products=self.residual_products * factor**2)
 
 
-def diagonalise(rows: Floats, outcome: Floats, slots: Ints, *, complete: bool = False) -> tuple[Eigenbasis, Floats]:
-    """One study, from centred rows and outcome, and the basis that was used.
+def diagonalise(
+    rows: Floats, outcome: Floats, slots: Ints, baseline: Baseline | None = None, *, complete: bool = False
+) -> tuple[Eigenbasis, Floats]:
+    """One study, from rows and outcome less their baseline, which by default is an intercept; and the basis U.
 
     `slots[sample]` lists the rows of each held-out sample, padded with -1. With `complete`, the basis also spans
     the directions that no feature reaches.
     """
-    size, present = len(rows), slots >= 0
+    baseline, present = baseline or Baseline.of(np.arange(len(rows))), slots >= 0
     eigenvalues, basis = left_basis(rows)
     if complete:
-        known = np.column_stack([basis, np.ones(size)])
+        known = np.column_stack([basis, baseline.basis])
         rest = np.linalg.qr(known, mode="complete")[0][:, known.shape[1] :]
         eigenvalues, basis = np.r_[eigenvalues, np.zeros(rest.shape[1])], np.hstack([basis, rest])
     # A fixed sign makes seeded draws in this basis the same for any order of the features.
     basis *= np.where(outcome @ basis < 0, -1, 1)
     indicators = (basis[slots.T] * present.T[..., None]).reshape(slots.size, len(eigenvalues)).T
     responses = np.column_stack([outcome @ basis, indicators])
-    # The products outside the basis are those under the centring matrix I − 11ᵀ/n, less those inside it.
+    # The products outside the basis are those under I − QQᵀ, less those inside it.
     whole = np.empty((len(slots), 1 + slots.shape[1], 1 + slots.shape[1]))
+    own = baseline.basis[slots] * present[..., None]
     whole[:, 0, 0] = outcome @ outcome
     whole[:, 0, 1:] = whole[:, 1:, 0] = outcome[slots] * present
-    whole[:, 1:, 1:] = (np.eye(slots.shape[1]) - 1 / size) * (present[:, :, None] & present[:, None, :])
-    residual_products = (whole - sample_products(by_sample(responses, len(slots)))) * (len(eigenvalues) < size - 1)
-    return Eigenbasis(eigenvalues, basis.T @ rows, responses, residual_products, size - 1, present), basis
+    whole[:, 1:, 1:] = np.eye(slots.shape[1]) * present[:, None] - own @ own.mT
+    residual_products = (whole - sample_products(by_sample(responses, len(slots)))) * (len(eigenvalues) < baseline.dof)
+    return Eigenbasis(eigenvalues, basis.T @ rows, responses, residual_products, baseline.dof, present), basis
 
 
 def merge(studies: Sequence[Eigenbasis], eigenvalues: Floats | None = None) -> Eigenbasis:

@@ -37,8 +37,11 @@ def leave_out(products: Floats, present: Flags, target_slots: int) -> tuple[Floa
     own, own_present = products[..., : 1 + target_slots, : 1 + target_slots], present[:, :target_slots]
     block = own[..., 1:, 1:] + np.eye(target_slots) * ~own_present[:, None, :]
     log_precision = np.log(block[..., 0, 0]) if target_slots == 1 else np.linalg.slogdet(block)[1]
-    log_densities = (log_precision - (block_residuals(own, own_present) * own[..., 1:, 0]).sum(axis=-1)) / 2
-    return block_residuals(products, present)[..., :target_slots], log_densities
+    left = block_residuals(own, own_present)
+    log_densities = (log_precision - (left * own[..., 1:, 0]).sum(axis=-1)) / 2
+    return left if present.shape[1] == target_slots else block_residuals(products, present)[
+        ..., :target_slots
+    ], log_densities
 
 
 def reweigh(log_weights_without: Floats, residuals: Floats) -> tuple[Floats, Floats]:
@@ -47,18 +50,18 @@ def reweigh(log_weights_without: Floats, residuals: Floats) -> tuple[Floats, Flo
     return (weights[..., None] * residuals).sum(axis=0), log_sum(log_weights_without, axis=0)
 
 
-def weighed_by_errors(fit: Fit) -> Fit:
+def weighed_by_errors(fit: Fit, present: Flags) -> Fit:
     """With the likelihood of its held-out errors as its evidence, halved because every pair of samples enters twice."""
-    # log evidence = −(n/4)·log Σ loss
+    # log evidence = −(n/4)·log Σ loss. A sample of several rows counts as between one and all: their geometric mean.
     losses = (fit.residuals**2).sum(axis=1) + 1e-30
-    power = -len(losses) / 4
+    power = -np.sqrt(len(losses) * present.sum()) / 4
     without = power * np.log(np.maximum(losses.sum() - losses, 1e-30))
     return replace(fit, log_evidence=power * float(np.log(losses.sum())), log_evidence_without=without)
 
 
-def average(fits: Sequence[Fit], priors: Floats) -> tuple[Fit, Floats]:
+def average(fits: Sequence[Fit], masses: Floats) -> tuple[Fit, Floats]:
     """The Bayesian average of the fits, and the posterior weight of each."""
-    log_priors = np.log(priors / priors.sum())
+    log_priors = np.log(masses / masses.sum())
     logs = log_priors + [fit.log_evidence for fit in fits]
     residuals, without = reweigh(
         log_priors[:, None] + [fit.log_evidence_without for fit in fits], np.array([fit.residuals for fit in fits])

@@ -6,6 +6,7 @@ out by quadrature, and λ on a grid that zooms in.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import lgamma
 
 import numpy as np
 
@@ -133,3 +134,19 @@ def log_likelihoods(study: Eigenbasis) -> Floats:
     outcome = study.outcome[None]
     _, logs = _integrate_scale(study, study.eigenvalues[None], outcome, 0 * outcome, np.exp(LOG_GRID)[None])
     return log_sum(logs[0], axis=1)
+
+
+def rough_log_evidence(study: Eigenbasis) -> float:
+    """Up to a constant that depends on the dof alone, on a coarse grid: enough to choose between whole models."""
+    # With τ integrated out, log p(y | λ) = −(log|D + λ| + dof·log yᵀ(XXᵀ + λI)⁻¹y)/2 + constant.
+    penalties = np.exp(LOG_GRID[::2])
+    variances = study.eigenvalues + penalties[:, None]
+    squares = (1 / variances) @ study.outcome**2 + study.residual_squares / penalties
+    log_volume = np.log(variances).sum(axis=1) + study.residual_dof * np.log(penalties)
+    return float(log_sum(reference_prior(study)[::2] - (log_volume + study.dof * np.log(squares + 1e-300)) / 2))
+
+
+def null_log_evidence(study: Eigenbasis) -> float:
+    """Of no signal at all: ∫ σ⁻ⁿ exp(−yᵀy/2σ²) d log σ = Γ(n/2)·(yᵀy/2)^(−n/2)/2, times the scale's prior."""
+    squares = study.outcome @ study.outcome + study.residual_squares
+    return float(np.log(priors.SCALE_DENSITY / 2) + lgamma(study.dof / 2) - study.dof / 2 * np.log(squares / 2))

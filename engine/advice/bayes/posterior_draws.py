@@ -4,8 +4,8 @@ SNR and SSR are those of the signal as it is on the target's rows. The ratios of
 off for correlated features.
 """
 
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,12 +37,29 @@ class Draws:
         return Draws(*(values[:count] for values in vars(self).values()))
 
 
-def mix(draws: Sequence[Draws], weights: Floats) -> Draws:
+def mix(makers: Sequence[Callable[[], Draws]], weights: Floats) -> Draws:
+    """Only the parts that get a draw are made."""
     owners = np.random.default_rng(SEED).permutation(pick(weights, even_quantiles(DRAWS)))
-    return Draws(*np.array([astuple(each) for each in draws])[owners, :, np.arange(DRAWS)].T)
+    made, owners = np.unique(owners, return_inverse=True)
+    return Draws(*np.array([list(vars(makers[k]()).values()) for k in made])[owners, :, np.arange(DRAWS)].T)
+
+
+def draw_null(target: Eigenbasis) -> Draws:
+    squares = target.outcome @ target.outcome + target.residual_squares
+    noise, zeros, ones = (
+        squares / np.random.default_rng(SEED).chisquare(target.dof, DRAWS),
+        np.zeros(DRAWS),
+        np.ones(DRAWS),
+    )
+    return Draws(zeros, zeros, 1e-9 * noise, noise, zeros, ones, ones, zeros)
 
 
 def draw_alone(target: Eigenbasis) -> Draws:
+    return draw_signal(target)[0]
+
+
+def draw_signal(target: Eigenbasis) -> tuple[Draws, Floats]:
+    """With no source. The second result is the signal on the target's rows, [draw, axis of its eigenbasis]."""
     rng = np.random.default_rng(SEED)
     penalties, scales = penalty_posterior(target).at(rng.permutation(even_quantiles(DRAWS)))
     signal = scales**2 * target.dof / rng.chisquare(target.dof, DRAWS)
@@ -51,7 +68,7 @@ def draw_alone(target: Eigenbasis) -> Draws:
     noise = signal * penalties
     fitted = shares * target.outcome + np.sqrt(shares * noise[:, None]) * rng.standard_normal(shares.shape)
     zeros, ones = np.zeros(DRAWS), np.ones(DRAWS)
-    return Draws(_variance(fitted.T, target, rng) / noise, zeros, signal, noise, zeros, ones, ones, zeros)
+    return Draws(_variance(fitted.T, target, rng) / noise, zeros, signal, noise, zeros, ones, ones, zeros), fitted
 
 
 def draw_shift_model(model: ShiftModel) -> Draws:

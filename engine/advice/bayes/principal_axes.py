@@ -7,8 +7,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.eigenbasis import diagonalise, leading_eigenpairs
-from engine.advice.bayes.penalty_posterior import penalty_posterior
+from engine.advice.bayes.penalty_posterior import rough_log_evidence
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 
@@ -18,9 +19,9 @@ _TRIAL_SIZE = 200
 @dataclass(frozen=True, eq=False)
 class Design:
     features: tuple[Floats, ...]
-    """Of each study, target first: centred within it, and of unit variance over all of them."""
+    """Of each study, target first: less its baseline, and of unit variance over all of them on average."""
     outcomes: tuple[Floats, ...]
-    """Centred within each study."""
+    baselines: tuple[Baseline, ...]
     coordinates: tuple[Floats, ...]
     """The same rows on their principal axes, with an average squared length of about 1."""
     eigenvalues: Floats
@@ -36,15 +37,30 @@ class Design:
         parts = np.split(mapped, np.cumsum([len(rows) for rows in self.features])[:-1])
         return np.sum([part @ rows for part, rows in zip(parts, self.features, strict=True)], axis=0)
 
-    def damping(self, axes: int) -> Floats:
-        """Factors that bring about this many leading axes down to the size of the next, and keep the total."""
-        # An eigenvalue D becomes D/(1 + D/level), up to a common factor.
-        level = self.eigenvalues[::-1][min(axes, len(self.eigenvalues) // 2)]
-        factors = 1 / np.sqrt(1 + self.eigenvalues / level)
-        return factors * np.sqrt(self.eigenvalues.sum() / (self.eigenvalues @ factors**2))
+
+def damping(eigenvalues: Floats, axes: int) -> Floats:
+    """Factors that bring about this many leading axes down to the size of the next, and keep the total."""
+    # An eigenvalue D becomes D/(1 + D/level), up to a common factor.
+    level = eigenvalues[::-1][min(axes, len(eigenvalues) // 2)]
+    factors = 1 / np.sqrt(1 + eigenvalues / level)
+    return factors * np.sqrt(eigenvalues.sum() / (eigenvalues @ factors**2))
 
 
-def compress(features: Sequence[Floats], outcomes: Sequence[Floats], count: int, progress: Progress) -> Design:
+def dampings(eigenvalues: Floats) -> tuple[list[Floats], Floats]:
+    """The factors worth trying, from none at all, and the log prior of each."""
+    next_axis = eigenvalues[::-1][min(priors.DAMPED_AXES[-1], len(eigenvalues) // 2)]
+    counts = priors.DAMPED_AXES if eigenvalues[-1] >= priors.DOMINANT * next_axis else ()
+    options = [np.ones(len(eigenvalues)), *(damping(eigenvalues, count) for count in counts)]
+    return options, np.r_[priors.UNDAMPED_PREFERENCE, np.zeros(len(counts))]
+
+
+def compress(
+    features: Sequence[Floats],
+    outcomes: Sequence[Floats],
+    baselines: Sequence[Baseline],
+    count: int,
+    progress: Progress,
+) -> Design:
     """`count` is the number of features in use; the other columns are zero."""
     edges = np.cumsum([0, *map(len, features)])
     wide = bool(features[0].shape[1] > edges[-1])
@@ -65,7 +81,13 @@ def compress(features: Sequence[Floats], outcomes: Sequence[Floats], count: int,
     signs = np.where(np.concatenate(outcomes) @ stacked < 0, -1.0, 1.0)
     stacked *= signs
     return Design(
-        tuple(features), tuple(outcomes), tuple(np.split(stacked, edges[1:-1])), eigenvalues, axes * signs, wide
+        tuple(features),
+        tuple(outcomes),
+        tuple(baselines),
+        tuple(np.split(stacked, edges[1:-1])),
+        eigenvalues,
+        axes * signs,
+        wide,
     )
 
 
@@ -75,18 +97,16 @@ def damp_dominant_axes(design: Design) -> Design:
     Ridge expects signal in proportion to an axis's variance. In spectra the baseline holds nearly all the variance
     and little of the signal, and an undamped fit then smooths the real signal away.
     """
-    if (
-        design.eigenvalues[-1]
-        < priors.DOMINANT * design.eigenvalues[::-1][min(priors.DAMPED_AXES[-1], len(design.eigenvalues) // 2)]
-    ):
+    options, evidence = dampings(design.eigenvalues)
+    if len(options) == 1:
         return design
-    options = [np.ones(len(design.eigenvalues)), *map(design.damping, priors.DAMPED_AXES)]
-    evidence = np.r_[priors.UNDAMPED_PREFERENCE, np.zeros(len(priors.DAMPED_AXES))]
-    for rows, outcome in zip(design.coordinates, design.outcomes, strict=True):
+    for rows, outcome, baseline in zip(design.coordinates, design.outcomes, design.baselines, strict=True):
         # A large study is judged on the leading axes alone, which bounds the cost.
         axes = slice(None if len(rows) <= _TRIAL_SIZE else -_TRIAL_SIZE, None)
-        trials = (diagonalise(rows[:, axes] * each[axes], outcome, np.zeros((1, 0), int))[0] for each in options)
-        evidence += [penalty_posterior(trial).log_evidence for trial in trials]
+        trials = (
+            diagonalise(rows[:, axes] * each[axes], outcome, np.zeros((1, 0), int), baseline)[0] for each in options
+        )
+        evidence += list(map(rough_log_evidence, trials))
     best = options[int(np.argmax(evidence))]
     coordinates = tuple(rows * best for rows in design.coordinates)
     return replace(design, coordinates=coordinates, eigenvalues=design.eigenvalues * best**2, axes=design.axes * best)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.eigenbasis import Eigenbasis, diagonalise
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.bayes.principal_axes import Design
@@ -14,9 +15,18 @@ from engine.base.arrays import Flags, Floats, Ints
 from engine.base.progress import Progress
 
 _MOST_HELD_OUT = 2000
-_MOST_INDICATORS = 12_000
+_MOST_INDICATORS, _MOST_PRODUCTS = 12_000, 1_000_000
 _MOST_REMEASURED_ROWS = 600
 """They need a basis as large as the target. A larger target with few features treats their noise as independent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Models:
+    """The sources that are known only by their models. They are numbered after those with rows."""
+
+    predictions: Floats
+    """[target row, model]"""
+    learnt: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,7 @@ class Problem:
     """For each source, whether it repeats the target's outcome values for the samples that they share."""
     target: Eigenbasis
     sources: tuple[SourceCluster, ...]
+    models: Models
 
     @property
     def target_slots(self) -> int:
@@ -43,31 +54,25 @@ class Problem:
         """A value for each target row, laid out by held-out sample and slot."""
         return per_row[self.slots[0]] * self.present
 
-    def less_mean_of_others(self, per_row: Floats) -> Floats:
-        """Like `spread`, after subtracting for each sample the mean of all other samples' rows."""
-        own = self.spread(per_row)
-        others = (per_row.sum() - own.sum(axis=1)) / (len(per_row) - self.present.sum(axis=1))
-        return (own - others[:, None]) * self.present
+    def held_out(self, residuals: Floats) -> Floats:
+        """Like `spread`, with the baseline fitted again without each sample."""
+        return self.design.baselines[0].held_out(self.spread(residuals), self.slots[0])
 
     @property
     def grouped(self) -> bool:
-        """Whether many rows of some study share their sample, which the likelihood would take for signal."""
-        return any(len(np.unique(labels)) < priors.GROUPED * len(labels) for labels in self.labels)
+        return any(map(is_grouped, self.labels))
 
-    def one_row_a_sample(self, progress: Progress) -> "Problem":
-        """The same studies with independent rows. Its design serves the ridge models alone."""
-        rng, coordinates, outcomes, labels = np.random.default_rng(SEED), [], [], []
-        for rows, outcome, own in zip(self.design.coordinates, self.design.outcomes, self.labels, strict=True):
-            shuffled = rng.permutation(len(own))
-            chosen = np.sort(shuffled[np.unique(own[shuffled], return_index=True)[1]])
-            if len(chosen) < 3 or np.ptp(outcome[chosen]) == 0 or not np.ptp(rows[chosen], axis=0).any():
-                chosen = np.arange(len(own))
-            coordinates.append(rows[chosen] - rows[chosen].mean(axis=0))
-            outcomes.append(outcome[chosen] - outcome[chosen].mean())
-            labels.append(own[chosen])
-        return build_problem(
-            replace(self.design, coordinates=tuple(coordinates), outcomes=tuple(outcomes)), labels, progress
+    def with_independent_rows(self, progress: Progress) -> "Problem":
+        """The same studies, in a form for which the likelihood holds. Its design serves the ridge models alone."""
+        design, axes = self.design, len(self.design.eigenvalues)
+        rows = [np.hstack([design.coordinates[0], self.models.predictions]), *design.coordinates[1:]]
+        unused = 1 + max(each.max() for each in self.labels) + np.cumsum([0, *map(len, self.labels)])
+        rows, outcomes, labels = map(
+            list, zip(*map(_independent, rows, design.outcomes, self.labels, unused), strict=True)
         )
+        coordinates, baselines = tuple(each[:, :axes] for each in rows), tuple(map(Baseline.of, labels))
+        design = replace(design, coordinates=coordinates, outcomes=tuple(outcomes), baselines=baselines)
+        return build_problem(design, labels, progress, replace(self.models, predictions=rows[0][:, axes:]))
 
     def overlap(self, sources: Sequence[int]) -> float:
         """The share of the target's rows whose outcome one of these sources repeats."""
@@ -86,9 +91,34 @@ class Problem:
         return SourceCluster((source,), study)
 
 
-def build_problem(design: Design, labels: Sequence[Ints], progress: Progress) -> Problem:
-    slots = _held_out_slots(labels)
-    partners = [_slots(np.asarray(labels[0]), each)[:, :1].ravel() for each in labels[1:]]
+def is_grouped(labels: Ints) -> bool:
+    """Whether many of a study's rows share their label, and the likelihood would take their likeness for signal."""
+    return len(np.unique(labels)) < priors.GROUPED * len(labels)
+
+
+def _independent(rows: Floats, outcome: Floats, labels: Ints, unused: int) -> tuple[Floats, Floats, Ints]:
+    """Large groups give the contrasts within each, and small ones one row each. Labels from `unused` up are free."""
+    shuffled = np.random.default_rng(SEED).permutation(len(labels))
+    _, first, groups, counts = np.unique(labels[shuffled], return_index=True, return_inverse=True, return_counts=True)
+    both = np.column_stack([rows, outcome])[shuffled]
+    means = np.zeros((len(counts), both.shape[1]))
+    np.add.at(means, groups, both / counts[groups, None])
+    # A reflection that takes a group's mean to its first row leaves independent contrasts in the others.
+    roots = np.sqrt(counts)[:, None]
+    within = np.delete(both - ((roots * means + both[first]) / (roots + 1))[groups], first, axis=0)
+    if counts.mean() >= priors.LARGE_GROUP and within[:, -1].var() > priors.VARIES_WITHIN * outcome.var():
+        both, labels = within, unused + np.arange(len(within))
+    elif len(first) >= 3 and np.ptp(both[first, -1]) > 0 and np.ptp(both[first, :-1], axis=0).any():
+        both, labels = both[first], labels[shuffled][first]
+    else:
+        labels = labels[shuffled]
+    both = both - both.mean(axis=0)
+    return both[:, :-1], both[:, -1], labels
+
+
+def build_problem(design: Design, labels: Sequence[Ints], progress: Progress, models: Models | None = None) -> Problem:
+    slots = held_out_slots(labels)
+    partners = [_partners(labels[0], each) for each in labels[1:]]
     repeats = tuple(
         _repeats(design.outcomes[0], y, rows) for y, rows in zip(design.outcomes[1:], partners, strict=True)
     )
@@ -97,19 +127,30 @@ def build_problem(design: Design, labels: Sequence[Ints], progress: Progress) ->
         affordable and not repeated and (rows >= 0).sum() >= priors.LEAST_PAIRS
         for repeated, rows in zip(repeats, partners, strict=True)
     ]
-    target, basis = diagonalise(design.coordinates[0], design.outcomes[0], slots[0], complete=any(remeasured))
+    target, basis = diagonalise(
+        design.coordinates[0], design.outcomes[0], slots[0], design.baselines[0], complete=any(remeasured)
+    )
     sources = []
     for k, (rows, outcome) in enumerate(zip(design.coordinates[1:], design.outcomes[1:], strict=True)):
         progress.check()
-        again = _remeasured_rows(basis, rows, outcome, partners[k], slots[k + 1]) if remeasured[k] else None
-        sources.append(SourceCluster((k,), diagonalise(rows, outcome, slots[k + 1])[0], again))
-    return Problem(design, tuple(labels), slots, repeats, target, tuple(sources))
+        own = design.baselines[k + 1]
+        again = _remeasured_rows(basis, rows, outcome, partners[k], slots[k + 1], own) if remeasured[k] else None
+        sources.append(SourceCluster((k,), diagonalise(rows, outcome, slots[k + 1], own)[0], again))
+    return Problem(
+        design,
+        tuple(labels),
+        slots,
+        repeats,
+        target,
+        tuple(sources),
+        models or Models(np.zeros((len(labels[0]), 0)), np.zeros(0)),
+    )
 
 
-def _held_out_slots(labels: Sequence[Ints]) -> tuple[Ints, ...]:
+def held_out_slots(labels: Sequence[Ints]) -> tuple[Ints, ...]:
     samples = labels[0][np.sort(np.unique(labels[0], return_index=True)[1])]
     width = sum(np.bincount(each[np.isin(each, samples)], minlength=1).max() for each in labels)
-    count = min(len(samples), _MOST_HELD_OUT, max(_MOST_INDICATORS // width, 20))
+    count = min(len(samples), _MOST_HELD_OUT, max(min(_MOST_INDICATORS // width, _MOST_PRODUCTS // width**2), 10))
     # Rows are in the outcome's order, so an even thinning is a stratified sample.
     samples = samples[((np.arange(count) + 0.5) * len(samples) / count).astype(int)]
     return tuple(_slots(samples, each) for each in labels)
@@ -120,6 +161,13 @@ def _slots(samples: Ints, labels: Ints) -> Ints:
     first, last = np.searchsorted(labels[order], samples), np.searchsorted(labels[order], samples, side="right")
     places = first[:, None] + np.arange((last - first).max())
     return np.where(places < last[:, None], order[np.minimum(places, len(order) - 1)], -1)
+
+
+def _partners(target: Ints, source: Ints) -> Ints:
+    """For each target row, the source's row of the same sample, or -1. Rows of a larger group are not paired."""
+    values, rows, counts = np.unique(source, return_index=True, return_counts=True)
+    places = np.minimum(np.searchsorted(values, target), len(values) - 1)
+    return np.where((values[places] == target) & (counts[places] < priors.LARGE_GROUP), rows[places], -1)
 
 
 def _repeats(target: Floats, source: Floats, partners: Ints) -> bool:
@@ -135,11 +183,13 @@ def _repeats(target: Floats, source: Floats, partners: Ints) -> bool:
     )
 
 
-def _remeasured_rows(basis: Floats, rows: Floats, outcome: Floats, partners: Ints, slots: Ints) -> RemeasuredRows:
+def _remeasured_rows(
+    basis: Floats, rows: Floats, outcome: Floats, partners: Ints, slots: Ints, baseline: Baseline
+) -> RemeasuredRows:
     paired = partners >= 0
     matched, partners = basis[paired].T, partners[paired]
     held = slots.T.ravel()
-    indicators = ((partners[:, None] == held) - 1 / len(rows)) * (held >= 0)
+    indicators = ((partners[:, None] == held) - baseline.basis[partners] @ baseline.basis[held].T) * (held >= 0)
     responses = matched @ np.column_stack([outcome[partners], indicators])
-    unknown = np.vstack([basis[~paired], matched.sum(axis=1) / np.sqrt(len(rows))])
+    unknown = np.vstack([basis[~paired], (matched @ baseline.basis[partners]).T])
     return RemeasuredRows(matched @ rows[partners], responses, unknown.T @ unknown)

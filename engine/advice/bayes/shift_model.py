@@ -205,7 +205,7 @@ class ShiftModel:
         source = study.precisions(np.array([each.penalty]))[0] / each.scale**2
         return np.array(
             [
-                sample_products(observed / scale - expected, 1 / (each.eigenvalues + penalty))
+                sample_products((observed / scale - expected) / np.sqrt(each.eigenvalues + penalty))
                 + join_products([target.residual_products / (penalty * scale**2), source])
                 for penalty, scale in zip(penalties, scales, strict=True)
             ]

@@ -44,8 +44,15 @@ def copies_arise_by_chance(studies: Sequence[Study]) -> bool:
 def select(study: Study, kept: Flags) -> Study:
     if kept.all():
         return study
-    ids = study.ids and tuple(name for name, keep in zip(study.ids, kept, strict=True) if keep)
-    return replace(study, features=study.features[kept], outcome=study.outcome[kept], ids=ids)
+    return _with_rows(replace(study, features=study.features[kept], outcome=study.outcome[kept]), np.flatnonzero(kept))
+
+
+def _with_rows(study: Study, rows: Ints) -> Study:
+    """With the ids, groups and covariates of these rows."""
+    ids, groups = (each and tuple(each[row] for row in rows.tolist()) for each in (study.ids, study.groups))
+    return replace(
+        study, ids=ids, groups=groups, covariates=None if study.covariates is None else study.covariates[rows]
+    )
 
 
 def first_copies(studies: Sequence[Study], keys: Sequence[Ints]) -> tuple[list[Flags], list[Note]]:
@@ -71,16 +78,17 @@ def first_copies(studies: Sequence[Study], keys: Sequence[Ints]) -> tuple[list[F
 
 def average_replicates(study: Study, labels: Ints) -> tuple[Study, list[Note]]:
     """One row a sample, if the rows of each sample repeat one outcome value. Otherwise the study as it is."""
-    _, first, groups, counts = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    differing = np.bincount(groups, study.outcome != study.outcome[first][groups]) > 0
+    _, first, samples, counts = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    differing = np.bincount(samples, study.outcome != study.outcome[first][samples]) > 0
     if counts.max() == 1 or differing.sum() > 0.1 * (counts > 1).sum():
         return study, []
     features = np.zeros((len(counts), study.features.shape[1]))
-    np.add.at(features, groups, study.features)
-    outcome = np.where(differing, np.bincount(groups, study.outcome) / counts, study.outcome[first])
+    np.add.at(features, samples, study.features)
+    outcome = np.where(differing, np.bincount(samples, study.outcome) / counts, study.outcome[first])
     note = check_note(
         f"The {study.size:,} rows of {quoted(study.name)} are repeat measurements of {len(counts):,} samples, and were "
         "averaged. Sizes count samples, and errors are for samples that are measured and averaged in the same way."
     )
-    ids = study.ids and tuple(min(study.ids[i] for i in np.flatnonzero(groups == g)) for g in range(len(counts)))
-    return replace(study, features=features / counts[:, None], outcome=outcome, ids=ids), [note]
+    by_id = np.argsort(np.array(study.ids or [""] * study.size), kind="stable")
+    named_after = by_id[np.unique(samples[by_id], return_index=True)[1]]
+    return _with_rows(replace(study, features=features / counts[:, None], outcome=outcome), named_after), [note]

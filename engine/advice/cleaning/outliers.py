@@ -68,7 +68,7 @@ def plausible_features(study: Study, names: Sequence[str]) -> tuple[Flags, list[
     else:
         note = check_note(
             f"In {quoted(study.name)}, {len(rows):,} rows have outlying feature values, too many to be slips, and were "
-            f"kept: {examples}. Logarithms of such features usually predict better."
+            f"kept: {examples}."
         )
     return kept, [note]
 

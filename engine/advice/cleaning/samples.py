@@ -87,6 +87,13 @@ def label_across(
     return np.split(_components(edges[-1], links), edges[1:-1])
 
 
+def join_groups(studies: Sequence[Study], labels: Sequence[Ints]) -> list[Ints]:
+    """One label for all the samples of a group, in any study."""
+    groups = [name for study in studies for name in study.groups or [""] * study.size]
+    joined = _components(len(groups), [_equal(groups), _equal(np.concatenate(labels).tolist())])
+    return np.split(joined, np.cumsum([study.size for study in studies])[:-1])
+
+
 def _unnamed_partners(first: Study, second: Study, here: Floats, there: Floats, distinctive: bool) -> Iterator[Links]:
     if distinctive and here.shape[1] >= priors.LEAST_AXES and first.size * second.size <= _MOST_ROWS_COMPARED**2:
         yield _near(_distances(here, there))

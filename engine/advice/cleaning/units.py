@@ -1,6 +1,7 @@
 """Finds sources that were recorded in other units, such as milligrams against grams."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,24 @@ from engine.base.phrases import listed, number, quoted
 from engine.data.studies import Study
 
 
-def outcome_factor(target: Study, source: Study) -> tuple[float, list[Note]]:
+def in_target_units(
+    target: Study,
+    source: Study,
+    spreads: tuple[Floats, Floats],
+    names: Sequence[str],
+    *,
+    counts: bool,
+    two_valued: bool,
+) -> tuple[Study, list[Note]]:
+    """The source, converted where it has to be. Counts of one taxon can truly differ a thousandfold between studies."""
+    factors, notes = _feature_factors(target, source, spreads, names, singly=not counts)
+    factor, more = (1.0, []) if two_valued else _outcome_factor(target, source)
+    if not notes + more:
+        return source, []
+    return replace(source, features=source.features * factors, outcome=source.outcome * factor), notes + more
+
+
+def _outcome_factor(target: Study, source: Study) -> tuple[float, list[Note]]:
     """What to multiply the source's outcome by."""
     ratio = target.outcome.std(ddof=1) / source.outcome.std(ddof=1)
     if 1 / priors.OTHER_UNITS < ratio < priors.OTHER_UNITS:
@@ -29,8 +47,8 @@ def outcome_factor(target: Study, source: Study) -> tuple[float, list[Note]]:
     return factor, [note]
 
 
-def feature_factors(
-    target: Study, source: Study, spreads: tuple[Floats, Floats], names: Sequence[str]
+def _feature_factors(
+    target: Study, source: Study, spreads: tuple[Floats, Floats], names: Sequence[str], *, singly: bool
 ) -> tuple[Floats, list[Note]]:
     """What to multiply each of the source's features by. `spreads` are the two studies' standard deviations."""
     varying = (spreads[0] > 0) & (spreads[1] > 0)
@@ -44,7 +62,7 @@ def feature_factors(
             f"{number(overall)} to match yours."
         )
     suspects = np.flatnonzero(varying & _far_apart(ratios / overall))
-    if len(suspects):
+    if len(suspects) and singly:
         # One extreme value can inflate a standard deviation, but not the spread of the middle half.
         own, other = (
             np.subtract(*np.quantile(s.features[:, suspects], [0.75, 0.25], axis=0)) for s in (target, source)

@@ -1,15 +1,21 @@
 """The result of an analysis. It is plain data, and holds all that the window, the JSON and a report need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 
 from engine.advice.results.measure import Measure
+from engine.advice.results.options import Options
+from engine.advice.results.pictures import Effects, Pictures
 from engine.advice.results.predictor import Predictor
+from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
 from engine.base.notes import Note
 from engine.base.strategies import Strategy
+
+PLANNED_SIZE = 50
+"""For a study with no outcome yet, the gain from pooling and the sources' worth are those at this size."""
 
 
 @dataclass(frozen=True)
@@ -32,35 +38,102 @@ class Evidence(StrEnum):
     WEAK = "weak"
 
 
+class Pool(StrEnum):
+    YES = "yes"
+    NO = "no"
+    LITTLE_DIFFERENCE = "little_difference"
+    TOO_EARLY = "too_early"
+
+
 @dataclass(frozen=True)
 class StudySize:
     name: str
     rows: int
     used: int
-    """Rows left after the checks."""
+    """Rows left after the checks. For a source known by its model, the size of its study, or 0 if that is unknown."""
+    groups: int = 0
+    """Where several rows are held out together, how many such groups there are."""
 
 
 @dataclass(frozen=True)
 class SourceAdvice:
     study: StudySize
     ssr: Estimate
+    """NaN for a source that could not be used."""
     worth: Estimate
     """How many more target samples would lower the error as much as this source does alone."""
     noise_ratio: float
     """Its noise variance over the target's."""
     keep: bool
     opposed: bool
-    """Whether its features relate to the outcome with the opposite sign."""
+    """Whether its features surely relate to the outcome with the opposite sign."""
+    is_model: bool = False
 
 
 @dataclass(frozen=True)
 class Recommendation:
     strategy: Strategy
+    """Whose model predicts, and whose error is given and forecast."""
+    advised: Strategy
+    """The same, unless the user chose another."""
     sources: tuple[str, ...]
     rmse: Estimate
     probability: float
-    """That the verdict is right, against the choice that it rejects."""
+    """That the advice is right, against the choice that it rejects."""
     evidence: Evidence
+    auc: Estimate | None = None
+    beyond_covariates: Estimate | None = None
+    """The R² that the features add to that of the covariates alone."""
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """The advised method with its sources, against the same method without them."""
+
+    verdict: Pool
+    probability: float
+    """That pooling lowers the error."""
+    gain: Estimate
+    """The share by which it lowers the error."""
+    worth: Estimate
+    """Of the kept sources together, in target samples."""
+
+
+@dataclass(frozen=True)
+class Way:
+    """One of the fits that are averaged."""
+
+    preparation: str
+    log_outcome: bool
+    weight: float
+
+
+@dataclass(frozen=True)
+class Shaping:
+    """What was made of the data before fitting, all of which the user can overrule."""
+
+    kind: FeatureKind
+    ways: tuple[Way, ...]
+    """The weightiest first. SNR and SSR are for that one."""
+    offered: tuple[str, ...]
+    """The preparations that suit the features, and were weighed."""
+    may_log: bool = False
+    """Whether the outcome can be taken on the log scale."""
+    group: str = ""
+    covariates: tuple[str, ...] = ()
+    set_apart: tuple[str, ...] = ()
+    options: Options = field(default_factory=Options)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Each target row, predicted by the recommended strategy without its sample."""
+
+    observed: Floats
+    predicted: Floats
+    ids: tuple[str, ...] = ()
+    ranking: Floats | None = None
+    """For a two-valued outcome, the scores of the ROC curve: log odds, less those of the other samples' share."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +168,8 @@ class Forecast:
     alone: Floats
     floor: Floats
     """For each draw, the error that no number of samples removes."""
+    variance: Floats
+    """For each draw, the outcome's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,28 +182,50 @@ class GainMap:
 
 
 @dataclass(frozen=True, eq=False)
+class FirstLook:
+    """What is known early in an analysis."""
+
+    pictures: Pictures
+    measure: Measure
+    own_error: Estimate
+    """Of ridge regression on the target alone, or on a part of a large one."""
+
+
+@dataclass(frozen=True, eq=False)
 class Analysis:
     outcome_name: str
+    features: int
     features_used: int
     target: StudySize
+    """With no rows for a study that is being planned. The errors are then for the least size of the forecast."""
     measure: Measure
+    shaping: Shaping
     snr: Estimate
     sources: tuple[SourceAdvice, ...]
     strategies: dict[Strategy, Estimate]
-    """The RMSE of each on new target samples."""
+    """The RMSE of each on new target samples. Empty for a planned study."""
     recommendation: Recommendation
-    worth: Estimate
-    """Of the recommended sources together, in target samples."""
-    predictor: Predictor
-    observed: Floats
-    predicted: Floats
-    """For `observed`, each by the recommended strategy without that sample."""
+    pooling: Pooling | None
+    """None where there is no source."""
     forecast: Forecast
     spectrum: Spectrum
-    gain_map: GainMap | None
-    debiased_lasso: DebiasedLasso
-    interpolator: InterpolatorAdvice
     notes: tuple[Note, ...]
     seed: int
     computed_by: str
     """The release of Poolwise."""
+    # A planned study has none of the rest but pictures, and a project from 0.1.0 has neither pictures nor effects.
+    predictor: Predictor | None = None
+    held_out: HeldOut | None = None
+    effects: Effects | None = None
+    pictures: Pictures | None = None
+    gain_map: GainMap | None = None
+    debiased_lasso: DebiasedLasso | None = None
+    interpolator: InterpolatorAdvice | None = None
+
+    @property
+    def planned(self) -> bool:
+        return not self.target.used
+
+    @property
+    def no_signal(self) -> bool:
+        return self.recommendation.advised is Strategy.MEAN_ONLY

@@ -2,21 +2,30 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.base.arrays import Floats
 from engine.base.errors import InputError
 
 
 @dataclass(frozen=True)
 class GoalKind:
     name: str
+    label: str
     phrase: str
+    lowest: float
     highest: float
     limits: str
 
 
 GOAL_KINDS = {
-    "r2": GoalKind("R²", "R² {}", 1, "lie between 0 and 1, such as 0.8"),
-    "rmse": GoalKind("RMSE", "an RMSE of {}", math.inf, "be a positive number"),
+    "r2": GoalKind("R²", "R² of at least", "R² {}", 0, 1, "lie between 0 and 1, such as 0.8"),
+    "rmse": GoalKind("RMSE", "RMSE of at most", "an RMSE of {}", 0, math.inf, "be a positive number"),
+    "auc": GoalKind("AUC", "AUC of at least", "an AUC of {}", 0.5, 1, "lie between 0.5 and 1, such as 0.85"),
+    "gain": GoalKind("gain", "Error lower by (%)", "{}% less error", 0, 100, "be a percentage between 0 and 100"),
 }
 
 
@@ -28,7 +37,7 @@ class Goal:
 
     def __post_init__(self) -> None:
         kind = GOAL_KINDS[self.measure]
-        if not 0 < self.value < kind.highest:
+        if not kind.lowest < self.value < kind.highest:
             raise InputError(f"The goal {kind.name} must {kind.limits}; it is {self.value:g}.")
 
     def __str__(self) -> str:
@@ -36,13 +45,71 @@ class Goal:
 
 
 @dataclass(frozen=True)
+class Classes:
+    other: str
+    event: str
+    events: int
+    share: float
+    """Of events, in the target."""
+    separation_shift: float = 0.0
+    """By how much the measured AUC shows the classes to be further apart than the measured Brier score does."""
+
+
+@dataclass(frozen=True)
 class Measure:
+    """For a two-valued outcome the mean squared error is the Brier score, and the error is its root."""
+
     variance: float
     """Of the target's outcome."""
-    error_name = "RMSE"
+    classes: Classes | None = None
+
+    @property
+    def error_name(self) -> str:
+        return "root Brier score" if self.classes else "RMSE"
+
+    @property
+    def goals(self) -> tuple[str, ...]:
+        """The keys of `GOAL_KINDS` to offer."""
+        return ("auc", "gain") if self.classes else ("r2", "rmse", "gain")
 
     def r2(self, rmse: float) -> float:
         return 1 - rmse**2 / self.variance
 
-    def error_of(self, goal: Goal) -> float:
-        return goal.value if goal.measure == "rmse" else math.sqrt((1 - goal.value) * self.variance)
+    def auc(self, rmse: float) -> float:
+        assert self.classes
+        apart = separation(self.classes.share, rmse**2 / self.variance) + self.classes.separation_shift
+        return NormalDist().cdf(max(apart, 0) / math.sqrt(2))
+
+    def squared_error_of(self, goal: Goal, today: ArrayLike, variance: ArrayLike) -> Floats:
+        """What meets the goal, given today's mean squared error and the outcome's variance, or draws of them."""
+        today, variance = np.asarray(today, float), np.asarray(variance, float)
+        if goal.measure == "auc":
+            if not self.classes:
+                raise InputError("A goal in AUC needs an outcome with two values. Set one in R² or RMSE.")
+            shares = _unexplained(self.classes.share)
+            return variance * np.interp(auc_separation(goal.value) - self.classes.separation_shift, _APART, shares)
+        if goal.measure == "gain":
+            return today * (1 - goal.value / 100) ** 2
+        return variance * (1 - goal.value) if goal.measure == "r2" else np.full_like(today, goal.value**2)
+
+
+_APART = np.linspace(0, 8, 161)
+
+
+def _unexplained(share: float) -> Floats:
+    """The Brier score over m(1 − m), for normal scores whose classes lie d standard deviations apart.
+
+    Among events the log odds are logit m + d²/2 + d·z, and the Brier score is m·E[1 − P].
+    """
+    z, weights = np.polynomial.hermite_e.hermegauss(40)
+    odds = share / (1 - share) * np.exp(_APART[:, None] ** 2 / 2 + _APART[:, None] * z)
+    return (1 / (1 + odds)) @ weights / weights.sum() / (1 - share)
+
+
+def separation(share: float, unexplained: float) -> float:
+    return float(np.interp(-unexplained, -_unexplained(share), _APART))
+
+
+def auc_separation(auc: float) -> float:
+    """AUC = Φ(d/√2)"""
+    return math.sqrt(2) * NormalDist().inv_cdf(min(max(auc, 1e-4), 1 - 1e-4))

@@ -1,31 +1,123 @@
 """The recommended model, with every fitted step between a table of new samples and its predictions."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from math import inf
 
 import numpy as np
 
+from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats
 from engine.data.columns.coding import Feature
 
 
+class Scale(StrEnum):
+    """On which the model is linear."""
+
+    PLAIN = "plain"
+    LOG = "log"
+    LOGIT = "logit"
+
+
+@dataclass(frozen=True)
+class Link:
+    scale: Scale = Scale.PLAIN
+    offset: float = 0.0
+    """Added to the outcome before its logarithm, where it has zeros."""
+    lowest: float = -inf
+    highest: float = inf
+
+    def working(self, outcome: Floats) -> Floats:
+        """What is fitted. Two values are fitted as 0 and 1, and the fit is turned into log odds afterwards."""
+        return np.log(outcome + self.offset) if self.scale is Scale.LOG else outcome
+
+    def prediction(self, scores: Floats) -> Floats:
+        if self.scale is Scale.LOGIT:
+            return (1 + np.tanh(scores / 2)) / 2
+        values = np.exp(np.minimum(scores, 700)) - self.offset if self.scale is Scale.LOG else scores
+        return np.clip(values, self.lowest, self.highest)
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    preparation: Preparation
+    coefficients: Floats
+
+    def score(self, features: Floats) -> Floats:
+        return self.preparation.apply(features) @ self.coefficients
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One linear model of the average."""
+
+    weight: float
+    link: Link
+    intercept: float
+    terms: tuple[Term, ...]
+    on_covariates: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Envelope:
+    """Where the training rows lie: on and around their leading principal axes."""
+
+    preparation: Preparation
+    centre: Floats
+    multipliers: Floats
+    axes: Floats
+    """[axis, feature], of length 1."""
+    spreads: Floats
+    most_leverage: float = inf
+    most_residual: float = inf
+
+    def distances(self, standardised: Floats) -> tuple[Floats, Floats]:
+        """Hotelling's T² along the axes, and Q, the squared distance from their span."""
+        scores = standardised @ self.axes.T
+        return ((scores / self.spreads) ** 2).sum(axis=1), ((standardised - scores @ self.axes) ** 2).sum(axis=1)
+
+    def outside(self, features: Floats) -> Flags:
+        leverage, residual = self.distances((self.preparation.apply(features) - self.centre) * self.multipliers)
+        return (leverage > self.most_leverage) | (residual > self.most_residual)
+
+
 @dataclass(frozen=True, eq=False)
 class Predictor:
+    """Its methods take rows of `columns`, with NaN for gaps."""
+
     features: tuple[Feature, ...]
-    """How each is read from its column."""
+    covariates: tuple[Feature, ...]
     fill: Floats
     """The target's means, which stand in for gaps."""
-    lowest: Floats
-    highest: Floats
-    """With `lowest`, each feature's range in the studies."""
-    intercept: float
-    coefficients: Floats
+    members: tuple[Member, ...]
+    envelope: Envelope
     margin: float
-    """Half the width of a 90% prediction interval."""
+    """Half the width of a 90% prediction interval, on the first member's scale."""
 
-    def predict(self, features: Floats) -> Floats:
-        return self.intercept + np.where(np.isnan(features), self.fill, features) @ self.coefficients
+    @property
+    def columns(self) -> tuple[Feature, ...]:
+        return self.features + self.covariates
 
-    def unusual(self, features: Floats) -> Flags:
-        """The rows with a feature that lies beyond the studies' range by several times that range."""
-        slack = np.where(self.highest > self.lowest, 3 * (self.highest - self.lowest), np.inf)
-        return np.asarray(((features < self.lowest - slack) | (features > self.highest + slack)).any(axis=1))
+    def predict(self, rows: Floats) -> Floats:
+        features, covariates = self._filled(rows)
+        predictions = np.zeros(len(rows))
+        for member in self.members:
+            scores = sum(term.score(features) for term in member.terms) + covariates @ member.on_covariates
+            predictions += member.weight * member.link.prediction(member.intercept + scores)
+        return predictions
+
+    def interval(self, predictions: Floats) -> tuple[Floats, Floats]:
+        """For a numeric outcome."""
+        link = self.members[0].link
+        unbounded, centre = (
+            Link(link.scale, link.offset, link.lowest),
+            link.working(np.maximum(predictions, link.lowest)),
+        )
+        return unbounded.prediction(centre - self.margin), unbounded.prediction(centre + self.margin)
+
+    def unusual(self, rows: Floats) -> Flags:
+        """The rows that are unlike those that the model has seen, or are mostly gaps."""
+        return self.envelope.outside(self._filled(rows)[0]) | (np.isnan(rows).mean(axis=1) > 0.5)
+
+    def _filled(self, rows: Floats) -> list[Floats]:
+        return np.hsplit(np.where(np.isnan(rows), self.fill, rows), [len(self.features)])

@@ -1,88 +1,85 @@
 """The error to expect at other target sizes.
 
-Theory gives the shape: what share of today's removable error is left at each size. The level is the held-out error
-that was measured, with its uncertainty. So the forecast passes through what the data show.
+Theory gives each draw's shape, and today's error its level. The curve without the sources starts higher by the
+gain from pooling, and falls to the same floor. So the verdict, the curves and the sources' worth are one posterior.
 """
-
-from functools import partial
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles
-from engine.advice.bayes.posterior_draws import SEED, Draws
-from engine.advice.results.analysis import Estimate, Forecast, GainMap, Spectrum
+from engine.advice.bayes.posterior_draws import SEED
+from engine.advice.results.analysis import Estimate, Forecast
+from engine.advice.sample_size.curves import Curves
 from engine.advice.sample_size.goal import sizes_reaching
 from engine.advice.strategies.scoring import Score
 from engine.base.arrays import Floats
-from engine.theory.shift_correction import two_study_error
-
-_DRAWS = 200
 
 
-class Forecaster:
-    def __init__(
-        self, spectrum: Spectrum, row_length: float, draws: Draws, size: int, samples: int, alone: Score
-    ) -> None:
-        """`size` counts the target's rows, and `samples` the distinct samples that they come from."""
-        self._row_length, self._size, self._alone = row_length, size, alone
-        self._error = partial(two_study_error, spectrum.values, spectrum.multiplicities)
-        self._draws = draws.first(_DRAWS)
-        doublings = np.r_[np.arange(-4, 4, 1 / 3), np.arange(4, 10.1, 0.5)]
-        self._sizes = np.unique(np.clip(np.round(size * 2**doublings), 4, max(100_000, 20 * size)))
-        self._now = int(np.searchsorted(self._sizes, size))
-        self._penalties = (self._draws.noise / self._draws.signal / row_length)[:, None]
-        self._samples = np.maximum(self._sizes * samples / size, 2)
-        self._without = self._error(self._samples, self._penalties)
-        rng = np.random.default_rng(SEED)
-        self._level, self._gain = (rng.permutation(even_quantiles(_DRAWS)) for _ in range(2))
-
-    def forecast(self, recommended: Score, pooled: bool, overlap: float, scale: float) -> Forecast:
-        """`pooled` says whether the recommended strategy uses sources, and `scale` restores the outcome's units.
-
-        `overlap` is the share of target rows whose outcome a source repeats. Further rows are taken to overlap alike,
-        so each replaces that much of a source row, until the source has none left that is new.
-        """
-        draws, theory = self._draws, self._without
-        if pooled:
-            lent = np.maximum(draws.source_size[:, None] - overlap * (self._samples - self._samples[self._now]), 0)
-            source = lent, draws.source_penalty[:, None] / self._row_length, draws.correlation[:, None]
-            theory = np.minimum.accumulate(self._error(self._samples, self._penalties, *source), axis=1)
-        now = recommended.mse_at(self._level)
-        now_alone = now * self._alone.ratio_at(recommended, self._gain) if pooled else now
-        # Copies make today's fit better than the theory of distinct samples, but cannot lower the noise.
-        floor = np.maximum(now / theory[:, self._now], draws.noise * (overlap > 0))
-        floor = np.minimum(floor, np.minimum(now, now_alone) / (1 + 1 / self._size))
-        curve = self._anchored(theory, now, floor)
-        alone = self._anchored(self._without, now_alone, floor) if pooled else curve
-        return Forecast(self._sizes, curve * scale**2, alone * scale**2, floor * scale**2)
-
-    def worth(self, forecast: Forecast, with_sources: Score, without: Score, most: float) -> Estimate:
-        """How many more target samples alone would match this error, up to what the sources' rows could tell."""
-        matched = forecast.alone[:, self._now] / without.ratio_at(with_sources, self._gain)
-        return Estimate.of(
-            np.clip(sizes_reaching(forecast.sizes, forecast.alone, matched) - self._size, 0, most).round()
-        )
-
-    def _anchored(self, theory: Floats, now: Floats, floor: Floats) -> Floats:
-        left = (theory - 1) / (theory[:, self._now, None] - 1)
-        # With fewer samples a tuned fit falls back on the mean, whose error is about 1 in these units.
-        ceiling = np.maximum(now / (1 + 1 / self._size), 1)[:, None] * (1 + 1 / self._sizes)
-        return np.minimum(floor[:, None] + (now - floor)[:, None] * left, ceiling)
+def forecast_sizes(size: int) -> Floats:
+    doublings = np.r_[np.arange(-12, -4), np.arange(-4, 4, 1 / 3), np.arange(4, 10.1, 0.5)]
+    return np.unique(np.clip(np.round(size * 2.0**doublings), priors.LEAST_SAMPLES, max(100_000, 20 * size)))
 
 
-def gain_map(
-    spectrum: Spectrum, row_length: float, draws: Draws, size: int, source_size: int, opposed: bool
-) -> GainMap:
-    """The gain from a source like the target in all but its shift, for SNRs around the estimated one.
+def shuffled_quantiles(count: int, stream: int) -> Floats:
+    return np.random.default_rng([SEED, stream]).permutation(even_quantiles(count))
 
-    An SSR above 2 gains only as reversed effects, so the map goes there only for an `opposed` source.
-    """
-    snr = float(np.median(draws.snr))
-    snrs = np.geomspace(min(0.1, max(snr, 0.01) / 2), max(100, snr * 5), 60)
-    ssrs = np.geomspace(0.002, 4 if opposed else 2, 61)
-    # With correlated features the realised SNR is not the prior's. Their ratio is kept as it is in the data.
-    penalties = np.median(draws.noise / draws.signal / row_length) * snr / snrs
-    error = partial(two_study_error, spectrum.values, spectrum.multiplicities)
-    alone = error(size, penalties)
-    corrected = error(size, penalties, source_size, penalties, 1 - ssrs[:, None] / 2)
-    return GainMap(snrs, ssrs, 1 - np.sqrt(corrected / alone))
+
+def todays_error(score: Score, modelled: Floats | None, count: int) -> Floats:
+    """Draws of it. The model's own know more than held-out errors do, and stand as far as those bear them out."""
+    quantiles = shuffled_quantiles(count, 0)
+    if modelled is None:
+        return score.mse_at(quantiles)
+    # Held-out errors and model have seen the same rows, so if the model is right they differ by little.
+    gap, right = np.log(score.mse / np.median(modelled)), (priors.STRAY_IF_RIGHT * score.log_error) ** 2
+    wrong = right + priors.STRAY_IF_WRONG**2
+    odds = priors.MODEL_IS_RIGHT / (1 - priors.MODEL_IS_RIGHT) * np.sqrt(wrong / right)
+    odds *= np.exp(gap**2 / 2 * (1 / wrong - 1 / right))
+    ranks = even_quantiles(count)[np.argsort(np.argsort(modelled))]
+    return np.where(quantiles < odds / (1 + odds), modelled, score.mse_at(ranks))
+
+
+def outcome_variances(variance: float, score: Score, mean: Score, errors: Floats) -> Floats:
+    """Draws that go with those of the error: samples that were luckily easy to predict often also vary little."""
+    own, plain = score.losses / score.mse, mean.losses / mean.mse
+    together = float(np.mean(own * plain) - 1) / max(float(own.std() * plain.std()), 1e-12)
+    together, logs = float(np.clip(together, 0, 1)), np.log(errors / np.median(errors))
+    apart = np.log(mean.mse_at(shuffled_quantiles(len(errors), 1)) / mean.mse_at(np.array([0.5])))
+    # The outcome's variance is no held-out loss, so the part that is its own has the textbook spread.
+    own_part = np.sqrt((1 - together**2) / priors.DEPENDENCE) * apart
+    return variance * np.exp(together * min(mean.log_error / score.log_error, 1) * logs + own_part)
+
+
+def anchor(
+    curves: Curves, sizes: Floats, now: int, errors: Floats, gain: Floats | None, variances: Floats, unit: float
+) -> Forecast:
+    """`errors` are today's and `unit` is that of a model with no features, both in the outcome's own units."""
+    theory = curves.alone if gain is None else curves.pooled
+    floor = errors * curves.noise / theory[:, now]
+    recommended = alone = _through(theory * unit, sizes, now, errors, unit)
+    if gain is not None:
+        # The gains keep the order that theory gives them.
+        gain = gain[np.argsort(np.argsort(curves.alone[:, now] / curves.pooled[:, now], kind="stable"))]
+        errors_alone = errors * np.exp(gain)
+        alone = _through(curves.alone * unit, sizes, now, errors_alone, unit)
+        left = (curves.alone - curves.noise[:, None]) / (curves.alone[:, now] - curves.noise)[:, None]
+        alone[:, now:] = floor[:, None] + np.maximum(errors_alone - floor, 0)[:, None] * left[:, now:]
+        alone = np.where(gain[:, None] > 0, np.maximum(alone, recommended), np.minimum(alone, recommended))
+        alone = np.minimum.accumulate(alone, axis=1)
+    return Forecast(sizes, recommended, alone, floor, np.maximum(variances, errors / (1 + 1 / sizes[now])))
+
+
+def _through(theory: Floats, sizes: Floats, now: int, errors: Floats, unit: float) -> Floats:
+    """Theory times the factor that it is off by today. That fades towards few samples, as all fits near the mean."""
+    today = theory[:, now, None]
+    fading = np.clip(1 - np.log(theory / today) / np.maximum(np.log(unit / today), 0.5), 0, 1)
+    curves = theory * (errors[:, None] / today) ** fading
+    ceiling = np.maximum(errors / (1 + 1 / sizes[now]), unit)[:, None] * (1 + 1 / sizes)
+    return np.maximum.accumulate(np.minimum(curves, ceiling)[:, ::-1], axis=1)[:, ::-1]
+
+
+def worth(forecast: Forecast, now: int, gain: Floats, most: float) -> Estimate:
+    """How many more target samples alone would lower the error by these gains, up to what the sources could tell."""
+    curve = np.exp(np.log(forecast.alone[:, now:] / forecast.alone[:, now, None]).mean(axis=0))
+    sizes = sizes_reaching(forecast.sizes[now:], np.broadcast_to(curve, (len(gain), len(curve))), np.exp(-gain))
+    return Estimate.of(np.where(gain > 0, np.ceil(np.clip(sizes - forecast.sizes[now], 1, max(most, 1))), 0))

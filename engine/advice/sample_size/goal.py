@@ -1,72 +1,170 @@
-"""The target sample size for a goal. It only reads the forecast, so a new goal is answered at once."""
+"""The sample size that is worth its price, or that reaches a goal. It only reads the forecast, and so is immediate."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.results.analysis import Analysis, Estimate
-from engine.advice.results.measure import Goal as Goal
+from engine.advice.results.measure import Goal
 from engine.base.arrays import Floats
+from engine.base.errors import InputError
 
 
 @dataclass(frozen=True)
+class Budget:
+    price: float = priors.SAMPLES_PER_PERCENT
+    """How many samples 1% less error is worth."""
+    affordable: int | None = None
+    """How many more samples the user could collect."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.price <= 1e6:
+            raise InputError(
+                f"The samples that 1% less error is worth must lie above 0, up to a million; not {self.price:g}."
+            )
+        if self.affordable is not None and not 0 < self.affordable <= 1e7:
+            raise InputError("The number of further samples must lie from 1 to ten million.")
+
+
+@dataclass(frozen=True)
+class NextStep:
+    size: int
+    added: int
+    rmse: Estimate
+    gain: Estimate
+    """The share by which the error falls from today's."""
+    chance: float | None
+    """Of the goal, if there is one."""
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
-    goal: Goal
-    suggested: bool
-    """Whether the program chose the goal."""
-    goal_r2: float
-    goal_rmse: float
+    """Sizes count all of the target's rows, today's included."""
+
+    goal: Goal | None
+    budget: Budget
+    worthwhile: Estimate
+    """The size beyond which 1% less error costs more samples than it is worth."""
     needed: Estimate
-    """Infinite where no practical size reaches the goal; likewise without the sources."""
+    """For the goal, and infinite where no practical size reaches it. With no goal, the worthwhile size."""
     needed_without_sources: Estimate
-    chance: float
-    """The probability that some size reaches the goal."""
+    assured: int | None
+    """The size with an 80% chance of the goal."""
+    goal_rmse: float
+    """With no goal, what the worthwhile size should reach."""
+    chances: Floats
+    """Of reaching that, at each size of the forecast."""
     best_rmse: Estimate
     """What unlimited samples would give."""
+    advised: NextStep | None
+    """The worthwhile size, or with a goal the assured one. It adds nothing if today's will do."""
+    steps: tuple[NextStep, ...]
+    """From today's size up, with the advised and the affordable ones among them."""
 
     @property
     def reachable(self) -> bool:
         return math.isfinite(self.needed.value)
 
+    @property
+    def chance(self) -> float:
+        """That some practical size reaches the goal."""
+        return float(self.chances[-1])
+
 
 def sizes_reaching(sizes: Floats, curves: Floats, errors: Floats | float) -> Floats:
     """For each falling curve, the size at which it reaches its error; infinite if it never does."""
-    levels = np.broadcast_to(errors, len(curves))
-    pairs = zip(np.log(levels), np.log(curves), strict=True)
+    pairs = zip(np.log(np.broadcast_to(errors, len(curves))), np.log(curves), strict=True)
     return np.exp([np.interp(-level, -curve, np.log(sizes), right=np.inf) for level, curve in pairs])
 
 
-def suggest_goal(analysis: Analysis) -> Goal:
-    """A round R² about halfway from today's to the best that is reachable."""
-    now = max(analysis.measure.r2(analysis.recommendation.rmse.value), 0)
-    best = analysis.measure.r2(math.sqrt(np.median(analysis.forecast.floor)))
-    halfway = min(max((now + best) / 2, 0.05), 0.9999)
-    for step in (0.05, 0.01, 0.001):
-        if now + (best - now) / 4 < (rounded := round(round(halfway / step) * step, 3)) < best - (best - now) / 4:
-            return Goal("r2", rounded)
-    return Goal("r2", round(halfway, 2 if halfway < 0.99 else 4))
-
-
-def plan(analysis: Analysis, goal: Goal | None = None) -> Plan:
-    chosen, forecast = goal or suggest_goal(analysis), analysis.forecast
-    rmse = analysis.measure.error_of(chosen)
-    needed, alone = (
-        np.ceil(sizes_reaching(forecast.sizes, curves, rmse**2) - 1e-6)
-        for curves in (forecast.recommended, forecast.alone)
-    )
-    return Plan(
-        goal=chosen,
-        suggested=goal is None,
-        goal_r2=chosen.value if chosen.measure == "r2" else analysis.measure.r2(rmse),
-        goal_rmse=rmse,
-        needed=Estimate.of(needed),
-        needed_without_sources=Estimate.of(alone),
-        chance=float(np.isfinite(needed).mean()),
-        best_rmse=Estimate.of(np.sqrt(forecast.floor)),
-    )
+def errors_at(sizes: Floats, curves: Floats, wanted: Floats) -> Floats:
+    """[draw, wanted size], on straight lines between the logarithms."""
+    places = np.interp(np.log(wanted), np.log(sizes), np.arange(len(sizes)))
+    below, logs = np.minimum(places.astype(int), len(sizes) - 2), np.log(curves)
+    return np.exp(logs[:, below] + (places - below) * (logs[:, below + 1] - logs[:, below]))
 
 
 def rmse_band(curves: Floats) -> Floats:
     """Rows of median, low and high RMSE at each size."""
-    return np.sqrt(np.quantile(curves, [0.5, 0.05, 0.95], axis=0))
+    return np.sqrt(np.quantile(curves, [0.5, 0.05, 0.95], axis=0, method="inverted_cdf"))
+
+
+def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
+    forecast, have, budget = analysis.forecast, analysis.target.used, budget or Budget()
+    sizes, start = forecast.sizes, have or int(forecast.sizes[0])
+
+    def at(size: float) -> Floats:
+        return errors_at(sizes, forecast.recommended, np.array([size]))[:, 0]
+
+    today, worthwhile = at(start), _worthwhile(analysis, start, budget.price)
+    wanted = analysis.measure.squared_error_of(goal, today, forecast.variance) if goal else at(worthwhile.value)
+    reaching, alone = (
+        np.ceil(sizes_reaching(sizes, each, wanted) - 1e-6) for each in (forecast.recommended, forecast.alone)
+    )
+    needed = Estimate.of(reaching) if goal else worthwhile
+    assured = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
+    certain = (
+        _in_whole_groups(analysis, assured) if goal and math.isfinite(assured) and not analysis.no_signal else None
+    )
+
+    def step(size: int) -> NextStep:
+        errors, chance = at(size), float(np.mean(reaching <= size)) if goal else None
+        return NextStep(
+            size, size - have, Estimate.of(np.sqrt(errors)), Estimate.of(1 - np.sqrt(errors / today)), chance
+        )
+
+    advised = max(certain, start) if certain else None if goal else int(worthwhile.value)
+    if goal:
+        error = analysis.measure.squared_error_of(
+            goal, analysis.recommendation.rmse.value**2, analysis.measure.variance
+        )
+    return Plan(
+        goal=goal,
+        budget=budget,
+        worthwhile=worthwhile,
+        needed=needed,
+        needed_without_sources=Estimate.of(alone) if analysis.recommendation.sources else needed,
+        assured=certain,
+        goal_rmse=math.sqrt(error if goal else Estimate.of(wanted).value),
+        chances=(reaching[:, None] <= sizes).mean(axis=0),
+        best_rmse=Estimate.of(np.sqrt(forecast.floor)),
+        advised=step(advised) if advised else None,
+        steps=tuple(map(step, _step_sizes(analysis, start, advised, budget.affordable))),
+    )
+
+
+def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
+    """Minimises E[log RMSE(n)] + n/(100·price). Its range is that of each draw's own minimum."""
+    forecast = analysis.forecast
+    most = max(min(500 * price, forecast.sizes[-1] - start), 1)
+    sizes = start + np.r_[0, np.geomspace(1, most, 150)]
+    costs = np.log(errors_at(forecast.sizes, forecast.recommended, sizes)) / 2 + sizes / (100 * price)
+    own = Estimate.of(sizes[costs.argmin(axis=1)])
+    # Until a signal shows, the data give no ground for collecting more.
+    best = start if analysis.no_signal else sizes[costs.mean(axis=0).argmin()]
+    ends = (best, min(own.low, best), max(own.high, best))
+    return Estimate(*(_rounded(analysis, size) if size > start else start for size in ends))
+
+
+def _rounded(analysis: Analysis, size: float) -> int:
+    """So that the number of further samples is a round one."""
+    added = size - analysis.target.used
+    unit = 1 if added < 10 else 5 if added < 100 else 10 ** int(math.log10(added) - 1)
+    return _in_whole_groups(analysis, analysis.target.used + round(added / unit) * unit)
+
+
+def _in_whole_groups(analysis: Analysis, size: float) -> int:
+    target = analysis.target
+    rows = target.used / target.groups if target.groups else 1
+    return round(math.ceil(size / rows - 1e-9) * rows)
+
+
+def _step_sizes(analysis: Analysis, start: int, advised: int | None, affordable: int | None) -> list[int]:
+    have = analysis.target.used
+    own = {start, *filter(None, [advised, affordable and max(have + affordable, start)])}
+    usual = [
+        _rounded(analysis, size) for size in (np.array([1.5, 2, 3, 5, 10]) * have if have else (20, 50, 100, 200, 500))
+    ]
+    return sorted(own | {size for size in usual if all(abs(math.log(size / other)) > 0.15 for other in own)})

@@ -1,11 +1,12 @@
 """SNR and SSR by the debiased Lasso, as in equation (3.9) of Song, Bhattacharya and Sur (2024)."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from engine.advice.bayes.principal_axes import Design
+from engine.advice.clean import Cleaned
+from engine.advice.preparing.standardise import Standardised, standardise
 from engine.advice.results.analysis import DebiasedLasso
+from engine.advice.results.predictor import Link
+from engine.advice.results.preparation import Preparation
 from engine.advice.strategies.lasso import lasso_coefficients
 from engine.base.arrays import Floats
 from engine.base.phrases import listed
@@ -43,11 +44,16 @@ def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress
     return coefficients
 
 
-def estimate(design: Design, count: int, names: Sequence[str], correlated: bool, progress: Progress) -> DebiasedLasso:
-    """`count` is the number of features in use and `names` are the sources'."""
-    (own, own_error), *others = (debias(x, y, progress) for x, y in zip(design.features, design.outcomes, strict=True))
+def estimate(cleaned: Cleaned, progress: Progress) -> tuple[DebiasedLasso, bool]:
+    """On the standardised raw features, whatever the advice makes of them; and whether those are correlated."""
+    standardised = cleaned.compared[0]
+    if standardised.preparation.name != "none":
+        standardised = standardise(standardised.selections, Preparation(), cleaned.usable, progress)
+    count, outcomes, correlated = standardised.count, standardised.outcomes(Link())[0], _correlated(standardised)
+    names = [each.study.name for each in standardised.selections[1:]]
+    (own, own_error), *others = (debias(x, y, progress) for x, y in zip(standardised.features, outcomes, strict=True))
     signal = own @ own - count * own_error
-    noise = design.outcomes[0].var(ddof=1) - signal
+    noise = outcomes[0].var(ddof=1) - signal
     shifts = [(other - own) @ (other - own) - count * (own_error + error) for other, error in others]
     negative = [what for what, value in (("signal variance", signal), ("noise variance", noise)) if value < 0]
     if impossible := [name for name, shift in zip(names, shifts, strict=True) if shift < 0]:
@@ -57,4 +63,15 @@ def estimate(design: Design, count: int, names: Sequence[str], correlated: bool,
         notes.append("It assumes uncorrelated features, and yours are correlated, so do not rely on it.")
     with np.errstate(divide="ignore", invalid="ignore"):
         ssr = {name: float(shift / signal) for name, shift in zip(names, shifts, strict=True)}
-        return DebiasedLasso(float(signal / noise), ssr, tuple(notes))
+        return DebiasedLasso(float(signal / noise), ssr, tuple(notes)), correlated
+
+
+def _correlated(standardised: Standardised) -> bool:
+    """Whether the mean squared eigenvalue of the correlation matrix is well above the 1 of independent features."""
+    # For two different rows, E[(xᵀx′)²] = tr Σ². Centring gives each product a mean of −p/n, which is put back.
+    rows = max(standardised.features, key=len)
+    some, count = rows[:: 1 + len(rows) // 200], standardised.count
+    products = some @ some.T
+    length = np.trace(products) / len(some)
+    others = products[np.triu_indices(len(some), 1)] + length / (len(rows) - 1)
+    return bool(count * np.mean(others**2) > 1.3 * length**2)

@@ -1,98 +1,103 @@
-"""The table of strategies. Each is fitted, and scored on the same held-out samples."""
+"""Fits every strategy in each way of preparing the data, averages the ways, and scores all on the same samples."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.advice import priors
-from engine.advice.bayes.eigenbasis import Eigenbasis, merge
-from engine.advice.bayes.problem import Problem
-from engine.advice.strategies.ensemble import fit_ensemble
-from engine.advice.strategies.ridge import fit_interpolator, fit_ridge, fit_ridge_by_errors
+from engine.advice.bayes.penalty_posterior import normalised
+from engine.advice.bayes.principal_axes import Design, damp_dominant_axes
+from engine.advice.bayes.problem import Models, build_problem
+from engine.advice.preparing.links import calibrate
+from engine.advice.preparing.screening import WeighedWay
+from engine.advice.preparing.standardise import Standardised
+from engine.advice.results.predictor import Member, Term
 from engine.advice.strategies.scoring import Score
-from engine.advice.strategies.shift_corrected import borrow
-from engine.advice.strategies.sparse import fit_sparse
-from engine.advice.strategies.verdict import Candidate
+from engine.advice.strategies.table import STRATEGIES, Fits, LinearFit
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
 
 
+class FittedWay:
+    """The studies prepared one way, and the fits to them."""
+
+    def __init__(
+        self,
+        way: WeighedWay,
+        standardised: Standardised,
+        design: Design,
+        models: Sequence[tuple[Term, float]],
+        kept: Mapping[int, float] | None,
+        progress: Progress,
+    ) -> None:
+        """`models` are the sources known by their models, each with the share of its signal that it has learnt."""
+        self.way, self.standardised, self._terms = way, standardised, [term for term, _ in models]
+        self.target, self.spread = standardised.selections[0], standardised.outcomes(way.link)[1]
+        scores = np.array([term.score(self.target.study.features)[self.target.rows] for term in self._terms])
+        lent = Models(scores.reshape(len(models), len(self.target.rows)).T, np.array([learnt for _, learnt in models]))
+        labels = [each.labels for each in standardised.selections]
+        self.problem = build_problem(damp_dominant_axes(design), labels, progress, lent)
+        self.fits = Fits(self.problem, self.spread, progress, kept)
+
+    def calibrated(self, fit: LinearFit) -> tuple[Floats, float, float]:
+        outcome, problem = self.target.outcome, self.problem
+        return calibrate(self.way.link, problem.spread(outcome), self.spread * fit.residuals, problem.present, outcome)
+
+    def member(self, fit: LinearFit, weight: float) -> Member:
+        """In the data's own units. The baseline is what least squares makes of the rest of the outcome."""
+        target, study, (_, slope, shift) = self.target, self.target.study, self.calibrated(fit)
+        terms = [Term(self.way.preparation, self.spread * fit.coefficients * self.standardised.multipliers)]
+        lent = zip(self._terms, self.spread * fit.on_models, strict=False)
+        terms += [replace(term, coefficients=factor * term.coefficients) for term, factor in lent if factor]
+        rest = self.way.link.working(target.outcome) - sum(term.score(study.features)[target.rows] for term in terms)
+        covariates = np.zeros((len(rest), 0)) if study.covariates is None else study.covariates[target.rows]
+        held, on_covariates = list(target.baseline.covariates), np.zeros(covariates.shape[1])
+        centred = covariates[:, held] - covariates[:, held].mean(axis=0)
+        on_covariates[held] = np.linalg.lstsq(centred / centred.std(axis=0), rest)[0] / centred.std(axis=0)
+        intercept = float(np.mean(rest - covariates @ on_covariates))
+        scaled = tuple(replace(term, coefficients=slope * term.coefficients) for term in terms)
+        return Member(weight, self.way.link, slope * intercept + shift, scaled, slope * on_covariates)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    predictions: Floats
+    """Held out, by [sample, slot], in the outcome's own units."""
+    score: Score
+    sources: tuple[int, ...] = ()
+    fits: tuple[LinearFit, ...] = ()
+    """One for each way, or for the weightiest alone."""
+    unpooled: "Candidate | None" = None
+
+
 class Comparison:
-    """The fits that several strategies share, and every strategy's candidate."""
+    def __init__(self, ways: Sequence[FittedWay], beside: Executor, progress: Progress) -> None:
+        self.ways, self.lead = ways, ways[0]
+        table = {strategy: entry for strategy, entry in STRATEGIES.items() if entry.applies(self.lead.problem)}
+        # Most steps fill one core, so those that need one way alone go to a second.
+        lone = {s: beside.submit(entry.fit, self.lead.fits) for s, entry in table.items() if not entry.averaged}
+        self.candidates = {}
+        for done, (strategy, entry) in enumerate(sorted(table.items(), key=lambda item: not item[1].averaged)):
+            progress.report(done / len(table), "Comparing the strategies")
+            fits = [entry.fit(way.fits) for way in ways] if entry.averaged else [lone[strategy].result()]
+            self.candidates[strategy] = self._averaged(fits)
+        self.candidates = {strategy: self.candidates[strategy] for strategy in Strategy if strategy in table}
 
-    def __init__(self, problem: Problem, beside: Executor, progress: Progress) -> None:
-        self.problem, self._ridge = problem, fit_ridge_by_errors if problem.grouped else fit_ridge
-        self._own_lasso = beside.submit(fit_sparse, problem, {}, progress)
-        progress.report(0, "Fitting your study alone")
-        self._alone = self._ridge(problem.target, problem.target_slots)
-        self.borrowing = borrow(problem, self._alone, progress.part(0, 0.65))
-        self._kept = {k: source.sign for k, source in enumerate(self.borrowing.sources) if source.keep}
-        self._pooled_lasso = beside.submit(fit_sparse, problem, self._kept, progress) if self._kept else None
-        progress.report(0.65, "Comparing the strategies")
-        self.candidates = {s: entry.fit(self) for s, entry in STRATEGIES.items() if problem.sources or not entry.pools}
+    def members(self, candidate: Candidate) -> tuple[Member, ...]:
+        pairs = list(zip(self.ways, candidate.fits, strict=False))
+        total = sum(way.way.weight for way, _ in pairs)
+        return tuple(way.member(fit, way.way.weight / total) for way, fit in pairs)
 
-    def mean_only(self) -> Candidate:
-        residuals = self.problem.less_mean_of_others(self.problem.design.outcomes[0])
-        return self._candidate(0 * self._alone.coefficients, residuals)
-
-    def target_only(self) -> Candidate:
-        return self._candidate(self._alone.coefficients, self._alone.residuals)
-
-    def pooled(self) -> Candidate:
-        fit = self._ridge(self._stacked, self.problem.target_slots)
-        return self._candidate(fit.coefficients, fit.residuals, *range(len(self.problem.sources)))
-
-    def pooled_with_shift(self) -> Candidate:
-        return self._candidate(self.borrowing.coefficients, self.borrowing.residuals, *self._kept)
-
-    def ensemble(self) -> Candidate:
-        coefficients, residuals, weights = fit_ensemble(self.problem, self._alone)
-        return self._candidate(coefficients, residuals, *np.flatnonzero(weights[1:]).tolist())
-
-    def sparse(self) -> Candidate:
-        own, pooled = self._own_lasso.result(), self._pooled_lasso and self._pooled_lasso.result()
-        alone = Score.of(own.residuals, self.problem.present)
-        if pooled and alone.beats(score := Score.of(pooled.residuals, self.problem.present)) < priors.LIKELY:
-            return Candidate(pooled.coefficients, pooled.residuals, score, tuple(self._kept), alone)
-        return Candidate(own.coefficients, own.residuals, alone)
-
-    def target_interpolator(self) -> Candidate:
-        return self._candidate(*fit_interpolator(self.problem.target, self.problem.target_slots))
-
-    def pooled_interpolator(self) -> Candidate:
-        fit = fit_interpolator(self._stacked, self.problem.target_slots)
-        return self._candidate(*fit, *range(len(self.problem.sources)))
-
-    @cached_property
-    def _stacked(self) -> Eigenbasis:
-        problem = self.problem
-        return merge([problem.target, *(source.study for source in problem.sources)], problem.design.eigenvalues)
-
-    def _candidate(self, on_axes: Floats, residuals: Floats, *sources: int) -> Candidate:
-        score = Score.of(residuals, self.problem.present)
-        return Candidate(self.problem.design.feature_coefficients(on_axes), residuals, score, sources)
-
-
-@dataclass(frozen=True)
-class Entry:
-    fit: Callable[[Comparison], Candidate]
-    pools: bool = False
-    clear_win: float | None = None
-    """How sure its win must be to replace the default. With None it is no challenger."""
-
-
-STRATEGIES = {
-    Strategy.MEAN_ONLY: Entry(Comparison.mean_only),
-    Strategy.TARGET_ONLY: Entry(Comparison.target_only, False, priors.CLEAR_WIN),
-    Strategy.POOLED: Entry(Comparison.pooled, True, priors.CLEARER_WIN),
-    Strategy.POOLED_WITH_SHIFT: Entry(Comparison.pooled_with_shift, True),
-    Strategy.ENSEMBLE: Entry(Comparison.ensemble, True, priors.CLEARER_WIN),
-    Strategy.SPARSE: Entry(Comparison.sparse, False, priors.CLEAR_WIN),
-    Strategy.TARGET_INTERPOLATOR: Entry(Comparison.target_interpolator),
-    Strategy.POOLED_INTERPOLATOR: Entry(Comparison.pooled_interpolator, True),
-}
-CLEAR_WINS = {strategy: entry.clear_win for strategy, entry in STRATEGIES.items() if entry.clear_win}
+    def _averaged(self, fits: Sequence[LinearFit]) -> Candidate:
+        """Each sample is predicted with the weights that the ways have without it."""
+        problem, ways = self.lead.problem, self.ways[: len(fits)]
+        samples = problem.labels[0][problem.slots[0][:, 0]]
+        weights = normalised(np.array([each.way.log_weights_without[samples] for each in ways]), axis=0)
+        each_way = np.array([way.calibrated(fit)[0] for way, fit in zip(ways, fits, strict=True)])
+        predictions = (weights[..., None] * each_way).sum(axis=0) * problem.present
+        score = Score.of(problem.spread(self.lead.target.outcome) - predictions, problem.present)
+        sources = tuple(sorted({k for fit in fits for k in fit.sources}))
+        unpooled = self._averaged([fits[0].unpooled]) if fits[0].unpooled else None
+        return Candidate(predictions, score, sources, tuple(fits), unpooled)

@@ -22,7 +22,7 @@ def convex_weights(residuals: Floats) -> Floats:
 
 def fit_ensemble(problem: Problem, alone: Fit) -> tuple[Floats, Floats, Floats]:
     """Coefficients, held-out residuals and each study's weight. A sample is scored with weights from other folds."""
-    members = [(alone.coefficients, alone.residuals), *(_member(problem, each.study) for each in problem.sources)]
+    members = [(alone.coefficients, alone.residuals), *(source_fit(problem, each.study) for each in problem.sources)]
     coefficients, residuals = np.array([c for c, _ in members]), np.stack([r for _, r in members], axis=2)
     folds = np.arange(len(residuals)) % _FOLDS
     nested = np.empty(residuals.shape[:2])
@@ -32,18 +32,17 @@ def fit_ensemble(problem: Problem, alone: Fit) -> tuple[Floats, Floats, Floats]:
     return weights @ coefficients, nested, weights
 
 
-def _member(problem: Problem, source: Eigenbasis) -> tuple[Floats, Floats]:
+def source_fit(problem: Problem, source: Eigenbasis) -> tuple[Floats, Floats]:
     """A source's own fit, with the target's intercept, scored without the source's rows of each sample."""
     penalty = penalty_posterior(source).at(np.array([0.5]))[0]
     coefficients = source.coefficients(penalty, np.ones(1))
     rows = problem.design.coordinates[0]
-    residuals = problem.less_mean_of_others(problem.design.outcomes[0] - rows @ coefficients)
+    residuals = problem.held_out(problem.design.outcomes[0] - rows @ coefficients)
     if source.present.any():
         # Without the rows J, β falls by Xᵀ(XXᵀ + λI)⁻¹E_J times their block residuals.
         removed = block_residuals(source.precisions(penalty)[0], source.present)
         indicators = by_sample(source.responses, len(removed))[:, 1:]
         changes = (np.einsum("bs,bsm->bm", removed, indicators) / (source.eigenvalues + penalty)) @ source.rows
         own = np.einsum("bsr,br->bs", rows[problem.slots[0]], changes) * problem.present
-        # The rows are centred, so the other samples' rows sum to minus this one's.
-        residuals += (own + (own.sum(axis=1) / (len(rows) - problem.present.sum(axis=1)))[:, None]) * problem.present
+        residuals += problem.design.baselines[0].held_out(own, problem.slots[0])
     return coefficients, residuals

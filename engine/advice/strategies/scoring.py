@@ -8,7 +8,7 @@ Tibshirani). Twice their variance, on the log scale and with Student's t, holds 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import expit, logit, stdtr, stdtrit
 
 from engine.advice import priors
 from engine.advice.results.analysis import Estimate
@@ -19,35 +19,46 @@ from engine.base.arrays import Flags, Floats
 class Score:
     losses: Floats
     """One for each held-out sample, with the mean squared error as their mean."""
+    usual_dispersion: float = priors.GAUSSIAN_DISPERSION
+    """The squared coefficient of variation that the losses would have with normal residuals."""
 
     @classmethod
     def of(cls, residuals: Floats, present: Flags) -> "Score":
-        return cls(np.maximum((residuals**2).sum(axis=1) * len(present) / present.sum(), 1e-30))
+        squares, rows = (residuals**2).sum(axis=1) + 1e-200, present.sum(axis=1)
+        # With a share b of a group's loss in its mean, and the rest in its m − 1 contrasts,
+        # CV² = 2(b² + (1 − b)²/(m − 1))
+        between = (residuals.sum(axis=1) ** 2 / rows + 1e-200).sum() / squares.sum()
+        dispersion = priors.GAUSSIAN_DISPERSION * (between**2 + (1 - between) ** 2 / max(rows.mean() - 1, 1))
+        return cls(np.maximum(squares, 1e-30 * squares.max()) / rows.mean(), float(dispersion))
 
     @property
     def mse(self) -> float:
         return float(self.losses.mean())
 
-    def mse_at(self, quantiles: Floats) -> Floats:
-        """Quantiles of the true mean squared error."""
-        # log MSE ~ log(mean loss) + t·√(2·CV²/n), for the losses' coefficient of variation CV
-        n = len(self.losses)
-        seen = (self.losses / self.mse).var(ddof=1)
-        dispersion = (n * seen + priors.PRIOR_SAMPLES * priors.GAUSSIAN_DISPERSION) / (n + priors.PRIOR_SAMPLES)
-        return self.mse * np.exp(np.sqrt(priors.DEPENDENCE * dispersion / n) * stdtrit(n - 1, quantiles))
+    @property
+    def log_error(self) -> float:
+        """The standard error of the log of `mse`: √(2·CV²/n), for the losses' coefficient of variation CV."""
+        n, seen = len(self.losses), (self.losses / self.mse).var(ddof=1)
+        dispersion = (n * seen + priors.PRIOR_SAMPLES * self.usual_dispersion) / (n + priors.PRIOR_SAMPLES)
+        return float(np.sqrt(priors.DEPENDENCE * dispersion / n))
 
-    def rmse(self, scale: float) -> Estimate:
-        return Estimate(*(scale * np.sqrt(self.mse_at(np.array([0.5, 0.05, 0.95])))).tolist())
+    def mse_at(self, quantiles: Floats) -> Floats:
+        """Quantiles of the true mean squared error. A mean of skewed losses is more often too low than too high."""
+        bias = self.log_error**2 / 2 / priors.DEPENDENCE
+        return self.mse * np.exp(bias + self.log_error * stdtrit(len(self.losses) - 1, quantiles))
+
+    def rmse(self) -> Estimate:
+        return Estimate(*np.sqrt(self.mse_at(np.array([0.5, 0.05, 0.95]))).tolist())
 
     def ratio_at(self, other: "Score", quantiles: Floats) -> Floats:
         """Quantiles of this true error over the other's."""
-        return self.mse / other.mse * np.exp(self._paired_error(other) * stdtrit(len(self.losses) - 1, quantiles))
+        return self.mse / other.mse * np.exp(self.paired_error(other) * stdtrit(len(self.losses) - 1, quantiles))
 
     def beats(self, other: "Score") -> float:
         """The probability that this true error is below the other's."""
-        return float(stdtr(len(self.losses) - 1, np.log(other.mse / self.mse) / self._paired_error(other)))
+        return float(stdtr(len(self.losses) - 1, np.log(other.mse / self.mse) / self.paired_error(other)))
 
-    def _paired_error(self, other: "Score") -> float:
+    def paired_error(self, other: "Score") -> float:
         # By the delta method, log(mean a / mean b) varies as the mean of a/mean a − b/mean b.
         differences = self.losses / self.mse - other.losses / other.mse
         # The last term keeps two nearly equal models, whose spread of differences is tiny, from a sure verdict.
@@ -61,3 +72,15 @@ def prediction_margin(residuals: Floats) -> float:
     if n < 40:
         return float(stdtrit(n - 1, 0.95) * np.sqrt(np.mean(residuals**2)))
     return float(np.sort(np.abs(residuals))[int(np.ceil(0.9 * (n + 1))) - 1])
+
+
+def area_under_curve(events: Flags, scores: Floats, samples: int) -> Estimate:
+    """The chance that an event scores above another row. `samples` counts the rows that are independent."""
+    others, own = np.sort(scores[~events].round(9)), scores[events].round(9)
+    area = float(np.mean(np.searchsorted(others, own) + np.searchsorted(others, own, side="right")) / 2 / len(others))
+    # Hanley and McNeil's variance with Newcombe's mean of the two counts, on the logit scale, a little inside 0 and 1.
+    inside, half = (area * len(scores) + 0.5) / (len(scores) + 1), len(scores) / 2 - 1
+    variance = (1 + half * ((1 - inside) / (2 - inside) + inside / (1 + inside))) / (len(own) * len(others))
+    error = np.sqrt(priors.AUC_DEPENDENCE * len(scores) / samples * variance / (inside * (1 - inside)))
+    low, high = expit(logit(inside) + error * stdtrit(samples - 1, np.array([0.05, 0.95]))).tolist()
+    return Estimate(area, min(low, area), max(high, area))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.penalty_posterior import normalised
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.bayes.problem import Problem
@@ -19,13 +20,6 @@ from engine.base.progress import Progress
 _FOLDS = 8
 _SCREENED = 400
 _STEPS = 12
-
-
-@dataclass(frozen=True, eq=False)
-class SparseFit:
-    coefficients: Floats
-    """On the standardised features."""
-    residuals: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +35,18 @@ class _Path:
 
 
 class _Rows:
-    """A study's centred rows, from which any fold's moments follow by subtraction."""
+    """A study's rows less its baseline, from which any fold's moments follow by subtraction."""
 
-    def __init__(self, features: Floats, outcome: Floats, slots: Ints, weight: float = 1.0) -> None:
+    def __init__(self, features: Floats, outcome: Floats, baseline: Baseline, slots: Ints, weight: float = 1.0) -> None:
         self.features, self.outcome, self.slots, self.weight = features, outcome, slots, weight
-        self._moment = outcome @ features
+        self.baseline, self._moment = baseline, outcome @ features
         self._gram = features.T @ features if features.shape[1] <= _SCREENED else None
 
     def removed(self, fold: Ints) -> tuple[Floats, Floats]:
-        """The fold's rows, and one more that stands for centring what is left again."""
+        """The fold's rows, and a few more that stand for fitting the baseline again to what is left."""
         held = self.slots[fold][self.slots[fold] >= 0]
         rows = np.column_stack([self.features[held], self.outcome[held]])
-        rows = np.vstack([rows, rows.sum(axis=0) / np.sqrt(max(len(self.outcome) - len(held), 1))])
+        rows = np.vstack([rows, self.baseline.refit(held) @ rows])
         return rows[:, :-1], rows[:, -1]
 
     def moment(self, removed: tuple[Floats, Floats], start: Floats | None) -> Floats:
@@ -69,17 +63,19 @@ class _Rows:
         return chosen.T @ chosen - gone.T @ gone
 
 
-def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress) -> SparseFit:
-    """`signs` names the sources to pool, each with the sign of its relation to the target. With none, one Lasso."""
+def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress) -> tuple[Floats, Floats]:
+    """Coefficients and held-out residuals. `signs` has the sign of each source to pool; with none, one Lasso."""
     design = problem.design
-    target = _Rows(design.features[0], design.outcomes[0], problem.slots[0])
+    target = _Rows(design.features[0], design.outcomes[0], design.baselines[0], problem.slots[0])
     samples = np.random.default_rng(SEED).permutation(len(problem.present))
     folds = [samples[first::_FOLDS] for first in range(min(_FOLDS, len(samples)))] + [samples[:0]]
     studies = [target]
     for k, sign in signs.items():
         outcome = design.outcomes[k + 1]
         weight = min(1.0, target.outcome.var() / outcome.var())
-        studies.append(_Rows(design.features[k + 1], sign * outcome, problem.slots[k + 1], weight))
+        studies.append(
+            _Rows(design.features[k + 1], sign * outcome, design.baselines[k + 1], problem.slots[k + 1], weight)
+        )
     starts: list[Floats | None] = [None] * len(folds)
     for stage in [studies, [target]] if signs else [[target]]:
         paths = []
@@ -96,7 +92,7 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     left = np.zeros(problem.present.shape)
     for fold, own in zip(folds, weights, strict=True):
         left[fold] = residuals[fold] @ own
-    return SparseFit(np.asarray(starts[-1]), left)
+    return np.asarray(starts[-1]), left
 
 
 def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Path:
@@ -131,8 +127,7 @@ def _fold_residuals(target: _Rows, fold: Ints, start: Floats | None, path: _Path
     rows, present = target.features[slots], (slots >= 0)[..., None]
     left = target.outcome[slots] - (0 if start is None else rows @ start)
     left = (left[..., None] - rows[..., path.columns] @ path.coefficients) * present
-    # All rows are centred, so the training rows' residuals sum to minus the fold's.
-    return (left + left.sum(axis=(0, 1)) / (len(target.outcome) - present.sum())) * present
+    return target.baseline.held_out(left.reshape(slots.size, -1).T, slots.ravel()).T.reshape(left.shape)
 
 
 def _step_weights(residuals: Floats, folds: Sequence[Ints], *, is_correction: bool) -> Floats:

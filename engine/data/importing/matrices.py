@@ -17,7 +17,7 @@ from engine.data.columns.features import FeatureReader, Selection, described
 from engine.data.columns.profile import Column
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.split_studies import StudyRows, check_target, usable_sources
-from engine.data.names import id_key, natural_order
+from engine.data.names import column_key, id_key, natural_order
 from engine.data.reading.table import blocks
 from engine.data.studies import Studies, Study
 
@@ -56,6 +56,7 @@ def assemble(
         covariates=tuple(selection.covariates),
         group=request.group or "",
         set_apart=selection.set_apart,
+        insisted=tuple(map(column_key, request.features)),
     )
 
 

@@ -1,4 +1,4 @@
-"""A study without its rows: its size, its means, and a factor of its centred cross-products."""
+"""A study without its rows: a blurred model of it or, if its maker so chose, its exact cross-products."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,25 +15,39 @@ from engine.data.columns.profile import Kind
 from engine.data.names import column_key
 from engine.data.reading import limits
 
-SUMMARY = Format("summary", 1)
+SUMMARY = Format("summary", 2)
 _CodingName = Literal["number", "genotype", "category"]
 _CODINGS: dict[_CodingName, Kind] = {"number": Kind.NUMBER, "genotype": Kind.GENOTYPE, "category": Kind.CATEGORY}
 _CODING_NAMES = {kind: name for name, kind in _CODINGS.items()}
 
 
 @dataclass(frozen=True, eq=False)
+class SharedModel:
+    preparation: str
+    coefficients: Floats
+    """On the prepared features."""
+    learnt: float
+    """The share of the study's signal that it has learnt."""
+
+
+@dataclass(frozen=True, eq=False)
 class Summary:
+    """It has either a model, or the means and the factor."""
+
     study: str
     outcome: str
     features: tuple[Feature, ...]
     size: int
-    means: Floats
+    classes: tuple[str, str] | None = None
+    model: SharedModel | None = None
+    means: Floats | None = None
     """Of each feature, and last of the outcome."""
-    factor: Floats
+    factor: Floats | None = None
     """F, with FᵀF = ZᵀZ for the centred Z = [X y]. It has fewer rows than the study, and no more than columns."""
 
     def stand_ins(self) -> Floats:
         """Made-up rows [X y], as many as the study's, with its means and cross-products."""
+        assert self.factor is not None
         mixing = np.random.default_rng(0).standard_normal((self.size, len(self.factor) + 1))
         mixing[:, 0] = 1  # The other columns come out orthogonal to this one, and so have mean 0.
         return self.means + np.linalg.qr(mixing)[0][:, 1:] @ self.factor
@@ -49,11 +63,12 @@ class _SavedFeature:
 
 
 def write_summary(summary: Summary, path: Path, progress: Progress = SILENT) -> None:
-    features = [
-        _SavedFeature(f.name, f.column_name, _CODING_NAMES[f.coding.kind], f.coding.level, f.coding.levels)
-        for f in summary.features
-    ]
-    write_archive(path, SUMMARY, vars(summary) | {"features": features}, progress)
+    def saved(feature: Feature) -> object:
+        if (coding := feature.coding).kind is Kind.NUMBER:
+            return {"name": feature.name}
+        return _SavedFeature(feature.name, feature.column_name, _CODING_NAMES[coding.kind], coding.level, coding.levels)
+
+    write_archive(path, SUMMARY, vars(summary) | {"features": list(map(saved, summary.features))}, progress)
 
 
 def read_summary(source: Input) -> Summary:
@@ -68,7 +83,13 @@ def read_summary(source: Input) -> Summary:
             for f in saved.read(saved.values["features"], list[_SavedFeature])
         )
         summary = replace(saved.read(saved.values | {"features": []}, Summary), features=features)
-        means, factor = summary.means, summary.factor
+        model, means, factor = summary.model, summary.means, summary.factor
+        if model:
+            require(model.coefficients.shape == (len(features),) and np.all(np.abs(model.coefficients) < 1e110))
+            require(0 < model.learnt <= 1 and summary.size > 0)
+            return summary
+        if means is None or factor is None:
+            raise ValueError
         require(means.shape == factor.shape[1:] == (len(features) + 1,) and 0 < len(factor) < summary.size)
         require(all(np.all(np.abs(each) < 1e110) for each in (means, factor)))
         limits.check_size(source.name, summary.size, len(means))

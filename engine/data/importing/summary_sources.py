@@ -1,5 +1,6 @@
-"""Adds summaries to the imported studies, each as a source of stand-in rows."""
+"""Adds summaries to the imported studies, each as a fitted model or as stand-in rows."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,63 +12,103 @@ from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
 from engine.data.columns.coding import Feature
 from engine.data.columns.profile import Kind
-from engine.data.columns.wavelengths import rounded_alike
+from engine.data.columns.wavelengths import Resampling, rounded_alike
 from engine.data.importing.summary_format import Summary
-from engine.data.names import study_key, tidy
+from engine.data.names import column_key, study_key, tidy
 from engine.data.studies import CrossProducts, FittedModel, Source, Studies, Study
 
 _LEAST_SHARED = 0.2
 """Of the features of whichever side has fewer."""
 
 
-class _StandIns:
-    """A summary's stand-in rows, by column. Its outcome is a column like any other."""
-
-    def __init__(self, summary: Summary, wanted: Sequence[Feature]) -> None:
-        keys = rounded_alike({each.key for each in summary.features}, (each.key for each in wanted))
-        self._rows = summary.stand_ins()
-        self._columns: dict[str, list[tuple[Feature, int]]] = {}
-        for place, feature in enumerate([*summary.features, Feature.numeric(summary.outcome)]):
-            self._columns.setdefault(keys.get(feature.key, feature.key), []).append((feature, place))
-
-    def column(self, wanted: Feature) -> Floats | None:
-        """The feature as the recipient codes it, who may have met other alleles or categories."""
-        own = self._columns.get(wanted.key)
-        if not own or (coding := own[0][0].coding).kind is not wanted.coding.kind:
-            return None
-        for feature, place in own:
-            if feature.coding.level == wanted.coding.level:
-                return self._rows[:, place]
-        if wanted.coding.level not in coding.levels:
-            return np.zeros(len(self._rows))
-        # Of two levels, only the other has a feature.
-        return (2 if coding.kind is Kind.GENOTYPE else 1) - self._rows[:, own[0][1]]
-
-
 def with_summary(studies: Studies, summary: Summary, file: str, progress: Progress) -> Studies:
     progress.report(1, f"Reading {file}")
-    stand_ins = _StandIns(summary, studies.features)
-    outcome = stand_ins.column(Feature.numeric(studies.outcome_name))
-    if outcome is None:
+    if column_key(summary.outcome) != column_key(studies.outcome_name) and (
+        summary.model or not _find(summary, studies.outcome_name)
+    ):
         raise InputError(
             f"{file} summarises the outcome {quoted(summary.outcome)}, and yours is {quoted(studies.outcome_name)}. "
             "If they are one quantity, give your column the summary's name. If not, leave the summary out."
         )
-    columns = [stand_ins.column(feature) for feature in studies.features]
-    shared = [column for column in columns if column is not None]
-    if len(shared) < _LEAST_SHARED * min(len(columns), len(summary.features)):
+    name, sign = _free_name(summary.study, studies), _event_sign(summary, studies)
+    source: Source
+    if summary.model:
+        # The model's feature is a sum of ours, so its coefficient goes to each of those.
+        links = _links(studies.features, summary.features)
+        _require_shared(len(links), studies, summary, file)
+        coefficients = np.zeros(len(studies.features))
+        for theirs, (_, parts) in links.items():
+            for ours, factor in parts:
+                coefficients[ours] += sign * factor * summary.model.coefficients[theirs]
+        source = FittedModel(name, coefficients, summary.size, summary.model.preparation, summary.model.learnt)
+    else:
+        source = _cross_products(studies, summary, name, sign, file)
+    return replace(studies, sources=tuple(sorted([*studies.sources, source], key=lambda each: study_key(each.name))))
+
+
+def _cross_products(studies: Studies, summary: Summary, name: str, sign: float, file: str) -> CrossProducts:
+    """Its outcome is a column like any other, so it can stand in for one of the recipient's features."""
+    given, rows = (*summary.features, Feature.numeric(summary.outcome)), summary.stand_ins()
+    links = _links(given, (*studies.features, Feature.numeric(studies.outcome_name)))
+    _require_shared(len(links) - 1, studies, summary, file)
+    fill = studies.with_rows[0 if studies.target.size else 1].features.mean(axis=0)
+    columns, lacks = np.tile(np.r_[fill, 0], (summary.size, 1)), np.ones(len(fill) + 1, bool)
+    for ours, (constant, parts) in links.items():
+        columns[:, ours], lacks[ours] = constant + sum(factor * rows[:, theirs] for theirs, factor in parts), False
+    outcome = columns[:, -1] if sign > 0 else 1 - columns[:, -1]
+    study = Study(name, columns[:, :-1].copy(), outcome.copy(), lacks=lacks[:-1] if lacks.any() else None)
+    if same := next((each for each in studies.all if _same_moments(each, study)), None):
+        raise InputError(f"{file} summarises {quoted(same.name)}, which is already among the studies. Leave one out.")
+    return CrossProducts(name, summary.size, study)
+
+
+def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tuple[float, list[tuple[int, float]]]]:
+    """For each wanted feature that can be had, a constant and the given ones' places and factors that sum to it.
+
+    The two labs may have met other alleles or categories, or have other wavelengths.
+    """
+    keys, places = rounded_alike({each.key for each in given}, (each.key for each in wanted)), defaultdict(list)
+    for place, feature in enumerate(given):
+        places[keys.get(feature.key, feature.key)].append(place)
+    links: dict[int, tuple[float, list[tuple[int, float]]]] = {}
+    for place, feature in enumerate(wanted):
+        own, level = places.get(feature.key), feature.coding.level
+        if own and (coding := given[own[0]].coding).kind is feature.coding.kind:
+            if same := [each for each in own if given[each].coding.level == level]:
+                links[place] = 0, [(same[0], 1)]
+            elif level in coding.levels:  # Of two levels, only the other has a feature.
+                links[place] = 2 if coding.kind is Kind.GENOTYPE else 1, [(own[0], -1)]
+            else:
+                links[place] = 0, []
+    missing = [place for place in range(len(wanted)) if place not in links]
+    if between := Resampling.between(places, [wanted[place].key for place in missing]):
+        for place, below, share in zip(
+            between.places.tolist(), between.below.tolist(), between.share.tolist(), strict=True
+        ):
+            low, high = (places[key][0] for key in between.known[below : below + 2])
+            links[missing[place]] = 0, [(low, 1 - share), (high, share)]
+    return links
+
+
+def _find(summary: Summary, name: str) -> bool:
+    return any(each.key == column_key(name) and each.coding.kind is Kind.NUMBER for each in summary.features)
+
+
+def _event_sign(summary: Summary, studies: Studies) -> float:
+    """-1 where the summary's event is the recipient's other value."""
+    return (
+        -1
+        if summary.classes and studies.classes and study_key(summary.classes[1]) == study_key(studies.classes[0])
+        else 1
+    )
+
+
+def _require_shared(count: int, studies: Studies, summary: Summary, file: str) -> None:
+    if count < _LEAST_SHARED * min(len(studies.features), len(summary.features)):
         raise InputError(
-            f"{file} shares {counted(len(shared), 'feature')} with your data. It has {len(summary.features):,}, such "
+            f"{file} shares {counted(count, 'feature')} with your data. It has {len(summary.features):,}, such "
             f"as {listed([each.name for each in summary.features[:2]])}. Features are matched by name."
         )
-    lacks = np.array([column is None for column in columns])
-    features = np.tile(studies.target.features.mean(axis=0), (len(outcome), 1))
-    features[:, ~lacks] = np.column_stack(shared)
-    rows = Study(_free_name(summary.study, studies), features, outcome.copy(), lacks=lacks if lacks.any() else None)
-    source = CrossProducts(rows.name, rows.size, rows)
-    if twin := next((study for study in studies.all if _same_moments(study, rows)), None):
-        raise InputError(f"{file} summarises {quoted(twin.name)}, which is already among the studies. Leave one out.")
-    return replace(studies, sources=tuple(sorted([*studies.sources, source], key=lambda each: study_key(each.name))))
 
 
 def _free_name(wanted: str, studies: Studies) -> str:

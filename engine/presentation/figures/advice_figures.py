@@ -22,6 +22,8 @@ _SYMBOL_HEIGHT = 0.04
 
 
 def figures(analysis: Analysis, plan: Plan) -> list[Figure]:
+    if analysis.planned:
+        return [size_figure(analysis, plan)]
     optional = (gain_figure(analysis), interpolator_figure(analysis))
     return [size_figure(analysis, plan), strategy_figure(analysis), fit_figure(analysis), *filter(None, optional)]
 
@@ -52,7 +54,9 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
         alone = rmse_band(forecast.alone[:, shown])[0]
         marks.append(Line("Without", sizes, alone, STRATEGY_STYLES[Strategy.TARGET_ONLY]))
     marks += [
-        Rule(f"Goal: {str(plan.goal).removeprefix('an ')}", plan.goal_rmse, vertical=False),
+        Rule(
+            f"Goal: {str(plan.goal).removeprefix('an ')}" if plan.goal else "Worthwhile", plan.goal_rmse, vertical=False
+        ),
         Points("Your data", _one(have), _one(advice.rmse.value), INK, y_interval=_interval(advice.rmse), size=8),
         Shade("Extrapolated", have, math.inf),
     ]
@@ -86,9 +90,10 @@ def strategy_figure(analysis: Analysis) -> Figure:
 
 
 def fit_figure(analysis: Analysis) -> Figure:
-    values = np.r_[analysis.observed, analysis.predicted]
+    assert analysis.held_out
+    values = np.r_[analysis.held_out.observed, analysis.held_out.predicted]
     ends = np.array([values.min(), values.max()])
-    strategy, crowded = analysis.recommendation.strategy, len(analysis.observed) > 300
+    strategy, crowded = analysis.recommendation.strategy, len(analysis.held_out.observed) > 300
     style = STRATEGY_STYLES[strategy]
     return Figure(
         "predicted-observed",
@@ -98,7 +103,12 @@ def fit_figure(analysis: Analysis) -> Figure:
         (
             Line("Perfect prediction", ends, ends, GUIDE, width=1.2),
             Points(
-                strategy.label, analysis.observed, analysis.predicted, style, size=5 if crowded else 9, opacity=0.75
+                strategy.label,
+                analysis.held_out.observed,
+                analysis.held_out.predicted,
+                style,
+                size=5 if crowded else 9,
+                opacity=0.75,
             ),
         ),
         "Each of your samples is predicted by a model that never saw it.",

@@ -1,18 +1,25 @@
-"""The methods paragraph of a report, written to be pasted into a paper."""
+"""The methods paragraph of a report, written to be pasted into a paper or a grant."""
 
-from engine.advice.results.analysis import Analysis
+import math
+from collections.abc import Iterator
+
+from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.options import AUTO
+from engine.advice.results.preparation import RECIPES
 from engine.advice.sample_size.goal import Plan
-from engine.base.phrases import counted, listed, quoted
+from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.base.strategies import Strategy
-from engine.presentation.text import wording
 
 _MODELS = {
-    Strategy.MEAN_ONLY: "the target study's mean outcome, which no model clearly improved on",
+    Strategy.MEAN_ONLY: "a model without the features",
     Strategy.TARGET_ONLY: "ridge regression on the target study",
     Strategy.POOLED: "ridge regression on the pooled studies",
     Strategy.POOLED_WITH_SHIFT: "pooling with a correction for the shift between studies",
-    Strategy.ENSEMBLE: "a weighted ensemble of one ridge regression for each study",
+    Strategy.ENSEMBLE: "an ensemble of per-study ridge regressions (Ramchandran and Mukherjee)",
     Strategy.SPARSE: "the Lasso",
+    Strategy.SOURCE_MODEL: "the sources' model with its offset refitted",
+    Strategy.TARGET_INTERPOLATOR: "the minimum-norm interpolator of the target study",
+    Strategy.POOLED_INTERPOLATOR: "the minimum-norm interpolator of the pooled studies",
 }
 PAPERS = (
     "Song, Bhattacharya and Sur. Generalization error of min-norm interpolators in transfer learning. "
@@ -22,30 +29,118 @@ PAPERS = (
 
 
 def paragraph(analysis: Analysis, plan: Plan) -> str:
-    advice, used = analysis.recommendation, [source.study for source in analysis.sources if source.study.used]
-    studies = f"a target study of {counted(analysis.target.used, 'observation')}"
-    compared = "ridge regression and the Lasso"
-    ratios = "The signal-to-noise ratio, as defined by Song, Bhattacharya and Sur, was"
-    if used:
-        sources = "one source study" if len(used) == 1 else f"{len(used)} source studies"
-        studies += f" and {sources} of {sum(study.used for study in used):,}{' in all' * (len(used) > 1)}"
-        compared = (
-            "ridge regression on the target study, pooled ridge regression, pooling with a correction for the shift "
-            "between studies, an ensemble of per-study ridge regressions (Ramchandran and Mukherjee) and the Lasso"
-        )
-        ratios = "The signal-to-noise and shift-to-signal ratios, as defined by Song, Bhattacharya and Sur, were"
-    borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
-    return (
-        f"We used Poolwise {analysis.computed_by} to predict {quoted(analysis.outcome_name)} from "
-        f"{counted(analysis.features_used, 'feature')}, with {studies}. Features were centred within each study and "
-        f"scaled by their pooled within-study standard deviation. We compared {compared} by their root mean squared "
-        "error (RMSE) on held-out target samples, leaving out one sample at a time (in folds, for the Lasso), with "
-        f"all of a sample's rows held out together. The model selected was {_MODELS[advice.strategy]}{borrowed}; its "
-        f"RMSE was {wording.with_range(advice.rmse, 3)}. {ratios} estimated under a Bayesian linear model with random "
-        "coefficients. The error at other target sample sizes was forecast from a theoretical learning curve, scaled "
-        f"to the held-out error, with {plan.goal} as the goal. Ranges are 90% intervals."
-    )
+    return " ".join([*_data(analysis), *_models(analysis), *_sample_size(analysis, plan), "Ranges are 90% intervals."])
 
 
 def references(analysis: Analysis) -> tuple[str, ...]:
     return PAPERS if Strategy.ENSEMBLE in analysis.strategies else PAPERS[:1]
+
+
+def _range(estimate: Estimate, factor: float = 1, unit: str = "", digits: int = 3) -> str:
+    value, low, high = (number(factor * each, digits) + unit for each in (estimate.value, estimate.low, estimate.high))
+    return (
+        value
+        if low == high
+        else f"{value} ({low} to {high})"
+        if math.isfinite(estimate.high)
+        else f"{value} (at least {low})"
+    )
+
+
+def _data(analysis: Analysis) -> Iterator[str]:
+    target, shaping, classes = analysis.target, analysis.shaping, analysis.measure.classes
+    rows = [source.study.used for source in analysis.sources if source.study.used and not source.is_model]
+    groups = f" in {counted(target.groups, 'group')}" * bool(target.groups)
+    studies = [f"a target study of {counted(target.used, 'observation')}{groups}"] * (not analysis.planned)
+    if rows:
+        studies.append(
+            f"one source study of {rows[0]:,}"
+            if len(rows) == 1
+            else f"{len(rows)} source studies of {sum(rows):,} in all"
+        )
+    if models := sum(source.is_model for source in analysis.sources):
+        studies.append(counted(models, "previously fitted model"))
+    outcome = quoted(analysis.outcome_name) + (f" (the event being {quoted(classes.event)})" if classes else "")
+    yield (
+        f"We used Poolwise {analysis.computed_by} to predict {outcome} from "
+        f"{counted(analysis.features_used, 'feature')}, with {joined(studies)}."
+    )
+    ways = [RECIPES[way.preparation].words + ", with the outcome logged" * way.log_outcome for way in shaping.ways]
+    weights = (f" (weight {way.weight:.2f})" * (len(ways) > 1) for way in shaping.ways)
+    described = "; ".join(way + weight for way, weight in zip(ways, weights, strict=True))
+    if shaping.options.prepare == AUTO and len(shaping.offered) > 1:
+        yield (
+            f"{len(shaping.offered)} preparations of the features were weighed by their marginal likelihood, and the "
+            f"weights were recomputed without each held-out sample. We used: {described}."
+        )
+    else:
+        yield f"The preparation of the features was: {described}."
+    adjusted = f" and its own unpenalised effects of {listed(shaping.covariates, 8)}" * bool(shaping.covariates)
+    yield f"Each study had its own intercept{adjusted}."
+    if classes:
+        yield "The outcome was fitted as 0 and 1, and scores became probabilities by the linear discriminant's link."
+
+
+def _models(analysis: Analysis) -> Iterator[str]:
+    advice = analysis.recommendation
+    if analysis.planned:
+        assumed = analysis.shaping.options.assumed_ssr if len(analysis.sources) == 1 else None
+        how = "each source study in turn stood in for it, with the others as its sources"
+        if assumed is not None:
+            how = f"it was assumed to resemble the source study, with a shift-to-signal ratio of {number(assumed)}"
+        yield f"The target study had no outcomes yet, so {how}."
+        return
+    unpenalised = (Strategy.MEAN_ONLY, Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
+    compared = joined([_MODELS[strategy] for strategy in analysis.strategies if strategy not in unpenalised])
+    unit = f"group of {quoted(analysis.shaping.group)}" if analysis.shaping.group else "sample"
+    yield (
+        f"We compared {compared} by their {analysis.measure.error_name} on held-out target samples, leaving one {unit} "
+        "at a time out of every study (in folds, for the Lasso)."
+    )
+    borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
+    how = "selected" if advice.strategy is advice.advised else "that we chose, in place of the recommended one,"
+    auc = f" and its AUC {_range(advice.auc, digits=2)}" if advice.auc else ""
+    yield f"The model {how} was {_MODELS[advice.strategy]}{borrowed}."
+    yield f"Its {analysis.measure.error_name} was {_range(advice.rmse)}{auc}."
+    if advice.beyond_covariates:
+        yield f"The features added {_range(advice.beyond_covariates, digits=2)} to the R² of the covariates alone."
+    ratios = "and shift-to-signal ratios of Song, Bhattacharya and Sur were" if analysis.sources else "ratio was"
+    yield f"The signal-to-noise {ratios} estimated under a Bayesian linear model with random coefficients."
+
+
+def _sample_size(analysis: Analysis, plan: Plan) -> Iterator[str]:
+    if analysis.no_signal:
+        yield "No model predicted clearly better than one without the features, so these data support no sample size."
+        return
+    theory = (
+        "the Lasso's state evolution"
+        if analysis.recommendation.strategy is Strategy.SPARSE
+        else "the learning curve of ridge regression"
+    )
+    yield (
+        f"The error at other sample sizes was forecast from {theory}, for {len(analysis.forecast.floor):,} draws of "
+        "the unknown signal, noise and present error. The forecast assumes that further samples come from the same "
+        "population, are measured in the same way, and are analysed by the same method with the same sources."
+    )
+    step, have = plan.advised, analysis.target.used
+    if plan.goal and not step:
+        yield f"No practical sample size has an 80% chance of {plan.goal}; the most that any has is {plan.chance:.0%}."
+    if not step:
+        return
+    groups = f", in {round(step.size * analysis.target.groups / have):,} groups" if analysis.target.groups else ""
+    size = f"{counted(step.size, 'observation')} in all{groups}"
+    if plan.goal:
+        yield (
+            f"With {size}, the probability of {plan.goal} or better is {min(step.chance or 0, 0.99):.0%}. This is an "
+            "assurance: it averages over the uncertainty of these estimates, and does not take them as known."
+        )
+        return
+    price = f"valuing 1% less error at {number(plan.budget.price)} observations"
+    if not step.added:
+        yield f"On {price}, the expected fall in error does not justify more than the present {size}."
+        return
+    gain = "" if analysis.planned else f", which is {_range(step.gain, 100, '%', 2)} below the present one"
+    yield (
+        f"On {price}, the expected cost is least with {size}. The {analysis.measure.error_name} should then be "
+        f"{_range(step.rmse)}{gain}."
+    )

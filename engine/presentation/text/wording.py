@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine.advice.priors import LEAST_TO_JUDGE
 from engine.advice.results.analysis import Analysis, Estimate, Evidence, SourceAdvice
+from engine.advice.results.preparation import RECIPES
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, listed, number, quoted
 from engine.base.strategies import Strategy
@@ -64,7 +65,7 @@ def headline(analysis: Analysis) -> str:
         Strategy.POOLED_WITH_SHIFT: f"Pool with {which}, with a correction for the shift",
         Strategy.ENSEMBLE: f"Fit each study apart, and average with {which}",
         Strategy.SPARSE: f"{f'Pool with {which}' if advice.sources else alone}, in a model of a few features (Lasso)",
-    }[advice.strategy]
+    }.get(advice.strategy, advice.strategy.label)
     if advice.evidence is Evidence.WEAK and advice.strategy is not Strategy.MEAN_ONLY:
         guess = f"Best guess: {action[0].lower()}{action[1:]}."
         if analysis.target.used < LEAST_TO_JUDGE:
@@ -78,6 +79,8 @@ def headline(analysis: Analysis) -> str:
 
 def explanation(analysis: Analysis) -> str:
     advice, errors = analysis.recommendation, analysis.strategies
+    if analysis.planned:
+        return ""
     digits = _digits_apart(advice.rmse.value, errors[Strategy.TARGET_ONLY].value)
     error, r2 = with_range(advice.rmse, digits), r2_text(analysis.measure.r2(advice.rmse.value))
 
@@ -112,7 +115,10 @@ def explanation(analysis: Analysis) -> str:
 
 
 def _hardly_beats_average(analysis: Analysis) -> bool:
-    return analysis.recommendation.rmse.value > 0.97 * analysis.strategies[Strategy.MEAN_ONLY].value
+    return (
+        not analysis.planned
+        and analysis.recommendation.rmse.value > 0.97 * analysis.strategies[Strategy.MEAN_ONLY].value
+    )
 
 
 def _digits_apart(first: float, second: float) -> int:
@@ -135,52 +141,29 @@ def _sizes(estimate: Estimate, noun: str = "", smallest: float = 0) -> str:
 
 
 def sample_size(analysis: Analysis, plan: Plan) -> str:
-    goal, have, pooled = str(plan.goal), analysis.target.used, bool(analysis.recommendation.sources)
-    if not plan.reachable:
-        best = plan.best_rmse
-        as_r2 = f"R² {r2_text(analysis.measure.r2(best.value))} ({r2_text(analysis.measure.r2(best.high))} to "
-        as_r2 += f"{r2_text(analysis.measure.r2(best.low))})"
-        limit = as_r2 if plan.goal.measure == "r2" else f"an RMSE of {with_range(best)}"
-        sure = "probably not" if plan.chance >= 0.05 else "not"
-        return (
-            f"The goal of {goal} is {sure} reachable with any practical number of samples. "
-            f"The best that these features allow is about {limit}."
-        )
-    needed = _sizes(plan.needed, " samples of your own", smallest := analysis.forecast.sizes[0])
-    if plan.needed.value <= have:
-        sure = "already have" if plan.needed.high <= have else "may already have"
-        sentences = [f"You {sure} enough for {goal}: it takes {needed}, and you have {have:,}."]
-    else:
-        sentences = [f"To reach {goal} you need {needed}; you have {have:,}."]
-    if analysis.recommendation.strategy is Strategy.MEAN_ONLY:
-        sentences.insert(0, "Until a signal shows, any sample size is a guess.")
-    elif plan.suggested and _near_its_best(analysis, plan):
-        sentences.insert(0, "More samples will barely help: your error is near the least that the noise allows.")
-    if plan.chance < 0.95:
-        sentences.append(f"The chance that no practical number is enough is {1 - plan.chance:.0%}.")
-    if pooled:
-        without = plan.needed_without_sources
-        cost = (
-            f"you would need {_sizes(without, '', smallest)}" if math.isfinite(without.value) else "it is out of reach"
-        )
-        sentences.append(f"Without the sources {cost}.")
-    return " ".join(sentences)
-
-
-def _near_its_best(analysis: Analysis, plan: Plan) -> bool:
-    now, best = analysis.recommendation.rmse.value, plan.best_rmse.value
-    return best > 0.95 * now and analysis.measure.r2(best) - analysis.measure.r2(now) < 0.03
+    step = plan.advised
+    if analysis.no_signal:
+        return "Until a signal shows, these data support no sample size."
+    if plan.goal and not step:
+        return f"The goal of {plan.goal} is not reachable with an 80% chance by any practical number of samples."
+    if not (step and step.added):
+        return f"You already have enough for {plan.goal}." if plan.goal else "More samples will barely help."
+    aim = f"For an 80% chance of {plan.goal}" if plan.goal else f"To lower the error by about {step.gain.value:.0%}"
+    return f"{aim}, collect about {counted(step.added, 'more sample')}."
 
 
 def worth(analysis: Analysis) -> str:
-    count = len(analysis.recommendation.sources)
-    if not count:
+    if not (analysis.pooling and analysis.recommendation.sources):
         return ""
-    subject = "the source is" if count == 1 else "the sources are"
-    if not analysis.worth.value:
-        return f"Today {subject} probably worth no extra samples of your own (0 to {_size(analysis.worth.high)})."
-    noun = f" more sample{'s' * (analysis.worth.value != 1)} of your own"
-    return f"Today {subject} worth {_sizes(analysis.worth, noun)}."
+    subject = "the source is" if len(analysis.recommendation.sources) == 1 else "the sources are"
+    return f"Today {subject} worth {_sizes(analysis.pooling.worth, ' more samples of your own')}."
+
+
+def shaped(analysis: Analysis) -> list[str]:
+    shaping = analysis.shaping
+    if len(shaping.offered) == 1:
+        return []
+    return [f"Read as {shaping.kind}, and prepared as: {RECIPES[shaping.ways[0].preparation].words}."]
 
 
 def answer(analysis: Analysis, plan: Plan) -> str:
@@ -230,13 +213,16 @@ def strategy_table(analysis: Analysis) -> TextTable:
 
 
 def debiased_lasso(analysis: Analysis) -> str:
-    lasso = analysis.debiased_lasso
+    if not (lasso := analysis.debiased_lasso):
+        return ""
     shifts = "".join(f"; SSR {number(value, 2)} for {quoted(name)}" for name, value in lasso.ssr.items())
     return " ".join([f"Song et al.'s debiased Lasso gives SNR {number(lasso.snr, 2)}{shifts}.", *lasso.warnings])
 
 
 def interpolator(analysis: Analysis) -> str:
     advice, sentences = analysis.interpolator, []
+    if not advice:
+        return ""
     if advice.pool is not None:
         sentences.append(f"For the interpolator, the rule says: {'pool' if advice.pool else 'do not pool'}.")
     if advice.best_target_size is not None:

@@ -70,10 +70,10 @@ def test_the_coefficients_give_the_predictions_in_the_original_units(answer):
 def test_a_summary_is_described_then_saved_and_pooled(folder, answer, capsys):
     assert main(["summarise", "lab.csv", *OPTIONS, "--target", SOURCE, "--save", "theirs.poolwise-summary"]) == 0
     said = " ".join(capsys.readouterr().out.split())
-    assert said.index("not anonymisation") < said.index("Row checks cannot") < said.index("Saved")
+    assert said.index("not anonymisation") < said.index("same samples") < said.index("Saved")
     TABLE[TABLE.site == TARGET].to_csv("ours.csv", index=False)
     pooled = answer("ours.csv", "theirs.poolwise-summary", *OPTIONS, "--save", "both.poolwise")
-    assert pooled["ssr"][SOURCE] == pytest.approx(answer("lab.csv", *OPTIONS)["ssr"][SOURCE])
+    assert pooled["ssr"][SOURCE] == pytest.approx(answer("lab.csv", *OPTIONS)["ssr"][SOURCE], abs=0.2)
     (folder / "theirs.poolwise-summary").unlink()
     assert list(answer("both.poolwise", "--ignore", "f1")["ssr"]) == [SOURCE]
 

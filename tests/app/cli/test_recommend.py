@@ -40,7 +40,7 @@ def test_json_has_the_documented_names(recommend, table):
         ("Our lab", "target", 50),
         ("Partner lab", "source", 120),
     ]
-    assert len(result["strategies"]) == 8
+    assert len(result["strategies"]) == 9
     for each in [result["snr"], result["ssr"]["Partner lab"], *(s["rmse"] for s in result["strategies"].values())]:
         assert each["low"] <= each["value"] <= each["high"]
     advice = result["recommendation"]
@@ -49,7 +49,7 @@ def test_json_has_the_documented_names(recommend, table):
     assert set(result["interpolator"]) >= {"pool", "best_target_size"}
     sizes = result["sample_size"]
     assert (sizes["goal_r2"], sizes["reachable"], sizes["needed"]["value"]) == (0.99, False, None)
-    assert {"size": 50, "rmse": pytest.approx(advice["rmse"], rel=0.02)} in sizes["curve"]
+    assert {"size": 50, "rmse": pytest.approx(advice["rmse"], rel=0.02), "chance": 0} in sizes["curve"]
 
 
 def test_one_file_a_study_gives_the_one_tables_answer(recommend, table):
@@ -100,7 +100,6 @@ def test_a_target_alone_gets_snr_and_a_sample_size_in_words(recommend, table):
         (lambda t: t.assign(protein=3.0), [], "protein"),
         (lambda t: t.iloc[47:], [], "Our lab"),
         (lambda t: t.assign(sample=["a", "b"] * 25 + list(t["sample"][50:])), [], "2 distinct samples"),
-        (lambda t: t.iloc[:, :3].assign(copy=t.protein * 10), [], "copy of the outcome"),
         (lambda t: t, ["--goal-r2", 90], "between 0 and 1"),
         (lambda t: t, ["--goal-rmse", "nan"], "positive"),
     ],

@@ -1,7 +1,19 @@
-from engine.advice.prepare import prepare
+from engine.advice.bayes.principal_axes import damp_dominant_axes
+from engine.advice.bayes.problem import build_problem
+from engine.advice.clean import clean
+from engine.advice.preparing.standardise import standardise
+from engine.advice.results.predictor import Link
+from engine.advice.results.preparation import Preparation
 from engine.base.progress import SILENT
 from tests.known_truth import together
 
 
-def problem_from(*studies):
-    return prepare(together(*studies), SILENT).problem
+def cleaned_from(*studies, **more):
+    return clean(together(*studies, **more), (), SILENT)
+
+
+def problem_from(*studies, **more):
+    """On the standardised features."""
+    cleaned = cleaned_from(*studies, **more)
+    design = standardise(cleaned.selections, Preparation(), cleaned.usable, SILENT).design(Link(), SILENT)
+    return build_problem(damp_dominant_axes(design), [each.labels for each in cleaned.selections], SILENT)

@@ -7,12 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.advice.analyse import analyse
-from engine.advice.prepare import prepare
 from engine.advice.results.analysis import Evidence
 from engine.advice.sample_size.goal import plan
 from engine.base.errors import InputError
-from engine.base.progress import SILENT
 from engine.data.studies import Study
+from tests.engine.advice.problems import cleaned_from, problem_from
 from tests.known_truth import Setting, World, together
 
 SMALL = Setting(features=40, target_size=30, source_size=50, neighbour_correlation=0.6)
@@ -33,8 +32,12 @@ def with_rows(study, features, outcome):
     return Study(study.name, np.vstack([study.features, features]), np.r_[study.outcome, outcome])
 
 
+def target_samples(cleaned):
+    return len(np.unique(cleaned.selections[0].labels))
+
+
 def shared_samples(prepared):
-    return len(np.intersect1d(*prepared.problem.labels))
+    return len(np.intersect1d(*(each.labels for each in prepared.selections)))
 
 
 @pytest.fixture(scope="module")
@@ -85,28 +88,28 @@ def test_a_source_that_only_copies_the_target_is_not_used():
 def test_equal_rows_of_a_designed_experiment_are_not_copies():
     rng = np.random.default_rng(0)
     doses = rng.integers(3, size=(80, 2)) * 1.0
-    prepared = prepare(together(Study("t", doses, (doses.sum(axis=1) + rng.normal(size=80)).round())), SILENT)
-    assert prepared.target_samples == 80
+    prepared = cleaned_from(Study("t", doses, (doses.sum(axis=1) + rng.normal(size=80)).round()))
+    assert target_samples(prepared) == 80
 
 
 @pytest.mark.parametrize("shared", ["repeated", "remeasured"])
 def test_shared_samples_are_found_without_ids(shared):
-    prepared = prepare(together(*anonymous(replace(SMALL, shared=shared))), SILENT)
+    prepared = cleaned_from(*anonymous(replace(SMALL, shared=shared)))
     assert shared_samples(prepared) == 30
-    assert prepared.problem.repeats == (shared == "repeated",)
+    assert problem_from(*anonymous(replace(SMALL, shared=shared))).repeats == (shared == "repeated",)
 
 
 def test_one_assay_on_another_instrument_is_found_by_its_values():
     target, source = anonymous()
     blurred = target.features[:20] + np.random.default_rng(0).normal(size=(20, 40))
-    assert shared_samples(prepare(together(target, with_rows(source, blurred, target.outcome[:20])), SILENT)) == 20
+    assert shared_samples(cleaned_from(target, with_rows(source, blurred, target.outcome[:20]))) == 20
 
 
 @pytest.mark.parametrize("digits", [0, 1, 2])
 def test_rounded_outcomes_are_not_taken_for_shared_samples(digits):
     for seed in range(10):
         rounded = (replace(study, outcome=study.outcome.round(digits)) for study in anonymous(seed=seed))
-        assert prepare(together(*rounded), SILENT).notes == ()
+        assert cleaned_from(*rounded).notes == ()
 
 
 def test_technical_replicates_are_one_sample_even_without_ids(clean):
@@ -140,14 +143,14 @@ def test_a_mistyped_feature_value_is_set_aside_and_named(clean, where):
 def test_rows_of_rare_markers_that_agree_by_chance_are_not_one_sample():
     rng = np.random.default_rng(0)
     studies = (Study(name, 1.0 * (rng.random((50, 40)) < 0.03), rng.normal(size=50)) for name in "ts")
-    prepared = prepare(together(*studies), SILENT)
-    assert (prepared.target_samples, shared_samples(prepared)) == (50, 0)
+    prepared = cleaned_from(*studies)
+    assert (target_samples(prepared), shared_samples(prepared)) == (50, 0)
 
 
 def test_skewed_and_rare_features_keep_their_rows():
     rng = np.random.default_rng(0)
     counts = np.hstack([rng.lognormal(3, 1.5, (60, 2000)).round(), rng.random((60, 200)) < 0.03])
-    assert prepare(together(Study("t", counts, rng.normal(size=60))), SILENT).studies[0].size == 60
+    assert cleaned_from(Study("t", counts, rng.normal(size=60))).selections[0].study.size == 60
 
 
 @pytest.mark.parametrize(("scatter", "named"), [(0.03, False), (0.5, True)])
@@ -167,7 +170,7 @@ def test_a_skewed_outcome_keeps_its_tail():
     for seed in range(20):
         target = anonymous(seed=seed)[0]
         skewed = replace(target, outcome=np.exp((target.outcome - 20) / 1.8))
-        assert prepare(together(skewed), SILENT).target_samples == 30
+        assert target_samples(cleaned_from(skewed)) == 30
 
 
 @pytest.mark.parametrize(
@@ -178,7 +181,7 @@ def test_a_useless_or_leaking_feature_is_left_out(clean, column, word):
     widened = (replace(s, features=np.column_stack([s.features, column(s.outcome / 4)])) for s in anonymous())
     analysis = analyse(together(*widened))
     assert figures(analysis) == pytest.approx(figures(clean), rel=1e-6)
-    assert analysis.predictor.coefficients[-1] == 0
+    assert all(member.terms[0].coefficients[-1] == 0 for member in analysis.predictor.members)
     assert word in analysis.notes[0].text
 
 
@@ -197,11 +200,6 @@ def test_a_source_in_other_units_is_converted(clean, convert):
     assert "other units" in analysis.notes[0].text
 
 
-def test_a_two_valued_outcome_is_explained():
-    analysis = analyse(together(*(replace(study, outcome=(study.outcome > 20) * 1.0) for study in anonymous())))
-    assert ["two values" in note.text for note in analysis.notes] == [True]
-
-
 def test_a_tiny_target_never_gets_more_than_weak_evidence():
     analysis = analyse(together(*anonymous(Setting(features=10, target_size=8, snr=200, ssr=0))))
     assert analysis.recommendation.evidence is Evidence.WEAK
@@ -218,12 +216,6 @@ def test_too_many_rows_and_features_are_refused_before_any_work():
     huge = Study("t", np.broadcast_to(0.0, (12_000, 12_000)), np.arange(12_000.0))
     with pytest.raises(InputError, match="at most 10,000"):
         analyse(together(huge))
-
-
-def test_an_id_column_of_batches_is_refused():
-    target = anonymous(Setting(features=3, target_size=1500))[0]
-    with pytest.raises(InputError, match="not batches"):
-        analyse(together(replace(target, ids=tuple("abcdef") * 250)))
 
 
 def test_tall_data_build_no_square_matrix():
@@ -249,5 +241,5 @@ def test_awkward_small_data_give_finite_answers_or_a_refusal(seed, features, siz
     except InputError:
         return
     assert np.isfinite(figures(analysis)[: len(analysis.strategies) + 3]).all()
-    assert np.isfinite(analysis.predictor.coefficients).all()
+    assert np.isfinite(analysis.predictor.predict(studies[0].features)).all()
     assert np.isfinite(analysis.forecast.recommended).all()

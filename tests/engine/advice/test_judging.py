@@ -10,12 +10,14 @@ from scipy.stats import multivariate_normal, t
 
 from engine.advice import priors
 from engine.advice.bayes import source_clusters
+from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.penalty_posterior import LOG_GRID, even_quantiles, penalty_posterior, reference_prior
 from engine.advice.bayes.principal_axes import compress, damp_dominant_axes
 from engine.advice.bayes.shift_model import ShiftModel
-from engine.advice.strategies.compare import CLEAR_WINS
+from engine.advice.strategies.compare import Candidate
 from engine.advice.strategies.scoring import Score
-from engine.advice.strategies.verdict import Candidate, decide
+from engine.advice.strategies.table import CLEAR_WINS
+from engine.advice.strategies.verdict import decide
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
 from tests.engine.advice.problems import problem_from
@@ -54,13 +56,13 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
 
     def candidate(share, *sources):
         residuals = (1 - share) * signal + noise
-        return Candidate(np.zeros(1), residuals[:, None], score(residuals), sources)
+        return Candidate((signal + noise - residuals)[:, None], score(residuals), sources)
 
     candidates = {Strategy.MEAN_ONLY: candidate(0), Strategy.TARGET_ONLY: candidate(alone)}
     candidates |= {Strategy.POOLED_WITH_SHIFT: candidate(shifted, 0), Strategy.SPARSE: candidate(lasso)}
-    verdict = decide(candidates, CLEAR_WINS)
+    verdict = decide(candidates, CLEAR_WINS, np.full(10, 0.1))
     assert verdict.strategy is expected
-    assert verdict.score.mse >= candidates[expected].score.mse
+    assert verdict.candidates[expected].score.mse >= candidates[expected].score.mse
 
 
 def test_clusters_are_those_of_scipys_average_linkage():
@@ -99,7 +101,9 @@ def test_axes_are_damped_only_where_they_hold_no_signal(baseline_matters):
     baseline, rest = 30 * rng.normal(size=(80, 2)) @ rng.normal(size=(2, 40)), rng.normal(size=(80, 40))
     rows = baseline + rest - (baseline + rest).mean(axis=0)
     outcome = (rows if baseline_matters else rest) @ rng.normal(size=40) + rng.normal(size=80)
-    design = compress([rows / 42], [(outcome - outcome.mean()) / outcome.std()], 40, SILENT)
+    design = compress(
+        [rows / 42], [(outcome - outcome.mean()) / outcome.std()], [Baseline.of(np.arange(80))], 40, SILENT
+    )
     damped = damp_dominant_axes(design)
     assert (damped.eigenvalues[-1] < 0.5 * design.eigenvalues[-1]) != baseline_matters
     on_axes = rng.normal(size=40)

@@ -10,15 +10,15 @@ from engine.advice.bayes.eigenbasis import merge
 from engine.advice.bayes.leave_out import leave_out
 from engine.advice.bayes.penalty_posterior import LOG_GRID, log_sum, penalty_posterior, reference_prior
 from engine.advice.bayes.posterior_draws import draw_shift_model
+from engine.advice.bayes.ridge import fit_interpolator
 from engine.advice.bayes.shift_model import ShiftModel
-from engine.advice.prepare import prepare
 from engine.advice.priors import SCALE_DENSITY
 from engine.advice.strategies import sparse
-from engine.advice.strategies.ensemble import _member, convex_weights
-from engine.advice.strategies.ridge import fit_interpolator
+from engine.advice.strategies.ensemble import convex_weights, source_fit
 from engine.base.progress import SILENT
 from engine.data.studies import Study
-from tests.known_truth import Setting, World, together
+from tests.engine.advice.problems import problem_from
+from tests.known_truth import Setting, World
 
 
 def problem_of(features, shared=0):
@@ -27,7 +27,7 @@ def problem_of(features, shared=0):
     target, source = world.study("t", 16, world.coefficients), world.study("s", 24, world.shifted())
     target = Study("t", target.features, target.outcome, (*target.ids[:14], "t0", "t9"))
     source = Study("s", source.features, source.outcome, target.ids[1 : 1 + shared] + source.ids[shared:])
-    return prepare(together(target, source), SILENT).problem
+    return problem_from(target, source)
 
 
 @pytest.fixture(params=[(5, 0), (5, 3), (28, 8), (90, 0), (90, 8)], ids=str)
@@ -68,7 +68,7 @@ def test_the_interpolator_is_lstsq(problem):
 def test_an_ensemble_member_never_sees_the_sample_that_it_predicts(problem):
     source = problem.sources[0].study
     penalty = penalty_posterior(source).at(np.array([0.5]))[0][0]
-    assert _member(problem, source)[1] == pytest.approx(refit_residuals(problem, ridge(penalty), [1]), abs=1e-8)
+    assert source_fit(problem, source)[1] == pytest.approx(refit_residuals(problem, ridge(penalty), [1]), abs=1e-8)
 
 
 def test_convex_weights_match_a_constrained_optimiser():
@@ -140,7 +140,10 @@ def test_transfer_is_the_joint_gaussian_model(problem):
 def test_a_lasso_fold_is_scikit_learns_fit_to_the_remaining_rows(features):
     problem = problem_of(features, shared=8)
     design, fold = problem.design, np.array([0, 5, 9])
-    studies = [sparse._Rows(*each) for each in zip(design.features, design.outcomes, problem.slots, strict=True)]
+    studies = [
+        sparse._Rows(*each)
+        for each in zip(design.features, design.outcomes, design.baselines, problem.slots, strict=True)
+    ]
     gone = problem.labels[0][problem.slots[0][fold, 0]]
     kept = [~np.isin(labels, gone) for labels in problem.labels]
     rows = np.vstack([x[k] - x[k].mean(axis=0) for x, k in zip(design.features, kept, strict=True)])

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.advice.results.analysis import Estimate
-from engine.advice.sample_size.goal import Goal
+from engine.advice.results.measure import Goal
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
@@ -48,7 +48,7 @@ def npy(values):
 
 def test_everything_comes_back_exactly(path):
     analysis = lab_project().analysis
-    analysis = replace(analysis, worth=Estimate(np.nan, -np.inf, np.inf))
+    analysis = replace(analysis, snr=Estimate(np.nan, -np.inf, np.inf))
     saved = replace(lab_project(), goal=Goal("rmse", 0.45), scenario=preset(DEFAULT).scenario, analysis=analysis)
     write_project(saved, path)
     opened = read_project(path)
@@ -69,7 +69,7 @@ def test_a_version_1_project_opens_to_the_numbers_that_were_saved():
     assert (project.scenario.features, project.scenario.target_size) == (expected["scenario_features"], 24)
     studies = load_studies(project.request)
     assert [(study.name, study.size) for study in studies.all] == [(TARGET, 24), (SOURCE, 40), ("Partner", 30)]
-    new = load_new_samples(project.request.files[0], analysis.predictor.features, project.request)
+    new = load_new_samples(project.request.files[0], analysis.predictor.columns, project.request)
     predicted = predict(new, analysis).values
     np.testing.assert_allclose(predicted[:3], expected["first_predictions"], rtol=1e-12)
 

@@ -10,10 +10,14 @@ from engine.advice.analyse import analyse
 from engine.advice.summarise import summarise
 from engine.base.errors import InputError
 from engine.base.inputs import Input
+from engine.base.progress import SILENT
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.steps import load_studies
 from engine.data.importing.summary_format import read_summary, write_summary
+from engine.data.importing.summary_sources import with_summary
 from engine.data.studies import Study
+from tests.instruments import counts, spectra
+from tests.known_truth import together
 from tests.small_lab import FEATURE, OUTCOME, SOURCE, TARGET, imported, lab_table
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version-1.poolwise-summary"
@@ -29,8 +33,8 @@ def draft_of(table, *, exact=False, **roles):
 def through_summary(tmp_path):
     """The studies of a table, with its source passed through a summary file."""
 
-    def load(table, own=None, **roles):
-        write_summary(draft_of(table, **roles).summary, path := tmp_path / "theirs.poolwise-summary")
+    def load(table, own=None, *, exact=True, **roles):
+        write_summary(draft_of(table, exact=exact, **roles).summary, path := tmp_path / "theirs.poolwise-summary")
         return imported(table[table.site == TARGET] if own is None else own, path, **roles).studies
 
     return load
@@ -60,21 +64,22 @@ def numbers(analysis):
     [TABLE, lab_table(features=90), untidy(TABLE), lab_table(sizes=(24, 300))],
     ids=["tall", "wide", "untidy", "long"],
 )
-def test_a_summary_gives_the_answer_that_the_rows_give(through_summary, table):
+def test_an_exact_summary_gives_the_answer_that_the_rows_give(through_summary, table):
     summarised, whole = analyse(through_summary(table)), analyse(imported(table).studies)
     assert summarised.recommendation.sources == (SOURCE,)
     np.testing.assert_allclose(numbers(summarised), numbers(whole), rtol=1e-6)
-    np.testing.assert_allclose(summarised.predictor.coefficients, whole.predictor.coefficients, rtol=1e-6)
+    rows = imported(table).studies.target.features
+    np.testing.assert_allclose(summarised.predictor.predict(rows), whole.predictor.predict(rows), rtol=1e-6)
     assert any("could not be checked" in note.text for note in summarised.notes)
 
 
 @pytest.mark.parametrize("features", [12, 90])
 def test_the_file_has_no_row_or_id_and_depends_only_on_the_cross_products(tmp_path, features):
     table = lab_table(features)
-    summary = draft_of(table).summary
+    summary = draft_of(table, exact=True).summary
     assert summary.factor.shape == (min(39, features + 1), features + 1)
     other_rows = pd.DataFrame(summary.stand_ins(), columns=[*(each.name for each in summary.features), OUTCOME])
-    again = draft_of(other_rows.assign(site=SOURCE), id="").summary
+    again = draft_of(other_rows.assign(site=SOURCE), exact=True, id="").summary
     np.testing.assert_allclose(again.factor, summary.factor, atol=1e-7)
     write_summary(summary, path := tmp_path / "a.poolwise-summary")
     with zipfile.ZipFile(path) as archive:
@@ -82,22 +87,66 @@ def test_the_file_has_no_row_or_id_and_depends_only_on_the_cross_products(tmp_pa
         assert b"sample-" not in archive.read("manifest.json")
 
 
-def test_a_value_that_one_sample_alone_has_does_not_give_its_row_away():
-    table = TABLE.assign(rare=(TABLE.index == 30) * 1.0)
-
-    def outcome_by_arithmetic(draft):
-        place = [feature.name for feature in draft.summary.features].index("rare")
-        return draft.summary.means[-1] + draft.summary.factor[:, place] @ draft.summary.factor[:, -1]
-
-    usual, exact = draft_of(table), draft_of(table, exact=True)
-    assert outcome_by_arithmetic(exact) == pytest.approx(table[OUTCOME][30])
-    assert outcome_by_arithmetic(usual) == pytest.approx(table[OUTCOME][24:].mean())
-    assert all('"rare"' in draft.cautions[-1] for draft in (usual, exact))
+def linked_markers(size, seed=0):
+    rng = np.random.default_rng(seed)
+    flips = rng.random((2, size, 600)) < np.where(np.arange(600) % 50, 0.01, 0.5)
+    rows = 1.0 * (np.cumsum(flips, axis=2) % 2).sum(axis=0)
+    signal = rows @ rng.normal(size=600)
+    return rows, 2 * (signal - signal.mean()) / signal.std() + rng.normal(size=size)
 
 
-def test_the_cautions_say_whether_features_outnumber_samples():
-    assert draft_of(lab_table(90)).cautions[0].startswith("This summary is not anonymisation")
-    assert "Here they do not" in draft_of(TABLE).cautions[0]
+def shared(features, outcome, names=None, **options):
+    studies = together(Study("theirs", features, outcome), names=names)
+    return summarise(studies, studies.target, **options)
+
+
+def test_rows_are_rebuilt_from_exact_cross_products_and_the_caution_says_so():
+    rows, outcome = linked_markers(60)
+    draft = shared(rows, outcome, exact=True)
+    products, means = draft.summary.factor.T @ draft.summary.factor, draft.summary.means
+    # Where two markers differ in one sample alone, the difference of their cross-products is that sample's row.
+    guesses = means[:-1] + np.vstack([np.diff(products[:-1, :-1], axis=0), -np.diff(products[:-1, :-1], axis=0)])
+    assert sum((np.abs(guesses - row) < 1e-6).all(axis=1).any() for row in rows) > 40
+    assert "equal to handing over the data" in draft.cautions[0]
+
+
+def test_no_row_is_rebuilt_from_a_model_even_by_someone_who_knows_all_the_others():
+    rows, outcome = linked_markers(60)
+    summary = shared(rows, outcome).summary
+    assert summary.means is None is summary.factor
+    scale = rows.var(axis=0) if summary.model.preparation == "none" else 1
+    for unknown in range(0, 60, 6):
+        # Ridge coefficients are a sum of the rows. What the known rows leave of them is a multiple of the last one's.
+        known = np.linalg.qr(np.delete(rows, unknown, axis=0).T)[0]
+        left, own = (each - known @ (each @ known) for each in (summary.model.coefficients * scale, rows[unknown]))
+        guess = rows[unknown] - own + left * (left @ own) / (left @ left)
+        assert (
+            np.mean(guess.round() != rows[unknown]) > 0.5 * np.mean((rows[unknown] - own).round() != rows[unknown]) > 0
+        )
+
+
+def test_a_model_says_nothing_of_a_feature_that_few_samples_have():
+    summary = draft_of(TABLE.assign(**{"f12": 1.0 * TABLE.index.isin([30, 31])})).summary
+    assert summary.model.coefficients[[feature.name for feature in summary.features].index("f12")] == 0
+
+
+@pytest.mark.parametrize("kind", ["markers", "counts", "spectra", "spectra on another grid"])
+def test_a_model_lends_nearly_what_its_rows_do(tmp_path, kind):
+    maker = {"markers": lambda size: (*linked_markers(size), None), "counts": counts}.get(kind, spectra)
+    rows, outcome, names = maker(725)
+    theirs = slice(None, None, 2 if "grid" in kind else 1)
+    draft = shared(rows[:200, theirs], outcome[:200], names and names[theirs])
+    write_summary(draft.summary, path := tmp_path / "a.poolwise-summary")
+    own = together(target := Study("ours", rows[200:225], outcome[200:225]), names=names)
+    through = analyse(with_summary(own, read_summary(Input.from_path(path)), "a", SILENT))
+    whole = analyse(together(target, Study("theirs", rows[:200], outcome[:200]), names=names))
+    r2 = [
+        1 - np.mean((each.predictor.predict(rows[225:]) - outcome[225:]) ** 2) / outcome.var()
+        for each in (through, whole)
+    ]
+    assert r2[0] > r2[1] - 0.1
+    (source,) = through.sources
+    assert (source.keep, source.worth.value > 0, source.ssr.value < 0.6) == (True, True, True)
 
 
 def test_genotypes_and_categories_are_recoded_as_the_recipient_codes_them(through_summary):
@@ -138,7 +187,7 @@ def test_wavelengths_that_are_rounded_differently_still_match(through_summary):
     ],
 )
 def test_a_summary_that_does_not_fit_is_refused(tmp_path, own, roles, words):
-    write_summary(draft_of(TABLE).summary, path := tmp_path / "theirs.poolwise-summary")
+    write_summary(draft_of(TABLE, exact=True).summary, path := tmp_path / "theirs.poolwise-summary")
     with pytest.raises(InputError, match=words):
         imported(own, path, **roles)
 
@@ -146,7 +195,7 @@ def test_a_summary_that_does_not_fit_is_refused(tmp_path, own, roles, words):
 def test_a_summary_alone_or_of_an_absurd_size_is_refused(tmp_path):
     with pytest.raises(InputError, match="can only be a source"):
         load_studies(ImportRequest.of(VERSION_1))
-    write_summary(replace(draft_of(TABLE).summary, size=10**12), path := tmp_path / "a.poolwise-summary")
+    write_summary(replace(draft_of(TABLE, exact=True).summary, size=10**12), path := tmp_path / "a.poolwise-summary")
     with pytest.raises(InputError, match="too large"):
         read_summary(Input.from_path(path))
 

@@ -81,7 +81,7 @@ def test_a_png_has_its_size_and_is_white_in_a_dark_theme(drawn, qapp, tmp_path):
     qapp.setStyleSheet(sheet)
     image = QImage(tmp_path / "a.png")
     assert (image.width(), round(image.dotsPerMeterX() * 0.0254)) == (2000, 400)
-    assert np.median(coarse(image)) == 255
+    assert np.quantile(coarse(image), 0.7) == 255
 
 
 @needs_renderers

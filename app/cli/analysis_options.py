@@ -1,0 +1,61 @@
+"""The options that overrule the analysis, and those that set its goal and budget."""
+
+import argparse
+from dataclasses import fields, replace
+from typing import Any
+
+from engine.advice.results.measure import GOAL_KINDS, Goal
+from engine.advice.results.options import OUTCOME_SCALES, PREPARATIONS, Options
+from engine.advice.sample_size.goal import Budget
+from engine.base.strategies import Strategy
+from engine.project.project import Project
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    size = parser.add_argument_group("sample size", "With no goal, the answer is the size that is worth its price.")
+    goal = size.add_mutually_exclusive_group()
+    for key, kind in GOAL_KINDS.items():
+        text = f"the size for {kind.phrase.format('X')}".replace("%", "%%")
+        goal.add_argument(f"--goal-{key}", type=float, metavar="X", help=text)
+    size.add_argument(
+        "--samples-per-percent",
+        dest="price",
+        type=float,
+        metavar="N",
+        help=f"how many samples 1%% less error is worth (default: {Budget().price:g})",
+    )
+    size.add_argument("--afford", dest="affordable", type=int, metavar="N", help="forecast N further samples too")
+    size.add_argument(
+        "--assume-ssr",
+        dest="assumed_ssr",
+        type=float,
+        metavar="X",
+        help="for a study with no outcome yet and one source: how far it will differ from that source",
+    )
+    model = parser.add_argument_group("the model", "Each is chosen from the data unless it is given.")
+    for option, names in (
+        ("--prepare", PREPARATIONS),
+        ("--outcome-scale", OUTCOME_SCALES),
+        ("--strategy", ("auto", *Strategy)),
+    ):
+        model.add_argument(option, choices=list(map(str, names)), metavar="NAME", help=", ".join(names))
+
+
+def applied(arguments: argparse.Namespace, project: Project) -> Project:
+    """The project with whatever these options change in it. A saved analysis stays only if it still holds."""
+
+    def given(kind: type) -> dict[str, Any]:
+        return {each.name: value for each in fields(kind) if (value := getattr(arguments, each.name, None)) is not None}
+
+    changes = given(Options)
+    if arguments.strategy:
+        changes["strategy"] = None if arguments.strategy == "auto" else Strategy(arguments.strategy)
+    options = replace(project.options, **changes)
+    goals = [Goal(key, value) for key in GOAL_KINDS if (value := getattr(arguments, f"goal_{key}")) is not None]
+    return replace(
+        project,
+        options=options,
+        budget=replace(project.budget, **given(Budget)),
+        goal=goals[0] if goals else project.goal,
+        analysis=project.analysis if options == project.options else None,
+    )

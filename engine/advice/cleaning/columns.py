@@ -1,0 +1,98 @@
+"""Finds the features that cannot be used, which are constants and copies of the outcome, and an order for the rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from engine.advice import priors
+from engine.base.arrays import Flags, Floats, Ints
+from engine.base.errors import InputError
+from engine.base.notes import Note, check_note
+from engine.base.phrases import counted, listed, quoted
+from engine.data.reading.table import blocks
+from engine.data.studies import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    spread: Floats
+    """Each feature's standard deviation."""
+    correlation: Floats
+    """With the outcome."""
+
+    @classmethod
+    def of(cls, study: Study) -> "Moments":
+        mean, outcome = study.features.mean(axis=0), study.outcome - study.outcome.mean()
+        squares, with_outcome = np.zeros((2, len(mean)))
+        for block in blocks(*study.features.shape):
+            centred = study.features[block] - mean
+            squares += np.einsum("ij,ij->j", centred, centred)
+            with_outcome += outcome[block] @ centred
+        squares *= squares > study.size * (1e-11 * mean) ** 2
+        lengths = np.sqrt(squares) * np.linalg.norm(outcome)
+        return cls(np.sqrt(squares / (study.size - 1)), with_outcome / np.where(lengths > 0, lengths, np.inf))
+
+
+def canonical_order(study: Study, moments: Moments, usable: Flags) -> Ints:
+    """By outcome, then by a projection of the features that their order and units do not change."""
+    weights = usable * moments.correlation / np.where(moments.spread > 0, moments.spread, 1)
+    return np.lexsort((study.features @ weights, study.outcome))
+
+
+def usable_features(
+    studies: Sequence[Study], moments: Sequence[Moments], names: Sequence[str], insisted: Flags
+) -> tuple[Flags, list[Note]]:
+    varying, (copies, close) = np.any([each.spread > 0 for each in moments], axis=0), np.zeros((2, len(names)), bool)
+    for study, own in zip(studies, moments, strict=True):
+        # With few rows and few values, one of many features can match the outcome by chance.
+        if study.size >= 30 or len(np.unique(study.outcome)) >= 8:
+            close |= np.abs(own.correlation) > priors.NEARLY_COPY
+            copies[_computed_from_outcome(study, np.flatnonzero(np.abs(own.correlation) > 0.3))] = True
+    # What follows the outcome exactly, with nothing else to predict from, is a calibration.
+    left_out = copies & ~insisted & (varying & ~copies).any()
+    if not (varying & ~left_out & (moments[0].spread > 0)).any():
+        raise InputError(
+            f"No usable feature varies in {quoted(studies[0].name)}: each is constant there or a copy of the outcome."
+        )
+    return varying & ~left_out, list(_notes(names, varying, left_out, (close | copies) & ~left_out & ~insisted))
+
+
+def _computed_from_outcome(study: Study, candidates: Ints) -> list[int]:
+    """Those that are a line in the outcome, or in its logarithm, root, square or inverse, to within their rounding."""
+    rows = np.argsort(study.outcome, kind="stable")[:: 1 + study.size // 300]
+    outcome, values = study.outcome[rows], study.features[np.ix_(rows, candidates)]
+    # A few round values are exact, as the concentrations of standards are.
+    exact = len(np.unique(outcome)) < len(rows) / 2 or not np.any(outcome % 0.5)
+    slack, found = 0 * outcome if exact else _last_digits(outcome), []
+    with np.errstate(all="ignore"):
+        pairs = [(form, values, False) for form in (np.positive, np.log, np.sqrt, np.square, np.reciprocal)]
+        for form, columns, logged in [*pairs, (np.positive, np.log(values), True)]:
+            line, centred = form(outcome) - form(outcome).mean(), columns - columns.mean(axis=0)
+            products = line @ centred
+            for j in np.flatnonzero(products**2 > priors.COPY**2 * (line @ line) * (centred**2).sum(axis=0)):
+                slope, own = products[j] / (line @ line), _last_digits(values[:, j]) / (values[:, j] if logged else 1)
+                # Rounding to a step h leaves a variance of h²/12.
+                rounding = np.mean(own**2 + (slope * (form(outcome + slack) - form(outcome))) ** 2) / 12
+                if np.mean((centred[:, j] - slope * line) ** 2) <= priors.ROUNDING**2 * rounding:
+                    found.append(int(candidates[j]))
+    return found
+
+
+def _last_digits(values: Floats) -> Floats:
+    """The step to which each was rounded, whether to so many decimals or to so many significant digits."""
+    parts = [f"{abs(value):.11e}".split("e") for value in values.tolist()]
+    digits, powers = np.array([(len(head.rstrip("0")) - 2, int(power)) for head, power in parts]).T
+    return 10.0 ** np.maximum((powers - digits).min(), np.where(values == 0, -np.inf, powers - digits.max()))
+
+
+def _notes(names: Sequence[str], varying: Flags, copies: Flags, close: Flags) -> Iterator[Note]:
+    if suspects := list(compress(names, close)):
+        yield check_note(
+            f"These features follow the outcome almost exactly, as in a good calibration: {listed(suspects)}. If one "
+            "was computed from the outcome instead, leave it out."
+        )
+    for flags, what in ((~varying, "constant within every study"), (copies, "a copy of the outcome to its last digit")):
+        if which := list(compress(names, flags)):
+            yield check_note(f"Left out {counted(len(which), 'feature')} for being {what}: {listed(which)}.")

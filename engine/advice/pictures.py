@@ -1,0 +1,111 @@
+"""Reduces the studies to what can be drawn, and finds the region in which new samples should lie."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import left_basis
+from engine.advice.clean import Cleaned
+from engine.advice.preparing.standardise import Selection, Standardised, standardise
+from engine.advice.results.pictures import Effects, Pictures, Scores, Spectra
+from engine.advice.results.predictor import Envelope
+from engine.advice.results.preparation import FeatureKind, Preparation
+from engine.advice.strategies.compare import Candidate, Comparison
+from engine.base.arrays import Floats
+from engine.base.progress import Progress
+
+_MOST_POINTS, _MOST_CELLS, _ROWS_FOR_AXES = 2000, 5_000_000, 240
+_MOST_SPECTRA, _MOST_WAVELENGTHS, _LEADING = 90, 500, 15
+_MOST_AXES, _FOLDS = 20, 5
+
+
+def _sample(selections: Sequence[Selection], rows: int) -> list[Selection]:
+    """Half of it from the target, if that has so many."""
+    target = selections[0].thinned(rows // 2 if len(selections) > 1 else rows)
+    return [
+        target,
+        *(each.thinned(max((rows - len(target.rows)) // (len(selections) - 1), 4)) for each in selections[1:]),
+    ]
+
+
+def _leading_axes(rows: Floats, most: int) -> tuple[Floats, Floats]:
+    """[axis, feature], and the standard deviation along each."""
+    values, vectors = (each[..., ::-1][..., :most] for each in left_basis(rows))
+    return (vectors / np.sqrt(values)).T @ rows, np.sqrt(values / len(rows))
+
+
+def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress) -> Pictures:
+    """The studies keep their own means here, since a difference in them is the first thing to see."""
+    observed = cleaned.selections[: cleaned.observed]
+    shown = _sample(observed, max(min(_MOST_POINTS, _MOST_CELLS // len(cleaned.usable)), _ROWS_FOR_AXES))
+    standardised = standardise(shown, preparation, cleaned.usable, progress)
+    parts = [_filled(each, preparation, shown[0]) * standardised.multipliers for each in shown]
+    rows = np.vstack(parts)
+    centre = rows.mean(axis=0)
+    some = rows[:: -(-len(rows) // _ROWS_FOR_AXES)] - centre
+    axes, spreads = _leading_axes(some, 2)
+    axes, spreads = np.vstack([axes, np.zeros((2, len(centre)))])[:2], np.r_[spreads, 0, 0][:2]
+    axes *= np.where(axes.sum(axis=1) < 0, -1, 1)[:, None]
+    scores = (
+        Scores(each.study.name, each.ids, *(axes @ (part - centre).T)) for each, part in zip(shown, parts, strict=True)
+    )
+    first, second = (spreads**2 / max((some**2).sum() / len(some), 1e-300)).tolist()
+    found = Pictures(preparation.name, tuple(scores), (first, second))
+    if cleaned.family.kind is not FeatureKind.SPECTRA:
+        return found
+    step = -(-len(cleaned.family.axis) // _MOST_WAVELENGTHS)
+    columns, spectra = cleaned.family.axis[::step], []
+    for each in (selection.thinned(max(_MOST_SPECTRA // len(observed), 4)) for selection in observed):
+        gaps = 0 if each.study.lacks is None else np.where(each.study.lacks[columns], np.nan, 0)
+        before, after = (each.prepared(way)[:, columns] + gaps for way in (Preparation(), preparation))
+        spectra.append(Spectra(each.study.name, each.ids, before, after))
+    return replace(found, wavelengths=cleaned.family.wavelengths[::step], spectra=tuple(spectra))
+
+
+def _filled(selection: Selection, preparation: Preparation, target: Selection) -> Floats:
+    rows, lacks = selection.prepared(preparation), selection.study.lacks
+    return rows if lacks is None else np.where(lacks, target.prepared(preparation).mean(axis=0), rows)
+
+
+def envelope(cleaned: Cleaned, progress: Progress) -> Envelope:
+    """Its limits come from the distances of rows that played no part in the axes, as a new sample does not."""
+    whole = [each for each in cleaned.selections[: cleaned.observed] if each.study.lacks is None]
+    # Covariates are left in, since a new sample has their effects on its features too.
+    sample = [Selection.of(replace(s.study, covariates=None), s.rows, s.labels) for s in _sample(whole, _ROWS_FOR_AXES)]
+    standardised: Standardised = standardise(sample, cleaned.compared[0].preparation, cleaned.usable, progress)
+    rows, own = np.vstack(standardised.features), len(sample[0].rows)
+    labels = np.unique(np.concatenate([each.labels for each in sample]), return_inverse=True)[1]
+    centre = sample[0].prepared(standardised.preparation).mean(axis=0)
+
+    def around(training: Floats) -> Envelope:
+        axes = _leading_axes(training, max(min(_MOST_AXES, len(training) // 4), 1))
+        return Envelope(standardised.preparation, centre, standardised.multipliers, *axes)
+
+    distances = np.zeros((2, len(rows)))
+    for held in (labels % _FOLDS == fold for fold in np.unique(labels % _FOLDS)):
+        distances[:, held] = around(rows[~held] if not held.all() else rows).distances(rows[held])
+    # The centre is the mean of these same rows, and a new sample lies a little further from it.
+    logs = np.log(distances * (own + 1) / (own - 1) + 1e-9 * standardised.count)
+    limits = [max(_limit(each), _limit(each[:own])) for each in logs]
+    return replace(around(rows), most_leverage=limits[0], most_residual=limits[1])
+
+
+def _limit(logs: Floats) -> float:
+    middle, upper, top = np.quantile(logs, [0.5, 0.84, 0.99])
+    return float(np.exp(max(middle + priors.UNUSUAL_DEVIATIONS * (upper - middle), top + np.log(priors.UNUSUAL_RATIO))))
+
+
+def effects(cleaned: Cleaned, comparison: Comparison, chosen: Candidate, names: Sequence[str]) -> Effects | None:
+    """Of the weightiest way, with what it takes from any source's model."""
+    lead, member = comparison.lead, comparison.members(chosen)[0]
+    some = lead.target.thinned(_ROWS_FOR_AXES)
+    values = np.sum([term.coefficients * some.prepared(term.preparation).std(axis=0) for term in member.terms], axis=0)
+    if not values.any():
+        return None
+    if cleaned.family.kind is FeatureKind.SPECTRA:
+        axis = cleaned.family.axis
+        return Effects(tuple(names[j] for j in axis), values[axis], cleaned.family.wavelengths)
+    leading = np.argsort(-np.abs(values), kind="stable")[: min(_LEADING, np.count_nonzero(values))]
+    return Effects(tuple(names[j] for j in leading), values[leading])

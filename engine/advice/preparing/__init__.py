@@ -1,0 +1,1 @@
+"""Recognises the features, prepares them, and weighs the ways to do so."""

@@ -1,0 +1,136 @@
+"""What kind of measurement the features are, and the preparations that suit it. It never looks at the outcome."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.advice import priors
+from engine.advice.results.preparation import RANK_LEVELS, RECIPES, FeatureKind, Preparation, Step
+from engine.base.arrays import Flags, Floats, Ints
+from engine.base.errors import InputError
+from engine.data.names import column_key, wavelength
+from engine.data.studies import Study
+
+_NUMBERED = re.compile(r"(\D*?)(\d+(?:[.,]\d+)?)(.*)")
+_MOST_ROWS, _MOST_CELLS, _MOST_COLUMNS = 600, 3_000_000, 2000
+_FOR_SPECTRA = ("none", "snv", "derivative1", "derivative2", "snv-derivative1", "snv-derivative2", "derivative2-snv")
+_FOR_COUNTS = ("log-shares", "log-shares-unscaled", "log-ratios", "log-ratios-unscaled", "share-ranks", "log", "none")
+COMPOSITIONS = (FeatureKind.COUNTS, FeatureKind.SHARES, FeatureKind.INTENSITIES)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    kind: FeatureKind
+    offered: tuple[str, ...]
+    """The preparations that suit it. Samples are compared under the first."""
+    axis: Ints
+    """The columns whose names differ only in a number, in that number's order."""
+    wavelengths: Floats
+
+
+def typical_rows(studies: Sequence[Study]) -> list[Floats]:
+    """An even sample of each study that has every feature."""
+    whole = [study for study in studies if study.lacks is None]
+    rows = max(min(_MOST_ROWS, _MOST_CELLS // whole[0].features.shape[1]) // len(whole), 20)
+    return [study.features[np.argsort(study.outcome, kind="stable")[:: -(-study.size // rows)]] for study in whole]
+
+
+def recognise(parts: Sequence[Floats], names: Sequence[str]) -> Family:
+    """`parts` are rows of each study."""
+    axis, wavelengths = _axis(names)
+    rows, centred = np.vstack(parts), np.vstack([part - part.mean(axis=0) for part in parts])
+    spreads = np.sqrt((centred**2).mean(axis=0)) * (np.ptp(rows, axis=0) > 0)
+    varying = np.flatnonzero(spreads)
+    varying = varying[:: 1 + len(varying) // _MOST_COLUMNS]
+    values, scores = rows[:, varying], centred[:, varying] / spreads[varying]
+    many = len(varying) >= priors.LEAST_FAMILY
+
+    def family(kind: FeatureKind, *offered: str) -> Family:
+        return Family(kind, offered, axis, wavelengths)
+
+    if not len(varying):
+        return family(FeatureKind.MEASUREMENTS, "none")
+    if many and np.isin(values, (-1, 0, 1, 2)).mean() > 0.9:
+        return family(FeatureKind.GENOTYPES, "none", "unscaled")
+    if len(axis) >= priors.LEAST_FAMILY:
+        along = centred[:, axis] / np.where(spreads[axis] > 0, spreads[axis], np.inf)
+        least = (
+            priors.NAMED_NEIGHBOURS
+            if wavelength(column_key(names[axis[0]])) and wavelengths[0] > 100
+            else priors.NEIGHBOURS
+        )
+        if np.median((along[:, 1:] * along[:, :-1]).mean(axis=0)) > least:
+            return family(FeatureKind.SPECTRA, *_FOR_SPECTRA)
+    squares = scores * scores
+    skews, kurtoses, positive = (
+        (squares * scores).mean(axis=0),
+        (squares * squares).mean(axis=0) - 3,
+        values.min(axis=0) >= 0,
+    )
+    if many and positive.mean() > 0.9 and (kind := _composition(values[:, positive], np.median(skews))):
+        return family(kind, *_FOR_COUNTS)
+    # Normal rows have a skewness of 0 ± √(6/n), and a kurtosis of 0 ± √(24/n).
+    graded, chance = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) > 3, np.sqrt(6 / len(rows))
+    skewed = graded & (np.abs(skews) > max(priors.SKEWED_COLUMN, 3 * chance))
+    low, high = np.quantile(spreads[varying], [0.25, 0.75])
+    suits = {
+        "log": np.mean(skewed & positive & (skews > 0)) > 0.1,
+        "ranks": np.mean(skewed | (graded & (kurtoses > max(1.5, 8 * chance)))) > 0.1,
+        "unscaled": many and 1.1 + chance < high / low < priors.UNLIKE_SCALES,
+    }
+    return family(FeatureKind.MEASUREMENTS, "none", *(name for name, wanted in suits.items() if wanted))
+
+
+def _composition(values: Floats, skew: float) -> FeatureKind | None:
+    """Values with long right tails, or counts whose totals differ far more than counting alone would make them."""
+    totals, whole = values.sum(axis=1), np.mean(values % 1 == 0) > 0.95
+    if skew < priors.SKEWED_FAMILY and not (
+        whole and values.max() > 100 and totals.var() > 4 * values.var(axis=0).sum()
+    ):
+        return None
+    if whole and np.mean(values < 100) > 0.02:
+        return FeatureKind.COUNTS
+    return FeatureKind.SHARES if totals.max() < 101 else FeatureKind.INTENSITIES
+
+
+def _axis(names: Sequence[str]) -> tuple[Ints, Floats]:
+    stems: dict[tuple[str, str], list[tuple[float, int]]] = {}
+    for place, name in enumerate(names):
+        if parts := _NUMBERED.fullmatch(name):
+            stems.setdefault((parts[1], parts[3]), []).append((float(parts[2].replace(",", ".")), place))
+    found = sorted(max([[], *stems.values()], key=lambda columns: len(columns)))
+    found = found if 2 * len(found) > len(names) else []
+    return np.array([place for _, place in found], np.intp), np.array([number for number, _ in found])
+
+
+def fit_preparation(name: str, family: Family, rows: Floats, usable: Flags) -> Preparation:
+    """Settles which columns it acts on, and its offsets and knots, on these typical rows."""
+    steps, columns = RECIPES[name].steps, np.flatnonzero(usable)
+    if {Step.SNV, Step.SLOPE, Step.CURVATURE} & set(steps):
+        columns = family.axis[usable[family.axis]] if len(family.axis) else columns
+    elif {Step.SHARES, Step.LOG} & set(steps):
+        columns = columns[rows.min(axis=0)[columns] >= 0]
+    if len(columns) < (1 if set(steps) <= {Step.LOG, Step.RANKS} else 3):
+        raise InputError(f'The preparation "{name}" does not suit these features: too few of them can be prepared so.')
+    preparation, values = Preparation(name, tuple(columns.tolist()) if steps else ()), rows[:, columns]
+    for step in steps:
+        if step is Step.LOG:
+            preparation = replace(preparation, offsets=_offsets(values, together=Step.SHARES in steps))
+        elif step is Step.RANKS:
+            preparation = replace(preparation, knots=np.quantile(values, RANK_LEVELS, axis=0))
+        elif step is Step.SHARES:
+            values = preparation.take_step(step, values, np.ones(len(columns), bool))
+    return preparation
+
+
+def _offsets(values: Floats, *, together: bool) -> Floats:
+    """A low quantile of the positive values: of all of them for shares, and otherwise of each column's own."""
+    if together:
+        return np.full(values.shape[1], np.quantile(values[values > 0], priors.OFFSET_QUANTILE))
+    zeros = (values <= 0).sum(axis=0)
+    places = np.minimum(zeros + priors.OFFSET_QUANTILE * (len(values) - zeros), len(values) - 1).astype(int)
+    offsets = np.take_along_axis(np.sort(values, axis=0), places[None], axis=0)[0]
+    # With no zeros to lift, a small offset only guards against those of new samples.
+    return np.where(offsets > 0, offsets, 1) * np.where(zeros > 0, 1, 0.1)

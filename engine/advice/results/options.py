@@ -1,0 +1,37 @@
+"""What the user may overrule in an analysis. Each default leaves the choice to the data."""
+
+from dataclasses import dataclass
+
+from engine.advice.results.preparation import RECIPES
+from engine.base.errors import InputError
+from engine.base.strategies import Strategy
+
+AUTO = "auto"
+PREPARATIONS = (AUTO, *RECIPES)
+OUTCOME_SCALES = (AUTO, "plain", "log")
+
+
+class NeedsShift(InputError):
+    """A new study is planned from one source, which cannot show how far studies differ."""
+
+
+@dataclass(frozen=True)
+class Options:
+    prepare: str = AUTO
+    outcome_scale: str = AUTO
+    strategy: Strategy | None = None
+    """To use in place of the recommended one."""
+    left_out: tuple[tuple[str, str], ...] = ()
+    """Samples, each by its study's name and its id."""
+    assumed_ssr: float | None = None
+    """For a new study with one source."""
+
+    def __post_init__(self) -> None:
+        for what, name, names in (
+            ("preparation", self.prepare, PREPARATIONS),
+            ("scale of the outcome", self.outcome_scale, OUTCOME_SCALES),
+        ):
+            if name not in names:
+                raise InputError(f'There is no {what} called "{name}". Choose from: {", ".join(names)}.')
+        if self.assumed_ssr is not None and not 0 <= self.assumed_ssr <= 2:
+            raise InputError("The assumed SSR must lie from 0, for the same effects, to 2, for unrelated ones.")

@@ -1,0 +1,48 @@
+"""The user's own data, reduced to what can be drawn."""
+
+from dataclasses import dataclass
+
+from engine.base.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Some or all of a study's samples, on the first two principal axes of all studies together."""
+
+    study: str
+    ids: tuple[str, ...]
+    first: Floats
+    second: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    """Some of a study's samples, indexed [sample, wavelength], with NaN where it lacks a wavelength."""
+
+    study: str
+    ids: tuple[str, ...]
+    before: Floats
+    after: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """The studies come target first, and are those whose rows are at hand."""
+
+    preparation: str
+    """A key of `RECIPES`: how the features were prepared for the axes, and for `Spectra.after`."""
+    scores: tuple[Scores, ...]
+    shares: tuple[float, float]
+    """Of the features' variance, on each of the two axes."""
+    wavelengths: Floats | None = None
+    spectra: tuple[Spectra, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """The change in the prediction, on the model's scale, for one standard deviation of a prepared feature."""
+
+    names: tuple[str, ...]
+    values: Floats
+    wavelengths: Floats | None = None
+    """For spectra, which have every feature in order. Otherwise there are the leading few, the largest first."""

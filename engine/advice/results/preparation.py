@@ -1,0 +1,133 @@
+"""The ways to prepare features. Each acts on one row at a time, so new samples are prepared as the old ones were."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from math import factorial
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats
+
+RANK_LEVELS = np.linspace(0.01, 0.99, 17)
+_WINDOW_SHARES = {1: 1 / 45, 2: 1 / 20}
+"""Of the wavelengths, by the order of the derivative: a higher one needs more smoothing."""
+
+
+class FeatureKind(StrEnum):
+    SPECTRA = "spectra"
+    COUNTS = "counts"
+    SHARES = "shares"
+    INTENSITIES = "intensities"
+    GENOTYPES = "genotypes"
+    MEASUREMENTS = "measurements"
+
+
+class Step(StrEnum):
+    SHARES = "shares"
+    LOG = "log"
+    CENTRE = "centre"
+    SNV = "snv"
+    SLOPE = "slope"
+    CURVATURE = "curvature"
+    RANKS = "ranks"
+
+
+DERIVATIVES = {Step.SLOPE: 1, Step.CURVATURE: 2}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    words: str
+    steps: tuple[Step, ...] = ()
+    scaled: bool = True
+    """Whether each feature is then divided by its standard deviation."""
+
+    @property
+    def linear(self) -> bool:
+        return set(self.steps) <= set(DERIVATIVES)
+
+
+RECIPES = {
+    "none": Recipe("standardised"),
+    "unscaled": Recipe("centred but not scaled", scaled=False),
+    "log": Recipe("logarithms", (Step.LOG,)),
+    "ranks": Recipe("ranks", (Step.RANKS,)),
+    "log-shares": Recipe("logged shares", (Step.SHARES, Step.LOG)),
+    "log-shares-unscaled": Recipe("unscaled logged shares", (Step.SHARES, Step.LOG), scaled=False),
+    "log-ratios": Recipe("log-ratios", (Step.SHARES, Step.LOG, Step.CENTRE)),
+    "log-ratios-unscaled": Recipe("unscaled log-ratios", (Step.SHARES, Step.LOG, Step.CENTRE), scaled=False),
+    "share-ranks": Recipe("ranks of shares", (Step.SHARES, Step.RANKS), scaled=False),
+    "snv": Recipe("SNV", (Step.SNV,)),
+    "derivative1": Recipe("first derivative", (Step.SLOPE,)),
+    "derivative2": Recipe("second derivative", (Step.CURVATURE,)),
+    "snv-derivative1": Recipe("SNV then first derivative", (Step.SNV, Step.SLOPE)),
+    "snv-derivative2": Recipe("SNV then second derivative", (Step.SNV, Step.CURVATURE)),
+    "derivative2-snv": Recipe("second derivative then SNV", (Step.CURVATURE, Step.SNV)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    name: str = "none"
+    """A key of `RECIPES`."""
+    family: tuple[int, ...] = ()
+    """The columns that the steps act on, in their order along a spectrum. The others stand as they are."""
+    offsets: Floats | None = None
+    """Added to each of those before a logarithm."""
+    knots: Floats | None = None
+    """[level, column]: their quantiles at `RANK_LEVELS`."""
+
+    @property
+    def recipe(self) -> Recipe:
+        return RECIPES[self.name]
+
+    def window(self, order: int) -> int:
+        return min(max(int(len(self.family) * _WINDOW_SHARES[order]) | 1, 5), 101)
+
+    def apply(self, rows: Floats, lacks: Flags | None = None) -> Floats:
+        """A study that `lacks` some features is prepared on the rest."""
+        if not self.recipe.steps:
+            return rows
+        family = np.array(self.family, np.intp)
+        known = np.ones(len(family), bool) if lacks is None else ~lacks[family]
+        prepared, values = rows.copy(), rows.take(family[known], axis=1)
+        for step in self.recipe.steps if known.any() else ():
+            values = self.take_step(step, values, known)
+        prepared[:, family[known]] = values
+        return prepared
+
+    def take_step(self, step: Step, values: Floats, known: Flags) -> Floats:
+        if step is Step.SHARES:
+            values = np.maximum(values, 0)
+            return _divided(values, values.sum(axis=1, keepdims=True))
+        if step is Step.LOG:
+            assert self.offsets is not None
+            return np.log(np.maximum(values, 0) + self.offsets[known])
+        if step is Step.RANKS:
+            assert self.knots is not None
+            return _ranks(values, self.knots[:, known])
+        if step in DERIVATIVES:
+            return _savitzky_golay(values, self.window(DERIVATIVES[step]), DERIVATIVES[step])
+        centred = values - values.mean(axis=1, keepdims=True)
+        return _divided(centred, centred.std(axis=1, keepdims=True)) if step is Step.SNV else centred
+
+
+def _divided(values: Floats, by: Floats) -> Floats:
+    """A blank row stays blank."""
+    return values / np.where(by > 0, by, 1)
+
+
+def _savitzky_golay(values: Floats, window: int, order: int) -> Floats:
+    """The derivative at the middle of a parabola fitted to each window. The end values continue beyond the ends."""
+    from scipy.ndimage import correlate1d  # The window opens without SciPy.
+
+    weights = factorial(order) * np.linalg.pinv(np.vander(np.arange(window) - window // 2, 3, increasing=True))[order]
+    return correlate1d(values, weights, axis=1, mode="nearest")
+
+
+def _ranks(values: Floats, knots: Floats) -> Floats:
+    """The level at each value, on straight lines between knots. Equal knots share the mean of their levels."""
+    tied = knots[:, None] == knots
+    levels = np.einsum("abj,b->ja", tied, RANK_LEVELS) / tied.sum(axis=1).T
+    columns = zip(np.ascontiguousarray(values.T), np.ascontiguousarray(knots.T), levels, strict=True)
+    return np.array([np.interp(*each) for each in columns]).T
