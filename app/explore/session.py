@@ -141,7 +141,8 @@ class ExploreSession(QObject):
 
 def _simulate(scenario: Scenario, progress: Progress) -> tuple[SimulatedRisks, ...]:
     # Imported here, off the main thread and after the window has appeared.
-    from engine.simulation.run import available_cores, simulate
+    from engine.base.parallel import available_cores
+    from engine.simulation.run import simulate
 
     # One core stays free for the window.
     return simulate(scenario, progress, threads=max(available_cores() - 1, 1))

@@ -52,7 +52,7 @@ def analyse(
 
 
 def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cleaned | None = None) -> Examination:
-    """Most steps fill one core, so the Lasso's work and the pictures go to a second."""
+    """What no other step waits for goes to a thread of its own."""
     size = min(sum(study.size for study in studies.with_rows), len(studies.features))
     with ThreadPoolExecutor(1) as beside:
         beside.submit(load_solver)
@@ -78,7 +78,7 @@ def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cle
                 # The weightiest way settles which sources are kept.
                 ways.append(FittedWay(way, *prepared, terms, ways[0].fits.borrowing.kept if ways else None, part))
         with threads_for(min(len(cleaned.selections[0].rows), size)):
-            comparison = Comparison(ways, beside, progress.part(0.8, 1))
+            comparison = Comparison(ways, progress.part(0.8, 1))
         return Examination(cleaned, comparison, tuple(models), drawn, envelope.result(), *published.result())
 
 

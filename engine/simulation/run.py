@@ -1,6 +1,5 @@
 """Runs a scenario's replicates on several threads, and streams their running means."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -13,6 +12,7 @@ import psutil
 
 from engine.base.blas import one_blas_thread
 from engine.base.errors import InputError
+from engine.base.parallel import available_cores
 from engine.base.progress import SILENT, Progress
 from engine.simulation import full_data, reduced_data, tuned_data
 from engine.simulation.results import SimulatedRisks
@@ -22,10 +22,6 @@ from engine.theory.scenario import Scenario
 
 _SECONDS_BETWEEN_UPDATES = 0.12
 _USABLE_MEMORY = 0.7
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def simulate(

@@ -15,8 +15,9 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
 
+from engine.base.parallel import available_cores
 from engine.explore.presets import preset
-from engine.simulation.run import available_cores, simulate
+from engine.simulation.run import simulate
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
 from engine.theory.scenario import Distribution
 

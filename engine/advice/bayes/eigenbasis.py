@@ -7,7 +7,7 @@ from these columns alone, whatever has been merged or rescaled on the way.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from engine.base.arrays import Flags, Floats, Ints
 
 _RANK_CUTOFF = 1e-12
 """Relative to the largest eigenvalue."""
+_FEW_SLOTS = 8
+"""With more, a matrix product for each sample is quicker than one for each pair of slots."""
 
 
 def leading_eigenpairs(gram: Floats) -> tuple[Floats, Floats]:
@@ -32,22 +34,32 @@ def left_basis(rows: Floats) -> tuple[Floats, Floats]:
     return values, rows @ (vectors / np.sqrt(values))
 
 
-def by_sample(responses: Floats, samples: int) -> Floats:
-    """Regroup columns [outcome, slot 0 of each sample, slot 1, …] as [sample, outcome and slots, row]."""
-    outcome = np.broadcast_to(responses[:, 0], (samples, 1, len(responses)))
-    slots = responses[:, 1:].T.reshape((responses.shape[1] - 1) // samples, samples, len(responses))
-    return np.concatenate([outcome, slots.transpose(1, 0, 2)], axis=1)
+def by_slot(responses: Floats, samples: int) -> Floats:
+    """The indicators among the columns [outcome, slot 0 of each sample, slot 1, …], as [row, slot, sample]."""
+    return responses[:, 1:].reshape(len(responses), (responses.shape[1] - 1) // samples, samples)
 
 
-def sample_products(grouped: Floats, weights: Floats | None = None) -> Floats:
-    """For each sample, the inner products of the outcome and its indicators; with weights, under each row of them."""
-    samples, width, length = grouped.shape
-    if weights is None:
-        return grouped @ grouped.mT
-    if width > len(weights):
+def indicator_products(indicators: Floats, weights: Floats) -> Floats:
+    """EᵀWE for each row of `weights` and each sample. `indicators` is indexed as `by_slot` gives them."""
+    _, slots, samples = indicators.shape
+    if slots > _FEW_SLOTS:
+        grouped = np.ascontiguousarray(indicators.T)
         return np.array([(grouped * each) @ grouped.mT for each in weights])
-    pairs = (grouped[:, :, None] * grouped[:, None]).reshape(samples * width**2, length)
-    return (weights @ pairs.T).reshape(-1, samples, width, width)
+    products = np.empty((len(weights), samples, slots, slots))
+    for a, b in combinations_with_replacement(range(slots), 2):
+        products[..., a, b] = products[..., b, a] = weights @ (indicators[:, a] * indicators[:, b])
+    return products
+
+
+def sample_products(responses: Floats, samples: int, weights: Floats | None = None) -> Floats:
+    """[y E]ᵀW[y E] for each row of `weights` and each sample. By default there is one row, of ones."""
+    weights = np.ones((1, len(responses))) if weights is None else weights
+    indicators, with_outcome = by_slot(responses, samples), (weights * responses[:, 0]) @ responses
+    products = np.empty((len(weights), samples, 1 + indicators.shape[1], 1 + indicators.shape[1]))
+    products[..., 0, 0] = with_outcome[:, :1]
+    products[..., 0, 1:] = products[..., 1:, 0] = by_slot(with_outcome, samples).mT
+    products[..., 1:, 1:] = indicator_products(indicators, weights)
+    return products
 
 
 def join_products(parts: Sequence[Floats]) -> Floats:
@@ -55,8 +67,9 @@ def join_products(parts: Sequence[Floats]) -> Floats:
     size = 1 + sum(part.shape[1] - 1 for part in parts)
     joined, start = np.zeros((len(parts[0]), size, size)), 1
     for part in parts:
-        places = np.r_[0, start : start + part.shape[1] - 1]
-        joined[:, places[:, None], places] += part
+        own = slice(start, start + part.shape[1] - 1)
+        joined[:, 0, 0] += part[:, 0, 0]
+        joined[:, 0, own], joined[:, own, 0], joined[:, own, own] = part[:, 0, 1:], part[:, 1:, 0], part[:, 1:, 1:]
         start += part.shape[1] - 1
     return joined
 
@@ -79,7 +92,7 @@ class Eigenbasis:
     rows: Floats
     """UᵀX"""
     responses: Floats
-    """Uᵀ[y E], laid out as `by_sample` reads them."""
+    """Uᵀ[y E], laid out as `by_slot` reads them."""
     residual_products: Floats
     """The `sample_products` of what lies outside the basis, where no feature reaches."""
     dof: int
@@ -105,12 +118,8 @@ class Eigenbasis:
 
     def precisions(self, penalties: Floats) -> Floats:
         """For each penalty, the `sample_products` under U(D + λ)⁻¹Uᵀ + (I − UUᵀ)/λ, which is (XXᵀ + λI)⁻¹."""
-        products = sample_products(self._by_sample, 1 / (self.eigenvalues + penalties[:, None]))
+        products = sample_products(self.responses, len(self.present), 1 / (self.eigenvalues + penalties[:, None]))
         return products + self.residual_products / penalties[:, None, None, None]
-
-    @cached_property
-    def _by_sample(self) -> Floats:
-        return by_sample(self.responses, len(self.present))
 
     def reweighted(self, noise: Floats, loading: float) -> "Eigenbasis":
         """Rows for `merge`: the signal times `loading`, with noise of this variance in each direction made 1."""
@@ -147,7 +156,8 @@ def diagonalise(
     whole[:, 0, 0] = outcome @ outcome
     whole[:, 0, 1:] = whole[:, 1:, 0] = outcome[slots] * present
     whole[:, 1:, 1:] = np.eye(slots.shape[1]) * present[:, None] - own @ own.mT
-    residual_products = (whole - sample_products(by_sample(responses, len(slots)))) * (len(eigenvalues) < baseline.dof)
+    complete = len(eigenvalues) >= baseline.dof
+    residual_products = 0 * whole if complete else whole - sample_products(responses, len(slots))[0]
     return Eigenbasis(eigenvalues, basis.T @ rows, responses, residual_products, baseline.dof, present), basis
 
 
@@ -156,17 +166,19 @@ def merge(studies: Sequence[Eigenbasis], eigenvalues: Floats | None = None) -> E
 
     Where the columns are already the principal axes of the stack, give their `eigenvalues` to save a decomposition.
     """
-    rows = np.vstack([study.rows for study in studies])
-    stacked = np.vstack(join_responses([study.responses for study in studies]))
-    present = np.hstack([study.present for study in studies])
+    rows, samples = np.vstack([study.rows for study in studies]), len(studies[0].present)
+    outcome, present = np.concatenate([each.outcome for each in studies]), np.hstack([each.present for each in studies])
     if eigenvalues is None:
         eigenvalues, basis = left_basis(rows)
-        basis *= np.where(stacked[:, 0] @ basis < 0, -1, 1)
+        basis *= np.where(outcome @ basis < 0, -1, 1)
         rotated = basis.T @ rows
     else:
         basis, rotated = rows / np.sqrt(eigenvalues), np.diag(np.sqrt(eigenvalues))
-    responses = basis.T @ stacked
+    # A study's indicators are 0 on the other studies' rows.
+    parts = zip(np.split(basis, np.cumsum([len(study.rows) for study in studies])[:-1]), studies, strict=True)
+    responses = np.column_stack([outcome @ basis, *(part.T @ study.responses[:, 1:] for part, study in parts)])
     residual_products = join_products([study.residual_products for study in studies])
     if len(eigenvalues) < len(rows):
-        residual_products += sample_products(by_sample(stacked - basis @ responses, len(present)))
+        residual_products += join_products([sample_products(study.responses, samples)[0] for study in studies])
+        residual_products -= sample_products(responses, samples)[0]
     return Eigenbasis(eigenvalues, rotated, responses, residual_products, sum(study.dof for study in studies), present)

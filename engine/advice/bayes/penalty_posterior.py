@@ -70,17 +70,22 @@ class Nodes:
     log_weights: Floats
 
 
-def integrate(study: Eigenbasis, eigenvalues: Floats, outcomes: Floats, means: Floats, log_prior: LogPrior) -> Nodes:
+def integrate(
+    study: Eigenbasis, eigenvalues: Floats, outcomes: Floats, means: Floats, log_prior: LogPrior, *, rough: bool = False
+) -> Nodes:
     """Nodes for several models of `study`'s outcome at once. Each array has a row for each model."""
     low, high = np.full(len(eigenvalues), LOG_GRID[0]), np.full(len(eigenvalues), LOG_GRID[-1])
-    for _ in range(_ZOOMS):
-        step = ((high - low) / _NODES)[:, None]
-        logs = low[:, None] + step * (np.arange(_NODES) + 0.5)
+    count, zooms = (_NODES // 2, _ZOOMS - 1) if rough else (_NODES, _ZOOMS)
+    for _ in range(zooms):
+        step = ((high - low) / count)[:, None]
+        logs = low[:, None] + step * (np.arange(count) + 0.5)
         penalties = np.exp(logs)
         scales, log_weights = _integrate_scale(study, eigenvalues, outcomes, means, penalties)
         log_weights += log_prior(logs[..., None], np.log(scales)) + np.log(step)[..., None]
         profile = log_sum(log_weights, axis=2)
         matters = profile > profile.max(axis=1, keepdims=True) - _NEGLIGIBLE
+        if matters.sum(axis=1).min() >= count // 2:
+            break
         low = np.maximum(np.where(matters, logs - step, np.inf).min(axis=1), LOG_GRID[0])
         high = np.minimum(np.where(matters, logs + step, -np.inf).max(axis=1), LOG_GRID[-1])
     return Nodes(np.broadcast_to(penalties[..., None], scales.shape), scales, log_weights)

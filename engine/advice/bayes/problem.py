@@ -12,6 +12,7 @@ from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.bayes.principal_axes import Design
 from engine.advice.bayes.source_clusters import RemeasuredRows, SourceCluster
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
 _MOST_HELD_OUT = 2000
@@ -130,12 +131,14 @@ def build_problem(design: Design, labels: Sequence[Ints], progress: Progress, mo
     target, basis = diagonalise(
         design.coordinates[0], design.outcomes[0], slots[0], design.baselines[0], complete=any(remeasured)
     )
-    sources = []
-    for k, (rows, outcome) in enumerate(zip(design.coordinates[1:], design.outcomes[1:], strict=True)):
+
+    def source(k: int) -> SourceCluster:
         progress.check()
-        own = design.baselines[k + 1]
-        again = _remeasured_rows(basis, rows, outcome, partners[k], slots[k + 1], own) if remeasured[k] else None
-        sources.append(SourceCluster((k,), diagonalise(rows, outcome, slots[k + 1], own)[0], again))
+        own = design.coordinates[k + 1], design.outcomes[k + 1], slots[k + 1], design.baselines[k + 1]
+        again = _remeasured_rows(basis, partners[k], *own) if remeasured[k] else None
+        return SourceCluster((k,), diagonalise(*own)[0], again)
+
+    sources = in_parallel(source, range(len(partners)), min(max(map(len, labels)), len(design.eigenvalues)))
     return Problem(
         design,
         tuple(labels),
@@ -184,7 +187,7 @@ def _repeats(target: Floats, source: Floats, partners: Ints) -> bool:
 
 
 def _remeasured_rows(
-    basis: Floats, rows: Floats, outcome: Floats, partners: Ints, slots: Ints, baseline: Baseline
+    basis: Floats, partners: Ints, rows: Floats, outcome: Floats, slots: Ints, baseline: Baseline
 ) -> RemeasuredRows:
     paired = partners >= 0
     matched, partners = basis[paired].T, partners[paired]

@@ -8,16 +8,17 @@ eigendecomposition of C serves every τ₀ and λ₀. The fit is the average ove
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.bayes.eigenbasis import Eigenbasis, by_sample, join_products, join_responses, sample_products
+from engine.advice.bayes.eigenbasis import Eigenbasis, indicator_products
 from engine.advice.bayes.leave_out import Fit, leave_out, reweigh
 from engine.advice.bayes.penalty_posterior import (
     LOG_GRID,
+    LogPrior,
     Nodes,
     even_quantiles,
     integrate,
@@ -31,7 +32,8 @@ from engine.advice.bayes.source_clusters import SourceCluster, prior_correlation
 from engine.base.arrays import Floats, Ints
 from engine.base.progress import Progress
 
-_LEAVE_OUT_NODES = 96
+_FLATTENING, _FROM_PRIOR = 0.7, 0.15
+"""Samples of a posterior are drawn from this power of it, and this share from the prior, so as to reach its tails."""
 _GOLDEN, _SILVER = (np.sqrt(5) - 1) / 2, np.sqrt(2) - 1
 
 
@@ -55,8 +57,7 @@ class ShiftModel:
         self._own_posterior = penalty_posterior(source.study)
         self._reference = reference_prior(target)
         self._cross = target.rows @ source.study.rows.T
-        self.slices: list[Slice] = []
-        self.nodes = self._sample_slices()
+        self.slices, self.nodes = self._sample_slices()
         self.weights = normalised(self.nodes.log_weights)
 
     def fit(self) -> Fit:
@@ -92,35 +93,60 @@ class ShiftModel:
         mixed = self.target.rows @ remeasured.T
         return remeasured @ self.source.study.rows.T, mixed + mixed.T, remeasured @ remeasured.T
 
-    def _sample_slices(self) -> Nodes:
-        """Spread slices over the prior of ρ, then as many again where the first found the posterior."""
-        count = 12 if len(self.target.eigenvalues) > 400 else 48 if self.source.remeasured else 24
-        first = self._add_slices(even_quantiles(count))
-        found = normalised(log_sum(first.log_weights, axis=(1, 2)))
-        found = np.convolve(found, [0.2, 0.6, 0.2], mode="same") + 1e-6
-        found /= found.sum()
-        quantiles = np.interp(even_quantiles(count), np.r_[0, np.cumsum(found)], np.linspace(0, 1, count + 1))
-        second = self._add_slices(quantiles)
-        strata = np.r_[np.arange(count), (quantiles * count).astype(int)]
-        prior = 1 / (count * np.bincount(strata)[strata])
-        return Nodes(
-            np.concatenate([first.penalties, second.penalties]),
-            np.concatenate([first.scales, second.scales]),
-            np.concatenate([first.log_weights, second.log_weights]) + np.log(prior)[:, None, None],
-        )
-
-    def _add_slices(self, quantiles: Floats) -> Nodes:
-        # Steps by irrational numbers cover the other two dimensions evenly for any run of slices.
-        order = len(self.slices) + np.arange(len(quantiles))
+    def _sample_slices(self) -> tuple[list[Slice], Nodes]:
+        """Importance sampling. Many settings are tried with C taken as diagonal, which says where slices are needed."""
+        size, tried = len(self.target.eigenvalues), 144 if self.source.remeasured else 60
+        # Steps by irrational numbers cover the other two dimensions evenly along any stretch of ρ.
+        order = np.arange(tried)
         penalties, scales = self._own_posterior.at((0.5 + order * _GOLDEN) % 1)
-        noise_slopes = np.interp((0.25 + order * _SILVER) % 1, *priors.NOISE_SLOPE_KNOTS) * bool(self.source.remeasured)
-        added = [
-            self._slice(*each)
-            for each in zip(prior_correlation(quantiles), noise_slopes, penalties, scales, strict=True)
-        ]
-        self.slices += added
-        repeated_noise, source_signal = (noise_slopes**2 * penalties)[:, None, None], np.log(scales)[:, None, None]
-        source_noise = source_signal + np.log(penalties)[:, None, None] / 2
+        slopes = np.interp((0.25 + order * _SILVER) % 1, *priors.NOISE_SLOPE_KNOTS) * bool(self.source.remeasured)
+        settings = np.array([prior_correlation(even_quantiles(tried)), slopes, penalties, scales])
+        variances, means = self._diagonals(*settings)
+        outcomes = np.broadcast_to(self.target.outcome, means.shape)
+        rough = integrate(self.target, variances, outcomes, means, self._log_prior(settings), rough=True)
+        found = normalised(_FLATTENING * log_sum(rough.log_weights, axis=(1, 2)))
+        proposal = (1 - _FROM_PRIOR) * found + _FROM_PRIOR / tried
+        # A slice costs the cube of the target's size, and a large target leaves few settings in doubt.
+        count = 24 if size <= 70 else 14 if size <= 200 else 9 if size <= 400 else 6
+        chosen, times = np.unique(pick(proposal, even_quantiles(count)), return_counts=True)
+        slices = [self._slice(*each) for each in settings.T[chosen]]
+        nodes = integrate(
+            self.target,
+            np.array([each.eigenvalues for each in slices]),
+            np.array([self.target.outcome @ each.basis for each in slices]),
+            np.array([each.mean for each in slices]),
+            self._log_prior(settings[:, chosen]),
+        )
+        masses = times / (count * tried * proposal[chosen])
+        return slices, replace(nodes, log_weights=nodes.log_weights + np.log(masses)[:, None, None])
+
+    def _diagonals(
+        self, correlations: Floats, slopes: Floats, penalties: Floats, scales: Floats
+    ) -> tuple[Floats, Floats]:
+        """The diagonal of C, and m, in the target's eigenbasis, for each setting."""
+        study, remeasured, rho, c = self.source.study, self.source.remeasured, correlations[:, None], slopes[:, None]
+        inverses = 1 / (study.eigenvalues + penalties[:, None])
+        duals = inverses * study.outcome
+        variances, means = (
+            self.target.eigenvalues - rho**2 * (inverses @ (self._cross**2).T),
+            rho * (duals @ self._cross.T),
+        )
+        if remeasured:
+            again, mixed, own = self._remeasured_products
+            variances += rho * c * (2 * inverses @ (self._cross * again).T - np.diag(mixed))
+            variances += c**2 * (
+                np.diag(own) + penalties[:, None] * np.diag(remeasured.unmatched) - inverses @ (again**2).T
+            )
+            means += c * (remeasured.responses[:, 0] - duals @ again.T)
+        return np.maximum(variances, 0), means / scales[:, None]
+
+    def _log_prior(self, settings: Floats) -> LogPrior:
+        _, slopes, penalties, scales = settings[..., None, None]
+        repeated_noise, source_signal, source_noise = (
+            slopes**2 * penalties,
+            np.log(scales),
+            np.log(scales * np.sqrt(penalties)),
+        )
 
         def log_prior(log_penalty: Floats, log_scale: Floats) -> Floats:
             # The prior is on the whole noise λ₀ + c²λ₁; the last two terms change variable to log λ₀.
@@ -130,13 +156,7 @@ class ShiftModel:
             tied = tied * _student(log_scale + whole / 2 - source_noise, priors.NOISE_TIE)
             return np.log(priors.TIED * tied + (1 - priors.TIED) * free) + log_penalty - whole
 
-        return integrate(
-            self.target,
-            np.array([each.eigenvalues for each in added]),
-            np.array([self.target.outcome @ each.basis for each in added]),
-            np.array([each.mean for each in added]),
-            log_prior,
-        )
+        return log_prior
 
     def _slice(self, correlation: float, noise_slope: float, penalty: float, scale: float) -> Slice:
         self._progress.check()
@@ -148,16 +168,10 @@ class ShiftModel:
                 noise_slope**2 * (own + penalty * self.source.remeasured.unmatched) - correlation * noise_slope * mixed
             )
         eigenvalues, basis = np.linalg.eigh(covariance)
-        mean = self._predicted(correlation, noise_slope, penalty, slice(1))[:, 0] @ basis / scale
-        return Slice(correlation, noise_slope, penalty, scale, np.maximum(eigenvalues, 0), basis, mean)
-
-    def _predicted(self, correlation: float, noise_slope: float, penalty: float, columns: slice) -> Floats:
-        """τ₁m, with each of these columns of the source's responses in the place of y₁."""
         study, remeasured = self.source.study, self.source.remeasured
-        predicted = self.reach(correlation, noise_slope) @ (
-            study.responses[:, columns] / (study.eigenvalues + penalty)[:, None]
-        )
-        return predicted + noise_slope * remeasured.responses[:, columns] if remeasured else predicted
+        mean = learned @ (study.outcome / np.sqrt(study.eigenvalues + penalty))
+        mean = mean + noise_slope * remeasured.responses[:, 0] if remeasured else mean
+        return Slice(correlation, noise_slope, penalty, scale, np.maximum(eigenvalues, 0), basis, mean @ basis / scale)
 
     def _coefficients(self) -> Floats:
         study, remeasured = self.source.study, self.source.remeasured
@@ -179,37 +193,55 @@ class ShiftModel:
         )
 
     def _leave_out(self) -> tuple[Floats, float, Floats]:
-        # Flattened weights also reach the nodes that only matter once some sample is gone.
-        proposal = normalised(0.7 * self.nodes.log_weights)
+        # Flattened weights also reach the nodes that only matter once some sample is gone, as few of many do.
+        proposal, samples = normalised(_FLATTENING * self.nodes.log_weights), len(self.target.present)
         present = np.hstack([self.target.present, self.source.study.present])
         residuals, logs, log_densities = [], [], []
-        for each, chosen in self.chosen_nodes(proposal, _LEAVE_OUT_NODES):
+        count = 6 if samples > 400 else 96 if samples * present.shape[1] ** 2 < 3000 else 24
+        for each, chosen in self.chosen_nodes(proposal, count):
             nodes, counts = np.unique(chosen, return_counts=True)
             products = self._precisions(each, self.nodes.penalties.flat[nodes], self.nodes.scales.flat[nodes])
             left, densities = leave_out(products, present, self.target.present.shape[1])
             residuals.append(left)
             log_densities.append(densities)
-            logs.append(np.log(counts) + 0.3 * self.nodes.log_weights.flat[nodes])
+            logs.append(np.log(counts) + (1 - _FLATTENING) * self.nodes.log_weights.flat[nodes])
         log_evidence, log_weights = float(log_sum(self.nodes.log_weights)), np.concatenate(logs)
         log_weights += log_evidence - log_sum(log_weights)
         averaged, without = reweigh(log_weights[:, None] - np.concatenate(log_densities), np.concatenate(residuals))
         return averaged, log_evidence, without
 
     def _precisions(self, each: Slice, penalties: Floats, scales: Floats) -> Floats:
-        """The products of outcome and indicators under the joint precision of target and source, at each node."""
-        # p(y₀, y₁) = p(y₀ | y₁)·p(y₁), so yᵀPy = (y₀/τ₀ − m)ᵀ(C + λ₀I)⁻¹(y₀/τ₀ − m) + y₁ᵀV⁻¹y₁/τ₁²
-        target, study, samples = self.target, self.source.study, len(self.target.present)
-        predicted = self._predicted(each.correlation, each.noise_slope, each.penalty, slice(None)) / each.scale
-        parts = join_responses([each.basis.T @ target.responses, each.basis.T @ predicted])
-        observed, expected = (by_sample(part, samples) for part in parts)
-        source = study.precisions(np.array([each.penalty]))[0] / each.scale**2
-        return np.array(
-            [
-                sample_products((observed / scale - expected) / np.sqrt(each.eigenvalues + penalty))
-                + join_products([target.residual_products / (penalty * scale**2), source])
-                for penalty, scale in zip(penalties, scales, strict=True)
-            ]
+        """The products under the joint precision of target and source, at each node. That of y with y is left out."""
+        # p(y₀, y₁) = p(y₀ | y₁)·p(y₁), so yᵀPy = (y₀/τ₀ − m)ᵀ(C + λ₀I)⁻¹(y₀/τ₀ − m) + y₁ᵀV⁻¹y₁/τ₁².
+        # An indicator of a target row stands in for y₀, and one of a source row for y₁, also within m.
+        target, study, remeasured = self.target, self.source.study, self.source.remeasured
+        (samples, own), lent = target.present.shape, study.present.shape[1]
+        columns = target.responses[:, 1:]
+        if lent:
+            means = (
+                self.reach(each.correlation, each.noise_slope)
+                / (study.eigenvalues + each.penalty)
+                @ study.responses[:, 1:]
+            )
+            means = means + each.noise_slope * remeasured.responses[:, 1:] if remeasured else means
+            columns = np.hstack([columns, -means / each.scale])
+        indicators = each.basis.T @ columns
+        weights, scales = 1 / (each.eigenvalues + penalties[:, None]), scales[:, None]
+        given = (weights * (target.outcome @ each.basis / scales - each.mean)) @ indicators
+        factors = np.where(np.arange(own + lent) < own, 1 / scales, 1)[:, None]
+        products = np.zeros((len(penalties), samples, 1 + own + lent, 1 + own + lent))
+        products[..., 1:, 0] = given.reshape(-1, own + lent, samples).mT * factors
+        products[..., 1:, 1:] = indicator_products(indicators.reshape(-1, own + lent, samples), weights) * (
+            factors[..., None] * factors[..., None, :]
         )
+        products[..., : 1 + own, : 1 + own] += (
+            target.residual_products / (penalties * scales[:, 0] ** 2)[:, None, None, None]
+        )
+        if lent:
+            source = study.precisions(np.array([each.penalty]))[0] / each.scale**2
+            products[..., 1 + own :, 0] += source[:, 1:, 0]
+            products[..., 1 + own :, 1 + own :] += source[:, 1:, 1:]
+        return products
 
 
 def _student(deviation: Floats, width: float) -> Floats:

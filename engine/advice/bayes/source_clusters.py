@@ -22,6 +22,7 @@ from engine.advice.bayes.penalty_posterior import (
     reference_prior,
 )
 from engine.base.arrays import Floats
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
 
@@ -61,16 +62,22 @@ def form_clusters(sources: Sequence[SourceCluster], progress: Progress) -> list[
     if len(sources) < 2:
         return []
     scales = _source_scales([source.study for source in sources])
-    correlations = np.eye(len(sources))
-    for j, k in combinations(range(len(sources)), 2):
+    size, pairs = max(len(source.study.eigenvalues) for source in sources), list(combinations(range(len(sources)), 2))
+
+    def correlation(pair: tuple[int, int]) -> float:
         progress.check()
-        correlations[j, k] = correlations[k, j] = _correlation(sources[j].study, scales[j], sources[k].study, scales[k])
-    clusters = []
-    for members in _linkage(np.abs(correlations)):
+        return _correlation(sources[pair[0]].study, scales[pair[0]], sources[pair[1]].study, scales[pair[1]])
+
+    correlations = np.eye(len(sources))
+    for (j, k), value in zip(pairs, in_parallel(correlation, pairs, size), strict=True):
+        correlations[j, k] = correlations[k, j] = value
+
+    def cluster(members: tuple[int, ...]) -> SourceCluster:
         progress.check()
         within = correlations[np.ix_(members, members)]
-        clusters.append(_as_one_study([sources[k] for k in members], [scales[k] for k in members], within))
-    return clusters
+        return _as_one_study([sources[k] for k in members], [scales[k] for k in members], within)
+
+    return in_parallel(cluster, _linkage(np.abs(correlations)), size)
 
 
 def _source_scales(studies: Sequence[Eigenbasis]) -> list[_Scales]:

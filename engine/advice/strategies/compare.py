@@ -1,7 +1,6 @@
 """Fits every strategy in each way of preparing the data, averages the ways, and scores all on the same samples."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,8 +15,11 @@ from engine.advice.results.predictor import Member, Term
 from engine.advice.strategies.scoring import Score
 from engine.advice.strategies.table import STRATEGIES, Fits, LinearFit
 from engine.base.arrays import Floats
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
+
+_COSTLY = (Strategy.POOLED_WITH_SHIFT, Strategy.SPARSE, Strategy.SOURCE_MODEL)
 
 
 class FittedWay:
@@ -73,17 +75,25 @@ class Candidate:
 
 
 class Comparison:
-    def __init__(self, ways: Sequence[FittedWay], beside: Executor, progress: Progress) -> None:
+    def __init__(self, ways: Sequence[FittedWay], progress: Progress) -> None:
         self.ways, self.lead = ways, ways[0]
         table = {strategy: entry for strategy, entry in STRATEGIES.items() if entry.applies(self.lead.problem)}
-        # Most steps fill one core, so those that need one way alone go to a second.
-        lone = {s: beside.submit(entry.fit, self.lead.fits) for s, entry in table.items() if not entry.averaged}
-        self.candidates = {}
-        for done, (strategy, entry) in enumerate(sorted(table.items(), key=lambda item: not item[1].averaged)):
-            progress.report(done / len(table), "Comparing the strategies")
-            fits = [entry.fit(way.fits) for way in ways] if entry.averaged else [lone[strategy].result()]
-            self.candidates[strategy] = self._averaged(fits)
-        self.candidates = {strategy: self.candidates[strategy] for strategy in Strategy if strategy in table}
+        self.kept = self.lead.fits.borrowing.kept  # Settled here, before several threads ask for it.
+        # The costliest come first, so that no core is left with one of them at the end.
+        jobs = [
+            (s, way)
+            for s in sorted(table, key=_COSTLY.__contains__, reverse=True)
+            for way in (ways if table[s].averaged else ways[:1])
+        ]
+
+        def fit(place: int) -> LinearFit:
+            progress.report(place / len(jobs), "Comparing the strategies")
+            return table[jobs[place][0]].fit(jobs[place][1].fits)
+
+        fits = in_parallel(fit, range(len(jobs)), len(self.lead.problem.design.eigenvalues))
+        self.candidates = {
+            s: self._averaged([f for job, f in zip(jobs, fits, strict=True) if job[0] is s]) for s in table
+        }
 
     def members(self, candidate: Candidate) -> tuple[Member, ...]:
         pairs = list(zip(self.ways, candidate.fits, strict=False))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from engine.advice.bayes.eigenbasis import Eigenbasis, by_sample
+from engine.advice.bayes.eigenbasis import Eigenbasis, by_slot
 from engine.advice.bayes.leave_out import Fit, block_residuals
 from engine.advice.bayes.penalty_posterior import penalty_posterior
 from engine.advice.bayes.problem import Problem
@@ -41,8 +41,8 @@ def source_fit(problem: Problem, source: Eigenbasis) -> tuple[Floats, Floats]:
     if source.present.any():
         # Without the rows J, β falls by Xᵀ(XXᵀ + λI)⁻¹E_J times their block residuals.
         removed = block_residuals(source.precisions(penalty)[0], source.present)
-        indicators = by_sample(source.responses, len(removed))[:, 1:]
-        changes = (np.einsum("bs,bsm->bm", removed, indicators) / (source.eigenvalues + penalty)) @ source.rows
+        indicators = by_slot(source.responses, len(removed))
+        changes = (np.einsum("bs,msb->bm", removed, indicators) / (source.eigenvalues + penalty)) @ source.rows
         own = np.einsum("bsr,br->bs", rows[problem.slots[0]], changes) * problem.present
         residuals += problem.design.baselines[0].held_out(own, problem.slots[0])
     return coefficients, residuals

@@ -16,6 +16,7 @@ from engine.advice.bayes.ridge import fit_ridge
 from engine.advice.bayes.shift_model import ShiftModel
 from engine.advice.bayes.source_clusters import SourceCluster, form_clusters
 from engine.base.arrays import Flags, Floats
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
 
@@ -55,10 +56,9 @@ class Borrowing:
         """`kept` has the sign of each source to use, if that has been settled already."""
         self._problem, self._progress, self._models = problem, progress, len(problem.models.learnt)
         self._alone = _Lent(self._widened(alone), partial(draw_alone, problem.target))
-        self._singles: list[_Lent] = []
-        for k, source in enumerate(problem.sources):
-            progress.report(0.6 * k / len(problem.sources), "Weighing each source")
-            self._singles.append(self._from_rows(source))
+        self._size = len(problem.target.eigenvalues)
+        progress.report(0, "Weighing each source")
+        self._singles = in_parallel(self._from_rows, problem.sources, self._size)
         self._singles += map(self._from_models, np.eye(self._models))
         self._given = kept
 
@@ -72,6 +72,7 @@ class Borrowing:
     def judgements(self) -> tuple[Judgement, ...]:
         if self._independent:
             return self._independent.judgements
+        in_parallel(lambda each: each.draws(), self._singles, self._size)
         pairs = zip(self._singles, self._distinct, strict=True)
         return tuple(
             _judge(single.draws(), (once or single).draws(), self._problem.target.dof) for single, once in pairs
@@ -141,7 +142,7 @@ class Borrowing:
         with_rows = [each.cluster for k, each in present.items() if k in self.kept and each.cluster]
         signs = np.array([self.kept.get(len(self._problem.sources) + m, 0) for m in range(self._models)])
         merged = [self._from_models(signs)] if np.count_nonzero(signs) > 1 else []
-        merged += map(self._from_rows, form_clusters(with_rows, self._progress))
+        merged += in_parallel(self._from_rows, form_clusters(with_rows, self._progress), self._size)
         masses = np.ones(len(present) + len(merged))
         if merged:
             masses[-1] = len(masses) - 1  # The cluster of all kept sources has as much as the rest together.

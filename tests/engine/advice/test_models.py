@@ -114,7 +114,7 @@ def test_transfer_is_the_joint_gaussian_model(problem):
     contrasts, outcome = block_diag(helmert(16), helmert(24)), np.concatenate(problem.design.outcomes)
     labels, present = np.concatenate(problem.labels), np.hstack([problem.present, problem.sources[0].study.present])
     assert any(each.noise_slope for each in model.slices) == (problem.sources[0].study.present.sum() >= 5)
-    for index in (2, 9, 14):
+    for index in (0, len(model.slices) // 2, len(model.slices) - 1):
         each, node = model.slices[index], (index, 12, 1)
         penalty, scale = model.nodes.penalties[node], model.nodes.scales[node]
         loadings, on_coefficients = joint_model(problem, each, penalty, scale)
