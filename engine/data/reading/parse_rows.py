@@ -97,12 +97,15 @@ class RowParser:
         if self._footer or self._header_line in lines:
             return False
         lines = [" ".join(line.split()) for line in lines] if separator == " " else lines
-        if any(line.count(separator) != self._width - 1 for line in lines):
+        # A lone line shows its length by its numbers, which spares a wide table this count.
+        if len(lines) > 1 and any(line.count(separator) != self._width - 1 for line in lines):
             return False
         *outer, runs = zip(*(line.split(separator, self._start) for line in lines), strict=True)
         if self._stop < self._width:
             runs, *after = zip(*(run.rsplit(separator, self._width - self._stop) for run in runs), strict=True)
             outer += after
+        if len(outer) != len(self._outer):
+            return False
         outer = [tuple(map(_unquoted, cells)) if '"' in "".join(cells) else cells for cells in outer]
         if '"' in (run := separator.join(runs)):
             pieces = run.split('"')
