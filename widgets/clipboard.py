@@ -4,7 +4,8 @@ import csv
 import html
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from PySide6.QtCore import QMimeData
@@ -16,34 +17,48 @@ from engine.data.columns.request import ImportRequest
 
 EXCEL_FORMAT = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_WITH_COMMA = re.compile(r"[-+]?[\d.]+,\d+")
 _Row = dict[int, str]
 """The text of each filled cell, by its column."""
 
 
+@dataclass(frozen=True)
+class Copied:
+    """Only the main thread may read the clipboard. The slow part, `added_to`, can run on any."""
+
+    excel: bytes
+    page: str
+    text: str
+
+    @classmethod
+    def now(cls) -> "Copied":
+        copied = QGuiApplication.clipboard().mimeData() or QMimeData()
+        if copied.hasFormat(EXCEL_FORMAT):
+            return cls(bytes(copied.data(EXCEL_FORMAT).data()).partition(b"\0")[0], "", copied.text())
+        return cls(b"", copied.html(), copied.text())
+
+    def added_to(self, request: ImportRequest) -> ImportRequest:
+        exact = _excel_rows(self.excel) if self.excel else _calc_rows(self.page) if ' sdval="' in self.page else ()
+        try:
+            rows = [row for row in exact if row]
+        except (ParseError, ValueError) as error:
+            raise InputError("The copied cells cannot be read. Save the workbook, and open that file.") from error
+        text = _tabbed(rows) if rows else self.text
+        if not text.strip():
+            raise InputError(
+                "There is no table on the clipboard. In your spreadsheet, copy the cells with their column names."
+            )
+        request = edits.with_pasted(request, text)
+        if not rows:
+            return request
+        # A sheet can also hold numbers as text. If those have commas, the mark is worked out as it is for a file.
+        commas = any("," in cell and _WITH_COMMA.fullmatch(cell) for row in rows for cell in row.values())
+        pasted = request.files[-1]
+        return edits.replacing(request, pasted, pasted.with_options(separator="\t", decimal=None if commas else "."))
+
+
 def with_clipboard(request: ImportRequest) -> ImportRequest:
-    """The request with the copied table added."""
-    copied = QGuiApplication.clipboard().mimeData() or QMimeData()
-    try:
-        rows = [row for row in _exact_rows(copied) if row]
-    except (ParseError, ValueError) as error:
-        raise InputError("The copied cells cannot be read. Save the workbook, and open that file.") from error
-    text = _tabbed(rows) if rows else copied.text()
-    if not text.strip():
-        raise InputError(
-            "There is no table on the clipboard. In your spreadsheet, copy the cells with their column names."
-        )
-    request = edits.with_pasted(request, text)
-    if not rows:
-        return request
-    # A sheet can also hold numbers as text. If those have commas, the mark is worked out as it is for a file.
-    decimal = None if re.search(r"(?m)(^|\t)[-+]?[\d.]+,\d+(\t|$)", text) else "."
-    return edits.replacing(request, request.files[-1], request.files[-1].with_options(separator="\t", decimal=decimal))
-
-
-def _exact_rows(copied: QMimeData) -> Iterable[_Row]:
-    if copied.hasFormat(EXCEL_FORMAT):
-        return _excel_rows(bytes(copied.data(EXCEL_FORMAT).data()).partition(b"\0")[0])
-    return _calc_rows(page) if ' sdval="' in (page := copied.html()) else ()
+    return Copied.now().added_to(request)
 
 
 def _excel_rows(content: bytes) -> Iterator[_Row]:
@@ -85,7 +100,7 @@ def _excel_text(data: Element) -> str:
 def _calc_rows(page: str) -> Iterator[_Row]:
     """LibreOffice writes regular HTML, in which `sdval` is a cell's number and `sdnum` ends with its format."""
     covered_until: dict[int, int] = {}
-    for line, markup in enumerate(re.findall(r"(?s)<tr\b.*?</tr>", page)):
+    for line, markup in enumerate(found[0] for found in re.finditer(r"(?s)<tr\b.*?</tr>", page)):
         row, column = {}, 0
         for tag, content in re.findall(r"(?s)<td\b([^>]*)>(.*?)</td>", markup):
             while covered_until.get(column, 0) > line:

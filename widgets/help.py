@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QTabWidget
 
 from engine.base.strategies import Strategy
 from engine.presentation.text.methods_paragraph import PAPERS
-from engine.presentation.text.wording import TERMS
+from engine.presentation.text.terms import TERMS
 from widgets import theme
 from widgets.messages import message_box
 

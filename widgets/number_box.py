@@ -59,6 +59,14 @@ class NumberBox(QLineEdit):
             self.value = value
             self._restore()
 
+    def show_nothing(self) -> None:
+        """For a number that may be left out."""
+        self._pause.stop()
+        self.value = self._before_typing = math.nan
+        self.clear()
+        self.setModified(False)
+        self._mark("")
+
     def confirm(self) -> bool:
         """Whether what stands in the box is its value. If not, the user is led back to it."""
         self._take()
@@ -112,19 +120,21 @@ class NumberBox(QLineEdit):
     def _step(self, direction: int) -> None:
         """By one in the second significant digit."""
         self._take()
+        if math.isnan(self.value):
+            return
         size = 10 ** math.floor(math.log10(abs(self.value * (1 + direction * 1e-9))) - 1) if self.value else 0.1
         stepped = float(f"{self.value + direction * (1 if self.whole else size):.12g}")
         self._change(min(max(stepped, self.low), self.high))
         self._restore()
 
     def _change(self, value: float) -> None:
-        if value != self.value:
+        if value != self.value and not math.isnan(value):
             self.value = int(value) if self.whole else value
             self.edited.emit(self.value)
 
     def _restore(self) -> None:
         self._before_typing = self.value
-        self.setText(number_text(self.value) + self.unit)
+        self.setText("" if math.isnan(self.value) else number_text(self.value) + self.unit)
         self._mark("")
 
     def _explain(self) -> None:

@@ -64,6 +64,24 @@ def apply(application: QApplication, dark: bool) -> None:
     application.setPalette(_palette(chosen))
     application.setStyleSheet(f"""
         Card {{ background: {chosen.card}; border: 1px solid {chosen.border}; border-radius: 8px; }}
+        Card[role="bare"] {{ background: transparent; border: none; }}
+        QFrame[role="rule"] {{ background: {chosen.border}; }}
+        QPushButton[role="choice"] {{
+            background: {chosen.card}; border: 1px solid {chosen.border}; border-radius: 11px;
+            padding: 4px 22px 4px 11px;
+        }}
+        QPushButton[role="choice"]:hover, QPushButton[role="choice"]:focus {{ border-color: {chosen.accent}; }}
+        QPushButton[role="choice"]::menu-indicator {{ subcontrol-position: right center; right: 6px; }}
+        QTabWidget[role="answer"]::pane {{
+            background: {chosen.card}; border: 1px solid {chosen.border}; border-radius: 8px;
+        }}
+        QTabWidget[role="answer"]::tab-bar {{ left: 8px; }}
+        QTabWidget[role="answer"] > QTabBar::tab {{
+            color: {chosen.muted}; border-bottom: 3px solid transparent; padding: 3px 14px 4px 14px;
+        }}
+        QTabWidget[role="answer"] > QTabBar::tab:hover {{ color: {chosen.text}; }}
+        QTabWidget[role="answer"] > QTabBar::tab:selected {{ color: {chosen.text}; border-color: {chosen.accent}; }}
+        QLabel[role="marked"] {{ color: {chosen.accent}; }}
         QCheckBox::indicator:unchecked {{ background: {chosen.field}; border: 1px solid {chosen.muted}; }}
         QLabel[role="muted"] {{ color: {chosen.muted}; }}
         QLabel[role="error"] {{ color: {chosen.error}; }}

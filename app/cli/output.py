@@ -4,9 +4,16 @@ import json
 import math
 import textwrap
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-_WIDTH = 100
+from engine.presentation.text.blocks import Paragraph, TextTable, Tiles, sentences
+
+if TYPE_CHECKING:
+    from engine.advice.results.analysis import Analysis
+    from engine.advice.sample_size.goal import Plan
+    from engine.presentation.model_tables import Predictions
+
+_WIDTH, _INDENT = 100, 17
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -20,6 +27,37 @@ def paragraphs(*texts: str) -> str:
 
 def bullets(texts: Iterable[str]) -> str:
     return "\n".join(textwrap.fill(text, _WIDTH, initial_indent="- ", subsequent_indent="  ") for text in texts)
+
+
+def answer_text(analysis: "Analysis", plan: "Plan", predictions: "Predictions | None" = None) -> str:
+    """The report's blocks, without its figures and its methods."""
+    from engine.presentation.report import appendix, outline  # No other command needs these.
+
+    blocks = [*outline(analysis, plan), *appendix(analysis, plan)]
+    if predictions:
+        rows = tuple(map(predictions.shown_row, range(len(predictions.values))))
+        blocks += [Paragraph("Predictions", "heading"), Paragraph(predictions.meaning)]
+        blocks += [TextTable(predictions.header, rows), *(Paragraph(note, "bullet") for note in predictions.notes)]
+    return "\n".join(filter(None, map(_text, blocks)))
+
+
+def _text(block: object) -> str:
+    match block:
+        case Tiles():
+            lines = (
+                f"{tile.question:<{_INDENT}}{sentences(tile.answer, tile.span)}\n"
+                + textwrap.indent(textwrap.fill(tile.detail, _WIDTH - _INDENT), " " * _INDENT)
+                for tile in block.tiles
+            )
+            return "\n" + "\n".join(lines)
+        case Paragraph(text, "heading"):
+            return f"\n{text}\n{'-' * len(text)}"
+        case Paragraph(text, role):
+            return bullets([text]) if role == "bullet" else paragraphs(text + ":" * (role == "subheading"))
+        case TextTable(header, rows):
+            widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+            return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in (header, *rows))
+    return ""
 
 
 def _strict(value: Any) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.cli import analysis_options, export_options, import_options
 from app.cli.headless import start_qt
-from app.cli.output import bullets, paragraphs, print_json
+from app.cli.output import answer_text, print_json
 from app.cli.project_options import project_from
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import NeedsShift, Options
@@ -22,12 +22,10 @@ from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.steps import Import, complete
 from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
+from engine.presentation.answer.sections import figures
 from engine.presentation.coefficients import coefficient_table
-from engine.presentation.figures.advice_figures import figures
 from engine.presentation.json_output import record
 from engine.presentation.model_tables import Predictions, predict, read_new_samples
-from engine.presentation.report import Block, Figures, Paragraph, outline
-from engine.presentation.text import wording
 from engine.project.project import write_project
 
 
@@ -125,20 +123,4 @@ def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, 
     if as_json:
         print_json(record(analysis, sizes, predictions))
         return
-    blocks = [Paragraph(f"{wording.overview(analysis)} {wording.RANGES}"), *outline(analysis, sizes)]
-    if predictions:
-        rows = tuple(map(predictions.shown_row, range(len(predictions.values))))
-        blocks += [Paragraph("Predictions", "heading"), wording.TextTable(predictions.header, rows)]
-        blocks += [Paragraph(note, "bullet") for note in predictions.notes]
-    print("\n".join(filter(None, map(_text, blocks))))
-
-
-def _text(block: Block) -> str:
-    if isinstance(block, Figures):
-        return paragraphs(block.aside)
-    if isinstance(block, Paragraph):
-        text = bullets([block.text]) if block.role == "bullet" else paragraphs(block.text)
-        return f"\n{text}" if block.role == "heading" else text
-    lines = [block.header, *block.rows] * bool(block.rows)
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    print(answer_text(analysis, sizes, predictions))

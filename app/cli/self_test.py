@@ -73,11 +73,13 @@ def _window() -> str:
     from widgets.advice.results import Results
 
     analysis, results = _analysis(2), Results()
-    results.show_analysis(analysis, plan(analysis))
+    results.show_answer(analysis, plan(analysis))
     results.resize(1000, 700)
-    picture = results.grab().toImage()
-    colours = {picture.pixel(x, y) for x in range(0, picture.width(), 7) for y in range(0, picture.height(), 7)}
-    _require(len(colours) > 10, "the page is blank")
+    for title, section in results.sections.items():
+        results.show_tab(title)
+        picture = results.grab().toImage()
+        colours = {picture.pixel(x, y) for x in range(0, picture.width(), 7) for y in range(350, picture.height(), 7)}
+        _require(section.section and len(colours) > 10, f"the tab {title} is blank")
     return "the results page draws"
 
 
@@ -86,7 +88,7 @@ def _figures() -> str:
 
     from PySide6.QtGui import QImage
 
-    from engine.presentation.figures.advice_figures import figures
+    from engine.presentation.answer.sections import figures
     from engine.presentation.figures.figure_options import EVERY_KIND, FigureOptions
     from widgets.printing.figure_files import write_figures
 

@@ -1,15 +1,16 @@
 """The session's files and their roles, and what is asked or said when they cannot be read."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QVBoxLayout, QWidget
 
 from app.my_data.import_settings import ImportSettings
 from app.my_data.session import DataSession
 from engine.base.choices import NeedsChoice, Setting, window_wording
-from engine.base.errors import InputError
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.preview import Overview
-from widgets.clipboard import with_clipboard
+from widgets.clipboard import Copied
 from widgets.importing.buttons import button
 from widgets.importing.file_list import FileList, ask_for_files
 from widgets.importing.role_form import RoleForm
@@ -42,16 +43,14 @@ class ImportPanel(QWidget):
         self.settings.accepted.connect(session.adopt)
         session.began.connect(self._clear_messages)
         session.unsettled.connect(self._ask_for_help)
+        session.reading.refused.connect(lambda error: self._fail(window_wording(error)))
         session.changed.connect(self._show_session)
         self._clear_messages()
         self._show_session()
 
     def paste(self) -> None:
         """Open the table on the clipboard in place of the files."""
-        try:
-            self.session.open(with_clipboard(ImportRequest(())))
-        except InputError as error:
-            self._fail(str(error))
+        self.session.open(partial(Copied.now().added_to, ImportRequest(())))
 
     def _lay_out(self) -> None:
         buttons = QHBoxLayout()

@@ -4,16 +4,19 @@ A change drops whatever lies to its right, and `resume` works out what is missin
 only once it has been read, so one that fails or is cancelled leaves everything as it was.
 """
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.background.jobs import JobRunner
-from engine.advice.results.analysis import Analysis
+from engine.advice.results.analysis import Analysis, FirstLook
 from engine.advice.results.measure import Goal
-from engine.advice.sample_size.goal import Plan, plan
+from engine.advice.results.options import AUTO, Options
+from engine.advice.sample_size.goal import Budget, Plan, plan
 from engine.base.errors import InputError
 from engine.base.progress import Progress
 from engine.data.columns import edits
@@ -23,14 +26,33 @@ from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.project.project import Project
 
+if TYPE_CHECKING:
+    from engine.advice.analyse import Memo
+
 
 @dataclass(frozen=True)
 class Change:
-    asked: ImportRequest
+    ask: Callable[[], ImportRequest]
+    """Called in the background, since a large paste takes seconds to convert."""
     cache: TableCache | None = None
     """That of the open data, if this alters them. Names that no longer apply are then guessed anew."""
     role: str = ""
     """The role that the user has just chosen, if that is the change."""
+
+    @property
+    def alters(self) -> bool:
+        """Whether it is work on the open data, and not other files in their place."""
+        return bool(self.cache is not None or self.role)
+
+
+class _Work:
+    """What the analyses of one reading of the files share. Its memo is used by one job at a time."""
+
+    @cached_property
+    def memo(self) -> "Memo":
+        from engine.advice.analyse import Memo
+
+        return Memo()
 
 
 class DataSession(QObject):
@@ -49,10 +71,16 @@ class DataSession(QObject):
         self.overview: Overview | None = None
         """None until a project's tables have been read again."""
         self.goal: Goal | None = None
+        self.budget, self.options = Budget(), Options()
         self.result: Analysis | InputError | None = None
+        self._look: FirstLook | None = None
+        self._planned: tuple[Analysis, Plan] | None = None
+        self._work, self._last_workable = _Work(), Options()
         self._change: Change | None = None
         self.reading, self.analysing = JobRunner(self), JobRunner(self)
         self.reading.succeeded.connect(self._receive_overview)
+        self.reading.refused.connect(lambda: self._go_back(self._change))
+        self.analysing.published.connect(self._receive_look)
         self.analysing.succeeded.connect(self._receive_result)
         self.analysing.refused.connect(self._receive_result)
         for runner in (self.reading, self.analysing):
@@ -77,23 +105,46 @@ class DataSession(QObject):
         return self.result if isinstance(self.result, Analysis) and not self.change else None
 
     @property
-    def plan(self) -> Plan | None:
-        return plan(self.analysis, self.goal) if self.analysis else None
+    def first_look(self) -> FirstLook | None:
+        return self._look if self.analysing.busy and not self.change else None
 
-    def open(self, request: ImportRequest) -> None:
-        self._read(Change(request))
+    @property
+    def plan(self) -> Plan | None:
+        if not (analysis := self.analysis):
+            return None
+        old = self._planned
+        if not old or (old[0], old[1].goal, old[1].budget) != (analysis, self.goal, self.budget):
+            old = self._planned = analysis, plan(analysis, self.goal, self.budget)
+        return old[1]
+
+    def open(self, request: ImportRequest | Callable[[], ImportRequest]) -> None:
+        self._read(Change(request if callable(request) else lambda: request))
 
     def add(self, paths: list[Path]) -> None:
         if paths:
             newest = self._newest()
-            self._read(Change(edits.with_paths(newest.asked, paths), newest.cache))
+            self._read(Change(lambda: edits.with_paths(newest.ask(), paths), newest.cache))
 
     def set_role(self, role: str, name: str) -> None:
         newest = self._newest()
-        self._read(Change(edits.with_role(newest.asked, role, name), newest.cache, role))
+        self._read(Change(lambda: edits.with_role(newest.ask(), role, name), newest.cache, role))
+
+    def set_options(self, options: Options) -> None:
+        if options != self.options:
+            self.analysing.cancel()
+            self.options, self.result = options, None
+            self.resume()
+
+    def undo_options(self) -> None:
+        """Go back to the last that gave an answer or, if the data have changed under those, to the defaults."""
+        self.set_options(self._last_workable if self._last_workable != self.options else Options())
 
     def set_goal(self, goal: Goal | None) -> None:
         self.goal = goal
+        self.changed.emit()
+
+    def set_budget(self, budget: Budget) -> None:
+        self.budget = budget
         self.changed.emit()
 
     def restore(self, project: Project) -> None:
@@ -101,6 +152,8 @@ class DataSession(QObject):
         self.reading.cancel()
         self.analysing.cancel()
         self.request, self.overview, self.result, self.goal = project.request, None, project.analysis, project.goal
+        self.options = self._last_workable = project.options
+        self.budget, self._work = project.budget, _Work()
         self.began.emit()
         self.resume()
 
@@ -109,11 +162,13 @@ class DataSession(QObject):
             self.reading.cancel()
             self.analysing.cancel()
             earlier, self.request, self.overview, self.result = self.request, overview.request, overview, None
-            other_data = are_other_data(earlier, self.request)
-            if other_data or (earlier and earlier.outcome != self.request.outcome):
-                self.goal = None
-            if other_data:
+            self._work = _Work()
+            if are_other_data(earlier, self.request):
+                self.goal, self.budget = None, Budget()
+                self.options = self._last_workable = Options()
                 self.replaced.emit(earlier)
+            elif earlier:
+                self._drop_outdated(earlier, self.request)
         self.resume()
 
     def resume(self) -> None:
@@ -121,7 +176,8 @@ class DataSession(QObject):
             self._change = None
             self.reading.start(partial(look_over, self.request, None, False))
         elif self.studies and not (self.result or self.analysing.busy):
-            self.analysing.start(partial(_analyse, self.studies))
+            self._look = None
+            self.analysing.start(partial(_analyse, self.studies, self.options, self._work))
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -133,15 +189,22 @@ class DataSession(QObject):
         self.reading.shut_down()
         self.analysing.shut_down()
 
+    def _drop_outdated(self, earlier: ImportRequest, later: ImportRequest) -> None:
+        if earlier.outcome != later.outcome:
+            self.goal, self.options = None, replace(self.options, outcome_scale=AUTO, strategy=None)
+        if (earlier.study, earlier.id) != (later.study, later.id):
+            self.options = replace(self.options, left_out=())
+
     def _newest(self) -> Change:
         """What a further change builds on."""
-        if self.overview and not self.change:
-            return Change(self.overview.asked, self.overview.cache)
-        return self.change or Change(self.request or ImportRequest(()))
+        if self.change:
+            return self.change
+        request = self.overview.asked if self.overview else self.request or ImportRequest(())
+        return Change(lambda: request, self.overview.cache if self.overview else None)
 
     def _read(self, change: Change) -> None:
         self._change = change
-        self.reading.start(partial(look_over, change.asked, change.cache, change.cache is not None))
+        self.reading.start(lambda progress: look_over(change.ask(), change.cache, change.cache is not None, progress))
         self.began.emit()
         self.changed.emit()
 
@@ -161,8 +224,18 @@ class DataSession(QObject):
             self.overview = overview
             self.resume()
 
+    def _receive_look(self, look: FirstLook) -> None:
+        # For a planned study it is of a source that stands in for the target.
+        if self.overview and self.overview.studies and self.overview.studies.target.size:
+            self._look = look
+            self.changed.emit()
+
     def _receive_result(self, result: Analysis | InputError) -> None:
         self.result = result
+        if isinstance(result, Analysis):
+            self._last_workable = self.options
+            if self.goal and self.goal.measure == "auc" and not result.measure.classes:
+                self.goal = None
         self.changed.emit()
 
 
@@ -173,8 +246,8 @@ def are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -
     return not any(old.origin is new.origin for old in earlier.files for new in later.inputs)
 
 
-def _analyse(studies: Studies, progress: Progress) -> Analysis:
+def _analyse(studies: Studies, options: Options, work: _Work, progress: Progress) -> Analysis:
     progress.report(0, "Getting ready")
     from engine.advice.analyse import analyse  # It brings scipy and scikit-learn, which the window does not wait for.
 
-    return analyse(studies, progress)
+    return analyse(studies, progress, options, work.memo)

@@ -44,7 +44,10 @@ class OpenProject(QObject):
 
     @property
     def current(self) -> Project:
-        return Project(self._data.request, self._data.goal, self._explore.scenario, self._data.analysis)
+        data, explore = self._data, self._explore
+        return Project(
+            data.request, data.goal, explore.scenario, data.analysis, data.options, data.budget, explore.pins
+        )
 
     @property
     def name(self) -> str:
@@ -53,7 +56,8 @@ class OpenProject(QObject):
 
     @property
     def modified(self) -> bool:
-        return self._data_modified or self._explore.scenario != self._saved.scenario
+        explore, saved = self._explore, self._saved
+        return self._data_modified or (explore.scenario, explore.pins) != (saved.scenario, saved.pins)
 
     def choose_files(self) -> None:
         self.open(places.ask_to_open_several(self._window, "Open", _FILTERS))
@@ -102,7 +106,9 @@ class OpenProject(QObject):
     def _data_modified(self) -> bool:
         data, saved = self._data, self._saved
         results_unsaved = bool(self.path and data.analysis and data.analysis is not saved.analysis)
-        return results_unsaved or (data.request, data.goal) != (saved.request, saved.goal)
+        being_altered = bool(data.change and data.change.alters)
+        choices = data.request, data.goal, data.options, data.budget
+        return results_unsaved or being_altered or choices != (saved.request, saved.goal, saved.options, saved.budget)
 
     def _take_answer(self, proceed: Callable[[], object], answer: int) -> None:
         if answer == Button.Discard:
@@ -153,8 +159,8 @@ class OpenProject(QObject):
         self._tasks.run(f"Opening {path.name}", lambda _: read_project(path), partial(self._show, path))
 
     def _show(self, path: Path | None, project: Project) -> None:
-        self._explore.show_pins()
         self._explore.show_scenario(project.scenario or self._first_scenario)
+        self._explore.show_pins(project.pins)
         self._data.restore(project)
         self.path, self._saved = path, self.current
         self._show_title()
@@ -169,7 +175,7 @@ class OpenProject(QObject):
             self.path = None  # Or saving would replace the project's data with unrelated ones.
         paths = [each.path for each in self._data.request.inputs]
         if paths in ([each.path for each in example.request.inputs] for example in EXAMPLES):
-            self._saved = Project(self._data.request, scenario=self._saved.scenario)
+            self._saved = Project(self._data.request, scenario=self._saved.scenario, pins=self._saved.pins)
         elif len(paths) == 1 and paths[0]:
             places.remember_file(paths[0])
 

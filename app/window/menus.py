@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from widgets import places
 from widgets.advice.welcome import ExampleMenu
-from widgets.text import plain_tip
+from widgets.text import literal, plain_tip
 
 _Key = QKeySequence.StandardKey
 
@@ -40,6 +40,9 @@ class Menus(QObject):
         self.coefficients = _add(
             results, "Export &coefficients…", "Save the recommended model as a table, in your data's units."
         )
+        self.explore = _add(
+            results, "&Explore this scenario", "Carry these estimates to the Explore page, and vary them there."
+        )
         results.addSeparator()
         self.report = _add(
             results, "Save a &report…", "The answer, figures, checks and methods, as PDF or a web page.", "Ctrl+R"
@@ -62,7 +65,7 @@ class Menus(QObject):
         self.recent.clear()
         paths = places.recent_files()
         for place, path in enumerate(paths, 1):
-            action = _add(self.recent, f"&{place}  {path.name.replace('&', '&&')}", str(path))
+            action = _add(self.recent, f"&{place}  {literal(path.name)}", str(path))
             action.triggered.connect(lambda _=False, chosen=path: self.recent_chosen.emit([chosen]))
         self.recent.addSeparator()
         clear = _add(self.recent, "&Clear this list", "Forget these names. No file is deleted.")

@@ -13,8 +13,8 @@ from app.explore.page import ExplorePage
 from app.my_data.page import DataPage
 from app.window.document import OpenProject
 from app.window.menus import Menus
-from engine.explore.from_estimates import scenario_from_estimates
-from engine.presentation.figures.advice_figures import figures
+from engine.presentation.answer.scenario import scenario_of
+from engine.presentation.answer.sections import figures
 from widgets import places
 from widgets.help import HelpWindow, about_box
 from widgets.plots.view import FigureView
@@ -40,11 +40,11 @@ class MainWindow(QMainWindow):
         self.menus, self.tasks = Menus(self.menuBar()), Tasks(self)
         self.project = OpenProject(self, self.data_page, self.explore_page, self.tasks)
         self._may_close = False
-        self.data_page.offer([self.menus.predict, self.menus.report, self.menus.figures])
+        self.data_page.offer([self.menus.predict, self.menus.report, self.menus.figures, self.menus.explore])
         self._connect_opening()
         self._connect_exports()
         self._connect_help()
-        self.data_page.results.verdict.explore_requested.connect(self._explore)
+        self.menus.explore.triggered.connect(self._explore)
         self._data.began.connect(lambda: self.pages.setCurrentWidget(self.data_page))
         self._data.changed.connect(self._enable_actions)
         self.pages.currentChanged.connect(self._enable_actions)
@@ -109,10 +109,14 @@ class MainWindow(QMainWindow):
         self.menus.coefficients.triggered.connect(lambda: self.exports.save_coefficients())
         self.menus.report.triggered.connect(lambda: self.exports.save_report())
         self.menus.figures.triggered.connect(self._export_all_figures)
+        self.data_page.view_made.connect(self._connect_view)
         for view in self.findChildren(FigureView):
-            view.copy_requested.connect(lambda figure: self.exports.copy_figure(figure))
-            view.export_requested.connect(lambda figure: self.exports.export_figures([figure]))
-            view.numbers_requested.connect(lambda figure: self.exports.save_figure(figure, "csv"))
+            self._connect_view(view)
+
+    def _connect_view(self, view: FigureView) -> None:
+        view.copy_requested.connect(lambda figure: self.exports.copy_figure(figure))
+        view.export_requested.connect(lambda figure: self.exports.export_figures([figure]))
+        view.numbers_requested.connect(lambda figure: self.exports.save_figure(figure, "csv"))
 
     def _connect_help(self) -> None:
         for index, action in enumerate(self.menus.help_pages):
@@ -127,28 +131,18 @@ class MainWindow(QMainWindow):
             self.exports.export_figures(figures(analysis, plan))
 
     def _enable_actions(self) -> None:
-        answered, has_rows = self._data.analysis is not None, self._data.studies is not None
-        self.menus.summary.setEnabled(has_rows)
-        self.menus.predict.setEnabled(answered)
-        self.menus.coefficients.setEnabled(answered)
+        analysis = self._data.analysis
+        answered, has_model = analysis is not None, bool(analysis and analysis.predictor)
+        self.menus.summary.setEnabled(self._data.studies is not None)
+        self.menus.predict.setEnabled(has_model)
+        self.menus.coefficients.setEnabled(has_model)
+        self.menus.explore.setEnabled(answered)
         self.menus.report.setEnabled(answered)
         self.menus.figures.setEnabled(answered or self.pages.currentWidget() is self.explore_page)
 
     def _explore(self) -> None:
-        analysis = self._data.analysis
-        assert analysis
-        sources = [(s.study.used, s.ssr.value, s.noise_ratio) for s in analysis.sources if s.study.used]
-        spectrum = analysis.spectrum
-        self.explore_page.show_scenario(
-            scenario_from_estimates(
-                analysis.features_used,
-                analysis.target.used,
-                analysis.snr.value,
-                sources,
-                spectrum.values,
-                spectrum.multiplicities,
-            )
-        )
+        assert self._data.analysis
+        self.explore_page.show_scenario(scenario_of(self._data.analysis))
         self.pages.setCurrentWidget(self.explore_page)
 
 

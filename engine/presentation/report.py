@@ -1,40 +1,40 @@
-"""What a report says, in blocks that the HTML and the PDF both set."""
+"""The answer as a document, in blocks that the PDF, the web page and the terminal all set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
-from engine.base.notes import Stage
 from engine.base.phrases import quoted
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import chosen_roles
-from engine.presentation.figures.advice_figures import figures
+from engine.presentation.answer.sections import PAPERS, PLAN, SECTIONS, titles
 from engine.presentation.figures.figure import Figure
 from engine.presentation.text import methods_paragraph, wording
-from engine.presentation.text.wording import TextTable
+from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
+from engine.presentation.text.terms import RANGES, TERMS, terms_in
 
-FIGURE_WIDTH_MM = 85
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    text: str
-    role: Literal["title", "heading", "verdict", "body", "muted", "bullet"] = "body"
+FIGURE_WIDTH_MM, GUTTER_MM = 85, 4
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Side by side, each above its caption."""
+    """Side by side, each above its caption. One alone fills the width."""
 
     figures: tuple[Figure, ...]
-    aside: str = ""
-    """Text to stand beside a single figure."""
+
+    @property
+    def width_mm(self) -> float:
+        return FIGURE_WIDTH_MM if len(self.figures) > 1 else 2 * FIGURE_WIDTH_MM + GUTTER_MM
 
 
-Block = Paragraph | TextTable | Figures
+@dataclass(frozen=True)
+class NewPage:
+    pass
+
+
+Block = Paragraph | TextTable | Tiles | Figures | NewPage
 
 
 @dataclass(frozen=True)
@@ -47,53 +47,59 @@ def compose(analysis: Analysis, plan: Plan, request: ImportRequest) -> Report:
     title = f"Pooling and sample size for {quoted(analysis.outcome_name)}"
     blocks = (
         Paragraph(title, "title"),
-        Paragraph(f"{wording.overview(analysis)} {wording.RANGES}", "muted"),
         *outline(analysis, plan),
         Paragraph("Methods", "heading"),
         Paragraph(methods_paragraph.paragraph(analysis, plan)),
         *(Paragraph(reference, "bullet") for reference in methods_paragraph.references(analysis)),
-        Paragraph("Terms", "heading"),
-        *(Paragraph(f"{term} – {meaning}", "bullet") for term, meaning in wording.TERMS.items()),
         *_record(analysis, request),
+        *appendix(analysis, plan),
     )
-    return Report(title, tuple(block for block in blocks if not _is_empty(block)))
+    return Report(title, (*blocks, Paragraph("Appendix: terms", "heading"), _terms(blocks)))
 
 
 def outline(analysis: Analysis, plan: Plan) -> Iterator[Block]:
-    """The answer, in the order in which the report and the terminal give it."""
-    drawn = {figure.key: figure for figure in figures(analysis, plan)}
-
-    def row(*keys: str) -> Figures:
-        return Figures(tuple(drawn[key] for key in keys if key in drawn))
-
-    yield Paragraph("Recommendation", "heading")
-    yield Paragraph(wording.headline(analysis), "verdict")
-    yield Paragraph(wording.explanation(analysis))
-    yield Paragraph("Sample size", "heading")
-    yield Paragraph(f"{wording.sample_size(analysis, plan)} {wording.worth(analysis)}".strip())
-    yield row("sample-size", "predicted-observed")
-    yield Paragraph("Signal and shift", "heading")
-    yield Paragraph(wording.signal(analysis))
-    yield wording.source_table(analysis)
-    yield Paragraph(wording.debiased_lasso(analysis), "muted")
-    yield from _checks(analysis)
-    yield Paragraph("Strategies", "heading")
-    yield wording.strategy_table(analysis)
-    chosen = analysis.recommendation.strategy
-    yield Paragraph(f"{chosen.label}: {chosen.meaning}", "muted")
-    yield row("strategies", "pooling-gain")
-    yield Paragraph(wording.INTERPOLATOR_HEADING, "heading")
-    answers, figure = f"{wording.INTERPOLATOR_CAVEAT} {wording.interpolator(analysis)}", drawn.get("interpolator-map")
-    yield Figures((figure,), answers) if figure else Paragraph(answers)
+    """The first page is enough to act on."""
+    first = SECTIONS[PLAN](analysis, plan)
+    yield Paragraph(f"{wording.overview(analysis)} {RANGES}", "muted")
+    yield wording.tiles(analysis, plan)
+    yield Paragraph(" ".join(wording.shaped(analysis)), "muted")
+    yield Paragraph(PLAN, "heading")
+    yield from first.words
+    yield Figures(tuple(first.figures[:1]))
+    yield NewPage()
+    yield from _in_pairs(first.figures[1:])
+    for title in titles(analysis):
+        if title not in (PLAN, PAPERS):
+            yield from _section(title, title, analysis, plan)
 
 
-def _checks(analysis: Analysis) -> Iterator[Block]:
-    for stage, heading, nothing in (
-        (Stage.CHECKS, "Checks on the data", wording.NOTHING_FOUND),
-        (Stage.IMPORT, "What the import assumed or set aside", "Nothing was set aside or filled in."),
-    ):
-        yield Paragraph(heading, "heading")
-        yield from [Paragraph(n.text, "bullet") for n in analysis.notes if n.stage is stage] or [Paragraph(nothing)]
+def appendix(analysis: Analysis, plan: Plan) -> Iterator[Block]:
+    if PAPERS in titles(analysis):
+        yield from _section(PAPERS, "Appendix: the papers' own answers", analysis, plan)
+
+
+def _section(title: str, heading: str, analysis: Analysis, plan: Plan) -> Iterator[Block]:
+    section = SECTIONS[title](analysis, plan)
+    yield Paragraph(heading, "heading")
+    yield from section.words
+    yield from _in_pairs(section.figures)
+
+
+def _in_pairs(figures: Sequence[Figure]) -> Iterator[Figures]:
+    """An odd one comes first, since the figures that belong together come last."""
+    odd = len(figures) % 2
+    yield from [Figures(tuple(figures[:1]))] * odd
+    yield from (Figures(tuple(figures[start : start + 2])) for start in range(odd, len(figures), 2))
+
+
+def _terms(blocks: Sequence[Block]) -> TextTable:
+    """Those that the report uses."""
+    texts = [block.text for block in blocks if isinstance(block, Paragraph)]
+    texts += [name for block in blocks if isinstance(block, TextTable) for name in block.header]
+    texts += [str(tile) for block in blocks if isinstance(block, Tiles) for tile in block.tiles]
+    texts += [each.y.label for block in blocks if isinstance(block, Figures) for each in block.figures]
+    used = sorted({term for text in texts for term in terms_in(text)}, key=str.casefold)
+    return TextTable(("Term", "Meaning"), tuple((term, TERMS[term]) for term in used))
 
 
 def _record(analysis: Analysis, request: ImportRequest) -> Iterator[Block]:
@@ -106,9 +112,3 @@ def _record(analysis: Analysis, request: ImportRequest) -> Iterator[Block]:
     names = (f"{each.name} ({each.options.sheet})" if each.options.sheet else each.name for each in request.inputs)
     sums = (each.sha256() for each in request.inputs)
     yield TextTable(("Input", "SHA-256 checksum"), tuple(zip(names, sums, strict=True)))
-
-
-def _is_empty(block: Block) -> bool:
-    return not (
-        block.text if isinstance(block, Paragraph) else block.rows if isinstance(block, TextTable) else block.figures
-    )

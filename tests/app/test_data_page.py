@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import pytest
@@ -10,7 +11,7 @@ from app.main import main
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.examples import EXAMPLES
 
-HELPS, HURTS, MIXED = EXAMPLES
+HELPS, HURTS, MIXED = EXAMPLES[:3]
 PATIENCE = 60_000
 
 
@@ -36,41 +37,20 @@ def test_a_dropped_file_gets_the_command_lines_answer_with_no_click(qtbot, windo
         window.dropEvent(event)
 
     assert main(["recommend", str(path_of(HELPS)), "--json"]) == 0
-    card = page.results.verdict
-    shown = " ".join(label.text() for label in (card.headline, card.explanation, card.sample_size))
-    assert card.isVisible()
-    assert shown == json.loads(capsys.readouterr().out)["recommendation"]["text"]
+    text = json.loads(capsys.readouterr().out)["recommendation"]["text"]
+    labels = [label for tile in page.results.tiles for label in (tile.question, tile.answer, tile.span, tile.detail)]
+    shown = " ".join(label.text() for label in labels if label.isVisible())
+    assert re.findall(r"\w+", shown) == re.findall(r"\w+", text)
 
 
 def test_the_examples_tell_their_stories(qtbot, page):
     kept = []
-    for action in page.welcome.examples.actions():
+    for action in page.welcome.examples.actions()[:3]:
         assert "simulated" in action.text()
         with qtbot.waitSignal(page.answered, timeout=PATIENCE):
             action.trigger()
         kept.append(page.session.analysis.recommendation.sources)
     assert kept == [("Partner lab",), (), ("Last year", "Partner lab")]
-
-
-def test_a_typed_goal_changes_the_sample_size_at_once(qtbot, page):
-    answer(qtbot, page, HELPS)
-    box, sentence = page.goal_form.value, page.results.verdict.sample_size
-    qtbot.keyClick(page.goal_form.measure, Qt.Key_Up)
-    for typed, expected in [("0,305", "enough for R² 0.305"), ("0.999", "not reachable"), ("1e-3", "0.001")]:
-        box.selectAll()
-        qtbot.keyClicks(box, typed)
-        assert expected in sentence.text()
-        assert not page.session.busy
-
-
-def test_switching_to_rmse_keeps_the_goal(qtbot, page):
-    answer(qtbot, page, HELPS)
-    qtbot.keyClick(page.goal_form.measure, Qt.Key_Up)
-    before = page.session.plan
-    qtbot.keyClick(page.goal_form.measure, Qt.Key_Down)
-    assert page.session.goal.measure == "rmse"
-    assert page.goal_form.value.value == pytest.approx(before.goal_rmse, rel=0.01)
-    assert page.session.plan.needed.value == pytest.approx(before.needed.value, rel=0.1)
 
 
 def test_the_old_answer_is_gone_while_new_data_are_analysed_and_only_the_newest_arrives(qtbot, page, held_analysis):
@@ -91,12 +71,12 @@ def test_the_old_answer_is_gone_while_new_data_are_analysed_and_only_the_newest_
 def test_a_cancelled_analysis_can_be_started_again(qtbot, page, held_analysis):
     with qtbot.waitSignal(page.session.replaced, timeout=PATIENCE):
         page.session.open(HELPS.request)
-    page.job_bar.cancel_button.click()
+    page.waiting.job_bar.cancel_button.click()
     assert page.session.analysis is None
-    assert page.retry_button.isVisible()
+    assert page.waiting.retry_button.isVisible()
     held_analysis.set()
     with qtbot.waitSignal(page.answered, timeout=PATIENCE):
-        page.retry_button.click()
+        page.waiting.retry_button.click()
     assert page.results.isVisible()
 
 
@@ -118,7 +98,7 @@ def test_a_bad_file_leaves_the_answer_on_show(qtbot, page, tmp_path):
 
 def test_explore_receives_the_estimates(qtbot, window, page):
     answer(qtbot, page, HELPS)
-    page.results.verdict.explore_button.click()
+    window.menus.explore.trigger()
     scenario = window.explore_page.scenario
     assert window.pages.currentWidget() is window.explore_page
     assert (scenario.features, scenario.target_size, scenario.snr) == (
@@ -134,6 +114,7 @@ def test_names_are_shown_as_text(qtbot, page, tmp_path):
     marked_up.write_text(path_of(HELPS).read_text().replace("Partner lab", "<b>x</b>"))
     with qtbot.waitSignal(page.answered, timeout=PATIENCE):
         page.session.open(ImportRequest.of(marked_up))
+    page.results.show_tab("Sources")
     labels = [label for label in page.results.findChildren(QLabel) if "<b>x</b>" in label.text()]
     assert len(labels) >= 2
     assert all(label.textFormat() == Qt.PlainText for label in labels)

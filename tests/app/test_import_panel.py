@@ -243,6 +243,7 @@ def test_a_file_is_added_as_a_source_and_removed_again(panel, save, settle):
 def test_a_table_is_pasted_from_a_spreadsheet(panel, settle):
     QGuiApplication.clipboard().clear()
     panel.paste()
+    settle()
     assert "clipboard" in panel.failures[0]
     QGuiApplication.clipboard().setText(csv(TABLE, sep="\t", decimal=","))
     panel.paste()

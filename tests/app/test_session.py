@@ -49,7 +49,7 @@ def test_a_project_stays_whole_when_the_next_file_comes_to_nothing(
     other.write_text("" if mishap == "bad file" else "y;a\n" + "".join(f"{n},250;{n},125\n" for n in range(1, 7)))
     window.project.open([other])
     if mishap == "cancel":
-        page.job_bar.cancel_button.click()
+        page.waiting.job_bar.cancel_button.click()
     held_reading.set()
     user.waits()
     if mishap == "cancel the question":
@@ -66,10 +66,10 @@ def test_a_project_stays_whole_when_the_next_file_comes_to_nothing(
 def test_a_project_with_no_results_can_be_stopped_and_resumed(window, user, opening, held_reading):
     page = window.data_page
     opening(replace(lab_project(), analysis=None))
-    page.job_bar.cancel_button.click()
-    assert (page.welcome.isVisible(), page.retry_button.isVisible()) == (False, True)
+    page.waiting.job_bar.cancel_button.click()
+    assert (page.welcome.isVisible(), page.waiting.retry_button.isVisible()) == (False, True)
     held_reading.set()
-    page.retry_button.click()
+    page.waiting.retry_button.click()
     user.waits()
     assert page.results.isVisible()
 

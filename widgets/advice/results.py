@@ -1,72 +1,88 @@
-"""The answer first, then what supports it."""
+"""The answer: three tiles, what shaped them, and a tab for each section."""
 
-from PySide6.QtCore import QCoreApplication, QEvent
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QTabWidget, QVBoxLayout, QWidget
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
-from engine.presentation.figures import advice_figures
-from widgets.advice.cards import ChecksCard, InterpolatorCard, SignalCard, VerdictCard
-from widgets.plots.view import FigureView
+from engine.base.phrases import counted, quoted
+from engine.presentation.answer.sections import DATA, PLAN, SECTIONS, titles
+from engine.presentation.text import wording
+from engine.presentation.text.choices import Pick, choices
+from engine.presentation.text.terms import RANGES
+from widgets.advice.choice_bar import ChoiceBar, fill_menu
+from widgets.advice.plan_form import PlanForm
+from widgets.advice.section_view import SectionView
+from widgets.advice.words import TileCard
+from widgets.text import plain_label
 
-_TWO_COLUMNS_FROM = 800
 
+class Results(QWidget):
+    """A tab is drawn only when it is on show."""
 
-class Results(QScrollArea):
+    picked = Signal(object)
+    """Carries the change that the user has asked for: other `Options`, or a `RoleChange`."""
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("Results")
-        self.verdict, self.signal, self.checks = VerdictCard(), SignalCard(), ChecksCard()
-        self.interpolator = InterpolatorCard()
-        self.size_view, self._strategies, self._gain, self._fit, self._map = (FigureView(lines=20) for _ in range(5))
-        self._pairs: list[QHBoxLayout] = []
-        page = QWidget()
-        self._column = column = QVBoxLayout(page)
-        column.setContentsMargins(0, 0, 4, 0)
-        column.setSpacing(10)
-        column.addWidget(self.verdict)
-        column.addLayout(self._pair(self.size_view, self._strategies))
-        column.addWidget(self.signal)
-        column.addWidget(self.checks)
-        column.addLayout(self._pair(self._gain, self._fit))
-        column.addLayout(self._pair(self.interpolator, self._map))
-        column.addStretch()
-        self.setWidget(page)
-        self.setWidgetResizable(True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._shown: tuple[Analysis, Plan] | None = None
+        self._stale: set[str] = set()
+        self.tiles = [TileCard() for _ in range(3)]
+        self.choices, self.plan_form, self.tabs = ChoiceBar(), PlanForm(), QTabWidget()
+        self.sections = {title: SectionView(self.plan_form if title == PLAN else None) for title in SECTIONS}
+        self.tabs.setProperty("role", "answer")
+        self.tabs.tabBar().setAccessibleName("Sections of the answer")
+        self.tabs.setCornerWidget(plain_label(RANGES, "muted", wrap=False))
+        for title, view in self.sections.items():
+            self.tabs.addTab(view, title)
+            view.sample_clicked.connect(self._offer_to_leave_out)
+        row = QHBoxLayout()
+        row.setSpacing(8)
+        for tile, share in zip(self.tiles, (11, 9, 10), strict=True):
+            row.addWidget(tile, share)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addLayout(row)
+        column.addWidget(self.choices)
+        column.addWidget(self.tabs, 1)
+        self.choices.picked.connect(self.picked)
+        self.tabs.currentChanged.connect(self._draw_tab)
 
-    def show_analysis(self, analysis: Analysis, plan: Plan) -> None:
-        for card in (self.signal, self.checks, self.interpolator):
-            card.show_analysis(analysis)
-        for view, figure in (
-            (self._strategies, advice_figures.strategy_figure(analysis)),
-            (self._gain, advice_figures.gain_figure(analysis)),
-            (self._fit, advice_figures.fit_figure(analysis)),
-            (self._map, advice_figures.interpolator_figure(analysis)),
-        ):
-            view.setVisible(figure is not None)
-            if figure:
-                view.show_figure(figure)
-        self.show_plan(analysis, plan)
-        self._column.activate()
-        # Otherwise the scroll area learns the page's height only after painting it squeezed.
-        QCoreApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
-        self.verticalScrollBar().setValue(0)
+    def show_answer(self, analysis: Analysis, plan: Plan) -> None:
+        earlier, self._shown = self._shown, (analysis, plan)
+        if earlier == self._shown:
+            return
+        self._stale.add(PLAN)
+        if not earlier or earlier[0] is not analysis:
+            self._stale.update(SECTIONS)
+            self.choices.show_choices(choices(analysis))
+            for place, title in enumerate(SECTIONS):
+                self.tabs.setTabVisible(place, title in titles(analysis))
+            notes = f" ({counted(len(analysis.notes), 'note')})" * bool(analysis.notes)
+            self.tabs.setTabText(list(SECTIONS).index(DATA), DATA + notes)
+        for card, tile in zip(self.tiles, wording.tiles(analysis, plan).tiles, strict=True):
+            card.show_tile(tile)
+        self.plan_form.setVisible(not analysis.no_signal)
+        self.plan_form.show_plan(analysis, plan)
+        self._draw_tab()
 
-    def show_plan(self, analysis: Analysis, plan: Plan) -> None:
-        self.verdict.show_answer(analysis, plan)
-        self.size_view.show_figure(advice_figures.size_figure(analysis, plan))
+    def show_tab(self, title: str) -> None:
+        self.tabs.setCurrentWidget(self.sections[title])
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        wide = self.width() >= _TWO_COLUMNS_FROM
-        for pair in self._pairs:
-            pair.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
-        super().resizeEvent(event)
+    def _draw_tab(self) -> None:
+        title = list(SECTIONS)[self.tabs.currentIndex()]
+        if self._shown and title in self._stale and title in titles(self._shown[0]):
+            self._stale.remove(title)
+            self.sections[title].show_section(SECTIONS[title](*self._shown))
 
-    def _pair(self, first: QWidget, second: QWidget) -> QHBoxLayout:
-        pair = QHBoxLayout()
-        pair.addWidget(first, 1)
-        pair.addWidget(second, 1)
-        self._pairs.append(pair)
-        return pair
+    def _offer_to_leave_out(self, name: str, study: str, place: QPoint) -> None:
+        assert self._shown
+        options, menu = self._shown[0].shaping.options, QMenu(self)
+        without = replace(options, left_out=(*options.left_out, (study, name)))
+        fill_menu(menu, [Pick(f"Leave out {quoted(name)} of {quoted(study)}", without)], self.picked.emit)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(place)

@@ -43,7 +43,7 @@ class Welcome(theme.Card):
         self._add("Drop your data here: a CSV, text or Excel file, or a saved project.", "body")
         self._column.addLayout(buttons)
         self._add(
-            "One row a sample, with a numeric outcome and the features.\n"
+            "One row a sample, with the features and an outcome: a number, or one of two classes.\n"
             "Name each row's study in a column, or drop one file for each study.\n"
             "Your data never leave this computer.",
             "muted",

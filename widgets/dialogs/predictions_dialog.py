@@ -1,15 +1,18 @@
 """Shows the predictions for new samples."""
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from engine.base.phrases import counted
 from engine.presentation.model_tables import Predictions
+from widgets import theme
 from widgets.text import plain_label, plain_tip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_UNUSUAL = "This sample is unlike those that the model has seen, so its prediction cannot be trusted."
 
 
 class _PredictionModel(QAbstractTableModel):
@@ -26,6 +29,8 @@ class _PredictionModel(QAbstractTableModel):
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
         if role == _Role.DisplayRole:
             return self._predictions.shown_row(index.row())[index.column()]
+        if self._predictions.unusual[index.row()] and role in (_Role.ForegroundRole, _Role.ToolTipRole):
+            return QColor(theme.colours().error) if role == _Role.ForegroundRole else plain_tip(_UNUSUAL)
         return _alignment(index.column()) if role == _Role.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
@@ -57,7 +62,8 @@ class PredictionsDialog(QDialog):
         self.export_button.setDefault(True)
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"{counted(len(predictions.values), 'sample')} from {file}", "heading"))
-        layout.addWidget(plain_label(" ".join([predictions.meaning, *predictions.notes])))
+        for text in (predictions.meaning, *predictions.notes):
+            layout.addWidget(plain_label(text))
         layout.addWidget(self.table, 1)
         layout.addWidget(buttons)
         self.resize(680, 520)

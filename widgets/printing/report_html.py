@@ -6,12 +6,12 @@ from importlib.resources import files
 from itertools import groupby
 from string import Template
 
-from engine.presentation.report import FIGURE_WIDTH_MM, Block, Figures, Paragraph, Report
-from engine.presentation.text.wording import TextTable
+from engine.presentation.report import Block, Figures, NewPage, Report
+from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.svg import svg_text
 
-_TAGS = {"title": "h1", "heading": "h2", "bullet": "li"}
+_TAGS = {"title": "h1", "heading": "h2", "subheading": "h3", "bullet": "li"}
 
 
 def report_html(report: Report) -> str:
@@ -31,17 +31,26 @@ def _element(block: Block) -> str:
             tag = _TAGS.get(block.role, "p")
             return f'<{tag} class="{block.role}">{escape(block.text)}</{tag}>'
         case TextTable():
-            rows = "\n".join(_row("td", row) for row in block.rows)
+            rows = "\n".join(_row("td", row, marked=at == block.marked) for at, row in enumerate(block.rows))
             return f"<table>\n<thead>{_row('th', block.header)}</thead>\n<tbody>\n{rows}\n</tbody>\n</table>"
         case Figures():
             figures = (
-                f"<figure>{svg_text(figure_sheet(figure, FIGURE_WIDTH_MM))}"
+                f"<figure>{svg_text(figure_sheet(figure, block.width_mm))}"
                 f"<figcaption>{escape(figure.caption)}</figcaption></figure>"
                 for figure in block.figures
             )
-            aside = f"<p>{escape(block.aside)}</p>" if block.aside else ""
-            return f'<div class="figures">{aside}{"".join(figures)}</div>'
+            return f'<div class="figures">{"".join(figures)}</div>'
+        case Tiles():
+            tiles = (
+                f'<div><p class="muted">{escape(tile.question)}</p><p><strong>{escape(tile.answer)}</strong> '
+                f"<span>{escape(tile.span)}</span></p><p>{escape(tile.detail)}</p></div>"
+                for tile in block.tiles
+            )
+            return f'<div class="tiles">{"".join(tiles)}</div>'
+        case NewPage():
+            return "<hr>"
 
 
-def _row(tag: str, cells: Iterable[str]) -> str:
-    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+def _row(tag: str, cells: Iterable[str], *, marked: bool = False) -> str:
+    opening = '<tr class="marked">' if marked else "<tr>"
+    return f"{opening}{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"

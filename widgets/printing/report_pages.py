@@ -5,26 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.presentation.report import FIGURE_WIDTH_MM, Block, Figures, Paragraph, Report
-from engine.presentation.text.wording import TextTable
+from engine.presentation.figures.figure import Figure
+from engine.presentation.report import FIGURE_WIDTH_MM, GUTTER_MM, Block, Figures, NewPage, Report
+from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.lettering import Type
 from widgets.printing.marks import segment
-from widgets.printing.shapes import BLACK, POINTS_PER_MM, Inset, Shape, Sheet, Stroke, Text
+from widgets.printing.shapes import BLACK, POINTS_PER_MM, Inset, Patch, Shape, Sheet, Stroke, Text
 from widgets.theme import LIGHT
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 595, 842
 _TOP, _BOTTOM = 48.0, _PAGE_HEIGHT - 56.0
-_FIGURE_WIDTH, _GUTTER = FIGURE_WIDTH_MM * POINTS_PER_MM, 12.0
+_FIGURE_WIDTH, _GUTTER = FIGURE_WIDTH_MM * POINTS_PER_MM, GUTTER_MM * POINTS_PER_MM
 _WIDTH = 2 * _FIGURE_WIDTH + _GUTTER
 _LEFT = (_PAGE_WIDTH - _WIDTH) / 2
+_TALLEST_FIGURE = _BOTTOM - _TOP - 60
 _LINE_SPACING = 1.38
-_CELL_GAP = 14.0
+_CELL_GAP, _TILE_GAP, _TILE_PADDING = 14.0, 7.0, 9.0
 _ROLES = {
     # Size, boldness, colour, and the space above.
     "title": (18, True, BLACK, 0),
     "heading": (12, True, LIGHT.accent, 14),
-    "verdict": (12, True, BLACK, 4),
+    "subheading": (10, True, BLACK, 8),
     "body": (10, False, BLACK, 4),
     "muted": (9, False, LIGHT.muted, 4),
     "bullet": (9.5, False, BLACK, 3),
@@ -40,12 +42,17 @@ class _Strip:
     """Whether the page must not end below it."""
     header: "_Strip | None" = None
     """What to repeat above it, should it begin a page."""
+    ends_page: bool = False
 
 
 def report_pages(report: Report) -> list[Sheet]:
     pages: list[list[Shape]] = [[]]
     y = _TOP
-    for run in _unbreakable([strip for block in report.blocks for strip in _strips(block)]):
+    for run in _unbreakable(_all_strips(report.blocks)):
+        if run[0].ends_page:
+            # A first page that has run over leaves no second one nearly empty.
+            y = _BOTTOM if len(pages) == 1 else y
+            continue
         if y > _TOP and y + sum(strip.space_above + strip.height for strip in run) > _BOTTOM:
             pages.append([])
             y, run = _TOP, [*filter(None, [run[0].header]), *run]
@@ -57,6 +64,15 @@ def report_pages(report: Report) -> list[Sheet]:
         footer = f"Poolwise report, page {number} of {len(pages)}"
         shapes.append(Text(_PAGE_WIDTH / 2, _PAGE_HEIGHT - 32, footer, 8, "middle", colour=LIGHT.muted))
     return [Sheet(_PAGE_WIDTH, _PAGE_HEIGHT, shapes, report.title) for shapes in pages]
+
+
+def _all_strips(blocks: Sequence[Block]) -> list[_Strip]:
+    strips: list[_Strip] = []
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if isinstance(block, TextTable) and isinstance(before, Paragraph):
+            strips[-1] = replace(strips[-1], with_next=True)  # A table stays with the words that lead to it.
+        strips += _strips(block)
+    return strips
 
 
 def _unbreakable(strips: Sequence[_Strip]) -> Iterator[list[_Strip]]:
@@ -75,6 +91,10 @@ def _strips(block: Block) -> list[_Strip]:
             return _table(block)
         case Figures():
             return [_figures(block)]
+        case Tiles():
+            return [_tiles(block)]
+        case NewPage():
+            return [_Strip([], 0, ends_page=True)]
 
 
 def _lines(text: str, letters: Type, x: float, y: float, room: float, colour: str = BLACK) -> list[Shape]:
@@ -101,9 +121,9 @@ def _paragraph(paragraph: Paragraph) -> list[_Strip]:
 def _table(table: TextTable) -> list[_Strip]:
     plain, bold = Type(9), Type(9, bold=True)
     columns = zip(table.header, *table.rows, strict=True)
-    widths = np.array([max(bold.width(title), *map(plain.width, cells)) + _CELL_GAP for title, *cells in columns])
-    # Only the first column holds names, which may be of any length.
-    widths[0] = min(widths[0], _WIDTH - widths[1:].sum())
+    widths = np.array([max(map(bold.width, cells)) + _CELL_GAP for cells in columns])
+    # Only one column holds names or sentences, which may be of any length.
+    widths[widths.argmax()] -= max(widths.sum() - _WIDTH, 0)
     widths += (_WIDTH - widths.sum()) / len(widths)
     places = list(zip((np.cumsum(widths) - widths).tolist(), (widths - _CELL_GAP + 1).tolist(), strict=True))
 
@@ -114,18 +134,48 @@ def _table(table: TextTable) -> list[_Strip]:
         return _Strip([*(text for cell in texts for text in cell), line], height)
 
     header = replace(row(table.header, bold, BLACK), space_above=5, with_next=True)
-    rows = [replace(row(cells, plain, LIGHT.border), header=header) for cells in table.rows]
+    rows = [
+        replace(row(cells, bold if at == table.marked else plain, LIGHT.border), header=header)
+        for at, cells in enumerate(table.rows)
+    ]
     whole = len(rows) <= 10
     return [header, *(replace(strip, with_next=whole) for strip in rows[:-1]), rows[-1]]
 
 
+def _fitted(figure: Figure, width_mm: float) -> Sheet:
+    """Dozens of long names can outgrow a page. They are then cut short, since the tables give them whole."""
+    if (sheet := figure_sheet(figure, width_mm)).height <= _TALLEST_FIGURE:
+        return sheet
+    names = tuple(name if len(name) <= 8 else f"{name[:3]}…{name[-4:]}" for name in figure.y.categories)
+    marks = tuple(replace(mark, listed=False) for mark in figure.marks)
+    sheet = figure_sheet(replace(figure, y=replace(figure.y, categories=names), marks=marks), width_mm)
+    return sheet if sheet.height <= _TALLEST_FIGURE else Sheet(sheet.width, 0, [])
+
+
 def _figures(block: Figures) -> _Strip:
-    body, letters = Type(_ROLES["body"][0]), Type(8)
-    shapes = _lines(block.aside, body, 0, 2, _FIGURE_WIDTH - _GUTTER)
-    height = len(shapes) * _LINE_SPACING * body.size
-    for place, figure in enumerate(block.figures, bool(block.aside)):
-        sheet, left = figure_sheet(figure, FIGURE_WIDTH_MM), place * (_FIGURE_WIDTH + _GUTTER)
-        caption = _lines(figure.caption, letters, left + 4, sheet.height, _FIGURE_WIDTH - 8, LIGHT.muted)
-        shapes += [Inset(sheet.shapes, left), *caption]
+    letters, width, height = Type(8), block.width_mm * POINTS_PER_MM, 0.0
+    shapes: list[Shape] = []
+    for place, figure in enumerate(block.figures):
+        sheet, left = _fitted(figure, block.width_mm), place * (width + _GUTTER)
+        caption = _lines(figure.caption, letters, left + 4, sheet.height, width - 8, LIGHT.muted)
+        shapes += [Inset(sheet.shapes, left), *caption] * bool(sheet.shapes)
         height = max(height, sheet.height + len(caption) * _LINE_SPACING * letters.size)
-    return _Strip(shapes, height, space_above=6)
+    return _Strip(shapes, height, space_above=10)
+
+
+def _tiles(block: Tiles) -> _Strip:
+    width, height = (_WIDTH + _TILE_GAP) / len(block.tiles) - _TILE_GAP, 0.0
+    lefts, texts = [place * (width + _TILE_GAP) for place in range(len(block.tiles))], list[Shape]()
+    for left, tile in zip(lefts, block.tiles, strict=True):
+        y = _TILE_PADDING - 2
+        for text, letters, colour in (
+            (tile.question, Type(9), LIGHT.muted),
+            (tile.answer, Type(12.5, bold=True), BLACK),
+            (tile.span, Type(9), LIGHT.muted),
+            (tile.detail, Type(9), BLACK),
+        ):
+            texts += (lines := _lines(text, letters, left + _TILE_PADDING, y, width - 2 * _TILE_PADDING, colour))
+            y += len(lines) * _LINE_SPACING * letters.size + bool(lines)
+        height = max(height, y + _TILE_PADDING - 2)
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]])
+    return _Strip([*(Patch(corners + np.array([left, 0]), LIGHT.window) for left in lefts), *texts], height, 10)

@@ -37,7 +37,9 @@ def test_everything_is_written_with_no_display(folder):
     done = subprocess.run(command, env=environment, capture_output=True, check=True)
     assert json.loads(done.stdout)["features"] == 12
     assert sorted(path.name for path in folder.iterdir()) == ["figures", "lab.csv", "lab.poolwise", "report.pdf"]
-    assert [len(list(folder.glob(f"figures/*.{kind}"))) for kind in ("png", "svg", "pdf", "csv")] == [5] * 4
+    keys = {"sample-size", "strategies", "predicted-observed", "pooling-gain", "interpolator-map", "principal-axes"}
+    for kind in ("png", "svg", "pdf", "csv"):
+        assert {path.stem for path in folder.glob(f"figures/*.{kind}")} >= keys
 
 
 def test_a_project_answers_alike_with_neither_the_table_nor_an_analysis(folder, answer, monkeypatch):

@@ -73,7 +73,7 @@ def test_a_goal_above_the_noise_ceiling_is_called_unreachable(analysis):
     hopeless = plan(analysis, Goal("r2", 0.995))
     assert not hopeless.reachable
     assert hopeless.best_rmse.low < 1 < hopeless.best_rmse.high
-    assert "not reachable" in wording.sample_size(analysis, hopeless)
+    assert "out of reach" in wording.answer(analysis, hopeless)
 
 
 def test_a_repeated_outcome_does_not_make_every_goal_reachable():

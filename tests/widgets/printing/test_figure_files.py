@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage
 from engine.advice.sample_size.goal import plan
 from engine.explore.exploration import explore
 from engine.explore.presets import preset
-from engine.presentation.figures.advice_figures import figures
+from engine.presentation.answer.sections import figures
 from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import HeatMap
 from engine.presentation.figures.figure_options import FigureOptions

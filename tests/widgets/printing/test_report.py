@@ -10,8 +10,9 @@ import pytest
 from engine.advice.analyse import analyse
 from engine.advice.sample_size.goal import plan
 from engine.base.notes import check_note
+from engine.presentation.answer.sections import figures
 from engine.presentation.report import compose
-from engine.presentation.text import wording
+from engine.presentation.text import model_words, ranges, wording
 from tests.small_lab import OUTCOME, SOURCE, imported, lab_project, lab_table
 from widgets.printing.lettering import Type
 from widgets.printing.report_files import write_report
@@ -45,10 +46,10 @@ def assert_complete(text):
     project = lab_project()
     analysis = project.analysis
     for expected in (
-        wording.headline(analysis),
-        wording.sample_size(analysis, plan(analysis)),
-        wording.with_range(analysis.snr),
-        *(row[1] for row in wording.strategy_table(analysis).rows),
+        *(text for tile in wording.tiles(analysis, plan(analysis)).tiles for text in (tile.answer, tile.detail)),
+        *wording.shaped(analysis),
+        ranges.with_range(analysis.snr),
+        *(row[1] for row in model_words.strategy_table(analysis).rows),
         *(OUTCOME, SOURCE, "arXiv:2406.13944", "Ramchandran and Mukherjee"),
         f"Poolwise {project.analysis.computed_by} with the random seed {analysis.seed}",
         hashlib.sha256(project.request.files[0].origin).hexdigest(),
@@ -59,7 +60,8 @@ def assert_complete(text):
 def test_the_html_is_complete_and_stands_alone_with_names_as_text(tmp_path):
     page = Page(written(tmp_path / "report.html"))
     assert_complete(page.text)
-    assert page.tags.count("svg") == 5
+    analysis = lab_project().analysis
+    assert page.tags.count("svg") == len(figures(analysis, plan(analysis)))
     assert not {"b", "i", "script", "link"} & set(page.tags)
     assert all(address.startswith("data:") for address in page.addresses)
 

@@ -1,0 +1,1 @@
+"""The answer for the user's own data: its figures, and its sections."""

@@ -1,0 +1,96 @@
+"""The error, its fall and the chance of the goal, against the sample size."""
+
+import math
+
+import numpy as np
+
+from engine.advice.priors import ASSURANCE
+from engine.advice.results.analysis import Analysis
+from engine.advice.sample_size.goal import Plan, errors_at, rmse_band
+from engine.base.arrays import Floats
+from engine.base.strategies import Strategy
+from engine.presentation.answer.marks import columns, interval, one
+from engine.presentation.figures.figure import Axis, Band, Figure, Line, Mark, Points, Rule
+from engine.presentation.figures.style import DOTTED_GUIDE, INK, STRATEGY_STYLES, Style
+from engine.presentation.text import error_words, plan_words
+
+_SAMPLES = "Samples of your own"
+
+
+def _sizes(analysis: Analysis, plan: Plan, first: float) -> Floats:
+    """Every next step lies on the curves."""
+    known, steps = analysis.forecast.sizes, [float(step.size) for step in plan.steps]
+    last = min(1.2 * max(steps), known[-1])
+    sizes = np.unique([*np.geomspace(max(first, known[0]), last, 36).round(), *steps])
+    return sizes[sizes <= known[-1]]
+
+
+def _style(analysis: Analysis) -> Style:
+    """The average's error never falls, so its curve is that of the model which more samples would make usable."""
+    strategy = analysis.recommendation.strategy
+    style = STRATEGY_STYLES[Strategy.TARGET_ONLY if strategy is Strategy.MEAN_ONLY else strategy]
+    return Style(style.on_light, style.on_dark, symbol=style.symbol)
+
+
+def size_figure(analysis: Analysis, plan: Plan) -> Figure:
+    forecast, measure, have = analysis.forecast, analysis.measure, analysis.target.used
+    sizes, style, pooled = _sizes(analysis, plan, have / 2), _style(analysis), bool(analysis.recommendation.sources)
+
+    def shown(errors: Floats) -> Floats:
+        return np.array([measure.auc(each) for each in errors]) if measure.classes else errors
+
+    middle, *ends = map(shown, rmse_band(errors_at(forecast.sizes, forecast.recommended, sizes)))
+    name = "Possible" if analysis.no_signal else "With sources" if pooled else "Forecast"
+    marks: list[Mark] = [Band(name, sizes, np.minimum(*ends), np.maximum(*ends), style)]
+    marks += [Line(name, sizes, middle, style)] * (not analysis.no_signal)
+    if pooled:
+        alone = rmse_band(errors_at(forecast.sizes, forecast.alone, sizes))[0]
+        marks.append(Line("Without", sizes, shown(alone), STRATEGY_STYLES[Strategy.TARGET_ONLY]))
+    if have:
+        today = error_words.today(analysis).estimate
+        marks.append(Points("Today", one(have), one(today.value), INK, y_interval=interval(today), size=9))
+    if (step := plan.advised) and step.added:
+        marks.append(Points("Advised", one(step.size), shown(one(step.rmse.value)), style, size=12))
+    if plan.goal and not analysis.no_signal:
+        marks.append(Rule("Goal", shown(one(plan.goal_rmse))[0], vertical=False))
+    what = "the AUC rises" if measure.classes else "the error falls"
+    title, caption = f"How {what} with more samples", "The curves are forecasts, with a 90% band."
+    if analysis.no_signal:
+        title, caption = "What more samples could show", "The band covers both no signal and one too weak to see yet."
+    return Figure(
+        "sample-size",
+        title,
+        Axis(_SAMPLES, log=True, limits=(0.95 * sizes[0], sizes[-1])),
+        Axis("AUC" if measure.classes else f"Error in {analysis.outcome_name} (RMSE)"),
+        tuple(marks),
+        "Today's point comes from your held-out samples. " * bool(have) + caption,
+    )
+
+
+def return_figure(analysis: Analysis, plan: Plan) -> Figure | None:
+    """What further samples buy: the chance of the goal or, with none, the fall in error."""
+    if analysis.no_signal or (analysis.planned and not plan.goal):
+        return None
+    sizes, style, step = _sizes(analysis, plan, analysis.target.used), _style(analysis), plan.advised
+    across = Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1]))
+    marks: list[Mark]
+    if plan.goal:
+        known = dict(zip(analysis.forecast.sizes.tolist(), plan.chances.tolist(), strict=True))
+        known |= {each.size: each.chance or 0 for each in plan.steps}
+        chances = np.interp(sizes, *np.array(sorted(known.items())).T)
+        marks = [
+            Rule(f"{ASSURANCE:.0%}", 100 * ASSURANCE, vertical=False, style=DOTTED_GUIDE, listed=False),
+            Line("Chance", sizes, 100 * chances, style, listed=False),
+        ]
+        key, title, up = "goal-chance", f"The chance of {plan.goal}", Axis("Chance (%)", limits=(-3, 103))
+        caption = f"It allows for all that is still uncertain. The dotted line is at {ASSURANCE:.0%}."
+        advised = (step.chance or 0) if step else math.nan
+    else:
+        middle, low, high = 100 * columns(plan_words.gains(analysis, sizes.tolist()))
+        marks = [Band("Fall", sizes, low, high, style, listed=False), Line("Fall", sizes, middle, style, listed=False)]
+        key, title, up = "error-fall", "The fall in error from today", Axis("Fall (%)")
+        caption = "With a 90% band. The fall is known better than the error itself, which is why the plan rests on it."
+        advised = step.gain.value if step else math.nan
+    if step and step.added:
+        marks.append(Points("Advised", one(step.size), one(100 * advised), style, size=12, listed=False))
+    return Figure(key, title, across, up, tuple(marks), caption)

@@ -1,0 +1,131 @@
+"""The answer's five sections. The window gives each a tab, and the report and the terminal set them one by one."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from engine.advice.results.analysis import Analysis, FirstLook
+from engine.advice.results.pictures import Pictures
+from engine.advice.sample_size.goal import Plan
+from engine.base.notes import Stage
+from engine.presentation.answer import data_figures, model_figures, plan_figures, source_figures
+from engine.presentation.answer.marks import study_styles, styles_of
+from engine.presentation.figures.figure import Figure
+from engine.presentation.figures.style import Style
+from engine.presentation.text import error_words, model_words, paper_words, plan_words, source_words
+from engine.presentation.text.blocks import Paragraph, TextTable, sentences
+
+Part = Paragraph | TextTable | Figure
+NOTHING_FOUND = "No duplicate rows, shared samples, outlying outcomes or copies of the outcome were found."
+_STACKED_SOURCES = 4
+"""With more, the figures of their shifts and worths each need a column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    lead: tuple[Paragraph, ...]
+    columns: tuple[tuple[Part, ...], ...]
+    """Side by side on a screen, under the lead."""
+
+    @classmethod
+    def of(cls, lead: Iterable[Paragraph], *columns: Iterable[Part | None]) -> "Section":
+        filled = (tuple(part for part in column if part) for column in columns)
+        return cls(tuple(each for each in lead if each.text), tuple(filter(None, filled)))
+
+    @property
+    def words(self) -> list[Paragraph | TextTable]:
+        return [*self.lead, *(part for column in self.columns for part in column if not isinstance(part, Figure))]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [part for column in self.columns for part in column if isinstance(part, Figure)]
+
+
+def _plan(analysis: Analysis, plan: Plan) -> Section:
+    curve, words = plan_figures.size_figure(analysis, plan), plan_words.outlook(analysis, plan)
+    if analysis.no_signal:
+        return Section.of((), [curve], words)
+    steps = [plan_words.step_table(analysis, plan), plan_figures.return_figure(analysis, plan)]
+    return Section.of(words, [curve], steps)
+
+
+def _sources(analysis: Analysis, plan: Plan) -> Section:
+    lead = [Paragraph(sentences(source_words.signal(analysis), source_words.lending(analysis)))]
+    if not analysis.sources:
+        return Section.of(lead, source_words.finding_a_source(), [source_figures.signal_figure(analysis)])
+    first = [source_words.source_table(analysis), source_figures.gain_figure(analysis)]
+    shift, worth = source_figures.shift_figure(analysis), source_figures.worth_figure(analysis)
+    if len(analysis.sources) <= _STACKED_SOURCES:
+        return Section.of(lead, first, [shift, worth])
+    return Section.of(lead, first, [shift], [worth])
+
+
+def _model(analysis: Analysis, plan: Plan) -> Section:
+    return Section.of(
+        [
+            Paragraph(sentences(model_words.choice(analysis), model_words.agreement(analysis))),
+            Paragraph(model_words.meaning(analysis), "muted"),
+        ],
+        [model_words.strategy_table(analysis), model_figures.strategy_figure(analysis)],
+        model_figures.held_out_figures(analysis),
+        [model_figures.effects_figure(analysis)],
+    )
+
+
+def _pictures(pictures: Pictures | None, styles: Mapping[str, Style]) -> list[Sequence[Figure]]:
+    if not pictures:
+        return []
+    return [[data_figures.axes_figure(pictures, styles)], data_figures.spectra_figures(pictures, styles)]
+
+
+def _studies(analysis: Analysis) -> TextTable:
+    studies = [analysis.target, *(source.study for source in analysis.sources if not source.is_model)]
+    rows = ((study.name, f"{study.rows:,}", f"{study.used:,}") for study in studies)
+    return TextTable(("Study", "Rows", "Used"), tuple(rows), marked=0)
+
+
+def _notes(analysis: Analysis) -> Iterator[Paragraph]:
+    for stage, heading, nothing in (
+        (Stage.CHECKS, "Checks on the data", NOTHING_FOUND),
+        (Stage.IMPORT, "What the import assumed or set aside", "Nothing was set aside or filled in."),
+    ):
+        yield Paragraph(heading, "subheading")
+        notes = [Paragraph(note.text, "bullet") for note in analysis.notes if note.stage is stage]
+        yield from notes or [Paragraph(nothing, "muted")]
+
+
+def _data(analysis: Analysis, plan: Plan) -> Section:
+    return Section.of(
+        (), *_pictures(analysis.pictures, study_styles(analysis)), [*_notes(analysis), _studies(analysis)]
+    )
+
+
+def _papers(analysis: Analysis, plan: Plan) -> Section:
+    assert analysis.interpolator
+    words, lasso = paper_words.interpolator(analysis.interpolator), paper_words.debiased_lasso(analysis)
+    if figure := source_figures.interpolator_figure(analysis):
+        return Section.of((), [*words, *lasso], [figure])
+    return Section.of((), words, lasso)
+
+
+PLAN, SOURCES, MODEL, DATA, PAPERS = "Plan", "Sources", "Model", "Data", "Papers"
+SECTIONS: dict[str, Callable[[Analysis, Plan], Section]] = {
+    PLAN: _plan,
+    SOURCES: _sources,
+    MODEL: _model,
+    DATA: _data,
+    PAPERS: _papers,
+}
+
+
+def titles(analysis: Analysis) -> list[str]:
+    """A planned study has no model yet, and the papers no answer for it."""
+    return [title for title in SECTIONS if not (analysis.planned and title in (MODEL, PAPERS))]
+
+
+def figures(analysis: Analysis, plan: Plan) -> list[Figure]:
+    return [figure for title in titles(analysis) for figure in SECTIONS[title](analysis, plan).figures]
+
+
+def first_look(look: FirstLook) -> Section:
+    styles = styles_of(each.study for each in look.pictures.scores)
+    return Section.of([Paragraph(error_words.first_error(look))], *_pictures(look.pictures, styles))

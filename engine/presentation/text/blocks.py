@@ -1,0 +1,42 @@
+"""The pieces of text that the window, the terminal and the report each set in their own way. All are plain text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    role: Literal["title", "heading", "subheading", "body", "muted", "bullet"] = "body"
+
+
+@dataclass(frozen=True)
+class TextTable:
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    marked: int | None = None
+    """The row that is set in bold."""
+    drawn: bool = False
+    """Whether a figure holds the same numbers. The window then shows the figure alone."""
+
+
+@dataclass(frozen=True)
+class Tile:
+    question: str
+    answer: str
+    span: str
+    """The answer's interval, in brackets, if it has one."""
+    detail: str
+
+    def __str__(self) -> str:
+        question = self.question if self.question.endswith("?") else f"{self.question}:"
+        return f"{question} {f'{self.answer} {self.span}'.strip()}. {self.detail}"
+
+
+@dataclass(frozen=True)
+class Tiles:
+    tiles: tuple[Tile, ...]
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(filter(None, texts))

@@ -1,0 +1,173 @@
+"""What shaped the answer, each with the ways to change it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from engine.advice.results.analysis import Analysis, Shaping
+from engine.advice.results.options import AUTO, Options
+from engine.advice.results.preparation import RECIPES, FeatureKind
+from engine.base.phrases import counted, joined, listed, number, quoted
+from engine.presentation.text import model_words
+from engine.presentation.text.ranges import percent
+
+_ASSUMED_SHIFTS = {0.02: "Almost none", 0.1: "Small", 0.25: "Moderate", 0.5: "Considerable", 1.0: "Large"}
+_USES = {"features": "a feature", "covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
+_NAMED_APART, _MOST_LISTED = 2, 30
+
+
+@dataclass(frozen=True)
+class RoleChange:
+    role: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Pick:
+    text: str
+    change: Options | RoleChange
+    current: bool | None = None
+    """None for what is done once, and is not one of several states."""
+    under: str = ""
+    """The submenu that holds it."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    key: str
+    label: str
+    sentence: str
+    picks: tuple[Pick, ...]
+
+
+def choices(analysis: Analysis) -> list[Choice]:
+    shaping = analysis.shaping
+    return [
+        _preparation(shaping),
+        *_outcome(analysis),
+        *_design(shaping),
+        *_set_apart(shaping.set_apart),
+        *_left_out(shaping.options),
+        *(_assumed_shift(analysis) if analysis.planned else [_strategy(analysis)]),
+    ]
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _preparation(shaping: Shaping) -> Choice:
+    options, weights = shaping.options, dict.fromkeys((way.preparation for way in shaping.ways), 0.0)
+    for way in shaping.ways:
+        weights[way.preparation] += way.weight
+    words, plain = [RECIPES[name].words for name in weights], shaping.kind is FeatureKind.MEASUREMENTS
+    label = f"{'Features' if plain else f'Read as {shaping.kind}'}: {words[0]}"
+    how = f"prepared this way: {words[0]}"
+    if len(words) > 1:
+        label += f" and {len(words) - 1} more"
+        shares = (f"{each} ({percent(weight)})" for each, weight in zip(words, weights.values(), strict=True))
+        how = f"prepared in {len(words)} ways, whose fits were averaged: {joined(list(shares))}"
+    read = f"read as {shaping.kind}, and " * (not plain)
+    sentence = f"The features were {read}{how}." + " You chose that." * (options.prepare != AUTO)
+    picks = [Pick("Let the data choose", replace(options, prepare=AUTO), options.prepare == AUTO)]
+    for name, recipe in sorted(RECIPES.items(), key=lambda item: item[0] not in shaping.offered):
+        under = "Ways that suit other data" * (name not in shaping.offered)
+        picks.append(Pick(_capital(recipe.words), replace(options, prepare=name), options.prepare == name, under))
+    return Choice("prepare", label, sentence, tuple(picks))
+
+
+def _outcome(analysis: Analysis) -> Iterator[Choice]:
+    shaping, options, name = analysis.shaping, analysis.shaping.options, quoted(analysis.outcome_name)
+    if classes := analysis.measure.classes:
+        events = (
+            Pick(each, RoleChange("positive", each), each == classes.event) for each in (classes.event, classes.other)
+        )
+        count = f", which {classes.events:,} of your {analysis.target.used:,} rows have" * (not analysis.planned)
+        sentence = f"The model gives the probability that {name} is {quoted(classes.event)}{count}."
+        yield Choice("event", f"Event: {classes.event}", sentence, tuple(events))
+    elif shaping.may_log or options.outcome_scale != AUTO:
+        logged = {way.log_outcome for way in shaping.ways}
+        label, how = "Outcome as measured", "as measured"
+        if True in logged:
+            label, how = "Outcome logged", "on the log scale"
+            if False in logged:
+                label, how = "Outcome partly logged", "both as measured and on the log scale"
+            how += ". Errors and predictions are in its own units"
+        scales = {AUTO: "Let the data choose", "plain": "As measured", "log": "On the log scale"}
+        picks = (
+            Pick(text, replace(options, outcome_scale=s), options.outcome_scale == s) for s, text in scales.items()
+        )
+        yield Choice("outcome_scale", label, f"The outcome {name} was fitted {how}.", tuple(picks))
+
+
+def _design(shaping: Shaping) -> Iterator[Choice]:
+    if group := shaping.group:
+        yield Choice(
+            "group",
+            f"Each {quoted(group)} held out together",
+            f"Rows with the same {quoted(group)} were held out together, so the error is that for a new group.",
+            (Pick("Hold rows out one by one", RoleChange("group", "")),),
+        )
+    if names := shaping.covariates:
+        yield Choice(
+            "covariates",
+            f"Adjusted for {listed(names, 2)}",
+            f"The model is adjusted for {listed(names, 8)}, with no penalty.",
+            tuple(Pick(f"Stop adjusting for {quoted(name)}", RoleChange("covariates", name)) for name in names),
+        )
+
+
+def _set_apart(names: tuple[str, ...]) -> Iterator[Choice]:
+    def uses(name: str, under: str = "") -> list[Pick]:
+        return [Pick(f"Use as {use}", RoleChange(role, name), under=under) for role, use in _USES.items()]
+
+    if len(names) > _NAMED_APART:
+        sentence = f"{listed(names, 8)} are not used as features, since they stand apart from the rest."
+        picks = tuple(pick for name in names[:_MOST_LISTED] for pick in uses(name, name))
+        yield Choice("set_apart", f"Not used: {listed(names, 2)}", sentence, picks)
+        return
+    for name in names:
+        sentence = f"{quoted(name)} is not used as a feature, since it stands apart from the rest."
+        yield Choice("set_apart", f"{quoted(name)} is not used", sentence, tuple(uses(name)))
+
+
+def _left_out(options: Options) -> Iterator[Choice]:
+    if not (gone := options.left_out):
+        return
+    picks = [
+        Pick(f"Put back {quoted(name)} of {quoted(study)}", replace(options, left_out=gone[:at] + gone[at + 1 :]))
+        for at, (study, name) in enumerate(gone[:_MOST_LISTED])
+    ]
+    picks += [Pick("Put them all back", replace(options, left_out=()))] * (len(gone) > 1)
+    count = counted(len(gone), "sample")
+    sentence = f"You left out {count}: {listed([name for _, name in gone], 8)}."
+    yield Choice("left_out", f"{count} left out", sentence, tuple(picks))
+
+
+def _shift_picks(options: Options) -> tuple[Pick, ...]:
+    return tuple(
+        Pick(f"{words} (SSR {ssr:g})", replace(options, assumed_ssr=ssr), ssr == options.assumed_ssr)
+        for ssr, words in _ASSUMED_SHIFTS.items()
+    )
+
+
+def _assumed_shift(analysis: Analysis) -> Iterator[Choice]:
+    options = analysis.shaping.options
+    if len(analysis.sources) == 1 and options.assumed_ssr is not None:
+        ssr = number(options.assumed_ssr)
+        sentence = f"Your new study is assumed to differ from the source by an SSR of {ssr}."
+        yield Choice("assumed_ssr", f"Assumed shift: SSR {ssr}", sentence, _shift_picks(options))
+
+
+def _strategy(analysis: Analysis) -> Choice:
+    advice, options = analysis.recommendation, analysis.shaping.options
+    picks = (
+        Pick(
+            model_words.label(analysis, strategy) + " (recommended)" * (strategy is advice.advised),
+            replace(options, strategy=None if strategy is advice.advised else strategy),
+            strategy is advice.strategy,
+        )
+        for strategy in analysis.strategies
+    )
+    label, own = model_words.label(analysis, advice.strategy), advice.strategy is not advice.advised
+    sentence = f"The model in use is {quoted(label)}, {'by your choice' if own else 'as recommended'}."
+    return Choice("strategy", f"{'Your model' if own else 'Model'}: {label}", sentence, tuple(picks))

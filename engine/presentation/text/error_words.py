@@ -1,0 +1,125 @@
+"""How well the model predicts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.advice.priors import EVENTS_TO_JUDGE, LEAST_TO_JUDGE
+from engine.advice.results.analysis import Analysis, Estimate, FirstLook
+from engine.advice.results.measure import Measure
+from engine.advice.sample_size.goal import Plan, errors_at
+from engine.base.phrases import counted, number
+from engine.presentation.text import ranges
+from engine.presentation.text.blocks import Tile, sentences
+
+_NO_BETTER = 0.005
+"""A smaller R² would read as 0, or less."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An error as people quote it: the RMSE or, for two values, the AUC."""
+
+    name: str
+    estimate: Estimate
+
+    @classmethod
+    def of(cls, measure: Measure, rmse: Estimate) -> "Reading":
+        return cls("AUC", ranges.mapped(rmse, measure.auc)) if measure.classes else cls("RMSE", rmse)
+
+    @property
+    def write(self) -> ranges.Writer:
+        return ranges.score if self.name == "AUC" else ranges.telling_apart(self.estimate.low, self.estimate.high)
+
+    @property
+    def value(self) -> str:
+        return f"{self.name} {self.write(self.estimate.value)}"
+
+    @property
+    def span(self) -> str:
+        return ranges.span(self.estimate, self.write)
+
+    def __str__(self) -> str:
+        return sentences(self.value, self.span)
+
+
+def today(analysis: Analysis) -> Reading:
+    advice = analysis.recommendation
+    return Reading("AUC", advice.auc) if advice.auc else Reading.of(analysis.measure, advice.rmse)
+
+
+def error_alone(analysis: Analysis, size: int) -> Estimate:
+    """The RMSE of the same method without the sources."""
+    forecast = analysis.forecast
+    return Estimate.of(np.sqrt(errors_at(forecast.sizes, forecast.alone, np.array([float(size)]))[:, 0]))
+
+
+def baseline(analysis: Analysis) -> str:
+    return "the covariates alone" if analysis.shaping.covariates else "the average"
+
+
+def brier(rmse: Estimate) -> str:
+    return f"Brier score {ranges.with_range(ranges.mapped(rmse, lambda value: value**2))}"
+
+
+def error_tile(analysis: Analysis, plan: Plan) -> Tile:
+    if analysis.no_signal:
+        return _without_signal(analysis)
+    snr = f"SNR {number(analysis.snr.value, 2)}."
+    if analysis.planned:
+        step = plan.advised or plan.steps[-1]
+        reading = Reading.of(analysis.measure, step.rmse)
+        detail = f"With {counted(step.size, 'sample')} of your own: {_quality(analysis, step.rmse, step.size)}"
+        return Tile("Error to expect", reading.value, reading.span, sentences(detail, snr))
+    reading, quality = today(analysis), _quality(analysis, analysis.recommendation.rmse, analysis.target.used)
+    detail = sentences(quality[0].upper() + quality[1:], _beyond_covariates(analysis), snr, _too_small(analysis))
+    return Tile("Error today", reading.value, reading.span, detail)
+
+
+def first_error(look: FirstLook) -> str:
+    error = brier(look.own_error) if look.measure.classes else Reading.of(look.measure, look.own_error)
+    return f"A first look at your data alone gives {error}. The full answer will replace it."
+
+
+def _without_signal(analysis: Analysis) -> Tile:
+    if analysis.planned:
+        detail = f"In no source does a model clearly beat {baseline(analysis)}."
+        return Tile("Error to expect", "No usable signal yet", "", detail)
+    advice = analysis.recommendation
+    error = brier(advice.rmse) if analysis.measure.classes else today(analysis)
+    whose = "Your chosen model has" if advice.strategy is not advice.advised else "That gives"
+    return Tile(
+        "Error today",
+        "The features add nothing yet" if analysis.shaping.covariates else "No usable signal yet",
+        "",
+        sentences(f"No model clearly beats {baseline(analysis)}. {whose} {error}.", _too_small(analysis)),
+    )
+
+
+def _quality(analysis: Analysis, rmse: Estimate, size: int) -> str:
+    measure, lent = analysis.measure, len(analysis.recommendation.sources)
+    alone, without = error_alone(analysis, size).value, f"without the source{'s' * (lent > 1)}"
+    if measure.classes:
+        write = ranges.telling_apart(rmse.low**2, rmse.high**2)
+        own, other, text = write(rmse.value**2), write(alone**2), brier(rmse)
+    elif measure.r2(rmse.value) < _NO_BETTER:
+        return "no better than predicting the average."
+    else:
+        own, other = (ranges.score(max(measure.r2(each), 0)) for each in (rmse.value, alone))
+        text = f"R² {own}"
+    return f"{text}, against {other} {without}." if lent and own != other else f"{text}."
+
+
+def _beyond_covariates(analysis: Analysis) -> str:
+    if not (added := analysis.recommendation.beyond_covariates):
+        return ""
+    if added.value < _NO_BETTER:
+        return "The features add nothing to the covariates."
+    return f"The features add R² {ranges.with_range(added, ranges.score)} to the covariates."
+
+
+def _too_small(analysis: Analysis) -> str:
+    target, classes = analysis.target, analysis.measure.classes
+    rarer = min(classes.events, target.used - classes.events) if classes else target.used
+    few = (target.groups or target.used) < LEAST_TO_JUDGE or rarer < EVENTS_TO_JUDGE
+    return "Your study is so small that every figure is a rough guess." * few

@@ -1,0 +1,87 @@
+"""The model in use, and how it compares with the others."""
+
+import math
+
+import numpy as np
+
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.preparation import FeatureKind
+from engine.base.phrases import number, quoted
+from engine.base.strategies import Strategy
+from engine.presentation.model_tables import Agreement
+from engine.presentation.text import ranges
+from engine.presentation.text.blocks import TextTable, sentences
+
+_INTERPOLATORS = (Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
+_VISIBLE_LEAD = 0.005
+
+
+def label(analysis: Analysis, strategy: Strategy) -> str:
+    return "Covariates only" if strategy is Strategy.MEAN_ONLY and analysis.shaping.covariates else strategy.label
+
+
+def meaning(analysis: Analysis) -> str:
+    advice = analysis.recommendation
+    own_lasso = advice.strategy is Strategy.SPARSE and not advice.sources
+    return (
+        f"{label(analysis, advice.strategy)} – {'A Lasso on your own study.' if own_lasso else advice.strategy.meaning}"
+    )
+
+
+def choice(analysis: Analysis) -> str:
+    advice = analysis.recommendation
+    used, advised = (quoted(label(analysis, each)) for each in (advice.strategy, advice.advised))
+    if advice.strategy is not advice.advised:
+        return f"You chose {used} in place of the recommended {advised}."
+    return sentences(f"We recommend {used}, on {advice.evidence} evidence.", _why_not_lowest(analysis))
+
+
+def _why_not_lowest(analysis: Analysis) -> str:
+    errors, advised = analysis.strategies, analysis.recommendation.advised
+    lowest = min(errors, key=lambda strategy: errors[strategy].value)
+    if (lead := 1 - errors[lowest].value / errors[advised].value) < _VISIBLE_LEAD:
+        return ""
+    if lowest in _INTERPOLATORS:
+        reason = "it has no penalty, so its error swings with the number of samples"
+    elif lowest is Strategy.SOURCE_MODEL:
+        reason = "it learns nothing from your samples, and is there for comparison"
+    elif lowest is Strategy.POOLED and not all(each.keep or each.is_model for each in analysis.sources):
+        reason = "it uses sources that have not shown themselves to be related, so its lead may be luck"
+    else:
+        reason = "the lowest of several noisy scores is partly luck, and that is no clear win"
+    return f"{quoted(label(analysis, lowest))} has {ranges.percent(lead)} less error on these samples, but {reason}."
+
+
+def agreement(analysis: Analysis) -> str:
+    """What spectroscopists report of a calibration."""
+    held_out = analysis.held_out
+    if not held_out or analysis.shaping.kind is not FeatureKind.SPECTRA or analysis.measure.classes:
+        return ""
+    found = Agreement.of(held_out.observed, held_out.predicted)
+    sep = float(np.std(held_out.predicted - held_out.observed, ddof=1))
+    if analysis.no_signal or not (sep and math.isfinite(found.slope)):
+        return ""
+    bias = round(found.bias, 2 - math.floor(math.log10(sep)))
+    return (
+        f"On held-out samples: bias {number(bias, 2)}, slope {found.slope:.2f}, SEP {number(sep, 2)}, "
+        f"RPD {held_out.observed.std(ddof=1) / sep:.1f}."
+    )
+
+
+def strategy_table(analysis: Analysis) -> TextTable:
+    advice, measure = analysis.recommendation, analysis.measure
+    remarks = {advice.strategy: "chosen", advice.advised: "recommended"}
+    rows = []
+    for strategy, rmse in analysis.strategies.items():
+        error = ranges.mapped(rmse, lambda value: value**2) if measure.classes else rmse
+        r2 = [ranges.score(measure.r2(rmse.value))] * (not measure.classes)
+        rows.append(
+            (
+                label(analysis, strategy),
+                ranges.with_range(error, ranges.to_digits_of(error.value, 3)),
+                *r2,
+                remarks.get(strategy, ""),
+            )
+        )
+    names = ("Brier score",) if measure.classes else ("RMSE", "R²")
+    return TextTable(("Strategy", *names, ""), tuple(rows), list(analysis.strategies).index(advice.strategy), True)

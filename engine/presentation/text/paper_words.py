@@ -1,0 +1,38 @@
+"""The answers of Song, Bhattacharya and Sur, as they publish them."""
+
+from collections.abc import Iterator
+
+from engine.advice.results.analysis import Analysis, InterpolatorAdvice
+from engine.base.phrases import number
+from engine.presentation.text import ranges
+from engine.presentation.text.blocks import Paragraph, TextTable, sentences
+from engine.presentation.text.source_words import ssr_text
+
+
+def interpolator(advice: InterpolatorAdvice) -> Iterator[Paragraph]:
+    yield Paragraph("The min-norm interpolator", "subheading")
+    yield Paragraph(
+        "Song, Bhattacharya and Sur study a fit with no penalty. We do not recommend it, and its answers often differ "
+        "from ours.",
+        "muted",
+    )
+    if advice.pool is not None:
+        yield Paragraph(f"For the interpolator, the rule says: {'pool' if advice.pool else 'do not pool'}.", "bullet")
+    if advice.best_target_size is not None:
+        yield Paragraph(
+            f"Its best target size is {advice.best_target_size:,.0f}, beyond which its error rises. "
+            "That is no reason to stop collecting: with a tuned penalty, more samples help.",
+            "bullet",
+        )
+    yield from (Paragraph(reason, "bullet") for reason in advice.reasons)
+
+
+def debiased_lasso(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
+    if not (lasso := analysis.debiased_lasso):
+        return
+    yield Paragraph("The debiased Lasso", "subheading")
+    yield Paragraph(sentences("This is their estimator of SNR and SSR.", *lasso.warnings), "muted")
+    ours = {source.study.name: ranges.with_range(source.ssr, ssr_text) for source in analysis.sources}
+    rows = [("SNR", number(lasso.snr, 2), "no clear signal" if analysis.no_signal else ranges.with_range(analysis.snr))]
+    rows += [(f"SSR of {name}", number(value, 2), ours.get(name, "")) for name, value in lasso.ssr.items()]
+    yield TextTable(("Ratio", "Debiased Lasso", "Poolwise"), tuple(rows))

@@ -1,0 +1,155 @@
+"""How many samples to collect, and what they should buy."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.sample_size.goal import NextStep, Plan, errors_at
+from engine.base.phrases import counted, number
+from engine.presentation.text import ranges
+from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
+from engine.presentation.text.error_words import Reading, baseline, today
+
+_BARELY = 0.05
+"""More samples barely help if twice as many lower the error by less than this."""
+
+
+def samples_tile(analysis: Analysis, plan: Plan) -> Tile:
+    if analysis.no_signal:
+        detail = "A weak signal may show with many more samples, a related source or a less noisy outcome."
+        return Tile("Samples", "No size can be advised yet", "", detail)
+    return _for_goal(analysis, plan) if plan.goal else _worthwhile(analysis, plan)
+
+
+def gains(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
+    """The share by which the error falls from today's, at each size."""
+    forecast = analysis.forecast
+    errors = errors_at(forecast.sizes, forecast.recommended, np.array([analysis.target.used, *sizes], float))
+    return [Estimate.of(each) for each in 1 - np.sqrt(errors.T[1:] / errors[:, 0])]
+
+
+def _in_groups(analysis: Analysis, size: float) -> str:
+    target = analysis.target
+    return counted(round(size * target.groups / target.used), "group") if target.groups else ""
+
+
+def _in_all(analysis: Analysis, size: float) -> str:
+    groups = _in_groups(analysis, size)
+    return f"{size:,.0f} in all" + f", in {groups}" * bool(groups)
+
+
+def _fall(gain: Estimate) -> str:
+    return "less than 1%" if gain.high < 0.005 else ranges.with_range(gain, _gain_writer(gain))
+
+
+def _gain_writer(gain: Estimate) -> ranges.Writer:
+    return ranges.percent if gain.value >= 0.0095 else lambda share: f"{number(round(100 * share, 1))}%"
+
+
+def _price(plan: Plan) -> str:
+    return f"{number(plan.budget.price)} sample{'s' * (plan.budget.price != 1)}"
+
+
+def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
+    step, have = plan.advised, analysis.target.used
+    assert step
+    span = ranges.span(ranges.mapped(plan.worthwhile, lambda size: size - have), ranges.whole)
+    if analysis.planned:
+        detail = "Measure them in stages, and add the first outcomes here for a firmer plan."
+        return Tile("Samples", f"Collect about {step.size:,}", span, detail)
+    if step.added:
+        detail = f"That makes {_in_all(analysis, step.size)}, and should lower the error by {_fall(step.gain)}."
+        return Tile("Samples", f"Collect about {step.added:,} more", span, detail)
+    (doubled,) = gains(analysis, [2 * have])
+    detail = f"Twice your {have:,} should lower the error by {_fall(doubled)}."
+    if doubled.value < _BARELY:
+        return Tile("Samples", "More samples will barely help", "", detail)
+    return Tile("Samples", "More are not worth the price", "", f"{detail} Each 1% costs over {_price(plan)}.")
+
+
+def _for_goal(analysis: Analysis, plan: Plan) -> Tile:
+    step, have, needed = plan.advised, analysis.target.used, plan.needed.value
+    if step and not step.added:
+        detail = f"The chance that your {have:,} already give {plan.goal} is {ranges.chance(step.chance or 0)}."
+        return Tile("Samples", "You have enough", "", detail)
+    even = f"An even chance takes {needed:,.0f}." if needed > have else "Today's chance is already even or better."
+    if step:
+        answer = f"Collect {step.added:,}{' more' * bool(have)}"
+        detail = f"With {_in_all(analysis, step.size)}, the chance of {plan.goal} is {ranges.chance(step.chance or 0)}."
+        return Tile("Samples", answer, "", sentences(detail, even * (needed < step.size)))
+    most = f"At any practical size, the chance of {plan.goal} is {ranges.chance(plan.chance)}"
+    most += "." if plan.chance < 0.01 else " at most."
+    if plan.reachable:
+        return Tile("Samples", "No size makes the goal safe", "", sentences(most, even))
+    answer = f"The goal is {'probably ' * (plan.chance >= 0.05)}out of reach"
+    return Tile("Samples", answer, "", sentences(most, "Better features would help more."))
+
+
+def outlook(analysis: Analysis, plan: Plan) -> Iterator[Paragraph]:
+    if analysis.no_signal:
+        yield Paragraph("What would let a signal show", "subheading")
+        for text in (
+            f"So far no model clearly beats {baseline(analysis)}. That does not prove that there is no signal.",
+            "Check that the outcome is the right column, and that its rows match those of the features.",
+            "Add a related study. It lends its own signal, and costs no samples.",
+            "Keep only the features that you had reason to expect before you saw these data.",
+            "Measure the outcome more precisely, or over a wider range.",
+            "If you collect more, do so in stages, and look again after each.",
+        ):
+            yield Paragraph(text, "bullet" if not text.startswith("So far") else "body")
+        return
+    price = f"Beyond {plan.worthwhile.value:,.0f}, 1% less error costs over {_price(plan)}." * (not plan.goal)
+    yield Paragraph(sentences(price, _without_sources(analysis, plan), _limit(analysis, plan)))
+
+
+def _without_sources(analysis: Analysis, plan: Plan) -> str:
+    lent, have = len(analysis.recommendation.sources), analysis.target.used
+    pooled, alone = plan.needed.value, plan.needed_without_sources.value
+    if not lent or not math.isfinite(pooled) or alone <= have:
+        return ""
+    without, aim = f"Without the source{'s' * (lent > 1)}", "an even chance" if plan.goal else "the same error"
+    if not math.isfinite(alone):
+        return f"{without}, no practical size gives {aim}."
+    if abs(math.log(alone / pooled)) < 0.1:
+        return f"{without}, {aim} takes about as many."
+    return f"{without}, {aim} takes about {ranges.samples(alone)} in all."
+
+
+def _limit(analysis: Analysis, plan: Plan) -> str:
+    measure = analysis.measure
+    reading = Reading.of(measure, plan.best_rmse)
+    r2 = measure.r2(plan.best_rmse.value)
+    as_r2 = f", or R² {ranges.score(r2)}" * (r2 >= 0.005 and not measure.classes)
+    return f"Unlimited samples would give {reading}{as_r2}."
+
+
+def _falls_much(plan: Plan) -> bool:
+    return plan.steps[-1].gain.value > 0.2
+
+
+def step_table(analysis: Analysis, plan: Plan) -> TextTable:
+    have, affordable = analysis.target.used, plan.budget.affordable
+    advised = plan.advised.size if plan.advised else None
+    readings = [today(analysis) if not step.added else Reading.of(analysis.measure, step.rmse) for step in plan.steps]
+    least = min(reading.estimate.low for reading in readings)
+    write = ranges.score if analysis.measure.classes else ranges.to_digits_of(least, 2 if _falls_much(plan) else 3)
+
+    def label(step: NextStep) -> str:
+        if not step.added:
+            return "Today"
+        remark = "advised" if step.size == advised else "affordable" if step.added == affordable else ""
+        return sentences(f"{'+' * bool(have)}{step.added:,}", remark)
+
+    columns = {
+        "Add" if have else "Collect": [label(step) for step in plan.steps],
+        "In all": [f"{step.size:,}" for step in plan.steps] * bool(have),
+        "Groups": [_in_groups(analysis, step.size).split()[0] for step in plan.steps if analysis.target.groups],
+        readings[0].name: [ranges.with_range(reading.estimate, write) for reading in readings],
+        "Fall in error": [_fall(step.gain) * bool(step.added) for step in plan.steps] * bool(have),
+        "Chance": [ranges.chance(step.chance) for step in plan.steps if step.chance is not None],
+    }
+    filled = {name: cells for name, cells in columns.items() if cells}
+    marked = next((row for row, step in enumerate(plan.steps) if step.size == advised), None)
+    return TextTable(tuple(filled), tuple(zip(*filled.values(), strict=True)), marked)

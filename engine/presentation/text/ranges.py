@@ -1,0 +1,68 @@
+"""Estimates as they are written. A range whose ends would read the same is left out."""
+
+import math
+from collections.abc import Callable
+
+from engine.advice.results.analysis import Estimate
+from engine.base.phrases import number
+
+Writer = Callable[[float], str]
+
+
+def span(estimate: Estimate, write: Writer) -> str:
+    low, high = write(estimate.low), write(estimate.high)
+    if low == high:
+        return ""
+    return f"({low} to {high})" if math.isfinite(estimate.high) else f"(at least {low})"
+
+
+def with_range(estimate: Estimate, write: Writer | None = None) -> str:
+    if math.isnan(estimate.value):
+        return "not estimated"
+    write = write or telling_apart(estimate.low, estimate.high)
+    return f"{write(estimate.value)} {span(estimate, write)}".strip()
+
+
+def telling_apart(low: float, high: float) -> Writer:
+    """With two digits, or more where the ends are close. Ends of like size get the same decimals."""
+    if not 1e-4 < low < high < min(4 * low, 1e9):
+        return lambda value: number(value, 2 if low != high else 3)
+    gap = 1 - low / high
+    return to_digits_of(low, 2 if gap > 0.2 else 3 if gap > 0.02 else 4)
+
+
+def to_digits_of(size: float, digits: int) -> Writer:
+    """With the decimals that give `size` these digits, so that a column of numbers lines up."""
+    if not 1e-4 < size < 1e9:
+        return lambda value: number(value, digits)
+    decimals = digits - 1 - math.floor(math.log10(size))
+    return lambda value: f"{round(value, decimals) + 0.0:,.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def samples(value: float) -> str:
+    """A forecast number of them, which is good to two digits."""
+    return number(round(value) if math.isfinite(value) else value, 2)
+
+
+def whole(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def percent(share: float) -> str:
+    return f"{round(100 * share)}%".replace("-", "−")
+
+
+def chance(probability: float) -> str:
+    """Nothing here is certain."""
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else percent(probability)
+
+
+def score(value: float) -> str:
+    """An R² or an AUC, with more decimals near 1."""
+    decimals = 2 if value < 0.985 or value >= 1 else min(6, math.ceil(-math.log10(1 - value)) + 1)
+    return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+
+
+def mapped(estimate: Estimate, change: Callable[[float], float]) -> Estimate:
+    """Through a rising or a falling function."""
+    return Estimate(change(estimate.value), *sorted([change(estimate.low), change(estimate.high)]))

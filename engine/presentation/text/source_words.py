@@ -1,0 +1,144 @@
+"""Whether to pool, and what each source has to lend."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Pool, Pooling, SourceAdvice
+from engine.advice.results.preparation import RECIPES
+from engine.base.phrases import counted, joined, number
+from engine.presentation.text import ranges
+from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
+from engine.presentation.text.error_words import baseline
+
+_SHIFTS = ((0.25, "small"), (0.8, "moderate"), (math.inf, "large"))
+_NOISY = 3.0
+_ROOM_FOR_NAMES = 20
+
+
+def pool_tile(analysis: Analysis) -> Tile:
+    if not (pooling := analysis.pooling):
+        return Tile("Pool?", "Nothing to pool", "", "Add another study's file to see whether it would help.")
+    kept = [source for source in analysis.sources if source.keep]
+    shift, in_use = _shift(kept or analysis.sources, noise=not kept), _in_use(analysis)
+    # A clear verdict says what the model does, unless the user chose another.
+    overruled = in_use * (analysis.recommendation.strategy is not analysis.recommendation.advised)
+    if analysis.no_signal:
+        answer, detail = "Too early to tell", ["No signal shows yet, with or without pooling.", in_use]
+    elif pooling.verdict is Pool.YES:
+        answer = f"Yes, with {_which(analysis, [source.study.name for source in kept])}"
+        likely = f"{ranges.chance(pooling.probability).capitalize()} likely to beat your data alone."
+        detail = [likely, shift, overruled]
+    elif pooling.verdict is Pool.NO:
+        answer, detail = "No", ["Use your own data alone.", shift, overruled]
+    elif pooling.verdict is Pool.LITTLE_DIFFERENCE:
+        most = ranges.percent(max(-pooling.gain.low, pooling.gain.high, 0.01))
+        answer, detail = "It makes little difference", [f"The error changes by {most} at most.", in_use, shift]
+    else:
+        answer, detail = "Too early to tell", [_either_way(pooling), in_use, shift]
+    return Tile("Pool?", answer, "", sentences(*detail))
+
+
+def _which(analysis: Analysis, names: Sequence[str]) -> str:
+    count = len(analysis.sources)
+    if len(names) <= 2 and sum(map(len, names)) <= _ROOM_FOR_NAMES:
+        return joined(names)
+    if len(names) == count:
+        return {1: "the source", 2: "both sources"}.get(count, f"all {count} sources")
+    return f"{len(names)} of {count} sources"
+
+
+def _in_use(analysis: Analysis) -> str:
+    advice = analysis.recommendation
+    model = "Your chosen model" if advice.strategy is not advice.advised else "The model in use"
+    if analysis.planned:
+        return f"The forecast {'pools' if advice.sources else 'does not pool'}."
+    if advice.sources:
+        return f"{model} borrows from {_which(analysis, advice.sources)}."
+    if analysis.no_signal and advice.strategy is advice.advised:
+        return f"{model} predicts from {baseline(analysis)}."
+    return f"{model} does not pool."
+
+
+def _either_way(pooling: Pooling) -> str:
+    raised, lowered = -pooling.gain.low, pooling.gain.high
+    changes = [
+        f"{verb} by up to {ranges.percent(share)}"
+        for verb, share in (("fall", lowered), ("rise", raised))
+        if share >= 0.005
+    ]
+    return f"Pooled, the error could {' or '.join(changes)}." if changes else ""
+
+
+def _shift(sources: Sequence[SourceAdvice], *, noise: bool) -> str:
+    if not (known := [source for source in sources if math.isfinite(source.ssr.value)]):
+        return ""
+    ends = min(source.ssr.value for source in known), max(source.ssr.value for source in known)
+    values = " to ".join(dict.fromkeys(map(ssr_text, ends)))
+    sizes = " to ".join(dict.fromkeys(next(word for most, word in _SHIFTS if end < most) for end in ends))
+    one = len(known) == 1
+    if all(source.opposed for source in known):
+        return f"{'Its' if one else 'Their'} effects are reversed (SSR {values})."
+    noisy = noise and all(source.noise_ratio > _NOISY for source in known)
+    remark = f", {'but' if sizes == 'small' else 'and'} {'it is' if one else 'they are'} much noisier" * noisy
+    return f"{'The shift is' if one else 'The shifts are'} {sizes} (SSR {values}){remark}."
+
+
+def ssr_text(value: float) -> str:
+    return number(round(value, 2), 2)
+
+
+def signal(analysis: Analysis) -> str:
+    shaping, snr = analysis.shaping, analysis.snr
+    if analysis.no_signal:
+        return "These data cannot tell the signal-to-noise ratio (SNR) from 0, so they say little about any shift."
+    whose = "In the sources, the" if analysis.planned else "Your study's"
+    text = f"{whose} signal-to-noise ratio (SNR) is {ranges.with_range(snr)}."
+    lead = shaping.ways[0]
+    if lead.preparation == "none" and len(shaping.ways) == 1 and not lead.log_outcome:
+        return text
+    scale = ", with the outcome logged" * lead.log_outcome
+    ratios = "SNR and SSR are" if analysis.sources else "It is"
+    return f"{text} {ratios} for one preparation: {RECIPES[lead.preparation].words}{scale}."
+
+
+def lending(analysis: Analysis) -> str:
+    pooling, kept = analysis.pooling, sum(source.keep for source in analysis.sources)
+    if not pooling or not kept:
+        return ""
+    when = f"With {PLANNED_SIZE} samples of your own" if analysis.planned else "Today"
+    subject = "the kept source is" if kept == 1 else "the kept sources together are"
+    worth = f"{when} {subject} worth about {counted(int(pooling.worth.value), 'more sample')}"
+    gain = f", and the error falls by {ranges.with_range(pooling.gain, ranges.percent)}" * (pooling.gain.value >= 0.005)
+    return f"{sentences(worth, ranges.span(pooling.worth, ranges.whole))}{gain}."
+
+
+def verdict(analysis: Analysis, source: SourceAdvice) -> str:
+    if math.isnan(source.ssr.value):
+        return "Not usable"
+    if not source.keep:
+        return "Not used" if analysis.pooling and analysis.pooling.verdict is not Pool.NO else "Drop"
+    return "Keep, reversed" if source.opposed else "Keep"
+
+
+def source_table(analysis: Analysis) -> TextTable:
+    rows = (
+        (
+            source.study.name,
+            "a model" if source.is_model else f"{source.study.used:,}",
+            ranges.with_range(source.ssr, ssr_text),
+            ranges.with_range(source.worth, ranges.whole),
+            verdict(analysis, source),
+        )
+        for source in analysis.sources
+    )
+    return TextTable(("Source", "Rows", "Shift (SSR)", "Worth, in samples", "Verdict"), tuple(rows))
+
+
+def finding_a_source() -> Iterator[Paragraph]:
+    yield Paragraph("There is no source yet", "subheading")
+    for text in (
+        "Another study helps if it has the same outcome, some of the same features, and similar effects.",
+        "Add its table, a collaborator's summary, or a published model's table of coefficients.",
+        "If your file already holds several sites, instruments or years, choose that column as the study column.",
+    ):
+        yield Paragraph(text, "bullet")

@@ -1,0 +1,54 @@
+"""What each term means, for the tooltips, the glossary and the report."""
+
+import re
+
+TERMS = {
+    "Target": "Your own study: the one whose new samples you want to predict.",
+    "Source": "Another study, site, instrument or batch, with the same features and outcome.",
+    "Outcome": "The number, or the one of two classes, that you want to predict.",
+    "Event": "The one of an outcome's two values whose probability is predicted.",
+    "Feature": "A measurement to predict from, such as a wavelength, a marker or a gene.",
+    "Covariate": "A column such as age or sex, which enters the model with no penalty.",
+    "Group": "Rows that belong together, such as a cage or a person, and so are held out together.",
+    "Pooling": "Fitting one model to your samples and the sources' together.",
+    "Ridge regression": "A linear fit whose coefficients are held small by a penalty, so it copes with many features.",
+    "Lasso": "A linear fit whose penalty sets most coefficients to zero.",
+    "Held-out sample": "A sample that is hidden from a model, so that predicting it is a fair test.",
+    "90% interval": "A range that should hold the true value about nine times in ten.",
+    "SNR": "Signal-to-noise ratio: the variance in your outcome that the features explain, over the rest.",
+    "SSR": "Shift-to-signal ratio: how far a source's effects are from yours, where 0 is the same and 2 is unrelated.",
+    "RMSE": "Root mean squared error: the typical size of a prediction's error, in the outcome's units.",
+    "R²": "The share of the outcome's variance that the model predicts in new samples.",
+    "AUC": "The chance that a sample with the event is ranked above one without, where 0.5 is guessing.",
+    "Brier score": "The mean squared error of the predicted probabilities, whose root is the error that plans lower.",
+    "Worth": "How many more samples of your own would lower the error as much as this source does alone.",
+    "Price": "How many samples you would collect for 1% less error; collecting should stop where 1% costs more.",
+    "Chance": "The probability of reaching the goal with that many samples, given all that is still uncertain.",
+    "Evidence": "The chance that the advice beats the choice it rejects: strong from 95%, moderate from 80%.",
+    "SNV": "Standard normal variate: each spectrum is centred and scaled by itself, which removes scatter.",
+    "Derivative": "The smoothed slope or curvature of a spectrum, which removes a drifting baseline.",
+    "Log-ratio": "The logarithm of a feature's share, less the mean of those logarithms in the same sample.",
+    "Principal axis": "One of the directions along which the samples' features differ most.",
+    "Bias": "The mean of predicted less observed.",
+    "Slope": "Of observed on predicted, which is 1 when predictions are neither too bold nor too timid.",
+    "SEP": "Standard error of prediction: the spread of the held-out errors once the bias is taken off.",
+    "RPD": "The outcome's standard deviation over the SEP.",
+    "Interpolator": "The fit with no penalty that passes through every sample, with the smallest coefficients.",
+    "Debiased Lasso": "The estimator of SNR and SSR that Song, Bhattacharya and Sur publish.",
+}
+RANGES = "Ranges are 90% intervals."
+
+_EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group")
+"""In a sentence these need no note. They get one where they head a column."""
+
+
+def terms_in(text: str) -> list[str]:
+    def pattern(term: str) -> str:
+        return rf"^{term}" if term in _EVERYDAY else rf"(?i)\b{re.escape(term)}s?(?!\w)"
+
+    return [term for term in TERMS if re.search(pattern(term), text)]
+
+
+def meanings(text: str) -> str:
+    """A line for each term in the text."""
+    return "\n".join(f"{term} – {TERMS[term]}" for term in terms_in(text))
