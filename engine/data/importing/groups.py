@@ -28,7 +28,9 @@ _MOST_LEVELS_OF_A_FACTOR = 5
 _MOST_ROWS = 3000
 _MOST_FEATURES = 200
 _MOST_NUMBERED = 40
-"""More columns of whole numbers than this are counts, and not labels."""
+"""More columns of whole numbers than this are counts. Labels among them stand at an end, or have a telling name."""
+_AT_AN_END = 5
+_LEVELS_FOR_A_CURVE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,8 @@ class GroupFinder:
         whole = [column for column in free if column.kind is Kind.NUMBER and column.whole]
         features = outside_stems([column for column in whole if column.key in offered])
         if len(features) > _MOST_NUMBERED:
-            features = [column for column in features if hints.names_groups(column.name)]
+            ends = features[:_AT_AN_END] + features[-_AT_AN_END:]
+            features = [column for column in features if column in ends or hints.names_groups(column.name)]
         texts = [column for column in free if column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.ID, Kind.DATE)]
         return [c for c in texts + whole if c.key not in offered and c not in dataset.joined_by][:100] + features
 
@@ -103,18 +106,19 @@ class GroupFinder:
             column.key in next(iter(self._selection.offered.values())),
         )
         if column.kind is Kind.NUMBER and not hints.names_groups(column.name):
-            # People of one age are alike too, but so are those of the next age. Labels have no such order.
-            numbers = self._gathered({d: c.numbers() for d in self._selection.offered if (c := d.find(column.name))})[
-                rows
-            ]
-            ranks = ranked_within(numbers[:, None], np.zeros(len(rows), dtype=np.intp))
-            nuisance = np.c_[nuisance, ranks, ranks**2, ranks**3, nuisance * ranks]
+            nuisance = np.c_[nuisance, self._trend(column, rows, nuisance)]
         least_z, of_outcomes, of_features = _FOR_FEATURES if is_feature else _FOR_LABELS
         outcomes = likeness(self._outcome[rows], codes[rows], nuisance)
         if outcomes.z < least_z or outcomes.correlation < of_outcomes:
             return 0
         features = likeness(self._features(rows, column.key), codes[rows], nuisance)
         return outcomes.z + features.z if features.z >= least_z and features.correlation >= of_features else 0
+
+    def _trend(self, column: Column, rows: Ints, studies: Floats) -> Floats:
+        """People of one age are alike too, but so are those of the next age. Labels have no such order."""
+        numbers = self._gathered({d: c.numbers() for d in self._selection.offered if (c := d.find(column.name))})[rows]
+        ranks = ranked_within(numbers[:, None], np.zeros(len(rows), dtype=np.intp))
+        return np.c_[studies * ranks, ranks**2, ranks**3] if len(np.unique(ranks)) >= _LEVELS_FOR_A_CURVE else ranks
 
     def _gathered(self, values: dict[Dataset, np.ndarray]) -> np.ndarray:
         pieces = (values[p.dataset][p.rows] if p.dataset in values else np.zeros(len(p.rows)) for p in self._parts)

@@ -64,6 +64,12 @@ def test_a_numbered_family_among_clinical_columns_is_a_group_and_no_feature():
     assert (load(table, group="").group, load(table, group="").feature_names[-1]) == ("", "kin")
 
 
+@pytest.mark.parametrize("size", [20, 26])
+def test_a_few_large_numbered_groups_are_found(size):
+    cage = np.arange(160) // size
+    assert load(caged(cage=cage).assign(Zq=cage + 1)).group == "Zq"
+
+
 def test_a_group_may_be_in_the_sample_sheet():
     table = caged().assign(person=[f"P{each}" for each in CAGE])
     sheet = file(table[["sample", "site", "protein", "person"]][::-1], "sheet.csv")
