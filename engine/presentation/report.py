@@ -16,17 +16,23 @@ from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
 from engine.presentation.text.terms import RANGES, TERMS, terms_in
 
 FIGURE_WIDTH_MM, GUTTER_MM = 85, 4
+_WIDE = ("principal-axes",)
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Side by side, each above its caption. One alone fills the width."""
+    """Two side by side, each above its caption; or one, beside its caption unless it is `wide`."""
 
     figures: tuple[Figure, ...]
+    wide: bool = False
 
     @property
     def width_mm(self) -> float:
-        return FIGURE_WIDTH_MM if len(self.figures) > 1 else 2 * FIGURE_WIDTH_MM + GUTTER_MM
+        return 2 * FIGURE_WIDTH_MM + GUTTER_MM if self.wide else FIGURE_WIDTH_MM
+
+    @property
+    def caption_beside(self) -> bool:
+        return len(self.figures) == 1 and not self.wide
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ def outline(analysis: Analysis, plan: Plan) -> Iterator[Block]:
     yield Paragraph(" ".join(wording.shaped(analysis)), "muted")
     yield Paragraph(PLAN, "heading")
     yield from first.words
-    yield Figures(tuple(first.figures[:1]))
+    yield Figures(tuple(first.figures[:1]), wide=True)
     yield NewPage()
     yield from _in_pairs(first.figures[1:])
     for title in titles(analysis):
@@ -86,10 +92,10 @@ def _section(title: str, heading: str, analysis: Analysis, plan: Plan) -> Iterat
 
 
 def _in_pairs(figures: Sequence[Figure]) -> Iterator[Figures]:
-    """An odd one comes first, since the figures that belong together come last."""
-    odd = len(figures) % 2
-    yield from [Figures(tuple(figures[:1]))] * odd
-    yield from (Figures(tuple(figures[start : start + 2])) for start in range(odd, len(figures), 2))
+    """Those with rows of names go together, since they are the tall ones."""
+    yield from (Figures((figure,), wide=True) for figure in figures if figure.key in _WIDE)
+    rest = sorted((figure for figure in figures if figure.key not in _WIDE), key=lambda each: not each.y.categories)
+    yield from (Figures(tuple(rest[start : start + 2])) for start in range(0, len(rest), 2))
 
 
 def _terms(blocks: Sequence[Block]) -> TextTable:

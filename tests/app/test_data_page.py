@@ -106,6 +106,9 @@ def test_explore_receives_the_estimates(qtbot, window, page):
         50,
         pytest.approx(page.session.analysis.snr.value, rel=0.05),
     )
+    assert [source.name for source in scenario.sources] == ["Partner lab"]
+    measured = scenario.origin.error_of(scenario.origin.recommended)
+    assert measured.rmse == page.session.analysis.recommendation.rmse.value
     assert max(scenario.target_variances) > 5 * min(scenario.target_variances)
 
 

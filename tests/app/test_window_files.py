@@ -207,9 +207,9 @@ def test_tables_are_written_for_the_users_own_spreadsheet(request, window, user,
     dialog.kind_box.setCurrentText("CSV table of the numbers")
     dialog.accept()
     user.waits()
-    for path in (coefficients, numbers, next(saved.parent.glob("figures/*.csv"))):
+    for path in (coefficients, numbers, saved.parent / "figures/strategies.csv"):
         fractions = pd.read_csv(path, sep=";", decimal=",").select_dtypes(float)
-        assert (fractions % 1 > 0).any(axis=None) or path.stem == "source-worth", path.name  # Those are whole.
+        assert (fractions % 1 > 0).any(axis=None), path.name
 
 
 def test_a_summary_is_saved_after_its_cautions_and_joins_the_data_when_opened(qtbot, window, user, saved):

@@ -1,14 +1,17 @@
 """One section of the answer: its lead above its columns."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 from engine.presentation.answer.sections import Part, Section
 from engine.presentation.figures.figure import Figure
-from engine.presentation.text.blocks import Paragraph, TextTable
+from engine.presentation.text.blocks import Paragraph
 from widgets.advice.words import paragraph_widget, table_widget
 from widgets.plots.view import FigureView
 from widgets.scrolling import scrolling
+
+_TALL_LINES = 42
 
 
 class SectionView(QWidget):
@@ -23,6 +26,7 @@ class SectionView(QWidget):
         super().__init__()
         self.section: Section | None = None
         self.views: dict[str, FigureView] = {}
+        self._was_tall = False
         self._words: list[QWidget] = []
         self._columns: list[_Column] = []
         self._lead, self._row = QVBoxLayout(), QHBoxLayout()
@@ -41,7 +45,9 @@ class SectionView(QWidget):
             widget.hide()
             widget.deleteLater()
         self._words.clear()
-        for key in self.views.keys() - {figure.key for figure in section.figures}:
+        self._was_tall = self._tall
+        left_out = () if self._tall else section.extras
+        for key in self.views.keys() - {figure.key for figure in section.figures if figure not in left_out}:
             self.views[key].hide()
         _empty(self._lead)
         for paragraph in section.lead:
@@ -52,8 +58,16 @@ class SectionView(QWidget):
             self._row.addWidget(self._columns[-1].area)
         for place, column in enumerate(self._columns):
             parts = section.columns[place] if place < len(section.columns) else ()
-            column.fill([self._widget(part) for part in parts if not (isinstance(part, TextTable) and part.drawn)])
+            column.fill([self._widget(part) for part in parts if part not in left_out])
             self._row.setStretch(place, 5 if any(isinstance(part, Figure) for part in parts) else 4)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.section and self.section.extras and self._tall != self._was_tall:
+            self.show_section(self.section)
+
+    @property
+    def _tall(self) -> bool:
+        return self.height() >= _TALL_LINES * self.fontMetrics().height()
 
     def _widget(self, part: Part) -> QWidget:
         if not isinstance(part, Figure):

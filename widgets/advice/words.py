@@ -1,5 +1,7 @@
 """Paragraphs, tables and tiles on the screen. Each explains its terms under the pointer."""
 
+import re
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
@@ -9,12 +11,17 @@ from engine.presentation.text.terms import RANGES, meanings
 from widgets import theme
 from widgets.text import Role, plain_label, plain_tip
 
-_LONGEST_NAME = 20
+_LONGEST_NAME = 23
 """In characters of average width."""
 
 
+def _unbroken(text: str) -> str:
+    """No line ends between a quantity and its value."""
+    return re.sub(r"(SNR|SSR|R²|RMSE|AUC) (?=\d)", "\\1\N{NO-BREAK SPACE}", text)
+
+
 def _label(text: str = "", role: Role = "body", *, wrap: bool = True) -> QLabel:
-    label = plain_label(text, role, wrap=wrap, tip=meanings(text))
+    label = plain_label(_unbroken(text), role, wrap=wrap, tip=meanings(text))
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     label.setAlignment(Qt.AlignmentFlag.AlignTop)
     return label
@@ -80,7 +87,7 @@ class TileCard(theme.Card):
 
     def show_tile(self, tile: Tile) -> None:
         for label, text in ((self.question, tile.question), (self.answer, tile.answer), (self.detail, tile.detail)):
-            label.setText(text)
+            label.setText(_unbroken(text))
             label.setToolTip(plain_tip(meanings(text)))
         self.span.setText(tile.span)
         self.setAccessibleName(tile.question)

@@ -39,7 +39,7 @@ def _element(block: Block) -> str:
                 f"<figcaption>{escape(figure.caption)}</figcaption></figure>"
                 for figure in block.figures
             )
-            return f'<div class="figures">{"".join(figures)}</div>'
+            return f'<div class="figures{" beside" * block.caption_beside}">{"".join(figures)}</div>'
         case Tiles():
             tiles = (
                 f'<div><p class="muted">{escape(tile.question)}</p><p><strong>{escape(tile.answer)}</strong> '

@@ -67,11 +67,14 @@ def report_pages(report: Report) -> list[Sheet]:
 
 
 def _all_strips(blocks: Sequence[Block]) -> list[_Strip]:
+    """A table stays with the words that lead to it."""
     strips: list[_Strip] = []
-    for before, block in zip([None, *blocks], blocks, strict=False):
-        if isinstance(block, TextTable) and isinstance(before, Paragraph):
-            strips[-1] = replace(strips[-1], with_next=True)  # A table stays with the words that lead to it.
-        strips += _strips(block)
+    leads = False
+    for block in reversed(blocks):
+        own = _strips(block)
+        is_prose = isinstance(block, Paragraph) and block.role in ("body", "muted") and 0 < len(own) <= 4
+        strips[:0] = [replace(strip, with_next=True) for strip in own] if leads and is_prose else own
+        leads = isinstance(block, TextTable) or (leads and is_prose)
     return strips
 
 
@@ -157,9 +160,10 @@ def _figures(block: Figures) -> _Strip:
     shapes: list[Shape] = []
     for place, figure in enumerate(block.figures):
         sheet, left = _fitted(figure, block.width_mm), place * (width + _GUTTER)
-        caption = _lines(figure.caption, letters, left + 4, sheet.height, width - 8, LIGHT.muted)
+        x, y = (width + _GUTTER, 3 * letters.size) if block.caption_beside else (left, sheet.height)
+        caption = _lines(figure.caption, letters, x + 4, y, width - 8, LIGHT.muted)
         shapes += [Inset(sheet.shapes, left), *caption] * bool(sheet.shapes)
-        height = max(height, sheet.height + len(caption) * _LINE_SPACING * letters.size)
+        height = max(height, sheet.height, y + len(caption) * _LINE_SPACING * letters.size)
     return _Strip(shapes, height, space_above=10)
 
 

@@ -1,21 +1,25 @@
 """The user's own samples. Each mark is named after its study, and carries its samples' ids."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from engine.advice.results.pictures import Pictures
 from engine.advice.results.preparation import RECIPES
 from engine.presentation.answer.marks import point_size
 from engine.presentation.figures.figure import Axis, Curves, Figure, Points
-from engine.presentation.figures.style import Style
+from engine.presentation.figures.style import Style, study_style
 from engine.presentation.text.ranges import percent
 
 
 def axes_figure(pictures: Pictures, styles: Mapping[str, Style]) -> Figure:
     size = point_size(sum(len(each.first) for each in pictures.scores))
-    own, *others = (
+    marks = [
         Points(each.study, each.first, each.second, styles[each.study], size=size, opacity=0.75, labels=each.ids)
         for each in pictures.scores
-    )
+    ]
+    if marks[0].style is study_style(0):
+        # The target is drawn last and larger, so that no source hides it.
+        marks = [*marks[1:], replace(marks[0], size=size + 1.5, opacity=0.85)]
     across, up = (
         Axis(f"Principal axis {name} ({percent(share)})") for name, share in zip("12", pictures.shares, strict=True)
     )
@@ -24,8 +28,7 @@ def axes_figure(pictures: Pictures, styles: Mapping[str, Style]) -> Figure:
         "Where the samples lie",
         across,
         up,
-        # The target is drawn last, so that no source hides it.
-        (*others, own),
+        tuple(marks),
         f"Each point is a sample, or one of an even selection from a large study, with its features prepared this way: "
         f"{RECIPES[pictures.preparation].words}. A study that lies apart differs in its features. It can still help, "
         "if they relate to the outcome as yours do. Each axis gives its share of the features' variance.",

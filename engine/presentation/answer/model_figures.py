@@ -8,6 +8,7 @@ import numpy as np
 from engine.advice.results.analysis import Analysis, HeldOut
 from engine.advice.results.measure import Classes
 from engine.base.arrays import Floats
+from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import interval, one, point_size
 from engine.presentation.figures.figure import Axis, Bars, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES, Style, study_style
@@ -17,6 +18,7 @@ from engine.presentation.text.terms import RANGES
 
 _UNIT = np.array([0.0, 1.0])
 _SHARE = (-0.04, 1.04)
+_FURTHEST = 3.0
 _Z = NormalDist().inv_cdf(0.95)
 
 
@@ -32,12 +34,17 @@ def strategy_figure(analysis: Analysis) -> Figure:
     for row, (strategy, error) in enumerate(errors.items()):
         style, size = STRATEGY_STYLES[strategy], 14 if strategy is chosen else 9
         marks.append(Points(labels[row], one(error.value), one(row), style, interval(error), size=size, listed=False))
-    spread = max(error.high for error in errors.values()) / min(error.low for error in errors.values())
+    # An interpolator can be off by a factor of hundreds, which would press all the others into one column.
+    furthest = _FURTHEST * max(errors[chosen].high, errors[Strategy.MEAN_ONLY].high)
+    near = [error for error in errors.values() if error.value <= furthest]
+    left, right = min(error.low for error in near), max(error.high for error in near)
+    margin = (right / left) ** 0.04
+    names = (name + " (far off)" * (each.value > furthest) for name, each in zip(labels, errors.values(), strict=True))
     return Figure(
         "strategies",
         "The strategies compared",
-        Axis("Brier score" if analysis.measure.classes else "Error (RMSE)", log=spread > 6),
-        Axis("", categories=labels),
+        Axis("Brier score" if power == 2 else "Error (RMSE)", right > 6 * left, (left / margin, right * margin)),
+        Axis("", categories=tuple(names)),
         tuple(marks),
         f"Lower is better, and the dotted line is the model in use. {RANGES} They move together, so a difference can "
         "be sure where they overlap.",
@@ -64,7 +71,18 @@ def held_out_figures(analysis: Analysis) -> list[Figure]:
                 _samples(analysis, held_out, held_out.observed, held_out.predicted),
             ),
             "Each of your samples is predicted by a model that never saw it. A perfect prediction lies on the line.",
-        )
+        ),
+        Figure(
+            "residuals",
+            "Errors against predictions",
+            Axis(f"Predicted {analysis.outcome_name}", log=log),
+            Axis("Observed less predicted"),
+            (
+                Rule("No error", 0, vertical=False, listed=False),
+                _samples(analysis, held_out, held_out.predicted, held_out.observed - held_out.predicted),
+            ),
+            "The same samples. Look for a curve, a funnel, or a few that lie far from the rest.",
+        ),
     ]
 
 

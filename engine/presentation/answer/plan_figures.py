@@ -67,10 +67,25 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
     )
 
 
+def _lending_figure(analysis: Analysis, plan: Plan) -> Figure:
+    forecast, sizes, style = analysis.forecast, _sizes(analysis, plan, 0), _style(analysis)
+    middle, high, low = 100 * (1 - rmse_band(errors_at(forecast.sizes, forecast.recommended / forecast.alone, sizes)))
+    return Figure(
+        "pooling-by-size",
+        "The fall in error from pooling",
+        Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1])),
+        Axis("Fall (%)"),
+        (Band("Fall", sizes, low, high, style, listed=False), Line("Fall", sizes, middle, style, listed=False)),
+        "Against as many samples of your own without the sources, with a 90% band.",
+    )
+
+
 def return_figure(analysis: Analysis, plan: Plan) -> Figure | None:
     """What further samples buy: the chance of the goal or, with none, the fall in error."""
-    if analysis.no_signal or (analysis.planned and not plan.goal):
+    if analysis.no_signal:
         return None
+    if analysis.planned and not plan.goal:
+        return _lending_figure(analysis, plan) if analysis.recommendation.sources else None
     sizes, style, step = _sizes(analysis, plan, analysis.target.used), _style(analysis), plan.advised
     across = Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1]))
     marks: list[Mark]

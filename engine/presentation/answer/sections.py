@@ -1,13 +1,13 @@
 """The answer's five sections. The window gives each a tab, and the report and the terminal set them one by one."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.advice.results.analysis import Analysis, FirstLook
 from engine.advice.results.pictures import Pictures
 from engine.advice.sample_size.goal import Plan
 from engine.base.notes import Stage
-from engine.presentation.answer import data_figures, model_figures, plan_figures, source_figures
+from engine.presentation.answer import data_figures, model_figures, paper_figures, plan_figures, source_figures
 from engine.presentation.answer.marks import study_styles, styles_of
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.style import Style
@@ -22,14 +22,16 @@ _STACKED_SOURCES = 4
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    lead: tuple[Paragraph, ...]
+    lead: tuple[Paragraph | TextTable, ...]
     columns: tuple[tuple[Part, ...], ...]
     """Side by side on a screen, under the lead."""
+    extras: tuple[Part, ...] = ()
+    """The parts that a short screen does without."""
 
     @classmethod
-    def of(cls, lead: Iterable[Paragraph], *columns: Iterable[Part | None]) -> "Section":
+    def of(cls, lead: Iterable[Paragraph | TextTable], *columns: Iterable[Part | None]) -> "Section":
         filled = (tuple(part for part in column if part) for column in columns)
-        return cls(tuple(each for each in lead if each.text), tuple(filter(None, filled)))
+        return cls(tuple(lead), tuple(filter(None, filled)))
 
     @property
     def words(self) -> list[Paragraph | TextTable]:
@@ -52,23 +54,24 @@ def _sources(analysis: Analysis, plan: Plan) -> Section:
     lead = [Paragraph(sentences(source_words.signal(analysis), source_words.lending(analysis)))]
     if not analysis.sources:
         return Section.of(lead, source_words.finding_a_source(), [source_figures.signal_figure(analysis)])
-    first = [source_words.source_table(analysis), source_figures.gain_figure(analysis)]
+    table, gain = source_words.source_table(analysis), source_figures.gain_figure(analysis)
     shift, worth = source_figures.shift_figure(analysis), source_figures.worth_figure(analysis)
+    if not gain and len(analysis.sources) <= _STACKED_SOURCES:
+        return Section.of([*lead, table], [shift], [worth])
     if len(analysis.sources) <= _STACKED_SOURCES:
-        return Section.of(lead, first, [shift, worth])
-    return Section.of(lead, first, [shift], [worth])
+        return Section.of(lead, [table, gain], [shift, worth])
+    return Section.of(lead, [table, gain], [shift], [worth])
 
 
 def _model(analysis: Analysis, plan: Plan) -> Section:
-    return Section.of(
-        [
-            Paragraph(sentences(model_words.choice(analysis), model_words.agreement(analysis))),
-            Paragraph(model_words.meaning(analysis), "muted"),
-        ],
-        [model_words.strategy_table(analysis), model_figures.strategy_figure(analysis)],
-        model_figures.held_out_figures(analysis),
-        [model_figures.effects_figure(analysis)],
-    )
+    lead = [
+        Paragraph(sentences(model_words.choice(analysis), model_words.agreement(analysis))),
+        Paragraph(model_words.meaning(analysis), "muted"),
+    ]
+    table, held_out = model_words.strategy_table(analysis), model_figures.held_out_figures(analysis)
+    strategies, effects = model_figures.strategy_figure(analysis), model_figures.effects_figure(analysis)
+    section = Section.of(lead, [table, strategies], held_out, [effects])
+    return replace(section, extras=(table, *(each for each in held_out if each.key == "residuals")))
 
 
 def _pictures(pictures: Pictures | None, styles: Mapping[str, Style]) -> list[Sequence[Figure]]:
@@ -95,16 +98,17 @@ def _notes(analysis: Analysis) -> Iterator[Paragraph]:
 
 def _data(analysis: Analysis, plan: Plan) -> Section:
     return Section.of(
-        (), *_pictures(analysis.pictures, study_styles(analysis)), [*_notes(analysis), _studies(analysis)]
+        (),
+        *_pictures(analysis.pictures, study_styles(analysis)),
+        [*_notes(analysis), Paragraph("Studies", "subheading"), _studies(analysis)],
     )
 
 
 def _papers(analysis: Analysis, plan: Plan) -> Section:
     assert analysis.interpolator
     words, lasso = paper_words.interpolator(analysis.interpolator), paper_words.debiased_lasso(analysis)
-    if figure := source_figures.interpolator_figure(analysis):
-        return Section.of((), [*words, *lasso], [figure])
-    return Section.of((), words, lasso)
+    figure = paper_figures.map_figure(analysis) or paper_figures.size_figure(analysis)
+    return Section.of((), [*words, *lasso], [figure])
 
 
 PLAN, SOURCES, MODEL, DATA, PAPERS = "Plan", "Sources", "Model", "Data", "Papers"

@@ -5,18 +5,19 @@ import math
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, Estimate, SourceAdvice
-from engine.advice.song.interpolator_advice import interpolator_risk
 from engine.base.arrays import Floats
 from engine.presentation.answer.marks import columns, interval, one, study_styles
 from engine.presentation.figures.figure import Axis, Bars, Figure, HeatMap, Mark, Points, Rule
-from engine.presentation.figures.style import DOTTED_GUIDE, INK
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES
 from engine.presentation.text.ranges import mapped
 from engine.presentation.text.terms import RANGES, TERMS
 
-_SNR = "Signal-to-noise ratio (SNR)"
-_SSR = "Shift of the source (SSR)"
-_BEYOND = "A source beyond the map stands on its edge."
+SNR_LABEL = "Signal-to-noise ratio (SNR)"
+SSR_LABEL = "Shift (SSR)"
+BEYOND = "A source beyond the map stands at its edge."
 _UNRELATED, _FURTHEST = 2.0, 5.0
+_INSET = 3
+"""In cells, so that a symbol at the top edge stays whole."""
 _SYMBOL_HEIGHT = 0.04
 """As a share of a map's height."""
 
@@ -65,24 +66,29 @@ def worth_figure(analysis: Analysis) -> Figure | None:
 def signal_figure(analysis: Analysis) -> Figure | None:
     if analysis.no_signal or analysis.planned:
         return None
-    forecast = analysis.forecast
-    errors = analysis.recommendation.rmse, Estimate.of(np.sqrt(forecast.floor))
-    shares, low, high = columns([mapped(each, lambda rmse: 100 * max(analysis.measure.r2(rmse), 0)) for each in errors])
+    errors = analysis.recommendation.rmse, Estimate.of(np.sqrt(analysis.forecast.floor))
+    today, best = (mapped(each, lambda rmse: 100 * max(analysis.measure.r2(rmse), 0)) for each in errors)
+    noise, style = mapped(best, lambda share: 100 - share), STRATEGY_STYLES[analysis.recommendation.strategy]
+    names = ("Predicted today", "Still to learn", "Noise")
     return Figure(
         "signal",
         "How much there is left to learn",
-        Axis("Share of the outcome's variance that is predicted (%)", limits=(0, 100)),
-        Axis("", categories=("Today", "Unlimited samples")),
-        (Bars("Predicted", shares, np.arange(2.0), INK, (low, high), size=10, lollipop=True, listed=False),),
-        f"A related source, like more samples, can close only the gap between the two. {RANGES}",
+        Axis("Share of the outcome's variance (%)", limits=(0, 100)),
+        Axis("", categories=names),
+        (
+            Bars(names[0], one(today.value), one(0), style, interval(today), listed=False),
+            Bars(names[1], one(max(best.value - today.value, 0)), one(1), style, opacity=0.45, listed=False),
+            Bars(names[2], one(noise.value), one(2), GUIDE, interval(noise), opacity=0.45, listed=False),
+        ),
+        f"A related source, like more samples, can win only what is still to learn. {RANGES}",
     )
 
 
-def _estimates(analysis: Analysis, snrs: Floats, ssrs: Floats) -> list[Mark]:
+def estimates(analysis: Analysis, snrs: Floats, ssrs: Floats) -> list[Mark]:
     """Each source at the estimated SNR and its own SSR."""
     sources, styles, marks = _usable(analysis), study_styles(analysis), list[Mark]()
     snr, *snr_ends = columns([analysis.snr]).clip(snrs[0], snrs[-1])
-    shifts = [columns([source.ssr]).clip(ssrs[0], ssrs[-1]) for source in sources]
+    shifts = [columns([source.ssr]).clip(ssrs[0], ssrs[-_INSET]) for source in sources]
     heights = np.interp([each[0, 0] for each in shifts], ssrs, np.linspace(0, 1, len(ssrs)))
     for k, (source, (ssr, low, high)) in enumerate(zip(sources, shifts, strict=True)):
         across, up = ((snr_ends[0], snr_ends[1]), (low, high)) if len(sources) == 1 else (None, None)
@@ -99,30 +105,8 @@ def gain_figure(analysis: Analysis) -> Figure | None:
     return Figure(
         "pooling-gain",
         "What pooling can gain",
-        Axis(_SNR, log=True),
-        Axis("Shift (SSR)", log=bool(found.ssr[0] > 0)),
-        (HeatMap("Gain", found.snr, found.ssr, 100 * found.gain, scale), *_estimates(analysis, found.snr, found.ssr)),
-        "In theory, for shift-corrected pooling with features like yours, and all source rows as one study. " + _BEYOND,
-    )
-
-
-def interpolator_figure(analysis: Analysis) -> Figure | None:
-    if not (found := analysis.gain_map):
-        return None
-    features, size = analysis.features_used, analysis.target.used
-    lent = sum(source.study.used for source in analysis.sources if not source.is_model)
-    snrs, ssrs = found.snr, np.linspace(0, found.ssr[-1], 81)
-    pooled = interpolator_risk(features, size, snrs, [lent], [ssrs[:, None]])
-    alone = interpolator_risk(features, size, snrs)
-    if not (np.isfinite(pooled).all() and np.isfinite(alone).all()):
-        return None
-    scale = Axis("Error alone ÷ error pooled", log=True, limits=(1 / 3, 3))
-    return Figure(
-        "interpolator-map",
-        "Where the interpolator gains from pooling",
-        Axis(_SNR, log=True),
-        Axis(_SSR),
-        (HeatMap("Gain", snrs, ssrs, alone / pooled, scale, diverging=True), *_estimates(analysis, snrs, ssrs)),
-        "Pooling helps where it is blue and hurts where it is orange. For uncorrelated features, at your sizes. "
-        + _BEYOND,
+        Axis(SNR_LABEL, log=True),
+        Axis(SSR_LABEL, log=bool(found.ssr[0] > 0)),
+        (HeatMap("Gain", found.snr, found.ssr, 100 * found.gain, scale), *estimates(analysis, found.snr, found.ssr)),
+        "In theory, for shift-corrected pooling with features like yours, and all source rows as one study. " + BEYOND,
     )

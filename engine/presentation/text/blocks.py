@@ -16,8 +16,6 @@ class TextTable:
     rows: tuple[tuple[str, ...], ...]
     marked: int | None = None
     """The row that is set in bold."""
-    drawn: bool = False
-    """Whether a figure holds the same numbers. The window then shows the figure alone."""
 
 
 @dataclass(frozen=True)

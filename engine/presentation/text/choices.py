@@ -63,7 +63,7 @@ def _preparation(shaping: Shaping) -> Choice:
     label = f"{'Features' if plain else f'Read as {shaping.kind}'}: {words[0]}"
     how = f"prepared this way: {words[0]}"
     if len(words) > 1:
-        label += f" and {len(words) - 1} more"
+        label += f", and {counted(len(words) - 1, 'other way')}"
         shares = (f"{each} ({percent(weight)})" for each, weight in zip(words, weights.values(), strict=True))
         how = f"prepared in {len(words)} ways, whose fits were averaged: {joined(list(shares))}"
     read = f"read as {shaping.kind}, and " * (not plain)

@@ -29,7 +29,7 @@ class Reading:
 
     @property
     def write(self) -> ranges.Writer:
-        return ranges.score if self.name == "AUC" else ranges.telling_apart(self.estimate.low, self.estimate.high)
+        return ranges.auc if self.name == "AUC" else ranges.telling_apart(self.estimate.low, self.estimate.high)
 
     @property
     def value(self) -> str:
@@ -87,13 +87,12 @@ def _without_signal(analysis: Analysis) -> Tile:
         return Tile("Error to expect", "No usable signal yet", "", detail)
     advice = analysis.recommendation
     error = brier(advice.rmse) if analysis.measure.classes else today(analysis)
-    whose = "Your chosen model has" if advice.strategy is not advice.advised else "That gives"
-    return Tile(
-        "Error today",
-        "The features add nothing yet" if analysis.shaping.covariates else "No usable signal yet",
-        "",
-        sentences(f"No model clearly beats {baseline(analysis)}. {whose} {error}.", _too_small(analysis)),
-    )
+    covariates = bool(analysis.shaping.covariates)
+    whose = "They give" if covariates else "It gives"
+    whose = "Your chosen model gives" if advice.strategy is not advice.advised else whose
+    detail = f"No model clearly beats {baseline(analysis)}. {whose} {error}."
+    answer = "The features add nothing yet" if covariates else "No usable signal yet"
+    return Tile("Error today", answer, "", sentences(detail, _beyond_covariates(analysis), _too_small(analysis)))
 
 
 def _quality(analysis: Analysis, rmse: Estimate, size: int) -> str:
@@ -105,7 +104,7 @@ def _quality(analysis: Analysis, rmse: Estimate, size: int) -> str:
     elif measure.r2(rmse.value) < _NO_BETTER:
         return "no better than predicting the average."
     else:
-        own, other = (ranges.score(max(measure.r2(each), 0)) for each in (rmse.value, alone))
+        own, other = (ranges.r2(max(measure.r2(each), 0)) for each in (rmse.value, alone))
         text = f"R² {own}"
     return f"{text}, against {other} {without}." if lent and own != other else f"{text}."
 
@@ -113,9 +112,11 @@ def _quality(analysis: Analysis, rmse: Estimate, size: int) -> str:
 def _beyond_covariates(analysis: Analysis) -> str:
     if not (added := analysis.recommendation.beyond_covariates):
         return ""
-    if added.value < _NO_BETTER:
-        return "The features add nothing to the covariates."
-    return f"The features add R² {ranges.with_range(added, ranges.score)} to the covariates."
+    if analysis.no_signal or added.value < _NO_BETTER:
+        # Without a signal, the features may be said to add no more than something, but not to add it.
+        most = f"at most R² {ranges.r2(added.high)}" if added.high >= _NO_BETTER else "nothing"
+        return f"The features add {most} to the covariates." * (not analysis.no_signal or added.high >= _NO_BETTER)
+    return f"The features add R² {ranges.with_range(added, ranges.r2)} to the covariates."
 
 
 def _too_small(analysis: Analysis) -> str:

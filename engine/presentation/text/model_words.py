@@ -74,7 +74,7 @@ def strategy_table(analysis: Analysis) -> TextTable:
     rows = []
     for strategy, rmse in analysis.strategies.items():
         error = ranges.mapped(rmse, lambda value: value**2) if measure.classes else rmse
-        r2 = [ranges.score(measure.r2(rmse.value))] * (not measure.classes)
+        r2 = [ranges.r2(measure.r2(rmse.value))] * (not measure.classes)
         rows.append(
             (
                 label(analysis, strategy),
@@ -84,4 +84,4 @@ def strategy_table(analysis: Analysis) -> TextTable:
             )
         )
     names = ("Brier score",) if measure.classes else ("RMSE", "R²")
-    return TextTable(("Strategy", *names, ""), tuple(rows), list(analysis.strategies).index(advice.strategy), True)
+    return TextTable(("Strategy", *names, ""), tuple(rows), list(analysis.strategies).index(advice.strategy))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engine.advice.results.analysis import Analysis, InterpolatorAdvice
 from engine.base.phrases import number
 from engine.presentation.text import ranges
-from engine.presentation.text.blocks import Paragraph, TextTable, sentences
+from engine.presentation.text.blocks import Paragraph, TextTable
 from engine.presentation.text.source_words import ssr_text
 
 
@@ -31,8 +31,10 @@ def debiased_lasso(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
     if not (lasso := analysis.debiased_lasso):
         return
     yield Paragraph("The debiased Lasso", "subheading")
-    yield Paragraph(sentences("This is their estimator of SNR and SSR.", *lasso.warnings), "muted")
+    yield Paragraph("This is their estimator of SNR and SSR.", "muted")
     ours = {source.study.name: ranges.with_range(source.ssr, ssr_text) for source in analysis.sources}
-    rows = [("SNR", number(lasso.snr, 2), "no clear signal" if analysis.no_signal else ranges.with_range(analysis.snr))]
-    rows += [(f"SSR of {name}", number(value, 2), ours.get(name, "")) for name, value in lasso.ssr.items()]
-    yield TextTable(("Ratio", "Debiased Lasso", "Poolwise"), tuple(rows))
+    rows = [("SNR", "no clear signal" if analysis.no_signal else ranges.with_range(analysis.snr), number(lasso.snr, 2))]
+    rows += [(f"SSR of {name}", ours.get(name, ""), number(value, 2)) for name, value in lasso.ssr.items()]
+    yield TextTable(("Ratio", "Poolwise", "Debiased Lasso"), tuple(rows))
+    if lasso.warnings:
+        yield Paragraph(" ".join(lasso.warnings))

@@ -10,7 +10,7 @@ from engine.advice.sample_size.goal import NextStep, Plan, errors_at
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
-from engine.presentation.text.error_words import Reading, baseline, today
+from engine.presentation.text.error_words import Reading, baseline, error_alone, today
 
 _BARELY = 0.05
 """More samples barely help if twice as many lower the error by less than this."""
@@ -41,11 +41,7 @@ def _in_all(analysis: Analysis, size: float) -> str:
 
 
 def _fall(gain: Estimate) -> str:
-    return "less than 1%" if gain.high < 0.005 else ranges.with_range(gain, _gain_writer(gain))
-
-
-def _gain_writer(gain: Estimate) -> ranges.Writer:
-    return ranges.percent if gain.value >= 0.0095 else lambda share: f"{number(round(100 * share, 1))}%"
+    return "under 0.1%" if gain.high < 0.001 else ranges.with_range(gain, ranges.fine_percent)
 
 
 def _price(plan: Plan) -> str:
@@ -84,7 +80,9 @@ def _for_goal(analysis: Analysis, plan: Plan) -> Tile:
     if plan.reachable:
         return Tile("Samples", "No size makes the goal safe", "", sentences(most, even))
     answer = f"The goal is {'probably ' * (plan.chance >= 0.05)}out of reach"
-    return Tile("Samples", answer, "", sentences(most, "Better features would help more."))
+    return Tile(
+        "Samples", answer, "", sentences(most, "It takes better features, or less noise." * (plan.chance < 0.05))
+    )
 
 
 def outlook(analysis: Analysis, plan: Plan) -> Iterator[Paragraph]:
@@ -121,20 +119,23 @@ def _limit(analysis: Analysis, plan: Plan) -> str:
     measure = analysis.measure
     reading = Reading.of(measure, plan.best_rmse)
     r2 = measure.r2(plan.best_rmse.value)
-    as_r2 = f", or R² {ranges.score(r2)}" * (r2 >= 0.005 and not measure.classes)
+    as_r2 = f", or R² {ranges.r2(r2)}" * (r2 >= 0.005 and not measure.classes)
     return f"Unlimited samples would give {reading}{as_r2}."
 
 
-def _falls_much(plan: Plan) -> bool:
-    return plan.steps[-1].gain.value > 0.2
+def _column_writer(errors: list[float]) -> ranges.Writer:
+    """With two digits, if those tell the rows apart."""
+    short = ranges.to_digits_of(min(errors), 2)
+    return short if len(set(map(short, errors))) == len(errors) else ranges.to_digits_of(min(errors), 3)
 
 
 def step_table(analysis: Analysis, plan: Plan) -> TextTable:
     have, affordable = analysis.target.used, plan.budget.affordable
     advised = plan.advised.size if plan.advised else None
     readings = [today(analysis) if not step.added else Reading.of(analysis.measure, step.rmse) for step in plan.steps]
-    least = min(reading.estimate.low for reading in readings)
-    write = ranges.score if analysis.measure.classes else ranges.to_digits_of(least, 2 if _falls_much(plan) else 3)
+    write = ranges.auc if analysis.measure.classes else _column_writer([step.rmse.value for step in plan.steps])
+    lends = analysis.planned and bool(analysis.recommendation.sources)
+    alone = [Reading.of(analysis.measure, error_alone(analysis, step.size)) for step in plan.steps if lends]
 
     def label(step: NextStep) -> str:
         if not step.added:
@@ -147,6 +148,7 @@ def step_table(analysis: Analysis, plan: Plan) -> TextTable:
         "In all": [f"{step.size:,}" for step in plan.steps] * bool(have),
         "Groups": [_in_groups(analysis, step.size).split()[0] for step in plan.steps if analysis.target.groups],
         readings[0].name: [ranges.with_range(reading.estimate, write) for reading in readings],
+        "Without sources": [write(reading.estimate.value) for reading in alone],
         "Fall in error": [_fall(step.gain) * bool(step.added) for step in plan.steps] * bool(have),
         "Chance": [ranges.chance(step.chance) for step in plan.steps if step.chance is not None],
     }

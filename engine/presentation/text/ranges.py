@@ -52,15 +52,24 @@ def percent(share: float) -> str:
     return f"{round(100 * share)}%".replace("-", "−")
 
 
+def fine_percent(share: float) -> str:
+    """With a decimal where it is small."""
+    return percent(share) if abs(share) >= 0.03 else f"{number(round(100 * share, 1))}%"
+
+
 def chance(probability: float) -> str:
     """Nothing here is certain."""
     return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else percent(probability)
 
 
-def score(value: float) -> str:
-    """An R² or an AUC, with more decimals near 1."""
+def r2(value: float) -> str:
+    """An R², with more decimals near 1."""
     decimals = 2 if value < 0.985 or value >= 1 else min(6, math.ceil(-math.log10(1 - value)) + 1)
     return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+
+
+def auc(value: float) -> str:
+    return f"{value:.2f}" if value < 0.985 else f"{value:.3f}"
 
 
 def mapped(estimate: Estimate, change: Callable[[float], float]) -> Estimate:

@@ -25,9 +25,13 @@ def pool_tile(analysis: Analysis) -> Tile:
     if analysis.no_signal:
         answer, detail = "Too early to tell", ["No signal shows yet, with or without pooling.", in_use]
     elif pooling.verdict is Pool.YES:
-        answer = f"Yes, with {_which(analysis, [source.study.name for source in kept])}"
-        likely = f"{ranges.chance(pooling.probability).capitalize()} likely to beat your data alone."
-        detail = [likely, shift, overruled]
+        answer = f"Yes, with {_which(analysis, names := [source.study.name for source in kept])}"
+        unnamed = (
+            names[0] not in answer and len(names) < len(analysis.sources) and len(joined(names)) <= 2 * _ROOM_FOR_NAMES
+        )
+        own = f"{PLANNED_SIZE} samples of your own" if analysis.planned else "your data"
+        likely = f"{ranges.chance(pooling.probability).capitalize()} likely to beat {own} alone."
+        detail = [f"Keep {joined(names)}." * unnamed, likely, shift, overruled]
     elif pooling.verdict is Pool.NO:
         answer, detail = "No", ["Use your own data alone.", shift, overruled]
     elif pooling.verdict is Pool.LITTLE_DIFFERENCE:
@@ -55,7 +59,7 @@ def _in_use(analysis: Analysis) -> str:
     if advice.sources:
         return f"{model} borrows from {_which(analysis, advice.sources)}."
     if analysis.no_signal and advice.strategy is advice.advised:
-        return f"{model} predicts from {baseline(analysis)}."
+        return f"{model} {'takes' if analysis.shaping.covariates else 'predicts'} {baseline(analysis)}."
     return f"{model} does not pool."
 
 
@@ -108,7 +112,9 @@ def lending(analysis: Analysis) -> str:
     when = f"With {PLANNED_SIZE} samples of your own" if analysis.planned else "Today"
     subject = "the kept source is" if kept == 1 else "the kept sources together are"
     worth = f"{when} {subject} worth about {counted(int(pooling.worth.value), 'more sample')}"
-    gain = f", and the error falls by {ranges.with_range(pooling.gain, ranges.percent)}" * (pooling.gain.value >= 0.005)
+    gain = f", and pooling lowers the error by {ranges.with_range(pooling.gain, ranges.fine_percent)}" * (
+        pooling.gain.value >= 0.005
+    )
     return f"{sentences(worth, ranges.span(pooling.worth, ranges.whole))}{gain}."
 
 
@@ -116,7 +122,7 @@ def verdict(analysis: Analysis, source: SourceAdvice) -> str:
     if math.isnan(source.ssr.value):
         return "Not usable"
     if not source.keep:
-        return "Not used" if analysis.pooling and analysis.pooling.verdict is not Pool.NO else "Drop"
+        return "Not yet" if analysis.pooling and analysis.pooling.verdict is Pool.TOO_EARLY else "Drop"
     return "Keep, reversed" if source.opposed else "Keep"
 
 
