@@ -57,10 +57,6 @@ class Copied:
         return edits.replacing(request, pasted, pasted.with_options(separator="\t", decimal=None if commas else "."))
 
 
-def with_clipboard(request: ImportRequest) -> ImportRequest:
-    return Copied.now().added_to(request)
-
-
 def _excel_rows(content: bytes) -> Iterator[_Row]:
     """Hidden rows and columns are left out, as the user saw them."""
     hidden: set[int] = set()

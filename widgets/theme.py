@@ -81,6 +81,7 @@ def apply(application: QApplication, dark: bool) -> None:
         }}
         QTabWidget[role="answer"] > QTabBar::tab:hover {{ color: {chosen.text}; }}
         QTabWidget[role="answer"] > QTabBar::tab:selected {{ color: {chosen.text}; border-color: {chosen.accent}; }}
+        QTabWidget[role="answer"] > QTabBar::tab:selected:focus {{ color: {chosen.accent}; }}
         QLabel[role="marked"] {{ color: {chosen.accent}; }}
         QCheckBox::indicator:unchecked {{ background: {chosen.field}; border: 1px solid {chosen.muted}; }}
         QLabel[role="muted"] {{ color: {chosen.muted}; }}

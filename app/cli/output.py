@@ -49,7 +49,7 @@ def _text(block: object) -> str:
                 + textwrap.indent(textwrap.fill(tile.detail, _WIDTH - _INDENT), " " * _INDENT)
                 for tile in block.tiles
             )
-            return "\n" + "\n".join(lines)
+            return "\n".join(["", *lines, ""])
         case Paragraph(text, "heading"):
             return f"\n{text}\n{'-' * len(text)}"
         case Paragraph(text, role):

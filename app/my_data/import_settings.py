@@ -1,13 +1,12 @@
 """Keeps the import dialog supplied: each change that the user asks for is read in the background."""
 
-from functools import partial
-
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
 from app.background.jobs import JobRunner
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.preview import Overview, look_over
+from widgets.clipboard import Copied
 from widgets.importing.dialog import ImportDialog
 
 
@@ -20,6 +19,7 @@ class ImportSettings(QObject):
         self.dialog: ImportDialog | None = None
         self._owner = owner
         self._runner = JobRunner(self)
+        self._copied: Copied | None = None
 
     def open(self, overview: Overview | None) -> None:
         if not overview:
@@ -27,9 +27,11 @@ class ImportSettings(QObject):
         self.close()
         self.dialog = dialog = ImportDialog(overview, self._owner)
         dialog.change_requested.connect(self._read)
+        dialog.paste_requested.connect(lambda request: self._read(request, Copied.now()))
         dialog.job_bar.cancel_requested.connect(self._stop_reading)
         dialog.finished.connect(self._finish)
         self._runner.succeeded.connect(dialog.show_overview)
+        self._runner.refused.connect(dialog.show_refusal)
         self._runner.busy_changed.connect(dialog.set_busy)
         self._runner.progressed.connect(dialog.job_bar.show_progress)
         dialog.open()
@@ -42,9 +44,14 @@ class ImportSettings(QObject):
         self.close()
         self._runner.shut_down()
 
-    def _read(self, request: ImportRequest) -> None:
+    def _read(self, request: ImportRequest, copied: Copied | None = None) -> None:
+        # A paste that is still being read joins the change that overtakes it.
+        self._copied = pasted = copied or (self._copied if self._runner.busy else None)
         if self.dialog:
-            self._runner.start(partial(look_over, request, self.dialog.overview.cache, True))
+            cache = self.dialog.overview.cache
+            self._runner.start(
+                lambda progress: look_over(pasted.added_to(request) if pasted else request, cache, True, progress)
+            )
 
     def _stop_reading(self) -> None:
         self._runner.cancel()

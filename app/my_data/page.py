@@ -23,6 +23,7 @@ from widgets.plots.view import FigureView
 from widgets.scrolling import scrolling
 
 _STOPPED = "The analysis was stopped."
+_NARROWEST = 660
 _BRIEF_MILLISECONDS = 700
 """Work that ends this soon shows nothing in between, which would only flicker."""
 
@@ -45,6 +46,7 @@ class DataPage(QWidget):
         self._side, self._main = self._side_column(), QStackedWidget()
         for widget in (self.welcome, self.waiting, self.results):
             self._main.addWidget(widget)
+        self._main.setMinimumWidth(_NARROWEST)  # Or an answer with wide tables could push the window off the screen.
         layout = QHBoxLayout(self)
         layout.setContentsMargins(9, 9, 9, 0)
         layout.addWidget(self._side)
@@ -96,7 +98,7 @@ class DataPage(QWidget):
         if (working := session.busy and not analysis) and not self._was_busy:
             self._brief.start()
         self._was_busy = working
-        self.results.setEnabled(analysis is not None)
+        self.results.set_current(analysis is not None)
         if analysis and plan:
             self._main.setCurrentWidget(self.results)
             self.results.show_answer(analysis, plan)

@@ -15,6 +15,7 @@ from engine.data.columns.request import ImportRequest
 from engine.data.importing import table_cache
 from engine.data.importing.steps import load_studies
 from tests.engine.data.lab_tables import assert_holds, assert_same, csv, study_table, with_cell
+from widgets.clipboard import Copied
 
 TABLE = study_table()
 
@@ -249,6 +250,26 @@ def test_a_table_is_pasted_from_a_spreadsheet(panel, settle):
     panel.paste()
     settle()
     assert_holds(panel.emitted[0], TABLE)
+
+
+def test_a_paste_is_converted_off_the_main_thread_in_the_panel_and_the_dialog(panel, settle, monkeypatch):
+    threads, convert = [], Copied.added_to
+    monkeypatch.setattr(
+        Copied, "added_to", lambda *given: threads.append(threading.current_thread()) or convert(*given)
+    )
+    QGuiApplication.clipboard().setText(csv(TABLE, sep="\t"))
+    panel.paste()
+    settle()
+    panel.settings_button.click()
+    dialog = panel.settings.dialog
+    dialog.paste_button.click()
+    settle()
+    assert [view.input.name for view in dialog.overview.files] == ["Pasted table", "Pasted table 2"]
+    QGuiApplication.clipboard().clear()
+    dialog.paste_button.click()
+    settle()
+    assert "clipboard" in dialog.problem.text()
+    assert (len(threads), threading.main_thread() in threads) == (3, False)
 
 
 def test_names_are_never_markup_and_every_box_is_named_and_explained(panel, save, settle):

@@ -4,7 +4,7 @@ from PySide6.QtCore import QMimeData
 from engine.base.errors import InputError
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.steps import load_studies
-from widgets.clipboard import EXCEL_FORMAT, with_clipboard
+from widgets.clipboard import EXCEL_FORMAT, Copied
 
 WORKBOOK = """<?xml version="1.0"?>
 <?mso-application progid="Excel.Sheet"?>
@@ -31,7 +31,7 @@ def paste(qapp):
         if page:
             copied.setHtml(page)
         qapp.clipboard().setMimeData(copied)
-        return with_clipboard(ImportRequest(()))
+        return Copied.now().added_to(ImportRequest(()))
 
     yield copy_and_paste
     qapp.clipboard().clear()

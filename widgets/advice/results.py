@@ -29,6 +29,7 @@ class Results(QWidget):
         super().__init__(parent)
         self.setAccessibleName("Results")
         self._shown: tuple[Analysis, Plan] | None = None
+        self._focused: QWidget | None = None
         self._stale: set[str] = set()
         self.tiles = [TileCard() for _ in range(3)]
         self.choices, self.plan_form, self.tabs = ChoiceBar(), PlanForm(), QTabWidget()
@@ -69,6 +70,15 @@ class Results(QWidget):
         self.plan_form.setVisible(not analysis.no_signal)
         self.plan_form.show_plan(analysis, plan)
         self._draw_tab()
+
+    def set_current(self, current: bool) -> None:
+        """An answer that is being replaced fades. The keyboard's place is kept for the next."""
+        if current != self.isEnabled():
+            focused = self._focused if current else self.window().focusWidget()
+            self._focused = focused if not current and focused and self.isAncestorOf(focused) else None
+            self.setEnabled(current)
+            if current and focused and focused in (*self.choices.buttons, self.tabs.tabBar()):
+                focused.setFocus()
 
     def show_tab(self, title: str) -> None:
         self.tabs.setCurrentWidget(self.sections[title])

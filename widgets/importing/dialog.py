@@ -11,7 +11,6 @@ from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import ROLES
 from engine.data.importing.preview import FileView, Overview
-from widgets.clipboard import with_clipboard
 from widgets.importing.buttons import button
 from widgets.importing.choice_box import ChoiceBox
 from widgets.importing.file_list import FileList, ask_for_files
@@ -25,6 +24,8 @@ from widgets.theme import primary_button
 
 
 class ImportDialog(QDialog):
+    paste_requested = Signal(object)
+    """Carries the request that the clipboard's table is to join."""
     change_requested = Signal(object)
     """Carries the `ImportRequest` to read next."""
 
@@ -99,7 +100,7 @@ class ImportDialog(QDialog):
     def _connect(self) -> None:
         self.files.currentRowChanged.connect(self._show_file)
         self.add_button.clicked.connect(self._add_files)
-        self.paste_button.clicked.connect(self._paste)
+        self.paste_button.clicked.connect(lambda: self.paste_requested.emit(self._request))
         QShortcut(QKeySequence.StandardKey.Paste, self, self.paste_button.click)
         self.remove_button.clicked.connect(lambda: self._ask(edits.replacing(self._request, self._file.input)))
         self.roles.chosen.connect(lambda role, name: self._ask(edits.with_role(self._request, role, name)))
@@ -133,6 +134,9 @@ class ImportDialog(QDialog):
         self.roles.form.setRowVisible(self.match_by, bool(overview.request.samples))
         self.set_busy(False)
         self._show_messages()
+
+    def show_refusal(self, error: InputError) -> None:
+        _show_text(self.problem, window_wording(error))
 
     def set_busy(self, busy: bool) -> None:
         self.job_bar.set_busy(busy)
@@ -215,12 +219,6 @@ class ImportDialog(QDialog):
     def _add_files(self) -> None:
         if paths := ask_for_files(self):
             self._ask(edits.with_paths(self._request, paths))
-
-    def _paste(self) -> None:
-        try:
-            self._ask(with_clipboard(self._request))
-        except InputError as error:
-            _show_text(self.problem, str(error))
 
     def _choose_option(self, option: str, value: object) -> None:
         if option == "sheet" and value == EVERY_WORKSHEET:

@@ -66,7 +66,7 @@ def _sources(analysis: Analysis, plan: Plan) -> Section:
 def _model(analysis: Analysis, plan: Plan) -> Section:
     lead = [
         Paragraph(sentences(model_words.choice(analysis), model_words.agreement(analysis))),
-        Paragraph(model_words.meaning(analysis), "muted"),
+        Paragraph(sentences(model_words.meaning(analysis), model_words.other_figure(analysis)), "muted"),
     ]
     table, held_out = model_words.strategy_table(analysis), model_figures.held_out_figures(analysis)
     strategies, effects = model_figures.strategy_figure(analysis), model_figures.effects_figure(analysis)

@@ -10,7 +10,7 @@ from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.presentation.text import model_words
 from engine.presentation.text.ranges import percent
 
-_ASSUMED_SHIFTS = {0.02: "Almost none", 0.1: "Small", 0.25: "Moderate", 0.5: "Considerable", 1.0: "Large"}
+_ASSUMED_SHIFTS = {0.02: "Almost none", 0.1: "Small", 0.25: "Moderate", 0.5: "Large", 1.0: "Very large"}
 _USES = {"features": "a feature", "covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
 _NAMED_APART, _MOST_LISTED = 2, 30
 

@@ -11,6 +11,7 @@ from engine.base.strategies import Strategy
 from engine.presentation.model_tables import Agreement
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import TextTable, sentences
+from engine.presentation.text.error_words import error_alone
 
 _INTERPOLATORS = (Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
 _VISIBLE_LEAD = 0.005
@@ -26,6 +27,19 @@ def meaning(analysis: Analysis) -> str:
     return (
         f"{label(analysis, advice.strategy)} – {'A Lasso on your own study.' if own_lasso else advice.strategy.meaning}"
     )
+
+
+def other_figure(analysis: Analysis) -> str:
+    """Why the error without the sources is not quite that of the comparison."""
+    advice, measure = analysis.recommendation, analysis.measure
+    if not advice.sources:
+        return ""
+    alone = error_alone(analysis, analysis.target.used).value
+    if abs(measure.r2(alone) - measure.r2(analysis.strategies[Strategy.TARGET_ONLY].value)) < 0.015:
+        return ""
+    if advice.strategy is Strategy.SPARSE:
+        return "Above, the error without the sources is that of the Lasso."
+    return "Above, the error without the sources also draws on theory."
 
 
 def choice(analysis: Analysis) -> str:

@@ -14,6 +14,8 @@ from engine.presentation.text.error_words import Reading, baseline, error_alone,
 
 _BARELY = 0.05
 """More samples barely help if twice as many lower the error by less than this."""
+_USEFUL = 0.1
+"""Nobody would be told to predict with a smaller R²."""
 
 
 def samples_tile(analysis: Analysis, plan: Plan) -> Tile:
@@ -61,7 +63,9 @@ def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
     (doubled,) = gains(analysis, [2 * have])
     detail = f"Twice your {have:,} should lower the error by {_fall(doubled)}."
     if doubled.value < _BARELY:
-        return Tile("Samples", "More samples will barely help", "", detail)
+        useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= _USEFUL
+        instead = "Use the model as it is." if useful else "Try other features or sources."
+        return Tile("Samples", "More samples will barely help", "", sentences(detail, instead))
     return Tile("Samples", "More are not worth the price", "", f"{detail} Each 1% costs over {_price(plan)}.")
 
 

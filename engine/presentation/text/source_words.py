@@ -10,7 +10,7 @@ from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
 from engine.presentation.text.error_words import baseline
 
-_SHIFTS = ((0.25, "small"), (0.8, "moderate"), (math.inf, "large"))
+_SHIFTS = ((0.2, "small"), (0.5, "moderate"), (math.inf, "large"))
 _NOISY = 3.0
 _ROOM_FOR_NAMES = 20
 
@@ -22,6 +22,8 @@ def pool_tile(analysis: Analysis) -> Tile:
     shift, in_use = _shift(kept or analysis.sources, noise=not kept), _in_use(analysis)
     # A clear verdict says what the model does, unless the user chose another.
     overruled = in_use * (analysis.recommendation.strategy is not analysis.recommendation.advised)
+    if analysis.planned and len(analysis.sources) == 1:
+        shift = shift.replace("The shift", "The assumed shift")
     if analysis.no_signal:
         answer, detail = "Too early to tell", ["No signal shows yet, with or without pooling.", in_use]
     elif pooling.verdict is Pool.YES:

@@ -22,6 +22,7 @@ TERMS = {
     "AUC": "The chance that a sample with the event is ranked above one without, where 0.5 is guessing.",
     "Brier score": "The mean squared error of the predicted probabilities, whose root is the error that plans lower.",
     "Worth": "How many more samples of your own would lower the error as much as this source does alone.",
+    "Fall in error": "The share by which the RMSE, or the root of the Brier score, should fall from today's.",
     "Price": "How many samples you would collect for 1% less error; collecting should stop where 1% costs more.",
     "Chance": "The probability of reaching the goal with that many samples, given all that is still uncertain.",
     "Evidence": "The chance that the advice beats the choice it rejects: strong from 95%, moderate from 80%.",
@@ -38,7 +39,7 @@ TERMS = {
 }
 RANGES = "Ranges are 90% intervals."
 
-_EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group")
+_EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group", "Fall in error")
 """In a sentence these need no note. They get one where they head a column."""
 
 
