@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.advice import pictures
 from engine.advice.bayes.principal_axes import Design
 from engine.advice.clean import Cleaned, clean
 from engine.advice.conclude import Examination, conclude, measure_of
 from engine.advice.planned_study import plan_study
+from engine.advice.preparing.gains import with_matched_gains
 from engine.advice.preparing.links import links_for
 from engine.advice.preparing.screening import WeighedWay, screen
 from engine.advice.preparing.standardise import Standardised, standardise
@@ -101,7 +102,9 @@ def _prepared(cleaned: Cleaned, way: WeighedWay, progress: Progress) -> tuple[St
     earlier, design = cleaned.compared
     pairs = zip(earlier.selections, cleaned.selections, strict=True)
     if way.preparation is earlier.preparation and all(old.baseline.dof == new.baseline.dof for old, new in pairs):
-        same = Standardised(cleaned.selections, earlier.preparation, earlier.features, earlier.multipliers)
-        return same, same.design(way.link, progress) if way.link.scale is Scale.LOG else design
-    standardised = standardise(cleaned.selections, way.preparation, cleaned.usable, progress)
-    return standardised, standardised.design(way.link, progress)
+        plain = replace(earlier, selections=cleaned.selections)
+    else:
+        plain = standardise(cleaned.selections, way.preparation, cleaned.usable, progress)
+    matched = with_matched_gains(plain)
+    same = matched.features is earlier.features and way.link.scale is not Scale.LOG
+    return matched, design if same else matched.design(way.link, progress)

@@ -64,7 +64,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
     verdict, chosen, count = outlook.verdict, outlook.chosen, lead.standardised.count
     sources, pooling = _sources(studies, found, outlook)
     rmse, held_out, auc = (
-        Estimate.of(np.sqrt(outlook.forecast.recommended[:, outlook.now])),
+        outlook.error(),
         _held_out(lead, chosen),
         None,
     )
@@ -82,9 +82,11 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
     snr, names = _ratio(outlook.borrowing.draws.snr), list(sources)
     lent = [sources[each.study.name] for each in cleaned.selections[1:]]
     sizes, opposed = [each.study.used for each in lent], any(each.opposed for each in lent)
+    new_rows = sum(each.study.used - each.repeated for each in lent)
     small = f"With only {counted(units, 'group' if units < rows else 'sample')}"
     if units >= priors.LEAST_TO_JUDGE:
-        small = f"With only {counted(rarer, 'sample')} of the rarer outcome"
+        new_rows = sum(each.study.used - each.repeated for each in lent)
+    small = f"With only {counted(rarer, 'sample')} of the rarer outcome"
     notes = [*_sample_notes(lead, studies.group), *_residual_notes(lead, chosen)]
     notes += [f"{small} your study is too small to judge: treat every figure as a rough guess."] * too_small
     return Analysis(
@@ -119,7 +121,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
         held_out=held_out,
         effects=pictures.effects(cleaned, comparison, chosen, studies.feature_names),
         pictures=found.pictures,
-        gain_map=outlook.theory.gain_map(outlook.borrowing.draws, rows, sum(sizes), opposed) if lent else None,
+        gain_map=outlook.theory.gain_map(outlook.borrowing.draws, rows, new_rows, opposed) if new_rows else None,
         debiased_lasso=found.debiased_lasso,
         interpolator=interpolator_advice(
             count, rows, snr.value, sizes, [each.ssr.value for each in lent], found.correlated
@@ -140,7 +142,14 @@ def _sources(studies: Studies, found: Examination, outlook: Outlook) -> tuple[di
         most.append((rows or outlook.sizes[-1]) / min(max(noise_ratio, 0.1), 1))
         size, worth, keep = StudySize(name, given[name], rows), outlook.source_worth(k, most[k]), k in used
         advice[name] = SourceAdvice(
-            size, _ratio(draws.ssr), worth, noise_ratio, keep, keep and judgements[k].sign < 0, k >= len(with_rows)
+            size,
+            _ratio(draws.ssr),
+            worth,
+            noise_ratio,
+            keep,
+            keep and judgements[k].sign < 0,
+            k >= len(with_rows),
+            found.comparison.lead.problem.repeated_rows(k),
         )
     if not advice:
         return advice, None

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.bayes.posterior_draws import Draws
 from engine.advice.results.analysis import Estimate, Forecast
 from engine.advice.results.predictor import Scale
@@ -12,9 +13,10 @@ from engine.advice.sample_size.curves import Curves, RidgeTheory, lasso_curves
 from engine.advice.sample_size.spectrum import estimate_spectrum
 from engine.advice.strategies.compare import Candidate, Comparison
 from engine.advice.strategies.scoring import Score
+from engine.advice.strategies.sparse import FOLDS
 from engine.advice.strategies.table import CLEAR_WINS
 from engine.advice.strategies.verdict import GAIN_DRAWS, decide, pooling_gain
-from engine.base.arrays import Floats
+from engine.base.arrays import Flags, Floats
 from engine.base.errors import InputError
 from engine.base.strategies import Strategy
 
@@ -25,11 +27,12 @@ class Outlook:
         self._lead = lead = comparison.lead
         self.borrowing, self._problem = lead.fits.borrowing, lead.problem
         self.spectrum, row_length = estimate_spectrum(lead.problem, lead.standardised.count)
-        self.theory, self.draws = RidgeTheory(self.spectrum, row_length), self.borrowing.draws.first(GAIN_DRAWS)
+        self.theory = RidgeTheory(self.spectrum, row_length)
         self.sizes = forecast.forecast_sizes(rows := len(lead.target.rows))
         self.now = int(np.searchsorted(self.sizes, rows))
         # Theory counts independent rows, of which the intercept takes one.
         self.samples = np.maximum(self.sizes * (self.borrowing.dof + 1) / rows, 2)
+        self.draws = self.theory.plausible(self.borrowing.draws, self.samples[self.now], GAIN_DRAWS)
         self._expected = self.theory.gain(self.draws, self.samples[self.now])
         self.verdict = decide(comparison.candidates, CLEAR_WINS, self._expected)
         if asked and asked not in comparison.candidates:
@@ -40,6 +43,12 @@ class Outlook:
         self.forecast = (
             self.advised if self.strategy is self.verdict.strategy else self._forecast(self.strategy, variance)
         )
+
+    def error(self) -> Estimate:
+        """Today's RMSE. Its interval is at least the held-out one, which assumes nothing of the model."""
+        own, measured = Estimate.of(np.sqrt(self.forecast.recommended[:, self.now])), self.chosen.score.rmse()
+        factor = own.value / measured.value
+        return Estimate(own.value, min(own.low, measured.low * factor), max(own.high, measured.high * factor))
 
     def worth(self, most: float) -> Estimate:
         """Of the advised sources together."""
@@ -67,26 +76,34 @@ class Outlook:
         fitted = Score.of(chosen.fits[0].residuals, problem.present)
         with_rows = [k for k in chosen.sources if k < len(problem.sources)]
         overlap, power, unit = problem.overlap(with_rows), self._power(chosen, mean, fitted), self._unit(mean)
+        curves = _raised(self.ridge_curves(self.draws, overlap), power)
+        modelled = unit * (curves.pooled if chosen.sources else curves.alone)[:, self.now]
+        described = strategy in (Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT) and not (overlap or problem.grouped)
+        described = described and self._lead.way.link.scale is Scale.PLAIN
+        errors = forecast.todays_error(chosen.score, modelled if described else None, GAIN_DRAWS)
+        if overlap or problem.grouped:
+            curves = _with_more_noise(curves, self.now, errors / unit, bool(chosen.sources))
         if strategy is Strategy.SPARSE:
-            errors = forecast.todays_error(chosen.score, None, GAIN_DRAWS)
             lent = sum(problem.sources[k].study.dof for k in with_rows) - overlap * self.samples[self.now]
             features, working = self._lead.standardised.count, (errors / unit) ** (1 / power)
-            curves = _raised(
-                lasso_curves(chosen.fits[0].coefficients, features, working, self.samples, self.now, max(lent, 0)),
-                power,
+            in_a_fold, truly = self.samples[self.now] * (1 - 1 / FOLDS), self._truly_sparse(chosen)
+            lasso = lasso_curves(
+                chosen.fits[0].coefficients, features, working, self.samples, max(in_a_fold, 2), max(lent, 0)
             )
-        else:
-            curves = _raised(self.ridge_curves(self.draws, overlap), power)
-            modelled = unit * (curves.pooled if chosen.sources else curves.alone)[:, self.now]
-            described = strategy in (Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT) and not (
-                overlap or problem.grouped
-            )
-            errors = forecast.todays_error(chosen.score, modelled if described else None, GAIN_DRAWS)
-            if overlap or problem.grouped:
-                curves = _with_more_noise(curves, self.now, errors / unit, bool(chosen.sources))
+            curves, own = _mixed(_raised(lasso, power), curves, truly)
+            # The folds had fewer rows than the model has, which matters on the Lasso's steep curve.
+            errors = np.where(own, np.clip(unit * curves.pooled[:, self.now], errors * (1 - 1 / FOLDS), errors), errors)
         gain = self.verdict.gain if strategy is self.verdict.strategy else self._gain_of(chosen)
         variances = forecast.outcome_variances(variance, chosen.score, mean.score, errors)
         return forecast.anchor(curves, self.sizes, self.now, errors, gain if chosen.sources else None, variances, unit)
+
+    def _truly_sparse(self, lasso: Candidate) -> float:
+        """Its probability. A narrow win over ridge is often luck, and the error then falls as ridge's does."""
+        candidates = self.verdict.candidates
+        ridge = candidates[Strategy.POOLED_WITH_SHIFT if lasso.sources else Strategy.TARGET_ONLY].score
+        # A win by z standard errors has a Bayes factor of about exp(z²/2).
+        z = max(np.log(ridge.mse / lasso.score.mse) / lasso.score.paired_error(ridge), 0)
+        return float(1 / (1 + (1 / priors.SPARSE_PRIOR - 1) * np.exp(-(z**2) / 2)))
 
     def _gain_of(self, chosen: Candidate) -> Floats:
         alone = chosen.unpooled or self.verdict.candidates[Strategy.TARGET_ONLY]
@@ -114,6 +131,13 @@ class Outlook:
 
 def _raised(curves: Curves, power: float) -> Curves:
     return Curves(curves.pooled**power, curves.alone**power, curves.noise**power)
+
+
+def _mixed(first: Curves, second: Curves, share: float) -> tuple[Curves, Flags]:
+    """This share of the draws from the first, and which those are."""
+    own = forecast.shuffled_quantiles(len(first.noise), 2) < share
+    pairs = zip(vars(first).values(), vars(second).values(), strict=True)
+    return Curves(*(np.where(own, a.T, b.T).T for a, b in pairs)), own
 
 
 def _with_more_noise(curves: Curves, now: int, errors: Floats, pooled: bool) -> Curves:

@@ -14,7 +14,7 @@ CORRELATION_KNOTS = (
 ALIKE, ALIKE_WEIGHT = 0.97, 0.35
 NOISE_SLOPE_KNOTS = ((0.0, 0.1, 0.4, 1.0), (-0.4, 0.0, 0.0, 0.95))  # A remeasured sample mostly keeps some noise.
 # Studies of one kind often have about the same signal and noise: with this probability, to these widths in the log.
-TIED, SIGNAL_TIE, NOISE_TIE = 0.6, 0.15, 0.25
+TIED, SIGNAL_TIE, NOISE_TIE = 0.7, 0.15, 0.15
 PENALTY_FROM_OTHERS = 0.8  # A small source cannot tell signal from noise, so its prior leans on the other sources.
 ALONE_PRIOR = 0.1  # That no source helps. It is small since ρ = 0 already says nearly as much.
 COUNTED_ONCE_PRIOR = 0.3  # For fits without a source's repeated outcomes, which on real data predict less well.
@@ -33,6 +33,7 @@ OFFSET_QUANTILE = 0.05  # A zero is taken to lie about as low as the smallest va
 SKEWED_OUTCOME, VARIED_OUTCOME = 0.5, 0.15  # With less skew, or relative spread, a logarithm changes little.
 # No model of real data is right, so evidence is far too sure of itself, and a source's says less about the target.
 TARGET_EVIDENCE, SOURCE_EVIDENCE = 1 / 6, 1 / 22
+LEAST_FOR_GAINS, LEAST_GAIN = 10, 0.05  # Shared samples that show an instrument's gain, and the least worth undoing.
 PLAIN_PREFERENCE = 0.3  # In log weight, since an outcome on its own scale is easier to explain.
 MOST_WAYS, LEAST_WEIGHT = 3, 0.15  # On real data, averaging the best three does as well as averaging all.
 HIGHEST_PREDICTION = 2.0  # Times the largest outcome: beyond that, an exponential has left all that the data know.
@@ -58,17 +59,20 @@ AS_GOOD_AS_ZERO = 0.02  # A central interval never holds 0, which SNR and SSR ca
 GAIN_DOUBT, LEAST_GAIN_DOUBT = 0.6, 0.02  # How far theory's gain from pooling is off: by this share, and at least this.
 HARM, HARM_OF_CORRECTION = 0.1, 0.03  # In log squared error. A fit that may borrow nothing seldom does much harm.
 LITTLE_GAIN = 0.03  # A change in the error that is surely smaller makes little difference to anybody.
-UNUSUAL_DEVIATIONS, UNUSUAL_RATIO = (
-    3.5,
-    1.5,
-)  # Beyond held-out rows: in robust deviations, and times their 99th centile.
+# An unusual sample lies beyond held-out rows by this many robust deviations, and this many times their 99th centile.
+UNUSUAL_DEVIATIONS, UNUSUAL_RATIO = 3.5, 1.5
 
 # Sample size
 SAMPLES_PER_PERCENT = 20.0  # The default price: on real data it stops near where a doubling buys about 5%.
 ASSURANCE = 0.8  # The chance that a grant usually asks for.
 # That the model is right about today's error; and if so, the held-out error strays by this share of its own spread.
-MODEL_IS_RIGHT, STRAY_IF_RIGHT, STRAY_IF_WRONG = 0.5, 0.5, 0.3  # If not, by this much more in the log.
+MODEL_IS_RIGHT, STRAY_IF_RIGHT, STRAY_IF_WRONG = 0.75, 0.5, 0.3  # If not, by this much more in the log.
 LEAST_NOISE_SHARE = 0.2  # Of the Lasso's error, which near its phase transition would allow a noise of nothing.
+BAD_LUCK = 0.6  # Of the present size: what that size needs on top to hold its promise in the calibration.
+TWO_VALUED_LUCK = 1.7  # And the factor that it needs for two values, whose pilots tell less and so are luckier.
+USUAL_NOISE_SHARE = 0.5  # Of today's error. A draw with less counts in proportion, as real learning curves show.
+SPARSE_PRIOR = 0.25  # That a few features hold the signal, before the Lasso's win over ridge is seen.
+LEAST_LENT = 0.15  # To the Lasso, a source's row is worth from this share of one's own up to a whole one.
 SUPPORT_DOUBT = 0.4  # Of the log of the number of features that matter, around the Lasso's own count.
 
 # Summaries

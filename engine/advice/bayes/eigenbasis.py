@@ -16,6 +16,7 @@ from engine.base.arrays import Flags, Floats, Ints
 
 _RANK_CUTOFF = 1e-12
 """Relative to the largest eigenvalue."""
+_LEAST_NOISE = 1e-8
 _FEW_SLOTS = 8
 """With more, a matrix product for each sample is quicker than one for each pair of slots."""
 
@@ -110,7 +111,9 @@ class Eigenbasis:
 
     @property
     def residual_squares(self) -> float:
-        return max(float(self.residual_products[0, 0, 0]), 0.0)
+        """With a floor that keeps the penalty of a noiseless outcome within its grid."""
+        least = _LEAST_NOISE * float(self.outcome @ self.outcome) * (self.residual_dof > 0)
+        return max(float(self.residual_products[0, 0, 0]), least)
 
     def coefficients(self, penalties: Floats, weights: Floats) -> Floats:
         """The weighted average over these penalties of β = XᵀU(D + λ)⁻¹Uᵀy."""

@@ -13,7 +13,7 @@ from engine.advice import priors
 from engine.advice.bayes.eigenbasis import Eigenbasis
 from engine.advice.bayes.penalty_posterior import even_quantiles, penalty_posterior, pick
 from engine.advice.bayes.shift_model import ShiftModel, Slice
-from engine.base.arrays import Floats
+from engine.base.arrays import Floats, Ints
 
 DRAWS = 600
 SEED = 0
@@ -33,8 +33,8 @@ class Draws:
     source_noise: Floats
     source_size: Floats
 
-    def first(self, count: int) -> "Draws":
-        return Draws(*(values[:count] for values in vars(self).values()))
+    def at(self, places: Ints) -> "Draws":
+        return Draws(*(values[places] for values in vars(self).values()))
 
 
 def mix(makers: Sequence[Callable[[], Draws]], weights: Floats) -> Draws:

@@ -80,6 +80,11 @@ class Problem:
         repeated = [self.labels[k + 1] for k in sources if self.repeats[k]]
         return float(np.isin(self.labels[0], np.concatenate(repeated)).mean()) if repeated else 0.0
 
+    def repeated_rows(self, source: int) -> int:
+        """How many of its rows only repeat an outcome of the target's. A source known by its model has none."""
+        repeats = source < len(self.repeats) and self.repeats[source]
+        return int(np.isin(self.labels[source + 1], self.labels[0]).sum()) if repeats else 0
+
     def counted_once(self, source: int) -> SourceCluster | None:
         """The source without the samples whose outcome the target already holds, if enough of it is left."""
         if not self.repeats[source]:
@@ -119,7 +124,7 @@ def _independent(rows: Floats, outcome: Floats, labels: Ints, unused: int) -> tu
 
 def build_problem(design: Design, labels: Sequence[Ints], progress: Progress, models: Models | None = None) -> Problem:
     slots = held_out_slots(labels)
-    partners = [_partners(labels[0], each) for each in labels[1:]]
+    partners = [partner_rows(labels[0], each) for each in labels[1:]]
     repeats = tuple(
         _repeats(design.outcomes[0], y, rows) for y, rows in zip(design.outcomes[1:], partners, strict=True)
     )
@@ -166,7 +171,7 @@ def _slots(samples: Ints, labels: Ints) -> Ints:
     return np.where(places < last[:, None], order[np.minimum(places, len(order) - 1)], -1)
 
 
-def _partners(target: Ints, source: Ints) -> Ints:
+def partner_rows(target: Ints, source: Ints) -> Ints:
     """For each target row, the source's row of the same sample, or -1. Rows of a larger group are not paired."""
     values, rows, counts = np.unique(source, return_index=True, return_counts=True)
     places = np.minimum(np.searchsorted(values, target), len(values) - 1)

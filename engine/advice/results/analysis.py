@@ -68,6 +68,8 @@ class SourceAdvice:
     opposed: bool
     """Whether its features surely relate to the outcome with the opposite sign."""
     is_model: bool = False
+    repeated: int = 0
+    """How many of its rows are the target's own samples, with the same outcome values."""
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ class Measure:
     def auc(self, rmse: float) -> float:
         assert self.classes
         apart = separation(self.classes.share, rmse**2 / self.variance) + self.classes.separation_shift
-        return NormalDist().cdf(max(apart, 0) / math.sqrt(2))
+        return NormalDist().cdf(apart / math.sqrt(2))
 
     def squared_error_of(self, goal: Goal, today: ArrayLike, variance: ArrayLike) -> Floats:
         """What meets the goal, given today's mean squared error and the outcome's variance, or draws of them."""
@@ -93,17 +93,19 @@ class Measure:
         return variance * (1 - goal.value) if goal.measure == "r2" else np.full_like(today, goal.value**2)
 
 
-_APART = np.linspace(0, 8, 161)
+_APART = np.linspace(-3, 8, 221)
 
 
 def _unexplained(share: float) -> Floats:
     """The Brier score over m(1 − m), for normal scores whose classes lie d standard deviations apart.
 
-    Among events the log odds are logit m + d²/2 + d·z, and the Brier score is m·E[1 − P].
+    Among events the log odds are logit m + d²/2 + d·z, and the Brier score is m·E[1 − P]. A model that does worse
+    than the share itself is taken as the mirror image of one that does as much better.
     """
     z, weights = np.polynomial.hermite_e.hermegauss(40)
     odds = share / (1 - share) * np.exp(_APART[:, None] ** 2 / 2 + _APART[:, None] * z)
-    return (1 / (1 + odds)) @ weights / weights.sum() / (1 - share)
+    shares = (1 / (1 + odds)) @ weights / weights.sum() / (1 - share)
+    return np.where(_APART < 0, 2 - shares, shares)
 
 
 def separation(share: float, unexplained: float) -> float:

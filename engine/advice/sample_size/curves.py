@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from engine.advice import priors
-from engine.advice.bayes.penalty_posterior import even_quantiles
+from engine.advice.bayes.penalty_posterior import even_quantiles, pick
 from engine.advice.bayes.posterior_draws import SEED, Draws
 from engine.advice.results.analysis import GainMap, Spectrum
 from engine.base.arrays import Floats
@@ -39,6 +39,15 @@ class RidgeTheory:
             samples, penalty, lent, source_penalty / self._row_length, draws.correlation[:, None]
         )
         return Curves(np.minimum(np.minimum.accumulate(pooled, axis=1), alone), alone, draws.noise)
+
+    def plausible(self, draws: Draws, samples: float, count: int) -> Draws:
+        """Some of the draws, with fewer of those in which nearly all of today's error could be learnt away.
+
+        With more features than rows, the likelihood cannot tell noise from a signal spread thinly over all axes. The
+        model's prior leaves that open, but in real data it is nearly always noise.
+        """
+        floors = draws.noise / self.curves(draws, np.array([samples])).pooled[:, 0]
+        return draws.at(pick(np.minimum(floors / priors.USUAL_NOISE_SHARE, 1), even_quantiles(count)))
 
     def gain(self, draws: Draws, samples: float) -> Floats:
         """log(MSE alone / MSE pooled) for each draw."""
@@ -82,17 +91,20 @@ def lasso_error(features: int, active: Floats, noise: Floats, samples: Floats) -
     return (error * (1 + 1 / samples))[..., 0]
 
 
-def lasso_curves(coefficients: Floats, features: int, errors: Floats, samples: Floats, now: int, lent: float) -> Curves:
-    """For each of today's `errors`, the noise that explains it, given a number of active features and of rows.
+def lasso_curves(
+    coefficients: Floats, features: int, errors: Floats, samples: Floats, fitted: float, lent: float
+) -> Curves:
+    """For each of the `errors` that `fitted` rows gave, the noise that explains it, given a number of active features.
 
-    That number is drawn around the fit's own, (Σ|β|)²/Σβ². Sources act as a drawn share of their `lent` rows.
+    That number is drawn around the fit's own. Sources act as a drawn share of their `lent` rows.
     """
-    rng, count = np.random.default_rng(SEED), len(errors)
-    own = np.abs(coefficients).sum() ** 2 / max(coefficients @ coefficients, 1e-300)
+    rng, count, squares = np.random.default_rng(SEED), len(errors), coefficients**2 + 1e-100
+    # (Σ|β|)²/Σβ² counts the Lasso's small false finds too, and (Σβ²)²/Σβ⁴ only its largest; this is their mean.
+    own = np.abs(coefficients).sum() * np.sqrt(squares.sum() / (squares @ squares))
     active = np.clip(own * np.exp(priors.SUPPORT_DOUBT * rng.permutation(ndtri(even_quantiles(count)))), 1, features)
-    extra = (lent * (1 + rng.permutation(even_quantiles(count))) / 2)[:, None]
+    extra = (lent * priors.LEAST_LENT ** rng.permutation(even_quantiles(count)))[:, None]
     trials = 1 / (1 + np.exp(-np.linspace(-9, 4, 20)))
-    reached = np.maximum.accumulate(lasso_error(features, active[:, None], trials, samples[now] + extra), axis=1)
+    reached = np.maximum.accumulate(lasso_error(features, active[:, None], trials, fitted + extra), axis=1)
     pairs = zip(np.log(errors), np.log(reached), strict=True)
     noise = np.exp([np.interp(error, each, np.log(trials)) for error, each in pairs])
     noise = np.maximum(noise, errors * priors.LEAST_NOISE_SHARE).clip(max=trials[-1])

@@ -22,7 +22,7 @@ def forecast_sizes(size: int) -> Floats:
 
 
 def shuffled_quantiles(count: int, stream: int) -> Floats:
-    return np.random.default_rng([SEED, stream]).permutation(even_quantiles(count))
+    return np.random.default_rng([SEED, 1 + stream]).permutation(even_quantiles(count))
 
 
 def todays_error(score: Score, modelled: Floats | None, count: int) -> Floats:
@@ -36,7 +36,7 @@ def todays_error(score: Score, modelled: Floats | None, count: int) -> Floats:
     odds = priors.MODEL_IS_RIGHT / (1 - priors.MODEL_IS_RIGHT) * np.sqrt(wrong / right)
     odds *= np.exp(gap**2 / 2 * (1 / wrong - 1 / right))
     ranks = even_quantiles(count)[np.argsort(np.argsort(modelled))]
-    return np.where(quantiles < odds / (1 + odds), modelled, score.mse_at(ranks))
+    return np.where(quantiles < odds / (1 + odds), modelled * np.exp(score.skew_bias / 2), score.mse_at(ranks))
 
 
 def outcome_variances(variance: float, score: Score, mean: Score, errors: Floats) -> Floats:

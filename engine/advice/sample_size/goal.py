@@ -100,9 +100,10 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
 
     today, worthwhile = at(start), _worthwhile(analysis, start, budget.price)
     wanted = analysis.measure.squared_error_of(goal, today, forecast.variance) if goal else at(worthwhile.value)
-    reaching, alone = (
-        np.ceil(sizes_reaching(sizes, each, wanted) - 1e-6) for each in (forecast.recommended, forecast.alone)
-    )
+    reaching, alone = (sizes_reaching(sizes, each, wanted) for each in (forecast.recommended, forecast.alone))
+    if goal:
+        reaching, alone = (_with_bad_luck(each, start, bool(analysis.measure.classes)) for each in (reaching, alone))
+    reaching, alone = np.ceil(reaching - 1e-6), np.ceil(alone - 1e-6)
     needed = Estimate.of(reaching) if goal else worthwhile
     assured = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
     certain = (
@@ -111,9 +112,8 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
 
     def step(size: int) -> NextStep:
         errors, chance = at(size), float(np.mean(reaching <= size)) if goal else None
-        return NextStep(
-            size, size - have, Estimate.of(np.sqrt(errors)), Estimate.of(1 - np.sqrt(errors / today)), chance
-        )
+        rmse = analysis.recommendation.rmse if size == have else Estimate.of(np.sqrt(errors))
+        return NextStep(size, size - have, rmse, Estimate.of(1 - np.sqrt(errors / today)), chance)
 
     advised = max(certain, start) if certain else None if goal else int(worthwhile.value)
     if goal:
@@ -132,6 +132,18 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         best_rmse=Estimate.of(np.sqrt(forecast.floor)),
         advised=step(advised) if advised else None,
         steps=tuple(map(step, _step_sizes(analysis, start, advised, budget.affordable))),
+    )
+
+
+def _with_bad_luck(reaching: Floats, pilot: int, two_valued: bool) -> Floats:
+    """Adds to the upper half of the sizes for a goal, the more the further up.
+
+    The samples to come have luck of their own, and a pilot that can name a size at all has often been a lucky one.
+    """
+    ranks = (np.argsort(np.argsort(reaching)) + 0.5) / len(reaching)
+    luck = np.clip((ranks - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
+    return (reaching + luck * priors.BAD_LUCK * np.minimum(reaching, pilot)) * priors.TWO_VALUED_LUCK ** (
+        luck * two_valued
     )
 
 

@@ -42,10 +42,14 @@ class Score:
         dispersion = (n * seen + priors.PRIOR_SAMPLES * self.usual_dispersion) / (n + priors.PRIOR_SAMPLES)
         return float(np.sqrt(priors.DEPENDENCE * dispersion / n))
 
+    @property
+    def skew_bias(self) -> float:
+        """A mean of skewed losses is more often too low than too high: its log by half its variance."""
+        return self.log_error**2 / 2
+
     def mse_at(self, quantiles: Floats) -> Floats:
-        """Quantiles of the true mean squared error. A mean of skewed losses is more often too low than too high."""
-        bias = self.log_error**2 / 2 / priors.DEPENDENCE
-        return self.mse * np.exp(bias + self.log_error * stdtrit(len(self.losses) - 1, quantiles))
+        """Quantiles of the true mean squared error."""
+        return self.mse * np.exp(self.skew_bias + self.log_error * stdtrit(len(self.losses) - 1, quantiles))
 
     def rmse(self) -> Estimate:
         return Estimate(*np.sqrt(self.mse_at(np.array([0.5, 0.05, 0.95]))).tolist())

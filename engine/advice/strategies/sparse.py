@@ -17,7 +17,7 @@ from engine.advice.strategies.lasso import lasso_coefficients
 from engine.base.arrays import Floats, Ints
 from engine.base.progress import Progress
 
-_FOLDS = 8
+FOLDS = 8
 _SCREENED = 400
 _STEPS = 12
 
@@ -68,7 +68,7 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     design = problem.design
     target = _Rows(design.features[0], design.outcomes[0], design.baselines[0], problem.slots[0])
     samples = np.random.default_rng(SEED).permutation(len(problem.present))
-    folds = [samples[first::_FOLDS] for first in range(min(_FOLDS, len(samples)))] + [samples[:0]]
+    folds = [samples[first::FOLDS] for first in range(min(FOLDS, len(samples)))] + [samples[:0]]
     studies = [target]
     for k, sign in signs.items():
         outcome = design.outcomes[k + 1]
