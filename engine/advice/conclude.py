@@ -63,11 +63,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
     outlook = outlook or Outlook(comparison, measure.variance, options.strategy)
     verdict, chosen, count = outlook.verdict, outlook.chosen, lead.standardised.count
     sources, pooling = _sources(studies, found, outlook)
-    rmse, held_out, auc = (
-        outlook.error(),
-        _held_out(lead, chosen),
-        None,
-    )
+    rmse, held_out, auc = outlook.error(), _held_out(lead, chosen), None
     rarer = min(measure.classes.events, rows - measure.classes.events) if measure.classes else rows
     too_small = units < priors.LEAST_TO_JUDGE or rarer < priors.EVENTS_TO_JUDGE
     if measure.classes and held_out.ranking is not None:
@@ -83,17 +79,16 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
     lent = [sources[each.study.name] for each in cleaned.selections[1:]]
     sizes, opposed = [each.study.used for each in lent], any(each.opposed for each in lent)
     new_rows = sum(each.study.used - each.repeated for each in lent)
-    small = f"With only {counted(units, 'group' if units < rows else 'sample')}"
+    few = counted(units, "group" if units < rows else "sample")
     if units >= priors.LEAST_TO_JUDGE:
-        new_rows = sum(each.study.used - each.repeated for each in lent)
-    small = f"With only {counted(rarer, 'sample')} of the rarer outcome"
+        few = f"{counted(rarer, 'sample')} of the rarer outcome"
     notes = [*_sample_notes(lead, studies.group), *_residual_notes(lead, chosen)]
-    notes += [f"{small} your study is too small to judge: treat every figure as a rough guess."] * too_small
+    notes += [f"With only {few}, your study is too small to judge: treat every figure as a rough guess."] * too_small
     return Analysis(
         outcome_name=studies.outcome_name,
         features=len(studies.features),
         features_used=int(cleaned.usable.sum()),
-        target=StudySize(studies.target.name, studies.target.size, rows, units * (units < rows)),
+        target=StudySize(studies.target.name, studies.target.size, rows, units * (units < priors.GROUPED * rows)),
         measure=measure,
         shaping=_shaping(studies, found, len(chosen.fits), options),
         snr=snr,
@@ -107,9 +102,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
             probability,
             evidence(probability),
             auc,
-            _beyond(chosen, verdict.candidates[Strategy.MEAN_ONLY], measure)
-            if lead.target.baseline.covariates
-            else None,
+            _beyond(outlook, measure) if lead.target.baseline.covariates else None,
         ),
         pooling=pooling,
         forecast=outlook.forecast,
@@ -150,6 +143,7 @@ def _sources(studies: Studies, found: Examination, outlook: Outlook) -> tuple[di
             keep and judgements[k].sign < 0,
             k >= len(with_rows),
             found.comparison.lead.problem.repeated_rows(k),
+            float(np.median(draws.correlation)),
         )
     if not advice:
         return advice, None
@@ -192,17 +186,18 @@ def _held_out(lead: FittedWay, chosen: Candidate) -> HeldOut:
     return HeldOut(outcome[rows], chosen.predictions[problem.present], tuple(ids[row] for row in rows), ranking)
 
 
-def _beyond(chosen: Candidate, baseline: Candidate, measure: Measure) -> Estimate:
-    ratios = chosen.score.ratio_at(baseline.score, np.array([0.5, 0.95, 0.05]))
+def _beyond(outlook: Outlook, measure: Measure) -> Estimate:
+    """Where the covariates alone are advised, it is what ridge regression on the features would add."""
+    baseline, ridge = (outlook.verdict.candidates[each] for each in (Strategy.MEAN_ONLY, Strategy.TARGET_ONLY))
+    ratios = (ridge if outlook.chosen is baseline else outlook.chosen).score.ratio_at(
+        baseline.score, np.array([0.5, 0.95, 0.05])
+    )
     return Estimate(*((1 - ratios) * baseline.score.mse / measure.variance).tolist())
 
 
 def predictor_of(studies: Studies, found: Examination, chosen: Candidate) -> Predictor:
-    lead, target, held_out = (
-        found.comparison.lead,
-        found.comparison.lead.target,
-        _held_out(found.comparison.lead, chosen),
-    )
+    lead = found.comparison.lead
+    target, held_out = lead.target, _held_out(lead, chosen)
     columns = [each for each in (target.study.features, target.study.covariates) if each is not None]
     link = lead.way.link
     predicted = (

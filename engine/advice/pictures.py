@@ -15,6 +15,7 @@ from engine.advice.results.preparation import FeatureKind, Preparation
 from engine.advice.strategies.compare import Candidate, Comparison
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
+from engine.data.studies import Study
 
 _MOST_POINTS, _MOST_CELLS, _ROWS_FOR_AXES = 2000, 5_000_000, 240
 _MOST_SPECTRA, _MOST_WAVELENGTHS, _LEADING = 90, 500, 15
@@ -36,23 +37,37 @@ def _leading_axes(rows: Floats, most: int) -> tuple[Floats, Floats]:
     return (vectors / np.sqrt(values)).T @ rows, np.sqrt(values / len(rows))
 
 
-def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress) -> Pictures:
-    """The studies keep their own means here, since a difference in them is the first thing to see."""
-    observed = cleaned.selections[: cleaned.observed]
+def _two_axes(rows: Floats) -> tuple[Floats, Floats]:
+    """Found on some of the rows and refined on all, or those few would seem to lie further out than the rest."""
+    step = -(-len(rows) // _ROWS_FOR_AXES)
+    axes = _leading_axes(rows[::step], 10)[0]
+    for _ in range(3 * (step > 1)):
+        axes = np.linalg.qr(rows.T @ (rows @ axes.T))[0].T
+    within, spreads = _leading_axes(rows @ axes.T, 2)
+    return np.vstack([within @ axes, np.zeros((2, rows.shape[1]))])[:2], np.r_[spreads, 0, 0][:2]
+
+
+def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, first: Study | None = None) -> Pictures:
+    """The studies keep their own means here, since a difference in them is the first thing to see.
+
+    `first` is a study that took no part in the analysis.
+    """
+    observed = list(cleaned.selections[: cleaned.observed])
+    if first:
+        observed.insert(0, Selection.of(first, np.arange(first.size), np.arange(first.size)))
     shown = _sample(observed, max(min(_MOST_POINTS, _MOST_CELLS // len(cleaned.usable)), _ROWS_FOR_AXES))
     standardised = standardise(shown, preparation, cleaned.usable, progress)
     parts = [_filled(each, preparation, shown[0]) * standardised.multipliers for each in shown]
     rows = np.vstack(parts)
     centre = rows.mean(axis=0)
-    some = rows[:: -(-len(rows) // _ROWS_FOR_AXES)] - centre
-    axes, spreads = _leading_axes(some, 2)
-    axes, spreads = np.vstack([axes, np.zeros((2, len(centre)))])[:2], np.r_[spreads, 0, 0][:2]
+    rows -= centre
+    axes, spreads = _two_axes(rows)
     axes *= np.where(axes.sum(axis=1) < 0, -1, 1)[:, None]
     scores = (
         Scores(each.study.name, each.ids, *(axes @ (part - centre).T)) for each, part in zip(shown, parts, strict=True)
     )
-    first, second = (spreads**2 / max((some**2).sum() / len(some), 1e-300)).tolist()
-    found = Pictures(preparation.name, tuple(scores), (first, second))
+    shares = (spreads**2 / max(float(np.vdot(rows, rows)) / len(rows), 1e-300)).tolist()
+    found = Pictures(preparation.name, tuple(scores), (shares[0], shares[1]))
     if cleaned.family.kind is not FeatureKind.SPECTRA:
         return found
     step = -(-len(cleaned.family.axis) // _MOST_WAVELENGTHS)
@@ -89,7 +104,8 @@ def envelope(cleaned: Cleaned, progress: Progress) -> Envelope:
     # The centre is the mean of these same rows, and a new sample lies a little further from it.
     logs = np.log(distances * (own + 1) / (own - 1) + 1e-9 * standardised.count)
     limits = [max(_limit(each), _limit(each[:own])) for each in logs]
-    return replace(around(rows), most_leverage=limits[0], most_residual=limits[1])
+    least = priors.BLANK * min(float(each.study.features[each.rows].std(axis=1).min()) for each in sample)
+    return replace(around(rows), most_leverage=limits[0], most_residual=limits[1], least_spread=least)
 
 
 def _limit(logs: Floats) -> float:

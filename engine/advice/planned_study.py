@@ -5,10 +5,12 @@ from dataclasses import replace
 from math import nan
 
 import numpy as np
+from scipy.special import ndtri
 
 from engine.advice import priors
 from engine.advice.conclude import Examination, conclude, measure_of
 from engine.advice.outlook import Outlook
+from engine.advice.pictures import pictures
 from engine.advice.results.analysis import (
     PLANNED_SIZE,
     Analysis,
@@ -30,7 +32,7 @@ from engine.base.notes import check_note
 from engine.base.phrases import listed, number, quoted
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
-from engine.data.studies import Studies
+from engine.data.studies import Studies, Study
 
 _MOST_TURNS = 5
 
@@ -61,11 +63,29 @@ def plan_study(
         outlook = Outlook(found.comparison, measure_of(turn, found.cleaned).variance, None)
         analyses.append(conclude(turn, found, options, outlook))
         own = _with_assumed_shift(outlook, options.assumed_ssr or 0) if lone else outlook.forecast
-        recommended, alone = (errors_at(own.sizes, each, sizes) for each in (own.recommended, own.alone))
-        forecasts.append(Forecast(sizes, recommended, alone, own.floor, own.variance))
+        forecasts.append(_for_another_study(own, sizes, priors.STUDY_DOUBT / np.sqrt(len(turns))))
+        if not done and studies.unmeasured is not None and len(rows := studies.unmeasured) >= priors.LEAST_SAMPLES:
+            shown = Study(studies.target.name, rows, np.zeros(len(rows)))
+            drawn = pictures(found.cleaned, found.comparison.lead.way.preparation, progress, shown)
+            analyses[0] = replace(analyses[0], pictures=drawn)
     names = ("recommended", "alone", "floor", "variance")
     together = Forecast(sizes, *(np.concatenate([getattr(each, name) for each in forecasts]) for name in names))
     return _together(studies, analyses, together, options.assumed_ssr if lone else None)
+
+
+def _doubted(count: int, stream: int, doubt: float) -> Floats:
+    return np.exp(doubt * ndtri(forecast.shuffled_quantiles(count, stream)))
+
+
+def _for_another_study(own: Forecast, sizes: Floats, doubt: float) -> Forecast:
+    """A few sources show only part of how studies differ: in the outcome's variance, and in what a sample teaches."""
+    levels, paces = (_doubted(len(own.floor), stream, doubt) for stream in (3, 4))
+
+    def moved(curves: Floats) -> Floats:
+        rows = [errors_at(own.sizes, curve[None], sizes * pace)[0] for curve, pace in zip(curves, paces, strict=True)]
+        return levels[:, None] * rows
+
+    return Forecast(sizes, moved(own.recommended), moved(own.alone), levels * own.floor, levels * own.variance)
 
 
 def _with_assumed_shift(outlook: Outlook, ssr: float) -> Forecast:
@@ -73,7 +93,7 @@ def _with_assumed_shift(outlook: Outlook, ssr: float) -> Forecast:
     draws, own = outlook.draws, outlook.forecast
     lent = replace(
         draws,
-        correlation=np.full(len(draws.snr), 1 - ssr / 2),
+        correlation=np.maximum(1 - ssr / 2 * _doubted(len(draws.snr), 5, priors.STUDY_DOUBT), 0),
         source_penalty=draws.noise / draws.signal,
         source_size=np.full(len(draws.snr), outlook.samples[outlook.now] - 1),
     )
@@ -87,7 +107,7 @@ def _with_assumed_shift(outlook: Outlook, ssr: float) -> Forecast:
 def _together(studies: Studies, analyses: Sequence[Analysis], curves: Forecast, assumed: float | None) -> Analysis:
     first, now = analyses[0], int(np.searchsorted(curves.sizes, PLANNED_SIZE))
     gain: Floats = np.sort(np.log(curves.alone[:, now] / curves.recommended[:, now]))
-    pools, chance = bool(np.median(gain) > 0), float(np.mean(gain > 0))
+    pools, chance = bool(np.median(gain) > 0), min(float(np.mean(gain > 0)), priors.PLANNED_CERTAINTY)
     gains = Estimate.of(1 - np.exp(-gain / 2))
     verdict = (
         Pool.LITTLE_DIFFERENCE

@@ -61,6 +61,7 @@ HARM, HARM_OF_CORRECTION = 0.1, 0.03  # In log squared error. A fit that may bor
 LITTLE_GAIN = 0.03  # A change in the error that is surely smaller makes little difference to anybody.
 # An unusual sample lies beyond held-out rows by this many robust deviations, and this many times their 99th centile.
 UNUSUAL_DEVIATIONS, UNUSUAL_RATIO = 3.5, 1.5
+BLANK = 0.05  # So is one whose raw values spread less than this share of the flattest training row's.
 
 # Sample size
 SAMPLES_PER_PERCENT = 20.0  # The default price: on real data it stops near where a doubling buys about 5%.
@@ -74,6 +75,8 @@ USUAL_NOISE_SHARE = 0.5  # Of today's error. A draw with less counts in proporti
 SPARSE_PRIOR = 0.25  # That a few features hold the signal, before the Lasso's win over ridge is seen.
 LEAST_LENT = 0.15  # To the Lasso, a source's row is worth from this share of one's own up to a whole one.
 SUPPORT_DOUBT = 0.4  # Of the log of the number of features that matter, around the Lasso's own count.
+STUDY_DOUBT = 0.5  # Of the log of the error, the size and the SSR of a planned study, around those of a lone source.
+PLANNED_CERTAINTY = 0.9  # With no outcome measured, nothing is surer than this.
 
 # Summaries
 BLUR = 0.15  # Noise in a shared model moves its predictions by this share of its error, which adds 1% to that error.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, InterpolatorAdvice, StudySize
-from engine.advice.sample_size.goal import Plan, rmse_band
+from engine.advice.sample_size.goal import Plan, error_band, rmse_band
 from engine.base.arrays import Floats
 from engine.presentation.model_tables import Predictions
 from engine.presentation.text import wording
@@ -54,7 +54,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         analysis.measure,
         {plan.goal.measure: plan.goal.value} if plan.goal else {},
     )
-    chances = zip(_curve(forecast.sizes, forecast.recommended), plan.chances.tolist(), strict=True)
+    chances = zip(_curve(forecast.sizes, error_band(analysis, forecast.sizes)), plan.chances.tolist(), strict=True)
     return {
         "goal_r2": given.get("r2", measure.r2(plan.goal_rmse)),
         "goal_rmse": plan.goal_rmse,
@@ -71,7 +71,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         "best_r2": max(measure.r2(plan.best_rmse.value), 0),
         "steps": list(map(asdict, plan.steps)),
         "curve": [point | {"chance": chance if plan.goal else None} for point, chance in chances],
-        "curve_without_sources": _curve(forecast.sizes, forecast.alone),
+        "curve_without_sources": _curve(forecast.sizes, error_band, rmse_band(forecast.alone)),
     }
 
 
@@ -91,6 +91,6 @@ def _study(study: StudySize, role: str) -> dict[str, Any]:
     return {"name": study.name, "role": role, "size": study.rows, "used": study.used, "groups": study.groups or None}
 
 
-def _curve(sizes: Floats, errors: Floats) -> list[dict[str, Any]]:
-    bands = rmse_band(errors).T.tolist()
-    return [{"size": int(size), "rmse": asdict(Estimate(*band))} for size, band in zip(sizes, bands, strict=True)]
+def _curve(sizes: Floats, band: Floats) -> list[dict[str, Any]]:
+    bands = band.T.tolist()
+    return [{"size": int(size), "rmse": asdict(Estimate(*each))} for size, each in zip(sizes, bands, strict=True)]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import nan
 
 import numpy as np
 
@@ -70,6 +71,8 @@ class SourceAdvice:
     is_model: bool = False
     repeated: int = 0
     """How many of its rows are the target's own samples, with the same outcome values."""
+    likeness: float = nan
+    """The correlation of its effects with the target's. Effects that are alike but far stronger give an SSR above 2."""
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,8 @@ class Envelope:
     spreads: Floats
     most_leverage: float = inf
     most_residual: float = inf
+    least_spread: float = 0.0
+    """Of a raw row. Taking shares or SNV can make a blank look like any other sample."""
 
     def distances(self, standardised: Floats) -> tuple[Floats, Floats]:
         """Hotelling's T² along the axes, and Q, the squared distance from their span."""
@@ -78,7 +80,8 @@ class Envelope:
 
     def outside(self, features: Floats) -> Flags:
         leverage, residual = self.distances((self.preparation.apply(features) - self.centre) * self.multipliers)
-        return (leverage > self.most_leverage) | (residual > self.most_residual)
+        blank = features.std(axis=1) < self.least_spread
+        return (leverage > self.most_leverage) | (residual > self.most_residual) | blank
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +112,8 @@ class Predictor:
     def interval(self, predictions: Floats) -> tuple[Floats, Floats]:
         """For a numeric outcome."""
         link = self.members[0].link
-        unbounded, centre = (
-            Link(link.scale, link.offset, link.lowest),
-            link.working(np.maximum(predictions, link.lowest)),
-        )
+        unbounded = Link(link.scale, link.offset, link.lowest)
+        centre = link.working(np.maximum(predictions, link.lowest))
         return unbounded.prediction(centre - self.margin), unbounded.prediction(centre + self.margin)
 
     def unusual(self, rows: Floats) -> Flags:

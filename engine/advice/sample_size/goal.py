@@ -91,6 +91,14 @@ def rmse_band(curves: Floats) -> Floats:
     return np.sqrt(np.quantile(curves, [0.5, 0.05, 0.95], axis=0, method="inverted_cdf"))
 
 
+def error_band(analysis: Analysis, sizes: Floats) -> Floats:
+    """The recommended strategy's, as wide at today's size as today's interval, which also doubts the model."""
+    forecast, today = analysis.forecast, analysis.recommendation.rmse
+    wanted = np.r_[analysis.target.used or forecast.sizes[0], sizes]
+    band = rmse_band(errors_at(forecast.sizes, forecast.recommended, wanted))
+    return band[:, 1:] * (np.array([today.value, today.low, today.high]) / band[:, 0])[:, None]
+
+
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
     forecast, have, budget = analysis.forecast, analysis.target.used, budget or Budget()
     sizes, start = forecast.sizes, have or int(forecast.sizes[0])
@@ -112,7 +120,7 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
 
     def step(size: int) -> NextStep:
         errors, chance = at(size), float(np.mean(reaching <= size)) if goal else None
-        rmse = analysis.recommendation.rmse if size == have else Estimate.of(np.sqrt(errors))
+        rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
         return NextStep(size, size - have, rmse, Estimate.of(1 - np.sqrt(errors / today)), chance)
 
     advised = max(certain, start) if certain else None if goal else int(worthwhile.value)

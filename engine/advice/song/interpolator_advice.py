@@ -31,7 +31,7 @@ def interpolator_advice(
     )
     pool, best, reasons = None, None, []
     if not sizes:
-        reasons.append("There is no source to pool.")
+        reasons.append("The pooling rule needs a source with rows, and there is none.")
     elif features <= rows + 1:
         sizes_now = f"{rows:,} rows for {counted(features, 'feature')}"
         reason = f"The pooling rule needs more features than rows, and there are {sizes_now}."

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.advice.priors import ASSURANCE
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Plan, errors_at, rmse_band
+from engine.advice.sample_size.goal import Plan, error_band, errors_at, rmse_band
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import columns, interval, one
@@ -39,7 +39,7 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
     def shown(errors: Floats) -> Floats:
         return np.array([measure.auc(each) for each in errors]) if measure.classes else errors
 
-    middle, *ends = map(shown, rmse_band(errors_at(forecast.sizes, forecast.recommended, sizes)))
+    middle, *ends = map(shown, error_band(analysis, sizes))
     name = "Possible" if analysis.no_signal else "With sources" if pooled else "Forecast"
     marks: list[Mark] = [Band(name, sizes, np.minimum(*ends), np.maximum(*ends), style)]
     marks += [Line(name, sizes, middle, style)] * (not analysis.no_signal)

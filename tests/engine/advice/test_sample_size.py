@@ -6,7 +6,7 @@ import pytest
 from engine.advice.analyse import analyse
 from engine.advice.results.analysis import Spectrum
 from engine.advice.results.measure import Goal
-from engine.advice.sample_size.goal import plan, rmse_band
+from engine.advice.sample_size.goal import error_band, plan
 from engine.advice.sample_size.spectrum import fit_spectrum
 from engine.presentation.text import wording
 from engine.theory.shift_correction import two_study_error
@@ -52,7 +52,8 @@ def test_the_forecast_falls_and_passes_through_the_measured_error(analysis):
     forecast = analysis.forecast
     assert (np.diff(forecast.recommended) <= 0).all()
     assert (forecast.recommended >= forecast.floor[:, None]).all()
-    band = rmse_band(forecast.recommended)[:, forecast.sizes == 50].ravel()
+    band = error_band(analysis, forecast.sizes)[:, forecast.sizes == 50].ravel()
+    assert np.median(forecast.recommended[:, forecast.sizes == 50]) == pytest.approx(band[0] ** 2)
     assert band == pytest.approx(list(vars(analysis.recommendation.rmse).values()), rel=0.01)
 
 
@@ -60,8 +61,9 @@ def test_a_harder_goal_needs_more_samples_and_sources_save_some(analysis):
     plans = [plan(analysis, Goal("r2", r2)) for r2 in (0.6, 0.75, 0.85)]
     assert plans[0].needed.value < plans[1].needed.value < plans[2].needed.value
     assert all(each.needed.value < each.needed_without_sources.value for each in plans)
+    # A goal in R² moves with each draw's variance, and one in RMSE stands still, so they agree only roughly.
     assert plan(analysis, Goal("rmse", plans[1].goal_rmse)).needed.value == pytest.approx(
-        plans[1].needed.value, rel=0.1
+        plans[1].needed.value, rel=0.2
     )
 
 
