@@ -71,7 +71,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         "best_r2": max(measure.r2(plan.best_rmse.value), 0),
         "steps": list(map(asdict, plan.steps)),
         "curve": [point | {"chance": chance if plan.goal else None} for point, chance in chances],
-        "curve_without_sources": _curve(forecast.sizes, error_band, rmse_band(forecast.alone)),
+        "curve_without_sources": _curve(forecast.sizes, rmse_band(forecast.alone)),
     }
 
 

@@ -45,8 +45,12 @@ def test_twenty_sources_are_sorted_on_their_merits():
     world = World(Setting(features=40, snr=6, ssr=0.05), 0)
     good = [world.study(f"good {k}", 40, world.shifted()) for k in range(10)]
     useless = [world.study(f"useless {k}", 40, world.direction(6)) for k in range(10)]
-    analysis = analyse(together(world.study("target", 40, world.coefficients), *good, *useless))
+    target = world.study("target", 40, world.coefficients)
+    analysis = analyse(together(target, *good, *useless))
     kept = [source.keep for source in analysis.sources]
     assert sum(kept[:10]) >= 9
     assert sum(kept[10:]) <= 2
-    assert world.error(analysis.predictor) < 1.4
+    error, with_the_good, alone = (
+        world.error(each.predictor) for each in (analysis, analyse(together(target, *good)), analyse(together(target)))
+    )
+    assert error < min(1.03 * with_the_good, 0.4 * alone)
