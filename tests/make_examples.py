@@ -2,7 +2,11 @@
 
 import csv
 
+import numpy as np
+from scipy.special import expit
+
 from engine.data.importing.examples import EXAMPLES
+from tests import instruments
 from tests.known_truth import Setting, World
 
 SETTING = Setting(features=200, target_size=50, snr=9, neighbour_correlation=0.9)
@@ -24,7 +28,7 @@ def sources(world, example):
     ][example]
 
 
-def rows(example):
+def tidy_rows(example):
     world = World(SETTING, example)
     yield ["sample", "study", "protein", *(f"band_{j + 1:03}" for j in range(SETTING.features))]
     count = 0
@@ -35,7 +39,30 @@ def rows(example):
             yield [f"S{count:03}", study.name, f"{14 + 0.3 * outcome:.3f}", *(f"{5 + x:.2f}" for x in features)]
 
 
+def spectra_rows():
+    """The older instrument reads a little high, and more so at long wavelengths."""
+    spectra, protein, names = instruments.spectra(150, 3, scatter=0.1)
+    spectra[30:] = 1.04 * spectra[30:] + np.linspace(0, 0.3, len(names)) ** 2
+    yield ["sample", "study", "protein", *names]
+    for k, (outcome, row) in enumerate(zip(protein, spectra, strict=True)):
+        yield [
+            f"S{k + 1:03}",
+            "Our lab" if k < 30 else "Older instrument",
+            f"{outcome:.2f}",
+            *(f"{x:.4f}" for x in row),
+        ]
+
+
+def counts_rows():
+    reads, liability, names = instruments.counts(330, 4)
+    cases = np.random.default_rng(4).random(len(reads)) < expit(2.2 * liability - 0.5)
+    cohorts = np.repeat(["Our lab", "City hospital", "Earlier cohort"], [70, 140, 120])
+    yield ["sample", "study", "diagnosis", *names]
+    for k, (cohort, case, row) in enumerate(zip(cohorts, cases, reads.astype(int), strict=True)):
+        yield [f"S{k + 1:03}", cohort, "case" if case else "control", *row]
+
+
 if __name__ == "__main__":
-    for number, each in enumerate(EXAMPLES):
+    for each, rows in zip(EXAMPLES, [*map(tidy_rows, range(3)), spectra_rows(), counts_rows()], strict=True):
         with each.request.files[0].origin.open("w", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(rows(number))
+            csv.writer(file, lineterminator="\n").writerows(rows)

@@ -13,11 +13,13 @@ class Example:
     title: str
     story: str
     file: str
+    outcome: str = "protein"
 
     @property
     def request(self) -> ImportRequest:
         path = Path(str(files("resources") / "examples" / self.file))
-        return ImportRequest((Input.from_path(path),), outcome="protein", study="study", target="Our lab", id="sample")
+        given = (Input.from_path(path),)
+        return ImportRequest(given, outcome=self.outcome, study="study", target="Our lab", id="sample")
 
 
 EXAMPLES = (
@@ -27,5 +29,12 @@ EXAMPLES = (
     Example("Pooling hurts", "Simulated: another species, with unrelated effects.", "simulated-pooling-hurts.csv"),
     Example(
         "Mixed sources", "Simulated: two good sources, one unrelated, one very noisy.", "simulated-mixed-sources.csv"
+    ),
+    Example("Raw spectra", "Simulated: near-infrared spectra from two instruments.", "simulated-spectra.csv"),
+    Example(
+        "Cases and controls",
+        "Simulated: raw counts of gut microbes in three cohorts.",
+        "simulated-case-control-counts.csv",
+        "diagnosis",
     ),
 )
