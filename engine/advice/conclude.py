@@ -1,7 +1,7 @@
 """Puts the fits, the verdict and the forecast together as an analysis."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from math import nan
 
@@ -24,10 +24,11 @@ from engine.advice.results.analysis import (
     StudySize,
     Way,
 )
-from engine.advice.results.measure import Classes, Measure, auc_separation, separation
+from engine.advice.results.measure import Classes, Measure
 from engine.advice.results.options import Options
 from engine.advice.results.pictures import Pictures
 from engine.advice.results.predictor import Envelope, Predictor, Scale
+from engine.advice.sample_size.forecast import with_auc
 from engine.advice.song.interpolator_advice import interpolator_advice
 from engine.advice.strategies.compare import Candidate, Comparison, FittedWay
 from engine.advice.strategies.scoring import area_under_curve, prediction_margin
@@ -63,17 +64,13 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
     outlook = outlook or Outlook(comparison, measure.variance, options.strategy)
     verdict, chosen, count = outlook.verdict, outlook.chosen, lead.standardised.count
     sources, pooling = _sources(studies, found, outlook)
-    rmse, held_out, auc = outlook.error(), _held_out(lead, chosen), None
+    rmse, forecast, held_out, auc = outlook.error(), outlook.forecast, _held_out(lead, chosen), None
     rarer = min(measure.classes.events, rows - measure.classes.events) if measure.classes else rows
     too_small = units < priors.LEAST_TO_JUDGE or rarer < priors.EVENTS_TO_JUDGE
     if measure.classes and held_out.ranking is not None:
-        auc = area_under_curve(
-            held_out.observed > 0, held_out.ranking, round(np.sqrt(len(chosen.predictions) * len(held_out.observed)))
-        )
-        shift = auc_separation(min(auc.value, 1 - 0.5 / rows)) - separation(
-            measure.classes.share, rmse.value**2 / measure.variance
-        )
-        measure = replace(measure, classes=replace(measure.classes, separation_shift=shift))
+        samples = round(np.sqrt(len(chosen.predictions) * len(held_out.observed)))
+        auc = area_under_curve(held_out.observed > 0, held_out.ranking, samples)
+        measure, forecast = with_auc(measure, forecast, outlook.now, auc)
     probability = min(verdict.probability, priors.LIKELY - 0.01 if too_small else 1)
     snr, names = _ratio(outlook.borrowing.draws.snr), list(sources)
     lent = [sources[each.study.name] for each in cleaned.selections[1:]]
@@ -93,7 +90,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
         shaping=_shaping(studies, found, len(chosen.fits), options),
         snr=snr,
         sources=tuple(sources.get(each.name) or _unused(each.name, each.size) for each in studies.sources),
-        strategies={s: rmse if s is outlook.strategy else each.score.rmse() for s, each in verdict.candidates.items()},
+        strategies=outlook.errors(),
         recommendation=Recommendation(
             outlook.strategy,
             verdict.strategy,
@@ -105,7 +102,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
             _beyond(outlook, measure) if lead.target.baseline.covariates else None,
         ),
         pooling=pooling,
-        forecast=outlook.forecast,
+        forecast=forecast,
         spectrum=outlook.spectrum,
         notes=(*studies.notes, *cleaned.notes, *map(check_note, notes)),
         seed=SEED,

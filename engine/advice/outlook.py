@@ -50,6 +50,15 @@ class Outlook:
         factor = own.value / measured.value
         return Estimate(own.value, min(own.low, measured.low * factor), max(own.high, measured.high * factor))
 
+    def errors(self) -> dict[Strategy, Estimate]:
+        """Each strategy's. The two that the verdict weighs are as its posterior has them, so that all agrees."""
+        errors = {each: candidate.score.rmse() for each, candidate in self.verdict.candidates.items()}
+        if self.chosen.sources and not self.chosen.unpooled:
+            own = errors[Strategy.TARGET_ONLY]
+            factor = np.sqrt(np.median(self.forecast.alone[:, self.now])).item() / own.value
+            errors[Strategy.TARGET_ONLY] = Estimate(*(factor * each for each in vars(own).values()))
+        return errors | {self.strategy: self.error()}
+
     def worth(self, most: float) -> Estimate:
         """Of the advised sources together."""
         return forecast.worth(self.advised, self.now, self.verdict.gain, most)

@@ -62,7 +62,8 @@ def plan_study(
         found = examine(turn, options, progress.part(done / len(turns), (done + 1) / len(turns)))
         outlook = Outlook(found.comparison, measure_of(turn, found.cleaned).variance, None)
         analyses.append(conclude(turn, found, options, outlook))
-        own = _with_assumed_shift(outlook, options.assumed_ssr or 0) if lone else outlook.forecast
+        own = analyses[-1].forecast
+        own = _with_assumed_shift(outlook, own, options.assumed_ssr or 0) if lone else own
         forecasts.append(_for_another_study(own, sizes, priors.STUDY_DOUBT / np.sqrt(len(turns))))
         if not done and studies.unmeasured is not None and len(rows := studies.unmeasured) >= priors.LEAST_SAMPLES:
             shown = Study(studies.target.name, rows, np.zeros(len(rows)))
@@ -88,9 +89,9 @@ def _for_another_study(own: Forecast, sizes: Floats, doubt: float) -> Forecast:
     return Forecast(sizes, moved(own.recommended), moved(own.alone), levels * own.floor, levels * own.variance)
 
 
-def _with_assumed_shift(outlook: Outlook, ssr: float) -> Forecast:
+def _with_assumed_shift(outlook: Outlook, own: Forecast, ssr: float) -> Forecast:
     """A new study like the source, which lends its rows with ρ = 1 − SSR/2."""
-    draws, own = outlook.draws, outlook.forecast
+    draws = outlook.draws
     lent = replace(
         draws,
         correlation=np.maximum(1 - ssr / 2 * _doubted(len(draws.snr), 5, priors.STUDY_DOUBT), 0),

@@ -49,11 +49,8 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
 
 
 def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
-    forecast, measure, given = (
-        analysis.forecast,
-        analysis.measure,
-        {plan.goal.measure: plan.goal.value} if plan.goal else {},
-    )
+    forecast, measure = analysis.forecast, analysis.measure
+    given = {plan.goal.measure: plan.goal.value} if plan.goal else {}
     chances = zip(_curve(forecast.sizes, error_band(analysis, forecast.sizes)), plan.chances.tolist(), strict=True)
     return {
         "goal_r2": given.get("r2", measure.r2(plan.goal_rmse)),
@@ -69,6 +66,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         "needed_without_sources": asdict(plan.needed_without_sources),
         "best_rmse": asdict(plan.best_rmse),
         "best_r2": max(measure.r2(plan.best_rmse.value), 0),
+        "best_auc": plan.best_auc and asdict(plan.best_auc),
         "steps": list(map(asdict, plan.steps)),
         "curve": [point | {"chance": chance if plan.goal else None} for point, chance in chances],
         "curve_without_sources": _curve(forecast.sizes, rmse_band(forecast.alone)),

@@ -174,7 +174,7 @@ class Forecast:
     floor: Floats
     """For each draw, the error that no number of samples removes."""
     variance: Floats
-    """For each draw, the outcome's."""
+    """For each draw, the outcome's. For two values it is what gives the draw its AUC."""
 
 
 @dataclass(frozen=True, eq=False)

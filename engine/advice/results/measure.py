@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -54,6 +55,10 @@ class Classes:
     separation_shift: float = 0.0
     """By how much the measured AUC shows the classes to be further apart than the measured Brier score does."""
 
+    def unexplained(self, apart: ArrayLike) -> Floats:
+        """The Brier score over the outcome's variance, where the AUC shows the classes to be this far apart."""
+        return np.asarray(np.interp(np.asarray(apart) - self.separation_shift, _APART, _unexplained(self.share)))
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -86,8 +91,7 @@ class Measure:
         if goal.measure == "auc":
             if not self.classes:
                 raise InputError("A goal in AUC needs an outcome with two values. Set one in R² or RMSE.")
-            shares = _unexplained(self.classes.share)
-            return variance * np.interp(auc_separation(goal.value) - self.classes.separation_shift, _APART, shares)
+            return variance * self.classes.unexplained(auc_separation(goal.value))
         if goal.measure == "gain":
             return today * (1 - goal.value / 100) ** 2
         return variance * (1 - goal.value) if goal.measure == "r2" else np.full_like(today, goal.value**2)
@@ -96,6 +100,7 @@ class Measure:
 _APART = np.linspace(-3, 8, 221)
 
 
+@lru_cache(8)
 def _unexplained(share: float) -> Floats:
     """The Brier score over m(1 − m), for normal scores whose classes lie d standard deviations apart.
 

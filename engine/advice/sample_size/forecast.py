@@ -4,12 +4,16 @@ Theory gives each draw's shape, and today's error its level. The curve without t
 gain from pooling, and falls to the same floor. So the verdict, the curves and the sources' worth are one posterior.
 """
 
+from dataclasses import replace
+
 import numpy as np
+from scipy.special import ndtri
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.results.analysis import Estimate, Forecast
+from engine.advice.results.measure import Measure, auc_separation, separation
 from engine.advice.sample_size.curves import Curves
 from engine.advice.sample_size.goal import sizes_reaching
 from engine.advice.strategies.scoring import Score
@@ -76,6 +80,18 @@ def _through(theory: Floats, sizes: Floats, now: int, errors: Floats, unit: floa
     curves = theory * (errors[:, None] / today) ** fading
     ceiling = np.maximum(errors / (1 + 1 / sizes[now]), unit)[:, None] * (1 + 1 / sizes)
     return np.maximum.accumulate(np.minimum(curves, ceiling)[:, ::-1], axis=1)[:, ::-1]
+
+
+def with_auc(measure: Measure, forecast: Forecast, now: int, auc: Estimate) -> tuple[Measure, Forecast]:
+    """Ties the forecast to the measured AUC. Each draw gets the variance that gives it an AUC from that interval."""
+    assert measure.classes
+    errors = forecast.recommended[:, now]
+    middle, low, high = (auc_separation(min(each, 1 - 0.5 / forecast.sizes[now])) for each in vars(auc).values())
+    shift = middle - separation(measure.classes.share, float(np.median(errors)) / measure.variance)
+    classes = replace(measure.classes, separation_shift=shift)
+    z = ndtri(even_quantiles(len(errors)))[np.argsort(np.argsort(-errors))] / ndtri(0.95)
+    variances = errors / classes.unexplained(middle + z * np.where(z < 0, middle - low, high - middle))
+    return replace(measure, classes=classes), replace(forecast, variance=variances)
 
 
 def worth(forecast: Forecast, now: int, gain: Floats, most: float) -> Estimate:

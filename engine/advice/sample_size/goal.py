@@ -37,6 +37,7 @@ class NextStep:
     """The share by which the error falls from today's."""
     chance: float | None
     """Of the goal, if there is one."""
+    auc: Estimate | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,7 @@ class Plan:
     """The worthwhile size, or with a goal the assured one. It adds nothing if today's will do."""
     steps: tuple[NextStep, ...]
     """From today's size up, with the advised and the affordable ones among them."""
+    best_auc: Estimate | None = None
 
     @property
     def reachable(self) -> bool:
@@ -99,6 +101,18 @@ def error_band(analysis: Analysis, sizes: Floats) -> Floats:
     return band[:, 1:] * (np.array([today.value, today.low, today.high]) / band[:, 0])[:, None]
 
 
+def auc_band(analysis: Analysis, errors: Floats) -> Floats:
+    """Rows of median, low and high AUC, for errors indexed [draw, size]."""
+    measure = analysis.measure
+    return np.vectorize(measure.auc)(rmse_band(errors / analysis.forecast.variance[:, None] * measure.variance))[
+        [0, 2, 1]
+    ]
+
+
+def auc_of(analysis: Analysis, errors: Floats) -> Estimate | None:
+    return Estimate(*auc_band(analysis, errors[:, None])[:, 0].tolist()) if analysis.measure.classes else None
+
+
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
     forecast, have, budget = analysis.forecast, analysis.target.used, budget or Budget()
     sizes, start = forecast.sizes, have or int(forecast.sizes[0])
@@ -121,7 +135,9 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     def step(size: int) -> NextStep:
         errors, chance = at(size), float(np.mean(reaching <= size)) if goal else None
         rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
-        return NextStep(size, size - have, rmse, Estimate.of(1 - np.sqrt(errors / today)), chance)
+        return NextStep(
+            size, size - have, rmse, Estimate.of(1 - np.sqrt(errors / today)), chance, auc_of(analysis, errors)
+        )
 
     advised = max(certain, start) if certain else None if goal else int(worthwhile.value)
     if goal:
@@ -140,6 +156,7 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         best_rmse=Estimate.of(np.sqrt(forecast.floor)),
         advised=step(advised) if advised else None,
         steps=tuple(map(step, _step_sizes(analysis, start, advised, budget.affordable))),
+        best_auc=auc_of(analysis, forecast.floor),
     )
 
 

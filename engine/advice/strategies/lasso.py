@@ -1,12 +1,9 @@
 """scikit-learn's Lasso solver. It is slow to import, so that is left until other work can hide it."""
 
 import warnings
-from threading import Lock
 from typing import Any
 
 from engine.base.arrays import Floats
-
-_warning_filters = Lock()
 
 
 def load_solver() -> Any:
@@ -20,5 +17,5 @@ def lasso_coefficients(features: Floats, outcome: Floats, **options: object) -> 
     solver = load_solver()
     from sklearn.exceptions import ConvergenceWarning
 
-    with _warning_filters, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return solver(features, outcome, **options)[1]
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)  # catch_warnings is not safe among threads.
+    return solver(features, outcome, **options)[1]

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.advice.priors import ASSURANCE
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Plan, error_band, errors_at, rmse_band
+from engine.advice.sample_size.goal import Plan, auc_band, error_band, errors_at, rmse_band
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import columns, interval, one
@@ -36,23 +36,21 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
     forecast, measure, have = analysis.forecast, analysis.measure, analysis.target.used
     sizes, style, pooled = _sizes(analysis, plan, have / 2), _style(analysis), bool(analysis.recommendation.sources)
 
-    def shown(errors: Floats) -> Floats:
-        return np.array([measure.auc(each) for each in errors]) if measure.classes else errors
-
-    middle, *ends = map(shown, error_band(analysis, sizes))
+    own, alone = (errors_at(forecast.sizes, each, sizes) for each in (forecast.recommended, forecast.alone))
+    middle, *ends = auc_band(analysis, own) if measure.classes else error_band(analysis, sizes)
     name = "Possible" if analysis.no_signal else "With sources" if pooled else "Forecast"
-    marks: list[Mark] = [Band(name, sizes, np.minimum(*ends), np.maximum(*ends), style)]
+    marks: list[Mark] = [Band(name, sizes, ends[0], ends[1], style)]
     marks += [Line(name, sizes, middle, style)] * (not analysis.no_signal)
     if pooled:
-        alone = rmse_band(errors_at(forecast.sizes, forecast.alone, sizes))[0]
-        marks.append(Line("Without", sizes, shown(alone), STRATEGY_STYLES[Strategy.TARGET_ONLY]))
+        band = auc_band(analysis, alone) if measure.classes else rmse_band(alone)
+        marks.append(Line("Without", sizes, band[0], STRATEGY_STYLES[Strategy.TARGET_ONLY]))
     if have:
         today = error_words.today(analysis).estimate
         marks.append(Points("Today", one(have), one(today.value), INK, y_interval=interval(today), size=9))
     if (step := plan.advised) and step.added:
-        marks.append(Points("Advised", one(step.size), shown(one(step.rmse.value)), style, size=12))
+        marks.append(Points("Advised", one(step.size), one((step.auc or step.rmse).value), style, size=12))
     if plan.goal and not analysis.no_signal:
-        marks.append(Rule("Goal", shown(one(plan.goal_rmse))[0], vertical=False))
+        marks.append(Rule("Goal", measure.auc(plan.goal_rmse) if measure.classes else plan.goal_rmse, vertical=False))
     what = "the AUC rises" if measure.classes else "the error falls"
     title, caption = f"How {what} with more samples", "The curves are forecasts, with a 90% band."
     if analysis.no_signal:

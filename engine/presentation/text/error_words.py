@@ -6,8 +6,7 @@ import numpy as np
 
 from engine.advice.priors import EVENTS_TO_JUDGE, LEAST_TO_JUDGE
 from engine.advice.results.analysis import Analysis, Estimate, FirstLook
-from engine.advice.results.measure import Measure
-from engine.advice.sample_size.goal import Plan, errors_at
+from engine.advice.sample_size.goal import Plan, auc_of, errors_at
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Tile, sentences
@@ -24,8 +23,8 @@ class Reading:
     estimate: Estimate
 
     @classmethod
-    def of(cls, measure: Measure, rmse: Estimate) -> "Reading":
-        return cls("AUC", ranges.mapped(rmse, measure.auc)) if measure.classes else cls("RMSE", rmse)
+    def of(cls, rmse: Estimate, auc: Estimate | None = None) -> "Reading":
+        return cls("AUC", auc) if auc else cls("RMSE", rmse)
 
     @property
     def write(self) -> ranges.Writer:
@@ -45,13 +44,19 @@ class Reading:
 
 def today(analysis: Analysis) -> Reading:
     advice = analysis.recommendation
-    return Reading("AUC", advice.auc) if advice.auc else Reading.of(analysis.measure, advice.rmse)
+    return Reading.of(advice.rmse, advice.auc)
 
 
 def error_alone(analysis: Analysis, size: int) -> Estimate:
     """The RMSE of the same method without the sources."""
     forecast = analysis.forecast
     return Estimate.of(np.sqrt(errors_at(forecast.sizes, forecast.alone, np.array([float(size)]))[:, 0]))
+
+
+def reading_alone(analysis: Analysis, size: int) -> Reading:
+    forecast = analysis.forecast
+    errors = errors_at(forecast.sizes, forecast.alone, np.array([float(size)]))[:, 0]
+    return Reading.of(error_alone(analysis, size), auc_of(analysis, errors))
 
 
 def baseline(analysis: Analysis) -> str:
@@ -68,7 +73,7 @@ def error_tile(analysis: Analysis, plan: Plan) -> Tile:
     snr = f"SNR {number(analysis.snr.value, 2)}."
     if analysis.planned:
         step = plan.advised or plan.steps[-1]
-        reading = Reading.of(analysis.measure, step.rmse)
+        reading = Reading.of(step.rmse, step.auc)
         detail = f"With {counted(step.size, 'sample')} of your own: {_quality(analysis, step.rmse, step.size)}"
         return Tile("Error to expect", reading.value, reading.span, sentences(detail, snr))
     reading, quality = today(analysis), _quality(analysis, analysis.recommendation.rmse, analysis.target.used)
@@ -77,7 +82,7 @@ def error_tile(analysis: Analysis, plan: Plan) -> Tile:
 
 
 def first_error(look: FirstLook) -> str:
-    error = brier(look.own_error) if look.measure.classes else Reading.of(look.measure, look.own_error)
+    error = brier(look.own_error) if look.measure.classes else Reading.of(look.own_error)
     return f"A first look at your data alone gives {error}. The full answer will replace it."
 
 

@@ -10,7 +10,7 @@ from engine.advice.sample_size.goal import NextStep, Plan, errors_at
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
-from engine.presentation.text.error_words import Reading, baseline, error_alone, today
+from engine.presentation.text.error_words import Reading, baseline, reading_alone, today
 
 _BARELY = 0.05
 """More samples barely help if twice as many lower the error by less than this."""
@@ -121,7 +121,7 @@ def _without_sources(analysis: Analysis, plan: Plan) -> str:
 
 def _limit(analysis: Analysis, plan: Plan) -> str:
     measure = analysis.measure
-    reading = Reading.of(measure, plan.best_rmse)
+    reading = Reading.of(plan.best_rmse, plan.best_auc)
     r2 = measure.r2(plan.best_rmse.value)
     as_r2 = f", or R² {ranges.r2(r2)}" * (r2 >= 0.005 and not measure.classes)
     return f"Unlimited samples would give {reading}{as_r2}."
@@ -136,10 +136,10 @@ def _column_writer(errors: list[float]) -> ranges.Writer:
 def step_table(analysis: Analysis, plan: Plan) -> TextTable:
     have, affordable = analysis.target.used, plan.budget.affordable
     advised = plan.advised.size if plan.advised else None
-    readings = [today(analysis) if not step.added else Reading.of(analysis.measure, step.rmse) for step in plan.steps]
+    readings = [today(analysis) if not step.added else Reading.of(step.rmse, step.auc) for step in plan.steps]
     write = ranges.auc if analysis.measure.classes else _column_writer([step.rmse.value for step in plan.steps])
     lends = analysis.planned and bool(analysis.recommendation.sources)
-    alone = [Reading.of(analysis.measure, error_alone(analysis, step.size)) for step in plan.steps if lends]
+    alone = [reading_alone(analysis, step.size) for step in plan.steps if lends]
 
     def label(step: NextStep) -> str:
         if not step.added:
