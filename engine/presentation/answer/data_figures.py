@@ -18,8 +18,9 @@ def axes_figure(pictures: Pictures, styles: Mapping[str, Style]) -> Figure:
         for each in pictures.scores
     ]
     if marks[0].style is study_style(0):
-        # The target is drawn last and larger, so that no source hides it.
-        marks = [*marks[1:], replace(marks[0], size=size + 1.5, opacity=0.85)]
+        # The target is drawn last and larger, so that no source hides it. An empty mark keeps it first in the legend.
+        own = replace(marks[0], size=size + 1.5, opacity=0.85)
+        marks = [replace(own, x=own.x[:0], y=own.y[:0], labels=()), *marks[1:], own]
     across, up = (
         Axis(f"Principal axis {name} ({percent(share)})") for name, share in zip("12", pictures.shares, strict=True)
     )

@@ -10,6 +10,7 @@ from engine.presentation.answer.marks import columns, interval, one, study_style
 from engine.presentation.figures.figure import Axis, Bars, Figure, HeatMap, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES
 from engine.presentation.text.ranges import mapped
+from engine.presentation.text.source_words import in_order
 from engine.presentation.text.terms import RANGES, TERMS
 
 SNR_LABEL = "Signal-to-noise ratio (SNR)"
@@ -23,7 +24,7 @@ _SYMBOL_HEIGHT = 0.04
 
 
 def _usable(analysis: Analysis) -> list[SourceAdvice]:
-    return [source for source in analysis.sources if math.isfinite(source.ssr.value)]
+    return [source for source in in_order(analysis) if math.isfinite(source.ssr.value)]
 
 
 def _rows(analysis: Analysis, estimates: dict[str, Estimate]) -> list[Mark]:
@@ -41,7 +42,7 @@ def shift_figure(analysis: Analysis) -> Figure | None:
     right = max(1.1 * _UNRELATED, *(1.08 * max(each.value, min(each.high, _FURTHEST)) for each in shifts.values()))
     return Figure(
         "source-shift",
-        "Shift from your study",
+        "Each source's shift",
         Axis("SSR (2 is unrelated)", limits=(-0.03 * right, right)),
         Axis("", categories=tuple(shifts)),
         (Rule("Unrelated", _UNRELATED, vertical=True, style=DOTTED_GUIDE, listed=False), *_rows(analysis, shifts)),
@@ -55,7 +56,7 @@ def worth_figure(analysis: Analysis) -> Figure | None:
     right = 1.08 * max(5, *(each.high for each in worths.values()))
     return Figure(
         "source-worth",
-        "Worth to your study",
+        "Each source's worth",
         Axis("Samples of your own", limits=(-0.03 * right, right)),
         Axis("", categories=tuple(worths)),
         tuple(_rows(analysis, worths)),

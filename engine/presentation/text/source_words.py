@@ -11,7 +11,7 @@ from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentence
 from engine.presentation.text.error_words import baseline
 
 _SHIFTS = ((0.2, "small"), (0.5, "moderate"), (math.inf, "large"))
-_NOISY = 3.0
+_NOISY, _FAR = 3.0, 1.5
 _ROOM_FOR_NAMES = 20
 
 
@@ -117,7 +117,9 @@ def lending(analysis: Analysis) -> str:
     gain = f", and pooling lowers the error by {ranges.with_range(pooling.gain, ranges.fine_percent)}" * (
         pooling.gain.value >= 0.005
     )
-    return f"{sentences(worth, ranges.span(pooling.worth, ranges.whole))}{gain}."
+    far = any(each.keep and not each.opposed and each.ssr.value > _FAR for each in analysis.sources)
+    why = "A far source still helps if it has your effects among others of its own." * far
+    return sentences(f"{sentences(worth, ranges.span(pooling.worth, ranges.whole))}{gain}.", why)
 
 
 def verdict(analysis: Analysis, source: SourceAdvice) -> str:
@@ -126,6 +128,14 @@ def verdict(analysis: Analysis, source: SourceAdvice) -> str:
     if not source.keep:
         return "Not yet" if analysis.pooling and analysis.pooling.verdict is Pool.TOO_EARLY else "Drop"
     return "Keep, reversed" if source.opposed else "Keep"
+
+
+def in_order(analysis: Analysis) -> list[SourceAdvice]:
+    """The most useful first."""
+    return sorted(
+        analysis.sources,
+        key=lambda each: (not each.keep, -each.worth.value, math.isnan(each.ssr.value), each.ssr.value),
+    )
 
 
 def source_table(analysis: Analysis) -> TextTable:
@@ -137,7 +147,7 @@ def source_table(analysis: Analysis) -> TextTable:
             ranges.with_range(source.worth, ranges.whole),
             verdict(analysis, source),
         )
-        for source in analysis.sources
+        for source in in_order(analysis)
     )
     return TextTable(("Source", "Rows", "Shift (SSR)", "Worth, in samples", "Verdict"), tuple(rows))
 

@@ -21,5 +21,5 @@ def test_a_source_shows_from_under_another(shifts, hidden):
     )
     marks = gain_figure(replace(analysis, sources=sources)).marks
     sizes = {mark.name: mark.size for mark in marks if isinstance(mark, Points)}
-    assert list(sizes) == list(shifts)
+    assert set(sizes) == set(shifts)
     assert {name for name, size in sizes.items() if size > min(sizes.values())} == set(hidden)

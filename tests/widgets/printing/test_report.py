@@ -8,7 +8,8 @@ from html.parser import HTMLParser
 import pytest
 
 from engine.advice.analyse import analyse
-from engine.advice.sample_size.goal import plan
+from engine.advice.results.measure import Goal
+from engine.advice.sample_size.goal import Budget, plan
 from engine.base.notes import check_note
 from engine.presentation.answer.sections import figures
 from engine.presentation.report import compose
@@ -70,6 +71,21 @@ def test_the_html_is_complete_and_stands_alone_with_names_as_text(tmp_path):
 def test_the_pdf_is_complete(tmp_path):
     command = ["pdftotext", "-raw", written(tmp_path / "report.pdf"), "-"]
     assert_complete(subprocess.run(command, check=True, capture_output=True).stdout.decode())
+
+
+def test_the_first_page_is_the_tiles_the_plan_and_one_figure():
+    analysis = lab_project().analysis
+    sizes = plan(analysis, Goal("gain", 8), Budget(affordable=7))
+    first, *rest = report_pages(compose(analysis, sizes, lab_project().request))
+
+    def words(shapes):
+        return " ".join(words(each.shapes) if isinstance(each, Inset) else getattr(each, "text", "") for each in shapes)
+
+    text = words(first.shapes)
+    assert all(each in text for each in ("Pool?", "Error today", "Samples", "+7 affordable", "as recommended"))
+    assert [figure.key for figure in figures(analysis, sizes) if figure.title in text] == ["sample-size"]
+    assert "interpolator" not in text.lower()
+    assert "debiased Lasso" in " ".join(words(page.shapes) for page in rest)
 
 
 def test_a_study_alone_is_reported_with_what_the_import_set_aside(tmp_path):
