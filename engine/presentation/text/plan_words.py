@@ -102,8 +102,8 @@ def outlook(analysis: Analysis, plan: Plan) -> Iterator[Paragraph]:
         ):
             yield Paragraph(text, "bullet" if not text.startswith("So far") else "body")
         return
-    price = f"Beyond {plan.worthwhile.value:,.0f}, 1% less error costs over {_price(plan)}." * (not plan.goal)
-    yield Paragraph(sentences(price, _without_sources(analysis, plan), _limit(analysis, plan)))
+    beyond = f"Past {plan.worthwhile.value:,.0f} samples, 1% less error costs over {number(plan.budget.price)} more."
+    yield Paragraph(sentences(beyond * (not plan.goal), _without_sources(analysis, plan), _limit(analysis, plan)))
 
 
 def _without_sources(analysis: Analysis, plan: Plan) -> str:
@@ -111,12 +111,11 @@ def _without_sources(analysis: Analysis, plan: Plan) -> str:
     pooled, alone = plan.needed.value, plan.needed_without_sources.value
     if not lent or not math.isfinite(pooled) or alone <= have:
         return ""
-    without, aim = f"Without the source{'s' * (lent > 1)}", "an even chance" if plan.goal else "the same error"
+    without = f"Without the source{'s' * (lent > 1)}"
     if not math.isfinite(alone):
-        return f"{without}, no practical size gives {aim}."
-    if abs(math.log(alone / pooled)) < 0.1:
-        return f"{without}, {aim} takes about as many."
-    return f"{without}, {aim} takes about {ranges.samples(alone)} in all."
+        return f"{without}, no practical size gives {'an even chance' if plan.goal else 'the same error'}."
+    size = "as many" if abs(math.log(alone / pooled)) < 0.1 else ranges.samples(alone)
+    return f"{without}, {'an even chance' if plan.goal else 'the same error'} takes about {size}."
 
 
 def _limit(analysis: Analysis, plan: Plan) -> str:
@@ -124,7 +123,7 @@ def _limit(analysis: Analysis, plan: Plan) -> str:
     reading = Reading.of(plan.best_rmse, plan.best_auc)
     r2 = measure.r2(plan.best_rmse.value)
     as_r2 = f", or R² {ranges.r2(r2)}" * (r2 >= 0.005 and not measure.classes)
-    return f"Unlimited samples would give {reading}{as_r2}."
+    return f"The best possible is {reading}{as_r2}."
 
 
 def _column_writer(errors: list[float]) -> ranges.Writer:

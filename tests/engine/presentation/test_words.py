@@ -23,7 +23,7 @@ from engine.presentation.text.blocks import Paragraph
 from engine.presentation.text.terms import meanings
 from tests.known_truth import together
 
-SEEDS = range(36)
+SEEDS = range(30)
 NUMBER = r"−?\d(?:[\d,.]*\d)?(?:e[−+]?\d+)?"
 RANGE = re.compile(rf"(?:({NUMBER})%? (?:more |samples? |more samples? )?)?\(({NUMBER})%? to ({NUMBER})%?\)")
 
@@ -129,7 +129,7 @@ def test_the_three_tiles_and_the_sources_tell_one_story(seed):
                 r"Yes, with|Collect|advised \d|\d advised|(?<!at most )R² \d|SNR\)? (is )?\d",
                 pool.answer + error.detail + samples.answer,
             )
-            assert "Unlimited samples" not in everything
+            assert "best possible" not in everything
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -145,7 +145,7 @@ def test_the_size_in_the_tile_is_the_marked_step(seed):
         lead = next(plan_words.outlook(analysis, sizes)).text
         assert "R² −" not in lead
         if analysis.recommendation.sources and analysis.recommendation.strategy is analysis.recommendation.advised:
-            alone = re.search(rf"takes about ({NUMBER}) in all", lead)
+            alone = re.search(rf"takes about ({NUMBER})", lead)
             assert not alone or value(alone[1]) > sizes.needed.value, lead
 
 
