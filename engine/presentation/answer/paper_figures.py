@@ -11,11 +11,12 @@ from engine.presentation.figures.style import STRATEGY_STYLES
 
 
 def map_figure(analysis: Analysis) -> Figure | None:
-    if not (found := analysis.gain_map):
-        return None
     features, size = analysis.features_used, analysis.target.used
     lent = sum(source.study.used for source in analysis.sources if not source.is_model)
-    snrs, ssrs = found.snr, np.linspace(0, found.ssr[-1], 81)
+    if not lent:
+        return None
+    snrs = np.geomspace(0.1, max(100, 5 * analysis.snr.value), 81)
+    ssrs = np.linspace(0, 4.5 if any(source.opposed for source in analysis.sources) else 2, 81)
     pooled = interpolator_risk(features, size, snrs, [lent], [ssrs[:, None]])
     alone = interpolator_risk(features, size, snrs)
     if not (np.isfinite(pooled).all() and np.isfinite(alone).all()):
@@ -33,7 +34,7 @@ def map_figure(analysis: Analysis) -> Figure | None:
 
 
 def size_figure(analysis: Analysis) -> Figure | None:
-    """For a study with no map."""
+    """For a study that has no map, since no source has rows."""
     features, have, strategy = analysis.features_used, analysis.target.used, Strategy.TARGET_INTERPOLATOR
     sizes = np.unique(np.linspace(1, max(2 * features, 1.2 * have), 300).round())
     risks = interpolator_risk(features, sizes, analysis.snr.value)

@@ -51,7 +51,11 @@ def _plan(analysis: Analysis, plan: Plan) -> Section:
 
 
 def _sources(analysis: Analysis, plan: Plan) -> Section:
-    lead = [Paragraph(sentences(source_words.signal(analysis), source_words.lending(analysis)))]
+    lead = [
+        Paragraph(
+            sentences(source_words.signal(analysis), source_words.lending(analysis), source_words.oddities(analysis))
+        )
+    ]
     if not analysis.sources:
         return Section.of(lead, source_words.finding_a_source(), [source_figures.signal_figure(analysis)])
     table, gain = source_words.source_table(analysis), source_figures.gain_figure(analysis)

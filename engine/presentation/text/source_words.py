@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Pool, Pooling, SourceAdvice
 from engine.advice.results.preparation import RECIPES
-from engine.base.phrases import counted, joined, number
+from engine.base.phrases import counted, joined, listed, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
 from engine.presentation.text.error_words import baseline
 
 _SHIFTS = ((0.2, "small"), (0.5, "moderate"), (math.inf, "large"))
-_NOISY, _FAR = 3.0, 1.5
+_NOISY, _FAR, _MOSTLY = 3.0, 1.5, 0.9
 _ROOM_FOR_NAMES = 20
 
 
@@ -84,6 +84,8 @@ def _shift(sources: Sequence[SourceAdvice], *, noise: bool) -> str:
     one = len(known) == 1
     if all(source.opposed for source in known):
         return f"{'Its' if one else 'Their'} effects are reversed (SSR {values})."
+    if all(source.repeated >= _MOSTLY * source.study.used > 0 for source in known):
+        return f"{'It holds' if one else 'They hold'} your own samples again (SSR {values})."
     noisy = noise and all(source.noise_ratio > _NOISY for source in known)
     remark = f", {'but' if sizes == 'small' else 'and'} {'it is' if one else 'they are'} much noisier" * noisy
     return f"{'The shift is' if one else 'The shifts are'} {sizes} (SSR {values}){remark}."
@@ -117,9 +119,19 @@ def lending(analysis: Analysis) -> str:
     gain = f", and pooling lowers the error by {ranges.with_range(pooling.gain, ranges.fine_percent)}" * (
         pooling.gain.value >= 0.005
     )
-    far = any(each.keep and not each.opposed and each.ssr.value > _FAR for each in analysis.sources)
-    why = "A far source still helps if it has your effects among others of its own." * far
-    return sentences(f"{sentences(worth, ranges.span(pooling.worth, ranges.whole))}{gain}.", why)
+    return f"{sentences(worth, ranges.span(pooling.worth, ranges.whole))}{gain}."
+
+
+def oddities(analysis: Analysis) -> str:
+    """Why a near source may be worth nothing, and a far one kept."""
+    again = [each.study.name for each in analysis.sources if each.repeated]
+    far = [each for each in analysis.sources if each.keep and each.ssr.value > _FAR and each.likeness > 0]
+    likeness = " to ".join(dict.fromkeys(f"{end(each.likeness for each in far):.1f}" for end in (min, max) if far))
+    return sentences(
+        f"Rows of {listed(again, 3)} that repeat your own samples bring no new outcomes." * bool(again),
+        f"Despite the shift, the effects in {listed([each.study.name for each in far], 3)} correlate with yours, "
+        f"at about {likeness}." * bool(far),
+    )
 
 
 def verdict(analysis: Analysis, source: SourceAdvice) -> str:

@@ -89,7 +89,7 @@ def test_a_target_alone_gets_snr_and_a_sample_size_in_words(recommend, table):
     status, out, _ = recommend({"own.csv": table[table.study == "Our lab"]}, *ROLES)
     assert status == 0
     assert "signal-to-noise ratio (SNR) is" in out
-    assert "no source to pool" in " ".join(out.split())
+    assert "Nothing to pool" in " ".join(out.split())
 
 
 @pytest.mark.parametrize(

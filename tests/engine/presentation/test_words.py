@@ -32,7 +32,7 @@ def studies_of(seed):
     rng = np.random.default_rng(seed)
     count, size, unit = rng.choice([6, 30]), rng.choice([10, 24, 60]), 10.0 ** rng.choice([-3, 0, 0, 4])
     snr, kind = (
-        rng.choice([0, 0.5, 3, 10, 300]),
+        (0, 0.5, 3, 10, 300)[seed % 5],
         ("plain", "plain", "classes", "groups", "covariate", "planned")[seed % 6],
     )
     effects = rng.normal(size=count) * np.sqrt(snr / count)
