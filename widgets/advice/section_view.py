@@ -11,7 +11,9 @@ from widgets.advice.words import paragraph_widget, table_widget
 from widgets.plots.view import FigureView
 from widgets.scrolling import scrolling
 
-_TALL_LINES = 42
+_TALL_LINES, _LONGEST_LINE = 42, 68
+_UNLIMITED = 2**24 - 1
+"""Qt's largest width."""
 
 
 class SectionView(QWidget):
@@ -37,6 +39,7 @@ class SectionView(QWidget):
         if form:
             layout.addWidget(form)
         layout.addLayout(self._lead)
+        self._row.addStretch(0)
         layout.addLayout(self._row, 1)
 
     def show_section(self, section: Section) -> None:
@@ -55,7 +58,7 @@ class SectionView(QWidget):
             widget.show()
         while len(self._columns) < len(section.columns):
             self._columns.append(_Column())
-            self._row.addWidget(self._columns[-1].area)
+            self._row.insertWidget(self._row.count() - 1, self._columns[-1].area)
         for place, column in enumerate(self._columns):
             parts = section.columns[place] if place < len(section.columns) else ()
             column.fill([self._widget(part) for part in parts if part not in left_out])
@@ -104,7 +107,9 @@ class _Column:
         if only_words := not any(isinstance(widget, FigureView) for widget in widgets):
             self._layout.addStretch(1)
         self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus if only_words else Qt.FocusPolicy.NoFocus)
-        self.area.setMinimumWidth(min(self._layout.minimumSize().width() + 16, 520))
+        self.area.setMinimumWidth(least := min(self._layout.minimumSize().width() + 16, 520))
+        readable = max(_LONGEST_LINE * self.area.fontMetrics().averageCharWidth(), least)
+        self.area.setMaximumWidth(readable if only_words else _UNLIMITED)
         self.area.setVisible(bool(widgets))
 
 

@@ -20,6 +20,7 @@ _FIGURE_WIDTH, _GUTTER = FIGURE_WIDTH_MM * POINTS_PER_MM, GUTTER_MM * POINTS_PER
 _WIDTH = 2 * _FIGURE_WIDTH + _GUTTER
 _LEFT = (_PAGE_WIDTH - _WIDTH) / 2
 _TALLEST_FIGURE = _BOTTOM - _TOP - 60
+_ROWS_TOGETHER = 6
 _LINE_SPACING = 1.38
 _CELL_GAP, _TILE_GAP, _TILE_PADDING = 14.0, 7.0, 9.0
 _ROLES = {
@@ -141,8 +142,9 @@ def _table(table: TextTable) -> list[_Strip]:
         replace(row(cells, bold if at == table.marked else plain, LIGHT.border), header=header)
         for at, cells in enumerate(table.rows)
     ]
-    whole = len(rows) <= 10
-    return [header, *(replace(strip, with_next=whole) for strip in rows[:-1]), rows[-1]]
+    # A short table stays whole, and a long one leaves a few rows together at each end.
+    held = (at < _ROWS_TOGETHER - 1 or at >= len(rows) - _ROWS_TOGETHER for at in range(len(rows)))
+    return [header, *(replace(strip, with_next=each) for strip, each in zip(rows[:-1], held, strict=False)), rows[-1]]
 
 
 def _fitted(figure: Figure, width_mm: float) -> Sheet:

@@ -1,5 +1,7 @@
 """The min-norm interpolator of Song, Bhattacharya and Sur, at the estimated SNR and SSR."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.advice.results.analysis import Analysis
@@ -40,7 +42,7 @@ def size_figure(analysis: Analysis) -> Figure | None:
     risks = interpolator_risk(features, sizes, analysis.snr.value)
     if not (drawn := np.isfinite(risks) & (risks > 0)).any():
         return None
-    curve = Line(strategy.label, sizes, np.where(drawn, risks, np.nan), STRATEGY_STYLES[strategy])
+    curve = Line(strategy.label, sizes, np.where(drawn, risks, np.nan), replace(STRATEGY_STYLES[strategy], dashes=()))
     return Figure(
         "interpolator-size",
         "The interpolator's risk, on your data alone",

@@ -52,8 +52,9 @@ def choice(analysis: Analysis) -> str:
 
 def _why_not_lowest(analysis: Analysis) -> str:
     errors, advised = analysis.strategies, analysis.recommendation.advised
+    power, name = (2, "Brier score") if analysis.measure.classes else (1, "error")
     lowest = min(errors, key=lambda strategy: errors[strategy].value)
-    if (lead := 1 - errors[lowest].value / errors[advised].value) < _VISIBLE_LEAD:
+    if (lead := 1 - (errors[lowest].value / errors[advised].value) ** power) < _VISIBLE_LEAD:
         return ""
     if lowest in _INTERPOLATORS:
         reason = "it has no penalty, so its error swings with the number of samples"
@@ -63,7 +64,8 @@ def _why_not_lowest(analysis: Analysis) -> str:
         reason = "it uses sources that have not shown themselves to be related, so its lead may be luck"
     else:
         reason = "the lowest of several noisy scores is partly luck, and that is no clear win"
-    return f"{quoted(label(analysis, lowest))} has {ranges.percent(lead)} less error on these samples, but {reason}."
+    rival = quoted(label(analysis, lowest))
+    return f"The {name} of {rival} is {ranges.percent(lead)} lower on these samples, but {reason}."
 
 
 def agreement(analysis: Analysis) -> str:

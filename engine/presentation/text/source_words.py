@@ -85,7 +85,7 @@ def _shift(sources: Sequence[SourceAdvice], *, noise: bool) -> str:
     if all(source.opposed for source in known):
         return f"{'Its' if one else 'Their'} effects are reversed (SSR {values})."
     if all(source.repeated >= _MOSTLY * source.study.used > 0 for source in known):
-        return f"{'It holds' if one else 'They hold'} your own samples again (SSR {values})."
+        return f"{'The source holds' if one else 'The sources hold'} your own samples again (SSR {values})."
     noisy = noise and all(source.noise_ratio > _NOISY for source in known)
     remark = f", {'but' if sizes == 'small' else 'and'} {'it is' if one else 'they are'} much noisier" * noisy
     return f"{'The shift is' if one else 'The shifts are'} {sizes} (SSR {values}){remark}."

@@ -167,7 +167,7 @@ def test_a_lower_point_in_the_comparison_is_explained():
         errors = analysis.strategies
         lowest = min(errors, key=lambda strategy: errors[strategy].value)
         if errors[lowest].value < 0.99 * analysis.recommendation.rmse.value:
-            explained.append(f'"{model_words.label(analysis, lowest)}" has' in model_words.choice(analysis))
+            explained.append(f'"{model_words.label(analysis, lowest)}" is' in model_words.choice(analysis))
     assert len(explained) > 3
     assert all(explained)
 
