@@ -43,7 +43,7 @@ def strategy_figure(analysis: Analysis) -> Figure:
     return Figure(
         "strategies",
         "The strategies compared",
-        Axis("Brier score" if power == 2 else "Error (RMSE)", right > 6 * left, (left / margin, right * margin)),
+        Axis("Brier score" if power == 2 else "Error (RMSE)", right > 4 * left, (left / margin, right * margin)),
         Axis("", categories=tuple(names)),
         tuple(marks),
         f"Lower is better, and the dotted line is the model in use. {RANGES} They move together, so a difference can "

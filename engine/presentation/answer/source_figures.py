@@ -9,6 +9,7 @@ from engine.base.arrays import Floats
 from engine.presentation.answer.marks import columns, interval, one, study_styles
 from engine.presentation.figures.figure import Axis, Bars, Figure, HeatMap, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES
+from engine.presentation.text.error_words import is_faint
 from engine.presentation.text.ranges import mapped
 from engine.presentation.text.source_words import in_order
 from engine.presentation.text.terms import RANGES, TERMS
@@ -65,7 +66,7 @@ def worth_figure(analysis: Analysis) -> Figure | None:
 
 
 def signal_figure(analysis: Analysis) -> Figure | None:
-    if analysis.no_signal or analysis.planned:
+    if analysis.no_signal or analysis.planned or is_faint(analysis):
         return None
     errors = analysis.recommendation.rmse, Estimate.of(np.sqrt(analysis.forecast.floor))
     today, best = (mapped(each, lambda rmse: 100 * max(analysis.measure.r2(rmse), 0)) for each in errors)

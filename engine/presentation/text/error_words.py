@@ -13,6 +13,7 @@ from engine.presentation.text.blocks import Tile, sentences
 
 _NO_BETTER = 0.005
 """A smaller R² would read as 0, or less."""
+_FAINT = 0.02
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,22 @@ def brier(rmse: Estimate) -> str:
     return f"Brier score {ranges.with_range(ranges.mapped(rmse, lambda value: value**2))}"
 
 
+def is_faint(analysis: Analysis) -> bool:
+    """Whether the advised model uses features that have shown no sure signal, and predict next to nothing."""
+    advice = analysis.recommendation
+    if analysis.planned or analysis.no_signal or analysis.snr.low > 0 or (advice.auc and advice.auc.low > 0.5):
+        return False
+    if advice.beyond_covariates:
+        return advice.strategy is advice.advised and advice.beyond_covariates.value < _FAINT
+    return analysis.measure.r2(analysis.strategies[advice.advised].value) < _FAINT
+
+
 def error_tile(analysis: Analysis, plan: Plan) -> Tile:
     if analysis.no_signal:
         return _without_signal(analysis)
+    if is_faint(analysis):
+        detail = f"No model does much better than {baseline(analysis)}. The one in use gives {today(analysis)}."
+        return Tile("Error today", "No clear signal yet", "", sentences(detail, _too_small(analysis)))
     snr = f"SNR {number(analysis.snr.value, 2)}."
     if analysis.planned:
         step = plan.advised or plan.steps[-1]

@@ -15,6 +15,8 @@ from engine.presentation.text.error_words import error_alone
 
 _INTERPOLATORS = (Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
 _VISIBLE_LEAD = 0.005
+_BLENDED = 0.06
+"""An error this far above the plain held-out one is not of a kind with the others in the comparison."""
 
 
 def label(analysis: Analysis, strategy: Strategy) -> str:
@@ -56,8 +58,13 @@ def _why_not_lowest(analysis: Analysis) -> str:
     lowest = min(errors, key=lambda strategy: errors[strategy].value)
     if (lead := 1 - (errors[lowest].value / errors[advised].value) ** power) < _VISIBLE_LEAD:
         return ""
+    held_out = analysis.held_out
+    own = Agreement.of(held_out.observed, held_out.predicted).rmse if held_out else math.inf
     if lowest in _INTERPOLATORS:
         reason = "it has no penalty, so its error swings with the number of samples"
+    elif (1 + _BLENDED) * own < errors[advised].value:
+        score = number(own**power)
+        reason = f"the recommended one's figure allows for theory and luck, and without those is {score}"
     elif lowest is Strategy.SOURCE_MODEL:
         reason = "it learns nothing from your samples, and is there for comparison"
     elif lowest is Strategy.POOLED and not all(each.keep or each.is_model for each in analysis.sources):
@@ -65,7 +72,7 @@ def _why_not_lowest(analysis: Analysis) -> str:
     else:
         reason = "the lowest of several noisy scores is partly luck, and that is no clear win"
     rival = quoted(label(analysis, lowest))
-    return f"The {name} of {rival} is {ranges.percent(lead)} lower on these samples, but {reason}."
+    return f"The {name} of {rival} is {ranges.percent(lead)} lower, but {reason}."
 
 
 def agreement(analysis: Analysis) -> str:

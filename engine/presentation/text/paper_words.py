@@ -6,6 +6,7 @@ from engine.advice.results.analysis import Analysis, InterpolatorAdvice
 from engine.base.phrases import number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable
+from engine.presentation.text.error_words import is_faint
 from engine.presentation.text.source_words import ssr_text
 
 
@@ -33,7 +34,8 @@ def debiased_lasso(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
     yield Paragraph("The debiased Lasso", "subheading")
     yield Paragraph("This is their estimator of SNR and SSR.", "muted")
     ours = {source.study.name: ranges.with_range(source.ssr, ssr_text) for source in analysis.sources}
-    rows = [("SNR", "no clear signal" if analysis.no_signal else ranges.with_range(analysis.snr), number(lasso.snr, 2))]
+    unclear = analysis.no_signal or is_faint(analysis)
+    rows = [("SNR", "no clear signal" if unclear else ranges.with_range(analysis.snr), number(lasso.snr, 2))]
     rows += [(f"SSR of {name}", ours.get(name, ""), number(value, 2)) for name, value in lasso.ssr.items()]
     yield TextTable(("Ratio", "Poolwise", "Debiased Lasso"), tuple(rows))
     if lasso.warnings:

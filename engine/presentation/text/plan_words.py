@@ -10,7 +10,7 @@ from engine.advice.sample_size.goal import NextStep, Plan, errors_at
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
-from engine.presentation.text.error_words import Reading, baseline, reading_alone, today
+from engine.presentation.text.error_words import Reading, baseline, is_faint, reading_alone, today
 
 _BARELY = 0.05
 """More samples barely help if twice as many lower the error by less than this."""
@@ -63,7 +63,7 @@ def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
     (doubled,) = gains(analysis, [2 * have])
     detail = f"Twice your {have:,} should lower the error by {_fall(doubled)}."
     if doubled.value < _BARELY:
-        useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= _USEFUL
+        useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= _USEFUL and not is_faint(analysis)
         instead = "Use the model as it is." if useful else "Try other features or sources."
         return Tile("Samples", "More samples will barely help", "", sentences(detail, instead))
     return Tile("Samples", "More are not worth the price", "", f"{detail} Each 1% costs over {_price(plan)}.")
@@ -119,6 +119,8 @@ def _without_sources(analysis: Analysis, plan: Plan) -> str:
 
 
 def _limit(analysis: Analysis, plan: Plan) -> str:
+    if is_faint(analysis):
+        return "Until the signal is clear, this forecast is a rough guide."
     measure = analysis.measure
     reading = Reading.of(plan.best_rmse, plan.best_auc)
     r2 = measure.r2(plan.best_rmse.value)

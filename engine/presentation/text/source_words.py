@@ -8,7 +8,7 @@ from engine.advice.results.preparation import RECIPES
 from engine.base.phrases import counted, joined, listed, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
-from engine.presentation.text.error_words import baseline
+from engine.presentation.text.error_words import baseline, is_faint
 
 _SHIFTS = ((0.2, "small"), (0.5, "moderate"), (math.inf, "large"))
 _NOISY, _FAR, _MOSTLY = 3.0, 1.5, 0.9
@@ -97,7 +97,7 @@ def ssr_text(value: float) -> str:
 
 def signal(analysis: Analysis) -> str:
     shaping, snr = analysis.shaping, analysis.snr
-    if analysis.no_signal:
+    if analysis.no_signal or is_faint(analysis):
         return "These data cannot tell the signal-to-noise ratio (SNR) from 0, so they say little about any shift."
     whose = "In the sources, the" if analysis.planned else "Your study's"
     text = f"{whose} signal-to-noise ratio (SNR) is {ranges.with_range(snr)}."

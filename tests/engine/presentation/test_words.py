@@ -12,6 +12,7 @@ from engine.advice.results.analysis import Estimate
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget, plan
+from engine.base.strategies import Strategy
 from engine.data.columns.coding import Feature
 from engine.data.studies import Study
 from engine.presentation.answer.model_figures import roc_curve
@@ -159,6 +160,16 @@ def test_a_study_has_one_marker_and_every_sample_its_id(seed):
             assert len(mark.y) == 1 or len(mark.labels) == len(mark.y)
     assert len(styles) == len(dict(styles)) == len({style for _, style in styles})
     assert scenario_of(analysis).features >= analysis.features_used
+
+
+def test_a_signal_that_may_be_none_gets_no_snr_and_no_ceiling():
+    analysis = answers(1)[0][0]
+    mean = analysis.strategies[Strategy.MEAN_ONLY]
+    advice = replace(analysis.recommendation, strategy=Strategy.TARGET_ONLY, advised=Strategy.TARGET_ONLY, rmse=mean)
+    errors = analysis.strategies | {Strategy.TARGET_ONLY: mean}
+    faint = replace(analysis, snr=Estimate(0.2, 0, 1), recommendation=advice, strategies=errors)
+    assert "No clear signal yet" in wording.answer(faint, plan(faint))
+    assert not re.search(r"best possible|SNR\)? (is )?\d", " ".join(texts(faint, plan(faint))))
 
 
 def test_a_lower_point_in_the_comparison_is_explained():
