@@ -62,6 +62,8 @@ def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
         return Tile("Samples", f"Collect about {step.added:,} more", span, detail)
     (doubled,) = gains(analysis, [2 * have])
     detail = f"Twice your {have:,} should lower the error by {_fall(doubled)}."
+    if doubled.value < _BARELY and doubled.high >= 2 * _BARELY:
+        return Tile("Samples", "More samples may barely help", "", f"{detail} If you add some, look again soon.")
     if doubled.value < _BARELY:
         useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= _USEFUL and not is_faint(analysis)
         instead = "Use the model as it is." if useful else "Try other features or sources."
