@@ -26,7 +26,6 @@ _UNUSED_FILE = re.compile(
     r"Qt6?(Network|Qml|Quick|VirtualKeyboard|Pdf|Egl|Wayland|WlShell)"  # Only the unused plug-ins link to these.
     r"|PySide6/(Qt/)?translations/|opengl32sw\.dll"
     r"|(?i:ucrtbase\.dll|api-ms-win-)"  # Part of Windows since version 10.
-    r"|^sklearn/(datasets/|.*\.(pyx|pxd|pxi|tp|c|cpp|h|lib|build)$)"
     r"|\.dist-info/(RECORD|direct_url\.json)$"
 )
 

@@ -248,6 +248,6 @@ def are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -
 
 def _analyse(studies: Studies, options: Options, work: _Work, progress: Progress) -> Analysis:
     progress.report(0, "Getting ready")
-    from engine.advice.analyse import analyse  # It brings scipy and scikit-learn, which the window does not wait for.
+    from engine.advice.analyse import analyse  # It brings scipy, which the window does not wait for.
 
     return analyse(studies, progress, options, work.memo)

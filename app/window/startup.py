@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from engine.advice.strategies.lasso import load_solver
 from widgets import theme
 
 
@@ -52,9 +51,4 @@ def run_window(files: list[Path]) -> int:
 
 def _preload() -> None:
     import_module("widgets.plots.canvas")  # pyqtgraph belongs on the main thread.
-    Thread(target=_load_analysis, name="poolwise-preload").start()
-
-
-def _load_analysis() -> None:
-    import_module("engine.advice.analyse")
-    load_solver()
+    Thread(target=import_module, args=["engine.advice.analyse"], name="poolwise-preload").start()

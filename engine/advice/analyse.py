@@ -19,7 +19,6 @@ from engine.advice.results.predictor import Link, Scale, Term
 from engine.advice.results.preparation import RECIPES, Preparation
 from engine.advice.song import debiased_lasso
 from engine.advice.strategies.compare import Comparison, FittedWay
-from engine.advice.strategies.lasso import load_solver
 from engine.advice.strategies.scoring import Score
 from engine.base.blas import threads_for
 from engine.base.errors import InputError
@@ -56,7 +55,6 @@ def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cle
     """What no other step waits for goes to a thread of its own."""
     size = min(sum(study.size for study in studies.with_rows), len(studies.features))
     with ThreadPoolExecutor(1) as beside:
-        beside.submit(load_solver)
         with threads_for(size):
             cleaned = cleaned or clean(studies, options.left_out, progress.part(0, 0.25))
         with threads_for(0):

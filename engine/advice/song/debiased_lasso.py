@@ -7,7 +7,7 @@ from engine.advice.preparing.standardise import Standardised, standardise
 from engine.advice.results.analysis import DebiasedLasso
 from engine.advice.results.predictor import Link
 from engine.advice.results.preparation import Preparation
-from engine.advice.strategies.lasso import lasso_coefficients
+from engine.advice.strategies.lasso import exact_lasso
 from engine.base.arrays import Floats
 from engine.base.phrases import listed
 from engine.base.progress import Progress
@@ -18,10 +18,8 @@ _FULLEST = 0.9
 
 def debias(features: Floats, outcome: Floats, progress: Progress) -> tuple[Floats, float]:
     """The debiased coefficients, and the variance τ² of each one's error. Both arguments are centred."""
-    size, penalty = len(outcome), outcome.std(ddof=1)
-    while np.count_nonzero(lasso := _lasso(features, outcome, penalty / np.sqrt(size), progress)) > _FULLEST * (
-        size - 1
-    ):
+    size, penalty = len(outcome), outcome.std(ddof=1) / np.sqrt(len(outcome))
+    while np.count_nonzero(lasso := _lasso(features, outcome, penalty, progress)) > _FULLEST * (size - 1):
         penalty *= 1.25
     residuals, dof = outcome - features @ lasso, size - np.count_nonzero(lasso)
     return lasso + residuals @ features / dof, float(residuals @ residuals / dof**2)
@@ -38,9 +36,8 @@ def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress
             break
         pull[coefficients != 0] = np.inf
         columns = np.argsort(-pull, kind="stable")[: np.count_nonzero(coefficients) + max(size // 2, 100)]
-        rows, start = np.asfortranarray(features[:, columns]), coefficients[columns]
-        path = lasso_coefficients(rows, outcome, alphas=[penalty], coef_init=start, tol=1e-7, max_iter=2000)
-        coefficients[columns] = path[:, 0]
+        rows = features[:, columns]
+        coefficients[columns] = exact_lasso(rows.T @ rows / size, outcome @ rows / size, penalty, progress)
     return coefficients
 
 

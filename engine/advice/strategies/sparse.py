@@ -13,7 +13,7 @@ from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.penalty_posterior import normalised
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.bayes.problem import Problem
-from engine.advice.strategies.lasso import lasso_coefficients
+from engine.advice.strategies.lasso import lasso_path
 from engine.base.arrays import Floats, Ints
 from engine.base.progress import Progress
 
@@ -102,24 +102,9 @@ def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Path:
     if len(moment) > _SCREENED:
         columns = np.argsort(-np.abs(moment), kind="stable")[:_SCREENED]
     gram = np.sum([s.weight * s.gram(gone[0], columns) for s, gone in zip(studies, removed, strict=True)], axis=0)
-    # Coordinate descent stops early, so it visits the columns in an order that the file's order cannot change.
-    order = np.argsort(-np.abs(moment[columns]), kind="stable")
-    columns, gram = columns[order], gram[np.ix_(order, order)]
     size = sum(len(study.outcome) for study in studies)
     penalties = max(np.abs(moment).max(), 1e-12) * np.geomspace(1, 0.03 if size < len(moment) else 0.003, _STEPS)
-    length = np.sqrt([sum(study.weight * float(study.outcome @ study.outcome) for study in studies)])
-    # Given the Gram matrix, scikit-learn reads only the data's shape and the outcome's length.
-    coefficients = lasso_coefficients(
-        np.zeros((1, len(columns)), order="F"),
-        length,
-        alphas=penalties,
-        precompute=gram,
-        Xy=moment[columns],
-        check_input=False,
-        tol=1e-4,
-        max_iter=30,
-    )
-    return _Path(columns, coefficients)
+    return _Path(columns, lasso_path(gram, moment[columns], penalties))
 
 
 def _fold_residuals(target: _Rows, fold: Ints, start: Floats | None, path: _Path) -> Floats:
