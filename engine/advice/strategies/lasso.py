@@ -42,7 +42,8 @@ def exact_lasso(gram: Floats, moment: Floats, penalty: float, progress: Progress
         if len(crossing := np.flatnonzero(aim * signs[active] < 0)):
             shares = now[crossing] / (now - aim)[crossing]
             coefficients[active] += shares.min() * (aim - now)
-            coefficients[first := active[crossing[shares.argmin()]]] = signs[first] = 0
+            first = active[crossing[shares.argmin()]]
+            coefficients[first] = signs[first] = 0
             continue
         coefficients[active] = aim
         pull = moment - gram @ coefficients
