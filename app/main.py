@@ -1,6 +1,8 @@
 """The `poolwise` command: opens the window, or runs one of the commands in `app.cli`."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -42,6 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run_command(name: str, words: list[str]) -> int:
+    # A command is soon over, and a tenth of its time would go on searching the libraries for garbage.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     command = import_module(f"app.cli.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"poolwise {name}", description=f"{COMMANDS[name].capitalize()}.")
     command.add_arguments(parser)

@@ -26,11 +26,13 @@ class Pilot:
     ssr: float = 0.2
     left: tuple[float, float] = (0.25, 0.75)
     """The goal leaves between these shares of the pilot's true removable error."""
+    relative: bool = False
 
 
 PILOTS = {
     "Dense": Pilot(80, 50, 150),
     "Dense, no source": Pilot(40, 60, 0),
+    "Dense, a relative goal": Pilot(80, 50, 150, relative=True),
     "Sparse": Pilot(500, 80, 0, active=8),
     "Sparse, with a source": Pilot(300, 50, 100, active=6),
     "Two-valued": Pilot(80, 80, 100, two_valued=True, snr=9),
@@ -77,6 +79,8 @@ class Population:
     def goal(self, today):
         least = self.loss(self._fresh.features @ self.coefficients)
         wanted = least + self.share * (today - least)
+        if self.pilot.relative:
+            return wanted, Goal("gain", 100 * (1 - np.sqrt(wanted / today)))
         return wanted, Goal("auc", 1 - wanted) if self.pilot.two_valued else Goal("rmse", np.sqrt(wanted))
 
 

@@ -1,8 +1,10 @@
 """From studies to an analysis: clean, weigh the preparations, compare the strategies, and conclude."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from typing import Any
 
 from engine.advice import pictures
 from engine.advice.bayes.principal_axes import Design
@@ -18,10 +20,11 @@ from engine.advice.results.options import AUTO, Options
 from engine.advice.results.predictor import Link, Scale, Term
 from engine.advice.results.preparation import RECIPES, Preparation
 from engine.advice.song import debiased_lasso
-from engine.advice.strategies.compare import Comparison, FittedWay
+from engine.advice.strategies.compare import Comparison, PreparedWay
 from engine.advice.strategies.scoring import Score
 from engine.base.blas import threads_for
 from engine.base.errors import InputError
+from engine.base.parallel import in_parallel
 from engine.base.progress import SILENT, Progress
 from engine.data.studies import FittedModel, Studies
 
@@ -52,33 +55,28 @@ def analyse(
 
 
 def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cleaned | None = None) -> Examination:
-    """What no other step waits for goes to a thread of its own."""
     size = min(sum(study.size for study in studies.with_rows), len(studies.features))
-    with ThreadPoolExecutor(1) as beside:
-        with threads_for(size):
-            cleaned = cleaned or clean(studies, options.left_out, progress.part(0, 0.25))
-        with threads_for(0):
-            screening = screen(
-                cleaned.selections, *_to_weigh(studies, cleaned, options), cleaned.usable, progress.part(0.25, 0.4)
-            )
-            drawn = pictures.pictures(cleaned, screening.ways[0].preparation, progress)
-        own_error = Score.of(screening.own_residuals, screening.present).rmse()
-        progress.publish(FirstLook(drawn, measure_of(studies, cleaned), own_error))
-        models = [source for source in studies.sources if isinstance(source, FittedModel)]
-        terms = [(Term(cleaned.preparation(each.preparation), each.coefficients), each.learnt) for each in models]
-        envelope = beside.submit(pictures.envelope, cleaned, progress)
-        published = beside.submit(debiased_lasso.estimate, cleaned, progress)
-        ways: list[FittedWay] = []
-        for done, way in enumerate(screening.ways):
-            part = progress.part(0.4 + 0.4 * done / len(screening.ways), 0.4 + 0.4 * (done + 1) / len(screening.ways))
-            with threads_for(size):
-                prepared = _prepared(cleaned, way, part)
-            with threads_for(min(len(cleaned.selections[0].rows), size)):
-                # The weightiest way settles which sources are kept.
-                ways.append(FittedWay(way, *prepared, terms, ways[0].fits.borrowing.kept if ways else None, part))
-        with threads_for(min(len(cleaned.selections[0].rows), size)):
-            comparison = Comparison(ways, progress.part(0.8, 1))
-        return Examination(cleaned, comparison, tuple(models), drawn, envelope.result(), *published.result())
+    with threads_for(size):
+        cleaned = cleaned or clean(studies, options.left_out, progress.part(0, 0.25))
+    with threads_for(0):
+        to_weigh = _to_weigh(studies, cleaned, options)
+        screening = screen(cleaned.selections, *to_weigh, cleaned.usable, progress.part(0.25, 0.4))
+        drawn = pictures.pictures(cleaned, screening.ways[0].preparation, progress)
+    own_error = Score.of(screening.own_residuals, screening.present).rmse()
+    progress.publish(FirstLook(drawn, measure_of(studies, cleaned), own_error))
+    models = [source for source in studies.sources if isinstance(source, FittedModel)]
+    terms = [(Term(cleaned.preparation(each.preparation), each.coefficients), each.learnt) for each in models]
+
+    def prepare(way: WeighedWay) -> PreparedWay:
+        return PreparedWay(way, *_prepared(cleaned, way, progress.part(0.4, 0.4)), terms, progress.part(0.4, 0.4))
+
+    jobs: list[Callable[[], Any]] = [partial(prepare, way) for way in screening.ways]
+    jobs += [partial(debiased_lasso.estimate, cleaned, progress), partial(pictures.envelope, cleaned, progress)]
+    with threads_for(size):
+        *ways, published, envelope = in_parallel(call, jobs, size)
+    with threads_for(min(len(cleaned.selections[0].rows), size)):
+        comparison = Comparison(ways, progress.part(0.5, 1))
+    return Examination(cleaned, comparison, tuple(models), drawn, envelope, *published)
 
 
 def _to_weigh(studies: Studies, cleaned: Cleaned, options: Options) -> tuple[Sequence[Preparation], Sequence[Link]]:

@@ -30,7 +30,7 @@ from engine.advice.results.pictures import Pictures
 from engine.advice.results.predictor import Envelope, Predictor, Scale
 from engine.advice.sample_size.forecast import with_auc
 from engine.advice.song.interpolator_advice import interpolator_advice
-from engine.advice.strategies.compare import Candidate, Comparison, FittedWay
+from engine.advice.strategies.compare import Candidate, Comparison, PreparedWay
 from engine.advice.strategies.scoring import area_under_curve, prediction_margin
 from engine.advice.strategies.verdict import chance_of_gain, evidence, whether_to_pool
 from engine.base.arrays import Floats
@@ -173,7 +173,7 @@ def _shaping(studies: Studies, found: Examination, count: int, options: Options)
     )
 
 
-def _held_out(lead: FittedWay, chosen: Candidate) -> HeldOut:
+def _held_out(lead: PreparedWay, chosen: Candidate) -> HeldOut:
     problem, outcome, ids, ranking = lead.problem, lead.target.outcome, lead.target.ids, None
     rows = problem.slots[0][problem.present]
     if lead.way.link.scale is Scale.LOGIT:
@@ -207,7 +207,7 @@ def predictor_of(studies: Studies, found: Examination, chosen: Candidate) -> Pre
     )
 
 
-def _sample_notes(lead: FittedWay, group: str) -> Iterator[str]:
+def _sample_notes(lead: PreparedWay, group: str) -> Iterator[str]:
     problem, (target, *sources) = lead.problem, lead.standardised.selections
     if (count := len(np.unique(problem.labels[0]))) < len(target.rows):
         units = f"groups of {quoted(group)}" if group else "samples"
@@ -227,7 +227,7 @@ def _sample_notes(lead: FittedWay, group: str) -> Iterator[str]:
         yield " ".join(overlaps + [repeated_once] * any(problem.repeats))
 
 
-def _residual_notes(lead: FittedWay, chosen: Candidate) -> Iterator[str]:
+def _residual_notes(lead: PreparedWay, chosen: Candidate) -> Iterator[str]:
     """Outlying outcomes that could be real stay in, but the user should know when a few drive the error.
 
     An outcome with a long right tail, or with two values, has large errors by nature.

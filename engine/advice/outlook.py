@@ -25,14 +25,15 @@ class Outlook:
     def __init__(self, comparison: Comparison, variance: float, asked: Strategy | None) -> None:
         """`variance` is the outcome's, and `asked` a strategy to use in place of the advised one."""
         self._lead = lead = comparison.lead
-        self.borrowing, self._problem = lead.fits.borrowing, lead.problem
+        self.borrowing, self._problem = comparison.borrowing, lead.problem
         self.spectrum, row_length = estimate_spectrum(lead.problem, lead.standardised.count)
         self.theory = RidgeTheory(self.spectrum, row_length)
         self.sizes = forecast.forecast_sizes(rows := len(lead.target.rows))
         self.now = int(np.searchsorted(self.sizes, rows))
         # Theory counts independent rows, of which the intercept takes one.
         self.samples = np.maximum(self.sizes * (self.borrowing.dof + 1) / rows, 2)
-        self.draws = self.theory.plausible(self.borrowing.draws, self.samples[self.now], GAIN_DRAWS)
+        measured = Score.of(self.borrowing.fit.residuals, lead.problem.present).mse if lead.problem.grouped else np.inf
+        self.draws = self.theory.plausible(self.borrowing.draws, self.samples[self.now], GAIN_DRAWS, measured)
         self._expected = self.theory.gain(self.draws, self.samples[self.now])
         self.verdict = decide(comparison.candidates, CLEAR_WINS, self._expected)
         if asked and asked not in comparison.candidates:
@@ -51,13 +52,17 @@ class Outlook:
         return Estimate(own.value, min(own.low, measured.low * factor), max(own.high, measured.high * factor))
 
     def errors(self) -> dict[Strategy, Estimate]:
-        """Each strategy's. The two that the verdict weighs are as its posterior has them, so that all agrees."""
-        errors = {each: candidate.score.rmse() for each, candidate in self.verdict.candidates.items()}
+        """Each strategy's held-out error, moved as the model moves the chosen one's, since all share the same luck.
+
+        The fit without sources is where the verdict's posterior has it, so that the table agrees with the verdict.
+        """
+        errors, own = {each: found.score.rmse() for each, found in self.verdict.candidates.items()}, self.error()
+        factors = dict.fromkeys(errors, own.value / errors[self.strategy].value) | {Strategy.MEAN_ONLY: 1.0}
         if self.chosen.sources and not self.chosen.unpooled:
-            own = errors[Strategy.TARGET_ONLY]
-            factor = np.sqrt(np.median(self.forecast.alone[:, self.now])).item() / own.value
-            errors[Strategy.TARGET_ONLY] = Estimate(*(factor * each for each in vars(own).values()))
-        return errors | {self.strategy: self.error()}
+            alone = float(np.sqrt(np.median(self.forecast.alone[:, self.now])))
+            factors[Strategy.TARGET_ONLY] = alone / errors[Strategy.TARGET_ONLY].value
+        moved = {each: Estimate(*(factors[each] * end for end in vars(errors[each]).values())) for each in errors}
+        return moved | {self.strategy: own}
 
     def worth(self, most: float) -> Estimate:
         """Of the advised sources together."""

@@ -43,6 +43,7 @@ RELATED = 0.3  # A smaller |ρ| lends under a tenth of the signal.
 LEAST_WORTH = 0.15  # With no shift, its rows must be worth this share of the target's, or of its own if fewer.
 REVERSED = 0.9  # Opposite effects are rare, so they are used and announced only when this sure.
 MOST_CLUSTERS = 6  # Each costs as much time as a source.
+SOURCES_TRIED_AGAIN = 2  # Singly, in each preparation but the weightiest. On real data more predict no better.
 
 # Errors and the verdict
 DEPENDENCE = 2.0  # Held-out losses have about twice the textbook variance, since each sample helps predict the others.

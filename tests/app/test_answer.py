@@ -186,7 +186,7 @@ def test_a_long_analysis_shows_the_samples_first(qtbot, window, session, monkeyp
         arguments[-1].cancelled.wait()
         arguments[-1].check()
 
-    monkeypatch.setattr(analysing, "FittedWay", wait_for_ever)
+    monkeypatch.setattr(analysing, "PreparedWay", wait_for_ever)
     session.open(EXAMPLES[0].request)
     look = window.data_page.waiting.first_look
     qtbot.waitUntil(look.isVisible, timeout=60_000)

@@ -57,7 +57,7 @@ class _Scales:
     noise: float
 
 
-def form_clusters(sources: Sequence[SourceCluster], progress: Progress) -> list[SourceCluster]:
+def form_clusters(sources: Sequence[SourceCluster], most: int, progress: Progress) -> list[SourceCluster]:
     """The most distinct clusters of an average-linkage tree of the sources. The last is all of them."""
     if len(sources) < 2:
         return []
@@ -77,7 +77,7 @@ def form_clusters(sources: Sequence[SourceCluster], progress: Progress) -> list[
         within = correlations[np.ix_(members, members)]
         return _as_one_study([sources[k] for k in members], [scales[k] for k in members], within)
 
-    return in_parallel(cluster, _linkage(np.abs(correlations)), size)
+    return in_parallel(cluster, _linkage(np.abs(correlations), most), size)
 
 
 def _source_scales(studies: Sequence[Eigenbasis]) -> list[_Scales]:
@@ -109,7 +109,7 @@ def _correlation(first: Eigenbasis, first_scales: _Scales, second: Eigenbasis, s
     return float(candidates[pick(normalised(logs), np.array([0.5]))[0]])
 
 
-def _linkage(likeness: Floats) -> list[tuple[int, ...]]:
+def _linkage(likeness: Floats, most: int) -> list[tuple[int, ...]]:
     def closeness(pair: tuple[tuple[int, ...], ...]) -> float:
         return round(float(likeness[np.ix_(*pair)].mean()), 9)
 
@@ -122,7 +122,7 @@ def _linkage(likeness: Floats) -> list[tuple[int, ...]]:
         formed_at[joined] = closeness(pair)
         lifetimes |= {part: (formed_at[part] - formed_at[joined]) * len(part) for part in pair if len(part) > 1}
         open_clusters = [cluster for cluster in open_clusters if cluster not in pair] + [joined]
-    return sorted(lifetimes, key=lambda cluster: -lifetimes[cluster])[: priors.MOST_CLUSTERS - 1] + open_clusters
+    return sorted(lifetimes, key=lambda cluster: -lifetimes[cluster])[: most - 1] + open_clusters
 
 
 def _as_one_study(sources: Sequence[SourceCluster], scales: Sequence[_Scales], correlations: Floats) -> SourceCluster:

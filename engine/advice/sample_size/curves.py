@@ -40,14 +40,17 @@ class RidgeTheory:
         )
         return Curves(np.minimum(np.minimum.accumulate(pooled, axis=1), alone), alone, draws.noise)
 
-    def plausible(self, draws: Draws, samples: float, count: int) -> Draws:
+    def plausible(self, draws: Draws, samples: float, count: int, measured: float = np.inf) -> Draws:
         """Some of the draws, with fewer of those in which nearly all of today's error could be learnt away.
 
         With more features than rows, the likelihood cannot tell noise from a signal spread thinly over all axes. The
-        model's prior leaves that open, but in real data it is nearly always noise.
+        model's prior leaves that open, but in real data it is nearly always noise. Draws that have seen only
+        part of the data are also doubted if their error is well above the `measured` one.
         """
-        floors = draws.noise / self.curves(draws, np.array([samples])).pooled[:, 0]
-        return draws.at(pick(np.minimum(floors / priors.USUAL_NOISE_SHARE, 1), even_quantiles(count)))
+        errors = self.curves(draws, np.array([samples])).pooled[:, 0]
+        excess = np.log(np.maximum(errors / measured, 1)) / priors.STRAY_IF_WRONG
+        weights = np.minimum(draws.noise / errors / priors.USUAL_NOISE_SHARE, 1) / (1 + excess**2 / 3) ** 2
+        return draws.at(pick(weights, even_quantiles(count)))
 
     def gain(self, draws: Draws, samples: float) -> Floats:
         """log(MSE alone / MSE pooled) for each draw."""

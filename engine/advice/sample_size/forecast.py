@@ -62,8 +62,9 @@ def anchor(
     floor = errors * curves.noise / theory[:, now]
     recommended = alone = _through(theory * unit, sizes, now, errors, unit)
     if gain is not None:
-        # The gains keep the order that theory gives them.
-        gain = gain[np.argsort(np.argsort(curves.alone[:, now] / curves.pooled[:, now], kind="stable"))]
+        # The gains keep the order that theory gives them, and rounding errors must not break its ties.
+        expected = (curves.alone[:, now] / curves.pooled[:, now]).round(6)
+        gain = gain[np.argsort(np.argsort(expected, kind="stable"))]
         errors_alone = errors * np.exp(gain)
         alone = _through(curves.alone * unit, sizes, now, errors_alone, unit)
         left = (curves.alone - curves.noise[:, None]) / (curves.alone[:, now] - curves.noise)[:, None]

@@ -123,8 +123,8 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     today, worthwhile = at(start), _worthwhile(analysis, start, budget.price)
     wanted = analysis.measure.squared_error_of(goal, today, forecast.variance) if goal else at(worthwhile.value)
     reaching, alone = (sizes_reaching(sizes, each, wanted) for each in (forecast.recommended, forecast.alone))
-    if goal:
-        reaching, alone = (_with_bad_luck(each, start, bool(analysis.measure.classes)) for each in (reaching, alone))
+    if goal and goal.measure != "gain":  # A pilot's luck does not matter to a goal that is relative to it.
+        reaching, alone = (_with_bad_luck(each, start, goal) for each in (reaching, alone))
     reaching, alone = np.ceil(reaching - 1e-6), np.ceil(alone - 1e-6)
     needed = Estimate.of(reaching) if goal else worthwhile
     assured = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
@@ -135,9 +135,8 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     def step(size: int) -> NextStep:
         errors, chance = at(size), float(np.mean(reaching <= size)) if goal else None
         rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
-        return NextStep(
-            size, size - have, rmse, Estimate.of(1 - np.sqrt(errors / today)), chance, auc_of(analysis, errors)
-        )
+        gain = Estimate.of(1 - np.sqrt(errors / today))
+        return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors))
 
     advised = max(certain, start) if certain else None if goal else int(worthwhile.value)
     if goal:
@@ -160,16 +159,15 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     )
 
 
-def _with_bad_luck(reaching: Floats, pilot: int, two_valued: bool) -> Floats:
+def _with_bad_luck(reaching: Floats, pilot: int, goal: Goal) -> Floats:
     """Adds to the upper half of the sizes for a goal, the more the further up.
 
     The samples to come have luck of their own, and a pilot that can name a size at all has often been a lucky one.
     """
     ranks = (np.argsort(np.argsort(reaching)) + 0.5) / len(reaching)
     luck = np.clip((ranks - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
-    return (reaching + luck * priors.BAD_LUCK * np.minimum(reaching, pilot)) * priors.TWO_VALUED_LUCK ** (
-        luck * two_valued
-    )
+    factor = priors.TWO_VALUED_LUCK if goal.measure == "auc" else 1
+    return (reaching + luck * priors.BAD_LUCK * np.minimum(reaching, pilot)) * factor**luck
 
 
 def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:

@@ -1,6 +1,6 @@
 """Fits every strategy in each way of preparing the data, averages the ways, and scores all on the same samples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,8 +22,8 @@ from engine.base.strategies import Strategy
 _COSTLY = (Strategy.POOLED_WITH_SHIFT, Strategy.SPARSE, Strategy.SOURCE_MODEL)
 
 
-class FittedWay:
-    """The studies prepared one way, and the fits to them."""
+class PreparedWay:
+    """The studies prepared one way."""
 
     def __init__(
         self,
@@ -31,7 +31,6 @@ class FittedWay:
         standardised: Standardised,
         design: Design,
         models: Sequence[tuple[Term, float]],
-        kept: Mapping[int, float] | None,
         progress: Progress,
     ) -> None:
         """`models` are the sources known by their models, each with the share of its signal that it has learnt."""
@@ -41,7 +40,6 @@ class FittedWay:
         lent = Models(scores.reshape(len(models), len(self.target.rows)).T, np.array([learnt for _, learnt in models]))
         labels = [each.labels for each in standardised.selections]
         self.problem = build_problem(damp_dominant_axes(design), labels, progress, lent)
-        self.fits = Fits(self.problem, self.spread, progress, kept)
 
     def calibrated(self, fit: LinearFit) -> tuple[Floats, float, float]:
         outcome, problem = self.target.outcome, self.problem
@@ -75,20 +73,22 @@ class Candidate:
 
 
 class Comparison:
-    def __init__(self, ways: Sequence[FittedWay], progress: Progress) -> None:
+    def __init__(self, ways: Sequence[PreparedWay], progress: Progress) -> None:
         self.ways, self.lead = ways, ways[0]
         table = {strategy: entry for strategy, entry in STRATEGIES.items() if entry.applies(self.lead.problem)}
-        self.kept = self.lead.fits.borrowing.kept  # Settled here, before several threads ask for it.
+        first = Fits(self.lead.problem, self.lead.spread, progress.part(0, 0.3), None)
+        self.borrowing, self.kept = first.borrowing, first.borrowing.kept  # Settled before several threads ask.
+        each_way = [first, *(Fits(way.problem, way.spread, progress.part(0.3, 0.3), first) for way in ways[1:])]
         # The costliest come first, so that no core is left with one of them at the end.
         jobs = [
             (s, way)
             for s in sorted(table, key=_COSTLY.__contains__, reverse=True)
-            for way in (ways if table[s].averaged else ways[:1])
+            for way in (each_way if table[s].averaged else [first])
         ]
 
         def fit(place: int) -> LinearFit:
-            progress.report(place / len(jobs), "Comparing the strategies")
-            return table[jobs[place][0]].fit(jobs[place][1].fits)
+            progress.report(0.3 + 0.7 * place / len(jobs), "Comparing the strategies")
+            return table[jobs[place][0]].fit(jobs[place][1])
 
         fits = in_parallel(fit, range(len(jobs)), len(self.lead.problem.design.eigenvalues))
         self.candidates = {

@@ -16,9 +16,11 @@ _STIFFNESS, _RELAXATION = 1.5, 1.7
 def lasso_path(gram: Floats, moment: Floats, penalties: Floats, steps: int = 40) -> Floats:
     """By [feature, penalty], and near enough to the minimum to predict as well as it does."""
     stiffness = _STIFFNESS * np.maximum(np.diag(gram), 1e-4 * np.diag(gram).mean() + 1e-20)
-    inverse = inv((gram + np.diag(stiffness)).astype(np.float32), overwrite_a=True, check_finite=False)
-    parts = (inverse @ moment, stiffness[:, None] * inverse, penalties[:, None] / stiffness)
-    ridge, pull, limits = (each.astype(np.float32) for each in parts)
+    pull = gram.astype(np.float32)
+    pull[np.diag_indices(len(pull))] += stiffness
+    pull = inv(pull, overwrite_a=True, check_finite=False)
+    ridge, limits = pull @ moment.astype(np.float32), (penalties[:, None] / stiffness).astype(np.float32)
+    pull *= stiffness[:, None]
     both = np.clip(moment / stiffness, -limits, limits).astype(np.float32)
     # With v = z + u: u = clip(v, ±λ/ρ), z = v − u, and v += α·((G + ρ)⁻¹(b + ρ(z − u)) − z).
     for _ in range(steps):

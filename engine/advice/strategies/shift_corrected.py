@@ -1,8 +1,8 @@
 """Pooling with a shift correction: judge each source alone, then average over what the useful ones can lend."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from engine.advice.bayes.ridge import fit_ridge
 from engine.advice.bayes.shift_model import ShiftModel
 from engine.advice.bayes.source_clusters import SourceCluster, form_clusters
 from engine.base.arrays import Flags, Floats
-from engine.base.parallel import in_parallel
+from engine.base.parallel import cached_property, in_parallel
 from engine.base.progress import Progress
 
 
@@ -42,7 +42,6 @@ class _Lent:
 
     fit: Fit
     draws: Callable[[], Draws]
-    cluster: SourceCluster | None = None
     opposed: bool = False
     """Whether it leans towards reversed effects."""
 
@@ -50,32 +49,25 @@ class _Lent:
 class Borrowing:
     """Its coefficients are on the problem's axes, and then on its models."""
 
-    def __init__(
-        self, problem: Problem, alone: Fit, progress: Progress, kept: Mapping[int, float] | None = None
-    ) -> None:
-        """`kept` has the sign of each source to use, if that has been settled already."""
+    def __init__(self, problem: Problem, alone: Fit, progress: Progress, lead: "Borrowing | None" = None) -> None:
+        """`lead` is that of the weightiest way to prepare the data. It settles which sources are kept."""
         self._problem, self._progress, self._models = problem, progress, len(problem.models.learnt)
         self._alone = _Lent(self._widened(alone), partial(draw_alone, problem.target))
-        self._size = len(problem.target.eigenvalues)
-        progress.report(0, "Weighing each source")
-        self._singles = in_parallel(self._from_rows, problem.sources, self._size)
-        self._singles += map(self._from_models, np.eye(self._models))
-        self._given = kept
+        self._size, self._lead = len(problem.target.eigenvalues), lead
 
     @cached_property
     def kept(self) -> Mapping[int, float]:
-        if self._given is not None:
-            return self._given
-        return {k: each.sign for k, each in enumerate(self.judgements) if each.keep}
+        return self._lead.kept if self._lead else {k: each.sign for k, each in enumerate(self.judgements) if each.keep}
 
     @cached_property
     def judgements(self) -> tuple[Judgement, ...]:
+        singles = self._singles.values()  # Other preparations ask for these too, each from its own thread.
         if self._independent:
             return self._independent.judgements
-        in_parallel(lambda each: each.draws(), self._singles, self._size)
-        pairs = zip(self._singles, self._distinct, strict=True)
+        in_parallel(lambda each: each.draws(), singles, self._size)
         return tuple(
-            _judge(single.draws(), (once or single).draws(), self._problem.target.dof) for single, once in pairs
+            _judge(single.draws(), self._distinct.get(k, single).draws(), self._problem.target.dof)
+            for k, single in self._singles.items()
         )
 
     @cached_property
@@ -121,28 +113,52 @@ class Borrowing:
         return Borrowing(problem, fit_ridge(problem.target, problem.target_slots), self._progress.part(0.6, 0.6))
 
     @cached_property
-    def _distinct(self) -> list[_Lent | None]:
-        found: list[_Lent | None] = list(self._singles)
-        for k in np.flatnonzero(self._problem.repeats).tolist():
-            found[k] = self._from_rows(rest) if (rest := self._problem.counted_once(k)) else None
-        return found
+    def _singles(self) -> dict[int, _Lent]:
+        self._progress.report(0, "Weighing each source")
+        with_rows = list(range(len(self._problem.sources)))
+        if lead := self._lead:
+            # Beside all the kept sources together, a second preparation tries only those that did best alone.
+            ranked = sorted(with_rows, key=lambda k: (k not in lead.kept, -lead._singles[k].fit.log_evidence))
+            with_rows = sorted(ranked[: priors.SOURCES_TRIED_AGAIN])
+        models = enumerate(map(self._from_models, np.eye(self._models)), len(self._problem.sources))
+        return self._each_alone({k: self._problem.sources[k] for k in with_rows}) | dict(models)
+
+    @cached_property
+    def _counted_once(self) -> dict[int, SourceCluster]:
+        """Each source that has rows beside those that only repeat the target's outcomes."""
+        pairs = enumerate(zip(self._problem.sources, self._problem.repeats, strict=True))
+        rests = {k: self._problem.counted_once(k) if repeats else source for k, (source, repeats) in pairs}
+        return {k: rest for k, rest in rests.items() if rest}
+
+    @cached_property
+    def _distinct(self) -> dict[int, _Lent]:
+        repeating = np.flatnonzero(self._problem.repeats).tolist()
+        rests = {k: rest for k, rest in self._counted_once.items() if k in repeating and k in self._singles}
+        found = {k: each for k, each in self._singles.items() if k not in repeating} | self._each_alone(rests)
+        return dict(sorted(found.items()))
 
     @cached_property
     def _every_way(self) -> tuple[list[_Lent], Flags, Floats]:
-        return self._ways(self._singles)
+        return self._ways(self._singles, dict(enumerate(self._problem.sources)))
 
     @cached_property
     def _distinct_ways(self) -> tuple[list[_Lent], Flags, Floats]:
-        return self._ways(self._distinct) if any(self._problem.repeats) else self._every_way
+        return self._ways(self._distinct, self._counted_once) if any(self._problem.repeats) else self._every_way
 
-    def _ways(self, singles: Sequence[_Lent | None]) -> tuple[list[_Lent], Flags, Floats]:
+    def _each_alone(self, sources: Mapping[int, SourceCluster]) -> dict[int, _Lent]:
+        return dict(zip(sources, in_parallel(self._from_rows, sources.values(), self._size), strict=True))
+
+    def _ways(
+        self, singles: Mapping[int, _Lent], sources: Mapping[int, SourceCluster]
+    ) -> tuple[list[_Lent], Flags, Floats]:
         """The target alone, each source, and clusters of those kept; which of them may be used; and their priors."""
         # Reversed effects that are too unsure to be used must not flatter the held-out errors either.
-        present = {k: each for k, each in enumerate(singles) if each and (k in self.kept or not each.opposed)}
-        with_rows = [each.cluster for k, each in present.items() if k in self.kept and each.cluster]
+        present = {k: each for k, each in singles.items() if k in self.kept or not each.opposed}
+        with_rows = [each for k, each in sources.items() if k in self.kept]
         signs = np.array([self.kept.get(len(self._problem.sources) + m, 0) for m in range(self._models)])
         merged = [self._from_models(signs)] if np.count_nonzero(signs) > 1 else []
-        merged += in_parallel(self._from_rows, form_clusters(with_rows, self._progress), self._size)
+        clusters = form_clusters(with_rows, 1 if self._lead else priors.MOST_CLUSTERS, self._progress)
+        merged += in_parallel(self._from_rows, clusters, self._size)
         masses = np.ones(len(present) + len(merged))
         if merged:
             masses[-1] = len(masses) - 1  # The cluster of all kept sources has as much as the rest together.
@@ -153,7 +169,7 @@ class Borrowing:
     def _from_rows(self, cluster: SourceCluster) -> _Lent:
         model = ShiftModel(self._problem.target, cluster, self._progress)
         opposed = model.weights[[each.correlation < -priors.RELATED for each in model.slices]].sum() > 0.5
-        return _Lent(self._widened(model.fit()), cache(partial(draw_shift_model, model)), cluster, opposed)
+        return _Lent(self._widened(model.fit()), cache(partial(draw_shift_model, model)), opposed)
 
     def _from_models(self, signs: Floats) -> _Lent:
         spreads = self._problem.models.predictions.std(axis=0)

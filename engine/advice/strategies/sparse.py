@@ -45,9 +45,8 @@ class _Rows:
     def removed(self, fold: Ints) -> tuple[Floats, Floats]:
         """The fold's rows, and a few more that stand for fitting the baseline again to what is left."""
         held = self.slots[fold][self.slots[fold] >= 0]
-        rows = np.column_stack([self.features[held], self.outcome[held]])
-        rows = np.vstack([rows, self.baseline.refit(held) @ rows])
-        return rows[:, :-1], rows[:, -1]
+        refit, rows, outcome = self.baseline.refit(held), self.features[held], self.outcome[held]
+        return np.vstack([rows, refit @ rows]), np.r_[outcome, refit @ outcome]
 
     def moment(self, removed: tuple[Floats, Floats], start: Floats | None) -> Floats:
         """The features' products with what `start` leaves of the outcome."""

@@ -1,8 +1,7 @@
 """The table of strategies, and how each is fitted once the features and the outcome have been prepared one way."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from engine.advice.strategies.ensemble import fit_ensemble, source_fit
 from engine.advice.strategies.shift_corrected import Borrowing
 from engine.advice.strategies.sparse import fit_sparse
 from engine.base.arrays import Floats
+from engine.base.parallel import cached_property
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
 
@@ -31,13 +31,13 @@ class LinearFit:
 
 
 class Fits:
-    def __init__(self, problem: Problem, spread: float, progress: Progress, kept: Mapping[int, float] | None) -> None:
-        """`spread` is the unit of the problem's outcome."""
+    def __init__(self, problem: Problem, spread: float, progress: Progress, lead: "Fits | None") -> None:
+        """`spread` is the unit of the problem's outcome, and `lead` has the weightiest way's fits."""
         self.problem, self._spread, self._progress = problem, spread, progress
         self._ridge = fit_ridge_by_errors if problem.grouped else fit_ridge
         self._alone = self._ridge(problem.target, problem.target_slots)
         self._all = tuple(range(len(problem.sources)))
-        self.borrowing = Borrowing(problem, self._alone, progress, kept)
+        self.borrowing: Borrowing = Borrowing(problem, self._alone, progress, lead.borrowing if lead else None)
 
     def mean_only(self) -> LinearFit:
         return self._from_axes(0 * self._alone.coefficients, self.problem.held_out(self.problem.design.outcomes[0]))

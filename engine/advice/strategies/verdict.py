@@ -103,7 +103,7 @@ def whether_to_pool(verdict: Verdict, any_useful: float) -> Pool:
     own, chance = verdict.candidates[verdict.strategy], chance_of_gain(verdict.gain)
     if verdict.strategy is Strategy.MEAN_ONLY:
         return Pool.TOO_EARLY
-    if own.sources and chance >= priors.LIKELY and high > priors.LITTLE_GAIN:
+    if own.sources and verdict.probability >= priors.LIKELY and high > priors.LITTLE_GAIN:
         return Pool.YES
     if not own.sources:
         stacked, alone = verdict.candidates.get(Strategy.POOLED), verdict.candidates[Strategy.TARGET_ONLY]

@@ -11,12 +11,9 @@ from engine.base.strategies import Strategy
 from engine.presentation.model_tables import Agreement
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import TextTable, sentences
-from engine.presentation.text.error_words import error_alone
 
 _INTERPOLATORS = (Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
 _VISIBLE_LEAD = 0.005
-_BLENDED = 0.06
-"""An error this far above the plain held-out one is not of a kind with the others in the comparison."""
 
 
 def label(analysis: Analysis, strategy: Strategy) -> str:
@@ -33,15 +30,9 @@ def meaning(analysis: Analysis) -> str:
 
 def other_figure(analysis: Analysis) -> str:
     """Why the error without the sources is not quite that of the comparison."""
-    advice, measure = analysis.recommendation, analysis.measure
-    if not advice.sources:
-        return ""
-    alone = error_alone(analysis, analysis.target.used).value
-    if abs(measure.r2(alone) - measure.r2(analysis.strategies[Strategy.TARGET_ONLY].value)) < 0.015:
-        return ""
-    if advice.strategy is Strategy.SPARSE:
-        return "Above, the error without the sources is that of the Lasso."
-    return "Above, the error without the sources also draws on theory."
+    advice = analysis.recommendation
+    lasso = advice.strategy is Strategy.SPARSE and bool(advice.sources)
+    return "Above, the error without the sources is that of the Lasso." * lasso
 
 
 def choice(analysis: Analysis) -> str:
@@ -58,13 +49,8 @@ def _why_not_lowest(analysis: Analysis) -> str:
     lowest = min(errors, key=lambda strategy: errors[strategy].value)
     if (lead := 1 - (errors[lowest].value / errors[advised].value) ** power) < _VISIBLE_LEAD:
         return ""
-    held_out = analysis.held_out
-    own = Agreement.of(held_out.observed, held_out.predicted).rmse if held_out else math.inf
     if lowest in _INTERPOLATORS:
         reason = "it has no penalty, so its error swings with the number of samples"
-    elif (1 + _BLENDED) * own < errors[advised].value:
-        score = number(own**power)
-        reason = f"the recommended one's figure allows for theory and luck, and without those is {score}"
     elif lowest is Strategy.SOURCE_MODEL:
         reason = "it learns nothing from your samples, and is there for comparison"
     elif lowest is Strategy.POOLED and not all(each.keep or each.is_model for each in analysis.sources):

@@ -63,7 +63,7 @@ def test_order_and_units_change_nothing(seed, features, shared):
         return Study(study.name, values, 1000 * study.outcome[rows] + 5, tuple(study.ids[i] for i in rows))
 
     before, after = analyse(studies), analyse(together(*map(recast, studies.all)))
-    assert figures(after) == pytest.approx(figures(before), rel=2e-3)  # Rounding can swap two of the draws.
+    assert figures(after) == pytest.approx(figures(before), rel=1e-4)
     new = rng.normal(size=(5, features))
     assert after.predictor.predict(((new + 7) * units)[:, columns]) == pytest.approx(
         1000 * before.predictor.predict(new) + 5

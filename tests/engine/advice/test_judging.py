@@ -65,10 +65,10 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
     assert verdict.candidates[expected].score.mse >= candidates[expected].score.mse
 
 
-def test_clusters_are_those_of_scipys_average_linkage():
+def test_clusters_are_those_of_scipys_average_linkage(, 6):
     likeness = np.corrcoef(np.random.default_rng(0).normal(size=(7, 9))) ** 2
     nodes = to_tree(linkage(squareform(1 - likeness, checks=False), "average"), rd=True)[1]
-    assert set(source_clusters._linkage(likeness)) == {tuple(sorted(n.pre_order())) for n in nodes if n.count > 1}
+    assert set(source_clusters._linkage(likeness, 6)) == {tuple(sorted(n.pre_order())) for n in nodes if n.count > 1}
 
 
 def test_the_correlation_of_two_sources_is_the_median_of_the_dense_posterior():
@@ -88,7 +88,7 @@ def test_the_correlation_of_two_sources_is_the_median_of_the_dense_posterior():
 def test_a_cluster_of_like_sources_fits_as_their_stacked_rows_do():
     world = World(Setting(features=20, snr=9), 0)
     problem = problem_from(*(world.study(name, 80, world.coefficients) for name in "tab"))
-    (cluster,) = source_clusters.form_clusters(problem.sources, SILENT)
+    (cluster,) = source_clusters.form_clusters(problem.sources, 1, SILENT)
     expected = np.linalg.lstsq(np.vstack(problem.design.coordinates[1:]), np.concatenate(problem.design.outcomes[1:]))[
         0
     ]
