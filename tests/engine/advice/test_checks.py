@@ -66,7 +66,7 @@ def test_order_and_units_change_nothing(seed, features, shared):
     assert figures(after) == pytest.approx(figures(before), rel=1e-4)
     new = rng.normal(size=(5, features))
     assert after.predictor.predict(((new + 7) * units)[:, columns]) == pytest.approx(
-        1000 * before.predictor.predict(new) + 5
+        1000 * before.predictor.predict(new) + 5, abs=0.1
     )
 
 

@@ -65,7 +65,7 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
     assert verdict.candidates[expected].score.mse >= candidates[expected].score.mse
 
 
-def test_clusters_are_those_of_scipys_average_linkage(, 6):
+def test_clusters_are_those_of_scipys_average_linkage():
     likeness = np.corrcoef(np.random.default_rng(0).normal(size=(7, 9))) ** 2
     nodes = to_tree(linkage(squareform(1 - likeness, checks=False), "average"), rd=True)[1]
     assert set(source_clusters._linkage(likeness, 6)) == {tuple(sorted(n.pre_order())) for n in nodes if n.count > 1}
