@@ -36,16 +36,16 @@ def trial(setting, seed):
     rivals = (Strategy.TARGET_ONLY, Strategy.POOLED)
     errors = {each: world.error(predictor_of(studies, found, found.comparison.candidates[each])) for each in rivals}
     advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
-    error, share = world.error(analysis.predictor), setting.snr / (1 + setting.snr)
+    error, share = world.error(analysis.predictor), world.snr / (1 + world.snr)
     rejected = Strategy.TARGET_ONLY if advice.sources or advice.strategy is Strategy.MEAN_ONLY else Strategy.POOLED
     return Trial(
-        snr_covered=snr.low <= setting.snr <= snr.high,
-        ssr_covered=ssr.low <= setting.ssr <= ssr.high,
+        snr_covered=snr.low <= world.snr <= snr.high,
+        ssr_covered=ssr.low <= world.ssr <= ssr.high,
         rmse_covered=advice.rmse.low <= np.sqrt(error) <= advice.rmse.high,
         share_miss=abs(snr.value / (1 + snr.value) - share),
-        ssr_miss=abs(ssr.value - setting.ssr),
+        ssr_miss=abs(ssr.value - world.ssr),
         lasso_share_miss=abs(lasso.snr / (1 + lasso.snr) - share),
-        lasso_ssr_miss=abs(lasso.ssr["source"] - setting.ssr),
+        lasso_ssr_miss=abs(lasso.ssr["source"] - world.ssr),
         strategy=advice.strategy,
         pools=bool(advice.sources),
         strong=advice.evidence is Evidence.STRONG,

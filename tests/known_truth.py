@@ -1,10 +1,11 @@
 """Simulated studies whose SNR, SSR and prediction errors are known exactly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import toeplitz
+from scipy.special import ndtr
 
 from engine.advice.results.predictor import Link
 from engine.data.columns.coding import Feature
@@ -25,6 +26,8 @@ class Setting:
     source_noise: float = 1.0
     shared: str = ""
     """The source also holds the target's samples, with their outcome "repeated" or "remeasured"."""
+    form: str = ""
+    """The studies are seen only as "counts", as "spectra" on a wandering baseline, or with "two values"."""
 
 
 class World:
@@ -41,6 +44,8 @@ class World:
         values = self.rng.standard_normal(count)
         if self.setting.active:
             values = np.sign(values) * (self.rng.permutation(count) < self.setting.active)
+        if self.setting.form in ("counts", "spectra"):  # Depth and baseline hide these directions from any model.
+            values -= np.polyval(np.polyfit(np.arange(count), values, 1), np.arange(count))
         return values * np.sqrt(variance / (values @ self.covariance @ values))
 
     def noise(self, *shape):
@@ -70,20 +75,50 @@ class World:
                 own_noise = target.outcome - target.features @ self.coefficients
                 outcome[:size] = target.features @ coefficients + 0.5 * own_noise + np.sqrt(0.75) * self.noise(size)
             source = Study("source", features, outcome, target.ids + source.ids[size:])
-        return together(target, source)
+        self.snr, self.ssr = self._ratios(coefficients)
+        names = [str(1100 + 2 * j) for j in range(setting.features)] if setting.form == "spectra" else None
+        classes = ("no", "yes") if setting.form == "two values" else None
+        return together(self._seen(target), self._seen(source), names=names, classes=classes)
+
+    def _seen(self, study):
+        rows, form, size = study.features, self.setting.form, study.size
+        if form == "counts":
+            rows = 1.0 * self.rng.poisson(np.exp(6 + rows + 0.8 * self.rng.normal(size=(size, 1))))
+        if form == "spectra":
+            baseline = self.rng.normal(size=(size, 2)) @ np.vander(np.linspace(-1, 1, rows.shape[1]), 2).T
+            rows = 1 + 0.02 * rows + 0.1 * baseline
+        return replace(
+            study, features=rows, outcome=1.0 * (study.outcome > 0) if form == "two values" else study.outcome
+        )
+
+    def _ratios(self, lent):
+        """The true SNR and SSR. Those of two values are for the best linear fit to 0 and 1."""
+        snr, own = self.setting.snr, self.coefficients
+        if self.setting.form != "two values":
+            return snr, self.setting.ssr
+        # The sign of a normal outcome with variance v has the slopes β·√(2/(πv)).
+        shift = lent * np.sqrt((1 + snr) / (1 + lent @ self.covariance @ lent)) - own
+        explained = 2 / np.pi * snr / (1 + snr)
+        return explained / (1 - explained), shift @ self.covariance @ shift / snr
 
     @cached_property
     def _fresh(self):
-        return self.study("fresh", 4000, self.coefficients).features
+        study = self.study("fresh", 4000, self.coefficients)
+        return self._seen(study).features, study.features @ self.coefficients
 
     def error(self, predictor):
         """The mean squared error on new target samples: exactly for a linear model, and else on 4,000 of them."""
         terms = [(member, term) for member in predictor.members for term in member.terms]
-        if all(member.link == Link() and not term.preparation.recipe.steps for member, term in terms):
+        if not self.setting.form and all(
+            member.link == Link() and not term.preparation.recipe.steps for member, term in terms
+        ):
             miss = sum(member.weight * term.coefficients for member, term in terms) - self.coefficients
             intercept = sum(member.weight * member.intercept for member in predictor.members)
             return 1 + intercept**2 + miss @ self.covariance @ miss
-        return 1 + np.mean((predictor.predict(self._fresh) - self._fresh @ self.coefficients) ** 2)
+        predictions, signal = predictor.predict(self._fresh[0]), self._fresh[1]
+        if self.setting.form == "two values":
+            return np.mean((predictions - ndtr(signal)) ** 2 + ndtr(signal) * ndtr(-signal))
+        return 1 + np.mean((predictions - signal) ** 2)
 
 
 def together(target, *sources, names=None, **more):
@@ -107,4 +142,7 @@ SETTINGS = {
     "Fewer features than rows": Setting(features=20),
     "Small target": Setting(target_size=20, neighbour_correlation=0.95),
     "Pure noise": Setting(snr=0, ssr=0, neighbour_correlation=0.5),
+    "Raw counts": Setting(features=150, neighbour_correlation=0.7, form="counts"),
+    "Raw spectra": Setting(neighbour_correlation=0.97, form="spectra"),
+    "Two-valued outcome": Setting(features=100, target_size=80, neighbour_correlation=0.7, form="two values"),
 }

@@ -39,8 +39,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--draws", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", default=list(SETTINGS), metavar="SETTING")
     options = parser.parse_args()
-    work = [(name, options.first_seed + draw) for name in SETTINGS for draw in range(options.draws)]
+    work = [(name, options.first_seed + draw) for name in options.only for draw in range(options.draws)]
     results = in_parallel(trial, [(SETTINGS[name], [seed, list(SETTINGS).index(name)]) for name, seed in work])
     trials = pd.DataFrame(map(asdict, results)).assign(setting=[name for name, _ in work])
     trials["has_signal"] = [SETTINGS[name].snr > 0 for name in trials.setting]

@@ -116,3 +116,26 @@ def test_studies_with_no_shared_features_are_refused(recommend, table):
     status, _, err = recommend(files, "--outcome", "protein")
     assert status == 2
     assert "feature" in err
+
+
+def test_the_size_and_model_options_reach_the_answer(recommend, table):
+    def answer(*options):
+        return strict(recommend({"all.csv": table}, *ROLES, "--json", *options)[1])
+
+    usual = answer()
+    other = answer("--strategy", "pooled", "--prepare", "unscaled", "--samples-per-percent", 200, "--afford", 33)
+    assert other["recommendation"]["strategy"] == "pooled" != other["recommendation"]["advised"]
+    assert other["sample_size"]["worthwhile"]["value"] > usual["sample_size"]["worthwhile"]["value"]
+    assert 33 in [step["added"] for step in other["sample_size"]["steps"]]
+    assert "unscaled" in json.dumps(other["preparation"])
+
+
+def test_cases_and_controls_get_an_auc_and_new_ones_their_agreement(recommend, tmp_path):
+    counts = pd.read_csv(EXAMPLES[4].request.files[0].origin)
+    counts.tail(120).to_csv(new := tmp_path / "new.csv", index=False)
+    roles = ("--outcome", "diagnosis", *ROLES[2:])
+    result = strict(recommend({"all.csv": counts.head(210)}, *roles, "--predict", new, "--json")[1])
+    misses = np.array(result["predictions"]) - (counts.diagnosis.tail(120) == "case")
+    assert (result["event"], result["recommendation"]["auc"]["low"] > 0.5) == ("case", True)
+    assert result["agreement"]["rmse"] == pytest.approx(np.sqrt(np.mean(misses**2)))
+    assert result["agreement"]["bias"] == pytest.approx(misses.mean())

@@ -15,6 +15,7 @@ from engine.advice.bayes.shift_model import ShiftModel
 from engine.advice.priors import SCALE_DENSITY
 from engine.advice.strategies import sparse
 from engine.advice.strategies.ensemble import convex_weights, source_fit
+from engine.advice.strategies.lasso import exact_lasso
 from engine.base.progress import SILENT
 from engine.data.studies import Study
 from tests.engine.advice.problems import problem_from
@@ -152,3 +153,12 @@ def test_a_lasso_fold_is_scikit_learns_fit_to_the_remaining_rows(features):
     penalty = np.abs((outcome - rows @ fitted) @ rows).max() / len(outcome)
     assert 0 < np.count_nonzero(fitted) < 20
     assert fitted == pytest.approx(Lasso(penalty, fit_intercept=False, tol=1e-10).fit(rows, outcome).coef_, abs=2e-3)
+
+
+@pytest.mark.parametrize(("features", "likeness"), [(30, 0.0), (200, 0.5), (60, 0.99)])
+def test_the_exact_lasso_is_scikit_learns(features, likeness):
+    study = World(Setting(features, neighbour_correlation=likeness), 0).studies().target
+    rows, outcome = study.features, study.outcome
+    found = exact_lasso(rows.T @ rows / 60, outcome @ rows / 60, 0.1, SILENT)
+    expected = Lasso(0.1, fit_intercept=False, tol=1e-12, max_iter=100_000).fit(rows, outcome).coef_
+    assert found == pytest.approx(expected, abs=1e-6)

@@ -1,0 +1,132 @@
+"""Groups, covariates, features that a source lacks, and sources that are known by a model."""
+
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.linear_model import LinearRegression, Ridge
+
+from engine.advice.analyse import analyse
+from engine.advice.results.options import Options
+from engine.advice.sample_size.goal import plan
+from engine.base.strategies import Strategy
+from engine.data.columns.coding import Feature
+from engine.data.studies import FittedModel, Study
+from tests.calibration import BAD_SOURCES
+from tests.known_truth import Setting, World, together
+
+
+def r2(analysis):
+    return analysis.measure.r2(analysis.recommendation.rmse.value)
+
+
+def caged(groups, each, features, signal=0.0, seed=0):
+    """Each group has features and an outcome of its own, which have nothing to do with each other."""
+    rng, labels = np.random.default_rng(seed), np.repeat(np.arange(groups), each)
+    rows = rng.normal(size=(groups, features))[labels] + 0.6 * rng.normal(size=(len(labels), features))
+    outcome = signal * rows[:, 0] + rng.normal(size=groups)[labels] + 0.5 * rng.normal(size=len(labels))
+    return Study("target", rows, outcome, groups=tuple(map(str, labels)))
+
+
+def test_groups_are_held_out_together_and_sizes_come_in_whole_groups():
+    study = caged(20, 5, 100)
+    assert r2(analyse(together(replace(study, groups=None)))) > 0.5
+    assert r2(analyse(together(study, group="cage"))) < 0.1
+    analysis = analyse(together(caged(20, 5, 30, signal=3), group="cage"))
+    assert analysis.target.groups == 20
+    assert {step.size % 5 for step in plan(analysis).steps} == {0}
+
+
+@pytest.mark.parametrize(("groups", "each"), [(3, 250), (40, 200)])
+def test_large_groups_are_analysed_in_little_memory(groups, each):
+    studies = together(caged(groups, each, 10, signal=3), group="batch")
+    tracemalloc.start()
+    analysis = analyse(studies)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert analysis.recommendation.rmse.value < 0.7 * analysis.strategies[Strategy.MEAN_ONLY].value
+    assert peak < 150e6
+
+
+def with_age(signal, seed=0):
+    """Age drives the outcome, and every feature."""
+    rng = np.random.default_rng(seed)
+    age, own = rng.normal(size=(150, 1)), rng.normal(size=(150, 20))
+    outcome = 2 * age[:, 0] + signal * own[:, 0] + rng.normal(size=150)
+    study = Study("target", own + age, outcome, covariates=50 + 10 * age)
+    return together(study, covariates=(Feature.numeric("age"),))
+
+
+def test_covariates_alone_are_least_squares_with_each_sample_left_out():
+    studies = with_age(0)
+    analysis = analyse(studies, options=Options(strategy=Strategy.MEAN_ONLY))
+    ages, outcome = studies.target.covariates, studies.target.outcome
+    left_out = [
+        LinearRegression().fit(np.delete(ages, i, 0), np.delete(outcome, i)).predict(ages[[i]])[0] for i in range(150)
+    ]
+    assert np.sort(analysis.held_out.predicted) == pytest.approx(np.sort(left_out))
+    rows = np.hstack([studies.target.features, ages])
+    assert analysis.predictor.predict(rows) == pytest.approx(LinearRegression().fit(ages, outcome).predict(ages))
+
+
+@pytest.mark.parametrize("signal", [0, 1.5])
+def test_what_the_features_add_to_the_covariates_is_covered(signal):
+    added = analyse(with_age(signal)).recommendation.beyond_covariates
+    assert added.low - 0.01 < signal**2 / (5 + signal**2) < added.high + 0.01
+    assert added.high - added.low < 0.25
+
+
+def narrowed(study, target, kept):
+    lacks = np.arange(study.features.shape[1]) >= kept
+    return replace(study, features=np.where(lacks, target.features.mean(axis=0), study.features), lacks=lacks)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 1000), st.sampled_from([*BAD_SOURCES, "Like"]), st.sampled_from([5, 25, 40]))
+def test_adding_a_source_never_makes_the_model_clearly_worse(seed, kind, kept):
+    world = World(Setting(features=40, target_size=70, source_size=100, neighbour_correlation=0.5), seed)
+    target, like = world.studies().all
+    source = like if kind == "Like" else BAD_SOURCES[kind](world)
+    both = analyse(together(target, narrowed(source, target, kept) if kept < 40 else source))
+    assert both.features_used == 40
+    assert world.error(both.predictor) < 1.15 * world.error(analyse(together(target)).predictor)
+
+
+def test_a_source_lends_the_features_that_it_has():
+    world = World(Setting(features=60, target_size=40, source_size=300, ssr=0, snr=9), 0)
+    target, source = world.studies().all
+    both = analyse(together(target, narrowed(source, target, 45)))
+    assert world.error(both.predictor) < 0.8 * world.error(analyse(together(target)).predictor)
+
+
+@pytest.fixture(scope="module")
+def published():
+    world = World(Setting(features=80, target_size=40, source_size=400, ssr=0.1), 0)
+    target, source = world.studies().all
+    return world, target, Ridge(20).fit(source.features, source.outcome).coef_
+
+
+def test_a_published_model_is_kept_and_an_unrelated_one_dropped(published):
+    world, target, coefficients = published
+    analysis = analyse(together(target, FittedModel("score", coefficients), FittedModel("other", world.direction(4))))
+    assert [(each.keep, each.worth.value > 0) for each in analysis.sources] == [(True, True), (False, False)]
+    assert analysis.sources[0].ssr.high < analysis.sources[1].ssr.value
+    assert world.error(analysis.predictor) < 0.6 * world.error(analyse(together(target)).predictor)
+
+
+def test_the_sources_model_has_only_its_offset_refitted(published):
+    _, target, coefficients = published
+    studies, scores = together(target, FittedModel("score", coefficients)), target.features @ coefficients
+    analysis = analyse(studies, options=Options(strategy=Strategy.SOURCE_MODEL))
+    assert analysis.predictor.predict(target.features) == pytest.approx(scores + np.mean(target.outcome - scores))
+
+
+def test_an_instruments_gain_is_no_shift_where_the_samples_are_shared():
+    studies = World(Setting(features=40, source_size=120, ssr=0, shared="repeated"), 0).studies()
+    target, source = studies.all
+    scaled = analyse(together(target, replace(source, features=0.3 * source.features))).sources[0]
+    assert scaled.keep
+    assert scaled.ssr.value < 0.3

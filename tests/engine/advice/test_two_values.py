@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from scipy.special import expit, ndtr
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import brier_score_loss, roc_auc_score
+
+from engine.advice.analyse import analyse
+from engine.advice.results.analysis import Evidence
+from engine.advice.results.measure import Classes, Goal, Measure
+from engine.advice.sample_size.goal import plan
+from engine.advice.strategies.scoring import area_under_curve
+from engine.base.errors import InputError
+from engine.data.studies import Study
+from tests.known_truth import together
+
+
+def cases(size, seed, offset=-1.0):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(size, 20))
+    return rows, 1.0 * (rng.random(size) < expit(rows.sum(axis=1) / 2 + offset))
+
+
+@pytest.fixture(scope="module")
+def analysis():
+    return analyse(together(Study("target", *cases(100, 0)), Study("source", *cases(200, 1)), classes=("no", "yes")))
+
+
+def test_the_auc_is_scikit_learns_and_its_interval_covers():
+    rng, held = np.random.default_rng(0), []
+    for _ in range(200):
+        events = np.arange(60) < 20
+        scores = (rng.normal(size=60) + events).round(1)
+        area = area_under_curve(events, scores, 60)
+        held.append(area.low < ndtr(1 / np.sqrt(2)) < area.high)
+    assert area.value == pytest.approx(roc_auc_score(events, scores))
+    assert np.mean(held) >= 0.9
+
+
+def test_probabilities_are_calibrated_and_as_good_as_logistic_regression(analysis):
+    (rows, events), advice = cases(8000, 2), analysis.recommendation
+    found = analysis.predictor.predict(rows)
+    check = LogisticRegression(C=1e6).fit(np.log(found / (1 - found))[:, None], events)
+    assert (check.coef_[0, 0], check.intercept_[0]) == pytest.approx((1, 0), abs=0.3)
+    peer = LogisticRegression().fit(*map(np.concatenate, zip(cases(100, 0), cases(200, 1), strict=True)))
+    brier = brier_score_loss(events, found)
+    assert brier < 1.08 * brier_score_loss(events, peer.predict_proba(rows)[:, 1])
+    assert advice.rmse.low**2 < brier < advice.rmse.high**2
+    assert advice.auc.low < roc_auc_score(events, found) < advice.auc.high
+
+
+@pytest.mark.parametrize(("share", "apart"), [(0.5, 1.0), (0.15, 2.0)])
+def test_the_brier_score_gives_the_auc_of_normal_scores(share, apart):
+    rng = np.random.default_rng(0)
+    events = rng.random(200_000) < share
+    scores = rng.normal(size=len(events)) + apart * events
+    probabilities = expit(np.log(share / (1 - share)) + apart * scores - apart**2 / 2)
+    measure = Measure(share * (1 - share), Classes("no", "yes", 0, share))
+    found = measure.auc(np.sqrt(brier_score_loss(events, probabilities)))
+    assert found == pytest.approx(roc_auc_score(events, scores), abs=0.005)
+
+
+def test_the_forecast_starts_from_the_measured_auc_and_rises(analysis):
+    today = analysis.recommendation.auc
+    sizes = plan(analysis, Goal("auc", today.value + 0.005))
+    assert list(vars(sizes.steps[0].auc).values()) == pytest.approx(list(vars(today).values()), abs=0.005)
+    assert (np.diff([*(step.auc.value for step in sizes.steps), sizes.best_auc.value]) > 0).all()
+    assert 0.3 < sizes.steps[0].chance < 0.5
+
+
+def test_few_events_make_a_large_study_too_small():
+    rows, events = cases(200, 3, offset=-6)
+    found = analyse(together(Study("target", rows, events), Study("source", *cases(300, 1)), classes=("no", "yes")))
+    assert 3 <= events.sum() < 8
+    assert found.recommendation.evidence is Evidence.WEAK
+    assert any("of the rarer outcome" in note.text for note in found.notes)
+
+
+def test_a_goal_in_auc_needs_two_values():
+    rows, _ = cases(30, 0)
+    with pytest.raises(InputError, match="two values"):
+        plan(analyse(together(Study("target", rows[:, 1:], rows[:, 0]))), Goal("auc", 0.8))
