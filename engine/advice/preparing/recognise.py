@@ -70,7 +70,8 @@ def recognise(parts: Sequence[Floats], names: Sequence[str]) -> Family:
         values.min(axis=0) >= 0,
     )
     if many and positive.mean() > 0.9 and (kind := _composition(values[:, positive], np.median(skews))):
-        return family(kind, *_FOR_COUNTS)
+        # The total of intensities can be the signal itself, as in the concentration of urine.
+        return family(kind, *_FOR_COUNTS, *["ranks"] * (kind is FeatureKind.INTENSITIES))
     # Normal rows have a skewness of 0 ± √(6/n), and a kurtosis of 0 ± √(24/n).
     graded, chance = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) > 3, np.sqrt(6 / len(rows))
     skewed = graded & (np.abs(skews) > max(priors.SKEWED_COLUMN, 3 * chance))

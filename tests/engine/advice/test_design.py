@@ -47,7 +47,7 @@ def test_large_groups_are_analysed_in_little_memory(groups, each):
     analysis = analyse(studies)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert analysis.recommendation.rmse.value < 0.7 * analysis.strategies[Strategy.MEAN_ONLY].value
+    assert analysis.predictor.predict(np.eye(10)[:2]) @ [1, -1] == pytest.approx(3, abs=0.3)
     assert peak < 150e6
 
 
