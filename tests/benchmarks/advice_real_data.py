@@ -1,6 +1,6 @@
 """The advice on public data sets, judged on target rows that it never saw.
 
-uv run python -m tests.benchmarks.advice_real_data FOLDER [--draws 6] [--part errors|forecasts|planned]
+uv run python -m tests.benchmarks.advice_real_data FOLDER [--draws 6] [--part errors|forecasts|planned|summaries]
 
 FOLDER holds NAME/data.csv for each data set below, with the columns id, group and y, and then the features.
 """
@@ -14,7 +14,11 @@ import numpy as np
 import pandas as pd
 
 from engine.advice.analyse import analyse
+from engine.advice.cleaning.copies import select
 from engine.advice.sample_size.goal import error_band, plan
+from engine.advice.summarise import summarise
+from engine.base.progress import Progress
+from engine.data.importing.summary_sources import with_summary
 from engine.data.studies import Study
 from tests.benchmarks import peers
 from tests.benchmarks.harness import in_parallel, print_table
@@ -64,9 +68,13 @@ def deal(folder, case, seed, largest):
     return target.head(largest), sources, as_study(test)
 
 
-def analysed(rows, sources, test):
+def studies_of(rows, sources, test):
     classes = ("0", "1") if set(test.outcome) == {0, 1} else None
-    return analyse(together(as_study(rows, "target"), *sources, names=list(rows.columns[3:]), classes=classes))
+    return together(as_study(rows, "target"), *sources, names=list(rows.columns[3:]), classes=classes)
+
+
+def analysed(rows, sources, test):
+    return analyse(studies_of(rows, sources, test))
 
 
 def rmse(predictions, test):
@@ -117,6 +125,19 @@ def judge_planned(folder, case, seed):
     }
 
 
+def judge_summaries(folder, case, seed):
+    rows, sources, test = deal(folder, case, seed, case.size)
+    sources = [select(each, ~np.isin(each.ids, rows.id)) for each in sources]
+    if min(each.size for each in sources) < 20:
+        return None
+    whole = studies_of(rows, sources, test)
+    summarised = alone = studies_of(rows, [], test)
+    for source in sources:
+        summarised = with_summary(summarised, summarise(whole, source).summary, source.name, Progress())
+    errors = [rmse(analyse(each).predictor.predict(test.features), test) for each in (summarised, whole, alone)]
+    return {"Over the rows": 2 * np.log(errors[0] / errors[1]), "Over no source": 2 * np.log(errors[0] / errors[2])}
+
+
 def report(judge, folder, seeds):
     """Shares are means, and ratios are geometric means."""
     calls = [(folder, case, seed) for case in CASES if (folder / case.data).is_dir() for seed in seeds]
@@ -134,7 +155,12 @@ def report(judge, folder, seeds):
 
 
 def main():
-    parts = {"errors": judge_errors, "forecasts": judge_forecasts, "planned": judge_planned}
+    parts = {
+        "errors": judge_errors,
+        "forecasts": judge_forecasts,
+        "planned": judge_planned,
+        "summaries": judge_summaries,
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--draws", type=int, default=6)

@@ -23,7 +23,9 @@ class Fit:
 
 def block_residuals(products: Floats, present: Flags) -> Floats:
     """What the other rows fail to predict in each sample's rows: y_J − E[y_J | the rest] = (P_JJ)⁻¹(Py)_J."""
-    block = products[..., 1:, 1:] + np.eye(present.shape[1]) * ~present[:, None, :]
+    # A source that lies wholly in one held-out group loses its intercept with it, which makes the block singular.
+    diagonal = np.eye(present.shape[1])
+    block = products[..., 1:, 1:] * (1 + 1e-11 * diagonal) + diagonal * ~present[:, None, :]
     given = products[..., 1:, :1]
     return np.asarray(given / block if present.shape[1] == 1 else np.linalg.solve(block, given), float)[..., 0]
 

@@ -14,6 +14,8 @@ _CONSTRAINT_WEIGHT = 30.0
 def estimate_spectrum(problem: Problem, features: int) -> tuple[Spectrum, float]:
     """The spectrum, and the mean squared length of a row in the problem's coordinates."""
     eigenvalues, dof = _distinct_eigenvalues(problem)
+    if not eigenvalues.any():  # A rare feature can be constant in the rows that stand for the groups.
+        eigenvalues = problem.design.eigenvalues[-dof:]
     return fit_spectrum(eigenvalues, dof, features), float(eigenvalues.sum() / dof)
 
 

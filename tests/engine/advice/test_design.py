@@ -47,7 +47,8 @@ def test_large_groups_are_analysed_in_little_memory(groups, each):
     analysis = analyse(studies)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert analysis.predictor.predict(np.eye(10)[:2]) @ [1, -1] == pytest.approx(3, abs=0.3)
+    new = caged(300, 5, 10, signal=3, seed=1)
+    assert np.std(analysis.predictor.predict(new.features) - new.outcome) < 0.5 * new.outcome.std()
     assert peak < 150e6
 
 
@@ -130,3 +131,9 @@ def test_an_instruments_gain_is_no_shift_where_the_samples_are_shared():
     scaled = analyse(together(target, replace(source, features=0.3 * source.features))).sources[0]
     assert scaled.keep
     assert scaled.ssr.value < 0.3
+
+
+def test_a_source_may_lie_wholly_in_one_of_the_targets_groups():
+    target, other = caged(6, 5, 4, signal=3), caged(1, 4, 4, signal=3, seed=1)
+    alone, both = (analyse(together(target, *more, group="plate")) for more in ([], [replace(other, name="source")]))
+    assert both.recommendation.rmse.value == pytest.approx(alone.recommendation.rmse.value, rel=0.2)
