@@ -65,7 +65,7 @@ def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cle
     own_error = Score.of(screening.own_residuals, screening.present).rmse()
     progress.publish(FirstLook(drawn, measure_of(studies, cleaned), own_error))
     models = [source for source in studies.sources if isinstance(source, FittedModel)]
-    terms = [(Term(cleaned.preparation(each.preparation), each.coefficients), each.learnt) for each in models]
+    terms = [(_term(cleaned, each), each.learnt) for each in models]
 
     def prepare(way: WeighedWay) -> PreparedWay:
         return PreparedWay(way, *_prepared(cleaned, way, progress.part(0.4, 0.4)), terms, progress.part(0.4, 0.4))
@@ -77,6 +77,12 @@ def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cle
     with threads_for(min(len(cleaned.selections[0].rows), size)):
         comparison = Comparison(ways, progress.part(0.5, 1))
     return Examination(cleaned, comparison, tuple(models), drawn, envelope, *published)
+
+
+def _term(cleaned: Cleaned, model: FittedModel) -> Term:
+    """A feature that is not used here is not prepared either, so a coefficient for its prepared values must go."""
+    preparation = cleaned.preparation(model.preparation)
+    return Term(preparation, model.coefficients * (cleaned.usable if preparation.recipe.steps else 1))
 
 
 def _to_weigh(studies: Studies, cleaned: Cleaned, options: Options) -> tuple[Sequence[Preparation], Sequence[Link]]:

@@ -15,6 +15,7 @@ from engine.advice.sample_size.goal import plan
 from engine.base.strategies import Strategy
 from engine.data.columns.coding import Feature
 from engine.data.studies import FittedModel, Study
+from tests import instruments
 from tests.calibration import BAD_SOURCES
 from tests.known_truth import Setting, World, together
 
@@ -137,3 +138,12 @@ def test_a_source_may_lie_wholly_in_one_of_the_targets_groups():
     target, other = caged(6, 5, 4, signal=3), caged(1, 4, 4, signal=3, seed=1)
     alone, both = (analyse(together(target, *more, group="plate")) for more in ([], [replace(other, name="source")]))
     assert both.recommendation.rmse.value == pytest.approx(alone.recommendation.rmse.value, rel=0.2)
+
+
+def test_a_model_on_logarithms_is_not_given_raw_counts_of_a_taxon_that_the_target_never_had():
+    reads, outcome, names = instruments.counts(340)
+    logs, new = np.log1p(reads), reads[:1].copy()
+    model = FittedModel("summary", Ridge(300).fit(logs[40:], outcome[40:]).coef_, 300, "log")
+    reads[:40, 0], new[0, 0] = 0, 1e6
+    studies = together(Study("target", reads[:40], outcome[:40]), model, names=names)
+    assert abs(analyse(studies, options=Options(strategy=Strategy.SOURCE_MODEL)).predictor.predict(new)[0]) < 5
