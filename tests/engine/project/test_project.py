@@ -74,6 +74,23 @@ def test_a_version_1_project_opens_to_the_numbers_that_were_saved():
     np.testing.assert_allclose(predicted[:3], expected["first_predictions"], rtol=1e-12)
 
 
+def test_a_version_2_project_opens_whole():
+    project = read_project(FIXTURES / "version-2.poolwise")
+    analysis, expected = project.analysis, json.loads((FIXTURES / "version-2.json").read_text())
+    assert (asdict(analysis.snr), asdict(analysis.recommendation.auc)) == (expected["snr"], expected["auc"])
+    assert [source.worth.value for source in analysis.sources] == expected["worths"]
+    assert [way.preparation for way in analysis.shaping.ways] == expected["ways"]
+    assert (project.goal, project.budget.price, project.budget.affordable) == (Goal("auc", 0.85), 50, 30)
+    assert (project.options.left_out, len(project.pins)) == ((("Our lab", "S3"),), 1)
+    assert [each.study for each in analysis.pictures.scores] == ["Our lab", "Partner"]
+    studies = load_studies(project.request)
+    assert [(study.name, study.size) for study in studies.all] == [("Our lab", 48), ("Far lab", 80), ("Partner", 62)]
+    assert (studies.classes, studies.group, studies.covariates[0].name) == (("control", "case"), "cage", "age")
+    rows = np.hstack([studies.target.features, studies.target.covariates])
+    predicted = dict(zip(studies.target.ids, analysis.predictor.predict(rows), strict=True))
+    np.testing.assert_allclose([predicted[f"S{row}"] for row in range(3)], expected["first_predictions"], rtol=1e-9)
+
+
 def test_studies_named_by_their_folders_keep_their_names_and_no_other_folder_is_saved(tmp_path, path):
     files = [tmp_path / name for name in ("north/data.csv", "south/data.csv", "private/other.csv")]
     for seed, file in enumerate(files):

@@ -212,3 +212,11 @@ def test_a_version_1_summary_still_loads():
     assert FEATURE in studies.feature_names
     assert (source.stand_ins.outcome.mean(), source.stand_ins.outcome.var()) == pytest.approx((10.11607, 0.77529668))
     assert summary.factor.shape == (13, 13)
+
+
+def test_a_version_2_summary_still_loads():
+    summary = read_summary(Input.from_path(VERSION_1.with_name("version-2.poolwise-summary")))
+    assert (summary.study, summary.size, summary.classes) == ("Far lab", 80, ("control", "case"))
+    assert (summary.means, summary.factor, summary.features[0].name) == (None, None, "taxon_1")
+    assert summary.model.coefficients.shape == (24,)
+    assert summary.model.coefficients.any()
