@@ -21,6 +21,7 @@ from engine.advice.preparing.standardise import Selection, Standardised, standar
 from engine.advice.results.predictor import Link, Scale
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
 _TARGET_ROWS, _SOURCE_ROWS, _MOST_SOURCES, _MOST_CELLS = 300, 150, 5, 6_000_000
@@ -58,13 +59,16 @@ def screen(
     # The last column is for leaving nothing out.
     evidence = np.zeros((len(links), len(preparations), max(each.labels.max() for each in selections) + 2))
     predictions = [np.zeros((*evidence.shape[:2], *each.shape)) for each in slots]
-    for j, preparation in enumerate(preparations):
+
+    def try_preparation(j: int) -> None:
         progress.report(j / len(preparations), "Trying ways to prepare the features")
-        standardised = standardise(trials, preparation, usable, progress)
+        standardised = standardise(trials, preparations[j], usable, progress)
         for i, link in enumerate(links):
             for k, (trial, own) in enumerate(zip(trials, slots, strict=True)):
                 logs, predictions[k][i, j] = _trial(standardised, k, link, own, held_out=not k or len(links) > 1)
                 evidence[i, j] += _power(k) * _by_label(logs, trial.labels[own[:, 0]], evidence.shape[2])
+
+    in_parallel(try_preparation, range(len(preparations)), min(max(len(each.rows) for each in trials), len(usable)))
     weights = evidence - log_sum(evidence, axis=1)[:, None]
     if len(links) > 1:
         weights += np.array([priors.PLAIN_PREFERENCE * (link.scale is Scale.PLAIN) for link in links])[:, None, None]

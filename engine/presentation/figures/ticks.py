@@ -65,4 +65,6 @@ def _round_steps(low: float, high: float, most: int) -> list[float]:
     least = (high - low) / most
     unit = 10.0 ** math.floor(math.log10(least))
     step = next(unit * digit for digit in (1, 2, 5, 10) if unit * digit >= least)
-    return [i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    values = [i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    # One tick gives no scale.
+    return values if len(values) > 1 or most > MOST_TICKS else _round_steps(low, high, most + 1)

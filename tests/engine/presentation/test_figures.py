@@ -2,11 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from engine.explore.exploration import explore
 from engine.explore.presets import preset
 from engine.presentation.figures.explore_figures import ScenarioFigures
-from engine.presentation.figures.figure import Line, Points
+from engine.presentation.figures.figure import Axis, Line, Points
+from engine.presentation.figures.spans import Span
+from engine.presentation.figures.ticks import ticks
 from engine.simulation.run import simulate
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Scenario, Source
@@ -67,3 +71,10 @@ def test_a_pin_says_how_it_differs_and_stays_off_other_axes():
     lines = marks(figures(BASICS, pinned=[pin])["risk"], Line)
     assert lines["Pooled, pin 1 (SSR 0.7)"].y[10] > lines["Pooled"].y[10]
     assert len(marks(figures(preset("ramchandran-1").scenario, pinned=[pin])["risk"], Line)) == 2
+
+
+@given(st.floats(-5, 5), st.floats(0.01, 10), st.integers(2, 7))
+def test_an_axis_has_at_least_two_ticks(low, width, most):
+    found = [place for place, _ in ticks(Span(Axis("x"), low, low + width), most)]
+    assert 2 <= len(found) <= most + 2
+    assert low - 1e-6 <= found[0] < found[-1] <= low + width + 1e-6
