@@ -70,8 +70,9 @@ ASSURANCE = 0.8  # The chance that a grant usually asks for.
 # That the model is right about today's error; and if so, the held-out error strays by this share of its own spread.
 MODEL_IS_RIGHT, STRAY_IF_RIGHT, STRAY_IF_WRONG = 0.75, 0.5, 0.3  # If not, by this much more in the log.
 LEAST_NOISE_SHARE = 0.2  # Of the Lasso's error, which near its phase transition would allow a noise of nothing.
-BAD_LUCK = 0.6  # Of the present size: what that size needs on top to hold its promise in the calibration.
-TWO_VALUED_LUCK = 1.7  # And the factor that it needs for two values, whose pilots tell less and so are luckier.
+# The assured size holds in the calibration if it allows for this much more squared error, up to this share more rows.
+BAD_LUCK, MOST_FOR_LUCK = 0.17, 0.75
+TWO_VALUED_LUCK = 1.5  # A goal in AUC needs this factor too, since such pilots tell less and so are luckier.
 USUAL_NOISE_SHARE = 0.5  # Of today's error. A draw with less counts in proportion, as real learning curves show.
 SPARSE_PRIOR = 0.25  # That a few features hold the signal, before the Lasso's win over ridge is seen.
 LEAST_LENT = 0.15  # To the Lasso, a source's row is worth from this share of one's own up to a whole one.

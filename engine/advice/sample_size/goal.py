@@ -124,7 +124,8 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     wanted = analysis.measure.squared_error_of(goal, today, forecast.variance) if goal else at(worthwhile.value)
     reaching, alone = (sizes_reaching(sizes, each, wanted) for each in (forecast.recommended, forecast.alone))
     if goal and goal.measure != "gain":  # A pilot's luck does not matter to a goal that is relative to it.
-        reaching, alone = (_with_bad_luck(each, start, goal) for each in (reaching, alone))
+        slope = float(np.median(np.log2(today / at(2 * start))))
+        reaching, alone = (_with_bad_luck(each, start, slope, goal) for each in (reaching, alone))
     reaching, alone = np.ceil(reaching - 1e-6), np.ceil(alone - 1e-6)
     needed = Estimate.of(reaching) if goal else worthwhile
     assured = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
@@ -159,15 +160,17 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     )
 
 
-def _with_bad_luck(reaching: Floats, pilot: int, goal: Goal) -> Floats:
+def _with_bad_luck(reaching: Floats, pilot: int, slope: float, goal: Goal) -> Floats:
     """Adds to the upper half of the sizes for a goal, the more the further up.
 
     The samples to come have luck of their own, and a pilot that can name a size at all has often been a lucky one.
+    The steeper the curve, the fewer samples make up for that. `slope` is that of log error against log size.
     """
     ranks = (np.argsort(np.argsort(reaching)) + 0.5) / len(reaching)
     luck = np.clip((ranks - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
+    extra = min(priors.BAD_LUCK / max(slope, 1e-9), priors.MOST_FOR_LUCK)
     factor = priors.TWO_VALUED_LUCK if goal.measure == "auc" else 1
-    return (reaching + luck * priors.BAD_LUCK * np.minimum(reaching, pilot)) * factor**luck
+    return (reaching + luck * extra * np.minimum(reaching, pilot)) * factor**luck
 
 
 def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
