@@ -65,7 +65,7 @@ def deal(folder, case, seed, largest):
     test = target.iloc[largest:].head(800 if table.id.is_unique else len(target) // 2)
     rest = table[~table.id.isin(test.id) & (table.group != case.target)]
     sources = [as_study(rows.head(case.source_size)) for _, rows in rest.groupby("group") if len(rows) >= 20]
-    return target.head(largest), sources, as_study(test)
+    return target.head(largest), sources, as_study(test, "test")
 
 
 def studies_of(rows, sources, test):
