@@ -35,7 +35,7 @@ def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress
         if not breaking.any():
             break
         pull[coefficients != 0] = np.inf
-        more = min(max(size // 2, 100), 3 * np.count_nonzero(breaking) + 20)
+        more = min(max(size // 2, 100), 3 * int(breaking.sum()) + 20)
         columns = np.argsort(-pull, kind="stable")[: np.count_nonzero(coefficients) + more]
         rows = features[:, columns]
         coefficients[columns] = exact_lasso(rows.T @ rows / size, outcome @ rows / size, penalty, progress)
