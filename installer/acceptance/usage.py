@@ -63,10 +63,10 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
         recommendation = str(as_from_source("recommend", table, *data.options)["recommendation"]["text"])
     with step("It reads a table in an old Windows encoding"):
         # This needs the encoding detector's data files, which no import would miss.
-        name = "Наша лаборатория в Новосибирске"
+        name = "Notre équipe à Besançon"
         text = EXAMPLE.read_text(encoding="utf-8").replace(EXAMPLE_OPTIONS[-1], name)
-        (installation.documents / "cp1251.csv").write_text(text, encoding="cp1251")
-        as_from_source("recommend", "cp1251.csv", *EXAMPLE_OPTIONS[:-1], name)
+        (installation.documents / "cp1252.csv").write_text(text, encoding="cp1252")
+        as_from_source("recommend", "cp1252.csv", *EXAMPLE_OPTIONS[:-1], name)
     with step("It analyses raw counts with a two-valued outcome, as the source does"):
         shutil.copy(_COUNTS, installation.documents)
         auc = as_from_source("recommend", _COUNTS.name, *_COUNTS_OPTIONS)["recommendation"].get("auc")
