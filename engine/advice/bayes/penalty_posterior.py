@@ -46,6 +46,11 @@ def even_quantiles(count: int) -> Floats:
     return (np.arange(count) + 0.5) / count
 
 
+def quantiles_of(values: Floats) -> Floats:
+    """The even quantiles, in the order of these values."""
+    return even_quantiles(len(values))[np.argsort(np.argsort(values))]
+
+
 def reference_prior(study: Eigenbasis) -> Floats:
     """The log density on `LOG_GRID` of the reference prior (Berger, De Oliveira and Sansó, 2001).
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from engine.advice import priors
-from engine.advice.bayes.penalty_posterior import even_quantiles
+from engine.advice.bayes.penalty_posterior import even_quantiles, quantiles_of
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.results.analysis import Estimate, Forecast
 from engine.advice.results.measure import Measure, auc_separation, separation
@@ -39,7 +39,7 @@ def todays_error(score: Score, modelled: Floats | None, count: int) -> Floats:
     wrong = right + priors.STRAY_IF_WRONG**2
     odds = priors.MODEL_IS_RIGHT / (1 - priors.MODEL_IS_RIGHT) * np.sqrt(wrong / right)
     odds *= np.exp(gap**2 / 2 * (1 / wrong - 1 / right))
-    ranks = even_quantiles(count)[np.argsort(np.argsort(modelled))]
+    ranks = quantiles_of(modelled)
     return np.where(quantiles < odds / (1 + odds), modelled * np.exp(score.skew_bias / 2), score.mse_at(ranks))
 
 
@@ -90,7 +90,7 @@ def with_auc(measure: Measure, forecast: Forecast, now: int, auc: Estimate) -> t
     middle, low, high = (auc_separation(min(each, 1 - 0.5 / forecast.sizes[now])) for each in vars(auc).values())
     shift = middle - separation(measure.classes.share, float(np.median(errors)) / measure.variance)
     classes = replace(measure.classes, separation_shift=shift)
-    z = ndtri(even_quantiles(len(errors)))[np.argsort(np.argsort(-errors))] / ndtri(0.95)
+    z = ndtri(quantiles_of(-errors)) / ndtri(0.95)
     variances = errors / classes.unexplained(middle + z * np.where(z < 0, middle - low, high - middle))
     return replace(measure, classes=classes), replace(forecast, variance=variances)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.bayes.penalty_posterior import quantiles_of
 from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.results.measure import Goal
 from engine.base.arrays import Floats
@@ -166,8 +167,7 @@ def _with_bad_luck(reaching: Floats, pilot: int, slope: float, goal: Goal) -> Fl
     The samples to come have luck of their own, and a pilot that can name a size at all has often been a lucky one.
     The steeper the curve, the fewer samples make up for that. `slope` is that of log error against log size.
     """
-    ranks = (np.argsort(np.argsort(reaching)) + 0.5) / len(reaching)
-    luck = np.clip((ranks - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
+    luck = np.clip((quantiles_of(reaching) - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
     extra = min(priors.BAD_LUCK / max(slope, 1e-9), priors.MOST_FOR_LUCK)
     factor = priors.TWO_VALUED_LUCK if goal.measure == "auc" else 1
     return (reaching + luck * extra * np.minimum(reaching, pilot)) * factor**luck
