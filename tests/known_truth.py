@@ -126,6 +126,11 @@ def together(target, *sources, names=None, **more):
     return Studies("y", tuple(map(Feature.numeric, map(str, names))), target, sources, **more)
 
 
+def narrowed(study, target, kept):
+    lacks = np.arange(study.features.shape[1]) >= kept
+    return replace(study, features=np.where(lacks, target.features.mean(axis=0), study.features), lacks=lacks)
+
+
 SETTINGS = {
     "Independent features": Setting(),
     "The first paper's sizes": Setting(features=600, target_size=100, source_size=200, snr=5),

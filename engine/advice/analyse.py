@@ -22,6 +22,7 @@ from engine.advice.results.preparation import RECIPES, Preparation
 from engine.advice.song import debiased_lasso
 from engine.advice.strategies.compare import Comparison, PreparedWay
 from engine.advice.strategies.scoring import Score
+from engine.advice.unpooled import without_sources
 from engine.base.blas import threads_for
 from engine.base.errors import InputError
 from engine.base.parallel import in_parallel
@@ -35,6 +36,8 @@ class Memo:
 
     cleaned: tuple[object, Cleaned] | None = None
     examined: tuple[object, Examination] | None = None
+    alone: Examination | None = None
+    """Of the target without its sources, once `examined` has dropped them all."""
 
 
 def analyse(
@@ -45,13 +48,20 @@ def analyse(
         return plan_study(studies, options, examine, progress)
     rows, ways = (studies, options.left_out), (studies, options.left_out, options.prepare, options.outcome_scale)
     if not memo.examined or memo.examined[0] != ways:
-        memo.examined = None
+        memo.examined = memo.alone = None
         memo.cleaned = memo.cleaned if memo.cleaned and memo.cleaned[0] == rows else None
-        examination = examine(studies, options, progress.part(0, 0.9), memo.cleaned[1] if memo.cleaned else None)
+        examination = examine(studies, options, progress.part(0, 0.8), memo.cleaned[1] if memo.cleaned else None)
         memo.cleaned, memo.examined = (rows, examination.cleaned), (ways, examination)
-    progress.report(0.9, "Forecasting other sample sizes")
+    progress.report(0.8, "Forecasting other sample sizes")
+    together = memo.examined[1]
     with threads_for(0):
-        return conclude(studies, memo.examined[1], options)
+        joint = conclude(studies, together, options)
+    if len(together.cleaned.selections) == 1 or any(source.keep for source in joint.sources):
+        return joint
+    progress = replace(progress.part(0.85, 1), on_partial=None)
+    memo.alone = memo.alone or examine(replace(studies, sources=()), options, progress)
+    with threads_for(0):
+        return without_sources(studies, joint, together, memo.alone)
 
 
 def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cleaned | None = None) -> Examination:
@@ -96,7 +106,7 @@ def _to_weigh(studies: Studies, cleaned: Cleaned, options: Options) -> tuple[Seq
                 "An exact summary holds cross-products of the raw values, and cannot be prepared that way. "
                 "Ask its maker for a summary that holds a model, which is the default."
             )
-    return list(map(cleaned.preparation, names)), links
+    return cleaned.preparations(names), links
 
 
 def _prepared(cleaned: Cleaned, way: WeighedWay, progress: Progress) -> tuple[Standardised, Design]:

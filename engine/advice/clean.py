@@ -15,9 +15,10 @@ from engine.advice.cleaning.outliers import plausible_features, plausible_outcom
 from engine.advice.cleaning.samples import join_groups, label_across, label_within
 from engine.advice.cleaning.units import in_target_units
 from engine.advice.preparing.recognise import COMPOSITIONS, Family, fit_preparation, recognise, typical_rows
+from engine.advice.preparing.shared_ranges import shared_ranges
 from engine.advice.preparing.standardise import Selection, Standardised, standardise
 from engine.advice.results.predictor import Link
-from engine.advice.results.preparation import RECIPES, Preparation
+from engine.advice.results.preparation import RECIPES, FeatureKind, Preparation
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.errors import InputError
 from engine.base.notes import Note, check_note
@@ -46,6 +47,16 @@ class Cleaned:
             raise InputError("A summary is damaged, or prepares its features in a way that needs a newer Poolwise.")
         reference = self.compared[0].preparation
         return reference if name == reference.name else fit_preparation(name, self.family, self.typical, self.usable)
+
+    def preparations(self, names: Sequence[str]) -> list[Preparation]:
+        """Each on all the features, and on each range of a spectrum that the sources share."""
+        found = list(map(self.preparation, names))
+        spectrum = np.isin(np.arange(len(self.usable)), self.family.axis) & (self.family.kind is FeatureKind.SPECTRA)
+        for shared in shared_ranges((each.study for each in self.selections[1:]), spectrum & self.usable):
+            unshared = spectrum & self.usable & ~shared
+            fitted = (fit_preparation(name, self.family, self.typical, self.usable & ~unshared) for name in names)
+            found += [replace(each, unshared=tuple(np.flatnonzero(unshared).tolist())) for each in fitted]
+        return found
 
 
 def clean(given: Studies, left_out: Sequence[tuple[str, str]], progress: Progress) -> Cleaned:

@@ -1,6 +1,6 @@
 """Puts the fits, the verdict and the forecast together as an analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from math import nan
@@ -17,6 +17,7 @@ from engine.advice.results.analysis import (
     DebiasedLasso,
     Estimate,
     HeldOut,
+    InterpolatorAdvice,
     Pooling,
     Recommendation,
     Shaping,
@@ -34,7 +35,7 @@ from engine.advice.strategies.compare import Candidate, Comparison, PreparedWay
 from engine.advice.strategies.scoring import area_under_curve, prediction_margin
 from engine.advice.strategies.verdict import chance_of_gain, evidence, whether_to_pool
 from engine.base.arrays import Floats
-from engine.base.notes import check_note
+from engine.base.notes import Note, check_note
 from engine.base.phrases import counted, quoted
 from engine.base.strategies import Strategy
 from engine.data.studies import FittedModel, Studies
@@ -62,7 +63,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
     cleaned, comparison, lead = found.cleaned, found.comparison, found.comparison.lead
     measure, rows, units = measure_of(studies, cleaned), len(lead.target.rows), len(np.unique(lead.problem.labels[0]))
     outlook = outlook or Outlook(comparison, measure.variance, options.strategy)
-    verdict, chosen, count = outlook.verdict, outlook.chosen, lead.standardised.count
+    verdict, chosen = outlook.verdict, outlook.chosen
     sources, pooling = _sources(studies, found, outlook)
     rmse, forecast, held_out, auc = outlook.error(), outlook.forecast, _held_out(lead, chosen), None
     rarer = min(measure.classes.events, rows - measure.classes.events) if measure.classes else rows
@@ -74,12 +75,11 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
     probability = min(verdict.probability, priors.LIKELY - 0.01 if too_small else 1)
     snr, names = _ratio(outlook.borrowing.draws.snr), list(sources)
     lent = [sources[each.study.name] for each in cleaned.selections[1:]]
-    sizes, opposed = [each.study.used for each in lent], any(each.opposed for each in lent)
-    new_rows = sum(each.study.used - each.repeated for each in lent)
+    new_rows, opposed = sum(each.study.used - each.repeated for each in lent), any(each.opposed for each in lent)
     few = counted(units, "group" if units < rows else "sample")
     if units >= priors.LEAST_TO_JUDGE:
         few = f"{counted(rarer, 'sample')} of the rarer outcome"
-    notes = [*_sample_notes(lead, studies.group), *_residual_notes(lead, chosen)]
+    notes = list(_residual_notes(lead, chosen))
     notes += [f"With only {few}, your study is too small to judge: treat every figure as a rough guess."] * too_small
     return Analysis(
         outcome_name=studies.outcome_name,
@@ -104,7 +104,7 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
         pooling=pooling,
         forecast=forecast,
         spectrum=outlook.spectrum,
-        notes=(*studies.notes, *cleaned.notes, *map(check_note, notes)),
+        notes=(*data_notes(studies, found), *map(check_note, notes)),
         seed=SEED,
         computed_by=version("poolwise"),
         predictor=predictor_of(studies, found, chosen),
@@ -113,10 +113,20 @@ def conclude(studies: Studies, found: Examination, options: Options, outlook: Ou
         pictures=found.pictures,
         gain_map=outlook.theory.gain_map(outlook.borrowing.draws, rows, new_rows, opposed) if new_rows else None,
         debiased_lasso=found.debiased_lasso,
-        interpolator=interpolator_advice(
-            count, rows, snr.value, sizes, [each.ssr.value for each in lent], found.correlated
-        ),
+        interpolator=interpolator_for(found, snr, lent),
     )
+
+
+def data_notes(studies: Studies, found: Examination) -> tuple[Note, ...]:
+    """Those that hold whatever the model."""
+    samples = map(check_note, _sample_notes(found.comparison.lead, studies.group))
+    return (*studies.notes, *found.cleaned.notes, *samples)
+
+
+def interpolator_for(found: Examination, snr: Estimate, sources: Sequence[SourceAdvice]) -> InterpolatorAdvice:
+    lent, rows = [each for each in sources if each.study.used and not each.is_model], found.cleaned.selections[0].rows
+    sizes, shifts = [each.study.used for each in lent], [each.ssr.value for each in lent]
+    return interpolator_advice(int(found.cleaned.usable.sum()), len(rows), snr.value, sizes, shifts, found.correlated)
 
 
 def _sources(studies: Studies, found: Examination, outlook: Outlook) -> tuple[dict[str, SourceAdvice], Pooling | None]:
@@ -163,7 +173,10 @@ def _shaping(studies: Studies, found: Examination, count: int, options: Options)
     total = sum(way.weight for way in ways)
     return Shaping(
         cleaned.family.kind,
-        tuple(Way(way.preparation.name, way.link.scale is Scale.LOG, way.weight / total) for way in ways),
+        tuple(
+            Way(way.preparation.name, way.link.scale is Scale.LOG, way.weight / total, len(way.preparation.unshared))
+            for way in ways
+        ),
         cleaned.family.offered,
         not studies.classes and may_log([each.outcome for each in cleaned.selections]),
         studies.group if len(np.unique(cleaned.selections[0].labels)) < len(cleaned.selections[0].labels) else "",

@@ -75,6 +75,7 @@ def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, fir
     for each in (selection.thinned(max(_MOST_SPECTRA // len(observed), 4)) for selection in observed):
         gaps = 0 if each.study.lacks is None else np.where(each.study.lacks[columns], np.nan, 0)
         before, after = (each.prepared(way)[:, columns] + gaps for way in (Preparation(), preparation))
+        after[:, np.isin(columns, preparation.unshared)] = np.nan
         spectra.append(Spectra(each.study.name, each.ids, before, after))
     return replace(found, wavelengths=cleaned.family.wavelengths[::step], spectra=tuple(spectra))
 

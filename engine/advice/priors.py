@@ -36,11 +36,16 @@ TARGET_EVIDENCE, SOURCE_EVIDENCE = 1 / 6, 1 / 22
 LEAST_FOR_GAINS, LEAST_GAIN = 10, 0.05  # Shared samples that show an instrument's gain, and the least worth undoing.
 PLAIN_PREFERENCE = 0.3  # In log weight, since an outcome on its own scale is easier to explain.
 MOST_WAYS, LEAST_WEIGHT = 3, 0.15  # On real data, averaging the best three does as well as averaging all.
+# A range that sources share has the prior of its share of the features, raised by this in the log since they lend more
+# there. Its evidence is raised to this power, as losing the bands that matter is worse than a poor preparation.
+SHARED_PREFERENCE, RANGE_EVIDENCE = 1.5, 2
+MOST_RANGES, SAME_RANGE = 2, 0.9  # Each costs every preparation again, so one that keeps this share replaces the last.
 HIGHEST_PREDICTION = 2.0  # Times the largest outcome: beyond that, an exponential has left all that the data know.
 
 # Keeping a source
 RELATED = 0.3  # A smaller |ρ| lends under a tenth of the signal.
 LEAST_WORTH = 0.15  # With no shift, its rows must be worth this share of the target's, or of its own if fewer.
+EMPTY_SOURCE = 0.25  # That a source has no signal of its own.
 REVERSED = 0.9  # Opposite effects are rare, so they are used and announced only when this sure.
 MOST_CLUSTERS = 6  # Each costs as much time as a source.
 SOURCES_TRIED_AGAIN = 2  # Singly, in each preparation but the weightiest. On real data more predict no better.

@@ -58,10 +58,10 @@ def _merged(members: Sequence[Member]) -> list[Member]:
         members = [Member(1.0, Link(), sum(m.weight * m.intercept for m in members), terms, on_covariates)]
     merged = []
     for member in members:
-        alike: dict[tuple[Step, ...], Term] = {}
+        alike: dict[object, Term] = {}
         for term in member.terms:
-            earlier = alike.get(steps := term.preparation.recipe.steps)
-            alike[steps] = replace(term, coefficients=term.coefficients + earlier.coefficients) if earlier else term
+            earlier = alike.get(key := (term.preparation.recipe.steps, term.preparation.family))
+            alike[key] = replace(term, coefficients=term.coefficients + earlier.coefficients) if earlier else term
         merged.append(replace(member, terms=tuple(alike.values())))
     return merged
 

@@ -1,6 +1,6 @@
 """The advice on public data sets, judged on target rows that it never saw.
 
-uv run python -m tests.benchmarks.advice_real_data FOLDER [--draws 6] [--part errors|forecasts|planned|summaries]
+uv run python -m tests.benchmarks.advice_real_data FOLDER [--draws 6] [--part errors|forecasts|planned|summaries|narrow]
 
 FOLDER holds NAME/data.csv for each data set below, with the columns id, group and y, and then the features.
 """
@@ -22,7 +22,7 @@ from engine.data.importing.summary_sources import with_summary
 from engine.data.studies import Study
 from tests.benchmarks import peers
 from tests.benchmarks.harness import in_parallel, print_table
-from tests.known_truth import together
+from tests.known_truth import narrowed, together
 
 
 class Case(NamedTuple):
@@ -138,6 +138,16 @@ def judge_summaries(folder, case, seed):
     return {"Over the rows": 2 * np.log(errors[0] / errors[1]), "Over no source": 2 * np.log(errors[0] / errors[2])}
 
 
+def judge_narrow(folder, case, seed):
+    rows, sources, test = deal(folder, case, seed, case.size)
+    narrow = [narrowed(each, as_study(rows), 2 * each.features.shape[1] // 3) for each in sources]
+    errors = [rmse(analysed(rows, each, test).predictor.predict(test.features), test) for each in (narrow, sources, [])]
+    return {
+        "Over whole sources": 2 * np.log(errors[0] / errors[1]),
+        "Over no source": 2 * np.log(errors[0] / errors[2]),
+    }
+
+
 def report(judge, folder, seeds):
     """Shares are means, and ratios are geometric means."""
     calls = [(folder, case, seed) for case in CASES if (folder / case.data).is_dir() for seed in seeds]
@@ -160,6 +170,7 @@ def main():
         "forecasts": judge_forecasts,
         "planned": judge_planned,
         "summaries": judge_summaries,
+        "narrow": judge_narrow,
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)

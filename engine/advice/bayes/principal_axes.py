@@ -9,7 +9,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.eigenbasis import diagonalise, leading_eigenpairs
-from engine.advice.bayes.penalty_posterior import rough_log_evidence
+from engine.advice.bayes.penalty_posterior import normalised, rough_log_evidence
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 
@@ -92,7 +92,7 @@ def compress(
 
 
 def damp_dominant_axes(design: Design) -> Design:
-    """Shrink the few largest axes if the studies' own likelihoods prefer it.
+    """Shrink the few largest axes as far as the studies' own likelihoods prefer it.
 
     Ridge expects signal in proportion to an axis's variance. In spectra the baseline holds nearly all the variance
     and little of the signal, and an undamped fit then smooths the real signal away.
@@ -107,6 +107,7 @@ def damp_dominant_axes(design: Design) -> Design:
             diagonalise(rows[:, axes] * each[axes], outcome, np.zeros((1, 0), int), baseline)[0] for each in options
         )
         evidence += list(map(rough_log_evidence, trials))
-    best = options[int(np.argmax(evidence))]
+    # The prior variances are averaged, since a choice between near ties would let a useless source tip the fit.
+    best = np.sqrt(normalised(evidence) @ np.square(options))
     coordinates = tuple(rows * best for rows in design.coordinates)
     return replace(design, coordinates=coordinates, eigenvalues=design.eigenvalues * best**2, axes=design.axes * best)

@@ -24,6 +24,7 @@ from engine.advice.bayes.penalty_posterior import (
     integrate,
     log_sum,
     normalised,
+    null_log_evidence,
     penalty_posterior,
     pick,
     reference_prior,
@@ -62,6 +63,11 @@ class ShiftModel:
 
     def fit(self) -> Fit:
         return Fit(self._coefficients(), *self._leave_out())
+
+    @property
+    def source_signal(self) -> float:
+        """The log Bayes factor, from the source's own rows, that it has any signal."""
+        return self._own_posterior.log_evidence - null_log_evidence(self.source.study)
 
     def chosen_nodes(self, weights: Floats, count: int) -> Iterator[tuple[Slice, Ints]]:
         """An evenly spread sample of the nodes, as flat indices grouped by slice."""

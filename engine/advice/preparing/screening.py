@@ -69,6 +69,7 @@ def screen(
                 evidence[i, j] += _power(k) * _by_label(logs, trial.labels[own[:, 0]], evidence.shape[2])
 
     in_parallel(try_preparation, range(len(preparations)), min(max(len(each.rows) for each in trials), len(usable)))
+    _weigh_ranges(evidence, preparations, int(usable.sum()))
     weights = evidence - log_sum(evidence, axis=1)[:, None]
     if len(links) > 1:
         weights += np.array([priors.PLAIN_PREFERENCE * (link.scale is Scale.PLAIN) for link in links])[:, None, None]
@@ -85,13 +86,22 @@ def screen(
     samples, present = trials[0].labels[slots[0][:, 0]], slots[0] >= 0
     own_predictions = (normalised(weights[:, samples], axis=0)[..., None] * np.concatenate(predictions[0])).sum(axis=0)
     rows = sum(len(each.rows) for each in selections)
-    chosen = _shortlist(weights, samples, several=rows * min(rows, len(usable)) * len(usable) < _ROOM_FOR_SEVERAL)
     pairs = [(preparation, link) for link in links for preparation in preparations]
+    several = rows * min(rows, len(usable)) * len(usable) < _ROOM_FOR_SEVERAL
+    chosen = _shortlist(weights, samples, [each.unshared for each, _ in pairs], several=several)
     ways = (
         WeighedWay(*pairs[w], float(share), weights[w])
         for w, share in zip(chosen, normalised(weights[chosen, -1]), strict=True)
     )
     return Screening(tuple(ways), (trials[0].outcome[slots[0]] - own_predictions) * present, present)
+
+
+def _weigh_ranges(evidence: Floats, preparations: Sequence[Preparation], features: int) -> None:
+    """In place. The preparations of one range keep their proportions."""
+    for unshared in {each.unshared for each in preparations}:
+        own = [j for j, each in enumerate(preparations) if each.unshared == unshared]
+        prior = priors.SHARED_PREFERENCE * bool(unshared) + np.log1p(-len(unshared) / features)
+        evidence[:, own] += prior + (priors.RANGE_EVIDENCE - 1) * log_sum(evidence[:, own], axis=1)[:, None]
 
 
 def _power(study: int) -> float:
@@ -141,12 +151,12 @@ def _by_label(values: Floats, samples: Ints, count: int) -> Floats:
     return spread
 
 
-def _shortlist(weights: Floats, samples: Ints, *, several: bool) -> list[int]:
+def _shortlist(weights: Floats, samples: Ints, ranges: Sequence[object], *, several: bool) -> list[int]:
+    """The best few on each range of features, so that the ways of one range do not crowd out another."""
     ranked = np.argsort(-weights[:, -1], kind="stable").tolist()
     if not several:
         return ranked[:1]
-    close = [
-        w for w in ranked[: priors.MOST_WAYS] if weights[w, -1] > weights[ranked[0], -1] + np.log(priors.LEAST_WEIGHT)
-    ]
+    best = [w for each in set(ranges) for w in [w for w in ranked if ranges[w] == each][: priors.MOST_WAYS]]
+    close = [w for w in best if weights[w, -1] > weights[ranked[0], -1] + np.log(priors.LEAST_WEIGHT)]
     # A way that leads once some sample is left out must be there to predict that sample.
     return [w for w in ranked if w in close or w in weights[:, samples].argmax(axis=0)]

@@ -97,6 +97,7 @@ def standardise(
         squares += own * varies
         dof += each.baseline.dof * (True if each.study.lacks is None else ~each.study.lacks)
     used = usable & (squares > 0)
+    used[list(preparation.unshared)] = False
     variances = np.where(used, squares / dof, np.inf)
     if not preparation.recipe.scaled and used.any():
         alike = used & np.isin(np.arange(len(used)), preparation.family) if preparation.family else used

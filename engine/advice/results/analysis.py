@@ -111,6 +111,8 @@ class Way:
     preparation: str
     log_outcome: bool
     weight: float
+    unshared: int = 0
+    """How many wavelengths it does without, since a source lacks them."""
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,8 @@ class Preparation:
     """Added to each of those before a logarithm."""
     knots: Floats | None = None
     """[level, column]: their quantiles at `RANK_LEVELS`."""
+    unshared: tuple[int, ...] = ()
+    """The wavelengths that it does without, since a source lacks them."""
 
     @property
     def recipe(self) -> Recipe:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.leave_out import Fit, average, weighed_by_errors
 from engine.advice.bayes.model_source import ModelSource
-from engine.advice.bayes.penalty_posterior import normalised, null_log_evidence
+from engine.advice.bayes.penalty_posterior import normalised, null_log_evidence, quantiles_of
 from engine.advice.bayes.posterior_draws import Draws, draw_alone, draw_null, draw_shift_model, mix
 from engine.advice.bayes.problem import Problem
 from engine.advice.bayes.ridge import fit_ridge
@@ -44,6 +44,8 @@ class _Lent:
     draws: Callable[[], Draws]
     opposed: bool = False
     """Whether it leans towards reversed effects."""
+    empty: float = 0.0
+    """The probability that the source has no signal at all, which no draw allows."""
 
 
 class Borrowing:
@@ -66,7 +68,7 @@ class Borrowing:
             return self._independent.judgements
         in_parallel(lambda each: each.draws(), singles, self._size)
         return tuple(
-            _judge(single.draws(), self._distinct.get(k, single).draws(), self._problem.target.dof)
+            _judge(single, self._distinct.get(k, single).draws(), self._problem.target.dof)
             for k, single in self._singles.items()
         )
 
@@ -169,7 +171,11 @@ class Borrowing:
     def _from_rows(self, cluster: SourceCluster) -> _Lent:
         model = ShiftModel(self._problem.target, cluster, self._progress)
         opposed = model.weights[[each.correlation < -priors.RELATED for each in model.slices]].sum() > 0.5
-        return _Lent(self._widened(model.fit()), cache(partial(draw_shift_model, model)), opposed)
+        fit = model.fit()
+        # Without a signal it is independent of the target: p(y₀, y₁) = p(y₀)·p(y₁ | noise).
+        logs = np.array([self._alone.fit.log_evidence, fit.log_evidence + model.source_signal])
+        empty = float(normalised(logs + np.log([priors.EMPTY_SOURCE, 1 - priors.EMPTY_SOURCE]))[0])
+        return _Lent(self._widened(fit), cache(partial(draw_shift_model, model)), opposed, empty)
 
     def _from_models(self, signs: Floats) -> _Lent:
         spreads = self._problem.models.predictions.std(axis=0)
@@ -180,9 +186,11 @@ class Borrowing:
         return replace(fit, coefficients=np.r_[fit.coefficients, np.zeros(self._models)])
 
 
-def _judge(draws: Draws, distinct: Draws, target_size: int) -> Judgement:
+def _judge(single: _Lent, distinct: Draws, target_size: int) -> Judgement:
+    draws = single.draws()
     sign = -1.0 if np.mean(draws.correlation < -priors.RELATED) >= priors.REVERSED else 1.0
     # The rows that would tell as much at the target's noise: n₁λ₀/λ₁
     worth = draws.source_size * draws.noise / draws.signal / draws.source_penalty
     informative = worth > priors.LEAST_WORTH * np.minimum(draws.source_size, target_size)
+    informative &= quantiles_of(worth) > single.empty
     return Judgement(draws, sign, (sign * draws.correlation > priors.RELATED) & informative, distinct)

@@ -165,8 +165,8 @@ def _with_features_filled(studies: Studies, progress: Progress) -> tuple[Studies
             every[place] = replace(every[place], lacks=lacks)
             lost = list(compress(studies.feature_names, lacks))
             notes.append(
-                f"{quoted(every[place].name)} has no values for {counted(len(lost), 'feature')}, which your study "
-                f"keeps: {listed(lost)}."
+                f"{quoted(every[place].name)} has no values for {counted(len(lost), 'feature')}, and lends only "
+                f"the rest. It lacks {listed(lost)}."
             )
     if filled:
         percent = 100 * filled / sum(study.features.size for study in every)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from engine.advice.results.analysis import Analysis, Shaping
+from engine.advice.results.analysis import Analysis, Shaping, Way
 from engine.advice.results.options import AUTO, Options
 from engine.advice.results.preparation import RECIPES, FeatureKind
 from engine.base.phrases import counted, joined, listed, number, quoted
@@ -51,6 +51,11 @@ def choices(analysis: Analysis) -> list[Choice]:
     ]
 
 
+def way_words(way: Way) -> str:
+    shared = f", without {counted(way.unshared, 'wavelength')} that a source lacks" * bool(way.unshared)
+    return RECIPES[way.preparation].words + shared + ", with the outcome logged" * way.log_outcome
+
+
 def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
@@ -67,12 +72,24 @@ def _preparation(shaping: Shaping) -> Choice:
         shares = (f"{each} ({percent(weight)})" for each, weight in zip(words, weights.values(), strict=True))
         how = f"prepared in {len(words)} ways, whose fits were averaged: {joined(list(shares))}"
     read = f"read as {shaping.kind}, and " * (not plain)
-    sentence = f"The features were {read}{how}." + " You chose that." * (options.prepare != AUTO)
+    sentence = f"The features were {read}{how}." + " You chose that." * (options.prepare != AUTO) + _shared(shaping)
     picks = [Pick("Let the data choose", replace(options, prepare=AUTO), options.prepare == AUTO)]
     for name, recipe in sorted(RECIPES.items(), key=lambda item: item[0] not in shaping.offered):
         under = "Ways that suit other data" * (name not in shaping.offered)
         picks.append(Pick(_capital(recipe.words), replace(options, prepare=name), options.prepare == name, under))
     return Choice("prepare", label, sentence, tuple(picks))
+
+
+def _shared(shaping: Shaping) -> str:
+    if not (ways := [way for way in shaping.ways if way.unshared]):
+        return ""
+    whole = len(ways) == len(shaping.ways)
+    part = "The model" if whole else f"Part of the model ({percent(sum(way.weight for way in ways))})"
+    most = "up to " * (len({way.unshared for way in ways}) > 1) + f"{max(way.unshared for way in ways):,}"
+    return (
+        f" {part} does without {most} of your wavelengths: a source lacks them, and lends more to a fit on the range "
+        "that you share."
+    )
 
 
 def _outcome(analysis: Analysis) -> Iterator[Choice]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.results.options import AUTO
-from engine.advice.results.preparation import RECIPES
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.base.strategies import Strategy
+from engine.presentation.text.choices import way_words
 
 _MODELS = {
     Strategy.MEAN_ONLY: "a model without the features",
@@ -65,7 +65,7 @@ def _data(analysis: Analysis) -> Iterator[str]:
         f"We used Poolwise {analysis.computed_by} to predict {outcome} from "
         f"{counted(analysis.features_used, 'feature')}, with {joined(studies)}."
     )
-    ways = [RECIPES[way.preparation].words + ", with the outcome logged" * way.log_outcome for way in shaping.ways]
+    ways = list(map(way_words, shaping.ways))
     weights = (f" (weight {way.weight:.2f})" * (len(ways) > 1) for way in shaping.ways)
     described = "; ".join(way + weight for way, weight in zip(ways, weights, strict=True))
     if shaping.options.prepare == AUTO and len(shaping.offered) > 1:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Pool, Pooling, SourceAdvice
-from engine.advice.results.preparation import RECIPES
 from engine.base.phrases import counted, joined, listed, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
+from engine.presentation.text.choices import way_words
 from engine.presentation.text.error_words import baseline, is_faint
 
 _SHIFTS = ((0.2, "small"), (0.5, "moderate"), (math.inf, "large"))
@@ -102,11 +102,10 @@ def signal(analysis: Analysis) -> str:
     whose = "In the sources, the" if analysis.planned else "Your study's"
     text = f"{whose} signal-to-noise ratio (SNR) is {ranges.with_range(snr)}."
     lead = shaping.ways[0]
-    if lead.preparation == "none" and len(shaping.ways) == 1 and not lead.log_outcome:
+    if lead.preparation == "none" and len(shaping.ways) == 1 and not (lead.log_outcome or lead.unshared):
         return text
-    scale = ", with the outcome logged" * lead.log_outcome
     ratios = "SNR and SSR are" if analysis.sources else "It is"
-    return f"{text} {ratios} for one preparation: {RECIPES[lead.preparation].words}{scale}."
+    return f"{text} {ratios} for one preparation: {way_words(lead)}."
 
 
 def lending(analysis: Analysis) -> str:

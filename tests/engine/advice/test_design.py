@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression, Ridge
 
+from engine.advice import priors
 from engine.advice.analyse import analyse
+from engine.advice.preparing.shared_ranges import shared_ranges
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import plan
 from engine.base.strategies import Strategy
@@ -17,7 +19,7 @@ from engine.data.columns.coding import Feature
 from engine.data.studies import FittedModel, Study
 from tests import instruments
 from tests.calibration import BAD_SOURCES
-from tests.known_truth import Setting, World, together
+from tests.known_truth import Setting, World, narrowed, together
 
 
 def r2(analysis):
@@ -81,11 +83,6 @@ def test_what_the_features_add_to_the_covariates_is_covered(signal):
     assert added.high - added.low < 0.25
 
 
-def narrowed(study, target, kept):
-    lacks = np.arange(study.features.shape[1]) >= kept
-    return replace(study, features=np.where(lacks, target.features.mean(axis=0), study.features), lacks=lacks)
-
-
 @settings(max_examples=15)
 @given(st.integers(0, 1000), st.sampled_from([*BAD_SOURCES, "Like"]), st.sampled_from([5, 25, 40]))
 def test_adding_a_source_never_makes_the_model_clearly_worse(seed, kind, kept):
@@ -102,6 +99,61 @@ def test_a_source_lends_the_features_that_it_has():
     target, source = world.studies().all
     both = analyse(together(target, narrowed(source, target, 45)))
     assert world.error(both.predictor) < 0.8 * world.error(analyse(together(target)).predictor)
+
+
+def spectra_beside(kept, seed, *, size=12, related=True):
+    """A small study, a source with the first `kept` wavelengths, and the error on new samples with given sources."""
+    rows, outcome, names = instruments.spectra(size + 450, seed)
+    target = Study("target", rows[:size], outcome[:size])
+    source = Study("source", rows[size:-300], outcome[size:-300][:: 1 if related else -1])
+
+    def error(*sources):
+        predictor = analyse(together(target, *sources, names=names)).predictor
+        return np.mean((predictor.predict(rows[-300:]) - outcome[-300:]) ** 2)
+
+    return narrowed(source, target, kept), error
+
+
+def test_a_source_that_covers_half_the_spectrum_lends_more_with_fits_on_the_shared_range(monkeypatch):
+    cases = [spectra_beside(60, seed) for seed in range(6)]
+    both = np.log([error(source) for source, error in cases])
+    monkeypatch.setattr(priors, "MOST_RANGES", 0)
+    assert np.mean(both - np.log([error(source) for source, error in cases])) < np.log(0.9)
+
+
+@pytest.mark.parametrize("related", [True, False])
+@pytest.mark.parametrize(("kept", "size"), [(15, 12), (15, 30), (44, 30), (100, 12)])
+def test_a_narrow_spectrum_does_not_make_the_model_worse(kept, size, related):
+    """The outcome's band is at the 46th wavelength."""
+    cases = [spectra_beside(kept, seed, size=size, related=related) for seed in range(3)]
+    assert np.mean([np.log(error(source) / error()) for source, error in cases]) < np.log(1.15)
+
+
+@pytest.mark.parametrize("kept", [30, 120])
+def test_with_every_source_dropped_the_answer_is_that_of_the_target_alone(kept):
+    rows, outcome, names = instruments.spectra(200)
+    target, source = Study("target", rows[:40], outcome[:40]), Study("source", rows[50:], outcome[50:][::-1])
+    studies = together(target, narrowed(source, target, kept) if kept < 120 else source, names=names)
+    both, alone = analyse(studies), analyse(together(target, names=names))
+    assert [each.keep for each in both.sources] == [False]
+    assert np.array_equal(both.predictor.predict(rows), alone.predictor.predict(rows))
+    assert (both.recommendation.rmse, both.snr) == (alone.recommendation.rmse, alone.snr)
+    assert np.array_equal(both.forecast.recommended, alone.forecast.recommended)
+    chosen = analyse(studies, options=Options(strategy=Strategy.POOLED))
+    assert (chosen.recommendation.sources, chosen.recommendation.advised) == (("source",), alone.recommendation.advised)
+    assert chosen.strategies[Strategy.TARGET_ONLY] == both.strategies[Strategy.TARGET_ONLY]
+
+
+def test_a_source_with_no_signal_of_its_own_is_dropped_though_the_target_is_too_small_to_tell():
+    worlds = [World(Setting(features=40, target_size=15, source_size=150), seed) for seed in range(10)]
+    analyses = [analyse(together(world.studies().target, BAD_SOURCES["Pure noise"](world))) for world in worlds]
+    assert sum(each.sources[0].keep for each in analyses) <= 1
+
+
+def test_one_narrow_source_leaves_the_others_their_range():
+    wavelengths, study = np.ones(100, bool), Study("study", np.zeros((3, 100)), np.zeros(3))
+    sources = [narrowed(study, study, kept) for kept in (30, 95, 5, 92)]
+    assert [each.sum() for each in shared_ranges([study, *sources], wavelengths)] == [92, 30]
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from engine.advice.results.options import Options
 from engine.data.studies import Study
 from engine.presentation.coefficients import coefficient_table
 from tests import instruments
-from tests.known_truth import together
+from tests.known_truth import narrowed, together
 
 
 def take_step(words, values, settings, letter):
@@ -69,3 +69,13 @@ def test_following_the_instructions_gives_the_predictions(maker, prepare, outcom
     found = [by_hand(table, pd.Series(row, names)) for row in rows[80:]]
     assert np.ptp(found) > 0
     assert found == pytest.approx(analysis.predictor.predict(rows[80:]), rel=1e-6)
+
+
+def test_fits_on_the_shared_range_and_on_the_whole_spectrum_keep_their_own_instructions():
+    rows, values, names = instruments.spectra(105)
+    target = Study("target", rows[:20], values[:20])
+    source = narrowed(Study("source", rows[20:100], values[20:100]), target, 100)
+    analysis = analyse(together(target, source, names=names), options=Options(prepare="snv"))
+    assert {way.unshared for way in analysis.shaping.ways} == {0, 20}
+    found = [by_hand(coefficient_table(analysis), pd.Series(row, names)) for row in rows[100:]]
+    assert found == pytest.approx(analysis.predictor.predict(rows[100:]), rel=1e-6)
