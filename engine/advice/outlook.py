@@ -35,7 +35,7 @@ class Outlook:
         measured = Score.of(self.borrowing.fit.residuals, lead.problem.present).mse if lead.problem.grouped else np.inf
         self.draws = self.theory.plausible(self.borrowing.draws, self.samples[self.now], GAIN_DRAWS, measured)
         self._expected = self.theory.gain(self.draws, self.samples[self.now])
-        self.verdict = decide(comparison.candidates, CLEAR_WINS, self._expected)
+        self.verdict = decide(comparison.candidates, CLEAR_WINS, self._expected, self.borrowing.draws.snr)
         if asked and asked not in comparison.candidates:
             raise InputError(f'The strategy "{asked}" needs a source of another kind than there is.')
         self.strategy = asked or self.verdict.strategy

@@ -53,6 +53,7 @@ SOURCES_TRIED_AGAIN = 2  # Singly, in each preparation but the weightiest. On re
 # Errors and the verdict
 DEPENDENCE = 2.0  # Held-out losses have about twice the textbook variance, since each sample helps predict the others.
 AUC_DEPENDENCE = 1.5  # Likewise for the AUC, whose ranks have no long tails.
+UNSEEN_MISS = 0.5  # The least total Brier loss: half a sure miss, as Jeffreys's prior adds to a count of none.
 GAUSSIAN_DISPERSION, PRIOR_SAMPLES = 2.0, 20  # Few losses rarely show their tails, so they lean on a Gaussian's.
 STRONG, LIKELY = 0.95, 0.8  # The probabilities from which evidence is strong, and moderate.
 LEAST_SAMPLES, LEAST_TO_JUDGE = 5, 12  # Fewer are refused, and fewer never give more than weak evidence.

@@ -6,7 +6,6 @@ that lends no coefficient has had a say in the fit.
 
 from dataclasses import replace
 
-from engine.advice import priors
 from engine.advice.conclude import Examination, conclude, data_notes, interpolator_for
 from engine.advice.results.analysis import Analysis, Pool
 from engine.advice.strategies.verdict import evidence
@@ -18,9 +17,9 @@ def without_sources(studies: Studies, joint: Analysis, together: Examination, al
     options = joint.shaping.options
     pools = bool(options.strategy) and options.strategy not in alone.comparison.candidates
     own = conclude(replace(studies, sources=()), alone, replace(options, strategy=None) if pools else options)
-    if joint.no_signal and own.recommendation.probability < priors.LIKELY:
-        return joint  # That the other studies show no signal either outweighs a weak hint of one.
-    used, probability = joint if pools else own, min(each.recommendation.probability for each in (joint, own))
+    used, probability = joint if pools else own, own.recommendation.probability
+    if own.no_signal == joint.no_signal:  # The advice is then also only as sure as its case against pooling.
+        probability = min(probability, joint.recommendation.probability)
     on_data = data_notes(studies, together), data_notes(studies, alone)
     assert joint.pooling
     return replace(

@@ -11,7 +11,7 @@ from engine.advice.bayes.problem import Models, build_problem
 from engine.advice.preparing.links import calibrate
 from engine.advice.preparing.screening import WeighedWay
 from engine.advice.preparing.standardise import Standardised
-from engine.advice.results.predictor import Member, Term
+from engine.advice.results.predictor import Member, Scale, Term
 from engine.advice.strategies.scoring import Score
 from engine.advice.strategies.table import STRATEGIES, Fits, LinearFit
 from engine.base.arrays import Floats
@@ -108,6 +108,7 @@ class Comparison:
         each_way = np.array([way.calibrated(fit)[0] for way, fit in zip(ways, fits, strict=True)])
         predictions = (weights[..., None] * each_way).sum(axis=0) * problem.present
         score = Score.of(problem.spread(self.lead.target.outcome) - predictions, problem.present)
+        score = score.with_unseen_miss() if self.lead.way.link.scale is Scale.LOGIT else score
         sources = tuple(sorted({k for fit in fits for k in fit.sources}))
         unpooled = self._averaged([fits[0].unpooled]) if fits[0].unpooled else None
         return Candidate(predictions, score, sources, tuple(fits), unpooled)

@@ -5,7 +5,7 @@ is fitted differs from its average over studies. Textbook intervals are therefor
 Tibshirani). Twice their variance, on the log scale and with Student's t, holds in the calibration study.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit, stdtr, stdtrit
@@ -30,6 +30,12 @@ class Score:
         between = (residuals.sum(axis=1) ** 2 / rows + 1e-200).sum() / squares.sum()
         dispersion = priors.GAUSSIAN_DISPERSION * (between**2 + (1 - between) ** 2 / max(rows.mean() - 1, 1))
         return cls(np.maximum(squares, 1e-30 * squares.max()) / rows.mean(), float(dispersion))
+
+    def with_unseen_miss(self) -> "Score":
+        """For probabilities. A few samples that were all classed rightly do not show that misses are rare."""
+        losses, total = self.losses.copy(), self.losses.sum()
+        losses[losses.argmax()] += max(priors.UNSEEN_MISS - total, 0)
+        return replace(self, losses=losses)
 
     @property
     def mse(self) -> float:

@@ -58,7 +58,10 @@ def pooling_gain(pooled: Score, alone: Score, expected: Floats, harm: float = pr
     return np.interp(even_quantiles(GAIN_DRAWS), (np.cumsum(masses) - masses / 2) / masses.sum(), gains)
 
 
-def decide(given: Mapping[Strategy, Candidate], clear_wins: Mapping[Strategy, float], expected: Floats) -> Verdict:
+def decide(
+    given: Mapping[Strategy, Candidate], clear_wins: Mapping[Strategy, float], expected: Floats, snr: Floats
+) -> Verdict:
+    """`expected` has theory's draws of the gain from pooling, and `snr` those of the target's SNR."""
     candidates, mean, alone = dict(given), given[Strategy.MEAN_ONLY], given[Strategy.TARGET_ONLY]
     shift, gains = given.get(Strategy.POOLED_WITH_SHIFT, alone), {}
     for strategy, each in given.items():
@@ -69,7 +72,7 @@ def decide(given: Mapping[Strategy, Candidate], clear_wins: Mapping[Strategy, fl
     gain = pooling_gain(shift.score, alone.score, expected, priors.HARM_OF_CORRECTION)
     pools = shift.sources and _departure(shift, alone) > priors.LEAST_BORROWING and np.median(gain) > 0
     default = Strategy.POOLED_WITH_SHIFT if pools else Strategy.TARGET_ONLY
-    default = default if _usable(candidates[default], mean) else Strategy.MEAN_ONLY
+    default = default if _usable(candidates[default], mean, snr) else Strategy.MEAN_ONLY
 
     def may_challenge(strategy: Strategy) -> bool:
         """One that pools must gain by it, and use no source that was dropped."""
@@ -113,10 +116,11 @@ def whether_to_pool(verdict: Verdict, any_useful: float) -> Pool:
     return Pool.LITTLE_DIFFERENCE if max(-low, high) <= priors.LITTLE_GAIN else Pool.TOO_EARLY
 
 
-def _usable(model: Candidate, mean: Candidate) -> bool:
+def _usable(model: Candidate, mean: Candidate, snr: Floats) -> bool:
     """A posterior mean expects to gain as much as it departs from the mean, which is far less noisy than its score."""
     promising = _departure(model, mean) > priors.USABLE_SPREAD and mean.score.beats(model.score) < priors.LIKELY
-    return promising or model.score.mse < (1 - priors.USABLE_GAIN) * mean.score.mse
+    # The fit takes some signal for granted, so its promise is void where there is more likely none.
+    return bool(promising and np.median(snr) > 0) or model.score.mse < (1 - priors.USABLE_GAIN) * mean.score.mse
 
 
 def _departure(model: Candidate, plain: Candidate) -> float:

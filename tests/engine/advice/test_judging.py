@@ -60,7 +60,7 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
 
     candidates = {Strategy.MEAN_ONLY: candidate(0), Strategy.TARGET_ONLY: candidate(alone)}
     candidates |= {Strategy.POOLED_WITH_SHIFT: candidate(shifted, 0), Strategy.SPARSE: candidate(lasso)}
-    verdict = decide(candidates, CLEAR_WINS, np.full(10, 0.1))
+    verdict = decide(candidates, CLEAR_WINS, np.full(10, 0.1), np.ones(10))
     assert verdict.strategy is expected
     assert verdict.candidates[expected].score.mse >= candidates[expected].score.mse
 

@@ -79,3 +79,13 @@ def test_a_goal_in_auc_needs_two_values():
     rows, _ = cases(30, 0)
     with pytest.raises(InputError, match="two values"):
         plan(analyse(together(Study("target", rows[:, 1:], rows[:, 0]))), Goal("auc", 0.8))
+
+
+def test_a_pilot_that_is_separated_by_luck_does_not_claim_a_perfect_model():
+    """The classes overlap, and 3% of new samples lie on the wrong side. These 30 happen not to."""
+    rng, events = np.random.default_rng(0), 1.0 * (np.arange(4000) % 2)
+    rows = np.column_stack([events * 3.8 + rng.normal(size=4000), rng.normal(size=(4000, 2))])
+    lucky = np.flatnonzero(np.abs(rows[:, 0] - 3.8 * events) < 0.9)[:30]
+    found = analyse(together(Study("target", rows[lucky], events[lucky]), classes=("no", "yes")))
+    claimed = found.recommendation.rmse
+    assert claimed.low < np.sqrt(brier_score_loss(events, found.predictor.predict(rows))) < claimed.high
