@@ -33,7 +33,7 @@ def trial(setting, seed):
     world = World(setting, seed)
     studies = world.studies()
     analysis, found = analyse(studies, memo=(memo := Memo())), memo.examined[1]
-    rivals = {Strategy.TARGET_ONLY: memo.alone or found, Strategy.POOLED: found}
+    rivals = {Strategy.TARGET_ONLY: memo.rest[1].examined[1] if memo.rest else found, Strategy.POOLED: found}
     errors = {s: world.error(predictor_of(studies, each, each.comparison.candidates[s])) for s, each in rivals.items()}
     advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
     error, share = world.error(analysis.predictor), world.snr / (1 + world.snr)

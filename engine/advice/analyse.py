@@ -6,7 +6,7 @@ from functools import partial
 from operator import call
 from typing import Any
 
-from engine.advice import pictures
+from engine.advice import dropping, pictures
 from engine.advice.bayes.principal_axes import Design
 from engine.advice.clean import Cleaned, clean
 from engine.advice.conclude import Examination, conclude, measure_of
@@ -22,7 +22,6 @@ from engine.advice.results.preparation import RECIPES, Preparation
 from engine.advice.song import debiased_lasso
 from engine.advice.strategies.compare import Comparison, PreparedWay
 from engine.advice.strategies.scoring import Score
-from engine.advice.unpooled import without_sources
 from engine.base.blas import threads_for
 from engine.base.errors import InputError
 from engine.base.parallel import in_parallel
@@ -36,8 +35,8 @@ class Memo:
 
     cleaned: tuple[object, Cleaned] | None = None
     examined: tuple[object, Examination] | None = None
-    alone: Examination | None = None
-    """Of the target without its sources, once `examined` has dropped them all."""
+    rest: "tuple[Studies, Memo] | None" = None
+    """Of the analysis without the sources that `examined` has dropped."""
 
 
 def analyse(
@@ -46,22 +45,29 @@ def analyse(
     options, memo = options or Options(), memo or Memo()
     if not studies.target.size:
         return plan_study(studies, options, examine, progress)
-    rows, ways = (studies, options.left_out), (studies, options.left_out, options.prepare, options.outcome_scale)
-    if not memo.examined or memo.examined[0] != ways:
-        memo.examined = memo.alone = None
-        memo.cleaned = memo.cleaned if memo.cleaned and memo.cleaned[0] == rows else None
-        examination = examine(studies, options, progress.part(0, 0.8), memo.cleaned[1] if memo.cleaned else None)
-        memo.cleaned, memo.examined = (rows, examination.cleaned), (ways, examination)
+    together = _examined(studies, options, progress.part(0, 0.8), memo)
     progress.report(0.8, "Forecasting other sample sizes")
-    together = memo.examined[1]
     with threads_for(0):
         joint = conclude(studies, together, options)
-    if len(together.cleaned.selections) == 1 or any(source.keep for source in joint.sources):
+    if not (fewer := dropping.without_dropped(studies, joint, together)):
         return joint
-    progress = replace(progress.part(0.85, 1), on_partial=None)
-    memo.alone = memo.alone or examine(replace(studies, sources=()), options, progress)
-    with threads_for(0):
-        return without_sources(studies, joint, together, memo.alone)
+    fewer, inner = memo.rest = memo.rest or (fewer, Memo())
+    # The first look stays that of all the studies.
+    progress = replace(progress, on_partial=None)
+    apart = _examined(fewer, options, progress.part(0.85, 0.97), inner)
+    asked = options.strategy if options.strategy in apart.comparison.candidates else None
+    rest = analyse(fewer, progress.part(0.97, 1), replace(options, strategy=asked), inner)
+    return dropping.joined(studies, joint, together, rest, apart)
+
+
+def _examined(studies: Studies, options: Options, progress: Progress, memo: Memo) -> Examination:
+    rows, ways = (studies, options.left_out), (studies, options.left_out, options.prepare, options.outcome_scale)
+    if not memo.examined or memo.examined[0] != ways:
+        memo.examined = memo.rest = None
+        memo.cleaned = memo.cleaned if memo.cleaned and memo.cleaned[0] == rows else None
+        examination = examine(studies, options, progress, memo.cleaned[1] if memo.cleaned else None)
+        memo.cleaned, memo.examined = (rows, examination.cleaned), (ways, examination)
+    return memo.examined[1]
 
 
 def examine(studies: Studies, options: Options, progress: Progress, cleaned: Cleaned | None = None) -> Examination:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.principal_axes import Design, damping
 from engine.advice.cleaning.columns import Moments, canonical_order, usable_features
-from engine.advice.cleaning.copies import average_replicates, copies_arise_by_chance, feature_keys, first_copies, select
+from engine.advice.cleaning.copies import average_replicates, distinctive, feature_keys, first_copies, select
 from engine.advice.cleaning.limits import MOST_ROWS_OF_A_GROUP, check_size
 from engine.advice.cleaning.outliers import plausible_features, plausible_outcomes
 from engine.advice.cleaning.samples import join_groups, label_across, label_within
@@ -83,14 +83,14 @@ def clean(given: Studies, left_out: Sequence[tuple[str, str]], progress: Progres
         design = standardised.design(Link(), progress)
         factors = damping(design.eigenvalues, 10)
         positions = [design.coordinates[k][np.argsort(orders[k])] * factors for k in range(len(observed))]
-        distinctive = not copies_arise_by_chance(observed)
-        within = [label_within(*each, distinctive=distinctive) for each in zip(observed, keys, positions, strict=True)]
+        told_apart = distinctive(observed)
+        within = list(map(label_within, observed, keys, positions, told_apart))
         averaged, said = zip(*map(average_replicates, observed, within), strict=True)
         if not any(said):
             break
         del standardised, design
         observed, notes = list(averaged), [*notes, *chain(*said)]
-    labels = label_across(observed, keys, positions, within, distinctive=distinctive)
+    labels = label_across(observed, keys, positions, within, told_apart)
     labels += np.split(
         sum(map(len, labels)) + np.arange(sum(s.size for s in stand_ins)), np.cumsum([s.size for s in stand_ins])
     )[:-1]

@@ -71,7 +71,7 @@ class Studies:
     group: str = ""
     """The column that gave the groups."""
     set_apart: tuple[str, ...] = ()
-    """Columns that were left out because they stand apart from the family of features."""
+    """Columns that were left out because they hold categories, or stand apart from the family of features."""
     insisted: tuple[str, ...] = ()
     """The keys of the columns that the user has asked for as features."""
     unmeasured: Floats | None = None

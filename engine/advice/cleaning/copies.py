@@ -22,14 +22,21 @@ def feature_keys(studies: Sequence[Study]) -> list[Ints]:
         keys = [np.array([seen.setdefault(_digest(row[::stride]), len(seen)) for row in s.features]) for s in studies]
         if len(seen) == sum(sizes):
             return keys
-    return np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]) if copies_arise_by_chance(studies) else keys
+    unique = np.split(len(seen) + np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+    return [own if told else other for own, other, told in zip(keys, unique, distinctive(studies), strict=True)]
 
 
 def _digest(row: Floats) -> bytes:
     return sha1((row + 0.0).data, usedforsecurity=False).digest()
 
 
-def copies_arise_by_chance(studies: Sequence[Study]) -> bool:
+def distinctive(studies: Sequence[Study]) -> list[bool]:
+    """Whether each study's features tell its samples apart. One that lacks some has only its own to do so."""
+    together = not _copies_arise_by_chance(studies)
+    return [together and (each.lacks is None or not _copies_arise_by_chance([each])) for each in studies]
+
+
+def _copies_arise_by_chance(studies: Sequence[Study]) -> bool:
     """True for a few features with a few levels each, as in a designed experiment, and for rare markers."""
     size = sum(study.size for study in studies)
     expected = size * (size - 1) / 2

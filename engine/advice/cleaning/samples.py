@@ -47,7 +47,7 @@ def _near(distances: Floats) -> Links:
     return rows, columns
 
 
-def label_within(study: Study, keys: Ints, positions: Floats, *, distinctive: bool) -> Ints:
+def label_within(study: Study, keys: Ints, positions: Floats, distinctive: bool) -> Ints:
     """The sample of each row of one study. `positions` are the rows' features, with dominant axes damped.
 
     Near rows are linked only if the features are `distinctive` enough to tell samples apart.
@@ -72,8 +72,7 @@ def label_across(
     keys: Sequence[Ints],
     positions: Sequence[Floats],
     within: Sequence[Ints],
-    *,
-    distinctive: bool,
+    distinctive: Sequence[bool],
 ) -> list[Ints]:
     """The sample of each row of every study, with one numbering for all."""
     edges = np.cumsum([0, *(study.size for study in studies)])
@@ -82,7 +81,7 @@ def label_across(
     for j, k in combinations(range(len(studies)), 2):
         first, second = studies[j], studies[k]
         if not (set(_ids(first)) & set(_ids(second))) - {""}:
-            found = _unnamed_partners(first, second, positions[j], positions[k], distinctive)
+            found = _unnamed_partners(first, second, positions[j], positions[k], distinctive[j] and distinctive[k])
             links += [(rows + edges[j], columns + edges[k]) for rows, columns in found]
     return np.split(_components(edges[-1], links), edges[1:-1])
 

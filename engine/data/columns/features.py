@@ -54,6 +54,8 @@ def choose_features(datasets: list[Dataset], request: ImportRequest) -> Selectio
     if apart:
         names = listed([column.name for column in apart], 10)
         notes.append(f"Left out {names}, which {'stand' if apart[1:] else 'stands'} apart from the features.")
+    categories = (column for column in _free(first, request) if column.kind is Kind.CATEGORY and column.named)
+    apart += [column for column in categories if column.key in first.own and column.key not in own]
     for dataset, columns in offered.items():
         if not columns:
             raise InputError(

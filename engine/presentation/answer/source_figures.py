@@ -18,6 +18,8 @@ SNR_LABEL = "Signal-to-noise ratio (SNR)"
 SSR_LABEL = "Shift (SSR)"
 BEYOND = "A source beyond the map stands at its edge."
 _UNRELATED, _FURTHEST = 2.0, 5.0
+_FURTHEST_WORTH = 5
+"""Times the largest worth, or the target's size. A longer interval runs off the axis."""
 _INSET = 3
 """In cells, so that a symbol at the top edge stays whole."""
 _SYMBOL_HEIGHT = 0.04
@@ -54,7 +56,8 @@ def shift_figure(analysis: Analysis) -> Figure | None:
 def worth_figure(analysis: Analysis) -> Figure | None:
     if not (worths := {source.study.name: source.worth for source in _usable(analysis)}):
         return None
-    right = 1.08 * max(5, *(each.high for each in worths.values()))
+    furthest = _FURTHEST_WORTH * max(analysis.target.used, *(each.value for each in worths.values()))
+    right = 1.08 * max(5, *(min(each.high, furthest) for each in worths.values()))
     return Figure(
         "source-worth",
         "Each source's worth",
@@ -87,8 +90,9 @@ def signal_figure(analysis: Analysis) -> Figure | None:
 
 
 def estimates(analysis: Analysis, snrs: Floats, ssrs: Floats) -> list[Mark]:
-    """Each source at the estimated SNR and its own SSR."""
-    sources, styles, marks = _usable(analysis), study_styles(analysis), list[Mark]()
+    """Each source at the estimated SNR and its own SSR. The maps are for rows, which a model does not bring."""
+    sources = [source for source in _usable(analysis) if not source.is_model]
+    styles, marks = study_styles(analysis), list[Mark]()
     snr, *snr_ends = columns([analysis.snr]).clip(snrs[0], snrs[-1])
     shifts = [columns([source.ssr]).clip(ssrs[0], ssrs[-_INSET]) for source in sources]
     heights = np.interp([each[0, 0] for each in shifts], ssrs, np.linspace(0, 1, len(ssrs)))

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Pool, Pooling, SourceAdvice
-from engine.base.phrases import counted, joined, listed, number
+from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Estimate, Pool, Pooling, SourceAdvice
+from engine.base.phrases import joined, listed, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
 from engine.presentation.text.choices import way_words
@@ -108,17 +109,23 @@ def signal(analysis: Analysis) -> str:
     return f"{text} {ratios} for one preparation: {way_words(lead)}."
 
 
+def open_ended(analysis: Analysis, worth: Estimate) -> Estimate:
+    """A model of unknown size may be worth more than the forecast reaches."""
+    return replace(worth, high=math.inf) if worth.high >= analysis.forecast.sizes[-1] else worth
+
+
 def lending(analysis: Analysis) -> str:
     pooling, kept = analysis.pooling, sum(source.keep for source in analysis.sources)
     if not pooling or not kept:
         return ""
     when = f"With {PLANNED_SIZE} samples of your own" if analysis.planned else "Today"
     subject = "the kept source is" if kept == 1 else "the kept sources together are"
-    worth = f"{when} {subject} worth about {counted(int(pooling.worth.value), 'more sample')}"
+    total = open_ended(analysis, pooling.worth)
+    worth = f"{when} {subject} worth about {ranges.samples(total.value)} more sample{'s' * (total.value != 1)}"
     gain = f", and pooling lowers the error by {ranges.with_range(pooling.gain, ranges.fine_percent)}" * (
         pooling.gain.value >= 0.005
     )
-    return f"{sentences(worth, ranges.span(pooling.worth, ranges.whole))}{gain}."
+    return f"{sentences(worth, ranges.span(total, ranges.samples))}{gain}."
 
 
 def oddities(analysis: Analysis) -> str:
@@ -155,7 +162,7 @@ def source_table(analysis: Analysis) -> TextTable:
             source.study.name,
             "a model" if source.is_model else f"{source.study.used:,}",
             ranges.with_range(source.ssr, ssr_text),
-            ranges.with_range(source.worth, ranges.whole),
+            ranges.with_range(open_ended(analysis, source.worth), ranges.samples),
             verdict(analysis, source),
         )
         for source in in_order(analysis)

@@ -171,6 +171,29 @@ def test_a_published_model_is_kept_and_an_unrelated_one_dropped(published):
     assert world.error(analysis.predictor) < 0.6 * world.error(analyse(together(target)).predictor)
 
 
+def test_a_dropped_source_leaves_the_answer_with_a_published_model_as_it_was(published):
+    world, target, coefficients = published
+    score, junk = FittedModel("score", coefficients), narrowed(BAD_SOURCES["Pure noise"](world), target, 5)
+    both, without = analyse(together(target, junk, score)), analyse(together(target, score))
+    assert [each.keep for each in both.sources] == [False, True]
+    assert (both.recommendation, both.pooling, both.sources[1]) == (
+        without.recommendation,
+        without.pooling,
+        *without.sources,
+    )
+    assert both.strategies[Strategy.SOURCE_MODEL] == without.strategies[Strategy.SOURCE_MODEL]
+    assert both.gain_map is None
+
+
+def test_rows_that_are_equal_by_chance_in_a_narrow_source_are_no_copies():
+    rng = np.random.default_rng(0)
+    rows = rng.integers(0, 3, (260, 80)) * 1.0
+    outcome = (rows[:, :4].sum(axis=1) + rng.normal(size=260)).round()
+    target = Study("target", rows[:60], outcome[:60])
+    analysis = analyse(together(target, narrowed(Study("source", rows[60:], outcome[60:]), target, 4)))
+    assert analysis.sources[0].study.used == 200
+
+
 def test_the_sources_model_has_only_its_offset_refitted(published):
     _, target, coefficients = published
     studies, scores = together(target, FittedModel("score", coefficients)), target.features @ coefficients
