@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import quantiles_of
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis, Estimate, Forecast
 from engine.advice.results.measure import Goal
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
@@ -114,51 +114,78 @@ def auc_of(analysis: Analysis, errors: Floats) -> Estimate | None:
     return Estimate(*auc_band(analysis, errors[:, None])[:, 0].tolist()) if analysis.measure.classes else None
 
 
+@dataclass(frozen=True, eq=False)
+class _Aim:
+    """An error to reach: the user's goal, or else that of the worthwhile size."""
+
+    rmse: float
+    reaching: Floats
+    """Each draw's size for it."""
+    alone: Floats
+    """Likewise without the sources."""
+    needed: Estimate
+    advised: int | None
+    assured: int | None = None
+
+
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
     forecast, have, budget = analysis.forecast, analysis.target.used, budget or Budget()
-    sizes, start = forecast.sizes, have or int(forecast.sizes[0])
-
-    def at(size: float) -> Floats:
-        return errors_at(sizes, forecast.recommended, np.array([size]))[:, 0]
-
-    today, worthwhile = at(start), _worthwhile(analysis, start, budget.price)
-    wanted = analysis.measure.squared_error_of(goal, today, forecast.variance) if goal else at(worthwhile.value)
-    reaching, alone = (sizes_reaching(sizes, each, wanted) for each in (forecast.recommended, forecast.alone))
-    if goal and goal.measure != "gain":  # A pilot's luck does not matter to a goal that is relative to it.
-        slope = float(np.median(np.log2(today / at(2 * start))))
-        reaching, alone = (_with_bad_luck(each, start, slope, goal) for each in (reaching, alone))
-    reaching, alone = np.ceil(reaching - 1e-6), np.ceil(alone - 1e-6)
-    needed = Estimate.of(reaching) if goal else worthwhile
-    assured = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
-    certain = (
-        _in_whole_groups(analysis, assured) if goal and math.isfinite(assured) and not analysis.no_signal else None
-    )
+    start = have or int(forecast.sizes[0])
+    today, worthwhile = _errors(analysis, start), _worthwhile(analysis, start, budget.price)
+    aim = _aim_at_goal(analysis, goal, start) if goal else _aim_at_size(analysis, worthwhile)
 
     def step(size: int) -> NextStep:
-        errors, chance = at(size), float(np.mean(reaching <= size)) if goal else None
+        errors, chance = _errors(analysis, size), float(np.mean(aim.reaching <= size)) if goal else None
         rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
         gain = Estimate.of(1 - np.sqrt(errors / today))
         return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors))
 
-    advised = max(certain, start) if certain else None if goal else int(worthwhile.value)
-    if goal:
-        error = analysis.measure.squared_error_of(
-            goal, analysis.recommendation.rmse.value**2, analysis.measure.variance
-        )
     return Plan(
         goal=goal,
         budget=budget,
         worthwhile=worthwhile,
-        needed=needed,
-        needed_without_sources=Estimate.of(alone) if analysis.recommendation.sources else needed,
-        assured=certain,
-        goal_rmse=math.sqrt(error if goal else Estimate.of(wanted).value),
-        chances=(reaching[:, None] <= sizes).mean(axis=0),
+        needed=aim.needed,
+        needed_without_sources=Estimate.of(aim.alone) if analysis.recommendation.sources else aim.needed,
+        assured=aim.assured,
+        goal_rmse=aim.rmse,
+        chances=(aim.reaching[:, None] <= forecast.sizes).mean(axis=0),
         best_rmse=Estimate.of(np.sqrt(forecast.floor)),
-        advised=step(advised) if advised else None,
-        steps=tuple(map(step, _step_sizes(analysis, start, advised, budget.affordable))),
+        advised=step(aim.advised) if aim.advised else None,
+        steps=tuple(map(step, _step_sizes(analysis, start, aim.advised, budget.affordable))),
         best_auc=auc_of(analysis, forecast.floor),
     )
+
+
+def _errors(analysis: Analysis, size: float) -> Floats:
+    return errors_at(analysis.forecast.sizes, analysis.forecast.recommended, np.array([size]))[:, 0]
+
+
+def _sizes_for(forecast: Forecast, errors: Floats) -> list[Floats]:
+    """With the sources, and without."""
+    return [sizes_reaching(forecast.sizes, each, errors) for each in (forecast.recommended, forecast.alone)]
+
+
+def _whole(sizes: Floats) -> Floats:
+    return np.ceil(sizes - 1e-6)
+
+
+def _aim_at_size(analysis: Analysis, size: Estimate) -> _Aim:
+    errors = _errors(analysis, size.value)
+    reaching, alone = map(_whole, _sizes_for(analysis.forecast, errors))
+    return _Aim(math.sqrt(Estimate.of(errors).value), reaching, alone, size, int(size.value))
+
+
+def _aim_at_goal(analysis: Analysis, goal: Goal, start: int) -> _Aim:
+    forecast, measure, today = analysis.forecast, analysis.measure, _errors(analysis, start)
+    sizes = _sizes_for(forecast, measure.squared_error_of(goal, today, forecast.variance))
+    if goal.measure != "gain":  # A pilot's luck does not matter to a goal that is relative to it.
+        slope = float(np.median(np.log2(today / _errors(analysis, 2 * start))))
+        sizes = [_with_bad_luck(each, start, slope, goal) for each in sizes]
+    reaching, alone = map(_whole, sizes)
+    enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
+    assured = _in_whole_groups(analysis, enough) if math.isfinite(enough) and not analysis.no_signal else None
+    rmse = math.sqrt(measure.squared_error_of(goal, analysis.recommendation.rmse.value**2, measure.variance))
+    return _Aim(rmse, reaching, alone, Estimate.of(reaching), assured and max(assured, start), assured)
 
 
 def _with_bad_luck(reaching: Floats, pilot: int, slope: float, goal: Goal) -> Floats:
