@@ -31,7 +31,7 @@ class Outlook:
         self.sizes = forecast.forecast_sizes(rows := len(lead.target.rows))
         self.now = int(np.searchsorted(self.sizes, rows))
         # Theory counts independent rows, of which the intercept takes one.
-        self.samples = np.maximum(self.sizes * (self.borrowing.dof + 1) / rows, 2)
+        self.samples = np.maximum(self.sizes * lead.problem.effective_rows / rows, 2)
         measured = Score.of(self.borrowing.fit.residuals, lead.problem.present).mse if lead.problem.grouped else np.inf
         self.draws = self.theory.plausible(self.borrowing.draws, self.samples[self.now], GAIN_DRAWS, measured)
         self._expected = self.theory.gain(self.draws, self.samples[self.now])

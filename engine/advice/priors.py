@@ -98,6 +98,7 @@ NEAR = 0.05  # Rows are one sample within this share of the squared distance to 
 LEAST_AXES = 12  # on at least this many axes: on fewer, distinct samples come as near by chance.
 GROUPED = 0.9  # With fewer samples a row than this, the likelihood would take a sample's likeness for signal.
 LARGE_GROUP, VARIES_WITHIN = 8, 0.1  # From this size, and share of the variance, contrasts within groups tell most.
+TELLING_CONTRASTS = 2.0  # So they do in smaller groups if they hold this many times the variance of one row a group.
 LEAST_PAIRS = 5  # Fewer shared samples cannot show how two studies' noise is related.
 FAR, FAR_IN_LOGS, ISOLATED = 6.0, 4.0, 2.0  # A slip: robust deviations from the median, and times the next value's.
 FAR_FEATURE, FAR_FEATURE_IN_LOGS, ISOLATED_FEATURE = 25.0, 7.0, 4.0  # Stricter, as there are thousands of chances.

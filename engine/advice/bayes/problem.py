@@ -8,7 +8,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.eigenbasis import Eigenbasis, diagonalise
-from engine.advice.bayes.posterior_draws import SEED
+from engine.advice.bayes.groups import design_effect, independent_rows, is_grouped
 from engine.advice.bayes.principal_axes import Design
 from engine.advice.bayes.source_clusters import RemeasuredRows, SourceCluster
 from engine.base.arrays import Flags, Floats, Ints
@@ -42,6 +42,8 @@ class Problem:
     target: Eigenbasis
     sources: tuple[SourceCluster, ...]
     models: Models
+    within: float | None = None
+    """Where the target's rows are contrasts within groups, as in `IndependentRows`."""
 
     @property
     def target_slots(self) -> int:
@@ -63,17 +65,23 @@ class Problem:
     def grouped(self) -> bool:
         return any(map(is_grouped, self.labels))
 
+    @property
+    def effective_rows(self) -> float:
+        """The independent rows that would tell as much as the target's."""
+        design = self.design
+        return (self.target.dof + 1) / design_effect(design.coordinates[0], design.outcomes[0], self.labels[0])
+
     def with_independent_rows(self, progress: Progress) -> "Problem":
         """The same studies, in a form for which the likelihood holds. Its design serves the ridge models alone."""
         design, axes = self.design, len(self.design.eigenvalues)
         rows = [np.hstack([design.coordinates[0], self.models.predictions]), *design.coordinates[1:]]
         unused = 1 + max(each.max() for each in self.labels) + np.cumsum([0, *map(len, self.labels)])
-        rows, outcomes, labels = map(
-            list, zip(*map(_independent, rows, design.outcomes, self.labels, unused), strict=True)
-        )
-        coordinates, baselines = tuple(each[:, :axes] for each in rows), tuple(map(Baseline.of, labels))
-        design = replace(design, coordinates=coordinates, outcomes=tuple(outcomes), baselines=baselines)
-        return build_problem(design, labels, progress, replace(self.models, predictions=rows[0][:, axes:]))
+        studies = list(map(independent_rows, rows, design.outcomes, self.labels, unused))
+        labels, outcomes = [each.labels for each in studies], tuple(each.outcome for each in studies)
+        coordinates, baselines = tuple(each.rows[:, :axes] for each in studies), tuple(map(Baseline.of, labels))
+        design = replace(design, coordinates=coordinates, outcomes=outcomes, baselines=baselines)
+        models = replace(self.models, predictions=studies[0].rows[:, axes:])
+        return replace(build_problem(design, labels, progress, models), within=studies[0].within)
 
     def overlap(self, sources: Sequence[int]) -> float:
         """The share of the target's rows whose outcome one of these sources repeats."""
@@ -95,31 +103,6 @@ class Problem:
             return None
         study, _ = diagonalise(rows - rows.mean(axis=0), outcome - outcome.mean(), self.slots[0][:, :0])
         return SourceCluster((source,), study)
-
-
-def is_grouped(labels: Ints) -> bool:
-    """Whether many of a study's rows share their label, and the likelihood would take their likeness for signal."""
-    return len(np.unique(labels)) < priors.GROUPED * len(labels)
-
-
-def _independent(rows: Floats, outcome: Floats, labels: Ints, unused: int) -> tuple[Floats, Floats, Ints]:
-    """Large groups give the contrasts within each, and small ones one row each. Labels from `unused` up are free."""
-    shuffled = np.random.default_rng(SEED).permutation(len(labels))
-    _, first, groups, counts = np.unique(labels[shuffled], return_index=True, return_inverse=True, return_counts=True)
-    both = np.column_stack([rows, outcome])[shuffled]
-    means = np.zeros((len(counts), both.shape[1]))
-    np.add.at(means, groups, both / counts[groups, None])
-    # A reflection that takes a group's mean to its first row leaves independent contrasts in the others.
-    roots = np.sqrt(counts)[:, None]
-    within = np.delete(both - ((roots * means + both[first]) / (roots + 1))[groups], first, axis=0)
-    if counts.mean() >= priors.LARGE_GROUP and within[:, -1].var() > priors.VARIES_WITHIN * outcome.var():
-        both, labels = within, unused + np.arange(len(within))
-    elif len(first) >= 3 and np.ptp(both[first, -1]) > 0 and np.ptp(both[first, :-1], axis=0).any():
-        both, labels = both[first], labels[shuffled][first]
-    else:
-        labels = labels[shuffled]
-    both = both - both.mean(axis=0)
-    return both[:, :-1], both[:, -1], labels
 
 
 def build_problem(design: Design, labels: Sequence[Ints], progress: Progress, models: Models | None = None) -> Problem:

@@ -12,9 +12,10 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.eigenbasis import Eigenbasis, diagonalise
+from engine.advice.bayes.groups import is_grouped
 from engine.advice.bayes.penalty_posterior import log_sum, normalised, rough_log_evidence
 from engine.advice.bayes.principal_axes import dampings
-from engine.advice.bayes.problem import held_out_slots, is_grouped
+from engine.advice.bayes.problem import held_out_slots
 from engine.advice.bayes.ridge import fit_ridge, fit_ridge_by_errors
 from engine.advice.preparing.links import calibrate
 from engine.advice.preparing.standardise import Selection, Standardised, standardise

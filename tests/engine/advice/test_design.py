@@ -11,6 +11,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 
 from engine.advice import priors
 from engine.advice.analyse import analyse
+from engine.advice.bayes.groups import design_effect
 from engine.advice.preparing.shared_ranges import shared_ranges
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import plan
@@ -19,6 +20,7 @@ from engine.data.columns.coding import Feature
 from engine.data.studies import FittedModel, Study
 from tests import instruments
 from tests.calibration import BAD_SOURCES
+from tests.grouped import GROUPINGS, grow
 from tests.known_truth import Setting, World, narrowed, together
 
 
@@ -41,6 +43,21 @@ def test_groups_are_held_out_together_and_sizes_come_in_whole_groups():
     analysis = analyse(together(caged(20, 5, 30, signal=3), group="cage"))
     assert analysis.target.groups == 20
     assert {step.size % 5 for step in plan(analysis).steps} == {0}
+
+
+@pytest.mark.parametrize("name", ["Families", "Cages"])
+def test_the_forecast_counts_what_rows_tell_within_their_groups(name):
+    forecast, measured = np.mean([grow(GROUPINGS[name], seed)[:2] for seed in range(8)], axis=0)
+    assert 0.5 < (1 - forecast) / (1 - measured) < 1.5
+
+
+def test_the_design_effect_is_that_of_a_slope_fitted_to_many_simulated_studies():
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(60), 5)
+    x, y = (rng.normal(size=(60, 3000))[labels] + spread * rng.normal(size=(300, 3000)) for spread in (1, 0.7))
+    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
+    inflation = ((x * y).sum(axis=0) / (x**2).sum(axis=0)).var() * 300 * x.var() / y.var()
+    estimates = [design_effect(x[:, [j]], y[:, j], labels) for j in range(50)]
+    assert np.mean(estimates) == pytest.approx(inflation, rel=0.1)
 
 
 @pytest.mark.parametrize(("groups", "each"), [(3, 250), (40, 200)])
