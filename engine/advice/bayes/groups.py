@@ -41,7 +41,7 @@ def independent_rows(rows: Floats, outcome: Floats, labels: Ints, unused: int) -
     first, contrasts = np.unique(labels, return_index=True)[1], _contrasts(both, labels)
     size, shares = len(labels) / len(first), (_within(contrasts[:, :-1], rows), _within(contrasts[:, -1], outcome))
     large = size >= priors.LARGE_GROUP and shares[1] > priors.VARIES_WITHIN
-    telling = (size - 1) * min(shares) >= priors.TELLING_CONTRASTS
+    telling = len(contrasts) >= priors.LEAST_TO_JUDGE and (size - 1) * min(shares) >= priors.TELLING_CONTRASTS
     # Where features differ within a group only by errors of measurement, the signal lies between the groups.
     if min(shares) > 1e-12 and (large or (telling and _shows_signal(contrasts))):
         both, labels, within = contrasts / np.sqrt(shares[0]), unused + np.arange(len(contrasts)), shares[0]

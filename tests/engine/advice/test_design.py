@@ -239,3 +239,9 @@ def test_a_model_on_logarithms_is_not_given_raw_counts_of_a_taxon_that_the_targe
     reads[:40, 0], new[0, 0] = 0, 1e6
     studies = together(Study("target", reads[:40], outcome[:40]), model, names=names)
     assert abs(analyse(studies, options=Options(strategy=Strategy.SOURCE_MODEL)).predictor.predict(new)[0]) < 5
+
+
+def test_a_source_that_is_one_small_group_is_analysed():
+    target, lone = caged(20, 5, 2, signal=3), caged(1, 3, 2, seed=1)
+    source = replace(lone, name="source", outcome=np.array([1.0, 0, 0]), groups=("other",) * 3)
+    assert r2(analyse(together(target, source, group="cage"))) > 0.7
