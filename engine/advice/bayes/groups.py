@@ -20,7 +20,7 @@ def design_effect(rows: Floats, outcome: Floats, labels: Ints) -> float:
     """How many of these centred rows tell as much about the coefficients as one independent row."""
     if not is_grouped(labels):
         return 1.0
-    # Scott and Holt's, for a slope: 1 + (m − 1)·ρ_x·ρ_y, for groups of m rows and intraclass correlations ρ.
+    # For a slope it is 1 + (m − 1)·ρ_x·ρ_y, for groups of m rows and intraclass correlations ρ.
     contrasts, counts = _contrasts(np.column_stack([rows, outcome]), labels), np.unique(labels, return_counts=True)[1]
     alike = (1 - _within(contrasts[:, :-1], rows)) * (1 - _within(contrasts[:, -1], outcome))
     return float(1 + (counts @ counts / len(labels) - 1) * alike)
