@@ -51,9 +51,11 @@ class Cleaned:
     def preparations(self, names: Sequence[str]) -> list[Preparation]:
         """Each on all the features, and on each range of a spectrum that the sources share."""
         found = list(map(self.preparation, names))
-        spectrum = np.isin(np.arange(len(self.usable)), self.family.axis) & (self.family.kind is FeatureKind.SPECTRA)
-        for shared in shared_ranges((each.study for each in self.selections[1:]), spectrum & self.usable):
-            unshared = spectrum & self.usable & ~shared
+        if self.family.kind is not FeatureKind.SPECTRA:
+            return found
+        spectrum = self.usable & np.isin(np.arange(len(self.usable)), self.family.axis)
+        for shared in shared_ranges((each.study for each in self.selections[1:]), spectrum):
+            unshared = spectrum & ~shared
             fitted = (fit_preparation(name, self.family, self.typical, self.usable & ~unshared) for name in names)
             found += [replace(each, unshared=tuple(np.flatnonzero(unshared).tolist())) for each in fitted]
         return found

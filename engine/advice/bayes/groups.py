@@ -1,5 +1,6 @@
 """Rows of one group are alike in features and in noise, which a likelihood for independent rows reads as signal."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.eigenbasis import diagonalise
 from engine.advice.bayes.penalty_posterior import null_log_evidence, penalty_posterior
-from engine.advice.bayes.posterior_draws import SEED
+from engine.advice.bayes.posterior_draws import SEED, Draws
 from engine.base.arrays import Floats, Ints
 
 
@@ -49,6 +50,15 @@ def independent_rows(rows: Floats, outcome: Floats, labels: Ints, unused: int) -
         both, labels = both[first], labels[first]
     both = both - both.mean(axis=0)
     return IndependentRows(both[:, :-1], both[:, -1], labels, within)
+
+
+def with_group_noise(draws: Draws, outcome: Floats, labels: Ints, contrasts: Floats, within: float) -> Draws:
+    """Contrasts show the signal, but not the noise that a group shares: that is the rest of the outcome's variance."""
+    variance, seen, groups = outcome.var(ddof=1), contrasts.var(ddof=1), len(np.unique(labels))
+    between = max(variance - seen * within, 0)
+    doubt = between * ((groups - 1) / np.random.default_rng(SEED).chisquare(groups - 1, len(draws.noise)) - 1)
+    noise = np.maximum(draws.noise + variance - seen + doubt, draws.noise * within)
+    return replace(draws, snr=draws.snr * draws.noise / noise, noise=noise)
 
 
 def _contrasts(values: Floats, labels: Ints) -> Floats:

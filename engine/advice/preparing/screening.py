@@ -157,7 +157,10 @@ def _shortlist(weights: Floats, samples: Ints, ranges: Sequence[object], *, seve
     ranked = np.argsort(-weights[:, -1], kind="stable").tolist()
     if not several:
         return ranked[:1]
-    best = [w for each in set(ranges) for w in [w for w in ranked if ranges[w] == each][: priors.MOST_WAYS]]
-    close = [w for w in best if weights[w, -1] > weights[ranked[0], -1] + np.log(priors.LEAST_WEIGHT)]
+    chosen, least = set(), weights[ranked[0], -1] + np.log(priors.LEAST_WEIGHT)
+    for unshared in set(ranges):
+        best = [w for w in ranked if ranges[w] == unshared][: priors.MOST_WAYS]
+        chosen |= {w for w in best if weights[w, -1] > least}
     # A way that leads once some sample is left out must be there to predict that sample.
-    return [w for w in ranked if w in close or w in weights[:, samples].argmax(axis=0)]
+    chosen |= set(weights[:, samples].argmax(axis=0).tolist())
+    return [w for w in ranked if w in chosen]

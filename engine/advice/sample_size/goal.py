@@ -89,6 +89,11 @@ def errors_at(sizes: Floats, curves: Floats, wanted: Floats) -> Floats:
     return np.exp(logs[:, below] + (places - below) * (logs[:, below + 1] - logs[:, below]))
 
 
+def errors_with(forecast: Forecast, size: float, *, alone: bool = False) -> Floats:
+    """Each draw's at one size."""
+    return errors_at(forecast.sizes, forecast.alone if alone else forecast.recommended, np.array([size]))[:, 0]
+
+
 def rmse_band(curves: Floats) -> Floats:
     """Rows of median, low and high RMSE at each size."""
     return np.sqrt(np.quantile(curves, [0.5, 0.05, 0.95], axis=0, method="inverted_cdf"))
@@ -131,11 +136,11 @@ class _Aim:
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
     forecast, have, budget = analysis.forecast, analysis.target.used, budget or Budget()
     start = have or int(forecast.sizes[0])
-    today, worthwhile = _errors(analysis, start), _worthwhile(analysis, start, budget.price)
+    today, worthwhile = errors_with(forecast, start), _worthwhile(analysis, start, budget.price)
     aim = _aim_at_goal(analysis, goal, start) if goal else _aim_at_size(analysis, worthwhile)
 
     def step(size: int) -> NextStep:
-        errors, chance = _errors(analysis, size), float(np.mean(aim.reaching <= size)) if goal else None
+        errors, chance = errors_with(forecast, size), float(np.mean(aim.reaching <= size)) if goal else None
         rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
         gain = Estimate.of(1 - np.sqrt(errors / today))
         return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors))
@@ -156,10 +161,6 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     )
 
 
-def _errors(analysis: Analysis, size: float) -> Floats:
-    return errors_at(analysis.forecast.sizes, analysis.forecast.recommended, np.array([size]))[:, 0]
-
-
 def _sizes_for(forecast: Forecast, errors: Floats) -> list[Floats]:
     """With the sources, and without."""
     return [sizes_reaching(forecast.sizes, each, errors) for each in (forecast.recommended, forecast.alone)]
@@ -170,16 +171,16 @@ def _whole(sizes: Floats) -> Floats:
 
 
 def _aim_at_size(analysis: Analysis, size: Estimate) -> _Aim:
-    errors = _errors(analysis, size.value)
+    errors = errors_with(analysis.forecast, size.value)
     reaching, alone = map(_whole, _sizes_for(analysis.forecast, errors))
     return _Aim(math.sqrt(Estimate.of(errors).value), reaching, alone, size, int(size.value))
 
 
 def _aim_at_goal(analysis: Analysis, goal: Goal, start: int) -> _Aim:
-    forecast, measure, today = analysis.forecast, analysis.measure, _errors(analysis, start)
+    forecast, measure, today = analysis.forecast, analysis.measure, errors_with(analysis.forecast, start)
     sizes = _sizes_for(forecast, measure.squared_error_of(goal, today, forecast.variance))
     if goal.measure != "gain":  # A pilot's luck does not matter to a goal that is relative to it.
-        slope = float(np.median(np.log2(today / _errors(analysis, 2 * start))))
+        slope = float(np.median(np.log2(today / errors_with(forecast, 2 * start))))
         sizes = [_with_bad_luck(each, start, slope, goal) for each in sizes]
     reaching, alone = map(_whole, sizes)
     enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))

@@ -7,10 +7,11 @@ from functools import cache, partial
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.bayes.groups import with_group_noise
 from engine.advice.bayes.leave_out import Fit, average, weighed_by_errors
 from engine.advice.bayes.model_source import ModelSource
 from engine.advice.bayes.penalty_posterior import normalised, null_log_evidence, quantiles_of
-from engine.advice.bayes.posterior_draws import SEED, Draws, draw_alone, draw_null, draw_shift_model, mix
+from engine.advice.bayes.posterior_draws import Draws, draw_alone, draw_null, draw_shift_model, mix
 from engine.advice.bayes.problem import Problem
 from engine.advice.bayes.ridge import fit_ridge
 from engine.advice.bayes.shift_model import ShiftModel
@@ -93,8 +94,11 @@ class Borrowing:
     @cached_property
     def draws(self) -> Draws:
         """From the posterior over every way to borrow, and over there being no signal at all."""
-        if self._independent:
-            return _with_group_noise(self._independent.draws, self._problem, self._independent._problem)
+        if independent := self._independent:
+            if (within := independent._problem.within) is None:
+                return independent.draws
+            outcome, contrasts = (each._problem.design.outcomes[0] for each in (self, independent))
+            return with_group_noise(independent.draws, outcome, self._problem.labels[0], contrasts, within)
         ways, _, masses = self._distinct_ways
         logs = np.log(masses / masses.sum() * (1 - priors.NO_SIGNAL_PRIOR)) + [way.fit.log_evidence for way in ways]
         null = np.log(priors.NO_SIGNAL_PRIOR) + null_log_evidence(self._problem.target)
@@ -179,18 +183,6 @@ class Borrowing:
 
     def _widened(self, fit: Fit) -> Fit:
         return replace(fit, coefficients=np.r_[fit.coefficients, np.zeros(self._models)])
-
-
-def _with_group_noise(draws: Draws, whole: Problem, independent: Problem) -> Draws:
-    """Contrasts show the signal, but not the noise that a group shares: that is the rest of the outcome's variance."""
-    if independent.within is None:
-        return draws
-    variance, seen = (each.design.outcomes[0].var(ddof=1) for each in (whole, independent))
-    groups = len(np.unique(whole.labels[0]))
-    between = max(variance - seen * independent.within, 0)
-    doubt = between * ((groups - 1) / np.random.default_rng(SEED).chisquare(groups - 1, len(draws.noise)) - 1)
-    noise = np.maximum(draws.noise + variance - seen + doubt, draws.noise * independent.within)
-    return replace(draws, snr=draws.snr * draws.noise / noise, noise=noise)
 
 
 def _judge(single: _Lent, distinct: Draws, target_size: int) -> Judgement:

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.advice.priors import EVENTS_TO_JUDGE, LEAST_TO_JUDGE
 from engine.advice.results.analysis import Analysis, Estimate, FirstLook
-from engine.advice.sample_size.goal import Plan, auc_of, errors_at
+from engine.advice.sample_size.goal import Plan, auc_of, errors_with
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Tile, sentences
@@ -50,14 +50,12 @@ def today(analysis: Analysis) -> Reading:
 
 def error_alone(analysis: Analysis, size: int) -> Estimate:
     """The RMSE of the same method without the sources."""
-    forecast = analysis.forecast
-    return Estimate.of(np.sqrt(errors_at(forecast.sizes, forecast.alone, np.array([float(size)]))[:, 0]))
+    return Estimate.of(np.sqrt(errors_with(analysis.forecast, size, alone=True)))
 
 
 def reading_alone(analysis: Analysis, size: int) -> Reading:
-    forecast = analysis.forecast
-    errors = errors_at(forecast.sizes, forecast.alone, np.array([float(size)]))[:, 0]
-    return Reading.of(error_alone(analysis, size), auc_of(analysis, errors))
+    errors = errors_with(analysis.forecast, size, alone=True)
+    return Reading.of(Estimate.of(np.sqrt(errors)), auc_of(analysis, errors))
 
 
 def baseline(analysis: Analysis) -> str:
