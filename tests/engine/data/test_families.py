@@ -43,6 +43,12 @@ def test_other_columns_stand_apart_from_a_family(family):
     assert len(load(table, all_features=True).features) == table.shape[1] - 3
 
 
+def test_a_column_of_text_categories_is_set_apart_until_it_is_given_a_use():
+    table = FAMILIES["numbered"].assign(sex=["F", "M"] * 40)
+    assert load(table).set_apart == ("sex",)
+    assert load(table, covariates=("sex",)).set_apart == load(table, features=("sex",)).set_apart == ()
+
+
 def test_a_member_with_an_odd_name_stays_where_its_values_leave_no_doubt():
     assert load(FAMILIES["markers"].rename(columns={"rs0": "agouti"})).set_apart == ()
     assert load(FAMILIES["numbered"].rename(columns={"g0": "vigour"})).set_apart == ("vigour",)
