@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from engine.base.errors import InputError
+from engine.base.errors import OUT_OF_MEMORY, InputError
 
 # Each names a module of app.cli with add_arguments(parser) and run(arguments) -> exit status.
 # Only the one that is asked for is imported, which keeps start-up quick.
@@ -34,6 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _open_window(words)
     except InputError as error:
         print(f"poolwise: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"poolwise: {OUT_OF_MEMORY}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

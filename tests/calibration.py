@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.analyse import Memo, analyse
-from engine.advice.conclude import predictor_of
+from engine.advice.analyse import analyse
 from engine.advice.results.analysis import Evidence
+from engine.advice.results.options import Options
+from engine.base.memo import Memo
 from engine.base.strategies import Strategy
 from tests.known_truth import Setting, World, together
 
@@ -32,9 +33,8 @@ class Trial:
 def trial(setting, seed):
     world = World(setting, seed)
     studies = world.studies()
-    analysis, found = analyse(studies, memo=(memo := Memo())), memo.examined[1]
-    rivals = {Strategy.TARGET_ONLY: memo.rest[1].examined[1] if memo.rest else found, Strategy.POOLED: found}
-    errors = {s: world.error(predictor_of(studies, each, each.comparison.candidates[s])) for s, each in rivals.items()}
+    analysis, rivals = analyse(studies, memo=(memo := Memo())), (Strategy.TARGET_ONLY, Strategy.POOLED)
+    errors = {s: world.error(analyse(studies, options=Options(strategy=s), memo=memo).predictor) for s in rivals}
     advice, snr, ssr, lasso = analysis.recommendation, analysis.snr, analysis.sources[0].ssr, analysis.debiased_lasso
     error, share = world.error(analysis.predictor), world.snr / (1 + world.snr)
     rejected = Strategy.TARGET_ONLY if advice.sources or advice.strategy is Strategy.MEAN_ONLY else Strategy.POOLED

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.linalg import toeplitz
 from scipy.special import ndtr
 
-from engine.advice.results.predictor import Link
 from engine.data.columns.coding import Feature
 from engine.data.studies import Studies, Study
 
@@ -107,14 +106,7 @@ class World:
         return self._seen(study).features, study.features @ self.coefficients
 
     def error(self, predictor):
-        """The mean squared error on new target samples: exactly for a linear model, and else on 4,000 of them."""
-        terms = [(member, term) for member in predictor.members for term in member.terms]
-        if not self.setting.form and all(
-            member.link == Link() and not term.preparation.recipe.steps for member, term in terms
-        ):
-            miss = sum(member.weight * term.coefficients for member, term in terms) - self.coefficients
-            intercept = sum(member.weight * member.intercept for member in predictor.members)
-            return 1 + intercept**2 + miss @ self.covariance @ miss
+        """The mean squared error on new target samples, from the true signal of 4,000 of them."""
         predictions, signal = predictor.predict(self._fresh[0]), self._fresh[1]
         if self.setting.form == "two values":
             return np.mean((predictions - ndtr(signal)) ** 2 + ndtr(signal) * ndtr(-signal))

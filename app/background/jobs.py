@@ -6,7 +6,7 @@ from threading import Event, Thread
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from engine.base.errors import InputError
+from engine.base.errors import OUT_OF_MEMORY, InputError
 from engine.base.progress import Cancelled, Progress
 
 
@@ -73,6 +73,8 @@ class JobRunner(QObject):
             result = job(progress)
         except Cancelled:
             return
+        except MemoryError:
+            post(self._fail, InputError(OUT_OF_MEMORY))
         except Exception as error:
             post(self._fail, error)
         else:

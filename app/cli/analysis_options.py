@@ -7,7 +7,11 @@ from typing import Any
 from engine.advice.results.measure import GOAL_KINDS, Goal
 from engine.advice.results.options import OUTCOME_SCALES, PREPARATIONS, Options
 from engine.advice.sample_size.goal import Budget
+from engine.base.errors import InputError
+from engine.base.phrases import quoted
 from engine.base.strategies import Strategy
+from engine.data.names import id_key
+from engine.data.studies import Studies
 from engine.project.project import Project
 
 
@@ -39,6 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--strategy", ("auto", *Strategy)),
     ):
         model.add_argument(option, choices=list(map(str, names)), metavar="NAME", help=", ".join(names))
+    model.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="SAMPLE",
+        help='a sample that was set aside as a slip and is right, by its id or as "row 17" (may be repeated)',
+    )
 
 
 def applied(arguments: argparse.Namespace, project: Project) -> Project:
@@ -50,6 +61,7 @@ def applied(arguments: argparse.Namespace, project: Project) -> Project:
     changes = given(Options)
     if arguments.strategy:
         changes["strategy"] = None if arguments.strategy == "auto" else Strategy(arguments.strategy)
+    changes["kept"] = tuple(dict.fromkeys([*project.options.kept, *(("", name) for name in arguments.keep)]))
     options = replace(project.options, **changes)
     goals = [Goal(key, value) for key in GOAL_KINDS if (value := getattr(arguments, f"goal_{key}")) is not None]
     return replace(
@@ -59,3 +71,10 @@ def applied(arguments: argparse.Namespace, project: Project) -> Project:
         goal=goals[0] if goals else project.goal,
         analysis=project.analysis if options == project.options else None,
     )
+
+
+def check_kept(arguments: argparse.Namespace, studies: Studies) -> None:
+    if arguments.keep:
+        names = {id_key(study.name_of(row)) for study in studies.with_rows for row in range(study.size)}
+        if unknown := [name for name in arguments.keep if id_key(name) not in names]:
+            raise InputError(f"There is no sample called {quoted(unknown[0])} to keep. Give it as the answer names it.")

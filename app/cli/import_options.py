@@ -13,6 +13,17 @@ _ORIENTATIONS = {"rows": False, "columns": True}
 _HIDDEN = {"use": True, "skip": False}
 
 
+class Once(argparse.Action):
+    """Refuses a second value, which would silently replace the first where the user meant both."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, value: object, option: str | None = None
+    ) -> None:
+        if (first := getattr(namespace, self.dest)) not in (None, value):
+            raise InputError(f'{option} takes one value, and was given "{first}" and "{value}". Run once for each.')
+        setattr(namespace, self.dest, value)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", type=Path, metavar="FILE", help="one table with a study column, or one table a study"
@@ -20,8 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     roles = parser.add_argument_group("columns and studies", "Names match whatever their case and padding.")
     for role in ROLES.values():
         text = role.help + f', or "" for {role.empty}' * bool(role.empty) + " (may be repeated)" * role.many
-        action = "append" if role.many else "store"
-        roles.add_argument(role.option, dest=role.key, action=action, metavar=role.takes, help=text)
+        roles.add_argument(
+            role.option, dest=role.key, action="append" if role.many else Once, metavar=role.takes, help=text
+        )
     text = "a sample sheet with the outcome and study columns, joined by id (may be repeated)"
     roles.add_argument("--samples", action="append", default=[], type=Path, metavar="SHEET", help=text)
     text = "a table of feature names and coefficients to use as a source (may be repeated)"

@@ -19,6 +19,7 @@ from engine.base.inputs import Input
 from engine.base.progress import SILENT
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.new_samples import load_new_samples
+from engine.data.importing.seen_rows import with_seen_rows
 from engine.data.importing.steps import Import, complete
 from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
@@ -33,7 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = f"The first FILE may be a project ({PROJECT_SUFFIX}), and any other a collaborator's summary."
     import_options.add_arguments(parser)
     analysis_options.add_arguments(parser)
-    parser.add_argument("--predict", type=Path, metavar="NEW", help="predict the target samples in this table")
+    text = "predict the target samples in this table"
+    parser.add_argument("--predict", type=Path, action=import_options.Once, metavar="NEW", help=text)
     parser.add_argument("--json", action="store_true", help="print JSON alone")
     files = parser.add_argument_group("files to write")
     for option, metavar, text in (
@@ -60,7 +62,10 @@ def run(arguments: argparse.Namespace) -> int:
         request, studies = _load(request.held() if arguments.save or arguments.report else request)
         # A slip in the new samples should not wait for the analysis.
         columns = studies.features + studies.covariates
-        new = arguments.predict and load_new_samples(arguments.predict, columns, request, classes=studies.classes)
+        if arguments.predict:
+            new = load_new_samples(arguments.predict, columns, request, classes=studies.classes)
+            new = with_seen_rows(new, columns, studies)
+        analysis_options.check_kept(arguments, studies)
         analysis = _analyse(studies, project.options)
     elif arguments.predict:
         new = read_new_samples(arguments.predict, analysis, request)

@@ -16,6 +16,7 @@ from engine.data.importing.steps import Import, complete
 from engine.data.importing.summary_format import write_summary
 from engine.data.importing.table_cache import TableCache
 from engine.data.names import tidy
+from engine.presentation.text import summary_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,14 +40,14 @@ def run(arguments: argparse.Namespace) -> int:
     from engine.advice.summarise import summarise  # Slow to import, and bad input need not wait for it.
 
     study = replace(studies.target, name=tidy(arguments.name) or studies.target.name)
-    draft = summarise(studies, study, exact=arguments.exact)
+    summary = summarise(studies, study, exact=arguments.exact)
     sections = [
         bullets(note.text for note in studies.notes),
-        paragraphs(draft.contents),
-        f"Before you share it\n{bullets(draft.cautions)}",
+        paragraphs(summary_words.contents(summary, study.size)),
+        f"Before you share it\n{bullets(summary_words.cautions(summary))}",
     ]
     print("\n\n".join(filter(None, sections)), end="\n\n", flush=True)
     if arguments.save:
-        write_summary(draft.summary, arguments.save)
+        write_summary(summary, arguments.save)
     print(f"Saved {arguments.save}" if arguments.save else f"To write it, add --save FILE{SUMMARY_SUFFIX}")
     return 0

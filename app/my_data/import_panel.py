@@ -71,6 +71,7 @@ class ImportPanel(QWidget):
         problem = overview.problem
         needs_preview = isinstance(problem, NeedsChoice) and problem.setting in (
             Setting.IGNORE,
+            Setting.BATCH,
             Setting.ROW_ORDER,
             Setting.BELOW_LIMIT,
         )

@@ -6,9 +6,8 @@ only once it has been read, so one that fails or is cancelled leaves everything 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -18,6 +17,7 @@ from engine.advice.results.measure import Goal
 from engine.advice.results.options import AUTO, Options
 from engine.advice.sample_size.goal import Budget, Plan, plan
 from engine.base.errors import InputError
+from engine.base.memo import Memo
 from engine.base.progress import Progress
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
@@ -25,9 +25,6 @@ from engine.data.importing.preview import Overview, look_over
 from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.project.project import Project
-
-if TYPE_CHECKING:
-    from engine.advice.analyse import Memo
 
 
 @dataclass(frozen=True)
@@ -43,16 +40,6 @@ class Change:
     def alters(self) -> bool:
         """Whether it is work on the open data, and not other files in their place."""
         return bool(self.cache is not None or self.role)
-
-
-class _Work:
-    """What the analyses of one reading of the files share. Its memo is used by one job at a time."""
-
-    @cached_property
-    def memo(self) -> "Memo":
-        from engine.advice.analyse import Memo
-
-        return Memo()
 
 
 class DataSession(QObject):
@@ -75,7 +62,7 @@ class DataSession(QObject):
         self.result: Analysis | InputError | None = None
         self._look: FirstLook | None = None
         self._planned: tuple[Analysis, Plan] | None = None
-        self._work, self._last_workable = _Work(), Options()
+        self._memo, self._last_workable = Memo(), Options()
         self._change: Change | None = None
         self.reading, self.analysing = JobRunner(self), JobRunner(self)
         self.reading.succeeded.connect(self._receive_overview)
@@ -153,7 +140,7 @@ class DataSession(QObject):
         self.analysing.cancel()
         self.request, self.overview, self.result, self.goal = project.request, None, project.analysis, project.goal
         self.options = self._last_workable = project.options
-        self.budget, self._work = project.budget, _Work()
+        self.budget, self._memo = project.budget, Memo()
         self.began.emit()
         self.resume()
 
@@ -162,7 +149,7 @@ class DataSession(QObject):
             self.reading.cancel()
             self.analysing.cancel()
             earlier, self.request, self.overview, self.result = self.request, overview.request, overview, None
-            self._work = _Work()
+            self._memo = Memo()
             if are_other_data(earlier, self.request):
                 self.goal, self.budget = None, Budget()
                 self.options = self._last_workable = Options()
@@ -174,10 +161,10 @@ class DataSession(QObject):
     def resume(self) -> None:
         if self.request and not self.overview and not self.reading.busy:
             self._change = None
-            self.reading.start(partial(look_over, self.request, None, False))
+            self.reading.start(partial(look_over, self.request, None, False, cautious=False))
         elif self.studies and not (self.result or self.analysing.busy):
             self._look = None
-            self.analysing.start(partial(_analyse, self.studies, self.options, self._work))
+            self.analysing.start(partial(_analyse, self.studies, self.options, self._memo))
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -193,7 +180,7 @@ class DataSession(QObject):
         if earlier.outcome != later.outcome:
             self.goal, self.options = None, replace(self.options, outcome_scale=AUTO, strategy=None)
         if (earlier.study, earlier.id) != (later.study, later.id):
-            self.options = replace(self.options, left_out=())
+            self.options = replace(self.options, left_out=(), kept=())
 
     def _newest(self) -> Change:
         """What a further change builds on."""
@@ -246,8 +233,8 @@ def are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -
     return not any(old.origin is new.origin for old in earlier.files for new in later.inputs)
 
 
-def _analyse(studies: Studies, options: Options, work: _Work, progress: Progress) -> Analysis:
+def _analyse(studies: Studies, options: Options, memo: Memo, progress: Progress) -> Analysis:
     progress.report(0, "Getting ready")
     from engine.advice.analyse import analyse  # It brings scipy, which the window does not wait for.
 
-    return analyse(studies, progress, options, work.memo)
+    return analyse(studies, progress, options, memo)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
@@ -20,13 +19,14 @@ from engine.base.csv_output import write_table
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
-from engine.data.importing.summary_format import write_summary
+from engine.data.importing.summary_format import Summary, write_summary
 from engine.data.names import tidy
 from engine.data.studies import Studies, Study
 from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import FigureOptions
 from engine.presentation.model_tables import Predictions, predict, read_new_samples
+from engine.presentation.text import summary_words
 from widgets import places
 from widgets.dialogs.figure_dialog import KIND_NAMES, FigureDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
@@ -36,9 +36,6 @@ from widgets.messages import confirm_replacing
 from widgets.printing.figure_files import figure_image, folder_paths, write_figure, write_figures
 from widgets.printing.report_files import write_report
 from widgets.regional import spreadsheet_style
-
-if TYPE_CHECKING:
-    from engine.advice.summarise import Draft
 
 _CLIPBOARD_DPI = 300
 _CSV = {".csv": "CSV table"}
@@ -90,13 +87,13 @@ class Exports(QObject):
             self._save("Export coefficients", f"{self._project.name} coefficients", _CSV, write)
 
     def predict(self) -> None:
-        analysis, request = self._data.analysis, self._data.request
+        analysis, request, studies = self._data.analysis, self._data.request, self._data.studies
         title = "Choose a table of new samples"
         if analysis and request and (path := places.ask_to_open(self._window, title, FILE_FILTER)):
             self._predicted_from.append(source := Input.from_path(path))
 
             def job(progress: Progress) -> Predictions:
-                return predict(read_new_samples(source, analysis, request, progress), analysis)
+                return predict(read_new_samples(source, analysis, request, studies, progress), analysis)
 
             self._tasks.run("Predicting", job, partial(self._show_predictions, source))
 
@@ -106,18 +103,19 @@ class Exports(QObject):
         offered = studies.with_rows
         dialog = SummaryDialog([study.name for study in offered], self._window)
         runner = JobRunner(self)
-        newest: list[Draft] = []
+        newest: list[Summary] = []
 
         def summarise() -> None:
             study = offered[dialog.study_box.currentIndex()]
             runner.start(partial(_summarise, studies, study, dialog.exact_box.isChecked()))
 
-        def show(draft: "Draft") -> None:
-            newest[:] = [draft]
-            dialog.show_draft(draft.contents, draft.cautions)
+        def show(summary: Summary) -> None:
+            newest[:] = [summary]
+            rows = offered[dialog.study_box.currentIndex()].size
+            dialog.show_draft(summary_words.contents(summary, rows), summary_words.cautions(summary))
 
         def save() -> None:
-            summary = replace(newest[0].summary, study=tidy(dialog.name_box.text()) or newest[0].summary.study)
+            summary = replace(newest[0], study=tidy(dialog.name_box.text()) or newest[0].study)
             kinds = {SUMMARY_SUFFIX: "Poolwise summary"}
             self._save("Save summary", summary.study, kinds, partial(write_summary, summary))
 
@@ -176,7 +174,7 @@ def _open(dialog: QDialog) -> None:
     dialog.open()
 
 
-def _summarise(studies: Studies, study: Study, exact: bool, progress: Progress) -> "Draft":
+def _summarise(studies: Studies, study: Study, exact: bool, progress: Progress) -> Summary:
     from engine.advice.summarise import summarise  # It brings scipy, which a figure need not wait for.
 
     return summarise(studies, study, progress, exact=exact)

@@ -8,13 +8,13 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.eigenbasis import left_basis
 from engine.advice.clean import Cleaned
-from engine.advice.preparing.standardise import Selection, Standardised, standardise
+from engine.advice.preparing.recognise import fit_preparation, typical_rows
+from engine.advice.preparing.standardise import Selection, standardise
 from engine.advice.results.pictures import Effects, Pictures, Scores, Spectra
-from engine.advice.results.predictor import Envelope
+from engine.advice.results.predictor import Envelope, Member
 from engine.advice.results.preparation import FeatureKind, Preparation
-from engine.advice.strategies.compare import Candidate, Comparison
 from engine.base.arrays import Floats
-from engine.base.progress import Progress
+from engine.base.progress import SILENT, Progress
 from engine.data.studies import Study
 
 _MOST_POINTS, _MOST_CELLS, _ROWS_FOR_AXES = 2000, 5_000_000, 240
@@ -56,16 +56,14 @@ def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, fir
     if first:
         observed.insert(0, Selection.of(first, np.arange(first.size), np.arange(first.size)))
     shown = _sample(observed, max(min(_MOST_POINTS, _MOST_CELLS // len(cleaned.usable)), _ROWS_FOR_AXES))
-    standardised = standardise(shown, preparation, cleaned.usable, progress)
-    parts = [_filled(each, preparation, shown[0]) * standardised.multipliers for each in shown]
-    rows = np.vstack(parts)
-    centre = rows.mean(axis=0)
-    rows -= centre
+    multipliers = standardise(shown, preparation, cleaned.usable, progress).multipliers
+    rows = np.vstack([_filled(each, preparation, shown[0]) for each in shown])
+    rows -= rows.mean(axis=0)
+    rows *= multipliers
     axes, spreads = _two_axes(rows)
     axes *= np.where(axes.sum(axis=1) < 0, -1, 1)[:, None]
-    scores = (
-        Scores(each.study.name, each.ids, *(axes @ (part - centre).T)) for each, part in zip(shown, parts, strict=True)
-    )
+    parts = np.hsplit(axes @ rows.T, np.cumsum([len(each.rows) for each in shown])[:-1])
+    scores = (Scores(each.study.name, each.names, *part) for each, part in zip(shown, parts, strict=True))
     shares = (spreads**2 / max(float(np.vdot(rows, rows)) / len(rows), 1e-300)).tolist()
     found = Pictures(preparation.name, tuple(scores), (shares[0], shares[1]))
     if cleaned.family.kind is not FeatureKind.SPECTRA:
@@ -76,7 +74,7 @@ def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, fir
         gaps = 0 if each.study.lacks is None else np.where(each.study.lacks[columns], np.nan, 0)
         before, after = (each.prepared(way)[:, columns] + gaps for way in (Preparation(), preparation))
         after[:, np.isin(columns, preparation.unshared)] = np.nan
-        spectra.append(Spectra(each.study.name, each.ids, before, after))
+        spectra.append(Spectra(each.study.name, each.names, before, after))
     return replace(found, wavelengths=cleaned.family.wavelengths[::step], spectra=tuple(spectra))
 
 
@@ -85,25 +83,29 @@ def _filled(selection: Selection, preparation: Preparation, target: Selection) -
     return rows if lacks is None else np.where(lacks, target.prepared(preparation).mean(axis=0), rows)
 
 
-def envelope(cleaned: Cleaned, progress: Progress) -> Envelope:
+def envelope(cleaned: Cleaned, sources: Sequence[str]) -> Envelope:
     """Its limits come from the distances of rows that played no part in the axes, as a new sample does not."""
-    whole = [each for each in cleaned.selections[: cleaned.observed] if each.study.lacks is None]
+    target, *others = cleaned.selections[: cleaned.observed]
+    whole = [target, *(each for each in others if each.study.name in sources and each.study.lacks is None)]
     # Covariates are left in, since a new sample has their effects on its features too.
     sample = [Selection.of(replace(s.study, covariates=None), s.rows, s.labels) for s in _sample(whole, _ROWS_FOR_AXES)]
-    standardised: Standardised = standardise(sample, cleaned.compared[0].preparation, cleaned.usable, progress)
-    rows, own = np.vstack(standardised.features), len(sample[0].rows)
+    family, usable = cleaned.family, cleaned.usable_in(whole)
+    preparation = fit_preparation(family.offered[0], family, typical_rows([each.study for each in whole]), usable)
+    standardised = standardise(sample, preparation, usable, SILENT)
+    rows, multipliers, own = np.vstack(standardised.features), standardised.multipliers, len(sample[0].rows)
+    del standardised
     labels = np.unique(np.concatenate([each.labels for each in sample]), return_inverse=True)[1]
-    centre = sample[0].prepared(standardised.preparation).mean(axis=0)
+    centre = sample[0].prepared(preparation).mean(axis=0)
 
     def around(training: Floats) -> Envelope:
         axes = _leading_axes(training, max(min(_MOST_AXES, len(training) // 4), 1))
-        return Envelope(standardised.preparation, centre, standardised.multipliers, *axes)
+        return Envelope(preparation, centre, multipliers, *axes)
 
     distances = np.zeros((2, len(rows)))
     for held in (labels % _FOLDS == fold for fold in np.unique(labels % _FOLDS)):
         distances[:, held] = around(rows[~held] if not held.all() else rows).distances(rows[held])
     # The centre is the mean of these same rows, and a new sample lies a little further from it.
-    logs = np.log(distances * (own + 1) / (own - 1) + 1e-9 * standardised.count)
+    logs = np.log(distances * (own + 1) / (own - 1) + 1e-9 * np.count_nonzero(multipliers))
     limits = [max(_limit(each), _limit(each[:own])) for each in logs]
     least = priors.BLANK * min(float(each.study.features[each.rows].std(axis=1).min()) for each in sample)
     return replace(around(rows), most_leverage=limits[0], most_residual=limits[1], least_spread=least)
@@ -114,10 +116,9 @@ def _limit(logs: Floats) -> float:
     return float(np.exp(max(middle + priors.UNUSUAL_DEVIATIONS * (upper - middle), top + np.log(priors.UNUSUAL_RATIO))))
 
 
-def effects(cleaned: Cleaned, comparison: Comparison, chosen: Candidate, names: Sequence[str]) -> Effects | None:
-    """Of the weightiest way, with what it takes from any source's model."""
-    lead, member = comparison.lead, comparison.members(chosen)[0]
-    some = lead.target.thinned(_ROWS_FOR_AXES)
+def effects(cleaned: Cleaned, member: Member) -> Effects | None:
+    """Of one member of the average, with what it takes from any source's model."""
+    some, names = cleaned.selections[0].thinned(_ROWS_FOR_AXES), cleaned.given.feature_names
     values = np.sum([term.coefficients * some.prepared(term.preparation).std(axis=0) for term in member.terms], axis=0)
     if not values.any():
         return None

@@ -3,6 +3,7 @@
 from enum import Enum
 
 from engine.base.errors import InputError
+from engine.base.phrases import quoted
 
 
 class Setting(Enum):
@@ -36,6 +37,10 @@ class Setting(Enum):
         "If they list the same samples in the same order, give --by-row-order.",
         'If they list the same samples in the same order, set "Match by" to "Row order".',
     )
+    BATCH = (
+        "To go on all the same, give --ignore {}.",
+        'To go on all the same, select {} and press "Leave out".',
+    )
     IGNORE = (
         "Correct the file, or leave the column out with --ignore.",
         'Correct the file, or select the column and press "Leave out".',
@@ -46,13 +51,19 @@ class NeedsChoice(InputError):
     """`file` is the name of the input concerned, and `suggestion` the likeliest answer, to offer but not to assume."""
 
     def __init__(self, cause: str, setting: Setting, *, file: str = "", suggestion: str = "") -> None:
-        super().__init__(f"{cause} {setting.value[0]}")
+        super().__init__(f"{cause} {_naming(setting.value[0], suggestion)}")
         self.cause = cause
         self.setting = setting
         self.file = file
         self.suggestion = suggestion
 
 
+def _naming(remedy: str, suggestion: str) -> str:
+    return remedy.format(quoted(suggestion))
+
+
 def window_wording(error: InputError) -> str:
     """The message, pointing to a control where `str(error)` points to a command-line option."""
-    return f"{error.cause} {error.setting.value[1]}" if isinstance(error, NeedsChoice) else str(error)
+    if not isinstance(error, NeedsChoice):
+        return str(error)
+    return f"{error.cause} {_naming(error.setting.value[1], error.suggestion)}"

@@ -39,6 +39,10 @@ _GROUP = re.compile(
     r"|subject|patient|participant|person|donor|animal|mouse|plot)(?:[ _.-]?(?:id|no\.?|nr|number|name|#))?"
 )
 _HOLDS_SEVERAL = re.compile(r"cage|litter|fam|fid|plate|batch|pen|tank|herd|household|block|dam|sire")
+_BATCH = re.compile(
+    r"(?:\w*(?:batch|plate|flowcell|chip)|(?:seq)?run|array|slide|lane|lot|kit|operator|technician|instrument|machine"
+    r"|scanner|sequencer|site|centre|center|lab|session|freezer|cage|tank|room)(?:id|no|nr|number)?"
+)
 _SAMPLE_TRAITS = frozenset(
     [
         "age",
@@ -132,6 +136,15 @@ def names_groups(name: str) -> bool:
 def names_several_samples(name: str) -> bool:
     """True of cages and plates, but not of people."""
     return names_groups(name) and bool(_HOLDS_SEVERAL.search(column_key(name).replace("participant", "")))
+
+
+def names_batches(name: str) -> bool:
+    """True of where, on what or by whom samples were handled."""
+    return len(words := _words(name)) <= 3 and any(map(_BATCH.fullmatch, words))
+
+
+def names_times(name: str) -> bool:
+    return len(words := _words(name)) <= 3 and not {"date", "day", "week", "month", "year"}.isdisjoint(words)
 
 
 def names_sample_trait(name: str) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.base.arrays import Flags, Floats
 from engine.base.notes import Note
 from engine.data.columns.coding import Feature
@@ -23,10 +25,20 @@ class Study:
     """[row, covariate]"""
     lacks: Flags | None = None
     """The features that a source has no values for. Their columns hold the target's means."""
+    places: tuple[str, ...] | None = None
+    """Where each row stands in its file, such as "row 17", if some have no id."""
 
     @property
     def size(self) -> int:
         return len(self.outcome)
+
+    @property
+    def mostly_whole(self) -> bool:
+        return self.lacks is None or bool(self.lacks.mean() < 0.5)
+
+    def name_of(self, row: int) -> str:
+        """By which the user can find it, whatever has been sorted or dropped since it was read."""
+        return (self.ids[row] if self.ids else "") or (self.places[row] if self.places else f"row {row + 1}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,3 +111,5 @@ class NewSamples:
     notes: tuple[Note, ...] = ()
     outcome: Floats | None = None
     """Where the file has it, with NaN for each gap."""
+    seen: Flags | np.bool_ = np.False_
+    """The rows with an outcome that the studies already hold."""

@@ -27,11 +27,14 @@ _STEPS = {
 
 
 def coefficient_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
-    """In the original units. A model that is linear in the raw features has two columns and no instructions."""
+    """In the original units. A model that is linear in the raw features has two columns and no instructions.
+
+    Those two give the prediction of every sample that is not marked as unusual, as one at a member's bounds is.
+    """
     predictor = require_predictor(analysis)
-    members, names = _merged(predictor.members), [column.name for column in predictor.columns]
-    first = members[0]
-    if first.link == Link() and len(members) == len(first.terms) == 1 and not first.terms[0].preparation.recipe.steps:
+    names, plain = [column.name for column in predictor.columns], all(map(_is_straight, predictor.members))
+    members = _merged([_summed(predictor.members)] if plain else predictor.members)
+    if plain and len((first := members[0]).terms) == 1:
         values = np.r_[first.terms[0].coefficients, first.on_covariates] + 0.0
         return [("Feature", "Coefficient"), ("(intercept)", first.intercept), *zip(names, values.tolist(), strict=True)]
     columns: dict[str, Sequence[Cell]] = {"Feature": ["(intercept)", *names]}
@@ -50,12 +53,19 @@ def coefficient_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
     return [tuple(columns), *zip(*columns.values(), strict=True), *(("(how)", line) for line in how)]
 
 
+def _is_straight(member: Member) -> bool:
+    link, steps = member.link, any(term.preparation.recipe.steps for term in member.terms)
+    return link.scale is Scale.PLAIN and link.lowest != 0 and not steps
+
+
+def _summed(members: Sequence[Member]) -> Member:
+    terms = tuple(replace(t, coefficients=m.weight * t.coefficients) for m in members for t in m.terms)
+    on_covariates = np.sum([m.weight * m.on_covariates for m in members], axis=0)
+    return Member(1.0, Link(), sum(m.weight * m.intercept for m in members), terms, on_covariates)
+
+
 def _merged(members: Sequence[Member]) -> list[Member]:
-    """Members that are linear in the outcome add up to one, and so do terms with one preparation."""
-    if all(member.link == Link() for member in members):
-        terms = tuple(replace(t, coefficients=m.weight * t.coefficients) for m in members for t in m.terms)
-        on_covariates = np.sum([m.weight * m.on_covariates for m in members], axis=0)
-        members = [Member(1.0, Link(), sum(m.weight * m.intercept for m in members), terms, on_covariates)]
+    """Terms with one preparation add up to one."""
     merged = []
     for member in members:
         alike: dict[object, Term] = {}

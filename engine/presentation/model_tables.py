@@ -18,7 +18,9 @@ from engine.base.phrases import counted, listed, number, quoted
 from engine.base.progress import SILENT, Progress
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.new_samples import load_new_samples
-from engine.data.studies import NewSamples
+from engine.data.importing.seen_rows import with_seen_rows
+from engine.data.importing.steps import load_studies
+from engine.data.studies import NewSamples, Studies
 
 
 @dataclass(frozen=True)
@@ -95,19 +97,24 @@ def require_predictor(analysis: Analysis) -> Predictor:
 
 
 def read_new_samples(
-    source: Path | Input, analysis: Analysis, request: ImportRequest, progress: Progress = SILENT
+    source: Path | Input,
+    analysis: Analysis,
+    request: ImportRequest,
+    studies: Studies | None = None,
+    progress: Progress = SILENT,
 ) -> NewSamples:
-    classes = analysis.measure.classes
-    columns = require_predictor(analysis).columns
-    return load_new_samples(
+    """The `studies` are read again if they are needed and not given."""
+    classes, columns = analysis.measure.classes, require_predictor(analysis).columns
+    new = load_new_samples(
         source, columns, request, progress, classes=(classes.other, classes.event) if classes else None
     )
+    return new if new.outcome is None else with_seen_rows(new, columns, studies or load_studies(request, progress))
 
 
 def predict(new: NewSamples, analysis: Analysis) -> Predictions:
     predictor, classes = require_predictor(analysis), analysis.measure.classes
     values, unusual, agreement = predictor.predict(new.features), predictor.unusual(new.features), None
-    if new.outcome is not None and (known := np.isfinite(new.outcome)).any():
+    if new.outcome is not None and (known := np.isfinite(new.outcome) & ~new.seen).any():
         agreement = Agreement.of(new.outcome[known], values[known])
     notes = (*(note.text for note in new.notes), *_notes(new, unusual, agreement, analysis))
     if classes:
@@ -140,6 +147,11 @@ def _notes(new: NewSamples, unusual: Flags, agreement: Agreement | None, analysi
         yield (
             f"Do not trust the prediction for {counted(len(far), 'new sample')} unlike those that the model has seen: "
             f"{which}. Check for a failed measurement, another material, other units or a typing slip."
+        )
+    if seen := int(np.sum(new.seen)):
+        yield (
+            f"Your studies already hold {seen:,} of these samples, so predicting them is no validation. Their error is "
+            "left out of the comparison with the outcome."
         )
     if agreement:
         slope = f", and the slope of observed on predicted is {number(agreement.slope)}" * math.isfinite(

@@ -17,7 +17,7 @@ from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
 from engine.data.columns.request import ImportRequest
 from engine.explore import scenario_file
-from engine.project.saved_analysis import from_version_1, intact
+from engine.project.saved_analysis import from_version_1, intact, with_rows_renamed
 from engine.project.saved_request import SavedRequest
 from engine.theory.scenario import Scenario
 
@@ -59,12 +59,13 @@ def read_project(path: Path) -> Project:
             if request and results:
                 old = saved.values["version"] == 1
                 analysis = intact(from_version_1(saved, results, request) if old else saved.read(results, Analysis))
+            options = saved.read(saved.values.get("options", {}), Options)
             return Project(
                 request,
                 goal and saved.read(goal, Goal),
                 scenario and scenario_file.from_dict(scenario),
                 analysis,
-                saved.read(saved.values.get("options", {}), Options),
+                with_rows_renamed(options, request) if request else options,
                 saved.read(saved.values.get("budget", {}), Budget),
                 scenario_file.pins_from_data(saved.values.get("pins")),
             )

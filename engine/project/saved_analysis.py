@@ -1,4 +1,4 @@
-"""What a saved analysis must satisfy, and the way in from version 1."""
+"""What a saved analysis must satisfy, and the ways in from earlier releases."""
 
 import math
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.results.analysis import Analysis, Estimate, Pool, Pooling
+from engine.advice.results.options import Options
 from engine.advice.results.predictor import Envelope, Link, Member, Predictor, Term
 from engine.advice.results.preparation import RANK_LEVELS, RECIPES, Preparation, Step
 from engine.base.archive import Manifest, require
@@ -49,6 +50,15 @@ def _fits_together(predictor: Predictor) -> bool:
     return bool(terms) and all(
         each.shape == (count,) for each in (envelope.centre, envelope.multipliers, *(t.coefficients for t in terms))
     )
+
+
+def with_rows_renamed(options: Options, request: ImportRequest) -> Options:
+    """0.2.0 named a sample with no id by its place among the sorted rows, as in "mine #12"."""
+    if not any(name.startswith(f"{study} #") for study, name in options.left_out):
+        return options
+    studies = load_studies(request).with_rows
+    names = {(s.name, f"{s.name} #{row + 1}"): s.name_of(row) for s in studies for row in range(s.size)}
+    return replace(options, left_out=tuple((sample[0], names.get(sample, sample[1])) for sample in options.left_out))
 
 
 def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Analysis:

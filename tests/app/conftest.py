@@ -81,10 +81,10 @@ def saved(window, user, tmp_path):
 def _hold(monkeypatch, name):
     release, original = threading.Event(), getattr(session, name)
 
-    def held(*arguments):
+    def held(*arguments, **options):
         while not release.wait(0.01):
             arguments[-1].check()
-        return original(*arguments)
+        return original(*arguments, **options)
 
     monkeypatch.setattr(session, name, held)
     return release

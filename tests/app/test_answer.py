@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QScrollArea
 
-from engine.advice import analyse as analysing
+from engine.advice import clean, fit, prepare
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget
 from engine.base.inputs import Input
@@ -88,10 +88,10 @@ def test_a_higher_price_asks_for_more_and_what_is_affordable_gets_a_row(qtbot, u
 
 def test_a_strategy_is_chosen_with_no_new_fit_and_a_preparation_with_no_new_checks(session, opens, pick, monkeypatch):
     opens(lab_table())
-    monkeypatch.setattr(analysing, "clean", None)
+    monkeypatch.setattr(clean, "check_size", None)
     pick("prepare", "Ranks")
     assert [way.preparation for way in session.analysis.shaping.ways][:1] == ["ranks"]
-    monkeypatch.setattr(analysing, "examine", None)
+    monkeypatch.setattr(fit, "Fits", None)
     pick("strategy", "Ensemble")
     assert session.analysis.recommendation.strategy is Strategy.ENSEMBLE
 
@@ -186,7 +186,7 @@ def test_a_long_analysis_shows_the_samples_first(qtbot, window, session, monkeyp
         arguments[-1].cancelled.wait()
         arguments[-1].check()
 
-    monkeypatch.setattr(analysing, "PreparedWay", wait_for_ever)
+    monkeypatch.setattr(prepare, "_matrices", wait_for_ever)
     session.open(EXAMPLES[0].request)
     look = window.data_page.waiting.first_look
     qtbot.waitUntil(look.isVisible, timeout=60_000)
@@ -225,3 +225,20 @@ def test_a_project_from_the_first_release_shows_every_tab(window, user, results,
         results.show_tab(title)
         assert view.section.words
     assert not window.isWindowModified()
+
+
+def test_a_slip_is_named_beside_the_answer_and_can_be_kept(session, opens, pick):
+    table = lab_table()
+    table.loc[3, OUTCOME] = 104.5
+    opens(table)
+    assert session.analysis.target.used == 23
+    pick("slips", f'Keep "sample-3" of "{TARGET}", with 104.5 in "{OUTCOME}"')
+    assert (session.analysis.target.used, session.analysis.shaping.slips) == (24, ())
+    pick("kept", "Judge like the others")
+    assert session.analysis.target.used == 23
+
+
+def test_running_out_of_memory_is_a_message(window, opens, monkeypatch):
+    monkeypatch.setattr(clean, "check_size", lambda _: np.empty(2**55, np.uint8))
+    opens(lab_table())
+    assert "not enough memory" in window.data_page.waiting.message.text()

@@ -133,7 +133,7 @@ def judge_summaries(folder, case, seed):
     whole = studies_of(rows, sources, test)
     summarised = alone = studies_of(rows, [], test)
     for source in sources:
-        summarised = with_summary(summarised, summarise(whole, source).summary, source.name, Progress())
+        summarised = with_summary(summarised, summarise(whole, source), source.name, Progress())
     errors = [rmse(analyse(each).predictor.predict(test.features), test) for each in (summarised, whole, alone)]
     return {"Over the rows": 2 * np.log(errors[0] / errors[1]), "Over no source": 2 * np.log(errors[0] / errors[2])}
 

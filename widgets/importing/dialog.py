@@ -172,6 +172,9 @@ class ImportDialog(QDialog):
         self.details.setText("\n".join(details))
         self._notes.setVisible(bool(details))
         setting = problem.setting if isinstance(problem, NeedsChoice) else None
+        if isinstance(problem, NeedsChoice) and setting is Setting.BATCH:
+            self.files.setCurrentRow([view.input.name for view in overview.files].index(problem.file))
+            self.preview.select(problem.suggestion)
         if control := self._control_for(Setting.OUTCOME if overview.outcome_unconfirmed and not problem else setting):
             control.setFocus()
 
@@ -186,6 +189,7 @@ class ImportDialog(QDialog):
             **{ROLES[key].setting: box for key, box in self.roles.boxes.items()},
             Setting.ROW_ORDER: self.match_by,
             Setting.IGNORE: self.leave_out_button,
+            Setting.BATCH: self.leave_out_button,
         }
         return controls.get(setting)
 

@@ -102,6 +102,11 @@ class Preview(QTableView):
                 self.setCurrentIndex(self._model.index(column.stray, place))
                 break
 
+    def select(self, name: str) -> None:
+        names = [column.name for column in self._model.view.columns] if self._model.view else []
+        if name in names:
+            self.selectColumn(names.index(name))
+
     def selected_columns(self) -> list[Column]:
         view = self._model.view
         selection = self.selectionModel().selection()

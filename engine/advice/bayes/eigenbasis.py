@@ -6,7 +6,7 @@ from these columns alone, whatever has been merged or rescaled on the way.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -75,17 +75,6 @@ def join_products(parts: Sequence[Floats]) -> Floats:
     return joined
 
 
-def join_responses(parts: Sequence[Floats]) -> list[Floats]:
-    """Widen each study's responses to the slots of all, in the order of `join_products`."""
-    width, start, widened = 1 + sum(part.shape[1] - 1 for part in parts), 1, []
-    for part in parts:
-        wide = np.zeros((len(part), width))
-        wide[:, 0], wide[:, start : start + part.shape[1] - 1] = part[:, 0], part[:, 1:]
-        widened.append(wide)
-        start += part.shape[1] - 1
-    return widened
-
-
 @dataclass(frozen=True, eq=False)
 class Eigenbasis:
     eigenvalues: Floats
@@ -124,15 +113,10 @@ class Eigenbasis:
         products = sample_products(self.responses, len(self.present), 1 / (self.eigenvalues + penalties[:, None]))
         return products + self.residual_products / penalties[:, None, None, None]
 
-    def reweighted(self, noise: Floats, loading: float) -> "Eigenbasis":
-        """Rows for `merge`: the signal times `loading`, with noise of this variance in each direction made 1."""
-        scale = 1 / np.sqrt(noise)[:, None]
-        rows = self.rows * (loading * scale)
-        return replace(self, eigenvalues=(rows**2).sum(axis=1), rows=rows, responses=self.responses * scale)
-
-    def rescaled(self, factor: float) -> "Eigenbasis":
-        """The same study with its outcome multiplied by `factor`. Indicators follow, to stay in the old units."""
-        return replace(self, responses=self.responses * factor, residual_products=self.residual_products * factor**2)
+    def rescaled(self, gain: float, factor: float) -> "Eigenbasis":
+        """With its rows times `gain` and its outcome times `factor`. Indicators follow, to stay in the old units."""
+        rows, responses, products = self.rows * gain, self.responses * factor, self.residual_products * factor**2
+        return Eigenbasis(self.eigenvalues * gain**2, rows, responses, products, self.dof, self.present)
 
 
 def diagonalise(

@@ -46,14 +46,6 @@ def damping(eigenvalues: Floats, axes: int) -> Floats:
     return factors * np.sqrt(eigenvalues.sum() / (eigenvalues @ factors**2))
 
 
-def dampings(eigenvalues: Floats) -> tuple[list[Floats], Floats]:
-    """The factors worth trying, from none at all, and the log prior of each."""
-    next_axis = eigenvalues[::-1][min(priors.DAMPED_AXES[-1], len(eigenvalues) // 2)]
-    counts = priors.DAMPED_AXES if eigenvalues[-1] >= priors.DOMINANT * next_axis else ()
-    options = [np.ones(len(eigenvalues)), *(damping(eigenvalues, count) for count in counts)]
-    return options, np.r_[priors.UNDAMPED_PREFERENCE, np.zeros(len(counts))]
-
-
 def compress(
     features: Sequence[Floats],
     outcomes: Sequence[Floats],
@@ -97,9 +89,11 @@ def damp_dominant_axes(design: Design) -> Design:
     Ridge expects signal in proportion to an axis's variance. In spectra the baseline holds nearly all the variance
     and little of the signal, and an undamped fit then smooths the real signal away.
     """
-    options, evidence = dampings(design.eigenvalues)
-    if len(options) == 1:
+    values = design.eigenvalues
+    if values[-1] < priors.DOMINANT * values[::-1][min(priors.DAMPED_AXES[-1], len(values) // 2)]:
         return design
+    options = [np.ones(len(values)), *(damping(values, count) for count in priors.DAMPED_AXES)]
+    evidence = priors.UNDAMPED_PREFERENCE * (np.arange(len(options)) == 0)
     for rows, outcome, baseline in zip(design.coordinates, design.outcomes, design.baselines, strict=True):
         # A large study is judged on the leading axes alone, which bounds the cost.
         axes = slice(None if len(rows) <= _TRIAL_SIZE else -_TRIAL_SIZE, None)

@@ -53,13 +53,9 @@ class Problem:
     def present(self) -> Flags:
         return self.target.present
 
-    def spread(self, per_row: Floats) -> Floats:
-        """A value for each target row, laid out by held-out sample and slot."""
-        return per_row[self.slots[0]] * self.present
-
     def held_out(self, residuals: Floats) -> Floats:
-        """Like `spread`, with the baseline fitted again without each sample."""
-        return self.design.baselines[0].held_out(self.spread(residuals), self.slots[0])
+        """Those of the target's rows by [sample, slot], with the baseline fitted again without each sample."""
+        return self.design.baselines[0].held_out(residuals[self.slots[0]] * self.present, self.slots[0])
 
     @property
     def grouped(self) -> bool:
@@ -105,8 +101,15 @@ class Problem:
         return SourceCluster((source,), study)
 
 
-def build_problem(design: Design, labels: Sequence[Ints], progress: Progress, models: Models | None = None) -> Problem:
-    slots = held_out_slots(labels)
+def build_problem(
+    design: Design,
+    labels: Sequence[Ints],
+    progress: Progress,
+    models: Models | None = None,
+    held_out: Ints | None = None,
+) -> Problem:
+    held_out = held_out_labels(labels) if held_out is None else held_out
+    slots = tuple(slots_of(held_out, each) for each in labels)
     partners = [partner_rows(labels[0], each) for each in labels[1:]]
     repeats = tuple(
         _repeats(design.outcomes[0], y, rows) for y, rows in zip(design.outcomes[1:], partners, strict=True)
@@ -138,16 +141,15 @@ def build_problem(design: Design, labels: Sequence[Ints], progress: Progress, mo
     )
 
 
-def held_out_slots(labels: Sequence[Ints]) -> tuple[Ints, ...]:
+def held_out_labels(labels: Sequence[Ints]) -> Ints:
     samples = labels[0][np.sort(np.unique(labels[0], return_index=True)[1])]
     width = sum(np.bincount(each[np.isin(each, samples)], minlength=1).max() for each in labels)
     count = min(len(samples), _MOST_HELD_OUT, max(min(_MOST_INDICATORS // width, _MOST_PRODUCTS // width**2), 10))
     # Rows are in the outcome's order, so an even thinning is a stratified sample.
-    samples = samples[((np.arange(count) + 0.5) * len(samples) / count).astype(int)]
-    return tuple(_slots(samples, each) for each in labels)
+    return samples[((np.arange(count) + 0.5) * len(samples) / count).astype(int)]
 
 
-def _slots(samples: Ints, labels: Ints) -> Ints:
+def slots_of(samples: Ints, labels: Ints) -> Ints:
     order = np.argsort(labels, kind="stable")
     first, last = np.searchsorted(labels[order], samples), np.searchsorted(labels[order], samples, side="right")
     places = first[:, None] + np.arange((last - first).max())

@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.bayes.eigenbasis import Eigenbasis, join_responses, merge
+from engine.advice.bayes.eigenbasis import Eigenbasis, merge
 from engine.advice.bayes.penalty_posterior import (
     LOG_GRID,
     even_quantiles,
@@ -126,50 +126,13 @@ def _linkage(likeness: Floats, most: int) -> list[tuple[int, ...]]:
 
 
 def _as_one_study(sources: Sequence[SourceCluster], scales: Sequence[_Scales], correlations: Floats) -> SourceCluster:
-    """One study that estimates what the sources have in common; each one's own shift is counted as noise."""
-    loadings = _common_loadings(correlations)
-    signal = np.exp(np.mean([np.log(each.signal) for each in scales]))
-    noise = np.exp(np.mean([np.log(each.noise) for each in scales]))
-    # With loading a, y/σ = a(τ/σ)Xg + an error of variance 1 + (1 − a²)(τ/σ)²D, which is whitened before stacking.
-    parts, remeasured = [], []
-    for source, own, loading in zip(sources, scales, loadings, strict=True):
-        factor = np.copysign(noise / own.noise, loading)
-        gain = abs(loading * factor) * own.signal / signal
-        shift = (1 - loading**2) * (own.signal / own.noise) ** 2 * source.study.eigenvalues
-        parts.append(source.study.rescaled(factor).reweighted(1 + shift, gain))
-        remeasured.append((source.remeasured, gain, factor))
-    members = tuple(member for source in sources for member in source.members)
-    return SourceCluster(members, merge(parts), _average_remeasured(remeasured, parts))
-
-
-def _common_loadings(correlations: Floats) -> Floats:
-    """Each source's correlation with one common factor, by principal-axis iteration."""
-    reduced = correlations.copy()
-    np.fill_diagonal(reduced, 0)
-    shares = np.abs(reduced).max(axis=1)
-    for _ in range(8):
-        values, vectors = np.linalg.eigh(reduced + np.diag(shares))
-        loadings = np.clip(vectors[:, -1] * np.sqrt(max(values[-1], 0)), -1, 1)
-        shares = loadings**2
-    # The factor takes the side of the majority, and on a tie that of the first source.
-    return loadings * (np.sign(round(loadings.sum(), 6)) or np.sign(loadings[0]) or 1)
-
-
-def _average_remeasured(
-    remeasured: Sequence[tuple[RemeasuredRows | None, float, float]], parts: Sequence[Eigenbasis]
-) -> RemeasuredRows | None:
-    known = [(each, gain) for each, gain, _ in remeasured if each]
-    if not known:
-        return None
-    size = len(known[0][0].rows)
-    responses = [
-        each.responses * factor if each else np.zeros((size, part.responses.shape[1]))
-        for (each, _, factor), part in zip(remeasured, parts, strict=True)
+    """The sources stacked with one noise level and one signal size, each with the sign that most of them share."""
+    common = np.linalg.eigh(correlations)[1][:, -1]
+    # On a tie, the first source gives the sign.
+    signs = np.copysign(1, common * (np.sign(round(common.sum(), 6)) or common[0]))
+    signal, noise = np.exp(np.mean(np.log([(own.signal, own.noise) for own in scales]), axis=0))
+    parts = [
+        source.study.rescaled(own.signal / signal * noise / own.noise, sign * noise / own.noise)
+        for source, own, sign in zip(sources, scales, signs, strict=True)
     ]
-    # Dividing by the root keeps the averaged noise at the cluster's own variance.
-    share = 1 / np.sqrt(len(known))
-    return RemeasuredRows(
-        share * np.sum([each.rows * gain for each, gain in known], axis=0),
-        share * np.sum(join_responses(responses), axis=0),
-        np.mean([each.unmatched for each, _ in known], axis=0),
-    )
+    return SourceCluster(tuple(member for source in sources for member in source.members), merge(parts))

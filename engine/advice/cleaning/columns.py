@@ -9,7 +9,6 @@ import numpy as np
 from engine.advice import priors
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.errors import InputError
-from engine.base.notes import Note, check_note
 from engine.base.phrases import counted, listed, quoted
 from engine.data.reading.table import blocks
 from engine.data.studies import Study
@@ -43,7 +42,7 @@ def canonical_order(study: Study, moments: Moments, usable: Flags) -> Ints:
 
 def usable_features(
     studies: Sequence[Study], moments: Sequence[Moments], names: Sequence[str], insisted: Flags
-) -> tuple[Flags, list[Note]]:
+) -> tuple[Flags, list[str]]:
     varying, (copies, close) = np.any([each.spread > 0 for each in moments], axis=0), np.zeros((2, len(names)), bool)
     for study, own in zip(studies, moments, strict=True):
         # With few rows and few values, one of many features can match the outcome by chance.
@@ -87,12 +86,12 @@ def _last_digits(values: Floats) -> Floats:
     return 10.0 ** np.maximum((powers - digits).min(), np.where(values == 0, -np.inf, powers - digits.max()))
 
 
-def _notes(names: Sequence[str], varying: Flags, copies: Flags, close: Flags) -> Iterator[Note]:
+def _notes(names: Sequence[str], varying: Flags, copies: Flags, close: Flags) -> Iterator[str]:
     if suspects := list(compress(names, close)):
-        yield check_note(
+        yield (
             f"These features follow the outcome almost exactly, as in a good calibration: {listed(suspects)}. If one "
             "was computed from the outcome instead, leave it out."
         )
     for flags, what in ((~varying, "constant within every study"), (copies, "a copy of the outcome to its last digit")):
         if which := list(compress(names, flags)):
-            yield check_note(f"Left out {counted(len(which), 'feature')} for being {what}: {listed(which)}.")
+            yield f"Left out {counted(len(which), 'feature')} for being {what}: {listed(which)}."

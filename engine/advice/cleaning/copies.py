@@ -8,8 +8,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.base.arrays import Flags, Floats, Ints
-from engine.base.notes import Note, check_note
-from engine.base.phrases import counted, joined, quoted
+from engine.base.phrases import counted, joined, listed, quoted
 from engine.data.studies import Study
 
 
@@ -55,20 +54,20 @@ def select(study: Study, kept: Flags) -> Study:
 
 
 def _with_rows(study: Study, rows: Ints) -> Study:
-    """With the ids, groups and covariates of these rows."""
-    ids, groups = (each and tuple(each[row] for row in rows.tolist()) for each in (study.ids, study.groups))
-    return replace(
-        study, ids=ids, groups=groups, covariates=None if study.covariates is None else study.covariates[rows]
-    )
+    """With the labels and covariates of these rows."""
+    labels = study.ids, study.groups, study.places
+    ids, groups, places = (each and tuple(each[row] for row in rows.tolist()) for each in labels)
+    covariates = None if study.covariates is None else study.covariates[rows]
+    return replace(study, ids=ids, groups=groups, places=places, covariates=covariates)
 
 
-def first_copies(studies: Sequence[Study], keys: Sequence[Ints]) -> tuple[list[Flags], list[Note]]:
-    """Marks each row unless an earlier one, in its study or an earlier study, has the same features and outcome."""
+def first_copies(studies: Sequence[Study]) -> tuple[list[Study], list[str]]:
+    """Keeps each row unless an earlier one, in its study or an earlier study, has the same features and outcome."""
     owners: dict[tuple[int, float], int] = {}
-    flags, notes = [], []
-    for k, (study, own_keys) in enumerate(zip(studies, keys, strict=True)):
+    distinct, notes = [], []
+    for k, (study, keys) in enumerate(zip(studies, feature_keys(studies), strict=True)):
         kept, origins = np.ones(study.size, bool), set()
-        for i, row in enumerate(zip(own_keys.tolist(), study.outcome.tolist(), strict=True)):
+        for i, row in enumerate(zip(keys.tolist(), study.outcome.tolist(), strict=True)):
             if row in owners:
                 kept[i] = False
                 origins.add(owners[row])
@@ -79,23 +78,24 @@ def first_copies(studies: Sequence[Study], keys: Sequence[Ints]) -> tuple[list[F
                 f"In {quoted(study.name)}, {counted(int((~kept).sum()), 'row')} duplicated a row of {where} exactly. "
                 "Each is counted once, since copies make a model look better than it is."
             )
-        flags.append(kept)
-    return flags, list(map(check_note, notes))
+        distinct.append(select(study, kept))
+    return distinct, notes
 
 
-def average_replicates(study: Study, labels: Ints) -> tuple[Study, list[Note]]:
-    """One row a sample, if the rows of each sample repeat one outcome value. Otherwise the study as it is."""
-    _, first, samples, counts = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    differing = np.bincount(samples, study.outcome != study.outcome[first][samples]) > 0
-    if counts.max() == 1 or differing.sum() > 0.1 * (counts > 1).sum():
+def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[str]]:
+    """One row for each sample and outcome value, if nearly every sample's rows repeat one value."""
+    pairs, rows, counts = np.unique(np.c_[samples, study.outcome], axis=0, return_inverse=True, return_counts=True)
+    conflicts = np.flatnonzero(np.bincount(pairs[:, 0].astype(int)) > 1)
+    if counts.max() == 1 or len(conflicts) > priors.CONFLICTING * (np.bincount(samples) > 1).sum():
         return study, []
     features = np.zeros((len(counts), study.features.shape[1]))
-    np.add.at(features, samples, study.features)
-    outcome = np.where(differing, np.bincount(samples, study.outcome) / counts, study.outcome[first])
-    note = check_note(
-        f"The {study.size:,} rows of {quoted(study.name)} are repeat measurements of {len(counts):,} samples, and were "
-        "averaged. Sizes count samples, and errors are for samples that are measured and averaged in the same way."
+    np.add.at(features, rows, study.features)
+    by_name = np.argsort(list(map(study.name_of, range(study.size))), kind="stable")
+    named_after = by_name[np.unique(rows[by_name], return_index=True)[1]]
+    note = (
+        f"The {study.size:,} rows of {quoted(study.name)} are repeat measurements of {len(set(samples)):,} samples, "
+        "and were averaged. Sizes count samples, and errors are for samples that are measured and averaged alike."
     )
-    by_id = np.argsort(np.array(study.ids or [""] * study.size), kind="stable")
-    named_after = by_id[np.unique(samples[by_id], return_index=True)[1]]
-    return _with_rows(replace(study, features=features / counts[:, None], outcome=outcome), named_after), [note]
+    if names := sorted({study.name_of(row) for row in np.flatnonzero(np.isin(samples, conflicts)).tolist()}):
+        note += f" The rows of {listed(names)} disagree on the outcome, and were kept apart. Check which is right."
+    return _with_rows(replace(study, features=features / counts[:, None], outcome=pairs[:, 1]), named_after), [note]

@@ -1,11 +1,12 @@
-"""The largest analysis, checked before its work begins."""
+"""The largest analysis, checked before its work begins, and the smallest."""
 
 import numpy as np
 
+from engine.advice import priors
 from engine.base.errors import InputError
 from engine.base.memory import require_memory
-from engine.base.phrases import quoted
-from engine.data.studies import FittedModel, Studies
+from engine.base.phrases import counted, quoted
+from engine.data.studies import FittedModel, Studies, Study
 
 MOST_SOURCES = 50
 MOST_DIMENSIONS = 10_000
@@ -14,21 +15,41 @@ MOST_ROWS_OF_A_GROUP = 500
 """A larger group is thinned, since holding it out costs the cube of its size."""
 
 
+def memory_needed(rows: int, features: int) -> float:
+    """In bytes, as measured: copies of the data, more of the few hundred rows that are tried first, and their axes."""
+    axes = min(rows, features)
+    return 8 * ((2 * rows + 8 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2) + 5e7
+
+
 def check_size(studies: Studies) -> None:
     if len(studies.sources) > MOST_SOURCES:
         raise InputError(
             f"There are {len(studies.sources):,} sources, and the limit is {MOST_SOURCES}. Check that the study "
             "column names studies and not samples, or merge the smallest studies."
         )
-    rows, features = (
-        sum(study.size for study in studies.all if not isinstance(study, FittedModel)),
-        len(studies.feature_names),
-    )
-    if (dimensions := min(rows, features)) > MOST_DIMENSIONS:
+    rows = sum(study.size for study in studies.all if not isinstance(study, FittedModel))
+    features = len(studies.features)
+    if min(rows, features) > MOST_DIMENSIONS:
         raise InputError(
             f"There are {rows:,} rows and {features:,} features, and one of the two must be at most "
             f"{MOST_DIMENSIONS:,}. Keep fewer features or samples."
         )
-    require_memory("The analysis", 8 * (rows * features + 3 * rows * dimensions + 6 * dimensions**2))
+    require_memory("The analysis", memory_needed(rows, features))
     if tiny := [study.name for study in studies.with_rows if study.size and 0 < np.ptp(study.outcome) < 1e-100]:
         raise InputError(f"The outcome of {quoted(tiny[0])} is too small to compute with. Give it in other units.")
+
+
+def require_samples(target: Study, count: int, given: Studies) -> None:
+    name = quoted(target.name)
+    if count < priors.LEAST_SAMPLES:
+        raise InputError(
+            f"The target {name} has only {counted(count, 'distinct sample')}; at least {priors.LEAST_SAMPLES} are "
+            "needed. Rows with one id, or the same values, count as one sample."
+        )
+    if np.ptp(target.outcome) == 0:
+        raise InputError(f"The outcome is constant in the target {name}, so there is nothing to predict.")
+    if given.classes and (sizes := np.bincount(target.outcome.astype(int))).min() < priors.LEAST_EVENTS:
+        raise InputError(
+            f"The target {name} has only {counted(int(sizes.min()), 'sample')} whose outcome is "
+            f"{quoted(given.classes[sizes.argmin()])}; at least {priors.LEAST_EVENTS} of each value are needed."
+        )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.preparing.shared_ranges import shared_ranges
 from engine.advice.results.preparation import RANK_LEVELS, RECIPES, FeatureKind, Preparation, Step
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.errors import InputError
@@ -28,19 +29,20 @@ class Family:
     axis: Ints
     """The columns whose names differ only in a number, in that number's order."""
     wavelengths: Floats
+    positive: Flags
+    """The columns with no negative value, of which logarithms can be taken."""
 
 
-def typical_rows(studies: Sequence[Study]) -> list[Floats]:
+def typical_rows(studies: Sequence[Study]) -> Floats:
     """An even sample of each study that has every feature."""
     whole = [study for study in studies if study.lacks is None]
     rows = max(min(_MOST_ROWS, _MOST_CELLS // whole[0].features.shape[1]) // len(whole), 20)
-    return [study.features[np.argsort(study.outcome, kind="stable")[:: -(-study.size // rows)]] for study in whole]
+    return np.vstack([s.features[np.argsort(s.outcome, kind="stable")[:: -(-s.size // rows)]] for s in whole])
 
 
-def recognise(parts: Sequence[Floats], names: Sequence[str]) -> Family:
-    """`parts` are rows of each study."""
+def recognise(rows: Floats, names: Sequence[str]) -> Family:
     axis, wavelengths = _axis(names)
-    rows, centred = np.vstack(parts), np.vstack([part - part.mean(axis=0) for part in parts])
+    centred = rows - rows.mean(axis=0)
     spreads = np.sqrt((centred**2).mean(axis=0)) * (np.ptp(rows, axis=0) > 0)
     varying = np.flatnonzero(spreads)
     varying = varying[:: 1 + len(varying) // _MOST_COLUMNS]
@@ -48,7 +50,7 @@ def recognise(parts: Sequence[Floats], names: Sequence[str]) -> Family:
     many = len(varying) >= priors.LEAST_FAMILY
 
     def family(kind: FeatureKind, *offered: str) -> Family:
-        return Family(kind, offered, axis, wavelengths)
+        return Family(kind, offered, axis, wavelengths, rows.min(axis=0) >= 0)
 
     if not len(varying):
         return family(FeatureKind.MEASUREMENTS, "none")
@@ -56,19 +58,12 @@ def recognise(parts: Sequence[Floats], names: Sequence[str]) -> Family:
         return family(FeatureKind.GENOTYPES, "none", "unscaled")
     if len(axis) >= priors.LEAST_FAMILY:
         along = centred[:, axis] / np.where(spreads[axis] > 0, spreads[axis], np.inf)
-        least = (
-            priors.NAMED_NEIGHBOURS
-            if wavelength(column_key(names[axis[0]])) and wavelengths[0] > 100
-            else priors.NEIGHBOURS
-        )
+        named = wavelength(column_key(names[axis[0]])) and wavelengths[0] > 100
+        least = priors.NAMED_NEIGHBOURS if named else priors.NEIGHBOURS
         if np.median((along[:, 1:] * along[:, :-1]).mean(axis=0)) > least:
             return family(FeatureKind.SPECTRA, *_FOR_SPECTRA)
-    squares = scores * scores
-    skews, kurtoses, positive = (
-        (squares * scores).mean(axis=0),
-        (squares * squares).mean(axis=0) - 3,
-        values.min(axis=0) >= 0,
-    )
+    squares, positive = scores * scores, values.min(axis=0) >= 0
+    skews, kurtoses = (squares * scores).mean(axis=0), (squares * squares).mean(axis=0) - 3
     if many and positive.mean() > 0.9 and (kind := _composition(values[:, positive], np.median(skews))):
         # The total of intensities can be the signal itself, as in the concentration of urine.
         return family(kind, *_FOR_COUNTS, *["ranks"] * (kind is FeatureKind.INTENSITIES))
@@ -106,13 +101,28 @@ def _axis(names: Sequence[str]) -> tuple[Ints, Floats]:
     return np.array([place for _, place in found], np.intp), np.array([number for number, _ in found])
 
 
+def fit_preparations(
+    names: Sequence[str], family: Family, studies: Sequence[Study], usable: Flags
+) -> list[Preparation]:
+    """Each on all the features, and on each range of a spectrum that the target shares with the sources."""
+    rows, spectrum = typical_rows(studies), np.isin(np.arange(len(usable)), family.axis) & usable
+    ranges = shared_ranges(studies[1:], spectrum) if family.kind is FeatureKind.SPECTRA else []
+    return [
+        replace(
+            fit_preparation(name, family, rows, usable & ~unshared), unshared=tuple(np.flatnonzero(unshared).tolist())
+        )
+        for unshared in (spectrum & ~shared for shared in [spectrum, *ranges])
+        for name in names
+    ]
+
+
 def fit_preparation(name: str, family: Family, rows: Floats, usable: Flags) -> Preparation:
     """Settles which columns it acts on, and its offsets and knots, on these typical rows."""
     steps, columns = RECIPES[name].steps, np.flatnonzero(usable)
     if {Step.SNV, Step.SLOPE, Step.CURVATURE} & set(steps):
         columns = family.axis[usable[family.axis]] if len(family.axis) else columns
     elif {Step.SHARES, Step.LOG} & set(steps):
-        columns = columns[rows.min(axis=0)[columns] >= 0]
+        columns = columns[family.positive[columns]]
     if len(columns) < (1 if set(steps) <= {Step.LOG, Step.RANKS} else 3):
         raise InputError(f'The preparation "{name}" does not suit these features: too few of them can be prepared so.')
     preparation, values = Preparation(name, tuple(columns.tolist()) if steps else ()), rows[:, columns]

@@ -1,16 +1,15 @@
 """Prepares each study's features, removes its baseline, and brings the features to one scale."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.principal_axes import Design, compress
-from engine.advice.results.predictor import Link
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats, Ints
-from engine.base.progress import Progress
+from engine.base.progress import SILENT, Progress
 from engine.data.reading.table import blocks
 from engine.data.studies import Study
 
@@ -36,9 +35,8 @@ class Selection:
         return self.study.outcome[self.rows]
 
     @property
-    def ids(self) -> tuple[str, ...]:
-        ids = self.study.ids
-        return tuple(ids[row] for row in self.rows.tolist()) if ids else ()
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(self.study.name_of, self.rows.tolist()))
 
     def thinned(self, most: int) -> "Selection":
         """The rows are in the outcome's order, so an even thinning is a stratified sample."""
@@ -47,8 +45,13 @@ class Selection:
         places = np.linspace(0, len(self.rows) - 1, most).round().astype(int)
         return Selection.of(self.study, self.rows[places], self.labels[places])
 
-    def prepared(self, preparation: Preparation, part: slice = slice(None)) -> Floats:
-        return preparation.apply(self.study.features[self.rows[part]], self.study.lacks)
+    def prepared(self, preparation: Preparation, progress: Progress = SILENT) -> Floats:
+        """A few rows at a time, since each step makes a copy."""
+        rows = np.empty((len(self.rows), self.study.features.shape[1]))
+        for part in blocks(*rows.shape):
+            progress.check()
+            rows[part] = preparation.apply(self.study.features[self.rows[part]], self.study.lacks)
+        return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +67,14 @@ class Standardised:
     def count(self) -> int:
         return int(np.count_nonzero(self.multipliers))
 
-    def outcomes(self, link: Link) -> tuple[list[Floats], float]:
+    def outcomes(self, working: Callable[[Floats], Floats] = np.asarray) -> tuple[list[Floats], float]:
         """Each study's, less its baseline and in units of the target's spread; and that spread."""
-        left = [each.baseline.removed_from(link.working(each.outcome)) for each in self.selections]
+        left = [each.baseline.removed_from(working(each.outcome)) for each in self.selections]
         spread = float(np.sqrt(left[0] @ left[0] / self.selections[0].baseline.dof))
         return [each / spread for each in left], spread
 
-    def design(self, link: Link, progress: Progress) -> Design:
-        baselines = [each.baseline for each in self.selections]
-        return compress(self.features, self.outcomes(link)[0], baselines, self.count, progress)
+    def design(self, outcomes: Sequence[Floats], progress: Progress) -> Design:
+        return compress(self.features, outcomes, [each.baseline for each in self.selections], self.count, progress)
 
 
 def standardise(
@@ -80,10 +82,7 @@ def standardise(
 ) -> Standardised:
     features, squares, dof = [], np.zeros(len(usable)), np.zeros(len(usable))
     for each in selections:
-        rows = np.empty((len(each.rows), len(usable)))
-        for part in blocks(*rows.shape):
-            progress.check()
-            rows[part] = each.prepared(preparation, part)
+        rows = each.prepared(preparation, progress)
         fitted, own = each.baseline.basis.T @ rows, np.zeros(len(usable))
         for part in blocks(*rows.shape):
             rows[part] -= each.baseline.basis[part] @ fitted

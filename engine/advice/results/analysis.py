@@ -116,6 +116,15 @@ class Way:
 
 
 @dataclass(frozen=True)
+class Slip:
+    """A row that was set aside for a value that looks mistyped."""
+
+    study: str
+    sample: str
+    value: str
+
+
+@dataclass(frozen=True)
 class Shaping:
     """What was made of the data before fitting, all of which the user can overrule."""
 
@@ -130,6 +139,7 @@ class Shaping:
     covariates: tuple[str, ...] = ()
     set_apart: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
+    slips: tuple[Slip, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

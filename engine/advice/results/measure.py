@@ -8,8 +8,10 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.advice import priors
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
+from engine.base.phrases import counted
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,13 @@ class Measure:
     def goals(self) -> tuple[str, ...]:
         """The keys of `GOAL_KINDS` to offer."""
         return ("auc", "gain") if self.classes else ("r2", "rmse", "gain")
+
+    def too_few(self, units: int, rows: int) -> str:
+        """What a target of so many held-out samples or groups has too few of to be judged, if anything."""
+        if units < priors.LEAST_TO_JUDGE:
+            return counted(units, "group" if units < rows else "sample")
+        rarer = min(self.classes.events, rows - self.classes.events) if self.classes else rows
+        return f"{counted(rarer, 'sample')} of the rarer outcome" * (rarer < priors.EVENTS_TO_JUDGE)
 
     def r2(self, rmse: float) -> float:
         return 1 - rmse**2 / self.variance

@@ -25,6 +25,8 @@ class Options:
     """Samples, each by its study's name and its id."""
     assumed_ssr: float | None = None
     """For a new study with one source."""
+    kept: tuple[tuple[str, str], ...] = ()
+    """Samples that look like slips and are to stay. With no study's name, the id counts in every study."""
 
     def __post_init__(self) -> None:
         for what, name, names in (

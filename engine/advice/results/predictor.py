@@ -9,6 +9,7 @@ import numpy as np
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats
 from engine.data.columns.coding import Feature
+from engine.data.reading.table import blocks
 
 
 class Scale(StrEnum):
@@ -26,6 +27,7 @@ class Link:
     """Added to the outcome before its logarithm, where it has zeros."""
     lowest: float = -inf
     highest: float = inf
+    """Predictions stay between the two. A lowest of 0 is the outcome's own limit, and any other is the model's."""
 
     def working(self, outcome: Floats) -> Floats:
         """What is fitted. Two values are fitted as 0 and 1, and the fit is turned into log odds afterwards."""
@@ -44,7 +46,9 @@ class Term:
     coefficients: Floats
 
     def score(self, features: Floats) -> Floats:
-        return self.preparation.apply(features) @ self.coefficients
+        return np.concatenate(
+            [self.preparation.apply(features[part]) @ self.coefficients for part in blocks(*features.shape)]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,10 @@ class Member:
     intercept: float
     terms: tuple[Term, ...]
     on_covariates: Floats
+
+    def predict(self, features: Floats, covariates: Floats) -> Floats:
+        scores = sum(term.score(features) for term in self.terms) + covariates @ self.on_covariates
+        return self.link.prediction(self.intercept + scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,23 +110,21 @@ class Predictor:
         return self.features + self.covariates
 
     def predict(self, rows: Floats) -> Floats:
-        features, covariates = self._filled(rows)
-        predictions = np.zeros(len(rows))
-        for member in self.members:
-            scores = sum(term.score(features) for term in member.terms) + covariates @ member.on_covariates
-            predictions += member.weight * member.link.prediction(member.intercept + scores)
-        return predictions
+        filled = self._filled(rows)
+        return np.sum([member.weight * member.predict(*filled) for member in self.members], axis=0)
 
     def interval(self, predictions: Floats) -> tuple[Floats, Floats]:
         """For a numeric outcome."""
         link = self.members[0].link
-        unbounded = Link(link.scale, link.offset, link.lowest)
+        link = Link(link.scale, link.offset, 0.0 if link.lowest == 0 or link.scale is Scale.LOG else -inf)
         centre = link.working(np.maximum(predictions, link.lowest))
-        return unbounded.prediction(centre - self.margin), unbounded.prediction(centre + self.margin)
+        return link.prediction(centre - self.margin), link.prediction(centre + self.margin)
 
     def unusual(self, rows: Floats) -> Flags:
-        """The rows that are unlike those that the model has seen, or are mostly gaps."""
-        return self.envelope.outside(self._filled(rows)[0]) | (np.isnan(rows).mean(axis=1) > 0.5)
+        """The rows that are unlike those that the model has seen, are mostly gaps, or take a member to its bounds."""
+        filled = self._filled(rows)
+        bounded = [np.isin(m.predict(*filled), [m.link.lowest or -inf, m.link.highest]) for m in self.members]
+        return np.any([self.envelope.outside(filled[0]), np.isnan(rows).mean(axis=1) > 0.5, *bounded], axis=0)
 
     def _filled(self, rows: Floats) -> list[Floats]:
         return np.hsplit(np.where(np.isnan(rows), self.fill, rows), [len(self.features)])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from math import factorial
 
 import numpy as np
@@ -98,6 +99,13 @@ class Preparation:
         prepared[:, family[known]] = values
         return prepared
 
+    @cached_property
+    def _levels(self) -> Floats:
+        """Of each knot. Equal knots share the mean of their levels."""
+        assert self.knots is not None
+        tied = self.knots[:, None] == self.knots
+        return np.einsum("abj,b->aj", tied, RANK_LEVELS) / tied.sum(axis=1)
+
     def take_step(self, step: Step, values: Floats, known: Flags) -> Floats:
         if step is Step.SHARES:
             values = np.maximum(values, 0)
@@ -107,7 +115,7 @@ class Preparation:
             return np.log(np.maximum(values, 0) + self.offsets[known])
         if step is Step.RANKS:
             assert self.knots is not None
-            return _ranks(values, self.knots[:, known])
+            return _ranks(values, self.knots[:, known], self._levels[:, known])
         if step in DERIVATIVES:
             return _savitzky_golay(values, self.window(DERIVATIVES[step]), DERIVATIVES[step])
         centred = values - values.mean(axis=1, keepdims=True)
@@ -127,9 +135,11 @@ def _savitzky_golay(values: Floats, window: int, order: int) -> Floats:
     return correlate1d(values, weights, axis=1, mode="nearest")
 
 
-def _ranks(values: Floats, knots: Floats) -> Floats:
-    """The level at each value, on straight lines between knots. Equal knots share the mean of their levels."""
-    tied = knots[:, None] == knots
-    levels = np.einsum("abj,b->ja", tied, RANK_LEVELS) / tied.sum(axis=1).T
-    columns = zip(np.ascontiguousarray(values.T), np.ascontiguousarray(knots.T), levels, strict=True)
-    return np.array([np.interp(*each) for each in columns]).T
+def _ranks(values: Floats, knots: Floats, levels: Floats) -> Floats:
+    """The level at each value, on straight lines between knots."""
+    below, steps = np.zeros(values.shape, np.uint8), np.diff(knots, axis=0, append=np.inf)
+    for knot in knots[1:]:
+        below += values >= knot
+    slopes = np.diff(levels, axis=0, append=1) / np.where(steps > 0, steps, np.inf)
+    places = below.astype(np.intp) * values.shape[1] + np.arange(values.shape[1])
+    return levels.take(places) + np.maximum(values - knots.take(places), 0) * slopes.take(places)

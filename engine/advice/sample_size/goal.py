@@ -119,28 +119,28 @@ def auc_of(analysis: Analysis, errors: Floats) -> Estimate | None:
     return Estimate(*auc_band(analysis, errors[:, None])[:, 0].tolist()) if analysis.measure.classes else None
 
 
-@dataclass(frozen=True, eq=False)
-class _Aim:
-    """An error to reach: the user's goal, or else that of the worthwhile size."""
-
-    rmse: float
-    reaching: Floats
-    """Each draw's size for it."""
-    alone: Floats
-    """Likewise without the sources."""
-    needed: Estimate
-    advised: int | None
-    assured: int | None = None
-
-
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
-    forecast, have, budget = analysis.forecast, analysis.target.used, budget or Budget()
+    forecast, measure, have, budget = analysis.forecast, analysis.measure, analysis.target.used, budget or Budget()
     start = have or int(forecast.sizes[0])
     today, worthwhile = errors_with(forecast, start), _worthwhile(analysis, start, budget.price)
-    aim = _aim_at_goal(analysis, goal, start) if goal else _aim_at_size(analysis, worthwhile)
+    wanted = (
+        measure.squared_error_of(goal, today, forecast.variance) if goal else errors_with(forecast, worthwhile.value)
+    )
+    doubt = float(np.log(today / wanted).std()) if goal else 0.0
+    reaching, alone = (
+        _sizes_with_bad_luck(forecast.sizes, curves, wanted, doubt, start)
+        for curves in (forecast.recommended, forecast.alone)
+    )
+    if goal:
+        wanted = measure.squared_error_of(goal, [analysis.recommendation.rmse.value**2], [measure.variance])
+    enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
+    assured = _in_whole_groups(analysis, enough) if goal and math.isfinite(enough) and not analysis.no_signal else None
+    needed, advised = (
+        (Estimate.of(reaching), assured and max(assured, start)) if goal else (worthwhile, int(worthwhile.value))
+    )
 
     def step(size: int) -> NextStep:
-        errors, chance = errors_with(forecast, size), float(np.mean(aim.reaching <= size)) if goal else None
+        errors, chance = errors_with(forecast, size), float(np.mean(reaching <= size)) if goal else None
         rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
         gain = Estimate.of(1 - np.sqrt(errors / today))
         return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors))
@@ -149,56 +149,27 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         goal=goal,
         budget=budget,
         worthwhile=worthwhile,
-        needed=aim.needed,
-        needed_without_sources=Estimate.of(aim.alone) if analysis.recommendation.sources else aim.needed,
-        assured=aim.assured,
-        goal_rmse=aim.rmse,
-        chances=(aim.reaching[:, None] <= forecast.sizes).mean(axis=0),
+        needed=needed,
+        needed_without_sources=Estimate.of(alone) if analysis.recommendation.sources else needed,
+        assured=assured,
+        goal_rmse=math.sqrt(Estimate.of(wanted).value),
+        chances=(reaching[:, None] <= forecast.sizes).mean(axis=0),
         best_rmse=Estimate.of(np.sqrt(forecast.floor)),
-        advised=step(aim.advised) if aim.advised else None,
-        steps=tuple(map(step, _step_sizes(analysis, start, aim.advised, budget.affordable))),
+        advised=step(advised) if advised else None,
+        steps=tuple(map(step, _step_sizes(analysis, start, advised, budget.affordable))),
         best_auc=auc_of(analysis, forecast.floor),
     )
 
 
-def _sizes_for(forecast: Forecast, errors: Floats) -> list[Floats]:
-    """With the sources, and without."""
-    return [sizes_reaching(forecast.sizes, each, errors) for each in (forecast.recommended, forecast.alone)]
+def _sizes_with_bad_luck(sizes: Floats, curves: Floats, wanted: Floats, doubt: float, pilot: int) -> Floats:
+    """A pilot that can name a size at all has often been a lucky one, so the upper half of the draws aim lower.
 
-
-def _whole(sizes: Floats) -> Floats:
-    return np.ceil(sizes - 1e-6)
-
-
-def _aim_at_size(analysis: Analysis, size: Estimate) -> _Aim:
-    errors = errors_with(analysis.forecast, size.value)
-    reaching, alone = map(_whole, _sizes_for(analysis.forecast, errors))
-    return _Aim(math.sqrt(Estimate.of(errors).value), reaching, alone, size, int(size.value))
-
-
-def _aim_at_goal(analysis: Analysis, goal: Goal, start: int) -> _Aim:
-    forecast, measure, today = analysis.forecast, analysis.measure, errors_with(analysis.forecast, start)
-    sizes = _sizes_for(forecast, measure.squared_error_of(goal, today, forecast.variance))
-    if goal.measure != "gain":  # A pilot's luck does not matter to a goal that is relative to it.
-        slope = float(np.median(np.log2(today / errors_with(forecast, 2 * start))))
-        sizes = [_with_bad_luck(each, start, slope, goal) for each in sizes]
-    reaching, alone = map(_whole, sizes)
-    enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
-    assured = _in_whole_groups(analysis, enough) if math.isfinite(enough) and not analysis.no_signal else None
-    rmse = math.sqrt(measure.squared_error_of(goal, analysis.recommendation.rmse.value**2, measure.variance))
-    return _Aim(rmse, reaching, alone, Estimate.of(reaching), assured and max(assured, start), assured)
-
-
-def _with_bad_luck(reaching: Floats, pilot: int, slope: float, goal: Goal) -> Floats:
-    """Adds to the upper half of the sizes for a goal, the more the further up.
-
-    The samples to come have luck of their own, and a pilot that can name a size at all has often been a lucky one.
-    The steeper the curve, the fewer samples make up for that. `slope` is that of log error against log size.
+    From the assured size up, that is by one `doubt`: the standard deviation of the log distance to the goal.
     """
-    luck = np.clip((quantiles_of(reaching) - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
-    extra = min(priors.BAD_LUCK / max(slope, 1e-9), priors.MOST_FOR_LUCK)
-    factor = priors.TWO_VALUED_LUCK if goal.measure == "auc" else 1
-    return (reaching + luck * extra * np.minimum(reaching, pilot)) * factor**luck
+    plain = sizes_reaching(sizes, curves, wanted)
+    luck = np.clip((quantiles_of(plain) - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
+    unlucky = sizes_reaching(sizes, curves, wanted * np.exp(-luck * doubt))
+    return np.ceil(np.minimum(unlucky, plain + luck * priors.MOST_FOR_LUCK * np.minimum(plain, pilot)) - 1e-6)
 
 
 def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:

@@ -5,9 +5,8 @@ import numpy as np
 from engine.advice.clean import Cleaned
 from engine.advice.preparing.standardise import Standardised, standardise
 from engine.advice.results.analysis import DebiasedLasso
-from engine.advice.results.predictor import Link
 from engine.advice.results.preparation import Preparation
-from engine.advice.strategies.lasso import exact_lasso
+from engine.advice.strategies.lasso import lasso_path
 from engine.base.arrays import Floats
 from engine.base.phrases import listed
 from engine.base.progress import Progress
@@ -38,7 +37,9 @@ def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress
         more = min(max(size // 2, 100), 3 * int(breaking.sum()) + 20)
         columns = np.argsort(-pull, kind="stable")[: np.count_nonzero(coefficients) + more]
         rows = features[:, columns]
-        coefficients[columns] = exact_lasso(rows.T @ rows / size, outcome @ rows / size, penalty, progress)
+        coefficients[columns] = lasso_path(rows.T @ rows, outcome @ rows, np.array([penalty * size]), 1e-6, progress)[
+            :, 0
+        ]
     return coefficients
 
 
@@ -47,7 +48,7 @@ def estimate(cleaned: Cleaned, progress: Progress) -> tuple[DebiasedLasso, bool]
     standardised = cleaned.compared[0]
     if standardised.preparation.name != "none":
         standardised = standardise(standardised.selections, Preparation(), cleaned.usable, progress)
-    count, outcomes, correlated = standardised.count, standardised.outcomes(Link())[0], _correlated(standardised)
+    count, outcomes, correlated = standardised.count, standardised.outcomes()[0], _correlated(standardised)
     names = [each.study.name for each in standardised.selections[1:]]
     (own, own_error), *others = (debias(x, y, progress) for x, y in zip(standardised.features, outcomes, strict=True))
     signal = own @ own - count * own_error

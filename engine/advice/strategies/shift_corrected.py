@@ -38,13 +38,11 @@ class Judgement:
 
 
 @dataclass(frozen=True, eq=False)
-class _Lent:
-    """One way to borrow. The draws are made only if they are asked for."""
+class _Loan:
+    """A fit of the target with what one source or cluster lends. The draws are made only if they are asked for."""
 
     fit: Fit
     draws: Callable[[], Draws]
-    opposed: bool = False
-    """Whether it leans towards reversed effects."""
     empty: float = 0.0
     """The probability that the source has no signal at all, which no draw allows."""
 
@@ -55,7 +53,7 @@ class Borrowing:
     def __init__(self, problem: Problem, alone: Fit, progress: Progress, lead: "Borrowing | None" = None) -> None:
         """`lead` is that of the weightiest way to prepare the data. It settles which sources are kept."""
         self._problem, self._progress, self._models = problem, progress, len(problem.models.learnt)
-        self._alone = _Lent(self._widened(alone), partial(draw_alone, problem.target))
+        self._alone = _Loan(self._widened(alone), partial(draw_alone, problem.target))
         self._size, self._lead = len(problem.target.eigenvalues), lead
 
     @cached_property
@@ -64,47 +62,37 @@ class Borrowing:
 
     @cached_property
     def judgements(self) -> tuple[Judgement, ...]:
-        singles = self._singles.values()  # Other preparations ask for these too, each from its own thread.
+        singles = self._singles  # Other preparations ask for these too, each from its own thread.
         if self._independent:
             return self._independent.judgements
-        in_parallel(lambda each: each.draws(), singles, self._size)
-        return tuple(
-            _judge(single, self._distinct.get(k, single).draws(), self._problem.target.dof)
-            for k, single in self._singles.items()
-        )
+        in_parallel(lambda loan: loan.draws(), singles.values(), self._size)
+        dof = self._problem.target.dof
+        return tuple(_judge(loan, self._distinct.get(k, loan).draws(), dof) for k, loan in singles.items())
 
     @cached_property
     def fit(self) -> Fit:
-        ways, used, masses = self._every_way
-        if any(self._problem.repeats):
-            # A repeated outcome still helps to predict when the features were measured another way.
-            once = self._distinct_ways
-            ways, used, masses = (
-                ways + once[0],
-                np.r_[used, once[1]],
-                np.r_[masses, once[2] * priors.COUNTED_ONCE_PRIOR],
-            )
-        fits = [way.fit for way in ways]
-        if any(self._problem.repeats) or self._problem.grouped:
-            fits = [weighed_by_errors(fit, self._problem.present) for fit in fits]
-        wanted = average([fit for fit, own in zip(fits, used, strict=True) if own], masses[used])[0]
+        loans, masses = self._every_loan
+        present, grouped = self._problem.present, self._problem.grouped
+        fits = [weighed_by_errors(loan.fit, present) if grouped else loan.fit for loan in loans]
         # Dropped sources still count towards the held-out errors, since dropping them looked at the target.
-        return replace(average(fits, masses)[0], coefficients=wanted.coefficients)
+        dropped = [1 + place for place, k in enumerate(self._singles) if k not in self.kept]
+        used = np.delete(np.arange(len(fits)), dropped)
+        coefficients = average([fits[place] for place in used], masses[used])[0].coefficients
+        return replace(average(fits, masses)[0], coefficients=coefficients)
 
     @cached_property
     def draws(self) -> Draws:
-        """From the posterior over every way to borrow, and over there being no signal at all."""
+        """From the posterior over every loan, and over there being no signal at all."""
+        problem = self._problem
         if independent := self._independent:
             if (within := independent._problem.within) is None:
                 return independent.draws
-            outcome, contrasts = (each._problem.design.outcomes[0] for each in (self, independent))
-            return with_group_noise(independent.draws, outcome, self._problem.labels[0], contrasts, within)
-        ways, _, masses = self._distinct_ways
-        logs = np.log(masses / masses.sum() * (1 - priors.NO_SIGNAL_PRIOR)) + [way.fit.log_evidence for way in ways]
-        null = np.log(priors.NO_SIGNAL_PRIOR) + null_log_evidence(self._problem.target)
-        return mix(
-            [partial(draw_null, self._problem.target), *(way.draws for way in ways)], normalised(np.r_[null, logs])
-        )
+            contrasts = independent._problem.design.outcomes[0]
+            return with_group_noise(independent.draws, problem.design.outcomes[0], problem.labels[0], contrasts, within)
+        loans, masses = self._loans(self._distinct, self._counted_once) if any(problem.repeats) else self._every_loan
+        logs = np.log(masses / masses.sum() * (1 - priors.NO_SIGNAL_PRIOR)) + [loan.fit.log_evidence for loan in loans]
+        weights = normalised(np.r_[np.log(priors.NO_SIGNAL_PRIOR) + null_log_evidence(problem.target), logs])
+        return mix([partial(draw_null, problem.target), *(loan.draws for loan in loans)], weights)
 
     @cached_property
     def _independent(self) -> "Borrowing | None":
@@ -114,7 +102,7 @@ class Borrowing:
         return Borrowing(problem, fit_ridge(problem.target, problem.target_slots), self._progress.part(0.6, 0.6))
 
     @cached_property
-    def _singles(self) -> dict[int, _Lent]:
+    def _singles(self) -> dict[int, _Loan]:
         self._progress.report(0, "Weighing each source")
         with_rows = list(range(len(self._problem.sources)))
         if lead := self._lead:
@@ -122,70 +110,54 @@ class Borrowing:
             ranked = sorted(with_rows, key=lambda k: (k not in lead.kept, -lead._singles[k].fit.log_evidence))
             with_rows = sorted(ranked[: priors.SOURCES_TRIED_AGAIN])
         models = enumerate(map(self._from_models, np.eye(self._models)), len(self._problem.sources))
-        return self._each_alone({k: self._problem.sources[k] for k in with_rows}) | dict(models)
+        loans = in_parallel(self._from_rows, [self._problem.sources[k] for k in with_rows], self._size)
+        return dict(zip(with_rows, loans, strict=True)) | dict(models)
 
     @cached_property
     def _counted_once(self) -> dict[int, SourceCluster]:
         """Each source that has rows beside those that only repeat the target's outcomes."""
-        pairs = enumerate(zip(self._problem.sources, self._problem.repeats, strict=True))
-        rests = {k: self._problem.counted_once(k) if repeats else source for k, (source, repeats) in pairs}
-        return {k: rest for k, rest in rests.items() if rest}
+        return {k: rest for k in range(len(self._problem.sources)) if (rest := self._problem.counted_once(k))}
 
     @cached_property
-    def _distinct(self) -> dict[int, _Lent]:
-        repeating = np.flatnonzero(self._problem.repeats).tolist()
-        rests = {k: rest for k, rest in self._counted_once.items() if k in repeating and k in self._singles}
-        found = {k: each for k, each in self._singles.items() if k not in repeating} | self._each_alone(rests)
-        return dict(sorted(found.items()))
+    def _distinct(self) -> dict[int, _Loan]:
+        again = {k: self._counted_once.get(k) for k in np.flatnonzero(self._problem.repeats).tolist()}
+        rests = {k: self._from_rows(rest) for k, rest in again.items() if rest}
+        return {k: rests.get(k, loan) for k, loan in self._singles.items() if k in rests or k not in again}
 
     @cached_property
-    def _every_way(self) -> tuple[list[_Lent], Flags, Floats]:
-        return self._ways(self._singles, dict(enumerate(self._problem.sources)))
+    def _every_loan(self) -> tuple[list[_Loan], Floats]:
+        return self._loans(self._singles, dict(enumerate(self._problem.sources)))
 
-    @cached_property
-    def _distinct_ways(self) -> tuple[list[_Lent], Flags, Floats]:
-        return self._ways(self._distinct, self._counted_once) if any(self._problem.repeats) else self._every_way
-
-    def _each_alone(self, sources: Mapping[int, SourceCluster]) -> dict[int, _Lent]:
-        return dict(zip(sources, in_parallel(self._from_rows, sources.values(), self._size), strict=True))
-
-    def _ways(
-        self, singles: Mapping[int, _Lent], sources: Mapping[int, SourceCluster]
-    ) -> tuple[list[_Lent], Flags, Floats]:
-        """The target alone, each source, and clusters of those kept; which of them may be used; and their priors."""
-        # Reversed effects that are too unsure to be used must not flatter the held-out errors either.
-        present = {k: each for k, each in singles.items() if k in self.kept or not each.opposed}
-        with_rows = [each for k, each in sources.items() if k in self.kept]
+    def _loans(self, singles: Mapping[int, _Loan], sources: Mapping[int, SourceCluster]) -> tuple[list[_Loan], Floats]:
+        """None at all, that of each source, and those of clusters of the kept ones; and their priors."""
+        with_rows = [source for k, source in sources.items() if k in self.kept]
         signs = np.array([self.kept.get(len(self._problem.sources) + m, 0) for m in range(self._models)])
         merged = [self._from_models(signs)] if np.count_nonzero(signs) > 1 else []
         clusters = form_clusters(with_rows, 1 if self._lead else priors.MOST_CLUSTERS, self._progress)
         merged += in_parallel(self._from_rows, clusters, self._size)
-        masses = np.ones(len(present) + len(merged))
+        masses = np.ones(len(singles) + len(merged))
         if merged:
             masses[-1] = len(masses) - 1  # The cluster of all kept sources has as much as the rest together.
         masses = np.r_[priors.ALONE_PRIOR, (1 - priors.ALONE_PRIOR) * masses / max(masses.sum(), 1)]
-        used = np.array([True, *(k in self.kept for k in present), *(True for _ in merged)])
-        return [self._alone, *present.values(), *merged], used, masses
+        return [self._alone, *singles.values(), *merged], masses
 
-    def _from_rows(self, cluster: SourceCluster) -> _Lent:
-        model = ShiftModel(self._problem.target, cluster, self._progress)
-        opposed = model.weights[[each.correlation < -priors.RELATED for each in model.slices]].sum() > 0.5
-        fit = model.fit()
+    def _from_rows(self, cluster: SourceCluster) -> _Loan:
+        fit = (model := ShiftModel(self._problem.target, cluster, self._progress)).fit()
         # Without a signal it is independent of the target: p(y₀, y₁) = p(y₀)·p(y₁ | noise).
         logs = np.array([self._alone.fit.log_evidence, fit.log_evidence + model.source_signal])
         empty = float(normalised(logs + np.log([priors.EMPTY_SOURCE, 1 - priors.EMPTY_SOURCE]))[0])
-        return _Lent(self._widened(fit), cache(partial(draw_shift_model, model)), opposed, empty)
+        return _Loan(self._widened(fit), cache(partial(draw_shift_model, model)), empty)
 
-    def _from_models(self, signs: Floats) -> _Lent:
+    def _from_models(self, signs: Floats) -> _Loan:
         spreads = self._problem.models.predictions.std(axis=0)
         model = ModelSource(self._problem, signs / np.where(spreads > 0, spreads, 1))
-        return _Lent(model.fit, cache(model.draws), opposed=model.fit.coefficients[-self._models :].sum() < 0)
+        return _Loan(model.fit, cache(model.draws))
 
     def _widened(self, fit: Fit) -> Fit:
         return replace(fit, coefficients=np.r_[fit.coefficients, np.zeros(self._models)])
 
 
-def _judge(single: _Lent, distinct: Draws, target_size: int) -> Judgement:
+def _judge(single: _Loan, distinct: Draws, target_size: int) -> Judgement:
     draws = single.draws()
     sign = -1.0 if np.mean(draws.correlation < -priors.RELATED) >= priors.REVERSED else 1.0
     # The rows that would tell as much at the target's noise: n₁λ₀/λ₁

@@ -17,9 +17,11 @@ from engine.advice.strategies.lasso import lasso_path
 from engine.base.arrays import Floats, Ints
 from engine.base.progress import Progress
 
-FOLDS = 8
+_FOLDS = 8
 _SCREENED = 400
 _STEPS = 12
+_TOLERANCE = 0.02
+"""Of a penalty. The next on the path lies at least 27% away."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,7 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     design = problem.design
     target = _Rows(design.features[0], design.outcomes[0], design.baselines[0], problem.slots[0])
     samples = np.random.default_rng(SEED).permutation(len(problem.present))
-    folds = [samples[first::FOLDS] for first in range(min(FOLDS, len(samples)))] + [samples[:0]]
+    folds = [samples[first::_FOLDS] for first in range(min(_FOLDS, len(samples)))] + [samples[:0]]
     studies = [target]
     for k, sign in signs.items():
         outcome = design.outcomes[k + 1]
@@ -80,7 +82,7 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
         paths = []
         for fold, start in zip(folds, starts, strict=True):
             progress.check()
-            paths.append(_path(stage, fold, start))
+            paths.append(_path(stage, fold, start, progress))
         residuals = np.zeros((*problem.present.shape, _STEPS))
         for fold, start, path in zip(folds[:-1], starts, paths, strict=False):
             residuals[fold] = _fold_residuals(target, fold, start, path)
@@ -94,7 +96,7 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     return np.asarray(starts[-1]), left
 
 
-def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Path:
+def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None, progress: Progress) -> _Path:
     removed = [study.removed(fold) for study in studies]
     moment = np.sum([s.weight * s.moment(gone, start) for s, gone in zip(studies, removed, strict=True)], axis=0)
     columns = np.arange(len(moment))
@@ -103,7 +105,7 @@ def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Path:
     gram = np.sum([s.weight * s.gram(gone[0], columns) for s, gone in zip(studies, removed, strict=True)], axis=0)
     size = sum(len(study.outcome) for study in studies)
     penalties = max(np.abs(moment).max(), 1e-12) * np.geomspace(1, 0.03 if size < len(moment) else 0.003, _STEPS)
-    return _Path(columns, lasso_path(gram, moment[columns], penalties))
+    return _Path(columns, lasso_path(gram, moment[columns], penalties, _TOLERANCE, progress))
 
 
 def _fold_residuals(target: _Rows, fold: Ints, start: Floats | None, path: _Path) -> Floats:

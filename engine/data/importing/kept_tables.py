@@ -14,7 +14,7 @@ _COULD_BE_USED = (Kind.NUMBER, Kind.GENOTYPE, Kind.CATEGORY, Kind.ROW_NUMBER, Ki
 
 def with_only_what_is_used(request: ImportRequest, progress: Progress) -> ImportRequest:
     """A request that gives the same studies, from tables with no ignored, free-text or date columns."""
-    state = Import(request.held(), TableCache(keep=False))
+    state = Import(request.held(), TableCache(keep=False), cautious=False)
     # Finding the group takes every step.
     (complete if request.group is None else read_and_settle)(state, progress)
     request = state.request

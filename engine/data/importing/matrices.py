@@ -127,6 +127,7 @@ class _Builder:
         # A band of columns at a time, so that there is never a second copy of the matrix.
         for band in blocks(width, min(rows.size, 20_000)):
             matrix[: len(order), band] = matrix[order, band]
+        places = None if all(ids) else _places(rows)
         prefix = "" if self.shared_groups else f"{rows.name}: "
         return Study(
             rows.name,
@@ -135,7 +136,21 @@ class _Builder:
             tuple(ids[row] for row in order.tolist()) if any(ids) else None,
             groups=tuple(groups[row] and prefix + groups[row] for row in order.tolist()) if any(groups) else None,
             covariates=covariates[order] if self.selection.covariates else None,
+            places=places and tuple(places[row] for row in order.tolist()),
         )
+
+
+def _places(rows: StudyRows) -> tuple[str, ...]:
+    """As a spreadsheet numbers them."""
+    places = []
+    for part in rows.parts:
+        table = part.dataset.table
+        noun, file = (
+            "column" if table.input.options.samples_in_columns else "row",
+            f" of {table.file}" * (len(rows.parts) > 1),
+        )
+        places += [f"{noun} {line}{file}" for line in table.lines[part.rows].tolist()]
+    return tuple(places)
 
 
 def _labels(columns: dict[Dataset, Column | None]) -> _Labels:

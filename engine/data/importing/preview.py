@@ -81,9 +81,11 @@ class Overview:
         return f"{samples} in {count} {'study' if count == 1 else 'studies'}, with {features}"
 
 
-def look_over(request: ImportRequest, cache: TableCache | None, forgiving: bool, progress: Progress) -> Overview:
+def look_over(
+    request: ImportRequest, cache: TableCache | None, forgiving: bool, progress: Progress, *, cautious: bool = True
+) -> Overview:
     """Import, and where the outcome is not evident, go on with the likeliest for the user to confirm."""
-    state = run_import(request, progress, cache, forgiving=forgiving)
+    state = run_import(request, progress, cache, forgiving=forgiving, cautious=cautious)
     problem = state.problem
     if isinstance(problem, NeedsChoice) and problem.setting is Setting.OUTCOME and problem.suggestion:
         trial = replace(state.asked, outcome=problem.suggestion)

@@ -13,6 +13,7 @@ from engine.data.columns.features import Selection, choose_features
 from engine.data.columns.outcomes import choose_classes, class_counts
 from engine.data.columns.request import NEW_STUDY
 from engine.data.columns.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, OUTCOME, STUDY
+from engine.data.importing.confounding import check_study_column
 from engine.data.importing.groups import GroupFinder
 from engine.data.importing.split_studies import (
     StudyRows,
@@ -83,6 +84,7 @@ def settle_classes(state: Import) -> list[str]:
 def settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyRows], list[str]]:
     """The target, then the sources that can be used."""
     state.rows, set_aside = split_rows(state.datasets, state.request, state.classes)
+    check_study_column(state)
     wanted = study_key(state.request.target or "")
     if wanted and wanted not in {study_key(each.name) for each in state.rows}:
         if state.forgiving:

@@ -8,9 +8,7 @@ from engine.data.columns.dataset import Dataset
 from engine.data.columns.outcomes import Classes
 from engine.data.columns.profile import Profile
 from engine.data.columns.request import ImportRequest
-from engine.data.importing.split_studies import (
-    StudyRows,
-)
+from engine.data.importing.split_studies import StudyRows
 from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
 
@@ -24,6 +22,8 @@ class Import:
     cache: TableCache
     forgiving: bool = False
     """Whether a name that the files do not hold is guessed anew, as suits choices made before the files changed."""
+    cautious: bool = True
+    """Whether a doubtful design is a question. A project's saved answer has been through that."""
     profiles: dict[Input, Profile] = field(default_factory=dict)
     datasets: list[Dataset] = field(default_factory=list)
     rows: list[StudyRows] = field(default_factory=list)

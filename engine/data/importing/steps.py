@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
-from engine.base.errors import InputError
+from engine.base.errors import OUT_OF_MEMORY, InputError
 from engine.base.notes import import_note
 from engine.base.phrases import quoted
 from engine.base.progress import SILENT, Progress
@@ -11,6 +11,7 @@ from engine.data.columns.request import GAP, LOW, ImportRequest
 from engine.data.columns.roles import BELOW_LIMIT
 from engine.data.columns.sample_sheets import join
 from engine.data.columns.wavelengths import aligned
+from engine.data.importing.confounding import check_batches
 from engine.data.importing.matrices import assemble
 from engine.data.importing.models import with_model
 from engine.data.importing.settling import (
@@ -30,10 +31,15 @@ __all__ = ["Import", "complete", "load_studies", "read_and_settle", "run_import"
 
 
 def run_import(
-    request: ImportRequest, progress: Progress = SILENT, cache: TableCache | None = None, *, forgiving: bool = False
+    request: ImportRequest,
+    progress: Progress = SILENT,
+    cache: TableCache | None = None,
+    *,
+    forgiving: bool = False,
+    cautious: bool = True,
 ) -> Import:
     """Pass an earlier import's `cache` to reuse the tables that it has read."""
-    state = Import(request, TableCache(cache), forgiving)
+    state = Import(request, TableCache(cache), forgiving, cautious)
     try:
         state.request = request.held()
         complete(state, progress)
@@ -46,7 +52,8 @@ def run_import(
 
 
 def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies:
-    return complete(Import(request, TableCache(keep=False)), progress)
+    """Of a request that has been settled."""
+    return complete(Import(request, TableCache(keep=False), cautious=False), progress)
 
 
 def complete(state: Import, progress: Progress) -> Studies:
@@ -55,6 +62,7 @@ def complete(state: Import, progress: Progress) -> Studies:
         notes += settle_classes(state)
         rows, on_studies = settle_studies(state, summaries)
         selection, shared_groups, on_groups = settle_features(state, rows)
+        on_groups += check_batches(state, rows[0])
         studies = assemble(rows, selection, state.request, shared_groups, progress.part(0.8, 1))
         said = (*map(import_note, notes + on_studies + on_groups + selection.notes), *studies.notes)
         studies = replace(studies, classes=state.classes, notes=tuple(dict.fromkeys(said)))
@@ -64,9 +72,7 @@ def complete(state: Import, progress: Progress) -> Studies:
             studies = with_summary(studies, summary, source.name, progress)
         state.studies = studies
     except MemoryError:
-        raise InputError(
-            "There is not enough memory for these data. Close other programs, or keep fewer features or samples."
-        ) from None
+        raise InputError(OUT_OF_MEMORY) from None
     return state.studies
 
 

@@ -4,9 +4,7 @@ import math
 from dataclasses import astuple
 
 from engine.advice.results.analysis import PLANNED_SIZE, Analysis
-from engine.base.strategies import Strategy
 from engine.explore.from_estimates import scenario_from_estimates, with_origin
-from engine.presentation.text.error_words import error_alone
 from engine.theory.scenario import Scenario
 
 
@@ -23,9 +21,6 @@ def scenario_of(analysis: Analysis) -> Scenario:
     )
     if analysis.planned:
         return scenario
-    errors = dict(analysis.strategies)
-    if advice.sources and advice.strategy is advice.advised and advice.strategy is not Strategy.SPARSE:
-        errors[Strategy.TARGET_ONLY] = error_alone(analysis, size)  # As the tiles give it.
     return with_origin(
         scenario,
         outcome=analysis.outcome_name,
@@ -33,5 +28,5 @@ def scenario_of(analysis: Analysis) -> Scenario:
         source_names=[source.study.name for source in sources],
         recommended=advice.advised,
         recommended_sources=[source.study.name for source in analysis.sources if source.keep],
-        measured={strategy: astuple(error) for strategy, error in errors.items()},
+        measured={strategy: astuple(error) for strategy, error in analysis.strategies.items()},
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from engine.advice.results.analysis import Analysis, Shaping, Way
+from engine.advice.results.analysis import Analysis, Shaping, Slip, Way
 from engine.advice.results.options import AUTO, Options
 from engine.advice.results.preparation import RECIPES, FeatureKind
 from engine.base.phrases import counted, joined, listed, number, quoted
@@ -46,6 +46,7 @@ def choices(analysis: Analysis) -> list[Choice]:
         *_outcome(analysis),
         *_design(shaping),
         *_set_apart(shaping.set_apart),
+        *_slips(shaping),
         *_left_out(shaping.options),
         *(_assumed_shift(analysis) if analysis.planned else [_strategy(analysis)]),
     ]
@@ -145,6 +146,34 @@ def _set_apart(names: tuple[str, ...]) -> Iterator[Choice]:
     for name in names:
         sentence = f"{quoted(name)} is not used as a feature, since it stands apart from the rest."
         yield Choice("set_apart", f"{quoted(name)} is not used", sentence, tuple(uses(name)))
+
+
+def _slips(shaping: Shaping) -> Iterator[Choice]:
+    options, slips = shaping.options, shaping.slips
+
+    def keeping(*chosen: Slip) -> Options:
+        return replace(options, kept=(*options.kept, *((slip.study, slip.sample) for slip in chosen)))
+
+    if slips:
+        named = [f"{quoted(slip.sample)} of {quoted(slip.study)}, with {slip.value}" for slip in slips]
+        picks = [Pick(f"Keep {text}", keeping(slip)) for text, slip in zip(named[:_MOST_LISTED], slips, strict=False)]
+        picks += [Pick("Keep them all", keeping(*slips))] * (len(slips) > 1)
+        sentence = (
+            f"Set aside {counted(len(slips), 'row')} with a value that the rest of the data do not bear out: "
+            f"{'; '.join(named)}. Check for a typing slip or a code for missing, and keep any that is right."
+        )
+        label = (
+            f"Set aside as a slip: {slips[0].sample}" if len(slips) == 1 else f"{len(slips):,} rows set aside as slips"
+        )
+        yield Choice("slips", label, sentence, tuple(picks))
+    if names := [name for _, name in options.kept]:
+        sentence = f"You chose to keep {listed(names, 8)}, even with a value that looks like a slip."
+        yield Choice(
+            "kept",
+            f"{counted(len(names), 'sample')} kept",
+            sentence,
+            (Pick("Judge like the others", replace(options, kept=())),),
+        )
 
 
 def _left_out(options: Options) -> Iterator[Choice]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.priors import EVENTS_TO_JUDGE, LEAST_TO_JUDGE
 from engine.advice.results.analysis import Analysis, Estimate, FirstLook
 from engine.advice.sample_size.goal import Plan, auc_of, errors_with
 from engine.base.phrases import counted, number
@@ -137,7 +136,5 @@ def _beyond_covariates(analysis: Analysis) -> str:
 
 
 def _too_small(analysis: Analysis) -> str:
-    target, classes = analysis.target, analysis.measure.classes
-    rarer = min(classes.events, target.used - classes.events) if classes else target.used
-    few = (target.groups or target.used) < LEAST_TO_JUDGE or rarer < EVENTS_TO_JUDGE
-    return "Your study is so small that every figure is a rough guess." * few
+    few = analysis.measure.too_few(analysis.target.groups or analysis.target.used, analysis.target.used)
+    return "Your study is so small that every figure is a rough guess." * bool(few)

@@ -12,6 +12,7 @@ from app.main import main
 from tests.small_lab import FEATURE, OPTIONS, OUTCOME, SOURCE, TARGET, lab_table
 
 TABLE = lab_table()
+FOR_THE_SOURCE = [SOURCE if word == TARGET else word for word in OPTIONS]
 
 
 @pytest.fixture(autouse=True)
@@ -54,7 +55,7 @@ def test_a_project_answers_alike_with_neither_the_table_nor_an_analysis(folder, 
 
 def test_a_project_can_be_given_another_target(answer):
     answer("lab.csv", *OPTIONS, "--save", "lab.poolwise")
-    assert answer("lab.poolwise", "--target", SOURCE) == answer("lab.csv", *OPTIONS, "--target", SOURCE)
+    assert answer("lab.poolwise", "--target", SOURCE) == answer("lab.csv", *FOR_THE_SOURCE)
 
 
 def test_the_coefficients_give_the_predictions_in_the_original_units(answer):
@@ -70,7 +71,7 @@ def test_the_coefficients_give_the_predictions_in_the_original_units(answer):
 
 
 def test_a_summary_is_described_then_saved_and_pooled(folder, answer, capsys):
-    assert main(["summarise", "lab.csv", *OPTIONS, "--target", SOURCE, "--save", "theirs.poolwise-summary"]) == 0
+    assert main(["summarise", "lab.csv", *FOR_THE_SOURCE, "--save", "theirs.poolwise-summary"]) == 0
     said = " ".join(capsys.readouterr().out.split())
     assert said.index("not anonymisation") < said.index("same samples") < said.index("Saved")
     TABLE[TABLE.site == TARGET].to_csv("ours.csv", index=False)

@@ -128,7 +128,7 @@ def test_an_impossible_outcome_is_set_aside(clean, slip):
     target, source = anonymous()
     analysis = analyse(together(with_rows(target, np.ones((1, 40)), [slip]), source))
     assert figures(analysis) == pytest.approx(figures(clean))
-    assert "outlying" in analysis.notes[0].text
+    assert [each.sample for each in analysis.shaping.slips] == ["row 31"]
 
 
 @pytest.mark.parametrize("where", [0, 1])
@@ -137,7 +137,7 @@ def test_a_mistyped_feature_value_is_set_aside_and_named(clean, where):
     studies[where] = with_rows(studies[where], np.r_[0.5, 1234, np.zeros(38)], [20.0])
     analysis = analyse(together(*studies))
     assert figures(analysis) == pytest.approx(figures(clean))
-    assert '1,234 in "x1"' in analysis.notes[0].text
+    assert [each.value for each in analysis.shaping.slips] == ['1,234 in "x1"']
 
 
 def test_rows_of_rare_markers_that_agree_by_chance_are_not_one_sample():

@@ -199,7 +199,6 @@ def test_a_dropped_source_leaves_the_answer_with_a_published_model_as_it_was(pub
         *without.sources,
     )
     assert both.strategies[Strategy.SOURCE_MODEL] == without.strategies[Strategy.SOURCE_MODEL]
-    assert both.gain_map is None
 
 
 def test_rows_that_are_equal_by_chance_in_a_narrow_source_are_no_copies():

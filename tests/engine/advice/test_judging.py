@@ -1,5 +1,7 @@
 """The scores, the verdict, the clusters, the damping and the average over slices, each against an independent way."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage, to_tree
@@ -14,10 +16,9 @@ from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.penalty_posterior import LOG_GRID, even_quantiles, penalty_posterior, reference_prior
 from engine.advice.bayes.principal_axes import compress, damp_dominant_axes
 from engine.advice.bayes.shift_model import ShiftModel
-from engine.advice.strategies.compare import Candidate
-from engine.advice.strategies.scoring import Score
-from engine.advice.strategies.table import CLEAR_WINS
-from engine.advice.strategies.verdict import decide
+from engine.advice.decide import decide
+from engine.advice.losses import Score
+from engine.advice.score import Candidate
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
 from tests.engine.advice.problems import problem_from
@@ -54,15 +55,17 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
     """Each model finds this share of the signal, so its true error is known."""
     signal, noise = np.random.default_rng(0).normal(size=(2, 150)) * [[2], [1]]
 
-    def candidate(share, *sources):
-        residuals = (1 - share) * signal + noise
-        return Candidate((signal + noise - residuals)[:, None], score(residuals), sources)
+    theory = SimpleNamespace(gain=lambda: np.full(10, 0.1), snr=np.ones(10))
+    lead = SimpleNamespace(outcome=SimpleNamespace(present=np.ones((150, 1), bool)))
 
-    candidates = {Strategy.MEAN_ONLY: candidate(0), Strategy.TARGET_ONLY: candidate(alone)}
-    candidates |= {Strategy.POOLED_WITH_SHIFT: candidate(shifted, 0), Strategy.SPARSE: candidate(lasso)}
-    verdict = decide(candidates, CLEAR_WINS, np.full(10, 0.1), np.ones(10))
-    assert verdict.strategy is expected
-    assert verdict.candidates[expected].score.mse >= candidates[expected].score.mse
+    def candidate(share, unpooled=None):
+        residuals = (1 - share) * signal + noise
+        model = SimpleNamespace(sources=("source",) * bool(unpooled), ridge_theory=theory, lead=lead)
+        return Candidate(model, (signal + noise - residuals)[:, None], score(residuals), unpooled)
+
+    candidates = {Strategy.MEAN_ONLY: candidate(0), Strategy.TARGET_ONLY: (own := candidate(alone))}
+    candidates |= {Strategy.POOLED_WITH_SHIFT: candidate(shifted, own), Strategy.SPARSE: candidate(lasso)}
+    assert decide(candidates).advised is expected
 
 
 def test_clusters_are_those_of_scipys_average_linkage():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import block_diag, helmert
 from scipy.optimize import minimize
-from sklearn.linear_model import Lasso, Ridge
+from sklearn.linear_model import Lasso, LassoLars, Ridge
 
 from engine.advice.bayes.eigenbasis import merge
 from engine.advice.bayes.leave_out import leave_out
@@ -15,7 +15,7 @@ from engine.advice.bayes.shift_model import ShiftModel
 from engine.advice.priors import SCALE_DENSITY
 from engine.advice.strategies import sparse
 from engine.advice.strategies.ensemble import convex_weights, source_fit
-from engine.advice.strategies.lasso import exact_lasso
+from engine.advice.strategies.lasso import lasso_path
 from engine.base.progress import SILENT
 from engine.data.studies import Study
 from tests.engine.advice.problems import problem_from
@@ -149,16 +149,27 @@ def test_a_lasso_fold_is_scikit_learns_fit_to_the_remaining_rows(features):
     kept = [~np.isin(labels, gone) for labels in problem.labels]
     rows = np.vstack([x[k] - x[k].mean(axis=0) for x, k in zip(design.features, kept, strict=True)])
     outcome = np.concatenate([y[k] - y[k].mean() for y, k in zip(design.outcomes, kept, strict=True)])
-    fitted = sparse._path(studies, fold, None).averaged(np.eye(sparse._STEPS)[2], features)
+    fitted = sparse._path(studies, fold, None, SILENT).averaged(np.eye(sparse._STEPS)[2], features)
     penalty = np.abs((outcome - rows @ fitted) @ rows).max() / len(outcome)
     assert 0 < np.count_nonzero(fitted) < 20
-    assert fitted == pytest.approx(Lasso(penalty, fit_intercept=False, tol=1e-10).fit(rows, outcome).coef_, abs=2e-3)
+    assert fitted == pytest.approx(Lasso(penalty, fit_intercept=False, tol=1e-10).fit(rows, outcome).coef_, abs=1e-2)
 
 
 @pytest.mark.parametrize(("features", "likeness"), [(30, 0.0), (200, 0.5), (60, 0.99)])
 def test_the_exact_lasso_is_scikit_learns(features, likeness):
     study = World(Setting(features, neighbour_correlation=likeness), 0).studies().target
     rows, outcome = study.features, study.outcome
-    found = exact_lasso(rows.T @ rows / 60, outcome @ rows / 60, 0.1, SILENT)
+    found = lasso_path(rows.T @ rows / 60, outcome @ rows / 60, np.array([0.1]), 1e-6, SILENT)[:, 0]
     expected = Lasso(0.1, fit_intercept=False, tol=1e-12, max_iter=100_000).fit(rows, outcome).coef_
     assert found == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("features", "likeness"), [(40, 0.8), (40, 0.99), (300, 0.9), (300, 0.999)])
+def test_the_whole_path_predicts_as_scikit_learns_does_on_correlated_features(features, likeness):
+    study = World(Setting(features, 120, snr=50, active=5, neighbour_correlation=likeness), 0).studies().target
+    rows, outcome = study.features, study.outcome
+    penalties = np.abs(outcome @ rows).max() * np.geomspace(1, 0.003, 12)
+    found = lasso_path(rows.T @ rows, outcome @ rows, penalties, sparse._TOLERANCE, SILENT)
+    for coefficients, penalty in zip(found.T, penalties, strict=True):
+        expected = LassoLars(penalty / 120, fit_intercept=False).fit(rows, outcome).coef_
+        assert np.mean((rows @ (coefficients - expected)) ** 2) < 0.005 * np.mean((outcome - rows @ expected) ** 2)

@@ -4,19 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import lasso_path
 
 from engine.advice.analyse import analyse
 from engine.advice.results.analysis import Pool
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import NeedsShift, Options
-from engine.advice.sample_size.curves import lasso_error
-from engine.advice.sample_size.goal import Budget, errors_at, plan
+from engine.advice.sample_size.goal import Budget, error_band, errors_at, plan
 from engine.base.strategies import Strategy
 from engine.data.studies import Study
-from tests.assurance import PILOTS, collect
+from tests.assurance import PILOTS, Population, collect
 from tests.known_truth import SETTINGS, Setting, World, together
 
 
@@ -32,6 +30,7 @@ def test_the_worthwhile_size_minimises_the_error_plus_the_price():
 
 @settings(max_examples=20)
 @given(st.sampled_from(list(SETTINGS.values())), st.integers(0, 1000))
+@example(SETTINGS["Shared, outcome repeated"], 209)
 def test_the_verdict_the_worths_and_the_curves_tell_one_story(setting, seed):
     world = World(replace(setting, features=max(setting.features // 6, 20), source_size=70), seed)
     analysis = analyse(together(*world.studies().all, world.study("other", 50, world.direction(4))))
@@ -51,16 +50,13 @@ def test_the_assured_size_mostly_reaches_its_goal():
     assert 0.65 <= np.mean(reached) < 1
 
 
-@pytest.mark.parametrize("size", [80, 200])
-def test_the_lassos_curve_is_that_of_scikit_learns_best_penalty(size):
-    rng, errors = np.random.default_rng(0), []
-    for _ in range(15):
-        truth = rng.normal(size=300) * (np.arange(300) < 8)
-        truth *= np.sqrt(0.8) / np.linalg.norm(truth)
-        rows = rng.normal(size=(size, 300))
-        path = lasso_path(rows, rows @ truth + np.sqrt(0.2) * rng.normal(size=size), eps=0.03, alphas=15)[1]
-        errors.append(0.2 + ((path - truth[:, None]) ** 2).sum(axis=0).min())
-    assert lasso_error(300, np.array(8.0), np.array(0.2), np.array(size)) == pytest.approx(np.mean(errors), rel=0.1)
+def test_the_lassos_forecast_is_what_collecting_the_samples_gives():
+    logs = []
+    for population in (Population(PILOTS["Sparse"], seed) for seed in range(10)):
+        now, later = (analyse(population.studies(size)) for size in (80, 240))
+        forecast = error_band(now, np.array([240]))[0, 0] / now.recommendation.rmse.value
+        logs.append(np.log(forecast**2 * population.loss_of(now) / population.loss_of(later)) / 2)
+    assert abs(np.mean(logs)) < 0.08
 
 
 def test_a_sparse_forecast_keeps_to_its_ceiling():

@@ -30,7 +30,7 @@ def made(kind, size=200):
 
 
 def prepared(name, rows, names):
-    preparation = fit_preparation(name, recognise([rows], names), rows, np.ones(len(names), bool))
+    preparation = fit_preparation(name, recognise(rows, names), rows, np.ones(len(names), bool))
     return preparation, preparation.apply(rows)
 
 
@@ -49,7 +49,7 @@ def rmse(analysis, rows, outcome):
 def test_each_kind_is_recognised_in_any_order_of_the_columns(kind):
     rows, names = made(kind)
     order = np.random.default_rng(1).permutation(len(names))
-    assert recognise([rows], names).kind is recognise([rows[:, order]], [names[j] for j in order]).kind is kind
+    assert recognise(rows, names).kind is recognise(rows[:, order], [names[j] for j in order]).kind is kind
 
 
 @pytest.mark.parametrize("order", [1, 2])

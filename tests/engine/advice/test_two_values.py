@@ -5,10 +5,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from engine.advice.analyse import analyse
+from engine.advice.losses import area_under_curve
 from engine.advice.results.analysis import Evidence
 from engine.advice.results.measure import Classes, Goal, Measure
 from engine.advice.sample_size.goal import plan
-from engine.advice.strategies.scoring import area_under_curve
 from engine.base.errors import InputError
 from engine.data.studies import Study
 from tests.known_truth import together

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from engine.advice.results.analysis import Estimate
 from engine.advice.results.measure import Goal
+from engine.advice.results.options import Options
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
@@ -20,7 +21,7 @@ from engine.data.importing.steps import load_studies, run_import
 from engine.explore.presets import DEFAULT, preset
 from engine.presentation.model_tables import predict
 from engine.project.project import Project, read_project, write_project
-from tests.small_lab import OUTCOME, SOURCE, TARGET, lab_project, lab_table
+from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 VERSION_1 = FIXTURES / "version-1.poolwise"
@@ -172,3 +173,11 @@ def test_a_cut_or_a_wrong_byte_is_refused_or_harmless(tmp_path_factory, share, c
         return
     assert not cut
     np.testing.assert_equal(asdict(opened.analysis), asdict(read_project(VERSION_1).analysis))
+
+
+def test_a_sample_that_was_left_out_by_its_sorted_place_is_still_the_one_left_out(path):
+    table = lab_table().drop(columns="id")
+    state = imported(table, id="")
+    write_project(Project(state.request, options=Options(left_out=((TARGET, f"{TARGET} #5"),))), path)
+    ((_, name),) = read_project(path).options.left_out
+    assert table[OUTCOME][int(name.removeprefix("row ")) - 2] == state.studies.target.outcome[4]

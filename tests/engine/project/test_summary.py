@@ -16,15 +16,16 @@ from engine.data.importing.steps import load_studies
 from engine.data.importing.summary_format import read_summary, write_summary
 from engine.data.importing.summary_sources import with_summary
 from engine.data.studies import Study
+from engine.presentation.text.summary_words import cautions
 from tests.instruments import counts, spectra
-from tests.known_truth import together
+from tests.known_truth import Setting, World, together
 from tests.small_lab import FEATURE, OUTCOME, SOURCE, TARGET, imported, lab_table
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version-1.poolwise-summary"
 TABLE = lab_table()
 
 
-def draft_of(table, *, exact=False, **roles):
+def summary_of(table, *, exact=False, **roles):
     studies = imported(table[table.site == SOURCE], target=SOURCE, **roles).studies
     return summarise(studies, studies.target, exact=exact)
 
@@ -34,7 +35,7 @@ def through_summary(tmp_path):
     """The studies of a table, with its source passed through a summary file."""
 
     def load(table, own=None, *, exact=True, **roles):
-        write_summary(draft_of(table, exact=exact, **roles).summary, path := tmp_path / "theirs.poolwise-summary")
+        write_summary(summary_of(table, exact=exact, **roles), path := tmp_path / "theirs.poolwise-summary")
         return imported(table[table.site == TARGET] if own is None else own, path, **roles).studies
 
     return load
@@ -69,6 +70,7 @@ def test_an_exact_summary_gives_the_answer_that_the_rows_give(through_summary, t
     assert summarised.recommendation.sources == (SOURCE,)
     np.testing.assert_allclose(numbers(summarised), numbers(whole), rtol=1e-6)
     rows = imported(table).studies.target.features
+    rows = rows[~whole.predictor.unusual(rows)]  # Cross-products do not hold the outcomes' range, which bounds these.
     np.testing.assert_allclose(summarised.predictor.predict(rows), whole.predictor.predict(rows), rtol=1e-6)
     assert any("could not be checked" in note.text for note in summarised.notes)
 
@@ -76,10 +78,10 @@ def test_an_exact_summary_gives_the_answer_that_the_rows_give(through_summary, t
 @pytest.mark.parametrize("features", [12, 90])
 def test_the_file_has_no_row_or_id_and_depends_only_on_the_cross_products(tmp_path, features):
     table = lab_table(features)
-    summary = draft_of(table, exact=True).summary
+    summary = summary_of(table, exact=True)
     assert summary.factor.shape == (min(39, features + 1), features + 1)
     other_rows = pd.DataFrame(summary.stand_ins(), columns=[*(each.name for each in summary.features), OUTCOME])
-    again = draft_of(other_rows.assign(site=SOURCE), exact=True, id="").summary
+    again = summary_of(other_rows.assign(site=SOURCE), exact=True, id="")
     np.testing.assert_allclose(again.factor, summary.factor, atol=1e-7)
     write_summary(summary, path := tmp_path / "a.poolwise-summary")
     with zipfile.ZipFile(path) as archive:
@@ -102,17 +104,17 @@ def shared(features, outcome, names=None, **options):
 
 def test_rows_are_rebuilt_from_exact_cross_products_and_the_caution_says_so():
     rows, outcome = linked_markers(60)
-    draft = shared(rows, outcome, exact=True)
-    products, means = draft.summary.factor.T @ draft.summary.factor, draft.summary.means
+    summary = shared(rows, outcome, exact=True)
+    products, means = summary.factor.T @ summary.factor, summary.means
     # Where two markers differ in one sample alone, the difference of their cross-products is that sample's row.
     guesses = means[:-1] + np.vstack([np.diff(products[:-1, :-1], axis=0), -np.diff(products[:-1, :-1], axis=0)])
     assert sum((np.abs(guesses - row) < 1e-6).all(axis=1).any() for row in rows) > 40
-    assert "equal to handing over the data" in draft.cautions[0]
+    assert "equal to handing over the data" in cautions(summary)[0]
 
 
 def test_no_row_is_rebuilt_from_a_model_even_by_someone_who_knows_all_the_others():
     rows, outcome = linked_markers(60)
-    summary = shared(rows, outcome).summary
+    summary = shared(rows, outcome)
     assert summary.means is None is summary.factor
     scale = rows.var(axis=0) if summary.model.preparation == "none" else 1
     for unknown in range(0, 60, 6):
@@ -126,7 +128,7 @@ def test_no_row_is_rebuilt_from_a_model_even_by_someone_who_knows_all_the_others
 
 
 def test_a_model_says_nothing_of_a_feature_that_few_samples_have():
-    summary = draft_of(TABLE.assign(**{"f12": 1.0 * TABLE.index.isin([30, 31])})).summary
+    summary = summary_of(TABLE.assign(**{"f12": 1.0 * TABLE.index.isin([30, 31])}))
     assert summary.model.coefficients[[feature.name for feature in summary.features].index("f12")] == 0
 
 
@@ -135,8 +137,8 @@ def test_a_model_lends_nearly_what_its_rows_do(tmp_path, kind):
     maker = {"markers": lambda size: (*linked_markers(size), None), "counts": counts}.get(kind, spectra)
     rows, outcome, names = maker(725)
     theirs = slice(None, None, 2 if "grid" in kind else 1)
-    draft = shared(rows[:200, theirs], outcome[:200], names and names[theirs])
-    write_summary(draft.summary, path := tmp_path / "a.poolwise-summary")
+    summary = shared(rows[:200, theirs], outcome[:200], names and names[theirs])
+    write_summary(summary, path := tmp_path / "a.poolwise-summary")
     own = together(target := Study("ours", rows[200:225], outcome[200:225]), names=names)
     through = analyse(with_summary(own, read_summary(Input.from_path(path)), "a", SILENT))
     whole = analyse(together(target, Study("theirs", rows[:200], outcome[:200]), names=names))
@@ -187,7 +189,7 @@ def test_wavelengths_that_are_rounded_differently_still_match(through_summary):
     ],
 )
 def test_a_summary_that_does_not_fit_is_refused(tmp_path, own, roles, words):
-    write_summary(draft_of(TABLE, exact=True).summary, path := tmp_path / "theirs.poolwise-summary")
+    write_summary(summary_of(TABLE, exact=True), path := tmp_path / "theirs.poolwise-summary")
     with pytest.raises(InputError, match=words):
         imported(own, path, **roles)
 
@@ -195,7 +197,7 @@ def test_a_summary_that_does_not_fit_is_refused(tmp_path, own, roles, words):
 def test_a_summary_alone_or_of_an_absurd_size_is_refused(tmp_path):
     with pytest.raises(InputError, match="can only be a source"):
         load_studies(ImportRequest.of(VERSION_1))
-    write_summary(replace(draft_of(TABLE, exact=True).summary, size=10**12), path := tmp_path / "a.poolwise-summary")
+    write_summary(replace(summary_of(TABLE, exact=True), size=10**12), path := tmp_path / "a.poolwise-summary")
     with pytest.raises(InputError, match="too large"):
         read_summary(Input.from_path(path))
 
@@ -220,3 +222,17 @@ def test_a_version_2_summary_still_loads():
     assert (summary.means, summary.factor, summary.features[0].name) == (None, None, "taxon_1")
     assert summary.model.coefficients.shape == (24,)
     assert summary.model.coefficients.any()
+
+
+@pytest.mark.parametrize(("features", "active"), [(600, 0), (80, 0), (600, 4)])
+def test_a_model_does_not_give_its_samples_own_noise_to_someone_who_has_their_features(features, active):
+    world = World(Setting(features, target_size=120, snr=3, active=active), 0)
+    study = world.studies().target
+    noise, model = study.outcome - study.features @ world.coefficients, shared(study.features, study.outcome).model
+    rows = (study.features - study.features.mean(axis=0)) / study.features.std(axis=0)
+    # For ridge, y = (K + λI)K⁺Xβ. For the Lasso, the residuals lean towards each active feature's sign.
+    fitted = study.features @ model.coefficients
+    fitted -= fitted.mean()
+    duals = np.linalg.pinv(rows @ rows.T, 1e-9) @ fitted, rows @ np.sign(model.coefficients)
+    guesses = (fitted + weight * dual for dual in duals for weight in np.logspace(-4, 5, 28))
+    assert max(np.corrcoef(guess, noise)[0, 1] for guess in guesses) < 0.5

@@ -5,7 +5,7 @@ is fitted differs from its average over studies. Textbook intervals are therefor
 Tibshirani). Twice their variance, on the log scale and with Student's t, holds in the calibration study.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit, stdtr, stdtrit
@@ -19,23 +19,11 @@ from engine.base.arrays import Flags, Floats
 class Score:
     losses: Floats
     """One for each held-out sample, with the mean squared error as their mean."""
-    usual_dispersion: float = priors.GAUSSIAN_DISPERSION
-    """The squared coefficient of variation that the losses would have with normal residuals."""
 
     @classmethod
     def of(cls, residuals: Floats, present: Flags) -> "Score":
-        squares, rows = (residuals**2).sum(axis=1) + 1e-200, present.sum(axis=1)
-        # With a share b of a group's loss in its mean, and the rest in its m − 1 contrasts,
-        # CV² = 2(b² + (1 − b)²/(m − 1))
-        between = (residuals.sum(axis=1) ** 2 / rows + 1e-200).sum() / squares.sum()
-        dispersion = priors.GAUSSIAN_DISPERSION * (between**2 + (1 - between) ** 2 / max(rows.mean() - 1, 1))
-        return cls(np.maximum(squares, 1e-30 * squares.max()) / rows.mean(), float(dispersion))
-
-    def with_unseen_miss(self) -> "Score":
-        """For probabilities. A few samples that were all classed rightly do not show that misses are rare."""
-        losses, total = self.losses.copy(), self.losses.sum()
-        losses[losses.argmax()] += max(priors.UNSEEN_MISS - total, 0)
-        return replace(self, losses=losses)
+        squares = (residuals**2).sum(axis=1) + 1e-200
+        return cls(np.maximum(squares, 1e-30 * squares.max()) / present.sum(axis=1).mean())
 
     @property
     def mse(self) -> float:
@@ -44,18 +32,12 @@ class Score:
     @property
     def log_error(self) -> float:
         """The standard error of the log of `mse`: √(2·CV²/n), for the losses' coefficient of variation CV."""
-        n, seen = len(self.losses), (self.losses / self.mse).var(ddof=1)
-        dispersion = (n * seen + priors.PRIOR_SAMPLES * self.usual_dispersion) / (n + priors.PRIOR_SAMPLES)
-        return float(np.sqrt(priors.DEPENDENCE * dispersion / n))
+        return float(np.sqrt(priors.DEPENDENCE * (self.losses / self.mse).var(ddof=1) / len(self.losses)))
 
-    @property
-    def skew_bias(self) -> float:
-        """A mean of skewed losses is more often too low than too high: its log by half its variance."""
-        return self.log_error**2 / 2
-
-    def mse_at(self, quantiles: Floats) -> Floats:
-        """Quantiles of the true mean squared error."""
-        return self.mse * np.exp(self.skew_bias + self.log_error * stdtrit(len(self.losses) - 1, quantiles))
+    def mse_at(self, quantiles: Floats, width: float = 1.0) -> Floats:
+        """Quantiles of the true error. A mean of skewed losses is mostly too low: its log by half its variance."""
+        error = self.log_error
+        return self.mse * np.exp(error**2 / 2 + width * error * stdtrit(len(self.losses) - 1, quantiles))
 
     def rmse(self) -> Estimate:
         return Estimate(*np.sqrt(self.mse_at(np.array([0.5, 0.05, 0.95]))).tolist())
@@ -74,14 +56,6 @@ class Score:
         # The last term keeps two nearly equal models, whose spread of differences is tiny, from a sure verdict.
         n = len(differences)
         return float(np.sqrt(priors.DEPENDENCE * differences.var(ddof=1) / n + 1 / n**2))
-
-
-def prediction_margin(residuals: Floats) -> float:
-    """Half the width of a 90% prediction interval: from the residuals' ranks, or Student's t when they are few."""
-    n = len(residuals)
-    if n < 40:
-        return float(stdtrit(n - 1, 0.95) * np.sqrt(np.mean(residuals**2)))
-    return float(np.sort(np.abs(residuals))[int(np.ceil(0.9 * (n + 1))) - 1])
 
 
 def area_under_curve(events: Flags, scores: Floats, samples: int) -> Estimate:

@@ -1,0 +1,147 @@
+"""Rows with a value that must be a typing slip or a code for missing, since nothing else in the row bears it out."""
+
+from collections.abc import Iterator, Sequence
+from math import comb
+
+import numpy as np
+
+from engine.advice import priors
+from engine.advice.bayes.eigenbasis import diagonalise
+from engine.advice.bayes.penalty_posterior import penalty_posterior
+from engine.advice.cleaning.copies import select
+from engine.advice.results.analysis import Slip
+from engine.base.arrays import Flags, Floats
+from engine.base.phrases import counted, number, quoted
+from engine.data.names import id_key
+from engine.data.reading.table import blocks
+from engine.data.studies import Studies, Study
+
+_LEAST_ROWS, _CHEAP_FIT = 8, 2e8
+"""A costlier fit, in multiplications, is made only where some outcome is far out by its value alone."""
+
+
+def without_slips(
+    studies: Sequence[Study], given: Studies, kept: Sequence[tuple[str, str]], *, composition: bool
+) -> tuple[list[Study], list[Slip], list[str]]:
+    """A rare event is no slip, and neither is the bloom of a rare taxon in a `composition`."""
+    left, slips, notes, insisted = [], [], [], {(owner, id_key(name)) for owner, name in kept}
+    for study in studies:
+        values = {} if composition or study.size < _LEAST_ROWS else _feature_slips(study, studies, given.feature_names)
+        if len(values) > _most(study.size):
+            count, example = counted(len(values), "row"), min(values.values())
+            notes.append(f"In {quoted(study.name)}, {count} have values such as {example}: too many to be slips.")
+            values = {}
+        if study.size >= _LEAST_ROWS and not given.classes:
+            far = np.flatnonzero(_outlying_outcomes(study, studies)).tolist()
+            values = {i: f"{number(study.outcome[i], 6)} in {quoted(given.outcome_name)}" for i in far} | values
+        rows = [i for i in values if not insisted & {(owner, id_key(study.name_of(i))) for owner in (study.name, "")}]
+        slips += sorted((Slip(study.name, study.name_of(i), values[i]) for i in rows), key=lambda slip: slip.sample)
+        left.append(select(study, ~np.isin(np.arange(study.size), rows)))
+    return left, slips, notes
+
+
+def _feature_slips(study: Study, studies: Sequence[Study], names: Sequence[str]) -> dict[int, str]:
+    """A value that many rows have is a level of its own, and one whose outcome is as far out is a strong sample's."""
+    ordinary, values = _distances(study.outcome) < priors.FAR, {}
+    for i, j in sorted(_outlying_cells(study.features), key=lambda cell: names[cell[1]], reverse=True):
+        same = sum(np.count_nonzero(each.features[:, j] == study.features[i, j]) for each in studies)
+        if ordinary[i] and same <= _most(study.size):
+            values[i] = f"{number(study.features[i, j], 6)} in {quoted(names[j])}"
+    return values
+
+
+def _most(size: int) -> int:
+    return 2 + size // 20
+
+
+def _spread(values: Floats) -> Floats:
+    """A standard deviation of each column that a quarter of its values cannot inflate."""
+    return np.quantile(np.abs(values - np.median(values, axis=0)), 0.75, axis=0, method="lower") / 1.15
+
+
+def _distances(values: Floats, least_spread: float = 0.0) -> Floats:
+    """From each column's median, in spreads; 0 in a column that is nearly all one value."""
+    spread = np.maximum(_spread(values), least_spread)
+    return np.abs(values - np.median(values, axis=0)) / np.where(spread > 0, spread, np.inf)
+
+
+def _isolated(distances: Floats, far: float, gap: float) -> Flags:
+    """In each column with a `far` value, the few above the lowest wide gap, so that one cannot hide another."""
+    ranked = -np.sort(-distances, axis=0)[: _most(len(distances)) + 1]
+    gaps = (ranked[:-1] > gap * ranked[1:]) & (ranked[:-1] > far / 2) & (ranked[0] > far)
+    return distances >= np.where(gaps, ranked[:-1], np.inf).min(axis=0)
+
+
+def _logs(values: Floats) -> Floats:
+    return np.log(np.maximum(values, np.where(values > 0, values, np.inf).min(axis=0) / 2))
+
+
+def _outlying_outcomes(study: Study, studies: Sequence[Study]) -> Flags:
+    outcome, spread, none = study.outcome, float(_spread(study.outcome)), np.zeros(study.size, bool)
+    costly = study.features.size * min(study.features.shape) > _CHEAP_FIT
+    if not spread or (costly and _distances(outcome).max() < priors.FAR):
+        return none
+    # A miss of less than the outcome's own spread is no slip, however exact the other rows are.
+    misses = _distances(_residuals(study.features, outcome), spread / priors.FAR)
+    far = _isolated(misses, priors.FAR, priors.ISOLATED)
+    if far.any() and outcome[~far].min() >= 0:
+        # A long right tail is ordinary for concentrations and counts, and vanishes on a log scale.
+        far &= (outcome < 0) | (_distances(_residuals(study.features, _logs(outcome))) > priors.FAR_IN_LOGS)
+    for pool in ([study], [study, *(other for other in studies if other is not study)]):
+        far = far & ~_explained(pool, far) if far.any() else none
+    return far
+
+
+def _residuals(features: Floats, outcome: Floats) -> Floats:
+    """Of ridge regression without each row, times √(1 − leverage) so that all vary alike. Far outcomes are capped."""
+    reach, spreads = priors.FAR / 2 * _spread(outcome) or np.inf, features.std(axis=0) * np.sqrt(features.shape[1])
+    capped = np.clip(outcome - np.median(outcome), -reach, reach)
+    rows, centred = (
+        (features - features.mean(axis=0)) / np.where(np.ptp(features, axis=0) > 0, spreads, np.inf),
+        capped - capped.mean(),
+    )
+    study, basis = diagonalise(rows, centred / centred.std(), np.zeros((1, 0), int))
+    # With H = 11ᵀ/n + U·D/(D + λ)·Uᵀ, the held-out residuals are (y − Hy)/(1 − diag H).
+    shares = study.eigenvalues / (study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0])
+    free = np.maximum(1 - 1 / len(rows) - basis**2 @ shares, 1e-12)
+    held_out = (centred - basis @ (shares * (centred @ basis))) / free
+    return (held_out + outcome - np.median(outcome) - capped) * np.sqrt(free)
+
+
+def _explained(pool: Sequence[Study], far: Flags) -> Flags:
+    """Which `far` rows of the first study one feature predicts, by a line that the other rows clearly show.
+
+    Ridge misses the effect of one rare mutation among many features.
+    """
+    y, rows = np.concatenate([s.outcome - np.median(s.outcome) for s in pool]), np.flatnonzero(far)
+    count, width, explained = len(y), pool[0].features.shape[1], np.zeros(len(far), bool)
+    # Among many features, one can single out any two rows by chance.
+    if comb(count, min(int((np.abs(y) > np.abs(y[rows]).min() / 2).sum()), 5)) < priors.CHANCE_MARKER * width:
+        return explained
+    centred = y - y.mean()
+    total = centred @ centred - centred[rows, None] ** 2 * count / (count - 1)
+    for band in blocks(width, count):
+        x = np.vstack([s.features[:, band] - np.median(s.features[:, band], axis=0) for s in pool])
+        x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0) * count**0.5, np.inf)
+        # Without row i, its residual is e/(1 − h) and the sum of squares falls by e²/(1 − h). t² = (n − 3)·R²/(1 − R²)
+        slopes, free = centred @ x, np.maximum(1 - 1 / count - x[rows] ** 2, 1e-9)
+        misses = centred[rows, None] - x[rows] * slopes
+        left = centred @ centred - slopes**2 - misses**2 / free
+        clear = (count - 3) * (total - left) > 2 * np.log(priors.CHANCE_MARKER * width) * left
+        explained[rows] |= (clear & (np.abs(misses / free) < np.abs(y[rows, None]) / 2)).any(axis=1)
+    return explained
+
+
+def _outlying_cells(features: Floats) -> Iterator[tuple[int, int]]:
+    """Values that would set their feature's scale. Zeros mean that something is absent."""
+    size, centre = len(features), features.mean(axis=0)
+    reach = np.maximum(features.max(axis=0) - centre, centre - features.min(axis=0))
+    squares = np.sum([((features[part] - centre) ** 2).sum(axis=0) for part in blocks(*features.shape)], axis=0)
+    # k equal outliers lie √((n − k)/k) ordinary deviations out, so this only spares most columns the sorting.
+    suspects = np.flatnonzero(reach**2 * size > 0.9 * (size / _most(size) - 1) * squares)
+    for part in blocks(len(suspects), size):
+        values = features[:, suspects[part]]
+        far = _isolated(_distances(values), priors.FAR_FEATURE, priors.ISOLATED_FEATURE) & (values != 0)
+        tailed = far.any(axis=0) & (values.min(axis=0) >= 0)
+        far[:, tailed] &= _distances(_logs(values[:, tailed])) > priors.FAR_FEATURE_IN_LOGS
+        yield from ((int(row), int(suspects[part][column])) for row, column in np.argwhere(far))

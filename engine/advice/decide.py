@@ -1,0 +1,123 @@
+"""Step 5: the strategy to recommend, whether to pool, and how sure both are.
+
+The least held-out error is a noisy guide. So the model that averages over all degrees of pooling is the default,
+and another replaces it only with a clear win. Whether a method is used with its sources follows from one posterior,
+that of the gain from pooling, from which the sources' worth and both forecasts follow too.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.advice import priors
+from engine.advice.bayes.penalty_posterior import even_quantiles
+from engine.advice.losses import Score
+from engine.advice.results.analysis import Evidence, Pool
+from engine.advice.sample_size.theory import CURVES
+from engine.advice.score import Candidate
+from engine.base.arrays import Floats
+from engine.base.errors import InputError
+from engine.base.strategies import Strategy
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    candidates: dict[Strategy, Candidate]
+    advised: Strategy
+    used: Strategy
+    """The same, unless the user chose another."""
+    probability: float
+    """That the advised one beats each choice that it rejects."""
+    gains: dict[Strategy, Floats]
+    """Even quantiles of log(MSE alone / MSE pooled). The advised strategy's median is above 0 just if it borrows."""
+
+    @property
+    def chance_of_gain(self) -> float:
+        return _chance_above_zero(self.gains[self.advised])
+
+    def verdict(self, any_useful: float) -> Pool:
+        """`any_useful` is the probability that the likeliest source has anything to lend."""
+        low, high = 1 - np.exp(-np.quantile(self.gains[self.advised], [0.05, 0.95]) / 2)
+        stacked, alone = self.candidates.get(Strategy.POOLED), self.candidates[Strategy.TARGET_ONLY]
+        if self.advised is Strategy.MEAN_ONLY:
+            return Pool.TOO_EARLY
+        if not self.candidates[self.advised].unpooled:
+            harmful = stacked and alone.score.beats(stacked.score) >= priors.LIKELY and any_useful <= 0.5
+            losing = self.chance_of_gain <= 1 - priors.LIKELY and low < -priors.LITTLE_GAIN
+            if harmful or losing or any_useful <= 1 - priors.LIKELY:
+                return Pool.NO
+        elif self.probability >= priors.LIKELY and high > priors.LITTLE_GAIN:
+            return Pool.YES
+        return Pool.LITTLE_DIFFERENCE if max(-low, high) <= priors.LITTLE_GAIN else Pool.TOO_EARLY
+
+
+def evidence(probability: float) -> Evidence:
+    if probability >= priors.STRONG:
+        return Evidence.STRONG
+    return Evidence.MODERATE if probability >= priors.LIKELY else Evidence.WEAK
+
+
+def decide(scored: Mapping[Strategy, Candidate], asked: Strategy | None = None) -> Decision:
+    if asked and asked not in scored:
+        raise InputError(f'The strategy "{asked}" needs a source of another kind than there is.')
+    candidates, mean, alone = dict(scored), scored[Strategy.MEAN_ONLY], scored[Strategy.TARGET_ONLY]
+    shift = scored.get(Strategy.POOLED_WITH_SHIFT, alone)
+    expected = shift.model.ridge_theory.gain()
+    borrowing = {strategy: candidate for strategy, candidate in scored.items() if candidate.unpooled}
+    gains = {s: pooling_gain(own.score, (own.unpooled or alone).score, expected) for s, own in borrowing.items()}
+    # A method that borrows must gain by it, and use no source that was dropped.
+    pooling = [s for s in gains if np.median(gains[s]) > 0 and set(scored[s].model.sources) <= set(shift.model.sources)]
+    if Strategy.SPARSE not in pooling:
+        candidates[Strategy.SPARSE] = scored[Strategy.SPARSE].unpooled or scored[Strategy.SPARSE]
+    default = Strategy.POOLED_WITH_SHIFT if Strategy.POOLED_WITH_SHIFT in pooling else Strategy.TARGET_ONLY
+    default = default if _usable(candidates[default], mean) else Strategy.MEAN_ONLY
+    scores = {strategy: candidate.score for strategy, candidate in candidates.items()}
+    rivals = [Strategy.TARGET_ONLY, Strategy.SPARSE, *(s for s in (Strategy.POOLED, Strategy.ENSEMBLE) if s in pooling)]
+    winners = [
+        s for s in rivals if scores[s].beats(scores[default]) >= priors.CLEAR_WIN and scores[s].mse < mean.score.mse
+    ]
+    advised = min(winners, key=lambda strategy: scores[strategy].mse, default=default)
+    # The advice is only as sure as its least sure comparison with a choice that it turns down.
+    rejected = [Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT]
+    if advised is not Strategy.MEAN_ONLY:
+        rejected = [Strategy.MEAN_ONLY] + [default] * (advised is Strategy.SPARSE)
+        rejected += [Strategy.POOLED] * (not candidates[advised].unpooled)
+    chances = [scores[advised].beats(scores[strategy]) for strategy in rejected if strategy in scores]
+    if candidates[advised].unpooled:
+        chances.append(_chance_above_zero(gains[advised]))
+    else:  # Where nothing is borrowed, at most half the posterior is on a gain.
+        gain = gains.get(advised, pooling_gain(shift.score, alone.score, expected))
+        gains[advised] = gain - max(np.median(gain), 0)
+    return Decision(candidates, advised, asked or advised, min(chances), gains)
+
+
+def pooling_gain(pooled: Score, alone: Score, expected: Floats) -> Floats:
+    """Quantiles of the gain's posterior. Theory's `expected` draws give the prior, and held-out errors the likelihood.
+
+    Both are Student's t, and the prior has the longer tails: where they disagree, what was measured wins. Below 0 the
+    prior also falls away, since a fit that may borrow nothing seldom does much harm.
+    """
+    measured, error, dof = np.log(alone.mse / pooled.mse), pooled.paired_error(alone), len(pooled.losses) - 1
+    centre = float(expected.mean())
+    width = np.sqrt(expected.var() + (priors.GAIN_DOUBT * centre) ** 2 + priors.LEAST_GAIN_DOUBT**2)
+    steps = np.sinh(np.linspace(-3, 3, 400))
+    gains = np.sort(np.r_[measured + error * steps, centre + width * steps])
+    logs = -np.log1p(((gains - centre) / width) ** 2) - np.log1p((np.minimum(gains, 0) / priors.HARM) ** 2)
+    logs -= (dof + 1) / 2 * np.log1p(((gains - measured) / error) ** 2 / dof)
+    masses = np.exp(logs - logs.max()) * np.gradient(gains)
+    return np.interp(even_quantiles(CURVES), (np.cumsum(masses) - masses / 2) / masses.sum(), gains)
+
+
+def _chance_above_zero(quantiles: Floats) -> float:
+    return float(np.interp(0, quantiles, 1 - even_quantiles(len(quantiles))))
+
+
+def _usable(fit: Candidate, mean: Candidate) -> bool:
+    """A posterior mean expects to gain as much as it departs from the mean, which is far less noisy than its score.
+
+    The fit takes some signal for granted, so that promise is void where there is more likely none.
+    """
+    departure = np.mean((fit.predictions - mean.predictions)[mean.model.lead.outcome.present] ** 2) / mean.score.mse
+    promising = departure > priors.USABLE_SPREAD and np.median(fit.model.ridge_theory.snr) > 0
+    return bool(promising or fit.score.mse < mean.score.mse)

@@ -1,0 +1,92 @@
+"""Step 6: the error to expect at other target sizes.
+
+Theory gives each draw's shape, and today's held-out error its level. The curve without the sources starts higher by
+the gain from pooling, and falls to the same floor. So the verdict, the curves and the sources' worth are one posterior.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from engine.advice import priors
+from engine.advice.decide import Decision
+from engine.advice.results.analysis import Estimate, Forecast
+from engine.advice.results.measure import Measure, auc_separation, separation
+from engine.advice.sample_size.goal import sizes_reaching
+from engine.advice.sample_size.theory import shuffled_quantiles
+from engine.base.arrays import Floats
+from engine.base.strategies import Strategy
+
+_AVERAGE = priors.DEPENDENCE**-0.5
+"""A curve is for the average fit of a size, whose error the losses give with the textbook variance: today's interval
+is wider only since it is for the one model that was fitted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    used: Forecast
+    advised: Forecast
+    measure: Measure
+    """For two classes, tied to the measured AUC."""
+
+
+def forecast_sizes(size: int) -> Floats:
+    doublings = np.r_[np.arange(-12, -4), np.arange(-4, 4, 1 / 3), np.arange(4, 10.1, 0.5)]
+    return np.unique(np.clip(np.round(size * 2.0**doublings), priors.LEAST_SAMPLES, max(100_000, 20 * size)))
+
+
+def forecast(decision: Decision, measure: Measure) -> Outlook:
+    curves = {strategy: _curves(decision, strategy, measure.variance) for strategy in {decision.advised, decision.used}}
+    used, candidate = curves[decision.used], decision.candidates[decision.used]
+    if measure.classes and (ranking := candidate.model.lead.outcome.ranking(candidate.predictions)):
+        # Each draw gets the variance that gives it its own place in the AUC's interval.
+        most, z = 1 - 0.5 / len(ranking[0]), -ndtri(shuffled_quantiles(0)) / ndtri(0.95)
+        middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking[1]).values())
+        errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
+        shift = middle - separation(measure.classes.share, float(np.median(errors)) / measure.variance)
+        classes = replace(measure.classes, separation_shift=shift)
+        variances = errors / classes.unexplained(middle + z * np.where(z < 0, middle - low, high - middle))
+        used, measure = replace(used, variance=variances), replace(measure, classes=classes)
+    return Outlook(used, curves[decision.advised], measure)
+
+
+def _curves(decision: Decision, strategy: Strategy, variance: float) -> Forecast:
+    candidate, mean = decision.candidates[strategy], decision.candidates[Strategy.MEAN_ONLY].score
+    theory, quantiles = candidate.model.theory, shuffled_quantiles(0)
+    sizes, errors = forecast_sizes(theory.rows), candidate.score.mse_at(quantiles, _AVERAGE)
+    now, noise = int(np.searchsorted(sizes, theory.rows)), theory.draws.noise[:, None]
+    pooled, alone = theory.errors(sizes)
+    shape = pooled if candidate.unpooled else alone
+    floor = errors[:, None] * noise / shape[:, now, None]
+    unit = mean.mse / (1 + 1 / theory.rows)
+
+    def tied(curves: Floats, today: Floats) -> Floats:
+        """Theory's curves, through `today`: with more rows to the floor, and with fewer to the mean's error."""
+        # Later: floor + (today − floor)·(T(n) − σ²)/(T(now) − σ²)
+        own = curves[:, now, None]
+        later = floor + np.maximum(today - floor, 0) * (curves - noise) / (own - noise)
+        # Earlier: T(n)·(today/T(now))^f, where f falls from 1 to 0 as log T rises to that of a fit with no features.
+        fading = np.clip(1 - np.log(curves / own) / np.maximum(-np.log(own), 0.5), 0, 1)
+        earlier = np.minimum(unit * curves * (today / unit / own) ** fading, unit * (1 + 1 / sizes))
+        both = np.where(sizes < theory.rows, np.maximum(earlier, today), later)
+        return np.minimum.accumulate(both, axis=1)
+
+    recommended = without = tied(shape, errors[:, None])
+    if candidate.unpooled:
+        # No draw's curves cross against the median gain, so that no size that is read from them contradicts it.
+        gains = np.quantile(decision.gains[strategy], shuffled_quantiles(1))
+        bound = np.maximum if np.median(gains) > 0 else np.minimum
+        without = bound(tied(alone, (errors * np.exp(gains))[:, None]), recommended)
+    # A goal in R² needs the outcome's variance: each draw's error over its draw of the paired ratio to the mean's.
+    variances = errors / candidate.score.ratio_at(mean, quantiles) ** _AVERAGE
+    variances = np.maximum(variances * variance / np.median(variances), errors / (1 + 1 / theory.rows))
+    return Forecast(sizes, recommended, without, floor[:, 0], variances)
+
+
+def worth(curves: Forecast, size: int, gain: Floats, most: float) -> Estimate:
+    """How many more target samples alone would lower the error by these gains, up to what the sources could tell."""
+    later = curves.sizes >= size
+    curve = np.exp(np.log(curves.alone[:, later]).mean(axis=0))
+    sizes = sizes_reaching(curves.sizes[later], np.tile(curve / curve[0], (len(gain), 1)), np.exp(-gain))
+    return Estimate.of(np.where(gain > 0, np.ceil(np.clip(sizes - size, 1, max(most, 1))), 0))

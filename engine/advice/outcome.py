@@ -1,0 +1,148 @@
+"""The kinds of outcome: a number, a logged number and two classes. Each owns its link, bounds, loss and measures.
+
+Every fit is a linear one to the outcome's `working` values. Held-out values are laid out by [sample, slot].
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit, stdtrit
+
+from engine.advice import priors
+from engine.advice.losses import Score, area_under_curve
+from engine.advice.results.analysis import Estimate
+from engine.advice.results.options import AUTO
+from engine.advice.results.predictor import Link, Scale
+from engine.base.arrays import Flags, Floats, Ints
+from engine.base.errors import InputError
+
+
+class Calibration(NamedTuple):
+    """What takes a fit to a prediction: link(slope·fit + shift)."""
+
+    held_out: Floats
+    link: Link
+    slope: float = 1.0
+    shift: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A number, fitted as it was measured."""
+
+    values: Floats
+    """The target's."""
+    slots: Ints
+    """The rows of each held-out sample, padded with -1."""
+    link: Link
+
+    @property
+    def present(self) -> Flags:
+        return self.slots >= 0
+
+    @property
+    def observed(self) -> Floats:
+        return self.values[self.slots]
+
+    def working(self, values: Floats) -> Floats:
+        """Any study's outcome, on the scale of the fit."""
+        return values
+
+    def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
+        """From a fit's held-out residuals, and all the outcomes that it has learnt from."""
+        link = self._bounded(residuals, known)
+        return Calibration(link.prediction(self.observed - residuals), link)
+
+    def score(self, predictions: Floats) -> Score:
+        return Score.of((self.observed - predictions) * self.present, self.present)
+
+    def margin(self, predictions: Floats) -> float:
+        """Half the width of a 90% prediction interval: by the residuals' ranks, or Student's t when they are few."""
+        fitted = np.maximum(predictions, self.values.min()) if self.link.scale is Scale.LOG else predictions
+        misses = np.abs(self.link.working(self.observed) - self.link.working(fitted))[self.present]
+        if (count := len(misses)) < 40:
+            return float(stdtrit(count - 1, 0.95) * np.sqrt(np.mean(misses**2)))
+        return float(np.sort(misses)[int(np.ceil(0.9 * (count + 1))) - 1])
+
+    def ranking(self, predictions: Floats) -> tuple[Floats, Estimate] | None:
+        """For classes, the scores of the ROC curve and its area."""
+        return None
+
+    def _bounded(self, residuals: Floats, known: Floats) -> Link:
+        """A fit may pass the known outcomes by the usual gap between two, and further as its held-out R² earns it."""
+        # margin = range·(1/(n − 1) + R²/2)
+        explained = max(1 - np.mean(residuals[self.present] ** 2) / self.working(self.values).var(), 0)
+        margin = np.ptp(known) * (1 / (len(known) - 1) + priors.EXTRAPOLATION * explained)
+        lowest, highest = float(known.min() - margin), float(known.max() + margin)
+        return replace(self.link, lowest=max(self.link.lowest, lowest), highest=highest)
+
+    def _mean_of_others(self, held_out: Floats, whole: Floats) -> Floats:
+        """For each held-out sample, the mean of `whole` without its own values."""
+        total, count = whole.sum() - (held_out * self.present).sum(axis=1), len(whole) - self.present.sum(axis=1)
+        return (total / count)[:, None]
+
+
+class LoggedNumber(Outcome):
+    def working(self, values: Floats) -> Floats:
+        """A source's few values below 0 are blanks, and one with many has given its outcome as logarithms already."""
+        if np.mean(values < 0) > priors.MOST_BLANKS or (lifted := values + self.link.offset).max() <= 0:
+            return values
+        return np.log(np.maximum(lifted, lifted[lifted > 0].min()))
+
+    def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
+        # The exponential of a mean log is a median. Times Σy/Σexp(fit), the predictions have the outcome's own mean.
+        link, present = self._bounded(residuals, known), self.present
+        scores = np.minimum(self.working(self.values)[self.slots] - residuals, np.log(link.highest + link.offset))
+        lifted, medians = np.maximum(self.observed + link.offset, 1e-300), np.exp(scores)
+        factors = self._mean_of_others(lifted, lifted[present]) / self._mean_of_others(medians, medians[present])
+        shift = float(np.log(lifted[present].sum() / medians[present].sum()))
+        return Calibration(link.prediction(scores + np.log(factors)), link, 1.0, shift)
+
+
+class TwoClasses(Outcome):
+    """Fitted as 0 and 1, and turned into a probability by the linear discriminant's link."""
+
+    def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
+        # With m the share of events and v the squared error: log odds = logit m + (fit − m − R²(1 − 2m)/2)/v
+        share, error = self.values.mean(), max(float(np.mean(residuals[self.present] ** 2)), priors.LEAST_CLASS_ERROR)
+        explained = max(1 - error / (share * (1 - share)), 0)
+        own, whole = (logit(m) - (m + explained * (0.5 - m)) / error for m in (self._share_of_others, share))
+        held_out = self.link.prediction((self.observed - residuals) / error + own)
+        return Calibration(held_out, self.link, 1 / error, float(whole))
+
+    def score(self, predictions: Floats) -> Score:
+        """A few samples that were all classed rightly do not show that misses are rare."""
+        losses = (measured := super().score(predictions)).losses.copy()
+        losses[losses.argmax()] += max(priors.UNSEEN_MISS - losses.sum(), 0)
+        return replace(measured, losses=losses)
+
+    def ranking(self, predictions: Floats) -> tuple[Floats, Estimate]:
+        # Leaving a sample out moves the share of events against it, which would lower the AUC.
+        scores = (logit(predictions.clip(1e-6, 1 - 1e-6)) - logit(self._share_of_others))[self.present]
+        independent = round(np.sqrt(len(self.slots) * len(scores)))
+        return scores, area_under_curve(self.observed[self.present] > 0, scores, independent)
+
+    @property
+    def _share_of_others(self) -> Floats:
+        return self._mean_of_others(self.observed, self.values).clip(0.5 / len(self.values), 1 - 0.5 / len(self.values))
+
+
+def may_log(values: Floats) -> bool:
+    return bool(values.min() >= 0 and np.mean(values == 0) < 0.5 and len(np.unique(values)) > 2)
+
+
+def outcomes_for(values: Floats, slots: Ints, asked: str, *, two_valued: bool) -> list[Outcome]:
+    """The scales worth weighing, which the target's own values decide."""
+    if asked == "log" and not may_log(values):
+        raise InputError("The log scale needs an outcome with many values, none of them negative and most above 0.")
+    if two_valued or asked == "plain" or not may_log(values):
+        return [TwoClasses(values, slots, Link(Scale.LOGIT)) if two_valued else Outcome(values, slots, Link())]
+    offset = float(np.quantile(values[values > 0], priors.OFFSET_QUANTILE)) if values.min() == 0 else 0.0
+    logged = LoggedNumber(values, slots, Link(Scale.LOG, offset, 0.0))
+    if asked != AUTO:
+        return [logged]
+    skew, log_skew = (np.mean((each - each.mean()) ** 3) / each.std() ** 3 for each in (values, logged.working(values)))
+    if skew > min(abs(log_skew), priors.SKEWED_OUTCOME) and values.std() > priors.VARIED_OUTCOME * values.mean():
+        return [Outcome(values, slots, Link(lowest=0.0)), logged]
+    return [Outcome(values, slots, Link())]

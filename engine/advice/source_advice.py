@@ -1,0 +1,64 @@
+"""What each source is worth, and what all that are kept are worth together."""
+
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from engine.advice import priors
+from engine.advice.bayes.penalty_posterior import even_quantiles
+from engine.advice.decide import Decision
+from engine.advice.fit import Fitted
+from engine.advice.forecast import worth
+from engine.advice.prepare import Prepared
+from engine.advice.results.analysis import Estimate, Forecast, Pooling, SourceAdvice, StudySize
+from engine.base.arrays import Floats
+from engine.base.strategies import Strategy
+
+
+def ratio(draws: Floats) -> Estimate:
+    """An SNR or SSR."""
+    estimate = Estimate.of(draws)
+    return replace(estimate, low=estimate.low * (estimate.low >= priors.AS_GOOD_AS_ZERO))
+
+
+def advise_on_sources(
+    prepared: Prepared, fitted: Fitted, decision: Decision, curves: Forecast
+) -> tuple[tuple[SourceAdvice, ...], Pooling | None]:
+    sizes = {source.name: source.size for source in prepared.cleaned.given.sources}
+    unknown, nothing = Estimate(nan, nan, nan), Estimate(0, 0, 0)
+    advice = {
+        name: SourceAdvice(StudySize(name, sizes[name], 0), unknown, nothing, nan, False, False) for name in sizes
+    }
+    if not fitted.judgements:
+        return tuple(advice.values()), None
+    lead, theory = (prepared.joint or prepared.own)[0], fitted.models[Strategy.POOLED_WITH_SHIFT].theory
+    kept, gain = decision.candidates[decision.advised].model.sources, decision.gains[decision.advised]
+    expected, most = max(theory.gain().mean(), 1e-9), {}
+    for k, name in enumerate(lead.source_names):
+        judgement, is_model = fitted.judgements[name], name in lead.models
+        draws, rows = judgement.distinct, sizes[name] if is_model else len(lead.problem.labels[k + 1])
+        noise_ratio = float(np.median(draws.source_noise / draws.noise))
+        # No source can tell more than as many rows of one's own, unless it is less noisy.
+        most[name], own = (rows or curves.sizes[-1]) / np.clip(noise_ratio, 0.1, 1), gain
+        if kept != (name,):
+            # Its share of the gain is what theory expects of it alone, and nothing in the draws where it is of no use.
+            shares = np.minimum((replace(theory, draws=judgement.draws).gain() + 1e-9) / expected, 1) * judgement.useful
+            own = np.quantile(shares, even_quantiles(len(gain)), method="inverted_cdf") * np.maximum(gain, 0)
+            own -= np.median(own) * (name not in kept)
+        advice[name] = SourceAdvice(
+            StudySize(name, sizes[name], rows),
+            ratio(draws.ssr),
+            worth(curves, theory.rows, own, most[name]),
+            noise_ratio,
+            name in kept,
+            name in kept and judgement.sign < 0,
+            is_model,
+            lead.problem.repeated_rows(k),
+            float(np.median(draws.correlation)),
+        )
+    verdict = decision.verdict(max(float(each.useful.mean()) for each in fitted.judgements.values()))
+    together = worth(curves, theory.rows, gain, sum(most[name] for name in kept or most))
+    return tuple(advice.values()), Pooling(
+        verdict, decision.chance_of_gain, Estimate.of(1 - np.exp(-gain / 2)), together
+    )

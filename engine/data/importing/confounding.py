@@ -1,0 +1,77 @@
+"""Finds a batch that coincides with the outcome, so that no model could tell a real difference from a batch effect."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.phrases import quoted
+from engine.data import hints
+from engine.data.columns.families import outside_stems
+from engine.data.columns.guesses import columns_without_role
+from engine.data.columns.profile import Column, Kind
+from engine.data.importing.likeness import likeness, ranked_within
+from engine.data.importing.split_studies import StudyRows
+from engine.data.importing.state import Import
+
+_MOST_BATCHES = 10
+"""More are found as groups, and held out together."""
+_COINCIDES = 0.8
+"""An intraclass correlation of the outcome. Two batches reach it if about 1 sample in 11 is in the other one."""
+_CODE = re.compile(r"[^\W\d_]{1,8}[ _#-]?\d+|[A-Z]")
+
+
+def check_study_column(state: Import) -> None:
+    """A guessed study column in whose every study the outcome is constant is such a batch."""
+    constant = all(len(np.unique(study.outcome)) < 2 for study in state.rows)
+    if state.cautious and state.asked.study is None and state.request.study and state.classes and constant:
+        raise _question(next(filter(None, (each.find(state.request.study) for each in state.datasets))), state)
+
+
+def check_batches(state: Import, target: StudyRows) -> Iterator[str]:
+    """Asks about a column that has no role. One that the user has left out gets a note."""
+    if not target.size:
+        return
+    dataset = max(target.parts, key=lambda part: len(part.rows)).dataset
+    ignored = list(filter(None, map(dataset.find, state.request.ignore)))
+    for column in [*outside_stems(columns_without_role([dataset], state.request)), *ignored]:
+        if _may_be_batch(column, bool(state.classes)) and _coincides(column.name, target):
+            if state.cautious and column not in ignored:
+                raise _question(column, state)
+            yield f"{_finding(column.name, state)} You chose to go on, so the errors may be far too low."
+
+
+def _may_be_batch(column: Column, two_valued: bool) -> bool:
+    """By its name or labels, since a column that only restates the outcome coincides with it too."""
+    if column.kind is Kind.WITHHELD or hints.names_outcome(column.name):
+        return False
+    coded = column.kind is Kind.CATEGORY and all(_CODE.fullmatch(word.text) for word in column.words)
+    # An amount can truly follow the day or a coded level, as growth and standards do.
+    timed = column.kind is Kind.DATE or hints.names_times(column.name)
+    return hints.names_batches(column.name) or (two_valued and (timed or coded))
+
+
+def _coincides(name: str, target: StudyRows) -> bool:
+    labels: list[str] = []
+    for part in target.parts:
+        texts = column.labels() if (column := part.dataset.find(name)) else None
+        labels += [texts[row] if texts else "" for row in part.rows.tolist()]
+    levels, codes = np.unique(labels, return_inverse=True)
+    if not 1 < np.count_nonzero(levels) <= min(_MOST_BATCHES, len(labels) / 3):
+        return False
+    ranks: Floats = ranked_within(target.outcome[:, None], 0 * codes)
+    return likeness(ranks, codes, np.ones((len(codes), 1))).correlation > _COINCIDES
+
+
+def _finding(name: str, state: Import) -> str:
+    return (
+        f"{quoted(name)} coincides with the outcome {quoted(state.request.outcome or '')}: if it marks how or when the "
+        "samples were handled, a model cannot tell a real difference from a batch effect."
+    )
+
+
+def _question(column: Column, state: Import) -> NeedsChoice:
+    cause = f"{_finding(column.name, state)} To tell them apart, each batch needs samples of each outcome."
+    return NeedsChoice(cause, Setting.BATCH, file=column.table.input.name, suggestion=column.name)

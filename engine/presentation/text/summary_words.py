@@ -1,0 +1,42 @@
+"""What a summary holds and what it does not hide, for its maker to read before saving it."""
+
+from engine.advice.results.preparation import RECIPES
+from engine.base.phrases import counted, quoted
+from engine.data.importing.summary_format import Summary
+
+_OF_A_MODEL = (
+    "No row can be rebuilt from it, and it is too simple to give away a sample's own outcome, even to someone who has "
+    "every sample's features. A model is still not anonymisation: it shows which features matter, it predicts your "
+    "samples' outcomes a little better than other people's, and so it may hint that a sample was in your study."
+)
+_OF_CROSS_PRODUCTS = (
+    "Sending this is equal to handing over the data. Whole rows, with their outcomes, can be worked out from exact "
+    "cross-products. Send it only to someone who may see your table."
+)
+_NO_ROW_CHECKS = (
+    "If the recipient's study has some of the same samples, leave those out first. No summary can show that, and the "
+    "recipient's errors would look smaller than they are."
+)
+
+
+def contents(summary: Summary, rows: int) -> str:
+    """`rows` counts the study's before they were cleaned."""
+    features = counted(len(summary.features), "feature")
+    held = f"the names, means and exact cross-products of {quoted(summary.outcome)} and {features}"
+    if summary.model:
+        held = (
+            f"a linear model of {quoted(summary.outcome)}: the names of {features}, how they are prepared "
+            f"({RECIPES[summary.model.preparation].words}), and a blurred coefficient for each"
+        )
+    cleaned = (
+        f" There were {rows:,} rows before copies and slips were set aside and repeat measurements averaged, as in an "
+        "analysis."
+    )
+    return (
+        f"The summary of {quoted(summary.study)} holds {held}. It comes from {counted(summary.size, 'sample')}, "
+        "and holds none of their ids."
+    ) + cleaned * (rows != summary.size)
+
+
+def cautions(summary: Summary) -> tuple[str, ...]:
+    return _OF_A_MODEL if summary.model else _OF_CROSS_PRODUCTS, _NO_ROW_CHECKS
