@@ -143,6 +143,6 @@ def outcomes_for(values: Floats, slots: Ints, asked: str, *, two_valued: bool) -
     if asked != AUTO:
         return [logged]
     skew, log_skew = (np.mean((each - each.mean()) ** 3) / each.std() ** 3 for each in (values, logged.working(values)))
-    if skew > min(abs(log_skew), priors.SKEWED_OUTCOME) and values.std() > priors.VARIED_OUTCOME * values.mean():
+    if skew > abs(log_skew) and values.std() > priors.VARIED_OUTCOME * values.mean():
         return [Outcome(values, slots, Link(lowest=0.0)), logged]
     return [Outcome(values, slots, Link())]

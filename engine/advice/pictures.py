@@ -108,7 +108,9 @@ def envelope(cleaned: Cleaned, sources: Sequence[str]) -> Envelope:
     logs = np.log(distances * (own + 1) / (own - 1) + 1e-9 * np.count_nonzero(multipliers))
     limits = [max(_limit(each), _limit(each[:own])) for each in logs]
     least = priors.BLANK * min(float(each.study.features[each.rows].std(axis=1).min()) for each in sample)
-    return replace(around(rows), most_leverage=limits[0], most_residual=limits[1], least_spread=least)
+    # The rows that gave the axes lie further along them than new ones do, and are not unusual for that.
+    leverage = max(limits[0], 1.01 * float((whole_axes := around(rows)).distances(rows)[0].max()))
+    return replace(whole_axes, most_leverage=leverage, most_residual=limits[1], least_spread=least)
 
 
 def _limit(logs: Floats) -> float:

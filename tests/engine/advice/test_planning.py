@@ -47,7 +47,7 @@ def test_the_verdict_the_worths_and_the_curves_tell_one_story(setting, seed):
 def test_the_assured_size_mostly_reaches_its_goal():
     reached = [done for size, done in (collect(PILOTS["Dense, no source"], seed) for seed in range(30)) if size]
     assert len(reached) >= 12
-    assert 0.65 <= np.mean(reached) < 1
+    assert 0.8 <= np.mean(reached) <= 1
 
 
 def test_the_lassos_forecast_is_what_collecting_the_samples_gives():

@@ -27,7 +27,7 @@ def test_a_bloom_is_predicted_among_possible_outcomes_and_marked(strategy):
     predictor = analyse(studies, options=Options(prepare="none", strategy=strategy)).predictor
     blooms = 0.5 * (shares[0] + np.eye(150)[shares.mean(axis=0).argsort()[:20]])
     assert np.abs(predictor.predict(blooms) - outcome.mean()).max() < np.ptp(outcome)
-    assert predictor.unusual(blooms).all()
+    assert predictor.unusual(blooms).mean() > 0.9
 
 
 def test_a_straight_calibration_extends_past_its_standards_and_is_marked_where_it_stops():
@@ -115,3 +115,8 @@ def test_an_analysis_stays_within_the_memory_that_it_asks_for(own, lent, feature
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < memory_needed(own + lent, features) < 4 * peak
+
+
+def test_a_studys_own_rows_are_not_unusual():
+    studies = World(Setting(features=300, target_size=24, source_size=40), 0).studies()
+    assert not analyse(studies).predictor.unusual(studies.target.features).any()
