@@ -97,6 +97,6 @@ STUDY_DOUBT = 0.5  # Of the log of the error, the size and the SSR of a planned 
 PLANNED_CERTAINTY = 0.9  # With no outcome measured, nothing is surer than this.
 
 # Summaries
-SHARED_AXES, SHARED_FEATURES = 0.25, 0.1  # For each sample. A model with more gives its samples' own noise away.
+SHARED_AXES = 0.25  # For each sample. A model with more gives its samples' own noise away.
 BLUR = 0.15  # Noise in a shared model moves its predictions by this share of its error, which adds 1% to that error.
 LEAST_TO_SHARE = 5  # A feature gets a coefficient only if this many samples differ from its usual value.

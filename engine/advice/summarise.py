@@ -45,14 +45,13 @@ def _shared_model(cleaned: Cleaned, progress: Progress) -> SharedModel:
     sparse, ridge = decide(score(fitted)).advised is Strategy.SPARSE, fitted.models[Strategy.TARGET_ONLY]
     whole, way = (fitted.own_lasso if sparse else ridge).fits[0], ridge.lead
     design, samples, rows = way.problem.design, len(np.unique(cleaned.dependence.samples[0])), way.target.study.features
-    if sparse:
-        ranks = np.argsort(np.argsort(-np.abs(whole.coefficients)))
-        coefficients = whole.coefficients * (ranks < max(samples * priors.SHARED_FEATURES, 1))
+    error, snr = np.mean(whole.residuals[way.problem.present] ** 2), float(np.median(ridge.theory.snr))
+    if sparse:  # A coefficient within its standard error was picked for following the samples' own noise.
+        coefficients = whole.coefficients * (np.abs(whole.coefficients) > np.sqrt(error / samples))
     else:
         on_axes = (design.features[0] @ whole.coefficients) @ design.coordinates[0] / design.eigenvalues
         on_axes[: -max(int(samples * priors.SHARED_AXES), 1)] = 0
         coefficients = design.feature_coefficients(on_axes)
-    error, snr = np.mean(whole.residuals[way.problem.present] ** 2), float(np.median(ridge.theory.snr))
     # A feature in which only a few samples differ from the rest would speak of those few.
     common = np.count_nonzero(rows != np.median(rows, axis=0), axis=0) >= priors.LEAST_TO_SHARE
     multipliers = way.standardised.multipliers * common * (coefficients != 0)

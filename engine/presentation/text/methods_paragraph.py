@@ -113,7 +113,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> Iterator[str]:
         yield "No model predicted clearly better than one without the features, so these data support no sample size."
         return
     theory = (
-        "the Lasso's state evolution"
+        "the learning curve of ridge regression on as many features as the Lasso effectively fits"
         if analysis.recommendation.strategy is Strategy.SPARSE
         else "the learning curve of ridge regression"
     )

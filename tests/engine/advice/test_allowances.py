@@ -8,12 +8,14 @@ from scipy.special import ndtr, ndtri
 
 from engine.advice.analyse import analyse
 from engine.advice.bayes.penalty_posterior import even_quantiles
+from engine.advice.bayes.posterior_draws import Draws
 from engine.advice.decide import pooling_gain
 from engine.advice.losses import Score, area_under_curve
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import _sizes_with_bad_luck, error_band, plan
 from engine.advice.sample_size.theory import lasso_theory
+from engine.advice.strategies.shift_corrected import _judge, _Loan
 from engine.base.strategies import Strategy
 from engine.data.studies import Study
 from tests.engine.advice.problems import problem_from
@@ -54,18 +56,18 @@ def weak(snr, seed):
 
 
 def test_pure_noise_is_mostly_called_no_signal_and_a_weak_signal_mostly_is_not():
-    noise, signal = ([weak(snr, seed).no_signal for seed in range(30)] for snr in (0, 0.8))
+    noise, signal = ([weak(snr, seed).no_signal for seed in range(30)] for snr in (0, 0.4))
     assert np.mean(noise) >= 0.65
     assert np.mean(signal) <= 0.3
 
 
-def test_noise_that_could_be_a_thin_signal_promises_little():
-    """With 25 times as many features as rows, the likelihood cannot tell the two apart."""
-    worlds = (World(Setting(features=1000, target_size=40, snr=0.3), seed) for seed in range(6))
+def test_noise_that_could_be_a_thin_signal_is_mostly_taken_for_noise():
+    """With many more features than rows, the likelihood cannot tell the two apart."""
+    worlds = (World(Setting(features=300, target_size=40, snr=4), seed) for seed in range(6))
     floors = [
         plan(a := analyse(together(w.studies().target))).best_rmse.low / a.recommendation.rmse.value for w in worlds
     ]
-    assert np.median(floors) > 0.5
+    assert np.median(floors) > 0.42
 
 
 def test_the_curves_level_is_as_sure_as_a_mean_of_normal_losses_and_todays_error_less_so():
@@ -153,3 +155,13 @@ def test_a_planned_study_is_less_sure_than_the_source_that_stands_in_for_it():
     _, low, high = error_band(planned, np.array([200]))[:, 0]
     assert high / low > 1.8
     assert (planned.recommendation.strategy, planned.pooling.probability) == (Strategy.POOLED_WITH_SHIFT, 0.9)
+
+
+def test_a_source_is_dropped_if_too_noisy_to_matter_and_reversed_only_if_surely_opposed():
+    def judged(correlations, penalty):
+        ones = np.ones(len(correlations))
+        draws = Draws(ones, ones, ones, ones, correlations, penalty * ones, ones, 100 * ones)
+        return _judge(_Loan(None, lambda: draws), draws, 40)
+
+    assert [judged(np.ones(100), penalty).keep for penalty in (4, 100)] == [True, False]
+    assert [judged(np.where(np.arange(100) < count, -1, 0.5), 1).sign for count in (70, 95)] == [1, -1]

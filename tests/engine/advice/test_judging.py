@@ -139,3 +139,13 @@ def test_the_average_over_slices_is_the_posterior_mean_by_plain_monte_carlo():
     assert fit.log_evidence == pytest.approx(logsumexp(logs) + np.log(55 / count), abs=0.1)
     expected = np.exp(logs - logsumexp(logs)) @ (mean + spread @ x0.T @ dual)[..., 0]
     assert fit.coefficients == pytest.approx(expected, abs=0.03 * np.abs(expected).max())
+
+
+def test_axes_are_left_nearly_undamped_where_the_outcome_says_nothing_of_them():
+    rng, kept = np.random.default_rng(0), []
+    for _ in range(10):
+        rows = 3 * rng.normal(size=(12, 2)) @ rng.normal(size=(2, 40)) + rng.normal(size=(12, 40))
+        rows, outcome = rows - rows.mean(axis=0), rng.normal(size=12)
+        design = compress([rows / 4], [outcome - outcome.mean()], [Baseline.of(np.arange(12))], 40, SILENT)
+        kept.append(damp_dominant_axes(design).eigenvalues[-1] / design.eigenvalues[-1])
+    assert np.median(kept) > 0.7

@@ -56,6 +56,12 @@ def test_a_marker_that_two_slips_share_by_chance_does_not_explain_them():
     assert set_aside(target) == [0, 1]
 
 
+def test_a_tail_that_thins_out_gradually_stays():
+    target = study(200)
+    target.outcome[:8] += np.geomspace(4, 12, 8) * (-1) ** np.arange(8)
+    assert set_aside(target) == []
+
+
 def test_a_high_standard_stays():
     amounts = np.r_[np.linspace(1, 10, 19), 500]
     absorbances = 0.01 * amounts[:, None] * [1, 0.4] + 0.002 * np.random.default_rng(0).normal(size=(20, 2))

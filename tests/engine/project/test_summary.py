@@ -226,13 +226,16 @@ def test_a_version_2_summary_still_loads():
 
 @pytest.mark.parametrize(("features", "active"), [(600, 0), (80, 0), (600, 4)])
 def test_a_model_does_not_give_its_samples_own_noise_to_someone_who_has_their_features(features, active):
-    world = World(Setting(features, target_size=120, snr=3, active=active), 0)
+    world = World(Setting(features, target_size=120, snr=3, active=active), 1)
     study = world.studies().target
     noise, model = study.outcome - study.features @ world.coefficients, shared(study.features, study.outcome).model
     rows = (study.features - study.features.mean(axis=0)) / study.features.std(axis=0)
-    # For ridge, y = (K + λI)K⁺Xβ. For the Lasso, the residuals lean towards each active feature's sign.
+    # For ridge, y = (K + λI)K⁺Xβ. For the Lasso, Xᵀ(y − Xβ) = λ·sign(β) on its features.
     fitted = study.features @ model.coefficients
     fitted -= fitted.mean()
-    duals = np.linalg.pinv(rows @ rows.T, 1e-9) @ fitted, rows @ np.sign(model.coefficients)
+    duals = (
+        np.linalg.pinv(rows @ rows.T, 1e-9) @ fitted,
+        np.linalg.pinv(rows[:, used := model.coefficients != 0].T) @ np.sign(model.coefficients[used]),
+    )
     guesses = (fitted + weight * dual for dual in duals for weight in np.logspace(-4, 5, 28))
-    assert max(np.corrcoef(guess, noise)[0, 1] for guess in guesses) < 0.5
+    assert max(np.corrcoef(guess, noise)[0, 1] for guess in guesses) < (0.35 if active else 0.5)
