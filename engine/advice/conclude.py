@@ -104,6 +104,7 @@ def _shaping(cleaned: Cleaned, predictor: Predictor, options: Options) -> Shapin
         studies.set_apart,
         options,
         cleaned.slips,
+        studies.confounded,
     )
 
 

@@ -85,16 +85,16 @@ class Outcome:
 
 class LoggedNumber(Outcome):
     def working(self, values: Floats) -> Floats:
-        """A source's few values below 0 are blanks, and one with many has given its outcome as logarithms already."""
-        if np.mean(values < 0) > priors.MOST_BLANKS or (lifted := values + self.link.offset).max() <= 0:
+        if not is_positive(values):
             return values
-        return np.log(np.maximum(lifted, lifted[lifted > 0].min()))
+        lifted = values + self.link.offset
+        return np.log(np.maximum(lifted, lifted[lifted > 0].min() / 2))
 
     def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
         # The exponential of a mean log is a median. Times Σy/Σexp(fit), the predictions have the outcome's own mean.
-        link, present = self._bounded(residuals, known), self.present
-        scores = np.minimum(self.working(self.values)[self.slots] - residuals, np.log(link.highest + link.offset))
-        lifted, medians = np.maximum(self.observed + link.offset, 1e-300), np.exp(scores)
+        link, present, logs = self._bounded(residuals, known), self.present, self.working(self.values)[self.slots]
+        scores = np.minimum(logs - residuals, np.log(link.highest + link.offset))
+        lifted, medians = np.exp(logs), np.exp(scores)
         factors = self._mean_of_others(lifted, lifted[present]) / self._mean_of_others(medians, medians[present])
         shift = float(np.log(lifted[present].sum() / medians[present].sum()))
         return Calibration(link.prediction(scores + np.log(factors)), link, 1.0, shift)
@@ -126,6 +126,11 @@ class TwoClasses(Outcome):
     @property
     def _share_of_others(self) -> Floats:
         return self._mean_of_others(self.observed, self.values).clip(0.5 / len(self.values), 1 - 0.5 / len(self.values))
+
+
+def is_positive(values: Floats) -> bool:
+    """Of a source's outcome. A few values below 0 are blanks, and with many it has been given as logarithms already."""
+    return bool(np.mean(values < 0) <= priors.MOST_BLANKS and values.max() > 0)
 
 
 def may_log(values: Floats) -> bool:

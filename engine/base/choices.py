@@ -39,7 +39,7 @@ class Setting(Enum):
     )
     BATCH = (
         "To go on all the same, give --ignore {}.",
-        'To go on all the same, select {} and press "Leave out".',
+        "You can go on all the same.",
     )
     IGNORE = (
         "Correct the file, or leave the column out with --ignore.",
@@ -51,19 +51,13 @@ class NeedsChoice(InputError):
     """`file` is the name of the input concerned, and `suggestion` the likeliest answer, to offer but not to assume."""
 
     def __init__(self, cause: str, setting: Setting, *, file: str = "", suggestion: str = "") -> None:
-        super().__init__(f"{cause} {_naming(setting.value[0], suggestion)}")
+        super().__init__(f"{cause} {setting.value[0].replace('{}', quoted(suggestion))}")
         self.cause = cause
         self.setting = setting
         self.file = file
         self.suggestion = suggestion
 
 
-def _naming(remedy: str, suggestion: str) -> str:
-    return remedy.format(quoted(suggestion))
-
-
 def window_wording(error: InputError) -> str:
     """The message, pointing to a control where `str(error)` points to a command-line option."""
-    if not isinstance(error, NeedsChoice):
-        return str(error)
-    return f"{error.cause} {_naming(error.setting.value[1], error.suggestion)}"
+    return f"{error.cause} {error.setting.value[1]}" if isinstance(error, NeedsChoice) else str(error)

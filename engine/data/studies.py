@@ -88,6 +88,8 @@ class Studies:
     """The keys of the columns that the user has asked for as features."""
     unmeasured: Floats | None = None
     """The features of a target that has no outcome yet. The target itself then has no rows."""
+    confounded: tuple[str, ...] = ()
+    """Columns of batches that coincide with the outcome."""
 
     @property
     def all(self) -> tuple[Source, ...]:

@@ -25,7 +25,12 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
         "features_used": analysis.features_used,
         "studies": [_study(analysis.target, "target"), *(_study(each.study, "source") for each in sources)],
         "preparation": {"kind": shaping.kind, "ways": list(map(asdict, shaping.ways)), "weighed": shaping.offered},
-        "design": {"group": shaping.group or None, "covariates": shaping.covariates, "set_apart": shaping.set_apart},
+        "design": {
+            "group": shaping.group or None,
+            "covariates": shaping.covariates,
+            "set_apart": shaping.set_apart,
+            "confounded": shaping.confounded,
+        },
         "set_aside": list(map(asdict, shaping.slips)),
         "snr": asdict(analysis.snr),
         "ssr": {each.study.name: asdict(each.ssr) for each in sources},

@@ -327,13 +327,14 @@ def test_hidden_rows_take_one_choice_in_the_dialog(panel, tmp_path, settle, pick
     assert_holds(panel.emitted[0], TABLE.drop(index=10))
 
 
-def test_a_batch_that_coincides_with_the_outcome_is_selected_and_one_click_goes_on(panel, save, settle):
+def test_a_batch_that_coincides_with_the_outcome_is_a_question_and_the_user_can_go_on(panel, save, settle):
     panel.open([save(TABLE.drop(columns="protein").assign(y=["yes", "no"] * 10, plate=["P1", "P2"] * 10))])
     settle()
     dialog = panel.settings.dialog
     assert '"plate" coincides' in dialog.problem.text()
-    dialog.leave_out_button.click()
+    dialog.go_on_button.click()
     settle()
+    assert not dialog.go_on_button.isVisible()
     dialog.import_button.click()
     settle()
-    assert any("may be far too low" in note.text for note in panel.emitted[-1].notes)
+    assert panel.emitted[-1].confounded == ("plate",)

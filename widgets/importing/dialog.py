@@ -50,6 +50,7 @@ class ImportDialog(QDialog):
         self.details = plain_label(role="muted")
         self.job_bar = JobBar()
         self.cancel_button = button("Cancel", "Close this window and keep everything as it was.")
+        self.go_on_button = button("Go on all the same", "Analyse the data, with this caution beside the answer.")
         self.import_button = primary_button("Import")
         self.import_button.setDefault(True)
         self._shape = plain_label(role="muted", wrap=False)
@@ -92,7 +93,7 @@ class ImportDialog(QDialog):
         body.addLayout(right, 1)
         layout = QVBoxLayout(self)
         layout.addLayout(body, 1)
-        footer = _row(self.job_bar, None, self.cancel_button, self.import_button)
+        footer = _row(self.job_bar, None, self.go_on_button, self.cancel_button, self.import_button)
         footer.setStretch(0, 4)
         layout.addLayout(footer)
         self.resize(self.screen().availableSize().boundedTo(QSize(1100, 680)) - QSize(20, 40))
@@ -109,6 +110,7 @@ class ImportDialog(QDialog):
         self.reading.kind_chosen.connect(lambda kind: self._ask(edits.as_kind(self._request, self._file.input, kind)))
         self.preview.selectionModel().selectionChanged.connect(self._enable_column_buttons)
         self.use_button.clicked.connect(lambda: self._choose_features(True))
+        self.go_on_button.clicked.connect(self._go_on)
         self.leave_out_button.clicked.connect(lambda: self._choose_features(False))
         self.cancel_button.clicked.connect(self.reject)
         self.import_button.clicked.connect(self.accept)
@@ -172,6 +174,7 @@ class ImportDialog(QDialog):
         self.details.setText("\n".join(details))
         self._notes.setVisible(bool(details))
         setting = problem.setting if isinstance(problem, NeedsChoice) else None
+        self.go_on_button.setVisible(setting is Setting.BATCH)
         if isinstance(problem, NeedsChoice) and setting is Setting.BATCH:
             self.files.setCurrentRow([view.input.name for view in overview.files].index(problem.file))
             self.preview.select(problem.suggestion)
@@ -189,7 +192,7 @@ class ImportDialog(QDialog):
             **{ROLES[key].setting: box for key, box in self.roles.boxes.items()},
             Setting.ROW_ORDER: self.match_by,
             Setting.IGNORE: self.leave_out_button,
-            Setting.BATCH: self.leave_out_button,
+            Setting.BATCH: self.go_on_button,
         }
         return controls.get(setting)
 
@@ -229,6 +232,10 @@ class ImportDialog(QDialog):
             self._ask(edits.with_every_worksheet(self._request, self._file.input, self._file.worksheets))
         else:
             self._ask(edits.with_option(self._request, self._file.input, option, value))
+
+    def _go_on(self) -> None:
+        if isinstance(problem := self.overview.problem, NeedsChoice):
+            self._ask(edits.with_features(self._request, [problem.suggestion], False))
 
     def _choose_features(self, used: bool) -> None:
         self._ask(edits.with_features(self._request, (column.name for column in self.preview.selected_columns()), used))

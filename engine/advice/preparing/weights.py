@@ -17,7 +17,7 @@ from engine.advice.bayes.groups import is_grouped
 from engine.advice.bayes.penalty_posterior import log_sum, rough_log_evidence
 from engine.advice.bayes.problem import held_out_labels, slots_of
 from engine.advice.bayes.ridge import fit_ridge, fit_ridge_by_errors
-from engine.advice.outcome import Outcome
+from engine.advice.outcome import Outcome, is_positive
 from engine.advice.preparing.standardise import Selection, standardise
 from engine.advice.results.analysis import Estimate
 from engine.advice.results.preparation import Preparation
@@ -53,10 +53,7 @@ def weigh(
     slots = [slots_of(labels, trial.labels) for labels, trial in zip(samples, trials, strict=True)]
     shape = len(outcomes), len(preparations), max(each.labels.max() for each in selections) + 2
     # A study votes on the scale if it has measured the same quantity as the target.
-    voters = [
-        0,
-        *(k for k in range(1, len(trials)) if outcomes[1:] and np.mean(trials[k].outcome < 0) <= priors.MOST_BLANKS),
-    ]
+    voters = [k for k, trial in enumerate(trials) if not k or (outcomes[1:] and is_positive(trial.outcome))]
     scales = {k: [replace(outcome, values=trials[k].outcome, slots=slots[k]) for outcome in outcomes] for k in voters}
     evidence, predictions = np.zeros(shape), {k: np.zeros((*shape[:2], *slots[k].shape)) for k in voters}
 

@@ -140,6 +140,7 @@ class Shaping:
     set_apart: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
     slips: tuple[Slip, ...] = ()
+    confounded: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

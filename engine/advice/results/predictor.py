@@ -117,7 +117,7 @@ class Predictor:
         """For a numeric outcome."""
         link = self.members[0].link
         link = Link(link.scale, link.offset, 0.0 if link.lowest == 0 or link.scale is Scale.LOG else -inf)
-        centre = link.working(np.maximum(predictions, link.lowest))
+        centre = link.working(np.maximum(predictions, link.lowest + 1e-300))
         return link.prediction(centre - self.margin), link.prediction(centre + self.margin)
 
     def unusual(self, rows: Floats) -> Flags:

@@ -98,7 +98,7 @@ def lasso_theory(problem: Problem, features: int, coefficients: Floats, error: f
     dimensions = np.minimum(active * (1 + priors.LASSO_COST * np.log(features / active)), features)
     extra, rows = lent * priors.LEAST_LENT ** shuffled_quantiles(7), problem.effective_rows
     # Ridge has e = 1 − s + s/(1 + sa), with a = n/(de). So the signal is s = (u + √(u² + 4u/a))/2, with u = 1 − e.
-    explained = np.clip(1 - error, 0.01, 1)
+    explained = 1 - (error := min(error, 0.99))
     signal = (explained + np.sqrt(explained**2 + 4 * explained * dimensions * error / (rows + extra))) / 2
     noise, scale = np.maximum(1 - signal, priors.LEAST_NOISE_SHARE * error + 1e-9), features / dimensions
     draws = Draws(signal / noise, 0 * ones, 1 - noise, noise, ones, noise / (1 - noise), noise, extra * scale)

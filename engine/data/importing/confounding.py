@@ -31,7 +31,7 @@ def check_study_column(state: Import) -> None:
 
 
 def check_batches(state: Import, target: StudyRows) -> Iterator[str]:
-    """Asks about a column that has no role. One that the user has left out gets a note."""
+    """Asks about a column that has no role, and names each that the user has left out in order to go on."""
     if not target.size:
         return
     dataset = max(target.parts, key=lambda part: len(part.rows)).dataset
@@ -40,7 +40,7 @@ def check_batches(state: Import, target: StudyRows) -> Iterator[str]:
         if _may_be_batch(column, bool(state.classes)) and _coincides(column.name, target):
             if state.cautious and column not in ignored:
                 raise _question(column, state)
-            yield f"{_finding(column.name, state)} You chose to go on, so the errors may be far too low."
+            yield column.name
 
 
 def _may_be_batch(column: Column, two_valued: bool) -> bool:
@@ -65,13 +65,9 @@ def _coincides(name: str, target: StudyRows) -> bool:
     return likeness(ranks, codes, np.ones((len(codes), 1))).correlation > _COINCIDES
 
 
-def _finding(name: str, state: Import) -> str:
-    return (
-        f"{quoted(name)} coincides with the outcome {quoted(state.request.outcome or '')}: if it marks how or when the "
-        "samples were handled, a model cannot tell a real difference from a batch effect."
-    )
-
-
 def _question(column: Column, state: Import) -> NeedsChoice:
-    cause = f"{_finding(column.name, state)} To tell them apart, each batch needs samples of each outcome."
+    cause = (
+        f"{quoted(column.name)} coincides with the outcome {quoted(state.request.outcome or '')}. If it marks how or "
+        "when the samples were handled, no model can tell a real difference from a batch effect."
+    )
     return NeedsChoice(cause, Setting.BATCH, file=column.table.input.name, suggestion=column.name)

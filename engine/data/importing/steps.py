@@ -62,10 +62,10 @@ def complete(state: Import, progress: Progress) -> Studies:
         notes += settle_classes(state)
         rows, on_studies = settle_studies(state, summaries)
         selection, shared_groups, on_groups = settle_features(state, rows)
-        on_groups += check_batches(state, rows[0])
+        confounded = tuple(check_batches(state, rows[0]))
         studies = assemble(rows, selection, state.request, shared_groups, progress.part(0.8, 1))
         said = (*map(import_note, notes + on_studies + on_groups + selection.notes), *studies.notes)
-        studies = replace(studies, classes=state.classes, notes=tuple(dict.fromkeys(said)))
+        studies = replace(studies, classes=state.classes, confounded=confounded, notes=tuple(dict.fromkeys(said)))
         for source in state.request.models:
             studies = with_model(studies, state.profiles[source])
         for source, summary in zip(state.request.summaries, summaries, strict=True):

@@ -125,6 +125,13 @@ def _design(shaping: Shaping) -> Iterator[Choice]:
             f"Rows with the same {quoted(group)} were held out together, so the error is that for a new group.",
             (Pick("Hold rows out one by one", RoleChange("group", "")),),
         )
+    for name in shaping.confounded:
+        yield Choice(
+            "confounded",
+            f"Caution: {quoted(name)} coincides with the outcome",
+            f"{quoted(name)} coincides with the outcome, so the model may have learnt a batch effect and nothing else.",
+            (Pick(f"Adjust for {quoted(name)}", RoleChange("covariates", name)),),
+        )
     if names := shaping.covariates:
         yield Choice(
             "covariates",

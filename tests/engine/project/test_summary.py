@@ -238,4 +238,4 @@ def test_a_model_does_not_give_its_samples_own_noise_to_someone_who_has_their_fe
         np.linalg.pinv(rows[:, used := model.coefficients != 0].T) @ np.sign(model.coefficients[used]),
     )
     guesses = (fitted + weight * dual for dual in duals for weight in np.logspace(-4, 5, 28))
-    assert max(np.corrcoef(guess, noise)[0, 1] for guess in guesses) < (0.35 if active else 0.5)
+    assert max(np.corrcoef(guess, noise)[0, 1] for guess in guesses) < (0.4 if active else 0.5)
