@@ -79,7 +79,7 @@ class _Tuner:
         guess = self._guess(weights)
         if self._guess_is_best(weights):
             return guess
-        return np.exp(minimise(lambda x: self._risk(np.exp(x), weights), np.log(guess), _OFFSETS, 5))
+        return np.exp(minimise(lambda x: self._risk(np.exp(x), weights), np.log(guess), _OFFSETS, 7))
 
     def best_weights(self, penalty: Floats) -> Floats:
         return self.weights(

@@ -16,7 +16,7 @@ _STIFFNESS, _RELAXATION, _STEPS = 0.5, 1.7, 50
 
 def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float, progress: Progress) -> Floats:
     """By [feature, falling penalty]. No pull misses its condition by more than this share of the penalty."""
-    stiffness = _STIFFNESS * np.maximum(np.diag(gram), 1e-4 * max(np.diag(gram).mean(), 1))
+    stiffness = _STIFFNESS * np.maximum(np.diag(gram), 0.01 * max(np.diag(gram).mean(), 1))
     inverse = gram.astype(np.float32)
     inverse[np.diag_indices(len(inverse))] += stiffness
     inverse = inv(inverse, overwrite_a=True, check_finite=False)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize, nnls
 
@@ -39,6 +39,10 @@ def risk(scenario, strategy=Strategy.POOLED, **varied):
 
 
 @given(scenarios, st.sampled_from([Strategy.TARGET_ONLY, Strategy.POOLED]))
+@example(
+    Scenario(20, 5, 5, (Source(47, 0.25),), band_shares=(1, 4), target_variances=(20, 0.1), shift_signal_angle=90),
+    Strategy.POOLED,
+)
 def test_best_penalty(scenario, strategy):
     least = risk(scenario, strategy, penalty=PENALTIES).total.min()
     assert risk(replace(scenario, penalty=Tuning.BEST), strategy).total[0] == pytest.approx(least, rel=1e-3)
