@@ -81,7 +81,7 @@ def _curves(decision: Decision, strategy: Strategy, variance: float) -> Forecast
     # A goal in R² needs the outcome's variance: each draw's error over its draw of the paired ratio to the mean's.
     variances = errors / candidate.score.ratio_at(mean, quantiles) ** _AVERAGE
     variances = np.maximum(variances * variance / np.median(variances), errors / (1 + 1 / theory.rows))
-    return Forecast(sizes, recommended, without, floor[:, 0], variances)
+    return Forecast(sizes, recommended, without, floor[:, 0], variances, fixed_luck=False)
 
 
 def worth(curves: Forecast, size: int, gain: Floats, most: float) -> Estimate:

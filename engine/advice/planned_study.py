@@ -68,7 +68,8 @@ def plan_study(studies: Studies, options: Options, analyse: Callable[..., Analys
         curves = curves if assumed is None else _with_assumed_shift(theory, curves, assumed)
         analyses.append(analysis)
         forecasts.append(_for_another_study(curves, priors.STUDY_DOUBT / np.sqrt(len(turns))))
-    mixed = Forecast(forecast_sizes(PLANNED_SIZE), *map(np.concatenate, zip(*forecasts, strict=True)))
+    recommended, alone, floor, variance = map(np.concatenate, zip(*forecasts, strict=True))
+    mixed = Forecast(forecast_sizes(PLANNED_SIZE), recommended, alone, floor, variance, fixed_luck=False)
     return _for_the_new_study(studies, analyses, mixed, assumed)
 
 

@@ -60,12 +60,13 @@ def read_project(path: Path) -> Project:
                 old = saved.values["version"] == 1
                 analysis = intact(from_version_1(saved, results, request) if old else saved.read(results, Analysis))
             options = saved.read(saved.values.get("options", {}), Options)
+            options, analysis = with_rows_renamed(options, analysis, request) if request else (options, None)
             return Project(
                 request,
                 goal and saved.read(goal, Goal),
                 scenario and scenario_file.from_dict(scenario),
                 analysis,
-                with_rows_renamed(options, request) if request else options,
+                options,
                 saved.read(saved.values.get("budget", {}), Budget),
                 scenario_file.pins_from_data(saved.values.get("pins")),
             )

@@ -52,13 +52,25 @@ def _fits_together(predictor: Predictor) -> bool:
     )
 
 
-def with_rows_renamed(options: Options, request: ImportRequest) -> Options:
+def with_rows_renamed(
+    options: Options, analysis: Analysis | None, request: ImportRequest
+) -> tuple[Options, Analysis | None]:
     """0.2.0 named a sample with no id by its place among the sorted rows, as in "mine #12"."""
-    if not any(name.startswith(f"{study} #") for study, name in options.left_out):
-        return options
-    studies = load_studies(request).with_rows
-    names = {(s.name, f"{s.name} #{row + 1}"): s.name_of(row) for s in studies for row in range(s.size)}
-    return replace(options, left_out=tuple((sample[0], names.get(sample, sample[1])) for sample in options.left_out))
+    drawn = analysis.pictures if analysis else None
+    named = [*options.left_out, *((each.study, name) for each in (drawn.scores if drawn else ()) for name in each.ids)]
+    if not any(name.startswith(f"{study} #") for study, name in named):
+        return options, analysis
+    names = {f"{s.name} #{row + 1}": s.name_of(row) for s in load_studies(request).with_rows for row in range(s.size)}
+
+    def renamed(part: Any) -> Any:
+        return part and replace(part, ids=tuple(names.get(name, name) for name in part.ids))
+
+    options = replace(options, left_out=tuple((study, names.get(name, name)) for study, name in options.left_out))
+    if analysis and drawn:
+        drawn = replace(drawn, scores=tuple(map(renamed, drawn.scores)), spectra=tuple(map(renamed, drawn.spectra)))
+        shaping = replace(analysis.shaping, options=options)
+        analysis = replace(analysis, pictures=drawn, held_out=renamed(analysis.held_out), shaping=shaping)
+    return options, analysis
 
 
 def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Analysis:

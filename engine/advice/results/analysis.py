@@ -188,6 +188,8 @@ class Forecast:
     """For each draw, the error that no number of samples removes."""
     variance: Floats
     """For each draw, the outcome's. For two values it is what gives the draw its AUC."""
+    fixed_luck: bool = True
+    """Whether it was saved by 0.2.0 or earlier, whose sizes for a goal allow for a fixed amount of bad luck."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -127,10 +127,10 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         measure.squared_error_of(goal, today, forecast.variance) if goal else errors_with(forecast, worthwhile.value)
     )
     doubt = float(np.log(today / wanted).std()) if goal else 0.0
-    reaching, alone = (
-        _sizes_with_bad_luck(forecast.sizes, curves, wanted, doubt, start)
-        for curves in (forecast.recommended, forecast.alone)
-    )
+    both = forecast.recommended, forecast.alone
+    reaching, alone = (_sizes_with_bad_luck(forecast.sizes, curves, wanted, doubt, start) for curves in both)
+    if goal and forecast.fixed_luck and goal.measure != "gain":
+        reaching, alone = (_sizes_as_saved(forecast, curves, wanted, goal, start) for curves in both)
     if goal:
         wanted = measure.squared_error_of(goal, [analysis.recommendation.rmse.value**2], [measure.variance])
     enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
@@ -170,6 +170,15 @@ def _sizes_with_bad_luck(sizes: Floats, curves: Floats, wanted: Floats, doubt: f
     luck = np.clip((quantiles_of(plain) - 0.5) / (priors.ASSURANCE - 0.5), 0, 1)
     unlucky = sizes_reaching(sizes, curves, wanted * np.exp(-luck * doubt))
     return np.ceil(np.minimum(unlucky, plain + luck * priors.MOST_FOR_LUCK * np.minimum(plain, pilot)) - 1e-6)
+
+
+def _sizes_as_saved(forecast: Forecast, curves: Floats, wanted: Floats, goal: Goal, pilot: int) -> Floats:
+    """A project does not store its sizes, so one from 0.2.0 needs that release's rule to open to the same ones."""
+    plain = sizes_reaching(forecast.sizes, curves, wanted)
+    luck = np.clip((quantiles_of(plain) - 0.5) / 0.3, 0, 1)
+    slope = float(np.median(np.log2(errors_with(forecast, pilot) / errors_with(forecast, 2 * pilot))))
+    sizes = plain + luck * min(0.17 / max(slope, 1e-9), 0.75) * np.minimum(plain, pilot)
+    return np.ceil(sizes * (1.5 if goal.measure == "auc" else 1) ** luck - 1e-6)
 
 
 def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:

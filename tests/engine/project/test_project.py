@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from engine.advice.results.analysis import Estimate
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
+from engine.advice.sample_size.goal import plan
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
@@ -83,6 +84,7 @@ def test_a_version_2_project_opens_whole():
     assert [way.preparation for way in analysis.shaping.ways] == expected["ways"]
     assert (project.goal, project.budget.price, project.budget.affordable) == (Goal("auc", 0.85), 50, 30)
     assert (project.options.left_out, len(project.pins)) == ((("Our lab", "S3"),), 1)
+    assert plan(analysis, Goal("auc", 0.7)).assured == 429  # As 0.2.0 gave it.
     assert [each.study for each in analysis.pictures.scores] == ["Our lab", "Partner"]
     studies = load_studies(project.request)
     assert [(study.name, study.size) for study in studies.all] == [("Our lab", 48), ("Far lab", 80), ("Partner", 62)]
