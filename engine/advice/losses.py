@@ -19,11 +19,17 @@ from engine.base.arrays import Flags, Floats
 class Score:
     losses: Floats
     """One for each held-out sample, with the mean squared error as their mean."""
+    usual_dispersion: float = 2.0
+    """The squared coefficient of variation that the losses would have with normal residuals."""
 
     @classmethod
     def of(cls, residuals: Floats, present: Flags) -> "Score":
-        squares = (residuals**2).sum(axis=1) + 1e-200
-        return cls(np.maximum(squares, 1e-30 * squares.max()) / present.sum(axis=1).mean())
+        squares, rows = (residuals**2).sum(axis=1) + 1e-200, present.sum(axis=1)
+        # With a share b of a group's loss in its mean, and the rest in its m − 1 contrasts,
+        # CV² = 2(b² + (1 − b)²/(m − 1))
+        between = (residuals.sum(axis=1) ** 2 / rows + 1e-200).sum() / squares.sum()
+        dispersion = 2 * (between**2 + (1 - between) ** 2 / max(rows.mean() - 1, 1))
+        return cls(np.maximum(squares, 1e-30 * squares.max()) / rows.mean(), float(dispersion))
 
     @property
     def mse(self) -> float:
@@ -32,7 +38,9 @@ class Score:
     @property
     def log_error(self) -> float:
         """The standard error of the log of `mse`: √(2·CV²/n), for the losses' coefficient of variation CV."""
-        return float(np.sqrt(priors.DEPENDENCE * (self.losses / self.mse).var(ddof=1) / len(self.losses)))
+        n, seen = len(self.losses), (self.losses / self.mse).var(ddof=1)
+        dispersion = (n * seen + priors.PRIOR_SAMPLES * self.usual_dispersion) / (n + priors.PRIOR_SAMPLES)
+        return float(np.sqrt(priors.DEPENDENCE * dispersion / n))
 
     def mse_at(self, quantiles: Floats, width: float = 1.0) -> Floats:
         """Quantiles of the true error. A mean of skewed losses is mostly too low: its log by half its variance."""

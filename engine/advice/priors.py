@@ -69,6 +69,7 @@ EXTRAPOLATION = 0.5  # Of the outcomes' range: how far past them a perfect calib
 LEAST_CLASS_ERROR = 0.03  # Of a fit to 0 and 1. A smaller one would turn a lucky score into certainty.
 UNSEEN_MISS = 0.5  # The least total Brier loss: half a sure miss, as Jeffreys's prior adds to a count of none.
 DEPENDENCE = 2.0  # Held-out losses have about twice the textbook variance, since each sample helps predict the others.
+PRIOR_SAMPLES = 20  # Few losses rarely show their tails, so they lean on those of this many normal residuals.
 AUC_DEPENDENCE = 1.5  # Likewise for the AUC, whose ranks have no long tails.
 # An unusual sample lies beyond held-out rows by this many robust deviations, and this many times their 99th centile.
 UNUSUAL_DEVIATIONS, UNUSUAL_RATIO = 3.5, 1.5

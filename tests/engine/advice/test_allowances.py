@@ -165,3 +165,9 @@ def test_a_source_is_dropped_if_too_noisy_to_matter_and_reversed_only_if_surely_
 
     assert [judged(np.ones(100), penalty).keep for penalty in (4, 100)] == [True, False]
     assert [judged(np.where(np.arange(100) < count, -1, 0.5), 1).sign for count in (70, 95)] == [1, -1]
+
+
+def test_three_losses_that_happen_to_agree_do_not_give_a_narrow_interval():
+    residuals = np.array([[1.0], [-1.02], [0.98]])
+    error = Score.of(residuals, np.ones((3, 1), bool)).rmse()
+    assert error.high / error.low > 4
