@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.base.errors import InputError
 from engine.base.inputs import DECIMAL_MARKS, SEPARATORS, Input
-from engine.data.columns.request import ImportRequest
+from engine.data.columns.request import SWITCHES, ImportRequest
 from engine.data.columns.roles import ROLES
 
 _ORIENTATIONS = {"rows": False, "columns": True}
@@ -38,9 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     roles.add_argument("--samples", action="append", default=[], type=Path, metavar="SHEET", help=text)
     text = "a table of feature names and coefficients to use as a source (may be repeated)"
     roles.add_argument("--model", action="append", default=[], type=Path, metavar="TABLE", help=text)
-    text = "use as features even the columns that stand apart from the others"
-    roles.add_argument("--all-features", action="store_true", help=text)
-    roles.add_argument("--by-row-order", action="store_true", help="join sample sheets by row order, not by id")
+    for switch, text in SWITCHES.items():
+        roles.add_argument(f"--{switch.replace('_', '-')}", action="store_true", help=text)
     reading = parser.add_argument_group(
         "reading files",
         "Each is worked out from the file unless it is given. A value applies to every FILE, and a decimal mark, "
@@ -52,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--encoding", "NAME", "such as utf-8, utf-16 or cp1252"),
         ("--header-row", "N", "the row of column names, counted from 1; 0 if there is none"),
         ("--samples-in", "WAY", "rows or columns"),
+        ("--assays", "COL", 'in a long table, the column that says what each row measures; "" if it is not long'),
+        ("--values", "COL", "in a long table, the column of the measurements"),
         ("--sheet", "NAME", "the worksheet; repeat it to take several, each as a study"),
         ("--hidden", "WAY", "use or skip a worksheet's hidden and filtered rows and columns"),
     ):
@@ -61,9 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def request_from(arguments: argparse.Namespace) -> ImportRequest:
     given = arguments.files, arguments.samples, arguments.model
     files, sheets, models = (tuple(each for path in paths for each in _inputs(path, arguments)) for paths in given)
-    request = ImportRequest(
-        files, sheets, models=models, by_row_order=arguments.by_row_order, all_features=arguments.all_features
-    )
+    request = ImportRequest(files, sheets, models=models, **{key: getattr(arguments, key) for key in SWITCHES})
     for role in ROLES.values():
         request = role.given(request, getattr(arguments, role.key))
     return request
@@ -89,6 +88,8 @@ def _inputs(path: Path, arguments: argparse.Namespace) -> list[Input]:
         header_row=last(arguments.header_row, _row_number),
         samples_in_columns=last(arguments.samples_in, lambda text: _named(text, _ORIENTATIONS, "--samples-in")),
         use_hidden=last(arguments.hidden, lambda text: _named(text, _HIDDEN, "--hidden"), sheets_too=True),
+        assays=last(arguments.assays, str),
+        values=last(arguments.values, str),
     )
     return [source.with_options(sheet=sheet) for sheet in values(arguments.sheet)] or [source]
 

@@ -9,7 +9,7 @@ from engine.base.archive import PROJECT_SUFFIX
 from engine.base.errors import InputError
 from engine.base.inputs import ReadOptions
 from engine.data.columns import edits
-from engine.data.columns.request import ImportRequest
+from engine.data.columns.request import SWITCHES, ImportRequest
 from engine.data.columns.roles import ROLES
 from engine.data.names import column_key, study_key
 from engine.project.project import Project, read_project
@@ -45,8 +45,4 @@ def _changed(saved: ImportRequest, asked: ImportRequest) -> ImportRequest:
         for name in chosen if role.many else [chosen] * (chosen is not None):
             if getattr(request, role.key) is None or key(name) not in map(key, role.names(request) or [""]):
                 request = edits.with_role(request, role.key, name)
-    return replace(
-        request,
-        by_row_order=saved.by_row_order or asked.by_row_order,
-        all_features=saved.all_features or asked.all_features,
-    )
+    return replace(request, **{key: getattr(saved, key) or getattr(asked, key) for key in SWITCHES})

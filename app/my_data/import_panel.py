@@ -74,6 +74,9 @@ class ImportPanel(QWidget):
             Setting.BATCH,
             Setting.ROW_ORDER,
             Setting.BELOW_LIMIT,
+            Setting.CLASSES,
+            Setting.TIMED,
+            Setting.POSITIVE,
         )
         if problem and role and not needs_preview:
             self.roles.show_error(role, window_wording(problem))

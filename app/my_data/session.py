@@ -177,7 +177,7 @@ class DataSession(QObject):
         self.analysing.shut_down()
 
     def _drop_outdated(self, earlier: ImportRequest, later: ImportRequest) -> None:
-        if earlier.outcome != later.outcome:
+        if (earlier.outcome, earlier.status, earlier.horizon) != (later.outcome, later.status, later.horizon):
             self.goal, self.options = None, replace(self.options, outcome_scale=AUTO, strategy=None)
         if (earlier.study, earlier.id) != (later.study, later.id):
             self.options = replace(self.options, left_out=(), kept=())

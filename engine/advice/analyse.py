@@ -23,7 +23,9 @@ def analyse(
     if not studies.target.size:
         return plan_study(studies, options, analyse, progress)
     with threads_for(min(sum(study.size for study in studies.with_rows), len(studies.features))):
-        cleaned = memo.run(clean, studies, options.left_out, options.kept, progress=progress.part(0, 0.2))
+        cleaned = memo.run(
+            clean, studies, options.left_out, options.kept, options.keep_units, progress=progress.part(0, 0.2)
+        )
         prepared = memo.run(prepare, cleaned, options.prepare, options.outcome_scale, progress=progress.part(0.2, 0.5))
     fitted = memo.run(fit, prepared, progress=progress.part(0.5, 0.9))
     progress.report(0.9, "Forecasting other sample sizes")

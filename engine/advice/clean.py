@@ -12,6 +12,7 @@ from engine.advice.bayes.problem import held_out_labels
 from engine.advice.cleaning.columns import Moments, canonical_order, usable_features
 from engine.advice.cleaning.copies import average_replicates, first_copies, select
 from engine.advice.cleaning.dependence import Dependence, find_dependence
+from engine.advice.cleaning.feature_units import in_target_scales
 from engine.advice.cleaning.limits import MOST_ROWS_OF_A_GROUP, check_size, require_samples
 from engine.advice.cleaning.slips import without_slips
 from engine.advice.cleaning.units import in_target_form, in_target_units
@@ -46,6 +47,7 @@ class Cleaned:
     compared: tuple[Standardised, Design]
     """How the samples were compared, which a fit can often use again."""
     slips: tuple[Slip, ...]
+    converted: tuple[str, ...]
     notes: tuple[Note, ...]
 
     @property
@@ -57,18 +59,23 @@ class Cleaned:
         return self.usable & (len(selections) > 1 or np.ptp(selections[0].study.features, axis=0) > 0)
 
 
-def clean(given: Studies, left_out: Named, kept: Named, progress: Progress) -> Cleaned:
+def clean(given: Studies, left_out: Named, kept: Named, keep_units: bool, progress: Progress) -> Cleaned:
     check_size(given)
     progress.report(0, "Checking the data")
     in_order = [given.target, *sorted(given.with_rows[1:], key=lambda study: study.name.casefold())]
     observed, notes = _without(in_order, left_out)
     require_samples(observed[0], observed[0].size, given)
-    composition = recognise(typical_rows(observed[:1]), given.feature_names).kind in COMPOSITIONS
-    observed, found = in_target_form(observed, given.feature_names, composition=composition)
+    composition = recognise(typical_rows(observed[:1]), given.feature_names, mixed=given.mixed).kind in COMPOSITIONS
+    observed, found = in_target_form(observed, given, composition=composition)
     # Stand-in rows have the cross-products of the raw values, which say nothing of their logarithms.
     summarised = [source.stand_ins for source in given.sources if isinstance(source, CrossProducts)]
     stand_ins, slips = [] if composition else summarised, list[Slip]()
     notes += found + [_summary_note(study, used=not composition) for study in summarised]
+    converted: tuple[str, ...] = ()
+    # Counts of one taxon can truly differ a thousandfold between studies.
+    if not (keep_units or composition):
+        studies, converted, found = in_target_scales(observed + stand_ins, given)
+        observed, stand_ins, notes = studies[: len(observed)], studies[len(observed) :], notes + found
     while True:
         observed, copies = first_copies(observed)
         observed, suspects, found = without_slips(observed, given, kept, composition=composition)
@@ -76,11 +83,11 @@ def clean(given: Studies, left_out: Named, kept: Named, progress: Progress) -> C
         spent = [study for study in observed if study.size < 3 or np.ptp(study.outcome) == 0]
         found += [f"{quoted(study.name)} was not used: too few different outcomes are left of it." for study in spent]
         observed = [study for study in observed if study not in spent]
-        studies, usable, orders, more = _clean_columns(observed + stand_ins, given, composition)
+        studies, usable, orders, more = _clean_columns(observed + stand_ins, given)
         observed, stand_ins = studies[: len(observed)], studies[len(observed) :]
         slips, notes = slips + suspects, notes + copies + found + more
         progress.report(0.3, "Comparing the samples")
-        family = recognise(typical_rows(observed[:1]), given.feature_names)
+        family = recognise(typical_rows(observed[:1]), given.feature_names, mixed=given.mixed)
         apart = [Selection.of(replace(s, covariates=None), rows, rows) for s, rows in zip(studies, orders, strict=True)]
         preparation = fit_preparation(family.offered[0], family, typical_rows(observed), usable)
         standardised = standardise(apart, preparation, usable, progress)
@@ -96,7 +103,9 @@ def clean(given: Studies, left_out: Named, kept: Named, progress: Progress) -> C
     selections, more = _select(studies, orders, dependence, given)
     held_out, compared = held_out_labels([each.labels for each in selections]), (standardised, design)
     told, count = tuple(map(check_note, dict.fromkeys(notes + more))), len(observed)
-    return Cleaned(given, selections, count, dependence, held_out, usable, family, compared, tuple(slips), told)
+    return Cleaned(
+        given, selections, count, dependence, held_out, usable, family, compared, tuple(slips), converted, told
+    )
 
 
 def _without(studies: Sequence[Study], left_out: Named) -> tuple[list[Study], list[str]]:
@@ -117,15 +126,11 @@ def _summary_note(study: Study, *, used: bool) -> str:
     )
 
 
-def _clean_columns(
-    studies: list[Study], given: Studies, counts: bool
-) -> tuple[list[Study], Flags, list[Ints], list[str]]:
+def _clean_columns(studies: list[Study], given: Studies) -> tuple[list[Study], Flags, list[Ints], list[str]]:
     moments, names, notes = list(map(Moments.of, studies)), given.feature_names, list[str]()
     for k in range(1, len(studies)):
         spreads = moments[0].spread, moments[k].spread
-        studies[k], found = in_target_units(
-            studies[0], studies[k], spreads, names, counts=counts, two_valued=bool(given.classes)
-        )
+        studies[k], found = in_target_units(studies[0], studies[k], spreads, given)
         moments[k], notes = Moments.of(studies[k]) if found else moments[k], notes + found
     insisted = np.array([column_key(feature.column_name) in given.insisted for feature in given.features])
     usable, found = usable_features(studies, moments, names, insisted)

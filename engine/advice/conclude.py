@@ -11,6 +11,7 @@ from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision, evidence
 from engine.advice.fit import Fitted
 from engine.advice.forecast import Outlook
+from engine.advice.losses import concordance
 from engine.advice.outcome import may_log
 from engine.advice.prepare import Prepared
 from engine.advice.results.analysis import Analysis, Estimate, HeldOut, Recommendation, Shaping, StudySize, Way
@@ -22,6 +23,8 @@ from engine.advice.source_advice import advise_on_sources, ratio
 from engine.base.notes import check_note
 from engine.base.phrases import counted, listed
 from engine.base.strategies import Strategy
+
+_MOST_PAIRED = 2000
 
 
 def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Outlook, options: Options) -> Analysis:
@@ -61,6 +64,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
             evidence(probability),
             auc,
             _beyond_covariates(decision, cleaned.measure.variance) if target.baseline.covariates else None,
+            _concordance(used),
         ),
         pooling=pooling,
         forecast=outlook.used,
@@ -98,13 +102,16 @@ def _shaping(cleaned: Cleaned, predictor: Predictor, options: Options) -> Shapin
         cleaned.family.kind,
         tuple(Way(p.name, m.link.scale is Scale.LOG, m.weight, len(p.unshared)) for m, p in members),
         cleaned.family.offered,
-        may_log(target.outcome),
+        may_log(target.outcome) and not studies.survival,
         studies.group if len(np.unique(target.labels)) < len(target.labels) else "",
         tuple(dict.fromkeys(each.column_name for each in studies.covariates)),
-        studies.set_apart,
+        tuple(studies.set_apart),
         options,
         cleaned.slips,
         studies.confounded,
+        studies.set_apart,
+        cleaned.converted,
+        studies.survival,
     )
 
 
@@ -113,6 +120,18 @@ def _beyond_covariates(decision: Decision, variance: float) -> Estimate:
     model = decision.candidates[Strategy.TARGET_ONLY if decision.used is Strategy.MEAN_ONLY else decision.used].score
     baseline = decision.candidates[Strategy.MEAN_ONLY].score
     return Estimate(*((1 - model.ratio_at(baseline, np.array([0.5, 0.95, 0.05]))) * baseline.mse / variance).tolist())
+
+
+def _concordance(used: Candidate) -> Estimate | None:
+    outcome, target = used.model.lead.outcome, used.model.lead.target
+    if target.study.follow_up is None:
+        return None
+    # Leaving a sample out moves the mean against it, which would lower C.
+    scores = (used.predictions - outcome.mean_without_each)[outcome.present]
+    times, events = target.study.follow_up[target.rows[outcome.slots[outcome.present]]].T
+    some = slice(None, None, 1 + len(scores) // _MOST_PAIRED)
+    samples = round(np.sqrt(len(outcome.slots) * len(scores)) * len(scores[some]) / len(scores))
+    return concordance(times[some], events[some] > 0, scores[some], samples)
 
 
 def _outlying(used: Candidate) -> Iterator[str]:

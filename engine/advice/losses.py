@@ -76,3 +76,16 @@ def area_under_curve(events: Flags, scores: Floats, samples: int) -> Estimate:
     error = np.sqrt(priors.AUC_DEPENDENCE * len(scores) / samples * variance / (inside * (1 - inside)))
     low, high = expit(logit(inside) + error * stdtrit(samples - 1, np.array([0.05, 0.95]))).tolist()
     return Estimate(area, min(low, area), max(high, area))
+
+
+def concordance(times: Floats, events: Flags, predicted: Floats, samples: int) -> Estimate:
+    """Harrell's C: of the pairs in which one surely had the event first, the share that is predicted in that order."""
+    first = events[:, None] & ((times[:, None] < times) | ((times[:, None] == times) & ~events))
+    right = first * (1 + np.sign(predicted - predicted[:, None], dtype=np.float32)) / 2
+    pairs, agree = (each.sum(axis=0, dtype=float) + each.sum(axis=1, dtype=float) for each in (first, right))
+    # By the jackknife, a row moves C by (its agreements − C·its pairs)/(all pairs). The interval is on the logit scale.
+    value, inside = agree.sum() / max(pairs.sum(), 1), (agree.sum() + 1) / (pairs.sum() + 2)
+    variance = (np.square(agree - value * pairs).sum() + 1) / max(pairs.sum() / 2, 1) ** 2
+    error = np.sqrt(priors.AUC_DEPENDENCE * len(times) / samples * variance) / (inside * (1 - inside))
+    low, high = expit(logit(inside) + error * stdtrit(samples - 1, np.array([0.05, 0.95]))).tolist()
+    return Estimate(float(value), min(low, value), max(high, value))

@@ -45,6 +45,10 @@ class Outcome:
     def observed(self) -> Floats:
         return self.values[self.slots]
 
+    @property
+    def mean_without_each(self) -> Floats:
+        return self._mean_of_others(self.observed, self.values)
+
     def working(self, values: Floats) -> Floats:
         """Any study's outcome, on the scale of the fit."""
         return values
@@ -75,7 +79,7 @@ class Outcome:
         explained = max(1 - np.mean(residuals[self.present] ** 2) / self.working(self.values).var(), 0)
         margin = np.ptp(known) * (1 / (len(known) - 1) + priors.EXTRAPOLATION * explained)
         lowest, highest = float(known.min() - margin), float(known.max() + margin)
-        return replace(self.link, lowest=max(self.link.lowest, lowest), highest=highest)
+        return replace(self.link, lowest=max(self.link.lowest, lowest), highest=min(highest, self.link.ceiling))
 
     def _mean_of_others(self, held_out: Floats, whole: Floats) -> Floats:
         """For each held-out sample, the mean of `whole` without its own values."""
@@ -125,7 +129,7 @@ class TwoClasses(Outcome):
 
     @property
     def _share_of_others(self) -> Floats:
-        return self._mean_of_others(self.observed, self.values).clip(0.5 / len(self.values), 1 - 0.5 / len(self.values))
+        return self.mean_without_each.clip(0.5 / len(self.values), 1 - 0.5 / len(self.values))
 
 
 def is_positive(values: Floats) -> bool:
@@ -137,8 +141,14 @@ def may_log(values: Floats) -> bool:
     return bool(values.min() >= 0 and np.mean(values == 0) < 0.5 and len(np.unique(values)) > 2)
 
 
-def outcomes_for(values: Floats, slots: Ints, asked: str, *, two_valued: bool) -> list[Outcome]:
-    """The scales worth weighing, which the target's own values decide."""
+def outcomes_for(
+    values: Floats, slots: Ints, asked: str, *, two_valued: bool, horizon: float | None = None
+) -> list[Outcome]:
+    """The scales worth weighing, which the target's own values decide. Pseudo-values come with their `horizon`."""
+    if horizon:
+        if asked == "log":
+            raise InputError("A time to an event is fitted as it was measured, and not on the log scale.")
+        return [Outcome(values, slots, Link(lowest=0.0, ceiling=horizon))]
     if asked == "log" and not may_log(values):
         raise InputError("The log scale needs an outcome with many values, none of them negative and most above 0.")
     if two_valued or asked == "plain" or not may_log(values):

@@ -18,6 +18,10 @@ FAR, FAR_IN_LOGS, ISOLATED = 8.0, 4.0, 2.0
 FAR_FEATURE, FAR_FEATURE_IN_LOGS, ISOLATED_FEATURE = 25.0, 7.0, 4.0  # Stricter, as there are thousands of chances.
 CHANCE_MARKER = 20  # The odds against some feature explaining a slip by chance.
 OTHER_UNITS, OTHER_UNITS_OF_ONE_FEATURE = 6.0, 60.0  # Spreads that differ by less are a real difference.
+# Among unlike columns, a feature in other units lies this many deviations off, on a log scale. A factor below
+# OTHER_UNITS needs the second: students and pensioners are 9 deviations apart in age, and centimetres 17 from inches.
+NO_OVERLAP, NO_POPULATION = 3.0, 12.0
+SAME_SHAPE = 1.5  # The relative spreads of one quantity differ by less between studies.
 OTHER_FORM = 4.0  # How many times better logarithms must match. In one form, they match worse.
 CENTRED = 0.05  # Of the spread. A typical mean this near 0 shows that the features were centred.
 

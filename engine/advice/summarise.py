@@ -1,6 +1,8 @@
 """Makes a study's summary from its rows."""
 
+from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from engine.base.arrays import Floats
 from engine.base.blas import threads_for
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
+from engine.data.columns.column import Kind
 from engine.data.importing.summary_format import SharedModel, Summary
 from engine.data.studies import Studies, Study
 
@@ -26,13 +29,27 @@ def summarise(studies: Studies, study: Study, progress: Progress = SILENT, *, ex
     own = replace(study, features=study.features.compress(known, axis=1), lacks=None)
     alone = replace(studies, features=features, target=own, sources=())
     with threads_for(min(own.features.shape)):
-        used = (cleaned := clean(alone, (), (), progress.part(0, 0.3))).selections[0].study
+        used = (cleaned := clean(alone, (), (), False, progress.part(0, 0.3))).selections[0].study
         summary = Summary(study.name, studies.outcome_name, features, used.size, studies.classes)
         if not exact:
-            return replace(summary, model=_shared_model(cleaned, progress.part(0.3, 1)))
+            return _without_rare_levels(summary, _shared_model(cleaned, progress.part(0.3, 1)), used.features)
     rows = np.column_stack([used.features, used.outcome])
     means = np.where(np.ptp(rows, axis=0) > 0, rows.mean(axis=0), rows[0])
     return replace(summary, means=means, factor=_factor(rows - means))
+
+
+def _without_rare_levels(summary: Summary, model: SharedModel, rows: Floats) -> Summary:
+    """The very name of a rare diagnosis would speak of the few who have it."""
+    told = np.array([each.coding.kind is not Kind.CATEGORY for each in summary.features])
+    rarer = np.minimum(*(np.count_nonzero(rows[:, ~told] == value, axis=0) for value in (0, 1)))
+    single = np.array([bool(each.coding.level) for each in compress(summary.features, ~told)], bool)
+    told[~told] = single & (rarer >= priors.LEAST_TO_SHARE)
+    widths, features = Counter(each.key for each in summary.features), []
+    for each in compress(summary.features, told):
+        several = each.coding.kind is Kind.CATEGORY and widths[each.key] > 1
+        levels = each.coding.merged | {each.coding.level} if several else each.coding.levels
+        features.append(replace(each, coding=replace(each.coding, levels=levels)))
+    return replace(summary, features=tuple(features), model=replace(model, coefficients=model.coefficients[told]))
 
 
 def _shared_model(cleaned: Cleaned, progress: Progress) -> SharedModel:

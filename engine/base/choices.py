@@ -22,6 +22,21 @@ class Setting(Enum):
     TARGET = ("Name your own study with --target.", "Choose your own study as the target.")
     ID = ("Name the column of sample ids with --id.", "Choose the sample id column.")
     POSITIVE = ("Name the event with --positive.", "Choose the event.")
+    CLASSES = (
+        "Set one class against the rest with --positive, or keep two by giving --only for each, as in --only {}.",
+        'Under "Event", choose two classes, or one against the rest.',
+    )
+    STATUS = ('Name the status with --status, or give --status "" for a plain number.', "Check the status.")
+    TIMED = (
+        'If so, give --status {}. If it is a plain number, give --status "".',
+        'Under "Status", choose that column, or none if it is a plain number.',
+    )
+    HORIZON = ("Check --horizon.", "Choose another horizon.")
+    ONLY = ("Check --only.", 'Check "Only rows with".')
+    VALUES = (
+        'Name the column of values with --values, or give --assays "" to read the rows as they stand.',
+        'Under "Values are in", choose the column.',
+    )
     GROUP = ('Name the group column with --group, or give --group "" for none.', "Check the group column.")
     COVARIATE = ("Check --adjust.", "Check the covariates.")
     BLOCK = ('Choose one with --block, or give --block "*" to use all as repeats.', "Choose the block.")

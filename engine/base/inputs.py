@@ -26,6 +26,10 @@ class ReadOptions:
     samples_in_columns: bool | None = None
     use_hidden: bool | None = None
     """Whether a worksheet's hidden and filtered rows and columns count."""
+    assays: str | None = None
+    """In a long table, the column that says what each row measures. It is "" for a table that is not long."""
+    values: str | None = None
+    """And the column of the measurements."""
 
 
 @dataclass(frozen=True)

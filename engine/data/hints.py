@@ -21,7 +21,8 @@ _STUDY_RANKS = {
 }
 _SPECIMEN = "sample|specimen|subject|patient|participant|animal|mouse|plant|plot|individual|probe|tube|vial|well"
 _ID = re.compile(
-    rf"(?:.*[ _.-])?(?:id|uid|identifier|barcode|accession)|[if]id"
+    rf"(?:.*[ _.-])?(?:id|uid|identifier|barcode|accession)|[if]id|mrn"
+    r"|(?:pat|pt|p|u?subj|record|case)[ _.-]?(?:id|no|nr|num|number)"
     rf"|(?:{_SPECIMEN})[ _.-]?(?:id|name|no\.?|nr|num|number|code|#)?"
 )
 _CAMEL_ID = re.compile(r".*[a-z](?:ID|Id)")
@@ -43,89 +44,24 @@ _BATCH = re.compile(
     r"(?:\w*(?:batch|plate|flowcell|chip)|(?:seq)?run|array|slide|lane|lot|kit|operator|technician|instrument|machine"
     r"|scanner|sequencer|site|centre|center|lab|session|freezer|cage|tank|room)(?:id|no|nr|number)?"
 )
-_SAMPLE_TRAITS = frozenset(
-    [
-        "age",
-        "sex",
-        "gender",
-        "male",
-        "female",
-        "bmi",
-        "weight",
-        "mass",
-        "height",
-        "year",
-        "month",
-        "day",
-        "days",
-        "week",
-        "time",
-        "visit",
-        "batch",
-        "plate",
-        "cage",
-        "run",
-        "order",
-        "dose",
-        "temp",
-        "temperature",
-        "humidity",
-        "moisture",
-        "ph",
-        "qc",
-        "rin",
-        "depth",
-        "reads",
-        "libsize",
-        "total",
-    ]
+_SAMPLE_TRAITS = re.compile(
+    r"age|sex|gender|male|female|bmi|weight|mass|height|year|month|day|days|week|time|visit|batch|plate|cage|run"
+    r"|order|dose|temp|temperature|humidity|moisture|ph|qc|rin|depth|reads|libsize|total"
 )
 _TALLY = re.compile(r"n_(?:unmapped|multimapping|nofeature|ambiguous)|__[a-z_]+|unassigned_\w+|unmapped|unintegrated")
-_ANNOTATIONS = frozenset(
-    [
-        "chr",
-        "chrom",
-        "chromosome",
-        "contig",
-        "start",
-        "end",
-        "stop",
-        "pos",
-        "position",
-        "bp",
-        "cm",
-        "strand",
-        "length",
-        "width",
-        "gc",
-        "allele",
-        "alleles",
-        "ref",
-        "alt",
-        "qual",
-        "mz",
-        "mass",
-        "mw",
-        "rt",
-        "retention",
-        "ri",
-        "charge",
-        "score",
-        "tax",
-        "taxid",
-        "taxonomy",
-        "entrez",
-        "id",
-        "ids",
-        "count",
-        "peptides",
-        "coverage",
-    ]
+_ANNOTATIONS = re.compile(
+    r"chr|chrom|chromosome|contig|start|end|stop|pos|position|bp|cm|strand|length|width|gc|allele|alleles|ref|alt"
+    r"|qual|mz|mass|mw|rt|retention|ri|charge|score|tax|taxid|taxonomy|entrez|id|ids|count|peptides|coverage"
 )
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", name).casefold().replace("m/z", "mz"))
+
+
+def is_code(label: str) -> bool:
+    """True of a label such as K07 or B, which means nothing outside its study."""
+    return bool(re.fullmatch(r"[^\W\d_]{1,8}[ _#-]?\d+|[A-Z]", label))
 
 
 def names_groups(name: str) -> bool:
@@ -140,21 +76,34 @@ def names_several_samples(name: str) -> bool:
 
 def names_batches(name: str) -> bool:
     """True of where, on what or by whom samples were handled."""
-    return len(words := _words(name)) <= 3 and any(map(_BATCH.fullmatch, words))
+    return len(words := words_of(name)) <= 3 and any(map(_BATCH.fullmatch, words))
 
 
 def names_times(name: str) -> bool:
-    return len(words := _words(name)) <= 3 and not {"date", "day", "week", "month", "year"}.isdisjoint(words)
+    return len(words := words_of(name)) <= 3 and not {"date", "day", "week", "month", "year"}.isdisjoint(words)
 
 
 def names_sample_trait(name: str) -> bool:
     """True of what describes a sample or its handling, such as age, fat_mass or QC."""
-    return len(words := _words(name)) <= 3 and not _SAMPLE_TRAITS.isdisjoint(words)
+    return len(words := words_of(name)) <= 3 and any(map(_SAMPLE_TRAITS.fullmatch, words))
 
 
-def names_tally(name: str) -> bool:
+def names_bookkeeping(name: str) -> bool:
     """True of a counter's totals of the reads that it gave to no gene."""
     return bool(_TALLY.fullmatch(name.casefold()))
+
+
+def names_remarks(name: str) -> bool:
+    return not {"note", "notes", "comment", "comments", "remark", "remarks"}.isdisjoint(words_of(name))
+
+
+def names_marker(name: str) -> bool:
+    return bool(re.match(r"(?:rs|snp|marker|mk?|[wtr]pt|chr)[ _.-]?\d", name.casefold()))
+
+
+def names_handling(name: str) -> bool:
+    """True of a cage, a plate or an operator, which a new sample will not share. A tumour's site is none."""
+    return names_groups(name) or bool(_BATCH.fullmatch("".join(words_of(name))))
 
 
 def names_pedigree(name: str) -> bool:
@@ -163,11 +112,11 @@ def names_pedigree(name: str) -> bool:
 
 def names_annotation(name: str) -> bool:
     """True of what describes a feature, such as its position or its m/z."""
-    return not re.search(r"\d", name) and not _ANNOTATIONS.isdisjoint(_words(name.replace("(C)", "c")))
+    return not re.search(r"\d", name) and any(map(_ANNOTATIONS.fullmatch, words_of(name.replace("(C)", "c"))))
 
 
 def names_control(name: str) -> bool:
-    return not {"control", "ctrl", "blank", "pool", "qc", "std", "standard", "wt", "sample"}.isdisjoint(_words(name))
+    return not {"control", "ctrl", "blank", "pool", "qc", "std", "standard", "wt", "sample"}.isdisjoint(words_of(name))
 
 
 def names_position(name: str) -> bool:
@@ -184,6 +133,11 @@ def names_studies(name: str) -> bool:
 
 def names_samples(name: str) -> bool:
     return bool(_ID.fullmatch(column_key(name)) or _CAMEL_ID.fullmatch(name))
+
+
+def names_specimens(name: str) -> bool:
+    """True of a sample's or a patient's id, and not of a plate's or a well's."""
+    return bool(re.search(_SPECIMEN.removesuffix("|well") + "|subj|^id$", name.casefold()))
 
 
 def names_serial_numbers(name: str) -> bool:

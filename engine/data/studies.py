@@ -1,12 +1,41 @@
 """The studies, as every analysis receives them: numbers only, with the same features in the same order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
 from engine.base.notes import Note
 from engine.data.columns.coding import Feature
+
+
+class Apart(StrEnum):
+    """Why a column is not a feature unless the user asks."""
+
+    UNLIKE = "unlike"
+    EMPTY = "empty"
+    CAUSED = "caused"
+
+    def since(self, count: int) -> str:
+        one, several = {
+            Apart.UNLIKE: ("stands apart from the rest", "stand apart from the rest"),
+            Apart.EMPTY: ("is mostly empty in your study", "are mostly empty in your study"),
+            Apart.CAUSED: ("seems to be known only once the outcome is", "seem to be known only once the outcome is"),
+        }[self]
+        return f"since it {one}" if count == 1 else f"since they {several}"
+
+
+@dataclass(frozen=True)
+class Survival:
+    """Of an outcome that is a time. What is fitted and predicted is the mean time before the event, up to `horizon`."""
+
+    status: str
+    event: str
+    """The value of that column which says that the event happened."""
+    horizon: float
+    horizons: tuple[float, ...] = ()
+    """Round times within the target's follow-up, to offer instead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +56,8 @@ class Study:
     """The features that a source has no values for. Their columns hold the target's means."""
     places: tuple[str, ...] | None = None
     """Where each row stands in its file, such as "row 17", if some have no id."""
+    follow_up: Floats | None = None
+    """[row, 2]: for an outcome that is a time, that time, and 1 if the event ended it."""
 
     @property
     def size(self) -> int:
@@ -82,14 +113,16 @@ class Studies:
     covariates: tuple[Feature, ...] = ()
     group: str = ""
     """The column that gave the groups."""
-    set_apart: tuple[str, ...] = ()
-    """Columns that were left out because they hold categories, or stand apart from the family of features."""
+    set_apart: dict[str, Apart] = field(default_factory=dict)
     insisted: tuple[str, ...] = ()
     """The keys of the columns that the user has asked for as features."""
     unmeasured: Floats | None = None
     """The features of a target that has no outcome yet. The target itself then has no rows."""
     confounded: tuple[str, ...] = ()
     """Columns of batches that coincide with the outcome."""
+    mixed: bool = False
+    """Whether the features are unlike columns, as in a clinical table, so that no step may combine them."""
+    survival: Survival | None = None
 
     @property
     def all(self) -> tuple[Source, ...]:
@@ -115,3 +148,7 @@ class NewSamples:
     """Where the file has it, with NaN for each gap."""
     seen: Flags | np.bool_ = np.False_
     """The rows with an outcome that the studies already hold."""
+    unseen: Flags | np.bool_ = np.False_
+    """The rows with a level that no study had."""
+    events: Flags | None = None
+    """Where the outcome is a time, whether the event ended it."""

@@ -17,10 +17,11 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
     advice = {name: value for name, value in asdict(analysis.recommendation).items() if value is not None}
     if classes:
         advice["brier"] = {end: value**2 for end, value in advice["rmse"].items()}
-    worth = pooling.worth if pooling else Estimate(0, 0, 0)
+    worth, survival = pooling.worth if pooling else Estimate(0, 0, 0), shaping.survival
     return {
         "outcome": analysis.outcome_name,
         "event": classes and classes.event,
+        "survival": survival and {"status": survival.status, "event": survival.event, "horizon": survival.horizon},
         "features": analysis.features,
         "features_used": analysis.features_used,
         "studies": [_study(analysis.target, "target"), *(_study(each.study, "source") for each in sources)],
@@ -30,6 +31,7 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
             "covariates": shaping.covariates,
             "set_apart": shaping.set_apart,
             "confounded": shaping.confounded,
+            "converted": shaping.converted,
         },
         "set_aside": list(map(asdict, shaping.slips)),
         "snr": asdict(analysis.snr),

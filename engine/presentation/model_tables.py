@@ -16,10 +16,12 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted, listed, number, quoted
 from engine.base.progress import SILENT, Progress
+from engine.data.columns.coding import filling_notes
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.seen_rows import with_seen_rows
 from engine.data.importing.steps import load_studies
+from engine.data.pseudo_values import pseudo_values
 from engine.data.studies import NewSamples, Studies
 
 
@@ -112,10 +114,13 @@ def read_new_samples(
 
 
 def predict(new: NewSamples, analysis: Analysis) -> Predictions:
-    predictor, classes = require_predictor(analysis), analysis.measure.classes
-    values, unusual, agreement = predictor.predict(new.features), predictor.unusual(new.features), None
+    predictor, classes, survival = require_predictor(analysis), analysis.measure.classes, analysis.shaping.survival
+    values, unusual, agreement = predictor.predict(new.features), predictor.unusual(new.features) | new.unseen, None
     if new.outcome is not None and (known := np.isfinite(new.outcome) & ~new.seen).any():
-        agreement = Agreement.of(new.outcome[known], values[known])
+        observed = new.outcome[known]
+        if survival and new.events is not None:
+            observed = pseudo_values(observed, new.events[known], survival.horizon)
+        agreement = Agreement.of(observed, values[known])
     notes = (*(note.text for note in new.notes), *_notes(new, unusual, agreement, analysis))
     if classes:
         meaning = (
@@ -126,8 +131,12 @@ def predict(new: NewSamples, analysis: Analysis) -> Predictions:
     if predictor.members[0].link.scale is Scale.LOG:
         within = f"a factor of {number(math.exp(predictor.margin), 3)} of the prediction"
     meaning = f"For new samples like those of your study, 9 in 10 true values should lie within {within}."
+    quantity = f"Predicted {analysis.outcome_name}"
+    if survival:
+        quantity = f"Mean {analysis.outcome_name} up to {number(survival.horizon, 6)}"
+        meaning = f"Each is the mean time without the event, counted up to {number(survival.horizon, 6)}. {meaning}"
     return Predictions(
-        f"Predicted {analysis.outcome_name}",
+        quantity,
         new.ids,
         values,
         predictor.interval(values),
@@ -139,14 +148,13 @@ def predict(new: NewSamples, analysis: Analysis) -> Predictions:
 
 
 def _notes(new: NewSamples, unusual: Flags, agreement: Agreement | None, analysis: Analysis) -> Iterator[str]:
-    if (gaps := np.isnan(new.features).sum(axis=1)).any():
-        filled = f"{counted(int(gaps.sum()), 'missing value')} in {counted(int(np.count_nonzero(gaps)), 'new sample')}"
-        yield f"Filled in {filled}, each with the feature's mean in the target."
+    columns, gaps = require_predictor(analysis).columns, np.isnan(new.features).sum(axis=0)
+    yield from filling_notes(columns, gaps, len(new.features), "in your study", " of the new samples")
     if far := np.flatnonzero(unusual).tolist():
         which = listed([new.ids[row] if new.ids else str(row + 1) for row in far])
         yield (
             f"Do not trust the prediction for {counted(len(far), 'new sample')} unlike those that the model has seen: "
-            f"{which}. Check for a failed measurement, another material, other units or a typing slip."
+            f"{which}. Check for a failed measurement, another material, a new level, other units or a typing slip."
         )
     if seen := int(np.sum(new.seen)):
         yield (

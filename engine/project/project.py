@@ -21,7 +21,7 @@ from engine.project.saved_analysis import from_version_1, intact, with_rows_rena
 from engine.project.saved_request import SavedRequest
 from engine.theory.scenario import Scenario
 
-PROJECT = Format("project", 2)
+PROJECT = Format("project", 3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.steps import load_studies
+from engine.data.names import study_key
 
 
 def intact(analysis: Analysis) -> Analysis:
@@ -116,8 +117,14 @@ def _pooling(analysis: Analysis, worth: Estimate) -> Pooling:
 def _predictor(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Predictor:
     """Version 1 knew only its features' names, so the rest comes from the project's tables."""
     studies, model = load_studies(request), old["model"]
-    places = {name: place for place, name in enumerate(studies.feature_names)}
-    order = [places[name] for name in old["features"]]
+    if absent := sorted(set(old["features"]) - set(studies.feature_names)):
+        # Its release took some columns for numbers or genotypes that now have another kind.
+        columns = [name for name in absent if " = " not in name]
+        kinds = tuple(f"{name}=genotype" for name in columns if name in studies.set_apart)
+        studies = load_studies(replace(request, features=(*request.features, *columns), kinds=kinds))
+    places = {study_key(name): place for place, name in enumerate(studies.feature_names)}
+    places |= {name: place for place, name in enumerate(studies.feature_names)}
+    order = [places[name if name in places else study_key(name)] for name in old["features"]]
     rows = np.vstack([study.features[:, order] - study.features[:, order].mean(axis=0) for study in studies.with_rows])
     centre, spreads = studies.target.features[:, order].mean(axis=0), rows.std(axis=0)
     multipliers = 1 / np.where(spreads > 0, spreads, np.inf)

@@ -7,11 +7,11 @@ from hashlib import sha256
 from engine.base.archive import require
 from engine.base.inputs import Input, ReadOptions
 from engine.base.progress import SILENT, Progress
-from engine.data.columns.request import ImportRequest
+from engine.data.columns.request import SWITCHES, ImportRequest
 from engine.data.columns.roles import ROLES
 from engine.data.importing.kept_tables import with_only_what_is_used
 
-_KEYS = {key: key for key in ROLES} | {"features": "extra_features"}
+_KEYS = {key: key for key in (*ROLES, *SWITCHES)} | {"features": "extra_features"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class SavedInput:
     worksheet: str | None
     samples_in_columns: bool | None
     use_hidden: bool | None = True
+    assays: str | None = ""
+    values: str | None = None
     sha256: str = ""
     """Of the original file. In version 1 the content is that file."""
 
@@ -39,7 +41,7 @@ class SavedInput:
 
 @dataclass(frozen=True)
 class SavedRequest:
-    """The defaults are for version 1, and import as its release did."""
+    """The defaults are for earlier versions, and import as their releases did."""
 
     tables: tuple[SavedInput, ...]
     sample_sheets: tuple[SavedInput, ...]
@@ -58,12 +60,17 @@ class SavedRequest:
     covariates: tuple[str, ...] = ()
     below_limit: str | None = None
     block: str | None = None
+    numbers_only: bool = True
+    kinds: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    status: str | None = ""
+    horizon: str | None = None
 
     @classmethod
     def of(cls, request: ImportRequest, progress: Progress = SILENT) -> "SavedRequest":
         r = with_only_what_is_used(request, progress)
-        # A folder's name can be a person's, so it is kept only where it may be what names a study.
-        namesakes = Counter(each.stem.casefold() for each in r.files)
+        # A folder's name can be a person's, so it is kept only where it may be what tells two files apart.
+        namesakes = Counter(each.stem.casefold() for each in r.files + r.samples)
 
         def saved(source: Input) -> SavedInput:
             folder = source.folder if namesakes[source.stem.casefold()] > 1 else ""
@@ -72,20 +79,10 @@ class SavedRequest:
 
         files, sheets, summaries, models = (tuple(map(saved, i)) for i in (r.files, r.samples, r.summaries, r.models))
         roles = {saved: getattr(r, key) for key, saved in _KEYS.items()}
-        return cls(
-            files, sheets, summaries, by_row_order=r.by_row_order, models=models, all_features=r.all_features, **roles
-        )
+        return cls(files, sheets, summaries, models=models, **roles)
 
     def restored(self) -> ImportRequest:
         inputs = self.tables, self.sample_sheets, self.summaries, self.models
         files, sheets, summaries, models = (tuple(map(SavedInput.restored, each)) for each in inputs)
         roles = {key: getattr(self, saved) for key, saved in _KEYS.items()}
-        return ImportRequest(
-            files,
-            sheets,
-            summaries=summaries,
-            models=models,
-            by_row_order=self.by_row_order,
-            all_features=self.all_features,
-            **roles,
-        )
+        return ImportRequest(files, sheets, summaries=summaries, models=models, **roles)

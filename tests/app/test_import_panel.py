@@ -94,7 +94,7 @@ def select_column(dialog, name):
 def test_good_guesses_need_no_click(opened):
     (studies,) = opened.emitted
     assert_holds(studies, TABLE)
-    assert shown(opened) == ["protein", "site", "Zürich (8)", "sample", "(none)", "(none)"]
+    assert shown(opened) == ["protein", "site", "Zürich (8)", "sample", "(none)", "(none)", "(all rows)"]
     assert opened.settings.dialog is None
     assert_same(load_studies(opened.session.request), studies)
 
@@ -194,9 +194,8 @@ def test_columns_are_left_out_and_taken_in_from_the_preview(panel, save, settle)
     select_column(dialog, "sex")
     dialog.use_button.click()
     settle()
-    assert {"1104\nleft out", "sex\nfeature", "protein\noutcome", "site\nstudy column", "sample\nsample id"} < set(
-        headers(dialog)
-    )
+    used = {"1104\nnumbers\nleft out", "sex\ncategories\nfeature", "protein\nnumbers\noutcome"}
+    assert used | {"site\ncategories\nstudy column", "sample\nids\nsample id"} < set(headers(dialog))
     dialog.import_button.click()
     assert (panel.session.request.ignore, panel.session.request.features) == (("1104",), ("sex",))
 

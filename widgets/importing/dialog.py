@@ -9,7 +9,7 @@ from engine.base.errors import InputError
 from engine.base.phrases import counted, quoted
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
-from engine.data.columns.roles import ROLES
+from engine.data.columns.roles import KINDS, ROLES
 from engine.data.importing.preview import FileView, Overview
 from widgets.importing.buttons import button
 from widgets.importing.choice_box import ChoiceBox
@@ -43,7 +43,11 @@ class ImportDialog(QDialog):
         self.roles = RoleForm()
         self.match_by = ChoiceBox("Match by", "How each row of a sample sheet finds its sample in the data.")
         self.preview = Preview()
-        self.use_button = button("Use as features", "Predict from the selected columns; text is coded as categories.")
+        self.kind = ChoiceBox(
+            "Holds", "The kind of value in the selected columns, which decides how they are used.", " "
+        )
+        self.kind.setMinimumContentsLength(13)
+        self.use_button = button("Use as features", "Predict from the selected columns that have no other role.")
         self.leave_out_button = button("Leave out", "Do not predict from the selected columns.")
         self.problem = plain_label(role="error")
         self.headline = plain_label(role="heading")
@@ -85,7 +89,7 @@ class ImportDialog(QDialog):
         for widget in (self.problem, self.headline):
             right.addWidget(widget)
         right.addWidget(self.preview, 1)
-        right.addLayout(_row(self._shape, None, self.use_button, self.leave_out_button))
+        right.addLayout(_row(self._shape, None, self.kind.label, self.kind, self.use_button, self.leave_out_button))
         right.addWidget(self._notes)
 
         body = QHBoxLayout()
@@ -109,6 +113,7 @@ class ImportDialog(QDialog):
         self.reading.chosen.connect(self._choose_option)
         self.reading.kind_chosen.connect(lambda kind: self._ask(edits.as_kind(self._request, self._file.input, kind)))
         self.preview.selectionModel().selectionChanged.connect(self._enable_column_buttons)
+        self.kind.chosen.connect(self._choose_kind)
         self.use_button.clicked.connect(lambda: self._choose_features(True))
         self.go_on_button.clicked.connect(self._go_on)
         self.leave_out_button.clicked.connect(lambda: self._choose_features(False))
@@ -190,6 +195,9 @@ class ImportDialog(QDialog):
             Setting.HIDDEN: self.reading.boxes["use_hidden"],
             Setting.SHEET: self.reading.boxes["sheet"],
             **{ROLES[key].setting: box for key, box in self.roles.boxes.items()},
+            Setting.CLASSES: self.roles.boxes["positive"],
+            Setting.TIMED: self.roles.boxes["status"],
+            Setting.VALUES: self.reading.boxes["values"],
             Setting.ROW_ORDER: self.match_by,
             Setting.IGNORE: self.leave_out_button,
             Setting.BATCH: self.go_on_button,
@@ -216,8 +224,11 @@ class ImportDialog(QDialog):
         self._enable_column_buttons()
 
     def _enable_column_buttons(self) -> None:
-        for each in (self.use_button, self.leave_out_button):
-            each.setEnabled(self._file.table is not None and self.preview.selectionModel().hasSelection())
+        kinds = {column.kind for column in self.preview.selected_columns()}
+        for each in (self.kind.label, self.kind, self.use_button, self.leave_out_button):
+            each.setEnabled(bool(kinds))
+        current = next((name for name, kind in KINDS.items() if kinds == {kind}), None)
+        self.kind.offer({name: kind.value for name, kind in KINDS.items()}, current)
 
     def _ask(self, request: ImportRequest) -> None:
         self._pending = request
@@ -238,7 +249,12 @@ class ImportDialog(QDialog):
             self._ask(edits.with_features(self._request, [problem.suggestion], False))
 
     def _choose_features(self, used: bool) -> None:
-        self._ask(edits.with_features(self._request, (column.name for column in self.preview.selected_columns()), used))
+        names = self._file.changeable(self.preview.selected_columns(), to_features=used)
+        self._ask(edits.with_features(self._request, names, used))
+
+    def _choose_kind(self, kind: str) -> None:
+        names = self._file.changeable(self.preview.selected_columns(), to_features=False)
+        self._ask(edits.with_kind(self._request, names, kind))
 
 
 def _show_text(label: QLabel, text: str) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from engine.data.columns.profile import Column, Kind
+from engine.data.columns.column import Column, Kind
 from engine.data.importing.preview import FEATURE, LEFT_OUT, FileView
 from widgets.text import plain_tip
 from widgets.theme import colours
@@ -66,7 +66,7 @@ class PreviewModel(QAbstractTableModel):
             return "The start of the file, as it is written" if role == _Role.DisplayRole else None
         column, use = self.view.columns[section], self.view.roles[section]
         if role == _Role.DisplayRole:
-            return f"{self._shorten(column.name)}\n{use}"
+            return f"{self._shorten(column.name)}\n{self._shorten(column.kind.value)}\n{use}"
         return plain_tip(f"{column.name}: {use}; it holds {column.kind.value}.")
 
 

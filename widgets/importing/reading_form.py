@@ -42,6 +42,12 @@ _OPTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
         "Whether each sample is a row of the file or, as in many omics tables, a column.",
         {False: "Rows", True: "Columns"},
     ),
+    "assays": (
+        "Assays are in",
+        "In a table with a row for each sample and assay, the column of the assays.",
+        {},
+    ),
+    "values": ("Values are in", "In such a table, the column of the measurements.", {}),
 }
 
 
@@ -76,12 +82,20 @@ class ReadingForm(QWidget):
             if option == "sheet":
                 choices = {name: name for name in view.worksheets}
                 choices |= {EVERY_WORKSHEET: "All, each as a study"} if len(choices) > 1 else {}
+            if option in ("assays", "values"):
+                choices = {"": "(none: a row is a sample)"} if option == "assays" else {}
+                choices |= {name: name for name in view.titles}
+                current = "" if option == "assays" and view.table and not current else current
             if current is not None and current not in choices:
                 choices = choices | {current: str(current)}
             box.offer(choices, current)
         self.form.setRowVisible(self.boxes["sheet"], view.is_workbook)
         asked = view.input.options.use_hidden is not None or not (view.table or view.worksheets)
         self.form.setRowVisible(self.boxes["use_hidden"], view.is_workbook and asked)
+        self.form.setRowVisible(self.boxes["assays"], bool(view.titles) and view.kind == "files")
+        self.form.setRowVisible(
+            self.boxes["values"], bool(view.titles and (view.input.options.assays or not view.table))
+        )
         for option in ("separator", "encoding"):
             self.form.setRowVisible(self.boxes[option], not view.is_workbook)
         self.kind.setEnabled(view.kind != "summaries")

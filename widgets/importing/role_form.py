@@ -36,7 +36,8 @@ class RoleForm(QWidget):
                 # The box shows all that are chosen, and picking a name adds it or takes it away.
                 names = role.names(overview.request)
                 rest = {name: text for name, text in choices.items() if name not in names}
-                box.offer({"": ", ".join(names) or "(none)"} | {name: f"Remove {name}" for name in names} | rest, "")
+                shown = ", ".join(names) or ("(none)" if role.takes == COLUMN else "(all rows)")
+                box.offer({"": shown} | {name: f"Remove {name}" for name in names} | rest, "")
             else:
                 box.offer(choices, getattr(overview.request, key))
             box.setEnabled(any(choices))
@@ -58,5 +59,7 @@ def _box(role: Role) -> ChoiceBox:
     # A column or a study is worked out unless it is chosen. The other choices are never guessed.
     guessed = role.takes == COLUMN or role.of
     return ChoiceBox(
-        role.label + "s" * role.many, f"{role.help[0].upper()}{role.help[1:]}.", " " if guessed else "Choose…"
+        role.label + "s" * (role.many and role.takes == COLUMN),
+        f"{role.help[0].upper()}{role.help[1:]}.",
+        " " if guessed else "Choose…",
     )

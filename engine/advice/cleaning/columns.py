@@ -10,7 +10,7 @@ from engine.advice import priors
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
-from engine.data.reading.table import blocks
+from engine.data.cells.table import blocks
 from engine.data.studies import Study
 
 

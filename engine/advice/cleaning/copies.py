@@ -57,8 +57,8 @@ def _with_rows(study: Study, rows: Ints) -> Study:
     """With the labels and covariates of these rows."""
     labels = study.ids, study.groups, study.places
     ids, groups, places = (each and tuple(each[row] for row in rows.tolist()) for each in labels)
-    covariates = None if study.covariates is None else study.covariates[rows]
-    return replace(study, ids=ids, groups=groups, places=places, covariates=covariates)
+    covariates, follow_up = (None if each is None else each[rows] for each in (study.covariates, study.follow_up))
+    return replace(study, ids=ids, groups=groups, places=places, covariates=covariates, follow_up=follow_up)
 
 
 def first_copies(studies: Sequence[Study]) -> tuple[list[Study], list[str]]:

@@ -12,8 +12,8 @@ from engine.advice.cleaning.copies import select
 from engine.advice.results.analysis import Slip
 from engine.base.arrays import Flags, Floats
 from engine.base.phrases import counted, number, quoted
+from engine.data.cells.table import blocks
 from engine.data.names import id_key
-from engine.data.reading.table import blocks
 from engine.data.studies import Studies, Study
 
 _LEAST_ROWS, _CHEAP_FIT = 8, 2e8
@@ -31,7 +31,7 @@ def without_slips(
             count, example = counted(len(values), "row"), min(values.values())
             notes.append(f"In {quoted(study.name)}, {count} have values such as {example}: too many to be slips.")
             values = {}
-        if study.size >= _LEAST_ROWS and not given.classes:
+        if study.size >= _LEAST_ROWS and not (given.classes or given.survival):
             far = np.flatnonzero(_outlying_outcomes(study, studies)).tolist()
             values = {i: f"{number(study.outcome[i], 6)} in {quoted(given.outcome_name)}" for i in far} | values
         rows = [i for i in values if not insisted & {(owner, id_key(study.name_of(i))) for owner in (study.name, "")}]

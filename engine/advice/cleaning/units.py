@@ -7,27 +7,27 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.preparing.recognise import COMPOSITIONS, recognise, typical_rows
-from engine.base.arrays import Flags, Floats
-from engine.base.phrases import listed, number, quoted
-from engine.data.studies import Study
+from engine.base.arrays import Floats
+from engine.base.phrases import number, quoted
+from engine.data.studies import Studies, Study
 
 _LEVELS = np.linspace(0.02, 0.98, 49)
 
 
-def in_target_form(
-    studies: Sequence[Study], names: Sequence[str], *, composition: bool
-) -> tuple[list[Study], list[str]]:
+def in_target_form(studies: Sequence[Study], given: Studies, *, composition: bool) -> tuple[list[Study], list[str]]:
     """Counts and intensities are often sent as logarithms or log-ratios. A `composition` is a raw target."""
+    if given.mixed:
+        return list(studies), []
     own, usable, notes = typical_rows(studies[:1]), [studies[0]], []
     for source in studies[1:]:
-        has, name = np.ones(len(names), bool) if source.lacks is None else ~source.lacks, quoted(source.name)
+        has, name = np.ones(own.shape[1], bool) if source.lacks is None else ~source.lacks, quoted(source.name)
         sample = typical_rows([replace(source, lacks=None)])
         means, spreads = (np.median(np.abs(each[has])) for each in (sample.mean(axis=0), sample.std(axis=0)))
         if composition and sample.min() < 0 and means < priors.CENTRED * spreads:
             notes.append(f"{name} was not used: its features were centred, and yours are raw. Ask for its raw values.")
             continue
         raw, logged = (own, sample) if composition else (sample, own)
-        one_is_raw = composition or recognise(sample, names).kind in COMPOSITIONS
+        one_is_raw = composition or recognise(sample, given.feature_names).kind in COMPOSITIONS
         if one_is_raw and _are_logarithms(logged[:, has], raw[:, has]):
             # Quantile for quantile, which needs neither the logarithm's base nor what was added before it.
             values = _above_floor(source.features[:, has], own[:, has]) if composition else source.features[:, has]
@@ -59,17 +59,16 @@ def _are_logarithms(logged: Floats, raw: Floats) -> bool:
 
 
 def in_target_units(
-    target: Study,
-    source: Study,
-    spreads: tuple[Floats, Floats],
-    names: Sequence[str],
-    *,
-    counts: bool,
-    two_valued: bool,
+    target: Study, source: Study, spreads: tuple[Floats, Floats], given: Studies
 ) -> tuple[Study, list[str]]:
-    """The source, converted where it has to be. Counts of one taxon can truly differ a thousandfold between studies."""
-    factors, notes = _feature_factors(target, source, spreads, names, singly=not counts)
-    factor, more = (1.0, []) if two_valued else _outcome_factor(target, source)
+    """The source, with all its features or its outcome converted. `spreads` are the studies' standard deviations."""
+    factors, notes = overall_factor(*spreads), []
+    if factors != 1:
+        notes.append(
+            f"The features of {quoted(source.name)} seem to be in other units, and were multiplied by "
+            f"{number(factors)} to match yours."
+        )
+    factor, more = (1.0, []) if given.classes or given.survival else _outcome_factor(target, source)
     if not notes + more:
         return source, []
     return replace(source, features=source.features * factors, outcome=source.outcome * factor), notes + more
@@ -85,7 +84,7 @@ def _outcome_factor(target: Study, source: Study) -> tuple[float, list[str]]:
         if 0.5 < levels[0] / levels[1] < 2:
             return 1.0, []  # The same level with another spread is noise or a narrower range, not another unit.
         ratio = levels[0] / levels[1] if 1 / 3 < levels[0] / levels[1] / ratio < 3 else ratio
-    factor = float(_round_factors(np.array(ratio)))
+    factor = float(round_factors(np.array(ratio)))
     note = (
         f"The outcome of {quoted(source.name)} seems to be in other units, and was multiplied by {number(factor)} "
         "to match yours. Its SSR is for the rescaled values."
@@ -93,39 +92,14 @@ def _outcome_factor(target: Study, source: Study) -> tuple[float, list[str]]:
     return factor, [note]
 
 
-def _feature_factors(
-    target: Study, source: Study, spreads: tuple[Floats, Floats], names: Sequence[str], *, singly: bool
-) -> tuple[Floats, list[str]]:
-    """What to multiply each of the source's features by. `spreads` are the two studies' standard deviations."""
-    varying = (spreads[0] > 0) & (spreads[1] > 0)
-    ratios = np.divide(*spreads, out=np.ones(len(varying)), where=varying)
-    typical = float(np.exp(np.median(np.log(ratios[varying])))) if varying.any() else 1.0
-    overall = 1.0 if 1 / priors.OTHER_UNITS < typical < priors.OTHER_UNITS else float(_round_factors(np.array(typical)))
-    factors, notes = np.full(len(ratios), overall), []
-    if overall != 1:
-        notes.append(
-            f"The features of {quoted(source.name)} seem to be in other units, and were multiplied by "
-            f"{number(overall)} to match yours."
-        )
-    suspects = np.flatnonzero(varying & _far_apart(ratios / overall))
-    if len(suspects) and singly:
-        # One extreme value can inflate a standard deviation, but not the spread of the middle half.
-        own, other = (
-            np.subtract(*np.quantile(s.features[:, suspects], [0.75, 0.25], axis=0)) for s in (target, source)
-        )
-        odd = suspects[_far_apart(np.divide(own, other * overall, out=np.ones(len(own)), where=own * other > 0))]
-        factors[odd] = _round_factors(ratios[odd])
-        if len(odd):
-            which = listed([names[j] for j in odd])
-            notes.append(f"In {quoted(source.name)}, these seem to be in other units and were rescaled: {which}.")
-    return factors, notes
+def overall_factor(own: Floats, other: Floats) -> float:
+    """What to multiply all the source's features by, from the two studies' standard deviations."""
+    varying = (own > 0) & (other > 0)
+    typical = float(np.exp(np.median(np.log(own[varying] / other[varying])))) if varying.any() else 1.0
+    return 1.0 if 1 / priors.OTHER_UNITS < typical < priors.OTHER_UNITS else float(round_factors(np.array(typical)))
 
 
-def _far_apart(ratios: Floats) -> Flags:
-    return np.abs(np.log(ratios)) > np.log(priors.OTHER_UNITS_OF_ONE_FEATURE)
-
-
-def _round_factors(ratios: Floats) -> Floats:
+def round_factors(ratios: Floats) -> Floats:
     """The nearest power of ten where one is within a factor of two."""
     powers = 10.0 ** np.round(np.log10(ratios))
     return np.where(np.abs(np.log(ratios / powers)) < np.log(2), powers, ratios)

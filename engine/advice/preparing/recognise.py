@@ -1,8 +1,8 @@
 """What kind of measurement the features are, and the preparations that suit it. It never looks at the outcome."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -31,6 +31,8 @@ class Family:
     wavelengths: Floats
     positive: Flags
     """The columns with no negative value, of which logarithms can be taken."""
+    acts_on: Mapping[str, Flags] = field(default_factory=dict)
+    """The columns of a preparation that is not for all of them."""
 
 
 def typical_rows(studies: Sequence[Study]) -> Floats:
@@ -40,14 +42,15 @@ def typical_rows(studies: Sequence[Study]) -> Floats:
     return np.vstack([s.features[np.argsort(s.outcome, kind="stable")[:: -(-s.size // rows)]] for s in whole])
 
 
-def recognise(rows: Floats, names: Sequence[str]) -> Family:
+def recognise(rows: Floats, names: Sequence[str], *, mixed: bool = False) -> Family:
+    """A `mixed` table has unlike columns, so that each is prepared on its own."""
     axis, wavelengths = _axis(names)
     centred = rows - rows.mean(axis=0)
     spreads = np.sqrt((centred**2).mean(axis=0)) * (np.ptp(rows, axis=0) > 0)
     varying = np.flatnonzero(spreads)
     varying = varying[:: 1 + len(varying) // _MOST_COLUMNS]
     values, scores = rows[:, varying], centred[:, varying] / spreads[varying]
-    many = len(varying) >= priors.LEAST_FAMILY
+    many = len(varying) >= priors.LEAST_FAMILY and not mixed
 
     def family(kind: FeatureKind, *offered: str) -> Family:
         return Family(kind, offered, axis, wavelengths, rows.min(axis=0) >= 0)
@@ -70,10 +73,17 @@ def recognise(rows: Floats, names: Sequence[str]) -> Family:
     # Normal rows have a skewness of 0 ± √(6/n), and a kurtosis of 0 ± √(24/n).
     graded, chance = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) > 3, np.sqrt(6 / len(rows))
     skewed = graded & (np.abs(skews) > max(priors.SKEWED_COLUMN, 3 * chance))
+    tailed = skewed | (graded & (kurtoses > max(1.5, 8 * chance)))
+    if mixed:
+        logged, ranked = (
+            np.isin(np.arange(len(names)), varying[each]) for each in (skewed & positive & (skews > 0), tailed)
+        )
+        offered = ("none", *["log"] * bool(logged.any()), *["ranks"] * bool(ranked.any()))
+        return replace(family(FeatureKind.MEASUREMENTS, *offered), acts_on={"log": logged, "ranks": ranked})
     low, high = np.quantile(spreads[varying], [0.25, 0.75])
     suits = {
         "log": np.mean(skewed & positive & (skews > 0)) > 0.1,
-        "ranks": np.mean(skewed | (graded & (kurtoses > max(1.5, 8 * chance)))) > 0.1,
+        "ranks": np.mean(tailed) > 0.1,
         "unscaled": many and 1.1 + chance < high / low < priors.UNLIKE_SCALES,
     }
     return family(FeatureKind.MEASUREMENTS, "none", *(name for name, wanted in suits.items() if wanted))
@@ -118,7 +128,8 @@ def fit_preparations(
 
 def fit_preparation(name: str, family: Family, rows: Floats, usable: Flags) -> Preparation:
     """Settles which columns it acts on, and its offsets and knots, on these typical rows."""
-    steps, columns = RECIPES[name].steps, np.flatnonzero(usable)
+    steps, chosen = RECIPES[name].steps, usable & family.acts_on.get(name, True)
+    columns = np.flatnonzero(chosen if chosen.any() else usable)
     if {Step.SNV, Step.SLOPE, Step.CURVATURE} & set(steps):
         columns = family.axis[usable[family.axis]] if len(family.axis) else columns
     elif {Step.SHARES, Step.LOG} & set(steps):

@@ -10,7 +10,7 @@ from engine.advice.bayes.principal_axes import Design, compress
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.progress import SILENT, Progress
-from engine.data.reading.table import blocks
+from engine.data.cells.table import blocks
 from engine.data.studies import Study
 
 

@@ -14,6 +14,7 @@ from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
 from engine.base.notes import Note
 from engine.base.strategies import Strategy
+from engine.data.studies import Apart, Survival
 
 PLANNED_SIZE = 50
 """For a study with no outcome yet, the gain from pooling and the sources' worth are those at this size."""
@@ -89,6 +90,8 @@ class Recommendation:
     auc: Estimate | None = None
     beyond_covariates: Estimate | None = None
     """The R² that the features add to that of the covariates alone."""
+    concordance: Estimate | None = None
+    """Harrell's C, for a time to an event."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,11 @@ class Shaping:
     options: Options = field(default_factory=Options)
     slips: tuple[Slip, ...] = ()
     confounded: tuple[str, ...] = ()
+    reasons: dict[str, Apart] = field(default_factory=dict)
+    """For the columns that are set apart."""
+    converted: tuple[str, ...] = ()
+    """The features that a source has in other units."""
+    survival: Survival | None = None
 
 
 @dataclass(frozen=True, eq=False)

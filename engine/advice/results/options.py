@@ -27,6 +27,8 @@ class Options:
     """For a new study with one source."""
     kept: tuple[tuple[str, str], ...] = ()
     """Samples that look like slips and are to stay. With no study's name, the id counts in every study."""
+    keep_units: bool = False
+    """Whether single features stay as they are, even where a source seems to have them in other units."""
 
     def __post_init__(self) -> None:
         for what, name, names in (

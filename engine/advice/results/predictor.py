@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats
+from engine.data.cells.table import blocks
 from engine.data.columns.coding import Feature
-from engine.data.reading.table import blocks
 
 
 class Scale(StrEnum):
@@ -28,6 +28,8 @@ class Link:
     lowest: float = -inf
     highest: float = inf
     """Predictions stay between the two. A lowest of 0 is the outcome's own limit, and any other is the model's."""
+    ceiling: float = inf
+    """The outcome's own upper limit, as the horizon is of a time."""
 
     def working(self, outcome: Floats) -> Floats:
         """What is fitted. Two values are fitted as 0 and 1, and the fit is turned into log odds afterwards."""
@@ -38,6 +40,10 @@ class Link:
             return (1 + np.tanh(scores / 2)) / 2
         values = np.exp(np.minimum(scores, 700)) - self.offset if self.scale is Scale.LOG else scores
         return np.clip(values, self.lowest, self.highest)
+
+    def held_back(self, predictions: Floats) -> Flags:
+        """Which lie at a bound that is the model's."""
+        return np.isin(predictions, [self.lowest or -inf, self.highest if self.highest < self.ceiling else inf])
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,14 +122,15 @@ class Predictor:
     def interval(self, predictions: Floats) -> tuple[Floats, Floats]:
         """For a numeric outcome."""
         link = self.members[0].link
-        link = Link(link.scale, link.offset, 0.0 if link.lowest == 0 or link.scale is Scale.LOG else -inf)
+        lowest = 0.0 if link.lowest == 0 or link.scale is Scale.LOG else -inf
+        link = Link(link.scale, link.offset, lowest, link.ceiling)
         centre = link.working(np.maximum(predictions, link.lowest + 1e-300))
         return link.prediction(centre - self.margin), link.prediction(centre + self.margin)
 
     def unusual(self, rows: Floats) -> Flags:
         """The rows that are unlike those that the model has seen, are mostly gaps, or take a member to its bounds."""
         filled = self._filled(rows)
-        bounded = [np.isin(m.predict(*filled), [m.link.lowest or -inf, m.link.highest]) for m in self.members]
+        bounded = [m.link.held_back(m.predict(*filled)) for m in self.members]
         return np.any([self.envelope.outside(filled[0]), np.isnan(rows).mean(axis=1) > 0.5, *bounded], axis=0)
 
     def _filled(self, rows: Floats) -> list[Floats]:

@@ -1,6 +1,6 @@
 """How a column's cells become the numbers of a feature."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,13 +9,14 @@ import numpy as np
 from engine.base.arrays import Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
-from engine.base.phrases import listed
-from engine.data.columns.profile import Column, Kind
+from engine.base.phrases import counted, joined, quoted
+from engine.data.cells import genotypes
+from engine.data.cells.bands import middle, read_band
+from engine.data.cells.spelling import Form, Word, read_word, spell_number
+from engine.data.cells.table import word_places
+from engine.data.columns.column import Column, Kind
 from engine.data.columns.request import GAP
 from engine.data.names import column_key, study_key
-from engine.data.reading import genotypes
-from engine.data.reading.spelling import Form, Word, read_word, spell_number
-from engine.data.reading.table import Table, word_places
 
 _UNREADABLE, _AT_THE_FLOOR = np.inf, -np.inf
 _LARGEST_VALUE = 1e100
@@ -27,11 +28,21 @@ class Coding:
 
     kind: Kind = Kind.NUMBER
     level: str = ""
+    """Blank for the feature of a category's rare levels."""
     levels: frozenset[str] = frozenset()
+    merged: frozenset[str] = frozenset()
+    """Further levels that give 1."""
+    reach: float = 0.0
+    """Where numbers come in bands: how far beyond its end an open band is taken to lie."""
+
+    def counts(self, level: str) -> bool:
+        return level == self.level or level in self.merged
 
     def value(self, word: Word, below_limit: str | None = None) -> float:
-        if self.kind is Kind.CATEGORY and study_key(word.text) in self.levels:
-            return study_key(word.text) == self.level
+        if self.kind is Kind.CATEGORY:
+            return self.counts(key) if (key := study_key(word.text)) in self.levels else np.nan
+        if self.reach and (band := read_band(word.text)):
+            return middle(band, self.reach)
         if word.form is Form.MISSING:
             return np.nan
         if self.kind is Kind.NUMBER and word.form is Form.BELOW_LIMIT and below_limit:
@@ -68,27 +79,27 @@ class Coder:
         self._columns = known = {position: column for position, column in enumerate(columns) if column}
         self._floors = np.array([feature.floor for feature in features])
         self._features = features
-        batches: dict[tuple[Table, Coding, bool], list[int]] = defaultdict(list)
+        of_column: dict[Column, list[int]] = defaultdict(list)
         for position, column in known.items():
-            feature = features[position]
-            if column.stray is not None and column.kind is feature.coding.kind:
+            if column.stray is not None and column.kind is features[position].coding.kind:
                 raise self._unreadable(position, column.stray)
-            batches[column.table, feature.coding, bool(column.words) or feature.coding != AS_NUMBER].append(position)
+            of_column[column].append(position)
+        alike: dict[tuple[object, ...], list[Column]] = defaultdict(list)
+        for column, positions in of_column.items():
+            alike[column.table, bool(column.words), *(features[each].coding for each in positions)].append(column)
         self._batches = []
-        for (table, coding, worded), positions in batches.items():
-            places = np.array([known[position].place for position in positions])
-            words = {word.text for position in positions for word in known[position].words}
-            values = (coding.value(word, below_limit) if word.text in words else np.nan for word in table.words)
-            decoded = np.array([*values, np.nan]) if worded else None
-            self._batches.append((table, coding, np.array(positions), places, decoded))
+        for batch in alike.values():
+            decoder = _Decoder(batch, [features[position] for position in of_column[batch[0]]], below_limit)
+            self._batches.append((np.ravel([of_column[column] for column in batch]), decoder))
 
     def rows(self, rows: Ints) -> Floats:
-        whole = len(self._batches) == 1 and len(self._columns) == len(self._features)
-        coded = np.full((len(rows), 0 if whole else len(self._features)), np.nan)
-        for table, coding, positions, places, values in self._batches:
-            cells = table.cells[rows].take(places, axis=1)
-            if values is not None:
-                cells = _decode(cells, coding, values)
+        whole = len(self._batches) == 1 and np.array_equal(self._batches[0][0], np.arange(len(self._features)))
+        # Column by column in memory, since each batch fills a few of them.
+        coded = np.full((len(rows), 0 if whole else len(self._features)), np.nan, order="F")
+        chosen = {table: table.cells[rows] for table in {decoder.table for _, decoder in self._batches}}
+        for positions, decoder in self._batches:
+            cells = decoder.decode(chosen[decoder.table])
+            if decoder.has_floors:
                 np.copyto(cells, self._floors[positions], where=cells == _AT_THE_FLOOR)
             if (
                 max(np.fmax.reduce(cells, axis=None, initial=0), -np.fmin.reduce(cells, axis=None, initial=0))
@@ -108,24 +119,56 @@ class Coder:
         coding, column = self._features[position].coding, self._columns[position]
         if coding.kind is Kind.NUMBER and read_word(column.texts()[row], ".").form is Form.BELOW_LIMIT:
             return NeedsChoice(f"{column.cell(row)}, which marks a value below a limit.", Setting.BELOW_LIMIT)
-        expected = {
-            Kind.NUMBER: "a number like the others",
-            Kind.GENOTYPE: f"a genotype of the alleles {', '.join(sorted(coding.levels))}",
-            Kind.CATEGORY: f"one of {listed(sorted(coding.levels))}",
-        }[coding.kind]
+        alleles = f"a genotype of the alleles {', '.join(sorted(coding.levels))}"
+        expected = alleles if coding.kind is Kind.GENOTYPE else "a number like the others"
         return NeedsChoice(f"{column.cell(row)}, which is not {expected}.", Setting.IGNORE)
 
 
-def _decode(cells: Floats, coding: Coding, word_values: Floats) -> Floats:
-    plain = np.isfinite(cells)
-    coded = np.where(plain, cells, word_values[word_places(cells)])
-    if coding.kind is not Kind.NUMBER and plain.any():
-        numbers, places = np.unique(cells[plain], return_inverse=True)
-        coded[plain] = np.array([coding.value(Word(spell_number(n), Form.NUMBER)) for n in numbers.tolist()])[places]
-    return coded
+class _Decoder:
+    """For columns of one table that each give features with the codings of these."""
+
+    def __init__(self, columns: list[Column], features: list[Feature], below_limit: str | None) -> None:
+        self.table, self._places = columns[0].table, np.array([column.place for column in columns])
+        self._codings, self._below_limit = [feature.coding for feature in features], below_limit
+        self._worded = bool(columns[0].words) or self._codings != [AS_NUMBER]
+        used = sorted({place for column in columns for place in column.word_places})
+        self._values = self._coded([*(self.table.words[place] for place in used), Word("", Form.MISSING)])
+        self.has_floors = bool(np.any(self._values == _AT_THE_FLOOR))
+        self._row_of = np.full(len(self.table.words) + 1, len(used), np.int32)
+        self._row_of[used] = np.arange(len(used))
+
+    def _coded(self, words: list[Word]) -> Floats:
+        return np.array([[coding.value(word, self._below_limit) for coding in self._codings] for word in words], float)
+
+    def decode(self, rows: Floats) -> Floats:
+        cells = rows.take(self._places, axis=1)
+        if not self._worded:
+            return cells
+        coded, plain = self._values.take(self._row_of[word_places(cells)], axis=0), np.isfinite(cells)
+        if self._codings[0].kind is Kind.NUMBER:
+            np.copyto(coded, cells[..., None], where=plain[..., None])
+        elif plain.any():
+            numbers, places = np.unique(cells[plain], return_inverse=True)
+            coded[plain] = self._coded([Word(spell_number(each), Form.NUMBER) for each in numbers.tolist()])[places]
+        return coded.reshape(len(rows), len(self._places) * len(self._codings))
 
 
 def floor_of(columns: Sequence[Column]) -> float:
     """For a cell that is below an unstated limit: half the least value, or the least if that is not positive."""
     least = min(np.fmin.reduce(column.numbers(), initial=np.inf) for column in columns)
     return 0.0 if np.isinf(least) else float(min(least, least / 2))
+
+
+def filling_notes(features: Sequence[Feature], gaps: Floats, rows: int, where: str, whose: str = "") -> list[str]:
+    """`gaps` counts each feature's. The features of one column share theirs."""
+    holed = np.flatnonzero(gaps).tolist()
+    if not (counts := Counter({features[place].column_name: int(gaps[place]) for place in holed})):
+        return []
+    share = 100 * counts.total() / (rows * len({feature.column_name for feature in features}))
+    kinds = sorted({features[place].coding.kind is Kind.CATEGORY for place in holed})
+    how = " or ".join("the shares of the category's levels" if each else "the feature's mean" for each in kinds)
+    most = joined([f"{quoted(name)} ({count:,})" for name, count in counts.most_common(3)])
+    return [
+        f"Filled in {counted(counts.total(), 'missing feature value')}{whose} ({share:.2g}% of all), each with "
+        f"{how} {where}. The gaps were {'most often ' * (len(counts) > 3)}in {most}."
+    ]

@@ -1,5 +1,6 @@
 """A data file's columns together with those of the sample sheets, row for row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import TypeVar
@@ -10,16 +11,19 @@ from engine.base.arrays import Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
-from engine.data.columns.profile import Column, Kind, find_column
+from engine.data.cells.table import Table
+from engine.data.columns.column import Column, find_column
+from engine.data.columns.profile import Profile
 from engine.data.columns.roles import ID
 from engine.data.names import column_key
-from engine.data.reading.table import Table
 
 Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    profile: Profile
+    """Of the data file, before any rows were chosen."""
     table: Table
     own: dict[str, Column]
     described: dict[str, Column] = field(default_factory=dict)
@@ -32,6 +36,10 @@ class Dataset:
     blocks: tuple[str, ...] = ()
     """Where the file has each sample several times, what tells those blocks apart."""
     notes: tuple[str, ...] = ()
+
+    def outside_family(self, columns: Iterable[Column]) -> list[Column]:
+        family = self.profile.family
+        return [column for column in columns if column.key not in family or column.key in self.described]
 
     def find(self, name: str) -> Column | None:
         return find_column(self.described, name) or find_column(self.own, name)
@@ -80,12 +88,7 @@ def moved(columns: dict[Key, Column], rows: Ints) -> dict[Key, Column]:
     return {key: replace(each, table=tables[each.table], stray=stray(each)) for key, each in columns.items()}
 
 
-def may_identify(column: Column) -> bool:
-    named_so = column.named and ID.hint(column.name) and column.kind not in (Kind.EMPTY, Kind.WITHHELD)
-    return column.kind in (Kind.TEXT, Kind.ID) or named_so
-
-
 def id_candidates(columns: dict[str, Column], name: str | None) -> list[Column]:
     if name and (named := find_column(columns, name)):
         return [named]
-    return sorted(filter(may_identify, columns.values()), key=lambda each: (not ID.hint(each.name), each.key))[:8]
+    return sorted((c for c in columns.values() if c.may_identify), key=lambda c: (not ID.hint(c.name), c.key))[:8]

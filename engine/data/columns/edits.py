@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.base.inputs import Input, ReadOptions
 from engine.data.columns.request import ImportRequest
-from engine.data.columns.roles import COLUMN_ROLES, ROLES
+from engine.data.columns.roles import COLUMN_ROLES, POSITIVE, ROLES
 
 # What is found later in reading a file rests on what is found earlier.
 _READING_ORDER = ("sheet", "use_hidden", "encoding", "separator", "header_row")
@@ -16,6 +16,10 @@ _READING_ORDER = ("sheet", "use_hidden", "encoding", "separator", "header_row")
 def with_role(request: ImportRequest, key: str, name: str) -> ImportRequest:
     """A column that takes a role gives up the one it had. Given a role of several columns again, it gives that up."""
     role, changed = ROLES[key], request
+    if role is POSITIVE and "\t" in name:
+        outcome, *classes = name.split("\t")
+        only = [*_not_on(outcome, request.only), *(f"{outcome}={each}" for each in classes if classes[1:])]
+        return replace(request, outcome=outcome, positive=classes[0], only=tuple(only))
     for other in COLUMN_ROLES:
         if role in COLUMN_ROLES and name in (names := other.names(request)):
             changed = other.given(changed, [each for each in names if each != name] or None)
@@ -26,7 +30,26 @@ def with_role(request: ImportRequest, key: str, name: str) -> ImportRequest:
     for value in ROLES.values():
         if value.of and getattr(changed, value.of.key) != getattr(request, value.of.key):
             changed = value.given(changed, None)
+    if changed.status != request.status:
+        changed = replace(changed, positive=None, horizon=None)
+    if request.outcome and changed.outcome != request.outcome:
+        changed = replace(changed, only=_not_on(request.outcome, changed.only))
     return changed
+
+
+def classes_choice(outcome: str, event: str, other: str) -> str:
+    """The name to give the role of the event, to set one of several classes against another or against the rest."""
+    return "\t".join(filter(None, [outcome, event, other]))
+
+
+def _not_on(column: str, conditions: Iterable[str]) -> tuple[str, ...]:
+    return tuple(each for each in conditions if not each.casefold().startswith(f"{column.casefold()}="))
+
+
+def with_kind(request: ImportRequest, names: Iterable[str], kind: str) -> ImportRequest:
+    for name in names:
+        request = replace(request, kinds=(*_not_on(name, request.kinds), f"{name}={kind}"))
+    return request
 
 
 def _looking_again(request: ImportRequest) -> ImportRequest:

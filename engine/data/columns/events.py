@@ -7,8 +7,8 @@ import numpy as np
 from engine.base.arrays import Flags, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import counted, quoted
+from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.dataset import Dataset, id_candidates
-from engine.data.columns.profile import Column, Kind, find_column
 from engine.data.columns.request import NO_COLUMN, ImportRequest
 from engine.data.names import id_key, study_key
 

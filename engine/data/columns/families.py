@@ -1,7 +1,7 @@
-"""Finds the few columns that stand apart from a family of features, as `fat_mass` does beside 500 markers.
+"""Finds a table's family of features, such as 500 markers, beside which `fat_mass` stands apart.
 
 A family is known by its names (wavelengths, or gene_1, gene_2, …) or, where every name differs, by its values being of
-one kind. A table of unlike columns has no family, and nothing stands apart from it.
+one kind. A table of unlike columns has none.
 """
 
 import re
@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.base.arrays import Flags, Floats
 from engine.data import hints
-from engine.data.columns.profile import Column, Kind
+from engine.data.columns.column import Column, Kind
 from engine.data.names import is_numeric_name
 
 _LEAST_WAVELENGTHS = 10
@@ -22,12 +22,14 @@ _LEAST_OF_A_STEM = 20
 _LEAST_BY_VALUES = 30
 _SURE_BY_VALUES = 100
 """A panel of fewer laboratory values, each in its own units, is a clinical table."""
+_LEAST_ALIKE = 12
+_HIGHEST_ANSWER = 10
 _ROWS_LOOKED_AT = 300
 _AXIS, _CALLS = "\taxis", "\tcalls"
 _STEM_END = re.compile(r"\d.*|(?<=__).+", re.DOTALL)
 
 
-def stem(column: Column) -> str:
+def _stem(column: Column) -> str:
     """What the names of one family share."""
     if column.kind is Kind.GENOTYPE:
         return _CALLS
@@ -36,29 +38,43 @@ def stem(column: Column) -> str:
 
 def outside_stems(columns: Sequence[Column], least: int = 3) -> list[Column]:
     """The columns whose stem fewer than `least` have."""
-    sizes = Counter(stems := list(map(stem, columns)))
+    sizes = Counter(stems := list(map(_stem, columns)))
     enough = {
         each for each, size in sizes.items() if size >= (min(least, _LEAST_WAVELENGTHS) if each == _AXIS else least)
     }
     return [column for column, each in zip(columns, stems, strict=True) if each not in enough]
 
 
-def standing_apart(columns: Sequence[Column]) -> list[Column]:
-    """Of the measurements of one table, those that are not of its family of features."""
+def find_family(columns: Sequence[Column]) -> list[Column]:
+    """Among the measurements of one table."""
+    if any(column.key == "pat" for column in columns) and any(column.key == "mat" for column in columns):
+        return [column for column in columns if not hints.names_pedigree(column.name)]
     others = outside_stems(columns, _LEAST_OF_A_STEM)
-    with_pedigree = any(column.key == "pat" for column in others)
-    apart = {c for c in others if hints.names_tally(c.name) or (with_pedigree and hints.names_pedigree(c.name))}
-    if others := [column for column in others if column not in apart and column.kind is Kind.NUMBER]:
-        loose = set(others) | apart
-        apart.update(_unlike_the_family(others, [column for column in columns if column not in loose]))
-    return [column for column in columns if column in apart]
+    loose = set(others)
+    named = [column for column in columns if column not in loose]
+    apart = _unlike_the_family(others, named) if others else set()
+    family = [] if apart is None else [column for column in columns if column not in apart]
+    return [] if not family or _are_answers(family) else family
 
 
-def of_one_kind(columns: Sequence[Column]) -> bool:
-    return _Traits.of(columns).are_of_one_kind()
+def are_alike(columns: Sequence[Column]) -> bool:
+    """Whether columns too few to be a family may still be one panel, such as the counts of a dozen phyla."""
+    if len(columns) < _LEAST_ALIKE or not all(column.is_measurement for column in columns) or _are_answers(columns):
+        return False
+    return 10 * len(outside_stems(columns)) < len(columns) or _Traits.of(columns).are_of_one_kind(_LEAST_ALIKE)
 
 
-def _unlike_the_family(others: list[Column], named: list[Column]) -> list[Column]:
+def _are_answers(columns: Sequence[Column]) -> bool:
+    """Flags and ratings, as in a questionnaire. Markers have three values, or names such as rs12, or are many."""
+    if len(columns) >= _SURE_BY_VALUES or any(c.kind is Kind.GENOTYPE or hints.names_marker(c.name) for c in columns):
+        return False
+    levels = [set((numbers := column.numbers()[:_ROWS_LOOKED_AT])[np.isfinite(numbers)].tolist()) for column in columns]
+    answers = [each <= set(range(_HIGHEST_ANSWER + 1)) and each != {0, 1, 2} for each in levels]
+    return bool(np.mean(answers) > 0.5)
+
+
+def _unlike_the_family(others: list[Column], named: list[Column]) -> set[Column] | None:
+    """None where there is no family."""
     traits = _Traits.of(others)
     if traits.are_of_one_kind():
         family, usual = others, traits
@@ -66,9 +82,9 @@ def _unlike_the_family(others: list[Column], named: list[Column]) -> list[Column
         # Some of a hundred metabolites may share a stem, and the rest be too few to tell by themselves.
         family = [*others, *named]
         if not named or not (usual := _Traits.of(family)).are_of_one_kind():
-            return []
-    elif set(map(stem, named)) in ({_AXIS}, {_CALLS}):
-        return others
+            return None
+    elif set(map(_stem, named)) in ({_AXIS}, {_CALLS}):
+        return {column for column in others if column.kind is Kind.NUMBER}
     else:
         family = named[:: 1 + len(named) // 500]
         usual = _Traits.of(family)
@@ -76,7 +92,10 @@ def _unlike_the_family(others: list[Column], named: list[Column]) -> list[Column
     odd = {"word": shares.get("word", 0) < 0.05, "capitals": shares.get("coded", 0) > 0.98, "coded": False}
     oddly_named = np.array([odd[_style(column.name)] for column in others])
     unlike = traits.unlike(usual) | (oddly_named & ~traits.plainly_of(usual))
-    return [c for c, found in zip(others, unlike.tolist(), strict=True) if found or hints.names_sample_trait(c.name)]
+    odd_ones = (
+        c for c, found in zip(others, unlike.tolist(), strict=True) if found or hints.names_sample_trait(c.name)
+    )
+    return {column for column in odd_ones if column.kind is Kind.NUMBER}
 
 
 def _style(name: str) -> str:
@@ -117,8 +136,8 @@ class _Traits:
         """Large numbers are whole once they are rounded, and a rare feature's few may be whole by chance."""
         return (self.level < 3) & (self.filled > 0.5)
 
-    def are_of_one_kind(self) -> bool:
-        if (varies := np.isfinite(self.level)).sum() < _LEAST_BY_VALUES:
+    def are_of_one_kind(self, least: int = _LEAST_BY_VALUES) -> bool:
+        if (varies := np.isfinite(self.level)).sum() < least:
             return False
         whole = self.fractional[varies] < 0.5
         if whole.mean() > 0.1 and np.mean(whole & self._telling[varies]) > 0.1 and whole.mean() < 0.9:

@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.choices import NeedsChoice, Setting
-from engine.base.phrases import listed
+from engine.base.phrases import listed, quoted
 from engine.data import hints
 from engine.data.columns.class_names import names_condition
-from engine.data.columns.dataset import Dataset, may_identify
-from engine.data.columns.families import of_one_kind, outside_stems, standing_apart
+from engine.data.columns.column import Column, Kind
+from engine.data.columns.dataset import Dataset, id_candidates
+from engine.data.columns.families import outside_stems
+from engine.data.columns.follow_up import statuses_of
 from engine.data.columns.outcomes import class_counts
-from engine.data.columns.profile import Column, Kind
 from engine.data.columns.request import NO_COLUMN, ImportRequest
 from engine.data.columns.roles import COLUMN_ROLES, GROUP, ID, OUTCOME, STUDY
+from engine.data.follow_up_hints import names_duration
 from engine.data.names import id_key, is_numeric_name, study_key, tidy
 
 _NOT_STUDY_LABELS = {"yes", "no", "true", "false", "y", "n", "m", "f", "male", "female"}
@@ -53,20 +55,35 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
             return by_key[key].name
     described = datasets[0].described
     conditions = [c for c in classes if c.key in hints.CLASS_NAMES or any(map(names_condition, classes[c]))]
-    apart = [c for c in numeric if c.key in described] or outside_stems(numeric)
-    if len(apart) > 1 and not described:
-        # Genes and taxa each have a name of their own, and are a family all the same.
-        apart = standing_apart(numeric) or ([] if of_one_kind(apart) else apart)
-    apart = conditions + [c for c in apart if _study_rank(c) is None and not hints.names_several_samples(c.name)]
+    apart = [c for c in numeric if c.key in described] or outside_stems(datasets[0].outside_family(numeric))
+    loose = datasets[0].outside_family(free)
+    times = [column for column in apart if names_duration(column.name) and statuses_of(column, loose)[0]]
+    apart = times or conditions + [
+        c for c in apart if _study_rank(c) is None and not hints.names_several_samples(c.name)
+    ]
     apart = apart or [c for c in classes if not STUDY.hint(c.name) and c.key not in ("sex", "gender")]
     if len(apart) == 1 and not is_numeric_name(apart[0].key):
         return apart[0].name
     likely = apart or numeric or list(classes)
     last = numeric[-1] if numeric and not described else None
     suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
-    names = listed([column.name for column in likely]).replace('" and ', '" or ')
-    cause = f"It is not evident which column is the outcome: it could be {names}."
+    cause = f"It is not evident which column is the outcome: it could be {_either(likely)}."
     raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def guess_status(datasets: list[Dataset], request: ImportRequest) -> str:
+    if not (dataset := next((each for each in datasets if each.find(request.outcome or "")), None)):
+        return NO_COLUMN
+    time = dataset.require(request.outcome or "", Setting.OUTCOME)
+    sure, possible = statuses_of(time, dataset.outside_family(columns_without_role([dataset], request)))
+    if sure or not possible:
+        return sure[0].name if sure else NO_COLUMN
+    cause = f"{quoted(time.name)} may be a time to an event, with {_either(possible)} saying whether it happened."
+    raise NeedsChoice(cause, Setting.TIMED, suggestion=possible[0].name)
+
+
+def _either(columns: list[Column]) -> str:
+    return listed([column.name for column in columns]).replace('" and ', '" or ')
 
 
 def two_valued(columns: list[Column], datasets: list[Dataset]) -> dict[Column, list[str]]:
@@ -93,13 +110,15 @@ def _study_rank(column: Column) -> int | None:
     return len(hints.STUDY_NAMES) if 1 < len(years) <= _MOST_YEARS and 1950 <= years[0] < years[-1] <= 2100 else None
 
 
-def _could_be_studies(column: Column, labels: set[str], rank: int | None) -> bool:
+def _could_be_studies(column: Column, labels: set[str], rank: int | None, alike: bool) -> bool:
     if not 2 <= len(labels) <= column.table.size // 3:
         return False
     few = len(labels) <= _MOST_UNNAMED_STUDIES
     if rank is None:
         conditions = labels <= _NOT_STUDY_LABELS or any(map(names_condition, labels))
-        return few and not conditions and not GROUP.hint(column.name)
+        # Among unlike columns, a category such as smoking is a predictor.
+        evident = alike or not labels.isdisjoint(map(study_key, hints.TARGET_NAMES))
+        return few and evident and not conditions and not GROUP.hint(column.name)
     if column.kind is Kind.NUMBER and column.key == "year":
         return len(labels) <= _MOST_YEARS
     return few or rank < hints.STUDY_NAMES.index("source") or column.table.size >= _LEAST_MEAN_STUDY * len(labels)
@@ -111,10 +130,11 @@ def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
     names_a_file = wanted in set(map(study_key, file_study_names(datasets)))
     if names_a_file and len(datasets) > 1:
         return NO_COLUMN
-    ranked = []
+    ranked, numbers = [], [column for column in columns if column.is_measurement]
+    alike = bool(datasets[0].profile.family) or 2 * len(outside_stems(numbers)) < len(numbers)
     for column in columns:
         rank = _study_rank(column)
-        if rank is None and (column.kind is not Kind.CATEGORY or (wanted is None and hints.names_samples(column.name))):
+        if rank is None and not (column.kind is Kind.CATEGORY or (wanted and column.kind is Kind.ID)):
             continue
         labels = set(map(study_key, column.distinct()[0])) - {""}
         if wanted is not None:
@@ -122,7 +142,7 @@ def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
         elif len(datasets) > 1:
             fits = rank == 0
         else:
-            fits = _could_be_studies(column, labels, rank)
+            fits = _could_be_studies(column, labels, rank, alike)
         if fits:
             ranked.append((rank is None, rank, column.key, column.name))
     if wanted is not None and not ranked and not names_a_file:
@@ -135,22 +155,16 @@ def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
 def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
     if datasets[0].id_name:
         return datasets[0].id_name
-    candidates = [column for column in columns_without_role(datasets, request) if may_identify(column)]
-    keys = {column: set(map(id_key, column.distinct()[0])) - {""} for column in candidates[:50]}
+    free = {column.key: column for column in columns_without_role(datasets, request) if column.kind is Kind.ID}
+    keys = {column: set(map(id_key, column.distinct()[0])) - {""} for column in id_candidates(free, None)}
     # Of a visit's id and its subject's, the first is the sample's.
     for column in sorted(keys, key=lambda each: (not ID.hint(each.name), -len(keys[each]), each.key)):
-        distinct = keys[column]
-        if hints.names_several_samples(column.name) and len(distinct) < column.table.size:
+        unique, numbers = len(keys[column]) == column.table.size, all(key.isdecimal() for key in keys[column])
+        # People's names that never recur would do nothing as ids but travel in the project.
+        needless = len(datasets) == 1 and unique and GROUP.hint(column.name) and " " in "".join(keys[column])
+        if needless or (hints.names_several_samples(column.name) and not unique):
             continue
-        if not hints.names_samples(column.name):
-            evident = column.kind is Kind.TEXT and len(distinct) == column.table.size and " " not in "".join(distinct)
-        else:
-            # People's names that never recur would do nothing as ids but travel in the project.
-            needless = len(datasets) == 1 and len(distinct) == column.table.size and GROUP.hint(column.name)
-            evident = len(distinct) >= min(5, column.table.size) and not (needless and " " in "".join(distinct))
-            if evident and all(key.isdecimal() for key in distinct):
-                evident = _numbers_identify(datasets, column.name, request)
-        if evident:
+        if not numbers or (ID.hint(column.name) and _numbers_identify(datasets, column.name, request)):
             return column.name
     return NO_COLUMN
 
@@ -158,6 +172,8 @@ def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
 def _numbers_identify(datasets: list[Dataset], name: str, request: ImportRequest) -> bool:
     """Numbers that start at 1 may only count each study's rows. They are ids if equal ones have equal outcomes."""
     ids = np.concatenate([dataset.require(name, Setting.ID).numbers() for dataset in datasets])
+    if len(np.unique(ids[np.isfinite(ids)])) < min(5, len(ids)):
+        return False
     if np.fmin.reduce(ids) > 1:
         return True
     columns = [(dataset.find(request.outcome or ""), dataset.table.size) for dataset in datasets]

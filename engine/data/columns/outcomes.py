@@ -6,21 +6,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.base.arrays import Floats
+from engine.base.arrays import Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
+from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, spell_number
 from engine.data.columns.class_names import event_lean
 from engine.data.columns.coding import Coder, Feature, floor_of
-from engine.data.columns.profile import Column, Kind
+from engine.data.columns.column import Column, Kind
 from engine.data.names import study_key
-from engine.data.reading.spelling import Form, spell_number
 
 Classes = tuple[str, str]
 """The other value, then the event."""
 
-# Marks of a gap elsewhere, these are a class beside one other: "-" beside "+", or "none" beside "severe".
-_CLASS_OR_GAP = ("-", "–", "none")
+MOST_CLASSES = 10
+"""Of an outcome or a status that is written as numbers."""
 _NEGATION = re.compile(r"(?:non?|not|un)[-_ ]?(.+)")
 
 
@@ -28,17 +28,28 @@ def _holds_numbers(column: Column) -> bool:
     return column.kind is Kind.EMPTY or (column.kind is not Kind.CATEGORY and bool(np.isfinite(column.numbers()).any()))
 
 
-def class_counts(columns: Sequence[Column]) -> Counter[str]:
-    """How often each value occurs, under its commonest spelling. Empty for numbers with more than two values."""
+def _uses(columns: Sequence[Column], spared: tuple[str, ...] = ()) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for labels, places in (column.distinct(spared) for column in columns):
+        found += Counter(dict(zip(labels, np.bincount(places).tolist(), strict=True)))
+    del found[""]
+    return found
+
+
+def class_counts(columns: Sequence[Column], most: int = 2) -> Counter[str]:
+    """How often each value occurs, under its commonest spelling. Empty for numbers with more than `most` values."""
     if all(map(_holds_numbers, columns)):
         numbers = np.concatenate([column.numbers() for column in columns])
         values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
         return Counter(
-            dict(zip(map(spell_number, values.tolist()), counts.tolist(), strict=True)) if len(values) < 3 else {}
+            dict(zip(map(spell_number, values.tolist()), counts.tolist(), strict=True)) if len(values) <= most else {}
         )
-    spellings = Counter(label for column in columns for label in column.labels() if label)
-    if len(set(map(study_key, spellings))) == 1:
-        spellings += Counter(text for column in columns for text in column.texts() if text.casefold() in _CLASS_OR_GAP)
+    spellings = _uses(columns)
+    keys = set(map(study_key, spellings))
+    # Beside a case and a control, None is Python's gap. Beside mild and severe, it is a third class.
+    if len(keys) == 1 or not (len(keys) == 2 and evident_event(spellings)):
+        marks = LEVELS_OR_GAPS if len(keys) == 1 else ("none",)
+        spellings += _uses(columns, marks) - spellings
     found: Counter[str] = Counter()
     names: dict[str, str] = {}
     for label, count in sorted(spellings.items(), key=lambda use: (-use[1], use[0])):
@@ -50,54 +61,62 @@ def choose_classes(columns: Sequence[Column], positive: str | None) -> tuple[Cla
     """None for a measurement. `positive` names the event, and "" keeps two numbers as numbers."""
     counts, name = class_counts(columns), quoted(columns[0].name)
     numeric = all(map(_holds_numbers, columns))
-    if not numeric and len(counts) > 2:
+    if not numeric and not positive and columns[0].may_identify:
+        raise NeedsChoice(f"{name} holds {columns[0].kind.value}, which cannot be predicted.", Setting.OUTCOME)
+    if not numeric and not positive and len(counts) > 2:
+        labels = [label for label, _ in counts.most_common()]
         raise NeedsChoice(
-            f"The outcome {name} has {len(counts):,} classes: {listed([each for each, _ in counts.most_common()])}. "
-            "Poolwise predicts a number, or one of two classes. Merge them into two, or empty the cells of the others.",
-            Setting.OUTCOME,
+            f"The outcome {name} has {len(counts):,} classes: {listed(labels)}. Poolwise predicts one of two.",
+            Setting.CLASSES,
+            suggestion=f"{columns[0].name}={labels[0]}",
         )
     if not numeric and len(counts) == 1:
         raise NeedsChoice(f"The outcome {name} is constant: it is always {listed(list(counts))}.", Setting.OUTCOME)
-    if len(counts) != 2 and positive:
-        raise NeedsChoice(f"The outcome {name} does not have two values, so none is the event.", Setting.OUTCOME)
+    if positive:
+        if len(counts := counts or class_counts(columns, MOST_CLASSES)) < 2:
+            raise NeedsChoice(f"The outcome {name} does not have classes, so none is the event.", Setting.OUTCOME)
+        if study_key(positive) not in map(study_key, counts):
+            cause = f"The outcome {name} is never {quoted(positive)}. Its values are {listed(sorted(counts))}."
+            raise NeedsChoice(cause, Setting.POSITIVE)
+        return classes_with(counts, positive), []
     if len(counts) != 2 or (numeric and positive == ""):
         return None, []
-    first, second = sorted(counts)
-    if not positive:
-        event, reason = _likely_event(counts)
-        other = first if event == second else second
-        return (other, event), [f"Took {quoted(event)}{reason} as the event to predict, against {quoted(other)}."]
-    for classes in ((first, second), (second, first)):
-        if study_key(classes[1]) == study_key(positive):
-            return classes, []
-    cause = f"The outcome {name} is never {quoted(positive)}. Its values are {listed([first, second])}."
-    raise NeedsChoice(cause, Setting.POSITIVE)
+    evident = evident_event(counts)
+    other, event = classes = classes_with(counts, evident or min(counts, key=lambda label: (counts[label], label)))
+    reason = ", the rarer value," * (not evident)
+    return classes, [f"Took {quoted(event)}{reason} as the event to predict, against {quoted(other)}."]
 
 
-def _likely_event(counts: Counter[str]) -> tuple[str, str]:
+def classes_with(counts: Counter[str], event: str) -> Classes:
+    """Against the other value, or against all the others together."""
+    event = next(label for label in counts if study_key(label) == study_key(event))
+    others = [label for label in counts if label != event]
+    return (others[0], event) if len(others) == 1 else against_the_rest(event)
+
+
+def against_the_rest(event: str) -> Classes:
+    return f"other than {event}", event
+
+
+def evident_event(counts: Counter[str]) -> str | None:
+    """Of two values."""
     keys = {label.casefold(): label for label in counts}
     if set(keys) in ({"0", "1"}, {"1", "2"}, {"-1", "1"}):
-        return max(counts, key=float), ""
+        return max(counts, key=float)
 
     def lean(key: str) -> int:
         negated = _NEGATION.fullmatch(key)
         return -1 if negated and negated[1] in keys else event_lean(key)
 
-    other, event = sorted(keys, key=lean)
-    if lean(other) < lean(event):
-        return keys[event], ""
-    return min(counts, key=lambda label: (counts[label], label)), ", the rarer value,"
+    ordered = sorted(keys, key=lean)
+    return keys[ordered[-1]] if lean(ordered[0]) < lean(ordered[-1]) else None
 
 
 def outcome_values(column: Column, classes: Classes | None, below_limit: str | None) -> Floats:
     """With NaN for each gap."""
     if classes and not _holds_numbers(column):
-        codes = {study_key(label): float(code) for code, label in enumerate(classes)}
-        texts, labels = column.texts(), column.labels()
-        code_of = {text: codes.get(study_key(text), np.nan) for text in set(texts)}
-        values = np.array([code_of[text] for text in texts])
-        _refuse_any(column, np.isnan(values) & (np.array(labels) != ""), f"neither of {listed(classes)}")
-        return values
+        texts, places = column.distinct(tuple(each.casefold() for each in classes) + ("none",) * _has_rest(classes))
+        return _coded(column, texts, places, classes)
     below = {word.text for word in column.words if word.form is Form.BELOW_LIMIT}
     values = column.numbers()
     if column.words:
@@ -109,10 +128,18 @@ def outcome_values(column: Column, classes: Classes | None, below_limit: str | N
         values = Coder([feature], [column], below_limit).rows(np.arange(len(values)))[:, 0]
     if not classes:
         return values
-    codes = {study_key(label): float(code) for code, label in enumerate(classes)}
     distinct, places = np.unique(values, return_inverse=True)
-    coded = np.array([codes.get(study_key(spell_number(each)), np.nan) for each in distinct.tolist()])[places]
-    _refuse_any(column, np.isnan(coded) & np.isfinite(values), f"neither of {listed(classes)}")
+    return _coded(column, ["" if np.isnan(each) else spell_number(each) for each in distinct.tolist()], places, classes)
+
+
+def _has_rest(classes: Classes) -> bool:
+    return classes == against_the_rest(classes[1])
+
+
+def _coded(column: Column, labels: list[str], places: Ints, classes: Classes) -> Floats:
+    codes = {"": np.nan} | {study_key(label): float(code) for code, label in enumerate(classes)}
+    coded = np.array([codes.get(study_key(label), 0.0 if _has_rest(classes) else np.inf) for label in labels])[places]
+    _refuse_any(column, np.isinf(coded), f"neither of {listed(classes)}")
     return coded
 
 

@@ -8,10 +8,16 @@ from typing import Self
 from engine.base.inputs import Input
 
 NO_COLUMN = ""
-"""For `study`, `id` and `group`: there is no such column, so none is to be guessed."""
+"""For `study`, `id`, `group` and `status`: there is no such column, so none is to be guessed."""
 NEW_STUDY = ""
 """For `target`: a study that is only planned, to which every study in the files is a source."""
 LOW, GAP = "low", "gap"
+SWITCHES = {
+    "all_features": "use as features even the columns of numbers that stand apart from the others",
+    "numbers_only": "use every column of numbers, whatever its gaps, and no category unless --feature names it",
+    "by_row_order": "join sample sheets by row order, not by id",
+}
+"""The fields that are on or off, with what each does."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,15 @@ class ImportRequest:
     """How to read a cell such as <LOD: as `LOW` or as a `GAP`."""
     block: str | None = None
     """Where a file has each sample several times, the wrapper of the names to use."""
+    numbers_only: bool = False
+    """Whether every column of numbers is a feature, whatever its gaps, and no category is unless it is asked for."""
+    kinds: tuple[str, ...] = ()
+    """Each is COLUMN=KIND."""
+    only: tuple[str, ...] = ()
+    """Each is COLUMN=VALUE. A row stays if it has one of the values given for each of the columns."""
+    status: str | None = None
+    """Where the outcome is a time, the column that says whether the event ended it."""
+    horizon: str | None = None
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.base.choices import Setting
+from engine.base.errors import InputError
 from engine.base.phrases import listed
 from engine.data import hints
+from engine.data.columns.column import Kind
 from engine.data.columns.request import ImportRequest
 
 COLUMN = "COL"
@@ -29,7 +31,7 @@ class Role:
     takes: str = COLUMN
     """What it names: a column, or a value of some kind."""
     of: "Role | None" = None
-    """The role whose column holds that value."""
+    """The role on whose column it depends."""
 
     def names(self, request: ImportRequest) -> tuple[str, ...]:
         chosen = getattr(request, self.key)
@@ -52,10 +54,28 @@ POSITIVE = Role(
     "positive",
     "--positive",
     "Event",
-    "which of the outcome's two values is the event",
+    "the value of the outcome, or of the status, that is the event",
     Setting.POSITIVE,
     empty="two numbers that are a measurement",
     takes="VALUE",
+    of=OUTCOME,
+)
+STATUS = Role(
+    "status",
+    "--status",
+    "Status",
+    "where the outcome is a time, the column that says whether the event happened or follow-up ended",
+    Setting.STATUS,
+    empty="a plain number",
+    of=OUTCOME,
+)
+HORIZON = Role(
+    "horizon",
+    "--horizon",
+    "Horizon",
+    "where the outcome is a time, the time up to which its mean is predicted",
+    Setting.HORIZON,
+    takes="TIME",
     of=OUTCOME,
 )
 STUDY = Role(
@@ -122,9 +142,33 @@ BLOCK = Role(
     takes="NAME",
 )
 
-_IN_ORDER = (OUTCOME, POSITIVE, STUDY, TARGET, ID, GROUP, COVARIATE, IGNORE, FEATURE, BELOW_LIMIT, BLOCK)
+ONLY = Role(
+    "only", "--only", "Only rows with", "a value that the rows to use have", Setting.ONLY, many=True, takes="COL=VALUE"
+)
+KINDS = {
+    "number": Kind.NUMBER,
+    "category": Kind.CATEGORY,
+    "bands": Kind.BANDS,
+    "genotype": Kind.GENOTYPE,
+    "id": Kind.ID,
+    "date": Kind.DATE,
+    "text": Kind.TEXT,
+}
+KIND = Role("kinds", "--kind", "Kind", f"what a column holds: {', '.join(KINDS)}", many=True, takes="COL=KIND")
+
+_IN_ORDER = (
+    *(OUTCOME, STATUS, POSITIVE, HORIZON, STUDY, TARGET, ID, GROUP, COVARIATE),
+    *(ONLY, IGNORE, FEATURE, KIND, BELOW_LIMIT, BLOCK),
+)
 ROLES = {role.key: role for role in _IN_ORDER}
 COLUMN_ROLES = tuple(role for role in _IN_ORDER if role.takes == COLUMN)
+
+
+def chosen_kinds(request: ImportRequest) -> dict[str, Kind]:
+    pairs = [each.rpartition("=") for each in request.kinds]
+    if wrong := [name + sign + kind for name, sign, kind in pairs if not name or kind.strip().lower() not in KINDS]:
+        raise InputError(f"{KIND.option} takes a column, = and one of {', '.join(KINDS)}, not {listed(wrong[:1])}.")
+    return {name: KINDS[kind.strip().lower()] for name, _, kind in pairs}
 
 
 def chosen_roles(request: ImportRequest) -> list[tuple[str, str]]:

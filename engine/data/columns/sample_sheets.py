@@ -9,8 +9,10 @@ from engine.base.arrays import Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import counted, listed, quoted
 from engine.data import hints
+from engine.data.columns.cohort_sheets import rival_sets, sheet_of
+from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.dataset import Dataset, id_candidates, moved
-from engine.data.columns.profile import Column, Kind, Profile, find_column
+from engine.data.columns.profile import Profile
 from engine.data.columns.request import NO_COLUMN, ImportRequest
 from engine.data.names import id_key, study_key
 from engine.data.wrappers import BARE, Block, bare_matches, matching_blocks
@@ -23,12 +25,15 @@ class NeedsBlock(NeedsChoice):
 
 
 def join(files: list[Profile], sheets: list[Profile], request: ImportRequest) -> list[Dataset]:
-    datasets = [Dataset(each.table, each.columns) for each in files]
-    for sheet in sheets:
+    datasets = [Dataset(each, each.table, each.columns) for each in files]
+    for rivals in rival_sets(sheets, request.outcome):
         if request.by_row_order:
-            datasets = _by_row_order(datasets, sheet)
+            datasets = _by_row_order(datasets, rivals)
         else:
-            datasets = [_by_id(dataset, sheet, request, datasets) for dataset in datasets]
+            chosen = [sheet_of(dataset, rivals, datasets, request.id) for dataset in datasets]
+            datasets = [
+                _by_id(dataset, sheet, request, datasets) for dataset, sheet in zip(datasets, chosen, strict=True)
+            ]
     return datasets
 
 
@@ -39,8 +44,13 @@ def _attach(dataset: Dataset, sheet: Profile, rows: Ints, *notes: str) -> tuple[
     return replace(dataset, described=dataset.described | new, notes=(*dataset.notes, *notes)), columns
 
 
-def _by_row_order(datasets: list[Dataset], sheet: Profile) -> list[Dataset]:
-    sizes = [dataset.table.size for dataset in datasets]
+def _by_row_order(datasets: list[Dataset], rivals: list[Profile]) -> list[Dataset]:
+    """As many sheets as data files go with them in turn."""
+    if rivals[1:]:
+        if len(rivals) != len(datasets):
+            raise NeedsChoice("To match by row order, give one sheet in all, or one for each data file.", Setting.ID)
+        return [_by_row_order([dataset], [sheet])[0] for dataset, sheet in zip(datasets, rivals, strict=True)]
+    sheet, sizes = rivals[0], [dataset.table.size for dataset in datasets]
     starts = _row_order_starts(datasets, sheet)
     if starts is None:
         raise NeedsChoice(
@@ -99,10 +109,12 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
     if name and not (find_column(dataset.own, name) or sheet.find(name) or dataset.id_name):
         raise NeedsChoice(f"Neither {file} nor {sheet.table.file} has a column {quoted(name)}.", Setting.ID)
     ours, theirs = ([] if name == NO_COLUMN else id_candidates(each, name) for each in (dataset.own, sheet.columns))
+    if _is_for_others(sheet, dataset, datasets, request.outcome):
+        return dataset
     if not (best := _best_match(ours, theirs)):
         raise _cannot_join(dataset, sheet, ours, theirs, datasets)
     own, other, blocks = best
-    notes = []
+    notes = [f"Took {sheet.table.file} as the sheet of {file}."] * (len(request.samples) > 1 and len(datasets) > 1)
     if len(blocks) > 1:
         dataset = _of_one_block(dataset, own, blocks, request.block)
         own = dataset.own[own.key]
@@ -130,6 +142,17 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
     pair = (own, lined_up[other.key])[:: 1 if BARE in blocks else -1]
     id_name = dataset.id_name or (other.name if other.named else own.name)
     return replace(joined, joined_by=(*pair, *dataset.joined_by), id_name=id_name)
+
+
+def _is_for_others(sheet: Profile, dataset: Dataset, datasets: list[Dataset], outcome: str | None) -> bool:
+    """A sheet of outcomes is for the files that have none, whatever ids the others use."""
+
+    def has(each: Dataset, key: str) -> bool:
+        return key in each.own and len(each.own[key].distinct()[0]) > 1
+
+    named = sheet.find(outcome or "")
+    keys = [named.key] if named else [key for key, column in sheet.columns.items() if column.kind is Kind.NUMBER]
+    return any(has(dataset, key) and not all(has(each, key) for each in datasets) for key in keys)
 
 
 def _of_one_block(dataset: Dataset, ids: Column, blocks: dict[str, Block], wanted: str | None) -> Dataset:

@@ -1,6 +1,5 @@
 """Finds a batch that coincides with the outcome, so that no model could tell a real difference from a batch effect."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +8,8 @@ from engine.base.arrays import Floats
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import quoted
 from engine.data import hints
-from engine.data.columns.families import outside_stems
+from engine.data.columns.column import Column, Kind
 from engine.data.columns.guesses import columns_without_role
-from engine.data.columns.profile import Column, Kind
 from engine.data.importing.likeness import likeness, ranked_within
 from engine.data.importing.split_studies import StudyRows
 from engine.data.importing.state import Import
@@ -20,7 +18,6 @@ _MOST_BATCHES = 10
 """More are found as groups, and held out together."""
 _COINCIDES = 0.8
 """An intraclass correlation of the outcome. Two batches reach it if about 1 sample in 11 is in the other one."""
-_CODE = re.compile(r"[^\W\d_]{1,8}[ _#-]?\d+|[A-Z]")
 
 
 def check_study_column(state: Import) -> None:
@@ -36,8 +33,8 @@ def check_batches(state: Import, target: StudyRows) -> Iterator[str]:
         return
     dataset = max(target.parts, key=lambda part: len(part.rows)).dataset
     ignored = list(filter(None, map(dataset.find, state.request.ignore)))
-    for column in [*outside_stems(columns_without_role([dataset], state.request)), *ignored]:
-        if _may_be_batch(column, bool(state.classes)) and _coincides(column.name, target):
+    for column in [*dataset.outside_family(columns_without_role([dataset], state.request)), *ignored]:
+        if _may_be_batch(column, bool(state.classes) and not state.survival) and _coincides(column.name, target):
             if state.cautious and column not in ignored:
                 raise _question(column, state)
             yield column.name
@@ -47,7 +44,7 @@ def _may_be_batch(column: Column, two_valued: bool) -> bool:
     """By its name or labels, since a column that only restates the outcome coincides with it too."""
     if column.kind is Kind.WITHHELD or hints.names_outcome(column.name):
         return False
-    coded = column.kind is Kind.CATEGORY and all(_CODE.fullmatch(word.text) for word in column.words)
+    coded = column.kind is Kind.CATEGORY and all(hints.is_code(word.text) for word in column.words)
     # An amount can truly follow the day or a coded level, as growth and standards do.
     timed = column.kind is Kind.DATE or hints.names_times(column.name)
     return hints.names_batches(column.name) or (two_valued and (timed or coded))

@@ -7,11 +7,11 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.data import hints
+from engine.data.columns.column import MOST_CATEGORIES, Column, Kind
 from engine.data.columns.dataset import Dataset
-from engine.data.columns.families import outside_stems
-from engine.data.columns.features import FeatureReader, Selection
+from engine.data.columns.feature_reader import FeatureReader
+from engine.data.columns.features import Selection
 from engine.data.columns.guesses import columns_without_role
-from engine.data.columns.profile import Column, Kind
 from engine.data.columns.request import NO_COLUMN, ImportRequest
 from engine.data.importing.likeness import likeness, ranked_within
 from engine.data.importing.split_studies import StudyRows
@@ -22,14 +22,12 @@ _FOR_LABELS = (2.33, 0.03, 0.0)
 _FOR_FEATURES = (3.09, 0.15, 0.1)
 """More is asked of whole numbers that would otherwise be a feature."""
 _SHARED_Z = 1.64
+_SHARED_ROWS = 0.8
 _LEAST_GROUPS = 3
 _MOST_LEVELS_OF_A_FACTOR = 5
 """Of a diet or a stage, say. In a table of unlike columns, where such factors abound, twice as many."""
 _MOST_ROWS = 3000
-_MOST_FEATURES = 200
-_MOST_NUMBERED = 40
-"""More columns of whole numbers than this are counts. Labels among them stand at an end, or have a telling name."""
-_AT_AN_END = 5
+_MOST_FEATURES = _MOST_CANDIDATES = 200
 _LEVELS_FOR_A_CURVE = 12
 
 
@@ -71,15 +69,11 @@ class GroupFinder:
         return any(likeness(each, labels, studies).z > _SHARED_Z for each in (means[:, :1], means[:, 1:]))
 
     def _candidates(self) -> list[Column]:
-        dataset, offered = next(iter(self._selection.offered.items()))
+        dataset = next(iter(self._selection.offered))
         free = [each for each in columns_without_role([dataset], self._request) if each.named and not each.repeated]
-        whole = [column for column in free if column.kind is Kind.NUMBER and column.whole]
-        features = outside_stems([column for column in whole if column.key in offered])
-        if len(features) > _MOST_NUMBERED:
-            ends = features[:_AT_AN_END] + features[-_AT_AN_END:]
-            features = [column for column in features if column in ends or hints.names_groups(column.name)]
-        texts = [column for column in free if column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.ID, Kind.DATE)]
-        return [c for c in texts + whole if c.key not in offered and c not in dataset.joined_by][:100] + features
+        kinds = (Kind.CATEGORY, Kind.TEXT, Kind.ID, Kind.DATE)
+        labels = (c for c in dataset.outside_family(free) if c.kind in kinds or (c.kind is Kind.NUMBER and c.whole))
+        return [column for column in labels if column not in dataset.joined_by][:_MOST_CANDIDATES]
 
     def _grouping(self, column: Column) -> _Grouping | None:
         codes = self._codes(column.name)
@@ -92,7 +86,21 @@ class GroupFinder:
         if levels <= most and not (nested or hints.names_groups(column.name)):
             return None
         z = self._z(column, by_study) or (not nested and self._z(column, codes))
-        return _Grouping(column, by_study, z) if z else None
+        return _Grouping(column, by_study, z) if z and not self._is_predictor(column, codes) else None
+
+    def _is_predictor(self, column: Column, codes: Ints) -> bool:
+        """New samples will have the levels that the studies share, such as a cancer type, but never their cages."""
+        few = column.kind is Kind.CATEGORY or (column.kind is Kind.NUMBER and codes.max() <= MOST_CATEGORIES)
+        if not few or hints.names_groups(column.name):
+            return False
+        studies_with = np.bincount(np.unique(np.c_[codes, self._studies], axis=0)[:, 0])
+        several = self._studies.min() < self._studies.max()
+        if several and np.mean(studies_with[codes[codes > 0]] > 1) < _SHARED_ROWS:
+            return False
+        # Each study may have numbered its own cages, but a word means the same in all.
+        if column.kind is Kind.CATEGORY and not all(hints.is_code(word.text) for word in column.words):
+            return several or self._selection.mixed
+        return several and self._selection.mixed and self.spans_studies(column.name)
 
     def _z(self, column: Column, codes: Ints, one_of: Ints | None = None) -> float:
         """The evidence that features and outcome are both alike, or 0 where it is too weak."""

@@ -2,14 +2,15 @@
 
 from engine.base.inputs import Input
 from engine.base.progress import Progress
-from engine.data.columns.profile import Kind
+from engine.data.cells import stored
+from engine.data.columns.chosen_rows import condition
+from engine.data.columns.column import Kind
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import COLUMN_ROLES, IGNORE
 from engine.data.importing.steps import Import, complete, read_and_settle
 from engine.data.importing.table_cache import TableCache
-from engine.data.reading import stored
 
-_COULD_BE_USED = (Kind.NUMBER, Kind.GENOTYPE, Kind.CATEGORY, Kind.ROW_NUMBER, Kind.EMPTY)
+_COULD_BE_USED = (Kind.NUMBER, Kind.BANDS, Kind.GENOTYPE, Kind.CATEGORY, Kind.ROW_NUMBER, Kind.EMPTY)
 
 
 def with_only_what_is_used(request: ImportRequest, progress: Progress) -> ImportRequest:
@@ -26,8 +27,10 @@ def with_only_what_is_used(request: ImportRequest, progress: Progress) -> Import
         if source not in state.profiles:
             return source
         table = state.profiles[source]
-        used = {column.place for column in needed if column.table.input == source}
+        used = {column.place for column in needed if column.table.input == source and source not in request.samples}
+        used |= {found.place for column in needed if source in request.samples and (found := table.find(column.name))}
         used |= {column.place for column in (*map(table.find, names), *map(table.columns.get, keys)) if column}
+        used |= {pair[0].place for text in request.only if (pair := condition(text, table.find))}
         ignored = set(map(table.find, request.ignore))
         spare = (c for c in table.columns.values() if c in ignored or c.kind not in _COULD_BE_USED)
         return stored.write(table.table, set() if source in request.models else {c.place for c in spare} - used)

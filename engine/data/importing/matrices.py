@@ -11,14 +11,15 @@ from engine.base.errors import InputError
 from engine.base.notes import import_note
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
-from engine.data.columns.coding import Coder, Feature
+from engine.data.cells.table import blocks
+from engine.data.columns.coding import Coder, Feature, filling_notes
+from engine.data.columns.column import Column
 from engine.data.columns.dataset import Dataset
-from engine.data.columns.features import FeatureReader, Selection, described
-from engine.data.columns.profile import Column
+from engine.data.columns.feature_reader import FeatureReader, described
+from engine.data.columns.features import Selection
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.split_studies import StudyRows, check_target, usable_sources
 from engine.data.names import column_key, id_key, natural_order
-from engine.data.reading.table import blocks
 from engine.data.studies import Studies, Study
 
 _Labels = dict[Dataset, list[str]]
@@ -56,6 +57,7 @@ def assemble(
         covariates=tuple(selection.covariates),
         group=request.group or "",
         set_apart=selection.set_apart,
+        mixed=selection.mixed,
         insisted=tuple(map(column_key, request.features)),
     )
 
@@ -127,6 +129,7 @@ class _Builder:
         # A band of columns at a time, so that there is never a second copy of the matrix.
         for band in blocks(width, min(rows.size, 20_000)):
             matrix[: len(order), band] = matrix[order, band]
+        timed = [part.follow_up for part in rows.parts if part.follow_up is not None]
         places = None if all(ids) else _places(rows)
         prefix = "" if self.shared_groups else f"{rows.name}: "
         return Study(
@@ -137,6 +140,7 @@ class _Builder:
             groups=tuple(groups[row] and prefix + groups[row] for row in order.tolist()) if any(groups) else None,
             covariates=covariates[order] if self.selection.covariates else None,
             places=places and tuple(places[row] for row in order.tolist()),
+            follow_up=np.vstack(timed)[order] if timed else None,
         )
 
 
@@ -165,11 +169,13 @@ def _with_features_filled(studies: Studies, progress: Progress) -> tuple[Studies
     every, notes = list(studies.with_rows), []
     gaps = [_fill_gaps(study.features, progress) for study in every]
     empty = [counts == study.size for study, counts in zip(every, gaps, strict=True)]
-    filled = int(sum(counts[~flags].sum() for counts, flags in zip(gaps, empty, strict=True)))
+    filled = np.sum([counts * ~flags for counts, flags in zip(gaps, empty, strict=True)], axis=0)
     # A study that is only planned has no features of its own, so it takes those of the first source.
     leader = 0 if studies.target.size else 1
-    if not (kept := ~empty[leader]).all():
-        lost = list(compress(studies.feature_names, ~kept))
+    kept = ~empty[leader]
+    on_gaps = filling_notes(studies.features, filled * kept, sum(study.size for study in every), "in its own study")
+    if not kept.all():
+        lost = _columns(studies, ~kept)
         name = quoted(every[leader].name)
         notes.append(f"Left out {counted(len(lost), 'feature')} that {name} has no values for: {listed(lost)}.")
         every = [replace(study, features=study.features.compress(kept, axis=1)) for study in every]
@@ -178,19 +184,17 @@ def _with_features_filled(studies: Studies, progress: Progress) -> tuple[Studies
         if (lacks := empty[place][kept]).any():
             every[place].features[:, lacks] = every[leader].features.mean(axis=0)[lacks]
             every[place] = replace(every[place], lacks=lacks)
-            lost = list(compress(studies.feature_names, lacks))
+            lost = _columns(studies, lacks)
             notes.append(
                 f"{quoted(every[place].name)} has no values for {counted(len(lost), 'feature')}, and lends only "
                 f"the rest. It lacks {listed(lost)}."
             )
-    if filled:
-        percent = 100 * filled / sum(study.features.size for study in every)
-        notes.append(
-            f"Filled in {counted(filled, 'missing feature value')} ({percent:.2g}% of all), each with the "
-            "feature's mean in its own study."
-        )
     sources = tuple(study for study in every[1:] if study.lacks is None or not study.lacks.all())
-    return replace(studies, target=every[0], sources=sources), notes
+    return replace(studies, target=every[0], sources=sources), notes + on_gaps
+
+
+def _columns(studies: Studies, flags: Flags) -> list[str]:
+    return list(dict.fromkeys(feature.column_name for feature in compress(studies.features, flags)))
 
 
 def _fill_covariates(studies: Studies, covariates: list[Feature], progress: Progress) -> Iterator[str]:

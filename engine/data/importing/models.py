@@ -12,8 +12,9 @@ from engine.base.notes import import_note
 from engine.base.phrases import counted, listed, quoted
 from engine.data import hints
 from engine.data.columns.coding import Feature
+from engine.data.columns.column import Column, Kind
 from engine.data.columns.outcomes import outcome_values
-from engine.data.columns.profile import Column, Kind, Profile
+from engine.data.columns.profile import Profile
 from engine.data.columns.wavelengths import Resampling, rounded_alike
 from engine.data.names import column_key, study_key, tidy, wavelength
 from engine.data.studies import FittedModel, Studies

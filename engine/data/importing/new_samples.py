@@ -1,31 +1,32 @@
 """A file of new samples, as rows that a model can predict."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from engine.base.arrays import Floats
+from engine.base.arrays import Flags
 from engine.base.choices import NeedsChoice, Setting, window_wording
 from engine.base.errors import InputError
-from engine.base.inputs import Input
+from engine.base.inputs import Input, ReadOptions
 from engine.base.notes import import_note
-from engine.base.phrases import listed
+from engine.base.phrases import listed, quoted
 from engine.base.progress import SILENT, Progress
-from engine.data import hints
+from engine.data.cells import stored
+from engine.data.cells.table import Table, blocks
+from engine.data.columns.chosen_rows import rows_with
 from engine.data.columns.coding import Coder, Feature
+from engine.data.columns.column import Column, Kind
 from engine.data.columns.dataset import id_candidates, moved
-from engine.data.columns.outcomes import Classes, outcome_values
-from engine.data.columns.profile import Column, Profile, profile
+from engine.data.columns.follow_up import follow_up_values
+from engine.data.columns.outcomes import Classes, against_the_rest, outcome_values
+from engine.data.columns.profile import Profile, profile
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.wavelengths import aligned
-from engine.data.reading import stored
-from engine.data.reading.annotation import sample_places
-from engine.data.reading.gap_codes import without_gap_codes
-from engine.data.reading.orientation import has_samples_in_columns, with_samples_in_rows
+from engine.data.importing.shaping import Shape, shaped
+from engine.data.names import study_key
 from engine.data.reading.read_table import read_table
-from engine.data.reading.table import Table, blocks
-from engine.data.reading.total_rows import without_footers
 from engine.data.studies import NewSamples
 from engine.data.wrappers import is_wrapped_in
 
@@ -47,9 +48,8 @@ def load_new_samples(
     source = path if isinstance(path, Input) else Input.from_path(path)
     try:
         keys = {feature.key for feature in features}
-        found = profile(_table(source, keys, request, progress.part(0, 0.7)), progress.part(0.7, 0.8))
-        found = _of_the_block(aligned(found, keys), request)
-        coder = Coder(features, _matching_columns(found, features), request.below_limit)
+        found = _of_the_block(aligned(_profile(source, keys, request, progress.part(0, 0.8)), keys), request)
+        coder = Coder(features, columns := _matching_columns(found, features), request.below_limit)
         matrix = np.empty((found.table.size, len(features)))
         for stretch in blocks(len(matrix), len(found.table.header) + len(features)):
             progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
@@ -62,20 +62,43 @@ def load_new_samples(
             raise
         remedy = "Show them all, or delete them." if problem.setting is Setting.HIDDEN else _SAVE_ALIKE
         raise InputError(f"{problem.cause} {remedy}") from problem
-    ids, (outcome, notes) = _id_column(found, request), _outcome(found, request, classes)
-    said = tuple(map(import_note, (*found.table.notes, *notes)))
-    return NewSamples(matrix, tuple(ids.labels()) if ids else None, notes=said, outcome=outcome)
-
-
-def _outcome(found: Profile, request: ImportRequest, classes: Classes | None) -> tuple[Floats | None, list[str]]:
-    """Predicting does not need it, so a fault in it only costs the comparison."""
-    if not (column := found.find(request.outcome or "")):
-        return None, []
+    ids, (unseen, notes) = _id_column(found, request), _unseen_levels(features, columns)
+    new = NewSamples(matrix, tuple(ids.labels()) if ids else None, unseen=unseen)
     try:
-        values = outcome_values(column.sole(), classes, request.below_limit)
+        new = _with_outcome(new, found, request, classes)
     except InputError as problem:
-        return None, [f"The predictions were not compared with the outcome. {window_wording(problem)}"]
-    return values if np.isfinite(values).any() else None, []
+        # Predicting does not need it, so a fault in it only costs the comparison.
+        notes.append(f"The predictions were not compared with the outcome. {window_wording(problem)}")
+    return replace(new, notes=tuple(map(import_note, (*found.table.notes, *notes))))
+
+
+def _unseen_levels(features: Sequence[Feature], columns: list[Column]) -> tuple[Flags, list[str]]:
+    unseen, notes = np.zeros(columns[0].table.size, bool), []
+    coded = {
+        c: each.coding.levels for c, each in zip(columns, features, strict=True) if each.coding.kind is Kind.CATEGORY
+    }
+    for column, known in coded.items():
+        labels, places = column.distinct()
+        if new := [label for label in labels if label and study_key(label) not in known]:
+            unseen |= np.isin(labels, new)[places]
+            notes.append(f"No study has {listed(new)} in {quoted(column.name)}, so that was taken as a gap.")
+    return unseen, notes
+
+
+def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, classes: Classes | None) -> NewSamples:
+    """Only the rows that the studies would have kept have one."""
+    column, status = (found.find(name) if name else None for name in (request.outcome, request.status))
+    rows = np.flatnonzero(rows_with(request.only, found.find, found.table.size))
+    if not (column and len(rows)) or (request.status and not status):
+        return new
+    column, *statuses = moved(dict(enumerate(each.sole() for each in (column, status) if each)), rows).values()
+    values = np.full((found.table.size, 2), np.nan)
+    if statuses:
+        values[rows] = follow_up_values(column, statuses[0], against_the_rest(request.positive or ""), request)
+    else:
+        values[rows, 0] = outcome_values(column, classes, request.below_limit)
+    known = np.isfinite(values[:, 0]).any()
+    return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if statuses else None) if known else new
 
 
 def _of_the_block(found: Profile, request: ImportRequest) -> Profile:
@@ -87,12 +110,14 @@ def _of_the_block(found: Profile, request: ImportRequest) -> Profile:
     return Profile(columns[ids.key].table, columns)
 
 
-def _table(source: Input, keys: set[str], request: ImportRequest, progress: Progress) -> Table:
+def _profile(source: Input, keys: set[str], request: ImportRequest, progress: Progress) -> Profile:
     if stored.is_stored(source):
-        return stored.read(source)
-    table = _read(source, request, progress)
-    places = sample_places(table, set(), set()) if has_samples_in_columns(table, keys, set()) else None
-    return without_gap_codes(without_footers(with_samples_in_rows(table, places)))
+        return profile(stored.read(source), progress)
+    table = _read(source, request, progress.part(0, 0.9))
+    # It is long if it has the columns that made a study's table so.
+    long = (each.options for each in request.files if {each.options.assays, each.options.values} <= set(table.header))
+    options = next(long, ReadOptions())
+    return shaped(table, Shape.of(table, options, set(), set(), keys), progress.part(0.9, 1), spare_totals=True)
 
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
@@ -124,5 +149,4 @@ def _matching_columns(found: Profile, features: Sequence[Feature]) -> list[Colum
 
 def _id_column(found: Profile, request: ImportRequest) -> Column | None:
     named = found.find(request.id) if request.id else None
-    evident = (c for c in id_candidates(found.columns, None) if hints.names_samples(c.name) or not c.named)
-    return named or next(evident, None)
+    return named or next((c for c in id_candidates(found.columns, None) if c.kind is Kind.ID or not c.named), None)

@@ -7,23 +7,19 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
+from engine.data.cells import stored
+from engine.data.cells.table import Table
 from engine.data.columns import roles
-from engine.data.columns.families import outside_stems
-from engine.data.columns.guesses import two_valued
-from engine.data.columns.outcomes import class_counts
-from engine.data.columns.profile import Column, Kind
-from engine.data.columns.request import GAP, LOW, NEW_STUDY, NO_COLUMN, ImportRequest
-from engine.data.columns.sample_sheets import NeedsBlock
+from engine.data.columns.column import Column
+from engine.data.columns.request import ImportRequest
 from engine.data.importing.models import model_columns
+from engine.data.importing.role_choices import role_choices
 from engine.data.importing.steps import Import, run_import
 from engine.data.importing.table_cache import TableCache
 from engine.data.names import wavelength
-from engine.data.reading import stored
 from engine.data.reading.read_table import first_lines
-from engine.data.reading.table import Table
 from engine.data.reading.workbooks import NeedsSheet
 from engine.data.studies import Studies
-from engine.data.wrappers import BARE
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SAMPLE_ID, FEATURE, LEFT_OUT = (role.label.lower() for role in (roles.ID, roles.FEATURE, roles.IGNORE))
@@ -41,6 +37,8 @@ class FileView:
     roles: tuple[str, ...] = ()
     lines: tuple[tuple[int, str], ...] = ()
     worksheets: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()
+    """The columns as they stand in the file, if it is narrow enough to be a long table."""
 
     @property
     def is_sheet(self) -> bool:
@@ -49,6 +47,16 @@ class FileView:
     @property
     def is_workbook(self) -> bool:
         return bool(self.worksheets or self.input.options.sheet) or self.input.name.lower().endswith(_WORKBOOKS)
+
+    def changeable(self, columns: list[Column], *, to_features: bool) -> list[str]:
+        """Of several columns, those with no other role that can become features, or be left out."""
+        role_of = dict(zip(self.columns, self.roles, strict=True))
+
+        def can(column: Column) -> bool:
+            usable = column.is_measurement or column.is_label
+            return role_of[column] == LEFT_OUT and usable if to_features else role_of[column] in (FEATURE, LEFT_OUT)
+
+        return [column.name for column in columns if len(columns) == 1 or can(column)]
 
     @property
     def is_stored(self) -> bool:
@@ -94,45 +102,13 @@ def look_over(
     return _overview(state, progress)
 
 
-def _choices(state: Import) -> dict[str, dict[str, str]]:
-    request, problem = state.request, state.problem
-    tables = [found for source, found in state.profiles.items() if source not in request.models]
-    columns = list({k: c for each in tables for k, c in each.columns.items() if c.kind is not Kind.WITHHELD}.values())
-    # Among 20,000 genes, the few columns that are not genes come first.
-    apart = set(state.studies.set_apart if state.studies else ())
-    first = sorted(outside_stems(columns), key=lambda each: each.is_measurement and each.name not in apart)
-    columns = list(dict.fromkeys([*first, *columns]))
-    names, classes = {column.name: column.name for column in columns}, two_valued(columns, state.datasets)
-    outcomes = [c.name for c in columns if c.kind in (Kind.NUMBER, Kind.ROW_NUMBER) or c in classes]
-    sizes = {each.name: each.size for each in state.rows}
-    sizes |= {study.name: study.size for study in state.studies.with_rows if study.size} if state.studies else {}
-    choices = {
-        "outcome": {name: name for name in (*outcomes, *roles.OUTCOME.names(request))},
-        "study": {NO_COLUMN: "(each file is a study)" if request.files[1:] else "(none: all one study)"} | names,
-        "target": {name: f"{name} ({size:,})" for name, size in sizes.items()} | {NEW_STUDY: "A new study"},
-        "id": {NO_COLUMN: "(none)"} | names | {name: name for name in roles.ID.names(request)},
-        "group": {NO_COLUMN: "(none)"} | names,
-        "covariates": names,
-    }
-    found = [column for each in state.datasets if (column := each.find(request.outcome or ""))]
-    if found and len(values := sorted(class_counts(found))) == 2:
-        numbers = {"": "(none: they are amounts)"} if found[0].kind is Kind.NUMBER else {}
-        choices["positive"] = {value: value for value in values} | numbers
-    if request.below_limit or getattr(problem, "setting", None) is Setting.BELOW_LIMIT:
-        choices["below_limit"] = {LOW: "Low: half the limit", GAP: "Gaps"}
-    blocks = problem.blocks if isinstance(problem, NeedsBlock) else [b for each in state.datasets for b in each.blocks]
-    if blocks:
-        choices["block"] = {block: block for block in blocks} | {BARE: "All, as repeats"}
-    return choices
-
-
 def _overview(state: Import, progress: Progress) -> Overview:
     request = state.request
     unread = next(
         (each for each in request.samples + request.files + request.models if each not in state.profiles), None
     )
     files = tuple(_file_view(state, each, each == unread, progress) for each in request.inputs)
-    return Overview(state.asked, request, state.cache, files, _choices(state), state.studies, state.problem)
+    return Overview(state.asked, request, state.cache, files, role_choices(state), state.studies, state.problem)
 
 
 def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:
@@ -141,7 +117,7 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
     if source not in state.profiles:
         worksheets = state.problem.sheets if failed and isinstance(state.problem, NeedsSheet) else ()
         lines = tuple(first_lines(source, progress)) if failed and not worksheets else ()
-        return FileView(source, kind, lines=lines, worksheets=worksheets)
+        return FileView(source, kind, lines=lines, worksheets=worksheets, titles=state.cache.titles(source))
     found = state.profiles[source]
     if kind == "models":
         meanings, columns = model_columns(found, state.studies) if state.studies else {}, tuple(found.columns.values())
@@ -162,7 +138,7 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
         return source != request.files[0] and wavelength(column.key) is not None
 
     def role(column: Column) -> str:
-        offered = column.name in asked or (column.is_measurement and kind == "files")
+        offered = column.name in asked or ((column.is_measurement or column.is_label) and kind == "files")
         return uses.get(column) or (
             FEATURE if offered and (used is None or column.key in used or resampled(column)) else LEFT_OUT
         )
@@ -171,4 +147,13 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
     columns = tuple(
         sorted(found.columns.values(), key=lambda c: (uses.get(c, LEFT_OUT) == LEFT_OUT, c.name not in apart))
     )
-    return FileView(source, kind, found.table, columns, tuple(map(role, columns)), worksheets=found.table.sheets)
+    return FileView(
+        source,
+        kind,
+        found.table,
+        columns,
+        tuple(map(role, columns)),
+        (),
+        found.table.sheets,
+        state.cache.titles(source),
+    )

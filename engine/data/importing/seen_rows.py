@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
+from engine.data.cells.table import blocks
 from engine.data.columns.coding import Feature
 from engine.data.names import id_key
-from engine.data.reading.table import blocks
 from engine.data.studies import NewSamples, Studies, Study
 
 _DIRECTIONS = 12
@@ -24,8 +24,12 @@ def with_seen_rows(new: NewSamples, columns: Sequence[Feature], studies: Studies
     places = {column.name: place for place, column in enumerate(columns)}
     order = np.array([places.get(name, -1) for name in studies.feature_names])
     rows = replace(new, features=np.where(order < 0, np.nan, new.features[:, order]))
-    found = [_by_values(rows, study) | _by_id(rows, study) for study in studies.with_rows if study.size]
+    found = [_by_values(rows, study) | _by_id(rows, study) for study in map(_as_filed, studies.with_rows) if study.size]
     return replace(new, seen=np.isfinite(new.outcome) & np.any(found, axis=0))
+
+
+def _as_filed(study: Study) -> Study:
+    return study if study.follow_up is None else replace(study, outcome=study.follow_up[:, 0])
 
 
 def _by_id(new: NewSamples, study: Study) -> Flags:

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import counted, quoted
+from engine.data.cells.spelling import spell_number
 from engine.data.columns import guesses
+from engine.data.columns.chosen_rows import condition
 from engine.data.columns.events import with_events_merged
 from engine.data.columns.features import Selection, choose_features
-from engine.data.columns.outcomes import choose_classes, class_counts
+from engine.data.columns.follow_up import status_classes
+from engine.data.columns.outcomes import MOST_CLASSES, choose_classes, class_counts
 from engine.data.columns.request import NEW_STUDY
-from engine.data.columns.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, OUTCOME, STUDY
+from engine.data.columns.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, KIND, ONLY, OUTCOME, STATUS, STUDY
 from engine.data.importing.confounding import check_study_column
 from engine.data.importing.groups import GroupFinder
+from engine.data.importing.screening import screen
 from engine.data.importing.split_studies import (
     StudyRows,
     check_target,
@@ -25,6 +30,7 @@ from engine.data.importing.split_studies import (
 )
 from engine.data.importing.state import Import
 from engine.data.importing.summary_format import Summary
+from engine.data.importing.times import with_pseudo_values
 from engine.data.names import study_key
 
 
@@ -33,11 +39,16 @@ def forget_absent_columns(state: Import) -> None:
         present = [name for name in role.names(state.request) if any(p.find(name) for p in state.profiles.values())]
         if len(present) < len(role.names(state.request)):
             state.request = role.given(state.request, present or None)
+    for role in (ONLY, KIND):
+        tables = state.profiles.values()
+        kept = [text for text in role.names(state.request) if any(condition(text, each.find) for each in tables)]
+        state.request = role.given(state.request, kept)
 
 
-_EXCLUSIVE = (OUTCOME, STUDY, ID, GROUP, COVARIATE)
+_EXCLUSIVE = (OUTCOME, STATUS, STUDY, ID, GROUP, COVARIATE)
 _GUESSES = (
     (OUTCOME, guesses.guess_outcome, "the outcome"),
+    (STATUS, guesses.guess_status, "the column that says whether each time ended in the event"),
     (STUDY, guesses.guess_study, "the column that names the studies"),
     (ID, guesses.guess_id, "the sample id: rows with the same id are one sample"),
 )
@@ -72,12 +83,18 @@ def settle_columns(state: Import, summaries: list[Summary]) -> Iterator[str]:
 
 
 def settle_classes(state: Import) -> list[str]:
-    columns = list(outcome_columns(state.datasets, state.request.outcome or "").values())
-    positive = state.request.positive
-    if state.forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns)):
+    request, notes, positive = state.request, list[str](), state.request.positive
+    outcomes = outcome_columns(state.datasets, request.outcome or "")
+    columns = [each.require(request.status, STATUS.setting) if request.status else outcomes[each] for each in outcomes]
+    if state.forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns, MOST_CLASSES)):
         positive = None
-    state.classes, notes = choose_classes(columns, positive)
-    state.request = replace(state.request, positive=state.classes[1] if state.classes else positive)
+    if request.status:
+        state.classes = status_classes(columns, positive)
+    elif request.horizon:
+        raise NeedsChoice("A horizon is for an outcome that is a time to an event.", Setting.STATUS)
+    else:
+        state.classes, notes = choose_classes(columns, positive)
+    state.request = replace(request, positive=state.classes[1] if state.classes else positive)
     return notes
 
 
@@ -107,7 +124,11 @@ def settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyR
         )
     if not planned:
         check_target(target, outcome, len(state.rows) == 1, set_aside)
-    return [target, *sources], set_aside + on_target + on_sources
+    rows, on_times = [target, *sources], list[str]()
+    if state.request.status:
+        rows, state.survival, on_times = with_pseudo_values(rows, state.request)
+        state.request = replace(state.request, horizon=spell_number(state.survival.horizon))
+    return rows, set_aside + on_target + on_sources + on_times
 
 
 def settle_features(state: Import, rows: list[StudyRows]) -> tuple[Selection, bool, list[str]]:
@@ -117,11 +138,12 @@ def settle_features(state: Import, rows: list[StudyRows]) -> tuple[Selection, bo
         (part for each in rows[1:] for part in each.parts), key=lambda part: state.datasets.index(part.dataset)
     )
     datasets = list(dict.fromkeys(part.dataset for part in own + others))
-    selection, notes = choose_features(datasets, state.request), []
+    screened = partial(screen, rows, state.request.outcome or "")
+    selection, notes = choose_features(datasets, state.request, screened), []
     if state.request.group is None:
         state.request = replace(state.request, group=GroupFinder(rows, selection, state.request).guess())
         if group := state.request.group:
-            selection = choose_features(datasets, state.request)
+            selection = choose_features(datasets, state.request, screened)
             notes.append(
                 f"Took {quoted(group)} as the group: rows that share one are alike, so they are held out together."
             )

@@ -12,13 +12,14 @@ from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.data import hints
+from engine.data.cells.spelling import Form
+from engine.data.columns.column import Column, Kind
 from engine.data.columns.dataset import Dataset
+from engine.data.columns.follow_up import follow_up_values
 from engine.data.columns.guesses import file_study_names
 from engine.data.columns.outcomes import Classes, outcome_values
-from engine.data.columns.profile import Column, Kind
 from engine.data.columns.request import NEW_STUDY, ImportRequest
 from engine.data.names import study_key, wavelength
-from engine.data.reading.spelling import Form
 from engine.data.studies import Study
 
 LEAST_TARGET_SIZE = 5
@@ -33,6 +34,13 @@ class Part:
     dataset: Dataset
     rows: Ints
     outcome: Floats
+    follow_up: Floats | None = None
+    """As that of a `Study`."""
+
+    @property
+    def observed(self) -> Floats:
+        """The outcome or, where that is a time, whether the event ended it."""
+        return self.outcome if self.follow_up is None else self.follow_up[:, 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +79,7 @@ def outcome_columns(datasets: list[Dataset], name: str) -> dict[Dataset, Column]
 def split_rows(
     datasets: list[Dataset], request: ImportRequest, classes: Classes | None
 ) -> tuple[list[StudyRows], list[str]]:
-    """The studies, in the order of their files and then of their names."""
+    """The studies, in the order of their files and then of their names. `classes` are the status's, if any."""
     if request.study and not any(dataset.find(request.study) for dataset in datasets):
         datasets[0].require(request.study, Setting.STUDY)
     columns = outcome_columns(datasets, request.outcome or "")
@@ -81,9 +89,12 @@ def split_rows(
     no_outcome, no_study, notes = 0, 0, []
     for dataset, file_name in zip(datasets, file_study_names(datasets), strict=True):
         column = columns.get(dataset)
-        outcome = (
-            outcome_values(column, classes, request.below_limit) if column else np.full(dataset.table.size, np.nan)
-        )
+        outcome, follow_up = np.full(dataset.table.size, np.nan), None
+        if column and request.status:
+            follow_up = follow_up_values(column, dataset.require(request.status, Setting.STATUS), classes, request)
+            outcome = follow_up[:, 0]
+        elif column:
+            outcome = outcome_values(column, classes, request.below_limit)
         if column and any(word.form is Form.PERCENT for word in column.words):
             notes.append(f"{quoted(column.name)} is read as a fraction, so an error or a goal of 0.01 is 1%.")
         labels = [file_name] * dataset.table.size
@@ -101,7 +112,7 @@ def split_rows(
         for key in sorted(set(key_of.values()) - {""}):
             for kind, flags in ((parts, known), (unmeasured, ~known)):
                 rows = np.flatnonzero(flags & (keys == key))
-                kind[key].append(Part(dataset, rows, outcome[rows]))
+                kind[key].append(Part(dataset, rows, outcome[rows], None if follow_up is None else follow_up[rows]))
     if no_outcome == sum(dataset.table.size for dataset in datasets):
         raise NeedsChoice(f"The outcome {quoted(request.outcome or '')} has no values.", Setting.OUTCOME)
     if not parts:

@@ -10,7 +10,7 @@ from engine.data.columns.profile import Profile
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.split_studies import StudyRows
 from engine.data.importing.table_cache import TableCache
-from engine.data.studies import Studies
+from engine.data.studies import Studies, Survival
 
 
 @dataclass(eq=False)
@@ -29,6 +29,10 @@ class Import:
     rows: list[StudyRows] = field(default_factory=list)
     """Of every study in the files."""
     classes: Classes | None = None
+    """Of the outcome or, if that is a time, of its status."""
+    survival: Survival | None = None
+    unchosen: list[Dataset] = field(default_factory=list)
+    """The datasets with all their rows."""
     studies: Studies | None = None
     problem: InputError | None = None
 

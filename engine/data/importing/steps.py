@@ -7,8 +7,9 @@ from engine.base.errors import OUT_OF_MEMORY, InputError
 from engine.base.notes import import_note
 from engine.base.phrases import quoted
 from engine.base.progress import SILENT, Progress
+from engine.data.columns.chosen_rows import with_chosen_rows
 from engine.data.columns.request import GAP, LOW, ImportRequest
-from engine.data.columns.roles import BELOW_LIMIT
+from engine.data.columns.roles import BELOW_LIMIT, chosen_kinds
 from engine.data.columns.sample_sheets import join
 from engine.data.columns.wavelengths import aligned
 from engine.data.importing.confounding import check_batches
@@ -65,7 +66,8 @@ def complete(state: Import, progress: Progress) -> Studies:
         confounded = tuple(check_batches(state, rows[0]))
         studies = assemble(rows, selection, state.request, shared_groups, progress.part(0.8, 1))
         said = (*map(import_note, notes + on_studies + on_groups + selection.notes), *studies.notes)
-        studies = replace(studies, classes=state.classes, confounded=confounded, notes=tuple(dict.fromkeys(said)))
+        studies = replace(studies, confounded=confounded, notes=tuple(dict.fromkeys(said)), survival=state.survival)
+        studies = replace(studies, classes=None if state.survival else state.classes)
         for source in state.request.models:
             studies = with_model(studies, state.profiles[source])
         for source, summary in zip(state.request.summaries, summaries, strict=True):
@@ -84,8 +86,13 @@ def read_and_settle(state: Import, progress: Progress) -> tuple[list[Summary], l
     notes = _read(state, progress)
     if state.forgiving:
         forget_absent_columns(state)
+    kinds = chosen_kinds(state.request)
+    if absent := [name for name in kinds if not any(each.find(name) for each in state.profiles.values())]:
+        raise InputError(f"There is no column {quoted(absent[0])} to give a kind.")
+    state.profiles = {source: each.with_kinds(kinds) for source, each in state.profiles.items()}
     files, sheets = ([state.profiles[i] for i in each] for each in (state.request.files, state.request.samples))
-    state.datasets = join(files, sheets, state.request)
+    state.datasets = state.unchosen = join(files, sheets, state.request)
+    state.datasets = with_chosen_rows(state.datasets, state.request.only)
     on_columns = list(settle_columns(state, summaries))
     return summaries, notes + [note for dataset in state.datasets for note in dataset.notes] + on_columns
 

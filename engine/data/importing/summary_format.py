@@ -10,10 +10,10 @@ from engine.base.archive import Format, read_archive, require, write_archive
 from engine.base.arrays import Floats
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
+from engine.data.cells import limits
 from engine.data.columns.coding import Coding, Feature
-from engine.data.columns.profile import Kind
+from engine.data.columns.column import Kind
 from engine.data.names import column_key
-from engine.data.reading import limits
 
 SUMMARY = Format("summary", 2)
 _CodingName = Literal["number", "genotype", "category"]
@@ -60,13 +60,16 @@ class _SavedFeature:
     coding: _CodingName = "number"
     level: str = ""
     levels: frozenset[str] = frozenset()
+    merged: frozenset[str] = frozenset()
 
 
 def write_summary(summary: Summary, path: Path, progress: Progress = SILENT) -> None:
     def saved(feature: Feature) -> object:
         if (coding := feature.coding).kind is Kind.NUMBER:
             return {"name": feature.name}
-        return _SavedFeature(feature.name, feature.column_name, _CODING_NAMES[coding.kind], coding.level, coding.levels)
+        return _SavedFeature(
+            feature.name, feature.column_name, _CODING_NAMES[coding.kind], coding.level, coding.levels, coding.merged
+        )
 
     write_archive(path, SUMMARY, vars(summary) | {"features": list(map(saved, summary.features))}, progress)
 
@@ -78,7 +81,7 @@ def read_summary(source: Input) -> Summary:
                 f.name,
                 column_key(f.column or f.name),
                 f.column or f.name,
-                Coding(_CODINGS[f.coding], f.level, f.levels),
+                Coding(_CODINGS[f.coding], f.level, f.levels, f.merged),
             )
             for f in saved.read(saved.values["features"], list[_SavedFeature])
         )

@@ -10,8 +10,8 @@ from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
-from engine.data.columns.coding import Feature
-from engine.data.columns.profile import Kind
+from engine.data.columns.coding import Coding, Feature
+from engine.data.columns.column import Kind
 from engine.data.columns.wavelengths import Resampling, rounded_alike
 from engine.data.importing.summary_format import Summary
 from engine.data.names import column_key, study_key, tidy
@@ -74,9 +74,9 @@ def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tup
     for place, feature in enumerate(wanted):
         own, level = places.get(feature.key), feature.coding.level
         if own and (coding := given[own[0]].coding).kind is feature.coding.kind:
-            if same := [each for each in own if given[each].coding.level == level]:
-                links[place] = 0, [(same[0], 1)]
-            elif level in coding.levels:  # Of two levels, only the other has a feature.
+            if same := [each for each in own if _within(given[each].coding, feature.coding)]:
+                links[place] = 0, [(each, 1) for each in same]
+            elif len(own) == 1 and level in coding.levels:  # Of two levels, only the other has a feature.
                 links[place] = 2 if coding.kind is Kind.GENOTYPE else 1, [(own[0], -1)]
             else:
                 links[place] = 0, []
@@ -88,6 +88,13 @@ def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tup
             low, high = (places[key][0] for key in between.known[below : below + 2])
             links[missing[place]] = 0, [(low, 1 - share), (high, share)]
     return links
+
+
+def _within(coding: Coding, other: Coding) -> bool:
+    """Whether it is the other's level under any of its spellings, or one of the rare ones that the other merges."""
+    if coding.kind is Kind.CATEGORY and not coding.level:
+        return not other.level and coding.merged <= other.merged
+    return other.counts(coding.level)
 
 
 def _find(summary: Summary, name: str) -> bool:

@@ -5,18 +5,16 @@ from dataclasses import replace
 
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
-from engine.data.columns.dataset import may_identify
-from engine.data.columns.profile import Kind, Profile, profile
+from engine.data.cells import stored
+from engine.data.cells.table import Table
+from engine.data.columns.column import Kind
+from engine.data.columns.long_tables import WIDEST_LONG_TABLE
+from engine.data.columns.profile import Profile, profile
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.models import WIDEST_MODEL, is_model
+from engine.data.importing.shaping import Shape, shaped
 from engine.data.names import column_key, wavelength
-from engine.data.reading import stored
-from engine.data.reading.annotation import sample_places
-from engine.data.reading.gap_codes import without_gap_codes
-from engine.data.reading.orientation import has_samples_in_columns, with_samples_in_rows
 from engine.data.reading.read_table import read_table
-from engine.data.reading.table import Table
-from engine.data.reading.total_rows import without_totals
 
 _WIDEST_SHEET = 100
 
@@ -28,7 +26,7 @@ class TableCache:
         self._earlier = earlier
         self._keep = keep
         self._tables: dict[Input, Table] = {}
-        self._profiles: dict[tuple[Input, tuple[int, ...] | None], Profile] = {}
+        self._profiles: dict[tuple[Input, Shape | None], Profile] = {}
 
     def close(self) -> None:
         self._earlier = None
@@ -39,23 +37,28 @@ class TableCache:
         if stored.is_stored(source):
             found = self._profiles.get((source, None)) or earlier._profiles.get((source, None))
             return self._profiles.setdefault((source, None), found or profile(stored.read(source), progress))
-        as_filed = source.with_options(samples_in_columns=None)
+        as_filed = _as_filed(source)
         table = self._tables.get(as_filed) or earlier._tables.get(as_filed)
         table = table or read_table(as_filed, progress.part(0, 0.9))
-        turn = source.options.samples_in_columns
-        if turn is None:
-            turn = has_samples_in_columns(table, wanted, sample_ids)
-        key = table.input, sample_places(table, wanted, sample_ids) if turn else None
-        if not (found := self._profiles.get(key) or earlier._profiles.get(key)):
-            shaped = without_gap_codes(without_totals(with_samples_in_rows(table, key[1])))
-            found = profile(shaped, progress.part(0.9, 1))
-        if self._keep or not turn or len(table.header) <= WIDEST_MODEL:
+        key = table.input, (shape := Shape.of(table, source.options, wanted, sample_ids))
+        if self._keep or not shape.turned or len(table.header) <= WIDEST_MODEL:
             self._tables[as_filed] = self._tables[table.input] = table
+        found = self._profiles.get(key) or earlier._profiles.get(key) or shaped(table, shape, progress.part(0.9, 1))
         return self._profiles.setdefault(key, found)
+
+    def titles(self, source: Input) -> tuple[str, ...]:
+        """Of a file that has been read, if it is narrow enough to be a long table."""
+        table = self._tables.get(_as_filed(source))
+        narrow = table and len(table.header) <= WIDEST_LONG_TABLE and not source.options.samples_in_columns
+        return tuple(filter(None, table.header)) if table and narrow else ()
+
+
+def _as_filed(source: Input) -> Input:
+    return source.with_options(samples_in_columns=None, assays=None, values=None)
 
 
 def _as_written(source: Input) -> Input:
-    return source.with_options(samples_in_columns=False)
+    return source.with_options(samples_in_columns=False, assays="")
 
 
 def read_inputs(request: ImportRequest, cache: TableCache, read: dict[Input, Profile], progress: Progress) -> None:
@@ -70,7 +73,7 @@ def read_inputs(request: ImportRequest, cache: TableCache, read: dict[Input, Pro
         found = cache.profile(source, wanted, set() if is_sheet else sample_ids, progress.part(done, done + step))
         read[source], done = found, done + step
         if is_sheet:
-            sample_ids.update(*(column.distinct()[0] for column in filter(may_identify, found.columns.values())))
+            sample_ids.update(*(column.distinct()[0] for column in found.columns.values() if column.may_identify))
     for source in request.models:
         read[source] = cache.profile(_as_written(source), set(), set(), progress.part(1, 1))
 

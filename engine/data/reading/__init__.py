@@ -1,1 +1,1 @@
-"""From bytes to a table with one sample a row."""
+"""From bytes to a table as it stands in its file."""

@@ -9,10 +9,10 @@ import numpy as np
 
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import quoted
+from engine.data.cells.spelling import could_be_thousands, fitting_marks
 from engine.data.reading.delimited_text import Row
 from engine.data.reading.find_header import Layout
 from engine.data.reading.first_rows import is_comment
-from engine.data.reading.spelling import could_be_thousands, fitting_marks
 
 _ENOUGH_VOTES = 500
 

@@ -10,7 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, repeat
 from typing import BinaryIO, NamedTuple, TypeVar, cast
 
 import chardet
@@ -19,8 +19,8 @@ from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.inputs import SEPARATORS, Input
 from engine.base.progress import Progress
-from engine.data.reading import limits
-from engine.data.reading.spelling import looks_numeric
+from engine.data.cells import limits
+from engine.data.cells.spelling import looks_numeric
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -200,3 +200,14 @@ def split_line(number: int, line: str, separator: str, following: Lines, file: s
 
 def split_lines(lines: Lines, separator: str, file: str) -> Iterator[Row]:
     return (Row(number, split_line(number, line, separator, lines, file)) for number, line in lines)
+
+
+def split_together(lines: list[str], separator: str, width: int) -> list[str] | None:
+    """The cells of all the lines in one list, or None unless each line has `width` of them."""
+    if '"' not in (text := separator.join(lines)):
+        return text.split(separator) if set(map(str.count, lines, repeat(separator))) == {width - 1} else None
+    try:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return None
+    return list(chain.from_iterable(rows)) if list(map(len, rows)) == [width] * len(lines) else None

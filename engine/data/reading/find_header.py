@@ -9,10 +9,10 @@ from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.inputs import NO_HEADER
 from engine.data import hints
+from engine.data.cells.spelling import CODE, is_unit, looks_numeric
 from engine.data.names import tidy
 from engine.data.reading.delimited_text import Row
 from engine.data.reading.first_rows import FirstRows, filled_extent, is_comment
-from engine.data.reading.spelling import CODE, is_unit, looks_numeric
 
 _MOST_LABEL_COLUMNS = 16
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.base.arrays import Flags, Floats
 from engine.data import hints
+from engine.data.cells.spelling import MISSING_MARKS, marks_no_value, plain_number, read_word
 from engine.data.reading.delimited_text import COMMENT_MARKS, Row
-from engine.data.reading.spelling import MISSING_MARKS, marks_no_value, plain_number, read_word
 
 
 def is_comment(cells: list[str]) -> bool:

@@ -1,7 +1,9 @@
 """Fills a table's array row by row. Nearly all of an import's time is spent here."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import simdjson
@@ -12,17 +14,18 @@ from engine.base.errors import InputError
 from engine.base.inputs import NO_HEADER, Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
+from engine.data.cells import limits
+from engine.data.cells.table import Table, Vocabulary, word_places
 from engine.data.names import tidy
-from engine.data.reading import limits
-from engine.data.reading.delimited_text import COMMENT_MARKS, Lines, T, split_line
+from engine.data.reading.delimited_text import Lines, T, is_remark, split_line, split_together
 from engine.data.reading.find_header import Layout
 from engine.data.reading.first_rows import is_comment
-from engine.data.reading.table import Table, Vocabulary, word_places
 
 # JSON has no number for a gap, so the lowest one stands in.
 _GAP = -sys.float_info.max
+_EMPTY_CELL = re.compile(",(?=,)")
 _CELLS_PER_REPORT = 200_000
-_CELLS_PER_BATCH = 20_000
+_CELLS_PER_BATCH, _LINES_PER_BATCH = 20_000, 16
 
 
 class RowParser:
@@ -50,7 +53,10 @@ class RowParser:
         self._start, self._stop = _longest_run(plain)
         outside = [*range(self._start), *range(self._stop, self._width)]
         self._outer = [(place, place in layout.labels) for place in outside]
-        self._worth_a_shortcut = len(outside) < self._stop - self._start
+        self._one_run = len(outside) < self._stop - self._start and plain.sum() < 1.25 * (self._stop - self._start)
+        self._plain = np.flatnonzero(plain).tolist()
+        self._worded = [place for place in np.flatnonzero(~plain).tolist() if place not in layout.labels]
+        self._batch_size = max(_CELLS_PER_BATCH // self._width, 1 if self._one_run else _LINES_PER_BATCH)
 
     def tracked(self, rows: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:
         """The table's rows, reporting progress on the way."""
@@ -70,8 +76,8 @@ class RowParser:
         for number, line in self.tracked(lines):
             heads = number == self._layout.header_row
             # A cell with a line break takes further lines, so it cannot wait in a batch.
-            waits = self._worth_a_shortcut and not (heads or ('"' in line and line.count('"') % 2))
-            if batch and not (waits and len(batch) * self._width < _CELLS_PER_BATCH):
+            waits = not (heads or ('"' in line and line.count('"') % 2))
+            if batch and not (waits and len(batch) < self._batch_size):
                 self._add_batch(batch, separator)
                 batch = []
             if waits:
@@ -83,20 +89,21 @@ class RowParser:
         self._add_batch(batch, separator)
 
     def _add_batch(self, batch: list[tuple[int, str]], separator: str) -> None:
-        if batch and not self._add_plain_lines(batch, separator):
+        if batch and not self._add_together(batch, separator):
             for number, line in batch:
-                if len(batch) == 1 or not self._add_plain_lines([(number, line)], separator):
+                if len(batch) == 1 or not (self._one_run and self._add_together([(number, line)], separator)):
                     self.add_cells(number, split_line(number, line, separator, iter(()), self._file))
 
-    def _add_plain_lines(self, batch: list[tuple[int, str]], separator: str) -> bool:
-        """Take lines whose longest run of number columns holds nothing else, or return False.
-
-        Such a run is a JSON array but for its brackets, and simdjson reads it without making an object of each cell.
-        """
-        lines = [line for _, line in batch]
-        if self._footer or self._header_line in lines:
+    def _add_together(self, batch: list[tuple[int, str]], separator: str) -> bool:
+        """Takes lines that are all plain rows of data, or returns False."""
+        numbers, lines = map(list, zip(*batch, strict=True))
+        if self._footer or self._header_line in lines or any(map(is_remark, lines)):
             return False
         lines = [" ".join(line.split()) for line in lines] if separator == " " else lines
+        return (self._add_run if self._one_run else self._add_mixed)(numbers, lines, separator)
+
+    def _add_run(self, line_numbers: list[int], lines: list[str], separator: str) -> bool:
+        """For a table that is mostly one run of number columns, which is then never split into cells."""
         # A lone line shows its length by its numbers, which spares a wide table this count.
         if len(lines) > 1 and any(line.count(separator) != self._width - 1 for line in lines):
             return False
@@ -104,32 +111,47 @@ class RowParser:
         if self._stop < self._width:
             runs, *after = zip(*(run.rsplit(separator, self._width - self._stop) for run in runs), strict=True)
             outer += after
-        if len(outer) != len(self._outer):
-            return False
         outer = [tuple(map(_unquoted, cells)) if '"' in "".join(cells) else cells for cells in outer]
-        if '"' in (run := separator.join(runs)):
-            pieces = run.split('"')
-            if separator in "".join(pieces[1::2]):
-                return False
-            run = "".join(pieces)
-        foreign = "." if self._vocabulary.decimal == "," else "" if separator == "," else ","
-        remarks = self._start and any(mark in "".join(outer[0]) for mark in COMMENT_MARKS)
-        if remarks or any('"' in "".join(cells) for cells in outer) or "[" in run or (foreign and foreign in run):
+        pieces = separator.join(runs).split('"')
+        if len(outer) != len(self._outer) or separator in "".join(pieces[1::2]):
             return False
+        numbers = self._numbers("".join(pieces), separator, len(lines) * (self._stop - self._start))
+        if numbers is None or any('"' in "".join(cells) for cells in outer):
+            return False
+        rows = self._next_rows(line_numbers)
+        rows[:, self._start : self._stop] = numbers.reshape(len(lines), -1)
+        for (place, is_label), cells in zip(self._outer, outer, strict=True):
+            read = self._vocabulary.verbatim if is_label else self._vocabulary.__getitem__
+            rows[:, place] = np.fromiter(map(read, cells), float, len(lines))
+        return True
+
+    def _add_mixed(self, line_numbers: list[int], lines: list[str], separator: str) -> bool:
+        """For numbers and words in any order."""
+        if (cells := split_together(lines, separator, self._width)) is None:
+            return False
+        rows, width, vocabulary = self._next_rows(line_numbers), self._width, self._vocabulary
+        run = separator.join([separator.join(cells[place::width]) for place in self._plain])
+        numbers = self._numbers(run, separator, len(lines) * len(self._plain))
+        if numbers is not None:
+            rows[:, self._plain] = numbers.reshape(-1, len(lines)).T
+        others = self._worded + self._plain * (numbers is None)
+        for places, read in ((others, vocabulary.__getitem__), (list(self._layout.labels), vocabulary.verbatim)):
+            texts = chain.from_iterable([cells[place::width] for place in places])
+            rows[:, places] = np.fromiter(map(read, texts), float, len(places) * len(lines)).reshape(-1, len(lines)).T
+        return True
+
+    def _numbers(self, run: str, separator: str, count: int) -> Floats | None:
+        """Plain numbers are a JSON array but for its brackets, which simdjson reads with no object for each cell."""
+        foreign = "." if self._vocabulary.decimal == "," else "" if separator == "," else ","
+        if "[" in run or (foreign and foreign in run):
+            return None
         if separator != ",":
             run = run.replace(",", ".").replace(separator, ",")
         numbers = None if self._has_gaps else self._parse(run)
         if numbers is None and (numbers := self._parse(_with_gaps_marked(run))) is not None:
             gaps = numbers == _GAP
             numbers, self._has_gaps = np.where(gaps, np.nan, numbers), bool(gaps.any())
-        if numbers is None or len(numbers) != len(lines) * (self._stop - self._start):
-            return False
-        rows = self._next_rows([number for number, _ in batch])
-        rows[:, self._start : self._stop] = numbers.reshape(len(lines), -1)
-        for (place, is_label), cells in zip(self._outer, outer, strict=True):
-            read = self._vocabulary.verbatim if is_label else self._vocabulary.__getitem__
-            rows[:, place] = np.fromiter(map(read, cells), float, len(lines))
-        return True
+        return numbers if numbers is not None and len(numbers) == count else None
 
     def _parse(self, run: str) -> Floats | None:
         try:
@@ -220,10 +242,7 @@ def _with_gaps_marked(run: str) -> str:
     for mark in ("NA", "NaN", "nan"):
         if mark[0] in run:
             run = run.replace(mark, gap)
-    run = f",{run},"
-    while ",," in run:
-        run = run.replace(",,", f",{gap},")
-    return run[1:-1]
+    return _EMPTY_CELL.sub(f",{gap}", f",{run},")[1:-1]
 
 
 def _is_prose(cells: Sequence[str | float], width: int) -> bool:

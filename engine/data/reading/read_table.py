@@ -8,13 +8,14 @@ import numpy as np
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Progress
-from engine.data.reading import delimited_text, limits, workbooks
+from engine.data.cells import limits
+from engine.data.cells.spelling import spell_number
+from engine.data.cells.table import Table
+from engine.data.reading import delimited_text, workbooks
 from engine.data.reading.decimal_marks import decimal_mark, sampled_decimal_mark
 from engine.data.reading.delimited_text import Row, take_sample
 from engine.data.reading.find_header import find_layout
 from engine.data.reading.parse_rows import RowParser
-from engine.data.reading.spelling import spell_number
-from engine.data.reading.table import Table
 
 _SAMPLE_CHARACTERS = 60_000
 _SAMPLE_CELLS = 10_000

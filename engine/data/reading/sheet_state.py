@@ -9,7 +9,7 @@ from xml.etree.ElementTree import fromstring
 from xml.parsers import expat
 
 from engine.base.progress import Progress
-from engine.data.reading import limits
+from engine.data.cells import limits
 
 _DECLARED_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')

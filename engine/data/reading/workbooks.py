@@ -22,10 +22,10 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted, joined, listed, quoted
 from engine.base.progress import Progress
+from engine.data.cells import limits
+from engine.data.cells.spelling import looks_numeric
 from engine.data.names import study_key
-from engine.data.reading import limits
 from engine.data.reading.sheet_state import SheetState, sheet_states
-from engine.data.reading.spelling import looks_numeric
 
 Cell = str | float
 

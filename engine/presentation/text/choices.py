@@ -7,11 +7,19 @@ from engine.advice.results.analysis import Analysis, Shaping, Slip, Way
 from engine.advice.results.options import AUTO, Options
 from engine.advice.results.preparation import RECIPES, FeatureKind
 from engine.base.phrases import counted, joined, listed, number, quoted
+from engine.data.cells.spelling import spell_number
+from engine.data.columns.outcomes import against_the_rest
+from engine.data.studies import Apart
 from engine.presentation.text import model_words
 from engine.presentation.text.ranges import percent
 
 _ASSUMED_SHIFTS = {0.02: "Almost none", 0.1: "Small", 0.25: "Moderate", 0.5: "Large", 1.0: "Very large"}
 _USES = {"features": "a feature", "covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
+_APART = {
+    Apart.UNLIKE: "not used",
+    Apart.EMPTY: "too empty to use",
+    Apart.CAUSED: "left out as a result of the outcome",
+}
 _NAMED_APART, _MOST_LISTED = 2, 30
 
 
@@ -45,7 +53,8 @@ def choices(analysis: Analysis) -> list[Choice]:
         _preparation(shaping),
         *_outcome(analysis),
         *_design(shaping),
-        *_set_apart(shaping.set_apart),
+        *(choice for reason in Apart for choice in _set_apart(shaping, reason)),
+        *_units(shaping),
         *_slips(shaping),
         *_left_out(shaping.options),
         *(_assumed_shift(analysis) if analysis.planned else [_strategy(analysis)]),
@@ -96,12 +105,24 @@ def _shared(shaping: Shaping) -> str:
 def _outcome(analysis: Analysis) -> Iterator[Choice]:
     shaping, options, name = analysis.shaping, analysis.shaping.options, quoted(analysis.outcome_name)
     if classes := analysis.measure.classes:
-        events = (
-            Pick(each, RoleChange("positive", each), each == classes.event) for each in (classes.event, classes.other)
-        )
+        both = (classes.other, classes.event)
+        offered = both[1:] if both == against_the_rest(classes.event) else both[::-1]
+        events = (Pick(each, RoleChange("positive", each), each == classes.event) for each in offered)
         count = f", which {classes.events:,} of your {analysis.target.used:,} rows have" * (not analysis.planned)
         sentence = f"The model gives the probability that {name} is {quoted(classes.event)}{count}."
         yield Choice("event", f"Event: {classes.event}", sentence, tuple(events))
+    elif survival := shaping.survival:
+        horizon = number(survival.horizon, 6)
+        times = [
+            Pick(f"Up to {number(each, 6)}", RoleChange("horizon", spell_number(each)), each == survival.horizon)
+            for each in sorted({*survival.horizons, survival.horizon})
+        ]
+        sentence = (
+            f"{name} is a time to an event, which happened where {quoted(survival.status)} is "
+            f"{quoted(survival.event)}. The model predicts the mean time without it, up to a horizon of {horizon}."
+        )
+        plain = Pick("Take the time as a plain number", RoleChange("status", ""))
+        yield Choice("horizon", f"Time to an event, up to {horizon}", sentence, (*times, plain))
     elif shaping.may_log or options.outcome_scale != AUTO:
         logged = {way.log_outcome for way in shaping.ways}
         label, how = "Outcome as measured", "as measured"
@@ -141,18 +162,31 @@ def _design(shaping: Shaping) -> Iterator[Choice]:
         )
 
 
-def _set_apart(names: tuple[str, ...]) -> Iterator[Choice]:
+def _set_apart(shaping: Shaping, reason: Apart) -> Iterator[Choice]:
+    names = [name for name in shaping.set_apart if shaping.reasons.get(name, Apart.UNLIKE) is reason]
+
     def uses(name: str, under: str = "") -> list[Pick]:
         return [Pick(f"Use as {use}", RoleChange(role, name), under=under) for role, use in _USES.items()]
 
     if len(names) > _NAMED_APART:
-        sentence = f"{listed(names, 8)} are not used as features, since they stand apart from the rest."
+        sentence = f"{listed(names, 8)} are not used as features, {reason.since(len(names))}."
         picks = tuple(pick for name in names[:_MOST_LISTED] for pick in uses(name, name))
-        yield Choice("set_apart", f"Not used: {listed(names, 2)}", sentence, picks)
+        yield Choice("set_apart", f"{_APART[reason].capitalize()}: {listed(names, 2)}", sentence, picks)
         return
     for name in names:
-        sentence = f"{quoted(name)} is not used as a feature, since it stands apart from the rest."
-        yield Choice("set_apart", f"{quoted(name)} is not used", sentence, tuple(uses(name)))
+        sentence = f"{quoted(name)} is not used as a feature, {reason.since(1)}."
+        yield Choice("set_apart", f"{quoted(name)} is {_APART[reason]}", sentence, tuple(uses(name)))
+
+
+def _units(shaping: Shaping) -> Iterator[Choice]:
+    options, names = shaping.options, shaping.converted
+    if names:
+        sentence = f"A source seems to have {listed(names, 8)} in other units, which were converted to yours."
+        pick = Pick("Leave the values as they are", replace(options, keep_units=True))
+        yield Choice("units", f"Units converted: {listed(names, 2)}", sentence, (pick,))
+    elif options.keep_units:
+        pick = Pick("Convert a feature that is in other units", replace(options, keep_units=False))
+        yield Choice("units", "Units not converted", "You chose to leave each feature in its own units.", (pick,))
 
 
 def _slips(shaping: Shaping) -> Iterator[Choice]:

@@ -88,7 +88,9 @@ def error_tile(analysis: Analysis, plan: Plan) -> Tile:
         detail = f"With {counted(step.size, 'sample')} of your own: {_quality(analysis, step.rmse, step.size)}"
         return Tile("Error to expect", reading.value, reading.span, sentences(detail, snr))
     reading, quality = today(analysis), _quality(analysis, analysis.recommendation.rmse, analysis.target.used)
-    detail = sentences(quality[0].upper() + quality[1:], _beyond_covariates(analysis), snr, _too_small(analysis))
+    order = analysis.recommendation.concordance
+    extra = f"Harrell's C {ranges.with_range(order, ranges.auc)}." if order else snr
+    detail = sentences(quality[0].upper() + quality[1:], _beyond_covariates(analysis), extra, _too_small(analysis))
     return Tile("Error today", reading.value, reading.span, detail)
 
 

@@ -79,6 +79,13 @@ def _data(analysis: Analysis) -> Iterator[str]:
     yield f"Each study had its own intercept{adjusted}."
     if classes:
         yield "The outcome was fitted as 0 and 1, and scores became probabilities by the linear discriminant's link."
+    if survival := shaping.survival:
+        yield (
+            f"The times were censored unless {quoted(survival.status)} was {quoted(survival.event)}. Within each study "
+            f"they were replaced by jackknife pseudo-values (Andersen and Perme) of the mean up to "
+            f"{number(survival.horizon, 6)}, which assumes that censoring is unrelated to risk. The error of "
+            "predicting those values includes noise from censoring."
+        )
 
 
 def _models(analysis: Analysis) -> Iterator[str]:
@@ -100,6 +107,7 @@ def _models(analysis: Analysis) -> Iterator[str]:
     borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
     how = "selected" if advice.strategy is advice.advised else "that we chose, in place of the recommended one,"
     auc = f" and its AUC {_range(advice.auc, digits=2)}" if advice.auc else ""
+    auc += f" and Harrell's C {_range(advice.concordance, digits=2)}" if advice.concordance else ""
     yield f"The model {how} was {_MODELS[advice.strategy]}{borrowed}."
     yield f"Its {analysis.measure.error_name} was {_range(advice.rmse)}{auc}."
     if advice.beyond_covariates:

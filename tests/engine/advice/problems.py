@@ -8,7 +8,7 @@ from tests.known_truth import together
 
 
 def cleaned_from(*studies, **more):
-    return clean(together(*studies, **more), (), (), SILENT)
+    return clean(together(*studies, **more), (), (), False, SILENT)
 
 
 def problem_from(*studies, **more):

@@ -7,6 +7,7 @@ from engine.base.errors import InputError
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.steps import load_studies
+from engine.data.studies import Apart
 from tests.engine.data.lab_tables import ROLES, by_sample, file, guess, load, request, said, with_cell, with_features
 
 RNG = np.random.default_rng(0)
@@ -29,7 +30,7 @@ OTHERS = {"gluten": RNG.normal(25, 2, 80).round(2), "SEX": RNG.integers(1, 3, 80
 def test_a_family_keeps_all_its_members_with_their_values(family):
     table = FAMILIES[family]
     studies = guess(table)
-    assert (studies.set_apart, studies.outcome_name) == ((), "protein")
+    assert (tuple(studies.set_apart), studies.outcome_name) == ((), "protein")
     rows = table.set_index("sample").loc[list(studies.target.ids), list(studies.feature_names)]
     np.testing.assert_array_equal(studies.target.features, rows)
 
@@ -37,7 +38,7 @@ def test_a_family_keeps_all_its_members_with_their_values(family):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_other_columns_stand_apart_from_a_family(family):
     studies = load(table := FAMILIES[family].assign(**OTHERS))
-    assert studies.set_apart == tuple(OTHERS)
+    assert list(studies.set_apart) == list(OTHERS)
     assert len(studies.features) == table.shape[1] - 6
     assert '"gluten", "SEX" and "age"' in said(studies)
     assert len(load(table, all_features=True).features) == table.shape[1] - 3
@@ -45,13 +46,13 @@ def test_other_columns_stand_apart_from_a_family(family):
 
 def test_a_column_of_text_categories_is_set_apart_until_it_is_given_a_use():
     table = FAMILIES["numbered"].assign(sex=["F", "M"] * 40)
-    assert load(table).set_apart == ("sex",)
-    assert load(table, covariates=("sex",)).set_apart == load(table, features=("sex",)).set_apart == ()
+    assert tuple(load(table).set_apart) == ("sex",)
+    assert load(table, covariates=("sex",)).set_apart == load(table, features=("sex",)).set_apart == {}
 
 
 def test_a_member_with_an_odd_name_stays_where_its_values_leave_no_doubt():
-    assert load(FAMILIES["markers"].rename(columns={"rs0": "agouti"})).set_apart == ()
-    assert load(FAMILIES["numbered"].rename(columns={"g0": "vigour"})).set_apart == ("vigour",)
+    assert load(FAMILIES["markers"].rename(columns={"rs0": "agouti"})).set_apart == {}
+    assert tuple(load(FAMILIES["numbered"].rename(columns={"g0": "vigour"})).set_apart) == ("vigour",)
 
 
 def test_in_a_table_of_unlike_columns_all_stay():
@@ -59,7 +60,7 @@ def test_in_a_table_of_unlike_columns_all_stay():
     clinical = with_features(np.c_[measurements, RNG.integers(0, 2, (80, 20))], WORDS[:50]).assign(**OTHERS)
     items = with_features(RNG.integers(1, 6, (80, 12)), [f"q{n}" for n in range(12)]).assign(**OTHERS)
     assert (
-        load(clinical).set_apart == load(clinical.drop(columns=WORDS[30:50])).set_apart == load(items).set_apart == ()
+        load(clinical).set_apart == load(clinical.drop(columns=WORDS[30:50])).set_apart == load(items).set_apart == {}
     )
 
 
@@ -76,7 +77,7 @@ def test_one_edit_gives_a_column_that_stands_apart_any_role():
     adjusted = edited(("features", "age"), ("covariates", "age"))
     assert ([each.name for each in adjusted.covariates], len(adjusted.features)) == (["age"], 40)
     assert "age" in edited(("covariates", "age"), ("covariates", "age")).set_apart
-    assert edited(("outcome", "gluten")).set_apart == ("protein", "SEX", "age")
+    assert tuple(edited(("outcome", "gluten")).set_apart) == ("protein", "SEX", "age")
     assert {study.name for study in edited(("study", "SEX")).all} == {"1", "2"}
 
 
@@ -103,4 +104,5 @@ def test_covariates_come_from_table_or_sheet_and_are_coded():
 def test_public_data_keep_every_feature_and_have_no_group(real_data):
     for path in sorted(real_data.glob("*/data.csv")):
         studies = load_studies(ImportRequest.of(path))
-        assert (path, studies.set_apart, studies.group) == (path, (), "")
+        unlike = [name for name, reason in studies.set_apart.items() if reason is not Apart.EMPTY]
+        assert (path, unlike, studies.group) == (path, [], "")

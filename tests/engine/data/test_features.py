@@ -87,9 +87,10 @@ def test_an_absurdly_large_number_is_named():
         ("blank", [""] * 20),
     ],
 )
-def test_ids_dates_and_text_are_no_features(name, cells):
-    studies = load(TABLE.assign(**{name: list(cells)}))
-    assert_holds(studies, TABLE)
+def test_ids_dates_and_text_are_no_features_beside_spectra(name, cells):
+    spectra = study_table(features=12)
+    studies = load(spectra.assign(**{name: list(cells)}))
+    assert_holds(studies, spectra)
     assert f'"{name}"' in said(studies)
 
 
@@ -149,7 +150,7 @@ def test_the_target_keeps_the_features_that_a_source_lacks():
 def test_a_feature_that_the_target_has_no_values_for_is_left_out():
     studies = load(TABLE.assign(**{"1106": TABLE["1106"][8:]}))
     assert_holds(studies, TABLE.drop(columns="1106"))
-    assert '"Zürich" has no values for: "1106"' in said(studies)
+    assert '"1106", since it is mostly empty' in said(studies)
 
 
 def test_different_names_are_given_as_the_cause():

@@ -69,10 +69,10 @@ def test_gaps_in_new_samples_take_the_targets_means():
     for name, mean in (("1104", TABLE["1104"][:8].mean()), ("snp", 1.25)):
         assert np.isnan(new.features[0, place := STUDIES.feature_names.index(name)])
         assert analysis.predictor.fill[place] == pytest.approx(mean)
-    assert "2 missing values" in filled.notes[0]
+    assert "2 missing feature values" in filled.notes[0]
 
 
-@pytest.mark.parametrize(("column", "value"), [("1104", "high"), ("snp", "TT"), ("snp", 2), ("colour", "pink")])
+@pytest.mark.parametrize(("column", "value"), [("1104", "high"), ("snp", "TT"), ("snp", 2)])
 def test_a_new_value_that_cannot_be_coded_is_named(column, value):
     with pytest.raises(InputError, match=f'row 3, column "{column}", holds "{value}"') as refusal:
         predicted(with_cell(NEW[:2], 1, column, value))

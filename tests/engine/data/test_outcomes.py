@@ -52,7 +52,7 @@ def test_spellings_and_gaps_do_not_make_more_classes():
     ("table", "choices", "message"),
     [
         (with_classes("control", "case"), {"positive": "ill"}, 'never "ill".*"case" and "control".*--positive'),
-        (TABLE, {"positive": "1"}, "does not have two values"),
+        (TABLE, {"positive": "1"}, "does not have classes"),
         (with_cell(with_classes("control", "case"), 3, "protein", "cse"), {}, '3 classes.*"cse"'),
         (with_cell(with_classes(0, 1), 3, "protein", "unsure"), {}, 'row 5, column "protein", holds "unsure"'),
         (with_classes("case", "case"), {}, 'always "case"'),

@@ -7,8 +7,8 @@ from engine.base.choices import NeedsChoice, window_wording
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
+from engine.data.cells import limits
 from engine.data.importing.steps import load_studies
-from engine.data.reading import limits
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_holds,

@@ -66,12 +66,13 @@ def test_numbers_typed_as_text_beside_real_ones():
     assert_holds(load(workbook({"Data": rows})), TABLE)
 
 
-def test_dates_and_truth_values_are_no_features():
+def test_dates_are_no_features_and_truth_values_are_categories():
     rows = [
         [*ROWS[0], "when", "ok"],
         *([*row, datetime.date(2020, 1, day), day % 2 == 0] for day, row in enumerate(ROWS[1:], 1)),
     ]
-    assert_holds(load(workbook({"Data": rows})), TABLE)
+    assert_holds(load(workbook({"Data": rows}), ignore=("ok",)), TABLE)
+    assert load(workbook({"Data": rows})).feature_names[8:] == ("ok = True",)
 
 
 def test_a_number_that_the_spreadsheet_made_a_date_is_named_by_its_row():

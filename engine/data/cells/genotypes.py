@@ -25,8 +25,15 @@ def alleles_of(texts: Iterable[str]) -> frozenset[str]:
     return frozenset("".join(read_call(text) or "" for text in texts))
 
 
+def calls_among(texts: Iterable[str]) -> list[str]:
+    return [text for text in texts if read_call(text) is not None]
+
+
+def shows_two_alleles(calls: list[str]) -> bool:
+    """In two or more pairings, as Yes and No, or Y and N, do not."""
+    return len({read_call(text) for text in calls} - {""}) > 1 and len(alleles_of(calls)) == 2
+
+
 def is_surely_marker(texts: list[str]) -> bool:
-    """Two alleles in two or more pairings. Country codes, or batches A and B, do not pass."""
-    if not all(len(text) > 1 and read_call(text) is not None for text in texts):
-        return False
-    return len({read_call(text) for text in texts} - {""}) > 1 and len(alleles_of(texts)) == 2
+    """Country codes, or batches A and B, do not pass."""
+    return all(len(text) > 1 and read_call(text) is not None for text in texts) and shows_two_alleles(texts)

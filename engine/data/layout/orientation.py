@@ -5,24 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base.arrays import Floats, Ints
+from engine.base.arrays import Ints
 from engine.base.errors import InputError
 from engine.base.phrases import listed
 from engine.data import hints
+from engine.data.cells.gap_codes import without_gap_codes
+from engine.data.cells.spelling import Word, read_word
+from engine.data.cells.table import Table, blocks, word_cells
+from engine.data.layout.annotation import name_column
+from engine.data.layout.row_kinds import only_samples
 from engine.data.names import column_key
-from engine.data.reading.annotation import name_column
-from engine.data.reading.spelling import Word, is_unit, read_word
-from engine.data.reading.table import Table, blocks, word_cells
 from engine.data.wrappers import bare_matches, matching_blocks
-
-_MOST_HEADING_ROWS = 5
-_COLUMN_TYPES = ("numeric", "number", "continuous", "float", "integer", "int", "double", "c")
 
 
 def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str]) -> bool:
     """`wanted` holds the keys of columns that the user has named, and `sample_ids` those of the sample sheets."""
     corner = name_column(table)
     across, down = table.header[corner + 1 :], table.texts(table.cells[:, corner])
+    if 2 * len(set(down)) <= len(down) and not sample_ids:
+        return False
     if wanted:
         named_across, named_down = (len(wanted & set(map(column_key, names))) for names in (table.header, down))
         if named_across != named_down:
@@ -43,13 +44,13 @@ def _has_a_role(name: str) -> bool:
     return name[:1].isalpha() and (hints.names_outcome(name) or hints.names_studies(name))
 
 
-def with_samples_in_rows(table: Table, places: Sequence[int] | None) -> Table:
+def with_samples_in_rows(table: Table, places: Sequence[int] | None, *, spare_totals: bool = False) -> Table:
     """`places` are the samples' columns, if the table is to be turned."""
     table = replace(table, input=table.input.with_options(samples_in_columns=places is not None))
-    table = _without_headings(table) if places is None else _turned(table, np.array(places, dtype=np.intp))
+    table = table if places is None else _turned(table, np.array(places, dtype=np.intp))
     if not table.size:
         raise InputError(f"{table.file} has no samples when it is read with one in each column.")
-    return table
+    return without_gap_codes(only_samples(table, spare_totals=spare_totals))
 
 
 def _turned(table: Table, places: Ints) -> Table:
@@ -79,26 +80,3 @@ def _title(corner: str, names: list[Word]) -> str:
     ):
         return "sample"
     return corner
-
-
-def _without_headings(table: Table) -> Table:
-    """Drop what stands above the header, and any rows of units or labels below it."""
-    table = table.rows(slice(int(np.sum(table.lines < (table.input.options.header_row or 0))), None))
-    has_numbers = np.isfinite(table.numbers(table.cells[: _MOST_HEADING_ROWS + 1])).any(axis=1)
-    below = table.cells[(first := int(has_numbers.argmax())) :][:20]
-    numeric = np.isfinite(table.numbers(below)).mean(axis=0) > 0.5
-    labelled = ~numeric & table.is_text(below).all(axis=0)
-
-    def is_heading(cells: Floats) -> bool:
-        """A sample whose every measurement failed has its labels, and one word over and over."""
-        texts = np.array(table.texts(cells), dtype=object)
-        words = set(texts[numeric & table.is_text(cells)])
-        no_labels = labelled.any() and all(text in ("", "-") for text in texts[labelled])
-        describes = any(is_unit(word) or word.casefold() in _COLUMN_TYPES for word in words)
-        return bool(no_labels or describes or len(words) > max(2, numeric.sum() / 2))
-
-    headings = [is_heading(cells) for cells in table.cells[:first]]
-    if not numeric.any() or not (count := max((row + 1 for row, found in enumerate(headings) if found), default=0)):
-        return table
-    rows = f"row {table.lines[0]}" if count == 1 else f"rows {table.lines[0]} to {table.lines[count - 1]}"
-    return table.rows(slice(count, None), f"Skipped the units or labels in {rows} of {table.file}.")

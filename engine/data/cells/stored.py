@@ -13,9 +13,9 @@ import numpy as np
 from engine.base.archive import require
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.reading import limits
-from engine.data.reading.spelling import read_word
-from engine.data.reading.table import Table, blocks, word_cells, word_places
+from engine.data.cells import limits
+from engine.data.cells.spelling import read_word
+from engine.data.cells.table import Table, blocks, word_cells, word_places
 
 _MARK = b"\0poolwise-table 1\n"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.phrases import counted
-from engine.data.reading.table import Table, blocks
+from engine.data.cells.table import Table, blocks
 
 _CODES = np.array([sign * (10.0**digits - 1) for digits in range(1, 7) for sign in (-1, 1) if (sign, digits) != (1, 1)])
 

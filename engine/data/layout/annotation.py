@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.base.arrays import Flags
 from engine.data import hints
+from engine.data.cells.genotypes import read_call
+from engine.data.cells.table import Table, word_places
 from engine.data.names import column_key
-from engine.data.reading.genotypes import read_call
-from engine.data.reading.table import Table, word_places
 from engine.data.wrappers import matching_blocks
 
 _WINDOW = 200

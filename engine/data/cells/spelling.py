@@ -11,7 +11,8 @@ MISSING_MARKS = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "?", ".", "-", "--", "---"}
     | {"–", "—", "./.", ".|.", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 )
-
+LEVELS_OR_GAPS = ("-", "–", "none")
+"""Marks of a gap that can also be a level: "-" beside "+", or "none" beside "severe"."""
 
 CODE = re.compile(r"0\d+|\d{16,}")
 """Digits that are no quantity, and would lose their spelling as a number."""

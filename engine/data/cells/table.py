@@ -16,8 +16,8 @@ from engine.base.arrays import Flags, Floats, Ints
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import quoted
-from engine.data.reading import limits
-from engine.data.reading.spelling import Form, Word, plain_number, read_word, spell_number
+from engine.data.cells import limits
+from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, Word, plain_number, read_word, spell_number
 
 _FIRST_WORD = 0x7FFC_0000_0000_0000
 _BLOCK_CELLS = 500_000
@@ -46,6 +46,7 @@ class Vocabulary(dict[str | float, float]):
         self.decimal = decimal
         self.words: list[Word] = []
         self._cells: dict[str, float] = {}
+        self.verbatim = _Verbatim(self).__getitem__
 
     def __missing__(self, text: str | float) -> float:
         if isinstance(text, float):
@@ -56,14 +57,11 @@ class Vocabulary(dict[str | float, float]):
         word = read_word(text, self.decimal)
         if word.form is Form.NUMBER:
             return word.number
-        self[text] = math.nan if word.form is Form.MISSING else self._enter(word)
+        gap = word.form is Form.MISSING and word.text.casefold() not in LEVELS_OR_GAPS
+        self[text] = math.nan if gap else self.enter(word)
         return self[text]
 
-    def verbatim(self, text: str) -> float:
-        """Keeps the spelling of a number or a gap too, for a cell that may be a label: 007, 1.10 or NA."""
-        return self._cells.get(text) or self._enter(read_word(text, self.decimal))
-
-    def _enter(self, word: Word) -> float:
+    def enter(self, word: Word) -> float:
         if word.text not in self._cells:
             if len(self.words) >= limits.MOST_DISTINCT_WORDS:
                 raise InputError(
@@ -73,6 +71,16 @@ class Vocabulary(dict[str | float, float]):
             (self._cells[word.text],) = struct.unpack("d", struct.pack("q", _FIRST_WORD + len(self.words)))
             self.words.append(word)
         return self._cells[word.text]
+
+
+class _Verbatim(dict[str, float]):
+    """Keeps the spelling of a number or a gap too, for a cell that may be a label: 007, 1.10 or NA."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+
+    def __missing__(self, text: str) -> float:
+        return self.setdefault(text, self._vocabulary.enter(read_word(text, self._vocabulary.decimal)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,12 +147,27 @@ class Table:
             for place, number in zip(word_places(cells).tolist(), cells.tolist(), strict=True)
         ]
 
+    def distinct(self, place: int) -> tuple[Floats, Ints]:
+        """A column's different cells, and each row's place among them."""
+        if place not in self._distinct:
+            if np.isnan(cells := self.cells[:, place].copy()).all():
+                # Words can be counted, which is far quicker than sorting.
+                used = np.bincount(codes := word_places(cells) + 1) > 0
+                found, places = np.r_[np.nan, word_cells(np.arange(len(used) - 1))][used], (np.cumsum(used) - 1)[codes]
+            else:
+                found, places = np.unique(cells.view(np.int64), return_inverse=True)
+            self._distinct[place] = found.view(float), places
+        return self._distinct[place]
+
+    @cached_property
+    def _distinct(self) -> dict[int, tuple[Floats, Ints]]:
+        return {}
+
     def place(self, row: int, name: str) -> str:
         """Where to find a cell in the file."""
         if self.input.options.samples_in_columns:
             return f"{self.file}, row {quoted(name)}, column {self.lines[row]}"
         return f"{self.file}, row {self.lines[row]}, column {quoted(name)}"
 
-    def rows(self, kept: slice | Ints, note: str = "") -> "Table":
-        notes = (*self.notes, note) if note else self.notes
-        return replace(self, cells=self.cells[kept], lines=self.lines[kept], notes=notes)
+    def rows(self, kept: slice | Ints, *notes: str) -> "Table":
+        return replace(self, cells=self.cells[kept], lines=self.lines[kept], notes=(*self.notes, *notes))

@@ -1,0 +1,80 @@
+"""Finds single features that a source has in other units, such as mmol/L for mg/dL, and converts them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.advice import priors
+from engine.advice.cleaning.units import overall_factor, round_factors
+from engine.advice.preparing.recognise import typical_rows
+from engine.base.arrays import Flags, Floats
+from engine.base.phrases import counted, joined, number, quoted
+from engine.data.studies import Studies, Study
+
+_POUNDS = 2.2046
+_WEIGHT = re.compile(r"weight|\bwt\b|mass", re.IGNORECASE)
+_MOST_NAMED = 5
+
+
+def in_target_scales(studies: Sequence[Study], given: Studies) -> tuple[list[Study], tuple[str, ...], list[str]]:
+    """The studies, the names of the features that were converted, and the notes."""
+    own, names = typical_rows(studies[:1]), given.feature_names
+    changed, converted, notes = [studies[0]], list[str](), []
+    for source in studies[1:]:
+        other = typical_rows([replace(source, lacks=None)])
+        spreads = [rows.std(axis=0) * (np.ptp(rows, axis=0) > 0) for rows in (own, other)]
+        other *= overall_factor(*spreads)
+        factors = _by_spread(own, other, spreads[0], spreads[1] * overall_factor(*spreads))
+        if given.mixed:
+            found = _by_level(own, other, np.array([bool(_WEIGHT.search(name)) for name in names]))
+            factors = np.where(found != 1, found, factors)
+        if odd := np.flatnonzero(factors != 1).tolist():
+            source = replace(source, features=source.features * factors)
+            converted += [names[j] for j in odd]
+            shown = [f"{quoted(names[j])} by {number(factors[j])}" for j in odd[:_MOST_NAMED]]
+            shown += [counted(len(odd) - _MOST_NAMED, "other")] * (len(odd) > _MOST_NAMED)
+            which = "a feature seems" if len(odd) == 1 else "some features seem"
+            notes.append(f"In {quoted(source.name)}, {which} to be in other units. Multiplied {joined(shown)}.")
+        changed.append(source)
+    return changed, tuple(dict.fromkeys(converted)), notes
+
+
+def _by_spread(own: Floats, other: Floats, own_spread: Floats, other_spread: Floats) -> Floats:
+    """Any feature whose spread differs beyond all reason."""
+    ratios = np.divide(own_spread, other_spread, out=np.ones(len(own_spread)), where=own_spread * other_spread > 0)
+    suspects = np.flatnonzero(np.abs(np.log(ratios)) > np.log(priors.OTHER_UNITS_OF_ONE_FEATURE))
+    # One extreme value can inflate a standard deviation, but not the spread of the middle half.
+    low, high = np.sort(
+        [np.ptp(np.quantile(rows[:, suspects], [0.25, 0.75], axis=0), axis=0) for rows in (own, other)], 0
+    )
+    factors, odd = np.ones(len(ratios)), suspects[(low > 0) & (high > priors.OTHER_UNITS_OF_ONE_FEATURE * low)]
+    factors[odd] = round_factors(ratios[odd])
+    return factors
+
+
+def _by_level(own: Floats, other: Floats, weights: Flags) -> Floats:
+    """A positive quantity in other units has the same shape on a log scale, moved further than any population is.
+
+    Children differ from adults by a like factor, but in their relative spread too.
+    """
+    tails = [np.quantile(rows, [0.1, 0.5, 0.9], axis=0) for rows in (own, other)]
+    usable = np.all([(each[0] > 0) & (each[0] < each[1]) & (each[1] < each[2]) for each in tails], axis=0)
+    logs = [np.log(np.where(usable, each, [[1], [2], [3]])) for each in tails]
+    # The 10th and 90th centiles of a normal lie 2.56 deviations apart. The log of that width errs by 0.9/√n.
+    (own_width, other_width), shift = ((each[2] - each[0]) / 2.56 for each in logs), logs[0][1] - logs[1][1]
+    width = np.average([own_width, other_width], axis=0, weights=[len(own), len(other)])
+    chance, reshaped = np.sqrt(1 / len(own) + 1 / len(other)), np.log(own_width / other_width)
+    pounds = weights & (np.abs(np.abs(shift) - np.log(_POUNDS)) < 0.15 + 3 * width * chance)
+    telling = (np.abs(shift) > np.log(priors.OTHER_UNITS)) | (np.abs(shift) > priors.NO_POPULATION * width) | pounds
+    alike = np.abs(reshaped) < np.log(priors.SAME_SHAPE) + 2 * chance
+    found = (
+        usable & telling & alike & (np.abs(shift) > np.maximum(priors.NO_OVERLAP * width, np.log(priors.SAME_SHAPE)))
+    )
+    # Scales with another zero, such as degrees Fahrenheit, show in the spread and not in the level.
+    factors = np.exp(
+        np.where(pounds, np.sign(shift) * np.log(_POUNDS), shift + reshaped * (np.abs(reshaped) > 3 * chance))
+    )
+    powers = 10.0 ** np.round(np.log10(factors))
+    return np.where(found, np.where(np.abs(np.log(factors / powers)) < 3 * width * chance, powers, factors), 1)

@@ -1,0 +1,1 @@
+"""What a cell means, and the table that holds the cells."""

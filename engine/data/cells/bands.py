@@ -1,0 +1,42 @@
+"""Bands of a quantity, such as 50 - 59, [18, 30), <18 and 90+."""
+
+import re
+from collections.abc import Iterable
+from math import inf
+
+import numpy as np
+
+_N, _UNIT = r"(\d+(?:[.,]\d+)?)", r"(?: ?(?:%|[^\W\d]{1,6}\.?))?"
+_CLOSED = re.compile(rf"[>≥]?{_N} ?(?:[-–—]|to) ?[<≤]?{_N}{_UNIT}|[\[(](\d+(?:\.\d+)?), ?(\d+(?:\.\d+)?)[\])]")
+_FROM = re.compile(
+    rf"(?:[>≥]=?|over|above|more than) ?{_N}{_UNIT}|{_N}{_UNIT} ?(?:\+|(?:and|or) (?:over|above|older|more)){_UNIT}"
+    r"|[\[(](\d+(?:\.\d+)?), ?inf[\])]"
+)
+_UP_TO = re.compile(
+    rf"(?:[<≤]=?|under|below|less than|up to) ?{_N}{_UNIT}|{_N}{_UNIT} (?:and|or) (?:under|below|younger|less)"
+    r"|[\[(]-inf, ?(\d+(?:\.\d+)?)[\])]"
+)
+
+Band = tuple[float, float]
+
+
+def read_band(text: str) -> Band | None:
+    """Its two ends, of which one may be infinite."""
+    for pattern in (_CLOSED, _FROM, _UP_TO):
+        if found := pattern.fullmatch(text.casefold()):
+            ends = [float(end.replace(",", ".")) for end in found.groups() if end]
+            low, high = -inf if pattern is _UP_TO else ends[0], inf if pattern is _FROM else ends[-1]
+            return (low, high) if low < high else None
+    return None
+
+
+def middle(band: Band, reach: float) -> float:
+    """That of an open band lies `reach` beyond its end."""
+    low, high = band
+    return high - reach if low == -inf else low + reach if high == inf else (low + high) / 2
+
+
+def usual_reach(bands: Iterable[Band]) -> float:
+    """Half the usual step from one band to the next, so that an open band counts as one more like the others."""
+    starts = sorted({end for low, high in bands for end in [high if low == -inf else low]})
+    return float(np.median(np.diff(starts))) / 2 if starts[1:] else 0.5

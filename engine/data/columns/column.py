@@ -1,0 +1,130 @@
+"""A column of a table, with the kind of value that it holds."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats, Ints
+from engine.base.errors import InputError
+from engine.base.phrases import quoted
+from engine.data import hints
+from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, Word
+from engine.data.cells.table import Table
+from engine.data.names import column_key
+
+MOST_CATEGORIES = 30
+LEAST_OF_A_LEVEL = 5
+"""Rarer levels are merged: alone, each would fit its few rows' noise."""
+
+
+class Kind(Enum):
+    NUMBER = "numbers"
+    BANDS = "ordered bands"
+    GENOTYPE = "genotypes"
+    CATEGORY = "categories"
+    TEXT = "text"
+    DATE = "dates"
+    ID = "ids"
+    ROW_NUMBER = "row numbers"
+    BOOKKEEPING = "a program's bookkeeping"
+    EMPTY = "no values"
+    WITHHELD = "values that the project does not keep"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Column:
+    table: Table
+    place: int
+    name: str
+    key: str
+    kind: Kind
+    words: tuple[Word, ...] = ()
+    word_places: tuple[int, ...] = ()
+    """Of those words, in the table's vocabulary."""
+    stray: int | None = None
+    """The row of the first cell that does not fit the column's kind."""
+    repeated: bool = False
+    """Whether the table has another column of the same name."""
+    whole: bool = False
+    """Whether its first rows hold no fraction."""
+
+    @property
+    def named(self) -> bool:
+        return not hints.names_nothing(self.table.header[self.place])
+
+    @property
+    def is_measurement(self) -> bool:
+        return self.kind in (Kind.NUMBER, Kind.GENOTYPE) and self._may_predict
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it sorts the rows into a few levels, with or without an order."""
+        return self.kind in (Kind.CATEGORY, Kind.BANDS) and self._may_predict
+
+    @property
+    def may_identify(self) -> bool:
+        return self.kind in (Kind.ID, Kind.TEXT)
+
+    @property
+    def _may_predict(self) -> bool:
+        return self.named or not self.table.headed
+
+    @property
+    def cells(self) -> Floats:
+        return self.table.cells[:, self.place]
+
+    def gaps(self) -> Flags:
+        if self.kind is not Kind.CATEGORY:
+            return self.table.is_gap(self.cells)
+        levels, places = self.levels()
+        return np.array([not level for level in levels])[places]
+
+    def sole(self) -> "Column":
+        if self.repeated:
+            raise InputError(f"{self.table.file} has two columns called {quoted(self.name)}. Rename or delete one.")
+        if self.kind is Kind.WITHHELD:
+            raise InputError(f"The project does not keep {quoted(self.name)}. To use it, open {self.table.input.name}.")
+        return self
+
+    def numbers(self) -> Floats:
+        return self.table.numbers(self.cells)
+
+    def texts(self) -> list[str]:
+        return self.table.texts(self.cells)
+
+    def labels(self) -> list[str]:
+        """The texts, with a blank for each mark of a gap."""
+        gaps = {word.text for word in self.words if word.form is Form.MISSING}
+        return ["" if text in gaps else text for text in self.texts()]
+
+    def distinct(self, spared: tuple[str, ...] = ()) -> tuple[list[str], Ints]:
+        """The labels of its different cells, and each row's place among them. The `spared` marks are no gaps."""
+        cells, places = self.table.distinct(self.place)
+        texts, gaps = self.table.texts(cells), self.table.is_gap(cells).tolist()
+        return ["" if gap and t.casefold() not in spared else t for t, gap in zip(texts, gaps, strict=True)], places
+
+    def levels(self) -> tuple[list[str], Ints]:
+        """As `distinct`, for categories: among words None is a level, and so is a minus beside a plus."""
+        return self.distinct(LEVELS_OR_GAPS if any(word.text == "+" for word in self.words) else ("none",))
+
+    def shown(self, row: int) -> str:
+        """A cell as it was understood: a number is shown plainly, however the file spells it."""
+        cells = self.table.cells[row : row + 1, self.place]
+        numbers = self.table.numbers(cells)
+        understood = self.kind is Kind.NUMBER and row != self.stray and np.isfinite(numbers[0])
+        return self.table.texts(numbers if understood else cells)[0]
+
+    def cell(self, row: int) -> str:
+        """A cell and where it is, to start a message."""
+        (text,) = self.table.texts(self.table.cells[row : row + 1, self.place])
+        return f"{self.table.place(row, self.name)}, holds {quoted(text)}"
+
+
+def most_levels(rows: int) -> int:
+    """Of a column of categories. A large table can afford more."""
+    return min(max(MOST_CATEGORIES, rows // 20), 100)
+
+
+def find_column(columns: dict[str, Column], name: str) -> Column | None:
+    return columns.get(f"\t{name.strip()}") or columns.get(column_key(name))

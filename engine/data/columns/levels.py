@@ -1,0 +1,93 @@
+"""The features that one column gives, from its cells in every file."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base.errors import InputError
+from engine.base.phrases import joined, quoted
+from engine.data.cells import genotypes
+from engine.data.cells.bands import read_band, usual_reach
+from engine.data.cells.spelling import Form
+from engine.data.columns.coding import Coding, Feature, floor_of
+from engine.data.columns.column import LEAST_OF_A_LEVEL, Column, Kind, most_levels
+from engine.data.columns.request import LOW, ImportRequest
+from engine.data.names import study_key
+
+_SYNONYMS = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}, {"male", "m"}, {"female", "f"}]
+_MOST_NAMED = 3
+
+
+def features_of(columns: list[Column], request: ImportRequest, *, as_categories: bool = False) -> list[Feature]:
+    first, kinds = columns[0], {column.kind for column in columns}
+    feature = Feature(first.name, first.key, first.name)
+    if Kind.GENOTYPE in kinds:
+        alleles = genotypes.alleles_of(w.text for each in columns for w in each.words if w.form is not Form.MISSING)
+        counted = sorted(alleles)[-1:] if len(alleles) <= 2 else sorted(alleles)
+        names = [f"{first.name} = {allele}" for allele in counted] if counted[1:] else [first.name] * len(counted)
+        codings = (Coding(Kind.GENOTYPE, allele, alleles) for allele in counted)
+        return [replace(feature, name=name, coding=coding) for name, coding in zip(names, codings, strict=True)]
+    if as_categories or any(map(_holds_labels, columns)) or (Kind.BANDS in kinds and request.numbers_only):
+        return _indicators(columns, merge=not request.numbers_only)
+    if Kind.BANDS in kinds:
+        bands = {band for column in columns for word in column.words if (band := read_band(word.text))}
+        numbers = np.unique(np.concatenate([column.numbers() for column in columns if column.kind is Kind.BANDS]))
+        reach = usual_reach([*bands, *((each, each) for each in numbers[np.isfinite(numbers)].tolist())])
+        return [replace(feature, coding=Coding(reach=reach))]
+    return [replace(feature, floor=floor_of(columns)) if request.below_limit == LOW else feature]
+
+
+def _holds_labels(column: Column) -> bool:
+    worded = column.kind in (Kind.DATE, Kind.ID) and any(word.form in (Form.TEXT, Form.DATE) for word in column.words)
+    return worded or column.kind in (Kind.CATEGORY, Kind.TEXT)
+
+
+def _spellings(columns: list[Column], *, with_none: bool = True) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for labels, places in (each.levels() if with_none else each.distinct() for each in columns):
+        for label, count in zip(labels, np.bincount(places).tolist(), strict=True):
+            found[label] += count
+    del found[""]
+    return found
+
+
+def _synonyms(key: str) -> set[str]:
+    return next((each for each in _SYNONYMS if key in each), {key})
+
+
+def share_a_level(column: Column, other: Column) -> bool:
+    own, theirs = (set(map(study_key, _spellings([each]))) for each in (column, other))
+    return any(not theirs.isdisjoint(_synonyms(key)) for key in own)
+
+
+def _indicators(columns: list[Column], *, merge: bool) -> list[Feature]:
+    """Of two levels, one says all. Of more, each has a feature, so that a penalty treats them alike."""
+    first, spellings = columns[0], _spellings(columns, with_none=merge)
+    keys, counts, names = set(map(study_key, spellings)), Counter[str](), dict[str, str]()
+    members = {key: _synonyms(key) if merge else {key} for key in keys}
+    for label, count in sorted(spellings.items(), key=lambda use: (-use[1], use[0])):
+        counts[level := min(members[study_key(label)] & keys)] += count
+        names.setdefault(level, label)
+    rare = sorted(level for level, count in counts.items() if count < LEAST_OF_A_LEVEL)
+    if merge and 1 < len(rare) < len(counts):
+        labels = [names.pop(level) for level in rare]
+        names[""] = (
+            joined(labels).replace(" and ", " or ") if len(rare) <= _MOST_NAMED else f"{len(rare):,} rare levels"
+        )
+        members[""] = set().union(*(members[level] for level in rare))
+    if len(names) > (most := most_levels(counts.total())):
+        raise InputError(
+            f"{quoted(first.name)} cannot be used to predict: it has {len(counts):,} different labels, and a "
+            f"column of categories may have up to {most} here. If they name groups, make it the group."
+        )
+    levels = frozenset().union(*members.values())
+    return [
+        Feature(
+            f"{first.name} = {names[level]}",
+            first.key,
+            first.name,
+            Coding(Kind.CATEGORY, level, levels, frozenset(members[level] - {level})),
+        )
+        for level in (sorted(names)[-1:] if len(names) <= 2 else sorted(names, key=lambda level: (not level, level)))
+    ]

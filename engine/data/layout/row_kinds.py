@@ -1,0 +1,165 @@
+"""Gives each row under the header its kind, and keeps those that are samples."""
+
+import re
+from enum import IntEnum
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats, Ints
+from engine.base.phrases import counted, listed
+from engine.data import hints
+from engine.data.cells.spelling import is_unit
+from engine.data.cells.table import Table, blocks, word_places
+
+_TOTAL = re.compile(r"(?:sub-?|\w+ )?totals?:?|(?:sum|summe|gesamt|mean|average|avg):?", re.IGNORECASE)
+# These could as well name a sample or a site, so they count only beside a total.
+_STATISTIC = re.compile(r"(?:median|sd|st\.?dev|std|sem|cv|min|max|count|n):?", re.IGNORECASE)
+_LIMIT = re.compile(
+    r"(?:\w+ )?(?:[lu]?lo[dq]|mdl|(?:detection|quantification) limits?|limits? of \w+|missing data freq)"
+    r"\W*(?: \(.*\))?",
+    re.IGNORECASE,
+)
+_COLUMN_TYPES = ("numeric", "number", "continuous", "float", "integer", "int", "double", "c")
+_MOST_DESCRIPTIONS, _MOST_FOOTER_ROWS = 5, 12
+
+
+class RowKind(IntEnum):
+    DATA = 0
+    HEADER = 1
+    """A full row above the column names."""
+    DESCRIPTION = 2
+    TOTAL = 3
+    FOOTER = 4
+
+
+def only_samples(table: Table, *, spare_totals: bool) -> Table:
+    """Among new samples, a total costs nothing and a sample that is missed would shift every prediction after it."""
+    kinds, notes = row_kinds(table), []
+    kinds[(kinds == RowKind.TOTAL) & spare_totals] = RowKind.DATA
+    if len(lines := table.lines[kinds == RowKind.DESCRIPTION]):
+        rows = f"row {lines[0]}" if len(lines) == 1 else f"rows {lines[0]} to {lines[-1]}"
+        notes.append(f"Skipped the units or labels in {rows} of {table.file}.")
+    totals, footer = (
+        [_label(table, row) for row in np.flatnonzero(kinds == kind).tolist()]
+        for kind in (RowKind.TOTAL, RowKind.FOOTER)
+    )
+    notes += [f"Skipped the footer of {table.file}: {listed(footer)}."] * bool(footer)
+    if totals:
+        notes.append(f"Skipped {counted(len(totals), 'row')} of totals or remarks in {table.file}: {listed(totals)}.")
+    kept = np.flatnonzero(kinds == RowKind.DATA)
+    # A slice spares a large table its copy.
+    return table.rows(slice(kept[0], kept[-1] + 1) if len(kept) and np.ptp(kept) < len(kept) else kept, *notes)
+
+
+def row_kinds(table: Table) -> Ints:
+    """From the outside in: each kind is looked for among the rows that the earlier ones have left."""
+    kinds, start, stop = np.zeros(table.size, np.intp), 0, table.size
+    if not table.input.options.samples_in_columns:
+        above = int(np.sum(table.lines < (table.input.options.header_row or 0)))
+        start = above + _descriptions(table.rows(slice(above, None)))
+        stop = start + _footer_start(table.rows(slice(start, None)))
+        kinds[:above], kinds[above:start], kinds[stop:] = RowKind.HEADER, RowKind.DESCRIPTION, RowKind.FOOTER
+    kinds[start:stop] = RowKind.TOTAL * _totals(table.rows(slice(start, stop)))
+    return kinds
+
+
+def _label(table: Table, row: int) -> str:
+    return next(filter(None, table.texts(table.cells[row])), "")
+
+
+def _labelled(table: Table, samples: Floats) -> Flags:
+    """The columns in which all these samples have a label, such as their id or their site."""
+    return np.logical_and.reduce(table.is_text(samples))
+
+
+def _descriptions(table: Table) -> int:
+    """How many rows of units or labels come first."""
+    has_numbers = np.isfinite(table.numbers(table.cells[: _MOST_DESCRIPTIONS + 1])).any(axis=1)
+    below = table.cells[(first := int(has_numbers.argmax())) :][:20]
+    numeric, labelled = np.isfinite(table.numbers(below)).mean(axis=0) > 0.5, _labelled(table, below)
+
+    def describes(cells: Floats) -> bool:
+        """A sample whose every measurement failed has its labels, and one word over and over."""
+        texts = np.array(table.texts(cells), dtype=object)
+        words = set(texts[numeric & table.is_text(cells)])
+        no_labels = labelled.any() and all(text in ("", "-") for text in texts[labelled])
+        units = any(is_unit(word) or word.casefold() in _COLUMN_TYPES for word in words)
+        return bool(numeric.any() and (no_labels or units or len(words) > max(2, numeric.sum() / 2)))
+
+    return max((row + 1 for row in range(first) if describes(table.cells[row])), default=0)
+
+
+def _footer_start(table: Table) -> int:
+    """Instruments add limits of detection and the like, often after a blank line."""
+    tail, start = range(max(1, table.size - _MOST_FOOTER_ROWS, table.size // 2), table.size), table.size
+    while start - 1 in tail and _LIMIT.fullmatch(_label(table, start - 1)):
+        start -= 1
+    breaks = (np.flatnonzero(np.diff(table.lines) > 1) + 1).tolist()
+    found = len(breaks) == 1 and breaks[0] in tail and _starts_a_footer(table, breaks[0])
+    return min(start, breaks[0]) if found else start
+
+
+def _starts_a_footer(table: Table, start: int) -> bool:
+    """Samples have labels, such as their plate, or else numbers in their names. A footer's rows have only titles."""
+    labelled = _labelled(table, table.cells[:start][-50:])
+    if _LIMIT.fullmatch(_label(table, start)):
+        return True
+    if labelled.sum() != 1:
+        return bool(labelled.any() and (table.is_text(table.cells[start:])[:, labelled].sum(axis=1) <= 1).all())
+    names = [table.texts(cells[labelled])[0] for cells in table.cells[max(0, start - 20) :]]
+    like_samples = [any(map(str.isdigit, name)) or hints.names_control(name) for name in names]
+    return all(like_samples[: start - table.size]) and not any(like_samples[start - table.size :])
+
+
+def _totals(table: Table) -> Flags:
+    """With the remarks and the unnamed sum that may end a table."""
+    found, end = _labelled_totals(table), table.size
+    while end > 1 and (found[end - 1] or _is_remark(table, end - 1)):
+        end -= 1
+    found[end - _adds_up(table, end) :] = True
+    return found
+
+
+def _rows_with(table: Table, pattern: re.Pattern[str]) -> Flags:
+    found = np.zeros(table.size, dtype=bool)
+    if places := [place for place, word in enumerate(table.words) if pattern.fullmatch(word.text)]:
+        for stretch in blocks(*table.cells.shape):
+            found[stretch] = np.isin(word_places(table.cells[stretch]), places).any(axis=1)
+    return found
+
+
+def _labelled_totals(table: Table) -> Flags:
+    """A sample called Total, or rated "average", has the other labels that samples have. A total lacks them."""
+    sure = _rows_with(table, _TOTAL)
+    if not 0 < sure.sum() <= table.size / 2:
+        return np.zeros_like(sure)
+    found = sure | _rows_with(table, _STATISTIC)
+    if not (samples := np.flatnonzero(~found)[:50]).size:
+        return np.zeros_like(sure)
+    usual = table.is_text(table.cells[samples]).sum(axis=1).min()
+    if usual <= 1:
+        at_end = np.logical_and.accumulate(found[::-1])[::-1]
+        return at_end & (np.sum(sure & at_end) == sure.sum() <= 2)
+    for row in np.flatnonzero(found):
+        found[row] = table.is_text(table.cells[row]).sum() == 1
+    return found & (found.sum() <= table.size / 3)
+
+
+def _is_remark(table: Table, row: int) -> bool:
+    filled = list(filter(None, table.texts(table.cells[row])))
+    return len(table.header) > 2 and len(filled) == 1 and (" " in filled[0] or filled[0].startswith("`"))
+
+
+def _adds_up(table: Table, end: int) -> bool:
+    """Whether the last row is the sum or the mean of those above it, though nothing says so."""
+    if end < 6:
+        return False
+    numbers = table.numbers(table.cells[:end, :20])
+    columns = numbers[:, np.isfinite(numbers[-1])]
+    last, above = columns[-1], columns[:-1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = np.nansum(above, axis=0)
+        varies = np.fmax.reduce(above) > np.fmin.reduce(above)
+        candidates = (total, total / np.maximum(1, np.isfinite(above).sum(axis=0)))
+        agree = [np.isclose(last, value, rtol=1e-5, atol=0) & (last != 0) for value in candidates]
+    return bool(varies.sum() > 1 and any(each[varies].all() for each in agree))
