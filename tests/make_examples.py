@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from engine.data.importing.examples import EXAMPLES
-from tests import instruments
+from tests import clinic, instruments
 from tests.known_truth import Setting, World
 
 SETTING = Setting(features=200, target_size=50, snr=9, neighbour_correlation=0.9)
@@ -62,7 +62,22 @@ def counts_rows():
         yield [f"S{k + 1:03}", cohort, "case" if case else "control", *row]
 
 
+def clinical_rows():
+    """One hospital gives glucose in mmol/L, and ferritin was seldom measured."""
+    (table, signal), rng = clinic.patients(360, 5), np.random.default_rng(5)
+    hospitals = np.repeat(["Our lab", "City hospital", "County hospital"], [50, 170, 140])
+    table["glucose"] = (table.glucose / np.where(hospitals == "County hospital", 18, 1)).round(1)
+    table["ferritin"] = np.where(rng.random(360) < 0.12, rng.lognormal(4.5, 0.7, 360).round(), np.nan)
+    table = table.mask(rng.random(table.shape) < 0.02).astype(object).fillna("")
+    doses = 35 + 7 * signal + 4 * rng.normal(size=360) + 3 * (hospitals == "City hospital")
+    yield ["sample", "study", "dose", *table]
+    for k, (hospital, dose, row) in enumerate(zip(hospitals, doses, table.to_numpy(), strict=True)):
+        yield [f"S{k + 1:03}", hospital, f"{dose:.1f}", *(f"{x:g}" if isinstance(x, float) else x for x in row)]
+
+
 if __name__ == "__main__":
-    for each, rows in zip(EXAMPLES, [*map(tidy_rows, range(3)), spectra_rows(), counts_rows()], strict=True):
+    for each, rows in zip(
+        EXAMPLES, [*map(tidy_rows, range(3)), spectra_rows(), counts_rows(), clinical_rows()], strict=True
+    ):
         with each.request.files[0].origin.open("w", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows(rows)

@@ -94,7 +94,7 @@ def clean(given: Studies, left_out: Named, kept: Named, keep_units: bool, progre
         design = standardised.design(standardised.outcomes()[0], progress)
         factors = damping(design.eigenvalues, 10)
         positions = [design.coordinates[k][np.argsort(orders[k])] * factors for k in range(len(observed))]
-        dependence = find_dependence(observed, positions, stand_ins)
+        dependence = find_dependence(observed, positions, stand_ins, mixed=given.mixed)
         averaged, said = zip(*map(average_replicates, observed, dependence.samples), strict=True)
         if not any(said):
             break

@@ -10,6 +10,7 @@ ROUNDING = 1.6  # by no more than this many times what rounding explains: a meas
 CHANCE_COPIES = 0.05  # Equal rows are copies only if fewer pairs than this are expected by chance.
 NEAR = 0.05  # Rows are held out together within this share of the squared distance to the tenth-nearest row,
 LEAST_AXES = 12  # on at least this many axes: on fewer, distinct samples come as near by chance.
+MOST_GRADES = 10  # A feature with more values is a measurement, and not a category or a rating.
 RARE_TIES, REPLICATED = 0.1, 0.3  # Equal outcomes mark replicates if few pairs tie, and this many rows tie a neighbour.
 CONFLICTING = 0.1  # If more samples than this have rows that differ in outcome, those are visits and not replicates.
 LEAST_PAIRS, SAME_SAMPLES = 5, 2.33  # Fewer shared ids show nothing. More must have alike features, at the 1% level.
@@ -21,6 +22,7 @@ OTHER_UNITS, OTHER_UNITS_OF_ONE_FEATURE = 6.0, 60.0  # Spreads that differ by le
 # Among unlike columns, a feature in other units lies this many deviations off, on a log scale. A factor below
 # OTHER_UNITS needs the second: students and pensioners are 9 deviations apart in age, and centimetres 17 from inches.
 NO_OVERLAP, NO_POPULATION = 3.0, 12.0
+LEAST_FOR_UNITS = 10  # Fewer rows show no shape.
 SAME_SHAPE = 1.5  # The relative spreads of one quantity differ by less between studies.
 OTHER_FORM = 4.0  # How many times better logarithms must match. In one form, they match worse.
 CENTRED = 0.05  # Of the spread. A typical mean this near 0 shows that the features were centred.

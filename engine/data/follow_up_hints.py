@@ -8,7 +8,7 @@ _ENDPOINT = re.compile(r"os|pfs|dfs|rfs|efs|dss|dmfs|mfs|pfi|dfi|ttp|tte|surv|su
 _SPAN = re.compile(r"\w*time|t|days?|weeks?|months?|years?|yrs|mo|duration|aval|fu")
 _CENSORING = re.compile(r"cens|censor\w*|cnsr|events?|fustat|fstat|dead|death|died|deceased|vital")
 _ENDING = re.compile(r"status|stat|state|ind|indicator|flag|delta|outcome|observed")
-_EVENT = re.compile(r"relapsed?|recurrence|recurred|progress\w+|failed|failure")
+_EVENT = re.compile(r"relapsed?|recur\w*|progress\w+|failed|failure")
 _FILLER = frozenset({"overall", "is", "of", "at", "last", "patient", "to", "occurred"})
 
 

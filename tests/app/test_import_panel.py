@@ -14,6 +14,7 @@ from app.my_data.session import DataSession
 from engine.data.columns.request import ImportRequest
 from engine.data.importing import table_cache
 from engine.data.importing.steps import load_studies
+from tests.clinic import followed, trial
 from tests.engine.data.lab_tables import assert_holds, assert_same, csv, study_table, with_cell
 from widgets.clipboard import Copied
 
@@ -194,8 +195,8 @@ def test_columns_are_left_out_and_taken_in_from_the_preview(panel, save, settle)
     select_column(dialog, "sex")
     dialog.use_button.click()
     settle()
-    used = {"1104\nnumbers\nleft out", "sex\ncategories\nfeature", "protein\nnumbers\noutcome"}
-    assert used | {"site\ncategories\nstudy column", "sample\nids\nsample id"} < set(headers(dialog))
+    used = {"1104\nleft out\n(numbers)", "sex\nfeature\n(categories)", "protein\noutcome\n(numbers)"}
+    assert used | {"site\nstudy column\n(categories)", "sample\nsample id\n(ids)"} < set(headers(dialog))
     dialog.import_button.click()
     assert (panel.session.request.ignore, panel.session.request.features) == (("1104",), ("sex",))
 
@@ -337,3 +338,69 @@ def test_a_batch_that_coincides_with_the_outcome_is_a_question_and_the_user_can_
     dialog.import_button.click()
     settle()
     assert panel.emitted[-1].confounded == ("plate",)
+
+
+@pytest.fixture
+def clinic(panel, save, settle):
+    panel.open(
+        [save(followed()[0].assign(remark=[f"seen on day {n}" for n in range(400)], ferritin=trial().weight[::3]))]
+    )
+    settle()
+    return panel
+
+
+@pytest.mark.parametrize("button", ["use_button", "leave_out_button"])
+def test_selecting_every_column_spares_those_with_a_role(clinic, qtbot, settle, button):
+    clinic.settings_button.click()
+    dialog, before = clinic.settings.dialog, clinic.session.request
+    qtbot.keyClick(dialog.preview, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    getattr(dialog, button).click()
+    settle()
+    after = dialog.overview.request
+    assert [getattr(after, role) for role in ("outcome", "status", "study", "id")] == [
+        "os_months",
+        "os_status",
+        "site",
+        "sample",
+    ]
+    assert (after.features, len(after.ignore)) == ((("ferritin",), 0) if button == "use_button" else ((), 11))
+    assert before.features == before.ignore == ()
+
+
+def test_the_dialog_shows_a_columns_kind_and_changes_it(clinic, pick):
+    clinic.settings_button.click()
+    select_column(dialog := clinic.settings.dialog, "age")
+    assert dialog.kind.currentText() == "ordered bands"
+    pick(dialog.kind, "categories")
+    assert "age\nfeature\n(categories)" in headers(dialog)
+    dialog.import_button.click()
+    assert "age = 80+" in clinic.emitted[-1].feature_names
+
+
+def test_rows_the_horizon_and_the_status_are_chosen_beside_the_answer(clinic, pick):
+    boxes = clinic.roles.boxes
+    pick(boxes["only"], "sex = F")
+    assert clinic.emitted[-1].target.size == (followed()[0].sex[:150] == "F").sum()
+    pick(boxes["only"], "Remove sex=F")
+    pick(boxes["horizon"], early := boxes["horizon"].itemText(1))
+    assert (clinic.emitted[-1].survival.horizon, clinic.emitted[-1].target.size) == (float(early), 150)
+    pick(boxes["status"], "(none")
+    assert (clinic.emitted[-1].survival, boxes["horizon"].isHidden()) == (None, True)
+
+
+def test_an_outcome_with_three_classes_offers_two_or_one_against_the_rest(clinic, pick):
+    pick(clinic.roles.boxes["outcome"], "smoking")
+    pick((dialog := clinic.settings.dialog).roles.boxes["positive"], "Current against None")
+    dialog.import_button.click()
+    assert (clinic.emitted[-1].classes, shown(clinic)[1]) == (("None", "Current"), "Current against None")
+    pick(clinic.roles.boxes["positive"], "Former against the rest")
+    assert (clinic.emitted[-1].classes, clinic.emitted[-1].target.size) == (("other than Former", "Former"), 150)
+
+
+def test_a_long_table_with_two_columns_of_values_asks_which(panel, save, settle, pick):
+    long = TABLE.melt(["sample", "site", "protein"], var_name="Assay", value_name="first")
+    panel.open([save(long.assign(second=long["first"] ** 2))])
+    settle()
+    pick((dialog := panel.settings.dialog).reading.boxes["values"], "first")
+    assert dialog.reading.boxes["assays"].currentText() == "Assay"
+    assert_holds(dialog.overview.studies, TABLE)

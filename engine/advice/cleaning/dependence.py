@@ -62,10 +62,16 @@ class Dependence:
             yield " ".join(overlaps + [repeated_once] * any(repeats))
 
 
-def find_dependence(studies: Sequence[Study], positions: Sequence[Floats], stand_ins: Sequence[Study]) -> Dependence:
+def find_dependence(
+    studies: Sequence[Study], positions: Sequence[Floats], stand_ins: Sequence[Study], *, mixed: bool = False
+) -> Dependence:
     """`positions` are the studies' rows with the dominant axes damped. Links are the columns of a 2 × m array."""
     edges = np.cumsum([0, *(study.size for study in (*studies, *stand_ins))])
-    telling = [told and positions[0].shape[1] >= priors.LEAST_AXES for told in distinctive(studies)]
+    # Two patients may well agree in every category, so among unlike columns only measurements show a likeness.
+    measured = (
+        sum(len(np.unique(each[:200])) > priors.MOST_GRADES for each in studies[0].features.T) if mixed else np.inf
+    )
+    telling = [told and min(positions[0].shape[1], measured) >= priors.LEAST_AXES for told in distinctive(studies)]
     same, kin = [_equal(np.concatenate(feature_keys(studies)).tolist())], []
     for k, study in enumerate(studies):
         same.append(_equal(study.ids or ()) + edges[k])

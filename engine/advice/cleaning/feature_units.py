@@ -27,7 +27,7 @@ def in_target_scales(studies: Sequence[Study], given: Studies) -> tuple[list[Stu
         spreads = [rows.std(axis=0) * (np.ptp(rows, axis=0) > 0) for rows in (own, other)]
         other *= overall_factor(*spreads)
         factors = _by_spread(own, other, spreads[0], spreads[1] * overall_factor(*spreads))
-        if given.mixed:
+        if given.mixed and min(len(own), len(other)) >= priors.LEAST_FOR_UNITS:
             found = _by_level(own, other, np.array([bool(_WEIGHT.search(name)) for name in names]))
             factors = np.where(found != 1, found, factors)
         if odd := np.flatnonzero(factors != 1).tolist():
@@ -72,9 +72,8 @@ def _by_level(own: Floats, other: Floats, weights: Flags) -> Floats:
     found = (
         usable & telling & alike & (np.abs(shift) > np.maximum(priors.NO_OVERLAP * width, np.log(priors.SAME_SHAPE)))
     )
-    # Scales with another zero, such as degrees Fahrenheit, show in the spread and not in the level.
-    factors = np.exp(
-        np.where(pounds, np.sign(shift) * np.log(_POUNDS), shift + reshaped * (np.abs(reshaped) > 3 * chance))
-    )
+    # A scale with another zero, such as Fahrenheit's, shows in the relative spread, as far as that is beyond chance.
+    beyond_chance = reshaped * np.maximum(1 - 4 * chance**2 / (reshaped**2 + 1e-300), 0)
+    factors = np.exp(np.where(pounds, np.sign(shift) * np.log(_POUNDS), shift + beyond_chance))
     powers = 10.0 ** np.round(np.log10(factors))
     return np.where(found, np.where(np.abs(np.log(factors / powers)) < 3 * width * chance, powers, factors), 1)

@@ -45,7 +45,8 @@ def _feature_slips(study: Study, studies: Sequence[Study], names: Sequence[str])
     ordinary, values = _distances(study.outcome) < priors.FAR, {}
     for i, j in sorted(_outlying_cells(study.features), key=lambda cell: names[cell[1]], reverse=True):
         same = sum(np.count_nonzero(each.features[:, j] == study.features[i, j]) for each in studies)
-        if ordinary[i] and same <= _most(study.size):
+        # A rare flag or allele would stand out among zeros and the means that fill their gaps.
+        if ordinary[i] and same <= _most(study.size) and study.features[i, j] not in (1, 2):
             values[i] = f"{number(study.features[i, j], 6)} in {quoted(names[j])}"
     return values
 

@@ -25,8 +25,10 @@ def with_role(request: ImportRequest, key: str, name: str) -> ImportRequest:
             changed = other.given(changed, [each for each in names if each != name] or None)
     if not role.many:
         changed = role.given(changed, name)
-    elif name and name not in role.names(request):
-        changed = role.given(changed, (*role.names(request), name))
+    elif name in (names := role.names(request)):
+        changed = role.given(changed, [each for each in names if each != name])
+    elif name:
+        changed = role.given(changed, (*names, name))
     for value in ROLES.values():
         if value.of and getattr(changed, value.of.key) != getattr(request, value.of.key):
             changed = value.given(changed, None)

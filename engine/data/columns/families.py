@@ -66,7 +66,8 @@ def are_alike(columns: Sequence[Column]) -> bool:
 
 def _are_answers(columns: Sequence[Column]) -> bool:
     """Flags and ratings, as in a questionnaire. Markers have three values, or names such as rs12, or are many."""
-    if len(columns) >= _SURE_BY_VALUES or any(c.kind is Kind.GENOTYPE or hints.names_marker(c.name) for c in columns):
+    markers = (column.kind is Kind.GENOTYPE or hints.names_marker(column.name) for column in columns)
+    if len(columns) >= _SURE_BY_VALUES or 2 * sum(markers) > len(columns):
         return False
     levels = [set((numbers := column.numbers()[:_ROWS_LOOKED_AT])[np.isfinite(numbers)].tolist()) for column in columns]
     answers = [each <= set(range(_HIGHEST_ANSWER + 1)) and each != {0, 1, 2} for each in levels]

@@ -51,27 +51,30 @@ def widened(found: Profile, assays: str | None, values: str | None, wanted: Set[
     if absent := [name for name in (assays, values) if name and not found.find(name)]:
         raise NeedsChoice(f"{table.file} has no column {quoted(absent[0])}.", Setting.VALUES, file=table.input.name)
     key, value = found.find(assays or ""), found.find(values or "")
-    candidates = [c for c in named if c.kind is Kind.ID and not _names_assays(c.name) and c is not key]
-    if not candidates and (key or any(_names_assays(column.name) for column in named)):
-        candidates = [c for c in named if c.kind in (Kind.CATEGORY, Kind.TEXT) and not _names_assays(c.name)]
-    # An id with a word for each row has no repeats, which spares an ordinary table the rest.
-    repeated = (
-        _Labels.of(column) for column in candidates if column is not key and 2 * len(column.words) <= table.size
-    )
-    ids = [each for each in repeated if 2 * len(each.names) <= table.size]
-    if not (
-        samples := max(ids, key=lambda each: (hints.names_specimens(each.column.name), len(each.names)), default=None)
-    ):
+    if not (samples := _samples([column for column in named if column is not key], sure=bool(key))):
         return None
     within = [column for column in named if column is not samples.column and not _follows(column.cells, samples.codes)]
     if not (keys := _Labels.of(key) if key else _assays(within, samples, wanted)):
         return None
     rows, told_by = _sample_rows(samples, keys, [column for column in within if column is not keys.column])
     loose = [c for c in within if c is not keys.column and not _follows(c.cells, rows)]
-    measured = [c for c in loose if c.kind in (Kind.NUMBER, Kind.GENOTYPE) and not _follows(c.cells, keys.codes)]
+    measured = [c for c in loose if c.kind in (Kind.NUMBER, Kind.GENOTYPE) or c.key in _VALUES]
+    measured = [column for column in measured if not (rows.any() and _follows(column.cells, keys.codes))]
     if not (value := value or _values(measured, keys, wanted, table, sure=bool(key))):
         return None
     return _spread(found, rows, keys, value, [c for c in named if c not in loose], [samples.column, *told_by])
+
+
+def _samples(columns: list[Column], *, sure: bool) -> _Labels | None:
+    """Ids that repeat or, beside a column that is surely of assays, the labels with the most levels."""
+    others = [column for column in columns if not _names_assays(column.name)]
+    candidates = [column for column in others if column.kind is Kind.ID or hints.names_samples(column.name)]
+    if not candidates and (sure or len(others) < len(columns)):
+        candidates = [column for column in others if column.kind in (Kind.CATEGORY, Kind.TEXT)]
+    # An id with a word for each row has no repeats, which spares an ordinary table the rest.
+    found = (_Labels.of(column) for column in candidates if 2 * len(column.words) <= column.table.size)
+    repeated = (each for each in found if 2 * len(each.names) <= len(each.codes))
+    return max(repeated, key=lambda each: (hints.names_specimens(each.column.name), len(each.names)), default=None)
 
 
 def _names_assays(name: str) -> bool:
@@ -96,7 +99,10 @@ def _assays(columns: list[Column], samples: _Labels, wanted: Set[str]) -> _Label
     for column in columns:
         hinted, words = _names_assays(column.name), hints.words_of(column.name)
         labelled = column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.ID) and not any(map(_OCCASION.fullmatch, words))
-        if column.key in wanted or not (labelled or hints.names_features(column.name)):
+        numbered = hints.names_features(column.name) or (
+            hinted and column.whole and not hints.names_outcome(column.name)
+        )
+        if column.key in wanted or not (labelled or numbered):
             continue
         keys = _Labels.of(column)
         cells = _pairs(samples.codes, keys.codes).max() + 1

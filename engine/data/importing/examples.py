@@ -37,4 +37,7 @@ EXAMPLES = (
         "simulated-case-control-counts.csv",
         "diagnosis",
     ),
+    Example(
+        "Clinical table", "Simulated: numbers, words and gaps from three hospitals.", "simulated-clinical.csv", "dose"
+    ),
 )

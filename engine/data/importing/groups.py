@@ -15,7 +15,8 @@ from engine.data.columns.guesses import columns_without_role
 from engine.data.columns.request import NO_COLUMN, ImportRequest
 from engine.data.importing.likeness import likeness, ranked_within
 from engine.data.importing.split_studies import StudyRows
-from engine.data.names import id_key
+from engine.data.names import column_key, id_key
+from engine.data.studies import Apart
 
 _FOR_LABELS = (2.33, 0.03, 0.0)
 """The least z of each test, which is a 1% level, and the least correlation of outcomes and of features."""
@@ -62,7 +63,7 @@ class GroupFinder:
         cells, firsts, places = np.unique(self._by_study(codes)[rows], return_index=True, return_inverse=True)
         if len(cells) == len(np.unique(codes[rows])):
             return True
-        values = np.c_[self._outcome[rows], self._features(rows, "")]
+        values = np.c_[self._outcome[rows], self._features(rows, column_key(name))]
         np.add.at(means := np.zeros((len(cells), values.shape[1])), places, values)
         labels, studies = codes[rows][firsts], _indicators(self._studies[rows][firsts])
         means /= np.sqrt(np.bincount(places))[:, None]
@@ -109,10 +110,9 @@ class GroupFinder:
             rows = rows[np.unique(one_of[rows], return_index=True)[1]]
         if len(rows) - len(np.unique(codes[rows])) < max(4, len(rows) / 10):
             return 0
-        nuisance, is_feature = (
-            _indicators(self._studies[rows]),
-            column.key in next(iter(self._selection.offered.values())),
-        )
+        nuisance, selection = _indicators(self._studies[rows]), self._selection
+        is_feature = column.key in next(iter(selection.offered.values()))
+        is_feature |= selection.set_apart.get(column.name, Apart.UNLIKE) is not Apart.UNLIKE
         if column.kind is Kind.NUMBER and not hints.names_groups(column.name):
             nuisance = np.c_[nuisance, self._trend(column, rows, nuisance)]
         least_z, of_outcomes, of_features = _FOR_FEATURES if is_feature else _FOR_LABELS

@@ -150,10 +150,16 @@ def choose_target(studies: list[StudyRows], request: ImportRequest) -> tuple[Stu
     elif named:
         target, reason = named[0], "of its name"
     else:
-        usable = [study for study in first_file if study.size >= LEAST_TARGET_SIZE and _varies(study)]
+        usable = [study for study in first_file if _can_be_target(study)]
         target = min(usable, key=lambda study: study.size) if usable else max(first_file, key=lambda study: study.size)
         reason = "no usable study is smaller"
     return target, [f"Took {quoted(target.name)} as the target, your own study, because {reason}."]
+
+
+def _can_be_target(study: StudyRows) -> bool:
+    """With two classes, or events and censored times, it takes some of each."""
+    counts = np.unique(np.concatenate([part.observed for part in study.parts]), return_counts=True)[1]
+    return bool((counts.min() if len(counts) == 2 else study.size * _varies(study)) >= LEAST_TARGET_SIZE)
 
 
 def check_target(target: Rows, outcome_name: str, alone: bool, set_aside: Sequence[str] = ()) -> None:

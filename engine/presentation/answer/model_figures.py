@@ -64,7 +64,7 @@ def held_out_figures(analysis: Analysis) -> list[Figure]:
         Figure(
             "predicted-observed",
             "Predicted against observed",
-            Axis(f"Observed {analysis.outcome_name}", log=log),
+            Axis(f"{'Pseudo-value of' if analysis.shaping.survival else 'Observed'} {analysis.outcome_name}", log=log),
             Axis(f"Predicted {analysis.outcome_name}", log=log),
             (
                 Line("Perfect prediction", ends, ends, GUIDE, width=1.2, listed=False),

@@ -21,6 +21,7 @@ TERMS = {
     "R²": "The share of the outcome's variance that the model predicts in new samples.",
     "AUC": "The chance that a sample with the event is ranked above one without, where 0.5 is guessing.",
     "Harrell's C": "The chance that two samples' events are predicted in the right order, where 0.5 is guessing.",
+    "Pseudo-value": "A number that stands in for a time, whether or not follow-up ended before the event.",
     "Horizon": "The time up to which the mean time without the event is predicted.",
     "Brier score": "The mean squared error of the predicted probabilities, whose root is the error that plans lower.",
     "Worth": "How many more samples of your own would lower the error as much as this source does alone.",

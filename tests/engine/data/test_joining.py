@@ -1,6 +1,10 @@
+from dataclasses import replace
+
+import pandas as pd
 import pytest
 
 from engine.base.choices import NeedsChoice
+from engine.base.errors import InputError
 from tests.engine.data.lab_tables import (
     assert_holds,
     assert_same,
@@ -106,3 +110,56 @@ def test_a_sheet_may_list_the_same_ids_once_for_each_study():
     table = TABLE.assign(sample=[f"S{row}" for row in (*range(8), *range(12))])
     studies = load(table.drop(columns="protein"), samples=sheets(table[["sample", "site", "protein"]][::-1]))
     assert_same(studies, load(TABLE))
+
+
+def cohorts(names, sizes=(10, 10), folders=("", "")):
+    """Two data files and their sheets, all numbered from 1; and the one table that they stand for."""
+    table = study_table(sizes=sizes)
+    parts = [
+        rows.assign(sample=[f"S{n + 1}" for n in range(len(rows))]) for _, rows in table.groupby("site", sort=False)
+    ]
+    data = [file(rows.drop(columns=["site", "protein"]), name) for rows, name in zip(parts, names[:2], strict=True)]
+    sheets = [file(rows[["sample", "protein"]], name) for rows, name in zip(parts, names[2:], strict=True)]
+    data, sheets = ([replace(a, folder=b) for a, b in zip(each, folders, strict=True)] for each in (data, sheets))
+    return data, sheets, parts
+
+
+def load_cohorts(data, sheets, **choices):
+    return load(*data, samples=tuple(sheets), study=None, target=None, **choices)
+
+
+@pytest.mark.parametrize(
+    ("names", "more"),
+    [
+        (("mine.csv", "other.csv", "mine-sheet.csv", "meta_other.csv"), {}),
+        (("X1.csv", "X2.csv", "Y1.csv", "Y2.csv"), {}),
+        (("counts.csv", "counts (2).csv", "meta.csv", "meta (2).csv"), {}),
+        (("data.csv", "data.csv", "meta.csv", "meta.csv"), {"folders": ("zurich", "lyon")}),
+        (("a.csv", "b.csv", "x.csv", "y.csv"), {"sizes": (8, 12)}),
+    ],
+)
+def test_each_cohort_gets_its_own_sheet_in_any_order(names, more):
+    data, sheets, parts = cohorts(names, **more)
+    for given in (sheets, sheets[::-1]):
+        assert_same(load_cohorts(data, given), load(pd.concat(parts)))
+
+
+def test_sheets_that_nothing_pairs_are_a_question_unless_they_go_by_order():
+    data, sheets, parts = cohorts(("a.csv", "b.csv", "x.csv", "y.csv"))
+    with pytest.raises(InputError, match=r'"x.csv" and "y.csv" both list the samples of a\.csv'):
+        load_cohorts(data, sheets)
+    assert_same(load_cohorts(data, sheets, by_row_order=True), load(pd.concat(parts)))
+
+
+def test_a_source_with_its_own_outcomes_does_not_take_the_targets():
+    data, sheets, parts = cohorts(("a.csv", "b.csv", "x.csv", "y.csv"))
+    theirs = file(parts[1].drop(columns="site"), "b.csv")
+    assert_same(load_cohorts([data[0], theirs], sheets[:1]), load(pd.concat(parts)))
+
+
+def test_one_sheet_may_name_the_cohorts_files_and_several_may_share_out_one_file():
+    data, _, parts = cohorts(("Zürich.csv", "Lyon.csv", "x.csv", "y.csv"))
+    assert_same(load_cohorts(data, [file(pd.concat(parts).iloc[:, :3], "sheet.csv")]), load(pd.concat(parts)))
+    table = study_table()
+    sheets = tuple(file(rows.iloc[:, :3], f"{site}.csv") for site, rows in table.groupby("site"))
+    assert_holds(load(table.drop(columns=["site", "protein"]), samples=sheets), table)

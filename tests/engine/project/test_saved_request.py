@@ -11,7 +11,8 @@ from engine.base.errors import InputError
 from engine.data.importing.steps import load_studies, run_import
 from engine.project.project import Project, read_project, write_project
 from engine.project.saved_request import SavedInput, SavedRequest
-from tests.engine.data.lab_tables import csv, file, request, study_table, with_cell
+from tests.clinic import followed, trial
+from tests.engine.data.lab_tables import assert_same, csv, file, request, study_table, with_cell
 
 TABLE = study_table(features=30, sizes=(30, 30)).assign(
     cage=[f"C{row // 2}" for row in range(60)], sex=["f", "m"] * 30, fat=np.linspace(1, 2, 60), snp=["AA", "AG"] * 30
@@ -89,3 +90,33 @@ def test_a_version_1_request_imports_with_the_later_defaults_off():
     )
     assert (studies.classes, studies.group, set(studies.target.outcome)) == (None, "", {1, 2})
     assert "fat" in studies.feature_names
+
+
+def sheets_of_cohorts(numbered_alike):
+    table = trial().assign(sample=[f"S{n % 80 if numbered_alike else n}" for n in range(300)])[:160]
+    parts = [table[:80], table[80:]]
+    data = [rows.drop(columns=["site", "protein"]) for rows in (parts if numbered_alike else [table])]
+    sheets = tuple(file(rows.iloc[:, :3], f"sheet {k}.csv") for k, rows in enumerate(parts))
+    return request(*(file(rows, f"data {k}.csv") for k, rows in enumerate(data)), samples=sheets, outcome="protein")
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        request(followed()[0], only=("sex=F",), ignore=("sex",), kinds=("age=category",), horizon="20"),
+        request(trial().melt(["sample", "site", "protein"], var_name="test", value_name="result"), outcome="protein"),
+        request(trial(), outcome="smoking", positive="None"),
+        sheets_of_cohorts(True),
+        sheets_of_cohorts(False),
+    ],
+)
+def test_a_project_of_clinical_tables_gives_the_same_studies(asked, tmp_path):
+    state = run_import(asked)
+    write_project(Project(state.request), tmp_path / "saved.poolwise")
+    again = load_studies(read_project(tmp_path / "saved.poolwise").request)
+    assert_same(again, state.studies)
+    assert (again.features, again.survival, len(again.features) > 10) == (
+        state.studies.features,
+        state.studies.survival,
+        True,
+    )
