@@ -60,19 +60,27 @@ class Copied:
 def _excel_rows(content: bytes) -> Iterator[_Row]:
     """Hidden rows and columns are left out, as the user saw them."""
     hidden: set[int] = set()
-    columns = 0
+    columns, line, carried = 0, 0, dict[int, tuple[int, str]]()
     for _, element in iterparse(io.BytesIO(content)):
         if element.tag == f"{_SS}Column":
             first, columns = _extent(element, columns, "Span")
             hidden.update(range(first, columns + 1) if element.get(f"{_SS}Hidden") == "1" else ())
         elif element.tag == f"{_SS}Row":
-            row, last = {}, 0
-            for cell in element if element.get(f"{_SS}Hidden") != "1" else ():
+            line, last = _extent(element, line, "Span")[1], 0
+            row = _merged_down(carried, line)
+            for cell in element:
                 first, last = _extent(cell, last, "MergeAcross")
                 if first not in hidden and (data := cell.find(f"{_SS}Data")) is not None:
                     row[first] = _excel_text(data)
+                    if down := int(cell.get(f"{_SS}MergeDown", 0)):
+                        carried[first] = line + down, row[first]
+            yield row if element.get(f"{_SS}Hidden") != "1" else {}
             element.clear()
-            yield row
+
+
+def _merged_down(carried: dict[int, tuple[int, str]], line: int) -> _Row:
+    """A label that is merged down several rows applies to each. `carried` has its last row and its text."""
+    return {column: text for column, (last, text) in carried.items() if line <= last}
 
 
 def _extent(element: Element, before: int, span: str) -> tuple[int, int]:
@@ -95,11 +103,11 @@ def _excel_text(data: Element) -> str:
 
 def _calc_rows(page: str) -> Iterator[_Row]:
     """LibreOffice writes regular HTML, in which `sdval` is a cell's number and `sdnum` ends with its format."""
-    covered_until: dict[int, int] = {}
+    carried: dict[int, tuple[int, str]] = {}
     for line, markup in enumerate(found[0] for found in re.finditer(r"(?s)<tr\b.*?</tr>", page)):
-        row, column = {}, 0
+        row, column = _merged_down(carried, line), 0
         for tag, content in re.findall(r"(?s)<td\b([^>]*)>(.*?)</td>", markup):
-            while covered_until.get(column, 0) > line:
+            while column in row:
                 column += 1
             marks = dict(re.findall(r'(\w+)="?((?<=")[^"]*|\w+)', tag))
             if "sdval" in marks and not _is_date(marks.get("sdnum", "")):
@@ -107,7 +115,7 @@ def _calc_rows(page: str) -> Iterator[_Row]:
             elif text := html.unescape(re.sub(r"(?s)<comment>.*?</comment>|<[^>]*>", "", content.replace("<br>", " "))):
                 row[column] = text.strip()
             for _ in range(int(marks.get("colspan", 1))):
-                covered_until[column] = line + int(marks.get("rowspan", 1))
+                carried[column] = line + int(marks.get("rowspan", 1)) - 1, row.get(column, "")
                 column += 1
         yield {column: text for column, text in row.items() if text}
 

@@ -20,12 +20,13 @@ from engine.base.progress import SILENT
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.seen_rows import with_seen_rows
-from engine.data.importing.steps import Import, complete
+from engine.data.importing.steps import Import, complete, load_studies
 from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.presentation.answer.sections import figures
 from engine.presentation.coefficients import coefficient_table
 from engine.presentation.json_output import record
+from engine.presentation.match_table import match_table
 from engine.presentation.model_tables import Predictions, predict, read_new_samples
 from engine.project.project import write_project
 
@@ -43,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--report", "FILE", "a report, as .pdf or .html"),
         ("--predictions", "FILE.csv", "the predictions of --predict, with their intervals"),
         ("--coefficients", "FILE.csv", "the recommended model, in the original units"),
+        ("--matches", "FILE.csv", "which feature of each source's file is which of yours"),
     ):
         files.add_argument(option, type=Path, metavar=metavar, help=text)
     export_options.add_arguments(parser)
@@ -57,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = [*map(Input.from_path, named), *request.inputs]
     _check_destinations(arguments, inputs)
 
-    new = None
+    new, studies = None, None
     if not analysis:
         request, studies = _load(request.held() if arguments.save or arguments.report else request)
         # A slip in the new samples should not wait for the analysis.
@@ -75,6 +77,8 @@ def run(arguments: argparse.Namespace) -> int:
         write_project(replace(project, request=request, analysis=analysis), arguments.save)
     if arguments.coefficients:
         write_table(arguments.coefficients, coefficient_table(analysis), options.csv)
+    if arguments.matches:
+        write_table(arguments.matches, match_table(studies or load_studies(request)), options.csv)
     if arguments.predictions and predictions:
         write_table(arguments.predictions, predictions.table(), options.csv)
     if arguments.plots:
@@ -92,7 +96,7 @@ def _check_destinations(arguments: argparse.Namespace, inputs: list[Input]) -> N
     """Before the analysis, so that a slip costs no wait."""
     if arguments.predictions and not arguments.predict:
         raise InputError("--predictions needs --predict, with the table of new samples.")
-    exports = list(filter(None, [arguments.report, arguments.predictions, arguments.coefficients]))
+    exports = list(filter(None, [arguments.report, arguments.predictions, arguments.coefficients, arguments.matches]))
     protect_inputs(exports, inputs)
     # A project may be saved over the one that it was read from.
     tables = [each for each in inputs if not each.name.lower().endswith(PROJECT_SUFFIX)]

@@ -74,6 +74,8 @@ class ImportPanel(QWidget):
             Setting.BATCH,
             Setting.ROW_ORDER,
             Setting.BELOW_LIMIT,
+            Setting.WORD,
+            Setting.CODE,
             Setting.CLASSES,
             Setting.TIMED,
             Setting.POSITIVE,

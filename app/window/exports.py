@@ -25,6 +25,7 @@ from engine.data.studies import Studies, Study
 from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import FigureOptions
+from engine.presentation.match_table import match_table
 from engine.presentation.model_tables import Predictions, predict, read_new_samples
 from engine.presentation.text import summary_words
 from widgets import places
@@ -85,6 +86,11 @@ class Exports(QObject):
         if analysis := self._data.analysis:
             write = partial(write_table, rows=coefficient_table(analysis), style=self._options.csv)
             self._save("Export coefficients", f"{self._project.name} coefficients", _CSV, write)
+
+    def save_matches(self) -> None:
+        if studies := self._data.studies:
+            write = partial(write_table, rows=match_table(studies), style=self._options.csv)
+            self._save("Export feature matches", f"{self._project.name} matches", _CSV, write)
 
     def predict(self) -> None:
         analysis, request, studies = self._data.analysis, self._data.request, self._data.studies

@@ -40,6 +40,9 @@ class Menus(QObject):
         self.coefficients = _add(
             results, "Export &coefficients…", "Save the recommended model as a table, in your data's units."
         )
+        self.matches = _add(
+            results, "Export feature &matches…", "Save which feature of each source's file is which of yours."
+        )
         self.explore = _add(
             results, "&Explore this scenario", "Carry these estimates to the Explore page, and vary them there."
         )

@@ -106,6 +106,7 @@ class MainWindow(QMainWindow):
         """Through lambdas, so that `exports` is not loaded until one of them is called."""
         self.menus.summary.triggered.connect(lambda: self.exports.export_summary())
         self.menus.predict.triggered.connect(lambda: self.exports.predict())
+        self.menus.matches.triggered.connect(lambda: self.exports.save_matches())
         self.menus.coefficients.triggered.connect(lambda: self.exports.save_coefficients())
         self.menus.report.triggered.connect(lambda: self.exports.save_report())
         self.menus.figures.triggered.connect(self._export_all_figures)
@@ -136,6 +137,7 @@ class MainWindow(QMainWindow):
         self.menus.summary.setEnabled(self._data.studies is not None)
         self.menus.predict.setEnabled(has_model)
         self.menus.coefficients.setEnabled(has_model)
+        self.menus.matches.setEnabled(bool((studies := self.data_page.session.studies) and studies.matchings))
         self.menus.explore.setEnabled(answered)
         self.menus.report.setEnabled(answered)
         self.menus.figures.setEnabled(answered or self.pages.currentWidget() is self.explore_page)

@@ -56,6 +56,18 @@ class Setting(Enum):
         "To go on all the same, give --ignore {}.",
         "You can go on all the same.",
     )
+    GAPS = ("Check --gap.", 'Check "Gaps".')
+    LOWS = ("Check --low.", 'Check "Low values".')
+    REALS = ("Check --real.", 'Check "Real values".')
+    WORD = (
+        "If it marks a gap, give --gap {}, or for a low value --low {}. Otherwise correct the file, or leave the "
+        "column out with --ignore.",
+        "Say below whether it is a gap or a low value. Otherwise correct the file, or leave the column out.",
+    )
+    CODE = (
+        "If it marks a gap, give --gap {}. If it is real, give --real {}.",
+        "Say below whether it is a gap or real.",
+    )
     IGNORE = (
         "Correct the file, or leave the column out with --ignore.",
         'Correct the file, or select the column and press "Leave out".',

@@ -32,7 +32,7 @@ _DATE = re.compile(r"(?:^|[^a-z])(?:date|datum|fecha|datetime|timestamp|dob)(?:$
 _FEATURE_AXIS = re.compile(
     r"(?:feature|gene|transcript|probe ?set|otu|asv|taxon|snp|marker|metabolite|compound|variable"
     r"|wavelength|wavenumber|clade|rsid)"
-    r"s?(?:[ _.-]?(?:id|name|symbol)| ?[(\[].*)?|id_ref|m/z|nm"
+    r"s?(?:[ _.-]?(?:id|name|symbol)| ?[(\[].*)?|id_ref|m/z|nm|alleleid|cloneid"
 )
 
 _GROUP = re.compile(
@@ -48,7 +48,14 @@ _SAMPLE_TRAITS = re.compile(
     r"age|sex|gender|male|female|bmi|weight|mass|height|year|month|day|days|week|time|visit|batch|plate|cage|run"
     r"|order|dose|temp|temperature|humidity|moisture|ph|qc|rin|depth|reads|libsize|total"
 )
-_TALLY = re.compile(r"n_(?:unmapped|multimapping|nofeature|ambiguous)|__[a-z_]+|unassigned_\w+|unmapped|unintegrated")
+_NEVER_ZERO = re.compile(
+    r"bmi|weight|height|waist|glucose|insulin|pressure|[sd]?bp|\w+bps|systolic|diastolic|pulse|thickness|chol|cholesterol"
+    r"|hdl|ldl|creatinine|albumin|ha?emoglobin|hba1c|sodium|potassium"
+)
+_BOOKKEEPING = re.compile(
+    r"n_(?:unmapped|multimapping|nofeature|ambiguous)|__[a-z_]+|unassigned_\w+|unmapped|unintegrated"
+    r"|(?:.*;)?(?:rev|con)__.*|(?:decoy|contam)_.+|qc[ _](?:warning|deviation).*|redcap_repeat_\w+|numotus"
+)
 _ANNOTATIONS = re.compile(
     r"chr|chrom|chromosome|contig|start|end|stop|pos|position|bp|cm|strand|length|width|gc|allele|alleles|ref|alt"
     r"|qual|mz|mass|mw|rt|retention|ri|charge|score|tax|taxid|taxonomy|entrez|id|ids|count|peptides|coverage"
@@ -89,12 +96,17 @@ def names_sample_trait(name: str) -> bool:
 
 
 def names_bookkeeping(name: str) -> bool:
-    """True of a counter's totals of the reads that it gave to no gene."""
-    return bool(_TALLY.fullmatch(name.casefold()))
+    """True of the reads that a counter gave to no gene, of decoys and contaminants, and of an assay's own checks."""
+    return bool(_BOOKKEEPING.fullmatch(name.casefold()))
 
 
 def names_remarks(name: str) -> bool:
     return not {"note", "notes", "comment", "comments", "remark", "remarks"}.isdisjoint(words_of(name))
+
+
+def names_vital_sign(name: str) -> bool:
+    """True of what cannot be 0 in the living."""
+    return len(words := words_of(name)) <= 4 and any(map(_NEVER_ZERO.fullmatch, words))
 
 
 def names_marker(name: str) -> bool:

@@ -1,13 +1,15 @@
 """The studies, as every analysis receives them: numbers only, with the same features in the same order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
-from engine.base.notes import Note
+from engine.base.notes import Note, import_note
 from engine.data.columns.coding import Feature
+from engine.data.columns.matching import Matching
+from engine.data.names import study_key
 
 
 class Apart(StrEnum):
@@ -123,6 +125,8 @@ class Studies:
     mixed: bool = False
     """Whether the features are unlike columns, as in a clinical table, so that no step may combine them."""
     survival: Survival | None = None
+    matchings: tuple[Matching, ...] = ()
+    """For each file of a source."""
 
     @property
     def all(self) -> tuple[Source, ...]:
@@ -131,6 +135,11 @@ class Studies:
     @property
     def with_rows(self) -> tuple[Study, ...]:
         return tuple(study for study in self.all if isinstance(study, Study))
+
+    def with_source(self, source: Source, matching: Matching, *notes: str) -> "Studies":
+        sources = tuple(sorted([*self.sources, source], key=lambda each: study_key(each.name)))
+        said = (*self.notes, *map(import_note, [*notes, *matching.notes()]))
+        return replace(self, sources=sources, matchings=(*self.matchings, matching), notes=said)
 
     @property
     def feature_names(self) -> tuple[str, ...]:

@@ -65,6 +65,9 @@ class SavedRequest:
     only: tuple[str, ...] = ()
     status: str | None = ""
     horizon: str | None = None
+    gaps: tuple[str, ...] = ()
+    lows: tuple[str, ...] = ()
+    reals: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, request: ImportRequest, progress: Progress = SILENT) -> "SavedRequest":

@@ -404,3 +404,13 @@ def test_a_long_table_with_two_columns_of_values_asks_which(panel, save, settle,
     pick((dialog := panel.settings.dialog).reading.boxes["values"], "first")
     assert dialog.reading.boxes["assays"].currentText() == "Assay"
     assert_holds(dialog.overview.studies, TABLE)
+
+
+@pytest.mark.parametrize(("cell", "role", "size"), [("lost", "gaps", 7), ("trace", "lows", 8), (-9, "reals", 8)])
+def test_one_click_says_what_a_cell_means(panel, save, settle, cell, role, size):
+    panel.open([save(with_cell(TABLE.assign(protein=[1.5 * row for row in range(20)]), 4, "protein", cell))])
+    settle()
+    (dialog := panel.settings.dialog).mark_buttons[role].click()
+    settle()
+    dialog.import_button.click()
+    assert (panel.emitted[-1].target.size, panel.roles.boxes[role].currentText().endswith(str(cell))) == (size, True)

@@ -70,7 +70,7 @@ def test_libreoffices_numbers_are_exact_and_its_dates_stay_dates(paste):
     <tr><td sdval="0,123456789" sdnum="1031;0;0,00%">12,35%</td>
         <td sdval="46082" sdnum="1031;0;TT.MM.JJJJ">01.03.2026</td>
         <td sdval="2.25" sdnum="1033;0;0.0 &quot;MM&quot;;[RED]-0.0">2.3 MM</td></tr></table>"""
-    assert cells(paste(page=page)) == [["a & b", "wide", "", ""], ["", "0.123456789", "01.03.2026", "2.25"]]
+    assert cells(paste(page=page)) == [["a & b", "wide", "", ""], ["a & b", "0.123456789", "01.03.2026", "2.25"]]
 
 
 def test_a_web_pages_table_is_pasted_as_its_text(paste):

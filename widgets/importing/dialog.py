@@ -55,6 +55,11 @@ class ImportDialog(QDialog):
         self.job_bar = JobBar()
         self.cancel_button = button("Cancel", "Close this window and keep everything as it was.")
         self.go_on_button = button("Go on all the same", "Analyse the data, with this caution beside the answer.")
+        self.mark_buttons = {
+            "gaps": button("It is a gap", "Take every such cell as missing."),
+            "lows": button("It is a low value", "Take every such cell as too low to measure."),
+            "reals": button("It is real", "Keep the number as it stands."),
+        }
         self.import_button = primary_button("Import")
         self.import_button.setDefault(True)
         self._shape = plain_label(role="muted", wrap=False)
@@ -86,8 +91,9 @@ class ImportDialog(QDialog):
         self._notes.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         right = QVBoxLayout()
-        for widget in (self.problem, self.headline):
-            right.addWidget(widget)
+        right.addWidget(self.problem)
+        right.addLayout(_row(*self.mark_buttons.values(), None))
+        right.addWidget(self.headline)
         right.addWidget(self.preview, 1)
         right.addLayout(_row(self._shape, None, self.kind.label, self.kind, self.use_button, self.leave_out_button))
         right.addWidget(self._notes)
@@ -117,6 +123,8 @@ class ImportDialog(QDialog):
         self.use_button.clicked.connect(lambda: self._choose_features(True))
         self.go_on_button.clicked.connect(self._go_on)
         self.leave_out_button.clicked.connect(lambda: self._choose_features(False))
+        for role, each in self.mark_buttons.items():
+            each.clicked.connect(lambda _=False, role=role: self._mark(role))
         self.cancel_button.clicked.connect(self.reject)
         self.import_button.clicked.connect(self.accept)
 
@@ -180,6 +188,9 @@ class ImportDialog(QDialog):
         self._notes.setVisible(bool(details))
         setting = problem.setting if isinstance(problem, NeedsChoice) else None
         self.go_on_button.setVisible(setting is Setting.BATCH)
+        offered = {Setting.WORD: ("gaps", "lows"), Setting.CODE: ("gaps", "reals"), None: ()}.get(setting, ())
+        for role, each in self.mark_buttons.items():
+            each.setVisible(role in offered)
         if isinstance(problem, NeedsChoice) and setting is Setting.BATCH:
             self.files.setCurrentRow([view.input.name for view in overview.files].index(problem.file))
             self.preview.select(problem.suggestion)
@@ -200,6 +211,8 @@ class ImportDialog(QDialog):
             Setting.VALUES: self.reading.boxes["values"],
             Setting.ROW_ORDER: self.match_by,
             Setting.IGNORE: self.leave_out_button,
+            Setting.WORD: self.mark_buttons["gaps"],
+            Setting.CODE: self.mark_buttons["gaps"],
             Setting.BATCH: self.go_on_button,
         }
         return controls.get(setting)
@@ -243,6 +256,10 @@ class ImportDialog(QDialog):
             self._ask(edits.with_every_worksheet(self._request, self._file.input, self._file.worksheets))
         else:
             self._ask(edits.with_option(self._request, self._file.input, option, value))
+
+    def _mark(self, role: str) -> None:
+        if isinstance(problem := self.overview.problem, NeedsChoice):
+            self._ask(edits.with_role(self._request, role, problem.suggestion))
 
     def _go_on(self) -> None:
         if isinstance(problem := self.overview.problem, NeedsChoice):

@@ -11,7 +11,10 @@ from engine.data.importing.preview import FileView
 from widgets import places
 from widgets.text import plain_tip
 
-_TABLES = "*.csv *.CSV *.tsv *.txt *.tab *.dat *.raw *.traw *.vcf *.gct *.gz *.xlsx *.xlsm *.xls *.ods"
+_TABLES = (
+    "*.csv *.CSV *.tsv *.txt *.tab *.dat *.raw *.traw *.vcf *.gct *.shared *.gz *.xlsx *.xlsm *.xls *.ods "
+    "*.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.jdx *.JDX *.dx *.DX *.jcm"
+)
 DATA_PATTERNS = f"{_TABLES} *{SUMMARY_SUFFIX}"
 FILE_FILTER = f"Tables ({_TABLES});;All files (*)"
 _MOST_ROWS = 4

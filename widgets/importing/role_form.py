@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.data.columns.roles import COLUMN, ROLES, Role
+from engine.data.columns.roles import COLUMN, ONLY, ROLES, Role
 from engine.data.importing.preview import Overview
 from widgets.importing.choice_box import ChoiceBox
 from widgets.text import plain_label
@@ -36,7 +36,7 @@ class RoleForm(QWidget):
                 # The box shows all that are chosen, and picking a name adds it or takes it away.
                 names = role.names(overview.request)
                 rest = {name: text for name, text in choices.items() if name not in names}
-                shown = ", ".join(names) or ("(none)" if role.takes == COLUMN else "(all rows)")
+                shown = ", ".join(names) or ("(all rows)" if role is ONLY else "(none)")
                 box.offer({"": shown} | {name: f"Remove {name}" for name in names} | rest, "")
             else:
                 box.offer(choices, getattr(overview.request, key))

@@ -63,6 +63,11 @@ _BELOW_LIMIT = re.compile(
     r"|n\.?d\.?|not detected|oor ?<",
     re.IGNORECASE,
 )
+_WORD_FOR_A_GAP = re.compile(
+    r"\[?(?:not[ _](?:available|applicable|collected|provided|recorded|reported|measured|done|tested|evaluated|assessed"
+    r"|known)|no[ _](?:data|value|result)|unknown|unavailable|missing(?::.*|[ _](?:data|value))?|filtered|pending)\]?",
+    re.IGNORECASE,
+)
 _NEARLY_NUMBER = re.compile(
     r"[-+]?(?:inf|infinity|∞)|[<>≤≥~≈$€£(]?=? ?[-+]?[.,]?\d[\d.,' ]*(?:[ed][-+]?\d+)?[-)*]?"
     r"|[-+]?\d[\d.,]*(?: ?[%°€±µ].{0,12}| [^\d ]{1,6})|[-+]?\d*[.,]\d+[a-z/]{1,6}",
@@ -81,7 +86,7 @@ def is_unit(cell: str) -> bool:
 
 
 def marks_no_value(cell: str) -> bool:
-    return cell.casefold() in MISSING_MARKS or bool(_BELOW_LIMIT.fullmatch(cell))
+    return cell.casefold() in MISSING_MARKS or bool(_BELOW_LIMIT.fullmatch(cell) or _WORD_FOR_A_GAP.fullmatch(cell))
 
 
 def could_be_thousands(cell: str, decimal: str) -> bool:
@@ -98,6 +103,8 @@ def plain_number(text: str) -> float | None:
 def read_word(cell: str, decimal: str) -> Word:
     text = cell if cell.isascii() and cell.isalnum() else tidy(cell)
     if text.casefold() in MISSING_MARKS:
+        return Word(text, Form.MISSING)
+    if text[0] in "[nNuUmMfFpP" and _WORD_FOR_A_GAP.fullmatch(text):
         return Word(text, Form.MISSING)
     if text[0] in "<≤bBnNoO" and (below := _BELOW_LIMIT.fullmatch(text)):
         return Word(text, Form.BELOW_LIMIT, limit=read_word(below[1], decimal).number if below[1] else math.nan)

@@ -6,14 +6,16 @@ with words coded as in `table.py`.
 
 import json
 from collections.abc import Set
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
+from cattrs import BaseValidationError, structure
 
 from engine.base.archive import require
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.data.cells import limits
+from engine.data.cells.identity import Identity
 from engine.data.cells.spelling import read_word
 from engine.data.cells.table import Table, blocks, word_cells, word_places
 
@@ -48,6 +50,10 @@ def write(table: Table, withheld: Set[int]) -> Input:
         "lines": table.lines.tolist(),
         "sheets": table.sheets if len(table.sheets) == 1 else (),
         "notes": table.notes,
+        "identities": {
+            place: asdict(each) | {"alleles": sorted(each.alleles)} for place, each in table.identities.items()
+        },
+        "weight_type": table.weight_type,
     }
     content = b"".join([_MARK, json.dumps(head).encode(), b"\n", *parts])
     return replace(table.input, origin=content, checksum=table.input.sha256())
@@ -59,10 +65,12 @@ def read(source: Input) -> Table:
         head = json.loads(content[len(_MARK) : (end := content.index(b"\n", len(_MARK)))])
         header, words, sheets, notes = (tuple(map(str, head[key])) for key in ("header", "words", "sheets", "notes"))
         lines, withheld = np.array(head["lines"], dtype=np.intp), frozenset(map(int, head["withheld"]))
+        identities = structure(head.get("identities", {}), dict[int, Identity])
         limits.check_memory(source.name, len(lines) * len(header))
         cells = np.frombuffer(content, "<f8", offset=end + 1).reshape(len(lines), len(header)).astype(float)
         require(cells.size and all(word_places(cells[each]).max() < len(words) for each in blocks(*cells.shape)))
-    except (ValueError, TypeError, LookupError, OverflowError) as error:
+    except (ValueError, TypeError, LookupError, OverflowError, BaseValidationError) as error:
         raise InputError(f"The project's copy of {source.name} is damaged. Open the original file.") from error
     decimal = source.options.decimal or "."
-    return Table(source, header, cells, [read_word(each, decimal) for each in words], lines, sheets, notes, withheld)
+    table = Table(source, header, cells, [read_word(each, decimal) for each in words], lines, sheets, notes, withheld)
+    return replace(table, identities=identities, weight_type=str(head.get("weight_type", "")))

@@ -6,9 +6,10 @@ So a table of genotype letters takes no more memory than one of numbers, and eit
 
 import math
 import struct
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import quoted
 from engine.data.cells import limits
-from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, Word, plain_number, read_word, spell_number
+from engine.data.cells.identity import Identity
+from engine.data.cells.spelling import LEVELS_OR_GAPS, MISSING_MARKS, Form, Word, plain_number, read_word, spell_number
 
 _FIRST_WORD = 0x7FFC_0000_0000_0000
 _BLOCK_CELLS = 500_000
@@ -57,7 +59,7 @@ class Vocabulary(dict[str | float, float]):
         word = read_word(text, self.decimal)
         if word.form is Form.NUMBER:
             return word.number
-        gap = word.form is Form.MISSING and word.text.casefold() not in LEVELS_OR_GAPS
+        gap = (key := word.text.casefold()) in MISSING_MARKS and key not in LEVELS_OR_GAPS
         self[text] = math.nan if gap else self.enter(word)
         return self[text]
 
@@ -83,6 +85,14 @@ class _Verbatim(dict[str, float]):
         return self.setdefault(text, self._vocabulary.enter(read_word(text, self._vocabulary.decimal)))
 
 
+class GapCode(NamedTuple):
+    column: str
+    """Its name, or blank for every column."""
+    number: float
+    doubtful: str = ""
+    """Where it is, if it lies near enough to the other values to be real."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     input: Input
@@ -98,6 +108,12 @@ class Table:
     notes: tuple[str, ...] = ()
     withheld: frozenset[int] = frozenset()
     """The columns whose cells a project has not kept."""
+    identities: Mapping[int, Identity] = field(default_factory=dict)
+    """By the column's place, where the file describes its features."""
+    codes: tuple[GapCode, ...] = ()
+    """The numbers that were taken for gaps."""
+    weight_type: str = ""
+    """As the preamble of a polygenic score gives it."""
 
     @property
     def file(self) -> str:

@@ -12,6 +12,7 @@ from engine.base.errors import InputError
 from engine.base.phrases import counted, joined, quoted
 from engine.data.cells import genotypes
 from engine.data.cells.bands import middle, read_band
+from engine.data.cells.identity import UNKNOWN, Identity, complement
 from engine.data.cells.spelling import Form, Word, read_word, spell_number
 from engine.data.cells.table import word_places
 from engine.data.columns.column import Column, Kind
@@ -20,6 +21,7 @@ from engine.data.names import column_key, study_key
 
 _UNREADABLE, _AT_THE_FLOOR = np.inf, -np.inf
 _LARGEST_VALUE = 1e100
+_MOST_CYCLES = 50
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Coding:
     """Further levels that give 1."""
     reach: float = 0.0
     """Where numbers come in bands: how far beyond its end an open band is taken to lie."""
+    turned: bool = False
+    """Whether the numbers count a marker's other allele."""
 
     def counts(self, level: str) -> bool:
         return level == self.level or level in self.merged
@@ -48,7 +52,7 @@ class Coding:
         if self.kind is Kind.NUMBER and word.form is Form.BELOW_LIMIT and below_limit:
             return np.nan if below_limit == GAP else _AT_THE_FLOOR if np.isnan(word.limit) else word.limit / 2
         if self.kind is Kind.NUMBER:
-            return _UNREADABLE if np.isnan(word.number) else word.number
+            return _UNREADABLE if np.isnan(word.number) else 2 - word.number if self.turned else word.number
         call = genotypes.read_call(word.text) if self.kind is Kind.GENOTYPE else None
         if call is None or (len(self.levels) > 1 and not self.levels.issuperset(call)):
             return _UNREADABLE
@@ -66,10 +70,25 @@ class Feature:
     coding: Coding = AS_NUMBER
     floor: float = 0.0
     """The value of a cell such as <LOD, where those are read as low."""
+    identity: Identity = UNKNOWN
 
     @classmethod
     def numeric(cls, name: str) -> "Feature":
         return cls(name, column_key(name), name)
+
+    def coding_of(self, column: Column) -> Coding:
+        """A marker counts its own allele, however the column spells or counts it."""
+        coding, theirs = self.coding, column.identity
+        own = self.identity.counted or (coding.level if coding.kind is Kind.GENOTYPE and coding.level.isalpha() else "")
+        if not own and not (coding.kind is Kind.GENOTYPE and theirs.counted and column.kind is Kind.NUMBER):
+            return coding
+        spelt = complement if column.flipped else str
+        turned = bool(own and theirs.counted) and theirs.counted != spelt(own)
+        if column.kind in (Kind.NUMBER, Kind.EMPTY):
+            return Coding(turned=turned) if theirs.counted or coding.kind is Kind.NUMBER else coding
+        if any(word.text[:1].isdigit() for word in column.words):
+            return Coding(Kind.GENOTYPE, "0" if turned else "1", frozenset("01"))
+        return Coding(Kind.GENOTYPE, spelt(own), frozenset(map(spelt, coding.levels if coding.level.isalpha() else ())))
 
 
 class Coder:
@@ -79,17 +98,18 @@ class Coder:
         self._columns = known = {position: column for position, column in enumerate(columns) if column}
         self._floors = np.array([feature.floor for feature in features])
         self._features = features
+        self._codings = codings = {position: features[position].coding_of(column) for position, column in known.items()}
         of_column: dict[Column, list[int]] = defaultdict(list)
         for position, column in known.items():
-            if column.stray is not None and column.kind is features[position].coding.kind:
+            if column.stray is not None and column.kind is codings[position].kind:
                 raise self._unreadable(position, column.stray)
             of_column[column].append(position)
         alike: dict[tuple[object, ...], list[Column]] = defaultdict(list)
         for column, positions in of_column.items():
-            alike[column.table, bool(column.words), *(features[each].coding for each in positions)].append(column)
+            alike[column.table, bool(column.words), *(codings[each] for each in positions)].append(column)
         self._batches = []
         for batch in alike.values():
-            decoder = _Decoder(batch, [features[position] for position in of_column[batch[0]]], below_limit)
+            decoder = _Decoder(batch, [codings[position] for position in of_column[batch[0]]], below_limit)
             self._batches.append((np.ravel([of_column[column] for column in batch]), decoder))
 
     def rows(self, rows: Ints) -> Floats:
@@ -116,20 +136,20 @@ class Coder:
         return coded
 
     def _unreadable(self, position: int, row: int) -> InputError:
-        coding, column = self._features[position].coding, self._columns[position]
+        coding, column = self._codings[position], self._columns[position]
         if coding.kind is Kind.NUMBER and read_word(column.texts()[row], ".").form is Form.BELOW_LIMIT:
             return NeedsChoice(f"{column.cell(row)}, which marks a value below a limit.", Setting.BELOW_LIMIT)
         alleles = f"a genotype of the alleles {', '.join(sorted(coding.levels))}"
         expected = alleles if coding.kind is Kind.GENOTYPE else "a number like the others"
-        return NeedsChoice(f"{column.cell(row)}, which is not {expected}.", Setting.IGNORE)
+        return column.refusal(row, f"not {expected}")
 
 
 class _Decoder:
-    """For columns of one table that each give features with the codings of these."""
+    """For columns of one table that each give features with these codings."""
 
-    def __init__(self, columns: list[Column], features: list[Feature], below_limit: str | None) -> None:
+    def __init__(self, columns: list[Column], codings: list[Coding], below_limit: str | None) -> None:
         self.table, self._places = columns[0].table, np.array([column.place for column in columns])
-        self._codings, self._below_limit = [feature.coding for feature in features], below_limit
+        self._codings, self._below_limit = codings, below_limit
         self._worded = bool(columns[0].words) or self._codings != [AS_NUMBER]
         used = sorted({place for column in columns for place in column.word_places})
         self._values = self._coded([*(self.table.words[place] for place in used), Word("", Form.MISSING)])
@@ -146,7 +166,7 @@ class _Decoder:
             return cells
         coded, plain = self._values.take(self._row_of[word_places(cells)], axis=0), np.isfinite(cells)
         if self._codings[0].kind is Kind.NUMBER:
-            np.copyto(coded, cells[..., None], where=plain[..., None])
+            np.copyto(coded, (2 - cells if self._codings[0].turned else cells)[..., None], where=plain[..., None])
         elif plain.any():
             numbers, places = np.unique(cells[plain], return_inverse=True)
             coded[plain] = self._coded([Word(spell_number(each), Form.NUMBER) for each in numbers.tolist()])[places]
@@ -155,6 +175,10 @@ class _Decoder:
 
 def floor_of(columns: Sequence[Column]) -> float:
     """For a cell that is below an unstated limit: half the least value, or the least if that is not positive."""
+    # The less there is of a target, the more cycles a qPCR takes to find it.
+    undetermined = any(word.text.casefold() == "undetermined" for column in columns for word in column.words)
+    if undetermined and 15 < (most := max(np.fmax.reduce(c.numbers(), initial=0) for c in columns)) <= _MOST_CYCLES:
+        return float(most)
     least = min(np.fmin.reduce(column.numbers(), initial=np.inf) for column in columns)
     return 0.0 if np.isinf(least) else float(min(least, least / 2))
 

@@ -6,9 +6,11 @@ from enum import Enum
 import numpy as np
 
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import quoted
 from engine.data import hints
+from engine.data.cells.identity import UNKNOWN, Identity
 from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, Word
 from engine.data.cells.table import Table
 from engine.data.names import column_key
@@ -48,6 +50,9 @@ class Column:
     """Whether the table has another column of the same name."""
     whole: bool = False
     """Whether its first rows hold no fraction."""
+    identity: Identity = UNKNOWN
+    flipped: bool = False
+    """Whether its alleles are on the other strand from those of the target's marker."""
 
     @property
     def named(self) -> bool:
@@ -119,6 +124,12 @@ class Column:
         """A cell and where it is, to start a message."""
         (text,) = self.table.texts(self.table.cells[row : row + 1, self.place])
         return f"{self.table.place(row, self.name)}, holds {quoted(text)}"
+
+    def refusal(self, row: int, what: str) -> NeedsChoice:
+        (text,) = self.table.texts(self.cells[row : row + 1])
+        # A number can be real in another column.
+        mark = f"{self.name}={text}" if np.isfinite(self.table.numbers(self.cells[row : row + 1])[0]) else text
+        return NeedsChoice(f"{self.cell(row)}, which is {what}.", Setting.WORD, suggestion=mark)
 
 
 def most_levels(rows: int) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.base.phrases import listed
+from engine.data.cells.identity import UNKNOWN
 from engine.data.columns.coding import Coder, Feature, floor_of
 from engine.data.columns.column import Column
 from engine.data.columns.request import LOW
@@ -18,7 +19,9 @@ class FeatureReader:
         columns = [offered.get(feature.key) for feature in features]
         self._coder = Coder(features, columns, below_limit)
         absent = [place for place, column in enumerate(columns) if not column]
-        self.resampling = Resampling.between(offered, [features[place].key for place in absent]) if absent else None
+        # Peaks may be numbered as evenly as wavelengths are.
+        wanted = [features[place].key for place in absent] if features and features[0].identity == UNKNOWN else []
+        self.resampling = Resampling.between(offered, wanted) if wanted else None
         self.shared = len(features) - len(absent)
         if self.resampling:
             keys = self.resampling.known

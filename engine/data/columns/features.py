@@ -8,11 +8,14 @@ from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, number, quoted
 from engine.data import hints
 from engine.data.cells.bands import read_band
+from engine.data.cells.identity import Identity
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.dataset import Dataset
 from engine.data.columns.families import are_alike
 from engine.data.columns.levels import features_of, share_a_level
+from engine.data.columns.matched_columns import column_identity, matched
+from engine.data.columns.matching import Matching
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import COLUMN_ROLES, FEATURE, Role
 from engine.data.names import natural_order
@@ -30,6 +33,7 @@ class Selection:
     covariates: list[Feature]
     set_apart: dict[str, Apart]
     offered: Offered
+    matchings: list[Matching]
     mixed: bool
     notes: list[str]
 
@@ -50,8 +54,12 @@ def choose_features(datasets: list[Dataset], request: ImportRequest, screen: Scr
                 f"{dataset.table.file} has no features: apart from the outcome, no column that can be used holds "
                 "numbers, categories or genotypes."
             )
+    matchings, identities = [], {key: _own_identity(column) for key, column in own.items()} if datasets[1:] else {}
     for dataset in datasets[1:]:
-        offered[dataset] = {key: c for key, c in offered[dataset].items() if _can_lend(c, own.get(key))}
+        lent = {key: column for key, column in offered[dataset].items() if _can_lend(column, own.get(key))}
+        offered[dataset], matching = matched(identities, lent, own)
+        matchings.append(matching)
+        notes += matching.notes()
     features = []
     for key in sorted(own, key=natural_order):
         features += (found := features_of(columns := [each[key] for each in offered.values() if key in each], request))
@@ -68,7 +76,7 @@ def choose_features(datasets: list[Dataset], request: ImportRequest, screen: Scr
     # The empty members of a family can be thousands, and are nobody's to decide on one by one.
     named = {column.name: apart[column] for column in first.outside_family(apart)}
     return Selection(
-        features, covariates, named, offered, not (first.profile.family or are_alike([*own.values()])), notes
+        features, covariates, named, offered, matchings, not (first.profile.family or are_alike([*own.values()])), notes
     )
 
 
@@ -114,6 +122,10 @@ def _set_apart(dataset: Dataset, own: dict[str, Column], request: ImportRequest,
 
     apart = dict.fromkeys(filter(is_unlike, dataset.outside_family(unasked)), Apart.UNLIKE)
     return apart if request.numbers_only else apart | screen([column for column in unasked if column not in apart])
+
+
+def _own_identity(column: Column) -> Identity:
+    return column.identity if column.is_label and not column.identity.counted else column_identity(column)
 
 
 def _can_lend(column: Column, own: Column | None) -> bool:

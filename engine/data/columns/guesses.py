@@ -50,8 +50,12 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     classes = {c: labels for c, labels in classes.items() if wanted not in map(study_key, labels)}
     by_key = {column.key: column for column in (*numeric, *classes)}
     for key in hints.OUTCOME_NAMES:
-        # PLINK writes a phenotype column even when it has none.
-        if key in by_key and not (key == "y" and "x" in by_key) and set(by_key[key].distinct()[0]) != {"-9"}:
+        # PLINK writes a phenotype even when it has none, and mothur a label that is a constant.
+        if (
+            key in by_key
+            and not (key == "y" and "x" in by_key)
+            and (key not in ("phenotype", "label") or by_key[key].distinct()[0][1:])
+        ):
             return by_key[key].name
     described = datasets[0].described
     conditions = [c for c in classes if c.key in hints.CLASS_NAMES or any(map(names_condition, classes[c]))]

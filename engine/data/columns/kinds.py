@@ -26,11 +26,19 @@ _UNREADABLE = (Form.TEXT, Form.DATE, Form.NEARLY_NUMBER)
 def typed(column: Column, uses: list[int]) -> Column:
     """`column` comes as numbers, with its words, and `uses` counts the cells of each."""
     column = _by_words(column, uses) if column.words else column
-    if hints.names_bookkeeping(column.name):
+    if hints.names_bookkeeping(column.name) or _is_form_status(column):
         return replace(column, kind=Kind.BOOKKEEPING, stray=None)
     if column.kind is Kind.NUMBER and (kind := _kind_of_numbers(column)) is not Kind.NUMBER:
         return replace(column, kind=kind)
     return column
+
+
+def _is_form_status(column: Column) -> bool:
+    """REDCap ends each form with a column in which 2 says that it is complete."""
+    if not column.key.endswith(("_complete", "complete?")):
+        return False
+    labels = {label.casefold() for label in column.distinct()[0]}
+    return labels <= {"", "0", "1", "2", "incomplete", "unverified", "complete"} and bool(labels & {"2", "complete"})
 
 
 def as_kind(column: Column, kind: Kind) -> Column:
@@ -133,7 +141,9 @@ def _kind_of_numbers(column: Column) -> Kind:
     coded = any(CODE.fullmatch(word.text) and len(word.text) > 2 for word in column.words)
     # Of n draws from R whole numbers, n²/2R pairs tie.
     dense = unique and size**2 > 2 * _EXPECTED_TIES * (np.ptp(distinct) + 1) and not hints.names_outcome(name)
-    return Kind.ID if names_ids or unnamed or coded or dense or (serial and unique) else Kind.NUMBER
+    # mothur calls its samples groups.
+    labels = unique and (serial or column.key == "group")
+    return Kind.ID if names_ids or unnamed or coded or dense or labels else Kind.NUMBER
 
 
 def _all_differ(column: Column) -> bool:

@@ -9,6 +9,7 @@ from engine.base.errors import InputError
 from engine.base.phrases import joined, quoted
 from engine.data.cells import genotypes
 from engine.data.cells.bands import read_band, usual_reach
+from engine.data.cells.identity import Identity, complement
 from engine.data.cells.spelling import Form
 from engine.data.columns.coding import Coding, Feature, floor_of
 from engine.data.columns.column import LEAST_OF_A_LEVEL, Column, Kind, most_levels
@@ -21,10 +22,14 @@ _MOST_NAMED = 3
 
 def features_of(columns: list[Column], request: ImportRequest, *, as_categories: bool = False) -> list[Feature]:
     first, kinds = columns[0], {column.kind for column in columns}
-    feature = Feature(first.name, first.key, first.name)
+    feature = Feature(first.name, first.key, first.name, identity=first.identity)
+    if first.kind is Kind.NUMBER and first.identity.counted:
+        return [feature]
     if Kind.GENOTYPE in kinds:
-        alleles = genotypes.alleles_of(w.text for each in columns for w in each.words if w.form is not Form.MISSING)
+        alleles = _alleles(columns)
         counted = sorted(alleles)[-1:] if len(alleles) <= 2 else sorted(alleles)
+        if not alleles <= {"0", "1"}:
+            feature = replace(feature, identity=Identity.of_marker(max(alleles), *alleles, minus=first.identity.minus))
         names = [f"{first.name} = {allele}" for allele in counted] if counted[1:] else [first.name] * len(counted)
         codings = (Coding(Kind.GENOTYPE, allele, alleles) for allele in counted)
         return [replace(feature, name=name, coding=coding) for name, coding in zip(names, codings, strict=True)]
@@ -36,6 +41,17 @@ def features_of(columns: list[Column], request: ImportRequest, *, as_categories:
         reach = usual_reach([*bands, *((each, each) for each in numbers[np.isfinite(numbers)].tolist())])
         return [replace(feature, coding=Coding(reach=reach))]
     return [replace(feature, floor=floor_of(columns)) if request.below_limit == LOW else feature]
+
+
+def _alleles(columns: list[Column]) -> frozenset[str]:
+    """As the first column spells them. A VCF numbers its alleles, and 1 is the one that it counts."""
+    spelt = []
+    for column in columns:
+        alleles = genotypes.alleles_of(word.text for word in column.words if word.form is not Form.MISSING)
+        numbered = column.identity.counted and alleles and max(alleles).isdigit()
+        spelt.append(frozenset("01" if numbered else map(complement if column.flipped else str, alleles)))
+    alike = (each for each in spelt if each and (not spelt[0] or max(each).isdigit() == max(spelt[0]).isdigit()))
+    return frozenset().union(*alike)
 
 
 def _holds_labels(column: Column) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
-from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
 from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, spell_number
 from engine.data.columns.class_names import event_lean
@@ -145,4 +144,4 @@ def _coded(column: Column, labels: list[str], places: Ints, classes: Classes) ->
 
 def _refuse_any(column: Column, wrong: np.ndarray, what: str) -> None:
     if wrong.any():
-        raise InputError(f"{column.cell(int(wrong.argmax()))}, which is {what}. Correct it, or leave it empty.")
+        raise column.refusal(int(wrong.argmax()), what)

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.base.progress import Progress
 from engine.data import hints
+from engine.data.cells.identity import UNKNOWN, Identity, named_identities
 from engine.data.cells.table import Table, blocks, word_places
 from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.families import find_family
@@ -48,7 +49,7 @@ def profile(table: Table, progress: Progress) -> Profile:
         if stretch.start == 0:
             whole &= ~(np.floor(cells) < cells).any(axis=0)
 
-    columns = []
+    columns, named = [], _named_identities(table)
     for place, title in enumerate(table.header):
         if place % 256 == 0:
             progress.report(0.5 + 0.5 * place / width, "Looking at the columns")
@@ -59,11 +60,21 @@ def profile(table: Table, progress: Progress) -> Profile:
             used, uses = (each.tolist() for each in np.unique(places[places >= 0], return_counts=True))
         words = tuple(table.words[each] for each in used)
         kind = Kind.WITHHELD if place in table.withheld else Kind.NUMBER if filled[place] or used else Kind.EMPTY
-        column = Column(table, place, name, column_key(name), kind, words, tuple(used), whole=bool(whole[place]))
+        identity = table.identities.get(place) or named.get(title, UNKNOWN)
+        column = Column(
+            table, place, name, column_key(name), kind, words, tuple(used), whole=bool(whole[place]), identity=identity
+        )
         column = typed(column, uses) if kind is Kind.NUMBER else column
         if not (unnamed and column.kind is Kind.EMPTY):
             columns.append(column)
     return Profile(table, _by_key(with_marker_panel(columns)))
+
+
+def _named_identities(table: Table) -> dict[str, Identity]:
+    """A name that ends in _A or _T tells of an allele only over counts of one."""
+    named = named_identities(table.header)
+    places = [place for place, name in enumerate(table.header) if name in named and named[name].counted][:200]
+    return {} if np.any(np.abs(table.cells[:50, places] - 1) > 1) else named
 
 
 def _by_key(columns: list[Column]) -> dict[str, Column]:

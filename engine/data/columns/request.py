@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from engine.base.inputs import Input
+from engine.data.cells.marks import Marks
 
 NO_COLUMN = ""
 """For `study`, `id`, `group` and `status`: there is no such column, so none is to be guessed."""
@@ -56,10 +57,18 @@ class ImportRequest:
     status: str | None = None
     """Where the outcome is a time, the column that says whether the event ended it."""
     horizon: str | None = None
+    gaps: tuple[str, ...] = ()
+    lows: tuple[str, ...] = ()
+    reals: tuple[str, ...] = ()
+    """These three are as in `Marks`."""
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:
         return cls(tuple(map(Input.from_path, paths)))
+
+    @property
+    def marks(self) -> Marks:
+        return Marks(self.gaps, self.lows, self.reals)
 
     @property
     def inputs(self) -> tuple[Input, ...]:

@@ -145,6 +145,21 @@ BLOCK = Role(
 ONLY = Role(
     "only", "--only", "Only rows with", "a value that the rows to use have", Setting.ONLY, many=True, takes="COL=VALUE"
 )
+GAPS = Role(
+    "gaps", "--gap", "Gaps", "a word or a number that marks a gap", Setting.GAPS, many=True, takes="[COL=]VALUE"
+)
+LOWS = Role(
+    "lows", "--low", "Low values", "a word for a value too low to measure", Setting.LOWS, many=True, takes="WORD"
+)
+REALS = Role(
+    "reals",
+    "--real",
+    "Real values",
+    "a number that is no mark for a gap",
+    Setting.REALS,
+    many=True,
+    takes="[COL=]NUMBER",
+)
 KINDS = {
     "number": Kind.NUMBER,
     "category": Kind.CATEGORY,
@@ -158,7 +173,7 @@ KIND = Role("kinds", "--kind", "Kind", f"what a column holds: {', '.join(KINDS)}
 
 _IN_ORDER = (
     *(OUTCOME, STATUS, POSITIVE, HORIZON, STUDY, TARGET, ID, GROUP, COVARIATE),
-    *(ONLY, IGNORE, FEATURE, KIND, BELOW_LIMIT, BLOCK),
+    *(ONLY, IGNORE, FEATURE, KIND, GAPS, LOWS, REALS, BELOW_LIMIT, BLOCK),
 )
 ROLES = {role.key: role for role in _IN_ORDER}
 COLUMN_ROLES = tuple(role for role in _IN_ORDER if role.takes == COLUMN)

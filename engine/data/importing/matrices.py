@@ -58,6 +58,7 @@ def assemble(
         group=request.group or "",
         set_apart=selection.set_apart,
         mixed=selection.mixed,
+        matchings=tuple(selection.matchings),
         insisted=tuple(map(column_key, request.features)),
     )
 
@@ -94,7 +95,7 @@ class _Builder:
             if not reader.shared:
                 cause = (
                     f"{described(first.table.file, names(own))}; {described(file, names(columns))}. Features are "
-                    "matched by name, and spectra where their wavelengths overlap."
+                    "matched by name, sequence or m/z, and spectra where their wavelengths overlap."
                 )
                 if not any(self.readers[each].shared for each, _ in others):
                     raise InputError(f"The studies have no shared features: {cause}")

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
-from engine.base.notes import import_note
 from engine.base.phrases import counted, listed, quoted
 from engine.data import hints
+from engine.data.cells.identity import UNKNOWN, Identity, marker_name, named_identities
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Column, Kind
+from engine.data.columns.matched_columns import feature_identities
+from engine.data.columns.matching import Matching, match
 from engine.data.columns.outcomes import outcome_values
 from engine.data.columns.profile import Profile
-from engine.data.columns.wavelengths import Resampling, rounded_alike
+from engine.data.columns.wavelengths import Resampling
 from engine.data.names import column_key, study_key, tidy, wavelength
 from engine.data.studies import FittedModel, Studies
 
@@ -28,8 +30,7 @@ _RATIO = re.compile(r"or|hr|odds ratio|hazard ratio")
 _INTERCEPT = re.compile(r"\(?(?:intercept|const|constant|offset|bias|b0)\)?")
 _EFFECT_ALLELE = re.compile(r"(?:effect|risk|counted|tested) ?allele|ea|a1|allele ?1?")
 _OTHER_ALLELE = re.compile(r"(?:other|non ?effect|reference) ?allele|oa|nea|a2|allele ?2")
-_COUNTED_ALLELE = re.compile(r"(.+)_([acgt]+)(?:\(/[acgt]+\))?")
-_OTHER_STRAND = str.maketrans("ACGT", "TGCA")
+_NOT_ADDITIVE = re.compile(r"is (?:dominant|recessive|haplotype|diplotype|interaction)|dosage \d weight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +44,25 @@ def _titled(table: Profile, pattern: re.Pattern[str], *, numbers: bool) -> list[
     return [column for column in named if (column.kind is Kind.NUMBER) == numbers]
 
 
-def _marker(key: str) -> tuple[str, str]:
-    """PLINK adds the allele that it counts to a marker's name."""
-    found = _COUNTED_ALLELE.fullmatch(key)
-    return (found[1], found[2].upper()) if found else (key, "")
+def _allele_columns(table: Profile) -> list[Column]:
+    """The effect allele, and the other if it is given. With no header they stand in that order, as PLINK has them."""
+    if table.table.headed:
+        found = [_titled(table, pattern, numbers=False)[:1] for pattern in (_EFFECT_ALLELE, _OTHER_ALLELE)]
+        return found[0] and found[0] + found[1]
+    worded = (column for column in table.columns.values() if column.words and column.kind is not Kind.NUMBER)
+    return [column for column in worded if not "".join(column.distinct()[0]).upper().strip("ACGT")][:2]
 
 
 def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Columns | None:
     """Unless it is `sure` that the table is a model, its titles or an intercept have to say so."""
-    known = {*features, *(_marker(key)[0] for key in features)}
+    known = {*features, *map(marker_name, features)}
     spectra = 2 * sum(wavelength(key) is not None for key in features) > len(features)
 
     def matches(column: Column) -> int:
         keys = {column_key(label) for label in column.labels() if label}
         if spectra and (hints.names_features(column.name) or (sure and not column.place)):
             return sum(wavelength(key) is not None for key in keys)
-        return len(keys & known) + len(rounded_alike(keys, known))
+        return len(match(dict.fromkeys(known, UNKNOWN), dict.fromkeys(keys, UNKNOWN)))
 
     titled = _titled(table, _COEFFICIENT, numbers=True) or _titled(table, _RATIO, numbers=True)
     perhaps = _titled(table, _PERHAPS_COEFFICIENT, numbers=True)
@@ -67,7 +71,9 @@ def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Colum
         return None
     names = max(others, key=matches)
     numeric = [column for column in others if column.kind is Kind.NUMBER and column is not names]
-    chosen = titled or [column for column in perhaps if column is not names] or (numeric if len(numeric) == 1 else [])
+    # With no header, chromosomes and positions are whole numbers and weights are not.
+    perhaps = sorted((column for column in perhaps if column is not names), key=lambda column: column.whole)
+    chosen = titled or perhaps or (numeric if len(numeric) == 1 else [])
     evident = sure or titled or any(_INTERCEPT.fullmatch(label.casefold()) for label in names.labels())
     if not evident and (hints.names_samples(names.name) or 2 * matches(names) <= table.table.size):
         return None
@@ -83,23 +89,23 @@ def model_columns(table: Profile, studies: Studies) -> dict[Column, str]:
     """What each column that is read means."""
     if not (found := _columns(table, [feature.key for feature in studies.features], sure=True)):
         return {}
-    alleles = {c: "allele" for each in (_EFFECT_ALLELE, _OTHER_ALLELE) for c in _titled(table, each, numbers=False)[:1]}
-    return alleles | {found.names: "feature name", found.coefficients: "coefficient"}
+    return dict.fromkeys(_allele_columns(table), "allele") | {
+        found.names: "feature name",
+        found.coefficients: "coefficient",
+    }
 
 
 def with_model(studies: Studies, table: Profile) -> Studies:
     file, features = table.table.file, studies.features
     if not (found := _columns(table, [feature.key for feature in features], sure=True)):
         raise InputError(f'{file} is not a model: it needs a column of feature names, and one called "coefficient".')
-    values = outcome_values(found.coefficients, None, None)
-    if _RATIO.fullmatch(found.coefficients.key.replace("_", " ")):
-        values = np.log(np.where(values > 0, values, np.nan))
+    values = _additive_weights(table, found.coefficients)
     labels, rows = found.names.labels(), dict[str, int]()
     for row, label in enumerate(labels):
         counts = label and np.isfinite(values[row]) and not _INTERCEPT.fullmatch(label.casefold())
         if counts and rows.setdefault(column_key(label), row) != row:
             raise InputError(f"{found.names.cell(row)} a second time. A model has one coefficient a feature.")
-    coefficients, used, notes = _placed(table, features, rows, values)
+    coefficients, used, matching, notes = _placed(table, features, rows, values)
     if not coefficients.any():
         theirs, ours = listed([labels[row] for row in rows.values()], 2), listed(studies.feature_names, 2)
         raise InputError(f"{file} has no coefficient for any of your features: it names {theirs}, and you have {ours}.")
@@ -109,31 +115,42 @@ def with_model(studies: Studies, table: Profile) -> Studies:
     said = f"Took {file} for a published model, with {counted(len(used), 'coefficient')} on your features."
     if unused := [labels[row] for row in rows.values() if row not in used and values[row]]:
         notes.append(f"Could not use {counted(len(unused), 'coefficient')} of {file}: {listed(unused)}.")
-    sources = sorted([*studies.sources, FittedModel(name, coefficients)], key=lambda each: study_key(each.name))
-    return replace(studies, sources=tuple(sources), notes=(*studies.notes, *map(import_note, [said, *notes])))
+    return studies.with_source(FittedModel(name, coefficients), matching, said, *notes)
+
+
+def _additive_weights(table: Profile, column: Column) -> Floats:
+    """Odds and hazard ratios are logged. Some scores name such a ratio and list its logarithm, as a negative shows."""
+    for flag in _titled(table, _NOT_ADDITIVE, numbers=False) + _titled(table, _NOT_ADDITIVE, numbers=True):
+        if rows := [row for row, label in enumerate(flag.labels()) if label.casefold() not in ("", "false", "0")]:
+            raise InputError(
+                f"{flag.cell(rows[0])}, so that weight is not for each copy of an allele, and Poolwise cannot use it. "
+                f"Delete the {counted(len(rows), 'such row')}, or work the score out first and add it as a column."
+            )
+    values, stated = outcome_values(column, None, None), table.find("weight_type")
+    types = stated.labels() if stated else [table.table.weight_type] * len(values)
+    ratios = np.array([bool(_RATIO.fullmatch(each.casefold().replace("_", " "))) for each in types])
+    ratios = (ratios & ~np.any(values[ratios] < 0)) | bool(_RATIO.fullmatch(column.key.replace("_", " ")))
+    return np.where(ratios, np.log(np.where(values > 0, values, np.nan)), values)
 
 
 def _placed(
     table: Profile, features: tuple[Feature, ...], rows: dict[str, int], values: Floats
-) -> tuple[Floats, set[int], list[str]]:
+) -> tuple[Floats, set[int], Matching, list[str]]:
     """The coefficients in the features' order, and the rows that gave them."""
-    keys = [feature.key for feature in features]
-    renamed = rounded_alike(rows, keys)
-    rows = {renamed.get(key, key): row for key, row in rows.items()}
-    effect, other = (
-        [label.upper() for label in titled[0].labels()] if titled else [""] * len(values)
-        for titled in (_titled(table, pattern, numbers=False) for pattern in (_EFFECT_ALLELE, _OTHER_ALLELE))
-    )
+    identities, alleles = feature_identities(features), [column.labels() for column in _allele_columns(table)]
+    # A level is named with its column.
+    keys = [column_key(each.name) if each.name != each.column_name else each.key for each in features]
+    own, named = {key: identities.get(key, UNKNOWN) for key in keys}, named_identities(list(rows))
+    theirs = {
+        key: Identity.of_marker(*(each[row] for each in alleles)) if alleles else named.get(key, UNKNOWN)
+        for key, row in rows.items()
+    }
+    found = match(own, theirs)
     coefficients, used, notes, assumed = np.zeros(len(features)), set(), [], 0
-    for place, feature in enumerate(features):
-        marker, suffix = _marker(feature.key)
-        own = column_key(feature.name) if feature.coding.kind is Kind.CATEGORY else feature.key
-        if (row := rows.get(own, rows.get(marker) if suffix else None)) is None:
-            continue
-        allele = feature.coding.level if feature.coding.level.isalpha() and own == feature.key else suffix
-        assumed += bool(effect[row]) != bool(allele) and not suffix
-        if sign := _sign(allele, feature.coding.levels, effect[row], other[row]) if allele and effect[row] else 1:
-            coefficients[place] = sign * values[row]
+    for place, key in enumerate(keys):
+        if (each := found.get(key)) and each.usable:
+            coefficients[place] = values[row := rows[each.key]] * (-1 if each.turned else 1)
+            assumed += bool(own[key].counted) != bool(theirs[each.key].counted)
             used.add(row)
     if assumed:
         notes.append(
@@ -147,12 +164,4 @@ def _placed(
         coefficients[[place_of[key] for key in resampling.known]] += resampling.spread(values[reached])
         used.update(reached)
         notes.append(f"Moved the coefficients of {quoted(table.table.file)} onto your wavelengths.")
-    return coefficients, used, notes
-
-
-def _sign(counted_allele: str, alleles: frozenset[str], effect: str, other: str) -> int:
-    """Whether the feature counts the effect allele (1) or its only alternative (−1), on either strand."""
-    seen, named = alleles | {counted_allele}, {effect, other} - {""}
-    if len(seen | named) > 2 and len(seen | {each.translate(_OTHER_STRAND) for each in named}) <= 2:
-        effect, named = effect.translate(_OTHER_STRAND), {each.translate(_OTHER_STRAND) for each in named}
-    return 1 if counted_allele == effect else -1 if len(seen | named) == 2 else 0
+    return coefficients, used, Matching(table.table.file, found, {key: key for key in rows}, len(own)), notes

@@ -14,12 +14,16 @@ from engine.base.notes import import_note
 from engine.base.phrases import listed, quoted
 from engine.base.progress import SILENT, Progress
 from engine.data.cells import stored
+from engine.data.cells.identity import marker_name
 from engine.data.cells.table import Table, blocks
+from engine.data.columns.alleles import Strand
 from engine.data.columns.chosen_rows import rows_with
 from engine.data.columns.coding import Coder, Feature
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.dataset import id_candidates, moved
 from engine.data.columns.follow_up import follow_up_values
+from engine.data.columns.matched_columns import feature_identities, matched
+from engine.data.columns.matching import By
 from engine.data.columns.outcomes import Classes, against_the_rest, outcome_values
 from engine.data.columns.profile import Profile, profile
 from engine.data.columns.request import ImportRequest
@@ -49,11 +53,14 @@ def load_new_samples(
     try:
         keys = {feature.key for feature in features}
         found = _of_the_block(aligned(_profile(source, keys, request, progress.part(0, 0.8)), keys), request)
-        coder = Coder(features, columns := _matching_columns(found, features), request.below_limit)
+        columns, matching_notes = _matching_columns(found, features)
+        coder = Coder(features, columns, request.below_limit)
         matrix = np.empty((found.table.size, len(features)))
         for stretch in blocks(len(matrix), len(found.table.header) + len(features)):
             progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
             matrix[stretch] = coder.rows(np.arange(stretch.start, stretch.stop))
+        # A run lists only the sequences that it found.
+        matrix[:, [bool(each.identity.sequence and not c) for each, c in zip(features, columns, strict=True)]] = 0
     except MemoryError:
         raise InputError(f"There is not enough memory for {source.name}. Predict fewer samples at a time.") from None
     except NeedsChoice as problem:
@@ -62,20 +69,22 @@ def load_new_samples(
             raise
         remedy = "Show them all, or delete them." if problem.setting is Setting.HIDDEN else _SAVE_ALIKE
         raise InputError(f"{problem.cause} {remedy}") from problem
-    ids, (unseen, notes) = _id_column(found, request), _unseen_levels(features, columns)
+    ids, (unseen, notes) = _id_column(found, request), _unseen_levels(features, columns, len(matrix))
     new = NewSamples(matrix, tuple(ids.labels()) if ids else None, unseen=unseen)
     try:
         new = _with_outcome(new, found, request, classes)
     except InputError as problem:
         # Predicting does not need it, so a fault in it only costs the comparison.
         notes.append(f"The predictions were not compared with the outcome. {window_wording(problem)}")
-    return replace(new, notes=tuple(map(import_note, (*found.table.notes, *notes))))
+    return replace(new, notes=tuple(map(import_note, (*found.table.notes, *matching_notes, *notes))))
 
 
-def _unseen_levels(features: Sequence[Feature], columns: list[Column]) -> tuple[Flags, list[str]]:
-    unseen, notes = np.zeros(columns[0].table.size, bool), []
+def _unseen_levels(features: Sequence[Feature], columns: list[Column | None], size: int) -> tuple[Flags, list[str]]:
+    unseen, notes = np.zeros(size, bool), []
     coded = {
-        c: each.coding.levels for c, each in zip(columns, features, strict=True) if each.coding.kind is Kind.CATEGORY
+        c: each.coding.levels
+        for c, each in zip(columns, features, strict=True)
+        if c and each.coding.kind is Kind.CATEGORY
     }
     for column, known in coded.items():
         labels, places = column.distinct()
@@ -117,7 +126,12 @@ def _profile(source: Input, keys: set[str], request: ImportRequest, progress: Pr
     # It is long if it has the columns that made a study's table so.
     long = (each.options for each in request.files if {each.options.assays, each.options.values} <= set(table.header))
     options = next(long, ReadOptions())
-    return shaped(table, Shape.of(table, options, set(), set(), keys), progress.part(0.9, 1), spare_totals=True)
+    return shaped(
+        table,
+        Shape.of(table, options, request.marks, features={*keys, *map(marker_name, keys)}),
+        progress.part(0.9, 1),
+        spare_totals=True,
+    )
 
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
@@ -137,14 +151,30 @@ def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
                 raise
 
 
-def _matching_columns(found: Profile, features: Sequence[Feature]) -> list[Column]:
-    columns = {each.column_name: found.columns.get(each.key) or found.find(each.column_name) for each in features}
-    if absent := [name for name, column in columns.items() if not column]:
+def _matching_columns(found: Profile, features: Sequence[Feature]) -> tuple[list[Column | None], list[str]]:
+    """None for a marker that cannot be settled, and for a peak or a sequence that this run did not find."""
+    columns, matching = matched(own := feature_identities(features), found.columns)
+    strands = {key: each.strand for key, each in matching.found.items()}
+    by_run = 2 * sum(each.by in (By.SEQUENCE, By.PEAK) for each in matching.found.values()) > len(matching.found)
+    chosen, absent = [], {}
+    for feature in features:
+        column, identity = columns.get(feature.key), own[feature.key]
+        if not (column or identity.sequence or identity.mz or strands.get(feature.key) is Strand.UNSETTLED):
+            # Calls of other alleles are named when they are coded.
+            column = found.find(feature.column_name)
+            column = column if column and (column.words or feature.key not in strands) else None
+        if not (column or by_run or strands.get(feature.key) is Strand.UNSETTLED):
+            absent[feature.column_name] = True
+        chosen.append(column.sole() if column else None)
+    if absent:
         raise InputError(
-            f"{found.table.file} lacks {len(absent):,} of the studies' features: {listed(absent)}. "
-            "New samples need a column of the same name for each."
+            f"{found.table.file} lacks {len(absent):,} of the studies' features: {listed(list(absent))}. "
+            "New samples need a column of the same name for each, and a marker the same alleles."
         )
-    return [column.sole() for each in features if (column := columns[each.column_name])]
+    plain = all(
+        each.by is By.NAME and each.strand is Strand.SAME and not each.turned for each in matching.found.values()
+    )
+    return chosen, [] if plain else list(matching.notes())
 
 
 def _id_column(found: Profile, request: ImportRequest) -> Column | None:

@@ -17,7 +17,9 @@ from engine.data.importing.role_choices import role_choices
 from engine.data.importing.steps import Import, run_import
 from engine.data.importing.table_cache import TableCache
 from engine.data.names import wavelength
+from engine.data.reading.jcamp_files import is_jcamp
 from engine.data.reading.read_table import first_lines
+from engine.data.reading.statistical_files import is_statistical
 from engine.data.reading.workbooks import NeedsSheet
 from engine.data.studies import Studies
 
@@ -60,8 +62,10 @@ class FileView:
 
     @property
     def is_stored(self) -> bool:
-        """Whether it is a summary or a project's copy, which can be read in only one way."""
-        return self.kind == "summaries" or stored.is_stored(self.input)
+        """Whether it can be read in only one way, as a summary, a project's copy or an SPSS file can."""
+        return self.kind == "summaries" or any(
+            each(self.input) for each in (stored.is_stored, is_statistical, is_jcamp)
+        )
 
 
 @dataclass(frozen=True, eq=False)

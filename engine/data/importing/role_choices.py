@@ -57,6 +57,13 @@ def role_choices(state: Import) -> dict[str, Choices]:
     ):
         choices["horizon"] = {spell_number(each): number(each, 6) for each in round_horizons(target)}
         choices["horizon"] |= {each: each for each in roles.HORIZON.names(request) if each not in choices["horizon"]}
+    codes = (code for each in tables for code in each.table.codes)
+    choices["reals"] = {
+        f"{f'{c.column}=' * bool(c.column)}{c.number:.0f}": f"{c.number:.0f} in {c.column or 'any column'}"
+        for c in codes
+    }
+    for role in (roles.GAPS, roles.LOWS, roles.REALS):
+        choices[role.key] = choices.get(role.key, {}) | {name: name for name in role.names(request)}
     if request.below_limit or setting is Setting.BELOW_LIMIT:
         choices["below_limit"] = {LOW: "Low: half the limit", GAP: "Gaps"}
     blocks = problem.blocks if isinstance(problem, NeedsBlock) else [b for each in state.datasets for b in each.blocks]

@@ -11,6 +11,7 @@ from engine.base.phrases import counted, quoted
 from engine.data.cells.spelling import spell_number
 from engine.data.columns import guesses
 from engine.data.columns.chosen_rows import condition
+from engine.data.columns.column import Column
 from engine.data.columns.events import with_events_merged
 from engine.data.columns.features import Selection, choose_features
 from engine.data.columns.follow_up import status_classes
@@ -85,6 +86,8 @@ def settle_columns(state: Import, summaries: list[Summary]) -> Iterator[str]:
 def settle_classes(state: Import) -> list[str]:
     request, notes, positive = state.request, list[str](), state.request.positive
     outcomes = outcome_columns(state.datasets, request.outcome or "")
+    for column in outcomes.values() if state.cautious else ():
+        _check_codes(column)
     columns = [each.require(request.status, STATUS.setting) if request.status else outcomes[each] for each in outcomes]
     if state.forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns, MOST_CLASSES)):
         positive = None
@@ -96,6 +99,14 @@ def settle_classes(state: Import) -> list[str]:
         state.classes, notes = choose_classes(columns, positive)
     state.request = replace(request, positive=state.classes[1] if state.classes else positive)
     return notes
+
+
+def _check_codes(outcome: Column) -> None:
+    """To drop a real outcome would lose the very sample that says most."""
+    for code in outcome.table.codes:
+        if code.doubtful and code.column == outcome.table.header[outcome.place]:
+            cause = f"{code.doubtful}, holds {code.number:.0f}, which could be a real value or a mark for a gap."
+            raise NeedsChoice(cause, Setting.CODE, suggestion=f"{code.column}={code.number:.0f}")
 
 
 def settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyRows], list[str]]:

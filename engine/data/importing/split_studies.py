@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TypeVar
 
 import numpy as np
@@ -70,7 +71,11 @@ def outcome_columns(datasets: list[Dataset], name: str) -> dict[Dataset, Column]
     """A file may lack the outcome only if it has no other column of numbers that might be it under another name."""
     having = [dataset for dataset in datasets if dataset.find(name)]
     for dataset in (each for each in datasets if each not in having):
-        own = (key for key, column in dataset.columns.items() if column.kind in (Kind.NUMBER, Kind.CATEGORY))
+        own = (
+            column.key
+            for column in dataset.outside_family(dataset.columns.values())
+            if column.kind in (Kind.NUMBER, Kind.CATEGORY)
+        )
         if not having or any(wavelength(key) is None and not having[0].find(key) for key in own):
             dataset.require(name, Setting.OUTCOME)
     return {dataset: dataset.require(name, Setting.OUTCOME) for dataset in having}
@@ -125,6 +130,10 @@ def split_rows(
 
 def _study_labels(column: Column) -> list[str]:
     labels, texts = column.labels(), column.texts()
+    # Merged cells come out of a spreadsheet as a label in the first of their rows alone.
+    given = list(filter(None, labels))
+    if labels[0] and LEAST_SOURCE_SIZE * len(given) <= len(labels) and 1 < len(set(given)) == len(given):
+        return [given[count - 1] for count in accumulate(int(bool(label)) for label in labels)]
     # Beside EU and SA, NA is North America.
     if texts.count("NA") >= LEAST_SOURCE_SIZE and all(len(each) <= 3 and each.isupper() for each in set(labels) - {""}):
         return [text if text == "NA" else label for text, label in zip(texts, labels, strict=True)]

@@ -26,6 +26,7 @@ from engine.data.importing.state import Import
 from engine.data.importing.summary_format import Summary, read_summary
 from engine.data.importing.summary_sources import with_summary
 from engine.data.importing.table_cache import TableCache, read_inputs, with_evident_kinds
+from engine.data.reading.jcamp_files import with_spectra_together
 from engine.data.studies import Studies
 
 __all__ = ["Import", "complete", "load_studies", "read_and_settle", "run_import"]
@@ -82,7 +83,10 @@ def read_and_settle(state: Import, progress: Progress) -> tuple[list[Summary], l
     """Reads and joins the inputs, and settles which columns are the outcome, the study and the id."""
     if state.request.below_limit not in (None, LOW, GAP):
         raise InputError(f"{BELOW_LIMIT.option} takes {LOW} or {GAP}, not {quoted(state.request.below_limit or '')}.")
+    if state.request.lows and not state.request.below_limit:
+        state.request = replace(state.request, below_limit=LOW)
     summaries = _read_summaries(state)
+    state.request = replace(state.request, files=with_spectra_together(state.request.files))
     notes = _read(state, progress)
     if state.forgiving:
         forget_absent_columns(state)

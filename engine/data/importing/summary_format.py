@@ -11,6 +11,7 @@ from engine.base.arrays import Floats
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
 from engine.data.cells import limits
+from engine.data.cells.identity import UNKNOWN, Identity
 from engine.data.columns.coding import Coding, Feature
 from engine.data.columns.column import Kind
 from engine.data.names import column_key
@@ -61,14 +62,17 @@ class _SavedFeature:
     level: str = ""
     levels: frozenset[str] = frozenset()
     merged: frozenset[str] = frozenset()
+    identity: Identity = UNKNOWN
 
 
 def write_summary(summary: Summary, path: Path, progress: Progress = SILENT) -> None:
     def saved(feature: Feature) -> object:
-        if (coding := feature.coding).kind is Kind.NUMBER:
-            return {"name": feature.name}
+        coding, name = feature.coding, feature.name
+        if coding.kind is Kind.NUMBER:
+            return {"name": name} | ({"identity": feature.identity} if feature.identity != UNKNOWN else {})
+        kind = _CODING_NAMES[coding.kind]
         return _SavedFeature(
-            feature.name, feature.column_name, _CODING_NAMES[coding.kind], coding.level, coding.levels, coding.merged
+            name, feature.column_name, kind, coding.level, coding.levels, coding.merged, feature.identity
         )
 
     write_archive(path, SUMMARY, vars(summary) | {"features": list(map(saved, summary.features))}, progress)
@@ -82,6 +86,7 @@ def read_summary(source: Input) -> Summary:
                 column_key(f.column or f.name),
                 f.column or f.name,
                 Coding(_CODINGS[f.coding], f.level, f.levels, f.merged),
+                identity=f.identity,
             )
             for f in saved.read(saved.values["features"], list[_SavedFeature])
         )

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,9 @@ from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
 from engine.data.columns.coding import Coding, Feature
 from engine.data.columns.column import Kind
-from engine.data.columns.wavelengths import Resampling, rounded_alike
+from engine.data.columns.matched_columns import feature_identities
+from engine.data.columns.matching import Matching, match
+from engine.data.columns.wavelengths import Resampling
 from engine.data.importing.summary_format import Summary
 from engine.data.names import column_key, study_key, tidy
 from engine.data.studies import CrossProducts, FittedModel, Source, Studies, Study
@@ -32,6 +33,8 @@ def with_summary(studies: Studies, summary: Summary, file: str, progress: Progre
         )
     name, sign = _free_name(summary.study, studies), _event_sign(summary, studies)
     source: Source
+    found = match(own := feature_identities(studies.features), feature_identities(summary.features))
+    matching = Matching(file, found, {each.key: each.column_name for each in summary.features}, len(own))
     if summary.model:
         # The model's feature is a sum of ours, so its coefficient goes to each of those.
         links = _links(studies.features, summary.features)
@@ -43,7 +46,7 @@ def with_summary(studies: Studies, summary: Summary, file: str, progress: Progre
         source = FittedModel(name, coefficients, summary.size, summary.model.preparation, summary.model.learnt)
     else:
         source = _cross_products(studies, summary, name, sign, file)
-    return replace(studies, sources=tuple(sorted([*studies.sources, source], key=lambda each: study_key(each.name))))
+    return studies.with_source(source, matching)
 
 
 def _cross_products(studies: Studies, summary: Summary, name: str, sign: float, file: str) -> CrossProducts:
@@ -67,27 +70,41 @@ def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tup
 
     The two labs may have met other alleles or categories, or have other wavelengths.
     """
-    keys, places = rounded_alike({each.key for each in given}, (each.key for each in wanted)), defaultdict(list)
+    found, places = match(feature_identities(wanted), feature_identities(given)), defaultdict(list)
     for place, feature in enumerate(given):
-        places[keys.get(feature.key, feature.key)].append(place)
+        places[feature.key].append(place)
     links: dict[int, tuple[float, list[tuple[int, float]]]] = {}
     for place, feature in enumerate(wanted):
-        own, level = places.get(feature.key), feature.coding.level
-        if own and (coding := given[own[0]].coding).kind is feature.coding.kind:
-            if same := [each for each in own if _within(given[each].coding, feature.coding)]:
-                links[place] = 0, [(each, 1) for each in same]
+        if not ((each := found.get(feature.key)) and each.usable):
+            continue
+        own, level = places[each.key], feature.coding.level
+        coding = given[own[0]].coding
+        if (
+            len(own) == 1
+            and Kind.CATEGORY not in (coding.kind, feature.coding.kind)
+            and _counts(feature, given[own[0]])
+        ):
+            links[place] = (2, [(own[0], -1)]) if each.turned else (0, [(own[0], 1)])
+        elif coding.kind is feature.coding.kind:
+            if same := [at for at in own if _within(given[at].coding, feature.coding)]:
+                links[place] = 0, [(at, 1) for at in same]
             elif len(own) == 1 and level in coding.levels:  # Of two levels, only the other has a feature.
                 links[place] = 2 if coding.kind is Kind.GENOTYPE else 1, [(own[0], -1)]
             else:
                 links[place] = 0, []
     missing = [place for place in range(len(wanted)) if place not in links]
-    if between := Resampling.between(places, [wanted[place].key for place in missing]):
+    if not given[0].identity.mz and (between := Resampling.between(places, [wanted[place].key for place in missing])):
         for place, below, share in zip(
             between.places.tolist(), between.below.tolist(), between.share.tolist(), strict=True
         ):
             low, high = (places[key][0] for key in between.known[below : below + 2])
             links[missing[place]] = 0, [(low, 1 - share), (high, share)]
     return links
+
+
+def _counts(*features: Feature) -> bool:
+    """Whether each is a plain number, or counts an allele that has a name."""
+    return all(each.coding.kind is Kind.NUMBER or feature_identities([each])[each.key].counted for each in features)
 
 
 def _within(coding: Coding, other: Coding) -> bool:

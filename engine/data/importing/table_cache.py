@@ -6,6 +6,7 @@ from dataclasses import replace
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
 from engine.data.cells import stored
+from engine.data.cells.marks import Marks, with_marks
 from engine.data.cells.table import Table
 from engine.data.columns.column import Kind
 from engine.data.columns.long_tables import WIDEST_LONG_TABLE
@@ -26,21 +27,24 @@ class TableCache:
         self._earlier = earlier
         self._keep = keep
         self._tables: dict[Input, Table] = {}
-        self._profiles: dict[tuple[Input, Shape | None], Profile] = {}
+        self._profiles: dict[tuple[Input, Shape | Marks], Profile] = {}
 
     def close(self) -> None:
         self._earlier = None
 
-    def profile(self, source: Input, wanted: Set[str], sample_ids: Set[str], progress: Progress) -> Profile:
+    def profile(
+        self, source: Input, marks: Marks, wanted: Set[str], sample_ids: Set[str], progress: Progress
+    ) -> Profile:
         """`wanted` and `sample_ids` help to tell which way round the table lies."""
         earlier = self._earlier or self
         if stored.is_stored(source):
-            found = self._profiles.get((source, None)) or earlier._profiles.get((source, None))
-            return self._profiles.setdefault((source, None), found or profile(stored.read(source), progress))
+            found = self._profiles.get((source, marks)) or earlier._profiles.get((source, marks))
+            found = found or profile(with_marks(stored.read(source), marks), progress)
+            return self._profiles.setdefault((source, marks), found)
         as_filed = _as_filed(source)
         table = self._tables.get(as_filed) or earlier._tables.get(as_filed)
         table = table or read_table(as_filed, progress.part(0, 0.9))
-        key = table.input, (shape := Shape.of(table, source.options, wanted, sample_ids))
+        key = table.input, (shape := Shape.of(table, source.options, marks, wanted, sample_ids))
         if self._keep or not shape.turned or len(table.header) <= WIDEST_MODEL:
             self._tables[as_filed] = self._tables[table.input] = table
         found = self._profiles.get(key) or earlier._profiles.get(key) or shaped(table, shape, progress.part(0.9, 1))
@@ -70,12 +74,13 @@ def read_inputs(request: ImportRequest, cache: TableCache, read: dict[Input, Pro
     for source in (*request.samples, *request.files):
         is_sheet = source in request.samples
         step = share * (0.05 if is_sheet else 1)
-        found = cache.profile(source, wanted, set() if is_sheet else sample_ids, progress.part(done, done + step))
+        ids = set() if is_sheet else sample_ids
+        found = cache.profile(source, request.marks, wanted, ids, progress.part(done, done + step))
         read[source], done = found, done + step
         if is_sheet:
             sample_ids.update(*(column.distinct()[0] for column in found.columns.values() if column.may_identify))
     for source in request.models:
-        read[source] = cache.profile(_as_written(source), set(), set(), progress.part(1, 1))
+        read[source] = cache.profile(_as_written(source), Marks(), set(), set(), progress.part(1, 1))
 
 
 def with_evident_kinds(request: ImportRequest, read: dict[Input, Profile], cache: TableCache) -> ImportRequest:
@@ -93,7 +98,7 @@ def with_evident_kinds(request: ImportRequest, read: dict[Input, Profile], cache
         if stored.is_stored(source) or not others or read[source].find(request.outcome or "\n"):
             return False
         features = measured(max(others, key=lambda each: each.table.cells.size))
-        return is_model(cache.profile(_as_written(source), set(), set(), SILENT), features)
+        return is_model(cache.profile(_as_written(source), Marks(), set(), set(), SILENT), features)
 
     models = tuple(filter(holds_model, request.files))[: len(request.files) - 1]
     tables = [source for source in request.files if source not in models]

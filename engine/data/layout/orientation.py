@@ -9,10 +9,10 @@ from engine.base.arrays import Ints
 from engine.base.errors import InputError
 from engine.base.phrases import listed
 from engine.data import hints
-from engine.data.cells.gap_codes import without_gap_codes
 from engine.data.cells.spelling import Word, read_word
 from engine.data.cells.table import Table, blocks, word_cells
 from engine.data.layout.annotation import name_column
+from engine.data.layout.identities import described_identities
 from engine.data.layout.row_kinds import only_samples
 from engine.data.names import column_key
 from engine.data.wrappers import bare_matches, matching_blocks
@@ -22,7 +22,8 @@ def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str])
     """`wanted` holds the keys of columns that the user has named, and `sample_ids` those of the sample sheets."""
     corner = name_column(table)
     across, down = table.header[corner + 1 :], table.texts(table.cells[:, corner])
-    if 2 * len(set(down)) <= len(down) and not sample_ids:
+    repeats = 2 * len(set(down)) <= len(down)
+    if repeats and not sample_ids:
         return False
     if wanted:
         named_across, named_down = (len(wanted & set(map(column_key, names))) for names in (table.header, down))
@@ -31,11 +32,11 @@ def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str])
     if sample_ids:
         found_across, found_down = (len(bare_matches(names, sample_ids)) for names in (across, down))
         enough = min(len(sample_ids), len(across)) / 2
-        if max(found_across, found_down) <= enough and matching_blocks(across, sample_ids):
+        if max(found_across, found_down) <= enough and not repeats and matching_blocks(across, sample_ids):
             return not matching_blocks(down[:2000], sample_ids)
         if max(found_across, found_down) > enough and found_across != found_down:
             return found_across > found_down
-    if any(map(_has_a_role, across)) or any(map(hints.names_samples, across[:5])) or 2 * len(set(down)) <= len(down):
+    if any(map(_has_a_role, across)) or any(map(hints.names_samples, across[:5])) or repeats:
         return False
     return hints.names_features(table.header[corner]) or any(map(_has_a_role, down))
 
@@ -50,7 +51,7 @@ def with_samples_in_rows(table: Table, places: Sequence[int] | None, *, spare_to
     table = table if places is None else _turned(table, np.array(places, dtype=np.intp))
     if not table.size:
         raise InputError(f"{table.file} has no samples when it is read with one in each column.")
-    return without_gap_codes(only_samples(table, spare_totals=spare_totals))
+    return only_samples(table, spare_totals=spare_totals)
 
 
 def _turned(table: Table, places: Ints) -> Table:
@@ -65,9 +66,18 @@ def _turned(table: Table, places: Ints) -> Table:
     described = set(range(len(table.header))).difference(places.tolist(), [corner])
     if others := [table.header[place] for place in sorted(described) if table.header[place]]:
         notes.append(f"Took {listed(others)} in {table.file} to describe the features, not to be samples.")
+    if _is_dart_report(table.header) and np.any(calls := cells == 2):
+        cells[cells == 1], cells[calls] = 2, 1
+        notes.append(f"{table.file} is a DArT report, so 2 was read as the heterozygote, and 1 as two copies.")
+    table = replace(table, identities=dict(enumerate(described_identities(table, described), 1)))
     return replace(
         table, header=header, cells=cells, words=[*table.words, *names], lines=places + 1, notes=tuple(notes)
     )
+
+
+def _is_dart_report(header: Sequence[str]) -> bool:
+    titles = {title.casefold() for title in header[:40]}
+    return bool(titles & {"alleleid", "cloneid"} and titles & {"callrate", "oneratioref", "freqhomref", "snpposition"})
 
 
 def _title(corner: str, names: list[Word]) -> str:

@@ -20,6 +20,8 @@ _LIMIT = re.compile(
     re.IGNORECASE,
 )
 _COLUMN_TYPES = ("numeric", "number", "continuous", "float", "integer", "int", "double", "c")
+_COLUMN_USES = {"", "class", "meta", "ignore", "weight", "c", "m", "i"}
+"""Orange's third row."""
 _MOST_DESCRIPTIONS, _MOST_FOOTER_ROWS = 5, 12
 
 
@@ -86,7 +88,19 @@ def _descriptions(table: Table) -> int:
         units = any(is_unit(word) or word.casefold() in _COLUMN_TYPES for word in words)
         return bool(numeric.any() and (no_labels or units or len(words) > max(2, numeric.sum() / 2)))
 
-    return max((row + 1 for row in range(first) if describes(table.cells[row])), default=0)
+    count = max((row + 1 for row in range(first) if describes(table.cells[row])), default=0)
+    count += 0 < count < first and set(table.texts(table.cells[count])) <= _COLUMN_USES
+    return count or _map_rows(table)
+
+
+def _map_rows(table: Table) -> int:
+    """R/qtl gives the markers' chromosomes and positions in rows that are blank under the first column."""
+    start, below = table.cells[:3], table.cells[3:23]
+    calls = table.is_text(below).sum(axis=0) > len(below) / 2
+    if not len(below) or calls.sum() < 3:
+        return 0
+    numbered = np.isfinite(table.numbers(start))[:, calls].mean(axis=1) > 0.5
+    return int(np.logical_and.accumulate(numbered & table.is_gap(start[:, 0])).sum())
 
 
 def _footer_start(table: Table) -> int:

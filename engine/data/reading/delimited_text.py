@@ -21,6 +21,7 @@ from engine.base.inputs import SEPARATORS, Input
 from engine.base.progress import Progress
 from engine.data.cells import limits
 from engine.data.cells.spelling import looks_numeric
+from engine.data.reading.vcf import with_plain_calls
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -89,7 +90,7 @@ def open_lines(source: Input, encoding: str) -> Iterator[Lines]:
         except LookupError as error:
             raise NeedsChoice(f"There is no encoding called {encoding}.", Setting.ENCODING, file=source.name) from error
         try:
-            yield _filled_lines(text, source.name)
+            yield with_plain_calls(_filled_lines(text, source.name))
         except UnicodeError as error:
             cause = f"{source.name} is damaged, or is not text in the {encoding} encoding."
             raise NeedsChoice(cause, Setting.ENCODING, file=source.name) from error

@@ -15,7 +15,10 @@ from engine.data.reading import delimited_text, workbooks
 from engine.data.reading.decimal_marks import decimal_mark, sampled_decimal_mark
 from engine.data.reading.delimited_text import Row, take_sample
 from engine.data.reading.find_header import find_layout
+from engine.data.reading.jcamp_files import is_jcamp, read_jcamp
+from engine.data.reading.other_files import refuse_other_files
 from engine.data.reading.parse_rows import RowParser
+from engine.data.reading.statistical_files import is_statistical, read_statistical
 
 _SAMPLE_CHARACTERS = 60_000
 _SAMPLE_CELLS = 10_000
@@ -24,6 +27,9 @@ _LINES_SHOWN = 100
 
 def read_table(source: Input, progress: Progress) -> Table:
     progress.report(0, f"Reading {source.name}")
+    refuse_other_files(source)
+    if is_statistical(source) or is_jcamp(source):
+        return (read_jcamp if is_jcamp(source) else read_statistical)(source, progress)
     read = _read_workbook if workbooks.is_workbook(source) else _read_text
     table = read(source, progress)
     if table.input.options.decimal is None:
@@ -69,7 +75,8 @@ def _read_text(source: Input, progress: Progress) -> Table:
     parser = RowParser(source, layout, count, progress)
     with delimited_text.open_lines(source, encoding) as lines:
         parser.add_lines(lines, separator)
-    return parser.table()
+    stated = (line.partition("=")[2].strip() for _, line in head if line.lstrip("# ").startswith("weight_type="))
+    return replace(parser.table(), weight_type=next(stated, ""))
 
 
 def _read_workbook(source: Input, progress: Progress) -> Table:

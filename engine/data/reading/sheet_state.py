@@ -1,10 +1,11 @@
-"""What the workbook reader does not report, taken from the XML: size, hidden cells, merges and uncomputed formulas."""
+"""What the workbook reader does not report, taken from the file: size, hidden cells, merges and uncomputed formulas."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Any
 from xml.etree.ElementTree import fromstring
 from xml.parsers import expat
 
@@ -14,7 +15,7 @@ from engine.data.cells import limits
 _DECLARED_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 _HIDDEN = re.compile(rb'<(?:\w+:)?(row|col) ([^>]*hidden="(?:1|true)"[^>]*)>')
-_FORMULA = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v>%b</v>)?</c>'
+_FORMULA = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>')
 _OVERLAP = 10_000
 
 
@@ -43,14 +44,26 @@ def sheet_states(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Shee
     targets = {
         each.get("Id"): each.get("Target", "") for each in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     }
-    # Programs that compute nothing store 0 or nothing, and ask Excel to compute on opening.
-    formula = re.compile(_FORMULA % (b"0?" if b'fullCalcOnLoad="1"' in book else b""))
     states = {}
     for sheet in fromstring(book).iterfind(".//{*}sheet"):
         target = targets[next(value for key, value in sheet.items() if key.endswith("}id"))]
         with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as xml:
-            states[sheet.get("name", "")] = _excel_state(xml, formula, progress)
+            states[sheet.get("name", "")] = _excel_state(xml, b'fullCalcOnLoad="1"' in book, progress)
     return states
+
+
+def binary_sheet_states(content: bytes) -> dict[str, SheetState]:
+    """Of an .xls workbook. One that this reader refuses is left to the other."""
+    import xlrd  # Few users need it.
+
+    def hidden(infos: dict[int, Any]) -> list[range]:
+        return [range(place, place + 1) for place, info in infos.items() if info.hidden]
+
+    try:
+        book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
+    except Exception:  # Damage raises many classes.
+        return {}
+    return {sheet.name: SheetState(hidden(sheet.rowinfo_map), hidden(sheet.colinfo_map)) for sheet in book.sheets()}
 
 
 def _stretches(xml: IO[bytes], progress: Progress) -> Iterator[bytes]:
@@ -59,8 +72,9 @@ def _stretches(xml: IO[bytes], progress: Progress) -> Iterator[bytes]:
         yield stretch
 
 
-def _excel_state(xml: IO[bytes], formula: re.Pattern[bytes], progress: Progress) -> SheetState:
+def _excel_state(xml: IO[bytes], recomputes: bool, progress: Progress) -> SheetState:
     state, rows, columns, declared, stretch = SheetState(), 0, 0, None, b""
+    first_with: dict[bytes, str] = {}
     for fresh in _stretches(xml, progress):
         stretch = stretch[-_OVERLAP:] + fresh
         if declared is None:
@@ -77,8 +91,10 @@ def _excel_state(xml: IO[bytes], formula: re.Pattern[bytes], progress: Progress)
             (state.hidden_rows if tag == b"row" else state.hidden_columns).append(
                 range(min(ends, default=1) - 1, max(ends, default=0))
             )
-        if not state.uncomputed and b"<f" in stretch and (found := formula.search(stretch)):
-            state.uncomputed = f"cell {found[1].decode()}"
+        for address, stored in _FORMULA.findall(stretch) if b"<f" in stretch else ():
+            first_with.setdefault(stored if stored in (b"", b"0") else b"other", f"cell {address.decode()}")
+    # Programs that compute nothing store nothing, or 0 for every formula, and ask Excel to compute on opening.
+    state.uncomputed = first_with.get(b"") or first_with.get(b"0", "") * (recomputes and b"other" not in first_with)
     state.cells = rows * columns
     return state
 

@@ -25,7 +25,7 @@ from engine.base.progress import Progress
 from engine.data.cells import limits
 from engine.data.cells.spelling import looks_numeric
 from engine.data.names import study_key
-from engine.data.reading.sheet_state import SheetState, sheet_states
+from engine.data.reading.sheet_state import SheetState, binary_sheet_states, sheet_states
 
 Cell = str | float
 
@@ -174,7 +174,8 @@ def _holds_table(worksheet: Worksheet) -> bool:
 def _checked_states(stream: IO[bytes], file: str, progress: Progress) -> dict[str, SheetState]:
     """The reader fills the whole rectangle up to the farthest cell, so one stray cell could exhaust the memory."""
     if not zipfile.is_zipfile(stream):
-        return {}
+        stream.seek(0)
+        return binary_sheet_states(stream.read())
     with zipfile.ZipFile(stream) as archive:
         cells = sum(member.file_size for member in archive.infolist()) // _MOST_BYTES_PER_CELL
         states = sheet_states(archive, progress) if cells <= limits.MOST_WORKBOOK_CELLS else {}

@@ -1,0 +1,50 @@
+"""What a feature is, beyond its name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_OTHER_STRAND = str.maketrans("ACGT", "TGCA")
+_PLINK_NAME = re.compile(r"(.+)_([acgt]+|0)(?:\(/([acgt]+|0)\)|\.\.([acgt]+)\.)?", re.IGNORECASE)
+_SEQUENCE = re.compile(r"[ACGTN]{40,}", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    counted: str = ""
+    """The allele whose copies a marker's values count."""
+    alleles: frozenset[str] = frozenset()
+    """All that the marker is known to have."""
+    minus: bool = False
+    """Whether its file says that those are on the minus strand."""
+    sequence: str = ""
+    mz: float = 0.0
+    rt: float = 0.0
+    """In the unit of its file."""
+
+    @classmethod
+    def of_marker(cls, counted: str, *others: str, minus: bool = False) -> "Identity":
+        alleles = frozenset(each.upper() for each in (counted, *others)) - {"", "0", "."}
+        known = counted.upper() in alleles and len(alleles) <= 2 and not "".join(alleles).strip("ACGT")
+        return cls(counted.upper(), alleles, minus) if known else UNKNOWN
+
+
+UNKNOWN = Identity()
+
+
+def complement(allele: str) -> str:
+    return allele.translate(_OTHER_STRAND)[::-1]
+
+
+def marker_name(name: str) -> str:
+    """Without the allele that PLINK adds."""
+    return found[1] if (found := _PLINK_NAME.fullmatch(name)) else name
+
+
+def named_identities(names: Sequence[str]) -> dict[str, Identity]:
+    """Names that are sequences, or nearly all end in the counted allele, as vitamin_A and vitamin_C do not."""
+    found = {name: Identity(sequence=name.upper()) for name in names if len(name) >= 40 and _SEQUENCE.fullmatch(name)}
+    suffixed = {name: parts for name in names if "_" in name and (parts := _PLINK_NAME.fullmatch(name))}
+    if 2 * len({parts[1] for parts in suffixed.values()}) <= max(len(suffixed), len(names) - 6):
+        return found
+    return {name: Identity.of_marker(*filter(None, parts.groups()[1:])) for name, parts in suffixed.items()}

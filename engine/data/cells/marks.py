@@ -1,0 +1,43 @@
+"""The user's word on a cell: that it marks a gap, that it is a low value, or that it is a real number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.data.cells.spelling import Form, Word, read_word
+from engine.data.cells.table import Table, blocks, word_places
+from engine.data.names import column_key, study_key
+
+
+@dataclass(frozen=True)
+class Marks:
+    """A gap or a real number may be for one column, as COLUMN=VALUE."""
+
+    gaps: tuple[str, ...] = ()
+    lows: tuple[str, ...] = ()
+    reals: tuple[str, ...] = ()
+
+
+def marked_columns(table: Table, texts: Sequence[str]) -> list[tuple[list[int], Word]]:
+    """For each text, the places of the columns that it is for, and its value."""
+    keys, found = list(map(column_key, table.header)) if texts else [], []
+    for text in texts:
+        name, _, value = text.partition("=")
+        named = [place for place, key in enumerate(keys) if value and name and key == column_key(name)]
+        found.append((named or list(range(len(keys))), read_word(value if named else text, ".")))
+    return found
+
+
+def with_marks(table: Table, marks: Marks) -> Table:
+    if lows := set(map(study_key, marks.lows)):
+        words = [Word(each.text, Form.BELOW_LIMIT) if study_key(each.text) in lows else each for each in table.words]
+        table = replace(table, words=words)
+    cells = table.cells.copy() if marks.gaps else table.cells
+    for places, mark in marked_columns(table, marks.gaps):
+        key = study_key(mark.text)
+        named = np.array([study_key(word.text) == key or word.number == mark.number for word in table.words] + [False])
+        for stretch in blocks(*cells.shape):
+            some = cells[stretch, places]
+            cells[stretch, places] = np.where(named[word_places(some)] | (some == mark.number), np.nan, some)
+    return replace(table, cells=cells) if marks.gaps else table

@@ -1,0 +1,40 @@
+"""Reads each feature's identity from the columns that describe it, in a table that has one feature in each row."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from engine.data import hints
+from engine.data.cells.identity import Identity
+from engine.data.cells.table import Table
+
+_MZ = re.compile(r"(?:row |average |precursor )?mz(?: ?med)?|mass")
+_RT = re.compile(r"(?:row |average )?(?:rt(?: ?med)?|retention time)(?: (?:min|s|sec|in seconds))?")
+_SEQUENCE = re.compile(r"(?:\w+ )?(?:sequence|seq)")
+_LEAST_BASES = 20
+
+
+def described_identities(table: Table, places: Iterable[int]) -> list[Identity]:
+    """One for each row, or none."""
+    titled = {" ".join(hints.words_of(table.header[place])): table.cells[:, place] for place in sorted(places)[::-1]}
+
+    def texts(title: str) -> list[str]:
+        return table.texts(titled[title]) if title in titled else [""] * table.size
+
+    for counted, other in (("counted", "alt"), ("alt", "ref"), ("a1", "a2")):
+        if counted in titled and other in titled:
+            return list(map(Identity.of_marker, texts(counted), texts(other)))
+    if "alleles" in titled:
+        pairs = zip(texts("alleles"), texts("strand"), strict=True)
+        return [Identity.of_marker(*alleles.split("/")[::-1], minus=strand == "-") for alleles, strand in pairs]
+    mz, rt = (next(filter(pattern.fullmatch, titled), None) for pattern in (_MZ, _RT))
+    if mz and rt:
+        peaks = np.nan_to_num(np.c_[table.numbers(titled[mz]), table.numbers(titled[rt])])
+        return [Identity(mz=mass, rt=time) for mass, time in peaks.tolist()]
+    for title in titled:
+        start = table.texts(titled[title][:20])
+        bases = all(len(each) >= _LEAST_BASES and not each.upper().strip("ACGTUN") for each in start)
+        if bases or (_SEQUENCE.fullmatch(title) and all(map(str.isalpha, start))):
+            return [Identity(sequence=text.upper()) for text in texts(title)]
+    return []

@@ -1,0 +1,27 @@
+"""Files that Poolwise does not read, with the way from each to a table."""
+
+from pathlib import PurePath
+
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+
+_WAYS = {
+    ".rds": 'In R, run write.csv(readRDS("{}"), "data.csv").',
+    ".rda .rdata": 'In R, run load("{}"), and then write.csv(NAME, "data.csv") for the table.',
+    ".mat": 'In MATLAB, load it and run writetable(NAME, "data.csv"), or writematrix.',
+    ".parquet .feather .pkl .pickle .npy .npz .h5 .hdf5": "In Python, load it as a data frame and call to_csv.",
+    ".h5ad .loom": "In Python, load it with anndata, and call to_df().to_csv and obs.to_csv.",
+    ".biom": "Run biom convert -i {} -o table.tsv --to-tsv.",
+    ".qza": "Run qiime tools export, and then biom convert --to-tsv.",
+    ".bed .pgen .bgen": "Run plink2 with --export A, and open the .raw file.",
+    ".bcf": "Run bcftools view {} -o data.vcf.",
+    ".spc .spa .spg .sp .asd .wdf .opus": "In the instrument's software, export the spectra as CSV or JCAMP-DX.",
+    ".mzml .mzxml .cdf .wiff": "Pick its peaks with MZmine, XCMS or MS-DIAL, and export the table.",
+    ".jmp .pzfx .prism .numbers .mtw .mpx .accdb .mdb": "In the program that saved it, export the table as CSV.",
+}
+
+
+def refuse_other_files(source: Input) -> None:
+    suffix = PurePath(source.name).suffix.lower()
+    if way := next((text for suffixes, text in _WAYS.items() if suffix in suffixes.split()), None):
+        raise InputError(f"Poolwise cannot open {suffix} files, such as {source.name}. {way.format(source.name)}")
