@@ -4,6 +4,7 @@ import argparse
 import json
 import traceback
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
@@ -14,9 +15,12 @@ from app.cli.headless import start_qt
 from engine.advice.analyse import analyse
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import plan
+from engine.base.inputs import Input
+from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
 from engine.data.importing.examples import EXAMPLES
 from engine.data.importing.steps import load_studies
+from engine.data.reading.read_table import read_table
 from engine.presentation.json_output import record
 from engine.presentation.model_tables import require_predictor
 from engine.project.project import Project, read_project, write_project
@@ -32,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     failures = 0
-    for check in (_advice, _simulation, _window, _figures, _report, _project):
+    for check in (_advice, _readers, _simulation, _window, _figures, _report, _project):
         try:
             print(f"ok      {check()}")
         except Exception:
@@ -56,6 +60,15 @@ def _advice() -> str:
     _require(_analysis(0).recommendation.sources, "a like source was not pooled")
     _require(not _analysis(1).recommendation.sources, "an unrelated source was pooled")
     return "a like source is pooled, and an unrelated one is not"
+
+
+def _readers() -> str:
+    import jcamp
+    import xlrd
+
+    table = read_table(Input.from_path(str(files("resources") / "self-test.sav")), SILENT)
+    _require(table.texts(table.cells[0]) == ["case", "1.5"] and jcamp.read and xlrd.open_workbook, "a reader is broken")
+    return "an SPSS file opens, and the other readers load"
 
 
 def _simulation() -> str:

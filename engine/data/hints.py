@@ -158,7 +158,7 @@ def names_serial_numbers(name: str) -> bool:
 
 def names_nothing(name: str) -> bool:
     """True of a blank, and of what pandas and R's readr put in its place."""
-    return bool(_UNNAMED.fullmatch(name.casefold()))
+    return name[:1] in "Uu." and bool(_UNNAMED.fullmatch(name.casefold()))
 
 
 def names_dates(name: str) -> bool:

@@ -1,8 +1,9 @@
 """Genotype calls, such as AG, A/G or 0/1, and the single letters A, H and B of a cross."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
+
+from engine.data.cells.spelling import Form, Word
 
 _PAIR = re.compile(r"([A-Z])[/|:_ ]?([A-Z])|(\d)[/|](\d)")
 _SINGLE = {"A": "AA", "B": "BB", "H": "AB", "C": "CC", "G": "GG", "T": "TT"}
@@ -21,19 +22,24 @@ def read_call(text: str) -> str | None:
     return _SINGLE.get(text) or _IUPAC.get(text)
 
 
-def alleles_of(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset("".join(read_call(text) or "" for text in texts))
+@lru_cache(maxsize=4096)
+def alleles_of(words: tuple[Word, ...]) -> frozenset[str]:
+    return frozenset("".join(read_call(word.text) or "" for word in words if word.form is not Form.MISSING))
 
 
-def calls_among(texts: Iterable[str]) -> list[str]:
-    return [text for text in texts if read_call(text) is not None]
+@lru_cache(maxsize=4096)
+def calls_among(words: tuple[Word, ...]) -> tuple[Word, ...]:
+    return tuple(word for word in words if word.form is not Form.MISSING and read_call(word.text) is not None)
 
 
-def shows_two_alleles(calls: list[str]) -> bool:
+@lru_cache(maxsize=4096)
+def shows_two_alleles(words: tuple[Word, ...]) -> bool:
     """In two or more pairings, as Yes and No, or Y and N, do not."""
-    return len({read_call(text) for text in calls} - {""}) > 1 and len(alleles_of(calls)) == 2
+    return len({read_call(word.text) for word in calls_among(words)} - {""}) > 1 and len(alleles_of(words)) == 2
 
 
-def is_surely_marker(texts: list[str]) -> bool:
+@lru_cache(maxsize=4096)
+def is_surely_marker(words: tuple[Word, ...]) -> bool:
     """Country codes, or batches A and B, do not pass."""
-    return all(len(text) > 1 and read_call(text) is not None for text in texts) and shows_two_alleles(texts)
+    filled = tuple(word for word in words if word.form is not Form.MISSING)
+    return calls_among(words) == filled and all(len(word.text) > 1 for word in filled) and shows_two_alleles(words)

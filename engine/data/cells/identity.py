@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 _OTHER_STRAND = str.maketrans("ACGT", "TGCA")
 _PLINK_NAME = re.compile(r"(.+)_([acgt]+|0)(?:\(/([acgt]+|0)\)|\.\.([acgt]+)\.)?", re.IGNORECASE)
@@ -22,11 +23,12 @@ class Identity:
     rt: float = 0.0
     """In the unit of its file."""
 
-    @classmethod
-    def of_marker(cls, counted: str, *others: str, minus: bool = False) -> "Identity":
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def of_marker(counted: str, *others: str, minus: bool = False) -> "Identity":
         alleles = frozenset(each.upper() for each in (counted, *others)) - {"", "0", "."}
         known = counted.upper() in alleles and len(alleles) <= 2 and not "".join(alleles).strip("ACGT")
-        return cls(counted.upper(), alleles, minus) if known else UNKNOWN
+        return Identity(counted.upper(), alleles, minus) if known else UNKNOWN
 
 
 UNKNOWN = Identity()

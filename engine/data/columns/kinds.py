@@ -48,6 +48,8 @@ def as_kind(column: Column, kind: Kind) -> Column:
 
 def _by_words(column: Column, uses: list[int]) -> Column:
     words, plain = column.words, column.cells[np.isfinite(column.cells)]
+    if not len(plain) and len(words) <= MOST_CATEGORIES and genotypes.is_surely_marker(words):
+        return replace(column, kind=Kind.GENOTYPE)
     forms: Counter[Form] = Counter({Form.NUMBER: len(plain)})
     for word, count in zip(words, uses, strict=True):
         forms[word.form] += count
@@ -72,8 +74,6 @@ def _by_words(column: Column, uses: list[int]) -> Column:
         unfit += [Form.GROUPED] * bool(forms[Form.GROUPED] and not _are_thousands(words, numbers))
         strays = [place for place, word in zip(column.word_places, words, strict=True) if word.form in unfit]
         return replace(column, stray=int(np.isin(word_places(column.cells), strays).argmax()) if strays else None)
-    if worded == total and genotypes.is_surely_marker(texts):
-        return replace(column, kind=Kind.GENOTYPE)
     counts = Counter(
         {word.text: count for word, count in zip(words, uses, strict=True) if word.form is not Form.MISSING}
     )
@@ -148,22 +148,22 @@ def _kind_of_numbers(column: Column) -> Kind:
 
 def _all_differ(column: Column) -> bool:
     first = column.cells[:100].tolist()
-    return len(first) >= 10 and len(set(first)) == len(first)
+    return len(set(first[:10])) == 10 and len(set(first)) == len(first)
 
 
 def with_marker_panel(columns: list[Column]) -> list[Column]:
     """Among many markers, a column of the same calls is one too, even with one allele or three, or single letters."""
     worded = (c for c in columns if c.kind in (Kind.CATEGORY, Kind.TEXT, Kind.GENOTYPE))
-    calls = {c: genotypes.calls_among(w.text for w in c.words) for c in worded if len(c.words) <= MOST_CATEGORIES}
+    calls = {c: genotypes.calls_among(c.words) for c in worded if len(c.words) <= MOST_CATEGORIES}
     panel = [found for found in calls.values() if genotypes.shows_two_alleles(found)]
     if len(panel) < _MARKERS_IN_A_PANEL:
         return columns
-    seen = Counter(text.upper() for found in panel for text in found)
+    seen = Counter(word.text.upper() for found in panel for word in found)
 
     def as_marker(column: Column) -> Column:
-        found = calls.get(column, [])
         if column.kind is Kind.GENOTYPE or hints.names_studies(column.name) or column.key in ("sex", "gender"):
             return column
+        found = [word.text for word in calls.get(column, ())]
         if not any(seen[text.upper()] >= max(2, len(panel) // 200) for text in found):
             return column
         labels, places = column.distinct()

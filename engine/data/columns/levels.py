@@ -28,11 +28,14 @@ def features_of(columns: list[Column], request: ImportRequest, *, as_categories:
     if Kind.GENOTYPE in kinds:
         alleles = _alleles(columns)
         counted = sorted(alleles)[-1:] if len(alleles) <= 2 else sorted(alleles)
+        identity = first.identity
         if not alleles <= {"0", "1"}:
-            feature = replace(feature, identity=Identity.of_marker(max(alleles), *alleles, minus=first.identity.minus))
+            identity = Identity.of_marker(max(alleles), *sorted(alleles), minus=identity.minus)
         names = [f"{first.name} = {allele}" for allele in counted] if counted[1:] else [first.name] * len(counted)
-        codings = (Coding(Kind.GENOTYPE, allele, alleles) for allele in counted)
-        return [replace(feature, name=name, coding=coding) for name, coding in zip(names, codings, strict=True)]
+        return [
+            Feature(name, first.key, first.name, Coding(Kind.GENOTYPE, allele, alleles), identity=identity)
+            for name, allele in zip(names, counted, strict=True)
+        ]
     if as_categories or any(map(_holds_labels, columns)) or (Kind.BANDS in kinds and request.numbers_only):
         return _indicators(columns, merge=not request.numbers_only)
     if Kind.BANDS in kinds:
@@ -45,13 +48,14 @@ def features_of(columns: list[Column], request: ImportRequest, *, as_categories:
 
 def _alleles(columns: list[Column]) -> frozenset[str]:
     """As the first column spells them. A VCF numbers its alleles, and 1 is the one that it counts."""
-    spelt = []
+    found = frozenset[str]()
     for column in columns:
-        alleles = genotypes.alleles_of(word.text for word in column.words if word.form is not Form.MISSING)
-        numbered = column.identity.counted and alleles and max(alleles).isdigit()
-        spelt.append(frozenset("01" if numbered else map(complement if column.flipped else str, alleles)))
-    alike = (each for each in spelt if each and (not spelt[0] or max(each).isdigit() == max(spelt[0]).isdigit()))
-    return frozenset().union(*alike)
+        if alleles := genotypes.alleles_of(column.words):
+            numbered = max(alleles).isdigit()
+            alleles = frozenset("01") if numbered and column.identity.counted else alleles
+            if not found or numbered == max(found).isdigit():
+                found |= frozenset(map(complement, alleles)) if column.flipped and not numbered else alleles
+    return found
 
 
 def _holds_labels(column: Column) -> bool:

@@ -17,7 +17,7 @@ def column_identity(column: Column) -> Identity:
     """Calls in letters show their own alleles, and count the one that sorts last."""
     if not 0 < len(column.words) <= MOST_CATEGORIES or column.kind is Kind.NUMBER:
         return column.identity
-    if not (alleles := genotypes.alleles_of(word.text for word in column.words)) or not min(alleles).isalpha():
+    if not (alleles := genotypes.alleles_of(column.words)) or not min(alleles).isalpha():
         return column.identity
     return Identity.of_marker(max(alleles), *alleles, *column.identity.alleles, minus=column.identity.minus)
 

@@ -57,7 +57,8 @@ def profile(table: Table, progress: Progress) -> Profile:
         name, used, uses = f"column {place + 1}" if unnamed else title, [], []
         if has_words[place]:
             places = word_places(table.cells[:, place])
-            used, uses = (each.tolist() for each in np.unique(places[places >= 0], return_counts=True))
+            counts = np.bincount(places[places >= 0] - (least := places[places >= 0].min()))
+            used, uses = (counts.nonzero()[0] + least).tolist(), counts[counts > 0].tolist()
         words = tuple(table.words[each] for each in used)
         kind = Kind.WITHHELD if place in table.withheld else Kind.NUMBER if filled[place] or used else Kind.EMPTY
         identity = table.identities.get(place) or named.get(title, UNKNOWN)

@@ -25,7 +25,7 @@ from engine.data.reading.first_rows import is_comment
 _GAP = -sys.float_info.max
 _EMPTY_CELL = re.compile(",(?=,)")
 _CELLS_PER_REPORT = 200_000
-_CELLS_PER_BATCH, _LINES_PER_BATCH = 20_000, 16
+_CELLS_PER_BATCH, _LINES_PER_BATCH = 20_000, 32
 
 
 class RowParser:
