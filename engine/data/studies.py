@@ -1,31 +1,15 @@
 """The studies, as every analysis receives them: numbers only, with the same features in the same order."""
 
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
 from engine.base.notes import Note, import_note
 from engine.data.columns.coding import Feature
+from engine.data.columns.column import Apart
 from engine.data.columns.matching import Matching
 from engine.data.names import study_key
-
-
-class Apart(StrEnum):
-    """Why a column is not a feature unless the user asks."""
-
-    UNLIKE = "unlike"
-    EMPTY = "empty"
-    CAUSED = "caused"
-
-    def since(self, count: int) -> str:
-        one, several = {
-            Apart.UNLIKE: ("stands apart from the rest", "stand apart from the rest"),
-            Apart.EMPTY: ("is mostly empty in your study", "are mostly empty in your study"),
-            Apart.CAUSED: ("seems to be known only once the outcome is", "seem to be known only once the outcome is"),
-        }[self]
-        return f"since it {one}" if count == 1 else f"since they {several}"
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
 from engine.base.notes import Note
 from engine.base.strategies import Strategy
-from engine.data.studies import Apart, Survival
+from engine.data.columns.column import Apart
+from engine.data.studies import Survival
 
 PLANNED_SIZE = 50
 """For a study with no outcome yet, the gain from pooling and the sources' worth are those at this size."""

@@ -1,7 +1,7 @@
 """A column of a table, with the kind of value that it holds."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, StrEnum
 
 import numpy as np
 
@@ -32,6 +32,22 @@ class Kind(Enum):
     BOOKKEEPING = "a program's bookkeeping"
     EMPTY = "no values"
     WITHHELD = "values that the project does not keep"
+
+
+class Apart(StrEnum):
+    """Why a column is not a feature unless the user asks."""
+
+    UNLIKE = "unlike"
+    EMPTY = "empty"
+    CAUSED = "caused"
+
+    def since(self, count: int) -> str:
+        one, several = {
+            Apart.UNLIKE: ("stands apart from the rest", "stand apart from the rest"),
+            Apart.EMPTY: ("is mostly empty in your study", "are mostly empty in your study"),
+            Apart.CAUSED: ("seems to be known only once the outcome is", "seem to be known only once the outcome is"),
+        }[self]
+        return f"since it {one}" if count == 1 else f"since they {several}"
 
 
 @dataclass(frozen=True, eq=False, slots=True)

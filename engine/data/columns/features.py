@@ -10,7 +10,7 @@ from engine.data import hints
 from engine.data.cells.bands import read_band
 from engine.data.cells.identity import Identity
 from engine.data.columns.coding import Feature
-from engine.data.columns.column import Column, Kind, find_column
+from engine.data.columns.column import Apart, Column, Kind, find_column
 from engine.data.columns.dataset import Dataset
 from engine.data.columns.families import are_alike
 from engine.data.columns.levels import features_of, share_a_level
@@ -19,7 +19,6 @@ from engine.data.columns.matching import Matching
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import COLUMN_ROLES, FEATURE, Role
 from engine.data.names import natural_order
-from engine.data.studies import Apart
 
 Offered = dict[Dataset, dict[str, Column]]
 """The columns of each table that may serve as features, by key."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.data import hints
-from engine.data.columns.column import MOST_CATEGORIES, Column, Kind
+from engine.data.columns.column import MOST_CATEGORIES, Apart, Column, Kind
 from engine.data.columns.dataset import Dataset
 from engine.data.columns.feature_reader import FeatureReader
 from engine.data.columns.features import Selection
@@ -16,7 +16,6 @@ from engine.data.columns.request import NO_COLUMN, ImportRequest
 from engine.data.importing.likeness import likeness, ranked_within
 from engine.data.importing.split_studies import StudyRows
 from engine.data.names import column_key, id_key
-from engine.data.studies import Apart
 
 _FOR_LABELS = (2.33, 0.03, 0.0)
 """The least z of each test, which is a 1% level, and the least correlation of outcomes and of features."""

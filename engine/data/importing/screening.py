@@ -7,10 +7,9 @@ import numpy as np
 
 from engine.base.arrays import Flags, Floats, Ints
 from engine.data import follow_up_hints
-from engine.data.columns.column import Column
+from engine.data.columns.column import Apart, Column
 from engine.data.importing.split_studies import Part, StudyRows
 from engine.data.names import study_key
-from engine.data.studies import Apart
 
 _NOTHING = ("", "0", "no", "n", "none", "false")
 _MOST_ROWS = 4000

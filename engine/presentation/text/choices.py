@@ -8,8 +8,8 @@ from engine.advice.results.options import AUTO, Options
 from engine.advice.results.preparation import RECIPES, FeatureKind
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.data.cells.spelling import spell_number
+from engine.data.columns.column import Apart
 from engine.data.columns.outcomes import against_the_rest
-from engine.data.studies import Apart
 from engine.presentation.text import model_words
 from engine.presentation.text.ranges import percent
 

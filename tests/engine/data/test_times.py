@@ -7,9 +7,9 @@ from engine.advice.analyse import analyse
 from engine.advice.losses import concordance
 from engine.base.errors import InputError
 from engine.base.progress import SILENT
+from engine.data.columns.column import Apart
 from engine.data.importing.steps import run_import
 from engine.data.pseudo_values import pseudo_values
-from engine.data.studies import Apart
 from engine.presentation.model_tables import predict, read_new_samples
 from tests.clinic import followed
 from tests.engine.data.lab_tables import ROLES, assert_same, file, load, request, said, with_cell
