@@ -43,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--strategy", ("auto", *Strategy)),
     ):
         model.add_argument(option, choices=list(map(str, names)), metavar="NAME", help=", ".join(names))
+    text = "use no curved model, so that the coefficients give every prediction"
+    model.add_argument("--linear", action="store_true", default=None, help=text)
     text = "leave a feature as it is, even where a source seems to have it in other units"
     model.add_argument("--keep-units", action="store_true", default=None, help=text)
     model.add_argument(

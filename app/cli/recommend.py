@@ -1,6 +1,7 @@
 """`poolwise recommend`: whether to pool, and how many target samples a goal needs."""
 
 import argparse
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from engine.data.importing.steps import Import, complete, load_studies
 from engine.data.importing.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.presentation.answer.sections import figures
-from engine.presentation.coefficients import coefficient_table
+from engine.presentation.coefficients import coefficient_table, linear_notes
 from engine.presentation.json_output import record
 from engine.presentation.match_table import match_table
 from engine.presentation.model_tables import Predictions, predict, read_new_samples
@@ -77,6 +78,8 @@ def run(arguments: argparse.Namespace) -> int:
         write_project(replace(project, request=request, analysis=analysis), arguments.save)
     if arguments.coefficients:
         write_table(arguments.coefficients, coefficient_table(analysis), options.csv)
+        for note in linear_notes(analysis):
+            print(f"poolwise: {note} To use the linear model throughout, give --linear.", file=sys.stderr)
     if arguments.matches:
         write_table(arguments.matches, match_table(studies or load_studies(request)), options.csv)
     if arguments.predictions and predictions:

@@ -85,7 +85,8 @@ class Exports(QObject):
     def save_coefficients(self) -> None:
         if analysis := self._data.analysis:
             write = partial(write_table, rows=coefficient_table(analysis), style=self._options.csv)
-            self._save("Export coefficients", f"{self._project.name} coefficients", _CSV, write)
+            title = "Export the linear model's coefficients" if analysis.curvature else "Export coefficients"
+            self._save(title, f"{self._project.name} coefficients", _CSV, write)
 
     def save_matches(self) -> None:
         if studies := self._data.studies:

@@ -26,7 +26,9 @@ def analyse(
         cleaned = memo.run(
             clean, studies, options.left_out, options.kept, options.keep_units, progress=progress.part(0, 0.2)
         )
-        prepared = memo.run(prepare, cleaned, options.prepare, options.outcome_scale, progress=progress.part(0.2, 0.5))
+        prepared = memo.run(
+            prepare, cleaned, options.prepare, options.outcome_scale, options.linear, progress=progress.part(0.2, 0.5)
+        )
     fitted = memo.run(fit, prepared, progress=progress.part(0.5, 0.9))
     progress.report(0.9, "Forecasting other sample sizes")
     with threads_for(0):

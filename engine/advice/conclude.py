@@ -14,7 +14,16 @@ from engine.advice.forecast import Outlook
 from engine.advice.losses import concordance
 from engine.advice.outcome import may_log
 from engine.advice.prepare import Prepared
-from engine.advice.results.analysis import Analysis, Estimate, HeldOut, Recommendation, Shaping, StudySize, Way
+from engine.advice.results.analysis import (
+    Analysis,
+    Curvature,
+    Estimate,
+    HeldOut,
+    Recommendation,
+    Shaping,
+    StudySize,
+    Way,
+)
 from engine.advice.results.options import Options
 from engine.advice.results.predictor import Predictor, Scale
 from engine.advice.score import Candidate
@@ -30,7 +39,7 @@ _MOST_PAIRED = 2000
 def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Outlook, options: Options) -> Analysis:
     cleaned, studies, used = prepared.cleaned, prepared.cleaned.given, decision.candidates[decision.used]
     target, outcome = cleaned.selections[0], used.model.lead.outcome
-    theory = decision.candidates[decision.advised].model.ridge_theory
+    theory = decision.candidates[decision.advised].model.linear_theory
     rows, units = len(target.rows), len(np.unique(target.labels))
     size = StudySize(studies.target.name, studies.target.size, rows, units * (units < priors.GROUPED * rows))
     sources, pooling = advise_on_sources(prepared, fitted, decision, outlook.advised)
@@ -51,7 +60,8 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         features_used=int(cleaned.usable.sum()),
         target=size,
         measure=outlook.measure,
-        shaping=_shaping(cleaned, predictor, options),
+        shaping=_shaping(cleaned, predictor.linear, options),
+        curvature=_curvature(used, predictor),
         snr=snr,
         sources=sources,
         strategies={strategy: candidate.score.rmse() for strategy, candidate in decision.candidates.items()},
@@ -120,6 +130,14 @@ def _beyond_covariates(decision: Decision, variance: float) -> Estimate:
     model = decision.candidates[Strategy.TARGET_ONLY if decision.used is Strategy.MEAN_ONLY else decision.used].score
     baseline = decision.candidates[Strategy.MEAN_ONLY].score
     return Estimate(*((1 - model.ratio_at(baseline, np.array([0.5, 0.95, 0.05]))) * baseline.mse / variance).tolist())
+
+
+def _curvature(used: Candidate, predictor: Predictor) -> Curvature | None:
+    if not (last := predictor.members[-1]).curved:
+        return None
+    line = used.linear().score
+    gain = 1 - np.sqrt(used.score.ratio_at(line, np.array([0.5, 0.95, 0.05])))
+    return Curvature(last.weight, Estimate(*gain.tolist()), line.rmse())
 
 
 def _concordance(used: Candidate) -> Estimate | None:

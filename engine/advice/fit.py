@@ -1,9 +1,12 @@
 """Step 3: every strategy's linear fits, with their residuals on held-out samples."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
+from engine.advice.bayes.penalty_posterior import normalised
 from engine.advice.prepare import Prepared, PreparedWay
 from engine.advice.results.analysis import DebiasedLasso
 from engine.advice.sample_size.theory import Theory
@@ -19,9 +22,11 @@ from engine.base.strategies import Strategy
 @dataclass(frozen=True, eq=False)
 class Model:
     fits: tuple[LinearFit, ...]
-    """To be averaged, the weightiest way's first."""
+    """To be averaged, in the order of their ways."""
     ridge_theory: Theory
-    """Of the studies that it was prepared with."""
+    """Of the studies that it was prepared with, in the way that does most of its predicting."""
+    linear_theory: Theory
+    """That of the first way, which gives the SNR."""
 
     @property
     def lead(self) -> PreparedWay:
@@ -50,13 +55,13 @@ class Fitted:
 def fit(prepared: Prepared, progress: Progress) -> Fitted:
     with threads_for(min(len(prepared.own[0].target.rows), len(prepared.cleaned.usable))):
         own, joint = (_fits_of(ways, progress.part(0, 0.3)) for ways in (prepared.own, prepared.joint))
-        lends_rows = bool(joint and joint[0].kept_rows)
+        lends_rows = any(way.kept_rows for way in joint)
         # Where only models are kept, the dropped studies have no say in how the target is prepared for them.
-        lender = joint if joint and (lends_rows or not own[0].borrowing.kept) else own * bool(own[0].way.models)
+        lender = joint if joint and (lends_rows or not _leader(own).borrowing.kept) else own * bool(own[0].way.models)
         # None stands for the Lasso on the target alone.
         table: dict[Strategy | None, tuple[Callable[[Fits], LinearFit], list[Fits]]] = {
             Strategy.POOLED_WITH_SHIFT: (Fits.pooled_with_shift, lender),
-            Strategy.SPARSE: (Fits.sparse, joint[:1] * lends_rows),
+            Strategy.SPARSE: (Fits.sparse, [way for way in joint[:1] if way.kept_rows]),
             None: (Fits.sparse, own[:1]),
             Strategy.SOURCE_MODEL: (Fits.source_model, lender),
             Strategy.POOLED: (Fits.pooled, joint),
@@ -75,19 +80,31 @@ def fit(prepared: Prepared, progress: Progress) -> Fitted:
 
         fits = iter(in_parallel(run, range(len(jobs)), len(prepared.cleaned.compared[1].eigenvalues)))
         found = {
-            key: Model(tuple(next(fits) for _ in ways), ways[0].theory) for key, (_, ways) in table.items() if ways
+            key: Model(tuple(next(fits) for _ in ways), _leader(ways).theory, ways[0].theory)
+            for key, (_, ways) in table.items()
+            if ways
         }
         found.setdefault(Strategy.SPARSE, found[None])
         judgements: dict[str, Judgement] = {}
-        for lead in joint[:1] + lender[:1]:
-            judgements |= zip(lead.way.source_names, lead.borrowing.judgements, strict=True)
+        for ways in filter(None, (joint, lender)):
+            # The way that predicts says whether a source is of use, and the line gives its SSR.
+            both = zip(
+                ways[0].way.source_names, _leader(ways).borrowing.judgements, ways[0].borrowing.judgements, strict=True
+            )
+            judgements |= {name: replace(judged, distinct=line.distinct) for name, judged, line in both}
         models = {strategy: found[strategy] for strategy in Strategy if strategy in found}
         return Fitted(models, found[None], judgements, *debiased_lasso.estimate(prepared.cleaned, progress))
 
 
 def _fits_of(ways: Sequence[PreparedWay], progress: Progress) -> list[Fits]:
+    """The first way settles which sources are kept. A curve that outweighs all the lines settles that for itself."""
     fits: list[Fits] = []
-    for way in ways:
-        fits.append(Fits(way, progress, fits[0] if fits else None))
-        _ = fits[0].borrowing.kept  # Settled before several threads ask.
+    weights = normalised(np.array([way.log_weights[-1] for way in ways])) if ways else np.zeros(0)
+    for way, weight in zip(ways, weights, strict=True):
+        fits.append(Fits(way, progress, fits[0] if fits and weight <= 0.5 else None))
+        _ = fits[-1].borrowing.kept  # Settled before several threads ask.
     return fits
+
+
+def _leader(ways: list[Fits]) -> Fits:
+    return ways[-1] if ways[-1].leads else ways[0]

@@ -58,6 +58,10 @@ class Outcome:
         link = self._bounded(residuals, known)
         return Calibration(link.prediction(self.observed - residuals), link)
 
+    def misses(self, residuals: Floats) -> Floats:
+        """What is left of a fit's held-out residuals once the link has done its part."""
+        return residuals
+
     def score(self, predictions: Floats) -> Score:
         return Score.of((self.observed - predictions) * self.present, self.present)
 
@@ -114,6 +118,9 @@ class TwoClasses(Outcome):
         own, whole = (logit(m) - (m + explained * (0.5 - m)) / error for m in (self._share_of_others, share))
         held_out = self.link.prediction((self.observed - residuals) / error + own)
         return Calibration(held_out, self.link, 1 / error, float(whole))
+
+    def misses(self, residuals: Floats) -> Floats:
+        return (self.observed - self.calibrate(residuals, self.values).held_out) * self.present
 
     def score(self, predictions: Floats) -> Score:
         """A few samples that were all classed rightly do not show that misses are rare."""

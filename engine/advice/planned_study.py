@@ -38,7 +38,7 @@ from engine.data.studies import Studies, Study
 
 _MOST_TURNS = 5
 _ONLY_WITH_OUTCOMES: dict[str, Any] = dict.fromkeys(
-    ["predictor", "held_out", "effects", "gain_map", "debiased_lasso", "interpolator"]
+    ["predictor", "held_out", "effects", "gain_map", "debiased_lasso", "interpolator", "curvature"]
 )
 
 

@@ -9,11 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.advice import pictures
+from engine.advice import pictures, priors
+from engine.advice.bayes.penalty_posterior import log_sum
 from engine.advice.bayes.principal_axes import damp_dominant_axes
 from engine.advice.bayes.problem import Models, Problem, build_problem, slots_of
 from engine.advice.clean import Cleaned
 from engine.advice.outcome import outcomes_for
+from engine.advice.preparing.curvature import Nystrom, curved_shares
 from engine.advice.preparing.gains import with_matched_gains
 from engine.advice.preparing.recognise import fit_preparation, fit_preparations, typical_rows
 from engine.advice.preparing.standardise import Selection, Standardised, standardise
@@ -23,6 +25,7 @@ from engine.advice.results.options import AUTO
 from engine.advice.results.pictures import Pictures
 from engine.advice.results.predictor import Scale, Term
 from engine.advice.results.preparation import RECIPES
+from engine.base.arrays import Floats
 from engine.base.blas import threads_for
 from engine.base.errors import InputError
 from engine.base.parallel import in_parallel
@@ -38,6 +41,17 @@ class PreparedWay(WeighedWay):
     """The unit of the problem's outcome."""
     models: dict[str, Term]
     """The sources that are known by their models."""
+    nystrom: Nystrom | None = None
+    """Of the curved way, whose standardised features are the kernel's."""
+
+    def term(self, coefficients: Floats, line: Term | None = None) -> Term:
+        """In the data's own units. Beyond the training rows, a curve goes on as the `line` does."""
+        values = self.spread * coefficients * self.standardised.multipliers
+        if not (self.nystrom and line):
+            return Term(self.preparation, values)
+        kernel = self.nystrom.kernel
+        slopes = line.coefficients / np.where(kernel.multipliers > 0, kernel.multipliers, np.inf)
+        return Term(self.preparation, np.r_[self.nystrom.whitening @ values, slopes], kernel)
 
     @property
     def target(self) -> Selection:
@@ -53,12 +67,13 @@ class PreparedWay(WeighedWay):
 class Prepared:
     cleaned: Cleaned
     own: Sequence[PreparedWay]
+    """The linear ways, the weightiest first, and then any curved one."""
     joint: Sequence[PreparedWay]
     """Empty where no source has rows."""
     pictures: Pictures
 
 
-def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, progress: Progress) -> Prepared:
+def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, linear: bool, progress: Progress) -> Prepared:
     target, names = cleaned.selections[0], cleaned.family.offered if preparation == AUTO else (preparation,)
     slots = slots_of(cleaned.held_out, target.labels)
     two_valued = bool(cleaned.given.classes)
@@ -87,7 +102,36 @@ def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, progress: Pr
     progress = progress.part(0.6, 0.6)
     size = len(cleaned.compared[1].eigenvalues)
     own, *joint = (in_parallel(lambda job: _matrices(cleaned, *job, progress), jobs, size) for jobs in weighed)
+    if not linear and len(cleaned.usable) <= priors.WIDEST_CURVED:
+        own, *joint = (_with_curved(cleaned, ways, progress) for ways in (own, *joint))
     return Prepared(cleaned, own, joint[0] if joint else [], drawn)
+
+
+def _with_curved(cleaned: Cleaned, ways: list[PreparedWay], progress: Progress) -> list[PreparedWay]:
+    """The kernel is put on the weightiest way, and takes its share from all of them alike."""
+    rows, design = (lead := ways[0]).standardised, lead.problem.design
+    # Stand-in rows have a study's cross-products, and none of its curvature.
+    if len(selections := rows.selections) > cleaned.observed or len(selections[0].rows) < priors.LEAST_TO_JUDGE:
+        return ways
+    if any(each.baseline.covariates for each in selections):
+        apart = [Selection.of(replace(each.study, covariates=None), each.rows, each.labels) for each in selections]
+        rows = standardise(apart, lead.preparation, cleaned.usable_in(selections), progress)
+    with threads_for(0):
+        nystrom = Nystrom.of(rows, design)
+        shares = curved_shares(nystrom, rows, lead.standardised, design, lead.outcome, progress)
+    if shares is None:
+        return ways
+    features = list(map(nystrom.features, rows.features))
+    for selection, each in zip(selections, features, strict=True):
+        selection.baseline.remove_from(each)
+    multiplier = (sum(np.vdot(x, x) for x in features) / sum(x.size for x in features)) ** -0.5
+    for each in features:
+        each *= multiplier
+    curved = Standardised(selections, lead.preparation, tuple(features), np.full(features[0].shape[1], multiplier))
+    design, labels = curved.design(design.outcomes, progress), lead.problem.labels
+    problem = build_problem(design, labels, progress, lead.problem.models, cleaned.held_out)
+    logs = log_sum(np.array([way.log_weights for way in ways]), axis=0) + np.log(shares / (1 - shares))
+    return [*ways, replace(lead, log_weights=logs, standardised=curved, problem=problem, nystrom=nystrom)]
 
 
 def _matrices(cleaned: Cleaned, way: WeighedWay, selections: Sequence[Selection], progress: Progress) -> PreparedWay:

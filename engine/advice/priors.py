@@ -43,6 +43,12 @@ LEAST_FOR_GAINS, LEAST_GAIN = 10, 0.05  # Shared samples that show an instrument
 DAMPED_AXES = (2, 5, 10)  # The baseline and scatter of spectra fill a few leading axes.
 DOMINANT = 3.0  # Damping is tried only if the first eigenvalue is this many times the eleventh.
 UNDAMPED_PREFERENCE = 2.5  # In log evidence, so that chance alone does not damp.
+BANDWIDTH = (
+    3.0  # Of the kernel, in mean squared lengths of a row. On real data, 1.3 does as well and 10 a little worse.
+)
+LANDMARKS = 250  # On real data, taking every row predicts no better.
+WIDEST_CURVED = 5000  # Among more features, all distances are nearly equal, and the kernel is a straight line.
+LIKELY_CURVED = 0.75  # With less evidence, the kernel gains next to nothing, and costs the user an equation.
 
 # Fit
 SCALE_DENSITY = 0.5  # Of the log of an outcome's scale, which is known to within a factor of two or three.
@@ -88,6 +94,7 @@ CLEAR_WIN = 0.9  # The least held-out error is a noisy guide, so a challenger mu
 USABLE_SPREAD = 0.025  # Of the mean's error: a model that has not beaten the mean must depart from it this much.
 GAIN_DOUBT, LEAST_GAIN_DOUBT = 0.6, 0.02  # How far theory's gain from pooling is off: by this share, and at least this.
 HARM = 0.1  # In log squared error. A fit that may borrow nothing seldom does more harm.
+CURVATURE_MATTERS = 0.05  # A fall in error from which the curved model is said to differ from the linear one.
 LITTLE_GAIN = 0.03  # A change in the error that is surely smaller makes little difference to anybody.
 AS_GOOD_AS_ZERO = 0.02  # A central interval never holds 0, which SNR and SSR can be; one that comes this near does.
 

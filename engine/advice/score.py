@@ -23,9 +23,14 @@ class Candidate:
     unpooled: "Candidate | None" = None
     """Where it borrows, the same method on the target alone."""
 
+    def linear(self) -> "Candidate":
+        """Without its curved fit."""
+        return _candidate(replace(self.model, fits=tuple(fit for fit in self.model.fits if not fit.way.nystrom)))
+
     def members(self) -> tuple[Member, ...]:
         weights = normalised(np.array([fit.way.log_weights[-1] for fit in self.model.fits]))
-        return tuple(map(_member, self.model.fits, weights.tolist()))
+        line = self.model.lead.term(self.model.fits[0].coefficients)
+        return tuple(_member(fit, weight, line) for fit, weight in zip(self.model.fits, weights.tolist(), strict=True))
 
 
 def score(fitted: Fitted) -> dict[Strategy, Candidate]:
@@ -50,10 +55,10 @@ def _calibrated(fit: LinearFit) -> Calibration:
     return fit.way.outcome.calibrate(fit.way.spread * fit.residuals, np.concatenate(known))
 
 
-def _member(fit: LinearFit, weight: float) -> Member:
+def _member(fit: LinearFit, weight: float, line: Term) -> Member:
     """In the data's own units. The baseline is what least squares makes of the rest of the outcome."""
     way, target, study, (_, link, slope, shift) = fit.way, fit.way.target, fit.way.target.study, _calibrated(fit)
-    terms = [Term(way.preparation, way.spread * fit.coefficients * way.standardised.multipliers)]
+    terms = [way.term(fit.coefficients, line)]
     lent = zip(way.models.values(), way.spread * fit.on_models, strict=False)
     terms += [replace(term, coefficients=factor * term.coefficients) for term, factor in lent if factor]
     rest = way.outcome.working(target.outcome) - sum(term.score(study.features)[target.rows] for term in terms)

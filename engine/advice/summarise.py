@@ -58,7 +58,7 @@ def _shared_model(cleaned: Cleaned, progress: Progress) -> SharedModel:
     Whoever holds the rows could work the outcomes out from them, so the model keeps few degrees of freedom. Discrete
     rows could be decoded from them if they were exact, so it is blurred too.
     """
-    fitted = fit(prepare(cleaned, AUTO, AUTO, progress.part(0, 0.6)), progress.part(0.6, 1))
+    fitted = fit(prepare(cleaned, AUTO, AUTO, True, progress.part(0, 0.6)), progress.part(0.6, 1))
     sparse, ridge = decide(score(fitted)).advised is Strategy.SPARSE, fitted.models[Strategy.TARGET_ONLY]
     whole, way = (fitted.own_lasso if sparse else ridge).fits[0], ridge.lead
     design, samples, rows = way.problem.design, len(np.unique(cleaned.dependence.samples[0])), way.target.study.features

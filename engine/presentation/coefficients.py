@@ -13,6 +13,7 @@ from engine.advice.results.predictor import Link, Member, Scale, Term
 from engine.advice.results.preparation import DERIVATIVES, RANK_LEVELS, Preparation, Step
 from engine.base.csv_output import Cell
 from engine.presentation.model_tables import require_predictor
+from engine.presentation.text import ranges
 
 _STEPS = {
     Step.SHARES: "raise negative values to 0, and divide by the sum of these features",
@@ -31,7 +32,21 @@ def coefficient_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
 
     Those two give the prediction of every sample that is not marked as unusual, as one at a member's bounds is.
     """
-    predictor = require_predictor(analysis)
+    return [*_linear_table(analysis), *(("(note)", note) for note in linear_notes(analysis))]
+
+
+def linear_notes(analysis: Analysis) -> Iterator[str]:
+    if curvature := analysis.curvature:
+        name, errors = analysis.measure.error_name, (curvature.linear_rmse, analysis.recommendation.rmse)
+        line, whole = (ranges.with_range(each, ranges.telling_apart(each.low, each.high)) for each in errors)
+        yield (
+            f"The coefficients are those of the linear model, whose {name} is {line}. The model in use is curved, and "
+            f"has no such equation. Its {name} is {whole}, and its predictions differ."
+        )
+
+
+def _linear_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
+    predictor = require_predictor(analysis).linear
     names, plain = [column.name for column in predictor.columns], all(map(_is_straight, predictor.members))
     members = _merged([_summed(predictor.members)] if plain else predictor.members)
     if plain and len((first := members[0]).terms) == 1:

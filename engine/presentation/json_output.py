@@ -33,6 +33,7 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
             "confounded": shaping.confounded,
             "converted": shaping.converted,
         },
+        "curvature": analysis.curvature and asdict(analysis.curvature),
         "set_aside": list(map(asdict, shaping.slips)),
         "snr": asdict(analysis.snr),
         "ssr": {each.study.name: asdict(each.ssr) for each in sources},

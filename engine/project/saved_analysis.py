@@ -48,9 +48,14 @@ def _fits_together(predictor: Predictor) -> bool:
     require(
         predictor.fill.shape == (len(predictor.columns),) and envelope.axes.shape == (*envelope.spreads.shape, count)
     )
-    return bool(terms) and all(
-        each.shape == (count,) for each in (envelope.centre, envelope.multipliers, *(t.coefficients for t in terms))
-    )
+    by_feature = [envelope.centre, envelope.multipliers, *(term.coefficients for term in terms if not term.kernel)]
+    for term in terms:
+        if kernel := term.kernel:
+            by_feature += [kernel.centre, kernel.multipliers]
+            require(kernel.landmarks.shape == (len(term.coefficients) - count, count))
+            require(kernel.reach.shape == (2, count))
+            require(kernel.axes.shape == (*kernel.cuts.shape, count) and not predictor.members[0].curved)
+    return bool(terms) and all(each.shape == (count,) for each in by_feature)
 
 
 def with_rows_renamed(

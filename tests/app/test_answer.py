@@ -242,3 +242,11 @@ def test_running_out_of_memory_is_a_message(window, opens, monkeypatch):
     monkeypatch.setattr(clean, "check_size", lambda _: np.empty(2**55, np.uint8))
     opens(lab_table())
     assert "not enough memory" in window.data_page.waiting.message.text()
+
+
+def test_a_curve_is_named_beside_the_answer_and_can_be_switched_off(session, opens, pick):
+    table = lab_table(features=4, sizes=(60, 100))
+    opens(table.assign(**{OUTCOME: table[OUTCOME] + (table["f2"] - 5) ** 2}))
+    assert session.analysis.curvature
+    pick("linear", "Straight lines only")
+    assert (session.options.linear, session.analysis.curvature) == (True, None)

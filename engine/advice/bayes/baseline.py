@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base.arrays import Floats, Ints
+from engine.data.cells.table import blocks
 
 _SINGULAR = 1e-8
 
@@ -39,6 +40,13 @@ class Baseline:
 
     def removed_from(self, values: Floats) -> Floats:
         return values - self.basis @ (self.basis.T @ values)
+
+    def remove_from(self, rows: Floats) -> Floats:
+        """In place, a few rows at a time. Returns Qᵀ·rows as they were."""
+        fitted = self.basis.T @ rows
+        for part in blocks(*rows.shape):
+            rows[part] -= self.basis[part] @ fitted
+        return fitted
 
     def refit(self, slots: Ints) -> Floats:
         """W, with (I − Q_J Q_Jᵀ)⁻¹ = I + WᵀW, for each set J of rows along the last axis, which is padded with -1."""

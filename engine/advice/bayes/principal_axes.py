@@ -35,7 +35,12 @@ class Design:
         if not self.wide:
             return mapped
         parts = np.split(mapped, np.cumsum([len(rows) for rows in self.features])[:-1])
-        return np.sum([part @ rows for part, rows in zip(parts, self.features, strict=True)], axis=0)
+        return np.sum([part.T @ rows for part, rows in zip(parts, self.features, strict=True)], axis=0).T
+
+    def leading_directions(self, most: int) -> Floats:
+        """[axis, feature], ascending. Their lengths are in proportion to what damping has left of each."""
+        size = len(self.eigenvalues)
+        return self.feature_coefficients(np.eye(size, min(most, size), min(most - size, 0))).T
 
 
 def damping(eigenvalues: Floats, axes: int) -> Floats:

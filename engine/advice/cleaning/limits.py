@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.preparing.curvature import kernel_rank
 from engine.base.errors import InputError
 from engine.base.memory import require_memory
 from engine.base.phrases import counted, quoted
@@ -17,8 +18,8 @@ MOST_ROWS_OF_A_GROUP = 500
 
 def memory_needed(rows: int, features: int) -> float:
     """In bytes, as measured: copies of the data, more of the few hundred rows that are tried first, and their axes."""
-    axes = min(rows, features)
-    return 8 * ((2 * rows + 8 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2) + 5e7
+    axes, curved = min(rows, features), 6 * rows * kernel_rank(rows) + 2e6 if features <= priors.WIDEST_CURVED else 0
+    return 8 * ((2 * rows + 8 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2 + curved) + 5e7
 
 
 def check_size(studies: Studies) -> None:

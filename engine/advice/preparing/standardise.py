@@ -83,10 +83,8 @@ def standardise(
     features, squares, dof = [], np.zeros(len(usable)), np.zeros(len(usable))
     for each in selections:
         rows = each.prepared(preparation, progress)
-        fitted, own = each.baseline.basis.T @ rows, np.zeros(len(usable))
-        for part in blocks(*rows.shape):
-            rows[part] -= each.baseline.basis[part] @ fitted
-            own += np.einsum("ij,ij->j", rows[part], rows[part])
+        fitted = each.baseline.remove_from(rows)
+        own = np.einsum("ij,ij->j", rows, rows)
         # What is left of a constant is rounding error, of its own size or of the values that it was prepared from.
         varies = own > 1e-22 * (fitted**2).sum(axis=0)
         if family := list(preparation.family):

@@ -63,8 +63,8 @@ def weigh(
         for i, outcome in enumerate(outcomes):
             working, spread = standardised.outcomes(outcome.working)
             for k, trial in enumerate(trials):
-                logs, residuals = _trial(standardised.features[k], working[k], trial, slots[k], held_out=k in voters)
-                evidence[i, j] += _by_label(logs, samples[k], shape[2])
+                logs, residuals = trial_fit(standardised.features[k], working[k], trial, slots[k], held_out=k in voters)
+                evidence[i, j] += by_label(logs, samples[k], shape[2])
                 if k in voters:
                     predictions[k][i, j] = scales[k][i].calibrate(spread * residuals, trial.outcome).held_out
 
@@ -78,7 +78,7 @@ def weigh(
         # log likelihood = −(n/2)·log Σ loss
         losses = scales[k][i].score((shares[i][:, samples[k], None] * predictions[k][i]).sum(axis=0)).losses
         rest = np.r_[np.maximum(losses.sum() - losses, 1e-12 * losses.sum()), losses.sum()]
-        logs[i] += priors.TEMPERING * _by_label(-len(losses) / 2 * np.log(rest), samples[k], shape[2])
+        logs[i] += priors.TEMPERING * by_label(-len(losses) / 2 * np.log(rest), samples[k], shape[2])
     ways = [
         WeighedWay(preparations[j], outcomes[i], logs[i, j], scales[0][i].score(predictions[0][i, j]).rmse())
         for i, j in np.ndindex(shape[:2])
@@ -103,7 +103,7 @@ def _thinned(selections: Sequence[Selection], features: int) -> list[Selection]:
     return [selections[0].thinned(min(_TARGET_ROWS, rows // 2)), *(each.thinned(source_rows) for each in sources)]
 
 
-def _trial(rows: Floats, outcome: Floats, trial: Selection, slots: Ints, *, held_out: bool) -> tuple[Floats, Floats]:
+def trial_fit(rows: Floats, outcome: Floats, trial: Selection, slots: Ints, *, held_out: bool) -> tuple[Floats, Floats]:
     """One study's log evidence without each of its samples and then with all, and its held-out residuals."""
     length, grouped = np.sqrt(np.einsum("ij,ij", rows, rows) / len(rows)) or 1, is_grouped(trial.labels)
     study = diagonalise(rows / length, outcome, slots if held_out or grouped else slots[:1, :0], trial.baseline)[0]
@@ -113,7 +113,7 @@ def _trial(rows: Floats, outcome: Floats, trial: Selection, slots: Ints, *, held
     return np.r_[fit.log_evidence_without, fit.log_evidence], fit.residuals
 
 
-def _by_label(values: Floats, samples: Ints, count: int) -> Floats:
+def by_label(values: Floats, samples: Ints, count: int) -> Floats:
     """`values` ends with that for no sample, which also stands for the samples that play no part."""
     spread = np.full(count, values[-1])
     spread[samples] = values[:-1]

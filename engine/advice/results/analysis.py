@@ -6,6 +6,7 @@ from math import nan
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.results.measure import Measure
 from engine.advice.results.options import Options
 from engine.advice.results.pictures import Effects, Pictures
@@ -120,6 +121,22 @@ class Way:
 
 
 @dataclass(frozen=True)
+class Curvature:
+    """Of a model in use that has a curved member."""
+
+    weight: float
+    gain: Estimate
+    """The share by which it lowers the error."""
+    linear_rmse: Estimate
+    """Of the other members alone."""
+
+    @property
+    def matters(self) -> bool:
+        """Whether the linear fit's SNR would seem to contradict the error."""
+        return self.gain.value > priors.CURVATURE_MATTERS
+
+
+@dataclass(frozen=True)
 class Slip:
     """A row that was set aside for a value that looks mistyped."""
 
@@ -134,7 +151,7 @@ class Shaping:
 
     kind: FeatureKind
     ways: tuple[Way, ...]
-    """The weightiest first. SNR and SSR are for that one."""
+    """The linear ones, the weightiest first. SNR and SSR are for that one."""
     offered: tuple[str, ...]
     """The preparations that suit the features, and were weighed."""
     may_log: bool = False
@@ -250,6 +267,7 @@ class Analysis:
     gain_map: GainMap | None = None
     debiased_lasso: DebiasedLasso | None = None
     interpolator: InterpolatorAdvice | None = None
+    curvature: Curvature | None = None
 
     @property
     def planned(self) -> bool:

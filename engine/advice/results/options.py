@@ -29,6 +29,8 @@ class Options:
     """Samples that look like slips and are to stay. With no study's name, the id counts in every study."""
     keep_units: bool = False
     """Whether single features stay as they are, even where a source seems to have them in other units."""
+    linear: bool = False
+    """Whether the model must be a straight line in the prepared features."""
 
     def __post_init__(self) -> None:
         for what, name, names in (

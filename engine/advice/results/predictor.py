@@ -1,11 +1,12 @@
 """The recommended model, with every fitted step between a table of new samples and its predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import inf
 
 import numpy as np
 
+from engine.advice.results.kernel import Kernel
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats
 from engine.data.cells.table import blocks
@@ -50,22 +51,28 @@ class Link:
 class Term:
     preparation: Preparation
     coefficients: Floats
+    kernel: Kernel | None = None
+    """With one, the coefficients are on what that gives."""
 
     def score(self, features: Floats) -> Floats:
-        return np.concatenate(
-            [self.preparation.apply(features[part]) @ self.coefficients for part in blocks(*features.shape)]
-        )
+        parts = blocks(len(features), max(features.shape[1], len(self.coefficients)))
+        prepared = (self.preparation.apply(features[part]) for part in parts)
+        return np.concatenate([(self.kernel.apply(x) if self.kernel else x) @ self.coefficients for x in prepared])
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """One linear model of the average."""
+    """One model of the average."""
 
     weight: float
     link: Link
     intercept: float
     terms: tuple[Term, ...]
     on_covariates: Floats
+
+    @property
+    def curved(self) -> bool:
+        return self.terms[0].kernel is not None
 
     def predict(self, features: Floats, covariates: Floats) -> Floats:
         scores = sum(term.score(features) for term in self.terms) + covariates @ self.on_covariates
@@ -114,6 +121,13 @@ class Predictor:
     @property
     def columns(self) -> tuple[Feature, ...]:
         return self.features + self.covariates
+
+    @property
+    def linear(self) -> "Predictor":
+        """Without its curved member."""
+        straight = [member for member in self.members if not member.curved]
+        total = sum(member.weight for member in straight) if len(straight) < len(self.members) else 1
+        return replace(self, members=tuple(replace(member, weight=member.weight / total) for member in straight))
 
     def predict(self, rows: Floats) -> Floats:
         filled = self._filled(rows)

@@ -32,7 +32,7 @@ class LinearFit:
 class Fits:
     def __init__(self, way: PreparedWay, progress: Progress, lead: "Fits | None" = None) -> None:
         """`lead` has the weightiest way's fits."""
-        self.way, self._problem, self._progress = way, way.problem, progress
+        self.way, self._problem, self._progress, self.leads = way, way.problem, progress, lead is None
         self._ridge = fit_ridge_by_errors if way.problem.grouped else fit_ridge
         self._alone = self._ridge(way.problem.target, way.problem.target_slots)
         self._all = tuple(range(len(way.problem.sources)))

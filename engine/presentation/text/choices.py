@@ -11,7 +11,7 @@ from engine.data.cells.spelling import spell_number
 from engine.data.columns.column import Apart
 from engine.data.columns.outcomes import against_the_rest
 from engine.presentation.text import model_words
-from engine.presentation.text.ranges import percent
+from engine.presentation.text.ranges import percent, with_range
 
 _ASSUMED_SHIFTS = {0.02: "Almost none", 0.1: "Small", 0.25: "Moderate", 0.5: "Large", 1.0: "Very large"}
 _USES = {"features": "a feature", "covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
@@ -52,6 +52,7 @@ def choices(analysis: Analysis) -> list[Choice]:
     return [
         _preparation(shaping),
         *_outcome(analysis),
+        *_curvature(analysis),
         *_design(shaping),
         *(choice for reason in Apart for choice in _set_apart(shaping, reason)),
         *_units(shaping),
@@ -136,6 +137,26 @@ def _outcome(analysis: Analysis) -> Iterator[Choice]:
             Pick(text, replace(options, outcome_scale=s), options.outcome_scale == s) for s, text in scales.items()
         )
         yield Choice("outcome_scale", label, f"The outcome {name} was fitted {how}.", tuple(picks))
+
+
+def _curvature(analysis: Analysis) -> Iterator[Choice]:
+    options, curvature = analysis.shaping.options, analysis.curvature
+    picks = (
+        Pick("Let the data choose", replace(options, linear=False), not options.linear),
+        Pick("Straight lines only, for an equation", replace(options, linear=True), options.linear),
+    )
+    if options.linear:
+        yield Choice(
+            "linear", "Straight lines only", "You chose a model that is linear in the prepared features.", picks
+        )
+    elif curvature:
+        part, gain = f"Part of the model ({percent(curvature.weight)}) is curved", curvature.gain
+        label, sentence = "Partly curved", f"{part}, which makes no clear difference to its error so far."
+        if gain.low > 0:
+            label = f"Curved: {percent(gain.value)} less error"
+            sentence = f"{part}, which lowers its error by {with_range(gain, percent)} against straight lines."
+        linear = " SNR, SSR and the leading features are those of the straight lines." * curvature.matters
+        yield Choice("linear", label, sentence + linear, picks)
 
 
 def _design(shaping: Shaping) -> Iterator[Choice]:

@@ -81,7 +81,8 @@ def error_tile(analysis: Analysis, plan: Plan) -> Tile:
     if is_faint(analysis):
         detail = f"No model does much better than {baseline(analysis)}. The one in use gives {today(analysis)}."
         return Tile("Error today", "No clear signal yet", "", sentences(detail, _too_small(analysis)))
-    snr = f"SNR {number(analysis.snr.value, 2)}."
+    curved = bool(analysis.curvature and analysis.curvature.matters)
+    snr = f"SNR {number(analysis.snr.value, 2)}{' for a straight line' * curved}."
     if analysis.planned:
         step = plan.advised or plan.steps[-1]
         reading = Reading.of(step.rmse, step.auc)

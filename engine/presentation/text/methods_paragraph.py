@@ -75,6 +75,11 @@ def _data(analysis: Analysis) -> Iterator[str]:
         )
     else:
         yield f"The preparation of the features was: {described}."
+    if curvature := analysis.curvature:
+        yield (
+            f"These linear fits were averaged with a Gaussian kernel fit (Nyström's approximation; weight "
+            f"{curvature.weight:.2f}), whose weight came from held-out errors and was recomputed without each sample."
+        )
     adjusted = f" and its own unpenalised effects of {listed(shaping.covariates, 8)}" * bool(shaping.covariates)
     yield f"Each study had its own intercept{adjusted}."
     if classes:

@@ -87,7 +87,7 @@ def test_raw_counts_predict_as_well_as_a_ridge_on_log_ratios_and_as_claimed():
 
 def test_scatter_is_removed_from_spectra_unless_the_user_says_otherwise():
     studies, new, truth = split(*instruments.spectra(600, scatter=0.4, noise=0.1))
-    chosen, raw = analyse(studies), analyse(studies, options=Options(prepare="none"))
+    chosen, raw = analyse(studies), analyse(studies, options=Options(prepare="none", linear=True))
     assert "snv" in chosen.shaping.ways[0].preparation
     assert [way.preparation for way in raw.shaping.ways] == ["none"]
     assert rmse(chosen, new, truth) < 0.8 * rmse(raw, new, truth)
@@ -106,7 +106,7 @@ def test_a_skewed_outcome_is_fitted_in_logs_and_predicted_in_its_own_units():
     rng = np.random.default_rng(3)
     rows = rng.normal(size=(2150, 10))
     studies, new, truth = split(rows, np.exp(rows[:, :4].sum(axis=1) / 2 + 0.2 * rng.normal(size=2150)), None)
-    chosen, plain = analyse(studies), analyse(studies, options=Options(outcome_scale="plain"))
+    chosen, plain = analyse(studies), analyse(studies, options=Options(outcome_scale="plain", linear=True))
     assert chosen.shaping.ways[0].log_outcome
     assert not chosen.notes
     assert rmse(chosen, new, truth) < 0.6 * rmse(plain, new, truth)
