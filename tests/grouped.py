@@ -64,5 +64,7 @@ def grow(design, seed):
     pilot, later = (analyse(together(study(times * design.groups), group="group")) for times in (1, 4))
     now, then = (np.sqrt(np.mean((a.predictor.predict(test.features) - test.outcome) ** 2)) for a in (pilot, later))
     value, low, high = error_band(pilot, np.array([later.target.used]))[:, 0]
-    covered = pilot.snr.low <= design.snr <= pilot.snr.high
+    # Features that are measured with error explain only their true share of the signal.
+    seen = design.snr * (1 if design.true_within else design.alike)
+    covered = pilot.snr.low <= seen / (1 + design.snr - seen) <= pilot.snr.high
     return Growth(value / pilot.recommendation.rmse.value, then / now, low <= then <= high, covered)

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="price",
         type=float,
         metavar="N",
-        help=f"how many samples 1%% less error is worth (default: {Budget().price:g})",
+        help=f"how many samples 1%% less error, or 0.01 more correlation, is worth (default: {Budget().price:g})",
     )
     size.add_argument("--afford", dest="affordable", type=int, metavar="N", help="forecast N further samples too")
     size.add_argument(

@@ -10,7 +10,7 @@ from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision, evidence
 from engine.advice.fit import Fitted
-from engine.advice.forecast import Outlook
+from engine.advice.forecast import Outlook, tied_snr
 from engine.advice.losses import concordance
 from engine.advice.outcome import may_log
 from engine.advice.prepare import Prepared
@@ -28,7 +28,7 @@ from engine.advice.results.options import Options
 from engine.advice.results.predictor import Predictor, Scale
 from engine.advice.score import Candidate
 from engine.advice.song.interpolator_advice import interpolator_advice
-from engine.advice.source_advice import advise_on_sources, ratio
+from engine.advice.source_advice import advise_on_sources, to_zero
 from engine.base.notes import check_note
 from engine.base.phrases import counted, listed
 from engine.base.strategies import Strategy
@@ -44,7 +44,10 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
     size = StudySize(studies.target.name, studies.target.size, rows, units * (units < priors.GROUPED * rows))
     sources, pooling = advise_on_sources(prepared, fitted, decision, outlook.advised)
     lent = [each for each in sources if each.study.used and not each.is_model]
-    new_rows, snr = sum(each.study.used - each.repeated for each in lent), ratio(theory.snr)
+    new_rows, snr = (
+        sum(each.study.used - each.repeated for each in lent),
+        to_zero(tied_snr(decision, cleaned.measure.variance)),
+    )
     scarce = outlook.measure.too_few(size.groups or rows, rows)
     probability = min(decision.probability, priors.LIKELY - 0.01 if scarce else 1)
     repeats = prepared.joint[0].problem.repeats if prepared.joint else ()

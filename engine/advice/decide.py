@@ -98,7 +98,8 @@ def pooling_gain(pooled: Score, alone: Score, expected: Floats) -> Floats:
     Both are Student's t, and the prior has the longer tails: where they disagree, what was measured wins. Below 0 the
     prior also falls away, since a fit that may borrow nothing seldom does much harm.
     """
-    measured, error, dof = np.log(alone.mse / pooled.mse), pooled.paired_error(alone), len(pooled.losses) - 1
+    measured, dof = np.log(alone.mse / pooled.mse), len(pooled.losses) - 1
+    error = priors.PAIRED_DOUBT * pooled.paired_error(alone)
     centre = float(expected.mean())
     width = np.sqrt(expected.var() + (priors.GAIN_DOUBT * centre) ** 2 + priors.LEAST_GAIN_DOUBT**2)
     steps = np.sinh(np.linspace(-3, 3, 400))
@@ -120,4 +121,4 @@ def _usable(fit: Candidate, mean: Candidate) -> bool:
     """
     departure = np.mean((fit.predictions - mean.predictions)[mean.model.lead.outcome.present] ** 2) / mean.score.mse
     promising = departure > priors.USABLE_SPREAD and np.median(fit.model.ridge_theory.snr) > 0
-    return bool(promising or fit.score.mse < mean.score.mse)
+    return bool(promising or fit.score.beats(mean.score) >= priors.LIKELY)

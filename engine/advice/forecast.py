@@ -13,6 +13,7 @@ from engine.advice import priors
 from engine.advice.decide import Decision
 from engine.advice.results.analysis import Estimate, Forecast
 from engine.advice.results.measure import Measure, auc_separation, separation
+from engine.advice.results.predictor import Scale
 from engine.advice.sample_size.goal import sizes_reaching
 from engine.advice.sample_size.theory import shuffled_quantiles
 from engine.base.arrays import Floats
@@ -37,7 +38,7 @@ def forecast_sizes(size: int) -> Floats:
 
 
 def forecast(decision: Decision, measure: Measure) -> Outlook:
-    curves = {strategy: _curves(decision, strategy, measure.variance) for strategy in {decision.advised, decision.used}}
+    curves = {strategy: _curves(decision, strategy, measure) for strategy in {decision.advised, decision.used}}
     used, candidate = curves[decision.used], decision.candidates[decision.used]
     if measure.classes and (ranking := candidate.model.lead.outcome.ranking(candidate.predictions)):
         # Each draw gets the variance that gives it its own place in the AUC's interval.
@@ -51,12 +52,12 @@ def forecast(decision: Decision, measure: Measure) -> Outlook:
     return Outlook(used, curves[decision.advised], measure)
 
 
-def _curves(decision: Decision, strategy: Strategy, variance: float) -> Forecast:
+def _curves(decision: Decision, strategy: Strategy, measure: Measure) -> Forecast:
     candidate, mean = decision.candidates[strategy], decision.candidates[Strategy.MEAN_ONLY].score
     theory, quantiles = candidate.model.theory, shuffled_quantiles(0)
     sizes, errors = forecast_sizes(theory.rows), candidate.score.mse_at(quantiles, _AVERAGE)
-    now, noise = int(np.searchsorted(sizes, theory.rows)), theory.draws.noise[:, None]
-    pooled, alone = theory.errors(sizes)
+    now = int(np.searchsorted(sizes, theory.rows))
+    pooled, alone, noise = map(measure.after_link, (*theory.errors(sizes), theory.draws.noise[:, None]))
     shape = pooled if candidate.unpooled else alone
     floor = errors[:, None] * noise / shape[:, now, None]
     unit = mean.mse / (1 + 1 / theory.rows)
@@ -80,8 +81,39 @@ def _curves(decision: Decision, strategy: Strategy, variance: float) -> Forecast
         without = bound(tied(alone, (errors * np.exp(gains))[:, None]), recommended)
     # A goal in R² needs the outcome's variance: each draw's error over its draw of the paired ratio to the mean's.
     variances = errors / candidate.score.ratio_at(mean, quantiles) ** _AVERAGE
-    variances = np.maximum(variances * variance / np.median(variances), errors / (1 + 1 / theory.rows))
-    return Forecast(sizes, recommended, without, floor[:, 0], variances, fixed_luck=False)
+    variances = np.maximum(variances * measure.variance / np.median(variances), errors / (1 + 1 / theory.rows))
+    return Forecast(sizes, recommended, without, floor[:, 0], variances, fixed_luck=False, prices_r=True)
+
+
+def tied_snr(decision: Decision, variance: float) -> Estimate:
+    """The linear fit's SNR is that of its forecast's floor, so that it agrees with the best reachable R².
+
+    Its interval pools the posterior's draws as they are, and as they become when their median is moved there.
+    """
+    advised, mean = decision.candidates[decision.advised], decision.candidates[Strategy.MEAN_ONLY].score
+    snr, theory = advised.model.linear_theory.snr, advised.model.fits[0].theory or advised.model.linear_theory
+    if advised.model.lead.outcome.link.scale is not Scale.PLAIN or not np.median(snr) or advised.score is mean:
+        return Estimate.of(snr)
+    today = theory.errors(np.array([theory.rows]))[not advised.unpooled][:, 0]
+    floor = np.median(advised.linear().score.mse_at(shuffled_quantiles(0), _AVERAGE) * theory.draws.noise / today)
+    # The noise's share, 1/(1 + SNR), moves linearly on either side of its median, and stays put at 0 and 1.
+    shares, share = 1 / (1 + snr), min(floor / min(variance, mean.mse), 1 - 1e-6)
+    moved = 1 / np.interp(shares, [0, np.median(shares), 1], [0, share, 1]) - 1
+    return replace(Estimate.of(np.r_[snr, moved]), value=float(1 / share - 1))
+
+
+def settling_size(gains: Floats, curves: Forecast, size: int) -> int | None:
+    """The size, at least twice today's, with an 80% chance that the gain is then likely, unlikely or surely small."""
+    later, excess = curves.sizes >= 2 * size, np.log(curves.alone / curves.floor[:, None]).mean(axis=0)
+    # With a share u = n₀/n of today's variance left, the posterior's centre has moved by √(1 − u) of each draw's way.
+    left, middle = size / curves.sizes[later], np.median(gains)
+    centres = np.abs(middle + (gains - middle)[:, None] * np.sqrt(1 - left))
+    spreads = np.ptp(np.quantile(gains, [0.05, 0.95])) / 2 / ndtri(0.95) * np.sqrt(left)
+    # The gain itself fades with the part of the error that samples can remove.
+    fading = excess[later] / max(np.interp(size, curves.sizes, excess), 1e-9)
+    small = fading * (centres + ndtri(0.95) * spreads) < 2 * priors.LITTLE_GAIN
+    settled = curves.sizes[later][np.mean(small | (centres > ndtri(priors.LIKELY) * spreads), 0) >= priors.ASSURANCE]
+    return int(settled[0]) if len(settled) else None
 
 
 def worth(curves: Forecast, size: int, gain: Floats, most: float) -> Estimate:

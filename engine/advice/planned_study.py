@@ -69,7 +69,7 @@ def plan_study(studies: Studies, options: Options, analyse: Callable[..., Analys
         analyses.append(analysis)
         forecasts.append(_for_another_study(curves, priors.STUDY_DOUBT / np.sqrt(len(turns))))
     recommended, alone, floor, variance = map(np.concatenate, zip(*forecasts, strict=True))
-    mixed = Forecast(forecast_sizes(PLANNED_SIZE), recommended, alone, floor, variance, fixed_luck=False)
+    mixed = Forecast(forecast_sizes(PLANNED_SIZE), recommended, alone, floor, variance, fixed_luck=False, prices_r=True)
     return _for_the_new_study(studies, analyses, mixed, assumed)
 
 

@@ -93,6 +93,7 @@ LEAST_TO_JUDGE, EVENTS_TO_JUDGE = 12, 8  # Fewer samples, or of the rarer class,
 CLEAR_WIN = 0.9  # The least held-out error is a noisy guide, so a challenger must be this sure to beat the default.
 USABLE_SPREAD = 0.025  # Of the mean's error: a model that has not beaten the mean must depart from it this much.
 GAIN_DOUBT, LEAST_GAIN_DOUBT = 0.6, 0.02  # How far theory's gain from pooling is off: by this share, and at least this.
+PAIRED_DOUBT = 1.25  # Times a paired error: on real data, a held-out gain strays this much further from the true one.
 HARM = 0.1  # In log squared error. A fit that may borrow nothing seldom does more harm.
 CURVATURE_MATTERS = 0.05  # A fall in error from which the curved model is said to differ from the linear one.
 LITTLE_GAIN = 0.03  # A change in the error that is surely smaller makes little difference to anybody.
@@ -100,11 +101,14 @@ AS_GOOD_AS_ZERO = 0.02  # A central interval never holds 0, which SNR and SSR ca
 
 # Forecast
 USUAL_NOISE_SHARE = 0.5  # Of today's error. A draw with less counts in proportion, as real learning curves show.
+LEAST_AFTER_LINK = 0.5  # Of a linear fit's error. Only perfectly normal scores would let a link remove more.
 LASSO_COST = 1.25  # Rows for each log(p/k) of an active feature, which gives Donoho and Tanner's count for k ≈ p/50.
 SUPPORT_DOUBT = 0.4  # Of the log of the number of features that matter, around the Lasso's own count.
 LEAST_LENT = 0.15  # To the Lasso, a source's row is worth from this share of one's own up to a whole one.
 LEAST_NOISE_SHARE = 0.2  # Of the Lasso's error, which near its phase transition would allow a noise of nothing.
 SAMPLES_PER_PERCENT = 20.0  # The default price: on real data it stops near where a doubling buys about 5%.
+KNOWN_RMSE, KNOWN_AUC = 0.1, 0.05  # An error is known once its interval is this share, or this far, on either side.
+FEW_FEATURES = 50  # With more, nobody fits the plain regression that the rules of Riley and others are for.
 ASSURANCE = 0.8  # The chance that a grant usually asks for.
 MOST_FOR_LUCK = 3.0  # Times the pilot's size. On a flat curve, no number of samples would make up for bad luck.
 STUDY_DOUBT = 0.5  # Of the log of the error, the size and the SSR of a planned study, around those of a lone source.

@@ -9,16 +9,14 @@ from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles
 from engine.advice.decide import Decision
 from engine.advice.fit import Fitted
-from engine.advice.forecast import worth
+from engine.advice.forecast import settling_size, worth
 from engine.advice.prepare import Prepared
-from engine.advice.results.analysis import Estimate, Forecast, Pooling, SourceAdvice, StudySize
-from engine.base.arrays import Floats
+from engine.advice.results.analysis import Estimate, Forecast, Pool, Pooling, SourceAdvice, StudySize
 from engine.base.strategies import Strategy
 
 
-def ratio(draws: Floats) -> Estimate:
-    """An SNR or SSR."""
-    estimate = Estimate.of(draws)
+def to_zero(estimate: Estimate) -> Estimate:
+    """An SNR or SSR, whose interval is extended to 0 where it comes near."""
     return replace(estimate, low=estimate.low * (estimate.low >= priors.AS_GOOD_AS_ZERO))
 
 
@@ -48,7 +46,7 @@ def advise_on_sources(
             own -= np.median(own) * (name not in kept)
         advice[name] = SourceAdvice(
             StudySize(name, sizes[name], rows),
-            ratio(draws.ssr),
+            to_zero(Estimate.of(draws.ssr)),
             worth(curves, theory.rows, own, most[name]),
             noise_ratio,
             name in kept,
@@ -59,6 +57,8 @@ def advise_on_sources(
         )
     verdict = decision.verdict(max(float(each.useful.mean()) for each in fitted.judgements.values()))
     together = worth(curves, theory.rows, gain, sum(most[name] for name in kept or most))
+    is_open = verdict is Pool.TOO_EARLY and decision.advised is not Strategy.MEAN_ONLY
+    settled = settling_size(gain, curves, theory.rows) if is_open else None
     return tuple(advice.values()), Pooling(
-        verdict, decision.chance_of_gain, Estimate.of(1 - np.exp(-gain / 2)), together
+        verdict, decision.chance_of_gain, Estimate.of(1 - np.exp(-gain / 2)), together, settled
     )

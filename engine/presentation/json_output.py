@@ -43,7 +43,12 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
         },
         "debiased_lasso": asdict(analysis.debiased_lasso or DebiasedLasso(np.nan, {}, ())),
         "pooling": pooling
-        and {"verdict": pooling.verdict, "probability": pooling.probability, "gain": asdict(pooling.gain)},
+        and {
+            "verdict": pooling.verdict,
+            "probability": pooling.probability,
+            "gain": asdict(pooling.gain),
+            "settled_at": pooling.settled_at,
+        },
         "recommendation": advice | {"worth": asdict(worth), "text": wording.answer(analysis, plan)},
         "strategies": {strategy: {"rmse": asdict(rmse)} for strategy, rmse in analysis.strategies.items()},
         "interpolator": asdict(analysis.interpolator or InterpolatorAdvice(None, None, ())),
@@ -63,6 +68,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
     chances = zip(_curve(forecast.sizes, error_band(analysis, forecast.sizes)), plan.chances.tolist(), strict=True)
     return {
         "goal_r2": given.get("r2", measure.r2(plan.goal_rmse)),
+        "goal_r": given.get("r", measure.r(plan.goal_rmse)),
         "goal_rmse": plan.goal_rmse,
         "goal_auc": given.get("auc", measure.classes and measure.auc(plan.goal_rmse)),
         "goal_suggested": not plan.goal,
@@ -72,6 +78,8 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         "chance_reachable": plan.chance,
         "needed": asdict(plan.needed),
         "assured": plan.assured,
+        "to_confirm": plan.to_confirm,
+        "riley_minimum": plan.riley_minimum,
         "needed_without_sources": asdict(plan.needed_without_sources),
         "best_rmse": asdict(plan.best_rmse),
         "best_r2": max(measure.r2(plan.best_rmse.value), 0),

@@ -33,7 +33,7 @@ class PlanForm(QWidget):
         tip = "How many more samples you could collect. The table of next steps then has a row for it."
         self.affordable = self._box(NumberBox(1, 1e7, whole=True, live=True), "Samples that you can afford", tip)
         self._pricing = [
-            plain_label("Price: 1% less error is worth", wrap=False, tip=TERMS["Price"]),
+            plain_label("Price: 1% better is worth", wrap=False, tip=TERMS["Price"]),
             self.price,
             plain_label("samples", wrap=False),
         ]
@@ -101,8 +101,8 @@ class PlanForm(QWidget):
         if kind == (plan.goal.measure if plan.goal else ""):
             return
         measure, value = analysis.measure, plan.goal_rmse
-        if kind == "r2":
-            value = min(max(measure.r2(value), 0.01), 0.999)
+        if kind in ("r2", "r"):
+            value = min(max(getattr(measure, kind)(value), 0.01), 0.999)
         elif kind == "auc":
             value = min(max(measure.auc(value), 0.55), 0.999)
         elif kind == "gain":

@@ -107,6 +107,8 @@ class Pooling:
     """The share by which it lowers the error."""
     worth: Estimate
     """Of the kept sources together, in target samples."""
+    settled_at: int | None = None
+    """Where it is too early to tell, the target size that should settle it."""
 
 
 @dataclass(frozen=True)
@@ -216,6 +218,8 @@ class Forecast:
     """For each draw, the outcome's. For two values it is what gives the draw its AUC."""
     fixed_luck: bool = True
     """Whether it was saved by 0.2.0 or earlier, whose sizes for a goal allow for a fixed amount of bad luck."""
+    prices_r: bool = False
+    """Whether its worthwhile size prices the correlation. That of a project of version 1 or 2 does not."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ class GoalKind:
 
 GOAL_KINDS = {
     "r2": GoalKind("R²", "R² of at least", "R² {}", 0, 1, "lie between 0 and 1, such as 0.8"),
+    "r": GoalKind("r", "Correlation r of at least", "a correlation of {}", 0, 1, "lie between 0 and 1, such as 0.6"),
     "rmse": GoalKind("RMSE", "RMSE of at most", "an RMSE of {}", 0, math.inf, "be a positive number"),
     "auc": GoalKind("AUC", "AUC of at least", "an AUC of {}", 0.5, 1, "lie between 0.5 and 1, such as 0.85"),
     "gain": GoalKind("gain", "Error lower by (%)", "{}% less error", 0, 100, "be a percentage between 0 and 100"),
@@ -77,7 +78,7 @@ class Measure:
     @property
     def goals(self) -> tuple[str, ...]:
         """The keys of `GOAL_KINDS` to offer."""
-        return ("auc", "gain") if self.classes else ("r2", "rmse", "gain")
+        return ("auc", "gain") if self.classes else ("r2", "r", "rmse", "gain")
 
     def too_few(self, units: int, rows: int) -> str:
         """What a target of so many held-out samples or groups has too few of to be judged, if anything."""
@@ -86,8 +87,22 @@ class Measure:
         rarer = min(self.classes.events, rows - self.classes.events) if self.classes else rows
         return f"{counted(rarer, 'sample')} of the rarer outcome" * (rarer < priors.EVENTS_TO_JUDGE)
 
+    def after_link(self, linear: Floats) -> Floats:
+        """A linear fit's share u of the variance that is unexplained, as that of the predictions which it gives."""
+        if not self.classes:
+            return linear
+        # The classes lie d apart, with d² = (1 − u)/(u·m(1 − m)) for a share m of events.
+        share = self.classes.share
+        apart = np.sqrt(np.maximum(1 / linear - 1, 0) / (share * (1 - share)))
+        shares = np.interp(apart, _APART, _unexplained(share))
+        return linear * np.clip(shares / np.minimum(linear, 1), priors.LEAST_AFTER_LINK, 1)
+
     def r2(self, rmse: float) -> float:
         return 1 - rmse**2 / self.variance
+
+    def r(self, rmse: float) -> float:
+        """The correlation of predicted and observed, which for a calibrated model is √R²."""
+        return math.sqrt(max(self.r2(rmse), 0))
 
     def auc(self, rmse: float) -> float:
         assert self.classes
@@ -103,7 +118,9 @@ class Measure:
             return variance * self.classes.unexplained(auc_separation(goal.value))
         if goal.measure == "gain":
             return today * (1 - goal.value / 100) ** 2
-        return variance * (1 - goal.value) if goal.measure == "r2" else np.full_like(today, goal.value**2)
+        if goal.measure == "rmse":
+            return np.full_like(today, goal.value**2)
+        return variance * (1 - goal.value ** (2 if goal.measure == "r" else 1))
 
 
 _APART = np.linspace(-3, 8, 221)

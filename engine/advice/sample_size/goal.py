@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.bayes.penalty_posterior import quantiles_of
+from engine.advice.bayes.penalty_posterior import even_quantiles, quantiles_of
 from engine.advice.results.analysis import Analysis, Estimate, Forecast
 from engine.advice.results.measure import Goal
+from engine.advice.sample_size.other_sizes import riley_minimum, to_confirm
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 
@@ -16,7 +18,7 @@ from engine.base.errors import InputError
 @dataclass(frozen=True)
 class Budget:
     price: float = priors.SAMPLES_PER_PERCENT
-    """How many samples 1% less error is worth."""
+    """How many samples a point is worth: 1% less error, or 0.01 more correlation."""
     affordable: int | None = None
     """How many more samples the user could collect."""
 
@@ -39,6 +41,8 @@ class NextStep:
     chance: float | None
     """Of the goal, if there is one."""
     auc: Estimate | None = None
+    r: Estimate | None = None
+    """For a number, the correlation of predicted and observed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,7 @@ class Plan:
     goal: Goal | None
     budget: Budget
     worthwhile: Estimate
-    """The size beyond which 1% less error costs more samples than it is worth."""
+    """The size beyond which a point costs more samples than it is worth."""
     needed: Estimate
     """For the goal, and infinite where no practical size reaches it. With no goal, the worthwhile size."""
     needed_without_sources: Estimate
@@ -61,10 +65,18 @@ class Plan:
     best_rmse: Estimate
     """What unlimited samples would give."""
     advised: NextStep | None
-    """The worthwhile size, or with a goal the assured one. It adds nothing if today's will do."""
+    """The worthwhile size, or with a goal the assured one. Where today's would do, the one that confirms an AUC."""
     steps: tuple[NextStep, ...]
-    """From today's size up, with the advised and the affordable ones among them."""
+    """From today's size up, with the advised, confirming and affordable ones among them."""
     best_auc: Estimate | None = None
+    to_confirm: int | None = None
+    """The size that it takes to know the error."""
+    riley_minimum: int | None = None
+
+    @property
+    def confirms(self) -> bool:
+        """Whether the advised samples serve only to know the error."""
+        return bool(not self.goal and self.advised and self.advised.size > self.worthwhile.value)
 
     @property
     def reachable(self) -> bool:
@@ -119,6 +131,26 @@ def auc_of(analysis: Analysis, errors: Floats) -> Estimate | None:
     return Estimate(*auc_band(analysis, errors[:, None])[:, 0].tolist()) if analysis.measure.classes else None
 
 
+def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
+    """The share by which the error falls from today's, at each size. Its range includes the luck of today's fit."""
+    forecast = analysis.forecast
+    start = analysis.target.used or forecast.sizes[0]
+    errors = errors_at(forecast.sizes, forecast.recommended, np.array([start, *sizes], float))
+    left = errors[:, 1:] / errors[:, :1]
+    # For one fit to n rows, the share x of the error that samples remove varies as x·χ²_d/d does, with d = n·x.
+    # That factor is drawn as the log-normal with its mean and variance.
+    variances = np.log1p(2 / start / np.maximum(1 - left, 1e-9))
+    z = np.random.default_rng(analysis.seed).permutation(list(map(NormalDist().inv_cdf, even_quantiles(len(left)))))
+    lucky = left / (left + (1 - left) * np.exp(np.sqrt(variances) * z[:, None] - variances / 2))
+    both = zip(*(map(Estimate.of, 1 - np.sqrt(each.T)) for each in (left, lucky)), strict=True)
+    return [Estimate(usual.value, min(own.low, usual.low), max(own.high, usual.high)) for usual, own in both]
+
+
+def correlations(forecast: Forecast, errors: Floats) -> Floats:
+    """r = √R², for errors indexed [draw, size]."""
+    return np.sqrt(np.maximum(1 - errors / forecast.variance[:, None], 0))
+
+
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
     forecast, measure, have, budget = analysis.forecast, analysis.measure, analysis.target.used, budget or Budget()
     start = have or int(forecast.sizes[0])
@@ -142,9 +174,16 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     def step(size: int) -> NextStep:
         errors, chance = errors_with(forecast, size), float(np.mean(reaching <= size)) if goal else None
         rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
-        gain = Estimate.of(1 - np.sqrt(errors / today))
-        return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors))
+        (gain,) = falls(analysis, [size])
+        drawn, value = Estimate.of(correlations(forecast, errors[:, None])), measure.r(rmse.value)
+        r = None if measure.classes else Estimate(value, min(drawn.low, value), max(drawn.high, value))
+        return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors), r)
 
+    best = Estimate.of(np.sqrt(forecast.floor)), auc_of(analysis, forecast.floor)
+    known = to_confirm(analysis)
+    confirming = _rounded(analysis, known) if known > have else math.ceil(known)
+    if measure.classes and not goal and advised == have:
+        advised = max(confirming, have)  # An AUC that could be poor or good is no place to stop.
     return Plan(
         goal=goal,
         budget=budget,
@@ -154,10 +193,12 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         assured=assured,
         goal_rmse=math.sqrt(Estimate.of(wanted).value),
         chances=(reaching[:, None] <= forecast.sizes).mean(axis=0),
-        best_rmse=Estimate.of(np.sqrt(forecast.floor)),
+        best_rmse=best[0],
         advised=step(advised) if advised else None,
-        steps=tuple(map(step, _step_sizes(analysis, start, advised, budget.affordable))),
-        best_auc=auc_of(analysis, forecast.floor),
+        steps=tuple(map(step, _step_sizes(analysis, start, [advised, confirming], budget.affordable))),
+        best_auc=best[1],
+        to_confirm=confirming or None,
+        riley_minimum=riley_minimum(analysis, *best),
     )
 
 
@@ -182,11 +223,13 @@ def _sizes_as_saved(forecast: Forecast, curves: Floats, wanted: Floats, goal: Go
 
 
 def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
-    """Minimises E[log RMSE(n)] + n/(100·price). Its range is that of each draw's own minimum."""
+    """Minimises E[log RMSE(n) − r(n)] + n/(100·price). Its range is that of each draw's own minimum."""
     forecast = analysis.forecast
     most = max(min(500 * price, forecast.sizes[-1] - start), 1)
     sizes = start + np.r_[0, np.geomspace(1, most, 150)]
-    costs = np.log(errors_at(forecast.sizes, forecast.recommended, sizes)) / 2 + sizes / (100 * price)
+    errors = errors_at(forecast.sizes, forecast.recommended, sizes)
+    # At a low R² the error barely falls while r, on which people select, still climbs. Near 1, r adds nothing.
+    costs = np.log(errors) / 2 - forecast.prices_r * correlations(forecast, errors) + sizes / (100 * price)
     own = Estimate.of(sizes[costs.argmin(axis=1)])
     # Until a signal shows, the data give no ground for collecting more.
     best = start if analysis.no_signal else sizes[costs.mean(axis=0).argmin()]
@@ -207,9 +250,9 @@ def _in_whole_groups(analysis: Analysis, size: float) -> int:
     return round(math.ceil(size / rows - 1e-9) * rows)
 
 
-def _step_sizes(analysis: Analysis, start: int, advised: int | None, affordable: int | None) -> list[int]:
+def _step_sizes(analysis: Analysis, start: int, named: list[int | None], affordable: int | None) -> list[int]:
     have = analysis.target.used
-    own = {start, *filter(None, [advised, affordable and max(have + affordable, start)])}
+    own = {start, *(max(size, start) for size in [*named, affordable and have + affordable] if size)}
     usual = [
         _rounded(analysis, size) for size in (np.array([1.5, 2, 3, 5, 10]) * have if have else (20, 50, 100, 200, 500))
     ]

@@ -6,13 +6,13 @@ import numpy as np
 
 from engine.advice.priors import ASSURANCE
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Plan, auc_band, error_band, errors_at, rmse_band
+from engine.advice.sample_size.goal import Plan, auc_band, error_band, errors_at, falls, rmse_band
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import columns, interval, one
 from engine.presentation.figures.figure import Axis, Band, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, INK, STRATEGY_STYLES, Style
-from engine.presentation.text import error_words, plan_words
+from engine.presentation.text import error_words
 
 _SAMPLES = "Samples of your own"
 
@@ -99,10 +99,10 @@ def return_figure(analysis: Analysis, plan: Plan) -> Figure | None:
         caption = f"It allows for all that is still uncertain. The dotted line is at {ASSURANCE:.0%}."
         advised = (step.chance or 0) if step else math.nan
     else:
-        middle, low, high = 100 * columns(plan_words.gains(analysis, sizes.tolist()))
+        middle, low, high = 100 * columns(falls(analysis, sizes.tolist()))
         marks = [Band("Fall", sizes, low, high, style, listed=False), Line("Fall", sizes, middle, style, listed=False)]
         key, title, up = "error-fall", "The fall in error from today", Axis("Fall (%)")
-        caption = "With a 90% band. The fall is known better than the error itself, which is why the plan rests on it."
+        caption = "With a 90% band, which allows for today's fit being a lucky or an unlucky one."
         advised = step.gain.value if step else math.nan
     if step and step.added:
         marks.append(Points("Advised", one(step.size), one(100 * advised), style, size=12, listed=False))

@@ -9,6 +9,7 @@ from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.text.choices import way_words
+from engine.presentation.text.plan_words import known
 
 _MODELS = {
     Strategy.MEAN_ONLY: "a model without the features",
@@ -29,7 +30,15 @@ PAPERS = (
 
 
 def paragraph(analysis: Analysis, plan: Plan) -> str:
-    return " ".join([*_data(analysis), *_models(analysis), *_sample_size(analysis, plan), "Ranges are 90% intervals."])
+    return " ".join(
+        [
+            *_data(analysis),
+            *_models(analysis),
+            *_sample_size(analysis, plan),
+            *_other_sizes(analysis, plan),
+            "Ranges are 90% intervals.",
+        ]
+    )
 
 
 def references(analysis: Analysis) -> tuple[str, ...]:
@@ -51,7 +60,8 @@ def _data(analysis: Analysis) -> Iterator[str]:
     target, shaping, classes = analysis.target, analysis.shaping, analysis.measure.classes
     rows = [source.study.used for source in analysis.sources if source.study.used and not source.is_model]
     groups = f" in {counted(target.groups, 'group')}" * bool(target.groups)
-    studies = [f"a target study of {counted(target.used, 'observation')}{groups}"] * (not analysis.planned)
+    left = f" (of {target.rows:,} rows, after checks for replicates and slips)" * (target.used != target.rows)
+    studies = [f"a target study of {counted(target.used, 'observation')}{groups}{left}"] * (not analysis.planned)
     if rows:
         studies.append(
             f"one source study of {rows[0]:,}"
@@ -104,10 +114,15 @@ def _models(analysis: Analysis) -> Iterator[str]:
         return
     unpenalised = (Strategy.MEAN_ONLY, Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
     compared = joined([_MODELS[strategy] for strategy in analysis.strategies if strategy not in unpenalised])
-    unit = f"group of {quoted(analysis.shaping.group)}" if analysis.shaping.group else "sample"
+    unit = "group of related rows" if analysis.target.groups else "sample"
+    unit = f"group of {quoted(analysis.shaping.group)}" if analysis.shaping.group else unit
+    held = len(analysis.held_out.observed) if analysis.held_out else analysis.target.used
+    some = f" We held out {held:,} of the observations, spread over the outcome." * (held < analysis.target.used)
     yield (
         f"We compared {compared} by their {analysis.measure.error_name} on held-out target samples, leaving one {unit} "
-        "at a time out of every study (in folds, for the Lasso)."
+        f"at a time out of every study (in folds, for the Lasso).{some} The scaling of the features was settled on all "
+        "rows. Since held-out losses are dependent and skewed, each mean squared error has an interval on the log "
+        "scale with twice the textbook variance, and its logarithm was raised by half that variance."
     )
     borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
     how = "selected" if advice.strategy is advice.advised else "that we chose, in place of the recommended one,"
@@ -119,6 +134,16 @@ def _models(analysis: Analysis) -> Iterator[str]:
         yield f"The features added {_range(advice.beyond_covariates, digits=2)} to the R² of the covariates alone."
     ratios = "and shift-to-signal ratios of Song, Bhattacharya and Sur were" if analysis.sources else "ratio was"
     yield f"The signal-to-noise {ratios} estimated under a Bayesian linear model with random coefficients."
+
+
+def _other_sizes(analysis: Analysis, plan: Plan) -> Iterator[str]:
+    if plan.to_confirm and plan.to_confirm > analysis.target.used:
+        yield f"Estimating {known(analysis)} would take about {plan.to_confirm:,} observations."
+    if plan.riley_minimum:
+        yield (
+            f"For a regression on the target study alone, at the best performance that we forecast, the criteria of "
+            f"Riley and others (2020) require {plan.riley_minimum:,} observations."
+        )
 
 
 def _sample_size(analysis: Analysis, plan: Plan) -> Iterator[str]:
@@ -148,9 +173,10 @@ def _sample_size(analysis: Analysis, plan: Plan) -> Iterator[str]:
             "assurance: it averages over the uncertainty of these estimates, and does not take them as known."
         )
         return
-    price = f"valuing 1% less error at {number(plan.budget.price)} observations"
-    if not step.added:
-        yield f"On {price}, the expected fall in error does not justify more than the present {size}."
+    also = ", or 0.01 more correlation," * analysis.forecast.prices_r
+    price = f"valuing 1% less error{also} at {number(plan.budget.price)} observations"
+    if plan.confirms or not step.added:
+        yield f"On {price}, the expected fall in error does not justify more than the present {have:,}."
         return
     gain = "" if analysis.planned else f", which is {_range(step.gain, 100, '%', 2)} below the present one"
     yield (

@@ -7,7 +7,7 @@ from engine.base.phrases import number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable
 from engine.presentation.text.error_words import is_faint
-from engine.presentation.text.source_words import ssr_text
+from engine.presentation.text.source_words import ssr_range
 
 
 def interpolator(advice: InterpolatorAdvice) -> Iterator[Paragraph]:
@@ -33,7 +33,7 @@ def debiased_lasso(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
         return
     yield Paragraph("The debiased Lasso", "subheading")
     yield Paragraph("This is their estimator of SNR and SSR.", "muted")
-    ours = {source.study.name: ranges.with_range(source.ssr, ssr_text) for source in analysis.sources}
+    ours = {source.study.name: ssr_range(source.ssr) for source in analysis.sources}
     unclear = analysis.no_signal or is_faint(analysis)
     rows = [("SNR", "no clear signal" if unclear else ranges.with_range(analysis.snr), number(lasso.snr, 2))]
     rows += [(f"SSR of {name}", ours.get(name, ""), number(value, 2)) for name, value in lasso.ssr.items()]

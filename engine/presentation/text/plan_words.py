@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
+from engine.advice import priors
 from engine.advice.results.analysis import Analysis, Estimate
-from engine.advice.sample_size.goal import NextStep, Plan, errors_at
+from engine.advice.sample_size.goal import NextStep, Plan, falls
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
@@ -25,13 +24,6 @@ def samples_tile(analysis: Analysis, plan: Plan) -> Tile:
     return _for_goal(analysis, plan) if plan.goal else _worthwhile(analysis, plan)
 
 
-def gains(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
-    """The share by which the error falls from today's, at each size."""
-    forecast = analysis.forecast
-    errors = errors_at(forecast.sizes, forecast.recommended, np.array([analysis.target.used, *sizes], float))
-    return [Estimate.of(each) for each in 1 - np.sqrt(errors.T[1:] / errors[:, 0])]
-
-
 def _in_groups(analysis: Analysis, size: float) -> str:
     target = analysis.target
     return counted(round(size * target.groups / target.used), "group") if target.groups else ""
@@ -39,7 +31,22 @@ def _in_groups(analysis: Analysis, size: float) -> str:
 
 def _in_all(analysis: Analysis, size: float) -> str:
     groups = _in_groups(analysis, size)
-    return f"{size:,.0f} in all" + f", in {groups}" * bool(groups)
+    events = f", with about {_events(analysis, size)} events" if analysis.measure.classes else ""
+    return f"{size:,.0f} in all" + f", in {groups}" * bool(groups) + events
+
+
+def _events(analysis: Analysis, size: float) -> str:
+    assert analysis.measure.classes
+    return f"{size * analysis.measure.classes.share:,.0f}"
+
+
+def known(analysis: Analysis) -> str:
+    return f"the AUC to ±{priors.KNOWN_AUC}" if analysis.measure.classes else f"the RMSE to ±{priors.KNOWN_RMSE:.0%}"
+
+
+def _to_confirm(analysis: Analysis, plan: Plan) -> int:
+    """The further samples that it takes to know the error."""
+    return max((plan.to_confirm or 0) - analysis.target.used, 0)
 
 
 def _fall(gain: Estimate) -> str:
@@ -57,10 +64,14 @@ def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
     if analysis.planned:
         detail = "Measure them in stages, and add the first outcomes here for a firmer plan."
         return Tile("Samples", f"Collect about {step.size:,}", span, detail)
+    if plan.confirms and (auc := analysis.recommendation.auc):
+        could = f"could be {ranges.auc(auc.low)} or {ranges.auc(auc.high)}"
+        detail = f"They would show {known(analysis)}; today it {could}. They add little to the model itself."
+        return Tile("Samples", f"Collect about {step.added:,} more to confirm", "", detail)
     if step.added:
-        detail = f"That makes {_in_all(analysis, step.size)}, and should lower the error by {_fall(step.gain)}."
+        detail = f"That makes {_in_all(analysis, step.size)}, and should {_buys(analysis, plan.steps[0], step)}."
         return Tile("Samples", f"Collect about {step.added:,} more", span, detail)
-    (doubled,) = gains(analysis, [2 * have])
+    (doubled,) = falls(analysis, [2 * have])
     detail = f"Twice your {have:,} should lower the error by {_fall(doubled)}."
     if doubled.value < _BARELY and doubled.high >= 2 * _BARELY:
         return Tile("Samples", "More samples may barely help", "", f"{detail} If you add some, look again soon.")
@@ -68,7 +79,19 @@ def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
         useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= _USEFUL and not is_faint(analysis)
         instead = "Use the model as it is." if useful else "Try other features or sources."
         return Tile("Samples", "More samples will barely help", "", sentences(detail, instead))
-    return Tile("Samples", "More are not worth the price", "", f"{detail} Each 1% costs over {_price(plan)}.")
+    return Tile("Samples", "More are not worth the price", "", f"{detail} Each point costs over {_price(plan)}.")
+
+
+def _buys(analysis: Analysis, now: NextStep, step: NextStep) -> str:
+    """In the measure that shows it best."""
+    if is_faint(analysis):
+        return "help to show whether there is a signal"
+    if (auc := analysis.recommendation.auc) and step.auc and step.auc.value >= auc.value + 0.01:
+        return f"raise the AUC to {ranges.auc(step.auc.value)}"
+    if step.r and now.r and step.r.value - now.r.value > max(step.gain.value, 0.01):
+        rise = f"raise r from {now.r.value:.2f} to {step.r.value:.2f}"
+        return f"lower the error by {ranges.fine_percent(step.gain.value)} and {rise}"
+    return f"lower the error by {_fall(step.gain)}"
 
 
 def _for_goal(analysis: Analysis, plan: Plan) -> Tile:
@@ -104,8 +127,19 @@ def outlook(analysis: Analysis, plan: Plan) -> Iterator[Paragraph]:
         ):
             yield Paragraph(text, "bullet" if not text.startswith("So far") else "body")
         return
-    beyond = f"Past {plan.worthwhile.value:,.0f} samples, 1% less error costs over {number(plan.budget.price)} more."
-    yield Paragraph(sentences(beyond * (not plan.goal), _without_sources(analysis, plan), _limit(analysis, plan)))
+    step = "1% less error" if analysis.measure.classes else "1% less error, or 0.01 more r,"
+    beyond = f"Past {plan.worthwhile.value:,.0f} samples, {step} costs over {number(plan.budget.price)} more."
+    yield Paragraph(
+        sentences(
+            beyond * (not plan.goal),
+            _without_sources(analysis, plan),
+            _limit(analysis, plan),
+            f"Knowing {known(analysis)} needs about {plan.to_confirm or 0:,} in all."
+            * bool(_to_confirm(analysis, plan)),
+            f"The rules of Riley and others ask for {plan.riley_minimum or 0:,} for a regression on your study alone."
+            * bool(plan.riley_minimum and not is_faint(analysis)),
+        )
+    )
 
 
 def _without_sources(analysis: Analysis, plan: Plan) -> str:
@@ -147,14 +181,18 @@ def step_table(analysis: Analysis, plan: Plan) -> TextTable:
     def label(step: NextStep) -> str:
         if not step.added:
             return "Today"
-        remark = "advised" if step.size == advised else "affordable" if step.added == affordable else ""
+        remark = {plan.to_confirm: "to confirm", have + (affordable or 0): "affordable", advised: "advised"}.get(
+            step.size, ""
+        )
         return sentences(f"{'+' * bool(have)}{step.added:,}", remark)
 
     columns = {
         "Add" if have else "Collect": [label(step) for step in plan.steps],
         "In all": [f"{step.size:,}" for step in plan.steps] * bool(have),
         "Groups": [_in_groups(analysis, step.size).split()[0] for step in plan.steps if analysis.target.groups],
+        "Events": [_events(analysis, step.size) for step in plan.steps if analysis.measure.classes],
         readings[0].name: [ranges.with_range(reading.estimate, write) for reading in readings],
+        "r": [ranges.r2(step.r.value) for step in plan.steps if step.r],
         "Without sources": [write(reading.estimate.value) for reading in alone],
         "Fall in error": [_fall(step.gain) * bool(step.added) for step in plan.steps] * bool(have),
         "Chance": [ranges.chance(step.chance) for step in plan.steps if step.chance is not None],

@@ -13,6 +13,7 @@ from engine.presentation.text.error_words import baseline, is_faint
 
 _SHIFTS = ((0.2, "small"), (0.5, "moderate"), (math.inf, "large"))
 _NOISY, _FAR, _MOSTLY = 3.0, 1.5, 0.9
+_ENDLESS = 100.0
 _ROOM_FOR_NAMES = 20
 
 
@@ -41,7 +42,10 @@ def pool_tile(analysis: Analysis) -> Tile:
         most = ranges.percent(max(-pooling.gain.low, pooling.gain.high, 0.01))
         answer, detail = "It makes little difference", [f"The error changes by {most} at most.", in_use, shift]
     else:
-        answer, detail = "Too early to tell", [_either_way(pooling), in_use, shift]
+        answer, detail = (
+            "Too early to tell",
+            [_either_way(pooling), _meanwhile(analysis, pooling) or in_use, shift * (not pooling.settled_at)],
+        )
     return Tile("Pool?", answer, "", sentences(*detail))
 
 
@@ -66,6 +70,16 @@ def _in_use(analysis: Analysis) -> str:
     return f"{model} does not pool."
 
 
+def _meanwhile(analysis: Analysis, pooling: Pooling) -> str:
+    advice = analysis.recommendation
+    if not pooling.settled_at:
+        return ""
+    settled = f"About {ranges.samples(pooling.settled_at)} in all may settle it."
+    if advice.strategy is not advice.advised:
+        return sentences(_in_use(analysis), settled)
+    return sentences(f"For now, {'pool' if advice.sources else 'do not pool'}.", settled)
+
+
 def _either_way(pooling: Pooling) -> str:
     raised, lowered = -pooling.gain.low, pooling.gain.high
     changes = [
@@ -77,7 +91,7 @@ def _either_way(pooling: Pooling) -> str:
 
 
 def _shift(sources: Sequence[SourceAdvice], *, noise: bool) -> str:
-    if not (known := [source for source in sources if math.isfinite(source.ssr.value)]):
+    if not (known := [source for source in sources if source.ssr.value <= _ENDLESS]):
         return ""
     ends = min(source.ssr.value for source in known), max(source.ssr.value for source in known)
     values = " to ".join(dict.fromkeys(map(ssr_text, ends)))
@@ -94,6 +108,13 @@ def _shift(sources: Sequence[SourceAdvice], *, noise: bool) -> str:
 
 def ssr_text(value: float) -> str:
     return number(round(value, 2), 2)
+
+
+def ssr_range(ssr: Estimate) -> str:
+    """Where the signal may be 0, the shift over it has no upper end."""
+    if not ssr.high > _ENDLESS:
+        return ranges.with_range(ssr, ssr_text)
+    return f"over {ssr_text(ssr.low)}" if ssr.low else "not known"
 
 
 def signal(analysis: Analysis) -> str:
@@ -161,7 +182,7 @@ def source_table(analysis: Analysis) -> TextTable:
         (
             source.study.name,
             "a model" if source.is_model else f"{source.study.used:,}",
-            ranges.with_range(source.ssr, ssr_text),
+            ssr_range(source.ssr),
             ranges.with_range(open_ended(analysis, source.worth), ranges.samples),
             verdict(analysis, source),
         )

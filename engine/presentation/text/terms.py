@@ -19,6 +19,7 @@ TERMS = {
     "SSR": "Shift-to-signal ratio: how far a source's effects are from yours, where 0 is the same and 2 is unrelated.",
     "RMSE": "Root mean squared error: the typical size of a prediction's error, in the outcome's units.",
     "R²": "The share of the outcome's variance that the model predicts in new samples.",
+    "r": "The correlation of predicted and observed in new samples, which is the root of R².",
     "AUC": "The chance that a sample with the event is ranked above one without, where 0.5 is guessing.",
     "Harrell's C": "The chance that two samples' events are predicted in the right order, where 0.5 is guessing.",
     "Pseudo-value": "A number that stands in for a time, whether or not follow-up ended before the event.",
@@ -26,7 +27,7 @@ TERMS = {
     "Brier score": "The mean squared error of the predicted probabilities, whose root is the error that plans lower.",
     "Worth": "How many more samples of your own would lower the error as much as this source does alone.",
     "Fall in error": "The share by which the RMSE, or the root of the Brier score, should fall from today's.",
-    "Price": "How many samples you would collect for 1% less error; collecting should stop where 1% costs more.",
+    "Price": "How many samples you would collect for a point: 1% less error, or 0.01 more correlation r.",
     "Chance": "The probability of reaching the goal with that many samples, given all that is still uncertain.",
     "Evidence": "The chance that the advice beats the choice it rejects: strong from 95%, moderate from 80%.",
     "SNV": "Standard normal variate: each spectrum is centred and scaled by itself, which removes scatter.",
@@ -48,6 +49,8 @@ _EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group
 
 def terms_in(text: str) -> list[str]:
     def pattern(term: str) -> str:
+        if term == "r":
+            return r"(?<![\w'])r(?![\w²])"
         return rf"^{term}" if term in _EVERYDAY else rf"(?i)\b{re.escape(term)}s?(?!\w)"
 
     return [term for term in TERMS if re.search(pattern(term), text)]

@@ -79,7 +79,7 @@ def test_the_error_the_intervals_and_the_forecast_are_the_curved_models(studies,
     assert 0.4 < plan(curved).best_rmse.value < 0.7 < plan(line).best_rmse.low
     later = error(analyse(together(draw("own", 480), draw("other", 300))).predictor)
     assert np.median(errors_with(curved.forecast, 480)) == pytest.approx(later, rel=0.35)
-    assert (curved.snr, curved.sources[0].ssr) == (line.snr, line.sources[0].ssr)
+    assert (curved.snr.value, curved.sources[0].ssr) == (pytest.approx(line.snr.value, rel=0.2), line.sources[0].ssr)
     assert (curved.curvature.linear_rmse.value, line.curvature) == (pytest.approx(line.recommendation.rmse.value), None)
 
 

@@ -18,10 +18,11 @@ from tests.assurance import PILOTS, Population, collect
 from tests.known_truth import SETTINGS, Setting, World, together
 
 
-def test_the_worthwhile_size_minimises_the_error_plus_the_price():
+def test_the_worthwhile_size_minimises_the_error_less_the_correlation_plus_the_price():
     analysis = analyse(World(Setting(features=60, target_size=40, source_size=60), 0).studies())
     sizes, found = np.arange(40, 4000), []
-    logs = np.log(errors_at(analysis.forecast.sizes, analysis.forecast.recommended, sizes)).mean(axis=0) / 2
+    errors = errors_at(analysis.forecast.sizes, analysis.forecast.recommended, sizes)
+    logs = (np.log(errors) / 2 - np.sqrt((1 - errors / analysis.forecast.variance[:, None]).clip(0))).mean(axis=0)
     for price in (5, 20, 100):
         found.append(plan(analysis, budget=Budget(price)).worthwhile)
         assert found[-1].value == pytest.approx(sizes[np.argmin(logs + sizes / (100 * price))], rel=0.05)
