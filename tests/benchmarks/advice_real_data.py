@@ -1,6 +1,6 @@
 """The advice on public data sets, judged on target rows that it never saw.
 
-uv run python -m tests.benchmarks.advice_real_data FOLDER [--draws 6] [--part errors|forecasts|planned|summaries|narrow]
+uv run python -m tests.benchmarks.advice_real_data FOLDER [--draws 6] [--part NAME]
 
 FOLDER holds NAME/data.csv for each data set below, with the columns id, group and y, and then the features.
 """
@@ -96,6 +96,26 @@ def judge_errors(folder, case, seed):
     }
 
 
+def judge_verdicts(folder, case, seed):
+    rows, sources, test = deal(folder, case, seed, case.size)
+    pooled, alone = (analysed(rows, each, test) for each in (sources, []))
+    own, other = (np.square(each.predictor.predict(test.features) - test.outcome) for each in (pooled, alone))
+    ratio, claim = np.sqrt(own.mean() / other.mean()), pooled.pooling
+    # The test rows are a sample too, so their standard error widens the claimed interval.
+    noise = 1.645 * ratio / 2 * np.std(own / own.mean() - other / other.mean()) / np.sqrt(test.size)
+    miss, yes = 1 - ratio - claim.gain.value, 1.0 if claim.verdict == "yes" else np.nan
+    return {
+        "Said yes, %": float(claim.verdict == "yes"),
+        "Too early, %": float(claim.verdict == "too_early"),
+        "A yes claimed, %": yes * claim.probability,
+        "A yes helped, %": yes * (ratio < 1),
+        "A yes harmed, %": yes * (ratio > 1.03),
+        "Gain held": float(
+            abs(miss) <= np.hypot((claim.gain.high if miss > 0 else claim.gain.low) - claim.gain.value, noise)
+        ),
+    }
+
+
 def judge_forecasts(folder, case, seed):
     rows, sources, test = deal(folder, case, seed, 4 * case.size)
     if test.size < 60:
@@ -156,17 +176,23 @@ def report(judge, folder, seeds):
     means = table.groupby("case").mean()
     if judge is judge_errors:
         means.insert(6, "Best peer", means.iloc[:, :6].max(axis=1))
-    means.loc["All"] = means.mean()
+    means.loc["All"] = table.mean(numeric_only=True) if judge is judge_verdicts else means.mean()
 
     def cell(column, value):
-        return "" if np.isnan(value) else f"{value:.0%}" if "held" in column else f"{np.exp(value):.2f}"
+        return (
+            "" if np.isnan(value) else f"{value:.0%}" if "held" in column or "%" in column else f"{np.exp(value):.2f}"
+        )
 
-    print_table("Data, target", {name: {c: cell(c, v) for c, v in row.items()} for name, row in means.iterrows()})
+    print_table(
+        "Data, target",
+        {name: {c.removesuffix(", %"): cell(c, v) for c, v in row.items()} for name, row in means.iterrows()},
+    )
 
 
 def main():
     parts = {
         "errors": judge_errors,
+        "verdicts": judge_verdicts,
         "forecasts": judge_forecasts,
         "planned": judge_planned,
         "summaries": judge_summaries,
