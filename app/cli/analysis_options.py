@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"how many samples 1%% less error, or 0.01 more correlation, is worth (default: {Budget().price:g})",
     )
-    size.add_argument("--afford", dest="affordable", type=int, metavar="N", help="forecast N further samples too")
+    more = size.add_mutually_exclusive_group()
+    more.add_argument("--afford", dest="affordable", type=int, metavar="N", help="forecast N further samples too")
+    more.add_argument("--choose", type=int, metavar="N", help="and name N samples with no outcome to measure next")
     size.add_argument(
         "--assume-ssr",
         dest="assumed_ssr",
@@ -47,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--linear", action="store_true", default=None, help=text)
     text = "leave a feature as it is, even where a source seems to have it in other units"
     model.add_argument("--keep-units", action="store_true", default=None, help=text)
+    model.add_argument("--no-standards", action="store_const", const=True, help="do without any standards")
     model.add_argument(
         "--keep",
         action="append",
@@ -67,11 +70,12 @@ def applied(arguments: argparse.Namespace, project: Project) -> Project:
         changes["strategy"] = None if arguments.strategy == "auto" else Strategy(arguments.strategy)
     changes["kept"] = tuple(dict.fromkeys([*project.options.kept, *(("", name) for name in arguments.keep)]))
     options = replace(project.options, **changes)
+    chosen = {} if arguments.choose is None else {"affordable": arguments.choose}
     goals = [Goal(key, value) for key in GOAL_KINDS if (value := getattr(arguments, f"goal_{key}")) is not None]
     return replace(
         project,
         options=options,
-        budget=replace(project.budget, **given(Budget)),
+        budget=replace(project.budget, **given(Budget) | chosen),
         goal=goals[0] if goals else project.goal,
         analysis=project.analysis if options == project.options else None,
     )

@@ -5,12 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli import import_options
+from engine.advice.sample_size.goal import with_milestone
 from engine.base.archive import PROJECT_SUFFIX
 from engine.base.errors import InputError
 from engine.base.inputs import ReadOptions
+from engine.base.progress import SILENT
 from engine.data.columns import edits
 from engine.data.columns.request import SWITCHES, ImportRequest
 from engine.data.columns.roles import ROLES
+from engine.data.importing.steps import Import, complete
+from engine.data.importing.table_cache import TableCache
 from engine.data.names import column_key, study_key
 from engine.project.project import Project, read_project
 
@@ -31,6 +35,15 @@ def project_from(arguments: argparse.Namespace) -> Project:
     return replace(
         project, request=request, analysis=None, goal=project.goal if request.outcome == saved.outcome else None
     )
+
+
+def with_added(project: Project, paths: list[Path]) -> Project:
+    """With more of the target, and with any forecast that it had kept for comparison."""
+    if not (paths and project.request):
+        return project
+    complete(state := Import(project.request, TableCache(keep=False), cautious=not project.analysis), SILENT)
+    options = with_milestone(project.options, project.analysis) if project.analysis else project.options
+    return replace(project, request=edits.with_more_of_target(state.request, paths), analysis=None, options=options)
 
 
 def _changed(saved: ImportRequest, asked: ImportRequest) -> ImportRequest:

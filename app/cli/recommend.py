@@ -8,7 +8,7 @@ from pathlib import Path
 from app.cli import analysis_options, export_options, import_options
 from app.cli.headless import start_qt
 from app.cli.output import answer_text, print_json
-from app.cli.project_options import project_from
+from app.cli.project_options import project_from, with_added
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import NeedsShift, Options
 from engine.advice.sample_size.goal import Plan, plan
@@ -17,6 +17,7 @@ from engine.base.atomic import make_folder, protect_inputs, require_writable
 from engine.base.csv_output import write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
+from engine.base.phrases import counted
 from engine.base.progress import SILENT
 from engine.data.columns.request import ImportRequest
 from engine.data.importing.new_samples import load_new_samples
@@ -28,7 +29,9 @@ from engine.presentation.answer.sections import figures
 from engine.presentation.coefficients import coefficient_table, linear_notes
 from engine.presentation.json_output import record
 from engine.presentation.match_table import match_table
-from engine.presentation.model_tables import Predictions, predict, read_new_samples
+from engine.presentation.model_tables import Predictions, predict, read_new_samples, unmeasured_samples
+from engine.presentation.text.choices import ASSUMED_SHIFTS
+from engine.presentation.text.loop_words import chosen_table
 from engine.project.project import write_project
 
 
@@ -37,13 +40,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     import_options.add_arguments(parser)
     analysis_options.add_arguments(parser)
     text = "predict the target samples in this table"
-    parser.add_argument("--predict", type=Path, action=import_options.Once, metavar="NEW", help=text)
+    predicting = parser.add_mutually_exclusive_group()
+    predicting.add_argument("--predict", type=Path, action=import_options.Once, metavar="NEW", help=text)
+    predicting.add_argument("--rank", action="store_true", help="predict the target's own rows that have no outcome")
+    text = "more of the target: further samples, or a list of ids and outcomes (may be repeated)"
+    parser.add_argument("--add", type=Path, action="append", default=[], metavar="FILE", help=text)
     parser.add_argument("--json", action="store_true", help="print JSON alone")
     files = parser.add_argument_group("files to write")
     for option, metavar, text in (
         ("--save", f"FILE{PROJECT_SUFFIX}", "a project, with the data, choices and results"),
         ("--report", "FILE", "a report, as .pdf or .html"),
-        ("--predictions", "FILE.csv", "the predictions of --predict, with their intervals"),
+        ("--predictions", "FILE.csv", "the predictions of --predict or --rank, with their intervals"),
+        ("--chosen", "FILE.csv", "the samples to measure next, with an empty column for the outcome"),
         ("--coefficients", "FILE.csv", "the recommended model, in the original units"),
         ("--matches", "FILE.csv", "which feature of each source's file is which of yours"),
     ):
@@ -53,10 +61,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = export_options.figure_options(arguments)
-    project = analysis_options.applied(arguments, project_from(arguments))
+    project = analysis_options.applied(arguments, with_added(project_from(arguments), arguments.add))
     request, analysis = project.request, project.analysis
     assert request
-    named = [*arguments.files, *arguments.samples, *filter(None, [arguments.predict])]
+    named = [*arguments.files, *arguments.samples, *arguments.add, *filter(None, [arguments.predict])]
     inputs = [*map(Input.from_path, named), *request.inputs]
     _check_destinations(arguments, inputs)
 
@@ -72,8 +80,17 @@ def run(arguments: argparse.Namespace) -> int:
         analysis = _analyse(studies, project.options)
     elif arguments.predict:
         new = read_new_samples(arguments.predict, analysis, request)
+    if arguments.rank:
+        new = unmeasured_samples(analysis, studies or load_studies(request))
     predictions, sizes = predict(new, analysis) if new else None, plan(analysis, project.goal, project.budget)
+    if predictions and predictions.validation:
+        analysis = replace(analysis, validation=predictions.validation)
+    if (wanted := arguments.choose or bool(arguments.chosen)) > len(analysis.to_measure):
+        waiting = counted(len(analysis.to_measure), "sample")
+        raise InputError(f"Cannot choose {wanted:,}: your study has {waiting} with features and no outcome.")
 
+    if arguments.chosen:
+        write_table(arguments.chosen, chosen_table(analysis, sizes, request), options.csv)
     if arguments.save:
         write_project(replace(project, request=request, analysis=analysis), arguments.save)
     if arguments.coefficients:
@@ -97,9 +114,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check_destinations(arguments: argparse.Namespace, inputs: list[Input]) -> None:
     """Before the analysis, so that a slip costs no wait."""
-    if arguments.predictions and not arguments.predict:
-        raise InputError("--predictions needs --predict, with the table of new samples.")
-    exports = list(filter(None, [arguments.report, arguments.predictions, arguments.coefficients, arguments.matches]))
+    if arguments.predictions and not (arguments.predict or arguments.rank):
+        raise InputError("--predictions needs --predict, with the table of new samples, or --rank.")
+    names = "report", "predictions", "chosen", "coefficients", "matches"
+    exports = [path for name in names if (path := getattr(arguments, name))]
     protect_inputs(exports, inputs)
     # A project may be saved over the one that it was read from.
     tables = [each for each in inputs if not each.name.lower().endswith(PROJECT_SUFFIX)]
@@ -128,7 +146,8 @@ def _analyse(studies: Studies, options: Options) -> Analysis:
     try:
         return analyse(studies, options=options)
     except NeedsShift as question:
-        raise InputError(f"{question} Give it with --assume-ssr.") from question
+        offered = "".join(f"\n  {ssr:<5g} {words}" for ssr, words in ASSUMED_SHIFTS.items())
+        raise InputError(f"{question} Give one of these numbers with --assume-ssr:{offered}") from question
 
 
 def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, as_json: bool) -> None:

@@ -19,6 +19,7 @@ from widgets.text import plain_label
 
 class ImportPanel(QWidget):
     failed = Signal(str)
+    files_chosen = Signal(object)
 
     def __init__(self, session: DataSession) -> None:
         super().__init__()
@@ -28,14 +29,16 @@ class ImportPanel(QWidget):
         self.files = FileList()
         self.files.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.contents = plain_label(role="muted")
-        self.add_button = button("Add files…", "Add another study's file or summary, or a sample sheet.")
+        self.add_button = button(
+            "Add files…", "Add more of your study, another study's file or summary, or a sample sheet."
+        )
         self.settings_button = button("Import settings…", "See how the files were read, and correct it.")
         self.error = plain_label(role="error")
         self.review_button = button("Look at that file…", "See how the file that failed was read, and correct it.")
         self.roles = RoleForm()
         self._lay_out()
 
-        self.add_button.clicked.connect(lambda: session.add(ask_for_files(self)))
+        self.add_button.clicked.connect(lambda: self.files_chosen.emit(ask_for_files(self)))
         self.settings_button.clicked.connect(lambda: self.settings.open(session.overview))
         self.review_button.clicked.connect(lambda: self.settings.open(self._refused))
         self.roles.chosen.connect(session.set_role)

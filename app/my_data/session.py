@@ -12,10 +12,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.background.jobs import JobRunner
-from engine.advice.results.analysis import Analysis, FirstLook
+from engine.advice.results.analysis import Analysis, FirstLook, Validation
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import AUTO, Options
-from engine.advice.sample_size.goal import Budget, Plan, plan
+from engine.advice.sample_size.goal import Budget, Plan, plan, with_milestone
 from engine.base.errors import InputError
 from engine.base.memo import Memo
 from engine.base.progress import Progress
@@ -50,6 +50,8 @@ class DataSession(QObject):
     """Other files have been opened. Carries the request before them, or None."""
     unsettled = Signal(object, str)
     """An `Overview` that needs the user's help, and the role whose change led to it."""
+    mistaken = Signal(object, object)
+    """The paths and the `Overview` of files that were to be opened, but hold only the open study's features."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -112,6 +114,17 @@ class DataSession(QObject):
             newest = self._newest()
             self._read(Change(lambda: edits.with_paths(newest.ask(), paths), newest.cache))
 
+    def add_to_target(self, paths: list[Path]) -> None:
+        if request := self.request:
+            cache = self.overview.cache if self.overview else TableCache()
+            self._read(Change(lambda: edits.with_more_of_target(request, paths), cache))
+
+    def validate(self, analysis: Analysis, validation: Validation) -> None:
+        """Unless that analysis has been replaced meanwhile."""
+        if self.result is analysis:
+            self.result = replace(analysis, validation=validation)
+            self.changed.emit()
+
     def set_role(self, role: str, name: str) -> None:
         newest = self._newest()
         self._read(Change(lambda: edits.with_role(newest.ask(), role, name), newest.cache, role))
@@ -148,6 +161,8 @@ class DataSession(QObject):
         if overview is not self.overview:
             self.reading.cancel()
             self.analysing.cancel()
+            if self.request and len(overview.request.own) > len(self.request.own) and isinstance(self.result, Analysis):
+                self.options = with_milestone(self.options, self.result)
             earlier, self.request, self.overview, self.result = self.request, overview.request, overview, None
             self._memo = Memo()
             if are_other_data(earlier, self.request):
@@ -178,7 +193,9 @@ class DataSession(QObject):
 
     def _drop_outdated(self, earlier: ImportRequest, later: ImportRequest) -> None:
         if (earlier.outcome, earlier.status, earlier.horizon) != (later.outcome, later.status, later.horizon):
-            self.goal, self.options = None, replace(self.options, outcome_scale=AUTO, strategy=None)
+            self.goal, self.options = None, replace(self.options, outcome_scale=AUTO, strategy=None, earlier=())
+        if earlier.target != later.target:
+            self.options = replace(self.options, earlier=())
         if (earlier.study, earlier.id) != (later.study, later.id):
             self.options = replace(self.options, left_out=(), kept=())
 
@@ -202,7 +219,18 @@ class DataSession(QObject):
 
     def _receive_overview(self, overview: Overview) -> None:
         change = self._change
-        if overview.problem or (change and overview.outcome_unconfirmed):
+        paths = [each.path for each in overview.request.files if each.path]
+        features = self.overview.studies.feature_names if self.overview and self.overview.studies else ()
+        if (
+            change
+            and not change.alters
+            and paths
+            and overview.outcome_unconfirmed
+            and overview.request.outcome in features
+        ):
+            self._go_back(change)
+            self.mistaken.emit(paths, overview)
+        elif overview.problem or (change and overview.outcome_unconfirmed):
             self.unsettled.emit(overview, change.role if change else "")
             self._go_back(change)
         elif change:

@@ -15,7 +15,7 @@ from app.my_data.session import DataSession
 from app.window.document import OpenProject
 from engine.base.archive import SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
-from engine.base.csv_output import write_table
+from engine.base.csv_output import Cell, write_table
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
@@ -26,8 +26,9 @@ from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import FigureOptions
 from engine.presentation.match_table import match_table
-from engine.presentation.model_tables import Predictions, predict, read_new_samples
+from engine.presentation.model_tables import Predictions, predict, read_new_samples, unmeasured_samples
 from engine.presentation.text import summary_words
+from engine.presentation.text.loop_words import chosen_table
 from widgets import places
 from widgets.dialogs.figure_dialog import KIND_NAMES, FigureDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
@@ -93,16 +94,36 @@ class Exports(QObject):
             write = partial(write_table, rows=match_table(studies), style=self._options.csv)
             self._save("Export feature matches", f"{self._project.name} matches", _CSV, write)
 
-    def predict(self) -> None:
+    def save_chosen(self) -> None:
+        analysis, plan, request = self._data.analysis, self._data.plan, self._data.request
+        if analysis and plan and request:
+
+            def save(rows: list[tuple[Cell, ...]]) -> None:
+                write = partial(write_table, rows=rows, style=self._options.csv)
+                self._save("Export samples to measure", f"{self._project.name} to measure", _CSV, write)
+
+            self._tasks.run("Listing the samples", lambda _: chosen_table(analysis, plan, request), save)
+
+    def rank(self) -> None:
+        if (analysis := self._data.analysis) and (studies := self._data.studies):
+            show = partial(self._show_predictions, "your study", self._project.name)
+            self._tasks.run("Predicting", lambda _: predict(unmeasured_samples(analysis, studies), analysis), show)
+
+    def predict(self, path: Path | None = None) -> None:
         analysis, request, studies = self._data.analysis, self._data.request, self._data.studies
         title = "Choose a table of new samples"
-        if analysis and request and (path := places.ask_to_open(self._window, title, FILE_FILTER)):
+        if analysis and request and (path := path or places.ask_to_open(self._window, title, FILE_FILTER)):
             self._predicted_from.append(source := Input.from_path(path))
 
             def job(progress: Progress) -> Predictions:
                 return predict(read_new_samples(source, analysis, request, studies, progress), analysis)
 
-            self._tasks.run("Predicting", job, partial(self._show_predictions, source))
+            def show(predictions: Predictions) -> None:
+                if predictions.validation:
+                    self._data.validate(analysis, predictions.validation)
+                self._show_predictions(source.name, source.stem, predictions)
+
+            self._tasks.run("Predicting", job, show)
 
     def export_summary(self) -> None:
         if not (studies := self._data.studies):
@@ -134,13 +155,13 @@ class Exports(QObject):
         summarise()
         _open(dialog)
 
-    def _show_predictions(self, source: Input, predictions: Predictions) -> None:
-        dialog = PredictionsDialog(predictions, source.name, self._window)
+    def _show_predictions(self, origin: str, name: str, predictions: Predictions) -> None:
+        dialog = PredictionsDialog(predictions, origin, self._window)
 
         def write(path: Path) -> None:
             write_table(path, predictions.table(), self._options.csv)
 
-        stem = f"{source.stem} predictions"
+        stem = f"{name} predictions"
         dialog.export_button.clicked.connect(lambda: self._save("Export predictions", stem, _CSV, write, dialog))
         _open(dialog)
 

@@ -37,6 +37,10 @@ class Menus(QObject):
         self.predict = _add(
             results, "&Predict new samples…", "Apply the recommended model to a table of new samples.", "Ctrl+Shift+P"
         )
+        self.chosen = _add(
+            results, "Export samples to mea&sure…", "Save the plan's samples as a list, with the outcome to fill in."
+        )
+        self.rank = _add(results, "Ran&k unmeasured samples", "Predict your study's samples that have no outcome yet.")
         self.coefficients = _add(
             results, "Export &coefficients…", "Save the recommended model as a table, in your data's units."
         )

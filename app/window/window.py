@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget
 from app.background.save_queue import Tasks
 from app.explore.page import ExplorePage
 from app.my_data.page import DataPage
+from app.window.arrivals import Arrivals
 from app.window.document import OpenProject
 from app.window.menus import Menus
 from engine.presentation.answer.scenario import scenario_of
@@ -40,7 +41,8 @@ class MainWindow(QMainWindow):
         self.menus, self.tasks = Menus(self.menuBar()), Tasks(self)
         self.project = OpenProject(self, self.data_page, self.explore_page, self.tasks)
         self._may_close = False
-        self.data_page.offer([self.menus.predict, self.menus.report, self.menus.figures, self.menus.explore])
+        menus, self.arrivals = self.menus, Arrivals(self, self._data, self.project.open, self._predict)
+        self.data_page.offer([menus.chosen, menus.rank, menus.predict, menus.report, menus.figures, menus.explore])
         self._connect_opening()
         self._connect_exports()
         self._connect_help()
@@ -67,7 +69,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.project.open(_local_files(event))
+        self.arrivals.dropped(_local_files(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close and (self.tasks.busy or self.project.modified):
@@ -98,6 +100,8 @@ class MainWindow(QMainWindow):
             (menus.quit.triggered, self.close),
             (menus.data_page.triggered, lambda: self.pages.setCurrentWidget(self.data_page)),
             (menus.explore_page.triggered, lambda: self.pages.setCurrentWidget(self.explore_page)),
+            (self.data_page.imports.files_chosen, self.arrivals.added),
+            (self._data.mistaken, self.arrivals.reconsider),
             (project.opened_scenario, menus.explore_page.trigger),
         ):
             signal.connect(slot)
@@ -106,6 +110,8 @@ class MainWindow(QMainWindow):
         """Through lambdas, so that `exports` is not loaded until one of them is called."""
         self.menus.summary.triggered.connect(lambda: self.exports.export_summary())
         self.menus.predict.triggered.connect(lambda: self.exports.predict())
+        self.menus.chosen.triggered.connect(lambda: self.exports.save_chosen())
+        self.menus.rank.triggered.connect(lambda: self.exports.rank())
         self.menus.matches.triggered.connect(lambda: self.exports.save_matches())
         self.menus.coefficients.triggered.connect(lambda: self.exports.save_coefficients())
         self.menus.report.triggered.connect(lambda: self.exports.save_report())
@@ -113,6 +119,9 @@ class MainWindow(QMainWindow):
         self.data_page.view_made.connect(self._connect_view)
         for view in self.findChildren(FigureView):
             self._connect_view(view)
+
+    def _predict(self, path: Path) -> None:
+        self.exports.predict(path)
 
     def _connect_view(self, view: FigureView) -> None:
         view.copy_requested.connect(lambda figure: self.exports.copy_figure(figure))
@@ -136,6 +145,10 @@ class MainWindow(QMainWindow):
         answered, has_model = analysis is not None, bool(analysis and analysis.predictor)
         self.menus.summary.setEnabled(self._data.studies is not None)
         self.menus.predict.setEnabled(has_model)
+        for action in (self.menus.chosen, self.menus.rank):
+            action.setVisible(bool(analysis and analysis.to_measure))
+        self.menus.chosen.setEnabled(answered)
+        self.menus.rank.setEnabled(has_model and self._data.studies is not None)
         self.menus.coefficients.setEnabled(has_model)
         self.menus.matches.setEnabled(bool((studies := self.data_page.session.studies) and studies.matchings))
         self.menus.explore.setEnabled(answered)

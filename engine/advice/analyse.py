@@ -1,5 +1,8 @@
 """From studies to an analysis, in the six steps of docs/methods.md."""
 
+from dataclasses import replace
+
+from engine.advice.choosing import to_measure
 from engine.advice.clean import clean
 from engine.advice.conclude import conclude
 from engine.advice.decide import decide
@@ -10,6 +13,7 @@ from engine.advice.prepare import prepare
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import Options
 from engine.advice.score import score
+from engine.advice.standards import carry_across, find_standards
 from engine.base.blas import threads_for
 from engine.base.memo import Memo
 from engine.base.progress import SILENT, Progress
@@ -20,8 +24,14 @@ def analyse(
     studies: Studies, progress: Progress = SILENT, options: Options | None = None, memo: Memo | None = None
 ) -> Analysis:
     options, memo = options or Options(), memo or Memo()
+    if not options.no_standards and (found := find_standards(studies)):
+        return carry_across(studies, found, options, _analyse, progress)
+    return _analyse(studies, progress, options, memo)
+
+
+def _analyse(studies: Studies, progress: Progress, options: Options, memo: Memo) -> Analysis:
     if not studies.target.size:
-        return plan_study(studies, options, analyse, progress)
+        return plan_study(studies, options, _analyse, progress)
     with threads_for(min(sum(study.size for study in studies.with_rows), len(studies.features))):
         cleaned = memo.run(
             clean, studies, options.left_out, options.kept, options.keep_units, progress=progress.part(0, 0.2)
@@ -34,4 +44,8 @@ def analyse(
     with threads_for(0):
         decision = decide(score(fitted), options.strategy)
         outlook = forecast(decision, cleaned.measure)
-        return conclude(prepared, fitted, decision, outlook, options)
+        analysis = conclude(prepared, fitted, decision, outlook, options)
+        if not studies.unmeasured:
+            return analysis
+        best = decision.candidates[decision.advised]
+        return replace(analysis, to_measure=to_measure(studies.unmeasured, best, progress))

@@ -1,6 +1,8 @@
 """Writes down what the steps found, as an analysis. It works nothing out that would change the advice."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
 from importlib.metadata import version
 
 import numpy as np
@@ -26,6 +28,7 @@ from engine.advice.results.analysis import (
 )
 from engine.advice.results.options import Options
 from engine.advice.results.predictor import Predictor, Scale
+from engine.advice.sample_size.goal import errors_with
 from engine.advice.score import Candidate
 from engine.advice.song.interpolator_advice import interpolator_advice
 from engine.advice.source_advice import advise_on_sources, to_zero
@@ -56,6 +59,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         notes.append(f"With only {scarce}, your study is too small to judge: treat every figure as a rough guess.")
     ranking, auc = outcome.ranking(used.predictions) or (None, None)
     predictor, names = predictor_of(cleaned, used), target.names
+    avoidable = 1 - np.median(outlook.used.floor / errors_with(outlook.used, rows))
     shifts = [each.study.used for each in lent], [each.ssr.value for each in lent]
     return Analysis(
         outcome_name=studies.outcome_name,
@@ -85,7 +89,8 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         notes=(*studies.notes, *cleaned.notes, *map(check_note, notes)),
         seed=SEED,
         computed_by=version("poolwise"),
-        predictor=predictor,
+        computed_on=date.today().isoformat(),
+        predictor=replace(predictor, avoidable=float(np.clip(avoidable, 0, 1))),
         held_out=HeldOut(
             outcome.observed[outcome.present],
             used.predictions[outcome.present],

@@ -66,14 +66,16 @@ class Score:
         return float(np.sqrt(priors.DEPENDENCE * differences.var(ddof=1) / n + 1 / n**2))
 
 
-def area_under_curve(events: Flags, scores: Floats, samples: int) -> Estimate:
+def area_under_curve(
+    events: Flags, scores: Floats, samples: int, dependence: float = priors.AUC_DEPENDENCE
+) -> Estimate:
     """The chance that an event scores above another row. `samples` counts the rows that are independent."""
     others, own = np.sort(scores[~events].round(9)), scores[events].round(9)
     area = float(np.mean(np.searchsorted(others, own) + np.searchsorted(others, own, side="right")) / 2 / len(others))
     # Hanley and McNeil's variance with Newcombe's mean of the two counts, on the logit scale, a little inside 0 and 1.
     inside, half = (area * len(scores) + 0.5) / (len(scores) + 1), len(scores) / 2 - 1
     variance = (1 + half * ((1 - inside) / (2 - inside) + inside / (1 + inside))) / (len(own) * len(others))
-    error = np.sqrt(priors.AUC_DEPENDENCE * len(scores) / samples * variance / (inside * (1 - inside)))
+    error = np.sqrt(dependence * len(scores) / samples * variance / (inside * (1 - inside)))
     low, high = expit(logit(inside) + error * stdtrit(samples - 1, np.array([0.05, 0.95]))).tolist()
     return Estimate(area, min(low, area), max(high, area))
 

@@ -11,7 +11,7 @@ from engine.advice.clean import Cleaned
 from engine.advice.preparing.recognise import fit_preparation, typical_rows
 from engine.advice.preparing.standardise import Selection, standardise
 from engine.advice.results.pictures import Effects, Pictures, Scores, Spectra
-from engine.advice.results.predictor import Envelope, Member
+from engine.advice.results.predictor import Envelope, Member, Term
 from engine.advice.results.preparation import FeatureKind, Preparation
 from engine.base.arrays import Floats
 from engine.base.progress import SILENT, Progress
@@ -47,18 +47,20 @@ def _two_axes(rows: Floats) -> tuple[Floats, Floats]:
     return np.vstack([within @ axes, np.zeros((2, rows.shape[1]))])[:2], np.r_[spreads, 0, 0][:2]
 
 
-def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, first: Study | None = None) -> Pictures:
+def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, planned: Study | None = None) -> Pictures:
     """The studies keep their own means here, since a difference in them is the first thing to see.
 
-    `first` is a study that took no part in the analysis.
+    `planned` holds the samples of a target that took no part in the analysis.
     """
     observed = list(cleaned.selections[: cleaned.observed])
-    if first:
-        observed.insert(0, Selection.of(first, np.arange(first.size), np.arange(first.size)))
+    unmeasured = planned or cleaned.given.unmeasured
+    waiting = unmeasured and as_selection(unmeasured, observed[0].study)
+    if planned and waiting:
+        observed.insert(0, waiting)
     shown = _sample(observed, max(min(_MOST_POINTS, _MOST_CELLS // len(cleaned.usable)), _ROWS_FOR_AXES))
     multipliers = standardise(shown, preparation, cleaned.usable, progress).multipliers
     rows = np.vstack([_filled(each, preparation, shown[0]) for each in shown])
-    rows -= rows.mean(axis=0)
+    rows -= (centre := rows.mean(axis=0))
     rows *= multipliers
     axes, spreads = _two_axes(rows)
     axes *= np.where(axes.sum(axis=1) < 0, -1, 1)[:, None]
@@ -66,6 +68,10 @@ def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, fir
     scores = (Scores(each.study.name, each.names, *part) for each, part in zip(shown, parts, strict=True))
     shares = (spreads**2 / max(float(np.vdot(rows, rows)) / len(rows), 1e-300)).tolist()
     found = Pictures(preparation.name, tuple(scores), (shares[0], shares[1]))
+    if waiting:
+        terms = (Term(preparation, axis * multipliers) for axis in axes)
+        places = (term.score(waiting.study.features) - term.coefficients @ centre for term in terms)
+        found = replace(found, unmeasured=Scores(waiting.study.name, waiting.names, *places))
     if cleaned.family.kind is not FeatureKind.SPECTRA:
         return found
     step = -(-len(cleaned.family.axis) // _MOST_WAVELENGTHS)
@@ -76,6 +82,13 @@ def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, fir
         after[:, np.isin(columns, preparation.unshared)] = np.nan
         spectra.append(Spectra(each.study.name, each.names, before, after))
     return replace(found, wavelengths=cleaned.family.wavelengths[::step], spectra=tuple(spectra))
+
+
+def as_selection(unmeasured: Study, like: Study) -> Selection:
+    """All of its rows, with each gap filled by the mean in a study `like` it."""
+    rows, gaps = np.arange(unmeasured.size), np.isnan(unmeasured.features)
+    filled = np.where(gaps, like.features.mean(axis=0), unmeasured.features) if gaps.any() else unmeasured.features
+    return Selection.of(replace(unmeasured, features=filled, covariates=None), rows, rows)
 
 
 def _filled(selection: Selection, preparation: Preparation, target: Selection) -> Floats:
@@ -107,10 +120,13 @@ def envelope(cleaned: Cleaned, sources: Sequence[str]) -> Envelope:
     # The centre is the mean of these same rows, and a new sample lies a little further from it.
     logs = np.log(distances * (own + 1) / (own - 1) + 1e-9 * np.count_nonzero(multipliers))
     limits = [max(_limit(each), _limit(each[:own])) for each in logs]
+    usual = tuple((distances[:, :own].mean(axis=1) * (own + 1) / (own - 1)).tolist())
     least = priors.BLANK * min(float(each.study.features[each.rows].std(axis=1).min()) for each in sample)
     # The rows that gave the axes lie further along them than new ones do, and are not unusual for that.
     leverage = max(limits[0], 1.01 * float((whole_axes := around(rows)).distances(rows)[0].max()))
-    return replace(whole_axes, most_leverage=leverage, most_residual=limits[1], least_spread=least)
+    return replace(
+        whole_axes, most_leverage=leverage, most_residual=limits[1], least_spread=least, usual_distances=usual
+    )
 
 
 def _limit(logs: Floats) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from engine.advice import priors
+from engine.advice.choosing import to_measure
 from engine.advice.fit import fit
 from engine.advice.forecast import forecast_sizes, worth
 from engine.advice.pictures import pictures
@@ -27,6 +28,7 @@ from engine.advice.results.analysis import (
 from engine.advice.results.options import NeedsShift, Options
 from engine.advice.sample_size.goal import errors_at
 from engine.advice.sample_size.theory import Theory, shuffled_quantiles
+from engine.advice.score import score
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.memo import Memo
@@ -34,7 +36,7 @@ from engine.base.notes import check_note
 from engine.base.phrases import listed, number, quoted
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
-from engine.data.studies import Studies, Study
+from engine.data.studies import Studies
 
 _MOST_TURNS = 5
 _ONLY_WITH_OUTCOMES: dict[str, Any] = dict.fromkeys(
@@ -51,8 +53,8 @@ def plan_study(studies: Studies, options: Options, analyse: Callable[..., Analys
     assumed = options.assumed_ssr if len(studies.sources) == 1 else None
     if len(studies.sources) == 1 and assumed is None:
         raise NeedsShift(
-            f"One source cannot show how far a new study will differ from it. Say how large a shift from "
-            f"{quoted(turns[0].name)} to assume, as an SSR: 0.1 is small, 0.5 is large, and 2 is unrelated."
+            f"One source cannot show how far a new study will differ from it. Say how like {quoted(turns[0].name)} "
+            "your study will be."
         )
     analyses, forecasts, memo = [], [], Memo()
     for done, study in enumerate(turns):
@@ -60,10 +62,13 @@ def plan_study(studies: Studies, options: Options, analyse: Callable[..., Analys
         turn = replace(studies, target=replace(study, lacks=None), sources=others, unmeasured=None)
         part = progress.part(done / len(turns), (done + 1) / len(turns))
         analysis = analyse(turn, part, replace(options, strategy=None), memo)
-        if not done and studies.unmeasured is not None and len(rows := studies.unmeasured) >= priors.LEAST_SAMPLES:
-            prepared, shown = memo.result(prepare), Study(studies.target.name, rows, np.zeros(len(rows)))
-            drawn = pictures(prepared.cleaned, (prepared.joint or prepared.own)[0].preparation, part, shown)
-            analysis = replace(analysis, pictures=drawn)
+        if not done and (waiting := studies.unmeasured):
+            prepared, fits = memo.result(prepare), score(memo.result(fit))
+            best = fits.get(Strategy.POOLED_WITH_SHIFT, fits[Strategy.TARGET_ONLY])
+            analysis = replace(analysis, to_measure=to_measure(waiting, best, part, planned=True))
+            if waiting.size >= priors.LEAST_SAMPLES:
+                drawn = pictures(prepared.cleaned, (prepared.joint or prepared.own)[0].preparation, part, waiting)
+                analysis = replace(analysis, pictures=drawn)
         curves, theory = analysis.forecast, memo.result(fit).models[Strategy.TARGET_ONLY].theory
         curves = curves if assumed is None else _with_assumed_shift(theory, curves, assumed)
         analyses.append(analysis)
@@ -119,10 +124,10 @@ def _for_the_new_study(
     )
     how = f"each of {stood_in} stood in for it in turn"
     how = how if assumed is None else f"it is taken to be like {stood_in}, with an SSR of {number(assumed)}"
-    note = check_note(f"{quoted(studies.target.name)} has no outcome yet, so {how}.")
+    note = check_note(f"{quoted(studies.target.name)} has too few outcomes yet, so {how}.")
     return replace(
         first,
-        target=StudySize(studies.target.name, 0 if studies.unmeasured is None else len(studies.unmeasured), 0),
+        target=StudySize(studies.target.name, studies.unmeasured.size if studies.unmeasured else 0, 0),
         measure=replace(first.measure, variance=float(np.median(curves.variance))),
         snr=_spanning([turn.snr for turn in turns]),
         sources=sources,

@@ -4,7 +4,7 @@
 """
 
 # Clean
-LEAST_SAMPLES, LEAST_GROUPS, LEAST_EVENTS = 5, 3, 3  # Fewer cannot be held out and still leave a fit.
+LEAST_SAMPLES, LEAST_GROUPS, LEAST_EVENTS = 5, 3, 2  # Fewer cannot be held out and still leave a fit.
 COPY, NEARLY_COPY = 0.99995, 0.995  # Correlations with the outcome. A copy passes the first, and departs from it
 ROUNDING = 1.6  # by no more than this many times what rounding explains: a measurement has noise of its own.
 CHANCE_COPIES = 0.05  # Equal rows are copies only if fewer pairs than this are expected by chance.
@@ -113,6 +113,12 @@ ASSURANCE = 0.8  # The chance that a grant usually asks for.
 MOST_FOR_LUCK = 3.0  # Times the pilot's size. On a flat curve, no number of samples would make up for bad luck.
 STUDY_DOUBT = 0.5  # Of the log of the error, the size and the SSR of a planned study, around those of a lone source.
 PLANNED_CERTAINTY = 0.9  # With no outcome measured, nothing is surer than this.
+
+# Samples with no outcome
+USUAL_DOUBT = 0.75  # The centile of the candidates' variances above which one counts no more, or outliers would rule.
+CHOOSING_SNR = (0.3, 100.0)  # A choice needs some signal to aim at, and no reference method is free of noise.
+SHARED_NOISE = 0.5  # The share of their noise that the rows of a group are taken to have in common.
+OTHER_INSTRUMENT = 0.1  # The SSR for the forecast of a new study that standards tie to its one source.
 
 # Summaries
 SHARED_AXES = 0.25  # For each sample. A model with more gives its samples' own noise away.

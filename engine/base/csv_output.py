@@ -23,11 +23,15 @@ class CsvStyle:
 POINT, COMMA = CsvStyle(",", "."), CsvStyle(";", ",")
 
 
-def write_table(path: Path, rows: Iterable[Sequence[Cell]], style: CsvStyle = POINT) -> None:
+def table_text(rows: Iterable[Sequence[Cell]], style: CsvStyle = POINT) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=style.separator).writerows([_cell(value, style) for value in row] for row in rows)
+    return text.getvalue()
+
+
+def write_table(path: Path, rows: Iterable[Sequence[Cell]], style: CsvStyle = POINT) -> None:
     # Without the byte order mark, Excel misreads every accent.
-    write_bytes(path, text.getvalue().encode("utf-8-sig", errors="replace"))
+    write_bytes(path, table_text(rows, style).encode("utf-8-sig", errors="replace"))
 
 
 def _cell(value: Cell, style: CsvStyle) -> str:

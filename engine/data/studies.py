@@ -53,6 +53,10 @@ class Study:
     def mostly_whole(self) -> bool:
         return self.lacks is None or bool(self.lacks.mean() < 0.5)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(self.name_of, range(self.size)))
+
     def name_of(self, row: int) -> str:
         """By which the user can find it, whatever has been sorted or dropped since it was read."""
         return (self.ids[row] if self.ids else "") or (self.places[row] if self.places else f"row {row + 1}")
@@ -102,8 +106,13 @@ class Studies:
     set_apart: dict[str, Apart] = field(default_factory=dict)
     insisted: tuple[str, ...] = ()
     """The keys of the columns that the user has asked for as features."""
-    unmeasured: Floats | None = None
-    """The features of a target that has no outcome yet. The target itself then has no rows."""
+    unmeasured: Study | None = None
+    """The target's samples that have features and no outcome, with NaN for it and for each gap.
+
+    Where too few have an outcome for an analysis, those few are here too, and the target itself has no rows.
+    """
+    rescanned: tuple[Study, ...] = ()
+    """Likewise each source's rows with no outcome, if they have the id of one of those."""
     confounded: tuple[str, ...] = ()
     """Columns of batches that coincide with the outcome."""
     mixed: bool = False
@@ -145,3 +154,4 @@ class NewSamples:
     """The rows with a level that no study had."""
     events: Flags | None = None
     """Where the outcome is a time, whether the event ended it."""
+    file: str = ""

@@ -9,7 +9,7 @@ from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, In
 from engine.advice.sample_size.goal import Plan, error_band, rmse_band
 from engine.base.arrays import Floats
 from engine.presentation.model_tables import Predictions
-from engine.presentation.text import wording
+from engine.presentation.text import loop_words, validation_words, wording
 
 
 def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = None) -> dict[str, Any]:
@@ -59,6 +59,13 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
             *(predictions.notes if predictions else ()),
         ],
         "seed": analysis.seed,
+        "chosen": plan.chosen,
+        "earlier": [
+            {"date": each.date, "size": each.size, "forecast": asdict(loop_words.foreseen(each, analysis.target.used))}
+            for each in loop_words.outgrown(analysis)
+        ],
+        "discrimination": (found := validation_words.discrimination(analysis)) and asdict(found),
+        "standards": analysis.standards and asdict(analysis.standards),
     } | (_predictions(predictions) if predictions else {})
 
 
@@ -98,6 +105,8 @@ def _predictions(predictions: Predictions) -> dict[str, Any]:
         "prediction_low": low,
         "prediction_high": high,
         "unusual": predictions.unusual.tolist(),
+        "ids": predictions.ids,
+        "reliability": None if predictions.reliability is None else predictions.reliability.tolist(),
         "agreement": predictions.agreement and asdict(predictions.agreement),
     }
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis
+from engine.advice.results.analysis import Analysis, HeldOut, Validation
 from engine.advice.results.predictor import Predictor, Scale
 from engine.base.arrays import Flags, Floats
 from engine.base.csv_output import Cell
@@ -23,24 +24,8 @@ from engine.data.importing.seen_rows import with_seen_rows
 from engine.data.importing.steps import load_studies
 from engine.data.pseudo_values import pseudo_values
 from engine.data.studies import NewSamples, Studies
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """Of predictions with observed outcomes, as spectroscopists report it."""
-
-    samples: int
-    rmse: float
-    bias: float
-    """The mean of predicted less observed."""
-    slope: float
-    """Of observed on predicted."""
-
-    @classmethod
-    def of(cls, observed: Floats, predicted: Floats) -> "Agreement":
-        misses, centred = predicted - observed, predicted - predicted.mean()
-        slope = centred @ observed / (centred @ centred) if np.ptp(predicted) > 0 else math.nan
-        return cls(len(misses), float(np.sqrt(np.mean(misses**2))), float(misses.mean()), float(slope))
+from engine.presentation.agreement import Agreement
+from engine.presentation.text import model_words, ranges, validation_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +38,15 @@ class Predictions:
     unusual: Flags
     meaning: str
     notes: tuple[str, ...]
-    agreement: Agreement | None
+    validation: Validation | None
+    reliability: Floats | None = None
+    """The R² to expect of samples as far out as each."""
+    model: str = ""
+
+    @property
+    def agreement(self) -> Agreement | None:
+        samples = self.validation.samples if self.validation else None
+        return Agreement.of(samples.observed, samples.predicted) if samples else None
 
     @property
     def margin(self) -> float:
@@ -67,23 +60,28 @@ class Predictions:
             self.quantity,
             *("Low (90%)", "High (90%)") * bool(self.interval),
             "Unusual",
+            *("Reliability",) * (self.reliability is not None),
         )
 
     def row(self, place: int) -> tuple[Cell, ...]:
         """An unusual sample has no interval, since the errors were measured on ordinary ones."""
         name, unusual = self.ids[place] if self.ids else str(place + 1), bool(self.unusual[place])
         ends = ("" if unusual else float(each[place]) for each in self.interval or ())
-        return name, float(self.values[place]), *ends, "yes" if unusual else "no"
+        reliable = () if self.reliability is None else ("" if unusual else round(float(self.reliability[place]), 4),)
+        return name, float(self.values[place]), *ends, "yes" if unusual else "no", *reliable
 
     def shown_row(self, place: int) -> tuple[str, ...]:
         """With the decimals that give the margin three digits."""
         decimals = min(max(2 - math.floor(math.log10(self._margin or 1)), 0), 12)
-        return tuple(
+        cells = [
             cell if isinstance(cell, str) else f"{cell:,.{decimals}f}".replace("-", "−") for cell in self.row(place)
-        )
+        ]
+        if self.reliability is not None and cells[-1]:
+            cells[-1] = ranges.r2(float(self.reliability[place]))
+        return tuple(cells)
 
     def table(self) -> list[tuple[Cell, ...]]:
-        return [self.header, *map(self.row, range(len(self.values)))]
+        return [(*self.header, "Model"), *((*self.row(place), self.model) for place in range(len(self.values)))]
 
     @cached_property
     def _margin(self) -> float:
@@ -113,41 +111,66 @@ def read_new_samples(
     return new if new.outcome is None else with_seen_rows(new, columns, studies or load_studies(request, progress))
 
 
+def unmeasured_samples(analysis: Analysis, studies: Studies) -> NewSamples:
+    """The target's rows that have no outcome, the highest prediction first."""
+    predictor, waiting = require_predictor(analysis), studies.unmeasured
+    if not waiting:
+        raise InputError("Your study has no sample with features and no outcome.")
+    columns = dict(zip(studies.feature_names, waiting.features.T, strict=True))
+    if waiting.covariates is not None:
+        columns |= zip((each.name for each in studies.covariates), waiting.covariates.T, strict=True)
+    rows = np.column_stack([columns.get(each.name, np.full(waiting.size, np.nan)) for each in predictor.columns])
+    order = np.argsort(-predictor.predict(rows), kind="stable")
+    order = order[np.isnan(waiting.outcome[order])]
+    return NewSamples(rows[order], tuple(map(waiting.name_of, order.tolist())))
+
+
+def _validation(new: NewSamples, values: Floats, analysis: Analysis) -> Validation | None:
+    if new.outcome is None or not (known := np.isfinite(new.outcome) & ~new.seen).any():
+        return None
+    observed, survival = new.outcome[known], analysis.shaping.survival
+    if survival and new.events is not None:
+        observed = pseudo_values(observed, new.events[known], survival.horizon)
+    return Validation(new.file, HeldOut(observed, values[known], tuple(compress(new.ids or (), known))))
+
+
+def _model_name(analysis: Analysis) -> str:
+    when = f" on {analysis.computed_on}" * bool(analysis.computed_on)
+    return (
+        f"{analysis.outcome_name} in {analysis.target.name}, from {counted(analysis.target.used, 'sample')}: "
+        f"{model_words.label(analysis, analysis.recommendation.strategy)}, by Poolwise {analysis.computed_by}{when}"
+    )
+
+
 def predict(new: NewSamples, analysis: Analysis) -> Predictions:
     predictor, classes, survival = require_predictor(analysis), analysis.measure.classes, analysis.shaping.survival
-    values, unusual, agreement = predictor.predict(new.features), predictor.unusual(new.features) | new.unseen, None
-    if new.outcome is not None and (known := np.isfinite(new.outcome) & ~new.seen).any():
-        observed = new.outcome[known]
-        if survival and new.events is not None:
-            observed = pseudo_values(observed, new.events[known], survival.horizon)
-        agreement = Agreement.of(observed, values[known])
-    notes = (*(note.text for note in new.notes), *_notes(new, unusual, agreement, analysis))
+    values, unusual = predictor.predict(new.features), predictor.unusual(new.features) | new.unseen
+    validation, model = _validation(new, values, analysis), _model_name(analysis)
+    findings = validation_words.findings(replace(analysis, validation=validation))
+    notes = (*(note.text for note in new.notes), *_notes(new, unusual, analysis), *findings)
     if classes:
         meaning = (
             f"Each is the probability of {quoted(classes.event)}, if {classes.share:.0%} are so, as in your study."
         )
-        return Predictions(f"Probability of {classes.event}", new.ids, values, None, unusual, meaning, notes, agreement)
+        return Predictions(
+            f"Probability of {classes.event}", new.ids, values, None, unusual, meaning, notes, validation, None, model
+        )
     within = f"{number(predictor.margin, 2)} of the prediction"
     if predictor.members[0].link.scale is Scale.LOG:
         within = f"a factor of {number(math.exp(predictor.margin), 3)} of the prediction"
     meaning = f"For new samples like those of your study, 9 in 10 true values should lie within {within}."
+    meaning += " A sample that lies further out has a wider interval." * bool(predictor.avoidable)
     quantity = f"Predicted {analysis.outcome_name}"
     if survival:
         quantity = f"Mean {analysis.outcome_name} up to {number(survival.horizon, 6)}"
         meaning = f"Each is the mean time without the event, counted up to {number(survival.horizon, 6)}. {meaning}"
-    return Predictions(
-        quantity,
-        new.ids,
-        values,
-        predictor.interval(values),
-        unusual,
-        meaning,
-        notes,
-        agreement,
-    )
+    widths, rmse = predictor.widths(new.features), (analysis.standards or analysis.recommendation).rmse.value
+    reliability = np.maximum(1 - (widths * rmse) ** 2 / analysis.measure.variance, 0)
+    interval = predictor.interval(values, widths)
+    return Predictions(quantity, new.ids, values, interval, unusual, meaning, notes, validation, reliability, model)
 
 
-def _notes(new: NewSamples, unusual: Flags, agreement: Agreement | None, analysis: Analysis) -> Iterator[str]:
+def _notes(new: NewSamples, unusual: Flags, analysis: Analysis) -> Iterator[str]:
     columns, gaps = require_predictor(analysis).columns, np.isnan(new.features).sum(axis=0)
     yield from filling_notes(columns, gaps, len(new.features), "in your study", " of the new samples")
     if far := np.flatnonzero(unusual).tolist():
@@ -160,12 +183,4 @@ def _notes(new: NewSamples, unusual: Flags, agreement: Agreement | None, analysi
         yield (
             f"Your studies already hold {seen:,} of these samples, so predicting them is no validation. Their error is "
             "left out of the comparison with the outcome."
-        )
-    if agreement:
-        slope = f", and the slope of observed on predicted is {number(agreement.slope)}" * math.isfinite(
-            agreement.slope
-        )
-        yield (
-            f"On the {counted(agreement.samples, 'new sample')} with an outcome, the {analysis.measure.error_name} is "
-            f"{number(agreement.rmse)}, the bias (predicted less observed) is {number(agreement.bias, 2)}{slope}."
         )

@@ -11,7 +11,7 @@ from engine.data.columns.request import SWITCHES, ImportRequest
 from engine.data.columns.roles import ROLES
 from engine.data.importing.kept_tables import with_only_what_is_used
 
-_KEYS = {key: key for key in (*ROLES, *SWITCHES)} | {"features": "extra_features"}
+_KEYS = {key: key for key in (*ROLES, *SWITCHES, "own")} | {"features": "extra_features"}
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,7 @@ class SavedRequest:
     gaps: tuple[str, ...] = ()
     lows: tuple[str, ...] = ()
     reals: tuple[str, ...] = ()
+    own: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, request: ImportRequest, progress: Progress = SILENT) -> "SavedRequest":

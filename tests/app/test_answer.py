@@ -159,7 +159,7 @@ def test_a_study_with_no_outcomes_and_one_source_is_asked_for_the_shift(window, 
     opens(lab_table().query("site == @SOURCE"), target="")
     form = window.data_page.waiting.shift_form
     assert form.isVisible()
-    user.types(form.box, "0,1")
+    form.box.setCurrentText("The same material, on an instrument of the same model")
     form.button.click()
     user.waits()
     assert chips(results)["assumed_ssr"] == "Assumed shift: SSR 0.1"

@@ -17,9 +17,11 @@ class NextSteps(QWidget):
         column.setContentsMargins(0, 14, 0, 0)
         column.addWidget(plain_label("Use the answer", "heading"))
         for action in actions:
-            button = QPushButton(action.text().replace("&", ""))
+            button = QPushButton(action.text().replace("&", ""), self)
             button.setToolTip(action.toolTip())
             button.setEnabled(action.isEnabled())
             action.enabledChanged.connect(button.setEnabled)
+            button.setVisible(action.isVisible())
+            action.visibleChanged.connect(lambda a=action, b=button: b.setVisible(a.isVisible()))
             button.clicked.connect(action.trigger)
             column.addWidget(button)

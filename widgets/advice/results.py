@@ -58,6 +58,8 @@ class Results(QWidget):
         if earlier == self._shown:
             return
         self._stale.add(PLAN)
+        if earlier and earlier[1].chosen != plan.chosen:
+            self._stale.add(DATA)
         if not earlier or earlier[0] is not analysis:
             self._stale.update(SECTIONS)
             self.choices.show_choices(choices(analysis))
@@ -67,7 +69,7 @@ class Results(QWidget):
             self.tabs.setTabText(list(SECTIONS).index(DATA), DATA + notes)
         for card, tile in zip(self.tiles, wording.tiles(analysis, plan).tiles, strict=True):
             card.show_tile(tile)
-        self.plan_form.setVisible(not analysis.no_signal)
+        self.plan_form.setVisible(not analysis.no_signal or bool(analysis.to_measure))
         self.plan_form.show_plan(analysis, plan)
         self._draw_tab()
 
@@ -91,7 +93,10 @@ class Results(QWidget):
 
     def _offer_to_leave_out(self, name: str, study: str, place: QPoint) -> None:
         assert self._shown
-        options, menu = self._shown[0].shaping.options, QMenu(self)
+        analysis = self._shown[0]
+        if study not in (analysis.target.name, *(each.study.name for each in analysis.sources)):
+            return
+        options, menu = analysis.shaping.options, QMenu(self)
         without = replace(options, left_out=(*options.left_out, (study, name)))
         fill_menu(menu, [Pick(f"Leave out {quoted(name)} of {quoted(study)}", without)], self.picked.emit)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -1,16 +1,15 @@
 """What stands in the answer's place: the progress and a first look, a question, or why there is no answer."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.advice.results.analysis import FirstLook
 from engine.presentation.answer.sections import first_look
-from engine.presentation.text.terms import TERMS
+from engine.presentation.text.choices import ASSUMED_SHIFTS
 from widgets import theme
 from widgets.advice.section_view import SectionView
 from widgets.job_bar import JobBar
-from widgets.number_box import NumberBox
-from widgets.text import plain_label, plain_tip
+from widgets.text import plain_label
 
 _USUAL_SHIFT = 0.25
 
@@ -20,22 +19,17 @@ class ShiftForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.box, self.button = NumberBox(0, 2), theme.primary_button("Plan the study")
-        self.box.show_value(_USUAL_SHIFT)
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000000"))
-        self.box.setAccessibleName("The SSR to assume")
-        self.box.setToolTip(plain_tip(TERMS["SSR"]))
+        self.box, self.button = QComboBox(), theme.primary_button("Plan the study")
+        for ssr, words in ASSUMED_SHIFTS.items():
+            self.box.addItem(words, ssr)
+        self.box.setCurrentIndex(self.box.findData(_USUAL_SHIFT))
+        self.box.setAccessibleName("How like the source your study will be")
         row = QHBoxLayout(self)
         row.addStretch()
-        for widget in (plain_label("Assume an SSR of", wrap=False, tip=TERMS["SSR"]), self.box, self.button):
-            row.addWidget(widget)
+        row.addWidget(self.box)
+        row.addWidget(self.button)
         row.addStretch()
-        self.box.returnPressed.connect(self.button.click)
-        self.button.clicked.connect(self._choose)
-
-    def _choose(self) -> None:
-        if self.box.confirm():
-            self.chosen.emit(self.box.value)
+        self.button.clicked.connect(lambda: self.chosen.emit(self.box.currentData()))
 
 
 class Waiting(theme.Card):

@@ -1,11 +1,15 @@
 """Shows the predictions for new samples."""
 
+from typing import Any
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from engine.base.phrases import counted
+from engine.data.names import natural_order
 from engine.presentation.model_tables import Predictions
+from engine.presentation.text.terms import meanings
 from widgets import theme
 from widgets.text import plain_label, plain_tip
 
@@ -18,7 +22,21 @@ _UNUSUAL = "This sample is unlike those that the model has seen, so its predicti
 class _PredictionModel(QAbstractTableModel):
     def __init__(self, predictions: Predictions, parent: QWidget) -> None:
         super().__init__(parent)
-        self._predictions = predictions
+        self._predictions, self._order = predictions, list(range(len(predictions.values)))
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if column < 0:
+            return
+
+        def key(place: int) -> Any:
+            cell = self._predictions.row(place)[column]
+            return natural_order(cell) if isinstance(cell, str) else cell
+
+        self.beginResetModel()
+        empty = [place for place in self._order if self._predictions.row(place)[column] == ""]
+        filled = sorted(set(self._order).difference(empty))
+        self._order = sorted(filled, key=key, reverse=order == Qt.SortOrder.DescendingOrder) + empty
+        self.endResetModel()
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self._predictions.values)
@@ -28,14 +46,16 @@ class _PredictionModel(QAbstractTableModel):
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
         if role == _Role.DisplayRole:
-            return self._predictions.shown_row(index.row())[index.column()]
-        if self._predictions.unusual[index.row()] and role in (_Role.ForegroundRole, _Role.ToolTipRole):
+            return self._predictions.shown_row(self._order[index.row()])[index.column()]
+        if self._predictions.unusual[self._order[index.row()]] and role in (_Role.ForegroundRole, _Role.ToolTipRole):
             return QColor(theme.colours().error) if role == _Role.ForegroundRole else plain_tip(_UNUSUAL)
         return _alignment(index.column()) if role == _Role.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         if role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
             return self._predictions.header[section]
+        if role == _Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
+            return plain_tip(meanings(self._predictions.header[section]) or "Click to sort by this column.")
         return _alignment(section) if role == _Role.TextAlignmentRole else None
 
 
@@ -52,6 +72,8 @@ class PredictionsDialog(QDialog):
         self.table.setTabKeyNavigation(False)
         self.table.setAccessibleName("Predictions")
         self.table.setModel(_PredictionModel(predictions, self))
+        self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.table.setSortingEnabled(True)
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -66,4 +88,4 @@ class PredictionsDialog(QDialog):
             layout.addWidget(plain_label(text))
         layout.addWidget(self.table, 1)
         layout.addWidget(buttons)
-        self.resize(680, 520)
+        self.resize(760, 520)

@@ -13,7 +13,7 @@ from engine.advice.bayes.penalty_posterior import normalised, rough_log_evidence
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 
-_TRIAL_SIZE = 200
+_TRIAL_SIZE, _LEADING = 200, 31
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +37,13 @@ class Design:
         parts = np.split(mapped, np.cumsum([len(rows) for rows in self.features])[:-1])
         return np.sum([part.T @ rows for part, rows in zip(parts, self.features, strict=True)], axis=0).T
 
-    def leading_directions(self, most: int) -> Floats:
-        """[axis, feature], ascending. Their lengths are in proportion to what damping has left of each."""
+    def damped_axes(self) -> tuple[Floats, Floats]:
+        """The leading axes that are damped, by [axis, feature] and of length 1, and the share taken off each."""
         size = len(self.eigenvalues)
-        return self.feature_coefficients(np.eye(size, min(most, size), min(most - size, 0))).T
+        directions = self.feature_coefficients(np.eye(size, min(_LEADING, size), min(_LEADING - size, 0))).T
+        factors = np.linalg.norm(directions, axis=1)
+        damped = factors < 0.99 * factors[0]
+        return directions[damped] / factors[damped, None], 1 - factors[damped] / factors[0]
 
 
 def damping(eigenvalues: Floats, axes: int) -> Floats:

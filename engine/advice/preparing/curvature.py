@@ -21,7 +21,7 @@ from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.data.cells.table import blocks
 
-_DAMPED_AXES, _MOST_CELLS, _LEAST_RANK = 30, 4_000_000, 60
+_MOST_CELLS, _LEAST_RANK = 4_000_000, 60
 _TARGET_ROWS, _SOURCE_ROWS, _LEAST_SOURCE_ROWS, _MOST_SOURCES = 500, 500, 150, 5
 _SHARES = np.linspace(0, 1, 11)
 
@@ -37,10 +37,7 @@ class Nystrom:
     @classmethod
     def of(cls, rows: Standardised, design: Design) -> "Nystrom":
         """`rows` have lost only their studies' means. The distances are damped as the linear `design` is."""
-        directions = design.leading_directions(_DAMPED_AXES + 1)
-        factors = np.linalg.norm(directions, axis=1)
-        damped = factors < 0.99 * factors[0]
-        axes, cuts = directions[damped] / factors[damped, None], 1 - factors[damped] / factors[0]
+        axes, cuts = design.damped_axes()
         centre = rows.selections[0].prepared(rows.preparation).mean(axis=0)
         reach = np.array([end([end(each, axis=0) for each in rows.features], axis=0) for end in (np.min, np.max)])
         kernel = Kernel(centre, rows.multipliers, axes, cuts, np.zeros((0, len(centre))), reach)

@@ -182,6 +182,26 @@ class HeldOut:
     """For a two-valued outcome, the scores of the ROC curve: log odds, less those of the other samples' share."""
 
 
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """New samples with outcomes, which played no part in the model."""
+
+    file: str
+    samples: HeldOut
+
+
+@dataclass(frozen=True)
+class Standards:
+    """Samples that were scanned on the target's instrument and on a source's, and so carry its calibration across."""
+
+    count: int
+    sources: tuple[str, ...]
+    assays: int
+    """Of the target's own."""
+    rmse: Estimate
+    """Measured on those assays if they suffice for an analysis, and otherwise inferred."""
+
+
 @dataclass(frozen=True)
 class DebiasedLasso:
     snr: float
@@ -272,6 +292,12 @@ class Analysis:
     debiased_lasso: DebiasedLasso | None = None
     interpolator: InterpolatorAdvice | None = None
     curvature: Curvature | None = None
+    to_measure: tuple[str, ...] = ()
+    """The target's samples that have no outcome, the most useful first."""
+    standards: Standards | None = None
+    validation: Validation | None = None
+    computed_on: str = ""
+    """The date."""
 
     @property
     def planned(self) -> bool:

@@ -16,6 +16,17 @@ class NeedsShift(InputError):
 
 
 @dataclass(frozen=True)
+class Milestone:
+    """What was known and forecast before samples were added. The errors are RMSEs, or for two classes AUCs."""
+
+    date: str
+    size: int
+    sizes: tuple[float, ...]
+    band: tuple[tuple[float, ...], ...]
+    """The median, low and high error at each of those."""
+
+
+@dataclass(frozen=True)
 class Options:
     prepare: str = AUTO
     outcome_scale: str = AUTO
@@ -31,6 +42,9 @@ class Options:
     """Whether single features stay as they are, even where a source seems to have them in other units."""
     linear: bool = False
     """Whether the model must be a straight line in the prepared features."""
+    no_standards: bool = False
+    earlier: tuple[Milestone, ...] = ()
+    """The forecasts to set beside the result, the oldest first. They change no number."""
 
     def __post_init__(self) -> None:
         for what, name, names in (

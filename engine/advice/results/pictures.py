@@ -36,6 +36,8 @@ class Pictures:
     """Of the features' variance, on each of the two axes."""
     wavelengths: Floats | None = None
     spectra: tuple[Spectra, ...] = ()
+    unmeasured: Scores | None = None
+    """The target's samples that have no outcome."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -93,11 +93,20 @@ class Envelope:
     most_residual: float = inf
     least_spread: float = 0.0
     """Of a raw row. Taking shares or SNV can make a blank look like any other sample."""
+    usual_distances: tuple[float, ...] = ()
+    """The mean T² and Q of the target's rows, when held out."""
 
     def distances(self, standardised: Floats) -> tuple[Floats, Floats]:
         """Hotelling's T² along the axes, and Q, the squared distance from their span."""
         scores = standardised @ self.axes.T
         return ((scores / self.spreads) ** 2).sum(axis=1), ((standardised - scores @ self.axes) ** 2).sum(axis=1)
+
+    def remoteness(self, features: Floats) -> Floats:
+        """The mean of a row's two distances, each over the usual one."""
+        both = self.distances((self.preparation.apply(features) - self.centre) * self.multipliers)
+        # Where the axes span all the features, Q is 0 and has no say.
+        ratios = [each / usual for each, usual in zip(both, self.usual_distances, strict=False) if usual > 1e-6]
+        return np.mean(ratios, axis=0) if ratios else np.ones(len(features))
 
     def outside(self, features: Floats) -> Flags:
         leverage, residual = self.distances((self.preparation.apply(features) - self.centre) * self.multipliers)
@@ -117,6 +126,8 @@ class Predictor:
     envelope: Envelope
     margin: float
     """Half the width of a 90% prediction interval, on the first member's scale."""
+    avoidable: float = 0.0
+    """The share of the squared error that is the fit's own and no noise, and so grows with a sample's distance."""
 
     @property
     def columns(self) -> tuple[Feature, ...]:
@@ -133,13 +144,17 @@ class Predictor:
         filled = self._filled(rows)
         return np.sum([member.weight * member.predict(*filled) for member in self.members], axis=0)
 
-    def interval(self, predictions: Floats) -> tuple[Floats, Floats]:
+    def widths(self, rows: Floats) -> Floats:
+        """Each row's RMSE, over the usual one."""
+        return np.sqrt(1 - self.avoidable + self.avoidable * self.envelope.remoteness(self._filled(rows)[0]))
+
+    def interval(self, predictions: Floats, widths: Floats | float = 1.0) -> tuple[Floats, Floats]:
         """For a numeric outcome."""
         link = self.members[0].link
         lowest = 0.0 if link.lowest == 0 or link.scale is Scale.LOG else -inf
         link = Link(link.scale, link.offset, lowest, link.ceiling)
         centre = link.working(np.maximum(predictions, link.lowest + 1e-300))
-        return link.prediction(centre - self.margin), link.prediction(centre + self.margin)
+        return link.prediction(centre - widths * self.margin), link.prediction(centre + widths * self.margin)
 
     def unusual(self, rows: Floats) -> Flags:
         """The rows that are unlike those that the model has seen, are mostly gaps, or take a member to its bounds."""

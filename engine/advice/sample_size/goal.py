@@ -1,7 +1,7 @@
 """The sample size that is worth its price, or that reaches a goal. It only reads the forecast, and so is immediate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -10,6 +10,7 @@ from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles, quantiles_of
 from engine.advice.results.analysis import Analysis, Estimate, Forecast
 from engine.advice.results.measure import Goal
+from engine.advice.results.options import Milestone, Options
 from engine.advice.sample_size.other_sizes import riley_minimum, to_confirm
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
@@ -72,6 +73,8 @@ class Plan:
     to_confirm: int | None = None
     """The size that it takes to know the error."""
     riley_minimum: int | None = None
+    chosen: tuple[str, ...] = ()
+    """The samples to measure next: as many as the user can afford, or else as are advised."""
 
     @property
     def confirms(self) -> bool:
@@ -146,6 +149,18 @@ def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
     return [Estimate(usual.value, min(own.low, usual.low), max(own.high, usual.high)) for usual, own in both]
 
 
+def with_milestone(options: Options, analysis: Analysis) -> Options:
+    """Keeps this forecast, to be set beside the result once samples have been added."""
+    forecast = analysis.forecast
+    band = (
+        auc_band(analysis, forecast.recommended) if analysis.measure.classes else error_band(analysis, forecast.sizes)
+    )
+    kept = Milestone(
+        analysis.computed_on, analysis.target.used, tuple(forecast.sizes.tolist()), tuple(map(tuple, band.tolist()))
+    )
+    return replace(options, earlier=(*(each for each in options.earlier if each.size < kept.size), kept))
+
+
 def correlations(forecast: Forecast, errors: Floats) -> Floats:
     """r = √R², for errors indexed [draw, size]."""
     return np.sqrt(np.maximum(1 - errors / forecast.variance[:, None], 0))
@@ -198,6 +213,7 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         steps=tuple(map(step, _step_sizes(analysis, start, [advised, confirming], budget.affordable))),
         best_auc=best[1],
         to_confirm=confirming or None,
+        chosen=analysis.to_measure[: budget.affordable or (advised or have) - have],
         riley_minimum=riley_minimum(analysis, *best),
     )
 

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from engine.base.errors import InputError
 from engine.base.inputs import Input, ReadOptions
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import COLUMN_ROLES, POSITIVE, ROLES
@@ -70,6 +71,20 @@ def with_matching(request: ImportRequest, by_row_order: bool) -> ImportRequest:
 
 def with_paths(request: ImportRequest, paths: Iterable[Path | str]) -> ImportRequest:
     return with_inputs(request, map(Input.from_path, paths))
+
+
+def with_more_of_target(request: ImportRequest, paths: Iterable[Path | str]) -> ImportRequest:
+    """`request` has been settled, and its guesses stand."""
+    if not request.target:
+        raise InputError(
+            "A study that is only planned has no rows to add to. Add the file, and choose it as the target."
+        )
+    for source in map(Input.from_path, paths):
+        taken = {each.name for each in request.inputs}
+        names = (source.name, *(f"{count} {source.name}" for count in range(2, len(taken) + 2)))
+        source = replace(source, name=next(name for name in names if name not in taken))
+        request = replace(request, files=(*request.files, source), own=(*request.own, source.name))
+    return request
 
 
 def with_pasted(request: ImportRequest, text: str) -> ImportRequest:

@@ -61,6 +61,8 @@ class ImportRequest:
     lows: tuple[str, ...] = ()
     reals: tuple[str, ...] = ()
     """These three are as in `Marks`."""
+    own: tuple[str, ...] = ()
+    """The names of the files that were added to the target."""
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:

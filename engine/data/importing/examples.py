@@ -40,4 +40,10 @@ EXAMPLES = (
     Example(
         "Clinical table", "Simulated: numbers, words and gaps from three hospitals.", "simulated-clinical.csv", "dose"
     ),
+    Example(
+        "Samples to choose",
+        "Simulated: 260 genotyped lines, of which 60 have been grown.",
+        "simulated-lines.csv",
+        "yield",
+    ),
 )

@@ -7,6 +7,7 @@ from engine.data.columns.chosen_rows import condition
 from engine.data.columns.column import Kind
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import COLUMN_ROLES, IGNORE
+from engine.data.importing.additions import list_ids
 from engine.data.importing.steps import Import, complete, read_and_settle
 from engine.data.importing.table_cache import TableCache
 
@@ -30,6 +31,7 @@ def with_only_what_is_used(request: ImportRequest, progress: Progress) -> Import
         used = {column.place for column in needed if column.table.input == source and source not in request.samples}
         used |= {found.place for column in needed if source in request.samples and (found := table.find(column.name))}
         used |= {column.place for column in (*map(table.find, names), *map(table.columns.get, keys)) if column}
+        used |= {column.place for column in list_ids(table, request) if source.name in request.own}
         used |= {pair[0].place for text in request.only if (pair := condition(text, table.find))}
         ignored = set(map(table.find, request.ignore))
         spare = (c for c in table.columns.values() if c in ignored or c.kind not in _COULD_BE_USED)

@@ -18,7 +18,7 @@ from engine.data.columns.dataset import Dataset
 from engine.data.columns.feature_reader import FeatureReader, described
 from engine.data.columns.features import Selection
 from engine.data.columns.request import ImportRequest
-from engine.data.importing.split_studies import StudyRows, check_target, usable_sources
+from engine.data.importing.split_studies import Part, StudyRows, check_target, usable_sources
 from engine.data.names import column_key, id_key, natural_order
 from engine.data.studies import Studies, Study
 
@@ -32,6 +32,7 @@ def assemble(
     builder = _Builder.of(selection, request, shared_groups)
     notes = list(builder.matching_notes())
     planned = not rows[0].size
+    unmeasured, *rescanned = builder.unmeasured(rows, progress.part(0, 0))
     rows = [replace(rows[0], parts=rows[0].unmeasured) if planned else rows[0], *rows[1:]]
     ends = np.cumsum([0, *(each.size for each in rows)]).tolist()
     target, *sources = (
@@ -47,6 +48,7 @@ def assemble(
     if not (target.size or sources):
         raise InputError(f"No study has both features and an outcome. {' '.join(unusable)}")
     studies = Studies(request.outcome or "", tuple(selection.features), target, tuple(sources))
+    studies = replace(studies, unmeasured=unmeasured if unmeasured.size else None, rescanned=tuple(rescanned))
     studies, on_features = _with_features_filled(studies, progress)
     on_covariates = list(_fill_covariates(studies, selection.covariates, progress))
     if planned:
@@ -105,6 +107,21 @@ class _Builder:
             elif extra := names({k: c for k, c in columns.items() if k not in own and k not in first.own}):
                 yield f"Left out {counted(len(extra), 'feature')} of {file} that your study lacks: {listed(extra)}."
 
+    def unmeasured(self, rows: list[StudyRows], progress: Progress) -> list[Study]:
+        """The target's samples that no row has an outcome for, and then each source's own rows of those."""
+
+        def labels(part: Part) -> list[str]:
+            return [self.ids[part.dataset][row] for row in part.rows.tolist()]
+
+        def only(study: StudyRows, names: set[str], inside: bool) -> Study:
+            parts = [part for part in study.unmeasured if len(part.rows)]
+            flags = ([(name in names) == inside for name in labels(part)] for part in parts)
+            return self.study(StudyRows(study.name, tuple(map(Part.only, parts, map(np.array, flags)))), progress)
+
+        own = only(rows[0], {name for part in rows[0].parts for name in labels(part) if name}, False)
+        others = [only(each, set(own.ids) - {""}, True) for each in rows[1:]] if own.ids else []
+        return [own, *(each for each in others if each.size)]
+
     def study(self, rows: StudyRows, progress: Progress) -> Study:
         """With NaN for each gap, and without the rows that have nothing else."""
         width = len(self.selection.features)
@@ -141,7 +158,7 @@ class _Builder:
             groups=tuple(groups[row] and prefix + groups[row] for row in order.tolist()) if any(groups) else None,
             covariates=covariates[order] if self.selection.covariates else None,
             places=places and tuple(places[row] for row in order.tolist()),
-            follow_up=np.vstack(timed)[order] if timed else None,
+            follow_up=np.vstack(timed)[order] if len(timed) == len(rows.parts) > 0 else None,
         )
 
 
@@ -179,7 +196,12 @@ def _with_features_filled(studies: Studies, progress: Progress) -> tuple[Studies
         lost = _columns(studies, ~kept)
         name = quoted(every[leader].name)
         notes.append(f"Left out {counted(len(lost), 'feature')} that {name} has no values for: {listed(lost)}.")
-        every = [replace(study, features=study.features.compress(kept, axis=1)) for study in every]
+
+        def narrowed(study: Study) -> Study:
+            return replace(study, features=study.features.compress(kept, axis=1))
+
+        every, rescanned = list(map(narrowed, every)), tuple(map(narrowed, studies.rescanned))
+        studies = replace(studies, unmeasured=studies.unmeasured and narrowed(studies.unmeasured), rescanned=rescanned)
     studies = replace(studies, features=tuple(compress(studies.features, kept)))
     for place in range(1, len(every)):
         if (lacks := empty[place][kept]).any():
@@ -220,7 +242,7 @@ def _with_no_target_rows(studies: Studies) -> Studies:
     target = studies.target
     covariates = None if target.covariates is None else target.covariates[:0]
     empty = Study(target.name, target.features[:0], target.outcome[:0], covariates=covariates)
-    return replace(studies, target=empty, unmeasured=target.features if target.size else None)
+    return replace(studies, target=empty)
 
 
 def _fill_gaps(matrix: Floats, progress: Progress) -> Floats:

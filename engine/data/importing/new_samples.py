@@ -70,7 +70,7 @@ def load_new_samples(
         remedy = "Show them all, or delete them." if problem.setting is Setting.HIDDEN else _SAVE_ALIKE
         raise InputError(f"{problem.cause} {remedy}") from problem
     ids, (unseen, notes) = _id_column(found, request), _unseen_levels(features, columns, len(matrix))
-    new = NewSamples(matrix, tuple(ids.labels()) if ids else None, unseen=unseen)
+    new = NewSamples(matrix, tuple(ids.labels()) if ids else None, unseen=unseen, file=source.name)
     try:
         new = _with_outcome(new, found, request, classes)
     except InputError as problem:

@@ -18,6 +18,7 @@ from engine.data.columns.follow_up import status_classes
 from engine.data.columns.outcomes import MOST_CLASSES, choose_classes, class_counts
 from engine.data.columns.request import NEW_STUDY
 from engine.data.columns.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, KIND, ONLY, OUTCOME, STATUS, STUDY
+from engine.data.importing.additions import with_additions
 from engine.data.importing.confounding import check_study_column
 from engine.data.importing.groups import GroupFinder
 from engine.data.importing.screening import screen
@@ -25,6 +26,7 @@ from engine.data.importing.split_studies import (
     StudyRows,
     check_target,
     choose_target,
+    not_yet_begun,
     outcome_columns,
     split_rows,
     usable_sources,
@@ -122,11 +124,16 @@ def settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyR
             raise InputError(f"{name} is a summary, which can only be a source, not the target.")
     target, on_target = choose_target(state.rows, state.request)
     state.request = replace(state.request, target=target.name if target.parts else NEW_STUDY)
-    sources, on_sources = usable_sources([each for each in state.rows if each is not target])
+    others = [each for each in state.rows if each is not target]
+    sources, on_sources = usable_sources(others)
+    target, added = with_additions(target, state)
+    on_target, few = on_target + added, target.size
+    target = not_yet_begun(target) if sources else target
     outcome, planned = state.request.outcome or "", not target.size and bool(sources)
-    waiting = {each: sum(len(part.rows) for part in each.unmeasured) for each in state.rows}
+    waiting = {each: sum(len(part.rows) for part in each.unmeasured) for each in (target, *others)}
     if planned and target.parts:
-        on_target.append(f"{quoted(target.name)} has no value for {quoted(outcome)} yet, so it was taken as planned.")
+        values = f"only {counted(few, 'value')}" if few else "no value"
+        on_target.append(f"{quoted(target.name)} has {values} for {quoted(outcome)} yet, so it was taken as planned.")
     if count := sum(size for each, size in waiting.items() if not (planned and each is target)):
         set_aside.insert(0, f"Set aside {counted(count, 'row')} with no value for {quoted(outcome)}.")
     if not (target.parts or sources):

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.base.arrays import Floats, Ints
+from engine.base.arrays import Flags, Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
@@ -37,6 +37,10 @@ class Part:
     outcome: Floats
     follow_up: Floats | None = None
     """As that of a `Study`."""
+
+    def only(self, kept: Flags) -> "Part":
+        follow_up = None if self.follow_up is None else self.follow_up[kept]
+        return Part(self.dataset, self.rows[kept], self.outcome[kept], follow_up)
 
     @property
     def observed(self) -> Floats:
@@ -91,7 +95,7 @@ def split_rows(
     parts: dict[str, list[Part]] = defaultdict(list)
     unmeasured: dict[str, list[Part]] = defaultdict(list)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    no_outcome, no_study, notes = 0, 0, []
+    no_study, notes = 0, []
     for dataset, file_name in zip(datasets, file_study_names(datasets), strict=True):
         column = columns.get(dataset)
         outcome, follow_up = np.full(dataset.table.size, np.nan), None
@@ -105,6 +109,8 @@ def split_rows(
         labels = [file_name] * dataset.table.size
         if request.study and dataset.find(request.study):
             labels = _study_labels(dataset.require(request.study, Setting.STUDY))
+        if dataset.table.input.name in request.own and study_key(request.target or "") not in map(study_key, labels):
+            labels = [request.target or ""] * dataset.table.size
         key_of = {label: study_key(label) for label in set(labels)}
         if len(key_of) > MOST_STUDIES:
             cause = f"{quoted(request.study or '')} names {len(key_of):,} studies; the limit is {MOST_STUDIES}."
@@ -112,13 +118,12 @@ def split_rows(
         for label, count in Counter(labels).items():
             spellings[key_of[label]][label] += count
         keys, known = np.array([key_of[label] for label in labels]), np.isfinite(outcome)
-        no_outcome += int(np.sum(~known))
         no_study += int(np.sum(known & (keys == "")))
         for key in sorted(set(key_of.values()) - {""}):
             for kind, flags in ((parts, known), (unmeasured, ~known)):
                 rows = np.flatnonzero(flags & (keys == key))
                 kind[key].append(Part(dataset, rows, outcome[rows], None if follow_up is None else follow_up[rows]))
-    if no_outcome == sum(dataset.table.size for dataset in datasets):
+    if not (no_study or any(len(part.rows) for each in parts.values() for part in each)):
         raise NeedsChoice(f"The outcome {quoted(request.outcome or '')} has no values.", Setting.OUTCOME)
     if not parts:
         raise NeedsChoice(f"The study column {quoted(request.study or '')} has no values.", Setting.STUDY)
@@ -169,6 +174,16 @@ def _can_be_target(study: StudyRows) -> bool:
     """With two classes, or events and censored times, it takes some of each."""
     counts = np.unique(np.concatenate([part.observed for part in study.parts]), return_counts=True)[1]
     return bool((counts.min() if len(counts) == 2 else study.size * _varies(study)) >= LEAST_TARGET_SIZE)
+
+
+def not_yet_begun(target: StudyRows) -> StudyRows:
+    """With too few outcomes to analyse, or to vary, and more samples waiting, it is still being planned."""
+    counts = np.unique(target.outcome, return_counts=True)[1]
+    too_few = target.size < LEAST_TARGET_SIZE or target.size - counts.max() < 2
+    if too_few and sum(len(part.rows) for part in target.unmeasured) >= LEAST_TARGET_SIZE:
+        emptied = tuple(part.only(np.zeros(len(part.rows), bool)) for part in target.parts)
+        return StudyRows(target.name, emptied, target.unmeasured + target.parts)
+    return target
 
 
 def check_target(target: Rows, outcome_name: str, alone: bool, set_aside: Sequence[str] = ()) -> None:

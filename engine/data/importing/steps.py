@@ -12,6 +12,7 @@ from engine.data.columns.request import GAP, LOW, ImportRequest
 from engine.data.columns.roles import BELOW_LIMIT, chosen_kinds
 from engine.data.columns.sample_sheets import join
 from engine.data.columns.wavelengths import aligned
+from engine.data.importing.additions import with_lists_apart
 from engine.data.importing.confounding import check_batches
 from engine.data.importing.matrices import assemble
 from engine.data.importing.models import with_model
@@ -94,7 +95,9 @@ def read_and_settle(state: Import, progress: Progress) -> tuple[list[Summary], l
     if absent := [name for name in kinds if not any(each.find(name) for each in state.profiles.values())]:
         raise InputError(f"There is no column {quoted(absent[0])} to give a kind.")
     state.profiles = {source: each.with_kinds(kinds) for source, each in state.profiles.items()}
-    files, sheets = ([state.profiles[i] for i in each] for each in (state.request.files, state.request.samples))
+    state.request = request = with_lists_apart(state) if state.request.own else state.request
+    files = [state.profiles[each] for each in request.files]
+    sheets = [state.profiles[each] for each in request.samples if each.name not in request.own]
     state.datasets = state.unchosen = join(files, sheets, state.request)
     state.datasets = with_chosen_rows(state.datasets, state.request.only)
     on_columns = list(settle_columns(state, summaries))

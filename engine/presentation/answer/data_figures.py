@@ -1,17 +1,27 @@
 """The user's own samples. Each mark is named after its study, and carries its samples' ids."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from engine.advice.results.pictures import Pictures
+import numpy as np
+
+from engine.advice.results.pictures import Pictures, Scores
 from engine.advice.results.preparation import RECIPES
+from engine.base.arrays import Ints
 from engine.presentation.answer.marks import point_size
 from engine.presentation.figures.figure import Axis, Curves, Figure, Points
-from engine.presentation.figures.style import Style, study_style
+from engine.presentation.figures.style import CHOSEN, GUIDE, Style, study_style
 from engine.presentation.text.ranges import percent
 
+_MOST_WAITING = 1000
 
-def axes_figure(pictures: Pictures, styles: Mapping[str, Style]) -> Figure:
+
+def _some(scores: Scores, rows: Ints, name: str, style: Style, size: float, opacity: float) -> list[Points]:
+    x, y, ids = scores.first[rows], scores.second[rows], tuple(scores.ids[row] for row in rows.tolist())
+    return [Points(name, x, y, style, size=size, opacity=opacity, labels=ids)] * bool(ids)
+
+
+def axes_figure(pictures: Pictures, styles: Mapping[str, Style], chosen: Sequence[str] = ()) -> Figure:
     size = point_size(sum(len(each.first) for each in pictures.scores))
     marks = [
         Points(each.study, each.first, each.second, styles[each.study], size=size, opacity=0.75, labels=each.ids)
@@ -21,6 +31,12 @@ def axes_figure(pictures: Pictures, styles: Mapping[str, Style]) -> Figure:
         # The target is drawn last and larger, so that no source hides it. An empty mark keeps it first in the legend.
         own = replace(marks[0], size=size + 1.5, opacity=0.85)
         marks = [replace(own, x=own.x[:0], y=own.y[:0], labels=()), *marks[1:], own]
+    if waiting := pictures.unmeasured:
+        is_chosen, step = np.isin(waiting.ids, list(chosen)), 1 + len(waiting.ids) // _MOST_WAITING
+        # A study with no outcome at all is drawn already.
+        rest = np.flatnonzero(~is_chosen & ~np.isin(waiting.ids, pictures.scores[0].ids))[::step]
+        marks += _some(waiting, rest, "No outcome yet", GUIDE, size, 0.4)
+        marks += _some(waiting, np.flatnonzero(is_chosen), "To measure", CHOSEN, size + 4, 0.9)
     across, up = (
         Axis(f"Principal axis {name} ({percent(share)})") for name, share in zip("12", pictures.shares, strict=True)
     )

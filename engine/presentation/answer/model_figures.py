@@ -12,9 +12,9 @@ from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import interval, one, point_size
 from engine.presentation.figures.figure import Axis, Bars, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES, Style, study_style
-from engine.presentation.text import error_words, model_words
+from engine.presentation.text import error_words, model_words, validation_words
 from engine.presentation.text.ranges import mapped
-from engine.presentation.text.terms import RANGES
+from engine.presentation.text.terms import RANGES, TERMS
 
 _UNIT = np.array([0.0, 1.0])
 _SHARE = (-0.04, 1.04)
@@ -83,6 +83,26 @@ def held_out_figures(analysis: Analysis) -> list[Figure]:
             ),
             "The same samples. Look for a curve, a funnel, or a few that lie far from the rest.",
         ),
+    ]
+
+
+def validation_figures(analysis: Analysis) -> list[Figure]:
+    """The first of the held-out figures, or for two classes both, drawn for the new samples."""
+    if not (validation := analysis.validation) or not np.ptp(validation.samples.observed):
+        return []
+    found = validation_words.discrimination(analysis)
+    advice = replace(analysis.recommendation, auc=found.auc if found else None)
+    named = replace(analysis.target, name="New samples")
+    drawn = held_out_figures(replace(analysis, held_out=validation.samples, recommendation=advice, target=named))
+    caption = f"The new samples of {validation.file} played no part in the model."
+    return [
+        replace(
+            figure,
+            key=f"validation-{figure.key}",
+            title=f"New samples: {figure.title.replace('Pred', 'pred').replace('Cal', 'cal')}",
+            caption=f"{caption} {figure.caption if found else TERMS['RMSEP']}",
+        )
+        for figure in drawn[: 2 if found else 1]
     ]
 
 

@@ -11,8 +11,8 @@ from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import columns, interval, one
 from engine.presentation.figures.figure import Axis, Band, Figure, Line, Mark, Points, Rule
-from engine.presentation.figures.style import DOTTED_GUIDE, INK, STRATEGY_STYLES, Style
-from engine.presentation.text import error_words
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
+from engine.presentation.text import error_words, loop_words
 
 _SAMPLES = "Samples of your own"
 
@@ -44,6 +44,11 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
     if pooled:
         band = auc_band(analysis, alone) if measure.classes else rmse_band(alone)
         marks.append(Line("Without", sizes, band[0], STRATEGY_STYLES[Strategy.TARGET_ONLY]))
+    if earlier := loop_words.outgrown(analysis):
+        # Each earlier forecast stands at the size that came next, a little to its left so that today's shows too.
+        reached = np.array([*(each.size for each in earlier[1:]), have])
+        value, low, high = columns(list(map(loop_words.foreseen, earlier, reached.tolist())))
+        marks.append(Points("As forecast", 0.96 * reached, value, GUIDE, y_interval=(low, high), size=8))
     if have:
         today = error_words.today(analysis).estimate
         marks.append(Points("Today", one(have), one(today.value), INK, y_interval=interval(today), size=9))

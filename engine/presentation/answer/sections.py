@@ -11,7 +11,15 @@ from engine.presentation.answer import data_figures, model_figures, paper_figure
 from engine.presentation.answer.marks import study_styles, styles_of
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.style import Style
-from engine.presentation.text import error_words, model_words, paper_words, plan_words, source_words
+from engine.presentation.text import (
+    error_words,
+    loop_words,
+    model_words,
+    paper_words,
+    plan_words,
+    source_words,
+    validation_words,
+)
 from engine.presentation.text.blocks import Paragraph, TextTable, sentences
 
 Part = Paragraph | TextTable | Figure
@@ -44,10 +52,12 @@ class Section:
 
 def _plan(analysis: Analysis, plan: Plan) -> Section:
     curve, words = plan_figures.size_figure(analysis, plan), plan_words.outlook(analysis, plan)
+    loop = sentences(loop_words.against_forecast(analysis), loop_words.which(analysis, plan))
+    lead = [Paragraph(loop)] * bool(loop)
     if analysis.no_signal:
-        return Section.of((), [curve], words)
+        return Section.of(lead, [curve], words)
     steps = [plan_words.step_table(analysis, plan), plan_figures.return_figure(analysis, plan)]
-    return Section.of(words, [curve], steps)
+    return Section.of([*lead, *words, *_validation(analysis) * analysis.planned], [curve], steps)
 
 
 def _sources(analysis: Analysis, plan: Plan) -> Section:
@@ -74,14 +84,23 @@ def _model(analysis: Analysis, plan: Plan) -> Section:
     ]
     table, held_out = model_words.strategy_table(analysis), model_figures.held_out_figures(analysis)
     strategies, effects = model_figures.strategy_figure(analysis), model_figures.effects_figure(analysis)
-    section = Section.of(lead, [table, strategies], held_out, [effects])
-    return replace(section, extras=(table, *(each for each in held_out if each.key == "residuals")))
+    lead += _validation(analysis)
+    new = model_figures.validation_figures(analysis)
+    section = Section.of(lead, [table, strategies], [*new, *held_out], [effects])
+    return replace(section, extras=(table, *(each for each in held_out if new or each.key == "residuals")))
 
 
-def _pictures(pictures: Pictures | None, styles: Mapping[str, Style]) -> list[Sequence[Figure]]:
+def _validation(analysis: Analysis) -> list[Paragraph]:
+    text = sentences(*validation_words.findings(analysis))
+    return [Paragraph("Validation", "subheading"), Paragraph(text)] * bool(text)
+
+
+def _pictures(
+    pictures: Pictures | None, styles: Mapping[str, Style], chosen: Sequence[str] = ()
+) -> list[Sequence[Figure]]:
     if not pictures:
         return []
-    return [[data_figures.axes_figure(pictures, styles)], data_figures.spectra_figures(pictures, styles)]
+    return [[data_figures.axes_figure(pictures, styles, chosen)], data_figures.spectra_figures(pictures, styles)]
 
 
 def _studies(analysis: Analysis) -> TextTable:
@@ -103,7 +122,7 @@ def _notes(analysis: Analysis) -> Iterator[Paragraph]:
 def _data(analysis: Analysis, plan: Plan) -> Section:
     return Section.of(
         (),
-        *_pictures(analysis.pictures, study_styles(analysis)),
+        *_pictures(analysis.pictures, study_styles(analysis), plan.chosen),
         [*_notes(analysis), Paragraph("Studies", "subheading"), _studies(analysis)],
     )
 

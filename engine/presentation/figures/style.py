@@ -23,6 +23,7 @@ class Style:
 
 INK = Style("#1f2933", "#e8ecf1")
 GUIDE = Style("#6b7480", "#9aa4b1", (4, 3))
+CHOSEN = Style("#c2410c", "#fb923c", symbol="star")
 DOTTED_GUIDE = Style("#6b7480", "#9aa4b1", (1, 2))
 
 _BY_STRATEGY = {

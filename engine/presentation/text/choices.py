@@ -13,7 +13,13 @@ from engine.data.columns.outcomes import against_the_rest
 from engine.presentation.text import model_words
 from engine.presentation.text.ranges import percent, with_range
 
-_ASSUMED_SHIFTS = {0.02: "Almost none", 0.1: "Small", 0.25: "Moderate", 0.5: "Large", 1.0: "Very large"}
+ASSUMED_SHIFTS = {
+    0.02: "The same instrument and the same material",
+    0.1: "The same material, on an instrument of the same model",
+    0.25: "Another make of instrument, or another season or site",
+    0.5: "Another variety, breed or population",
+    1.0: "Only loosely related",
+}
 _USES = {"features": "a feature", "covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
 _APART = {
     Apart.UNLIKE: "not used",
@@ -53,6 +59,7 @@ def choices(analysis: Analysis) -> list[Choice]:
         _preparation(shaping),
         *_outcome(analysis),
         *_curvature(analysis),
+        *_standards(analysis),
         *_design(shaping),
         *(choice for reason in Apart for choice in _set_apart(shaping, reason)),
         *_units(shaping),
@@ -159,6 +166,25 @@ def _curvature(analysis: Analysis) -> Iterator[Choice]:
         yield Choice("linear", label, sentence + linear, picks)
 
 
+def _standards(analysis: Analysis) -> Iterator[Choice]:
+    options, standards = analysis.shaping.options, analysis.standards
+    picks = (
+        Pick("Use the standards", replace(options, no_standards=False), not options.no_standards),
+        Pick("Do without them", replace(options, no_standards=True), options.no_standards),
+    )
+    if options.no_standards:
+        yield Choice("no_standards", "No standards", "You chose to do without standards.", picks)
+    elif standards:
+        error = f"The error is measured on your {standards.assays:,} assays alone."
+        if analysis.planned:
+            error = "The error is inferred from the source's and from the standards, and no assay of yours tests it."
+        sentence = (
+            f"{standards.count:,} standards were also scanned in {listed(standards.sources)}, and took their outcomes "
+            f"from there. They train the model, but do not count as measured samples. {error}"
+        )
+        yield Choice("no_standards", f"{standards.count:,} standards", sentence, picks)
+
+
 def _design(shaping: Shaping) -> Iterator[Choice]:
     if group := shaping.group:
         yield Choice(
@@ -254,7 +280,7 @@ def _left_out(options: Options) -> Iterator[Choice]:
 def _shift_picks(options: Options) -> tuple[Pick, ...]:
     return tuple(
         Pick(f"{words} (SSR {ssr:g})", replace(options, assumed_ssr=ssr), ssr == options.assumed_ssr)
-        for ssr, words in _ASSUMED_SHIFTS.items()
+        for ssr, words in ASSUMED_SHIFTS.items()
     )
 
 

@@ -76,6 +76,10 @@ def is_faint(analysis: Analysis) -> bool:
 
 
 def error_tile(analysis: Analysis, plan: Plan) -> Tile:
+    if analysis.planned and analysis.standards:
+        reading = Reading.of(analysis.standards.rmse)
+        detail = "Inferred from the source's own error and the standards. Five assays of yours would test it."
+        return Tile("Error today", reading.value, reading.span, detail)
     if analysis.no_signal:
         return _without_signal(analysis)
     if is_faint(analysis):

@@ -90,6 +90,11 @@ def _data(analysis: Analysis) -> Iterator[str]:
             f"These linear fits were averaged with a Gaussian kernel fit (Nyström's approximation; weight "
             f"{curvature.weight:.2f}), whose weight came from held-out errors and was recomputed without each sample."
         )
+    if standards := analysis.standards:
+        yield (
+            f"The model was also fitted to {standards.count:,} standards, which had been scanned on both instruments "
+            "and took their outcomes from the source. They were neither scored nor counted as observations."
+        )
     adjusted = f" and its own unpenalised effects of {listed(shaping.covariates, 8)}" * bool(shaping.covariates)
     yield f"Each study had its own intercept{adjusted}."
     if classes:

@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.preparation import FeatureKind
 from engine.base.phrases import number, quoted
 from engine.base.strategies import Strategy
-from engine.presentation.model_tables import Agreement
+from engine.presentation.agreement import Agreement
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import TextTable, sentences
 
@@ -67,13 +65,12 @@ def agreement(analysis: Analysis) -> str:
     if not held_out or analysis.shaping.kind is not FeatureKind.SPECTRA or analysis.measure.classes:
         return ""
     found = Agreement.of(held_out.observed, held_out.predicted)
-    sep = float(np.std(held_out.predicted - held_out.observed, ddof=1))
-    if analysis.no_signal or not (sep and math.isfinite(found.slope)):
+    if analysis.no_signal or not (found.sep and math.isfinite(found.slope)):
         return ""
-    bias = round(found.bias, 2 - math.floor(math.log10(sep)))
+    bias = round(found.bias, 2 - math.floor(math.log10(found.sep)))
     return (
-        f"On held-out samples: bias {number(bias, 2)}, slope {found.slope:.2f}, SEP {number(sep, 2)}, "
-        f"RPD {held_out.observed.std(ddof=1) / sep:.1f}."
+        f"Cross-validated, as measured: RMSECV {number(found.rmse)}, bias {number(bias, 2)}, SEP {number(found.sep)}, "
+        f"slope {found.slope:.2f}, RPD {found.rpd:.1f}."
     )
 
 

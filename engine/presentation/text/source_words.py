@@ -26,7 +26,10 @@ def pool_tile(analysis: Analysis) -> Tile:
     overruled = in_use * (analysis.recommendation.strategy is not analysis.recommendation.advised)
     if analysis.planned and len(analysis.sources) == 1:
         shift = shift.replace("The shift", "The assumed shift")
-    if analysis.no_signal:
+    if analysis.planned and (standards := analysis.standards):
+        answer = f"Yes, with {_which(analysis, standards.sources)}"
+        detail = [f"{standards.count:,} standards carry the calibration across to your instrument."]
+    elif analysis.no_signal:
         answer, detail = "Too early to tell", ["No signal shows yet, with or without pooling.", in_use]
     elif pooling.verdict is Pool.YES:
         answer = f"Yes, with {_which(analysis, names := [source.study.name for source in kept])}"

@@ -36,14 +36,18 @@ TERMS = {
     "Principal axis": "One of the directions along which the samples' features differ most.",
     "Bias": "The mean of predicted less observed.",
     "Slope": "Of observed on predicted, which is 1 when predictions are neither too bold nor too timid.",
-    "SEP": "Standard error of prediction: the spread of the held-out errors once the bias is taken off.",
+    "SEP": "Standard error of prediction: the spread of the errors once the bias is taken off.",
+    "RMSECV": "The RMSE of your own samples, each predicted by a model that never saw it.",
+    "RMSEP": "The RMSE of independent new samples. Its square is the bias squared plus (n − 1)/n of the SEP squared.",
+    "Standard": "A sample that was scanned on two instruments, and so shows how they differ.",
+    "Reliability": "The R² to expect among samples that lie as far from the model's own as this one.",
     "RPD": "The outcome's standard deviation over the SEP.",
     "Interpolator": "The fit with no penalty that passes through every sample, with the smallest coefficients.",
     "Debiased Lasso": "The estimator of SNR and SSR that Song, Bhattacharya and Sur publish.",
 }
 RANGES = "Ranges are 90% intervals."
 
-_EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group", "Fall in error")
+_EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group", "Fall in error", "Standard")
 """In a sentence these need no note. They get one where they head a column."""
 
 

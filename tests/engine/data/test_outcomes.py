@@ -94,7 +94,7 @@ def test_a_target_with_no_outcome_yet_is_planned():
     files = file(TABLE[:8].drop(columns=["site", "protein"]), "Zürich.csv"), file(TABLE[8:].drop(columns="site"))
     for studies in (load(waiting), load(*files, study=None)):
         assert (studies.target.name, studies.target.features.shape, studies.sources[0].size) == ("Zürich", (0, 12), 12)
-        np.testing.assert_array_equal(np.sort(studies.unmeasured, axis=0), np.sort(TABLE.iloc[:8, 3:], axis=0))
+        np.testing.assert_array_equal(np.sort(studies.unmeasured.features, axis=0), np.sort(TABLE.iloc[:8, 3:], axis=0))
         assert "Set aside" not in said(studies)
 
 

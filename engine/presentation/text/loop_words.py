@@ -1,0 +1,53 @@
+"""Which samples to measure, how an earlier forecast turned out, and what standards have done."""
+
+import math
+
+import numpy as np
+
+from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.options import Milestone
+from engine.advice.sample_size.goal import Plan
+from engine.base.csv_output import Cell
+from engine.base.errors import InputError
+from engine.base.phrases import counted, listed
+from engine.data.columns.request import ImportRequest
+from engine.presentation.text.error_words import Reading, today
+
+
+def which(analysis: Analysis, plan: Plan) -> str:
+    if not plan.chosen:
+        return ""
+    waiting, named = len(analysis.to_measure), listed(plan.chosen, 3)
+    if len(plan.chosen) == waiting:
+        return f"Measure all {counted(waiting, 'sample')} that have no outcome yet, in this order: {named}."
+    return f"Of the {waiting:,} samples with no outcome yet, measure these {len(plan.chosen):,}: {named}."
+
+
+def chosen_table(analysis: Analysis, plan: Plan, request: ImportRequest) -> list[tuple[Cell, ...]]:
+    """With an empty column for the outcome, so that it can be filled in and added to the study."""
+    if not plan.chosen:
+        raise InputError("No further samples are advised. To choose some all the same, say how many you can afford.")
+    empty = [name for name in (request.outcome, request.status) if name]
+    return [(request.id or "Sample", *empty), *((name, *[""] * len(empty)) for name in plan.chosen)]
+
+
+def foreseen(milestone: Milestone, size: int) -> Estimate:
+    sizes = np.log(milestone.sizes)
+    return Estimate(*(float(np.interp(math.log(size), sizes, each)) for each in milestone.band))
+
+
+def outgrown(analysis: Analysis) -> list[Milestone]:
+    return [each for each in analysis.shaping.options.earlier if each.size < analysis.target.used]
+
+
+def against_forecast(analysis: Analysis) -> str:
+    if not (earlier := outgrown(analysis)):
+        return ""
+    last, now = earlier[-1], today(analysis)
+    then = Reading(now.name, foreseen(last, analysis.target.used))
+    value, low, high = now.estimate.value, then.estimate.low, then.estimate.high
+    how = (
+        "within that range" if low <= value <= high else "better" if (value > high) == (now.name == "AUC") else "worse"
+    )
+    when = f"With {counted(last.size, 'sample')}" if last.size else "Before any outcome"
+    return f"{when}, the forecast for {analysis.target.used:,} was {then}. The result, {then.write(value)}, is {how}."

@@ -1,0 +1,67 @@
+"""How the model did on new samples with outcomes."""
+
+import math
+from collections.abc import Iterator
+
+from engine.advice.results.analysis import Analysis, Validation
+from engine.base.phrases import counted, number
+from engine.presentation.agreement import Agreement, Discrimination
+from engine.presentation.text import ranges
+
+_SIGNIFICANT = 0.05
+"""As ISO 12099 tests."""
+
+
+def discrimination(analysis: Analysis) -> Discrimination | None:
+    """The cut-off is the study's share of events, which weighs sensitivity and specificity alike."""
+    classes, validation = analysis.measure.classes, analysis.validation
+    if not (classes and validation):
+        return None
+    return Discrimination.of(validation.samples.observed, validation.samples.predicted, classes.share)
+
+
+def findings(analysis: Analysis) -> Iterator[str]:
+    if validation := analysis.validation:
+        count = counted(len(validation.samples.observed), "new sample")
+        figures, *warnings = (_of_classes if analysis.measure.classes else _of_numbers)(analysis, validation)
+        yield f"Independent validation on {count} of {validation.file}: {figures}."
+        yield from warnings
+
+
+def _p(value: float) -> str:
+    return "" if math.isnan(value) else " (p < 0.001)" if value < 0.001 else f" (p = {number(value, 2)})"
+
+
+def _of_numbers(analysis: Analysis, validation: Validation) -> Iterator[str]:
+    found = Agreement.of(validation.samples.observed, validation.samples.predicted)
+    figures = (
+        ("RMSEP", found.rmse, ""),
+        ("bias", found.bias, _p(found.bias_p)),
+        ("SEP", found.sep, ""),
+        ("slope", found.slope, _p(found.slope_p)),
+        ("RPD", found.rpd, ""),
+    )
+    yield ", ".join(f"{name} {number(value)}{test}" for name, value, test in figures if math.isfinite(value))
+    if found.bias_p < _SIGNIFICANT:
+        way = "high" if found.bias > 0 else "low"
+        yield f"The predictions are too {way}, by {number(abs(found.bias), 2)} on average, which is more than chance."
+    if found.slope_p < _SIGNIFICANT:
+        yield f"They spread too {'little' if found.slope > 1 else 'far'}: the slope differs from 1 by more than chance."
+    if min(found.bias_p, found.slope_p) < _SIGNIFICANT:
+        yield "Adding these samples to your study lets the model learn from them."
+
+
+def _of_classes(analysis: Analysis, validation: Validation) -> Iterator[str]:
+    agreement = Agreement.of(validation.samples.observed, validation.samples.predicted)
+    brier = f"Brier score {number(agreement.rmse**2, 2)}"
+    if not (found := discrimination(analysis)):
+        yield f"{brier}. They are all of one class, so there is no AUC"
+        return
+    yield (
+        f"AUC {ranges.with_range(found.auc, ranges.auc)}, {brier}, and {counted(found.observed_events, 'event')} where "
+        f"{found.expected_events:,.1f} were predicted{_p(found.events_p)}. At a cut-off of {number(found.cut_off, 2)}, "
+        f"the sensitivity is {found.sensitivity:.0%} and the specificity {found.specificity:.0%}"
+    )
+    if found.events_p < _SIGNIFICANT:
+        way = "high" if found.expected_events > found.observed_events else "low"
+        yield f"The probabilities are too {way} for these samples, by more than chance."
