@@ -121,4 +121,4 @@ def _usable(fit: Candidate, mean: Candidate) -> bool:
     """
     departure = np.mean((fit.predictions - mean.predictions)[mean.model.lead.outcome.present] ** 2) / mean.score.mse
     promising = departure > priors.USABLE_SPREAD and np.median(fit.model.ridge_theory.snr) > 0
-    return bool(promising or fit.score.beats(mean.score) >= priors.LIKELY)
+    return bool(promising or fit.score.mse < (1 - priors.USABLE_SPREAD) * mean.score.mse)

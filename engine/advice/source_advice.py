@@ -41,7 +41,9 @@ def advise_on_sources(
         most[name], own = (rows or curves.sizes[-1]) / np.clip(noise_ratio, 0.1, 1), gain
         if kept != (name,):
             # Its share of the gain is what theory expects of it alone, and nothing in the draws where it is of no use.
-            shares = np.minimum((replace(theory, draws=judgement.draws).gain() + 1e-9) / expected, 1) * judgement.useful
+            # The lines may keep a source that the curve has judged to be of none.
+            useful = judgement.useful | (name in kept and not judgement.keep)
+            shares = np.minimum((replace(theory, draws=judgement.draws).gain() + 1e-9) / expected, 1) * useful
             own = np.quantile(shares, even_quantiles(len(gain)), method="inverted_cdf") * np.maximum(gain, 0)
             own -= np.median(own) * (name not in kept)
         advice[name] = SourceAdvice(

@@ -6,6 +6,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 
 from engine.advice.analyse import analyse
+from engine.advice.fit import fit
 from engine.advice.prepare import prepare
 from engine.advice.preparing.curvature import Nystrom, curved_shares
 from engine.advice.results.options import AUTO, Options
@@ -99,6 +100,17 @@ def test_straight_data_keep_their_equation(classes):
 
     found = [analyse(together(study("own", 60, seed), study("other", 200, seed), classes=classes)) for seed in range(8)]
     assert sum(bool(analysis.curvature) for analysis in found) <= 1
+
+
+def test_a_source_that_only_the_lines_keep_is_still_worth_something(studies, monkeypatch):
+    def doubted(prepared, progress):
+        fitted = fit(prepared, progress)
+        judged = {name: replace(each, useful=each.useful & False) for name, each in fitted.judgements.items()}
+        return replace(fitted, judgements=judged)
+
+    monkeypatch.setattr("engine.advice.analyse.fit", doubted)
+    sources = analyse(together(*studies.all, draw("third", 200))).sources
+    assert all(each.keep and each.worth.value > 0 for each in sources)
 
 
 def test_beyond_the_training_rows_a_curve_goes_on_as_the_line_does(curved):

@@ -20,7 +20,7 @@ from engine.data.columns.request import ImportRequest
 from engine.data.importing.new_samples import load_new_samples
 from engine.data.importing.steps import load_studies, run_import
 from engine.explore.presets import DEFAULT, preset
-from engine.presentation.model_tables import predict
+from engine.presentation.model_tables import predict, unmeasured_samples
 from engine.project.project import Project, read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
@@ -92,6 +92,25 @@ def test_a_version_2_project_opens_whole():
     rows = np.hstack([studies.target.features, studies.target.covariates])
     predicted = dict(zip(studies.target.ids, analysis.predictor.predict(rows), strict=True))
     np.testing.assert_allclose([predicted[f"S{row}"] for row in range(3)], expected["first_predictions"], rtol=1e-9)
+
+
+def test_a_version_3_project_opens_whole():
+    project = read_project(FIXTURES / "version-3.poolwise")
+    analysis, expected = project.analysis, json.loads((FIXTURES / "version-3.json").read_text())
+    sizes, studies = plan(analysis, project.goal, project.budget), load_studies(project.request)
+    assert (asdict(analysis.recommendation.rmse), asdict(sizes.worthwhile)) == (
+        expected["rmse"],
+        expected["worthwhile"],
+    )
+    assert (project.goal, list(sizes.chosen), project.options.earlier[0].size) == (
+        Goal("r", 0.97),
+        expected["chosen"],
+        30,
+    )
+    assert (studies.target.size, studies.unmeasured.size, len(analysis.validation.samples.ids)) == (40, 20, 20)
+    assert analysis.predictor.members[-1].curved
+    lows = predict(unmeasured_samples(analysis, studies), analysis).interval[0]
+    np.testing.assert_allclose(lows[:3], expected["ranked"], rtol=1e-9)
 
 
 def test_studies_named_by_their_folders_keep_their_names_and_no_other_folder_is_saved(tmp_path, path):
