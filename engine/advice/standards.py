@@ -11,12 +11,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from engine.advice import priors
+from engine.advice.bayes.penalty_posterior import quantiles_of
 from engine.advice.cleaning.copies import select
 from engine.advice.forecast import worth
 from engine.advice.losses import Score
 from engine.advice.pictures import as_selection
 from engine.advice.preparing.recognise import recognise, typical_rows
-from engine.advice.results.analysis import Analysis, Estimate, HeldOut, Pool, Pooling, Standards
+from engine.advice.results.analysis import Analysis, Estimate, Forecast, HeldOut, Pool, Pooling, Standards
 from engine.advice.results.options import Options
 from engine.advice.results.preparation import FeatureKind
 from engine.advice.sample_size.goal import errors_at, errors_with
@@ -145,15 +146,20 @@ def _with_model(without: Analysis, carried: Analysis, standards: Standards) -> A
     )
 
 
+def _through(forecast: Forecast, size: float, errors: Floats, standards: Standards) -> Forecast:
+    """The curve goes on from where as many more rows as there are standards would take it, at today's `errors`."""
+    levels = errors / errors_with(forecast, size + standards.count)
+    curves = errors_at(forecast.sizes, forecast.recommended, forecast.sizes + standards.count) * levels[:, None]
+    floor = np.minimum(forecast.floor * np.maximum(levels, 1), curves[:, -1])
+    return replace(forecast, recommended=curves, alone=np.maximum(forecast.alone, curves), floor=floor)
+
+
 def _unassayed(planned: Analysis, carried: Analysis, standards: Standards) -> Analysis:
-    """No size does worse than the standards alone."""
     forecast, (value, low, high) = planned.forecast, vars(standards.rmse).values()
-    places = ndtri(shuffled_quantiles(9, len(forecast.floor))) / ndtri(0.95)
-    most = (value * (high / low) ** (places / 2)) ** 2
-    curves = np.minimum(forecast.recommended, most[:, None])
-    capped = replace(forecast, recommended=curves, floor=np.minimum(forecast.floor, most))
-    advice = replace(planned.recommendation, rmse=Estimate.of(np.sqrt(curves[:, 0])))
-    return _with_model(replace(planned, forecast=capped, recommendation=advice), carried, standards)
+    places = ndtri(quantiles_of(forecast.recommended[:, 0])) / ndtri(0.95)
+    forecast = _through(forecast, forecast.sizes[0], value**2 * (high / low) ** places, standards)
+    advice = replace(planned.recommendation, rmse=standards.rmse)
+    return _with_model(replace(planned, forecast=forecast, recommendation=advice), carried, standards)
 
 
 def _assayed(without: Analysis, carried: Analysis, standards: Standards) -> Analysis:
@@ -169,12 +175,7 @@ def _assayed(without: Analysis, carried: Analysis, standards: Standards) -> Anal
         return without
     fall, forecast = new.mse / old.mse, without.forecast
     rmse = Estimate(*(each * fall**0.5 for each in vars(without.recommendation.rmse).values()))
-    # The curve goes on from where as many more rows would have taken it, at the level that was measured.
-    moved = errors_at(forecast.sizes, forecast.recommended, forecast.sizes + standards.count)
-    levels = fall * errors_with(forecast, size) / errors_with(forecast, size + standards.count)
-    curves = moved * levels[:, None]
-    floor = np.minimum(forecast.floor, curves[:, -1])
-    forecast = replace(forecast, recommended=curves, alone=np.maximum(forecast.alone, curves), floor=floor)
+    forecast = _through(forecast, size, fall * errors_with(forecast, size), standards)
     doubt = priors.PAIRED_DOUBT * new.paired_error(old) * ndtri(shuffled_quantiles(9))
     gain = np.log(errors_with(forecast, size, alone=True) / errors_with(forecast, size)) + doubt
     chance, lent = float(np.mean(gain > 0)), worth(forecast, size, gain, sum(s.study.used for s in without.sources))

@@ -164,7 +164,7 @@ def predict(new: NewSamples, analysis: Analysis) -> Predictions:
     if survival:
         quantity = f"Mean {analysis.outcome_name} up to {number(survival.horizon, 6)}"
         meaning = f"Each is the mean time without the event, counted up to {number(survival.horizon, 6)}. {meaning}"
-    widths, rmse = predictor.widths(new.features), (analysis.standards or analysis.recommendation).rmse.value
+    widths, rmse = predictor.widths(new.features), analysis.recommendation.rmse.value
     reliability = np.maximum(1 - (widths * rmse) ** 2 / analysis.measure.variance, 0)
     interval = predictor.interval(values, widths)
     return Predictions(quantity, new.ids, values, interval, unusual, meaning, notes, validation, reliability, model)

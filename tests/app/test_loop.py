@@ -78,6 +78,15 @@ def test_a_faulty_list_is_refused_by_its_cause(whole, ask, tmp_path, text, cause
     assert cause in ask("lab.csv", *ROLES, "--add", "list.csv")
 
 
+def test_scans_join_a_study_that_has_a_sample_sheet_unless_they_have_other_features(whole, ask):
+    lab = pd.read_csv("lab.csv")
+    lab.iloc[:, :3].to_csv("sheet.csv", index=False)
+    lab.drop(columns=["site", "y"]).to_csv("lab.csv", index=False)
+    assert len(ask("lab.csv", "--samples", "sheet.csv", *ROLES, "--add", "scans.csv", "--rank")["ids"]) == 86
+    pd.read_csv("more.csv").iloc[:, :6].to_csv("more.csv", index=False)
+    assert "only 4 of your study's 12" in ask("lab.csv", "--samples", "sheet.csv", *ROLES, "--add", "more.csv")
+
+
 def test_samples_are_not_added_twice_or_chosen_beyond_those_there_are(whole, ask):
     assert "30 samples twice" in ask("lab.csv", *ROLES, "--add", "more.csv", "--add", "more.csv")
     assert "has 56 samples with features and no outcome" in ask("lab.csv", *ROLES, "--choose", 57)

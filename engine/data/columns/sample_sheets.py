@@ -112,6 +112,8 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
     if _is_for_others(sheet, dataset, datasets, request.outcome):
         return dataset
     if not (best := _best_match(ours, theirs)):
+        if dataset.table.input.name in request.own:
+            return dataset  # Further samples came after the sheet was written.
         raise _cannot_join(dataset, sheet, ours, theirs, datasets)
     own, other, blocks = best
     notes = [f"Took {sheet.table.file} as the sheet of {file}."] * (len(request.samples) > 1 and len(datasets) > 1)

@@ -82,10 +82,15 @@ def _with_outcomes(target: StudyRows, table: Profile, state: Import) -> tuple[St
     # A list may be added again as it fills up, so an outcome that it repeats is no fault.
     rest = {name: row for name, row in given.items() if id_key(name) not in waiting}
     if unknown := [name or "(no id)" for name in rest if not name or id_key(name) not in known]:
-        raise InputError(f"{file} has an outcome for {listed(unknown)}, but your study has no sample with such an id.")
+        remedy = "Correct the ids." if waiting else "If your rows have no ids, type the outcomes into their own file."
+        raise InputError(
+            f"{file} has none of your study's features, so it was read as a list of outcomes. It has one for "
+            f"{listed(unknown)}, but your study has no sample with such an id. {remedy}"
+        )
     if changed := [name for name, row in rest.items() if not np.isclose(known[id_key(name)], row[0])]:
         raise InputError(f"Your study already has another outcome for {listed(changed)} than {file} gives.")
-    if not (new := {id_key(name): row for name, row in given.items() if name not in rest}):
+    new = {id_key(name): row for name, row in given.items() if name not in rest}
+    if not new and table.table.input.name == request.own[-1]:
         raise InputError(f"{file} holds no new value of {quoted(request.outcome or '')}. Fill it in, and save it.")
     measured, left = list(target.parts), []
     for part, names in zip(target.unmeasured, keys, strict=True):

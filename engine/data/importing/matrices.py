@@ -30,6 +30,7 @@ def assemble(
 ) -> Studies:
     """`rows` starts with the target's. Unless `shared_groups`, each study has numbered its own groups."""
     builder = _Builder.of(selection, request, shared_groups)
+    builder.check_additions(request.own)
     notes = list(builder.matching_notes())
     planned = not rows[0].size
     unmeasured, *rescanned = builder.unmeasured(rows, progress.part(0, 0))
@@ -85,6 +86,16 @@ class _Builder:
             _labels({each: each.find(request.group) if request.group else None for each in offered}),
             shared_groups,
         )
+
+    def check_additions(self, added: tuple[str, ...]) -> None:
+        """A file that was added to the target must have most of its features, or its rows would be mostly gaps."""
+        columns = {dataset.table.input.name: reader.shared for dataset, reader in self.readers.items()}
+        most = max(columns.values())
+        if lacking := [name for name in added if columns.get(name, most) < most / 2]:
+            raise InputError(
+                f"{lacking[0]} has only {columns[lacking[0]]:,} of your study's {most:,} features, so it cannot be "
+                "more of that study. Correct its column names, or add it as another study."
+            )
 
     def matching_notes(self) -> Iterator[str]:
         (first, own), *others = self.selection.offered.items()

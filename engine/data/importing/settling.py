@@ -152,6 +152,7 @@ def settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyR
 def settle_features(state: Import, rows: list[StudyRows]) -> tuple[Selection, bool, list[str]]:
     """Also settles the group, and says whether its labels span the studies."""
     own = sorted(rows[0].parts if rows[0].size else rows[0].unmeasured, key=lambda part: -len(part.rows))
+    own.sort(key=lambda part: part.dataset.table.input.name in state.request.own)  # No added file sets the features.
     others = sorted(
         (part for each in rows[1:] for part in each.parts), key=lambda part: state.datasets.index(part.dataset)
     )
