@@ -8,6 +8,7 @@ import numpy as np
 from engine.base.arrays import Flags, Floats, Ints
 from engine.data import follow_up_hints
 from engine.data.columns.column import Apart, Column
+from engine.data.columns.dataset import Dataset
 from engine.data.importing.split_studies import Part, StudyRows
 from engine.data.names import study_key
 
@@ -21,11 +22,11 @@ _SAME_TIMES = 0.2
 """Whoever has had neither event has one time for both."""
 
 
-def screen(rows: list[StudyRows], outcome: str, columns: list[Column]) -> dict[Column, Apart]:
-    """`rows` starts with the target's, whose table has these columns. Some always stay."""
-    own = [part for part in (rows[0].parts if rows[0].size else rows[0].unmeasured) or rows[1].parts if len(part.rows)]
-    dataset, evidence = max(own, key=lambda part: len(part.rows)).dataset, _Evidence(rows)
-    found = dict.fromkeys(_mostly_empty([part for part in own if part.dataset is dataset], columns), Apart.EMPTY)
+def screen(rows: list[StudyRows], dataset: Dataset, outcome: str, columns: list[Column]) -> dict[Column, Apart]:
+    """`rows` starts with the target's, and the `dataset` has these columns. Some always stay."""
+    kinds = rows[0].parts, rows[0].unmeasured, *(study.parts for study in rows[1:])
+    own = next(filter(None, ([p for p in parts if p.dataset is dataset and len(p.rows)] for parts in kinds)), [])
+    found, evidence = dict.fromkeys(_mostly_empty(own, columns) if own else (), Apart.EMPTY), _Evidence(rows)
     # A table that is mostly gaps has no better columns to fall back on.
     found = found if len(found) <= 0.9 * len(columns) else {}
     timed = evidence.times is not None

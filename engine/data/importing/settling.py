@@ -157,7 +157,7 @@ def settle_features(state: Import, rows: list[StudyRows]) -> tuple[Selection, bo
         (part for each in rows[1:] for part in each.parts), key=lambda part: state.datasets.index(part.dataset)
     )
     datasets = list(dict.fromkeys(part.dataset for part in own + others))
-    screened = partial(screen, rows, state.request.outcome or "")
+    screened = partial(screen, rows, datasets[0], state.request.outcome or "")
     selection, notes = choose_features(datasets, state.request, screened), []
     if state.request.group is None:
         state.request = replace(state.request, group=GroupFinder(rows, selection, state.request).guess())
