@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--linear", action="store_true", default=None, help=text)
     text = "leave a feature as it is, even where a source seems to have it in other units"
     model.add_argument("--keep-units", action="store_true", default=None, help=text)
-    model.add_argument("--no-standards", action="store_const", const=True, help="do without any standards")
+    model.add_argument("--no-standards", action="store_true", default=None, help="do without any standards")
     model.add_argument(
         "--keep",
         action="append",
@@ -83,6 +83,6 @@ def applied(arguments: argparse.Namespace, project: Project) -> Project:
 
 def check_kept(arguments: argparse.Namespace, studies: Studies) -> None:
     if arguments.keep:
-        names = {id_key(study.name_of(row)) for study in studies.with_rows for row in range(study.size)}
+        names = {id_key(name) for study in studies.with_rows for name in study.names}
         if unknown := [name for name in arguments.keep if id_key(name) not in names]:
             raise InputError(f"There is no sample called {quoted(unknown[0])} to keep. Give it as the answer names it.")

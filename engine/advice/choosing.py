@@ -45,7 +45,7 @@ def to_measure(unmeasured: Study, fit: Candidate, progress: Progress, *, planned
 
 
 def _coordinates(way: PreparedWay, candidates: Selection, studies: list[Selection], planned: bool) -> list[Floats]:
-    """As the model sees the rows, with a mean squared length of 1. The candidates share the target's centre."""
+    """As the model sees the rows, with a median squared length of 1. The candidates share the target's centre."""
     rows = [each.prepared(way.preparation) * way.standardised.multipliers for each in (candidates, *studies)]
     centres = [each.mean(axis=0) for each in rows]
     centres[0] = centres[1] = centres[0] if planned else np.average(centres[:2], 0, [len(rows[0]), len(rows[1])])

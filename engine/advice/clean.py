@@ -111,7 +111,7 @@ def clean(given: Studies, left_out: Named, kept: Named, keep_units: bool, progre
 def _without(studies: Sequence[Study], left_out: Named) -> tuple[list[Study], list[str]]:
     kept, gone = [], []
     for study in studies:
-        names, unwanted = tuple(map(study.name_of, range(study.size))), {n for s, n in left_out if s == study.name}
+        names, unwanted = study.names, {n for s, n in left_out if s == study.name}
         kept.append(select(replace(study, places=names), np.array([name not in unwanted for name in names], bool)))
         gone += sorted(unwanted.intersection(names))
     return kept, [f"Left out {counted(len(gone), 'sample')} by your choice: {listed(gone, 20)}."] * bool(gone)

@@ -76,8 +76,7 @@ def area_under_curve(
     inside, half = (area * len(scores) + 0.5) / (len(scores) + 1), len(scores) / 2 - 1
     variance = (1 + half * ((1 - inside) / (2 - inside) + inside / (1 + inside))) / (len(own) * len(others))
     error = np.sqrt(dependence * len(scores) / samples * variance / (inside * (1 - inside)))
-    low, high = expit(logit(inside) + error * stdtrit(samples - 1, np.array([0.05, 0.95]))).tolist()
-    return Estimate(area, min(low, area), max(high, area))
+    return _share(area, inside, error, samples)
 
 
 def concordance(times: Floats, events: Flags, predicted: Floats, samples: int) -> Estimate:
@@ -89,5 +88,10 @@ def concordance(times: Floats, events: Flags, predicted: Floats, samples: int) -
     value, inside = agree.sum() / max(pairs.sum(), 1), (agree.sum() + 1) / (pairs.sum() + 2)
     variance = (np.square(agree - value * pairs).sum() + 1) / max(pairs.sum() / 2, 1) ** 2
     error = np.sqrt(priors.AUC_DEPENDENCE * len(times) / samples * variance) / (inside * (1 - inside))
+    return _share(float(value), inside, error, samples)
+
+
+def _share(value: float, inside: float, error: float, samples: int) -> Estimate:
+    """Its interval is on the logit scale, around a value a little `inside` 0 and 1."""
     low, high = expit(logit(inside) + error * stdtrit(samples - 1, np.array([0.05, 0.95]))).tolist()
-    return Estimate(float(value), min(low, value), max(high, value))
+    return Estimate(value, min(low, value), max(high, value))

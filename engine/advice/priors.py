@@ -43,9 +43,7 @@ LEAST_FOR_GAINS, LEAST_GAIN = 10, 0.05  # Shared samples that show an instrument
 DAMPED_AXES = (2, 5, 10)  # The baseline and scatter of spectra fill a few leading axes.
 DOMINANT = 3.0  # Damping is tried only if the first eigenvalue is this many times the eleventh.
 UNDAMPED_PREFERENCE = 2.5  # In log evidence, so that chance alone does not damp.
-BANDWIDTH = (
-    3.0  # Of the kernel, in mean squared lengths of a row. On real data, 1.3 does as well and 10 a little worse.
-)
+BANDWIDTH = 3.0  # Of the kernel, in mean squared row lengths. On real data, 1.3 does as well and 10 a little worse.
 LANDMARKS = 250  # On real data, taking every row predicts no better.
 WIDEST_CURVED = 5000  # Among more features, all distances are nearly equal, and the kernel is a straight line.
 LIKELY_CURVED = 0.75  # With less evidence, the kernel gains next to nothing, and costs the user an equation.

@@ -22,7 +22,7 @@ from engine.advice.results.options import Options
 from engine.advice.results.preparation import FeatureKind
 from engine.advice.sample_size.goal import errors_at, errors_with
 from engine.advice.sample_size.theory import shuffled_quantiles
-from engine.base.arrays import Flags, Floats
+from engine.base.arrays import Floats
 from engine.base.memo import Memo
 from engine.base.progress import Progress
 from engine.data.studies import Studies, Study
@@ -97,11 +97,9 @@ def carry_across(
     lone = not studies.target.size and len(studies.sources) == 1 and options.assumed_ssr is None
     plain = replace(options, assumed_ssr=priors.OTHER_INSTRUMENT) if lone else options
     without = analyse(studies, progress.part(0.6, 1), plain, Memo())
-    assert carried.held_out
-    is_standard = np.isin(carried.held_out.ids, [name for each in standards for name in each.names])
     sources, assays = tuple(pairs.source.name for pairs in found), assayed.size if assayed else 0
     if without.planned:
-        rmse = _inferred(carried, is_standard, lent_errors)
+        rmse = _inferred(carried, [name for each in standards for name in each.names], lent_errors)
         return _unassayed(without, carried, Standards(len(lent_errors), sources, assays, rmse))
     return _assayed(without, carried, Standards(len(lent_errors), sources, assays, without.recommendation.rmse))
 
@@ -121,9 +119,10 @@ def _score(misses: Floats) -> Score:
     return Score.of(misses[:, None], np.ones((len(misses), 1), bool))
 
 
-def _inferred(carried: Analysis, is_standard: Flags, lent: Sequence[Estimate]) -> Estimate:
+def _inferred(carried: Analysis, names: Sequence[str], lent: Sequence[Estimate]) -> Estimate:
     """The source's own squared error, and that with which held-out standards are given the source's values."""
     assert carried.held_out
+    is_standard = np.isin(carried.held_out.ids, names)
     transfer = _score((carried.held_out.observed - carried.held_out.predicted)[is_standard]).rmse()
     squares = np.mean(np.square([list(vars(each).values()) for each in lent]), axis=0)
     return Estimate(*np.sqrt(squares + np.square(list(vars(transfer).values()))).tolist())

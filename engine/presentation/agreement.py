@@ -20,14 +20,20 @@ class Agreement:
     """Of observed on predicted."""
     sep: float
     rpd: float
-    bias_p: float
-    slope_p: float
-    """From Student's t, for a bias of 0 and a slope of 1."""
+    bias_t: float
+    slope_t: float
+    """Student's t, for a bias of 0 and a slope of 1."""
+
+    @property
+    def bias_p(self) -> float:
+        return _two_sided(self.bias_t, self.samples - 1)
+
+    @property
+    def slope_p(self) -> float:
+        return _two_sided(self.slope_t, self.samples - 2)
 
     @classmethod
     def of(cls, observed: Floats, predicted: Floats) -> "Agreement":
-        from scipy.special import stdtr  # The window opens without SciPy.
-
         n, misses, centred = len(observed), predicted - observed, predicted - predicted.mean()
         with np.errstate(all="ignore"):
             slope = centred @ observed / (centred @ centred) if np.ptp(predicted) > 0 else np.float64(math.nan)
@@ -36,8 +42,13 @@ class Agreement:
             around = np.sqrt((observed - slope * centred).var() * n / np.float64(n - 2))
             ts = misses.mean() * np.sqrt(n) / sep, (slope - 1) * np.sqrt(centred @ centred) / around
             rpd = np.sqrt(observed.var() / misses.var())
-        ps = 2 * stdtr([n - 1, n - 2], -np.abs(ts))
-        return cls(n, *map(float, (np.sqrt(np.mean(misses**2)), misses.mean(), slope, sep, rpd, *ps)))
+        return cls(n, *map(float, (np.sqrt(np.mean(misses**2)), misses.mean(), slope, sep, rpd, *ts)))
+
+
+def _two_sided(t: float, dof: int) -> float:
+    from scipy.special import stdtr  # A saved answer is shown without SciPy.
+
+    return float(2 * stdtr(dof, -abs(t)))
 
 
 @dataclass(frozen=True)

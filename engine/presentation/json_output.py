@@ -11,6 +11,8 @@ from engine.base.arrays import Floats
 from engine.presentation.model_tables import Predictions
 from engine.presentation.text import loop_words, validation_words, wording
 
+_AGREEMENT = ("samples", "rmse", "bias", "slope", "sep", "rpd", "bias_p", "slope_p")
+
 
 def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = None) -> dict[str, Any]:
     sources, shaping, classes, pooling = analysis.sources, analysis.shaping, analysis.measure.classes, analysis.pooling
@@ -107,7 +109,7 @@ def _predictions(predictions: Predictions) -> dict[str, Any]:
         "unusual": predictions.unusual.tolist(),
         "ids": predictions.ids,
         "reliability": None if predictions.reliability is None else predictions.reliability.tolist(),
-        "agreement": predictions.agreement and asdict(predictions.agreement),
+        "agreement": (found := predictions.agreement) and {name: getattr(found, name) for name in _AGREEMENT},
     }
 
 

@@ -15,7 +15,7 @@ from engine.advice.bayes.principal_axes import Design
 from engine.advice.bayes.problem import held_out_labels, slots_of
 from engine.advice.outcome import Outcome
 from engine.advice.preparing.standardise import Standardised
-from engine.advice.preparing.weights import by_label, trial_fit
+from engine.advice.preparing.weights import by_label, totals_without_each, trial_fit
 from engine.advice.results.kernel import Kernel
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
@@ -102,7 +102,7 @@ def curved_shares(
         # log likelihood = −(n/4)·log Σ loss, halved as in `weighed_by_errors`
         for row, share in zip(logs, _SHARES, strict=True):
             losses = np.square(line + share * (curve - line)).sum(axis=1) + 1e-30
-            rest = np.r_[np.maximum(losses.sum() - losses, 1e-12 * losses.sum()), losses.sum()]
+            rest = totals_without_each(losses)
             row += by_label(-np.sqrt(len(losses) * np.count_nonzero(slots >= 0)) / 4 * np.log(rest), samples, count)
     posterior = normalised(logs, axis=0)
     return (_SHARES @ posterior).clip(1e-6, 1 - 1e-6) if 1 - posterior[0, -1] >= priors.LIKELY_CURVED else None

@@ -77,7 +77,7 @@ def weigh(
     for i, k in product(range(len(outcomes)), voters):
         # log likelihood = −(n/2)·log Σ loss
         losses = scales[k][i].score((shares[i][:, samples[k], None] * predictions[k][i]).sum(axis=0)).losses
-        rest = np.r_[np.maximum(losses.sum() - losses, 1e-12 * losses.sum()), losses.sum()]
+        rest = totals_without_each(losses)
         logs[i] += priors.TEMPERING * by_label(-len(losses) / 2 * np.log(rest), samples[k], shape[2])
     ways = [
         WeighedWay(preparations[j], outcomes[i], logs[i, j], scales[0][i].score(predictions[0][i, j]).rmse())
@@ -111,6 +111,11 @@ def trial_fit(rows: Floats, outcome: Floats, trial: Selection, slots: Ints, *, h
         return np.full(len(slots) + 1, rough_log_evidence(study)), np.zeros(0)
     fit = (fit_ridge_by_errors if grouped else fit_ridge)(study, slots.shape[1])
     return np.r_[fit.log_evidence_without, fit.log_evidence], fit.residuals
+
+
+def totals_without_each(losses: Floats) -> Floats:
+    """The last is the total of all."""
+    return np.r_[np.maximum(losses.sum() - losses, 1e-12 * losses.sum()), losses.sum()]
 
 
 def by_label(values: Floats, samples: Ints, count: int) -> Floats:
