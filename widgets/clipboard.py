@@ -12,6 +12,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from engine.base.errors import InputError
+from engine.base.inputs import Input
 from engine.data.columns import edits
 from engine.data.columns.request import ImportRequest
 
@@ -24,7 +25,7 @@ _Row = dict[int, str]
 
 @dataclass(frozen=True)
 class Copied:
-    """Only the main thread may read the clipboard. The slow part, `added_to`, can run on any."""
+    """Only the main thread may read the clipboard. The slow part, `table`, can run on any."""
 
     excel: bytes
     page: str
@@ -37,7 +38,7 @@ class Copied:
             return cls(bytes(copied.data(EXCEL_FORMAT).data()).partition(b"\0")[0], "", copied.text())
         return cls(b"", copied.html(), copied.text())
 
-    def added_to(self, request: ImportRequest) -> ImportRequest:
+    def table(self) -> Input:
         exact = _excel_rows(self.excel) if self.excel else _calc_rows(self.page) if ' sdval="' in self.page else ()
         try:
             rows = [row for row in exact if row]
@@ -48,13 +49,13 @@ class Copied:
             raise InputError(
                 "There is no table on the clipboard. In your spreadsheet, copy the cells with their column names."
             )
-        request = edits.with_pasted(request, text)
-        if not rows:
-            return request
+        pasted = Input.from_text("The pasted table", text)
         # A sheet can also hold numbers as text. If those have commas, the mark is worked out as it is for a file.
         commas = any("," in cell and _WITH_COMMA.fullmatch(cell) for row in rows for cell in row.values())
-        pasted = request.files[-1]
-        return edits.replacing(request, pasted, pasted.with_options(separator="\t", decimal=None if commas else "."))
+        return pasted.with_options(separator="\t", decimal=None if commas else ".") if rows else pasted
+
+    def added_to(self, request: ImportRequest) -> ImportRequest:
+        return edits.with_pasted(request, self.table())
 
 
 def _excel_rows(content: bytes) -> Iterator[_Row]:

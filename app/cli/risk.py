@@ -4,7 +4,7 @@ import argparse
 import math
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from decimal import Decimal, DecimalException
 from itertools import zip_longest
 from pathlib import Path
@@ -18,6 +18,7 @@ from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
 from engine.explore import wording
 from engine.explore.exploration import explore, with_sweep
+from engine.explore.maps import best_subsample
 from engine.explore.presets import preset, presets
 from engine.explore.scenario_file import read_scenario, to_dict
 from engine.presentation.figures.explore_figures import ScenarioFigures
@@ -25,10 +26,11 @@ from engine.presentation.figures.figure import Figure
 from engine.simulation.results import SimulatedRisks
 from engine.simulation.run import simulate
 from engine.theory import closed_forms
+from engine.theory.budget import SampleBudget
 from engine.theory.cases import Cases
-from engine.theory.parameters import SWEEPABLE, Parameter
+from engine.theory.parameters import BASICS, Parameter
 from engine.theory.risks import expected_risks
-from engine.theory.scenario import MOST_VALUES, STRATEGIES, Scenario, Source, Sweep, Tuning
+from engine.theory.scenario import MOST_VALUES, SIMULATED_ONLY, STRATEGIES, Scenario, Source, Sweep, Tuning
 
 _SCENARIO_REPLICATES = object()
 _DEFAULT_REPLICATES = 100
@@ -42,10 +44,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--preset", metavar="NAME", help="start from a ready-made scenario")
     start.add_argument("--scenario", metavar="FILE", type=Path, help="start from a scenario file")
-    for parameter in SWEEPABLE:
+    for parameter in BASICS:
         penalty = parameter is Parameter.PENALTY
         metavar = "L|best|leave-one-out" if penalty else "N" if parameter.limits.whole else "X"
         parser.add_argument(_option(parameter), metavar=metavar, help=parameter.meaning + " Default: 0." * penalty)
+    parser.add_argument(
+        "--spectrum", metavar="FILE", type=Path, help="a table of eigenvalues, which also sets the number of features"
+    )
+    parser.add_argument(
+        "--budget",
+        metavar=("TOTAL", "TARGET_COST", "SOURCE_COST"),
+        type=float,
+        nargs=3,
+        help="also find the best split of this total, at these costs for one sample",
+    )
     parser.add_argument(
         "--simulate",
         metavar="REPLICATES",
@@ -66,29 +78,41 @@ def run(arguments: argparse.Namespace) -> int:
     points = [point for pair in zip_longest(scenario.variants(), simulated) for point in _points(*pair)]
     # A sweep or a comparison has no one setting to sum up.
     headline = None if scenario.sweep or scenario.compare else wording.headline(scenario)
+    best = best_subsample(scenario) if scenario.budget else None
     if arguments.plots:
-        inputs = [Input.from_path(arguments.scenario)] if arguments.scenario else []
+        inputs = [Input.from_path(path) for path in (arguments.scenario, arguments.spectrum) if path]
         export_options.write_plots(_figures(arguments, scenario, simulated), arguments.plots, options, inputs)
     if arguments.json:
-        print_json({"points": points, "summary": headline, "scenario": to_dict(scenario)})
+        print_json(
+            {"points": points, "summary": headline, "best_split": best and asdict(best), "scenario": to_dict(scenario)}
+        )
     else:
-        print("\n\n".join(filter(None, [headline, _table(scenario, points), _footnote(scenario)])))
+        split = wording.best_sizes(scenario, best) if best else ""
+        print("\n\n".join(filter(None, [headline, split, _table(scenario, points), _footnote(scenario)])))
     return 0
 
 
 def scenario_from(arguments: argparse.Namespace) -> Scenario:
-    given = {p: text for p in SWEEPABLE if (text := getattr(arguments, p.value)) is not None}
+    given = {p: text for p in BASICS if (text := getattr(arguments, p.value)) is not None}
+    optional = {Parameter.PENALTY, *[Parameter.FEATURES] * bool(arguments.spectrum)}
     if arguments.preset is not None or arguments.scenario:
         scenario = read_scenario(arguments.scenario) if arguments.scenario else preset(arguments.preset).scenario
-    elif missing := [_option(p) for p in SWEEPABLE if p not in given and p is not Parameter.PENALTY]:
+    elif missing := [_option(p) for p in BASICS if p not in given and p not in optional]:
         raise InputError(f"Give {', '.join(missing)}, or else --preset or --scenario.")
     else:
         scenario = Scenario(features=2, target_size=0, snr=0, sources=(Source(0, 0),))
     if len(ranges := [_option(p) for p, text in given.items() if ":" in text]) > 1:
         raise InputError(f"Only one number may be a range, not {' and '.join(ranges)}.")
 
-    sweep, compare = (s if s and s.parameter not in given else None for s in (scenario.sweep, scenario.compare))
+    sweep, compare = (s if s and s.parameter.sets not in given else None for s in (scenario.sweep, scenario.compare))
     scenario = replace(scenario, sweep=sweep, compare=compare)
+    if arguments.spectrum:
+        from engine.explore.spectrum_file import with_spectrum_from  # The table reader is slow to import.
+
+        scenario = with_spectrum_from(scenario, Input.from_path(arguments.spectrum), SILENT)
+    if arguments.budget:
+        total, target_cost, source_cost = arguments.budget
+        scenario = replace(scenario, budget=SampleBudget(target_cost, source_cost, total))
     for parameter, text in given.items():
         scenario = _with_option(scenario, parameter, text)
 
@@ -161,6 +185,10 @@ def _points(scenario: Scenario, simulated: SimulatedRisks | None) -> Iterator[di
     means = {strategy: simulated.risk(strategy) for strategy in risks} if simulated else {}
     for i in range(len(cases)):
         point: dict[str, Any] = {p.value: scenario.value(p) for p in Parameter}
+        point |= {
+            "features": cases.features[i],
+            "features_per_sample": cases.features[i] / max(cases.sizes[i].sum(), 1),
+        }
         if scenario.sweep:
             point[scenario.sweep.parameter.value] = scenario.sweep.values[i]
         point |= {p.value: int(point[p.value]) for p in Parameter if p.limits.whole}
@@ -186,9 +214,11 @@ def _table(scenario: Scenario, points: list[dict[str, Any]]) -> str:
     columns = [[p.label, *(f"{point[p.value]:,.10g}" for point in points)] for p in varied]
     for strategy in scenario.strategies:
         risks = [point[strategy.value] for point in points]
-        columns.append([wording.strategy_name(scenario, strategy), *(wording.number(r["risk"]) for r in risks)])
+        name, has_theory = wording.strategy_name(scenario, strategy), strategy not in SIMULATED_ONLY
+        columns += [[name, *(wording.number(r["risk"]) for r in risks)]] * has_theory
         if scenario.replicates:
-            columns.append(["simulated", *(_with_error(r["simulated"], r["standard_error"]) for r in risks)])
+            title = "simulated" if has_theory else f"{name}, simulated"
+            columns.append([title, *(_with_error(r["simulated"], r["standard_error"]) for r in risks)])
     columns.append(["Best target size", *(wording.number(round(point["best_target_size"], 0)) for point in points)])
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
     return "\n".join("  ".join(row) for row in zip(*padded, strict=True))
@@ -202,5 +232,7 @@ def _footnote(scenario: Scenario) -> str:
     lines = ["Excess error is the mean squared prediction error beyond the noise, whose variance is 1."]
     if scenario.replicates:
         lines.append(f"Simulated: the mean ± one standard error; replicates: {scenario.replicates:,}.")
+    elif set(scenario.strategies) & set(SIMULATED_ONLY):
+        lines.append("The Lasso and Song's rule have no theory. Add --simulate to see them.")
     lines.append("The best target size is for pooling with no penalty. With a tuned penalty, more samples help.")
     return "\n".join(lines)

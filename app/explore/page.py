@@ -6,15 +6,22 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from app.background.jobs import JobRunner
 from app.explore.session import ExploreSession
+from engine.base.choices import window_wording
 from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.phrases import counted
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
 from engine.explore.exploration import explore, explore_pins, with_sweep
 from engine.explore.presets import DEFAULT, Preset, preset
+from engine.explore.spectrum_file import with_spectrum_from
 from engine.presentation.figures.explore_figures import MOST_PINS
 from engine.presentation.figures.figure import Figure
 from engine.theory.scenario import Scenario
+from widgets import places
+from widgets.clipboard import Copied
 from widgets.explore.controls import with_tip
 from widgets.explore.panel import ScenarioPanel
 from widgets.explore.plots import Plots, Tab
@@ -39,7 +46,7 @@ class ExplorePage(QWidget):
         self.sentence.setMinimumHeight(2 * self.sentence.fontMetrics().lineSpacing() + 2)
         self.refusal = plain_label(role="error")
         self.refusal.hide()
-        self.job_bar = JobBar()
+        self.job_bar, self.loading = JobBar(), JobRunner(self)
         self.simulate_button = with_tip(QPushButton("Simulate"), "Starts the stopped simulation again.")
         self.simulate_button.hide()
 
@@ -58,6 +65,10 @@ class ExplorePage(QWidget):
         self.panel.edited.connect(self._edit)
         self.panel.opened.connect(self.show_scenario)
         self.panel.preset_chosen.connect(self._show_preset)
+        self.panel.spectrum.load_requested.connect(self._choose_spectrum)
+        self.panel.spectrum.paste_requested.connect(self.paste_spectrum)
+        self.loading.succeeded.connect(self._show_spectrum)
+        self.loading.refused.connect(lambda error: self.panel.spectrum.tell(window_wording(error), refused=True))
         self.plots.tabs.currentChanged.connect(self._choose_maps)
         self.plots.pin_button.clicked.connect(self._pin)
         self.plots.clear_button.clicked.connect(lambda: self.show_pins())
@@ -96,7 +107,11 @@ class ExplorePage(QWidget):
         make, scenario, simulated, pins = self.plots.figure_maker(), self.scenario, self.session.simulated, self.pins
         return lambda progress: make(explore(scenario, progress), simulated, explore_pins(pins, progress)).every()
 
+    def paste_spectrum(self) -> None:
+        self._load_spectrum(Copied.now().table)
+
     def shut_down(self) -> None:
+        self.loading.shut_down()
         self.session.shut_down()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -108,6 +123,21 @@ class ExplorePage(QWidget):
         if not event.spontaneous():
             self.session.pause()
 
+    def _choose_spectrum(self) -> None:
+        if path := places.ask_to_open(
+            self, "Load spectrum", "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
+        ):
+            self._load_spectrum(lambda: Input.from_path(path))
+
+    def _load_spectrum(self, table: Callable[[], Input]) -> None:
+        scenario = self.scenario
+        self.loading.start(lambda progress: with_spectrum_from(scenario, table(), progress))
+
+    def _show_spectrum(self, scenario: Scenario) -> None:
+        self.panel.accept(scenario)
+        bands = counted(len(scenario.band_shares), "band")
+        self.panel.spectrum.tell(f"{scenario.features:,} features in {bands}, scaled to a mean variance of 1.")
+
     def _show_preset(self, chosen: Preset) -> None:
         self.plots.log_y.setChecked(chosen.log_error)
         # The ratio is the point of such a preset. A user who is already among them keeps the tab that they chose.
@@ -118,7 +148,10 @@ class ExplorePage(QWidget):
     def _edit(self, scenario: Scenario, at_rest: bool = False) -> None:
         if scenario != self.scenario:
             self.refusal.hide()
+            budgeted = scenario.budget and scenario.budget != self.scenario.budget
             self.session.set_scenario(scenario, at_rest=at_rest)
+            if budgeted:
+                self.plots.tabs.setCurrentIndex(Tab.SIZE_MAP)
             self.changed.emit()
 
     def _pin(self) -> None:

@@ -1,6 +1,7 @@
 """Keeps the theory and the simulation of the Explore page up to date with its scenario."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 
@@ -150,6 +151,7 @@ def _simulate(scenario: Scenario, progress: Progress) -> tuple[SimulatedRisks, .
 
 def _same_simulation(one: Scenario, other: Scenario) -> bool:
     """The swept number's own setting plays no part, unless it also fixes the proportions of several sources."""
+    one = replace(one, budget=other.budget)
     if one.sweep is None or one.sweep != other.sweep:
         return one == other
     parameter, value = one.sweep.parameter, one.sweep.values[-1]

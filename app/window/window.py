@@ -1,6 +1,6 @@
 """The main window: two pages and the menus."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from app.window.document import OpenProject
 from app.window.menus import Menus
 from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.answer.sections import figures
+from engine.theory.scenario import Scenario
 from widgets import places
 from widgets.help import HelpWindow, about_box
 from widgets.plots.view import FigureView
@@ -94,7 +95,7 @@ class MainWindow(QMainWindow):
             (menus.recent_chosen, project.open),
             (menus.examples.chosen, project.open_example),
             (welcome.examples.chosen, project.open_example),
-            (menus.paste.triggered, project.paste),
+            (menus.paste.triggered, self._paste),
             (menus.save.triggered, project.save),
             (menus.save_as.triggered, project.save_as),
             (menus.quit.triggered, self.close),
@@ -151,13 +152,23 @@ class MainWindow(QMainWindow):
         self.menus.rank.setEnabled(has_model and self._data.studies is not None)
         self.menus.coefficients.setEnabled(has_model)
         self.menus.matches.setEnabled(bool((studies := self.data_page.session.studies) and studies.matchings))
+        exploring = self.pages.currentWidget() is self.explore_page
+        self.menus.paste.setText("&Paste a spectrum" if exploring else "&Paste a table")
         self.menus.explore.setEnabled(answered)
         self.menus.report.setEnabled(answered)
-        self.menus.figures.setEnabled(answered or self.pages.currentWidget() is self.explore_page)
+        self.menus.figures.setEnabled(answered or exploring)
+
+    def _paste(self) -> None:
+        exploring = self.pages.currentWidget() is self.explore_page
+        (self.explore_page.paste_spectrum if exploring else self.project.paste)()
 
     def _explore(self) -> None:
         assert self._data.analysis
-        self.explore_page.show_scenario(scenario_of(self._data.analysis))
+        job = partial(scenario_of, self._data.analysis, self._data.studies)
+        self.tasks.run("Setting up the scenario", job, self._show_scenario)
+
+    def _show_scenario(self, scenario: Scenario) -> None:
+        self.explore_page.show_scenario(scenario)
         self.pages.setCurrentWidget(self.explore_page)
 
 

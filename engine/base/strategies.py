@@ -13,6 +13,7 @@ class Strategy(StrEnum):
     SOURCE_MODEL = "source_model"
     TARGET_INTERPOLATOR = "target_interpolator"
     POOLED_INTERPOLATOR = "pooled_interpolator"
+    SONG_RULE = "song_rule"
 
     @property
     def label(self) -> str:
@@ -36,4 +37,8 @@ _WORDS = {
     Strategy.SOURCE_MODEL: ("Sources' model", "The sources' own model, with only its offset refitted to your study."),
     Strategy.TARGET_INTERPOLATOR: ("Interpolator, your data", "The minimum-norm fit with no penalty, on your study."),
     Strategy.POOLED_INTERPOLATOR: ("Interpolator, pooled", "The minimum-norm fit with no penalty, on all studies."),
+    Strategy.SONG_RULE: (
+        "Song's rule",
+        "On the Explore page: estimates the SNR and SSR in each data set, and pools if they promise a lower error.",
+    ),
 }

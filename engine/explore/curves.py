@@ -8,10 +8,10 @@ from engine.base.arrays import Floats
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
 from engine.theory.cases import Cases
-from engine.theory.ensemble_ratio import limiting_ratio
+from engine.theory.ensemble_ratio import limiting_ratio, pooling_margin
 from engine.theory.parameters import Parameter
 from engine.theory.risks import Risk, expected_risks
-from engine.theory.scenario import Scenario, Sweep, Tuning
+from engine.theory.scenario import RULE_CHOICES, Scenario, Sweep, Tuning
 
 POINTS, _FEW_POINTS = 200, 24
 _AROUND_PEAK = np.array([-8, -4, -2, 0, 2, 4, 8])
@@ -27,6 +27,13 @@ class RiskCurves:
     """Ensemble over pooled risk by Corollary 2.6; NaN where it does not apply."""
     peak: float | None
     """The value at which the pooled rows match the features, if the fit has no penalty and the sweep gets there."""
+    ensemble_threshold: float | None
+    """The value at which, by Corollary 2.6(3b), the pooled interpolator and the ensemble change places."""
+
+    @property
+    def oracle(self) -> Floats:
+        """The risk of choosing between pooling and not with the true SNR and SSR in hand."""
+        return np.minimum(*(self.risks[choice].total for choice in RULE_CHOICES))
 
     def current_risks(self) -> dict[Strategy, float]:
         """At the scenario's own value of the swept parameter; empty if the curves do not reach it."""
@@ -41,12 +48,21 @@ def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -
         values = np.rint(values)
     peaks = _peaks(scenario, parameter)
     # Without points at each peak, a line would step over it at a height that depends on where the others fall.
-    extra = np.append(np.add.outer(peaks, _AROUND_PEAK), scenario.value(parameter))
+    step = 1 if parameter.limits.whole else 1 / max(scenario.rows, 1)
+    extra = np.append(np.add.outer(peaks, step * _AROUND_PEAK), scenario.value(parameter))
     values = np.unique(np.concatenate([values, sweep.values, extra[(extra >= low) & (extra <= high)]]))
     cases = Cases.of(scenario, {parameter: values})
     risks = expected_risks(cases, progress=progress)
     peak = peaks[0] if peaks and low <= peaks[0] <= high and Strategy.POOLED in risks else None
-    return RiskCurves(scenario, sweep, values, risks, limiting_ratio(cases), peak)
+    peak = peak if scenario.penalty == 0 else None
+    return RiskCurves(scenario, sweep, values, risks, limiting_ratio(cases), peak, _root(values, pooling_margin(cases)))
+
+
+def _root(values: Floats, margin: Floats) -> float | None:
+    """Where a rising `margin` passes 0, if it does."""
+    known = np.isfinite(margin)
+    crosses = known.any() and margin[known][0] < 0 < margin[known][-1]
+    return float(np.interp(0, margin[known], values[known])) if crosses else None
 
 
 def is_logarithmic(sweep: Sweep) -> bool:
@@ -60,8 +76,7 @@ def is_logarithmic(sweep: Sweep) -> bool:
 
 def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
     """A range that holds the current value and, where it is within reach, the peak."""
-    value, features = scenario.value(parameter), scenario.features
-    rows = scenario.target_size + scenario.value(Parameter.SOURCE_SIZE)
+    value, features, rows = scenario.value(parameter), scenario.features, scenario.rows
     match parameter:
         case Parameter.SNR:
             low, high = _round_up(min(0.1, value / 10) or 0.1), _round_up(max(100, 2 * value))
@@ -72,6 +87,9 @@ def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
         case Parameter.FEATURES:
             high = _round_up(max(1.5 * features, 2 * rows, 42))
             low = high / 21
+        case Parameter.FEATURES_PER_SAMPLE:
+            high = _round_up(max(1.5 * value, 3))
+            low = high / 21
         case _:
             low, high = 0, _round_up(max(2 * value, min(1.6 * features, 10 * rows), 20))
     clip = parameter.limits.clip
@@ -81,7 +99,7 @@ def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
 def _spaced(scenario: Scenario, sweep: Sweep) -> Floats:
     """A tuned fit has no peak and bends most at the start, so it gets few points where each is costly."""
     low, high, count = sweep.values[0], sweep.values[-1], len(scenario.sources)
-    few = scenario.penalty is Tuning.BEST and (count >= 10 or count * len(scenario.band_shares) > 300)
+    few = scenario.penalty is Tuning.BEST and (count >= 10 or count * len(scenario.band_shares) > 60)
     if is_logarithmic(sweep):
         return np.geomspace(low, high, _FEW_POINTS if few else POINTS)
     return low + (high - low) * np.linspace(0, 1, _FEW_POINTS)[:-1] ** 2 if few else np.linspace(low, high, POINTS)
@@ -95,7 +113,7 @@ def _round_up(value: float) -> float:
 
 def _peaks(scenario: Scenario, parameter: Parameter) -> list[float]:
     """Where the pooled fit, and then each study's own, has as many rows as features."""
-    if scenario.penalty != 0:
+    if scenario.penalty != 0 and all(scenario.ensemble_penalties or ()):
         return []
     varying = np.average(np.array(scenario.target_variances) > 0, weights=scenario.band_shares)
     rank, target, sources = round(scenario.features * varying), scenario.target_size, scenario.sources
@@ -105,6 +123,7 @@ def _peaks(scenario: Scenario, parameter: Parameter) -> list[float]:
             return [rank - target, rank]
         case Parameter.TARGET_SIZE:
             return [rank - source_rows, rank]
-        case Parameter.FEATURES:
-            return [round(n / varying) for n in (target + source_rows, target, *(s.size for s in sources))]
+        case Parameter.FEATURES | Parameter.FEATURES_PER_SAMPLE:
+            unit = 1 if parameter is Parameter.FEATURES else max(scenario.rows, 1)
+            return [round(n / varying) / unit for n in (scenario.rows, target, *(s.size for s in sources))]
     return []

@@ -2,27 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, repeat
 
 import numpy as np
 
 from engine.base.errors import InputError
 from engine.base.strategies import Strategy
 from engine.explore.curves import default_sweep, is_logarithmic
+from engine.explore.spectra import Rows
+from engine.theory.budget import MONEY, SampleBudget
 from engine.theory.parameters import Parameter
-from engine.theory.scenario import STRATEGIES, Scenario, Source, Sweep, Tuning, widest_angle
+from engine.theory.scenario import (
+    RULE_CHOICES,
+    SIMULATED_ONLY,
+    STRATEGIES,
+    Scenario,
+    Sweep,
+    Tuning,
+    widest_angle,
+)
 
-Rows = Sequence[Sequence[float]]
-
-_DECAY_SHARES = (1.0, 3.0, 10.0, 26.0, 60.0)
-_DECAY = (30.0, 8.0, 2.5, 0.6, 0.09)
-
-# Band shares, the target's variances and the sources'.
-SPECTRA: dict[str, tuple[tuple[float, ...], tuple[float, ...], tuple[float, ...] | None]] = {
-    "Uncorrelated": ((1.0,), (1.0,), None),
-    "Correlated": (_DECAY_SHARES, _DECAY, None),
-    "Sources differ": ((1.0, 1.0), (1.0, 1.0), (4.0, 0.25)),
-}
+_FIRST_REPLICATES = 100
+_FIRST_COSTS = 100.0, 20.0
 
 
 def sweep_of(scenario: Scenario) -> Sweep:
@@ -32,16 +32,16 @@ def sweep_of(scenario: Scenario) -> Sweep:
 
 def with_number(scenario: Scenario, parameter: Parameter, value: float) -> Scenario:
     """Setting a compared number ends the comparison, and setting the swept one keeps it in view."""
-    if scenario.compare and scenario.compare.parameter is parameter:
+    if scenario.compare and scenario.compare.parameter.sets is parameter:
         scenario = replace(scenario, compare=None)
     scenario, sweep = scenario.with_value(parameter, value), sweep_of(scenario)
-    if sweep.parameter is parameter and not sweep.values[0] <= value <= sweep.values[-1]:
-        return with_swept(scenario, parameter)
+    if sweep.parameter.sets is parameter and not sweep.values[0] <= scenario.value(sweep.parameter) <= sweep.values[-1]:
+        return with_swept(scenario, sweep.parameter)
     return scenario
 
 
 def with_swept(scenario: Scenario, parameter: Parameter) -> Scenario:
-    compare = None if scenario.compare and scenario.compare.parameter is parameter else scenario.compare
+    compare = None if scenario.compare and scenario.compare.parameter.sets is parameter.sets else scenario.compare
     return replace(scenario, sweep=default_sweep(scenario, parameter), compare=compare)
 
 
@@ -78,53 +78,48 @@ def with_tuning(scenario: Scenario, tuning: Tuning | None) -> Scenario:
 
 
 def with_strategy(scenario: Scenario, strategy: Strategy, shown: bool) -> Scenario:
-    chosen = tuple(s for s in STRATEGIES if (shown if s is strategy else s in scenario.strategies))
+    """Song's rule comes with the two fits that it chooses between, and goes with either."""
+    chosen = set(scenario.strategies)
+    if shown:
+        chosen |= {strategy, *RULE_CHOICES * (strategy is Strategy.SONG_RULE)}
+    else:
+        chosen -= {strategy, *[Strategy.SONG_RULE] * (strategy in RULE_CHOICES)}
     if not chosen:
         raise InputError("Keep at least one strategy ticked.")
-    return replace(scenario, strategies=chosen)
+    replicates = scenario.replicates or _FIRST_REPLICATES * (shown and strategy in SIMULATED_ONLY)
+    return replace(scenario, strategies=tuple(s for s in STRATEGIES if s in chosen), replicates=replicates)
+
+
+def with_budget(scenario: Scenario, wanted: bool) -> Scenario:
+    """At first, what the samples at hand would cost."""
+    total = np.dot(_FIRST_COSTS, [scenario.target_size, scenario.value(Parameter.SOURCE_SIZE)])
+    return replace(
+        scenario, budget=SampleBudget(*_FIRST_COSTS, MONEY.clip(max(total, _FIRST_COSTS[0]))) if wanted else None
+    )
 
 
 def with_sources(scenario: Scenario, rows: Rows) -> Scenario:
     """Rows of size, SSR and noise. The angles close up if more sources cannot be so far apart."""
-    old = list(scenario.sources)
+    old, places = scenario.sources, list(range(len(scenario.sources)))
     if len(rows) < len(old):
         kept = [tuple(row) for row in rows]
-        del old[next(i for i, s in enumerate(old) if kept[i : i + 1] != [(s.size, s.ssr, s.noise)])]
-    names = chain((source.name for source in old), repeat(""))
-    sources: list[Source] = [
-        replace(old[min(i, len(old) - 1)], size=size, ssr=ssr, noise=noise, name=name)  # type: ignore[arg-type]
-        for i, ((size, ssr, noise), name) in enumerate(zip(rows, names, strict=False))
-    ]
+        del places[next(i for i, s in enumerate(old) if kept[i : i + 1] != [(s.size, s.ssr, s.noise)])]
+    places += places[-1:] * (len(rows) - len(places))
+    sources = tuple(
+        replace(old[place], size=size, ssr=ssr, noise=noise, name=old[place].name * (i < len(old)))  # type: ignore[arg-type]
+        for i, (place, (size, ssr, noise)) in enumerate(zip(places, rows, strict=False))
+    )
+    weights, penalties = (
+        by_hand and (by_hand[0], *(by_hand[1 + place] for place in places[: len(rows)]))
+        for by_hand in (scenario.ensemble_weights, scenario.ensemble_penalties)
+    )
     shift_angle = min(scenario.shift_angle, int(widest_angle(len(sources))))
     mean_angle = min(scenario.mean_angle, int(widest_angle(len(sources) + 1)))
-    return replace(scenario, sources=tuple(sources), shift_angle=shift_angle, mean_angle=mean_angle)
-
-
-def spectrum_rows(scenario: Scenario) -> Rows:
-    """A row for each band: its share, then its variance in the target, in the test and in each source."""
-    own = scenario.target_variances
-    others = [scenario.test_variances, *(source.variances for source in scenario.sources)]
-    return list(zip(scenario.band_shares, own, *(variances or own for variances in others), strict=True))
-
-
-def with_spectrum(scenario: Scenario, rows: Rows) -> Scenario:
-    """A column that equalled the target's goes on following it."""
-    shares, own, *others = zip(*rows, strict=True)
-    before = [scenario.test_variances, *(source.variances for source in scenario.sources)]
-    test, *theirs = (
-        None if column == own or (old is None and column == scenario.target_variances) else column
-        for column, old in zip(others, before, strict=True)
+    return replace(
+        scenario,
+        sources=sources,
+        shift_angle=shift_angle,
+        mean_angle=mean_angle,
+        ensemble_weights=weights if any(weights or ()) else None,
+        ensemble_penalties=penalties,
     )
-    sources = tuple(replace(s, variances=column) for s, column in zip(scenario.sources, theirs, strict=True))
-    return replace(scenario, band_shares=shares, target_variances=own, test_variances=test, sources=sources)
-
-
-def spectrum_name(scenario: Scenario) -> str | None:
-    found = {(scenario.band_shares, scenario.target_variances, source.variances) for source in scenario.sources}
-    return next((name for name, known in SPECTRA.items() if found == {known} and not scenario.test_variances), None)
-
-
-def with_named_spectrum(scenario: Scenario, name: str) -> Scenario:
-    shares, own, theirs = SPECTRA[name]
-    sources = tuple(replace(source, variances=theirs) for source in scenario.sources)
-    return replace(scenario, band_shares=shares, target_variances=own, test_variances=None, sources=sources)

@@ -56,7 +56,7 @@ def is_instant(scenario: Scenario) -> bool:
     return (
         len(scenario.band_shares) == 1
         and not (scenario.test_variances or any(source.variances for source in scenario.sources))
-        and not scenario.has_means
+        and not (scenario.has_means or scenario.ensemble_penalties)
         and not {Parameter.PENALTY, Parameter.SOURCE_MEAN} & set(varied)
         and scenario.penalty == 0
         and scenario.source_weight == 1

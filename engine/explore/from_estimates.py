@@ -1,7 +1,8 @@
 """A scenario from the numbers estimated on real data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,31 +10,50 @@ from numpy.typing import ArrayLike
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.strategies import Strategy
-from engine.theory.geometry import band_averages
-from engine.theory.origin import ESTIMATED, MeasuredError, Origin
+from engine.explore.spectra import NEGLIGIBLE
+from engine.theory.bands import VARIANCE, Column, band_averages
+from engine.theory.cases import Cases
+from engine.theory.origin import Origin
 from engine.theory.parameters import SIZE, Limits, Parameter
-from engine.theory.scenario import NOISE, VARIANCE, Scenario, Source, Sweep, Tuning
+from engine.theory.risks import expected_risks
+from engine.theory.scenario import NOISE, Scenario, Source, Sweep, Tuning
 
-# Below this share of the largest, an estimated eigenvalue is rounding error.
-_NEGLIGIBLE = 1e-14
+
+@dataclass(frozen=True, eq=False)
+class EstimatedSource:
+    size: int
+    ssr: float
+    noise: float = 1.0
+    name: str = ""
+    likeness: float = math.nan
+    """The correlation of its coefficients with the target's."""
+    ratios: Floats | None = None
+    """Its variance over the target's along each axis, from the strongest down."""
 
 
 def scenario_from_estimates(
     features: int,
     target_size: int,
     snr: float,
-    sources: Sequence[tuple[int, float, float]],
+    sources: Sequence[EstimatedSource],
     eigenvalues: ArrayLike = (1.0,),
     multiplicities: ArrayLike = (1.0,),
 ) -> Scenario:
-    """Tuned fits against the target's size. Each source is (size, SSR, noise variance over the target's).
+    """Tuned fits against the target's size. The eigenvalues are those of all studies together, at any scale.
 
-    The eigenvalues may have any scale. Estimates are rounded, and moved within a scenario's limits.
+    Estimates are rounded, and moved within a scenario's limits.
     """
     features = max(int(features), int(Parameter.FEATURES.limits.low))
-    shares, variances = _whole_bands(features, np.asarray(eigenvalues, float), np.asarray(multiplicities, float))
+    shares, own, *theirs = _bands(features, target_size, sources, *np.array([eigenvalues, multiplicities], float))
     studies = tuple(
-        Source(int(size), _rounded(ssr, Parameter.SSR.limits), _rounded(noise, NOISE)) for size, ssr, noise in sources
+        Source(
+            int(source.size),
+            _rounded(source.ssr, Parameter.SSR.limits),
+            _rounded(source.noise, NOISE),
+            variances=None if variances == own else variances,
+            name=source.name,
+        )
+        for source, variances in zip(sources, theirs, strict=True)
     )
     largest = SIZE.clip(20 * np.ceil(max(target_size, 10) / 5))
     return Scenario(
@@ -42,43 +62,41 @@ def scenario_from_estimates(
         _rounded(snr, Parameter.SNR.limits),
         studies or (Source(0, 0.0),),
         penalty=Tuning.BEST,
-        band_shares=tuple(shares.tolist()),
-        target_variances=tuple(_rounded(variance, VARIANCE, 3) for variance in variances),
+        shift_signal_angle=_shift_signal_angle(sources),
+        band_shares=shares,
+        target_variances=own,
         strategies=(Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT)[: 2 if studies else 1],
         sweep=Sweep.between(Parameter.TARGET_SIZE, target_size // 2, largest, 15),
         replicates=100,
     )
 
 
-def with_origin(
-    scenario: Scenario,
-    *,
-    outcome: str,
-    outcome_sd: float,
-    source_names: Sequence[str],
-    recommended: Strategy,
-    recommended_sources: Sequence[str],
-    measured: Mapping[Strategy, Sequence[float]],
-) -> Scenario:
-    """An estimated scenario that tells the analysis's story, in the outcome's units.
+def tied(scenario: Scenario, origin: Origin, sizes: Floats, errors: Floats, alone: Floats) -> Scenario:
+    """The scenario in the outcome's units, on a scale along which its curves are the answer's own forecast.
 
-    `measured` holds each strategy's RMSE with the low and high ends of its interval. `outcome_sd` is the target's.
+    `errors` are forecast at `sizes`, which include today's, and `alone` is the same without the sources. The scale
+    follows the second up to today and the first from there, to the origin's noise. Simulated points would be taken for
+    more measurements, so they wait until they are asked for.
     """
-    origin = Origin(
-        outcome,
-        # The outcome's variance is the noise's times 1 + SNR.
-        float(outcome_sd / np.sqrt(1 + scenario.snr)),
-        tuple(map(scenario.value, ESTIMATED)),
-        recommended,
-        tuple(recommended_sources),
-        tuple(MeasuredError(strategy, *map(float, errors)) for strategy, errors in measured.items()),
-    )
-    if not source_names:
-        return replace(scenario, origin=origin, replicates=0)
-    sources = tuple(replace(source, name=name) for source, name in zip(scenario.sources, source_names, strict=True))
-    # Simulated points would be taken for more measurements, so they wait until they are asked for.
-    strategies = Strategy.TARGET_ONLY, origin.pooling
-    return replace(scenario, origin=origin, sources=sources, strategies=strategies, replicates=0)
+    risks = expected_risks(Cases.of(scenario, {Parameter.TARGET_SIZE: sizes}))
+    own, pooled = (risks[strategy].total for strategy in (scenario.strategies[0], scenario.strategies[-1]))
+    later, earlier = sizes >= scenario.target_size, sizes <= scenario.target_size
+    pairs = np.array([[*own[earlier], *pooled[later], 0], [*alone[earlier], *errors[later], origin.noise_sd]])
+    # With no signal every risk is 0, and only today's error has a place.
+    pairs = np.minimum.accumulate(pairs, axis=1)[:, ::-1] if scenario.snr else pairs[:, [earlier.sum()]] * [[0], [1]]
+    scale = tuple(dict.fromkeys((float(f"{risk:.6g}"), float(f"{error:.6g}")) for risk, error in pairs.T))
+    return replace(scenario, origin=replace(origin, scale=scale), replicates=0)
+
+
+def _shift_signal_angle(sources: Sequence[EstimatedSource]) -> float:
+    """The sources' average. With t the length of one's coefficients over the target's, SSR = 1 + t² − 2ρt."""
+    known = [(s.size, s.ssr, s.likeness) for s in sources if s.size and s.ssr and math.isfinite(s.likeness)]
+    if not known:
+        return 90.0
+    sizes, ssr, rho = np.transpose(known)
+    length = np.maximum(rho + np.sqrt(np.maximum(rho**2 - 1 + ssr, 0)), 0)
+    cosine = np.average(np.clip((rho * length - 1) / np.sqrt(ssr), -1, 1), weights=sizes)
+    return float(round(math.degrees(math.acos(np.clip(cosine, -1, 1)))))
 
 
 def _rounded(value: float, limits: Limits, digits: int = 2) -> float:
@@ -86,15 +104,23 @@ def _rounded(value: float, limits: Limits, digits: int = 2) -> float:
     return limits.clip(float(f"{value:.{digits}g}"))
 
 
-def _whole_bands(features: int, eigenvalues: Floats, multiplicities: Floats) -> tuple[Floats, Floats]:
-    """Bands of whole features with mean variance 1, so that theory and simulation see the same spectrum."""
+def _bands(
+    features: int, target_size: int, sources: Sequence[EstimatedSource], eigenvalues: Floats, multiplicities: Floats
+) -> list[Column]:
+    """The shares and each study's variances. Bands hold whole features, so that a simulation has the same spectrum."""
     present = multiplicities > 0
     if not (np.isfinite(eigenvalues @ multiplicities) and (eigenvalues[present] > 0).any()):
         raise InputError("The features do not vary, so there is no scenario to explore.")
     order = np.argsort(-eigenvalues[present])
     values, shares = np.maximum(eigenvalues[present][order], 0), multiplicities[present][order]
     ends = np.round(np.cumsum(shares) / shares.sum() * features, 6)
-    edges = np.unique([0, *np.floor(ends), *np.ceil(ends)])
-    variances = band_averages(shares, values, edges)
-    variances[variances < _NEGLIGIBLE * variances[0]] = 0
-    return np.diff(edges), variances * features / (np.diff(edges) @ variances)
+    ratios = [np.ones(1), *(np.ones(1) if source.ratios is None else source.ratios for source in sources)]
+    # Studies differ most along the first few axes, so those get finer bands.
+    doublings = 2 ** np.arange(int(np.log2(min(max(map(len, ratios)), features))))
+    edges = np.unique([0, *np.floor(ends), *np.ceil(ends), *doublings])
+    together = band_averages(shares, values, edges)
+    together[together < NEGLIGIBLE * together[0]] = 0
+    relative = np.exp([band_averages(np.ones(len(ratio)), np.log(ratio), edges) for ratio in ratios]).clip(1e-2, 1e2)
+    variances = together * relative / np.average(relative, 0, [max(target_size, 1), *(s.size for s in sources)])
+    variances *= features / (np.diff(edges) @ variances[0])
+    return [tuple(np.diff(edges).tolist()), *(tuple(_rounded(v, VARIANCE, 3) for v in study) for study in variances)]

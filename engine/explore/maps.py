@@ -1,6 +1,6 @@
 """Risk over two parameters at once: whether to pool, and how many rows of each kind to use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class SizeMap:
     risk: Floats
     """(source size, target size) the pooled risk."""
     best: Subsample
+    """Of the samples at hand or, with a budget, of those that it buys."""
 
 
 def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
@@ -75,33 +76,43 @@ def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
 
 
 def size_map(scenario: Scenario, progress: Progress = SILENT) -> SizeMap:
-    """Up to about twice the rows at hand, in equal steps."""
-    targets, sources = (
-        np.arange(_CELLS) * np.ceil(max(2 * scenario.value(parameter), 1) / (_CELLS - 1))
-        for parameter in (Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
-    )
-    risk = _pooled_risk(scenario, targets, sources, progress)
+    """In equal steps, up to about twice the rows at hand or, with a budget, a little past all that it buys."""
+    at_hand = _most(replace(scenario, budget=None))
+    ends = 1.05 * np.maximum(at_hand, _most(scenario)) if scenario.budget else 2 * at_hand
+    targets, sources = np.arange(_CELLS) * np.ceil(np.maximum(ends, 1) / (_CELLS - 1))[:, None]
+    risk = _pooled_risk(scenario, targets, sources[:, None], progress)
     return SizeMap(scenario, targets, sources, risk, best_subsample(scenario, progress))
 
 
 def best_subsample(scenario: Scenario, progress: Progress = SILENT) -> Subsample:
-    """How many of the target's and the sources' rows give the least pooled risk, by ever finer grids."""
-    most = np.array([scenario.target_size, scenario.value(Parameter.SOURCE_SIZE)])
+    """How many rows of each kind give the least pooled risk, by ever finer grids.
+
+    The grids count the source rows that are forgone, so that the budget line, where the best usually is, is an edge.
+    """
+    budget, lent, most = scenario.budget, scenario.value(Parameter.SOURCE_SIZE), _most(scenario)
     # The shift correction is a Bayes rule, which never loses by a sample.
-    low, high = most * (scenario.pooling is Strategy.POOLED_WITH_SHIFT), most
+    most[1] *= scenario.pooling is not Strategy.POOLED_WITH_SHIFT
+    low, high = np.zeros(2), most
     while True:
-        targets, sources = (np.unique(np.rint(np.linspace(a, b, 25))) for a, b in zip(low, high, strict=True))
+        targets, forgone = (np.unique(np.rint(np.linspace(a, b, 25))) for a, b in zip(low, high, strict=True))
+        sources = np.maximum((budget.most_sources(targets) if budget else lent + 0 * targets) - forgone[:, None], 0)
         risk = _pooled_risk(scenario, targets, sources, progress)
         row, column = np.unravel_index(risk.argmin(), risk.shape)
-        best, step = np.array([targets[column], sources[row]]), (high - low) / 24
+        best, step = np.array([targets[column], forgone[row]]), (high - low) / 24
         if (step <= 1).all():
-            return Subsample(int(best[0]), int(best[1]), float(risk[row, column]))
+            return Subsample(int(best[0]), int(sources[row, column]), float(risk[row, column]))
         reach = np.maximum(np.ceil(3 * step), 12)
         low, high = np.maximum(best - reach, 0), np.minimum(best + reach, most)
 
 
+def _most(scenario: Scenario) -> Floats:
+    """The target's and the sources' rows that there are, or that the whole budget would buy of each."""
+    budget, at_hand = scenario.budget, [scenario.target_size, scenario.value(Parameter.SOURCE_SIZE)]
+    return np.array([budget.most_targets, budget.most_sources(0)] if budget else at_hand, float)
+
+
 def _pooled_risk(scenario: Scenario, targets: Floats, sources: Floats, progress: Progress) -> Floats:
-    cases = Cases.of(scenario, {Parameter.TARGET_SIZE: targets, Parameter.SOURCE_SIZE: sources[:, None]})
+    cases = Cases.of(scenario, {Parameter.TARGET_SIZE: targets, Parameter.SOURCE_SIZE: sources})
     return _risk(cases, scenario.pooling, progress).reshape(len(sources), -1)
 
 

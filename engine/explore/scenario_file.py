@@ -1,7 +1,7 @@
 """Scenarios as JSON. A file written by any release must open in every later one.
 
-So a field is only ever added, with a default that keeps the old meaning. Version 2 added the origin and the sources'
-names. A scenario that has neither is still written as version 1, which every release opens.
+So a field is only ever added, with a default that keeps the old meaning. A scenario is written in the earliest version
+that holds it, so that older releases open what they can.
 """
 
 import json
@@ -16,10 +16,18 @@ from cattrs import BaseValidationError, Converter, ForbiddenExtraKeysError, tran
 
 from engine.base.atomic import write_bytes
 from engine.base.errors import InputError
-from engine.theory.scenario import Scenario, Tuning
+from engine.theory.parameters import Parameter
+from engine.theory.scenario import SIMULATED_ONLY, Scenario, Tuning
 
 FORMAT = "poolwise-scenario"
-VERSION = 2
+VERSION = 3
+_ADDED: dict[int, dict[str, object]] = {
+    2: {"origin": None, "name": ""},
+    3: dict.fromkeys(("signal_shares", "shift_shares", "ensemble_weights", "ensemble_penalties", "budget"))
+    | {"scale": [], "error_name": "RMSE"},
+}
+"""The fields that each version brought, with their defaults."""
+_NEW_NAMES = {3: {*SIMULATED_ONLY, Parameter.FEATURES_PER_SAMPLE}}
 _NOTES = ("format", "version", "title", "description", "log_error")
 _KINDS = {
     int: "a whole number",
@@ -47,14 +55,19 @@ _CONVERTER.register_structure_hook(float | Tuning, lambda v, _: Tuning(v) if typ
 
 
 def to_dict(scenario: Scenario) -> dict[str, Any]:
-    """Plain dicts, lists, text and finite numbers, with every field written out."""
+    """Plain dicts, lists, text and finite numbers, with every field of its version written out."""
     content = json.loads(json.dumps(asdict(scenario), allow_nan=False))
-    if scenario.origin or any(source.name for source in scenario.sources):
-        return {"format": FORMAT, "version": VERSION, **content}
-    del content["origin"]
-    for source in content["sources"]:
-        del source["name"]
-    return {"format": FORMAT, "version": 1, **content}
+    parts = [content, *content["sources"], content["origin"] or {}]
+    names = {*scenario.strategies, *(sweep.parameter for sweep in (scenario.sweep, scenario.compare) if sweep)}
+    version = VERSION
+    while version > 1 and not names & _NEW_NAMES.get(version, set()):
+        added = [(part, key) for part in parts for key in part.keys() & _ADDED[version]]
+        if any(part[key] != _ADDED[version][key] for part, key in added):
+            break
+        for part, key in added:
+            del part[key]
+        version -= 1
+    return {"format": FORMAT, "version": version, **content}
 
 
 def from_dict(content: object) -> Scenario:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from engine.base.phrases import counted
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
+from engine.explore.maps import Subsample
 from engine.explore.own_data_wording import own_data_headline
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
@@ -25,6 +26,10 @@ def number(value: float) -> str:
 
 
 def strategy_name(scenario: Scenario, strategy: Strategy) -> str:
+    if strategy is Strategy.SPARSE:
+        return "Lasso, pooled"
+    if strategy is Strategy.POOLED_WITH_SHIFT and scenario.origin and scenario.origin.scale:
+        return "With sources"  # Its curve is the forecast for whichever strategy is recommended.
     return "Pooled, weighted" if strategy is Strategy.POOLED and scenario.source_weight != 1 else strategy.label
 
 
@@ -67,10 +72,36 @@ def headline(scenario: Scenario, progress: Progress = SILENT, known: Mapping[Str
     if better:
         best = min(better, key=better.__getitem__)
         verdict += f"; {_ALTERNATIVES[best]} does best, at {number(better[best])}"
-    return f"With {_penalty(scenario)}, {verdict}."
+    return f"With {penalty_words(scenario)}, {verdict}."
 
 
-def _penalty(scenario: Scenario) -> str:
+def penalty_words(scenario: Scenario) -> str:
     if isinstance(scenario.penalty, Tuning):
         return "the best penalty" if scenario.penalty is Tuning.BEST else "a cross-validated penalty"
     return f"a penalty of {number(scenario.penalty)}" if scenario.penalty else "no penalty"
+
+
+def best_sizes(scenario: Scenario, best: Subsample) -> str:
+    """Of the samples at hand or, with a budget, of those that it buys."""
+    origin, budget = scenario.origin, scenario.budget
+    error = (
+        f"{origin.error_name} {number(float(origin.rmse(best.risk)))}"
+        if origin
+        else f"excess error {number(best.risk)}"
+    )
+    split = f"{best.target_size:,} from the target and {best.source_size:,} from the sources ({error})"
+    if not budget:
+        text, spare = (
+            f"Of the samples at hand, the pooled fit does best with {split}.",
+            best.target_size < scenario.target_size,
+        )
+    else:
+        cost = budget.cost(best.target_size, best.source_size)
+        text = (
+            f"At {budget.target_cost:,.15g} for a target sample and {budget.source_cost:,.15g} for a source sample, a "
+            f"budget of {budget.total:,.15g} is best spent on {split}."
+        )
+        text += f" That costs only {cost:,.15g}." * (spare := budget.total - cost >= budget.target_cost)
+    return text + " Doing without target samples helps only because this fit has no penalty." * (
+        spare and scenario.penalty == 0
+    )

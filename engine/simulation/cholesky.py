@@ -7,17 +7,19 @@ import numpy as np
 
 from engine.base.arrays import Floats
 
-_BLOCK = 64
+_BLOCK, _WIDE_BLOCK = 64, 256
 # Below this share of its diagonal entry, a pivot has lost too many digits to trust.
 _SMALLEST_PIVOT = 1e-9
+SINGLE_PRECISION_PENALTY = 1e-3
+"""From this share of the largest diagonal entry, a ridge keeps single precision good to about four digits of a fit."""
 
 
 class Cholesky:
-    """LLᵀ = matrix + ridge·I. Raises `LinAlgError` if that is singular, or nearly so."""
+    """LLᵀ = matrix + ridge·I, in the matrix's precision. Raises `LinAlgError` if that is singular, or nearly so."""
 
     def __init__(self, matrix: Floats, ridge: float = 0.0) -> None:
         size = len(matrix)
-        self._lower = lower = np.empty((size, size))
+        self._lower = lower = np.empty((size, size), matrix.dtype)
         self._blocks: list[tuple[int, int, Floats]] = []
         for start in range(0, size, _BLOCK):
             stop = min(start + _BLOCK, size)
@@ -25,23 +27,34 @@ class Cholesky:
             corner = np.linalg.cholesky(panel[: stop - start] + ridge * np.eye(stop - start))
             if (corner.diagonal() ** 2 < _SMALLEST_PIVOT * matrix.diagonal()[start:stop]).any():
                 raise np.linalg.LinAlgError("The matrix is nearly singular.")
-            inverse = np.linalg.inv(corner)
+            inverse = np.linalg.inv(corner).astype(matrix.dtype)
             lower[stop:, start:stop] = panel[stop - start :] @ inverse.T
             self._blocks.append((start, stop, inverse))
 
     def forward(self, right: Floats) -> Floats:
         """L⁻¹ right"""
-        result = np.empty(right.shape)
+        result = np.array(right, self._lower.dtype, order="C")
         for start, stop, inverse in self._blocks:
-            result[start:stop] = inverse @ (right[start:stop] - self._lower[start:stop, :start] @ result[:start])
+            result[start:stop] = inverse @ (result[start:stop] - self._lower[start:stop, :start] @ result[:start])
         return result
 
     def backward(self, right: Floats) -> Floats:
         """L⁻ᵀ right"""
-        result = np.empty(right.shape)
+        result = np.array(right, self._lower.dtype, order="C")
         for start, stop, inverse in reversed(self._blocks):
-            result[start:stop] = inverse.T @ (right[start:stop] - self._lower[stop:, start:stop].T @ result[stop:])
+            result[start:stop] = inverse.T @ (result[start:stop] - self._lower[stop:, start:stop].T @ result[stop:])
         return result
+
+    def inverse_diagonal(self) -> Floats:
+        """Of the matrix: the squared lengths of the columns of L⁻¹, which is triangular too."""
+        result = np.zeros_like(self._lower)
+        for start, stop, inverse in self._blocks:
+            rows = -inverse @ self._lower[start:stop, :start]
+            for first in range(0, start, _WIDE_BLOCK):
+                last = min(first + _WIDE_BLOCK, start)
+                result[start:stop, first:last] = rows[:, first:] @ result[first:start, first:last]
+            result[start:stop, start:stop] = inverse
+        return np.einsum("ij,ij->j", result, result)
 
     def solve(self, right: Floats) -> Floats:
         return self.backward(self.forward(right))

@@ -7,24 +7,27 @@ from itertools import groupby
 import numpy as np
 from numpy.random import Generator
 
-from engine.base.arrays import Floats, Ints
+from engine.base.arrays import Flags, Floats, Ints
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
-from engine.simulation import ridge
+from engine.simulation import ridge, song_rule
+from engine.simulation.lasso import Lassos, unit_scales
 from engine.simulation.sample import Sample, can_share_columns
 from engine.theory.cases import Cases
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES, Learner
 from engine.theory.risks import Risk
-from engine.theory.scenario import Tuning
+from engine.theory.scenario import STRATEGIES
+
+_TALL = 2
 
 
 def replicate(cases: Cases, plans: dict[Strategy, Risk], rng: Generator, progress: Progress) -> Floats:
     """(cases, strategies) the risk of each fitted model. `plans` gives the penalties and weights to use."""
-    risks = np.empty((len(cases), len(plans)))
-    sample = Sample(cases, rng, progress) if can_share_columns(cases) else None
+    risks, least = np.empty((len(cases), len(plans))), _least_penalty(cases, plans)
+    sample = Sample(cases, rng, progress, least) if can_share_columns(cases) else None
     for features in np.unique(cases.features):
         chosen = np.flatnonzero(cases.features == features)
-        drawn = sample or Sample(cases.part(slice(chosen[0], chosen[-1] + 1)), rng, progress)
+        drawn = sample or Sample(cases.part(slice(chosen[0], chosen[-1] + 1)), rng, progress, least)
         drawn.use_features(int(features))
         truth = drawn.frame @ cases.signal[chosen].T
         fitter = Fitter(cases, chosen, drawn, progress)
@@ -33,12 +36,22 @@ def replicate(cases: Cases, plans: dict[Strategy, Risk], rng: Generator, progres
     return risks
 
 
+def _least_penalty(cases: Cases, plans: dict[Strategy, Risk]) -> float:
+    """Of any fit, for a row of weight 1. The shift correction's is that of ridge with the true signal, pσ²/‖β‖²."""
+    learners = [learner for plan in plans.values() for learner in plan.learners]
+    penalties = [0 if each.leave_one_out else np.min(each.penalty / each.weights.max(1)) for each in learners]
+    if Strategy.POOLED_WITH_SHIFT in plans:
+        signals = (cases.coefficients**2).sum(-1) / cases.geometry.noise
+        penalties.append(np.min(cases.features / np.maximum(signals.max(1), 1e-12)))
+    return float(min(penalties, default=0))
+
+
 def bytes_needed(cases: Cases) -> float:
     """An upper estimate of one replicate's memory."""
     rows, features = cases.sizes.sum(1).max(), cases.features.max()
     studies, axes = cases.geometry.shift_directions.shape
     side = min(rows, 2 * features)
-    kernel = min(rows, studies * features) if Strategy.POOLED_WITH_SHIFT in cases.scenario.strategies else 0
+    kernel = min(rows, _TALL * studies * features) if Strategy.POOLED_WITH_SHIFT in cases.scenario.strategies else 0
     squares = 2 * side**2 + 5 * min(rows, features) ** 2 + 4 * kernel**2
     data = rows * (5 * features + 4 * len(LEAVE_ONE_OUT_PENALTIES)) + squares
     return 8 * (data + len(cases) * (rows * (axes + 3) + 8 * features) + features * (4 * axes + 3 * studies))
@@ -57,22 +70,35 @@ class Fitter:
         everyone = [np.arange(int(total)) for total in self.cases.sizes[self.chosen].sum(1)]
         labels = [self.sample.study[: len(rows)] for rows in everyone]
         fits: dict[Strategy, Floats] = {}
-        for strategy, plan in plans.items():
+        for strategy in sorted(plans, key=STRATEGIES.index):
+            plan = plans[strategy]
             if strategy is Strategy.POOLED:
                 fits[strategy] = self._ridge(plan.learners[0], everyone)
             elif strategy is Strategy.TARGET_ONLY:
                 fits[strategy] = self._ridge(plan.learners[0], [np.flatnonzero(label == 0) for label in labels])
             elif strategy is Strategy.ENSEMBLE:
-                fits[strategy] = self._ensemble(plan, labels, rng, fits.get(Strategy.TARGET_ONLY))
+                shared = Strategy.TARGET_ONLY in plans and plans[Strategy.TARGET_ONLY].learners[0] is plan.learners[0]
+                fits[strategy] = self._ensemble(plan, labels, rng, fits[Strategy.TARGET_ONLY] if shared else None)
+            elif strategy is Strategy.SPARSE:
+                x, outcomes, used = self._side_by_side(everyone)
+                fits[strategy] = Lassos(x, outcomes, used, unit_scales(x, used), self.progress).tuned().T
+            elif strategy is Strategy.SONG_RULE:
+                pools = song_rule.pools(*self._side_by_side(everyone), labels[-1], self.progress)
+                fits[strategy] = np.where(pools, fits[Strategy.POOLED], fits[Strategy.TARGET_ONLY])
             else:
-                fits[strategy] = np.column_stack(list(map(self._with_shift, self.chosen, everyone)))
-        return list(fits.values())
+                fits[strategy] = self._with_shift()
+        return [fits[strategy] for strategy in plans]
+
+    def _side_by_side(self, rows: list[Ints]) -> tuple[Floats, Floats, Flags]:
+        """The features of the largest case, and by [case, row] the outcomes and whether a row is used."""
+        outcomes = self.sample.outcomes(rows[-1], self.cases.coefficients[self.chosen]).T
+        return self.sample.features(rows[-1]), outcomes, rows[-1] < np.array([[len(each)] for each in rows])
 
     def _ensemble(self, plan: Risk, labels: list[Ints], rng: Generator, target_only: Floats | None) -> Floats:
         assert plan.mixture is not None
         if self.cases.scenario.random_partition:
             shuffled = {len(label): rng.permutation(label) for label in labels}
-            labels, target_only = [shuffled[len(label)] for label in labels], None
+            labels = [shuffled[len(label)] for label in labels]
         total = np.zeros((self.sample.x.shape[1], len(self.chosen)))
         for k, (learner, shares) in enumerate(zip(plan.learners, plan.mixture[self.chosen].T, strict=True)):
             if k == 0 and target_only is not None:
@@ -85,21 +111,15 @@ class Fitter:
         """A fit to each case's `rows`, sharing what work the cases allow."""
         penalties, weights = learner.penalty[self.chosen], learner.weights[self.chosen]
         coefficients = self.cases.coefficients[self.chosen]
-        if self._only_adds_rows(rows, penalties, weights):
+        if not learner.leave_one_out and _only_adds_rows(rows, penalties, weights):
             self.progress.check()
             x, outcome, _ = self._weighted(rows[-1], weights[0], coefficients[:1])
             with suppress(np.linalg.LinAlgError):
                 return ridge.fit_prefixes(x, outcome[:, 0], np.array([len(r) for r in rows]), penalties[0])
         runs = [list(run) for _, run in groupby(range(len(rows)), lambda i: (len(rows[i]), *weights[i]))]
-        return np.hstack([self._fit_rows(rows[i[0]], weights[i[0]], coefficients[i], penalties[i]) for i in runs])
-
-    def _only_adds_rows(self, rows: list[Ints], penalties: Floats, weights: Floats) -> bool:
-        return (
-            self.cases.penalty is not Tuning.LEAVE_ONE_OUT
-            and len(rows[0]) < len(rows[-1])
-            and np.ptp(penalties) <= 1e-12 * penalties[0]
-            and not np.ptp(weights, axis=0).any()
-            and all(np.array_equal(some, rows[-1][: len(some)]) for some in rows)
+        tuned = learner.leave_one_out
+        return np.hstack(
+            [self._fit_rows(rows[i[0]], weights[i[0]], coefficients[i], penalties[i], tuned) for i in runs]
         )
 
     def _weighted(self, rows: Ints, weights: Floats, coefficients: Floats) -> tuple[Floats, Floats, Floats | None]:
@@ -110,7 +130,7 @@ class Fitter:
         roots = np.sqrt(weights)[self.sample.study[rows], None]
         return x * roots, outcomes * roots, roots
 
-    def _fit_rows(self, rows: Ints, weights: Floats, coefficients: Floats, penalties: Floats) -> Floats:
+    def _fit_rows(self, rows: Ints, weights: Floats, coefficients: Floats, penalties: Floats, tuned: bool) -> Floats:
         self.progress.check()
         if not len(rows):
             return np.zeros((self.sample.x.shape[1], len(penalties)))
@@ -122,26 +142,43 @@ class Fitter:
             gram = self.sample.row_gram(rows) if roots is None else self.sample.row_gram(rows) * roots * roots.T
         else:
             gram = self.sample.column_gram(rows) if roots is None else x.T @ x
-        if self.cases.penalty is Tuning.LEAVE_ONE_OUT:
-            fitted = ridge.fit_by_leave_one_out(x, gram, outcomes, LEAVE_ONE_OUT_PENALTIES)
+        if tuned:
+            fitted = ridge.fit_by_leave_one_out(x, gram, outcomes, LEAVE_ONE_OUT_PENALTIES, penalties[0])
         else:
             fitted = ridge.fit(x, gram, outcomes, penalties)
         return np.broadcast_to(fitted, (len(fitted), repeats))
 
-    def _with_shift(self, case: int, rows: Ints) -> Floats:
+    def _with_shift(self) -> Floats:
+        """Cases that only add rows share one factorisation, unless a study has many more rows than features."""
+        sizes, coefficients = self.cases.sizes[self.chosen].astype(int), self.cases.coefficients[self.chosen]
+        if sizes.max() <= _TALL * self.sample.x.shape[1] and not np.ptp(coefficients, axis=0).any():
+            return self._shift_corrected(coefficients[0], sizes.sum(1))
+        return np.hstack(list(map(self._shift_corrected, coefficients, sizes.sum(1, keepdims=True))))
+
+    def _shift_corrected(self, coefficients: Floats, totals: Ints) -> Floats:
         self.progress.check()
-        coefficients, study = self.cases.coefficients[case], self.sample.study[rows]
-        x, outcome = self.sample.features(rows), self.sample.outcomes(rows, coefficients[None])[:, 0]
-        features = x.shape[1]
+        rows, features = np.arange(totals[-1]), self.sample.x.shape[1]
         if not len(rows):
-            return np.zeros(features)
-        if self.cases.sizes[case].max() > 1.5 * features:
+            return np.zeros((features, len(totals)))
+        x, study = self.sample.features(rows), self.sample.study[rows]
+        outcome = self.sample.outcomes(rows, coefficients[None])[:, 0]
+        if np.bincount(study).max() > _TALL * features:
             # Rotating a study's rows changes nothing, and leaves only as many of them as there are features.
             both = np.column_stack([x, outcome])
             parts = [np.linalg.qr(both[study == k], mode="r")[:features] for k in range(len(coefficients))]
             study, both = np.repeat(np.arange(len(parts)), [len(part) for part in parts]), np.vstack(parts)
-            x, outcome = both[:, :-1], both[:, -1]
+            x, outcome, totals = both[:, :-1], both[:, -1], np.array([len(both)])
             gram = x @ x.T
         else:
             gram = self.sample.row_gram(rows)
-        return ridge.fit_with_shift(x, gram, outcome, study, coefficients @ coefficients.T, self.cases.geometry.noise)
+        noise = self.cases.geometry.noise
+        return ridge.fit_with_shift(x, gram, outcome, study, coefficients @ coefficients.T, noise, totals)
+
+
+def _only_adds_rows(rows: list[Ints], penalties: Floats, weights: Floats) -> bool:
+    return (
+        len(rows[0]) < len(rows[-1])
+        and np.ptp(penalties) <= 1e-12 * penalties[0]
+        and not np.ptp(weights, axis=0).any()
+        and all(np.array_equal(some, rows[-1][: len(some)]) for some in rows)
+    )

@@ -1,9 +1,10 @@
-"""Replicates for uncorrelated Gaussian features and no penalty, at a cost free of the rows and the features.
+"""Replicates for uncorrelated Gaussian features and a given penalty, at a cost free of the rows and the features.
 
 The outcome depends on only d directions of feature space, so the other q = p − d features are pure noise.
 Rotating the rows gathers the d features and the outcome into r = d + 1 `informative` rows; rotating the noise
 features gathers what those rows hold of them into r columns. A fit's risk is unchanged by both, and Bartlett's
-decomposition gives the exact distribution of what is left. So we draw that small data set, and fit it.
+decomposition gives the exact distribution of what is left. So we draw that small data set, and fit it. A penalty
+needs a few more rows and columns, which `banded` adds.
 """
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.random import Generator
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
+from engine.simulation import banded
 from engine.simulation.draws import bartlett, chi_square, orthonormal
 from engine.theory.cases import Cases
 from engine.theory.risks import Risk
@@ -21,7 +23,13 @@ _NUMBERS_PER_BATCH = 100_000
 
 
 def applies(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
-    return cases.unpenalised and has_noise_features(cases, plans)
+    learners, least = [each for plan in plans.values() for each in plan.learners], _least_penalty(cases)
+    given = not any(each.leave_one_out or ((each.penalty > 0) & (each.penalty < least)).any() for each in learners)
+    return given and has_noise_features(cases, plans)
+
+
+def _least_penalty(cases: Cases) -> float:
+    return banded.LEAST_PENALTY * cases.geometry.test_variances[0]
 
 
 def has_noise_features(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
@@ -30,7 +38,7 @@ def has_noise_features(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
         cases.scenario.distribution is Distribution.GAUSSIAN
         and cases.geometry.uncorrelated
         and cases.features.min() > 2 * len(cases.geometry.signal_direction)
-        and Strategy.POOLED_WITH_SHIFT not in plans
+        and all(plan.learners for plan in plans.values())
         and all((learner.weights == 1).all() for plan in plans.values() for learner in plan.learners)
     )
 
@@ -51,14 +59,15 @@ def replicates(cases: Cases, plans: dict[Strategy, Risk], count: int, rng: Gener
     studies = [draws.study(k, sizes[:, k]) for k in range(len(alone))]
     risks = []
     for strategy, plan in plans.items():
+        penalties = [np.tile(learner.penalty / cases.geometry.test_variances[0], count) for learner in plan.learners]
         if strategy is Strategy.POOLED:
-            along, across = draws.fit(studies, sizes.sum(1))
+            along, across = draws.fit(studies, sizes.sum(1), penalties[0])
         elif strategy is Strategy.TARGET_ONLY:
-            along, across = draws.fit(studies[:1], sizes[:, 0])
+            along, across = draws.fit(studies[:1], sizes[:, 0], penalties[0])
         else:
             assert plan.mixture is not None
             members = draws.random_parts(sizes) if cases.scenario.random_partition else [[one] for one in studies]
-            fits = [draws.fit(member, rows) for member, rows in zip(members, sizes.T, strict=True)]
+            fits = list(map(draws.fit, members, sizes.T, penalties))
             along, across = draws.mix(fits, np.tile(plan.mixture, (count, 1)))
         risks.append(draws.risk(along, across))
     return np.stack(risks, axis=-1).reshape(count, len(cases), -1)
@@ -146,14 +155,15 @@ class _Draws(Truth):
             parts.append([_gather(part)])
         return parts
 
-    def fit(self, studies: list[Floats], rows: Floats) -> tuple[Floats, Floats]:
+    def fit(self, studies: list[Floats], rows: Floats, penalty: Floats) -> tuple[Floats, Floats]:
         self._progress.check()
         rng, d, r = self._rng, self._axes, self._axes + 1
         real = (np.arange(r) < rows[:, None])[..., None]
         informative = _gather(studies) * real
         others, q = np.maximum(rows - r, 0), self._features - d
-        wide, tall = rows <= self._features, rows > self._features
-        fitted, stretch = np.empty((len(rows), d + r)), np.ones(len(rows))
+        ridge = penalty > 0
+        wide, tall = ~ridge & (rows <= self._features), ~ridge & (rows > self._features)
+        fitted, stretch = np.zeros((len(rows), d + r)), np.ones(len(rows))
 
         # An interpolator must give each other row its outcome of zero, which uses up one noise feature.
         fitted[wide] = fit_wide(informative[wide], bartlett(rng, (q - others)[wide], r).mT * real[wide])
@@ -163,4 +173,9 @@ class _Draws(Truth):
         spare = (others - q + r)[tall]
         fitted[tall] = fit_tall(informative[tall], bartlett(rng, q[tall], r).mT, bartlett(rng, spare, r))
         stretch[tall] += chi_square(rng, q[tall] - r) / chi_square(rng, spare + 1)
+
+        if ridge.any():
+            rest = banded.blocks(rng, rows[ridge], q[ridge], penalty[ridge], r, self._progress)
+            first = banded.block(rng, q[ridge], rows[ridge], r).mT
+            fitted[ridge, :d], fitted[ridge, d] = banded.fit(informative[ridge], first, rest, penalty[ridge])
         return fitted[:, :d], np.sqrt(stretch * (fitted[:, d:] ** 2).sum(1))

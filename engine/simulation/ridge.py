@@ -4,15 +4,16 @@
 Each function returns coefficients as columns. No penalty means least squares of minimum norm.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from engine.base.arrays import Floats, Ints
-from engine.simulation.cholesky import Cholesky
+from engine.simulation.cholesky import SINGLE_PRECISION_PENALTY, Cholesky
 
 # An eigendecomposition costs about as much as this many Cholesky factors.
 _FACTORS_PER_EIGH = 10
-_ROWS_WORTH_SCREENING = 400
-_SINGLE_PRECISION_DOUBT = 16 * float(np.finfo(np.float32).eps)
+_SIDE_WORTH_WALKING, _MOST_WALKED, _CLEARLY = 400, 5, 1.001
 
 
 def is_wide(x: Floats) -> bool:
@@ -44,10 +45,11 @@ def _fit_by_svd(x: Floats, outcomes: Floats, penalties: Floats) -> Floats:
     return right[:rank].T @ (kept / (kept**2 + penalties) * (left[:, :rank].T @ outcomes))
 
 
-def fit_by_leave_one_out(x: Floats, gram: Floats, outcomes: Floats, grid: Floats) -> Floats:
+def fit_by_leave_one_out(x: Floats, gram: Floats, outcomes: Floats, grid: Floats, expected: float) -> Floats:
     """For each outcome, the fit with the penalty on `grid` that has the least leave-one-out error."""
-    if is_wide(x) and len(x) >= _ROWS_WORTH_SCREENING and (chosen := screen(gram, outcomes, grid)) is not None:
-        return fit(x, gram, outcomes, chosen)
+    if len(gram) >= _SIDE_WORTH_WALKING and outcomes.shape[1] == 1:
+        with suppress(np.linalg.LinAlgError):
+            return _walk(x, gram, outcomes[:, 0], grid, int(np.abs(np.log(grid / expected)).argmin()))[:, None]
     values, vectors = np.linalg.eigh(gram)
     inverse = 1 / np.add.outer(np.maximum(values, 0), grid)
     basis = vectors if is_wide(x) else x @ vectors
@@ -65,29 +67,29 @@ def fit_by_leave_one_out(x: Floats, gram: Floats, outcomes: Floats, grid: Floats
     return x.T @ (vectors @ solution) if is_wide(x) else vectors @ solution
 
 
-def screen(gram: Floats, outcomes: Floats, grid: Floats) -> Floats | None:
-    """Each outcome's leave-one-out penalty, found in single precision; None if rounding could have decided one.
+def _walk(x: Floats, gram: Floats, outcome: Floats, grid: Floats, start: int) -> Floats:
+    """Downhill along the grid to a penalty that beats both of its neighbours.
 
-    The eigendecomposition of xxᵀ is nearly all of the work, and this halves it.
+    With hundreds of rows the error is a smooth bowl, so three Cholesky factors do the work of an eigendecomposition.
+    Raises `LinAlgError` if the bottom is far or unclear.
     """
-    try:
-        # numpy.linalg.eigh always works in double precision, and scipy's holds the interpreter lock.
-        decompose = np.linalg._umath_linalg.eigh_lo
-    except AttributeError:
-        return None
-    scale = gram.diagonal().max() or 1.0
-    values, vectors = decompose(np.divide(gram, scale, dtype=np.float32), signature="f->ff")
-    shifted = np.add.outer(np.maximum(values, 0) * scale, grid)
-    inverse = (shifted[0] / shifted).astype(np.float32)
-    diagonal = np.square(vectors) @ inverse
-    projected = outcomes.T.astype(np.float32) @ vectors
-    errors = np.array(
-        [np.square(vectors @ (inverse * row[:, None]) / diagonal, dtype=float).sum(0) for row in projected]
-    )
-    # Rounding error grows with each penalty's condition number. The winner must lead by more than it.
-    doubt = _SINGLE_PRECISION_DOUBT * shifted[-1] / shifted[0]
-    contenders = errors * np.maximum(1 - doubt, 0) <= (errors * (1 + doubt)).min(1, keepdims=True)
-    return grid[contenders.argmax(1)] if (contenders.sum(1) == 1).all() else None
+    single, tried, best = gram.astype("f"), dict[int, tuple[float, Floats]](), start
+    while untried := [i for i in (best, best - 1, best + 1) if 0 <= i < len(grid) and i not in tried]:
+        if len(tried) == _MOST_WALKED:
+            raise np.linalg.LinAlgError("An eigendecomposition is quicker.")
+        penalty = grid[untried[0]]
+        factor = Cholesky(single if penalty >= SINGLE_PRECISION_PENALTY * gram.diagonal().max() else gram, penalty)
+        if is_wide(x):
+            fitted = factor.solve(outcome)
+            residuals = fitted / factor.inverse_diagonal()
+        else:
+            whitened, fitted = factor.forward(x.T), factor.solve(outcome @ x)
+            residuals = (outcome - x @ fitted) / (1 - np.einsum("ij,ij->j", whitened, whitened))
+        tried[untried[0]] = float(residuals @ residuals), fitted
+        best = min(tried, key=lambda i: tried[i][0])
+    if not 0 < best < len(grid) - 1 or max(tried[best - 1][0], tried[best + 1][0]) < _CLEARLY * tried[best][0]:
+        raise np.linalg.LinAlgError("On a flat stretch, the least may lie anywhere.")
+    return tried[best][1] @ x if is_wide(x) else tried[best][1]
 
 
 def fit_prefixes(x: Floats, outcome: Floats, sizes: Ints, penalty: float) -> Floats:
@@ -111,22 +113,30 @@ def fit_prefixes(x: Floats, outcome: Floats, sizes: Ints, penalty: float) -> Flo
 
 
 def _wide_prefixes(x: Floats, outcome: Floats, sizes: Ints, penalty: float) -> Floats:
-    """The factor for the first m rows is the leading block of the factor for all of them."""
     most = sizes.max(initial=0)
-    x = x[:most]
-    factor = Cholesky(x @ x.T, penalty)
-    return x.T @ factor.backward(factor.forward(outcome[:most])[:, None] * (np.arange(most)[:, None] < sizes))
+    return x[:most].T @ _prefix_duals(Cholesky(x[:most] @ x[:most].T, penalty), outcome[:most], sizes)
+
+
+def _prefix_duals(factor: Cholesky, outcome: Floats, sizes: Ints) -> Floats:
+    """The factor for the first m rows is the leading block of the factor for all of them."""
+    return factor.backward(factor.forward(outcome)[:, None] * (np.arange(len(outcome))[:, None] < sizes))
 
 
 def fit_with_shift(
-    x: Floats, row_gram: Floats, outcome: Floats, study: Ints, coefficient_gram: Floats, noise: Floats
+    x: Floats, row_gram: Floats, outcome: Floats, study: Ints, coefficient_gram: Floats, noise: Floats, sizes: Ints
 ) -> Floats:
-    """The posterior mean of study 0's coefficients, given the inner products of all studies' and their noises."""
+    """The posterior mean of study 0's coefficients from the first m rows, for each m in `sizes`.
+
+    The inner products of all studies' coefficients are known, and their noises.
+    """
     prior = coefficient_gram / x.shape[1]
-    kernel = row_gram * prior[study][:, study]
+    kernel = prior[:, study].astype(row_gram.dtype).take(study, axis=0)
+    kernel *= row_gram
     kernel[np.diag_indices_from(kernel)] += noise[study]
     try:
-        dual = Cholesky(kernel).solve(outcome)
+        duals = _prefix_duals(Cholesky(kernel), outcome, sizes)
     except np.linalg.LinAlgError:
-        dual = np.linalg.lstsq(kernel, outcome)[0]
-    return (prior[0, study] * dual) @ x
+        duals = np.column_stack(
+            [np.pad(np.linalg.lstsq(kernel[:m, :m], outcome[:m])[0], (0, len(x) - m)) for m in sizes]
+        )
+    return x.T @ (prior[0, study, None] * duals)

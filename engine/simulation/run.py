@@ -10,18 +10,21 @@ from time import monotonic
 import numpy as np
 import psutil
 
+from engine.base.arrays import Floats
 from engine.base.blas import one_blas_thread
 from engine.base.errors import InputError
 from engine.base.parallel import available_cores
 from engine.base.progress import SILENT, Progress
+from engine.base.strategies import Strategy
 from engine.simulation import full_data, reduced_data, tuned_data
 from engine.simulation.results import SimulatedRisks
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks
-from engine.theory.scenario import Scenario
+from engine.theory.scenario import RULE_CHOICES, Scenario
 
 _SECONDS_BETWEEN_UPDATES = 0.12
 _USABLE_MEMORY = 0.7
+_MOST_FULL_AT_ONCE = 4
 
 
 def simulate(
@@ -66,24 +69,38 @@ class _Experiment:
         self._scenario, self._progress = scenario, progress
         self._cases = cases = Cases.swept(scenario)
         self._plans = expected_risks(cases, progress=progress)
-        self._infinite = np.column_stack([np.isinf(plan.total) for plan in self._plans.values()])
-        self._reduced = reduce and reduced_data.applies(cases, self._plans)
+        infinite = {strategy: np.isinf(plan.total) for strategy, plan in self._plans.items()}
+        if Strategy.SONG_RULE in infinite:  # It never chooses a fit at its peak, unless both are.
+            infinite[Strategy.SONG_RULE] = np.all([infinite[choice] for choice in RULE_CHOICES], axis=0)
+        self._infinite = np.column_stack(list(infinite.values()))
+        # Song's rule chooses between two fits to the same rows that it has seen, so then all are on full data.
+        ridges = {strategy: plan for strategy, plan in self._plans.items() if plan.learners}
+        reduce = reduce and bool(ridges) and Strategy.SONG_RULE not in self._plans
+        self._reduced = ridges if reduce and reduced_data.applies(cases, ridges) else {}
+        self._tuned = ridges if reduce and tuned_data.applies(cases, ridges) else {}
+        self._full = {s: plan for s, plan in self._plans.items() if s not in self._reduced | self._tuned}
         self.batch_size = reduced_data.batch_size(cases) if self._reduced else 1
-        self._way = tuned_data if reduce and tuned_data.applies(cases, self._plans) else full_data
-        self.bytes_needed = (
-            100 * self.batch_size * reduced_data.numbers_per_replicate(cases)
-            if self._reduced
-            else self._way.bytes_needed(cases)
+        if self._full:
+            self.batch_size = min(self.batch_size, _MOST_FULL_AT_ONCE)
+        self.bytes_needed = max(
+            100 * self.batch_size * reduced_data.numbers_per_replicate(cases) * bool(self._reduced),
+            tuned_data.bytes_needed(cases) * bool(self._tuned),
+            full_data.bytes_needed(cases) * bool(self._full),
         )
 
     def run(self, variant: int, first: int, count: int) -> SimulatedRisks:
         self._progress.check()
         seed = np.random.SeedSequence(int(self._scenario.seed), spawn_key=(variant, first))
         rng = np.random.Generator(np.random.SFC64(seed))
+        found: dict[Strategy, Floats] = {}
         if self._reduced:
-            risks = reduced_data.replicates(self._cases, self._plans, count, rng, self._progress)
-        else:
-            risks = self._way.replicate(self._cases, self._plans, rng, self._progress)[None]
+            drawn = reduced_data.replicates(self._cases, self._reduced, count, rng, self._progress)
+            found |= zip(self._reduced, np.moveaxis(drawn, -1, 0), strict=True)
+        for way, plans in ((tuned_data, self._tuned), (full_data, self._full)):
+            if plans:
+                drawn = np.array([way.replicate(self._cases, plans, rng, self._progress) for _ in range(count)])
+                found |= zip(plans, np.moveaxis(drawn, -1, 0), strict=True)
+        risks = np.stack([found[strategy] for strategy in self._plans], axis=-1)
         return SimulatedRisks.of(self._scenario.strategies, np.where(self._infinite, np.nan, risks))
 
 

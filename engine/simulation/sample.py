@@ -5,9 +5,10 @@ from numpy.random import Generator
 
 from engine.base.arrays import Floats, Ints
 from engine.base.progress import Progress
+from engine.simulation.cholesky import SINGLE_PRECISION_PENALTY
 from engine.simulation.draws import ALLELE_FREQUENCIES, orthonormal, standard_features
+from engine.theory.bands import band_averages
 from engine.theory.cases import Cases
-from engine.theory.geometry import band_averages
 
 # Numbers drawn, and multiplications made, between two looks at the cancel flag.
 _DRAWN_AT_ONCE = 500_000
@@ -26,7 +27,8 @@ class Sample:
     frame: Floats
     """(p, d) the directions that the coefficients' coordinates refer to."""
 
-    def __init__(self, cases: Cases, rng: Generator, progress: Progress) -> None:
+    def __init__(self, cases: Cases, rng: Generator, progress: Progress, least_penalty: float = 0.0) -> None:
+        """With no fit's penalty below `least_penalty`, the row Gram matrix may do with single precision."""
         self._cases, self._rng, self._progress = cases, rng, progress
         geometry, sizes = cases.geometry, cases.sizes.astype(np.intp)
         fewest, most = int(cases.features[0]), int(cases.features[-1])
@@ -45,7 +47,9 @@ class Sample:
 
         # Fits with more rows than features use no row Gram matrix, so it need not grow without bound.
         kept = min(len(self.study), 2 * most)
-        self._row_gram, self._row_gram_columns = np.zeros((kept, kept)), 0
+        longest = np.einsum("ij,ij->i", self._all_columns, self._all_columns).max(initial=0)
+        precision = "f" if least_penalty > SINGLE_PRECISION_PENALTY * longest else "d"
+        self._row_gram, self._row_gram_columns = np.zeros((kept, kept), precision), 0
 
     def _draw(self, group: Ints, scales: Floats, means: Floats) -> Floats:
         x = np.empty((len(group), scales.shape[1]))
@@ -66,7 +70,11 @@ class Sample:
         directions = self._rng.standard_normal((count, len(self._cases.geometry.signal_direction)))
         if self._cases.scenario.signal_mean_angle is not None:
             directions[:, : self._mean_axes.shape[1]] = self._mean_axes[:count]
-        self.frame = orthonormal(directions)
+        self.frame, geometry = orthonormal(directions), self._cases.geometry
+        for axis in np.flatnonzero(geometry.uneven):
+            # Random signs give each band its exact share, which a band of a few features would otherwise miss by far.
+            density = band_averages(geometry.shares, geometry.spread[:, axis] / geometry.shares, np.arange(count + 1.0))
+            self.frame[:, axis] = np.copysign(np.sqrt(density / count), directions[:, axis])
         self._scores = self.x @ self.frame
         self._last_column_gram: tuple[Ints, Floats] | None = None
 
@@ -87,7 +95,7 @@ class Sample:
         step = max(256, _PRODUCTS_AT_ONCE // kept**2)
         for start in range(self._row_gram_columns, self.x.shape[1], step):
             self._progress.check()
-            added = self.x[:kept, start : start + step]
+            added = self.x[:kept, start : start + step].astype(self._row_gram.dtype, copy=False)
             self._row_gram += added @ added.T
         self._row_gram_columns = self.x.shape[1]
         chosen = _as_slice(rows)

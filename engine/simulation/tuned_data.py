@@ -21,7 +21,6 @@ from engine.simulation.reduced_data import Truth, has_noise_features
 from engine.theory.cases import Cases
 from engine.theory.learners import LEAVE_ONE_OUT_PENALTIES
 from engine.theory.risks import Risk
-from engine.theory.scenario import Tuning
 
 # With fewer, the full data are quicker to draw and decompose.
 _FEWEST_FEATURES = 400
@@ -29,7 +28,8 @@ _FEWEST_FEATURES = 400
 
 def applies(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
     large = cases.features.max() >= _FEWEST_FEATURES and cases.sizes.any()
-    return bool(large) and cases.penalty is Tuning.LEAVE_ONE_OUT and has_noise_features(cases, plans)
+    tuned = all(learner.leave_one_out for plan in plans.values() for learner in plan.learners)
+    return bool(large) and tuned and has_noise_features(cases, plans)
 
 
 def bytes_needed(cases: Cases) -> float:

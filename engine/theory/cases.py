@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from engine.base.arrays import Floats
 from engine.theory.geometry import Geometry
-from engine.theory.parameters import SWEEPABLE, Parameter
+from engine.theory.parameters import BASICS, Parameter
 from engine.theory.scenario import Scenario, Tuning
 
 
@@ -28,8 +28,10 @@ class Cases:
     @classmethod
     def of(cls, scenario: Scenario, varied: Mapping[Parameter, ArrayLike] | None = None) -> "Cases":
         """The scenario with some parameters replaced by arrays, which are broadcast together and flattened."""
-        varied = varied or {}
-        given = [np.asarray(varied.get(parameter, scenario.value(parameter)), float) for parameter in SWEEPABLE]
+        varied = dict(varied or {})
+        if Parameter.FEATURES_PER_SAMPLE in varied:
+            varied[Parameter.FEATURES] = scenario.features_at(varied[Parameter.FEATURES_PER_SAMPLE])
+        given = [np.asarray(varied.get(parameter, scenario.value(parameter)), float) for parameter in BASICS]
         features, target_size, source_size, snr, ssr, penalty = (array.ravel() for array in np.broadcast_arrays(*given))
         tuning = scenario.penalty if Parameter.PENALTY not in varied else None
         return cls(

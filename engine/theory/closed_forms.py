@@ -20,7 +20,9 @@ def exact_fit(cases: Cases, sizes: Floats) -> FitError:
     # Each row adds its study's coefficients to the mean fit, with weight 1/p or, past the peak, 1/n.
     divisor = np.maximum(rows, cases.features)[:, None]
     offset = (drift + (rows[:, None] - divisor) * scale * cases.signal) / divisor
-    return FitError(offset[:, None], np.maximum(bias - (offset**2).sum(1), 0), variance)
+    return FitError(
+        offset[:, None] * np.sqrt(cases.geometry.spread), np.maximum(bias - (offset**2).sum(1), 0), variance
+    )
 
 
 def best_target_size(cases: Cases) -> Floats:

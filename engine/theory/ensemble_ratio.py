@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from engine.base.arrays import Floats
+from engine.base.arrays import Flags, Floats
 from engine.theory.cases import Cases
 from engine.theory.scenario import Tuning
 from engine.theory.search import best_convex_weights
@@ -32,16 +32,32 @@ def ridgeless_ratio(gamma: Floats) -> Floats:
     return np.divide(1 - gamma, 1 - 2 * gamma, out=np.full_like(gamma, np.nan), where=gamma < 0.5)
 
 
-def limiting_ratio(cases: Cases) -> Floats:
-    """The corollary's ratio in each case that it covers, and NaN in the others."""
+def most_noise(gamma: Floats) -> Floats:
+    """Part 3(b), for two equal clusters and γ > 1: pooling wins just if 1/SNR is below this."""
+    return (2 * gamma + 1) * (2 * gamma - 1) * (gamma - 1) / (4 * gamma**2 * (3 * gamma - 1))
+
+
+def pooling_margin(cases: Cases) -> Floats:
+    """By how much 1/SNR is below part 3(b)'s threshold, in each case that it covers, and NaN in the others."""
+    margin, rows = np.full(len(cases), np.nan), cases.sizes.sum(1)
+    covered = _covered(cases) & (cases.features >= rows) & (cases.unpenalised and cases.sizes.shape[1] == 2)
+    margin[covered] = most_noise(cases.features[covered] / rows[covered]) - 1 / cases.snr[covered]
+    return margin
+
+
+def _covered(cases: Cases) -> Flags:
     geometry, scenario, sizes = cases.geometry, cases.scenario, cases.sizes
-    ratio = np.full(len(cases), np.nan)
     alike = geometry.uncorrelated and (geometry.noise == 1).all() and scenario.source_weight == 1
-    if not alike or geometry.signal_follows_means:
-        return ratio
+    by_hand = scenario.ensemble_weights or scenario.ensemble_penalties
     covered = (sizes > 0).all(1) & (cases.snr > 0) & ~cases.ssr.any(1)
     if scenario.equal_ensemble_weights or cases.unpenalised:
         covered &= np.ptp(sizes, axis=1) == 0
+    return covered & bool(alike and not (geometry.signal_follows_means or by_hand))
+
+
+def limiting_ratio(cases: Cases) -> Floats:
+    """The corollary's ratio in each case that it covers, and NaN in the others."""
+    sizes, ratio, covered = cases.sizes, np.full(len(cases), np.nan), _covered(cases)
     gammas = cases.features[covered, None] / sizes[covered]
     if isinstance(cases.penalty, Tuning):
         ratio[covered] = tuned_ratio(gammas, cases.snr[covered])

@@ -1,8 +1,8 @@
 """A scenario's covariances and directions as arrays whose size does not depend on the number of features.
 
 All covariances share their eigenvectors, which fall into J bands. The coefficients, shifts and means span
-only d dimensions, and each is spread over the bands in proportion to their sizes. So a vector is given by d
-coordinates, of which the first `mean_axes` are those that the means span. Study 0 is the target.
+only d axes, which are at right angles within every band. So a vector is given by d coordinates: first those that the
+means span, then the signal's own, then the shifts'. Study 0 is the target.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from math import cos, radians
 
 import numpy as np
 
-from engine.base.arrays import Floats, Ints
+from engine.base.arrays import Flags, Floats, Ints
 from engine.theory.scenario import Scenario
 
 
@@ -18,6 +18,8 @@ from engine.theory.scenario import Scenario
 class Geometry:
     shares: Floats
     """(J) the bands' shares of the features."""
+    spread: Floats
+    """(J, d) the share of each axis's squared length that lies in each band."""
     variances: Floats
     """(G, J) for each group of studies whose features have one distribution."""
     means: Floats
@@ -36,6 +38,16 @@ class Geometry:
     @property
     def mean_axes(self) -> int:
         return self.means.shape[1]
+
+    @property
+    def uneven(self) -> Flags:
+        """(d) the axes that favour some bands."""
+        return (self.spread != self.shares[:, None]).any(0)
+
+    @property
+    def test_scales(self) -> Floats:
+        """(J, d) what turns coordinates in each band into a vector whose squared length is a risk."""
+        return np.sqrt(self.spread * self.test_variances[:, None])
 
     @property
     def uncorrelated(self) -> bool:
@@ -64,19 +76,12 @@ class Geometry:
         shifts[1:] = along * signal
         shifts[1:, -own_axes.shape[1] :] = across * own_axes
 
-        unit = np.sqrt(shares @ test)
+        masses = [scenario.band_shares] * axes.shape[1] + [scenario.signal_shares or scenario.band_shares]
+        masses += [scenario.shift_shares or scenario.band_shares] * own_axes.shape[1]
+        spread = np.column_stack([np.array(mass, float) / sum(mass) for mass in masses])
+        unit = np.sqrt(test @ spread)
         noise = np.array([1.0, *(source.noise for source in sources)])
-        return cls(shares, variances, means, group, test, noise, signal / unit, shifts / unit, follows)
-
-
-def band_averages(shares: Floats, variances: Floats, edges: Floats) -> Floats:
-    """The mean variance between each two `edges`, with the bands laid end to end up to the last edge."""
-    ends = np.cumsum(shares) / shares.sum() * edges[-1]
-    # Rounding error must not leak a large variance into a band of tiny ones.
-    ends = np.where(np.abs(ends - np.rint(ends)) < 1e-6, np.rint(ends), ends)
-    cuts = np.union1d(edges, ends)
-    band = np.searchsorted(ends, cuts[:-1], side="right")
-    return np.add.reduceat(variances[band] * np.diff(cuts), np.searchsorted(cuts, edges[:-1])) / np.diff(edges)
+        return cls(shares, spread, variances, means, group, test, noise, signal / unit, shifts / unit, follows)
 
 
 def _parts(degrees: float) -> tuple[float, float]:

@@ -28,6 +28,8 @@ class Learner:
     weights: Floats
     penalty: Floats
     fit: FitError
+    leave_one_out: bool
+    """Whether each data set chooses its own penalty, which is then near theory's."""
 
 
 def learn(cases: Cases, sizes: Floats, progress: Progress, source_weight: float | None = 1, aim: int = 0) -> Learner:
@@ -50,7 +52,7 @@ def learn(cases: Cases, sizes: Floats, progress: Progress, source_weight: float 
     # An interpolator fits every row exactly, whatever its weight.
     interpolates = (penalty == 0) & (sizes.sum(1) < cases.features) & bool(cases.geometry.variances.all())
     weights = np.where(interpolates[:, None], 1.0, weights)
-    return Learner(sizes, weights, penalty, _fit(tuner, penalty, weights))
+    return Learner(sizes, weights, penalty, _fit(tuner, penalty, weights), cases.penalty is Tuning.LEAVE_ONE_OUT)
 
 
 def _fit(tuner: "_Tuner", penalty: Floats, weights: Floats) -> FitError:
@@ -121,7 +123,7 @@ class _Tuner:
     def _risk(self, penalty: Floats, weights: Floats) -> Floats:
         fit, geometry = self.solve(penalty, weights), self.cases.geometry
         if self.aim:
-            aim = np.sqrt(geometry.shares * geometry.test_variances)[:, None] * self.cases.shifts[:, None, self.aim]
+            aim = geometry.test_scales * self.cases.shifts[:, None, self.aim]
             fit = replace(fit, offset=fit.offset - aim)
         return fit.bias + fit.variance
 
@@ -136,10 +138,10 @@ class _Tuner:
         return cases.features * np.vecdot(rows, weights * noise) / rows.sum(1) / signal
 
     def _guess_is_best(self, weights: Floats) -> bool:
-        """With one set of coefficients and one noise level, that ridge is the Bayes rule for any covariance."""
+        """With one set of coefficients and one noise level, and no favoured bands, that ridge is the Bayes rule."""
         cases, used = self.cases, self.sizes.any(0)
         return bool(
-            not cases.geometry.signal_follows_means
+            not (cases.geometry.signal_follows_means or cases.geometry.uneven.any())
             and (cases.geometry.noise[used] == cases.geometry.noise[self.aim]).all()
             and (weights[:, used] == weights[:, [self.aim]]).all()
             and (cases.shifts[:, used] == cases.shifts[:, [self.aim]]).all()

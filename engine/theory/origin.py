@@ -1,6 +1,7 @@
 """The real studies that a scenario was estimated from. The field names are those of the scenario file."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,15 +9,15 @@ from numpy.typing import ArrayLike
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.strategies import Strategy
-from engine.theory.parameters import SWEEPABLE, Limits, Parameter
+from engine.theory.parameters import BASICS, Limits, Parameter
 
-ESTIMATED = SWEEPABLE[:5]
+ESTIMATED = BASICS[:5]
 _ERROR = Limits(0, 1e150)
 
 
 @dataclass(frozen=True)
 class MeasuredError:
-    """A strategy's RMSE on held-out samples, with its 90% interval."""
+    """A strategy's RMSE on held-out samples, with its interval."""
 
     strategy: Strategy
     rmse: float
@@ -38,21 +39,20 @@ class Origin:
     recommended: Strategy
     recommended_sources: tuple[str, ...]
     measured: tuple[MeasuredError, ...]
+    scale: tuple[tuple[float, float], ...] = ()
+    """Rising pairs of a risk and the error that the answer gives for it."""
+    error_name: str = "RMSE"
 
     def __post_init__(self) -> None:
         Limits(1e-150, 1e150).check(self.noise_sd, "The noise's standard deviation")
         if len(self.setting) != len(ESTIMATED):
             raise InputError(f"The setting needs one number for each of: {', '.join(ESTIMATED)}.")
-        for value in self.setting:
-            _ERROR.check(value, "A number of the setting")
+        for value in (*self.setting, *chain(*self.scale)):
+            _ERROR.check(value, "A number of the setting or the scale")
+        if (np.diff(self.scale or [()], axis=0) < 0).any():
+            raise InputError("The scale's risks and errors must rise from first to last.")
         if not {self.recommended, Strategy.TARGET_ONLY} <= {each.strategy for each in self.measured}:
             raise InputError(f'The recommended strategy and "{Strategy.TARGET_ONLY}" each need a measured error.')
-
-    @property
-    def pooling(self) -> Strategy:
-        """The way of using the sources that theory follows: the recommended one, or the nearest that it has."""
-        known = self.recommended in (Strategy.POOLED, Strategy.ENSEMBLE)
-        return self.recommended if known else Strategy.POOLED_WITH_SHIFT
 
     def value(self, parameter: Parameter) -> float:
         return self.setting[ESTIMATED.index(parameter)]
@@ -61,5 +61,7 @@ class Origin:
         return next(each for each in self.measured if each.strategy is strategy)
 
     def rmse(self, risk: ArrayLike) -> Floats:
-        """A risk leaves the noise out, and has the noise's variance as its unit."""
-        return self.noise_sd * np.sqrt(1 + np.maximum(risk, 0))
+        """The squared error is linear in the risk along the scale, and in proportion to 1 + risk beyond its end."""
+        risks, errors = np.transpose(self.scale or [(0, self.noise_sd)])
+        beyond = (1 + np.maximum(risk, risks[-1])) / (1 + risks[-1])
+        return np.sqrt(np.interp(np.asarray(risk, float), risks, errors**2) * beyond)

@@ -40,6 +40,12 @@ class Parameter(StrEnum):
     PENALTY = "penalty"
     SOURCE_MEAN = "source_mean"
     MEAN_ANGLE = "mean_angle"
+    FEATURES_PER_SAMPLE = "features_per_sample"
+
+    @property
+    def sets(self) -> "Parameter":
+        """The number that changes with it."""
+        return Parameter.FEATURES if self is Parameter.FEATURES_PER_SAMPLE else self
 
     @property
     def label(self) -> str:
@@ -59,7 +65,8 @@ class Parameter(StrEnum):
 
 
 # These leave the directions of the coefficients and the means alone, so one batch of cases can vary them.
-SWEEPABLE = tuple(Parameter)[:6]
+BASICS = tuple(Parameter)[:6]
+SWEEPABLE = (*BASICS, Parameter.FEATURES_PER_SAMPLE)
 
 _FACTS = {
     Parameter.FEATURES: (
@@ -111,5 +118,11 @@ _FACTS = {
         "Angle between the means (degrees)",
         ANGLE,
         "The angle between any two studies' feature means: 0° is the same direction and 180° the opposite.",
+    ),
+    Parameter.FEATURES_PER_SAMPLE: (
+        "Features ÷ samples",
+        "Features ÷ samples of all studies (γ)",
+        Limits(0, 10**7),
+        "The number of features over the number of samples in all studies; varying it changes the features.",
     ),
 }

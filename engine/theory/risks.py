@@ -1,7 +1,7 @@
 """Each strategy's expected risk in a batch of cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from engine.base.strategies import Strategy
 from engine.theory import shift_correction
 from engine.theory.cases import Cases
 from engine.theory.learners import Learner, learn
+from engine.theory.scenario import SIMULATED_ONLY
 from engine.theory.search import best_convex_weights
 
 
@@ -33,11 +34,13 @@ class Risk:
 def expected_risks(
     cases: Cases, strategies: Sequence[Strategy] | None = None, progress: Progress = SILENT
 ) -> dict[Strategy, Risk]:
-    """The risk of the given strategies, or else of the scenario's."""
+    """The risk of the given strategies, or else of the scenario's. It is NaN for those that have no theory."""
     scenario, alone = cases.scenario, np.eye(cases.sizes.shape[1])
     risks: dict[Strategy, Risk] = {}
     for strategy in strategies or scenario.strategies:
-        if strategy is Strategy.POOLED_WITH_SHIFT:
+        if strategy in SIMULATED_ONLY:
+            risks[strategy] = Risk(*np.full((2, len(cases)), np.nan))
+        elif strategy is Strategy.POOLED_WITH_SHIFT:
             risks[strategy] = Risk(*shift_correction.bias_and_variance(cases, progress))
         elif strategy is Strategy.ENSEMBLE:
             risks[strategy] = _ensemble(cases, progress, risks.get(Strategy.TARGET_ONLY))
@@ -51,13 +54,15 @@ def expected_risks(
 
 def _ensemble(cases: Cases, progress: Progress, target_only: Risk | None) -> Risk:
     """Fits to separate rows are independent, so their mean errors add and their fluctuations add in square."""
-    sizes, alone = cases.sizes, np.eye(cases.sizes.shape[1])
-    if cases.scenario.random_partition:
-        total = np.maximum(sizes.sum(1, keepdims=True), 1)
-        members = [learn(cases, sizes * sizes[:, [k]] / total, progress) for k in range(len(alone))]
+    scenario, sizes, alone = cases.scenario, cases.sizes, np.eye(cases.sizes.shape[1])
+    tuned = [replace(cases, penalty=np.full(len(cases), float(own))) for own in scenario.ensemble_penalties or ()]
+    if scenario.random_partition:
+        mix = sizes / np.maximum(sizes.sum(1, keepdims=True), 1)
+        members = [learn(tuned[k] if tuned else cases, mix * sizes[:, [k]], progress) for k in range(len(alone))]
     else:
-        members = list(target_only.learners) if target_only else []
-        members += [learn(cases, sizes * alone[k], progress, aim=k) for k in range(len(members), len(alone))]
+        members = list(target_only.learners) if target_only and not tuned else []
+        for k in range(len(members), len(alone)):
+            members.append(learn(tuned[k] if tuned else cases, sizes * alone[k], progress, aim=k))
     offsets = np.stack([member.fit.offset.reshape(len(cases), -1) for member in members], axis=1)
     scatter = np.column_stack([member.fit.scatter for member in members])
     variance = np.column_stack([member.fit.variance for member in members])
@@ -69,7 +74,10 @@ def _ensemble(cases: Cases, progress: Progress, target_only: Risk | None) -> Ris
     scatter, variance = np.where(finite, scatter, 0), np.where(finite, variance, 0)
     bias_form = offsets @ offsets.mT + alone * scatter[:, None]
     mixture = present / present.sum(1, keepdims=True)
-    if not cases.scenario.equal_ensemble_weights:
+    if scenario.ensemble_weights:
+        given = present * np.array(scenario.ensemble_weights, float)
+        mixture = np.divide(given, given.sum(1, keepdims=True), out=mixture, where=given.any(1, keepdims=True))
+    elif not scenario.equal_ensemble_weights:
         best = best_convex_weights(bias_form + alone * variance[:, None], present & finite)
         mixture = np.where(best.any(1, keepdims=True), best, mixture)
     blow_up = np.where(((mixture > 0) & ~finite).any(1), np.inf, 0)

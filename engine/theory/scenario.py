@@ -15,20 +15,22 @@ from numpy.typing import ArrayLike
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.strategies import Strategy
+from engine.theory.bands import Column, check_bands
+from engine.theory.budget import SampleBudget
 from engine.theory.origin import Origin
 from engine.theory.parameters import ANGLE, SIZE, SWEEPABLE, Limits, Parameter
 
-STRATEGIES = (Strategy.TARGET_ONLY, Strategy.POOLED, Strategy.ENSEMBLE, Strategy.POOLED_WITH_SHIFT)
+WITH_THEORY = (Strategy.TARGET_ONLY, Strategy.POOLED, Strategy.ENSEMBLE, Strategy.POOLED_WITH_SHIFT)
+SIMULATED_ONLY = (Strategy.SPARSE, Strategy.SONG_RULE)
+STRATEGIES = WITH_THEORY + SIMULATED_ONLY
+RULE_CHOICES = (Strategy.TARGET_ONLY, Strategy.POOLED)
 NOISE = Limits(1e-6, 10**6)
 WEIGHT = Limits(1e-4, 10**4)
-VARIANCE = Limits(0, 10**12)
 REPLICATES = Limits(0, 10**6, whole=True)
 SEED = Limits(0, 2**31 - 1, whole=True)
 MOST_SOURCES = 100
-MOST_BANDS = 200
 MOST_VALUES = 2000
 MOST_COMPARED = 4
-SMALLEST_VARIANCE = 1e-18
 
 
 class Tuning(StrEnum):
@@ -115,10 +117,20 @@ class Scenario:
     seed: int = 0
     origin: Origin | None = None
     """The real studies that it was estimated from, if any."""
+    signal_shares: Column | None = None
+    """How the squared coefficients are shared among the bands; None for evenly over the features."""
+    shift_shares: Column | None = None
+    """Likewise for the part of each shift that is at right angles to the signal."""
+    ensemble_weights: tuple[float, ...] | None = None
+    """The relative weight of each study's fit, the target's first."""
+    ensemble_penalties: tuple[float, ...] | None = None
+    """Likewise each one's penalty; None for the scenario's."""
+    budget: SampleBudget | None = None
 
     def __post_init__(self) -> None:
         self._check_numbers()
         self._check_choices()
+        self._check_ensemble()
         self._check_spectra()
         self._check_angles()
 
@@ -127,9 +139,13 @@ class Scenario:
         return self.target_mean > 0 or any(source.mean > 0 for source in self.sources)
 
     @property
+    def rows(self) -> int:
+        return self.target_size + sum(source.size for source in self.sources)
+
+    @property
     def pooling(self) -> Strategy:
         """The strategy that the headline and the maps set against the target alone."""
-        return self.origin.pooling if self.origin else Strategy.POOLED
+        return Strategy.POOLED_WITH_SHIFT if self.origin else Strategy.POOLED
 
     def value(self, parameter: Parameter) -> float:
         """The parameter's current value. A tuned penalty has none, and gives NaN."""
@@ -142,6 +158,8 @@ class Scenario:
                 return max(source.mean for source in self.sources)
             case Parameter.PENALTY if isinstance(self.penalty, Tuning):
                 return math.nan
+            case Parameter.FEATURES_PER_SAMPLE:
+                return self.features / max(self.rows, 1)
         return getattr(self, parameter.value)
 
     def with_value(self, parameter: Parameter, value: float) -> "Scenario":
@@ -154,9 +172,15 @@ class Scenario:
                 sources = [replace(s, ssr=float(x)) for s, x in zip(self.sources, self.source_ssrs(value), strict=True)]
             case Parameter.SOURCE_MEAN:
                 sources = [replace(s, mean=value) for s in self.sources]
+            case Parameter.FEATURES_PER_SAMPLE:
+                return replace(self, features=int(self.features_at(value)))
             case _:
                 return replace(self, **{parameter.value: int(value) if parameter.limits.whole else value})  # type: ignore[arg-type]
         return replace(self, sources=tuple(sources))
+
+    def features_at(self, per_sample: ArrayLike) -> Floats:
+        limits = Parameter.FEATURES.limits
+        return np.rint(np.asarray(per_sample, float) * max(self.rows, 1)).clip(limits.low, limits.high)
 
     def source_sizes(self, total: ArrayLike) -> Floats:
         """Share `total` rows among the sources, along a new last axis. No source shrinks as the total grows."""
@@ -195,37 +219,34 @@ class Scenario:
             raise InputError(f"A scenario needs from 1 to {MOST_SOURCES} sources. For none, give one of size 0.")
         if not self.strategies or len(set(self.strategies) & set(STRATEGIES)) < len(self.strategies):
             raise InputError(f"Choose at least one strategy, each once, from: {', '.join(STRATEGIES)}.")
+        if Strategy.SONG_RULE in self.strategies and not set(RULE_CHOICES) <= set(self.strategies):
+            raise InputError(f"{Strategy.SONG_RULE} chooses between {' and '.join(RULE_CHOICES)}, so list those too.")
         if self.sweep and self.sweep.parameter not in SWEEPABLE:
             raise InputError(f"A sweep can vary one of: {', '.join(SWEEPABLE)}.")
         if self.compare:
             if len(self.compare.values) > MOST_COMPARED:
                 raise InputError(f"At most {MOST_COMPARED} values can be compared at once.")
-            if self.sweep and self.sweep.parameter == self.compare.parameter:
+            if self.sweep and self.sweep.parameter.sets is self.compare.parameter.sets:
                 raise InputError(f"{self.sweep.parameter.label} cannot be both swept and compared.")
             self.variants()
 
+    def _check_ensemble(self) -> None:
+        for noun, values in (("weight", self.ensemble_weights), ("penalty", self.ensemble_penalties)):
+            if values is not None and len(values) != (count := len(self.sources) + 1):
+                raise InputError(f"Give one {noun} for each of the {count} studies, your own first, not {len(values)}.")
+            for value in values or ():
+                Parameter.PENALTY.limits.check(value, f"A study's {noun}")
+        if self.ensemble_weights and not any(self.ensemble_weights):
+            raise InputError("At least one study needs a weight above 0.")
+
     def _check_spectra(self) -> None:
-        if not 1 <= len(self.band_shares) <= MOST_BANDS:
-            raise InputError(f"A spectrum needs from 1 to {MOST_BANDS} bands.")
-        for share in self.band_shares:
-            Limits(1e-12, 10**12).check(share, "A band's share")
-        for variances in {self.target_variances, self.test_variances, *(source.variances for source in self.sources)}:
-            if variances is None:
-                continue
-            if len(variances) != len(self.band_shares):
-                raise InputError(
-                    f"Give one variance for each of the {len(self.band_shares)} bands, not {len(variances)}."
-                )
-            for variance in variances:
-                VARIANCE.check(variance, "A variance")
-            if min((variance for variance in variances if variance), default=0) < SMALLEST_VARIANCE:
-                raise InputError(f"A spectrum needs a variance above 0, and none between 0 and {SMALLEST_VARIANCE}.")
-            if self.has_means and min(variances) == 0:
-                raise InputError("Feature means need every variance to be above 0. Set the means to 0.")
-        # Otherwise a fit with no penalty has further peaks, which the solver does not locate.
-        studies = {self.target_variances, *(source.variances or self.target_variances for source in self.sources)}
-        if len({tuple(map(bool, variances)) for variances in studies}) > 1:
-            raise InputError("A band's variance must be 0 in every study or in none. Use a small number instead.")
+        own = self.target_variances
+        studies = [own, *(own if source.variances is None else source.variances for source in self.sources)]
+        test = own if self.test_variances is None else self.test_variances
+        masses = [shares for shares in (self.signal_shares, self.shift_shares) if shares is not None]
+        check_bands(self.band_shares, studies, test, masses)
+        if self.has_means and not (all(own) and all(test)):
+            raise InputError("Feature means need every variance to be above 0. Set the means to 0.")
 
     def _check_angles(self) -> None:
         ANGLE.check(self.shift_angle, "The angle between shifts")

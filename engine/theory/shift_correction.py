@@ -74,8 +74,27 @@ def _parts(cases: Cases, progress: Progress) -> Floats:
     # The variance is Σ_k σ_k² ∂risk/∂σ_k², and the noise acts on the risk only through r.
     test_mass = geometry.test_variances * geometry.shares
     risk, slopes = covariance[0, 0] @ test_mass, np.matvec(covariance[0] ** 2, variances * test_mass) * rows / errors**2
+    if geometry.uneven.any():
+        # The fit expects coefficients that are spread evenly. What it misses beyond that acts on r as noise does.
+        surplus = _surplus_bias(cases, variances, rows / errors)
+        more = _solve(feedback, np.matvec(surplus, variances))
+        risk = risk + surplus[0] @ geometry.test_variances + (slopes * more).sum(0)
     variance = (slopes * _solve(feedback, noise)).sum(0).clip(0, risk)
     return np.array([risk - variance, variance])
+
+
+def _surplus_bias(cases: Cases, variances: Floats, precision: Floats) -> Floats:
+    """(K, P, J) Σ_a (spread_ja − m_j)·(M_j A_k)_a², where M_j = (I + Aᵀ diag(·) A)⁻¹ is what stays unlearnt."""
+    geometry = cases.geometry
+    unlearnt = _unlearnt(cases.coefficients, variances, precision)
+    return np.einsum("pjak,ja->kpj", unlearnt**2, geometry.spread - geometry.shares[:, None])
+
+
+def _unlearnt(factor: Floats, variances: Floats, precision: Floats) -> Floats:
+    """(P, J, d, K) M_j Aᵀ"""
+    factor = factor[:, None]
+    information = factor.mT * (precision.T[:, None] * variances.T)[:, :, None] @ factor
+    return np.asarray(np.linalg.solve(information + np.eye(factor.shape[-1]), factor.mT))
 
 
 def _fixed_point(
@@ -121,6 +140,4 @@ def _posterior(factor: Floats, variances: Floats, precision: Floats) -> Floats:
         outer = (rotated[:, None] * rotated[:, :, None]).reshape(count, -1, axes)
         covariance = outer @ (1 / (1 + values[..., None] * variances[0]))
         return np.moveaxis(covariance.reshape(count, studies, studies, -1), 0, 2)
-    factor = factor[:, None]
-    information = factor.mT * (precision.T[:, None] * variances.T)[:, :, None] @ factor
-    return (factor @ np.linalg.solve(information + np.eye(axes), factor.mT)).transpose(2, 3, 0, 1)
+    return (factor[:, None] @ _unlearnt(factor, variances, precision)).transpose(2, 3, 0, 1)

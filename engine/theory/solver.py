@@ -78,7 +78,7 @@ def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats, bound: 
     variance, scatter = np.vecmat(with_test[:, group] * squared_pull, residuals).T
     rows = sizes * weights
     return FitError(
-        error * np.sqrt(geometry.shares * geometry.test_variances)[:, None],
+        error * geometry.test_scales,
         np.where(at_peak, np.inf, scatter),
         np.where(at_peak, np.inf, variance),
         np.vecdot(rows, residuals.sum(-1)) / np.maximum(rows.sum(1), 1e-300),
@@ -139,9 +139,10 @@ class _Resolvent:
 def _distances(cases: Cases, error: Floats) -> Floats:
     """(P, K) the squared distance from the mean fit to each study's coefficients, under its second moment."""
     geometry, shifts, group = cases.geometry, cases.shifts, cases.geometry.group
-    mass, axes = geometry.variances * geometry.shares, geometry.mean_axes
-    distances = (np.einsum("pjd,pjd->pj", error, error) @ mass.T)[:, group]
-    distances += np.einsum("pkd,pkd->pk", mass.sum(1)[group, None] * shifts - 2 * (mass @ error)[:, group], shifts)
+    mass, axes = geometry.variances[:, :, None] * geometry.spread, geometry.mean_axes
+    weighted = error * geometry.spread
+    distances = (np.einsum("pjd,pjd->pj", weighted, error) @ geometry.variances.T)[:, group]
+    distances += np.vecdot(mass.sum(1)[group] * shifts - 2 * (geometry.variances @ weighted)[:, group], shifts)
     if axes:
         gap = (geometry.shares @ error[..., :axes])[:, None] - shifts[..., :axes]
         distances += np.vecdot(gap, geometry.means[group]) ** 2

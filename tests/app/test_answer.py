@@ -166,6 +166,7 @@ def test_a_study_with_no_outcomes_and_one_source_is_asked_for_the_shift(window, 
     assert [results.tabs.isTabVisible(place) for place in range(5)] == [True, True, False, True, False]
     assert (window.menus.predict.isEnabled(), window.menus.report.isEnabled()) == (False, True)
     window.menus.explore.trigger()
+    user.waits()
     assert window.explore_page.scenario.sources[0].ssr == 0.1
 
 

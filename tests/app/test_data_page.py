@@ -5,7 +5,7 @@ import threading
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from app.main import main
 from engine.data.columns.request import ImportRequest
@@ -99,8 +99,8 @@ def test_a_bad_file_leaves_the_answer_on_show(qtbot, page, tmp_path):
 def test_explore_receives_the_estimates(qtbot, window, page):
     answer(qtbot, page, HELPS)
     window.menus.explore.trigger()
+    qtbot.waitUntil(lambda: window.pages.currentWidget() is window.explore_page)
     scenario = window.explore_page.scenario
-    assert window.pages.currentWidget() is window.explore_page
     assert (scenario.features, scenario.target_size, scenario.snr) == (
         200,
         50,
@@ -121,3 +121,11 @@ def test_names_are_shown_as_text(qtbot, page, tmp_path):
     labels = [label for label in page.results.findChildren(QLabel) if "<b>x</b>" in label.text()]
     assert len(labels) >= 2
     assert all(label.textFormat() == Qt.PlainText for label in labels)
+
+
+def test_pasting_on_the_explore_page_gives_a_spectrum_and_stays_there(qtbot, window, page):
+    window.menus.explore_page.trigger()
+    QApplication.clipboard().setText("5\n1\n0.2")
+    window.menus.paste.trigger()
+    qtbot.waitUntil(lambda: window.explore_page.scenario.features == 3)
+    assert (window.pages.currentWidget(), page.session.studies) == (window.explore_page, None)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QToolT
 
 from app.explore.page import ExplorePage
 from engine.base.progress import SILENT
-from engine.explore.from_estimates import scenario_from_estimates
+from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
 from engine.explore.presets import preset, presets
 from engine.explore.scenario_file import pins_from_data, pins_to_data, read_scenario
 from engine.presentation.figures.figure import HeatMap, Line, Points
@@ -127,7 +127,7 @@ def test_cancel_keeps_the_points_and_hiding_pauses(qtbot, page):
 
 
 def test_a_simulation_too_large_is_refused_and_the_theory_stays(qtbot, page):
-    page.show_scenario(Scenario(10**7, 10**6, 5, (Source(10**6, 0.1),), penalty=1, replicates=1))
+    page.show_scenario(Scenario(10**7, 10**6, 5, (Source(10**6, 0.1),), penalty=1e-9, replicates=1))
     qtbot.waitUntil(page.refusal.isVisible)
     assert "GB of memory" in page.refusal.text()
     assert np.isfinite(drawn(qtbot, page)["Pooled"].y).all()
@@ -172,10 +172,52 @@ def test_the_spectrum_is_edited_in_a_table(page):
     table.add_button.click()
     edit_cell(table, 1, 1, "3")
     assert (page.scenario.target_variances, page.scenario.sources[0].variances) == ((1, 3), None)
-    edit_cell(table, 1, 3, "1")
+    edit_cell(table, 1, 2, "1")
     assert (page.scenario.sources[0].variances, page.scenario.test_variances) == ((1, 1), None)
     edit_cell(table, 0, 0, "5")
     assert page.scenario.sources[0].variances == (1, 1)
+
+
+def test_a_spectrum_is_loaded_and_a_bad_one_changes_nothing(qtbot, page, tmp_path, monkeypatch):
+    path, section = tmp_path / "eigenvalues.txt", page.panel.spectrum
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
+    np.savetxt(path, 1 / np.arange(1, 5001))
+    section.load_button.click()
+    qtbot.waitUntil(section.note.isVisible)
+    assert (loaded := page.scenario).features == 5000
+    assert np.isfinite(drawn(qtbot, page)["Pooled"].y[0])
+    QApplication.clipboard().setText("1\n-2\n7")
+    section.paste_button.click()
+    qtbot.waitUntil(section.refusal.isVisible)
+    assert (page.scenario, section.note.isVisible()) == (loaded, False)
+
+
+def test_a_budget_opens_the_map_with_its_line(qtbot, page):
+    assert not control(page, "Total").isEnabled()
+    control(page, "Plan within a budget").click()
+    enter(qtbot, control(page, "Source cost"), "50")
+    assert page.plots.tab is Tab.SIZE_MAP
+    assert list(drawn(qtbot, page)["Budget"].y) == [280, 0]
+
+
+def test_the_ensemble_is_set_by_hand_and_back(qtbot, page):
+    enter(qtbot, control(page, "Weights"), "1 0")
+    lines = drawn(qtbot, page)
+    assert lines["Ensemble"].y == pytest.approx(lines["Your data only"].y)
+    enter(qtbot, control(page, "Penalties"), "120")
+    assert "each of the 2 studies" in section_with(page, "Penalties").error.text()
+    enter(qtbot, control(page, "Penalties"), "120; 0")
+    assert drawn(qtbot, page)["Ensemble"].y[0] < lines["Your data only"].y[0]
+    choose(control(page, "Averaging"), "Equal weights")
+    assert (page.scenario.ensemble_weights, control(page, "Weights").text()) == (None, "")
+
+
+def test_songs_rule_turns_the_simulation_on_and_goes_with_its_choices(qtbot, page):
+    control(page, "Song's rule").click()
+    qtbot.waitUntil(lambda: "Song's rule" in drawn(qtbot, page, Points))
+    assert "Oracle" in drawn(qtbot, page)
+    control(page, "Pooled").click()
+    assert not control(page, "Song's rule").isChecked()
 
 
 def test_every_control_changes_the_scenario_and_explains_itself(qtbot, page):
@@ -250,7 +292,7 @@ def test_the_users_own_scenario_arrives_with_its_names_and_keeps_them(qtbot, pag
     page.show_scenario(read_scenario(Path(__file__).parents[1] / "fixtures" / "version-2-scenario.json"))
     assert set(drawn(qtbot, page)) == {"Your data only", "Pooled, shift corrected"}
     assert page.plots.views[0].figure.y.label == "Error in <i>y</i> (RMSE)"
-    assert '"<b>x</b>" and "Partner"' in page.sentence.text()
+    assert "the RMSE of <i>y</i> from" in page.sentence.text()
     table = control(page, "Source studies")
     table.table.setCurrentCell(0, 0)
     table.remove_button.click()
@@ -292,7 +334,7 @@ def test_the_second_papers_presets_open_on_their_ratio(qtbot, page):
 
 
 def test_estimates_arrive_and_fit_a_small_screen(qtbot, page):
-    sources = [(30 + k, 0.123456789 * k, 1.5) for k in range(20)]
+    sources = [EstimatedSource(30 + k, 0.123456789 * k, 1.5) for k in range(20)]
     scenario = scenario_from_estimates(50_000, 20, 1234.56789, sources, np.geomspace(1e-9, 1, 8), np.full(8, 6250))
     page.show_scenario(scenario := replace(scenario, replicates=0))
     for section in page.panel.sections:

@@ -12,8 +12,9 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.explore.page import ExplorePage
+from engine.explore import spectra
 from engine.explore.curves import default_sweep
-from engine.explore.from_estimates import scenario_from_estimates
+from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
 from engine.explore.presets import preset
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Distribution
@@ -73,8 +74,15 @@ def at_features(scenario, features):
 
 
 def estimated(sources):
-    studies = [(50 + 5 * k, 0.1 + 0.05 * k, 1 + 0.1 * k) for k in range(sources)]
-    return scenario_from_estimates(700, 40, 30, studies, np.geomspace(1e-9, 1, 70), np.full(70, 10))
+    ratios = np.random.default_rng(0).uniform(0.5, 2, (sources, 700))
+    studies = [EstimatedSource(50 + 5 * k, 0.1 + 0.05 * k, 1 + 0.1 * k, ratios=ratios[k]) for k in range(sources)]
+    return scenario_from_estimates(700, 40, 30, studies, np.geomspace(1e-9, 1, 12), np.geomspace(300, 1, 12))
+
+
+def with_200_bands(scenario):
+    own = tuple(np.geomspace(30, 1e-3, 200).tolist())
+    scenario = spectra.with_bands(scenario, (1.0,) * 200, own, [own[::-1]])
+    return spectra.with_along("signal_shares", scenario, spectra.Along.STRONGEST)
 
 
 def cancellation(page, scenario, after):
@@ -114,8 +122,10 @@ def main():
     row("Slider, solver, cluster means, leave-one-out", slider_moves(page, clusters, 10))
     row("The same with three compared values", slider_moves(page, preset("ramchandran-2-ridge-norms").scenario, 10))
     for sources in (2, 20):
-        row(f"Slider, solver, 70 bands, {sources} sources", slider_moves(page, estimated(sources), 10))
-    many = replace(preset("tuned").scenario, sources=estimated(20).sources)
+        row(f"Slider, solver, own spectra, {sources} sources", slider_moves(page, estimated(sources), 10))
+    for name in ("basics", "tuned"):
+        row(f"Slider, solver, 200 bands, {name}", slider_moves(page, with_200_bands(preset(name).scenario), 10))
+    many = replace(preset("tuned").scenario, sources=tuple(replace(s, variances=None) for s in estimated(20).sources))
     row("Slider, solver, best penalty, four strategies, 20 sources", slider_moves(page, many, 10))
     row("Slider, closed forms, 20 sources", slider_moves(page, replace(basics, sources=many.sources), 10))
 

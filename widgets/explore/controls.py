@@ -33,6 +33,10 @@ def typed_number(entry: str | float) -> float:
     return int(value) if value.is_integer() else value
 
 
+def typed_rows(rows: Sequence[Sequence[str | float]]) -> list[list[float]]:
+    return [[typed_number(cell) for cell in row] for row in rows]
+
+
 def round_stops(low: float, high: float, *, zero: bool = False, whole: bool = False) -> list[float]:
     """Round numbers from `low` to `high`, about evenly spaced on a log scale."""
     leads = (*range(100, 200, 5), *range(200, 500, 10), *range(500, 1000, 25))
@@ -52,10 +56,18 @@ class _Slider(_NoWheel, QSlider): ...
 class LimitedBox(NumberBox):
     """A narrow number box for one of a scenario's numbers."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, digits: int = 8) -> None:
         super().__init__(limits.low, limits.high, whole=limits.whole, unit="°" if limits is ANGLE else "")
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 8) + 8)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 8)
+
+    def show_value(self, value: float | None) -> None:
+        """None means that the number is not the user's to set just now."""
+        self.setEnabled(value is not None)
+        if value is None:
+            self.clear()
+        else:
+            super().show_value(value)
 
     def set_limits(self, limits: Limits) -> None:
         self.low, self.high, self.whole = limits.low, limits.high, limits.whole
@@ -86,12 +98,9 @@ class NumberSlider(QWidget):
         self.box.setAccessibleName(name)
 
     def show_value(self, value: float | None) -> None:
-        """None means that the number is not the user's to set just now."""
         self.setEnabled(value is not None)
-        if value is None:
-            self.box.clear()
-        else:
-            self.box.show_value(value)
+        self.box.show_value(value)
+        if value is not None:
             with QSignalBlocker(self.slider):
                 self.slider.setValue(int(np.abs(self._stops - value).argmin()))
 
@@ -132,8 +141,8 @@ class NumberList(QLineEdit):
 
     edited = Signal(object)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, placeholder: str = "") -> None:
+        super().__init__(placeholderText=placeholder)
         self.editingFinished.connect(self._finish)
 
     def show_value(self, values: Sequence[float] | None) -> None:

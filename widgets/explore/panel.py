@@ -15,6 +15,7 @@ from engine.theory.scenario import Scenario
 from widgets import places
 from widgets.explore import sections
 from widgets.explore.controls import Choice, with_tip
+from widgets.explore.spectrum_section import SpectrumSection
 from widgets.text import plain_label, plain_tip
 
 _WIDTH_IN_DIGITS = 44
@@ -45,14 +46,16 @@ class ScenarioPanel(QScrollArea):
         self.save_button = with_tip(QPushButton("Save scenario…"), "Saves these settings as a small file.")
         self.description = plain_label(role="muted")
         self.file_error = plain_label(role="error")
-        self.sources = sections.sources()
+        self.sources, self.spectrum = sections.sources(), SpectrumSection()
         self.sections = [
             sections.basics(),
             sections.axis(),
             sections.strategies(),
+            sections.ensemble(),
             self.sources,
-            sections.covariance(),
+            self.spectrum,
             sections.means(),
+            sections.budget(),
             sections.comparison(),
             sections.simulation(),
         ]
@@ -64,7 +67,7 @@ class ScenarioPanel(QScrollArea):
         layout.addWidget(self.presets)
         for section in self.sections:
             layout.addWidget(section)
-            section.edited.connect(self._accept)
+            section.edited.connect(self.accept)
         layout.addStretch()
         layout.addWidget(self.description)
         layout.addWidget(self.file_error)
@@ -95,12 +98,12 @@ class ScenarioPanel(QScrollArea):
         for section in self.sections:
             section.show_scenario(scenario)
 
-    def _accept(self, scenario: Scenario) -> None:
+    def accept(self, scenario: Scenario) -> None:
         before, swept = self._scenario, edits.sweep_of(scenario).parameter
         scenario = self._keep_proportions(scenario)
         if scenario.sweep != before.sweep:
             self._range_follows = _has_default_range(scenario)
-        elif self._range_follows and any(scenario.value(p) != before.value(p) for p in _SIZES if p is not swept):
+        elif self._range_follows and any(scenario.value(p) != before.value(p) for p in _SIZES if p is not swept.sets):
             scenario = edits.with_swept(scenario, swept)
         self._show(scenario)
         self.edited.emit(scenario)

@@ -68,6 +68,11 @@ class Section(QWidget):
         self._readers.append((control, read))
         control.edited.connect(lambda value: self._write(write, value, row + 1))
 
+    def add_widget(self, widget: QWidget) -> None:
+        """One that is tied to no part of the scenario."""
+        self._grid.addWidget(widget, self._rows, 0, 1, 2)
+        self._rows += 1
+
     def show_scenario(self, scenario: Scenario) -> None:
         self._scenario = scenario
         if self.error.text():

@@ -4,13 +4,22 @@ import math
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import Any
 
 from engine.base.strategies import Strategy
 from engine.explore import edits
-from engine.theory.parameters import ANGLE, SWEEPABLE, Limits, Parameter
+from engine.theory.budget import MONEY
+from engine.theory.parameters import ANGLE, BASICS, SWEEPABLE, Limits, Parameter
 from engine.theory.scenario import MOST_COMPARED, REPLICATES, SEED, STRATEGIES, WEIGHT, Distribution, Scenario, Tuning
-from widgets.explore.controls import Choice, LimitedBox, NumberList, NumberSlider, Tick, round_stops, typed_number
+from widgets.explore.controls import (
+    Choice,
+    LimitedBox,
+    NumberList,
+    NumberSlider,
+    Tick,
+    round_stops,
+    typed_number,
+    typed_rows,
+)
 from widgets.explore.section import Reader, Section, Writer
 from widgets.explore.table import NumberTable, TableContent
 
@@ -32,12 +41,14 @@ _STRATEGY_TIPS = {
     Strategy.POOLED: "One fit to the samples of all studies together.",
     Strategy.ENSEMBLE: "A weighted average of separate fits, one to each study.",
     Strategy.POOLED_WITH_SHIFT: "Borrows from each source only as far as its shift warrants; it sets its own penalty.",
+    Strategy.SPARSE: "One Lasso on all samples, tuned in each data set; it is simulated, and has no theory.",
+    Strategy.SONG_RULE: "Estimates the SNR and SSR in each simulated data set, and pools only if they promise a gain.",
 }
 
 
 def basics() -> Section:
     section = Section("Basics", "The numbers that matter most.", folded=False)
-    for parameter in SWEEPABLE:
+    for parameter in BASICS:
         _add_parameter(section, parameter)
     section.add(
         "Tuning",
@@ -92,11 +103,29 @@ def strategies() -> Section:
         lambda scenario: scenario.source_weight is None,
         lambda scenario, best: replace(scenario, source_weight=None if best else 1.0),
     )
+    return section
+
+
+def ensemble() -> Section:
+    section = Section("Ensemble", "How the ensemble splits the samples, and tunes and weighs its fits.")
     section.add(
         "Averaging",
         "The ensemble can weigh its fits so that its error is least, or give each the same weight.",
-        Choice([("Best weights", False), ("Equal weights", True)]),
-        *_field("equal_ensemble_weights"),
+        Choice([("Best weights", False), ("Equal weights", True)], placeholder="As typed below"),
+        lambda scenario: None if scenario.ensemble_weights else scenario.equal_ensemble_weights,
+        lambda scenario, equal: replace(scenario, equal_ensemble_weights=equal, ensemble_weights=None),
+    )
+    section.add(
+        "Weights",
+        "The weight of each study's fit in the ensemble, your own first; they need not add up to 1.",
+        NumberList("One for each study"),
+        *_list_field("ensemble_weights"),
+    )
+    section.add(
+        "Penalties",
+        "The penalty of each study's fit in the ensemble, your own first; if this is empty, they are as in Basics.",
+        NumberList("As in Basics"),
+        *_list_field("ensemble_penalties"),
     )
     section.add(
         "Split",
@@ -121,7 +150,7 @@ def sources() -> Section:
         lambda scenario: TableContent(
             columns, [(s.size, s.ssr, s.noise) for s in scenario.sources], [s.name for s in scenario.sources]
         ),
-        lambda scenario, rows: edits.with_sources(scenario, _numbers(rows)),
+        lambda scenario, rows: edits.with_sources(scenario, typed_rows(rows)),
     )
     section.add(
         "Shift angle",
@@ -135,25 +164,6 @@ def sources() -> Section:
         "The angle between each shift and the target's coefficients: 0° strengthens the effects and 180° weakens them.",
         NumberSlider(ANGLE, _DEGREES),
         *_field("shift_signal_angle"),
-    )
-    return section
-
-
-def covariance() -> Section:
-    section = Section("Feature correlation", "The spectrum of the features' covariance in each study.")
-    section.add(
-        "Pattern",
-        "Correlated features vary much in a few directions and little in the rest; the sources can differ in that.",
-        Choice([(name, name) for name in edits.SPECTRA], placeholder="As in the table"),
-        edits.spectrum_name,
-        edits.with_named_spectrum,
-    )
-    section.add(
-        "Spectrum",
-        "Each row is a band of directions with equal variance (an eigenvalue of the features' covariance).",
-        NumberTable("band"),
-        _spectrum_table,
-        lambda scenario, rows: edits.with_spectrum(scenario, _numbers(rows)),
     )
     return section
 
@@ -181,6 +191,26 @@ def means() -> Section:
         NumberSlider(ANGLE, _DEGREES),
         *_field("signal_mean_angle"),
     )
+    return section
+
+
+def budget() -> Section:
+    section = Section("Budget", "What samples cost, for the best split between the studies on the tab Sample sizes.")
+    section.add(
+        "Plan within a budget",
+        "Shows the budget line and the best split on the tab Sample sizes.",
+        Tick("Plan within a budget"),
+        lambda scenario: scenario.budget is not None,
+        edits.with_budget,
+    )
+    for name, tip, field in (
+        ("Target cost", "What one sample of your own costs, in any currency.", "target_cost"),
+        ("Source cost", "What one sample from the sources costs.", "source_cost"),
+        ("Total", "What all samples together may cost, those at hand included.", "total"),
+    ):
+        read = partial(lambda key, scenario: getattr(scenario.budget, key, None), field)
+        write = partial(lambda key, s, value: replace(s, budget=replace(s.budget, **{key: value})), field)
+        section.add(name, tip, LimitedBox(MONEY, 12), read, write)
     return section
 
 
@@ -232,6 +262,13 @@ def _field(name: str) -> tuple[Reader, Writer]:
     return attrgetter(name), lambda scenario, value: replace(scenario, **{name: value})
 
 
+def _list_field(name: str) -> tuple[Reader, Writer]:
+    def write(scenario: Scenario, words: list[str]) -> Scenario:
+        return _field(name)[1](scenario, tuple(map(typed_number, words)) or None)
+
+    return lambda scenario: getattr(scenario, name) or (), write
+
+
 def _add_parameter(section: Section, parameter: Parameter) -> None:
     section.add(
         parameter.label,
@@ -247,19 +284,3 @@ def _shown_value(parameter: Parameter, scenario: Scenario) -> float | None:
     if parameter is Parameter.SSR and len(scenario.sources) > 1:
         return float(f"{value:.3g}")  # It is their average, whose further digits nobody typed.
     return None if math.isnan(value) else value
-
-
-def _numbers(rows: list[list[Any]]) -> edits.Rows:
-    return [[typed_number(cell) for cell in row] for row in rows]
-
-
-def _spectrum_table(scenario: Scenario) -> TableContent:
-    several = len(scenario.sources) > 1
-    names = [source.name or "Source" + f" {k}" * several for k, source in enumerate(scenario.sources, 1)]
-    columns = [
-        ("Share", "How many of the features' directions are in this band, relative to the other bands."),
-        ("Target", "The band's variance in the target study."),
-        ("Test", "The band's variance in the new samples on which the error is measured."),
-        *((name, f"The band's variance in {name}.") for name in names),
-    ]
-    return TableContent(columns, edits.spectrum_rows(scenario))

@@ -10,18 +10,16 @@ from engine.advice.strategies.lasso import lasso_path
 from engine.base.arrays import Floats
 from engine.base.phrases import listed
 from engine.base.progress import Progress
-
-_FULLEST = 0.9
-"""The penalty is raised while the Lasso keeps more features than this share of the rows."""
+from engine.theory.song_estimates import FULLEST, RAISE, debiased, lasso_penalty, squared_length
 
 
-def debias(features: Floats, outcome: Floats, progress: Progress) -> tuple[Floats, float]:
+def debias(features: Floats, outcome: Floats, progress: Progress) -> tuple[Floats, Floats]:
     """The debiased coefficients, and the variance τ² of each one's error. Both arguments are centred."""
-    size, penalty = len(outcome), outcome.std(ddof=1) / np.sqrt(len(outcome))
-    while np.count_nonzero(lasso := _lasso(features, outcome, penalty, progress)) > _FULLEST * (size - 1):
-        penalty *= 1.25
-    residuals, dof = outcome - features @ lasso, size - np.count_nonzero(lasso)
-    return lasso + residuals @ features / dof, float(residuals @ residuals / dof**2)
+    size, penalty = len(outcome), float(lasso_penalty(outcome.std(ddof=1), len(outcome)))
+    while np.count_nonzero(lasso := _lasso(features, outcome, penalty, progress)) > FULLEST * (size - 1):
+        penalty *= RAISE
+    residuals = outcome - features @ lasso
+    return debiased(lasso, residuals @ features, residuals @ residuals, size)
 
 
 def _lasso(features: Floats, outcome: Floats, penalty: float, progress: Progress) -> Floats:
@@ -48,12 +46,12 @@ def estimate(cleaned: Cleaned, progress: Progress) -> tuple[DebiasedLasso, bool]
     standardised = cleaned.compared[0]
     if standardised.preparation.name != "none":
         standardised = standardise(standardised.selections, Preparation(), cleaned.usable, progress)
-    count, outcomes, correlated = standardised.count, standardised.outcomes()[0], _correlated(standardised)
+    outcomes, correlated = standardised.outcomes()[0], _correlated(standardised)
     names = [each.study.name for each in standardised.selections[1:]]
     (own, own_error), *others = (debias(x, y, progress) for x, y in zip(standardised.features, outcomes, strict=True))
-    signal = own @ own - count * own_error
+    signal = squared_length(own, own_error)
     noise = outcomes[0].var(ddof=1) - signal
-    shifts = [(other - own) @ (other - own) - count * (own_error + error) for other, error in others]
+    shifts = [squared_length(other - own, own_error + error) for other, error in others]
     negative = [what for what, value in (("signal variance", signal), ("noise variance", noise)) if value < 0]
     if impossible := [name for name, shift in zip(names, shifts, strict=True) if shift < 0]:
         negative.append(f"squared shift of {listed(impossible)}")

@@ -87,10 +87,10 @@ def with_more_of_target(request: ImportRequest, paths: Iterable[Path | str]) -> 
     return request
 
 
-def with_pasted(request: ImportRequest, text: str) -> ImportRequest:
+def with_pasted(request: ImportRequest, pasted: Input) -> ImportRequest:
     names = {each.name for each in request.inputs}
     candidates = ("Pasted table", *(f"Pasted table {number}" for number in range(2, len(names) + 2)))
-    return with_inputs(request, [Input.from_text(next(name for name in candidates if name not in names), text)])
+    return with_inputs(request, [replace(pasted, name=next(name for name in candidates if name not in names))])
 
 
 def replacing(request: ImportRequest, old: Input, *new: Input) -> ImportRequest:

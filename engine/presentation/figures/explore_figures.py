@@ -9,26 +9,30 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
-from engine.explore import wording
+from engine.explore import settings_words, wording
 from engine.explore.curves import RiskCurves, is_logarithmic
 from engine.explore.exploration import Exploration
 from engine.presentation.figures.explore_maps import pooling_figure, rmse_label, size_figure
-from engine.presentation.figures.explore_measured import MEASURED_NOTE, in_rmse, measured_points, rmse_limits
+from engine.presentation.figures.explore_measured import in_rmse, measured_note, measured_points, rmse_limits
 from engine.presentation.figures.figure import Axis, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 from engine.simulation.results import RunningMean, SimulatedRisks
-from engine.theory.parameters import SWEEPABLE, Parameter
+from engine.theory.parameters import BASICS, Parameter
 from engine.theory.risks import Risk
-from engine.theory.scenario import Scenario, Tuning
+from engine.theory.scenario import STRATEGIES, Scenario, Tuning
 
 ERROR_AXIS = "Excess error (noise = 1)"
 _BIAS = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
 _VARIANCE = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
+_RULE = "Song's rule chooses between the two fits by each data set's estimates, and the oracle by the true numbers."
 _SYMBOLS = ("t", "o", "s", "d")
 _PIN_STROKES = ((1.2, 0.55), (3.0, 0.4), (5.0, 0.25))
 """The width and opacity of each pin's lines."""
 MOST_PINS = len(_PIN_STROKES)
 _SWEEPS_WITH_PEAKS = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
+_NOTHING = np.empty(0), np.empty(0)
+_STAR_SIZE = 11
+_ORACLE = replace(GUIDE, dashes=())
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,22 @@ class _Series:
     pinned: bool = False
 
     def marks(self, name: str, style: Style, theory: Floats, simulated: RunningMean | None = None) -> Iterator[Mark]:
-        name = f"{name}, {self.label}" if self.label else name
-        style = replace(style, symbol=self.symbol or style.symbol)
-        yield Line(name, self.curves.values, theory, style, self.width, self.opacity, listed=not self.pinned)
+        """The legend names each strategy once and each set of curves once, and not every pair of them."""
+        full, own = f"{name}, {self.label}" if self.label else name, replace(style, symbol=self.symbol or style.symbol)
+        if np.isfinite(theory).any():
+            yield Line(full, self.curves.values, theory, own, self.width, self.opacity, listed=not self.label)
+            yield from [Line(name, *_NOTHING, style)] * bool(self.label and not self.pinned)
         if simulated:
-            values = np.array(self.curves.sweep.values, float)
-            yield Points(name, values, simulated.mean, style, y_interval=simulated.interval, opacity=self.opacity)
+            x, interval = np.array(self.curves.sweep.values, float), simulated.interval
+            size = _STAR_SIZE if own.symbol == "star" else Points.size
+            yield Points(full, x, simulated.mean, own, None, interval, size, self.opacity, listed=not self.label)
+            yield from [Points(name, *_NOTHING, style)] * bool(self.label and not np.isfinite(theory).any())
+
+    def legend_entry(self) -> Iterator[Mark]:
+        if name := self.label[:1].upper() + self.label[1:]:
+            yield Line(name, *_NOTHING, INK, self.width, self.opacity)
+            if self.simulated and self.symbol:
+                yield Points(name, *_NOTHING, replace(INK, symbol=self.symbol), opacity=self.opacity)
 
 
 @dataclass(frozen=True)
@@ -73,9 +87,12 @@ class ScenarioFigures:
     def risk(self) -> list[Figure]:
         marks = self._strategy_marks(lambda risk: risk.total, with_points=True)
         label, caption = ERROR_AXIS, "Lower is better. Lines are theory. " + self._simulation_note()
+        if Strategy.SONG_RULE in self.exploration.scenario.strategies:
+            oracles = (Line("Oracle", each.values, each.oracle, _ORACLE, 9, 0.25) for each in self.exploration.curves)
+            marks, caption = [*oracles, *marks], f"{caption.strip()} {_RULE}"
         if origin := self.exploration.scenario.origin:
             marks, label = [*(in_rmse(mark, origin) for mark in marks), *self._measured], rmse_label(origin)
-            caption = f"{caption.strip()} {MEASURED_NOTE * bool(self._measured)}"
+            caption = f"{caption.strip()} {measured_note(origin) * bool(self._measured)}"
         return [self._figure("risk", "Prediction error in the target study", label, marks, caption)]
 
     def bias_and_variance(self) -> list[Figure]:
@@ -97,14 +114,16 @@ class ScenarioFigures:
                 with np.errstate(divide="ignore", invalid="ignore"):
                     ratio = series.curves.risks[pair[0]].total / series.curves.risks[pair[1]].total
                 simulated = series.simulated.ratio(*pair) if series.simulated else None
-                marks += series.marks("Ensemble ÷ pooled", STRATEGY_STYLES[Strategy.ENSEMBLE], ratio, simulated)
+                marks += series.marks("Ensemble ÷ pooled", INK, ratio, simulated)
         first = self.exploration.curves[0]
         if np.isfinite(first.limiting_ratio).any() and all(
             np.array_equal(first.limiting_ratio, other.limiting_ratio, equal_nan=True)
             for other in self.exploration.curves
         ):
-            name = "Limit with the best penalty" if first.scenario.penalty else "Large-sample limit"
-            marks.append(Line(f"{name} (Corollary 2.6)", first.values, first.limiting_ratio, INK, width=1.0))
+            name = "Corollary 2.6" + ", best penalty" * bool(first.scenario.penalty)
+            marks.insert(0, Line(name, first.values, first.limiting_ratio, _ORACLE, 7, 0.3))
+        thresholds = sorted({each.ensemble_threshold for each in self.exploration.curves if each.ensemble_threshold})
+        marks += [Rule("Threshold of 2.6(3b)", value, True, replace(INK, dashes=(6, 3))) for value in thresholds]
         marks.append(Rule("Equal error", 1.0, vertical=False, listed=False))
         caption = "Above 1, one pooled fit beats averaging separate fits. Lines are theory. " + self._simulation_note()
         return [self._figure("ensemble-ratio", "Ensemble against pooled", "Ratio of excess errors", marks, caption)]
@@ -134,21 +153,20 @@ class ScenarioFigures:
 
     def _strategy_marks(self, quantity: Callable[[Risk], Floats], with_points: bool = False) -> list[Mark]:
         marks: list[Mark] = []
-        for strategy, style in STRATEGY_STYLES.items():
+        for strategy in STRATEGIES:
             for series in self._series:
                 if strategy in series.curves.risks:
                     name = wording.strategy_name(series.curves.scenario, strategy)
                     simulated = series.simulated.risk(strategy) if series.simulated and with_points else None
-                    marks += series.marks(name, style, quantity(series.curves.risks[strategy]), simulated)
+                    marks += series.marks(
+                        name, STRATEGY_STYLES[strategy], quantity(series.curves.risks[strategy]), simulated
+                    )
         return marks
 
     def _simulation_note(self) -> str:
         if not self.simulated:
             return ""
-        count = min(each.replicates for each in self.simulated)
-        if count == 1:
-            return "Points are from one simulated data set."
-        return f"Points are means of {count:,} simulated data sets, with 95% intervals."
+        return settings_words.simulation(self.exploration.scenario, min(each.replicates for each in self.simulated))
 
     def _figure(
         self, key: str, title: str, y_label: str, marks: list[Mark], caption: str, beside: Sequence[Mark] = ()
@@ -158,7 +176,7 @@ class ScenarioFigures:
         log_x = is_logarithmic(sweep) if self.log_x is None else self.log_x
         # The error of predicting zero, or a ratio of 1, is never part of a peak.
         ordinary = max(each.scenario.snr for each in curves) if y_label == ERROR_AXIS else 1.0
-        limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter in _SWEEPS_WITH_PEAKS else np.inf)
+        limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter.sets in _SWEEPS_WITH_PEAKS else np.inf)
         if scenario.origin and key == "risk":
             limits = rmse_limits(marks, self._measured)
         if limits and any((mark.y > limits[1]).any() for mark in marks if isinstance(mark, Line)):
@@ -166,13 +184,10 @@ class ScenarioFigures:
         if scenario.penalty is Tuning.LEAVE_ONE_OUT and sweep.parameter is not Parameter.PENALTY:
             caption = f"{caption.strip()} At a step, the tuning moves to its next penalty."
         peaks = {each.peak for each in curves if each.peak is not None}
-        # One legend entry for each pin, instead of one for each of its curves.
-        pins = [
-            Line(each.label.replace("pin", "Pin", 1), np.empty(0), np.empty(0), INK, each.width, each.opacity)
-            for each in self._series
-            if each.pinned
-        ]
-        guides = [Rule("Pooled samples = features", peak, True, DOTTED_GUIDE) for peak in sorted(peaks)]
+        varied = [sweep.parameter, *([scenario.compare.parameter] if scenario.compare else [])]
+        caption = f"{caption.strip()} {settings_words.settings(scenario, varied)}"
+        entries = [mark for series in self._series for mark in series.legend_entry()]
+        guides = [Rule("Samples = features", peak, True, DOTTED_GUIDE) for peak in sorted(peaks)]
         if not scenario.compare and sweep.values[0] <= (now := scenario.value(sweep.parameter)) <= sweep.values[-1]:
             guides.append(Rule("Current setting", now, True, replace(GUIDE, dashes=())))
         x_limits = None
@@ -181,11 +196,13 @@ class ScenarioFigures:
             pad = 0.015 * (high - low)
             x_limits = (low / 1.05, high * 1.05) if log_x else (low - pad, high + pad)
         x_axis = Axis(sweep.parameter.axis_label, log_x, x_limits)
-        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*guides, *marks, *pins), caption.strip())
+        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*guides, *marks, *entries), caption)
 
     def _y_limits(self, marks: list[Mark], ordinary: float) -> tuple[float, float] | None:
-        """Set by the theory, so that arriving points do not move the frame, and with the top of a peak cut off."""
-        lines = [mark.y[np.isfinite(mark.y) & (mark.y > 0)] for mark in marks if isinstance(mark, Line)]
+        """Set by the theory where there is any, so that arriving points do not move the frame. A peak is cut off."""
+        drawn = {mark.name for mark in marks if isinstance(mark, Line)}
+        shown = [m for m in marks if isinstance(m, Line) or (isinstance(m, Points) and m.name not in drawn)]
+        lines = [mark.y[np.isfinite(mark.y) & (mark.y > 0)] for mark in shown]
         if not (lines := [line for line in lines if line.size]):
             return None
         lowest, highest = min(line.min() for line in lines), max(line.max() for line in lines)
@@ -204,7 +221,7 @@ def _differences(pinned: Scenario, current: Scenario, swept: Parameter) -> str:
     """The pinned scenario's basic numbers that are not the current ones, in brackets."""
     words = [
         wording.setting(p, pinned.value(p))
-        for p in SWEEPABLE
+        for p in BASICS
         if p is not swept and np.isfinite(pinned.value(p)) and pinned.value(p) != current.value(p)
     ]
     if pinned.penalty != current.penalty and isinstance(pinned.penalty, Tuning):

@@ -5,13 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.strategies import Strategy
 from engine.presentation.figures.figure import Line, Mark, Points
 from engine.presentation.figures.style import STRATEGY_STYLES
 from engine.theory.origin import ESTIMATED, Origin
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Scenario
 
-MEASURED_NOTE = "Large symbols were measured on your held-out samples, with 90% intervals."
+
+def measured_note(origin: Origin) -> str:
+    tied = "The scale is set so that the curves start out as your answer's forecast. " * bool(origin.scale)
+    return f"{tied}The large symbol was measured on your held-out samples, with its interval."
 
 
 def in_rmse(mark: Mark, origin: Origin) -> Mark:
@@ -21,16 +25,12 @@ def in_rmse(mark: Mark, origin: Origin) -> Mark:
 
 
 def measured_points(scenario: Scenario, swept: Parameter) -> Iterator[Points]:
-    """For each strategy that has a curve, and last for the recommended one, which may have none."""
-    if not (origin := scenario.origin) or swept not in ESTIMATED:
-        return
-    for each in sorted(origin.measured, key=lambda each: each.strategy is origin.recommended):
-        if (chosen := each.strategy is origin.recommended) or each.strategy in scenario.strategies:
-            x, y, low, high = np.array([[origin.value(swept)], [each.rmse], [each.low], [each.high]], float)
-            name = f"{each.strategy.label}, measured{' (recommended)' * chosen}"
-            # The intervals lie on one line, so those underneath are wider.
-            size, width = (15, 1.8) if chosen else (12, 5)
-            yield Points(name, x, y, STRATEGY_STYLES[each.strategy], None, (low, high), size, interval_width=width)
+    """The recommended strategy's, in the colour of the curve that stands for it."""
+    if (origin := scenario.origin) and swept in ESTIMATED:
+        error = origin.error_of(origin.recommended)
+        x, y, low, high = np.array([[origin.value(swept)], [error.rmse], [error.low], [error.high]], float)
+        style = STRATEGY_STYLES[scenario.pooling if origin.recommended_sources else Strategy.TARGET_ONLY]
+        yield Points("Measured", x, y, style, None, (low, high), 15, interval_width=1.8)
 
 
 def rmse_limits(marks: Sequence[Mark], measured: Sequence[Points]) -> tuple[float, float] | None:

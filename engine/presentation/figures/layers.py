@@ -98,7 +98,8 @@ def colour_table(mark: HeatMap, dark: bool) -> NDArray[np.uint8]:
     if mark.diverging:
         stops = "b5590fff 33373dff 1f7ab8ff" if dark else "e8893aff f7f7f5ff 4a9fd0ff"
     else:
-        stops = "1b2430ff 1f5f8bff 2a8f86ff" if dark else "fbfbe3ff 8fd0c3ff 3f83bfff"
+        # Blue and orange stand for pooling and for one's own data, so a plain amount gets neither.
+        stops = "1b2430ff 474359ff 7d7396ff" if dark else "fcfbf7ff cfc9dcff 8f86abff"
     channels = np.frombuffer(bytes.fromhex(stops), np.uint8).reshape(3, 4).T
     return np.column_stack([np.interp(range(256), (0, 127.5, 255), each) for each in channels]).astype(np.uint8)
 

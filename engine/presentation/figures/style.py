@@ -36,6 +36,7 @@ _BY_STRATEGY = {
     "SPARSE": Style("#c98a00", "#f0c040", (2, 1.5), "p"),
     "TARGET_INTERPOLATOR": Style("#8c5a36", "#c9a184", (4, 2, 1, 2, 1, 2), "t"),
     "POOLED_INTERPOLATOR": Style("#4a9fd0", "#a5d8f5", (1, 1.5), "h"),
+    "SONG_RULE": Style(INK.on_light, INK.on_dark, symbol="star"),
 }
 STRATEGY_STYLES = {strategy: _BY_STRATEGY.get(strategy.name, INK) for strategy in Strategy}
 

@@ -97,7 +97,7 @@ def test_every_preset_prints_a_table(capsys, name):
         (f"{BASICS} --penalty auto", "best, leave-one-out"),
         (f"{BASICS} --simulate -3", "replicates"),
         (f"{BASICS} --seed -3", "seed"),
-        (f"{BASICS} --features 9999999 --source-size 999999 --penalty 1 --simulate 1", "GB of memory"),
+        (f"{BASICS} --features 9999999 --source-size 999999 --penalty 1e-9 --simulate 1", "GB of memory"),
         ("--preset nothing", "Choose from: basics"),
         ("--scenario no-such-file.json", "Cannot read no-such-file.json"),
     ],
@@ -107,3 +107,12 @@ def test_bad_input(capsys, options, message):
     out, err = capsys.readouterr()
     assert not out
     assert message in err
+
+
+def test_a_spectrum_and_a_budget(capsys, tmp_path):
+    (path := tmp_path / "values.txt").write_text("4\n" * 50 + "0.25\n" * 250)
+    options = "--target-size 40 --source-size 60 --snr 5 --ssr 0.1 --penalty best --budget 9000 100 20"
+    assert main(["risk", "--spectrum", str(path), *options.split(), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["scenario"]["band_shares"], found["points"][0]["features_per_sample"]) == ([50, 250], 3)
+    assert 100 * found["best_split"]["target_size"] + 20 * found["best_split"]["source_size"] == 9000

@@ -9,11 +9,11 @@ from engine.base.errors import InputError
 from engine.base.strategies import Strategy
 from engine.explore.curves import default_sweep, is_logarithmic
 from engine.explore.exploration import explore
-from engine.explore.from_estimates import scenario_from_estimates
+from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
 from engine.explore.scenario_file import from_dict, to_dict
 from engine.explore.wording import headline
 from engine.theory.parameters import SWEEPABLE, Parameter
-from engine.theory.scenario import STRATEGIES, Scenario, Source, Tuning
+from engine.theory.scenario import WITH_THEORY, Scenario, Source, Tuning
 
 BASE = Scenario(600, 100, 5, (Source(200, 0.2),), strategies=(Strategy.POOLED,))
 
@@ -43,7 +43,7 @@ def test_curves_pass_through_the_peak_wherever_it_falls():
             "penalty of 3, pooling makes little difference: adding 1 source sample ",
         ),
         ({"sources": (Source(0, 0),)}, "nothing to pool"),
-        ({"strategies": STRATEGIES}, "correcting for the shift does best"),
+        ({"strategies": WITH_THEORY}, "correcting for the shift does best"),
     ],
 )
 def test_the_sentence(change, words):
@@ -72,14 +72,14 @@ def test_the_sentence(change, words):
         band_shares=st.just((1, 9)),
         target_variances=st.sampled_from([(1, 1), (1e3, 1e-9)]),
         target_mean=st.sampled_from([0, 0, 1000]),
-        strategies=st.just(STRATEGIES),
+        strategies=st.just(WITH_THEORY),
     ),
     st.sampled_from(SWEEPABLE),
 )
 def test_extreme_scenarios_have_risks(scenario, parameter):
     sweep = default_sweep(scenario, parameter)
     (curves,) = curves_only(replace(scenario, sweep=sweep)).curves
-    assert all((curves.risks[s].bias >= 0).all() and (curves.risks[s].variance >= 0).all() for s in STRATEGIES)
+    assert all((curves.risks[s].bias >= 0).all() and (curves.risks[s].variance >= 0).all() for s in WITH_THEORY)
     assert is_logarithmic(sweep) == (parameter in (Parameter.SNR, Parameter.PENALTY))
 
 
@@ -88,7 +88,7 @@ def test_extreme_scenarios_have_risks(scenario, parameter):
 def test_estimates_make_a_scenario(features, snr, sources):
     rng = np.random.default_rng(features)
     eigenvalues, shares = np.append(np.geomspace(1e-9, 1, 69), 0), rng.dirichlet(np.full(70, 0.1))
-    studies = [(np.int64(10 + k), np.float64(k / 5), 0.5 + k) for k in range(sources)]
+    studies = [EstimatedSource(np.int64(10 + k), np.float64(k / 5), 0.5 + k) for k in range(sources)]
     scenario = scenario_from_estimates(features, np.int64(25), np.float64(snr), studies, eigenvalues, features * shares)
     assert from_dict(to_dict(scenario)) == scenario
     assert sum(scenario.band_shares) == features

@@ -1,95 +1,93 @@
 """Explore on a scenario that came from the user's data."""
 
-import re
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from engine.advice.analyse import analyse
+from engine.advice.preparing.relative_spectra import relative_spectra
+from engine.advice.results.preparation import Preparation
+from engine.advice.sample_size.goal import error_band
 from engine.base.errors import InputError
+from engine.base.phrases import number
+from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
+from engine.data.columns.coding import Feature
+from engine.data.importing.examples import EXAMPLES
+from engine.data.importing.steps import load_studies
+from engine.data.studies import Studies, Study
 from engine.explore.exploration import explore
-from engine.explore.from_estimates import scenario_from_estimates, with_origin
+from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
 from engine.explore.scenario_file import from_dict, read_scenario, to_dict
 from engine.explore.wording import headline
+from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import Line, Points
-
-SHIFTED, ALONE = Strategy.POOLED_WITH_SHIFT, Strategy.TARGET_ONLY
-
-
-def own(recommended=SHIFTED, alone=1.5, best=1.3, ssr=0.31234, used=("B",), width=0.2):
-    """Theory expects RMSEs of about 1.5 alone and 1.3 with the shift correction."""
-    errors = {Strategy.MEAN_ONLY: 2.0, recommended: best, ALONE: alone}
-    return with_origin(
-        scenario_from_estimates(50, 30, 4.0321, [(80, ssr, 1.04321)]),
-        outcome="sugar",
-        outcome_sd=2.0,
-        source_names=["B"],
-        recommended=recommended,
-        recommended_sources=used,
-        measured={strategy: (rmse, rmse * (1 - width), rmse * (1 + width)) for strategy, rmse in errors.items()},
-    )
+from engine.theory.cases import Cases
+from engine.theory.parameters import Parameter
 
 
-def test_the_curve_is_the_rmse_of_ridge_on_data_in_the_outcomes_units():
-    scenario, rng, squares = own(), np.random.default_rng(0), []
-    assert (scenario.snr, scenario.sources[0].ssr, scenario.sources[0].noise) == (4, 0.31, 1)
-    # An outcome with a variance of 4, of which 3.2 is signal.
-    for _ in range(400):
-        truth, x = rng.normal(0, np.sqrt(3.2 / 50), 50), rng.normal(size=(30, 50))
-        fitted = np.linalg.solve(x.T @ x + 50 / 4 * np.eye(50), x.T @ (x @ truth + rng.normal(0, np.sqrt(0.8), 30)))
-        squares.append(0.8 + np.sum((fitted - truth) ** 2))
-    (figure,) = ScenarioFigures(explore(scenario, with_pooling_map=False, with_size_map=False)).risk()
-    line = next(mark for mark in figure.marks if isinstance(mark, Line))
-    assert line.y[line.x == 30] == pytest.approx([np.sqrt(np.mean(squares))], rel=0.02)
-    points = [[*mark.x, *mark.y, *np.ravel(mark.y_interval)] for mark in figure.marks if isinstance(mark, Points)]
-    assert np.allclose(points, [[30, 1.5, 1.2, 1.8], [30, 1.3, 1.04, 1.56]])
-    assert figure.y.limits[0] < 1.04 < 1.8 < figure.y.limits[1]
+@cache
+def answered(example):
+    studies = load_studies(example.request)
+    return (analysis := analyse(studies)), scenario_of(analysis, studies)
 
 
-def test_a_distant_source_that_plain_pooling_suffers_from_is_never_said_to_hurt():
-    scenario = own(ssr=3, best=1.45)
-    assert "pooling hurts" in headline(replace(scenario, origin=None))
-    exploration = explore(scenario)
-    assert "lowers the RMSE from 1.5 to 1.45" in exploration.headline
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.title)
+def test_explore_starts_out_as_the_answer(example):
+    analysis, scenario = answered(example)
+    advice, size, exploration = analysis.recommendation, analysis.target.used, explore(scenario)
+    assert exploration.headline.startswith("As in your answer")
+    assert number(advice.rmse.value) in exploration.headline
+    assert {source.name for source in scenario.sources if source.size} == set(advice.sources)
+    (figure,) = ScenarioFigures(exploration).risk()
+    alone, recommended = (mark for mark in figure.marks if isinstance(mark, Line))
+    later = recommended.x >= size
+    assert recommended.y[later] == pytest.approx(error_band(analysis, recommended.x[later])[0], rel=0.01)
+    gain = 1 - (recommended.y / alone.y)[alone.x == size]
+    assert gain == pytest.approx(analysis.pooling.gain.value * bool(advice.sources), abs=0.002)
+    assert [*next(mark for mark in figure.marks if isinstance(mark, Points)).y] == [advice.rmse.value]
     assert (exploration.pooling_map.ratio <= 1 + 1e-6).all()
-    assert not any("Orange" in figure.caption for figure in ScenarioFigures(exploration).every())
-
-
-@pytest.mark.parametrize(
-    ("scenario", "words"),
-    [
-        (own(), 'advice is shift-corrected pooling, with "B". On your data it lowers the RMSE from 1.5 to 1.3.'),
-        (own(), "within the measured range"),
-        (own(alone=3, best=2.6), "below the measured range"),
-        (own(best=0.7), "Theory expects a smaller gain"),
-        (own(best=1.6), "RMSE of 1.6, against 1.5 with no source. Theory expects a larger gain"),
-        (own(Strategy.POOLED, ssr=5), "theory and your data part"),
-        (own(Strategy.SPARSE), "no curve for it"),
-        (own(ALONE, used=()), "a gain from the sources that your data do not show"),
-        (replace(own(), target_size=90), "In theory, at this setting and with 90 samples"),
-    ],
-)
-def test_the_headline_says_where_theory_and_the_data_part(scenario, words):
-    assert words in headline(scenario)
-
-
-@given(st.sampled_from(Strategy), st.floats(0, 3), st.floats(0.99, 1.01) | st.floats(0, 2), st.floats(0, 9))
-def test_no_headline_repeats_a_number_as_a_change(recommended, alone, share, ssr):
-    scenario = own(recommended, alone, share * alone, ssr, used=() if recommended is ALONE else ("B",))
-    assert not re.search(r"[ (]([\d.]+) to \1[.)](?!\d)|undefined|hurts", headline(scenario))
     assert from_dict(to_dict(scenario)) == scenario
+    assert headline(scenario.with_value(Parameter.TARGET_SIZE, 3 * size)).startswith("In theory")
+
+
+def test_a_source_brings_its_own_spectrum_and_a_like_one_the_targets():
+    rng = np.random.default_rng(0)
+
+    def study(name, rows, factor=0.0, scale=1.0):
+        x = scale * (rng.standard_normal((rows, 300)) + factor * rng.standard_normal((rows, 1)))
+        return Study(name, x, rng.standard_normal(rows))
+
+    sources = study("like", 500), study("wider", 25, scale=2), study("drifting", 200, factor=1), study("tiny", 4)
+    studies = Studies("y", tuple(Feature(*[f"x{j}"] * 3) for j in range(300)), study("own", 40), sources)
+    ratios = relative_spectra(studies, Preparation(), SILENT)
+    assert set(ratios) == {"like", "wider", "drifting"}
+    assert (ratios["like"], ratios["wider"]) == (pytest.approx(1, rel=0.12), pytest.approx(4, rel=0.12))
+    scenario = scenario_from_estimates(300, 40, 3, [EstimatedSource(200, 0.1, ratios=ratios["drifting"])])
+    own, theirs = scenario.target_variances, scenario.sources[0].variances
+    assert (theirs[0] / own[0] > 10, theirs[-1] / own[-1]) == (True, pytest.approx(1, rel=0.12))
+
+
+@pytest.mark.parametrize(("ssr", "likeness"), [(0.2, 0.9), (2, 0), (3.8, -0.9), (4, 0.99)])
+def test_a_source_keeps_its_likeness_to_the_target(ssr, likeness):
+    scenario = scenario_from_estimates(50, 30, 4, [EstimatedSource(80, ssr, likeness=likeness)])
+    own, theirs = Cases.of(scenario).coefficients[0]
+    assert own @ theirs / np.sqrt((own @ own) * (theirs @ theirs)) == pytest.approx(likeness, abs=0.01)
 
 
 def test_a_file_of_version_2_opens_and_a_damaged_origin_is_named():
     scenario = read_scenario(Path(__file__).parents[2] / "fixtures" / "version-2-scenario.json")
     assert [source.name for source in scenario.sources] == ["<b>x</b>", "Partner"]
-    assert (scenario.origin.noise_sd, scenario.origin.error_of(SHIFTED).high) == (0.5, 0.72)
+    assert (scenario.origin.noise_sd, scenario.origin.error_of(Strategy.POOLED_WITH_SHIFT).high) == (0.5, 0.72)
+    assert scenario.origin.rmse([0, 3]) == pytest.approx([0.5, 1])
     content = to_dict(scenario)
-    for change, message in (({"outcome": 3}, "outcome must be text"), ({"measured": []}, "need a measured error")):
+    for change, message in (
+        ({"outcome": 3}, "outcome must be text"),
+        ({"measured": []}, "need a measured error"),
+        ({"scale": [[0, 2], [1, 1]]}, "must rise"),
+    ):
         with pytest.raises(InputError, match=message):
             from_dict(content | {"origin": content["origin"] | change})

@@ -57,7 +57,7 @@ def test_the_papers_figures_have_their_points_on_their_curves(name):
     scenario = replace(preset(name).scenario, replicates=100)
     drawn = figures(scenario, simulate(scenario))
     for figure in (drawn[key] for key in ("risk", "ensemble-ratio") if key in drawn):
-        lines, points = marks(figure, Line), marks(figure, Points)
+        lines, points = marks(figure, Line), {k: mark for k, mark in marks(figure, Points).items() if mark.x.size}
         assert len(points) >= len(scenario.variants())
         for label, mark in points.items():
             known = np.isfinite(mark.y)

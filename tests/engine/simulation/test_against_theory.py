@@ -10,17 +10,19 @@ from engine.simulation.run import simulate
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
-from engine.theory.scenario import STRATEGIES, Distribution, Scenario, Source, Sweep, Tuning
+from engine.theory.scenario import WITH_THEORY, Distribution, Scenario, Source, Sweep, Tuning
+from tests.refitting import refit
 
 BOTH_SIDES = Sweep(Parameter.SOURCE_SIZE, (0, 30, 260))
 BASE = Scenario(120, 40, 5.0, (Source(30, 0.3),), sweep=BOTH_SIDES, replicates=120, seed=1)
-RIDGE = replace(BASE, penalty=15.0, strategies=STRATEGIES)
+RIDGE = replace(BASE, penalty=15.0, strategies=WITH_THEORY)
 THREE = (Source(10, 0.1), Source(20, 0.8, noise=3), Source(15, 0.4, noise=0.5))
 SPECTRA = {
     "band_shares": (1, 2),
     "target_variances": (0.5, 1.5),
     "sources": (Source(30, 0.3, variances=(4, 0.25)),),
 }
+ONE_AXIS = {"band_shares": (1, 119), "target_variances": (3, 0.5), "signal_shares": (2, 1), "shift_shares": (0, 1)}
 MEANS = {"target_mean": 1.0, "mean_angle": 60.0, "sources": (Source(30, 0.2, mean=5.0),)}
 
 EXACT = {
@@ -32,6 +34,8 @@ EXACT = {
     "sources with opposed shifts": replace(BASE, sources=THREE, shift_angle=120.0),
     "shift against the signal": replace(BASE, shift_signal_angle=160.0),
     "equal ensemble weights": replace(BASE, equal_ensemble_weights=True),
+    "weights by hand": replace(BASE, ensemble_weights=(3, 1)),
+    "few features matter": replace(BASE, band_shares=(1, 9), target_variances=(1, 1), signal_shares=(1, 0)),
     "scaled features": replace(BASE, target_variances=(7.0,)),
 }
 
@@ -57,6 +61,18 @@ LARGE_SAMPLE = {
     "fixed effects, best penalty": replace(
         BASE, signal_mean_angle=20.0, penalty=Tuning.BEST, **MEANS, test_variances=(2,)
     ),
+    "signal in the strong band": replace(RIDGE, signal_shares=(0, 1), **SPECTRA),
+    "signal and shift in opposite bands": replace(RIDGE, signal_shares=(1, 0), shift_shares=(1, 9), **SPECTRA),
+    "chosen bands, no penalty": replace(BASE, signal_shares=(1, 0), shift_shares=(0, 1), **SPECTRA),
+    "chosen bands, best penalty": replace(RIDGE, penalty=Tuning.BEST, shift_signal_angle=130.0, **ONE_AXIS),
+    "chosen bands, fixed effects": replace(BASE, signal_mean_angle=40.0, **MEANS, **ONE_AXIS),
+    "a penalty for each study": replace(RIDGE, ensemble_penalties=(0, 90)),
+    "penalties by hand beside leave-one-out": replace(
+        BASE, features=200, target_size=150, penalty=Tuning.LEAVE_ONE_OUT, ensemble_penalties=(3, 900), replicates=25
+    ),
+    "penalties by hand at random": replace(BASE, ensemble_penalties=(60, 2), random_partition=True),
+    "weights by hand": replace(RIDGE, ensemble_weights=(1, 4), **SPECTRA),
+    "features per sample": replace(RIDGE, sweep=Sweep(Parameter.FEATURES_PER_SAMPLE, (0.5, 1, 3))),
     "weighted": replace(RIDGE, source_weight=0.2),
     "best weight": replace(RIDGE, source_weight=None, penalty=Tuning.BEST),
     "weighted least squares": replace(BASE, source_weight=0.4),
@@ -94,6 +110,21 @@ def test_exact_forms_hold_on_full_data(name):
 def test_large_sample_theory_holds_at_small_sizes(name):
     # The limit is off by terms of order 1/|n − p|, and these scenarios keep about 30 rows from each peak.
     assert_agreement(LARGE_SAMPLE[name], allowance=0.03)
+
+
+@pytest.mark.parametrize("name", ["ridge", "penalty sweep", "a penalty for each study", "random partition, ridge"])
+def test_ridge_holds_on_full_data_too(name):
+    assert_agreement(LARGE_SAMPLE[name], allowance=0.03, reduce=False)
+
+
+@pytest.mark.parametrize(
+    "name", ["signal and shift in opposite bands", "chosen bands, best penalty", "weights by hand"]
+)
+def test_theory_holds_against_refitting_with_scikit_learn(name):
+    scenario, rng = replace(LARGE_SAMPLE[name], sweep=None), np.random.default_rng(0)
+    risks = np.vstack([refit(scenario, rng) for _ in range(150)])
+    theory = np.concatenate([risk.total for risk in expected_risks(Cases.of(scenario)).values()])
+    assert (np.abs(risks.mean(0) - theory) < 4 * risks.std(0) / np.sqrt(150) + 0.03 * theory).all()
 
 
 def test_tuned_ensemble_never_beats_tuned_pooling_without_a_shift():

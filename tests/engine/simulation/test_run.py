@@ -8,14 +8,14 @@ from scipy import stats
 from engine.base.errors import InputError
 from engine.base.progress import Cancelled, Progress
 from engine.base.strategies import Strategy
-from engine.explore.from_estimates import scenario_from_estimates
+from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
 from engine.simulation import full_data
 from engine.simulation.results import SimulatedRisks, student_quantile
 from engine.simulation.run import simulate
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
-from engine.theory.scenario import STRATEGIES, Distribution, Scenario, Source, Sweep, Tuning
+from engine.theory.scenario import WITH_THEORY, Distribution, Scenario, Source, Sweep, Tuning
 
 BASE = Scenario(40, 10, 5, (Source(20, 0.2),), sweep=Sweep(Parameter.SOURCE_SIZE, (0, 10, 30, 90)), replicates=12)
 PAIR = Strategy.ENSEMBLE, Strategy.POOLED
@@ -38,7 +38,7 @@ def test_it_streams_and_stops_when_cancelled():
     partials = []
     progress = Progress(on_partial=lambda partial: (partials.append(partial), progress.cancelled.set()))
     with pytest.raises(Cancelled):
-        simulate(replace(BASE, penalty=1, replicates=10**6), progress)
+        simulate(replace(BASE, penalty=Tuning.LEAVE_ONE_OUT, replicates=10**6), progress)
     assert [partial[0].replicates for partial in partials] == [1]
 
 
@@ -49,7 +49,7 @@ def test_compared_values_each_get_a_simulation():
 
 def test_too_large_for_memory_is_refused_before_it_starts():
     with pytest.raises(InputError, match="GB of memory"):
-        simulate(Scenario(10**7, 10**6, 5, (Source(10**6, 0),), penalty=1, replicates=1))
+        simulate(Scenario(10**7, 10**6, 5, (Source(10**6, 0),), penalty=1e-9, replicates=1))
 
 
 @pytest.mark.parametrize(("features", "size"), [(3000, 150), (300, 300), (40, 5000)])
@@ -63,7 +63,7 @@ def test_the_memory_estimate_covers_what_is_used(features, size, penalty):
             target_size=size,
             penalty=penalty,
             source_weight=0.5,
-            strategies=STRATEGIES,
+            strategies=WITH_THEORY,
             sweep=sweep,
         )
     )
@@ -79,9 +79,11 @@ def test_the_memory_estimate_covers_what_is_used(features, size, penalty):
 @pytest.mark.parametrize(("features", "sources"), [(2, 20), (3, 0), (60, 3)])
 def test_awkward_scenarios_simulate(features, sources, penalty):
     spectrum = [1, 1e-4, 1e-9, 0], np.array([0.02, 0.3, 0.5, 0.18]) * features
-    scenario = scenario_from_estimates(features, 6, 3000, [(1 + k, 0.1 * k, 1) for k in range(sources)], *spectrum)
+    scenario = scenario_from_estimates(
+        features, 6, 3000, [EstimatedSource(1 + k, 0.1 * k, 1) for k in range(sources)], *spectrum
+    )
     scenario = replace(
-        scenario, penalty=penalty, distribution=Distribution.GENOTYPE, strategies=STRATEGIES, replicates=2
+        scenario, penalty=penalty, distribution=Distribution.GENOTYPE, strategies=WITH_THEORY, replicates=2
     )
     finite = np.column_stack([np.isfinite(risk.total) for risk in expected_risks(Cases.swept(scenario)).values()])
     assert np.array_equal(np.isfinite(simulate(scenario)[0].means), finite)

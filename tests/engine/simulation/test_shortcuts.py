@@ -11,7 +11,8 @@ from sklearn.linear_model import RidgeCV
 
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
-from engine.simulation import reduced_data, ridge, tuned_data, wishart
+from engine.simulation import banded, reduced_data, ridge, tuned_data, wishart
+from engine.simulation.cholesky import Cholesky
 from engine.simulation.draws import standard_features
 from engine.simulation.full_data import Fitter
 from engine.simulation.sample import Sample
@@ -68,26 +69,33 @@ def test_many_penalties(shape, penalties, repeated):
 @given(st.integers(10, 80), st.integers(2, 80), st.integers(0, 99))
 def test_leave_one_out(rows, features, seed):
     x, y = data(rows, features, seed)
-    fitted = ridge.fit_by_leave_one_out(x, gram(x), np.column_stack([y, y[::-1]]), LEAVE_ONE_OUT_PENALTIES)
+    fitted = ridge.fit_by_leave_one_out(x, gram(x), np.column_stack([y, y[::-1]]), LEAVE_ONE_OUT_PENALTIES, 1)
     assert np.allclose(fitted.T, [by_ridge_cv(x, y), by_ridge_cv(x, y[::-1])], atol=1e-5)
 
 
-@pytest.mark.parametrize(("features", "mean"), [(420, 0), (1200, 0), (900, 0.3)])
-def test_single_precision_screening_picks_what_ridge_cv_picks(features, mean):
-    x, y = data(400, features)
+@pytest.mark.parametrize(("shape", "mean"), [((400, 420), 0), ((400, 1200), 0), ((400, 900), 0.3), ((700, 400), 0)])
+@pytest.mark.parametrize("expected", [1e-6, 30, 200, 1e6])
+def test_the_walk_along_the_grid_ends_where_ridge_cv_does_from_any_start(shape, mean, expected):
+    x, y = data(*shape)
     x += mean
-    outcomes = np.column_stack([y, y + data(400, 1, seed=1)[1]])
-    expected = RidgeCV(LEAVE_ONE_OUT_PENALTIES, fit_intercept=False, alpha_per_target=True).fit(x, outcomes)
-    assert list(ridge.screen(gram(x), outcomes, LEAVE_ONE_OUT_PENALTIES)) == list(expected.alpha_)
-    assert np.allclose(ridge.fit_by_leave_one_out(x, gram(x), outcomes, LEAVE_ONE_OUT_PENALTIES).T, expected.coef_)
-
-
-def test_screening_declines_what_single_precision_cannot_decide():
-    x, y = data(400, 500)
     x[-1] = x[0]
-    assert ridge.screen(gram(x), y[:, None], LEAVE_ONE_OUT_PENALTIES) is None
-    fitted = ridge.fit_by_leave_one_out(x, gram(x), y[:, None], LEAVE_ONE_OUT_PENALTIES)
-    assert np.allclose(fitted[:, 0], by_ridge_cv(x, y))
+    fitted = ridge.fit_by_leave_one_out(x, gram(x), y[:, None], LEAVE_ONE_OUT_PENALTIES, expected)
+    assert np.allclose(fitted[:, 0], by_ridge_cv(x, y), atol=1e-5)
+
+
+@pytest.mark.parametrize("features", [40, 60, 90])
+def test_single_precision_serves_only_penalties_that_keep_four_digits(features):
+    cases = Cases.of(Scenario(features, 30, 5, (Source(30, 0.3, mean=30),)))
+    for penalty, precision in ((1.2, np.float32), (0.8, np.float64)):
+        sample = Sample(cases, np.random.default_rng(0), SILENT)
+        sample.use_features(features)
+        penalty *= 1e-3 * (sample.x**2).sum(1).max()
+        sample = Sample(cases, np.random.default_rng(0), SILENT, penalty)
+        sample.use_features(features)
+        x, y, kernel = sample.x, sample.x[:, 0], sample.row_gram(np.arange(60))
+        assert kernel.dtype == precision
+        exact = by_lstsq(x, y, penalty)
+        assert np.linalg.norm(Cholesky(kernel, penalty).solve(y) @ x - exact) < 2e-3 * np.linalg.norm(exact)
 
 
 def test_the_interpolator_ignores_weights_and_gradient_descent_reaches_it():
@@ -185,12 +193,12 @@ def test_rotating_real_data_into_reduced_form_keeps_the_fit(rows):
 
 
 @pytest.mark.parametrize(("target", "source"), [(1, 2), (4, 6), (7, 9), (9, 25)])
-@pytest.mark.parametrize("random_partition", [False, True])
-def test_reduced_data_have_the_distribution_of_full_data(target, source, random_partition):
+@pytest.mark.parametrize(("random_partition", "penalty"), [(False, 0), (True, 0), (False, 0.05), (True, 4)])
+def test_reduced_data_have_the_distribution_of_full_data(target, source, random_partition, penalty):
     p, count, rng = 13, 1500, np.random.default_rng(5)
     scenario = Scenario(
         p, target, 4, (Source(source, 0.5, 2, mean=3),), equal_ensemble_weights=True, random_partition=random_partition,
-        target_mean=1,
+        target_mean=1, penalty=penalty,
     )  # fmt: skip
     cases = Cases.of(scenario)
     plans = expected_risks(cases)
@@ -203,10 +211,31 @@ def test_reduced_data_have_the_distribution_of_full_data(target, source, random_
     y = np.matvec(x, signal) + is_source * np.matvec(x, shift) + rng.normal(0, np.sqrt(1 + is_source), x.shape[:2])
     order = np.argsort(rng.random(y.shape) * random_partition, axis=1, kind="stable")
     dealt_x, dealt_y = np.take_along_axis(x, order[..., None], 1), np.take_along_axis(y, order, 1)
-    halves = [np.matvec(np.linalg.pinv(dealt_x[:, part]), dealt_y[:, part]) for part in (~is_source, is_source)]
-    fits = np.matvec(np.linalg.pinv(x[:, :target]), y[:, :target]), np.matvec(np.linalg.pinv(x), y), sum(halves) / 2
+
+    def fit(x, y):
+        extended = np.concatenate([x, np.tile(np.sqrt(penalty) * np.eye(p), (count, 1, 1))], axis=1)
+        return np.matvec(np.linalg.pinv(extended)[..., : y.shape[1]], y)
+
+    halves = [fit(dealt_x[:, part], dealt_y[:, part]) for part in (~is_source, is_source)]
+    fits = fit(x[:, :target], y[:, :target]), fit(x, y), sum(halves) / 2
     for fitted, risks in zip(fits, reduced.T, strict=True):
         assert stats.ks_2samp(((fitted - signal) ** 2).sum(1), risks).pvalue > 0.001
+
+
+@pytest.mark.parametrize(("rows", "columns", "penalty"), [(300, 300, 30), (200, 400, 0.01), (17, 8, 1), (90, 90, 1e-6)])
+def test_the_band_gives_the_ridge_fit_and_what_it_leaves_out_is_negligible(rows, columns, penalty, monkeypatch):
+    rng, r, sizes = np.random.default_rng(0), 3, np.array([[rows], [columns], [penalty]], float)
+    informative, first = rng.normal(0, 9, (1, r, r)), banded.block(rng, sizes[1], sizes[0], r).mT
+    depth = len(list(banded.blocks(rng, *sizes, r, SILENT)))
+    monkeypatch.setattr(banded, "_NEGLIGIBLE", 1e-300)
+    rest = list(banded.blocks(rng, *sizes, r, SILENT))
+    x = np.zeros((r * len(rest) + r, r * len(rest) + 2 * r - 1))
+    x[:r, : 2 * r - 1] = np.hstack([informative[0, :, :-1], first[0]])
+    for i, pair in enumerate(reversed(rest), 1):
+        x[i * r :][:r, i * r - 1 :][:, : 2 * r] = np.hstack([pair[0][0], pair[1][0]])
+    expected = by_lstsq(x, np.pad(informative[0, :, -1], (0, len(x) - r)), penalty)
+    along, across = banded.fit(informative, first, rest[-depth:], sizes[2])
+    assert [*along[0], *across] == pytest.approx([*expected[:2], np.linalg.norm(expected[2:])], rel=1e-5)
 
 
 @given(st.integers(3, 60), st.integers(7, 60), st.sampled_from([0, 10]), st.integers(0, 99))

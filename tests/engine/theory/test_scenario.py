@@ -49,7 +49,7 @@ def test_every_field_survives_a_file(tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not a Poolwise scenario"),
-        ({"version": 3}, "newer Poolwise"),
+        ({"version": 4}, "newer Poolwise"),
         ({"version": "1"}, 'needs a "version"'),
         ({"featurs": 3}, 'unknown field "featurs"'),
         ({"features": 2.5}, "features must be a whole number"),
@@ -72,7 +72,7 @@ def test_every_field_survives_a_file(tmp_path):
             },
             "or in none",
         ),
-        ({"strategies": ["sparse"]}, "Choose at least one"),
+        ({"strategies": ["source_model"]}, "Choose at least one"),
         ({"sweep": {"parameter": "snr", "values": [2, 1]}}, "must rise"),
         ({"sweep": {"parameter": "mean_angle", "values": [1]}}, "can vary one of"),
         ({key: {"parameter": "snr", "values": [1]} for key in ("sweep", "compare")}, "both swept and compared"),
