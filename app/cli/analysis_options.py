@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from engine.advice.results.measure import GOAL_KINDS, Goal
-from engine.advice.results.options import OUTCOME_SCALES, PREPARATIONS, Options
+from engine.advice.results.options import LEVEL, LEVELS, OUTCOME_SCALES, PREPARATIONS, Options
 from engine.advice.sample_size.goal import Budget
 from engine.base.errors import InputError
 from engine.base.phrases import quoted
@@ -38,11 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="X",
         help="for a study with no outcome yet and one source: how far it will differ from that source",
     )
+    text = f"the level of every interval, in percent (default: {LEVEL})"
+    parser.add_argument("--interval", dest="level", type=int, choices=LEVELS, help=text)
     model = parser.add_argument_group("the model", "Each is chosen from the data unless it is given.")
     for option, names in (
         ("--prepare", PREPARATIONS),
         ("--outcome-scale", OUTCOME_SCALES),
-        ("--strategy", ("auto", *Strategy)),
+        ("--strategy", ("auto", *(each for each in Strategy if each is not Strategy.SONG_RULE))),
     ):
         model.add_argument(option, choices=list(map(str, names)), metavar="NAME", help=", ".join(names))
     text = "use no curved model, so that the coefficients give every prediction"

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from engine.base.phrases import counted
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles, sentences
 
 if TYPE_CHECKING:
@@ -29,11 +30,18 @@ def bullets(texts: Iterable[str]) -> str:
     return "\n".join(textwrap.fill(text, _WIDTH, initial_indent="- ", subsequent_indent="  ") for text in texts)
 
 
-def answer_text(analysis: "Analysis", plan: "Plan", predictions: "Predictions | None" = None) -> str:
-    """The report's blocks, without its figures and its methods."""
-    from engine.presentation.report import appendix, outline  # No other command needs these.
+def answer_text(
+    analysis: "Analysis", plan: "Plan", predictions: "Predictions | None" = None, *, detailed: bool = False
+) -> str:
+    """The report's first page or, if `detailed`, all its sections; without the figures."""
+    from engine.presentation.report import appendix, details, first_page  # No other command needs these.
 
-    blocks = [*outline(analysis, plan), *appendix(analysis, plan)]
+    notes = f"{counted(len(analysis.notes), 'note')} on your data" if analysis.notes else "the checks on your data"
+    offer = [Paragraph(f"For the sources, the model and {notes}, add --details or --report FILE.pdf.", "muted")]
+    blocks = [
+        *first_page(analysis, plan),
+        *([*details(analysis, plan), *appendix(analysis, plan)] if detailed else offer),
+    ]
     if predictions:
         rows = tuple(map(predictions.shown_row, range(len(predictions.values))))
         blocks += [Paragraph("Predictions", "heading"), Paragraph(predictions.meaning)]

@@ -11,7 +11,7 @@ from app.cli.output import answer_text, print_json
 from app.cli.project_options import project_from, with_added
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import NeedsShift, Options
-from engine.advice.sample_size.goal import Plan, plan
+from engine.advice.sample_size.goal import plan
 from engine.base.archive import PROJECT_SUFFIX
 from engine.base.atomic import make_folder, protect_inputs, require_writable
 from engine.base.csv_output import write_table
@@ -29,7 +29,7 @@ from engine.presentation.answer.sections import figures
 from engine.presentation.coefficients import coefficient_table, linear_notes
 from engine.presentation.json_output import record
 from engine.presentation.match_table import match_table
-from engine.presentation.model_tables import Predictions, predict, read_new_samples, unmeasured_samples
+from engine.presentation.model_tables import predict, read_new_samples, unmeasured_samples
 from engine.presentation.text.choices import ASSUMED_SHIFTS
 from engine.presentation.text.loop_words import chosen_table
 from engine.project.project import write_project
@@ -45,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     predicting.add_argument("--rank", action="store_true", help="predict the target's own rows that have no outcome")
     text = "more of the target: further samples, or a list of ids and outcomes (may be repeated)"
     parser.add_argument("--add", type=Path, action="append", default=[], metavar="FILE", help=text)
+    text = "also print the sources, the model, the notes on the data and the papers' answers"
+    parser.add_argument("--details", action="store_true", help=text)
     parser.add_argument("--json", action="store_true", help="print JSON alone")
     files = parser.add_argument_group("files to write")
     for option, metavar, text in (
@@ -68,9 +70,10 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = [*map(Input.from_path, named), *request.inputs]
     _check_destinations(arguments, inputs)
 
-    new, studies = None, None
+    new, studies, cache = None, None, None
     if not analysis:
-        request, studies = _load(request.held() if arguments.save or arguments.report else request)
+        cache = TableCache() if arguments.save else None
+        request, studies = _load(request.held() if arguments.save or arguments.report else request, cache)
         # A slip in the new samples should not wait for the analysis.
         columns = studies.features + studies.covariates
         if arguments.predict:
@@ -92,7 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.chosen:
         write_table(arguments.chosen, chosen_table(analysis, sizes, request), options.csv)
     if arguments.save:
-        write_project(replace(project, request=request, analysis=analysis), arguments.save)
+        write_project(replace(project, request=request, analysis=analysis), arguments.save, cache=cache)
     if arguments.coefficients:
         write_table(arguments.coefficients, coefficient_table(analysis), options.csv)
         for note in linear_notes(analysis):
@@ -107,8 +110,11 @@ def run(arguments: argparse.Namespace) -> int:
         start_qt()
         from widgets.printing.report_files import write_report
 
-        write_report(analysis, sizes, request, arguments.report)
-    _print(analysis, sizes, predictions, as_json=arguments.json)
+        write_report(analysis, sizes, request, arguments.report, studies)
+    if arguments.json:
+        print_json(record(analysis, sizes, predictions))
+    else:
+        print(answer_text(analysis, sizes, predictions, detailed=arguments.details))
     return 0
 
 
@@ -133,9 +139,9 @@ def _check_destinations(arguments: argparse.Namespace, inputs: list[Input]) -> N
         require_writable(path)
 
 
-def _load(request: ImportRequest) -> tuple[ImportRequest, Studies]:
+def _load(request: ImportRequest, cache: TableCache | None) -> tuple[ImportRequest, Studies]:
     """The request comes back with every guess entered."""
-    state = Import(request, TableCache(keep=False))
+    state = Import(request, cache or TableCache(keep=False))
     studies = complete(state, SILENT)
     return state.request, studies
 
@@ -148,10 +154,3 @@ def _analyse(studies: Studies, options: Options) -> Analysis:
     except NeedsShift as question:
         offered = "".join(f"\n  {ssr:<5g} {words}" for ssr, words in ASSUMED_SHIFTS.items())
         raise InputError(f"{question} Give one of these numbers with --assume-ssr:{offered}") from question
-
-
-def _print(analysis: Analysis, sizes: Plan, predictions: Predictions | None, *, as_json: bool) -> None:
-    if as_json:
-        print_json(record(analysis, sizes, predictions))
-        return
-    print(answer_text(analysis, sizes, predictions))

@@ -140,11 +140,11 @@ class OpenProject(QObject):
     def _save(self, path: Path | None) -> None:
         if path is None:
             return
-        project = self.current
+        project, overview = self.current, self._data.overview
 
         def write(progress: Progress) -> None:
             protect_inputs([path], project.request.inputs if project.request else ())
-            write_project(project, path, progress)
+            write_project(project, path, progress, overview.cache if overview else None)
 
         self._tasks.run(f"Saving {path.name}", write, lambda _: self._note_saved(path, project))
 

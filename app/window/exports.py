@@ -80,8 +80,9 @@ class Exports(QObject):
         analysis, plan, request = self._data.analysis, self._data.plan, self._data.request
         if analysis and plan and request:
             kinds = {".pdf": "PDF document", ".html": "Web page"}
-            write = partial(write_report, analysis, plan, request)
-            self._save("Save report", f"{self._project.name} report", kinds, write)
+            if path := places.ask_to_save(self._window, "Save report", f"{self._project.name} report", kinds):
+                write = partial(write_report, analysis, plan, request, path, self._data.studies)
+                self._write([path], write, f"Saved {path}")
 
     def save_coefficients(self) -> None:
         if analysis := self._data.analysis:

@@ -80,7 +80,7 @@ def clean(given: Studies, left_out: Named, kept: Named, keep_units: bool, progre
         observed, copies = first_copies(observed)
         observed, suspects, found = without_slips(observed, given, kept, composition=composition)
         require_samples(observed[0], observed[0].size, given)
-        spent = [study for study in observed if study.size < 3 or np.ptp(study.outcome) == 0]
+        spent = [study for study in observed if study.size < priors.LEAST_ROWS or np.ptp(study.outcome) == 0]
         found += [f"{quoted(study.name)} was not used: too few different outcomes are left of it." for study in spent]
         observed = [study for study in observed if study not in spent]
         studies, usable, orders, more = _clean_columns(observed + stand_ins, given)

@@ -25,13 +25,14 @@ from engine.advice.results.analysis import (
     Shaping,
     StudySize,
     Way,
+    middle_and_ends,
 )
-from engine.advice.results.options import Options
+from engine.advice.results.options import LEVEL, Options
 from engine.advice.results.predictor import Predictor, Scale
 from engine.advice.sample_size.goal import errors_with
 from engine.advice.score import Candidate
 from engine.advice.song.interpolator_advice import interpolator_advice
-from engine.advice.source_advice import advise_on_sources, to_zero
+from engine.advice.source_advice import advise_on_sources, described, to_zero
 from engine.base.notes import check_note
 from engine.base.phrases import counted, listed
 from engine.base.strategies import Strategy
@@ -41,15 +42,15 @@ _MOST_PAIRED = 2000
 
 def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Outlook, options: Options) -> Analysis:
     cleaned, studies, used = prepared.cleaned, prepared.cleaned.given, decision.candidates[decision.used]
-    target, outcome = cleaned.selections[0], used.model.lead.outcome
+    target, outcome, level = cleaned.selections[0], used.model.lead.outcome, options.level
     theory = decision.candidates[decision.advised].model.linear_theory
     rows, units = len(target.rows), len(np.unique(target.labels))
     size = StudySize(studies.target.name, studies.target.size, rows, units * (units < priors.GROUPED * rows))
-    sources, pooling = advise_on_sources(prepared, fitted, decision, outlook.advised)
+    sources, pooling = advise_on_sources(prepared, fitted, decision, outlook.advised, level)
     lent = [each for each in sources if each.study.used and not each.is_model]
     new_rows, snr = (
         sum(each.study.used - each.repeated for each in lent),
-        to_zero(tied_snr(decision, cleaned.measure.variance)),
+        to_zero(tied_snr(decision, cleaned.measure.variance, level)),
     )
     scarce = outlook.measure.too_few(size.groups or rows, rows)
     probability = min(decision.probability, priors.LIKELY - 0.01 if scarce else 1)
@@ -57,31 +58,31 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
     notes = [*cleaned.dependence.notes(studies.group, repeats), *_outlying(used)]
     if scarce:
         notes.append(f"With only {scarce}, your study is too small to judge: treat every figure as a rough guess.")
-    ranking, auc = outcome.ranking(used.predictions) or (None, None)
-    predictor, names = predictor_of(cleaned, used), target.names
+    ranking, auc = outcome.ranking(used.predictions, level) or (None, None)
+    predictor, names = predictor_of(cleaned, used, level), target.names
     avoidable = 1 - np.median(outlook.used.floor / errors_with(outlook.used, rows))
     shifts = [each.study.used for each in lent], [each.ssr.value for each in lent]
     return Analysis(
         outcome_name=studies.outcome_name,
         features=len(studies.features),
         features_used=int(cleaned.usable.sum()),
-        target=size,
+        target=described(size, cleaned),
         measure=outlook.measure,
         shaping=_shaping(cleaned, predictor.linear, options),
-        curvature=_curvature(used, predictor),
+        curvature=_curvature(used, predictor, level),
         snr=snr,
         sources=sources,
-        strategies={strategy: candidate.score.rmse() for strategy, candidate in decision.candidates.items()},
+        strategies={strategy: candidate.score.rmse(level) for strategy, candidate in decision.candidates.items()},
         recommendation=Recommendation(
             decision.used,
             decision.advised,
             used.model.sources,
-            used.score.rmse(),
+            used.score.rmse(level),
             probability,
             evidence(probability),
             auc,
-            _beyond_covariates(decision, cleaned.measure.variance) if target.baseline.covariates else None,
-            _concordance(used),
+            _beyond_covariates(decision, cleaned.measure.variance, level) if target.baseline.covariates else None,
+            _concordance(used, level),
         ),
         pooling=pooling,
         forecast=outlook.used,
@@ -100,16 +101,17 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         effects=pictures.effects(cleaned, predictor.members[0]),
         pictures=prepared.pictures,
         gain_map=theory.gain_map(new_rows, any(each.opposed for each in lent)) if new_rows else None,
+        gaps=studies.gaps,
         debiased_lasso=fitted.debiased_lasso,
         interpolator=interpolator_advice(int(cleaned.usable.sum()), rows, snr.value, *shifts, fitted.correlated),
     )
 
 
-def predictor_of(cleaned: Cleaned, candidate: Candidate) -> Predictor:
+def predictor_of(cleaned: Cleaned, candidate: Candidate, level: int = LEVEL) -> Predictor:
     studies, target = cleaned.given, cleaned.selections[0].study
     fill = np.concatenate([each.mean(axis=0) for each in (target.features, target.covariates) if each is not None])
     envelope = pictures.envelope(cleaned, candidate.model.sources)
-    margin = candidate.model.lead.outcome.margin(candidate.predictions)
+    margin = candidate.model.lead.outcome.margin(candidate.predictions, level)
     return Predictor(studies.features, studies.covariates, fill, candidate.members(), envelope, margin)
 
 
@@ -133,22 +135,22 @@ def _shaping(cleaned: Cleaned, predictor: Predictor, options: Options) -> Shapin
     )
 
 
-def _beyond_covariates(decision: Decision, variance: float) -> Estimate:
+def _beyond_covariates(decision: Decision, variance: float, level: int) -> Estimate:
     """Where the covariates alone are used, it is what ridge regression on the features would add."""
     model = decision.candidates[Strategy.TARGET_ONLY if decision.used is Strategy.MEAN_ONLY else decision.used].score
     baseline = decision.candidates[Strategy.MEAN_ONLY].score
-    return Estimate(*((1 - model.ratio_at(baseline, np.array([0.5, 0.95, 0.05]))) * baseline.mse / variance).tolist())
+    return Estimate(*((1 - model.ratio_at(baseline, 1 - middle_and_ends(level))) * baseline.mse / variance).tolist())
 
 
-def _curvature(used: Candidate, predictor: Predictor) -> Curvature | None:
+def _curvature(used: Candidate, predictor: Predictor, level: int) -> Curvature | None:
     if not (last := predictor.members[-1]).curved:
         return None
     line = used.linear().score
-    gain = 1 - np.sqrt(used.score.ratio_at(line, np.array([0.5, 0.95, 0.05])))
-    return Curvature(last.weight, Estimate(*gain.tolist()), line.rmse())
+    gain = 1 - np.sqrt(used.score.ratio_at(line, 1 - middle_and_ends(level)))
+    return Curvature(last.weight, Estimate(*gain.tolist()), line.rmse(level))
 
 
-def _concordance(used: Candidate) -> Estimate | None:
+def _concordance(used: Candidate, level: int) -> Estimate | None:
     outcome, target = used.model.lead.outcome, used.model.lead.target
     if target.study.follow_up is None:
         return None
@@ -157,7 +159,7 @@ def _concordance(used: Candidate) -> Estimate | None:
     times, events = target.study.follow_up[target.rows[outcome.slots[outcome.present]]].T
     some = slice(None, None, 1 + len(scores) // _MOST_PAIRED)
     samples = round(np.sqrt(len(outcome.slots) * len(scores)) * len(scores[some]) / len(scores))
-    return concordance(times[some], events[some] > 0, scores[some], samples)
+    return concordance(times[some], events[some] > 0, scores[some], samples, level)
 
 
 def _outlying(used: Candidate) -> Iterator[str]:
@@ -167,9 +169,10 @@ def _outlying(used: Candidate) -> Iterator[str]:
     """
     outcome, names = used.model.lead.outcome, used.model.lead.target.names
     misses = np.abs(outcome.observed - used.predictions)[outcome.present]
-    far = misses > 5 * 1.4826 * np.median(misses)
+    far = misses > priors.OUTLYING * 1.4826 * np.median(misses)
     share = (misses[far] ** 2).sum() / max((misses**2).sum(), 1e-300)
-    if share >= 0.3 and far.mean() <= 0.1 and outcome.link.scale is Scale.PLAIN and outcome.link.lowest < 0:
+    driving = share >= priors.DRIVING_SHARE and far.mean() <= priors.FEW_ROWS
+    if driving and outcome.link.scale is Scale.PLAIN and outcome.link.lowest < 0:
         which = listed([names[row] for row in outcome.slots[outcome.present][far]])
         yield (
             f"{share:.0%} of the squared error comes from {counted(int(far.sum()), 'outlying row')} of your study, "

@@ -38,7 +38,7 @@ class Decision:
 
     def verdict(self, any_useful: float) -> Pool:
         """`any_useful` is the probability that the likeliest source has anything to lend."""
-        low, high = 1 - np.exp(-np.quantile(self.gains[self.advised], [0.05, 0.95]) / 2)
+        low, high = 1 - np.exp(-np.quantile(self.gains[self.advised], [1 - priors.STRONG, priors.STRONG]) / 2)
         stacked, alone = self.candidates.get(Strategy.POOLED), self.candidates[Strategy.TARGET_ONLY]
         if self.advised is Strategy.MEAN_ONLY:
             return Pool.TOO_EARLY

@@ -11,8 +11,9 @@ from scipy.special import ndtri
 
 from engine.advice import priors
 from engine.advice.decide import Decision
-from engine.advice.results.analysis import Estimate, Forecast
+from engine.advice.results.analysis import Estimate, Forecast, middle_and_ends
 from engine.advice.results.measure import Measure, auc_separation, separation
+from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Scale
 from engine.advice.sample_size.goal import sizes_reaching
 from engine.advice.sample_size.theory import shuffled_quantiles
@@ -42,7 +43,7 @@ def forecast(decision: Decision, measure: Measure) -> Outlook:
     used, candidate = curves[decision.used], decision.candidates[decision.used]
     if measure.classes and (ranking := candidate.model.lead.outcome.ranking(candidate.predictions)):
         # Each draw gets the variance that gives it its own place in the AUC's interval.
-        most, z = 1 - 0.5 / len(ranking[0]), -ndtri(shuffled_quantiles(0)) / ndtri(0.95)
+        most, z = 1 - 0.5 / len(ranking[0]), -ndtri(shuffled_quantiles(0)) / ndtri(middle_and_ends(LEVEL)[2])
         middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking[1]).values())
         errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
         shift = middle - separation(measure.classes.share, float(np.median(errors)) / measure.variance)
@@ -85,7 +86,7 @@ def _curves(decision: Decision, strategy: Strategy, measure: Measure) -> Forecas
     return Forecast(sizes, recommended, without, floor[:, 0], variances, fixed_luck=False, prices_r=True)
 
 
-def tied_snr(decision: Decision, variance: float) -> Estimate:
+def tied_snr(decision: Decision, variance: float, level: int) -> Estimate:
     """The linear fit's SNR is that of its forecast's floor, so that it agrees with the best reachable R².
 
     Its interval pools the posterior's draws as they are, and as they become when their median is moved there.
@@ -93,13 +94,13 @@ def tied_snr(decision: Decision, variance: float) -> Estimate:
     advised, mean = decision.candidates[decision.advised], decision.candidates[Strategy.MEAN_ONLY].score
     snr, theory = advised.model.linear_theory.snr, advised.model.fits[0].theory or advised.model.linear_theory
     if advised.model.lead.outcome.link.scale is not Scale.PLAIN or not np.median(snr) or advised.score is mean:
-        return Estimate.of(snr)
+        return Estimate.of(snr, level)
     today = theory.errors(np.array([theory.rows]))[not advised.unpooled][:, 0]
     floor = np.median(advised.linear().score.mse_at(shuffled_quantiles(0), _AVERAGE) * theory.draws.noise / today)
     # The noise's share, 1/(1 + SNR), moves linearly on either side of its median, and stays put at 0 and 1.
     shares, share = 1 / (1 + snr), min(floor / min(variance, mean.mse), 1 - 1e-6)
     moved = 1 / np.interp(shares, [0, np.median(shares), 1], [0, share, 1]) - 1
-    return replace(Estimate.of(np.r_[snr, moved]), value=float(1 / share - 1))
+    return replace(Estimate.of(np.r_[snr, moved], level), value=float(1 / share - 1))
 
 
 def settling_size(gains: Floats, curves: Forecast, size: int) -> int | None:
@@ -108,17 +109,18 @@ def settling_size(gains: Floats, curves: Forecast, size: int) -> int | None:
     # With a share u = n₀/n of today's variance left, the posterior's centre has moved by √(1 − u) of each draw's way.
     left, middle = size / curves.sizes[later], np.median(gains)
     centres = np.abs(middle + (gains - middle)[:, None] * np.sqrt(1 - left))
-    spreads = np.ptp(np.quantile(gains, [0.05, 0.95])) / 2 / ndtri(0.95) * np.sqrt(left)
+    z = ndtri(priors.STRONG)
+    spreads = np.ptp(np.quantile(gains, [1 - priors.STRONG, priors.STRONG])) / 2 / z * np.sqrt(left)
     # The gain itself fades with the part of the error that samples can remove.
     fading = excess[later] / max(np.interp(size, curves.sizes, excess), 1e-9)
-    small = fading * (centres + ndtri(0.95) * spreads) < 2 * priors.LITTLE_GAIN
+    small = fading * (centres + z * spreads) < 2 * priors.LITTLE_GAIN
     settled = curves.sizes[later][np.mean(small | (centres > ndtri(priors.LIKELY) * spreads), 0) >= priors.ASSURANCE]
     return int(settled[0]) if len(settled) else None
 
 
-def worth(curves: Forecast, size: int, gain: Floats, most: float) -> Estimate:
+def worth(curves: Forecast, size: int, gain: Floats, most: float, level: int) -> Estimate:
     """How many more target samples alone would lower the error by these gains, up to what the sources could tell."""
     later = curves.sizes >= size
     curve = np.exp(np.log(curves.alone[:, later]).mean(axis=0))
     sizes = sizes_reaching(curves.sizes[later], np.tile(curve / curve[0], (len(gain), 1)), np.exp(-gain))
-    return Estimate.of(np.where(gain > 0, np.ceil(np.clip(sizes - size, 1, max(most, 1))), 0))
+    return Estimate.of(np.where(gain > 0, np.ceil(np.clip(sizes - size, 1, max(most, 1))), 0), level)

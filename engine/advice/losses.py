@@ -11,7 +11,8 @@ import numpy as np
 from scipy.special import expit, logit, stdtr, stdtrit
 
 from engine.advice import priors
-from engine.advice.results.analysis import Estimate
+from engine.advice.results.analysis import Estimate, middle_and_ends
+from engine.advice.results.options import LEVEL
 from engine.base.arrays import Flags, Floats
 
 
@@ -47,8 +48,8 @@ class Score:
         error = self.log_error
         return self.mse * np.exp(error**2 / 2 + width * error * stdtrit(len(self.losses) - 1, quantiles))
 
-    def rmse(self) -> Estimate:
-        return Estimate(*np.sqrt(self.mse_at(np.array([0.5, 0.05, 0.95]))).tolist())
+    def rmse(self, level: int = LEVEL) -> Estimate:
+        return Estimate(*np.sqrt(self.mse_at(middle_and_ends(level))).tolist())
 
     def ratio_at(self, other: "Score", quantiles: Floats) -> Floats:
         """Quantiles of this true error over the other's."""
@@ -67,7 +68,7 @@ class Score:
 
 
 def area_under_curve(
-    events: Flags, scores: Floats, samples: int, dependence: float = priors.AUC_DEPENDENCE
+    events: Flags, scores: Floats, samples: int, level: int = LEVEL, dependence: float = priors.AUC_DEPENDENCE
 ) -> Estimate:
     """The chance that an event scores above another row. `samples` counts the rows that are independent."""
     others, own = np.sort(scores[~events].round(9)), scores[events].round(9)
@@ -76,10 +77,10 @@ def area_under_curve(
     inside, half = (area * len(scores) + 0.5) / (len(scores) + 1), len(scores) / 2 - 1
     variance = (1 + half * ((1 - inside) / (2 - inside) + inside / (1 + inside))) / (len(own) * len(others))
     error = np.sqrt(dependence * len(scores) / samples * variance / (inside * (1 - inside)))
-    return _share(area, inside, error, samples)
+    return _share(area, inside, error, samples, level)
 
 
-def concordance(times: Floats, events: Flags, predicted: Floats, samples: int) -> Estimate:
+def concordance(times: Floats, events: Flags, predicted: Floats, samples: int, level: int = LEVEL) -> Estimate:
     """Harrell's C: of the pairs in which one surely had the event first, the share that is predicted in that order."""
     first = events[:, None] & ((times[:, None] < times) | ((times[:, None] == times) & ~events))
     right = first * (1 + np.sign(predicted - predicted[:, None], dtype=np.float32)) / 2
@@ -88,10 +89,10 @@ def concordance(times: Floats, events: Flags, predicted: Floats, samples: int) -
     value, inside = agree.sum() / max(pairs.sum(), 1), (agree.sum() + 1) / (pairs.sum() + 2)
     variance = (np.square(agree - value * pairs).sum() + 1) / max(pairs.sum() / 2, 1) ** 2
     error = np.sqrt(priors.AUC_DEPENDENCE * len(times) / samples * variance) / (inside * (1 - inside))
-    return _share(float(value), inside, error, samples)
+    return _share(float(value), inside, error, samples, level)
 
 
-def _share(value: float, inside: float, error: float, samples: int) -> Estimate:
+def _share(value: float, inside: float, error: float, samples: int, level: int) -> Estimate:
     """Its interval is on the logit scale, around a value a little `inside` 0 and 1."""
-    low, high = expit(logit(inside) + error * stdtrit(samples - 1, np.array([0.05, 0.95]))).tolist()
+    low, high = expit(logit(inside) + error * stdtrit(samples - 1, middle_and_ends(level)[1:])).tolist()
     return Estimate(value, min(low, value), max(high, value))

@@ -12,7 +12,7 @@ from scipy.special import logit, stdtrit
 from engine.advice import priors
 from engine.advice.losses import Score, area_under_curve
 from engine.advice.results.analysis import Estimate
-from engine.advice.results.options import AUTO
+from engine.advice.results.options import AUTO, LEVEL
 from engine.advice.results.predictor import Link, Scale
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.errors import InputError
@@ -65,15 +65,15 @@ class Outcome:
     def score(self, predictions: Floats) -> Score:
         return Score.of((self.observed - predictions) * self.present, self.present)
 
-    def margin(self, predictions: Floats) -> float:
-        """Half the width of a 90% prediction interval: by the residuals' ranks, or Student's t when they are few."""
+    def margin(self, predictions: Floats, level: int = LEVEL) -> float:
+        """Half the width of a prediction interval: by the residuals' ranks, or Student's t when they are few."""
         fitted = np.maximum(predictions, self.values.min()) if self.link.scale is Scale.LOG else predictions
         misses = np.abs(self.link.working(self.observed) - self.link.working(fitted))[self.present]
-        if (count := len(misses)) < 40:
-            return float(stdtrit(count - 1, 0.95) * np.sqrt(np.mean(misses**2)))
-        return float(np.sort(misses)[int(np.ceil(0.9 * (count + 1))) - 1])
+        if (count := len(misses)) < priors.TAIL_RANKS * 100 / (100 - level):
+            return float(stdtrit(count - 1, (100 + level) / 200) * np.sqrt(np.mean(misses**2)))
+        return float(np.sort(misses)[int(np.ceil(level / 100 * (count + 1))) - 1])
 
-    def ranking(self, predictions: Floats) -> tuple[Floats, Estimate] | None:
+    def ranking(self, predictions: Floats, level: int = LEVEL) -> tuple[Floats, Estimate] | None:
         """For classes, the scores of the ROC curve and its area."""
         return None
 
@@ -128,11 +128,11 @@ class TwoClasses(Outcome):
         losses[losses.argmax()] += max(priors.UNSEEN_MISS - losses.sum(), 0)
         return replace(measured, losses=losses)
 
-    def ranking(self, predictions: Floats) -> tuple[Floats, Estimate]:
+    def ranking(self, predictions: Floats, level: int = LEVEL) -> tuple[Floats, Estimate]:
         # Leaving a sample out moves the share of events against it, which would lower the AUC.
         scores = (logit(predictions.clip(1e-6, 1 - 1e-6)) - logit(self._share_of_others))[self.present]
         independent = round(np.sqrt(len(self.slots) * len(scores)))
-        return scores, area_under_curve(self.observed[self.present] > 0, scores, independent)
+        return scores, area_under_curve(self.observed[self.present] > 0, scores, independent, level)
 
     @property
     def _share_of_others(self) -> Floats:

@@ -75,7 +75,7 @@ def plan_study(studies: Studies, options: Options, analyse: Callable[..., Analys
         forecasts.append(_for_another_study(curves, priors.STUDY_DOUBT / np.sqrt(len(turns))))
     recommended, alone, floor, variance = map(np.concatenate, zip(*forecasts, strict=True))
     mixed = Forecast(forecast_sizes(PLANNED_SIZE), recommended, alone, floor, variance, fixed_luck=False, prices_r=True)
-    return _for_the_new_study(studies, analyses, mixed, assumed)
+    return _for_the_new_study(studies, analyses, mixed, assumed, options.level)
 
 
 def _doubted(stream: int, doubt: float) -> Floats:
@@ -107,16 +107,15 @@ def _with_assumed_shift(theory: Theory, own: Forecast, ssr: float) -> Forecast:
 
 
 def _for_the_new_study(
-    studies: Studies, turns: Sequence[Analysis], curves: Forecast, assumed: float | None
+    studies: Studies, turns: Sequence[Analysis], curves: Forecast, assumed: float | None, level: int
 ) -> Analysis:
     first, now = turns[0], int(np.searchsorted(curves.sizes, PLANNED_SIZE))
     gain: Floats = np.sort(np.log(curves.alone[:, now] / curves.recommended[:, now]))
     pools, chance = bool(np.median(gain) > 0), min(float(np.mean(gain > 0)), priors.PLANNED_CERTAINTY)
-    gains, lent = (
-        Estimate.of(1 - np.exp(-gain / 2)),
-        worth(curves, PLANNED_SIZE, gain, sum(s.size for s in studies.sources)),
-    )
+    gains = 1 - np.exp(-gain / 2)
+    lent = worth(curves, PLANNED_SIZE, gain, sum(s.size for s in studies.sources), level)
     verdict = Pool.YES if chance >= priors.LIKELY else Pool.TOO_EARLY
+    verdict = verdict if Estimate.of(gains).high > priors.LITTLE_GAIN else Pool.LITTLE_DIFFERENCE
     sources = tuple(_source(each.name, each.size, turns, assumed, lent, pools) for each in studies.sources)
     strategy, stood_in = (
         Strategy.POOLED_WITH_SHIFT if pools else Strategy.TARGET_ONLY,
@@ -136,11 +135,11 @@ def _for_the_new_study(
             strategy,
             Strategy.MEAN_ONLY if all(turn.no_signal for turn in turns) else strategy,
             tuple(source.study.name for source in sources if source.keep),
-            Estimate.of(np.sqrt(curves.recommended[:, 0])),
+            Estimate.of(np.sqrt(curves.recommended[:, 0]), level),
             min(chance if pools else 1 - chance, priors.LIKELY - 0.01),
             Evidence.WEAK,
         ),
-        pooling=Pooling(verdict if gains.high > priors.LITTLE_GAIN else Pool.LITTLE_DIFFERENCE, chance, gains, lent),
+        pooling=Pooling(verdict, chance, Estimate.of(gains, level), lent),
         forecast=curves,
         notes=tuple(dict.fromkeys([*studies.notes, note, *first.notes])),
         **_ONLY_WITH_OUTCOMES,
@@ -151,7 +150,9 @@ def _source(
     name: str, rows: int, turns: Sequence[Analysis], assumed: float | None, lent: Estimate, pools: bool
 ) -> SourceAdvice:
     """As the other studies found it. It is kept if any of them kept it, since the new one may be like that one."""
-    size, found = StudySize(name, rows, rows), [s for turn in turns for s in turn.sources if s.study.name == name]
+    found = [s for turn in turns for s in turn.sources if s.study.name == name]
+    seen = [*(turn.target for turn in turns if turn.target.name == name), *(s.study for s in found if s.study.used)]
+    size = replace(seen[0], groups=0) if seen else StudySize(name, rows, rows)
     if not found:
         return SourceAdvice(size, Estimate(*[np.nan if assumed is None else assumed] * 3), lent, 1.0, pools, False)
     kept = [each.worth for each in found if each.keep and pools]

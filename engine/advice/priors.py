@@ -1,15 +1,25 @@
-"""The priors and thresholds that shape the answer, each with its reason.
+"""Every prior and threshold by which the answer is judged, each with its reason.
 
+Limits on the work, and tolerances for rounding, stand beside the code that they serve.
 "Calibration" is the study of known truth in tests/benchmarks, and "real data" are the sets of docs/accuracy.md.
 """
 
 # Clean
 LEAST_SAMPLES, LEAST_GROUPS, LEAST_EVENTS = 5, 3, 2  # Fewer cannot be held out and still leave a fit.
+LEAST_ROWS = 3  # Two rows less their mean are one contrast, which any fit passes through.
+SPARE_ROWS = 4  # Covariates must leave this many for the intercept, a held-out sample and the features.
+ROWS_FOR_COPIES, VALUES_FOR_COPIES = 30, 8  # With fewer of both, one of many features can match the outcome by chance.
+MAY_BE_DERIVED = 0.3  # The logarithm, root, square or inverse of an outcome correlates with it more than this.
 COPY, NEARLY_COPY = 0.99995, 0.995  # Correlations with the outcome. A copy passes the first, and departs from it
 ROUNDING = 1.6  # by no more than this many times what rounding explains: a measurement has noise of its own.
 CHANCE_COPIES = 0.05  # Equal rows are copies only if fewer pairs than this are expected by chance.
 NEAR = 0.05  # Rows are held out together within this share of the squared distance to the tenth-nearest row,
 LEAST_AXES = 12  # on at least this many axes: on fewer, distinct samples come as near by chance.
+LEAST_FOR_NEAR, AXES_FOR_REPLICATES = 8, 3  # With fewer rows, or axes, no neighbour is unusually near.
+CLOSER = 0.5  # A replicate lies within this share of the squared distance to the nearest row with another outcome.
+# Outcome values that two studies share mark the same samples from this many on, if they also exceed what chance gives
+LEAST_SHARED, SHARED_EXCESS, SHARED_DEVIATIONS = 4, 0.5, 4.0  # by this share and by this many of its deviations.
+MOSTLY_EQUAL, ON_A_LINE = 0.8, 0.999  # Shared samples repeat the outcome if so many agree, or they correlate so.
 MOST_GRADES = 10  # A feature with more values is a measurement, and not a category or a rating.
 RARE_TIES, REPLICATED = 0.1, 0.3  # Equal outcomes mark replicates if few pairs tie, and this many rows tie a neighbour.
 CONFLICTING = 0.1  # If more samples than this have rows that differ in outcome, those are visits and not replicates.
@@ -17,11 +27,15 @@ LEAST_PAIRS, SAME_SAMPLES = 5, 2.33  # Fewer shared ids show nothing. More must 
 # A slip's residual, in robust deviations, on the log scale, and over the next row's. Student's t₅ gives 1 in 3,000.
 FAR, FAR_IN_LOGS, ISOLATED = 8.0, 4.0, 2.0
 FAR_FEATURE, FAR_FEATURE_IN_LOGS, ISOLATED_FEATURE = 25.0, 7.0, 4.0  # Stricter, as there are thousands of chances.
+LEAST_FOR_SLIPS = 8  # Fewer rows give no robust spread.
 CHANCE_MARKER = 20  # The odds against some feature explaining a slip by chance.
 OTHER_UNITS, OTHER_UNITS_OF_ONE_FEATURE = 6.0, 60.0  # Spreads that differ by less are a real difference.
 # Among unlike columns, a feature in other units lies this many deviations off, on a log scale. A factor below
 # OTHER_UNITS needs the second: students and pensioners are 9 deviations apart in age, and centimetres 17 from inches.
 NO_OVERLAP, NO_POPULATION = 3.0, 12.0
+BY_CHANCE = 3.0  # Standard errors, within which a skewness or a factor between studies may be chance.
+NEAR_POUNDS = 0.15  # In the log: how far two populations' weights may differ beside the factor from pounds.
+SAME_LEVEL, LEVEL_FITS = 2.0, 3.0  # Means within this factor share a unit. Within that of the spreads', they give it.
 LEAST_FOR_UNITS = 10  # Fewer rows show no shape.
 SAME_SHAPE = 1.5  # The relative spreads of one quantity differ by less between studies.
 OTHER_FORM = 4.0  # How many times better logarithms must match. In one form, they match worse.
@@ -29,6 +43,15 @@ CENTRED = 0.05  # Of the spread. A typical mean this near 0 shows that the featu
 
 # Prepare
 LEAST_FAMILY = 12  # Fewer columns have no baseline or total worth removing.
+MOSTLY, WHOLE = 0.9, 0.95  # The shares of values that make a table one of genotypes or amounts, and of whole numbers.
+LEAST_WAVELENGTH = 100  # Columns numbered from lower down are counted, and not measured.
+SMALL_COUNT, SOME_SMALL = 100, 0.02  # Counts have this share of small values, and rounded intensities do not.
+UNEVEN_DEPTH = 4.0  # Totals that vary this many times more than their parts explain come from the depth of sequencing.
+MOST_IN_SHARES = 101  # Percentages add up to no more, with their rounding.
+LEAST_STEPS = 3  # A column with no more steps between its values is a rating, whose shape says nothing.
+HEAVY_TAILS, TAILS_BY_CHANCE = 1.5, 8.0  # An excess kurtosis, and as many times √(6/n), which is four standard errors.
+SOME_COLUMNS = 0.1  # If this share of the columns would gain by a preparation, it is worth weighing.
+ALIKE_SCALES = 1.1  # Spreads that differ by less are scaled already, so there is nothing to compare.
 NEIGHBOURS, NAMED_NEIGHBOURS = 0.98, 0.8  # Neighbours in a spectrum correlate so; less will do if named as wavelengths.
 SKEWED_FAMILY, SKEWED_COLUMN = 1.5, 0.75  # Raw counts and intensities pass the first; their logarithms do not.
 UNLIKE_SCALES = 5.0  # Columns whose spreads differ more, between the quartiles, are in unlike units and must be scaled.
@@ -81,6 +104,9 @@ UNSEEN_MISS = 0.5  # The least total Brier loss: half a sure miss, as Jeffreys's
 DEPENDENCE = 2.0  # Held-out losses have about twice the textbook variance, since each sample helps predict the others.
 PRIOR_SAMPLES = 20  # Few losses rarely show their tails, so they lean on those of this many normal residuals.
 AUC_DEPENDENCE = 1.5  # Likewise for the AUC, whose ranks have no long tails.
+TAIL_RANKS = 4  # A prediction interval goes by ranks once this many residuals lie beyond it, and by Student's t before.
+OUTLYING = 5.0  # Robust deviations. Normal errors pass this once in two million.
+DRIVING_SHARE, FEW_ROWS = 0.3, 0.1  # The user is told where this share of the error comes from so few such rows.
 # An unusual sample lies beyond held-out rows by this many robust deviations, and this many times their 99th centile.
 UNUSUAL_DEVIATIONS, UNUSUAL_RATIO = 3.5, 1.5
 BLANK = 0.05  # So is one whose raw values spread less than this share of the flattest training row's.
@@ -117,6 +143,17 @@ USUAL_DOUBT = 0.75  # The centile of the candidates' variances above which one c
 CHOOSING_SNR = (0.3, 100.0)  # A choice needs some signal to aim at, and no reference method is free of noise.
 SHARED_NOISE = 0.5  # The share of their noise that the rows of a group are taken to have in common.
 OTHER_INSTRUMENT = 0.1  # The SSR for the forecast of a new study that standards tie to its one source.
+
+# The verdict in words
+FAINT = 0.02  # An R² below this, with an SNR that may be 0, is no clear signal.
+USEFUL = 0.1  # Nobody would be told to predict with a smaller R².
+BARELY = 0.05  # More samples barely help if twice as many lower the error by less than this.
+OUT_OF_REACH = 0.05  # A goal with a smaller chance is out of reach, with no "probably".
+SMALL_SHIFT, LARGE_SHIFT = 0.2, 0.5  # SSRs. Between studies of like signal, these are correlations of 0.9 and 0.75.
+FAR_SHIFT = 1.5  # A kept source with a larger SSR looks unrelated, so its likeness is explained.
+NOISY = 3.0  # Times the target's noise variance, from which that is given as the reason to drop a source.
+SIGNIFICANT = 0.05  # As ISO 12099 tests a bias and a slope.
+CORRELATED = 1.3  # The mean squared eigenvalue of the features' correlations, which is 1 for independent ones.
 
 # Summaries
 SHARED_AXES = 0.25  # For each sample. A model with more gives its samples' own noise away.

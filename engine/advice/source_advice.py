@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles
+from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision
 from engine.advice.fit import Fitted
 from engine.advice.forecast import settling_size, worth
@@ -20,8 +21,19 @@ def to_zero(estimate: Estimate) -> Estimate:
     return replace(estimate, low=estimate.low * (estimate.low >= priors.AS_GOOD_AS_ZERO))
 
 
+def described(size: StudySize, cleaned: Cleaned) -> StudySize:
+    """With its outcome's figures, if it has rows of its own."""
+    for each in cleaned.selections[: cleaned.observed]:
+        if each.study.name == size.name:
+            timed = each.study.follow_up
+            values, events = (each.outcome, each.outcome) if timed is None else timed[each.rows].T
+            count = int(events.sum()) if cleaned.given.classes or timed is not None else None
+            return replace(size, events=count, mean=float(values.mean()), sd=float(values.std(ddof=1)))
+    return size
+
+
 def advise_on_sources(
-    prepared: Prepared, fitted: Fitted, decision: Decision, curves: Forecast
+    prepared: Prepared, fitted: Fitted, decision: Decision, curves: Forecast, level: int
 ) -> tuple[tuple[SourceAdvice, ...], Pooling | None]:
     sizes = {source.name: source.size for source in prepared.cleaned.given.sources}
     unknown, nothing = Estimate(nan, nan, nan), Estimate(0, 0, 0)
@@ -47,9 +59,9 @@ def advise_on_sources(
             own = np.quantile(shares, even_quantiles(len(gain)), method="inverted_cdf") * np.maximum(gain, 0)
             own -= np.median(own) * (name not in kept)
         advice[name] = SourceAdvice(
-            StudySize(name, sizes[name], rows),
-            to_zero(Estimate.of(draws.ssr)),
-            worth(curves, theory.rows, own, most[name]),
+            described(StudySize(name, sizes[name], rows), prepared.cleaned),
+            to_zero(Estimate.of(draws.ssr, level)),
+            worth(curves, theory.rows, own, most[name], level),
             noise_ratio,
             name in kept,
             name in kept and judgement.sign < 0,
@@ -58,9 +70,9 @@ def advise_on_sources(
             float(np.median(draws.correlation)),
         )
     verdict = decision.verdict(max(float(each.useful.mean()) for each in fitted.judgements.values()))
-    together = worth(curves, theory.rows, gain, sum(most[name] for name in kept or most))
+    together = worth(curves, theory.rows, gain, sum(most[name] for name in kept or most), level)
     is_open = verdict is Pool.TOO_EARLY and decision.advised is not Strategy.MEAN_ONLY
     settled = settling_size(gain, curves, theory.rows) if is_open else None
     return tuple(advice.values()), Pooling(
-        verdict, decision.chance_of_gain, Estimate.of(1 - np.exp(-gain / 2)), together, settled
+        verdict, decision.chance_of_gain, Estimate.of(1 - np.exp(-gain / 2), level), together, settled
     )

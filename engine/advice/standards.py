@@ -17,7 +17,16 @@ from engine.advice.forecast import worth
 from engine.advice.losses import Score
 from engine.advice.pictures import as_selection
 from engine.advice.preparing.recognise import recognise, typical_rows
-from engine.advice.results.analysis import Analysis, Estimate, Forecast, HeldOut, Pool, Pooling, Standards
+from engine.advice.results.analysis import (
+    Analysis,
+    Estimate,
+    Forecast,
+    HeldOut,
+    Pool,
+    Pooling,
+    Standards,
+    middle_and_ends,
+)
 from engine.advice.results.options import Options
 from engine.advice.results.preparation import FeatureKind
 from engine.advice.sample_size.goal import errors_at, errors_with
@@ -123,7 +132,7 @@ def _inferred(carried: Analysis, names: Sequence[str], lent: Sequence[Estimate])
     """The source's own squared error, and that with which held-out standards are given the source's values."""
     assert carried.held_out
     is_standard = np.isin(carried.held_out.ids, names)
-    transfer = _score((carried.held_out.observed - carried.held_out.predicted)[is_standard]).rmse()
+    transfer = _score((carried.held_out.observed - carried.held_out.predicted)[is_standard]).rmse(carried.level)
     squares = np.mean(np.square([list(vars(each).values()) for each in lent]), axis=0)
     return Estimate(*np.sqrt(squares + np.square(list(vars(transfer).values()))).tolist())
 
@@ -155,7 +164,7 @@ def _through(forecast: Forecast, size: float, errors: Floats, standards: Standar
 
 def _unassayed(planned: Analysis, carried: Analysis, standards: Standards) -> Analysis:
     forecast, (value, low, high) = planned.forecast, vars(standards.rmse).values()
-    places = ndtri(quantiles_of(forecast.recommended[:, 0])) / ndtri(0.95)
+    places = ndtri(quantiles_of(forecast.recommended[:, 0])) / ndtri(middle_and_ends(planned.level)[2])
     forecast = _through(forecast, forecast.sizes[0], value**2 * (high / low) ** places, standards)
     advice = replace(planned.recommendation, rmse=standards.rmse)
     return _with_model(replace(planned, forecast=forecast, recommendation=advice), carried, standards)
@@ -177,7 +186,10 @@ def _assayed(without: Analysis, carried: Analysis, standards: Standards) -> Anal
     forecast = _through(forecast, size, fall * errors_with(forecast, size), standards)
     doubt = priors.PAIRED_DOUBT * new.paired_error(old) * ndtri(shuffled_quantiles(9))
     gain = np.log(errors_with(forecast, size, alone=True) / errors_with(forecast, size)) + doubt
-    chance, lent = float(np.mean(gain > 0)), worth(forecast, size, gain, sum(s.study.used for s in without.sources))
+    chance, lent = (
+        float(np.mean(gain > 0)),
+        worth(forecast, size, gain, sum(s.study.used for s in without.sources), without.level),
+    )
     verdict = Pool.YES if chance >= priors.LIKELY else Pool.TOO_EARLY
     used = carried.recommendation
     advice = replace(without.recommendation, strategy=used.strategy, advised=used.advised, rmse=rmse)
@@ -186,7 +198,7 @@ def _assayed(without: Analysis, carried: Analysis, standards: Standards) -> Anal
         recommendation=advice,
         strategies=without.strategies | {advice.strategy: rmse},
         sources=tuple(replace(s, worth=lent) if (s.study.name,) == standards.sources else s for s in without.sources),
-        pooling=Pooling(verdict, chance, Estimate.of(1 - np.exp(-gain / 2)), lent),
+        pooling=Pooling(verdict, chance, Estimate.of(1 - np.exp(-gain / 2), without.level), lent),
         forecast=forecast,
         held_out=HeldOut(before.observed, predicted, before.ids),
     )

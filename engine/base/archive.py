@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
-from hashlib import sha256
 from importlib.metadata import version
 from operator import is_
 from pathlib import Path
@@ -35,7 +34,7 @@ _MANIFEST = "manifest.json"
 _LARGEST_MANIFEST = 256 << 20
 _MOST_INFLATION = 300
 """The quick compression that is used here stays below this even for a run of one byte."""
-_CHUNK = 4 << 20
+_CHUNK, _SAMPLE = 4 << 20, 1 << 18
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(ValueError, TypeError, AttributeError, LookupError, OverflowError, MemoryError, SyntaxError, TokenError),
@@ -61,10 +60,17 @@ def write_archive(path: Path, kind: Format, content: object, progress: Progress)
     done, total = 0, sum(map(len, members.values()))
     with replacing(path) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in members.items():
+            archive.compression = ZIP_DEFLATED if _worth_deflating(content) else ZIP_STORED
             with archive.open(name, "w", force_zip64=len(content) > 1 << 30) as member:
                 for start in range(0, len(content), _CHUNK):
                     progress.report(done / total, f"Saving {path.name}")
                     done += member.write(memoryview(content)[start : start + _CHUNK])
+
+
+def _worth_deflating(content: bytes) -> bool:
+    """Measured numbers shrink little, and a large table of them would take many seconds."""
+    sample = memoryview(content)[len(content) // 2 :][:_SAMPLE]
+    return len(content) < _CHUNK or len(zlib.compress(sample, 1)) < _SAMPLE / 4
 
 
 def _plain(value: Any, place: str, members: dict[str, bytes]) -> Any:
@@ -78,7 +84,7 @@ def _plain(value: Any, place: str, members: dict[str, bytes]) -> Any:
         members[name := f"{place}.npy"] = buffer.getvalue()
         return name
     if isinstance(value, bytes):
-        members[name := f"inputs/{sha256(value).hexdigest()}"] = value
+        members[name := f"inputs/{len(members)}"] = value
         return name
     if isinstance(value, np.generic):
         value = value.item()

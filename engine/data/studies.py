@@ -24,6 +24,36 @@ class Survival:
     """Round times within the target's follow-up, to offer instead."""
 
 
+@dataclass(frozen=True)
+class StudyGaps:
+    name: str
+    no_outcome: int
+    """Rows, which were therefore not fitted."""
+    filled: int
+    """Values of features and covariates."""
+    share: float
+    lacking: int
+    """Columns in which it has no value at all."""
+
+
+@dataclass(frozen=True)
+class ColumnGaps:
+    name: str
+    in_target: int
+    in_sources: int
+    is_category: bool
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """What the files were missing."""
+
+    studies: tuple[StudyGaps, ...]
+    columns: tuple[ColumnGaps, ...]
+    """Those with the most values filled."""
+    other_columns: int
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     """A study whose rows are at hand."""
@@ -120,6 +150,7 @@ class Studies:
     survival: Survival | None = None
     matchings: tuple[Matching, ...] = ()
     """For each file of a source."""
+    gaps: Gaps | None = None
 
     @property
     def all(self) -> tuple[Source, ...]:

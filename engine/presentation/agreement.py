@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice.results.analysis import Estimate
+from engine.advice.results.options import LEVEL
 from engine.base.arrays import Floats
 
 
@@ -63,7 +64,7 @@ class Discrimination:
     """For there being as many as were predicted."""
 
     @classmethod
-    def of(cls, observed: Floats, predicted: Floats, cut_off: float) -> "Discrimination | None":
+    def of(cls, observed: Floats, predicted: Floats, cut_off: float, level: int = LEVEL) -> "Discrimination | None":
         """None unless both classes are there."""
         from engine.advice.losses import area_under_curve
 
@@ -72,4 +73,4 @@ class Discrimination:
         flagged, count, expected = predicted >= cut_off, int(events.sum()), float(predicted.sum())
         p = math.erfc(abs(count - expected) / math.sqrt(2 * predicted @ (1 - predicted) + 1e-12))
         rates = float(flagged[events].mean()), float(1 - flagged[~events].mean())
-        return cls(area_under_curve(events, predicted, len(events), 1.0), cut_off, *rates, count, expected, p)
+        return cls(area_under_curve(events, predicted, len(events), level, 1.0), cut_off, *rates, count, expected, p)

@@ -8,6 +8,7 @@ import numpy as np
 from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, InterpolatorAdvice, StudySize
 from engine.advice.sample_size.goal import Plan, error_band, rmse_band
 from engine.base.arrays import Floats
+from engine.presentation.calibration import held_out_slope
 from engine.presentation.model_tables import Predictions
 from engine.presentation.text import loop_words, validation_words, wording
 
@@ -60,6 +61,9 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
             *wording.shaped(analysis),
             *(predictions.notes if predictions else ()),
         ],
+        "interval": analysis.level,
+        "calibration_slope": (slope := held_out_slope(analysis)) and asdict(slope),
+        "missing": analysis.gaps and asdict(analysis.gaps),
         "seed": analysis.seed,
         "chosen": plan.chosen,
         "earlier": [
@@ -95,7 +99,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         "best_auc": plan.best_auc and asdict(plan.best_auc),
         "steps": list(map(asdict, plan.steps)),
         "curve": [point | {"chance": chance if plan.goal else None} for point, chance in chances],
-        "curve_without_sources": _curve(forecast.sizes, rmse_band(forecast.alone)),
+        "curve_without_sources": _curve(forecast.sizes, rmse_band(forecast.alone, analysis.level)),
     }
 
 
@@ -114,7 +118,8 @@ def _predictions(predictions: Predictions) -> dict[str, Any]:
 
 
 def _study(study: StudySize, role: str) -> dict[str, Any]:
-    return {"name": study.name, "role": role, "size": study.rows, "used": study.used, "groups": study.groups or None}
+    sizes = {"size": study.rows, "used": study.used, "groups": study.groups or None, "events": study.events}
+    return {"name": study.name, "role": role, **sizes}
 
 
 def _curve(sizes: Floats, band: Floats) -> list[dict[str, Any]]:

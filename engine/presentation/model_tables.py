@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, HeldOut, Validation
+from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Predictor, Scale
 from engine.base.arrays import Flags, Floats
 from engine.base.csv_output import Cell
@@ -42,6 +43,7 @@ class Predictions:
     reliability: Floats | None = None
     """The R² to expect of samples as far out as each."""
     model: str = ""
+    level: int = LEVEL
 
     @property
     def agreement(self) -> Agreement | None:
@@ -58,7 +60,7 @@ class Predictions:
         return (
             "Sample" if self.ids else "Row",
             self.quantity,
-            *("Low (90%)", "High (90%)") * bool(self.interval),
+            *(f"Low ({self.level}%)", f"High ({self.level}%)") * bool(self.interval),
             "Unusual",
             *("Reliability",) * (self.reliability is not None),
         )
@@ -158,7 +160,7 @@ def predict(new: NewSamples, analysis: Analysis) -> Predictions:
     within = f"{number(predictor.margin, 2)} of the prediction"
     if predictor.members[0].link.scale is Scale.LOG:
         within = f"a factor of {number(math.exp(predictor.margin), 3)} of the prediction"
-    meaning = f"For new samples like those of your study, 9 in 10 true values should lie within {within}."
+    meaning = f"For new samples like those of your study, {analysis.level}% of true values should lie within {within}."
     meaning += " A sample that lies further out has a wider interval." * bool(predictor.avoidable)
     quantity = f"Predicted {analysis.outcome_name}"
     if survival:
@@ -167,7 +169,9 @@ def predict(new: NewSamples, analysis: Analysis) -> Predictions:
     widths, rmse = predictor.widths(new.features), analysis.recommendation.rmse.value
     reliability = np.maximum(1 - (widths * rmse) ** 2 / analysis.measure.variance, 0)
     interval = predictor.interval(values, widths)
-    return Predictions(quantity, new.ids, values, interval, unusual, meaning, notes, validation, reliability, model)
+    return Predictions(
+        quantity, new.ids, values, interval, unusual, meaning, notes, validation, reliability, model, analysis.level
+    )
 
 
 def _notes(new: NewSamples, unusual: Flags, analysis: Analysis) -> Iterator[str]:

@@ -1,19 +1,23 @@
 """The answer as a document, in blocks that the PDF, the web page and the terminal all set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import TYPE_CHECKING
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import quoted
 from engine.data.columns.request import ImportRequest
 from engine.data.columns.roles import chosen_roles
-from engine.presentation.answer.sections import PAPERS, PLAN, SECTIONS, titles
+from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTIONS, titles
 from engine.presentation.figures.figure import Figure
-from engine.presentation.text import methods_paragraph, wording
+from engine.presentation.text import justification, methods_paragraph, ranges, study_tables, wording
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
-from engine.presentation.text.terms import RANGES, TERMS, terms_in
+from engine.presentation.text.terms import TERMS, terms_in
+
+if TYPE_CHECKING:
+    from engine.advice.left_out_sources import LeftOut
 
 FIGURE_WIDTH_MM, GUTTER_MM = 85, 4
 _WIDE = ("principal-axes",)
@@ -49,13 +53,14 @@ class Report:
     blocks: tuple[Block, ...]
 
 
-def compose(analysis: Analysis, plan: Plan, request: ImportRequest) -> Report:
+def compose(analysis: Analysis, plan: Plan, request: ImportRequest, left_out: Sequence["LeftOut"] = ()) -> Report:
     title = f"Pooling and sample size for {quoted(analysis.outcome_name)}"
     blocks = (
         Paragraph(title, "title"),
-        *outline(analysis, plan),
+        *first_page(analysis, plan),
+        *details(analysis, plan, left_out),
         Paragraph("Methods", "heading"),
-        Paragraph(methods_paragraph.paragraph(analysis, plan)),
+        Paragraph(methods_paragraph.paragraph(analysis)),
         *(Paragraph(reference, "bullet") for reference in methods_paragraph.references(analysis)),
         *_record(analysis, request),
         *appendix(analysis, plan),
@@ -63,10 +68,10 @@ def compose(analysis: Analysis, plan: Plan, request: ImportRequest) -> Report:
     return Report(title, (*blocks, Paragraph("Appendix: terms", "heading"), _terms(blocks)))
 
 
-def outline(analysis: Analysis, plan: Plan) -> Iterator[Block]:
-    """The first page is enough to act on."""
+def first_page(analysis: Analysis, plan: Plan) -> Iterator[Block]:
+    """It is enough to act on."""
     first = SECTIONS[PLAN](analysis, plan)
-    yield Paragraph(f"{wording.overview(analysis)} {RANGES}", "muted")
+    yield Paragraph(f"{wording.overview(analysis)} {ranges.note(analysis.level)}", "muted")
     yield wording.tiles(analysis, plan)
     yield Paragraph(" ".join(wording.shaped(analysis)), "muted")
     yield Paragraph(PLAN, "heading")
@@ -74,9 +79,15 @@ def outline(analysis: Analysis, plan: Plan) -> Iterator[Block]:
     yield Figures(tuple(first.figures[:1]), wide=True)
     yield NewPage()
     yield from _in_pairs(first.figures[1:])
+
+
+def details(analysis: Analysis, plan: Plan, left_out: Sequence["LeftOut"] = ()) -> Iterator[Block]:
+    yield Paragraph("Justification of the sample size", "heading")
+    yield Paragraph(justification.paragraph(analysis, plan))
+    for_referees = {MODEL: study_tables.left_out(analysis, left_out), DATA: study_tables.missing(analysis)}
     for title in titles(analysis):
         if title not in (PLAN, PAPERS):
-            yield from _section(title, title, analysis, plan)
+            yield from _section(title, title, analysis, plan, for_referees.get(title, ()))
 
 
 def appendix(analysis: Analysis, plan: Plan) -> Iterator[Block]:
@@ -84,10 +95,11 @@ def appendix(analysis: Analysis, plan: Plan) -> Iterator[Block]:
         yield from _section(PAPERS, "Appendix: the papers' own answers", analysis, plan)
 
 
-def _section(title: str, heading: str, analysis: Analysis, plan: Plan) -> Iterator[Block]:
+def _section(title: str, heading: str, analysis: Analysis, plan: Plan, more: Iterable[Block] = ()) -> Iterator[Block]:
     section = SECTIONS[title](analysis, plan)
     yield Paragraph(heading, "heading")
     yield from section.words
+    yield from more
     yield from _in_pairs(section.figures)
 
 

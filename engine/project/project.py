@@ -16,12 +16,13 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
 from engine.data.columns.request import ImportRequest
+from engine.data.importing.table_cache import TableCache
 from engine.explore import scenario_file
-from engine.project.saved_analysis import from_version_1, intact, with_rows_renamed
+from engine.project.saved_analysis import from_version_1, intact, with_one_warning, with_rows_renamed
 from engine.project.saved_request import SavedRequest
 from engine.theory.scenario import Scenario
 
-PROJECT = Format("project", 3)
+PROJECT = Format("project", 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +38,10 @@ class Project:
     """The curves that are pinned in Explore."""
 
 
-def write_project(project: Project, path: Path, progress: Progress = SILENT) -> None:
+def write_project(project: Project, path: Path, progress: Progress = SILENT, cache: TableCache | None = None) -> None:
+    """With the import's `cache`, the files need not be read again."""
     manifest = {
-        "data": project.request and SavedRequest.of(project.request, progress.part(0, 0.5)),
+        "data": project.request and SavedRequest.of(project.request, progress.part(0, 0.5), cache),
         "goal": project.goal,
         "scenario": project.scenario and scenario_file.to_dict(project.scenario),
         "results": project.analysis,
@@ -59,6 +61,7 @@ def read_project(path: Path) -> Project:
             if request and results:
                 old = saved.values["version"] == 1
                 analysis = intact(from_version_1(saved, results, request) if old else saved.read(results, Analysis))
+                analysis = with_one_warning(analysis) if saved.values["version"] < 4 else analysis
             options = saved.read(saved.values.get("options", {}), Options)
             options, analysis = with_rows_renamed(options, analysis, request) if request else (options, None)
             return Project(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.results.analysis import Analysis, Estimate, Pool, Pooling
+from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, Pool, Pooling
 from engine.advice.results.options import Options
 from engine.advice.results.predictor import Envelope, Link, Member, Predictor, Term
 from engine.advice.results.preparation import RANK_LEVELS, RECIPES, Preparation, Step
@@ -77,6 +77,14 @@ def with_rows_renamed(
         shaping = replace(analysis.shaping, options=options)
         analysis = replace(analysis, pictures=drawn, held_out=renamed(analysis.held_out), shaping=shaping)
     return options, analysis
+
+
+def with_one_warning(analysis: Analysis) -> Analysis:
+    """Before version 4, the debiased Lasso's warnings called its estimate impossible, and gave the cause apart."""
+    if not (old := analysis.debiased_lasso):
+        return analysis
+    correlated = any("uncorrelated" in warning for warning in old.warnings)
+    return replace(analysis, debiased_lasso=DebiasedLasso.of(old.snr, old.ssr, correlated=correlated))
 
 
 def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Analysis:

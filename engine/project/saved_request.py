@@ -10,6 +10,7 @@ from engine.base.progress import SILENT, Progress
 from engine.data.columns.request import SWITCHES, ImportRequest
 from engine.data.columns.roles import ROLES
 from engine.data.importing.kept_tables import with_only_what_is_used
+from engine.data.importing.table_cache import TableCache
 
 _KEYS = {key: key for key in (*ROLES, *SWITCHES, "own")} | {"features": "extra_features"}
 
@@ -71,8 +72,8 @@ class SavedRequest:
     own: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, request: ImportRequest, progress: Progress = SILENT) -> "SavedRequest":
-        r = with_only_what_is_used(request, progress)
+    def of(cls, request: ImportRequest, progress: Progress = SILENT, cache: TableCache | None = None) -> "SavedRequest":
+        r = with_only_what_is_used(request, progress, cache)
         # A folder's name can be a person's, so it is kept only where it may be what tells two files apart.
         namesakes = Counter(each.stem.casefold() for each in r.files + r.samples)
 

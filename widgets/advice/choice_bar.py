@@ -28,6 +28,22 @@ def fill_menu(menu: QMenu, picks: Iterable[Pick], chosen: Callable[[object], obj
             action.triggered.connect(lambda _=False, change=pick.change: chosen(change))
 
 
+class ChoiceButton(QPushButton):
+    def __init__(self, chosen: Callable[[object], object], parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._chosen = chosen
+        self.setProperty("role", "choice")
+
+    def show_choice(self, choice: Choice) -> None:
+        self.setObjectName(choice.key)
+        self.setText(literal(self.fontMetrics().elidedText(choice.label, Qt.TextElideMode.ElideMiddle, _WIDEST)))
+        self.setToolTip(plain_tip(f"{choice.sentence}\n{meanings(choice.sentence)}".strip()))
+        for earlier in self.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            earlier.deleteLater()
+        fill_menu(menu := QMenu(self), choice.picks, self._chosen)
+        self.setMenu(menu)
+
+
 class ChoiceBar(QWidget):
     """The buttons run on into further rows, as words do."""
 
@@ -37,25 +53,18 @@ class ChoiceBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("What shaped the answer")
-        self.buttons: list[QPushButton] = []
+        self.buttons: list[ChoiceButton] = []
 
     def show_choices(self, choices: Sequence[Choice]) -> None:
         while len(self.buttons) > len(choices):
             self.buttons[-1].hide()
             self.buttons.pop().deleteLater()
         while len(self.buttons) < len(choices):
-            self.buttons.append(button := QPushButton(self))
-            button.setProperty("role", "choice")
+            self.buttons.append(button := ChoiceButton(self.picked.emit, self))
             QWidget.setTabOrder(self.buttons[-2] if self.buttons[1:] else self, button)
             button.show()
         for button, choice in zip(self.buttons, choices, strict=True):
-            button.setObjectName(choice.key)
-            button.setText(literal(self.fontMetrics().elidedText(choice.label, Qt.TextElideMode.ElideMiddle, _WIDEST)))
-            button.setToolTip(plain_tip(f"{choice.sentence}\n{meanings(choice.sentence)}".strip()))
-            for earlier in button.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
-                earlier.deleteLater()
-            fill_menu(menu := QMenu(button), choice.picks, self.picked.emit)
-            button.setMenu(menu)
+            button.show_choice(choice)
         self._lay_out()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -10,13 +10,11 @@ from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, quoted
 from engine.presentation.answer.sections import DATA, PLAN, SECTIONS, titles
 from engine.presentation.text import wording
-from engine.presentation.text.choices import Pick, choices
-from engine.presentation.text.terms import RANGES
-from widgets.advice.choice_bar import ChoiceBar, fill_menu
+from engine.presentation.text.choices import Pick, choices, level_choice
+from widgets.advice.choice_bar import ChoiceBar, ChoiceButton, fill_menu
 from widgets.advice.plan_form import PlanForm
 from widgets.advice.section_view import SectionView
 from widgets.advice.words import TileCard
-from widgets.text import plain_label
 
 
 class Results(QWidget):
@@ -36,7 +34,8 @@ class Results(QWidget):
         self.sections = {title: SectionView(self.plan_form if title == PLAN else None) for title in SECTIONS}
         self.tabs.setProperty("role", "answer")
         self.tabs.tabBar().setAccessibleName("Sections of the answer")
-        self.tabs.setCornerWidget(plain_label(RANGES, "muted", wrap=False))
+        self.level = ChoiceButton(self.picked.emit)
+        self.tabs.setCornerWidget(self.level)
         for title, view in self.sections.items():
             self.tabs.addTab(view, title)
             view.sample_clicked.connect(self._offer_to_leave_out)
@@ -63,6 +62,7 @@ class Results(QWidget):
         if not earlier or earlier[0] is not analysis:
             self._stale.update(SECTIONS)
             self.choices.show_choices(choices(analysis))
+            self.level.show_choice(level_choice(analysis.shaping.options))
             for place, title in enumerate(SECTIONS):
                 self.tabs.setTabVisible(place, title in titles(analysis))
             notes = f" ({counted(len(analysis.notes), 'note')})" * bool(analysis.notes)
@@ -79,7 +79,7 @@ class Results(QWidget):
             focused = self._focused if current else self.window().focusWidget()
             self._focused = focused if not current and focused and self.isAncestorOf(focused) else None
             self.setEnabled(current)
-            if current and focused and focused in (*self.choices.buttons, self.tabs.tabBar()):
+            if current and focused and focused in (*self.choices.buttons, self.level, self.tabs.tabBar()):
                 focused.setFocus()
 
     def show_tab(self, title: str) -> None:

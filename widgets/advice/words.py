@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile
-from engine.presentation.text.terms import RANGES, meanings
+from engine.presentation.text.terms import meanings
 from widgets import theme
 from widgets.text import Role, plain_label, plain_tip
 
@@ -71,7 +71,6 @@ class TileCard(theme.Card):
         self.span, self.detail = _label(role="muted", wrap=False), _label()
         self.span.setAlignment(Qt.AlignmentFlag.AlignBottom)
         self.span.setContentsMargins(0, 0, 0, 2)
-        self.span.setToolTip(plain_tip(RANGES))
         # The tiles keep their widths, whatever they say.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._headline = QGridLayout()

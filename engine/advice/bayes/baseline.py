@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.advice import priors
 from engine.base.arrays import Floats, Ints
 from engine.data.cells.table import blocks
 
@@ -25,12 +26,13 @@ class Baseline:
         for place, column in enumerate(() if covariates is None else covariates.T):
             centred = column - column.mean()
             new = centred - basis @ (centred @ basis)
-            if np.ptp(column) == 0 or new @ new <= _SINGULAR * (centred @ centred) or len(kept) >= len(labels) - 4:
+            no_room = len(kept) >= len(labels) - priors.SPARE_ROWS
+            if np.ptp(column) == 0 or new @ new <= _SINGULAR * (centred @ centred) or no_room:
                 continue
             wider = np.column_stack([basis, new / np.linalg.norm(new)])
             leverages = np.zeros((samples.max() + 1, wider.shape[1], wider.shape[1]))
             np.add.at(leverages, samples, wider[:, :, None] * wider[:, None])
-            if np.linalg.eigvalsh(leverages).max() < 1 - 100 * _SINGULAR:
+            if np.linalg.eigvalsh(leverages).max() < 1 - 1e-6:
                 basis, kept = wider, [*kept, place]
         return cls(basis, tuple(kept))
 

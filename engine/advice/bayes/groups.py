@@ -46,7 +46,7 @@ def independent_rows(rows: Floats, outcome: Floats, labels: Ints, unused: int) -
     # Where features differ within a group only by errors of measurement, the signal lies between the groups.
     if min(shares) > 1e-12 and (large or (telling and _shows_signal(contrasts))):
         both, labels, within = contrasts / np.sqrt(shares[0]), unused + np.arange(len(contrasts)), shares[0]
-    elif len(first) >= 3 and np.ptp(both[first, -1]) > 0 and np.ptp(both[first, :-1], axis=0).any():
+    elif len(first) >= priors.LEAST_ROWS and np.ptp(both[first, -1]) > 0 and np.ptp(both[first, :-1], axis=0).any():
         both, labels = both[first], labels[first]
     both = both - both.mean(axis=0)
     return IndependentRows(both[:, :-1], both[:, -1], labels, within)

@@ -13,7 +13,7 @@ from engine.advice.bayes.penalty_posterior import normalised, rough_log_evidence
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 
-_TRIAL_SIZE, _LEADING = 200, 31
+_TRIAL_SIZE, _LEADING, _UNDAMPED = 200, 31, 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Design:
         size = len(self.eigenvalues)
         directions = self.feature_coefficients(np.eye(size, min(_LEADING, size), min(_LEADING - size, 0))).T
         factors = np.linalg.norm(directions, axis=1)
-        damped = factors < 0.99 * factors[0]
+        damped = factors < _UNDAMPED * factors[0]
         return directions[damped] / factors[damped, None], 1 - factors[damped] / factors[0]
 
 

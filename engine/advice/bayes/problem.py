@@ -169,10 +169,12 @@ def _repeats(target: Floats, source: Floats, partners: Ints) -> bool:
     if len(paired) < 2:
         return False
     own, other = target[paired], source[partners[paired]]
-    if np.mean(np.abs(own - other - np.median(own - other)) < 1e-6 * target.std()) >= 0.8:
+    if np.mean(np.abs(own - other - np.median(own - other)) < 1e-6 * target.std()) >= priors.MOSTLY_EQUAL:
         return True
     return bool(
-        len(paired) >= priors.LEAST_PAIRS and own.std() * other.std() > 0 and abs(np.corrcoef(own, other)[0, 1]) > 0.999
+        len(paired) >= priors.LEAST_PAIRS
+        and own.std() * other.std() > 0
+        and abs(np.corrcoef(own, other)[0, 1]) > priors.ON_A_LINE
     )
 
 

@@ -35,6 +35,7 @@ from engine.base.progress import Progress
 
 _FLATTENING, _FROM_PRIOR = 0.7, 0.15
 """Samples of a posterior are drawn from this power of it, and this share from the prior, so as to reach its tails."""
+_SLICES, _MANY_SAMPLES, _FEW_PRODUCTS = ((70, 24), (200, 14), (400, 9), (np.inf, 6)), 400, 3000
 _GOLDEN, _SILVER = (np.sqrt(5) - 1) / 2, np.sqrt(2) - 1
 
 
@@ -113,7 +114,7 @@ class ShiftModel:
         found = normalised(_FLATTENING * log_sum(rough.log_weights, axis=(1, 2)))
         proposal = (1 - _FROM_PRIOR) * found + _FROM_PRIOR / tried
         # A slice costs the cube of the target's size, and a large target leaves few settings in doubt.
-        count = 24 if size <= 70 else 14 if size <= 200 else 9 if size <= 400 else 6
+        count = next(slices for most, slices in _SLICES if size <= most)
         chosen, times = np.unique(pick(proposal, even_quantiles(count)), return_counts=True)
         slices = [self._slice(*each) for each in settings.T[chosen]]
         nodes = integrate(
@@ -203,7 +204,7 @@ class ShiftModel:
         proposal, samples = normalised(_FLATTENING * self.nodes.log_weights), len(self.target.present)
         present = np.hstack([self.target.present, self.source.study.present])
         residuals, logs, log_densities = [], [], []
-        count = 6 if samples > 400 else 96 if samples * present.shape[1] ** 2 < 3000 else 24
+        count = 6 if samples > _MANY_SAMPLES else 96 if samples * present.shape[1] ** 2 < _FEW_PRODUCTS else 24
         for each, chosen in self.chosen_nodes(proposal, count):
             nodes, counts = np.unique(chosen, return_counts=True)
             products = self._precisions(each, self.nodes.penalties.flat[nodes], self.nodes.scales.flat[nodes])

@@ -45,10 +45,11 @@ def usable_features(
 ) -> tuple[Flags, list[str]]:
     varying, (copies, close) = np.any([each.spread > 0 for each in moments], axis=0), np.zeros((2, len(names)), bool)
     for study, own in zip(studies, moments, strict=True):
-        # With few rows and few values, one of many features can match the outcome by chance.
-        if study.size >= 30 or len(np.unique(study.outcome)) >= 8:
+        if study.size >= priors.ROWS_FOR_COPIES or len(np.unique(study.outcome)) >= priors.VALUES_FOR_COPIES:
             close |= np.abs(own.correlation) > priors.NEARLY_COPY
-            copies[_computed_from_outcome(study, np.flatnonzero(np.abs(own.correlation) > 0.3))] = True
+            copies[_computed_from_outcome(study, np.flatnonzero(np.abs(own.correlation) > priors.MAY_BE_DERIVED))] = (
+                True
+            )
     # What follows the outcome exactly, with nothing else to predict from, is a calibration.
     left_out = copies & ~insisted & (varying & ~copies).any()
     if not (varying & ~left_out & (moments[0].spread > 0)).any():

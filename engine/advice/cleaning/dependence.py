@@ -21,7 +21,7 @@ from engine.data.studies import Study
 
 _MOST_ROWS_COMPARED = 3000
 """Near matches need every pair's distance, so larger studies are matched by id and exact values alone."""
-_MOST_FEATURES_COMPARED = 200
+_MOST_FEATURES_COMPARED, _ROWS_FOR_GRADES = 200, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +69,15 @@ def find_dependence(
     edges = np.cumsum([0, *(study.size for study in (*studies, *stand_ins))])
     # Two patients may well agree in every category, so among unlike columns only measurements show a likeness.
     measured = (
-        sum(len(np.unique(each[:200])) > priors.MOST_GRADES for each in studies[0].features.T) if mixed else np.inf
+        sum(len(np.unique(each[:_ROWS_FOR_GRADES])) > priors.MOST_GRADES for each in studies[0].features.T)
+        if mixed
+        else np.inf
     )
     telling = [told and min(positions[0].shape[1], measured) >= priors.LEAST_AXES for told in distinctive(studies)]
     same, kin = [_equal(np.concatenate(feature_keys(studies)).tolist())], []
     for k, study in enumerate(studies):
         same.append(_equal(study.ids or ()) + edges[k])
-        if 8 <= study.size <= _MOST_ROWS_COMPARED:
+        if priors.LEAST_FOR_NEAR <= study.size <= _MOST_ROWS_COMPARED:
             distances = _distances(positions[k], positions[k])
             near = _near(distances) if telling[k] else np.empty((2, 0), int)
             same.append(_replicates(study.outcome, distances, near, positions[k].shape[1]) + edges[k])
@@ -119,9 +121,9 @@ def _near(distances: Floats) -> Ints:
 def _replicates(outcome: Floats, distances: Floats, near: Ints, axes: int) -> Ints:
     """Rows that are alike and repeat one outcome value, where chance would seldom tie them. Relatives do not."""
     tied, pairs = outcome[:, None] == outcome, near[:, near[0] != near[1]]
-    close = tied & (distances < 0.5 * np.where(tied, np.inf, distances).min(axis=1, keepdims=True))
+    close = tied & (distances < priors.CLOSER * np.where(tied, np.inf, distances).min(axis=1, keepdims=True))
     np.fill_diagonal(close, False)
-    if axes < 3 or (tied.sum() - len(tied)) / len(tied) / (len(tied) - 1) > priors.RARE_TIES:
+    if axes < priors.AXES_FOR_REPLICATES or (tied.sum() - len(tied)) / len(tied) / (len(tied) - 1) > priors.RARE_TIES:
         return pairs[:, :0]
     if close.any(axis=1).mean() > priors.REPLICATED:
         return np.argwhere(close).T
@@ -159,7 +161,8 @@ def _equal_outcomes(first: Floats, second: Floats, here: Floats, there: Floats) 
     ties = (counts @ (counts - 1) + other_counts @ (other_counts - 1)) / 2
     pairs = (len(first) * (len(first) - 1) + len(second) * (len(second) - 1)) / 2
     expected = len(first) * len(second) * (ties + 0.5) / pairs
-    if len(shared) >= 4 and counts[own] @ other_counts[other] - expected > max(0.5 * expected, 4 * np.sqrt(expected)):
+    excess = max(priors.SHARED_EXCESS * expected, priors.SHARED_DEVIATIONS * np.sqrt(expected))
+    if len(shared) >= priors.LEAST_SHARED and counts[own] @ other_counts[other] > expected + excess:
         for rows, columns in ((np.flatnonzero(first == value), np.flatnonzero(second == value)) for value in shared):
             chosen = linear_sum_assignment(_distances(here[rows], there[columns]))
             yield np.array([rows[chosen[0]], columns[chosen[1]]])

@@ -66,7 +66,8 @@ def _by_level(own: Floats, other: Floats, weights: Flags) -> Floats:
     (own_width, other_width), shift = ((each[2] - each[0]) / 2.56 for each in logs), logs[0][1] - logs[1][1]
     width = np.average([own_width, other_width], axis=0, weights=[len(own), len(other)])
     chance, reshaped = np.sqrt(1 / len(own) + 1 / len(other)), np.log(own_width / other_width)
-    pounds = weights & (np.abs(np.abs(shift) - np.log(_POUNDS)) < 0.15 + 3 * width * chance)
+    doubt = priors.BY_CHANCE * width * chance
+    pounds = weights & (np.abs(np.abs(shift) - np.log(_POUNDS)) < priors.NEAR_POUNDS + doubt)
     telling = (np.abs(shift) > np.log(priors.OTHER_UNITS)) | (np.abs(shift) > priors.NO_POPULATION * width) | pounds
     alike = np.abs(reshaped) < np.log(priors.SAME_SHAPE) + 2 * chance
     found = (
@@ -76,4 +77,4 @@ def _by_level(own: Floats, other: Floats, weights: Flags) -> Floats:
     beyond_chance = reshaped * np.maximum(1 - 4 * chance**2 / (reshaped**2 + 1e-300), 0)
     factors = np.exp(np.where(pounds, np.sign(shift) * np.log(_POUNDS), shift + beyond_chance))
     powers = 10.0 ** np.round(np.log10(factors))
-    return np.where(found, np.where(np.abs(np.log(factors / powers)) < 3 * width * chance, powers, factors), 1)
+    return np.where(found, np.where(np.abs(np.log(factors / powers)) < doubt, powers, factors), 1)

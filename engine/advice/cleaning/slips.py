@@ -16,7 +16,7 @@ from engine.data.cells.table import blocks
 from engine.data.names import id_key
 from engine.data.studies import Studies, Study
 
-_LEAST_ROWS, _CHEAP_FIT = 8, 2e8
+_CHEAP_FIT, _MOST_SINGLED_OUT, _SAFE_SIDE = 2e8, 5, 0.9
 """A costlier fit, in multiplications, is made only where some outcome is far out by its value alone."""
 
 
@@ -26,12 +26,16 @@ def without_slips(
     """A rare event is no slip, and neither is the bloom of a rare taxon in a `composition`."""
     left, slips, notes, insisted = [], [], [], {(owner, id_key(name)) for owner, name in kept}
     for study in studies:
-        values = {} if composition or study.size < _LEAST_ROWS else _feature_slips(study, studies, given.feature_names)
+        values = (
+            {}
+            if composition or study.size < priors.LEAST_FOR_SLIPS
+            else _feature_slips(study, studies, given.feature_names)
+        )
         if len(values) > _most(study.size):
             count, example = counted(len(values), "row"), min(values.values())
             notes.append(f"In {quoted(study.name)}, {count} have values such as {example}: too many to be slips.")
             values = {}
-        if study.size >= _LEAST_ROWS and not (given.classes or given.survival):
+        if study.size >= priors.LEAST_FOR_SLIPS and not (given.classes or given.survival):
             far = np.flatnonzero(_outlying_outcomes(study, studies)).tolist()
             values = {i: f"{number(study.outcome[i], 6)} in {quoted(given.outcome_name)}" for i in far} | values
         rows = [i for i in values if not insisted & {(owner, id_key(study.name_of(i))) for owner in (study.name, "")}]
@@ -117,9 +121,12 @@ def _explained(pool: Sequence[Study], far: Flags) -> Flags:
     y, rows = np.concatenate([s.outcome - np.median(s.outcome) for s in pool]), np.flatnonzero(far)
     count, width, explained = len(y), pool[0].features.shape[1], np.zeros(len(far), bool)
     # Among many features, one can single out any two rows by chance.
-    if comb(count, min(int((np.abs(y) > np.abs(y[rows]).min() / 2).sum()), 5)) < priors.CHANCE_MARKER * width:
+    if (
+        comb(count, min(int((np.abs(y) > np.abs(y[rows]).min() / 2).sum()), _MOST_SINGLED_OUT))
+        < priors.CHANCE_MARKER * width
+    ):
         return explained
-    centred = y - y.mean()
+    centred, freedom = y - y.mean(), count - 3
     total = centred @ centred - centred[rows, None] ** 2 * count / (count - 1)
     for band in blocks(width, count):
         x = np.vstack([s.features[:, band] - np.median(s.features[:, band], axis=0) for s in pool])
@@ -128,7 +135,7 @@ def _explained(pool: Sequence[Study], far: Flags) -> Flags:
         slopes, free = centred @ x, np.maximum(1 - 1 / count - x[rows] ** 2, 1e-9)
         misses = centred[rows, None] - x[rows] * slopes
         left = centred @ centred - slopes**2 - misses**2 / free
-        clear = (count - 3) * (total - left) > 2 * np.log(priors.CHANCE_MARKER * width) * left
+        clear = freedom * (total - left) > 2 * np.log(priors.CHANCE_MARKER * width) * left
         explained[rows] |= (clear & (np.abs(misses / free) < np.abs(y[rows, None]) / 2)).any(axis=1)
     return explained
 
@@ -139,7 +146,7 @@ def _outlying_cells(features: Floats) -> Iterator[tuple[int, int]]:
     reach = np.maximum(features.max(axis=0) - centre, centre - features.min(axis=0))
     squares = np.sum([((features[part] - centre) ** 2).sum(axis=0) for part in blocks(*features.shape)], axis=0)
     # k equal outliers lie √((n − k)/k) ordinary deviations out, so this only spares most columns the sorting.
-    suspects = np.flatnonzero(reach**2 * size > 0.9 * (size / _most(size) - 1) * squares)
+    suspects = np.flatnonzero(reach**2 * size > _SAFE_SIDE * (size / _most(size) - 1) * squares)
     for part in blocks(len(suspects), size):
         values = features[:, suspects[part]]
         far = _isolated(_distances(values), priors.FAR_FEATURE, priors.ISOLATED_FEATURE) & (values != 0)

@@ -81,9 +81,9 @@ def _outcome_factor(target: Study, source: Study) -> tuple[float, list[str]]:
         return 1.0, []
     levels = [abs(s.outcome.mean()) for s in (target, source) if abs(s.outcome.mean()) > s.outcome.std()]
     if len(levels) == 2:
-        if 0.5 < levels[0] / levels[1] < 2:
+        if 1 / priors.SAME_LEVEL < (levelled := levels[0] / levels[1]) < priors.SAME_LEVEL:
             return 1.0, []  # The same level with another spread is noise or a narrower range, not another unit.
-        ratio = levels[0] / levels[1] if 1 / 3 < levels[0] / levels[1] / ratio < 3 else ratio
+        ratio = levelled if 1 / priors.LEVEL_FITS < levelled / ratio < priors.LEVEL_FITS else ratio
     factor = float(round_factors(np.array(ratio)))
     note = (
         f"The outcome of {quoted(source.name)} seems to be in other units, and was multiplied by {number(factor)} "

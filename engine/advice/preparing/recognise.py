@@ -16,6 +16,7 @@ from engine.data.studies import Study
 
 _NUMBERED = re.compile(r"(\D*?)(\d+(?:[.,]\d+)?)(.*)")
 _MOST_ROWS, _MOST_CELLS, _MOST_COLUMNS = 600, 3_000_000, 2000
+_LEAST_COMBINED = 3
 _FOR_SPECTRA = ("none", "snv", "derivative1", "derivative2", "snv-derivative1", "snv-derivative2", "derivative2-snv")
 _FOR_COUNTS = ("log-shares", "log-shares-unscaled", "log-ratios", "log-ratios-unscaled", "share-ranks", "log", "none")
 COMPOSITIONS = (FeatureKind.COUNTS, FeatureKind.SHARES, FeatureKind.INTENSITIES)
@@ -57,23 +58,24 @@ def recognise(rows: Floats, names: Sequence[str], *, mixed: bool = False) -> Fam
 
     if not len(varying):
         return family(FeatureKind.MEASUREMENTS, "none")
-    if many and np.isin(values, (-1, 0, 1, 2)).mean() > 0.9:
+    if many and np.isin(values, (-1, 0, 1, 2)).mean() > priors.MOSTLY:
         return family(FeatureKind.GENOTYPES, "none", "unscaled")
     if len(axis) >= priors.LEAST_FAMILY:
         along = centred[:, axis] / np.where(spreads[axis] > 0, spreads[axis], np.inf)
-        named = wavelength(column_key(names[axis[0]])) and wavelengths[0] > 100
+        named = wavelength(column_key(names[axis[0]])) and wavelengths[0] > priors.LEAST_WAVELENGTH
         least = priors.NAMED_NEIGHBOURS if named else priors.NEIGHBOURS
         if np.median((along[:, 1:] * along[:, :-1]).mean(axis=0)) > least:
             return family(FeatureKind.SPECTRA, *_FOR_SPECTRA)
     squares, positive = scores * scores, values.min(axis=0) >= 0
     skews, kurtoses = (squares * scores).mean(axis=0), (squares * squares).mean(axis=0) - 3
-    if many and positive.mean() > 0.9 and (kind := _composition(values[:, positive], np.median(skews))):
+    if many and positive.mean() > priors.MOSTLY and (kind := _composition(values[:, positive], np.median(skews))):
         # The total of intensities can be the signal itself, as in the concentration of urine.
         return family(kind, *_FOR_COUNTS, *["ranks"] * (kind is FeatureKind.INTENSITIES))
     # Normal rows have a skewness of 0 ± √(6/n), and a kurtosis of 0 ± √(24/n).
-    graded, chance = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) > 3, np.sqrt(6 / len(rows))
-    skewed = graded & (np.abs(skews) > max(priors.SKEWED_COLUMN, 3 * chance))
-    tailed = skewed | (graded & (kurtoses > max(1.5, 8 * chance)))
+    steps, chance = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0), np.sqrt(6 / len(rows))
+    graded = steps > priors.LEAST_STEPS
+    skewed = graded & (np.abs(skews) > max(priors.SKEWED_COLUMN, priors.BY_CHANCE * chance))
+    tailed = skewed | (graded & (kurtoses > max(priors.HEAVY_TAILS, priors.TAILS_BY_CHANCE * chance)))
     if mixed:
         logged, ranked = (
             np.isin(np.arange(len(names)), varying[each]) for each in (skewed & positive & (skews > 0), tailed)
@@ -82,23 +84,22 @@ def recognise(rows: Floats, names: Sequence[str], *, mixed: bool = False) -> Fam
         return replace(family(FeatureKind.MEASUREMENTS, *offered), acts_on={"log": logged, "ranks": ranked})
     low, high = np.quantile(spreads[varying], [0.25, 0.75])
     suits = {
-        "log": np.mean(skewed & positive & (skews > 0)) > 0.1,
-        "ranks": np.mean(tailed) > 0.1,
-        "unscaled": many and 1.1 + chance < high / low < priors.UNLIKE_SCALES,
+        "log": np.mean(skewed & positive & (skews > 0)) > priors.SOME_COLUMNS,
+        "ranks": np.mean(tailed) > priors.SOME_COLUMNS,
+        "unscaled": many and priors.ALIKE_SCALES + chance < high / low < priors.UNLIKE_SCALES,
     }
     return family(FeatureKind.MEASUREMENTS, "none", *(name for name, wanted in suits.items() if wanted))
 
 
 def _composition(values: Floats, skew: float) -> FeatureKind | None:
     """Values with long right tails, or counts whose totals differ far more than counting alone would make them."""
-    totals, whole = values.sum(axis=1), np.mean(values % 1 == 0) > 0.95
-    if skew < priors.SKEWED_FAMILY and not (
-        whole and values.max() > 100 and totals.var() > 4 * values.var(axis=0).sum()
-    ):
+    totals, whole = values.sum(axis=1), np.mean(values % 1 == 0) > priors.WHOLE
+    uneven = values.max() > priors.SMALL_COUNT and totals.var() > priors.UNEVEN_DEPTH * values.var(axis=0).sum()
+    if skew < priors.SKEWED_FAMILY and not (whole and uneven):
         return None
-    if whole and np.mean(values < 100) > 0.02:
+    if whole and np.mean(values < priors.SMALL_COUNT) > priors.SOME_SMALL:
         return FeatureKind.COUNTS
-    return FeatureKind.SHARES if totals.max() < 101 else FeatureKind.INTENSITIES
+    return FeatureKind.SHARES if totals.max() < priors.MOST_IN_SHARES else FeatureKind.INTENSITIES
 
 
 def _axis(names: Sequence[str]) -> tuple[Ints, Floats]:
@@ -134,7 +135,7 @@ def fit_preparation(name: str, family: Family, rows: Floats, usable: Flags) -> P
         columns = family.axis[usable[family.axis]] if len(family.axis) else columns
     elif {Step.SHARES, Step.LOG} & set(steps):
         columns = columns[family.positive[columns]]
-    if len(columns) < (1 if set(steps) <= {Step.LOG, Step.RANKS} else 3):
+    if len(columns) < (1 if set(steps) <= {Step.LOG, Step.RANKS} else _LEAST_COMBINED):
         raise InputError(f'The preparation "{name}" does not suit these features: too few of them can be prepared so.')
     preparation, values = Preparation(name, tuple(columns.tolist()) if steps else ()), rows[:, columns]
     for step in steps:

@@ -6,18 +6,19 @@ samples of one size are compared, and studies from one population get ratios nea
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.preparing.standardise import Selection, standardise
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.data.studies import Studies, Study
 
-_FEWEST_ROWS, _ROWS_COMPARED, _MOST_ROWS = 10, 200, 600
+_ROWS_COMPARED, _MOST_ROWS = 200, 600
 
 
 def relative_spectra(studies: Studies, preparation: Preparation, progress: Progress) -> dict[str, Floats]:
     """For each source with enough rows: its variance over the target's along each axis, from the strongest down."""
-    selections = [_selection(study) for study in studies.with_rows if study.size >= _FEWEST_ROWS]
+    selections = [_selection(study) for study in studies.with_rows if study.size >= priors.LEAST_FOR_UNITS]
     if len(selections) < 2 or selections[0].study is not studies.target:
         return {}
     standardised = standardise(selections, preparation, np.ones(len(studies.features), bool), progress)

@@ -97,7 +97,11 @@ def weigh(
 
 
 def _thinned(selections: Sequence[Selection], features: int) -> list[Selection]:
-    whole = [each for each in selections[1:] if each.study.mostly_whole and len(np.unique(each.labels)) >= 3]
+    whole = [
+        each
+        for each in selections[1:]
+        if each.study.mostly_whole and len(np.unique(each.labels)) >= priors.LEAST_GROUPS
+    ]
     sources, rows = sorted(whole, key=lambda each: -len(each.rows))[:_MOST_SOURCES], max(_MOST_CELLS // features, 200)
     source_rows = min(_SOURCE_ROWS, max(rows // 2 // max(len(sources), 1), 30))
     return [selections[0].thinned(min(_TARGET_ROWS, rows // 2)), *(each.thinned(source_rows) for each in sources)]

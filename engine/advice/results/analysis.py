@@ -8,32 +8,38 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.results.measure import Measure
-from engine.advice.results.options import Options
+from engine.advice.results.options import LEVEL, Options
 from engine.advice.results.pictures import Effects, Pictures
 from engine.advice.results.predictor import Predictor
 from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
 from engine.base.notes import Note
+from engine.base.phrases import listed
 from engine.base.strategies import Strategy
 from engine.data.columns.column import Apart
-from engine.data.studies import Survival
+from engine.data.studies import Gaps, Survival
 
 PLANNED_SIZE = 50
 """For a study with no outcome yet, the gain from pooling and the sources' worth are those at this size."""
 
 
+def middle_and_ends(level: int) -> Floats:
+    """The quantiles of a median and of a central interval."""
+    return np.array([100, 100 - level, 100 + level]) / 200
+
+
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its 90% interval."""
+    """A value with its interval."""
 
     value: float
     low: float
     high: float
 
     @classmethod
-    def of(cls, draws: Floats) -> "Estimate":
+    def of(cls, draws: Floats, level: int = LEVEL) -> "Estimate":
         """The median and central interval of draws, which may be infinite."""
-        return cls(*np.quantile(draws, [0.5, 0.05, 0.95], method="inverted_cdf").tolist())
+        return cls(*np.quantile(draws, middle_and_ends(level), method="inverted_cdf").tolist())
 
 
 class Evidence(StrEnum):
@@ -57,6 +63,11 @@ class StudySize:
     """Rows left after the checks. For a source known by its model, the size of its study, or 0 if that is unknown."""
     groups: int = 0
     """Where several rows are held out together, how many such groups there are."""
+    events: int | None = None
+    """Among the rows that are used, for two classes or a time."""
+    mean: float = nan
+    sd: float = nan
+    """Of the outcome as it was analysed; for a time, of the follow-up."""
 
 
 @dataclass(frozen=True)
@@ -208,6 +219,17 @@ class DebiasedLasso:
     ssr: dict[str, float]
     warnings: tuple[str, ...]
 
+    @classmethod
+    def of(cls, snr: float, ssr: dict[str, float], *, correlated: bool) -> "DebiasedLasso":
+        """With one sentence on why it fails, if it does."""
+        cause = "it assumes uncorrelated features, and yours are correlated"
+        cause = (
+            cause if correlated else "it is a difference of two large numbers, which takes far more samples to settle"
+        )
+        failed = [name for name, value in ssr.items() if not value >= 0]
+        where = f" for {listed(failed)}" if snr >= 0 and failed and not correlated else ""
+        return cls(snr, ssr, (f"It fails here{where}, because {cause}.",) * bool(correlated or failed or not snr >= 0))
+
 
 @dataclass(frozen=True)
 class InterpolatorAdvice:
@@ -298,6 +320,11 @@ class Analysis:
     validation: Validation | None = None
     computed_on: str = ""
     """The date."""
+    gaps: Gaps | None = None
+
+    @property
+    def level(self) -> int:
+        return self.shaping.options.level
 
     @property
     def planned(self) -> bool:

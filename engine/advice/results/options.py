@@ -9,6 +9,8 @@ from engine.base.strategies import Strategy
 AUTO = "auto"
 PREPARATIONS = (AUTO, *RECIPES)
 OUTCOME_SCALES = (AUTO, "plain", "log")
+LEVEL, LEVELS = 90, (90, 95)
+"""Of the intervals, in percent."""
 
 
 class NeedsShift(InputError):
@@ -45,6 +47,8 @@ class Options:
     no_standards: bool = False
     earlier: tuple[Milestone, ...] = ()
     """The forecasts to set beside the result, the oldest first. They change no number."""
+    level: int = LEVEL
+    """Of every interval that is shown. The verdict and the model do not depend on it."""
 
     def __post_init__(self) -> None:
         for what, name, names in (
@@ -53,5 +57,7 @@ class Options:
         ):
             if name not in names:
                 raise InputError(f'There is no {what} called "{name}". Choose from: {", ".join(names)}.')
+        if self.level not in LEVELS:
+            raise InputError("Intervals can be of 90% or of 95%.")
         if self.assumed_ssr is not None and not 0 <= self.assumed_ssr <= 2:
             raise InputError("The assumed SSR must lie from 0, for the same effects, to 2, for unrelated ones.")

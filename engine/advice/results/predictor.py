@@ -125,7 +125,7 @@ class Predictor:
     members: tuple[Member, ...]
     envelope: Envelope
     margin: float
-    """Half the width of a 90% prediction interval, on the first member's scale."""
+    """Half the width of a prediction interval, on the first member's scale."""
     avoidable: float = 0.0
     """The share of the squared error that is the fit's own and no noise, and so grows with a sample's distance."""
 

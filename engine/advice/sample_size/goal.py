@@ -2,18 +2,23 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles, quantiles_of
-from engine.advice.results.analysis import Analysis, Estimate, Forecast
+from engine.advice.results.analysis import Analysis, Estimate, Forecast, middle_and_ends
 from engine.advice.results.measure import Goal
-from engine.advice.results.options import Milestone, Options
+from engine.advice.results.options import LEVEL, Milestone, Options
 from engine.advice.sample_size.other_sizes import riley_minimum, to_confirm
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
+
+_HIGHEST_PRICE, _MOST_AFFORDED = 1e6, 1e7
+_DISTINCT_SIZES = 0.15
+"""In the log. A nearer row would only repeat another in the table of steps."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,11 @@ class Budget:
     """How many more samples the user could collect."""
 
     def __post_init__(self) -> None:
-        if not 0 < self.price <= 1e6:
+        if not 0 < self.price <= _HIGHEST_PRICE:
             raise InputError(
                 f"The samples that 1% less error is worth must lie above 0, up to a million; not {self.price:g}."
             )
-        if self.affordable is not None and not 0 < self.affordable <= 1e7:
+        if self.affordable is not None and not 0 < self.affordable <= _MOST_AFFORDED:
             raise InputError("The number of further samples must lie from 1 to ten million.")
 
 
@@ -109,25 +114,24 @@ def errors_with(forecast: Forecast, size: float, *, alone: bool = False) -> Floa
     return errors_at(forecast.sizes, forecast.alone if alone else forecast.recommended, np.array([size]))[:, 0]
 
 
-def rmse_band(curves: Floats) -> Floats:
+def rmse_band(curves: Floats, level: int = LEVEL) -> Floats:
     """Rows of median, low and high RMSE at each size."""
-    return np.sqrt(np.quantile(curves, [0.5, 0.05, 0.95], axis=0, method="inverted_cdf"))
+    return np.sqrt(np.quantile(curves, middle_and_ends(level), axis=0, method="inverted_cdf"))
 
 
 def error_band(analysis: Analysis, sizes: Floats) -> Floats:
     """The recommended strategy's, as wide at today's size as today's interval, which also doubts the model."""
     forecast, today = analysis.forecast, analysis.recommendation.rmse
     wanted = np.r_[analysis.target.used or forecast.sizes[0], sizes]
-    band = rmse_band(errors_at(forecast.sizes, forecast.recommended, wanted))
+    band = rmse_band(errors_at(forecast.sizes, forecast.recommended, wanted), analysis.level)
     return band[:, 1:] * (np.array([today.value, today.low, today.high]) / band[:, 0])[:, None]
 
 
 def auc_band(analysis: Analysis, errors: Floats) -> Floats:
     """Rows of median, low and high AUC, for errors indexed [draw, size]."""
     measure = analysis.measure
-    return np.vectorize(measure.auc)(rmse_band(errors / analysis.forecast.variance[:, None] * measure.variance))[
-        [0, 2, 1]
-    ]
+    band = rmse_band(errors / analysis.forecast.variance[:, None] * measure.variance, analysis.level)
+    return np.vectorize(measure.auc)(band)[[0, 2, 1]]
 
 
 def auc_of(analysis: Analysis, errors: Floats) -> Estimate | None:
@@ -145,7 +149,8 @@ def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
     variances = np.log1p(2 / start / np.maximum(1 - left, 1e-9))
     z = np.random.default_rng(analysis.seed).permutation(list(map(NormalDist().inv_cdf, even_quantiles(len(left)))))
     lucky = left / (left + (1 - left) * np.exp(np.sqrt(variances) * z[:, None] - variances / 2))
-    both = zip(*(map(Estimate.of, 1 - np.sqrt(each.T)) for each in (left, lucky)), strict=True)
+    estimate = partial(Estimate.of, level=analysis.level)
+    both = zip(*(map(estimate, 1 - np.sqrt(each.T)) for each in (left, lucky)), strict=True)
     return [Estimate(usual.value, min(own.low, usual.low), max(own.high, usual.high)) for usual, own in both]
 
 
@@ -168,7 +173,7 @@ def correlations(forecast: Forecast, errors: Floats) -> Floats:
 
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
     forecast, measure, have, budget = analysis.forecast, analysis.measure, analysis.target.used, budget or Budget()
-    start = have or int(forecast.sizes[0])
+    start, estimate = have or int(forecast.sizes[0]), partial(Estimate.of, level=analysis.level)
     today, worthwhile = errors_with(forecast, start), _worthwhile(analysis, start, budget.price)
     wanted = (
         measure.squared_error_of(goal, today, forecast.variance) if goal else errors_with(forecast, worthwhile.value)
@@ -183,18 +188,18 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
     assured = _in_whole_groups(analysis, enough) if goal and math.isfinite(enough) and not analysis.no_signal else None
     needed, advised = (
-        (Estimate.of(reaching), assured and max(assured, start)) if goal else (worthwhile, int(worthwhile.value))
+        (estimate(reaching), assured and max(assured, start)) if goal else (worthwhile, int(worthwhile.value))
     )
 
     def step(size: int) -> NextStep:
         errors, chance = errors_with(forecast, size), float(np.mean(reaching <= size)) if goal else None
         rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
         (gain,) = falls(analysis, [size])
-        drawn, value = Estimate.of(correlations(forecast, errors[:, None])), measure.r(rmse.value)
+        drawn, value = estimate(correlations(forecast, errors[:, None])), measure.r(rmse.value)
         r = None if measure.classes else Estimate(value, min(drawn.low, value), max(drawn.high, value))
         return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors), r)
 
-    best = Estimate.of(np.sqrt(forecast.floor)), auc_of(analysis, forecast.floor)
+    best = estimate(np.sqrt(forecast.floor)), auc_of(analysis, forecast.floor)
     known = to_confirm(analysis)
     confirming = _rounded(analysis, known) if known > have else math.ceil(known)
     if measure.classes and not goal and advised == have:
@@ -204,7 +209,7 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         budget=budget,
         worthwhile=worthwhile,
         needed=needed,
-        needed_without_sources=Estimate.of(alone) if analysis.recommendation.sources else needed,
+        needed_without_sources=estimate(alone) if analysis.recommendation.sources else needed,
         assured=assured,
         goal_rmse=math.sqrt(Estimate.of(wanted).value),
         chances=(reaching[:, None] <= forecast.sizes).mean(axis=0),
@@ -246,7 +251,7 @@ def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
     errors = errors_at(forecast.sizes, forecast.recommended, sizes)
     # At a low R² the error barely falls while r, on which people select, still climbs. Near 1, r adds nothing.
     costs = np.log(errors) / 2 - forecast.prices_r * correlations(forecast, errors) + sizes / (100 * price)
-    own = Estimate.of(sizes[costs.argmin(axis=1)])
+    own = Estimate.of(sizes[costs.argmin(axis=1)], analysis.level)
     # Until a signal shows, the data give no ground for collecting more.
     best = start if analysis.no_signal else sizes[costs.mean(axis=0).argmin()]
     ends = (best, min(own.low, best), max(own.high, best))
@@ -256,7 +261,8 @@ def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
 def _rounded(analysis: Analysis, size: float) -> int:
     """So that the number of further samples is a round one."""
     added = size - analysis.target.used
-    unit = 1 if added < 10 else 5 if added < 100 else 10 ** int(math.log10(added) - 1)
+    digits = int(math.log10(max(added, 1)))
+    unit = 10 ** (digits - 1) if digits > 1 else 5**digits
     return _in_whole_groups(analysis, analysis.target.used + round(added / unit) * unit)
 
 
@@ -272,4 +278,4 @@ def _step_sizes(analysis: Analysis, start: int, named: list[int | None], afforda
     usual = [
         _rounded(analysis, size) for size in (np.array([1.5, 2, 3, 5, 10]) * have if have else (20, 50, 100, 200, 500))
     ]
-    return sorted(own | {size for size in usual if all(abs(math.log(size / other)) > 0.15 for other in own)})
+    return sorted(own | {size for size in usual if all(abs(math.log(size / other)) > _DISTINCT_SIZES for other in own)})

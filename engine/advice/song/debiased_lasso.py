@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.clean import Cleaned
 from engine.advice.preparing.standardise import Standardised, standardise
 from engine.advice.results.analysis import DebiasedLasso
 from engine.advice.results.preparation import Preparation
 from engine.advice.strategies.lasso import lasso_path
 from engine.base.arrays import Floats
-from engine.base.phrases import listed
 from engine.base.progress import Progress
 from engine.theory.song_estimates import FULLEST, RAISE, debiased, lasso_penalty, squared_length
 
@@ -52,15 +52,9 @@ def estimate(cleaned: Cleaned, progress: Progress) -> tuple[DebiasedLasso, bool]
     signal = squared_length(own, own_error)
     noise = outcomes[0].var(ddof=1) - signal
     shifts = [squared_length(other - own, own_error + error) for other, error in others]
-    negative = [what for what, value in (("signal variance", signal), ("noise variance", noise)) if value < 0]
-    if impossible := [name for name, shift in zip(names, shifts, strict=True) if shift < 0]:
-        negative.append(f"squared shift of {listed(impossible)}")
-    notes = [f"That is impossible: it has a negative {' and a negative '.join(negative)}."] * bool(negative)
-    if correlated:
-        notes.append("It assumes uncorrelated features, and yours are correlated, so do not rely on it.")
     with np.errstate(divide="ignore", invalid="ignore"):
         ssr = {name: float(shift / signal) for name, shift in zip(names, shifts, strict=True)}
-        return DebiasedLasso(float(signal / noise), ssr, tuple(notes)), correlated
+        return DebiasedLasso.of(float(signal / noise), ssr, correlated=correlated), correlated
 
 
 def _correlated(standardised: Standardised) -> bool:
@@ -71,4 +65,4 @@ def _correlated(standardised: Standardised) -> bool:
     products = some @ some.T
     length = np.trace(products) / len(some)
     others = products[np.triu_indices(len(some), 1)] + length / (len(rows) - 1)
-    return bool(count * np.mean(others**2) > 1.3 * length**2)
+    return bool(count * np.mean(others**2) > priors.CORRELATED * length**2)

@@ -1,23 +1,22 @@
-"""Builds each study's matrix: coded, with its gaps filled, and its rows in an order that the file's does not affect."""
+"""Builds each study's matrix: coded, and with its rows in an order that the file's does not affect."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 
-from engine.base.arrays import Flags, Floats
 from engine.base.errors import InputError
 from engine.base.notes import import_note
-from engine.base.phrases import counted, listed, quoted
+from engine.base.phrases import counted, listed
 from engine.base.progress import Progress
 from engine.data.cells.table import blocks
-from engine.data.columns.coding import Coder, Feature, filling_notes
+from engine.data.columns.coding import Coder
 from engine.data.columns.column import Column
 from engine.data.columns.dataset import Dataset
 from engine.data.columns.feature_reader import FeatureReader, described
 from engine.data.columns.features import Selection
 from engine.data.columns.request import ImportRequest
+from engine.data.importing.filling import with_gaps_filled
 from engine.data.importing.split_studies import Part, StudyRows, check_target, usable_sources
 from engine.data.names import column_key, id_key, natural_order
 from engine.data.studies import Studies, Study
@@ -50,14 +49,13 @@ def assemble(
         raise InputError(f"No study has both features and an outcome. {' '.join(unusable)}")
     studies = Studies(request.outcome or "", tuple(selection.features), target, tuple(sources))
     studies = replace(studies, unmeasured=unmeasured if unmeasured.size else None, rescanned=tuple(rescanned))
-    studies, on_features = _with_features_filled(studies, progress)
-    on_covariates = list(_fill_covariates(studies, selection.covariates, progress))
+    no_outcome = {each.name: sum(len(part.rows) for part in each.unmeasured) for each in rows}
+    studies, on_gaps = with_gaps_filled(replace(studies, covariates=tuple(selection.covariates)), no_outcome, progress)
     if planned:
         studies = _with_no_target_rows(studies)
     return replace(
         studies,
-        notes=tuple(map(import_note, notes + unusable + on_features + on_covariates)),
-        covariates=tuple(selection.covariates),
+        notes=tuple(map(import_note, notes + unusable + on_gaps)),
         group=request.group or "",
         set_apart=selection.set_apart,
         mixed=selection.mixed,
@@ -194,77 +192,8 @@ def _labels(columns: dict[Dataset, Column | None]) -> _Labels:
     return {dataset: [spelling[key_of[label]] for label in each] for dataset, each in labels.items()}
 
 
-def _with_features_filled(studies: Studies, progress: Progress) -> tuple[Studies, list[str]]:
-    every, notes = list(studies.with_rows), []
-    gaps = [_fill_gaps(study.features, progress) for study in every]
-    empty = [counts == study.size for study, counts in zip(every, gaps, strict=True)]
-    filled = np.sum([counts * ~flags for counts, flags in zip(gaps, empty, strict=True)], axis=0)
-    # A study that is only planned has no features of its own, so it takes those of the first source.
-    leader = 0 if studies.target.size else 1
-    kept = ~empty[leader]
-    on_gaps = filling_notes(studies.features, filled * kept, sum(study.size for study in every), "in its own study")
-    if not kept.all():
-        lost = _columns(studies, ~kept)
-        name = quoted(every[leader].name)
-        notes.append(f"Left out {counted(len(lost), 'feature')} that {name} has no values for: {listed(lost)}.")
-
-        def narrowed(study: Study) -> Study:
-            return replace(study, features=study.features.compress(kept, axis=1))
-
-        every, rescanned = list(map(narrowed, every)), tuple(map(narrowed, studies.rescanned))
-        studies = replace(studies, unmeasured=studies.unmeasured and narrowed(studies.unmeasured), rescanned=rescanned)
-    studies = replace(studies, features=tuple(compress(studies.features, kept)))
-    for place in range(1, len(every)):
-        if (lacks := empty[place][kept]).any():
-            every[place].features[:, lacks] = every[leader].features.mean(axis=0)[lacks]
-            every[place] = replace(every[place], lacks=lacks)
-            lost = _columns(studies, lacks)
-            notes.append(
-                f"{quoted(every[place].name)} has no values for {counted(len(lost), 'feature')}, and lends only "
-                f"the rest. It lacks {listed(lost)}."
-            )
-    sources = tuple(study for study in every[1:] if study.lacks is None or not study.lacks.all())
-    return replace(studies, target=every[0], sources=sources), notes + on_gaps
-
-
-def _columns(studies: Studies, flags: Flags) -> list[str]:
-    return list(dict.fromkeys(feature.column_name for feature in compress(studies.features, flags)))
-
-
-def _fill_covariates(studies: Studies, covariates: list[Feature], progress: Progress) -> Iterator[str]:
-    """A study that has no value for a covariate takes the mean of the first one with rows."""
-    filled, means = 0, None
-    for study in studies.with_rows:
-        if study.covariates is None or not study.size:
-            continue
-        gaps = _fill_gaps(study.covariates, progress)
-        filled += int(gaps[gaps < study.size].sum())
-        if empty := list(dict.fromkeys(each.column_name for each in compress(covariates, gaps == study.size))):
-            if means is None:
-                raise InputError(f"{quoted(study.name)} has no values for the covariate {quoted(empty[0])}.")
-            study.covariates[:, gaps == study.size] = means[gaps == study.size]
-            yield f"{quoted(study.name)} has no values for {listed(empty)}, so it is not adjusted for that."
-        means = study.covariates.mean(axis=0) if means is None else means
-    if filled:
-        yield f"Filled in {counted(filled, 'missing covariate value')}, each with the mean in its own study."
-
-
 def _with_no_target_rows(studies: Studies) -> Studies:
     target = studies.target
     covariates = None if target.covariates is None else target.covariates[:0]
     empty = Study(target.name, target.features[:0], target.outcome[:0], covariates=covariates)
     return replace(studies, target=empty)
-
-
-def _fill_gaps(matrix: Floats, progress: Progress) -> Floats:
-    """Gives each gap its column's mean, if that has one. Returns each column's number of gaps."""
-    counts = np.zeros(matrix.shape[1])
-    holed = np.flatnonzero(np.isnan(matrix.sum(axis=0)))
-    for band in blocks(len(holed), len(matrix)):
-        progress.check()
-        gaps: Flags = np.isnan(values := matrix.take(holed[band], axis=1))
-        counts[holed[band]] = missing = gaps.sum(axis=0)
-        values[gaps] = 0
-        rows, places = np.nonzero(gaps)
-        matrix[rows, holed[band][places]] = (values.sum(axis=0) / np.maximum(1, len(matrix) - missing))[places]
-    return counts

@@ -5,21 +5,20 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, HeldOut
+from engine.advice.results.analysis import Analysis, HeldOut, middle_and_ends
 from engine.advice.results.measure import Classes
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import interval, one, point_size
 from engine.presentation.figures.figure import Axis, Bars, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES, Style, study_style
-from engine.presentation.text import error_words, model_words, validation_words
+from engine.presentation.text import error_words, model_words, ranges, validation_words
 from engine.presentation.text.ranges import mapped
-from engine.presentation.text.terms import RANGES, TERMS
+from engine.presentation.text.terms import TERMS
 
 _UNIT = np.array([0.0, 1.0])
 _SHARE = (-0.04, 1.04)
 _FURTHEST = 3.0
-_Z = NormalDist().inv_cdf(0.95)
 
 
 def _style(analysis: Analysis) -> Style:
@@ -28,13 +27,15 @@ def _style(analysis: Analysis) -> Style:
 
 def strategy_figure(analysis: Analysis) -> Figure:
     chosen, power = analysis.recommendation.strategy, 2 if analysis.measure.classes else 1
-    errors = {strategy: mapped(rmse, lambda value: value**power) for strategy, rmse in analysis.strategies.items()}
+    errors = {
+        strategy: mapped(rmse, lambda value: value**power) for strategy, rmse in model_words.compared(analysis).items()
+    }
     labels = tuple(model_words.label(analysis, strategy) for strategy in errors)
     marks: list[Mark] = [Rule("In use", errors[chosen].value, vertical=True, style=DOTTED_GUIDE, listed=False)]
     for row, (strategy, error) in enumerate(errors.items()):
         style, size = STRATEGY_STYLES[strategy], 14 if strategy is chosen else 9
         marks.append(Points(labels[row], one(error.value), one(row), style, interval(error), size=size, listed=False))
-    # An interpolator can be off by a factor of hundreds, which would press all the others into one column.
+    # The sources' model can be off by a factor of hundreds, which would press all the others into one column.
     furthest = _FURTHEST * max(errors[chosen].high, errors[Strategy.MEAN_ONLY].high)
     near = [error for error in errors.values() if error.value <= furthest]
     left, right = min(error.low for error in near), max(error.high for error in near)
@@ -46,8 +47,8 @@ def strategy_figure(analysis: Analysis) -> Figure:
         Axis("Brier score" if power == 2 else "Error (RMSE)", right > 4 * left, (left / margin, right * margin)),
         Axis("", categories=tuple(names)),
         tuple(marks),
-        f"Lower is better, and the dotted line is the model in use. {RANGES} They move together, so a difference can "
-        "be sure where they overlap.",
+        f"Lower is better, and the dotted line is the model in use. {ranges.note(analysis.level)} They move "
+        "together, so a difference can be sure where they overlap.",
     )
 
 
@@ -72,22 +73,11 @@ def held_out_figures(analysis: Analysis) -> list[Figure]:
             ),
             "Each of your samples is predicted by a model that never saw it. A perfect prediction lies on the line.",
         ),
-        Figure(
-            "residuals",
-            "Errors against predictions",
-            Axis(f"Predicted {analysis.outcome_name}", log=log),
-            Axis("Observed less predicted"),
-            (
-                Rule("No error", 0, vertical=False, listed=False),
-                _samples(analysis, held_out, held_out.predicted, held_out.observed - held_out.predicted),
-            ),
-            "The same samples. Look for a curve, a funnel, or a few that lie far from the rest.",
-        ),
     ]
 
 
 def validation_figures(analysis: Analysis) -> list[Figure]:
-    """The first of the held-out figures, or for two classes both, drawn for the new samples."""
+    """The held-out figures, drawn for the new samples."""
     if not (validation := analysis.validation) or not np.ptp(validation.samples.observed):
         return []
     found = validation_words.discrimination(analysis)
@@ -102,7 +92,7 @@ def validation_figures(analysis: Analysis) -> list[Figure]:
             title=f"New samples: {figure.title.replace('Pred', 'pred').replace('Cal', 'cal')}",
             caption=f"{caption} {figure.caption if found else TERMS['RMSEP']}",
         )
-        for figure in drawn[: 2 if found else 1]
+        for figure in drawn
     ]
 
 
@@ -143,8 +133,9 @@ def _calibration_figure(analysis: Analysis, held_out: HeldOut, classes: Classes)
     n = np.bincount(bins)
     mean, share = np.bincount(bins, predicted) / n, np.bincount(bins, observed) / n
     # Wilson's interval: (p + z²/2n ± z·√(p(1 − p)/n + z²/4n²)) / (1 + z²/n)
-    half = _Z * np.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2))
-    low, high = ((share + _Z**2 / (2 * n) + sign * half) / (1 + _Z**2 / n) for sign in (-1, 1))
+    z = NormalDist().inv_cdf(middle_and_ends(analysis.level)[2])
+    half = z * np.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
+    low, high = ((share + z**2 / (2 * n) + sign * half) / (1 + z**2 / n) for sign in (-1, 1))
     return Figure(
         "predicted-observed",
         "Calibration",
@@ -156,7 +147,7 @@ def _calibration_figure(analysis: Analysis, held_out: HeldOut, classes: Classes)
             Points("Like predictions", mean, share, _style(analysis), y_interval=(low, high), size=9, listed=False),
         ),
         "Held-out samples lie along the top if they have the event, and along the bottom if not. Those with like "
-        f"predictions are binned, and should fall on the diagonal. {RANGES}",
+        f"predictions are binned, and should fall on the diagonal. {ranges.note(analysis.level)}",
     )
 
 

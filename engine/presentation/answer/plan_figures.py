@@ -1,12 +1,10 @@
-"""The error, its fall and the chance of the goal, against the sample size."""
-
-import math
+"""The error and the chance of the goal, against the sample size."""
 
 import numpy as np
 
 from engine.advice.priors import ASSURANCE
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Plan, auc_band, error_band, errors_at, falls, rmse_band
+from engine.advice.sample_size.goal import Plan, auc_band, error_band, errors_at, rmse_band
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import columns, interval, one
@@ -57,7 +55,7 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
     if plan.goal and not analysis.no_signal:
         marks.append(Rule("Goal", measure.auc(plan.goal_rmse) if measure.classes else plan.goal_rmse, vertical=False))
     what = "the AUC rises" if measure.classes else "the error falls"
-    title, caption = f"How {what} with more samples", "The curves are forecasts, with a 90% band."
+    title, caption = f"How {what} with more samples", f"The curves are forecasts, with a {analysis.level}% band."
     if analysis.no_signal:
         title, caption = "What more samples could show", "The band covers both no signal and one too weak to see yet."
     return Figure(
@@ -72,43 +70,36 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
 
 def _lending_figure(analysis: Analysis, plan: Plan) -> Figure:
     forecast, sizes, style = analysis.forecast, _sizes(analysis, plan, 0), _style(analysis)
-    middle, high, low = 100 * (1 - rmse_band(errors_at(forecast.sizes, forecast.recommended / forecast.alone, sizes)))
+    ratios = errors_at(forecast.sizes, forecast.recommended / forecast.alone, sizes)
+    middle, high, low = 100 * (1 - rmse_band(ratios, analysis.level))
     return Figure(
         "pooling-by-size",
         "The fall in error from pooling",
         Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1])),
         Axis("Fall (%)"),
         (Band("Fall", sizes, low, high, style, listed=False), Line("Fall", sizes, middle, style, listed=False)),
-        "Against as many samples of your own without the sources, with a 90% band.",
+        f"Against as many samples of your own without the sources, with a {analysis.level}% band.",
     )
 
 
 def return_figure(analysis: Analysis, plan: Plan) -> Figure | None:
-    """What further samples buy: the chance of the goal or, with none, the fall in error."""
-    if analysis.no_signal:
-        return None
-    if analysis.planned and not plan.goal:
-        return _lending_figure(analysis, plan) if analysis.recommendation.sources else None
+    """The chance of the goal or, for a planned study with none, what the sources lend."""
+    if not plan.goal:
+        return _lending_figure(analysis, plan) if analysis.planned and analysis.recommendation.sources else None
     sizes, style, step = _sizes(analysis, plan, analysis.target.used), _style(analysis), plan.advised
-    across = Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1]))
-    marks: list[Mark]
-    if plan.goal:
-        known = dict(zip(analysis.forecast.sizes.tolist(), plan.chances.tolist(), strict=True))
-        known |= {each.size: each.chance or 0 for each in plan.steps}
-        chances = np.interp(sizes, *np.array(sorted(known.items())).T)
-        marks = [
-            Rule(f"{ASSURANCE:.0%}", 100 * ASSURANCE, vertical=False, style=DOTTED_GUIDE, listed=False),
-            Line("Chance", sizes, 100 * chances, style, listed=False),
-        ]
-        key, title, up = "goal-chance", f"The chance of {plan.goal}", Axis("Chance (%)", limits=(-3, 103))
-        caption = f"It allows for all that is still uncertain. The dotted line is at {ASSURANCE:.0%}."
-        advised = (step.chance or 0) if step else math.nan
-    else:
-        middle, low, high = 100 * columns(falls(analysis, sizes.tolist()))
-        marks = [Band("Fall", sizes, low, high, style, listed=False), Line("Fall", sizes, middle, style, listed=False)]
-        key, title, up = "error-fall", "The fall in error from today", Axis("Fall (%)")
-        caption = "With a 90% band, which allows for today's fit being a lucky or an unlucky one."
-        advised = step.gain.value if step else math.nan
+    known = dict(zip(analysis.forecast.sizes.tolist(), plan.chances.tolist(), strict=True))
+    known |= {each.size: each.chance or 0 for each in plan.steps}
+    marks: list[Mark] = [
+        Rule(f"{ASSURANCE:.0%}", 100 * ASSURANCE, vertical=False, style=DOTTED_GUIDE, listed=False),
+        Line("Chance", sizes, 100 * np.interp(sizes, *np.array(sorted(known.items())).T), style, listed=False),
+    ]
     if step and step.added:
-        marks.append(Points("Advised", one(step.size), one(100 * advised), style, size=12, listed=False))
-    return Figure(key, title, across, up, tuple(marks), caption)
+        marks.append(Points("Advised", one(step.size), one(100 * (step.chance or 0)), style, size=12, listed=False))
+    return Figure(
+        "goal-chance",
+        f"The chance of {plan.goal}",
+        Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1])),
+        Axis("Chance (%)", limits=(-3, 103)),
+        tuple(marks),
+        f"It allows for all that is still uncertain. The dotted line is at {ASSURANCE:.0%}.",
+    )

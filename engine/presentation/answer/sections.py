@@ -18,6 +18,7 @@ from engine.presentation.text import (
     paper_words,
     plan_words,
     source_words,
+    study_tables,
     validation_words,
 )
 from engine.presentation.text.blocks import Paragraph, TextTable, sentences
@@ -70,6 +71,8 @@ def _sources(analysis: Analysis, plan: Plan) -> Section:
         return Section.of(lead, source_words.finding_a_source(), [source_figures.signal_figure(analysis)])
     table, gain = source_words.source_table(analysis), source_figures.gain_figure(analysis)
     shift, worth = source_figures.shift_figure(analysis), source_figures.worth_figure(analysis)
+    if gain and len(analysis.sources) == 1:  # The map shows a lone source's shift with its interval.
+        return Section.of([*lead, table], [gain], [worth])
     if not gain and len(analysis.sources) <= _STACKED_SOURCES:
         return Section.of([*lead, table], [shift], [worth])
     if len(analysis.sources) <= _STACKED_SOURCES:
@@ -82,12 +85,15 @@ def _model(analysis: Analysis, plan: Plan) -> Section:
         Paragraph(sentences(model_words.choice(analysis), model_words.agreement(analysis))),
         Paragraph(sentences(model_words.meaning(analysis), model_words.other_figure(analysis)), "muted"),
     ]
-    table, held_out = model_words.strategy_table(analysis), model_figures.held_out_figures(analysis)
+    table, held_out = (
+        model_words.strategy_table(analysis, model_words.compared(analysis)),
+        model_figures.held_out_figures(analysis),
+    )
     strategies, effects = model_figures.strategy_figure(analysis), model_figures.effects_figure(analysis)
     lead += _validation(analysis)
     new = model_figures.validation_figures(analysis)
     section = Section.of(lead, [table, strategies], [*new, *held_out], [effects])
-    return replace(section, extras=(table, *(each for each in held_out if new or each.key == "residuals")))
+    return replace(section, extras=(table, *held_out * bool(new)))
 
 
 def _validation(analysis: Analysis) -> list[Paragraph]:
@@ -101,12 +107,6 @@ def _pictures(
     if not pictures:
         return []
     return [[data_figures.axes_figure(pictures, styles, chosen)], data_figures.spectra_figures(pictures, styles)]
-
-
-def _studies(analysis: Analysis) -> TextTable:
-    studies = [analysis.target, *(source.study for source in analysis.sources if not source.is_model)]
-    rows = ((study.name, f"{study.rows:,}", f"{study.used:,}") for study in studies)
-    return TextTable(("Study", "Rows", "Used"), tuple(rows), marked=0)
 
 
 def _notes(analysis: Analysis) -> Iterator[Paragraph]:
@@ -123,7 +123,7 @@ def _data(analysis: Analysis, plan: Plan) -> Section:
     return Section.of(
         (),
         *_pictures(analysis.pictures, study_styles(analysis), plan.chosen),
-        [*_notes(analysis), Paragraph("Studies", "subheading"), _studies(analysis)],
+        [*_notes(analysis), Paragraph("Studies", "subheading"), study_tables.sizes(analysis)],
     )
 
 
@@ -131,7 +131,7 @@ def _papers(analysis: Analysis, plan: Plan) -> Section:
     assert analysis.interpolator
     words, lasso = paper_words.interpolator(analysis.interpolator), paper_words.debiased_lasso(analysis)
     figure = paper_figures.map_figure(analysis) or paper_figures.size_figure(analysis)
-    return Section.of((), [*words, *lasso], [figure])
+    return Section.of((), [*words, paper_words.interpolator_errors(analysis), *lasso], [figure])
 
 
 PLAN, SOURCES, MODEL, DATA, PAPERS = "Plan", "Sources", "Model", "Data", "Papers"

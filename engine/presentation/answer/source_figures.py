@@ -9,10 +9,11 @@ from engine.base.arrays import Floats
 from engine.presentation.answer.marks import columns, interval, one, study_styles
 from engine.presentation.figures.figure import Axis, Bars, Figure, HeatMap, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES
+from engine.presentation.text import ranges
 from engine.presentation.text.error_words import is_faint
 from engine.presentation.text.ranges import mapped
 from engine.presentation.text.source_words import in_order
-from engine.presentation.text.terms import RANGES, TERMS
+from engine.presentation.text.terms import TERMS
 
 SNR_LABEL = "Signal-to-noise ratio (SNR)"
 SSR_LABEL = "Shift (SSR)"
@@ -49,7 +50,7 @@ def shift_figure(analysis: Analysis) -> Figure | None:
         Axis("SSR (2 is unrelated)", limits=(-0.03 * right, right)),
         Axis("", categories=tuple(shifts)),
         (Rule("Unrelated", _UNRELATED, vertical=True, style=DOTTED_GUIDE, listed=False), *_rows(analysis, shifts)),
-        f"{TERMS['SSR']} {RANGES}",
+        f"{TERMS['SSR']} {ranges.note(analysis.level)}",
     )
 
 
@@ -64,14 +65,15 @@ def worth_figure(analysis: Analysis) -> Figure | None:
         Axis("Samples of your own", limits=(-0.03 * right, right)),
         Axis("", categories=tuple(worths)),
         tuple(_rows(analysis, worths)),
-        f"{TERMS['Worth']} Sources overlap in what they tell, so their worths do not add up. {RANGES}",
+        f"{TERMS['Worth']} Sources overlap in what they tell, so their worths do not add up. "
+        + ranges.note(analysis.level),
     )
 
 
 def signal_figure(analysis: Analysis) -> Figure | None:
     if analysis.no_signal or analysis.planned or is_faint(analysis):
         return None
-    errors = analysis.recommendation.rmse, Estimate.of(np.sqrt(analysis.forecast.floor))
+    errors = analysis.recommendation.rmse, Estimate.of(np.sqrt(analysis.forecast.floor), analysis.level)
     today, best = (mapped(each, lambda rmse: 100 * max(analysis.measure.r2(rmse), 0)) for each in errors)
     noise, style = mapped(best, lambda share: 100 - share), STRATEGY_STYLES[analysis.recommendation.strategy]
     names = ("Predicted today", "Still to learn", "Noise")
@@ -85,7 +87,7 @@ def signal_figure(analysis: Analysis) -> Figure | None:
             Bars(names[1], one(max(best.value - today.value, 0)), one(1), style, opacity=0.45, listed=False),
             Bars(names[2], one(noise.value), one(2), GUIDE, interval(noise), opacity=0.45, listed=False),
         ),
-        f"A related source, like more samples, can win only what is still to learn. {RANGES}",
+        f"A related source, like more samples, can win only what is still to learn. {ranges.note(analysis.level)}",
     )
 
 

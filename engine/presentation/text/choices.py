@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from engine.advice.results.analysis import Analysis, Shaping, Slip, Way
-from engine.advice.results.options import AUTO, Options
+from engine.advice.results.options import AUTO, LEVELS, Options
 from engine.advice.results.preparation import RECIPES, FeatureKind
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.data.cells.spelling import spell_number
 from engine.data.columns.column import Apart
 from engine.data.columns.outcomes import against_the_rest
 from engine.presentation.text import model_words
-from engine.presentation.text.ranges import percent, with_range
+from engine.presentation.text.ranges import note, percent, with_range
 
 ASSUMED_SHIFTS = {
     0.02: "The same instrument and the same material",
@@ -67,6 +67,11 @@ def choices(analysis: Analysis) -> list[Choice]:
         *_left_out(shaping.options),
         *(_assumed_shift(analysis) if analysis.planned else [_strategy(analysis)]),
     ]
+
+
+def level_choice(options: Options) -> Choice:
+    picks = (Pick(f"{level}% intervals", replace(options, level=level), level == options.level) for level in LEVELS)
+    return Choice("level", note(options.level).rstrip("."), note(options.level), tuple(picks))
 
 
 def way_words(way: Way) -> str:

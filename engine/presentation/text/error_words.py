@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.advice import priors
 from engine.advice.results.analysis import Analysis, Estimate, FirstLook
 from engine.advice.sample_size.goal import Plan, auc_of, errors_with
 from engine.base.phrases import counted, number
@@ -12,7 +13,6 @@ from engine.presentation.text.blocks import Tile, sentences
 
 _NO_BETTER = 0.005
 """A smaller R² would read as 0, or less."""
-_FAINT = 0.02
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ def today(analysis: Analysis) -> Reading:
 
 def error_alone(analysis: Analysis, size: int) -> Estimate:
     """The RMSE of the same method without the sources."""
-    return Estimate.of(np.sqrt(errors_with(analysis.forecast, size, alone=True)))
+    return Estimate.of(np.sqrt(errors_with(analysis.forecast, size, alone=True)), analysis.level)
 
 
 def reading_alone(analysis: Analysis, size: int) -> Reading:
     errors = errors_with(analysis.forecast, size, alone=True)
-    return Reading.of(Estimate.of(np.sqrt(errors)), auc_of(analysis, errors))
+    return Reading.of(Estimate.of(np.sqrt(errors), analysis.level), auc_of(analysis, errors))
 
 
 def baseline(analysis: Analysis) -> str:
@@ -71,8 +71,8 @@ def is_faint(analysis: Analysis) -> bool:
     if analysis.planned or analysis.no_signal or analysis.snr.low > 0 or (advice.auc and advice.auc.low > 0.5):
         return False
     if advice.beyond_covariates:
-        return advice.strategy is advice.advised and advice.beyond_covariates.value < _FAINT
-    return analysis.measure.r2(analysis.strategies[advice.advised].value) < _FAINT
+        return advice.strategy is advice.advised and advice.beyond_covariates.value < priors.FAINT
+    return analysis.measure.r2(analysis.strategies[advice.advised].value) < priors.FAINT
 
 
 def error_tile(analysis: Analysis, plan: Plan) -> Tile:

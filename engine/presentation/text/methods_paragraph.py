@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.results.options import AUTO
-from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.base.strategies import Strategy
+from engine.presentation.calibration import held_out_slope
+from engine.presentation.text import ranges
 from engine.presentation.text.choices import way_words
-from engine.presentation.text.plan_words import known
 
-_MODELS = {
+MODELS = {
     Strategy.MEAN_ONLY: "a model without the features",
     Strategy.TARGET_ONLY: "ridge regression on the target study",
     Strategy.POOLED: "ridge regression on the pooled studies",
@@ -29,23 +29,15 @@ PAPERS = (
 )
 
 
-def paragraph(analysis: Analysis, plan: Plan) -> str:
-    return " ".join(
-        [
-            *_data(analysis),
-            *_models(analysis),
-            *_sample_size(analysis, plan),
-            *_other_sizes(analysis, plan),
-            "Ranges are 90% intervals.",
-        ]
-    )
+def paragraph(analysis: Analysis) -> str:
+    return " ".join([*_data(analysis), *_models(analysis), ranges.note(analysis.level)])
 
 
 def references(analysis: Analysis) -> tuple[str, ...]:
     return PAPERS if Strategy.ENSEMBLE in analysis.strategies else PAPERS[:1]
 
 
-def _range(estimate: Estimate, factor: float = 1, unit: str = "", digits: int = 3) -> str:
+def in_full(estimate: Estimate, factor: float = 1, unit: str = "", digits: int = 3) -> str:
     value, low, high = (number(factor * each, digits) + unit for each in (estimate.value, estimate.low, estimate.high))
     return (
         value
@@ -95,6 +87,8 @@ def _data(analysis: Analysis) -> Iterator[str]:
             f"The model was also fitted to {standards.count:,} standards, which had been scanned on both instruments "
             "and took their outcomes from the source. They were neither scored nor counted as observations."
         )
+    if analysis.gaps and (filled := sum(study.filled for study in analysis.gaps.studies)):
+        yield f"We filled {counted(filled, 'missing value')} with the column's mean or level shares within each study."
     adjusted = f" and its own unpenalised effects of {listed(shaping.covariates, 8)}" * bool(shaping.covariates)
     yield f"Each study had its own intercept{adjusted}."
     if classes:
@@ -118,7 +112,7 @@ def _models(analysis: Analysis) -> Iterator[str]:
         yield f"The target study had no outcomes yet, so {how}."
         return
     unpenalised = (Strategy.MEAN_ONLY, Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
-    compared = joined([_MODELS[strategy] for strategy in analysis.strategies if strategy not in unpenalised])
+    compared = joined([MODELS[strategy] for strategy in analysis.strategies if strategy not in unpenalised])
     unit = "group of related rows" if analysis.target.groups else "sample"
     unit = f"group of {quoted(analysis.shaping.group)}" if analysis.shaping.group else unit
     held = len(analysis.held_out.observed) if analysis.held_out else analysis.target.used
@@ -131,60 +125,13 @@ def _models(analysis: Analysis) -> Iterator[str]:
     )
     borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
     how = "selected" if advice.strategy is advice.advised else "that we chose, in place of the recommended one,"
-    auc = f" and its AUC {_range(advice.auc, digits=2)}" if advice.auc else ""
-    auc += f" and Harrell's C {_range(advice.concordance, digits=2)}" if advice.concordance else ""
-    yield f"The model {how} was {_MODELS[advice.strategy]}{borrowed}."
-    yield f"Its {analysis.measure.error_name} was {_range(advice.rmse)}{auc}."
+    auc = f" and its AUC {in_full(advice.auc, digits=2)}" if advice.auc else ""
+    auc += f" and Harrell's C {in_full(advice.concordance, digits=2)}" if advice.concordance else ""
+    yield f"The model {how} was {MODELS[advice.strategy]}{borrowed}."
+    yield f"Its {analysis.measure.error_name} was {in_full(advice.rmse)}{auc}."
+    if slope := held_out_slope(analysis):
+        yield f"Its calibration slope on the held-out samples was {ranges.with_range(slope, ranges.slope)}."
     if advice.beyond_covariates:
-        yield f"The features added {_range(advice.beyond_covariates, digits=2)} to the R² of the covariates alone."
+        yield f"The features added {in_full(advice.beyond_covariates, digits=2)} to the R² of the covariates alone."
     ratios = "and shift-to-signal ratios of Song, Bhattacharya and Sur were" if analysis.sources else "ratio was"
     yield f"The signal-to-noise {ratios} estimated under a Bayesian linear model with random coefficients."
-
-
-def _other_sizes(analysis: Analysis, plan: Plan) -> Iterator[str]:
-    if plan.to_confirm and plan.to_confirm > analysis.target.used:
-        yield f"Estimating {known(analysis)} would take about {plan.to_confirm:,} observations."
-    if plan.riley_minimum:
-        yield (
-            f"For a regression on the target study alone, at the best performance that we forecast, the criteria of "
-            f"Riley and others (2020) require {plan.riley_minimum:,} observations."
-        )
-
-
-def _sample_size(analysis: Analysis, plan: Plan) -> Iterator[str]:
-    if analysis.no_signal:
-        yield "No model predicted clearly better than one without the features, so these data support no sample size."
-        return
-    theory = (
-        "the learning curve of ridge regression on as many features as the Lasso effectively fits"
-        if analysis.recommendation.strategy is Strategy.SPARSE
-        else "the learning curve of ridge regression"
-    )
-    yield (
-        f"The error at other sample sizes was forecast from {theory}, for {len(analysis.forecast.floor):,} draws of "
-        "the unknown signal, noise and present error. The forecast assumes that further samples come from the same "
-        "population, are measured in the same way, and are analysed by the same method with the same sources."
-    )
-    step, have = plan.advised, analysis.target.used
-    if plan.goal and not step:
-        yield f"No practical sample size has an 80% chance of {plan.goal}; the most that any has is {plan.chance:.0%}."
-    if not step:
-        return
-    groups = f", in {round(step.size * analysis.target.groups / have):,} groups" if analysis.target.groups else ""
-    size = f"{counted(step.size, 'observation')} in all{groups}"
-    if plan.goal:
-        yield (
-            f"With {size}, the probability of {plan.goal} or better is {min(step.chance or 0, 0.99):.0%}. This is an "
-            "assurance: it averages over the uncertainty of these estimates, and does not take them as known."
-        )
-        return
-    also = ", or 0.01 more correlation," * analysis.forecast.prices_r
-    price = f"valuing 1% less error{also} at {number(plan.budget.price)} observations"
-    if plan.confirms or not step.added:
-        yield f"On {price}, the expected fall in error does not justify more than the present {have:,}."
-        return
-    gain = "" if analysis.planned else f", which is {_range(step.gain, 100, '%', 2)} below the present one"
-    yield (
-        f"On {price}, the expected cost is least with {size}. The {analysis.measure.error_name} should then be "
-        f"{_range(step.rmse)}{gain}."
-    )

@@ -2,16 +2,23 @@
 
 import math
 
-from engine.advice.results.analysis import Analysis
+from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.results.preparation import FeatureKind
 from engine.base.phrases import number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.agreement import Agreement
+from engine.presentation.calibration import held_out_slope
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import TextTable, sentences
 
-_INTERPOLATORS = (Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
+INTERPOLATORS = (Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
 _VISIBLE_LEAD = 0.005
+
+
+def compared(analysis: Analysis) -> dict[Strategy, Estimate]:
+    """The interpolators belong with the papers' answers, unless one is in use."""
+    used = analysis.recommendation.strategy
+    return {s: rmse for s, rmse in analysis.strategies.items() if s is used or s not in INTERPOLATORS}
 
 
 def label(analysis: Analysis, strategy: Strategy) -> str:
@@ -42,14 +49,12 @@ def choice(analysis: Analysis) -> str:
 
 
 def _why_not_lowest(analysis: Analysis) -> str:
-    errors, advised = analysis.strategies, analysis.recommendation.advised
+    errors, advised = compared(analysis), analysis.recommendation.advised
     power, name = (2, "Brier score") if analysis.measure.classes else (1, "error")
     lowest = min(errors, key=lambda strategy: errors[strategy].value)
     if (lead := 1 - (errors[lowest].value / errors[advised].value) ** power) < _VISIBLE_LEAD:
         return ""
-    if lowest in _INTERPOLATORS:
-        reason = "it has no penalty, so its error swings with the number of samples"
-    elif lowest is Strategy.SOURCE_MODEL:
+    if lowest is Strategy.SOURCE_MODEL:
         reason = "it learns nothing from your samples, and is there for comparison"
     elif lowest is Strategy.POOLED and not all(each.keep or each.is_model for each in analysis.sources):
         reason = "it uses sources that have not shown themselves to be related, so its lead may be luck"
@@ -60,25 +65,26 @@ def _why_not_lowest(analysis: Analysis) -> str:
 
 
 def agreement(analysis: Analysis) -> str:
-    """What spectroscopists report of a calibration."""
-    held_out = analysis.held_out
-    if not held_out or analysis.shaping.kind is not FeatureKind.SPECTRA or analysis.measure.classes:
+    """The calibration slope, and what spectroscopists report beside it."""
+    held_out, slope = analysis.held_out, held_out_slope(analysis)
+    if not (held_out and slope):
         return ""
+    calibration = f"calibration slope {ranges.with_range(slope, ranges.slope)}"
     found = Agreement.of(held_out.observed, held_out.predicted)
-    if analysis.no_signal or not (found.sep and math.isfinite(found.slope)):
-        return ""
+    if analysis.shaping.kind is not FeatureKind.SPECTRA or analysis.measure.classes or not found.sep:
+        return f"On held-out samples it has a {calibration.replace('slope', 'slope of')}."
     bias = round(found.bias, 2 - math.floor(math.log10(found.sep)))
     return (
         f"Cross-validated, as measured: RMSECV {number(found.rmse)}, bias {number(bias, 2)}, SEP {number(found.sep)}, "
-        f"slope {found.slope:.2f}, RPD {found.rpd:.1f}."
+        f"{calibration}, RPD {found.rpd:.1f}."
     )
 
 
-def strategy_table(analysis: Analysis) -> TextTable:
+def strategy_table(analysis: Analysis, errors: dict[Strategy, Estimate]) -> TextTable:
     advice, measure = analysis.recommendation, analysis.measure
     remarks = {advice.strategy: "chosen", advice.advised: "recommended"}
     rows = []
-    for strategy, rmse in analysis.strategies.items():
+    for strategy, rmse in errors.items():
         error = ranges.mapped(rmse, lambda value: value**2) if measure.classes else rmse
         r2 = [ranges.r2(measure.r2(rmse.value))] * (not measure.classes)
         rows.append(
@@ -90,4 +96,4 @@ def strategy_table(analysis: Analysis) -> TextTable:
             )
         )
     names = ("Brier score",) if measure.classes else ("RMSE", "R²")
-    return TextTable(("Strategy", *names, ""), tuple(rows), list(analysis.strategies).index(advice.strategy))
+    return TextTable(("Strategy", *names, ""), tuple(rows), list(errors).index(advice.strategy))

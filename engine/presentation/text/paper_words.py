@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from engine.advice.results.analysis import Analysis, InterpolatorAdvice
 from engine.base.phrases import number
-from engine.presentation.text import ranges
-from engine.presentation.text.blocks import Paragraph, TextTable
+from engine.presentation.text import model_words, ranges
+from engine.presentation.text.blocks import Paragraph, TextTable, sentences
 from engine.presentation.text.error_words import is_faint
 from engine.presentation.text.source_words import ssr_range
 
@@ -28,15 +28,24 @@ def interpolator(advice: InterpolatorAdvice) -> Iterator[Paragraph]:
     yield from (Paragraph(reason, "bullet") for reason in advice.reasons)
 
 
+def interpolator_errors(analysis: Analysis) -> TextTable:
+    """Beside the model in use."""
+    shown = (analysis.recommendation.strategy, *model_words.INTERPOLATORS)
+    return model_words.strategy_table(analysis, {s: analysis.strategies[s] for s in shown if s in analysis.strategies})
+
+
 def debiased_lasso(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
     if not (lasso := analysis.debiased_lasso):
         return
     yield Paragraph("The debiased Lasso", "subheading")
-    yield Paragraph("This is their estimator of SNR and SSR.", "muted")
+    yield Paragraph(sentences("This is their estimator of SNR and SSR.", *lasso.warnings))
+    if not lasso.snr >= 0:
+        return
     ours = {source.study.name: ssr_range(source.ssr) for source in analysis.sources}
     unclear = analysis.no_signal or is_faint(analysis)
     rows = [("SNR", "no clear signal" if unclear else ranges.with_range(analysis.snr), number(lasso.snr, 2))]
-    rows += [(f"SSR of {name}", ours.get(name, ""), number(value, 2)) for name, value in lasso.ssr.items()]
+    rows += [
+        (f"SSR of {name}", ours.get(name, ""), number(value, 2) if value >= 0 else "none")
+        for name, value in lasso.ssr.items()
+    ]
     yield TextTable(("Ratio", "Poolwise", "Debiased Lasso"), tuple(rows))
-    if lasso.warnings:
-        yield Paragraph(" ".join(lasso.warnings))

@@ -11,11 +11,6 @@ from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
 from engine.presentation.text.error_words import Reading, baseline, is_faint, reading_alone, today
 
-_BARELY = 0.05
-"""More samples barely help if twice as many lower the error by less than this."""
-_USEFUL = 0.1
-"""Nobody would be told to predict with a smaller R²."""
-
 
 def samples_tile(analysis: Analysis, plan: Plan) -> Tile:
     if analysis.no_signal:
@@ -73,10 +68,10 @@ def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
         return Tile("Samples", f"Collect about {step.added:,} more", span, detail)
     (doubled,) = falls(analysis, [2 * have])
     detail = f"Twice your {have:,} should lower the error by {_fall(doubled)}."
-    if doubled.value < _BARELY and doubled.high >= 2 * _BARELY:
+    if doubled.value < priors.BARELY and doubled.high >= 2 * priors.BARELY:
         return Tile("Samples", "More samples may barely help", "", f"{detail} If you add some, look again soon.")
-    if doubled.value < _BARELY:
-        useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= _USEFUL and not is_faint(analysis)
+    if doubled.value < priors.BARELY:
+        useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= priors.USEFUL and not is_faint(analysis)
         instead = "Use the model as it is." if useful else "Try other features or sources."
         return Tile("Samples", "More samples will barely help", "", sentences(detail, instead))
     return Tile("Samples", "More are not worth the price", "", f"{detail} Each point costs over {_price(plan)}.")
@@ -108,10 +103,9 @@ def _for_goal(analysis: Analysis, plan: Plan) -> Tile:
     most += "." if plan.chance < 0.01 else " at most."
     if plan.reachable:
         return Tile("Samples", "No size makes the goal safe", "", sentences(most, even))
-    answer = f"The goal is {'probably ' * (plan.chance >= 0.05)}out of reach"
-    return Tile(
-        "Samples", answer, "", sentences(most, "It takes better features, or less noise." * (plan.chance < 0.05))
-    )
+    if plan.chance >= priors.OUT_OF_REACH:
+        return Tile("Samples", "The goal is probably out of reach", "", most)
+    return Tile("Samples", "The goal is out of reach", "", f"{most} It takes better features, or less noise.")
 
 
 def outlook(analysis: Analysis, plan: Plan) -> Iterator[Paragraph]:

@@ -72,6 +72,14 @@ def auc(value: float) -> str:
     return f"{value:.2f}" if value < 0.985 else f"{value:.3f}"
 
 
+def slope(value: float) -> str:
+    return to_digits_of(1, 3)(value)
+
+
 def mapped(estimate: Estimate, change: Callable[[float], float]) -> Estimate:
     """Through a rising or a falling function."""
     return Estimate(change(estimate.value), *sorted([change(estimate.low), change(estimate.high)]))
+
+
+def note(level: int) -> str:
+    return f"Ranges are {level}% intervals."

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from engine.advice import priors
 from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Estimate, Pool, Pooling, SourceAdvice
 from engine.base.phrases import joined, listed, number
 from engine.presentation.text import ranges
@@ -11,8 +12,7 @@ from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentence
 from engine.presentation.text.choices import way_words
 from engine.presentation.text.error_words import baseline, is_faint
 
-_SHIFTS = ((0.2, "small"), (0.5, "moderate"), (math.inf, "large"))
-_NOISY, _FAR, _MOSTLY = 3.0, 1.5, 0.9
+_SHIFTS = ((priors.SMALL_SHIFT, "small"), (priors.LARGE_SHIFT, "moderate"), (math.inf, "large"))
 _ENDLESS = 100.0
 _ROOM_FOR_NAMES = 20
 
@@ -102,9 +102,9 @@ def _shift(sources: Sequence[SourceAdvice], *, noise: bool) -> str:
     one = len(known) == 1
     if all(source.opposed for source in known):
         return f"{'Its' if one else 'Their'} effects are reversed (SSR {values})."
-    if all(source.repeated >= _MOSTLY * source.study.used > 0 for source in known):
+    if all(source.repeated >= priors.MOSTLY * source.study.used > 0 for source in known):
         return f"{'The source holds' if one else 'The sources hold'} your own samples again (SSR {values})."
-    noisy = noise and all(source.noise_ratio > _NOISY for source in known)
+    noisy = noise and all(source.noise_ratio > priors.NOISY for source in known)
     remark = f", {'but' if sizes == 'small' else 'and'} {'it is' if one else 'they are'} much noisier" * noisy
     return f"{'The shift is' if one else 'The shifts are'} {sizes} (SSR {values}){remark}."
 
@@ -155,7 +155,7 @@ def lending(analysis: Analysis) -> str:
 def oddities(analysis: Analysis) -> str:
     """Why a near source may be worth nothing, and a far one kept."""
     again = [each.study.name for each in analysis.sources if each.repeated]
-    far = [each for each in analysis.sources if each.keep and each.ssr.value > _FAR and each.likeness > 0]
+    far = [each for each in analysis.sources if each.keep and each.ssr.value > priors.FAR_SHIFT and each.likeness > 0]
     likeness = " to ".join(dict.fromkeys(f"{end(each.likeness for each in far):.1f}" for end in (min, max) if far))
     return sentences(
         f"Rows of {listed(again, 3)} that repeat your own samples bring no new outcomes." * bool(again),

@@ -15,6 +15,7 @@ TERMS = {
     "Lasso": "A linear fit whose penalty sets most coefficients to zero.",
     "Held-out sample": "A sample that is hidden from a model, so that predicting it is a fair test.",
     "90% interval": "A range that should hold the true value about nine times in ten.",
+    "95% interval": "A range that should hold the true value about 19 times in 20.",
     "SNR": "Signal-to-noise ratio: the variance in your outcome that the features explain, over the rest.",
     "SSR": "Shift-to-signal ratio: how far a source's effects are from yours, where 0 is the same and 2 is unrelated.",
     "RMSE": "Root mean squared error: the typical size of a prediction's error, in the outcome's units.",
@@ -36,6 +37,7 @@ TERMS = {
     "Principal axis": "One of the directions along which the samples' features differ most.",
     "Bias": "The mean of predicted less observed.",
     "Slope": "Of observed on predicted, which is 1 when predictions are neither too bold nor too timid.",
+    "Calibration slope": "It is 1 if predictions spread as far as they should, and less if they are too bold.",
     "SEP": "Standard error of prediction: the spread of the errors once the bias is taken off.",
     "RMSECV": "The RMSE of your own samples, each predicted by a model that never saw it.",
     "RMSEP": "The RMSE of independent new samples. Its square is the bias squared plus (n − 1)/n of the SEP squared.",
@@ -45,7 +47,6 @@ TERMS = {
     "Interpolator": "The fit with no penalty that passes through every sample, with the smallest coefficients.",
     "Debiased Lasso": "The estimator of SNR and SSR that Song, Bhattacharya and Sur publish.",
 }
-RANGES = "Ranges are 90% intervals."
 
 _EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group", "Fall in error", "Standard")
 """In a sentence these need no note. They get one where they head a column."""

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator
 
+from engine.advice.priors import SIGNIFICANT
 from engine.advice.results.analysis import Analysis, Validation
 from engine.base.phrases import counted, number
 from engine.presentation.agreement import Agreement, Discrimination
+from engine.presentation.calibration import calibration_slope, log_odds
 from engine.presentation.text import ranges
-
-_SIGNIFICANT = 0.05
-"""As ISO 12099 tests."""
 
 
 def discrimination(analysis: Analysis) -> Discrimination | None:
@@ -17,7 +16,7 @@ def discrimination(analysis: Analysis) -> Discrimination | None:
     classes, validation = analysis.measure.classes, analysis.validation
     if not (classes and validation):
         return None
-    return Discrimination.of(validation.samples.observed, validation.samples.predicted, classes.share)
+    return Discrimination.of(validation.samples.observed, validation.samples.predicted, classes.share, analysis.level)
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
@@ -42,12 +41,12 @@ def _of_numbers(analysis: Analysis, validation: Validation) -> Iterator[str]:
         ("RPD", found.rpd, ""),
     )
     yield ", ".join(f"{name} {number(value)}{test}" for name, value, test in figures if math.isfinite(value))
-    if found.bias_p < _SIGNIFICANT:
+    if found.bias_p < SIGNIFICANT:
         way = "high" if found.bias > 0 else "low"
         yield f"The predictions are too {way}, by {number(abs(found.bias), 2)} on average, which is more than chance."
-    if found.slope_p < _SIGNIFICANT:
+    if found.slope_p < SIGNIFICANT:
         yield f"They spread too {'little' if found.slope > 1 else 'far'}: the slope differs from 1 by more than chance."
-    if min(found.bias_p, found.slope_p) < _SIGNIFICANT:
+    if min(found.bias_p, found.slope_p) < SIGNIFICANT:
         yield "Adding these samples to your study lets the model learn from them."
 
 
@@ -62,6 +61,10 @@ def _of_classes(analysis: Analysis, validation: Validation) -> Iterator[str]:
         f"{found.expected_events:,.1f} were predicted{_p(found.events_p)}. At a cut-off of {number(found.cut_off, 2)}, "
         f"the sensitivity is {found.sensitivity:.0%} and the specificity {found.specificity:.0%}"
     )
-    if found.events_p < _SIGNIFICANT:
+    if slope := calibration_slope(
+        validation.samples.observed, log_odds(validation.samples.predicted), True, analysis.level
+    ):
+        yield f"Their calibration slope is {ranges.with_range(slope, ranges.slope)}."
+    if found.events_p < SIGNIFICANT:
         way = "high" if found.expected_events > found.observed_events else "low"
         yield f"The probabilities are too {way} for these samples, by more than chance."
