@@ -51,6 +51,8 @@ def _run_command(name: str, words: list[str]) -> int:
     # A command is soon over, and a tenth of its time would go on searching the libraries for garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # OpenBLAS's idle threads would spin for a tenth of a second at a time, on cores that our own threads need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     command = import_module(f"app.cli.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"poolwise {name}", description=f"{COMMANDS[name].capitalize()}.")
     command.add_arguments(parser)

@@ -263,6 +263,6 @@ def are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -
 
 def _analyse(studies: Studies, options: Options, memo: Memo, progress: Progress) -> Analysis:
     progress.report(0, "Getting ready")
-    from engine.advice.analyse import analyse  # It brings scipy, which the window does not wait for.
+    from engine.advice.analyse import analyse  # The window opens without waiting for it to load.
 
     return analyse(studies, progress, options, memo)

@@ -204,6 +204,6 @@ def _open(dialog: QDialog) -> None:
 
 
 def _summarise(studies: Studies, study: Study, exact: bool, progress: Progress) -> Summary:
-    from engine.advice.summarise import summarise  # It brings scipy, which a figure need not wait for.
+    from engine.advice.summarise import summarise  # A figure need not wait for the analysis to load.
 
     return summarise(studies, study, progress, exact=exact)

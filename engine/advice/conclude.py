@@ -33,6 +33,7 @@ from engine.advice.sample_size.goal import errors_with
 from engine.advice.score import Candidate
 from engine.advice.song.interpolator_advice import interpolator_advice
 from engine.advice.source_advice import advise_on_sources, described, to_zero
+from engine.base.distributions import normal_quantile
 from engine.base.notes import check_note
 from engine.base.phrases import counted, listed
 from engine.base.strategies import Strategy
@@ -169,7 +170,8 @@ def _outlying(used: Candidate) -> Iterator[str]:
     """
     outcome, names = used.model.lead.outcome, used.model.lead.target.names
     misses = np.abs(outcome.observed - used.predictions)[outcome.present]
-    far = misses > priors.OUTLYING * 1.4826 * np.median(misses)
+    deviation = np.median(misses) / normal_quantile(0.75)
+    far = misses > priors.OUTLYING * deviation
     share = (misses[far] ** 2).sum() / max((misses**2).sum(), 1e-300)
     driving = share >= priors.DRIVING_SHARE and far.mean() <= priors.FEW_ROWS
     if driving and outcome.link.scale is Scale.PLAIN and outcome.link.lowest < 0:

@@ -14,7 +14,7 @@ from engine.advice.song import debiased_lasso
 from engine.advice.strategies.shift_corrected import Judgement
 from engine.advice.strategies.table import Fits, LinearFit
 from engine.base.blas import threads_for
-from engine.base.parallel import in_parallel
+from engine.base.parallel import in_parallel, side_by_side
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
 
@@ -54,14 +54,17 @@ class Fitted:
 
 def fit(prepared: Prepared, progress: Progress) -> Fitted:
     with threads_for(min(len(prepared.own[0].target.rows), len(prepared.cleaned.usable))):
-        own, joint = (_fits_of(ways, progress.part(0, 0.3)) for ways in (prepared.own, prepared.joint))
+        size = len(prepared.cleaned.compared[1].eigenvalues)
+        own, joint = side_by_side(
+            partial(_fits_of, progress=progress.part(0, 0.3)), (prepared.own, prepared.joint), size
+        )
         lends_rows = any(way.kept_rows for way in joint)
         # Where only models are kept, the dropped studies have no say in how the target is prepared for them.
         lender = joint if joint and (lends_rows or not _leader(own).borrowing.kept) else own * bool(own[0].way.models)
         # None stands for the Lasso on the target alone.
         table: dict[Strategy | None, tuple[Callable[[Fits], LinearFit], list[Fits]]] = {
-            Strategy.POOLED_WITH_SHIFT: (Fits.pooled_with_shift, lender),
             Strategy.SPARSE: (Fits.sparse, [way for way in joint[:1] if way.kept_rows]),
+            Strategy.POOLED_WITH_SHIFT: (Fits.pooled_with_shift, lender),
             None: (Fits.sparse, own[:1]),
             Strategy.SOURCE_MODEL: (Fits.source_model, lender),
             Strategy.POOLED: (Fits.pooled, joint),
@@ -78,7 +81,10 @@ def fit(prepared: Prepared, progress: Progress) -> Fitted:
             progress.report(0.3 + 0.7 * place / len(jobs), "Comparing the strategies")
             return jobs[place]()
 
-        fits = iter(in_parallel(run, range(len(jobs)), len(prepared.cleaned.compared[1].eigenvalues)))
+        fits = iter(in_parallel(run, range(len(jobs)), size))
+        in_parallel(
+            lambda way: way.theory, {end for ways in (own, joint) if ways for end in (ways[0], _leader(ways))}, size
+        )
         found = {
             key: Model(tuple(next(fits) for _ in ways), _leader(ways).theory, ways[0].theory)
             for key, (_, ways) in table.items()

@@ -7,7 +7,6 @@ the gain from pooling, and falls to the same floor. So the verdict, the curves a
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
 
 from engine.advice import priors
 from engine.advice.decide import Decision
@@ -18,6 +17,7 @@ from engine.advice.results.predictor import Scale
 from engine.advice.sample_size.goal import sizes_reaching
 from engine.advice.sample_size.theory import shuffled_quantiles
 from engine.base.arrays import Floats
+from engine.base.distributions import normal_quantile
 from engine.base.strategies import Strategy
 
 _AVERAGE = priors.DEPENDENCE**-0.5
@@ -43,7 +43,10 @@ def forecast(decision: Decision, measure: Measure) -> Outlook:
     used, candidate = curves[decision.used], decision.candidates[decision.used]
     if measure.classes and (ranking := candidate.model.lead.outcome.ranking(candidate.predictions)):
         # Each draw gets the variance that gives it its own place in the AUC's interval.
-        most, z = 1 - 0.5 / len(ranking[0]), -ndtri(shuffled_quantiles(0)) / ndtri(middle_and_ends(LEVEL)[2])
+        most, z = (
+            1 - 0.5 / len(ranking[0]),
+            -normal_quantile(shuffled_quantiles(0)) / normal_quantile(middle_and_ends(LEVEL)[2]),
+        )
         middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking[1]).values())
         errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
         shift = middle - separation(measure.classes.share, float(np.median(errors)) / measure.variance)
@@ -109,12 +112,14 @@ def settling_size(gains: Floats, curves: Forecast, size: int) -> int | None:
     # With a share u = n₀/n of today's variance left, the posterior's centre has moved by √(1 − u) of each draw's way.
     left, middle = size / curves.sizes[later], np.median(gains)
     centres = np.abs(middle + (gains - middle)[:, None] * np.sqrt(1 - left))
-    z = ndtri(priors.STRONG)
+    z = normal_quantile(priors.STRONG)
     spreads = np.ptp(np.quantile(gains, [1 - priors.STRONG, priors.STRONG])) / 2 / z * np.sqrt(left)
     # The gain itself fades with the part of the error that samples can remove.
     fading = excess[later] / max(np.interp(size, curves.sizes, excess), 1e-9)
     small = fading * (centres + z * spreads) < 2 * priors.LITTLE_GAIN
-    settled = curves.sizes[later][np.mean(small | (centres > ndtri(priors.LIKELY) * spreads), 0) >= priors.ASSURANCE]
+    settled = curves.sizes[later][
+        np.mean(small | (centres > normal_quantile(priors.LIKELY) * spreads), 0) >= priors.ASSURANCE
+    ]
     return int(settled[0]) if len(settled) else None
 
 

@@ -8,12 +8,12 @@ Tibshirani). Twice their variance, on the log scale and with Student's t, holds 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, stdtr, stdtrit
 
 from engine.advice import priors
 from engine.advice.results.analysis import Estimate, middle_and_ends
 from engine.advice.results.options import LEVEL
 from engine.base.arrays import Flags, Floats
+from engine.base.distributions import logistic, logit, student_below, student_quantile
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +46,20 @@ class Score:
     def mse_at(self, quantiles: Floats, width: float = 1.0) -> Floats:
         """Quantiles of the true error. A mean of skewed losses is mostly too low: its log by half its variance."""
         error = self.log_error
-        return self.mse * np.exp(error**2 / 2 + width * error * stdtrit(len(self.losses) - 1, quantiles))
+        return self.mse * np.exp(error**2 / 2 + width * error * student_quantile(len(self.losses) - 1, quantiles))
 
     def rmse(self, level: int = LEVEL) -> Estimate:
         return Estimate(*np.sqrt(self.mse_at(middle_and_ends(level))).tolist())
 
     def ratio_at(self, other: "Score", quantiles: Floats) -> Floats:
         """Quantiles of this true error over the other's."""
-        return self.mse / other.mse * np.exp(self.paired_error(other) * stdtrit(len(self.losses) - 1, quantiles))
+        return (
+            self.mse / other.mse * np.exp(self.paired_error(other) * student_quantile(len(self.losses) - 1, quantiles))
+        )
 
     def beats(self, other: "Score") -> float:
         """The probability that this true error is below the other's."""
-        return float(stdtr(len(self.losses) - 1, np.log(other.mse / self.mse) / self.paired_error(other)))
+        return float(student_below(len(self.losses) - 1, np.log(other.mse / self.mse) / self.paired_error(other)))
 
     def paired_error(self, other: "Score") -> float:
         # By the delta method, log(mean a / mean b) varies as the mean of a/mean a − b/mean b.
@@ -94,5 +96,5 @@ def concordance(times: Floats, events: Flags, predicted: Floats, samples: int, l
 
 def _share(value: float, inside: float, error: float, samples: int, level: int) -> Estimate:
     """Its interval is on the logit scale, around a value a little `inside` 0 and 1."""
-    low, high = expit(logit(inside) + error * stdtrit(samples - 1, middle_and_ends(level)[1:])).tolist()
+    low, high = logistic(logit(inside) + error * student_quantile(samples - 1, middle_and_ends(level)[1:])).tolist()
     return Estimate(value, min(low, value), max(high, value))

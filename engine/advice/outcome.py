@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit, stdtrit
 
 from engine.advice import priors
 from engine.advice.losses import Score, area_under_curve
@@ -15,6 +14,7 @@ from engine.advice.results.analysis import Estimate
 from engine.advice.results.options import AUTO, LEVEL
 from engine.advice.results.predictor import Link, Scale
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.distributions import logit, student_quantile
 from engine.base.errors import InputError
 
 
@@ -69,8 +69,9 @@ class Outcome:
         """Half the width of a prediction interval: by the residuals' ranks, or Student's t when they are few."""
         fitted = np.maximum(predictions, self.values.min()) if self.link.scale is Scale.LOG else predictions
         misses = np.abs(self.link.working(self.observed) - self.link.working(fitted))[self.present]
-        if (count := len(misses)) < priors.TAIL_RANKS * 100 / (100 - level):
-            return float(stdtrit(count - 1, (100 + level) / 200) * np.sqrt(np.mean(misses**2)))
+        count, fewest = len(misses), priors.TAIL_RANKS * 100 / (100 - level)
+        if count < fewest:
+            return float(student_quantile(count - 1, (100 + level) / 200) * np.sqrt(np.mean(misses**2)))
         return float(np.sort(misses)[int(np.ceil(level / 100 * (count + 1))) - 1])
 
     def ranking(self, predictions: Floats, level: int = LEVEL) -> tuple[Floats, Estimate] | None:

@@ -17,7 +17,7 @@ from engine.base.arrays import Floats
 from engine.base.progress import SILENT, Progress
 from engine.data.studies import Study
 
-_MOST_POINTS, _MOST_CELLS, _ROWS_FOR_AXES = 2000, 5_000_000, 240
+_MOST_POINTS, _MOST_CELLS, _ROWS_FOR_AXES = 2000, 2_500_000, 240
 _MOST_SPECTRA, _MOST_WAVELENGTHS, _LEADING = 90, 500, 15
 _MOST_AXES, _FOLDS = 20, 5
 

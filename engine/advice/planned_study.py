@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from engine.advice import priors
 from engine.advice.choosing import to_measure
@@ -30,6 +29,7 @@ from engine.advice.sample_size.goal import errors_at
 from engine.advice.sample_size.theory import Theory, shuffled_quantiles
 from engine.advice.score import score
 from engine.base.arrays import Floats
+from engine.base.distributions import normal_quantile
 from engine.base.errors import InputError
 from engine.base.memo import Memo
 from engine.base.notes import check_note
@@ -79,7 +79,7 @@ def plan_study(studies: Studies, options: Options, analyse: Callable[..., Analys
 
 
 def _doubted(stream: int, doubt: float) -> Floats:
-    return np.exp(doubt * ndtri(shuffled_quantiles(stream)))
+    return np.exp(doubt * normal_quantile(shuffled_quantiles(stream)))
 
 
 def _for_another_study(own: Forecast, doubt: float) -> list[Floats]:

@@ -6,6 +6,7 @@ together with the sources that have rows.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from engine.advice.bayes.penalty_posterior import log_sum
 from engine.advice.bayes.principal_axes import damp_dominant_axes
 from engine.advice.bayes.problem import Models, Problem, build_problem, slots_of
 from engine.advice.clean import Cleaned
-from engine.advice.outcome import outcomes_for
+from engine.advice.outcome import Outcome, outcomes_for
 from engine.advice.preparing.curvature import Nystrom, curved_shares
 from engine.advice.preparing.gains import with_matched_gains
 from engine.advice.preparing.recognise import fit_preparation, fit_preparations, typical_rows
@@ -28,7 +29,7 @@ from engine.advice.results.preparation import RECIPES
 from engine.base.arrays import Floats
 from engine.base.blas import threads_for
 from engine.base.errors import InputError
-from engine.base.parallel import in_parallel
+from engine.base.parallel import in_parallel, side_by_side
 from engine.base.progress import Progress
 from engine.data.studies import FittedModel
 
@@ -90,29 +91,41 @@ def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, linear: bool
                 "Ask its maker for a summary that holds a model, which is the default."
             )
         offers.append((cleaned.selections, names, outcomes))
-    with threads_for(0):
-        weighed: list[list[tuple[WeighedWay, Sequence[Selection]]]] = []
-        for selections, names, outcomes in offers:
-            studies, usable = [each.study for each in selections[: cleaned.observed]], cleaned.usable_in(selections)
-            preparations = fit_preparations(names, cleaned.family, studies, usable)
-            part = progress.part(0.2, 0.6) if weighed else progress.part(0, 0.2)
-            weighed.append([(way, selections) for way in weigh(selections, preparations, outcomes, usable, part)])
-        drawn = pictures.pictures(cleaned, weighed[-1][0][0].preparation, progress)
-    progress.publish(FirstLook(drawn, cleaned.measure, weighed[0][0][0].trial_error))
-    progress = progress.part(0.6, 0.6)
     size = len(cleaned.compared[1].eigenvalues)
-    own, *joint = (in_parallel(lambda job: _matrices(cleaned, *job, progress), jobs, size) for jobs in weighed)
-    if not linear and len(cleaned.usable) <= priors.WIDEST_CURVED:
-        own, *joint = (_with_curved(cleaned, ways, progress) for ways in (own, *joint))
+
+    def weighed(offer: tuple[Sequence[Selection], Sequence[str], Sequence[Outcome]]) -> list[WeighedWay]:
+        selections, names, outcomes = offer
+        studies, usable = [each.study for each in selections[: cleaned.observed]], cleaned.usable_in(selections)
+        part = progress.part(0, 0.6) if offer is offers[-1] else Progress(cancelled=progress.cancelled)
+        return weigh(selections, fit_preparations(names, cleaned.family, studies, usable), outcomes, usable, part)
+
+    with threads_for(0):
+        ways = side_by_side(weighed, offers, size)
+        drawn = pictures.pictures(cleaned, ways[-1][0].preparation, progress)
+    progress.publish(FirstLook(drawn, cleaned.measure, ways[0][0].trial_error))
+    curves = not linear and len(cleaned.usable) <= priors.WIDEST_CURVED
+    jobs = [(offer[0], own) for offer, own in zip(offers, ways, strict=True)]
+    own, *joint = side_by_side(lambda job: _prepared(cleaned, *job, curves, progress.part(0.6, 0.6)), jobs, size)
     return Prepared(cleaned, own, joint[0] if joint else [], drawn)
 
 
-def _with_curved(cleaned: Cleaned, ways: list[PreparedWay], progress: Progress) -> list[PreparedWay]:
-    """The kernel is put on the weightiest way, and takes its share from all of them alike."""
-    rows, design = (lead := ways[0]).standardised, lead.problem.design
+def _prepared(
+    cleaned: Cleaned, selections: Sequence[Selection], ways: list[WeighedWay], curves: bool, progress: Progress
+) -> list[PreparedWay]:
+    def prepared(way: WeighedWay) -> list[PreparedWay]:
+        line = _matrices(cleaned, way, selections, progress)
+        return [line, *(_curved(cleaned, line, ways, progress) if curves and way is ways[0] else ())]
+
+    (lead, *curved), *others = in_parallel(prepared, ways, len(cleaned.compared[1].eigenvalues))
+    return [lead, *chain(*others), *curved]
+
+
+def _curved(cleaned: Cleaned, lead: PreparedWay, ways: list[WeighedWay], progress: Progress) -> list[PreparedWay]:
+    """One way or none. The kernel is put on the weightiest way, and takes its share from all of them alike."""
+    rows, design = lead.standardised, lead.problem.design
     # Stand-in rows have a study's cross-products, and none of its curvature.
     if len(selections := rows.selections) > cleaned.observed or len(selections[0].rows) < priors.LEAST_TO_JUDGE:
-        return ways
+        return []
     if any(each.baseline.covariates for each in selections):
         apart = [Selection.of(replace(each.study, covariates=None), each.rows, each.labels) for each in selections]
         rows = standardise(apart, lead.preparation, cleaned.usable_in(selections), progress)
@@ -120,7 +133,7 @@ def _with_curved(cleaned: Cleaned, ways: list[PreparedWay], progress: Progress) 
         nystrom = Nystrom.of(rows, design)
         shares = curved_shares(nystrom, rows, lead.standardised, design, lead.outcome, progress)
     if shares is None:
-        return ways
+        return []
     features = list(map(nystrom.features, rows.features))
     for selection, each in zip(selections, features, strict=True):
         selection.baseline.remove_from(each)
@@ -131,7 +144,7 @@ def _with_curved(cleaned: Cleaned, ways: list[PreparedWay], progress: Progress) 
     design, labels = curved.design(design.outcomes, progress), lead.problem.labels
     problem = build_problem(design, labels, progress, lead.problem.models, cleaned.held_out)
     logs = log_sum(np.array([way.log_weights for way in ways]), axis=0) + np.log(shares / (1 - shares))
-    return [*ways, replace(lead, log_weights=logs, standardised=curved, problem=problem, nystrom=nystrom)]
+    return [replace(lead, log_weights=logs, standardised=curved, problem=problem, nystrom=nystrom)]
 
 
 def _matrices(cleaned: Cleaned, way: WeighedWay, selections: Sequence[Selection], progress: Progress) -> PreparedWay:

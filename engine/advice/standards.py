@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import quantiles_of
@@ -32,6 +31,7 @@ from engine.advice.results.preparation import FeatureKind
 from engine.advice.sample_size.goal import errors_at, errors_with
 from engine.advice.sample_size.theory import shuffled_quantiles
 from engine.base.arrays import Floats
+from engine.base.distributions import normal_quantile
 from engine.base.memo import Memo
 from engine.base.progress import Progress
 from engine.data.studies import Studies, Study
@@ -164,7 +164,9 @@ def _through(forecast: Forecast, size: float, errors: Floats, standards: Standar
 
 def _unassayed(planned: Analysis, carried: Analysis, standards: Standards) -> Analysis:
     forecast, (value, low, high) = planned.forecast, vars(standards.rmse).values()
-    places = ndtri(quantiles_of(forecast.recommended[:, 0])) / ndtri(middle_and_ends(planned.level)[2])
+    places = normal_quantile(quantiles_of(forecast.recommended[:, 0])) / normal_quantile(
+        middle_and_ends(planned.level)[2]
+    )
     forecast = _through(forecast, forecast.sizes[0], value**2 * (high / low) ** places, standards)
     advice = replace(planned.recommendation, rmse=standards.rmse)
     return _with_model(replace(planned, forecast=forecast, recommendation=advice), carried, standards)
@@ -184,7 +186,7 @@ def _assayed(without: Analysis, carried: Analysis, standards: Standards) -> Anal
     fall, forecast = new.mse / old.mse, without.forecast
     rmse = Estimate(*(each * fall**0.5 for each in vars(without.recommendation.rmse).values()))
     forecast = _through(forecast, size, fall * errors_with(forecast, size), standards)
-    doubt = priors.PAIRED_DOUBT * new.paired_error(old) * ndtri(shuffled_quantiles(9))
+    doubt = priors.PAIRED_DOUBT * new.paired_error(old) * normal_quantile(shuffled_quantiles(9))
     gain = np.log(errors_with(forecast, size, alone=True) / errors_with(forecast, size)) + doubt
     chance, lent = (
         float(np.mean(gain > 0)),

@@ -8,6 +8,8 @@ from threading import Lock, Thread
 
 from threadpoolctl import LibController, ThreadpoolController
 
+WORTH_THREADS = 700
+
 _lock = Lock()
 _users = 0
 _usual: dict[str, int] = {}
@@ -35,7 +37,7 @@ def one_blas_thread() -> Iterator[None]:
 
 def threads_for(dimension: int) -> AbstractContextManager[None]:
     """For work on square matrices of about this size. Below several hundred, threads cost more than they save."""
-    return one_blas_thread() if dimension < 700 else nullcontext()
+    return one_blas_thread() if dimension < WORTH_THREADS else nullcontext()
 
 
 @lru_cache(1)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
 
-from engine.base.blas import one_blas_thread
+from engine.base.blas import WORTH_THREADS, one_blas_thread
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -39,3 +39,8 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], dimension: int) -> l
         return list(map(work, items))
     with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T], dimension: int) -> list[R]:
+    """For items of very unlike cost. From the size at which the costliest can use all cores by itself, in turn."""
+    return in_parallel(work, items, dimension * (dimension < WORTH_THREADS))

@@ -8,6 +8,7 @@ import numpy as np
 from engine.advice.results.analysis import Estimate
 from engine.advice.results.options import LEVEL
 from engine.base.arrays import Floats
+from engine.base.distributions import student_below
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,7 @@ class Agreement:
 
 
 def _two_sided(t: float, dof: int) -> float:
-    from scipy.special import stdtr  # A saved answer is shown without SciPy.
-
-    return float(2 * stdtr(dof, -abs(t)))
+    return float(2 * student_below(dof, -abs(t))) if dof > 0 else math.nan
 
 
 @dataclass(frozen=True)

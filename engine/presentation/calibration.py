@@ -1,17 +1,16 @@
 """The calibration slope: of the outcome on its predictions, or for two classes on their log odds."""
 
-from statistics import NormalDist
-
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, Estimate, middle_and_ends
 from engine.base.arrays import Floats
+from engine.base.distributions import logistic, logit, normal_quantile
 
 _MOST_STEPS = 25
 
 
 def log_odds(probabilities: Floats) -> Floats:
-    return 2 * np.arctanh(2 * probabilities.clip(1e-6, 1 - 1e-6) - 1)
+    return logit(probabilities.clip(1e-6, 1 - 1e-6))
 
 
 def calibration_slope(
@@ -25,13 +24,13 @@ def calibration_slope(
         return None
     x, line = np.column_stack([np.ones(len(scores)), (scores - scores.mean()) / spread]), np.zeros(2)
     for _ in range(_MOST_STEPS if classes else 2):
-        fitted = (1 + np.tanh(x @ line / 2)) / 2 if classes else x @ line
+        fitted = logistic(x @ line) if classes else x @ line
         inverse = np.linalg.pinv(x.T * (fitted * (1 - fitted) if classes else 1) @ x)
         line += inverse @ ((observed - fitted) @ x)
     # For a number, errors may grow with it, so the variance is the sandwich (XᵀX)⁻¹Xᵀdiag(e²/(1 − h)²)X(XᵀX)⁻¹.
     influence = x @ inverse[1] * (observed - fitted) / np.maximum(1 - np.vecdot(x @ inverse, x), 1e-3)
     error = np.sqrt((inverse[1, 1] if classes else influence @ influence) / independent)
-    return Estimate(*(float((line[1] + error * NormalDist().inv_cdf(q)) / spread) for q in middle_and_ends(level)))
+    return Estimate(*((line[1] + error * normal_quantile(middle_and_ends(level))) / spread).tolist())
 
 
 def held_out_slope(analysis: Analysis) -> Estimate | None:

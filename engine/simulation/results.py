@@ -1,11 +1,11 @@
 """Running means of simulated risks, with their uncertainty."""
 
 from dataclasses import dataclass
-from math import pi, sqrt, tan
 
 import numpy as np
 
 from engine.base.arrays import Floats
+from engine.base.distributions import student_quantile
 from engine.base.strategies import Strategy
 
 
@@ -20,7 +20,7 @@ class RunningMean:
     @property
     def interval(self) -> tuple[Floats, Floats]:
         """Student's 95% interval."""
-        half = student_quantile(max(self.replicates - 1, 1)) * self.standard_error
+        half = student_quantile(max(self.replicates - 1, 1), 0.975) * self.standard_error
         return self.mean - half, self.mean + half
 
 
@@ -62,10 +62,3 @@ class SimulatedRisks:
         return RunningMean(
             mean, np.sqrt(squares / (self.replicates * (self.replicates - 1) or np.nan)), self.replicates
         )
-
-
-def student_quantile(freedom: int) -> float:
-    """The 97.5% point of Student's t to 0.2%, by Fisher's expansion; importing scipy for it would delay the plot."""
-    if freedom <= 2:
-        return tan(0.475 * pi) if freedom == 1 else 0.95 * sqrt(2 / (1 - 0.95**2))
-    return float(np.polyval([1.58953, 2.55585, 2.82250, 2.37227, 1.959964], 1 / freedom))

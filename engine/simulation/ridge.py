@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from engine.base.arrays import Floats, Ints
-from engine.simulation.cholesky import SINGLE_PRECISION_PENALTY, Cholesky
+from engine.base.cholesky import SINGLE_PRECISION_PENALTY, Cholesky
 
 # An eigendecomposition costs about as much as this many Cholesky factors.
 _FACTORS_PER_EIGH = 10
@@ -80,8 +80,8 @@ def _walk(x: Floats, gram: Floats, outcome: Floats, grid: Floats, start: int) ->
         penalty = grid[untried[0]]
         factor = Cholesky(single if penalty >= SINGLE_PRECISION_PENALTY * gram.diagonal().max() else gram, penalty)
         if is_wide(x):
-            fitted = factor.solve(outcome)
-            residuals = fitted / factor.inverse_diagonal()
+            fitted, root = factor.solve(outcome), factor.inverse_factor()
+            residuals = fitted / np.einsum("ij,ij->j", root, root)
         else:
             whitened, fitted = factor.forward(x.T), factor.solve(outcome @ x)
             residuals = (outcome - x @ fitted) / (1 - np.einsum("ij,ij->j", whitened, whitened))

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.base.arrays import Floats, Ints
+from engine.base.cholesky import SINGLE_PRECISION_PENALTY
 from engine.base.progress import Progress
-from engine.simulation.cholesky import SINGLE_PRECISION_PENALTY
 from engine.simulation.draws import ALLELE_FREQUENCIES, orthonormal, standard_features
 from engine.theory.bands import band_averages
 from engine.theory.cases import Cases

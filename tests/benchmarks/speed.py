@@ -109,7 +109,9 @@ WORK = {
 def run(*arguments):
     """Elapsed seconds, and the peak memory in MB."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    # Without cached bytecode, compiling pandas and scikit-learn would more than double the script's time.
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, env=cached)
     _, process.returncode, usage = os.wait4(process.pid, 0)
     assert process.returncode == 0, arguments
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6

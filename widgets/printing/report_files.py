@@ -26,7 +26,7 @@ def write_report(
     """The path's suffix chooses the kind of file. The `studies` are read again if they are needed and not given."""
     left_out = []
     if analysis.sources and not analysis.planned:
-        from engine.advice.left_out_sources import leave_sources_out  # It brings SciPy.
+        from engine.advice.left_out_sources import leave_sources_out  # It brings the whole analysis.
 
         left_out = leave_sources_out(studies or load_studies(request, progress.part(0, 0)), analysis, progress)
     report = compose(analysis, plan, request, left_out)

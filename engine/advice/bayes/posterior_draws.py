@@ -6,6 +6,7 @@ off for correlated features.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from engine.base.arrays import Floats, Ints
 
 DRAWS = 600
 SEED = 0
+_POOL_STEP = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +77,11 @@ def draw_shift_model(model: ShiftModel) -> Draws:
     rng = np.random.default_rng(SEED)
     target, source = model.target, model.source
     # All noise is drawn first, so that a draw's noise does not depend on how many fall in each slice.
-    common = rng.standard_normal((target.rows.shape[1], DRAWS))
-    noises = rng.standard_normal((3, len(target.eigenvalues), DRAWS))
-    unconditioned = [target.rows @ common, source.study.rows @ common, (source.remeasured or target).rows @ common]
-    unconditioned += [rng.standard_normal(unconditioned[1].shape), *noises]
+    counts = [target.rows.shape[1], len(source.study.rows), *[len(target.eigenvalues)] * 3]
+    common, *noises = np.split(_normals(sum(counts)), np.cumsum(counts)[:-1])
+    on_target = target.rows @ common
+    remeasured = source.remeasured.rows @ common if source.remeasured else on_target
+    unconditioned = [on_target, source.study.rows @ common, remeasured, *noises]
     columns, start = [], 0
     alike = np.array([abs(each.correlation) > priors.ALIKE for each in model.slices])[:, None, None]
     for each, nodes in model.chosen_nodes(model.weights * np.where(alike, priors.ALIKE_WEIGHT, 1), DRAWS):
@@ -95,6 +98,16 @@ def draw_shift_model(model: ShiftModel) -> Draws:
     size = np.full(DRAWS, float(source.study.dof))
     table = np.vstack([realised / variances[1], _variance(shift, target, rng) / realised, variances, size])
     return Draws(*table[:, rng.permutation(DRAWS)])
+
+
+def _normals(rows: int) -> Floats:
+    """[row, draw]. Every model takes the same ones, since drawing them is a third of the work."""
+    return _normal_pool(-(-rows // _POOL_STEP) * _POOL_STEP)[:rows]
+
+
+@lru_cache(2)
+def _normal_pool(rows: int) -> Floats:
+    return np.random.default_rng(SEED + 2).standard_normal((rows, DRAWS))
 
 
 def _condition(

@@ -11,6 +11,7 @@ from engine.advice.bayes.baseline import Baseline
 from engine.advice.bayes.eigenbasis import diagonalise, leading_eigenpairs
 from engine.advice.bayes.penalty_posterior import normalised, rough_log_evidence
 from engine.base.arrays import Floats
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
 _TRIAL_SIZE, _LEADING, _UNDAMPED = 200, 31, 0.99
@@ -101,14 +102,16 @@ def damp_dominant_axes(design: Design) -> Design:
     if values[-1] < priors.DOMINANT * values[::-1][min(priors.DAMPED_AXES[-1], len(values) // 2)]:
         return design
     options = [np.ones(len(values)), *(damping(values, count) for count in priors.DAMPED_AXES)]
-    evidence = priors.UNDAMPED_PREFERENCE * (np.arange(len(options)) == 0)
-    for rows, outcome, baseline in zip(design.coordinates, design.outcomes, design.baselines, strict=True):
+
+    def log_evidence(k: int) -> list[float]:
         # A large study is judged on the leading axes alone, which bounds the cost.
+        rows, unheld = design.coordinates[k], (design.outcomes[k], np.zeros((1, 0), int), design.baselines[k])
         axes = slice(None if len(rows) <= _TRIAL_SIZE else -_TRIAL_SIZE, None)
-        trials = (
-            diagonalise(rows[:, axes] * each[axes], outcome, np.zeros((1, 0), int), baseline)[0] for each in options
-        )
-        evidence += list(map(rough_log_evidence, trials))
+        return [rough_log_evidence(diagonalise(rows[:, axes] * each[axes], *unheld)[0]) for each in options]
+
+    size = min(max(map(len, design.outcomes)), len(values), _TRIAL_SIZE)
+    evidence = np.sum(in_parallel(log_evidence, range(len(design.outcomes)), size), axis=0)
+    evidence[0] += priors.UNDAMPED_PREFERENCE
     # The prior variances are averaged, since a choice between near ties would let a useless source tip the fit.
     best = np.sqrt(normalised(evidence) @ np.square(options))
     coordinates = tuple(rows * best for rows in design.coordinates)

@@ -35,7 +35,7 @@ from engine.base.progress import Progress
 
 _FLATTENING, _FROM_PRIOR = 0.7, 0.15
 """Samples of a posterior are drawn from this power of it, and this share from the prior, so as to reach its tails."""
-_SLICES, _MANY_SAMPLES, _FEW_PRODUCTS = ((70, 24), (200, 14), (400, 9), (np.inf, 6)), 400, 3000
+_SLICES, _MANY_SAMPLES, _FEW_PRODUCTS = ((70, 24), (120, 14), (400, 9), (np.inf, 6)), 400, 3000
 _GOLDEN, _SILVER = (np.sqrt(5) - 1) / 2, np.sqrt(2) - 1
 
 
@@ -223,16 +223,13 @@ class ShiftModel:
         # An indicator of a target row stands in for y₀, and one of a source row for y₁, also within m.
         target, study, remeasured = self.target, self.source.study, self.source.remeasured
         (samples, own), lent = target.present.shape, study.present.shape[1]
-        columns = target.responses[:, 1:]
+        indicators = each.basis.T @ target.responses[:, 1:]
         if lent:
-            means = (
-                self.reach(each.correlation, each.noise_slope)
-                / (study.eigenvalues + each.penalty)
-                @ study.responses[:, 1:]
-            )
-            means = means + each.noise_slope * remeasured.responses[:, 1:] if remeasured else means
-            columns = np.hstack([columns, -means / each.scale])
-        indicators = each.basis.T @ columns
+            reach = each.basis.T @ self.reach(each.correlation, each.noise_slope) / -each.scale
+            means = reach / (study.eigenvalues + each.penalty) @ study.responses[:, 1:]
+            if remeasured:
+                means -= each.noise_slope / each.scale * each.basis.T @ remeasured.responses[:, 1:]
+            indicators = np.hstack([indicators, means])
         weights, scales = 1 / (each.eigenvalues + penalties[:, None]), scales[:, None]
         given = (weights * (target.outcome @ each.basis / scales - each.mean)) @ indicators
         factors = np.where(np.arange(own + lent) < own, 1 / scales, 1)[:, None]

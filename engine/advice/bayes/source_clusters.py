@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.bayes.eigenbasis import Eigenbasis, merge
+from engine.advice.bayes.eigenbasis import Eigenbasis, left_basis, merge
 from engine.advice.bayes.penalty_posterior import (
     LOG_GRID,
     even_quantiles,
@@ -94,18 +94,19 @@ def _source_scales(studies: Sequence[Eigenbasis]) -> list[_Scales]:
 
 
 def _correlation(first: Eigenbasis, first_scales: _Scales, second: Eigenbasis, second_scales: _Scales) -> float:
-    """The posterior median correlation of two sources' coefficients. One SVD serves every value of it."""
-    # Whitened, the outcomes have cross-covariance ρ·LSRᵀ: so each pair (Lᵀy₁, Rᵀy₂)ᵢ is normal with correlation ρSᵢ.
+    """The posterior median correlation of two sources' coefficients. One decomposition serves every value of it."""
+    # Whitened, the outcomes have cross-covariance ρ·LSRᵀ: so u = Lᵀy₁ and v = Rᵀy₂ pair up with correlations ρS.
     whitened = []
     for study, scales in ((first, first_scales), (second, second_scales)):
         spread = np.sqrt(scales.signal**2 * study.eigenvalues + scales.noise**2)
         whitened.append((study.rows * (scales.signal / spread)[:, None], study.outcome / spread))
-    left, overlap, right = np.linalg.svd(whitened[0][0] @ whitened[1][0].T, full_matrices=False)
-    u, v = whitened[0][1] @ left, right @ whitened[1][1]
-    candidates = prior_correlation(even_quantiles(200))
-    coupling = candidates[:, None] * np.minimum(overlap, 1 - 1e-12)
-    slack = 1 - coupling**2
-    logs = -(np.log(slack) + (u**2 + v**2 - 2 * coupling * u * v) / slack).sum(axis=1) / 2
+    # Less what is free of ρ, log p = −Σ(log(1 − ρ²S²) + (ρ²(S²u² + w²) − 2ρuw)/(1 − ρ²S²))/2, with w = Sv.
+    cross = whitened[0][0] @ whitened[1][0].T
+    squares, left = left_basis(cross)
+    u, w = whitened[0][1] @ left, cross @ whitened[1][1] @ left
+    rho = (candidates := prior_correlation(even_quantiles(200)))[:, None]
+    slack = 1 - rho**2 * np.minimum(squares, 1 - 1e-12)
+    logs = -(np.log(slack) + (rho**2 * (squares * u**2 + w**2) - 2 * rho * u * w) / slack).sum(axis=1) / 2
     return float(candidates[pick(normalised(logs), np.array([0.5]))[0]])
 
 

@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from engine.advice import priors
 from engine.advice.cleaning.copies import distinctive, feature_keys
@@ -92,14 +89,22 @@ def find_dependence(
             kin.append(_near(_distances(positions[j], positions[k])) + starts)
 
     def labels(*links: Ints) -> list[Ints]:
-        starts, ends = np.hstack(links)
-        graph = coo_array((np.ones(len(starts)), (starts, ends)), shape=(edges[-1], edges[-1]))
-        return np.split(connected_components(graph, directed=False)[1], edges[1:-1])
+        return np.split(components(np.hstack(links), edges[-1]), edges[1:-1])
 
     groups = labels(*same, *kin, _equal([name for study in studies for name in study.groups or [""] * study.size]))
     enough = len(np.unique(groups[0])) >= priors.LEAST_GROUPS
     names = [study.name for study in (*studies, *stand_ins)]
     return Dependence(names, labels(*same), groups if enough else labels(*same, *kin), enough)
+
+
+def components(links: Ints, count: int) -> Ints:
+    """A label for each row, which linked rows share. Importing SciPy's graphs would add a tenth to a small analysis."""
+    roots = np.arange(count)
+    while np.any((ends := roots[links])[0] != ends[1]):
+        np.minimum.at(roots, ends.max(axis=0), ends.min(axis=0))
+        while np.any(roots != (higher := roots[roots])):
+            roots = higher
+    return np.unique(roots, return_inverse=True)[1]
 
 
 def _equal(keys: Sequence[object]) -> Ints:
@@ -164,5 +169,14 @@ def _equal_outcomes(first: Floats, second: Floats, here: Floats, there: Floats) 
     excess = max(priors.SHARED_EXCESS * expected, priors.SHARED_DEVIATIONS * np.sqrt(expected))
     if len(shared) >= priors.LEAST_SHARED and counts[own] @ other_counts[other] > expected + excess:
         for rows, columns in ((np.flatnonzero(first == value), np.flatnonzero(second == value)) for value in shared):
-            chosen = linear_sum_assignment(_distances(here[rows], there[columns]))
+            chosen = _nearest_pairs(_distances(here[rows], there[columns]))
             yield np.array([rows[chosen[0]], columns[chosen[1]]])
+
+
+def _nearest_pairs(distances: Floats) -> tuple[Ints, Ints]:
+    """In turn, the nearest row and column that are both still free."""
+    pairs = []
+    for _ in range(min(distances.shape)):
+        pairs.append(pair := np.unravel_index(distances.argmin(), distances.shape))
+        distances[pair[0]] = distances[:, pair[1]] = np.inf
+    return tuple(np.transpose(pairs))

@@ -19,7 +19,8 @@ MOST_ROWS_OF_A_GROUP = 500
 def memory_needed(rows: int, features: int) -> float:
     """In bytes, as measured: copies of the data, more of the few hundred rows that are tried first, and their axes."""
     axes, curved = min(rows, features), 6 * rows * kernel_rank(rows) + 2e6 if features <= priors.WIDEST_CURVED else 0
-    return 8 * ((2 * rows + 8 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2 + curved) + 5e7
+    ways = 24 * min(rows, 1500) * min(axes, 700)  # Several are fitted side by side, until the data single one out.
+    return 8 * ((2 * rows + 8 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2 + curved + ways) + 5e7
 
 
 def check_size(studies: Studies) -> None:

@@ -18,6 +18,7 @@ from engine.advice.preparing.standardise import Standardised
 from engine.advice.preparing.weights import by_label, totals_without_each, trial_fit
 from engine.advice.results.kernel import Kernel
 from engine.base.arrays import Floats
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 from engine.data.cells.table import blocks
 
@@ -86,14 +87,15 @@ def curved_shares(
     usable = [k for k, each in enumerate(selections) if k and len(np.unique(each.labels)) >= priors.LEAST_TO_JUDGE]
     sources = sorted(usable, key=lambda k: -len(selections[k].rows))[:_MOST_SOURCES]
     count = max(each.labels.max() for each in selections) + 2
-    logs = np.log(np.where(_SHARES, 1 / (len(_SHARES) - 1), 1))[:, None] + np.zeros(count)
-    for k in [0, *sources]:
+
+    def log_likelihoods(k: int) -> Floats:
         progress.check()
+        logs = np.zeros((len(_SHARES), count))
         trial = selections[k].thinned(max(_SOURCE_ROWS // len(sources), _LEAST_SOURCE_ROWS) if k else _TARGET_ROWS)
         chosen, samples = np.isin(selections[k].rows, trial.rows), held_out_labels([trial.labels])
         outcome, slots = trial.baseline.removed_from(design.outcomes[k][chosen]), slots_of(samples, trial.labels)
         if not np.ptp(trial.outcome):
-            continue
+            return logs
         misses = replace(kind, values=trial.outcome, slots=slots).misses
         line, curve = (
             misses(spread * trial_fit(trial.baseline.removed_from(each), outcome, trial, slots, held_out=True)[1])
@@ -104,5 +106,8 @@ def curved_shares(
             losses = np.square(line + share * (curve - line)).sum(axis=1) + 1e-30
             rest = totals_without_each(losses)
             row += by_label(-np.sqrt(len(losses) * np.count_nonzero(slots >= 0)) / 4 * np.log(rest), samples, count)
-    posterior = normalised(logs, axis=0)
+        return logs
+
+    found = in_parallel(log_likelihoods, [0, *sources], min(max(map(len, design.outcomes)), len(design.eigenvalues)))
+    posterior = normalised(np.log(np.where(_SHARES, 1 / (len(_SHARES) - 1), 1))[:, None] + sum(found), axis=0)
     return (_SHARES @ posterior).clip(1e-6, 1 - 1e-6) if 1 - posterior[0, -1] >= priors.LIKELY_CURVED else None

@@ -142,16 +142,24 @@ def fit_preparation(name: str, family: Family, rows: Floats, usable: Flags) -> P
         if step is Step.LOG:
             preparation = replace(preparation, offsets=_offsets(values, together=Step.SHARES in steps))
         elif step is Step.RANKS:
-            preparation = replace(preparation, knots=np.quantile(values, RANK_LEVELS, axis=0))
+            preparation = replace(preparation, knots=_knots(values))
         elif step is Step.SHARES:
             values = preparation.take_step(step, values, np.ones(len(columns), bool))
     return preparation
 
 
+def _knots(values: Floats) -> Floats:
+    """Each column's quantiles. Sorting is five times quicker than numpy's search for so many."""
+    below, share = np.divmod(RANK_LEVELS * (len(values) - 1), 1)
+    low, high = np.sort(values, axis=0)[[below.astype(int), np.minimum(below.astype(int) + 1, len(values) - 1)]]
+    return low + share[:, None] * (high - low)
+
+
 def _offsets(values: Floats, *, together: bool) -> Floats:
     """A low quantile of the positive values: of all of them for shares, and otherwise of each column's own."""
     if together:
-        return np.full(values.shape[1], np.quantile(values[values > 0], priors.OFFSET_QUANTILE))
+        place = int(priors.OFFSET_QUANTILE * (len(positive := values[values > 0]) - 1))
+        return np.full(values.shape[1], np.partition(positive, place)[place])
     zeros = (values <= 0).sum(axis=0)
     places = np.minimum(zeros + priors.OFFSET_QUANTILE * (len(values) - zeros), len(values) - 1).astype(int)
     offsets = np.take_along_axis(np.sort(values, axis=0), places[None], axis=0)[0]

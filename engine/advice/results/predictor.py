@@ -9,6 +9,7 @@ import numpy as np
 from engine.advice.results.kernel import Kernel
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats
+from engine.base.distributions import logistic
 from engine.data.cells.table import blocks
 from engine.data.columns.coding import Feature
 
@@ -38,7 +39,7 @@ class Link:
 
     def prediction(self, scores: Floats) -> Floats:
         if self.scale is Scale.LOGIT:
-            return (1 + np.tanh(scores / 2)) / 2
+            return logistic(scores)
         values = np.exp(np.minimum(scores, 700)) - self.offset if self.scale is Scale.LOG else scores
         return np.clip(values, self.lowest, self.highest)
 

@@ -6,12 +6,14 @@ from functools import cached_property
 from math import factorial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.base.arrays import Flags, Floats
 
 RANK_LEVELS = np.linspace(0.01, 0.99, 17)
 _WINDOW_SHARES = {1: 1 / 45, 2: 1 / 20}
 """Of the wavelengths, by the order of the derivative: a higher one needs more smoothing."""
+_STRETCH = 64
 
 
 class FeatureKind(StrEnum):
@@ -93,9 +95,13 @@ class Preparation:
             return rows
         family = np.array(self.family, np.intp)
         known = np.ones(len(family), bool) if lacks is None else ~lacks[family]
-        prepared, values = rows.copy(), rows.take(family[known], axis=1)
+        whole = np.array_equal(family[known], np.arange(rows.shape[1]))
+        values = rows if whole else rows.take(family[known], axis=1)
         for step in self.recipe.steps if known.any() else ():
             values = self.take_step(step, values, known)
+        if whole:
+            return values
+        prepared = rows.copy()
         prepared[:, family[known]] = values
         return prepared
 
@@ -129,10 +135,13 @@ def _divided(values: Floats, by: Floats) -> Floats:
 
 def _savitzky_golay(values: Floats, window: int, order: int) -> Floats:
     """The derivative at the middle of a parabola fitted to each window. The end values continue beyond the ends."""
-    from scipy.ndimage import correlate1d  # The window opens without SciPy.
-
     weights = factorial(order) * np.linalg.pinv(np.vander(np.arange(window) - window // 2, 3, increasing=True))[order]
-    return correlate1d(values, weights, axis=1, mode="nearest")
+    # A stretch at a time as a matrix product, which is several times quicker than SciPy's filter.
+    width, half = values.shape[1], window // 2
+    padded = np.pad(values, ((0, 0), (half, half + -width % _STRETCH)), "edge")
+    band = sliding_window_view(np.pad(weights, _STRETCH - 1), _STRETCH)[:, ::-1].copy()
+    stretches = (padded[:, start : start + len(band)] @ band for start in range(0, width, _STRETCH))
+    return np.hstack(list(stretches))[:, :width]
 
 
 def _ranks(values: Floats, knots: Floats, levels: Floats) -> Floats:

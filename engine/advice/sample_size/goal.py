@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from statistics import NormalDist
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from engine.advice.results.measure import Goal
 from engine.advice.results.options import LEVEL, Milestone, Options
 from engine.advice.sample_size.other_sizes import riley_minimum, to_confirm
 from engine.base.arrays import Floats
+from engine.base.distributions import normal_quantile
 from engine.base.errors import InputError
 
 _HIGHEST_PRICE, _MOST_AFFORDED = 1e6, 1e7
@@ -147,7 +147,7 @@ def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
     # For one fit to n rows, the share x of the error that samples remove varies as x·χ²_d/d does, with d = n·x.
     # That factor is drawn as the log-normal with its mean and variance.
     variances = np.log1p(2 / start / np.maximum(1 - left, 1e-9))
-    z = np.random.default_rng(analysis.seed).permutation(list(map(NormalDist().inv_cdf, even_quantiles(len(left)))))
+    z = np.random.default_rng(analysis.seed).permutation(normal_quantile(even_quantiles(len(left))))
     lucky = left / (left + (1 - left) * np.exp(np.sqrt(variances) * z[:, None] - variances / 2))
     estimate = partial(Estimate.of, level=analysis.level)
     both = zip(*(map(estimate, 1 - np.sqrt(each.T)) for each in (left, lucky)), strict=True)

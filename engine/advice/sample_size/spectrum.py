@@ -1,11 +1,11 @@
 """The spectrum of the population's feature covariance, from the far more spread-out spectrum of the sample."""
 
 import numpy as np
-from scipy.optimize import nnls
 
 from engine.advice.bayes.problem import Problem
 from engine.advice.results.analysis import Spectrum
 from engine.base.arrays import Floats
+from engine.base.nnls import nnls
 
 _PENALTIES = np.geomspace(1e-5, 3e3, 50)
 _CONSTRAINT_WEIGHT = 30.0
@@ -30,7 +30,7 @@ def fit_spectrum(eigenvalues: Floats, dof: int, features: int) -> Spectrum:
     system = np.vstack([response, np.full(70, _CONSTRAINT_WEIGHT / features), _CONSTRAINT_WEIGHT * values])
     lengths = np.linalg.norm(system, axis=0)
     wanted = np.r_[np.ones(len(degrees)), _CONSTRAINT_WEIGHT, _CONSTRAINT_WEIGHT]
-    counts = nnls(system / lengths, wanted, maxiter=2000)[0] / lengths
+    counts = nnls(system / lengths, wanted) / lengths
     values, counts = values[counts > 0], counts[counts > 0] * features / counts.sum()
     return Spectrum(values * features / (values @ counts), counts)
 

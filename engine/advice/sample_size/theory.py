@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.special import ndtri
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles, pick
@@ -14,6 +13,7 @@ from engine.advice.bayes.problem import Problem
 from engine.advice.results.analysis import GainMap, Spectrum
 from engine.advice.sample_size.spectrum import estimate_spectrum
 from engine.base.arrays import Floats
+from engine.base.distributions import normal_quantile
 from engine.theory.shift_correction import two_study_error
 
 CURVES = 201
@@ -94,7 +94,7 @@ def lasso_theory(problem: Problem, features: int, coefficients: Floats, error: f
     # (Σ|β|)²/Σβ² counts the Lasso's small false finds too, and (Σβ²)²/Σβ⁴ only its largest; k is their geometric mean.
     squares, ones = coefficients**2 + 1e-100, np.ones(CURVES)
     active = np.abs(coefficients).sum() * np.sqrt(squares.sum() / (squares @ squares))
-    active = np.clip(active * np.exp(priors.SUPPORT_DOUBT * ndtri(shuffled_quantiles(6))), 1, features)
+    active = np.clip(active * np.exp(priors.SUPPORT_DOUBT * normal_quantile(shuffled_quantiles(6))), 1, features)
     dimensions = np.minimum(active * (1 + priors.LASSO_COST * np.log(features / active)), features)
     extra, rows = lent * priors.LEAST_LENT ** shuffled_quantiles(7), problem.effective_rows
     # Ridge has e = 1 − s + s/(1 + sa), with a = n/(de). So the signal is s = (u + √(u² + 4u/a))/2, with u = 1 − e.

@@ -1,23 +1,15 @@
 """The ensemble of Ramchandran and Mukherjee: a ridge fit for each study, averaged with convex weights."""
 
 import numpy as np
-from scipy.optimize import nnls
 
 from engine.advice.bayes.eigenbasis import Eigenbasis, by_slot
 from engine.advice.bayes.leave_out import Fit, block_residuals
 from engine.advice.bayes.penalty_posterior import penalty_posterior
 from engine.advice.bayes.problem import Problem
 from engine.base.arrays import Floats
+from engine.theory.search import best_convex_weights
 
 _FOLDS = 20
-
-
-def convex_weights(residuals: Floats) -> Floats:
-    """The weights on the simplex that minimise the sum of squares of `residuals` @ weights."""
-    # The optimum under a soft constraint on the sum is a multiple of the one under the exact constraint.
-    scaled = residuals / (np.linalg.norm(residuals, axis=0).min() or 1)
-    weights, _ = nnls(np.vstack([scaled, np.ones(scaled.shape[1])]), np.r_[np.zeros(len(scaled)), 1])
-    return weights / weights.sum()
 
 
 def fit_ensemble(problem: Problem, alone: Fit) -> tuple[Floats, Floats, Floats]:
@@ -25,11 +17,10 @@ def fit_ensemble(problem: Problem, alone: Fit) -> tuple[Floats, Floats, Floats]:
     members = [(alone.coefficients, alone.residuals), *(source_fit(problem, each.study) for each in problem.sources)]
     coefficients, residuals = np.array([c for c, _ in members]), np.stack([r for _, r in members], axis=2)
     folds = np.arange(len(residuals)) % _FOLDS
-    nested = np.empty(residuals.shape[:2])
-    for fold in np.unique(folds):
-        nested[folds == fold] = residuals[folds == fold] @ convex_weights(np.concatenate(residuals[folds != fold]))
-    weights = convex_weights(np.concatenate(residuals))
-    return weights @ coefficients, nested, weights
+    # The sum of squares is a quadratic form in the weights. The last form leaves no fold out.
+    forms = np.tensordot(folds != np.arange(_FOLDS + 1)[:, None], residuals.mT @ residuals, 1)
+    weights = best_convex_weights(forms, np.ones(forms.shape[:2], bool))
+    return weights[-1] @ coefficients, np.matvec(residuals, weights[folds]), weights[-1]
 
 
 def source_fit(problem: Problem, source: Eigenbasis) -> tuple[Floats, Floats]:

@@ -1,25 +1,43 @@
 """The Lasso, ½βᵀGβ − bᵀβ + λ|β|₁. At its minimum, the pull b − Gβ is λ·sign(β) where β ≠ 0, and at most λ elsewhere.
 
 Alternating directions (Boyd, Parikh, Chu, Peleato and Eckstein, 2011) move every penalty of a path with one matrix
-product. They are slow on correlated features, where few are active, so those are finished one sign at a time (Lee,
+product. They are slow on correlated features, where few are active, so those are found one sign at a time (Lee,
 Battle, Raina and Ng, 2007). scikit-learn takes longer to import than a small analysis takes to run.
 """
 
 import numpy as np
-from scipy.linalg import inv
 
 from engine.base.arrays import Floats
+from engine.base.cholesky import Cholesky
 from engine.base.progress import Progress
 
 _STIFFNESS, _RELAXATION, _STEPS = 0.5, 1.7, 50
+_FEW_DIRECTIONS = 0.05
+"""Of the features. With fewer, finding the signs one by one is the quicker way."""
 
 
 def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float, progress: Progress) -> Floats:
     """By [feature, falling penalty]. No pull misses its condition by more than this share of the penalty."""
+    # (tr G)²/tr G² counts the directions in which the features vary.
+    spread = np.trace(gram) ** 2 > _FEW_DIRECTIONS * len(moment) * np.vdot(gram, gram)
+    path = _alternating(gram, moment, penalties) if spread else np.zeros((len(penalties), len(moment)))
+    pulls = (moment - path @ gram) / penalties[:, None]
+    misses = np.where(path == 0, np.abs(pulls) - 1, np.abs(pulls - np.sign(path))).max(axis=1)
+    for k in np.flatnonzero(misses >= tolerance):
+        # Each sign costs a step, so the last penalty's answer is the nearer start while this one is smeared out.
+        last = path[k - 1] if k else 0 * moment
+        smeared = np.count_nonzero(path[k]) > 2 * np.count_nonzero(last) and len(path) > 1
+        start = last if smeared or not spread else path[k]
+        path[k] = _by_signs(gram, moment, penalties[k], start.copy(), tolerance, progress)
+    return path.T
+
+
+def _alternating(gram: Floats, moment: Floats, penalties: Floats) -> Floats:
     stiffness = _STIFFNESS * np.maximum(np.diag(gram), 0.01 * max(np.diag(gram).mean(), 1))
-    inverse = gram.astype(np.float32)
-    inverse[np.diag_indices(len(inverse))] += stiffness
-    inverse = inv(inverse, overwrite_a=True, check_finite=False)
+    stiffened = gram.astype("f")
+    stiffened[np.diag_indices(len(gram))] += stiffness
+    root = Cholesky(stiffened).inverse_factor()
+    inverse = root.T @ root
     ridge, limits = inverse @ moment.astype(np.float32), (penalties[:, None] / stiffness).astype(np.float32)
     inverse *= stiffness[:, None]
     both = np.clip(moment / stiffness, -limits, limits).astype(np.float32)
@@ -27,14 +45,7 @@ def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float
     for _ in range(_STEPS):
         sparse = both - (dual := np.minimum(np.maximum(both, -limits), limits))
         both += _RELAXATION * (ridge + (sparse - dual) @ inverse - sparse)
-    pulls = (moment - (path := sparse.astype(float)) @ gram) / penalties[:, None]
-    misses = np.where(path == 0, np.abs(pulls) - 1, np.abs(pulls - np.sign(path))).max(axis=1)
-    for k in np.flatnonzero(misses >= tolerance):
-        # Each sign costs a step, so the last penalty's answer is the nearer start while this one is smeared out.
-        last = path[k - 1] if k else 0 * moment
-        start = last if np.count_nonzero(path[k]) > 2 * np.count_nonzero(last) and len(path) > 1 else path[k]
-        path[k] = _by_signs(gram, moment, penalties[k], start.copy(), tolerance, progress)
-    return path.T
+    return sparse.astype(float)
 
 
 def _by_signs(

@@ -6,6 +6,8 @@ included, is repeated inside each fold.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.bayes.problem import Problem
 from engine.advice.strategies.lasso import lasso_path
 from engine.base.arrays import Floats, Ints
+from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
 _FOLDS = 8
@@ -79,10 +82,8 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
         )
     starts: list[Floats | None] = [None] * len(folds)
     for stage in [studies, [target]] if signs else [[target]]:
-        paths = []
-        for fold, start in zip(folds, starts, strict=True):
-            progress.check()
-            paths.append(_path(stage, fold, start, progress))
+        jobs = [partial(_path, stage, fold, start, progress) for fold, start in zip(folds, starts, strict=True)]
+        paths = in_parallel(call, jobs, min(target.features.shape[1], _SCREENED))
         residuals = np.zeros((*problem.present.shape, _STEPS))
         for fold, start, path in zip(folds[:-1], starts, paths, strict=False):
             residuals[fold] = _fold_residuals(target, fold, start, path)
@@ -97,6 +98,7 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
 
 
 def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None, progress: Progress) -> _Path:
+    progress.check()
     removed = [study.removed(fold) for study in studies]
     moment = np.sum([s.weight * s.moment(gone, start) for s, gone in zip(studies, removed, strict=True)], axis=0)
     columns = np.arange(len(moment))

@@ -18,7 +18,7 @@ def scenario_of(analysis: Analysis, studies: Studies | None = None, progress: Pr
     """Without the `studies`, every source gets the target's spectrum. One that the model does not use has no rows."""
     advice, spectrum, size, ratios = analysis.recommendation, analysis.spectrum, analysis.target.used, {}
     if studies and analysis.predictor:
-        from engine.advice.preparing.relative_spectra import relative_spectra  # The window opens without SciPy.
+        from engine.advice.preparing.relative_spectra import relative_spectra  # The window need not load it.
 
         ratios = relative_spectra(studies, analysis.predictor.members[0].terms[0].preparation, progress)
     sources = [

@@ -87,7 +87,7 @@ def test_repeated_ids_are_not_taken_for_studies_and_percentages_are_explained(re
 
 def test_a_target_alone_gets_snr_and_a_sample_size_in_words(recommend):
     table = pd.read_csv(EXAMPLE)  # Its first few features alone show no clear signal.
-    status, out, _ = recommend({"own.csv": table[table.study == "Our lab"]}, *ROLES)
+    status, out, _ = recommend({"own.csv": table[table.study == "Our lab"]}, *ROLES, "--details")
     assert status == 0
     assert "signal-to-noise ratio (SNR) is" in out
     assert "Nothing to pool" in " ".join(out.split())

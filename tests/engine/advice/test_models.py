@@ -14,10 +14,11 @@ from engine.advice.bayes.ridge import fit_interpolator
 from engine.advice.bayes.shift_model import ShiftModel
 from engine.advice.priors import SCALE_DENSITY
 from engine.advice.strategies import sparse
-from engine.advice.strategies.ensemble import convex_weights, source_fit
+from engine.advice.strategies.ensemble import source_fit
 from engine.advice.strategies.lasso import lasso_path
 from engine.base.progress import SILENT
 from engine.data.studies import Study
+from engine.theory.search import best_convex_weights
 from tests.engine.advice.problems import problem_from
 from tests.known_truth import Setting, World
 
@@ -81,7 +82,9 @@ def test_convex_weights_match_a_constrained_optimiser():
         constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
         tol=1e-12,
     )
-    assert convex_weights(residuals) == pytest.approx(best.x, abs=1e-4)
+    assert best_convex_weights((residuals.T @ residuals)[None], np.ones((1, 4), bool))[0] == pytest.approx(
+        best.x, abs=1e-4
+    )
 
 
 def test_the_evidence_is_the_integral_of_the_restricted_likelihood(problem):

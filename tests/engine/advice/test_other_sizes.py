@@ -14,7 +14,7 @@ from engine.advice.results.measure import Classes, Goal, Measure, auc_separation
 from engine.advice.sample_size import riley
 from engine.advice.sample_size.goal import Budget, falls, plan
 from engine.data.studies import Study
-from engine.presentation.text import methods_paragraph, plan_words, source_words
+from engine.presentation.text import justification, plan_words, source_words
 from tests.known_truth import Setting, World
 
 TWO_VALUED = Setting(features=8, target_size=60, source_size=600, snr=1, ssr=0.02, form="two values")
@@ -72,7 +72,7 @@ def test_nobody_is_told_to_stop_while_the_auc_is_vague():
     assert plan_words.samples_tile(analysis, sizes).answer.endswith("more to confirm")
     table = plan_words.step_table(analysis, sizes)
     assert table.rows[0][table.header.index("Events")] == str(analysis.measure.classes.events)
-    assert f"require {sizes.riley_minimum:,} observations" in methods_paragraph.paragraph(analysis, sizes)
+    assert f"require {sizes.riley_minimum:,} observations" in justification.paragraph(analysis, sizes)
 
 
 def test_rileys_rules_are_not_applied_to_many_features():

@@ -29,9 +29,8 @@ def test_the_debiased_lasso_is_the_published_formula():
 
 def test_correlated_features_and_negative_variances_are_called_out():
     found = analyse(World(Setting(neighbour_correlation=0.9), 0).studies()).debiased_lasso
-    assert any("correlated" in warning for warning in found.warnings)
     assert found.ssr["source"] < 0 < found.snr or found.snr < 0
-    assert any("impossible" in warning for warning in found.warnings)
+    assert found.warnings == ("It fails here, because it assumes uncorrelated features, and yours are correlated.",)
     sound = analyse(World(Setting(features=10, target_size=400, source_size=400, snr=1, ssr=1), 0).studies())
     assert (sound.debiased_lasso.warnings, sound.debiased_lasso.snr) == ((), pytest.approx(1, rel=0.3))
 

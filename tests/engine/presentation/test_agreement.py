@@ -11,8 +11,8 @@ def test_the_bias_and_the_slope_have_the_textbook_tests():
     predicted = rng.normal(size=25)
     observed = 0.2 + 0.8 * predicted + rng.normal(0, 0.4, 25)
     found, line = Agreement.of(observed, predicted), stats.linregress(predicted, observed)
-    assert found.bias_p == pytest.approx(stats.ttest_rel(predicted, observed).pvalue)
-    assert found.slope_p == pytest.approx(2 * stats.t.sf(abs(line.slope - 1) / line.stderr, 23))
+    assert found.bias_p == pytest.approx(stats.ttest_rel(predicted, observed).pvalue, rel=1e-4)
+    assert found.slope_p == pytest.approx(2 * stats.t.sf(abs(line.slope - 1) / line.stderr, 23), rel=1e-4)
     assert found.rmse**2 == pytest.approx(found.bias**2 + found.sep**2 * 24 / 25)
     assert found.rpd == pytest.approx(observed.std(ddof=1) / found.sep)
 

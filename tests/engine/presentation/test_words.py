@@ -175,7 +175,7 @@ def test_a_signal_that_may_be_none_gets_no_snr_and_no_ceiling():
 def test_a_lower_point_in_the_comparison_is_explained():
     explained = []
     for analysis, _ in (answers(seed)[0] for seed in SEEDS if seed % 6 != 5):
-        errors = analysis.strategies
+        errors = model_words.compared(analysis)
         lowest = min(errors, key=lambda strategy: errors[strategy].value)
         if errors[lowest].value < 0.99 * analysis.recommendation.rmse.value:
             explained.append(f'"{model_words.label(analysis, lowest)}" is' in model_words.choice(analysis))

@@ -145,7 +145,7 @@ def test_a_cancelled_save_leaves_the_old_project(path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda m: m.update(version=4), "newer Poolwise"),
+        (lambda m: m.update(version=99), "newer Poolwise"),
         (lambda m: m["scenario"].update(version=99), "newer Poolwise"),
         (lambda m: m.update(format="poolwise-summary"), "is not a Poolwise project"),
         (lambda m: m.update(version="1"), "damaged"),

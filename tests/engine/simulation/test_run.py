@@ -10,7 +10,7 @@ from engine.base.progress import Cancelled, Progress
 from engine.base.strategies import Strategy
 from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
 from engine.simulation import full_data
-from engine.simulation.results import SimulatedRisks, student_quantile
+from engine.simulation.results import SimulatedRisks
 from engine.simulation.run import simulate
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
@@ -96,7 +96,6 @@ def test_merged_batches_give_students_interval():
     )
     expected = stats.ttest_1samp(risks[..., 1], 0).confidence_interval()
     assert np.allclose(merged.risk(Strategy.POOLED).interval, expected, rtol=0, atol=1e-3)
-    assert [student_quantile(n) for n in range(1, 60)] == pytest.approx(stats.t.ppf(0.975, range(1, 60)), rel=2e-3)
 
 
 def test_the_interval_of_a_ratio_covers_it_95_times_in_100():

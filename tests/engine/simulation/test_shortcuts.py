@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.linear_model import RidgeCV
 
+from engine.base.cholesky import Cholesky
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
 from engine.simulation import banded, reduced_data, ridge, tuned_data, wishart
-from engine.simulation.cholesky import Cholesky
 from engine.simulation.draws import standard_features
 from engine.simulation.full_data import Fitter
 from engine.simulation.sample import Sample

@@ -17,6 +17,7 @@ from engine.presentation.answer.sections import figures
 from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import HeatMap
 from engine.presentation.figures.figure_options import FigureOptions
+from engine.presentation.text.model_words import compared
 from tests.small_lab import OUTCOME, SOURCE, lab_project
 from widgets import theme
 from widgets.printing.figure_files import figure_image, write_figure
@@ -114,7 +115,7 @@ def test_the_table_holds_the_numbers_that_are_drawn(drawn, tmp_path):
 
     analysis = lab_project().analysis
     assert [[row[5], *map(float, row[2:5])] for row in rows("strategies") if row[1] == "point"] == [
-        [strategy.label, rmse.value, rmse.low, rmse.high] for strategy, rmse in analysis.strategies.items()
+        [strategy.label, rmse.value, rmse.low, rmse.high] for strategy, rmse in compared(analysis).items()
     ]
     gains, cell = analysis.gain_map, rows("pooling-gain")[1]
     assert [float(value) for value in cell[2:] if value] == [gains.snr[1], gains.ssr[0], 100 * gains.gain[0, 1]]

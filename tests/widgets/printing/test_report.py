@@ -50,7 +50,7 @@ def assert_complete(text):
         *(text for tile in wording.tiles(analysis, plan(analysis)).tiles for text in (tile.answer, tile.detail)),
         *wording.shaped(analysis),
         ranges.with_range(analysis.snr),
-        *(row[1] for row in model_words.strategy_table(analysis).rows),
+        *(row[1] for row in model_words.strategy_table(analysis, analysis.strategies).rows),
         *(OUTCOME, SOURCE, "arXiv:2406.13944", "Ramchandran and Mukherjee"),
         f"Poolwise {project.analysis.computed_by} with the random seed {analysis.seed}",
         hashlib.sha256(project.request.files[0].origin).hexdigest(),

@@ -45,8 +45,8 @@ class Cholesky:
             result[start:stop] = inverse.T @ (result[start:stop] - self._lower[stop:, start:stop].T @ result[stop:])
         return result
 
-    def inverse_diagonal(self) -> Floats:
-        """Of the matrix: the squared lengths of the columns of L⁻¹, which is triangular too."""
+    def inverse_factor(self) -> Floats:
+        """L⁻¹, which is triangular too."""
         result = np.zeros_like(self._lower)
         for start, stop, inverse in self._blocks:
             rows = -inverse @ self._lower[start:stop, :start]
@@ -54,7 +54,7 @@ class Cholesky:
                 last = min(first + _WIDE_BLOCK, start)
                 result[start:stop, first:last] = rows[:, first:] @ result[first:start, first:last]
             result[start:stop, start:stop] = inverse
-        return np.einsum("ij,ij->j", result, result)
+        return result
 
     def solve(self, right: Floats) -> Floats:
         return self.backward(self.forward(right))
