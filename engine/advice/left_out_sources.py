@@ -69,5 +69,6 @@ def _predicted(result: LeftOut, source: Source, rest: Studies, without: Analysis
     if without.measure.classes:
         error = area_under_curve(observed > 0, predicted, len(observed), without.level, 1.0)
     else:
-        error = Score.of(misses[:, None], np.ones((len(misses), 1), bool)).rmse(without.level)
+        score = Score.of(misses[:, None], np.ones((len(misses), 1), bool))
+        error = replace(score.rmse(without.level), value=score.mse**0.5)
     return replace(result, unseen=len(observed), own_error=error, bias=float(misses.mean()))

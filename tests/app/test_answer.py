@@ -251,3 +251,13 @@ def test_a_curve_is_named_beside_the_answer_and_can_be_switched_off(session, ope
     assert session.analysis.curvature
     pick("linear", "Straight lines only")
     assert (session.options.linear, session.analysis.curvature) == (True, None)
+
+
+def test_the_level_of_the_intervals_is_changed_beside_the_tabs(user, results, session, opens):
+    opens(lab_table())
+    before = session.analysis.recommendation.rmse
+    results.level.menu().actions()[1].trigger()
+    user.waits()
+    after = session.analysis.recommendation.rmse
+    assert after.low < before.low < before.high < after.high
+    assert "95%" in results.level.text()

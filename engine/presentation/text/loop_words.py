@@ -18,9 +18,12 @@ def which(analysis: Analysis, plan: Plan) -> str:
     if not plan.chosen:
         return ""
     waiting, named = len(analysis.to_measure), listed(plan.chosen, 3)
+    if waiting == 1:
+        return f"Measure {named}, the one sample with no outcome yet."
     if len(plan.chosen) == waiting:
-        return f"Measure all {counted(waiting, 'sample')} that have no outcome yet, in this order: {named}."
-    return f"Of the {waiting:,} samples with no outcome yet, measure these {len(plan.chosen):,}: {named}."
+        return f"Measure all {waiting:,} samples that have no outcome yet, in this order: {named}."
+    these = f"these {len(plan.chosen):,}: " * bool(plan.chosen[1:])
+    return f"Of the {waiting:,} samples with no outcome yet, measure {these}{named}."
 
 
 def chosen_table(analysis: Analysis, plan: Plan, request: ImportRequest) -> list[tuple[Cell, ...]]:

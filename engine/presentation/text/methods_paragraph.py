@@ -38,7 +38,8 @@ def references(analysis: Analysis) -> tuple[str, ...]:
 
 
 def in_full(estimate: Estimate, factor: float = 1, unit: str = "", digits: int = 3) -> str:
-    value, low, high = (number(factor * each, digits) + unit for each in (estimate.value, estimate.low, estimate.high))
+    write = ranges.to_digits_of(abs(factor * estimate.value), digits)
+    value, low, high = (write(factor * each) + unit for each in (estimate.value, estimate.low, estimate.high))
     return (
         value
         if low == high

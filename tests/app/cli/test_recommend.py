@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -139,3 +140,21 @@ def test_cases_and_controls_get_an_auc_and_new_ones_their_agreement(recommend, t
     assert (result["event"], result["recommendation"]["auc"]["low"] > 0.5) == ("case", True)
     assert result["agreement"]["rmse"] == pytest.approx(np.sqrt(np.mean(misses**2)))
     assert result["agreement"]["bias"] == pytest.approx(misses.mean())
+
+
+def test_the_answer_is_short_unless_details_are_asked_for(recommend, table):
+    short, full = (recommend({"all.csv": table}, *ROLES, *more)[1] for more in ([], ["--details"]))
+    assert (len(short.splitlines()) < 45, "--details" in short, "Lasso" in short) == (True, True, False)
+    assert (full[:500], "debiased Lasso" in full) == (short[:500], True)
+
+
+def test_the_papers_estimate_is_not_printed_where_it_fails(recommend):
+    arguments = {"all.csv": pd.read_csv(EXAMPLE)}, *ROLES
+    found = strict(recommend(*arguments, "--json")[1])["debiased_lasso"]
+    text = " ".join(recommend(*arguments, "--details")[1].split())
+    assert min(found["snr"], *found["ssr"].values()) < 0
+    assert (text.count("fails here"), "impossible" in text, re.findall(r"S[NS]R (?:is|of) [-−]", text)) == (
+        1,
+        False,
+        [],
+    )

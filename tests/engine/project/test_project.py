@@ -113,6 +113,21 @@ def test_a_version_3_project_opens_whole():
     np.testing.assert_allclose(lows[:3], expected["ranked"], rtol=1e-9)
 
 
+def test_a_version_4_project_opens_whole():
+    project = read_project(FIXTURES / "version-4.poolwise")
+    analysis, expected = project.analysis, json.loads((FIXTURES / "version-4.json").read_text())
+    assert (analysis.level, asdict(analysis.recommendation.auc)) == (95, expected["auc"])
+    assert json.loads(json.dumps(asdict(analysis.gaps))) == expected["missing"]
+    assert [analysis.target.events, analysis.sources[0].study.events] == expected["events"]
+    assert [study.size for study in load_studies(project.request).all] == expected["sizes"]
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_an_older_project_says_at_most_once_that_the_papers_estimate_fails(version):
+    found = read_project(FIXTURES / f"version-{version}.poolwise").analysis.debiased_lasso
+    assert [each[:13] for each in found.warnings if found] in ([], ["It fails here"])
+
+
 def test_studies_named_by_their_folders_keep_their_names_and_no_other_folder_is_saved(tmp_path, path):
     files = [tmp_path / name for name in ("north/data.csv", "south/data.csv", "private/other.csv")]
     for seed, file in enumerate(files):

@@ -120,3 +120,20 @@ def test_a_project_of_clinical_tables_gives_the_same_studies(asked, tmp_path):
         state.studies.survival,
         True,
     )
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_rows_that_were_not_chosen_stay_out_of_a_project(apart, tmp_path):
+    table = TABLE.drop(columns=["cage", "snp"]).assign(consent=["yes", "yes", "yes", "no"] * 15)
+    table.loc[table.consent == "no", ["sample", "1104", "protein"]] = [
+        [f"Secret{i}", 54321.5, 54321.5] for i in range(15)
+    ]
+    labels = ["site", "protein", "consent", "sex", "fat"]
+    files = (table.drop(columns=labels), file(table[["sample", *labels]][::-1], "sheet.csv")) if apart else (table,)
+    first = run_import(request(*files, outcome="protein", only=("consent=yes",)))
+    reopened = saved_and_reopened(first.request, path := tmp_path / "work.poolwise")
+    with zipfile.ZipFile(path) as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert not [secret for secret in (b"Secret", b"54321", np.float64(54321.5).tobytes()) if secret in content]
+    assert_same(load_studies(reopened), first.studies)
+    assert sum(study.size for study in first.studies.all) == 45

@@ -9,6 +9,7 @@ import pytest
 
 from engine.advice.analyse import analyse
 from engine.advice.results.measure import Goal
+from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget, plan
 from engine.base.notes import check_note
 from engine.presentation.answer.sections import figures
@@ -109,3 +110,11 @@ def test_many_long_names_and_notes_stay_on_the_pages():
         assert strip.x + text.x + Type(text.size, text.bold).width(text.text) < pages[0].width - 40
         assert strip.y + text.y < pages[0].height - 50
     assert sum(page[0][1].text == "Source" for page in texts) >= 2
+
+
+def test_a_report_for_referees_has_their_parts_and_one_level_throughout(tmp_path):
+    analysis = analyse(imported(lab_table()).studies, options=Options(level=95))
+    text = Page(written(tmp_path / "report.html", analysis)).text
+    for part in ("Missing values", "alibration slope", "Each source left out in turn", "we will collect", "95% interv"):
+        assert part in text
+    assert not re.findall(r".{30}90% (?:interval|range|pred|band).*", text)
