@@ -1,7 +1,7 @@
 """The Lasso, ½βᵀGβ − bᵀβ + λ|β|₁. At its minimum, the pull b − Gβ is λ·sign(β) where β ≠ 0, and at most λ elsewhere.
 
 Alternating directions (Boyd, Parikh, Chu, Peleato and Eckstein, 2011) move every penalty of a path with one matrix
-product. They are slow on correlated features, where few are active, so those are found one sign at a time (Lee,
+product. They are slow on correlated features, where few are active, so those are found a few signs at a time (Lee,
 Battle, Raina and Ng, 2007). scikit-learn takes longer to import than a small analysis takes to run.
 """
 
@@ -12,8 +12,10 @@ from engine.base.cholesky import Cholesky
 from engine.base.progress import Progress
 
 _STIFFNESS, _RELAXATION, _STEPS = 0.5, 1.7, 50
+_AT_ONCE = 4
+"""Signs that are tried in one step. At least one of them stays, since the step lowers the loss."""
 _FEW_DIRECTIONS = 0.05
-"""Of the features. With fewer, finding the signs one by one is the quicker way."""
+"""Of the features. With fewer, finding the signs is the quicker way."""
 
 
 def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float, progress: Progress) -> Floats:
@@ -63,11 +65,12 @@ def _by_signs(
         if len(crossing := np.flatnonzero(aim * signs[active] < 0)):
             shares = now[crossing] / (now - aim)[crossing]
             coefficients[active] += shares.min() * (aim - now)
-            first = active[crossing[shares.argmin()]]
+            first = active[crossing[shares == shares.min()]]
             coefficients[first] = signs[first] = 0
             continue
         coefficients[active], pull = aim, moment - aim @ rows
-        if abs(pull[most := np.abs(pull).argmax()]) <= penalty * (1 + tolerance):
+        most = np.argsort(-np.abs(pull))[:_AT_ONCE]
+        if not len(most := most[np.abs(pull[most]) > penalty * (1 + tolerance)]):
             break
         signs[most] = np.sign(pull[most])
     return coefficients

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -48,15 +49,19 @@ def sampled_decimal_mark(rows: list[Row], layout: Layout, file: str, separator: 
     places = [place for place in np.flatnonzero(layout.numeric).tolist() if place not in layout.labels]
     # Between commas the mark is nearly always a point, and a thousand columns will show it.
     places = places[:: 1 + len(places) // 1000] if separator == "," else places
-    columns = [[cell for row in body if place < len(row) and (cell := row[place].strip())] for place in places]
-    usual = separator == "," or (separator != ";" and not any(map(_mixes_in_whole_numbers, columns[:200])))
-    mark = decimal_mark((cell for column in columns for cell in column), file, point_is_usual=usual)
+
+    @cache
+    def cells(place: int) -> list[str]:
+        return [cell for row in body if place < len(row) and (cell := row[place].strip())]
+
+    usual = separator == "," or (separator != ";" and not any(map(_mixes_in_whole_numbers, map(cells, places[:200]))))
+    mark = decimal_mark(chain.from_iterable(map(cells, places)), file, point_is_usual=usual)
     if mark and (mark, separator) != (".", ","):
         # A column pasted in from another program may have the other mark, and three decimals throughout.
-        for column in columns:
+        for column in map(cells, places):
             numbers = (cell for cell in column if cell[-1].isdigit())
             if (first := next(numbers, "")) and all(could_be_thousands(cell, mark) for cell in chain([first], numbers)):
-                if not any(_surely_grouped(cell, mark) for each in columns for cell in each):
+                if not any(_surely_grouped(cell, mark) for place in places for cell in cells(place)):
                     raise _question(first, file)
                 break
     return mark

@@ -20,7 +20,7 @@ class FirstRows:
     """The first rows as a grid, with decimal commas read as points: close enough to tell names from data."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.rows = [Row(row.number, [cell.strip() for cell in row.cells]) for row in rows]
+        self.rows = [Row(row.number, list(map(str.strip, row.cells))) for row in rows]
         self.filled = [len(row.cells) - row.cells.count("") for row in self.rows]
         table = [i for i, row in enumerate(self.rows) if not is_comment(row.cells)]
         table = table if len(table) > 1 else list(range(len(rows)))
