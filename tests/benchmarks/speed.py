@@ -12,7 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -122,9 +124,9 @@ def recommend(path, target, *more):
 
 
 def against_the_script(path, target, study):
-    """The two take turns, and the quickest of up to three runs counts."""
+    """The two take turns, and the quickest of up to five runs counts."""
     runs = []
-    while len(runs) < 3 and sum(each[0] for each in runs) < 10:
+    while len(runs) < 5 and sum(each[0] for each in runs) < 10:
         runs.append((*recommend(path, target, "--study", study), run("-c", SCRIPT, path, target)[0]))
     seconds, peak, script = np.min(runs, axis=0)
     return {
@@ -135,14 +137,23 @@ def against_the_script(path, target, study):
     }
 
 
-def other_commands(folder):
-    WORK["Counts"].write(path := folder / "lab.csv")
+def other_commands(folder, work):
+    work.write(path := folder / "lab.csv")
+    with path.open() as file:
+        header, *rows = islice(file, 1 + 100)
+    (new := folder / "new.csv").write_text(header + "".join(rows))
+    # The same samples under new ids, a little changed and with no outcome.
+    unmeasured = (f"new{k},lab0,,{k},{row.split(',', 4)[4]}" for k, row in enumerate(rows))
+    (more := folder / "more.csv").write_text(header + "".join(unmeasured))
     project = folder / "lab.poolwise"
+    yield "Analyse", recommend(path, "lab0")
     yield "Analyse and save a project", recommend(path, "lab0", "--save", project)
+    yield "Predict 100 samples with `predict`", run("-m", "app", "predict", project, new)
     for name, *options in (
         ("Open the project",),
         ("Open it and set a goal", "--goal-r2", 0.7),
-        ("Open it and predict 500 samples", "--predict", path, "--predictions", folder / "p.csv"),
+        ("Open it and validate on 100 samples", "--predict", new, "--predictions", folder / "p.csv"),
+        ("Open it, add 100 samples and choose 30", "--add", more, "--choose", 30),
         ("Open it and export the coefficients", "--coefficients", folder / "c.csv"),
         ("Open it and export all figures", "--plots", folder / "plots"),
         ("Open it and write a PDF report", "--report", folder / "r.pdf"),
@@ -150,7 +161,6 @@ def other_commands(folder):
         yield name, run("-m", "app", "recommend", project, *options)
     summary = ("--outcome", "y", "--target", "lab1", "--save", folder / "s.poolwise-summary")
     yield "Summarise a study", run("-m", "app", "summarise", path, *summary)
-    yield "Risk curves, with 100 simulations", run("-m", "app", "risk", "--preset", "basics", "--simulate", 100)
 
 
 def main():
@@ -172,7 +182,11 @@ def main():
         if rows:
             print_table("Data", rows)
         if options.only in "commands":
-            print_table("Command", {name: {"Time": f"{each[0]:.1f} s"} for name, each in other_commands(Path(folder))})
+            times = defaultdict(dict)
+            for column in ("Counts", "Wide"):
+                for name, (seconds, _) in other_commands(Path(folder), WORK[column]):
+                    times[name][column] = f"{seconds:.1f} s"
+            print_table("Command", times)
     if options.only in "window":
         from tests.benchmarks.window_speed import measure
 

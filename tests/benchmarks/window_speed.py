@@ -79,6 +79,7 @@ def steps(window, folder):
     yield "Set a goal", lambda: session.set_goal(Goal("r2", 0.6))
     session.set_goal(None)
     yield "Change the price", lambda: session.set_budget(Budget(50))
+    yield "Change to 95% intervals", choose(level=95)
     yield "Change the strategy", choose(strategy=Strategy.ENSEMBLE)
     yield "Change the preparation", choose(strategy=None, prepare="log-ratios")
     yield "Leave a sample out", choose(prepare="auto", left_out=(("Our lab", "s0"),))
