@@ -5,6 +5,7 @@ import platform
 import re
 import sys
 import sysconfig
+import tomllib
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
@@ -18,6 +19,7 @@ _QT_PACKAGES = {"pyside6_essentials", "shiboken6"}
 # Qt's wheels hold no licence text, and a wheel only names the licences of the Rust crates inside it.
 _STANDARD_TEXTS = INSTALLER / "licences"
 _QT_LICENCES = {"LGPL-3.0", "GPL-3.0"}
+_PART = "{name}\n    Copyright (c) {copyright}\n    Licence: {licence}\n    Source: {source}"
 
 
 def write(file: Path, shipped: Iterable[Path]) -> None:
@@ -26,15 +28,15 @@ def write(file: Path, shipped: Iterable[Path]) -> None:
     packages = {package.name.lower().replace("-", "_"): package for package in _packages_owning(set(shipped))}
     if not packages.keys() >= _QT_PACKAGES:
         raise Failure("The bundle's files could not be traced to their packages.")
-    standard = _QT_LICENCES
+    standard, embedded = _QT_LICENCES, tomllib.loads(_read(INSTALLER / "embedded.toml"))
     for name, package in packages.items():
         if name not in _QT_PACKAGES:
             if not (texts := _licences(package)):
                 raise Failure(f"{package.name} is in the bundle, but has no licence file.")
             sections[f"{package.name} {package.version}"] = "\n\n".join(texts)
-            if crates := [_crate_notice(crate) for crate in _crates(package)]:
-                sections[f"Rust crates inside {package.name}"] = "\n\n".join(notice for notice, _ in crates)
-                standard = standard.union(*(licences for _, licences in crates))
+            if parts := [*map(_crate_part, _crates(package)), *embedded.get(name, ())]:
+                sections[f"Code inside {package.name}"] = "\n\n".join(map(_PART.format_map, parts))
+                standard = standard.union(*(_texts_for(part["name"], part["licence"]) for part in parts))
     sections |= {f"The licence {name}": _read(_STANDARD_TEXTS / f"{name}.txt") for name in sorted(standard)}
     preface = (INSTALLER / "notices_preface.txt").read_text(encoding="utf-8")
     preface = preface.format(
@@ -81,19 +83,25 @@ def _crates(package: metadata.Distribution) -> list[dict[str, Any]]:
     return [part for part in parts if part.get("purl", "").startswith("pkg:cargo/") and part.get("scope") != "excluded"]
 
 
-def _crate_notice(crate: dict[str, Any]) -> tuple[str, set[str]]:
-    """Its notice, and the licences whose texts must go with it. Where it offers a choice, one is enough."""
+def _crate_part(crate: dict[str, Any]) -> dict[str, str]:
     name, version = crate["name"], crate["version"]
-    terms = " AND ".join(" ".join(each["expression"].split()) for each in crate.get("licenses", ()))
+    return {
+        "name": f"{name} {version}",
+        "copyright": crate.get("author") or f"The authors of {name}",
+        "licence": " AND ".join(" ".join(each["expression"].split()) for each in crate.get("licenses", ())),
+        "source": f"https://crates.io/crates/{name}/{version}",
+    }
+
+
+def _texts_for(name: str, terms: str) -> set[str]:
+    """The licences whose texts must go with a part. Where it offers a choice, one is enough."""
     chosen = set()
     for term in terms.split(" AND "):
         offered = sorted(term.strip("()").split(" OR "))
         if not (known := [licence for licence in offered if (_STANDARD_TEXTS / f"{licence}.txt").is_file()]):
-            raise Failure(f'The crate {name} is under "{terms}", whose text is not in {_STANDARD_TEXTS}.')
+            raise Failure(f'{name} is under "{terms}", whose text is not in {_STANDARD_TEXTS}.')
         chosen.add(known[0])
-    authors = crate.get("author") or f"The authors of {name}"
-    source = f"https://crates.io/crates/{name}/{version}"
-    return f"{name} {version}\n    Copyright (c) {authors}\n    Licence: {terms}\n    Source: {source}", chosen
+    return chosen
 
 
 def _read(file: Path) -> str:

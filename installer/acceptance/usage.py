@@ -20,7 +20,7 @@ EXAMPLE_OPTIONS = ("--outcome", "protein", "--study", "study", "--id", "sample",
 PROJECT = "étude de blé.poolwise"
 _COUNTS = ROOT / "resources/examples/simulated-case-control-counts.csv"
 _COUNTS_OPTIONS = ("--outcome", "diagnosis", "--study", "study", "--id", "sample", "--target", "Our lab")
-_OLD_PROJECT = ROOT / "tests/fixtures/version-1.poolwise"
+_OLD_PROJECTS = {"0.1.0": "version-1.poolwise", "0.2.0": "version-2.poolwise"}
 
 
 @dataclass(frozen=True)
@@ -71,18 +71,22 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
         shutil.copy(_COUNTS, installation.documents)
         auc = as_from_source("recommend", _COUNTS.name, *_COUNTS_OPTIONS)["recommendation"].get("auc")
         expect(auc and 0.5 < auc["low"] < auc["value"] <= auc["high"] <= 1, f"The AUC is {auc}.")
-    with step("It opens a project saved by version 0.1.0, with that version's results"):
-        shutil.copy(_OLD_PROJECT, installation.documents)
-        saved = json.loads(_OLD_PROJECT.with_suffix(".json").read_text(encoding="utf-8"))
-        opened = as_from_source("recommend", _OLD_PROJECT.name)
-        for name in ("snr", "ssr"):
-            expect_equal(list(differences(opened[name], saved[name])), [], f"Differences in the saved {name.upper()}")
+    for release, name in _OLD_PROJECTS.items():
+        with step(f"It opens a project saved by version {release}, with that version's results"):
+            shutil.copy(project := ROOT / "tests/fixtures" / name, installation.documents)
+            saved = json.loads(project.with_suffix(".json").read_text(encoding="utf-8"))
+            opened = as_from_source("recommend", name)
+            found = opened | {"auc": opened["recommendation"].get("auc")}
+            for key in saved.keys() & {"snr", "ssr", "auc"}:
+                expect_equal(list(differences(found[key], saved[key])), [], f"Differences in the saved {key.upper()}")
     with step("It simulates leave-one-out ridge, which calls LAPACK directly, as the source does"):
         setting = "--features 400 --target-size 40 --source-size 60 --snr 5 --ssr 0.2 --penalty leave-one-out"
         as_from_source("risk", *setting.split(), "--simulate", "3")
-    with step("It exports figures, a report and a project"):
+    with step("It exports figures, a report and a project, and predicts from that project"):
         figures, report = "figures d'été", "résumé.pdf"
         installation.run("recommend", table, *data.options, "--plots", figures, "--report", report, "--save", PROJECT)
+        predicted = installation.run("predict", PROJECT, table).splitlines()
+        expect(len(predicted) > 1, "The saved project predicts nothing.")
         _check_figures(Path(shutil.copytree(installation.documents / figures, evidence / "figures")))
         _check_report(Path(shutil.copy(installation.documents / report, evidence / "report.pdf")), recommendation)
     return recommendation
@@ -123,7 +127,7 @@ def _check_contents(folder: Path) -> None:
             expect(shipped.is_file() and shipped.read_bytes() == source.read_bytes(), f"{shipped} is missing or old.")
     notices = (folder / NOTICES_FILE).read_text(encoding="utf-8")
     licences = ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION", "NumPy Developers", "OpenBLAS")
-    for words in (*licences, "crates/calamine/", "The licence Apache-2.0"):
+    for words in (*licences, "crates/calamine/", "The licence Apache-2.0", "Code inside pysimdjson", "Florian Loitsch"):
         expect(words in notices, f"The licence notices lack “{words}”.")
 
 

@@ -29,6 +29,8 @@ _OWN_FILES = ("my results.csv", "uninstall.exe", f"{RUNTIME_FOLDER}/my notes.txt
 def check(data: Data, evidence: Path) -> None:
     with zipfile.ZipFile(PORTABLE) as archive:
         shipped = {name.removeprefix("Poolwise/").rstrip("/") for name in archive.namelist()} - {""}
+    with step("The bundle carries the C++ runtime, which Wine has built in and a fresh Windows lacks"):
+        expect(f"{RUNTIME_FOLDER}/msvcp140.dll".lower() in map(str.lower, shipped), "MSVCP140.dll is missing.")
     with virtual_screen() as screen, clean_wine({"DISPLAY": screen.display}, readable=[DIST, SOCKETS]) as wine:
         drive = wine.prefix / "drive_c"
         (profile,) = (path for path in (drive / "users").iterdir() if path.name != "Public")

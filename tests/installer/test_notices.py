@@ -27,3 +27,14 @@ def test_a_crate_whose_licence_has_no_text_here_fails_the_build(tmp_path, monkey
     monkeypatch.setattr(notices, "_crates", lambda _: [crate])
     with pytest.raises(Failure, match="MPL"):
         notices.write(tmp_path / "notices.txt", SHIPPED)
+
+
+def test_every_copyright_in_the_sources_that_pysimdjson_compiles_is_in_the_notices(tmp_path):
+    notices.write(path := tmp_path / "notices.txt", [*SHIPPED, Path(import_module("simdjson").__file__)])
+    text = path.read_text(encoding="utf-8")
+    sources = " ".join(
+        file.read_text("utf-8") for file in metadata.files("pysimdjson") if file.suffix in (".h", ".cpp")
+    )
+    holders = set(re.findall(r"Copyright (?:\(c\) )?[\d-]+ +(?:by )?(\w+)", sources))
+    assert len(holders) > 5
+    assert not [name for name in (*holders, "Boost Software License") if name not in text]
