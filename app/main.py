@@ -49,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run_command(name: str, words: list[str]) -> int:
     # A command is soon over, and a tenth of its time would go on searching the libraries for garbage.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # OpenBLAS's idle threads would spin for a tenth of a second at a time, on cores that our own threads need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
