@@ -15,14 +15,21 @@ from engine.data.studies import Study
 def feature_keys(studies: Sequence[Study]) -> list[Ints]:
     """For each row, a number that it shares only with rows of the same features, where chance cannot explain that."""
     sizes, width = [study.size for study in studies], studies[0].features.shape[1]
-    # In wide data, a few of the columns usually show that all rows differ.
-    for stride in dict.fromkeys([1 + width // 1000, 1]):
-        seen: dict[object, int] = {}
-        keys = [np.array([seen.setdefault(_digest(row[::stride]), len(seen)) for row in s.features]) for s in studies]
-        if len(seen) == sum(sizes):
-            return keys
+    # A quick hash of a few of the columns usually shows that all rows differ.
+    hashes = np.concatenate([_rough_hashes(study.features[:, :: 1 + width // 1000]) for study in studies])
+    if np.diff(np.sort(hashes)).all():
+        return np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+    seen: dict[object, int] = {}
+    keys = [np.array([seen.setdefault(_digest(row), len(seen)) for row in study.features]) for study in studies]
+    if len(seen) == sum(sizes):
+        return keys
     unique = np.split(len(seen) + np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
     return [own if told else other for own, other, told in zip(keys, unique, distinctive(studies), strict=True)]
+
+
+def _rough_hashes(rows: Floats) -> Ints:
+    """The bytes are swapped since those that come last are all 0 in a whole number."""
+    return (rows + 0.0).view(np.int64).byteswap() @ np.random.default_rng(0).integers(1 << 62, size=rows.shape[1])
 
 
 def _digest(row: Floats) -> bytes:
