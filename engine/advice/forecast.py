@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.decide import Decision
-from engine.advice.results.analysis import Estimate, Forecast, middle_and_ends
+from engine.advice.results.analysis import Estimate, Forecast, normal_reach
 from engine.advice.results.measure import Measure, auc_separation, separation
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Scale
@@ -43,10 +43,7 @@ def forecast(decision: Decision, measure: Measure) -> Outlook:
     used, candidate = curves[decision.used], decision.candidates[decision.used]
     if measure.classes and (ranking := candidate.model.lead.outcome.ranking(candidate.predictions)):
         # Each draw gets the variance that gives it its own place in the AUC's interval.
-        most, z = (
-            1 - 0.5 / len(ranking[0]),
-            -normal_quantile(shuffled_quantiles(0)) / normal_quantile(middle_and_ends(LEVEL)[2]),
-        )
+        most, z = 1 - 0.5 / len(ranking[0]), -normal_quantile(shuffled_quantiles(0)) / normal_reach(LEVEL)
         middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking[1]).values())
         errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
         shift = middle - separation(measure.classes.share, float(np.median(errors)) / measure.variance)

@@ -11,7 +11,7 @@ from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.results.options import Options
 from engine.base.errors import InputError
 from engine.base.progress import Progress
-from engine.data.importing.seen_rows import with_seen_rows
+from engine.data.importing.seen_rows import as_filed, with_seen_rows
 from engine.data.studies import NewSamples, Source, Studies, Study
 
 MOST_TURNS = 10
@@ -60,7 +60,7 @@ def _predicted(result: LeftOut, source: Source, rest: Studies, without: Analysis
     if not (isinstance(source, Study) and without.predictor):
         return result
     rows = source.features if source.covariates is None else np.hstack([source.features, source.covariates])
-    filed = source.outcome if source.follow_up is None else source.follow_up[:, 0]
+    filed = as_filed(source).outcome
     unseen = ~with_seen_rows(NewSamples(rows, source.ids, outcome=filed), without.predictor.columns, rest).seen
     observed, predicted = source.outcome[unseen], without.predictor.predict(rows)[unseen]
     if len(observed) < priors.LEAST_SAMPLES or not np.ptp(observed):
@@ -69,6 +69,6 @@ def _predicted(result: LeftOut, source: Source, rest: Studies, without: Analysis
     if without.measure.classes:
         error = area_under_curve(observed > 0, predicted, len(observed), without.level, 1.0)
     else:
-        score = Score.of(misses[:, None], np.ones((len(misses), 1), bool))
+        score = Score.of_rows(misses)
         error = replace(score.rmse(without.level), value=score.mse**0.5)
     return replace(result, unseen=len(observed), own_error=error, bias=float(misses.mean()))

@@ -32,6 +32,11 @@ class Score:
         dispersion = 2 * (between**2 + (1 - between) ** 2 / max(rows.mean() - 1, 1))
         return cls(np.maximum(squares, 1e-30 * squares.max()) / rows.mean(), float(dispersion))
 
+    @classmethod
+    def of_rows(cls, misses: Floats) -> "Score":
+        """Where each row is a sample of its own."""
+        return cls.of(misses[:, None], np.ones((len(misses), 1), bool))
+
     @property
     def mse(self) -> float:
         return float(self.losses.mean())

@@ -24,7 +24,7 @@ from engine.advice.results.analysis import (
     Pool,
     Pooling,
     Standards,
-    middle_and_ends,
+    normal_reach,
 )
 from engine.advice.results.options import Options
 from engine.advice.results.preparation import FeatureKind
@@ -124,15 +124,11 @@ def _stacked(parts: Sequence[Study]) -> Study:
     )
 
 
-def _score(misses: Floats) -> Score:
-    return Score.of(misses[:, None], np.ones((len(misses), 1), bool))
-
-
 def _inferred(carried: Analysis, names: Sequence[str], lent: Sequence[Estimate]) -> Estimate:
     """The source's own squared error, and that with which held-out standards are given the source's values."""
     assert carried.held_out
     is_standard = np.isin(carried.held_out.ids, names)
-    transfer = _score((carried.held_out.observed - carried.held_out.predicted)[is_standard]).rmse(carried.level)
+    transfer = Score.of_rows((carried.held_out.observed - carried.held_out.predicted)[is_standard]).rmse(carried.level)
     squares = np.mean(np.square([list(vars(each).values()) for each in lent]), axis=0)
     return Estimate(*np.sqrt(squares + np.square(list(vars(transfer).values()))).tolist())
 
@@ -164,9 +160,7 @@ def _through(forecast: Forecast, size: float, errors: Floats, standards: Standar
 
 def _unassayed(planned: Analysis, carried: Analysis, standards: Standards) -> Analysis:
     forecast, (value, low, high) = planned.forecast, vars(standards.rmse).values()
-    places = normal_quantile(quantiles_of(forecast.recommended[:, 0])) / normal_quantile(
-        middle_and_ends(planned.level)[2]
-    )
+    places = normal_quantile(quantiles_of(forecast.recommended[:, 0])) / normal_reach(planned.level)
     forecast = _through(forecast, forecast.sizes[0], value**2 * (high / low) ** places, standards)
     advice = replace(planned.recommendation, rmse=standards.rmse)
     return _with_model(replace(planned, forecast=forecast, recommendation=advice), carried, standards)
@@ -179,7 +173,7 @@ def _assayed(without: Analysis, carried: Analysis, standards: Standards) -> Anal
     assert after
     known = dict(zip(after.ids, after.predicted.tolist(), strict=True))
     predicted = np.array([known.get(name, own) for name, own in zip(before.ids, before.predicted, strict=True)])
-    old, new = _score(before.observed - before.predicted), _score(before.observed - predicted)
+    old, new = Score.of_rows(before.observed - before.predicted), Score.of_rows(before.observed - predicted)
     worse = size >= priors.LEAST_TO_JUDGE and old.beats(new) >= priors.CLEAR_WIN
     if worse or carried.no_signal:
         return without

@@ -13,6 +13,7 @@ from engine.advice.results.pictures import Effects, Pictures
 from engine.advice.results.predictor import Predictor
 from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
+from engine.base.distributions import normal_quantile
 from engine.base.notes import Note
 from engine.base.phrases import listed
 from engine.base.strategies import Strategy
@@ -26,6 +27,11 @@ PLANNED_SIZE = 50
 def middle_and_ends(level: int) -> Floats:
     """The quantiles of a median and of a central interval."""
     return np.array([100, 100 - level, 100 + level]) / 200
+
+
+def normal_reach(level: int) -> float:
+    """The standard deviations on either side of a normal interval."""
+    return float(normal_quantile(middle_and_ends(level)[2]))
 
 
 @dataclass(frozen=True)
@@ -222,10 +228,9 @@ class DebiasedLasso:
     @classmethod
     def of(cls, snr: float, ssr: dict[str, float], *, correlated: bool) -> "DebiasedLasso":
         """With one sentence on why it fails, if it does."""
-        cause = "it assumes uncorrelated features, and yours are correlated"
-        cause = (
-            cause if correlated else "it is a difference of two large numbers, which takes far more samples to settle"
-        )
+        cause = "it is a difference of two large numbers, which takes far more samples to settle"
+        if correlated:
+            cause = "it assumes uncorrelated features, and yours are correlated"
         failed = [name for name, value in ssr.items() if not value >= 0]
         where = f" for {listed(failed)}" if snr >= 0 and failed and not correlated else ""
         return cls(snr, ssr, (f"It fails here{where}, because {cause}.",) * bool(correlated or failed or not snr >= 0))

@@ -1,10 +1,9 @@
 """Sizes that serve other ends than a lower error: to know that error, and to satisfy a referee."""
 
 from math import log
-from statistics import NormalDist
 
 from engine.advice import priors
-from engine.advice.results.analysis import Analysis, Estimate, middle_and_ends
+from engine.advice.results.analysis import Analysis, Estimate, normal_reach
 from engine.advice.sample_size import riley
 
 
@@ -18,7 +17,7 @@ def to_confirm(analysis: Analysis) -> float:
     target, auc, rmse = analysis.target, analysis.recommendation.auc, analysis.recommendation.rmse
     excess = (auc.high - auc.low) / priors.KNOWN_AUC / 2 if auc else log(rmse.high / rmse.low) / priors.KNOWN_RMSE / 2
     # Today's interval is wider too by Student's t over z, which is about 1 + (z² + 1)/4ν.
-    z = NormalDist().inv_cdf(middle_and_ends(analysis.level)[2])
+    z = normal_reach(analysis.level)
     return target.used * (excess / (1 + (z**2 + 1) / 4 / ((target.groups or target.used) - 1))) ** 2
 
 

@@ -24,11 +24,11 @@ def with_seen_rows(new: NewSamples, columns: Sequence[Feature], studies: Studies
     places = {column.name: place for place, column in enumerate(columns)}
     order = np.array([places.get(name, -1) for name in studies.feature_names])
     rows = replace(new, features=np.where(order < 0, np.nan, new.features[:, order]))
-    found = [_by_values(rows, study) | _by_id(rows, study) for study in map(_as_filed, studies.with_rows) if study.size]
+    found = [_by_values(rows, study) | _by_id(rows, study) for study in map(as_filed, studies.with_rows) if study.size]
     return replace(new, seen=np.isfinite(new.outcome) & np.any(found, axis=0))
 
 
-def _as_filed(study: Study) -> Study:
+def as_filed(study: Study) -> Study:
     return study if study.follow_up is None else replace(study, outcome=study.follow_up[:, 0])
 
 

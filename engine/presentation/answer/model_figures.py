@@ -1,11 +1,10 @@
 """The strategies compared, the held-out predictions, and the features that drive the model."""
 
 from dataclasses import replace
-from statistics import NormalDist
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, HeldOut, middle_and_ends
+from engine.advice.results.analysis import Analysis, HeldOut, normal_reach
 from engine.advice.results.measure import Classes
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
@@ -133,7 +132,7 @@ def _calibration_figure(analysis: Analysis, held_out: HeldOut, classes: Classes)
     n = np.bincount(bins)
     mean, share = np.bincount(bins, predicted) / n, np.bincount(bins, observed) / n
     # Wilson's interval: (p + z²/2n ± z·√(p(1 − p)/n + z²/4n²)) / (1 + z²/n)
-    z = NormalDist().inv_cdf(middle_and_ends(analysis.level)[2])
+    z = normal_reach(analysis.level)
     half = z * np.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
     low, high = ((share + z**2 / (2 * n) + sign * half) / (1 + z**2 / n) for sign in (-1, 1))
     return Figure(

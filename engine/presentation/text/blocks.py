@@ -17,6 +17,12 @@ class TextTable:
     marked: int | None = None
     """The row that is set in bold."""
 
+    @classmethod
+    def of_columns(cls, columns: dict[str, list[str]], marked: int | None = None) -> "TextTable":
+        """Without those that are empty."""
+        filled = {name: cells for name, cells in columns.items() if any(cells)}
+        return cls(tuple(filled), tuple(zip(*filled.values(), strict=True)), marked)
+
 
 @dataclass(frozen=True)
 class Tile:

@@ -10,7 +10,7 @@ from engine.base.strategies import Strategy
 from engine.presentation.text import ranges
 from engine.presentation.text.error_words import is_faint
 from engine.presentation.text.methods_paragraph import MODELS, in_full
-from engine.presentation.text.plan_words import known
+from engine.presentation.text.plan_words import events_among, known
 
 
 def paragraph(analysis: Analysis, plan: Plan) -> str:
@@ -24,9 +24,9 @@ def paragraph(analysis: Analysis, plan: Plan) -> str:
 
 
 def _size(analysis: Analysis, step: NextStep) -> str:
-    target, classes = analysis.target, analysis.measure.classes
+    target = analysis.target
     groups = f" in {round(step.size * target.groups / target.used):,} groups" if target.groups else ""
-    events = f", with about {step.size * classes.share:,.0f} events" if classes else ""
+    events = f", with about {events_among(analysis, step.size)} events" if analysis.measure.classes else ""
     return f"{counted(step.size, 'observation')}{groups}{events}"
 
 

@@ -26,11 +26,11 @@ def _in_groups(analysis: Analysis, size: float) -> str:
 
 def _in_all(analysis: Analysis, size: float) -> str:
     groups = _in_groups(analysis, size)
-    events = f", with about {_events(analysis, size)} events" if analysis.measure.classes else ""
+    events = f", with about {events_among(analysis, size)} events" if analysis.measure.classes else ""
     return f"{size:,.0f} in all" + f", in {groups}" * bool(groups) + events
 
 
-def _events(analysis: Analysis, size: float) -> str:
+def events_among(analysis: Analysis, size: float) -> str:
     assert analysis.measure.classes
     return f"{size * analysis.measure.classes.share:,.0f}"
 
@@ -184,13 +184,12 @@ def step_table(analysis: Analysis, plan: Plan) -> TextTable:
         "Add" if have else "Collect": [label(step) for step in plan.steps],
         "In all": [f"{step.size:,}" for step in plan.steps] * bool(have),
         "Groups": [_in_groups(analysis, step.size).split()[0] for step in plan.steps if analysis.target.groups],
-        "Events": [_events(analysis, step.size) for step in plan.steps if analysis.measure.classes],
+        "Events": [events_among(analysis, step.size) for step in plan.steps if analysis.measure.classes],
         readings[0].name: [ranges.with_range(reading.estimate, write) for reading in readings],
         "r": [ranges.r2(step.r.value) for step in plan.steps if step.r],
         "Without sources": [write(reading.estimate.value) for reading in alone],
         "Fall in error": [_fall(step.gain) * bool(step.added) for step in plan.steps] * bool(have),
         "Chance": [ranges.chance(step.chance) for step in plan.steps if step.chance is not None],
     }
-    filled = {name: cells for name, cells in columns.items() if cells}
     marked = next((row for row, step in enumerate(plan.steps) if step.size == advised), None)
-    return TextTable(tuple(filled), tuple(zip(*filled.values(), strict=True)), marked)
+    return TextTable.of_columns(columns, marked)

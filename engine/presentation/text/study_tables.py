@@ -14,12 +14,6 @@ if TYPE_CHECKING:
     from engine.advice.left_out_sources import LeftOut
 
 
-def _table(columns: dict[str, list[str]], marked: int | None = None) -> TextTable:
-    """Without its empty columns."""
-    filled = {name: cells for name, cells in columns.items() if any(cells)}
-    return TextTable(tuple(filled), tuple(zip(*filled.values(), strict=True)), marked)
-
-
 def sizes(analysis: Analysis) -> TextTable:
     studies = [analysis.target, *(source.study for source in analysis.sources if not source.is_model)]
 
@@ -37,7 +31,7 @@ def sizes(analysis: Analysis) -> TextTable:
         "Events": list(map(events, studies)),
         f"Mean {'follow-up ' * bool(analysis.shaping.survival)}(SD)": list(map(outcome, studies)),
     }
-    return _table(columns, 0)
+    return TextTable.of_columns(columns, 0)
 
 
 def missing(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
@@ -47,7 +41,7 @@ def missing(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
     if not any(study.no_outcome or study.filled or study.lacking for study in gaps.studies):
         yield Paragraph("No outcome was missing, and no value of a column that was used.")
         return
-    yield _table(
+    yield TextTable.of_columns(
         {
             "Study": [study.name for study in gaps.studies],
             "Rows with no outcome": [f"{study.no_outcome:,}" for study in gaps.studies],
@@ -65,7 +59,7 @@ def missing(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
     more = f"The table omits {counted(gaps.other_columns, 'column')} with fewer gaps." * bool(gaps.other_columns)
     yield Paragraph(sentences("No missing outcome was filled in.", filled * bool(gaps.columns), absent, more))
     if gaps.columns:
-        yield _table(
+        yield TextTable.of_columns(
             {
                 "Column": [column.name for column in gaps.columns],
                 "Gaps in your study": [f"{column.in_target:,}" for column in gaps.columns],
@@ -94,7 +88,7 @@ def left_out(analysis: Analysis, turns: Sequence["LeftOut"]) -> Iterator[Paragra
             f"The table omits {counted(skipped, 'other source')}." * bool(skipped),
         )
     )
-    yield _table(
+    yield TextTable.of_columns(
         {
             "Left out": ["None", *(turn.source for turn in turns)],
             f"Your {now.name}": [error(now.estimate), *(error(turn.target_error) for turn in turns)],
