@@ -5,7 +5,7 @@ import csv
 import numpy as np
 from scipy.special import expit
 
-from engine.data.importing.examples import EXAMPLES
+from engine.presentation.importing.examples import EXAMPLES
 from tests import clinic, instruments
 from tests.known_truth import Setting, World
 

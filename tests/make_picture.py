@@ -7,7 +7,7 @@ from PySide6.QtCore import QSettings
 
 from app.window.startup import create_application
 from app.window.window import MainWindow
-from engine.data.importing.examples import EXAMPLES
+from engine.presentation.importing.examples import EXAMPLES
 from tests.benchmarks.window_speed import timed
 from widgets import theme
 

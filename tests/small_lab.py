@@ -7,8 +7,8 @@ import pandas as pd
 
 from engine.advice.analyse import analyse
 from engine.base.inputs import Input
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.steps import run_import
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import run_import
 from engine.project.project import Project
 
 OUTCOME, TARGET, SOURCE, FEATURE = "<i>y</i>", "../x", "<b>x</b>", "=1+1"

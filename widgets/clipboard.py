@@ -13,8 +13,8 @@ from PySide6.QtGui import QGuiApplication
 
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.columns import edits
-from engine.data.columns.request import ImportRequest
+from engine.data.choices import edits
+from engine.data.choices.request import ImportRequest
 
 EXCEL_FORMAT = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"

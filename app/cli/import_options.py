@@ -6,8 +6,8 @@ from pathlib import Path
 
 from engine.base.errors import InputError
 from engine.base.inputs import DECIMAL_MARKS, SEPARATORS, Input
-from engine.data.columns.request import SWITCHES, ImportRequest
-from engine.data.columns.roles import ROLES
+from engine.data.choices.request import SWITCHES, ImportRequest
+from engine.data.choices.roles import ROLES
 
 _ORIENTATIONS = {"rows": False, "columns": True}
 _HIDDEN = {"use": True, "skip": False}

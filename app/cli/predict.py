@@ -10,7 +10,7 @@ from engine.base.atomic import protect_inputs
 from engine.base.csv_output import table_text, write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.importing.new_samples import load_new_samples
+from engine.data.assembly.new_samples import load_new_samples
 from engine.presentation.model_tables import predict, require_predictor
 from engine.project.project import read_project
 

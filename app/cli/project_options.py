@@ -10,12 +10,12 @@ from engine.base.archive import PROJECT_SUFFIX
 from engine.base.errors import InputError
 from engine.base.inputs import ReadOptions
 from engine.base.progress import SILENT
-from engine.data.columns import edits
-from engine.data.columns.request import SWITCHES, ImportRequest
-from engine.data.columns.roles import ROLES
-from engine.data.importing.steps import Import, complete
-from engine.data.importing.table_cache import TableCache
+from engine.data.choices import edits
+from engine.data.choices.request import SWITCHES, ImportRequest
+from engine.data.choices.roles import ROLES
+from engine.data.importing import Import, complete
 from engine.data.names import column_key, study_key
+from engine.data.reading.table_cache import TableCache
 from engine.project.project import Project, read_project
 
 

@@ -19,11 +19,11 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import SILENT
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.new_samples import load_new_samples
-from engine.data.importing.seen_rows import with_seen_rows
-from engine.data.importing.steps import Import, complete, load_studies
-from engine.data.importing.table_cache import TableCache
+from engine.data.assembly.new_samples import load_new_samples
+from engine.data.assembly.seen_rows import with_seen_rows
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import Import, complete, load_studies
+from engine.data.reading.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.presentation.answer.sections import figures
 from engine.presentation.coefficients import coefficient_table, linear_notes

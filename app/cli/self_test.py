@@ -18,9 +18,9 @@ from engine.advice.sample_size.goal import plan
 from engine.base.inputs import Input
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
-from engine.data.importing.examples import EXAMPLES
-from engine.data.importing.steps import load_studies
-from engine.data.reading.read_table import read_table
+from engine.data.formats.registry import read_table
+from engine.data.importing import load_studies
+from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.json_output import record
 from engine.presentation.model_tables import require_predictor
 from engine.project.project import Project, read_project, write_project

@@ -12,10 +12,10 @@ from engine.base.archive import SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.inputs import Input
 from engine.base.progress import SILENT
-from engine.data.importing.steps import Import, complete
-from engine.data.importing.summary_format import write_summary
-from engine.data.importing.table_cache import TableCache
+from engine.data.importing import Import, complete
 from engine.data.names import tidy
+from engine.data.reading.table_cache import TableCache
+from engine.data.sources.summary_format import write_summary
 from engine.presentation.text import summary_words
 
 

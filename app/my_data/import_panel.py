@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QVBoxLayout, QWidg
 from app.my_data.import_settings import ImportSettings
 from app.my_data.session import DataSession
 from engine.base.choices import NeedsChoice, Setting, window_wording
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.preview import Overview
+from engine.data.choices.request import ImportRequest
+from engine.presentation.importing.preview import Overview
 from widgets.clipboard import Copied
 from widgets.importing.buttons import button
 from widgets.importing.file_list import FileList, ask_for_files

@@ -4,8 +4,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
 from app.background.jobs import JobRunner
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.preview import Overview, look_over
+from engine.data.choices.request import ImportRequest
+from engine.presentation.importing.preview import Overview, look_over
 from widgets.clipboard import Copied
 from widgets.importing.dialog import ImportDialog
 

@@ -19,11 +19,11 @@ from engine.advice.sample_size.goal import Budget, Plan, plan, with_milestone
 from engine.base.errors import InputError
 from engine.base.memo import Memo
 from engine.base.progress import Progress
-from engine.data.columns import edits
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.preview import Overview, look_over
-from engine.data.importing.table_cache import TableCache
+from engine.data.choices import edits
+from engine.data.choices.request import ImportRequest
+from engine.data.reading.table_cache import TableCache
 from engine.data.studies import Studies
+from engine.presentation.importing.preview import Overview, look_over
 from engine.project.project import Project
 
 

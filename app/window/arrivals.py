@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from app.my_data.session import DataSession
 from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.base.phrases import listed
-from engine.data.importing.preview import Overview
+from engine.presentation.importing.preview import Overview
 from widgets.messages import Button, message_box
 
 

@@ -16,8 +16,8 @@ from engine.base.atomic import protect_inputs
 from engine.base.errors import InputError
 from engine.base.phrases import quoted
 from engine.base.progress import Progress
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.examples import EXAMPLES, Example
+from engine.data.choices.request import ImportRequest
+from engine.presentation.importing.examples import EXAMPLES, Example
 from engine.project.project import Project, read_project, write_project
 from widgets import places
 from widgets.importing.file_list import DATA_PATTERNS

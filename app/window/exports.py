@@ -19,8 +19,8 @@ from engine.base.csv_output import Cell, write_table
 from engine.base.inputs import Input
 from engine.base.phrases import counted
 from engine.base.progress import Progress
-from engine.data.importing.summary_format import Summary, write_summary
 from engine.data.names import tidy
+from engine.data.sources.summary_format import Summary, write_summary
 from engine.data.studies import Studies, Study
 from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.figure import Figure

@@ -11,7 +11,7 @@ from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.results.options import Options
 from engine.base.errors import InputError
 from engine.base.progress import Progress
-from engine.data.importing.seen_rows import as_filed, with_seen_rows
+from engine.data.assembly.seen_rows import as_filed, with_seen_rows
 from engine.data.studies import NewSamples, Source, Studies, Study
 
 MOST_TURNS = 10

@@ -18,7 +18,7 @@ from engine.base.blas import threads_for
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
 from engine.data.columns.column import Kind
-from engine.data.importing.summary_format import SharedModel, Summary
+from engine.data.sources.summary_format import SharedModel, Summary
 from engine.data.studies import Studies, Study
 
 

@@ -8,7 +8,7 @@ from engine.base.arrays import Flags, Floats
 from engine.base.notes import Note, import_note
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Apart
-from engine.data.columns.matching import Matching
+from engine.data.matching.matching import Matching
 from engine.data.names import study_key
 
 

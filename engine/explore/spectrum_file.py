@@ -10,7 +10,7 @@ from engine.base.errors import InputError
 from engine.base.inputs import NO_HEADER, Input
 from engine.base.phrases import counted, quoted
 from engine.base.progress import Progress
-from engine.data.reading.read_table import read_table
+from engine.data.formats.registry import read_table
 from engine.explore.spectra import binned, with_bands
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Scenario

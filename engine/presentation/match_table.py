@@ -2,8 +2,8 @@
 
 from engine.base.csv_output import Cell
 from engine.base.errors import InputError
-from engine.data.columns.alleles import Strand
-from engine.data.columns.matching import Match
+from engine.data.matching.alleles import Strand
+from engine.data.matching.matching import Match
 from engine.data.names import column_key
 from engine.data.studies import Studies
 

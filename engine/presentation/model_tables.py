@@ -18,11 +18,11 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted, listed, number, quoted
 from engine.base.progress import SILENT, Progress
+from engine.data.assembly.new_samples import load_new_samples
+from engine.data.assembly.seen_rows import with_seen_rows
+from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import filling_notes
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.new_samples import load_new_samples
-from engine.data.importing.seen_rows import with_seen_rows
-from engine.data.importing.steps import load_studies
+from engine.data.importing import load_studies
 from engine.data.pseudo_values import pseudo_values
 from engine.data.studies import NewSamples, Studies
 from engine.presentation.agreement import Agreement

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import quoted
-from engine.data.columns.request import ImportRequest
-from engine.data.columns.roles import chosen_roles
+from engine.data.choices.request import ImportRequest
+from engine.data.choices.roles import chosen_roles
 from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTIONS, titles
 from engine.presentation.figures.figure import Figure
 from engine.presentation.text import justification, methods_paragraph, ranges, study_tables, wording

@@ -15,8 +15,8 @@ from engine.base.archive import Format, read_archive, require, write_archive
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.table_cache import TableCache
+from engine.data.choices.request import ImportRequest
+from engine.data.reading.table_cache import TableCache
 from engine.explore import scenario_file
 from engine.project.saved_analysis import from_version_1, intact, with_one_warning, with_rows_renamed
 from engine.project.saved_request import SavedRequest

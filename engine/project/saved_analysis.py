@@ -14,8 +14,8 @@ from engine.advice.results.preparation import RANK_LEVELS, RECIPES, Preparation,
 from engine.base.archive import Manifest, require
 from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.steps import load_studies
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies
 from engine.data.names import study_key
 
 

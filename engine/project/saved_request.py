@@ -7,10 +7,10 @@ from hashlib import sha256
 from engine.base.archive import require
 from engine.base.inputs import Input, ReadOptions
 from engine.base.progress import SILENT, Progress
-from engine.data.columns.request import SWITCHES, ImportRequest
-from engine.data.columns.roles import ROLES
-from engine.data.importing.kept_tables import with_only_what_is_used
-from engine.data.importing.table_cache import TableCache
+from engine.data.choices.request import SWITCHES, ImportRequest
+from engine.data.choices.roles import ROLES
+from engine.data.reading.table_cache import TableCache
+from engine.project.kept_tables import with_only_what_is_used
 
 _KEYS = {key: key for key in (*ROLES, *SWITCHES, "own")} | {"features": "extra_features"}
 

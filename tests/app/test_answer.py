@@ -12,9 +12,9 @@ from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget
 from engine.base.inputs import Input
 from engine.base.strategies import Strategy
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.examples import EXAMPLES
+from engine.data.choices.request import ImportRequest
 from engine.presentation.figures.figure_table import figure_table
+from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.text.blocks import TextTable
 from tests.small_lab import OUTCOME, ROLES, SOURCE, TARGET, lab_table
 from widgets.dialogs.predictions_dialog import PredictionsDialog

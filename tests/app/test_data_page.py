@@ -8,8 +8,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from app.main import main
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.examples import EXAMPLES
+from engine.data.choices.request import ImportRequest
+from engine.presentation.importing.examples import EXAMPLES
 
 HELPS, HURTS, MIXED = EXAMPLES[:3]
 PATIENCE = 60_000

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from app.launch import system_libraries
 from app.main import main
 from app.window.window import MainWindow
-from engine.data.importing.examples import EXAMPLES
+from engine.presentation.importing.examples import EXAMPLES
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)
 

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QComboBox, QLabel
 
 from app.my_data.import_panel import ImportPanel
 from app.my_data.session import DataSession
-from engine.data.columns.request import ImportRequest
-from engine.data.importing import table_cache
-from engine.data.importing.steps import load_studies
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies
+from engine.data.reading import table_cache
 from tests.clinic import followed, trial
 from tests.engine.data.lab_tables import assert_holds, assert_same, csv, study_table, with_cell
 from widgets.clipboard import Copied

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from app.launch import crash
 from app.window import document
 from engine.base.inputs import Input
-from engine.data.importing.examples import EXAMPLES
-from engine.data.importing.summary_format import read_summary
+from engine.data.sources.summary_format import read_summary
+from engine.presentation.importing.examples import EXAMPLES
 from engine.project.project import read_project, write_project
 from tests.small_lab import SOURCE, TARGET, lab_project, lab_table
 from widgets import places

@@ -18,7 +18,7 @@ from engine.advice.cleaning.copies import select
 from engine.advice.sample_size.goal import error_band, plan
 from engine.advice.summarise import summarise
 from engine.base.progress import Progress
-from engine.data.importing.summary_sources import with_summary
+from engine.data.sources.summary_sources import with_summary
 from engine.data.studies import Study
 from tests.benchmarks import peers
 from tests.benchmarks.harness import in_parallel, print_table

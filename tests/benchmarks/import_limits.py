@@ -14,8 +14,8 @@ from pathlib import Path
 CAP = 1_500_000_000
 READER = """
 import resource, sys
-from engine.data.importing.steps import load_studies
-from engine.data.columns.request import ImportRequest
+from engine.data.importing import load_studies
+from engine.data.choices.request import ImportRequest
 from engine.base.errors import InputError
 try:
     load_studies(ImportRequest.of(sys.argv[1]))

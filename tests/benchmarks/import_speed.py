@@ -60,8 +60,8 @@ def measure(reader, path, cells):
         def read():
             return pd.read_csv(path, **({"sep": ";", "decimal": ","} if cells == "commas" else {}))
     else:
-        from engine.data.columns.request import ImportRequest
-        from engine.data.importing.steps import load_studies
+        from engine.data.choices.request import ImportRequest
+        from engine.data.importing import load_studies
 
         def read():
             return load_studies(ImportRequest.of(path))

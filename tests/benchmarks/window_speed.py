@@ -19,7 +19,7 @@ from app.window.window import MainWindow
 from engine.advice.results.measure import Goal
 from engine.advice.sample_size.goal import Budget
 from engine.base.strategies import Strategy
-from engine.data.importing.examples import EXAMPLES
+from engine.presentation.importing.examples import EXAMPLES
 from widgets import places
 from widgets.dialogs.figure_dialog import FigureDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog

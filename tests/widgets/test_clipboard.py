@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import QMimeData
 
 from engine.base.errors import InputError
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.steps import load_studies
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies
 from widgets.clipboard import EXCEL_FORMAT, Copied
 
 WORKBOOK = """<?xml version="1.0"?>

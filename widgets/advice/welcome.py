@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from engine.data.importing.examples import EXAMPLES
+from engine.presentation.importing.examples import EXAMPLES
 from widgets import theme
 from widgets.text import Role, plain_label, plain_tip
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 from engine.base.choices import NeedsChoice, Setting, window_wording
 from engine.base.errors import InputError
 from engine.base.phrases import counted, quoted
-from engine.data.columns import edits
-from engine.data.columns.request import ImportRequest
-from engine.data.columns.roles import KINDS, ROLES
-from engine.data.importing.preview import FileView, Overview
+from engine.data.choices import edits
+from engine.data.choices.request import ImportRequest
+from engine.data.choices.roles import KINDS, ROLES
+from engine.presentation.importing.preview import FileView, Overview
 from widgets.importing.buttons import button
 from widgets.importing.choice_box import ChoiceBox
 from widgets.importing.file_list import FileList, ask_for_files

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.base.archive import SUMMARY_SUFFIX
-from engine.data.importing.preview import FileView
+from engine.presentation.importing.preview import FileView
 from widgets import places
 from widgets.text import plain_tip
 

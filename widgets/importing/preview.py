@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from engine.data.columns.column import Column, Kind
-from engine.data.importing.preview import FEATURE, LEFT_OUT, FileView
+from engine.presentation.importing.preview import FEATURE, LEFT_OUT, FileView
 from widgets.text import plain_tip
 from widgets.theme import colours
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.base.inputs import NO_HEADER, SEPARATORS
-from engine.data.importing.preview import FileView
-from engine.data.reading.delimited_text import ENCODINGS
+from engine.data.formats.delimited_text import ENCODINGS
+from engine.presentation.importing.preview import FileView
 from widgets.importing.choice_box import ChoiceBox
 
 EVERY_WORKSHEET = "*"

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.data.columns.roles import COLUMN, ONLY, ROLES, Role
-from engine.data.importing.preview import Overview
+from engine.data.choices.roles import COLUMN, ONLY, ROLES, Role
+from engine.presentation.importing.preview import Overview
 from widgets.importing.choice_box import ChoiceBox
 from widgets.text import plain_label
 

@@ -6,8 +6,8 @@ from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
 from engine.base.atomic import write_bytes
 from engine.base.progress import SILENT, Progress
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.steps import load_studies
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies
 from engine.data.studies import Studies
 from engine.presentation.report import compose
 from widgets.printing.painting import pdf_bytes

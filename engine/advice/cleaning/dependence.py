@@ -12,8 +12,8 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.cleaning.copies import distinctive, feature_keys
 from engine.base.arrays import Floats, Ints
+from engine.base.likeness import likeness
 from engine.base.phrases import counted, quoted
-from engine.data.importing.likeness import likeness
 from engine.data.studies import Study
 
 _MOST_ROWS_COMPARED = 3000

@@ -1,1 +1,1 @@
-"""What columns hold, which role each has, and how they become features."""
+"""What a column holds, and how its cells become numbers."""

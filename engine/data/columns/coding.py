@@ -15,8 +15,8 @@ from engine.data.cells.bands import middle, read_band
 from engine.data.cells.identity import UNKNOWN, Identity, complement
 from engine.data.cells.spelling import Form, Word, read_word, spell_number
 from engine.data.cells.table import word_places
+from engine.data.choices.request import GAP
 from engine.data.columns.column import Column, Kind
-from engine.data.columns.request import GAP
 from engine.data.names import column_key, study_key
 
 _UNREADABLE, _AT_THE_FLOOR = np.inf, -np.inf

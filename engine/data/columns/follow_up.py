@@ -9,6 +9,7 @@ from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
 from engine.data import follow_up_hints, hints
+from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.outcomes import (
     MOST_CLASSES,
@@ -18,7 +19,6 @@ from engine.data.columns.outcomes import (
     evident_event,
     outcome_values,
 )
-from engine.data.columns.request import ImportRequest
 from engine.data.names import study_key
 
 _CENSORED = re.compile(r"censored|cnsr")

@@ -11,9 +11,9 @@ from engine.data.cells import genotypes
 from engine.data.cells.bands import read_band, usual_reach
 from engine.data.cells.identity import Identity, complement
 from engine.data.cells.spelling import Form
+from engine.data.choices.request import LOW, ImportRequest
 from engine.data.columns.coding import Coding, Feature, floor_of
 from engine.data.columns.column import LEAST_OF_A_LEVEL, Column, Kind, most_levels
-from engine.data.columns.request import LOW, ImportRequest
 from engine.data.names import study_key
 
 _SYNONYMS = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}, {"male", "m"}, {"female", "f"}]

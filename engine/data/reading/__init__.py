@@ -1,1 +1,1 @@
-"""From bytes to a table as it stands in its file."""
+"""Works out once, from all the studies' files together, how their tables are read."""

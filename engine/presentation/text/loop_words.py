@@ -10,7 +10,7 @@ from engine.advice.sample_size.goal import Plan
 from engine.base.csv_output import Cell
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed
-from engine.data.columns.request import ImportRequest
+from engine.data.choices.request import ImportRequest
 from engine.presentation.text.error_words import Reading, today
 
 

@@ -2,7 +2,7 @@
 
 from engine.advice.results.preparation import RECIPES
 from engine.base.phrases import counted, quoted
-from engine.data.importing.summary_format import Summary
+from engine.data.sources.summary_format import Summary
 
 _OF_A_MODEL = (
     "No row can be rebuilt from it, and it is too simple to give away a sample's own outcome, even to someone who has "

@@ -5,7 +5,7 @@ import pytest
 from app.cli.import_options import add_arguments, request_from
 from engine.base.errors import InputError
 from engine.base.inputs import ReadOptions
-from engine.data.columns.request import ImportRequest
+from engine.data.choices.request import ImportRequest
 
 
 def parse(line):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from app.main import main
-from engine.data.importing.examples import EXAMPLES
+from engine.presentation.importing.examples import EXAMPLES
 
 EXAMPLE = EXAMPLES[0].request.files[0].origin
 ROLES = ["--outcome", "protein", "--study", "study", "--id", "sample", "--target", "Our lab"]

@@ -13,7 +13,7 @@ from engine.advice.results.options import AUTO, Options
 from engine.advice.sample_size.goal import errors_with, plan
 from engine.advice.summarise import summarise
 from engine.base.progress import SILENT
-from engine.data.importing.steps import run_import
+from engine.data.importing import run_import
 from engine.data.studies import Study
 from engine.presentation.coefficients import coefficient_table
 from engine.presentation.text import wording

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from engine.base.inputs import Input, ReadOptions
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.steps import load_studies
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies
 
 ROLES = {"outcome": "protein", "study": "site", "target": "Zürich", "id": "sample"}
 

@@ -7,8 +7,8 @@ from engine.advice.cleaning.feature_units import in_target_scales
 from engine.advice.results.options import Options
 from engine.advice.summarise import summarise
 from engine.base.errors import InputError
+from engine.data.assembly.new_samples import load_new_samples
 from engine.data.columns.column import Apart
-from engine.data.importing.new_samples import load_new_samples
 from engine.presentation.model_tables import predict
 from tests.clinic import AGES, patients, trial
 from tests.engine.data.lab_tables import ROLES, assert_same, by_id, file, load, request, said, with_cell

@@ -4,8 +4,8 @@ import pytest
 
 from engine.base.errors import InputError
 from engine.base.progress import SILENT
-from engine.data.importing.steps import Import, complete
-from engine.data.importing.table_cache import TableCache
+from engine.data.importing import Import, complete
+from engine.data.reading.table_cache import TableCache
 from tests.clinic import trial
 from tests.engine.data.lab_tables import (
     ROLES,

@@ -6,7 +6,7 @@ import pytest
 
 from engine.base.choices import NeedsChoice
 from engine.base.errors import InputError
-from engine.data.importing.new_samples import load_new_samples
+from engine.data.assembly.new_samples import load_new_samples
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_holds,

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from engine.base.errors import InputError
-from engine.data.columns import edits
+from engine.data.choices import edits
+from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Apart
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.steps import load_studies
+from engine.data.importing import load_studies
 from tests.engine.data.lab_tables import ROLES, by_sample, file, guess, load, request, said, with_cell, with_features
 
 RNG = np.random.default_rng(0)

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from engine.base.errors import InputError
-from engine.data.importing.likeness import likeness
+from engine.base.likeness import likeness
 from tests.engine.data.lab_tables import by_sample, file, guess, load, said, with_features
 
 CAGE = np.arange(160) // 5

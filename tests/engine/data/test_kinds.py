@@ -6,8 +6,8 @@ from engine.base.errors import InputError
 from engine.base.progress import SILENT
 from engine.data.columns.column import Kind
 from engine.data.columns.profile import profile
-from engine.data.layout.row_kinds import RowKind, row_kinds
-from engine.data.reading.read_table import read_table
+from engine.data.formats.registry import read_table
+from engine.data.tables.row_kinds import RowKind, row_kinds
 from tests.clinic import trial
 from tests.engine.data.lab_tables import by_id, csv, file, guess, load, said, with_features
 

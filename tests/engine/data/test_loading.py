@@ -8,10 +8,10 @@ import pytest
 from engine.advice.analyse import analyse
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.columns.request import ImportRequest
-from engine.data.importing import table_cache
-from engine.data.importing.new_samples import load_new_samples
-from engine.data.importing.steps import load_studies, run_import
+from engine.data.assembly.new_samples import load_new_samples
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies, run_import
+from engine.data.reading import table_cache
 from engine.presentation.model_tables import predict
 from tests.engine.data.lab_tables import (
     ROLES,

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from engine.base.errors import InputError
-from engine.data.importing.new_samples import load_new_samples
+from engine.data.assembly.new_samples import load_new_samples
 from tests.engine.data.lab_tables import ROLES, assert_holds, by_id, file, guess, load, request, said, with_features
 
 RNG = np.random.default_rng(0)

@@ -7,9 +7,9 @@ import pytest
 from engine.advice.summarise import summarise
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.importing.new_samples import load_new_samples
-from engine.data.importing.steps import load_studies, run_import
-from engine.data.importing.summary_format import write_summary
+from engine.data.assembly.new_samples import load_new_samples
+from engine.data.importing import load_studies, run_import
+from engine.data.sources.summary_format import write_summary
 from engine.presentation.match_table import match_table
 from engine.project.project import Project, read_project, write_project
 from tests.engine.data.lab_tables import by_id, csv, file, request, said, study_table

@@ -9,7 +9,7 @@ import pytest
 import xlwt
 
 from engine.base.errors import InputError
-from engine.data.importing.steps import load_studies, run_import
+from engine.data.importing import load_studies, run_import
 from engine.project.project import Project, read_project, write_project
 from tests.clinic import trial
 from tests.engine.data.lab_tables import assert_holds, assert_same, file, load, request, study_table, with_cell

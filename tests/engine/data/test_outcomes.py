@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.base.errors import InputError
-from engine.data.importing.new_samples import load_new_samples
+from engine.data.assembly.new_samples import load_new_samples
 from tests.engine.data.lab_tables import ROLES, by_sample, file, guess, load, request, said, study_table, with_cell
 
 TABLE = study_table(features=12)

@@ -8,7 +8,7 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
 from engine.data.cells import limits
-from engine.data.importing.steps import load_studies
+from engine.data.importing import load_studies
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_holds,
@@ -266,7 +266,7 @@ def test_missing_files_and_folders_are_named(tmp_path):
 
 def test_a_table_past_the_limit_is_refused_before_its_array_is_made(monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 200)
-    monkeypatch.setattr("engine.data.reading.parse_rows.Vocabulary", None)
+    monkeypatch.setattr("engine.data.formats.parse_rows.Vocabulary", None)
     with pytest.raises(InputError, match=r"too large.*200 cells"):
         load(CLEAN)
 

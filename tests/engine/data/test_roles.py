@@ -2,7 +2,7 @@ import pytest
 
 from engine.base.choices import NeedsChoice
 from engine.base.errors import InputError
-from engine.data.columns.request import NO_COLUMN
+from engine.data.choices.request import NO_COLUMN
 from tests.engine.data.lab_tables import (
     assert_holds,
     file,

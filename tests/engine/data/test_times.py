@@ -8,7 +8,7 @@ from engine.advice.losses import concordance
 from engine.base.errors import InputError
 from engine.base.progress import SILENT
 from engine.data.columns.column import Apart
-from engine.data.importing.steps import run_import
+from engine.data.importing import run_import
 from engine.data.pseudo_values import pseudo_values
 from engine.presentation.model_tables import predict, read_new_samples
 from tests.clinic import followed

@@ -15,8 +15,7 @@ from engine.base.phrases import number
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
 from engine.data.columns.coding import Feature
-from engine.data.importing.examples import EXAMPLES
-from engine.data.importing.steps import load_studies
+from engine.data.importing import load_studies
 from engine.data.studies import Studies, Study
 from engine.explore.exploration import explore
 from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
@@ -25,6 +24,7 @@ from engine.explore.wording import headline
 from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import Line, Points
+from engine.presentation.importing.examples import EXAMPLES
 from engine.theory.cases import Cases
 from engine.theory.parameters import Parameter
 

@@ -16,9 +16,9 @@ from engine.advice.sample_size.goal import plan
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.new_samples import load_new_samples
-from engine.data.importing.steps import load_studies, run_import
+from engine.data.assembly.new_samples import load_new_samples
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies, run_import
 from engine.explore.presets import DEFAULT, preset
 from engine.presentation.model_tables import predict, unmeasured_samples
 from engine.project.project import Project, read_project, write_project

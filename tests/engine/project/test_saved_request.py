@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from engine.base.errors import InputError
-from engine.data.importing.steps import load_studies, run_import
+from engine.data.importing import load_studies, run_import
 from engine.project.project import Project, read_project, write_project
 from engine.project.saved_request import SavedInput, SavedRequest
 from tests.clinic import followed, trial

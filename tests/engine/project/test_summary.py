@@ -11,10 +11,10 @@ from engine.advice.summarise import summarise
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import SILENT
-from engine.data.columns.request import ImportRequest
-from engine.data.importing.steps import load_studies
-from engine.data.importing.summary_format import read_summary, write_summary
-from engine.data.importing.summary_sources import with_summary
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import load_studies
+from engine.data.sources.summary_format import read_summary, write_summary
+from engine.data.sources.summary_sources import with_summary
 from engine.data.studies import Study
 from engine.presentation.text.summary_words import cautions
 from tests.instruments import counts, spectra

@@ -1,0 +1,1 @@
+"""Applies a reading to the studies' tables and to new samples. It guesses nothing."""

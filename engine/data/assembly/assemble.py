@@ -1,0 +1,199 @@
+"""Builds each study's matrix: coded, and with its rows in an order that the file's does not affect."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base.errors import InputError
+from engine.base.notes import import_note
+from engine.base.phrases import counted, listed
+from engine.base.progress import Progress
+from engine.data.assembly.filling import with_gaps_filled
+from engine.data.cells.table import blocks
+from engine.data.choices.request import ImportRequest
+from engine.data.columns.coding import Coder
+from engine.data.columns.column import Column
+from engine.data.matching.feature_reader import FeatureReader, described
+from engine.data.names import column_key, id_key, natural_order
+from engine.data.reading.features import Selection
+from engine.data.rows.dataset import Dataset
+from engine.data.rows.split_studies import Part, StudyRows, check_target, usable_sources
+from engine.data.studies import Studies, Study
+
+_Labels = dict[Dataset, list[str]]
+
+
+def assemble(
+    rows: list[StudyRows], selection: Selection, request: ImportRequest, shared_groups: bool, progress: Progress
+) -> Studies:
+    """`rows` starts with the target's. Unless `shared_groups`, each study has numbered its own groups."""
+    builder = _Builder.of(selection, request, shared_groups)
+    builder.check_additions(request.own)
+    notes = list(builder.matching_notes())
+    planned = not rows[0].size
+    unmeasured, *rescanned = builder.unmeasured(rows, progress.part(0, 0))
+    rows = [replace(rows[0], parts=rows[0].unmeasured) if planned else rows[0], *rows[1:]]
+    ends = np.cumsum([0, *(each.size for each in rows)]).tolist()
+    target, *sources = (
+        builder.study(each, progress.part(ends[place] / ends[-1], ends[place + 1] / ends[-1]))
+        for place, each in enumerate(rows)
+    )
+    unmatched = sum(len(p.rows) for each in rows for p in each.parts if not builder.readers[p.dataset].shared)
+    if blank := ends[-1] - unmatched - sum(study.size for study in (target, *sources)):
+        notes.append(f"Set aside {counted(blank, 'row')} with no value for any feature.")
+    if not planned:
+        check_target(target, request.outcome or "", len(rows) == 1)
+    sources, unusable = usable_sources(sources)
+    if not (target.size or sources):
+        raise InputError(f"No study has both features and an outcome. {' '.join(unusable)}")
+    studies = Studies(request.outcome or "", tuple(selection.features), target, tuple(sources))
+    studies = replace(studies, unmeasured=unmeasured if unmeasured.size else None, rescanned=tuple(rescanned))
+    no_outcome = {each.name: sum(len(part.rows) for part in each.unmeasured) for each in rows}
+    studies, on_gaps = with_gaps_filled(replace(studies, covariates=tuple(selection.covariates)), no_outcome, progress)
+    if planned:
+        studies = _with_no_target_rows(studies)
+    return replace(
+        studies,
+        notes=tuple(map(import_note, notes + unusable + on_gaps)),
+        group=request.group or "",
+        set_apart=selection.set_apart,
+        mixed=selection.mixed,
+        matchings=tuple(selection.matchings),
+        insisted=tuple(map(column_key, request.features)),
+    )
+
+
+@dataclass(frozen=True)
+class _Builder:
+    selection: Selection
+    readers: dict[Dataset, FeatureReader]
+    covariates: dict[Dataset, Coder]
+    ids: _Labels
+    groups: _Labels
+    shared_groups: bool
+
+    @classmethod
+    def of(cls, selection: Selection, request: ImportRequest, shared_groups: bool) -> "_Builder":
+        offered, covariates, below = selection.offered, selection.covariates, request.below_limit
+        return cls(
+            selection,
+            {dataset: FeatureReader(selection.features, columns, below) for dataset, columns in offered.items()},
+            {each: Coder(covariates, [each.find(c.column_name) for c in covariates], below) for each in offered},
+            _labels({each: each.id_column(request.id) for each in offered}),
+            _labels({each: each.find(request.group) if request.group else None for each in offered}),
+            shared_groups,
+        )
+
+    def check_additions(self, added: tuple[str, ...]) -> None:
+        """A file that was added to the target must have most of its features, or its rows would be mostly gaps."""
+        columns = {dataset.table.input.name: reader.shared for dataset, reader in self.readers.items()}
+        most = max(columns.values())
+        if lacking := [name for name in added if columns.get(name, most) < most / 2]:
+            raise InputError(
+                f"{lacking[0]} has only {columns[lacking[0]]:,} of your study's {most:,} features, so it cannot be "
+                "more of that study. Correct its column names, or add it as another study."
+            )
+
+    def matching_notes(self) -> Iterator[str]:
+        (first, own), *others = self.selection.offered.items()
+
+        def names(columns: dict[str, Column]) -> list[str]:
+            return [columns[key].name for key in sorted(columns, key=natural_order)]
+
+        for dataset, columns in others:
+            reader, file = self.readers[dataset], dataset.table.file
+            if not reader.shared:
+                cause = (
+                    f"{described(first.table.file, names(own))}; {described(file, names(columns))}. Features are "
+                    "matched by name, sequence or m/z, and spectra where their wavelengths overlap."
+                )
+                if not any(self.readers[each].shared for each, _ in others):
+                    raise InputError(f"The studies have no shared features: {cause}")
+                yield f"{file} shares no feature with your study: {cause}"
+            elif reader.resampling:
+                yield f"Resampled the spectra of {file} onto {reader.shared:,} of your {len(own):,} wavelengths."
+            elif extra := names({k: c for k, c in columns.items() if k not in own and k not in first.own}):
+                yield f"Left out {counted(len(extra), 'feature')} of {file} that your study lacks: {listed(extra)}."
+
+    def unmeasured(self, rows: list[StudyRows], progress: Progress) -> list[Study]:
+        """The target's samples that no row has an outcome for, and then each source's own rows of those."""
+
+        def labels(part: Part) -> list[str]:
+            return [self.ids[part.dataset][row] for row in part.rows.tolist()]
+
+        def only(study: StudyRows, names: set[str], inside: bool) -> Study:
+            parts = [part for part in study.unmeasured if len(part.rows)]
+            flags = ([(name in names) == inside for name in labels(part)] for part in parts)
+            return self.study(StudyRows(study.name, tuple(map(Part.only, parts, map(np.array, flags)))), progress)
+
+        own = only(rows[0], {name for part in rows[0].parts for name in labels(part) if name}, False)
+        others = [only(each, set(own.ids) - {""}, True) for each in rows[1:]] if own.ids else []
+        return [own, *(each for each in others if each.size)]
+
+    def study(self, rows: StudyRows, progress: Progress) -> Study:
+        """With NaN for each gap, and without the rows that have nothing else."""
+        width = len(self.selection.features)
+        matrix, marks, blank = np.empty((rows.size, width)), np.empty(rows.size), np.empty(rows.size, dtype=bool)
+        weights, done = 2 + np.sin(np.arange(width)), 0
+        covariates = np.empty((rows.size, len(self.selection.covariates)))
+        for part in rows.parts:
+            for stretch in blocks(len(part.rows), len(part.dataset.table.header) + width):
+                progress.report(done / rows.size, "Building the studies")
+                here = slice(done, done := done + stretch.stop - stretch.start)
+                matrix[here] = values = self.readers[part.dataset].rows(part.rows[stretch])
+                covariates[here] = self.covariates[part.dataset].rows(part.rows[stretch])
+                values[gaps := np.isnan(values)] = np.pi
+                values *= weights
+                marks[here], blank[here] = values.sum(axis=1), gaps.all(axis=1)
+        ids, groups = (
+            [labels[part.dataset][row] for part in rows.parts for row in part.rows.tolist()]
+            for labels in (self.ids, self.groups)
+        )
+        ranks = np.argsort(sorted(range(rows.size), key=ids.__getitem__))
+        order = np.lexsort((ranks, rows.outcome, marks))
+        order = order[~blank[order]]
+        # A band of columns at a time, so that there is never a second copy of the matrix.
+        for band in blocks(width, min(rows.size, 20_000)):
+            matrix[: len(order), band] = matrix[order, band]
+        timed = [part.follow_up for part in rows.parts if part.follow_up is not None]
+        places = None if all(ids) else _places(rows)
+        prefix = "" if self.shared_groups else f"{rows.name}: "
+        return Study(
+            rows.name,
+            matrix[: len(order)],
+            rows.outcome[order],
+            tuple(ids[row] for row in order.tolist()) if any(ids) else None,
+            groups=tuple(groups[row] and prefix + groups[row] for row in order.tolist()) if any(groups) else None,
+            covariates=covariates[order] if self.selection.covariates else None,
+            places=places and tuple(places[row] for row in order.tolist()),
+            follow_up=np.vstack(timed)[order] if len(timed) == len(rows.parts) > 0 else None,
+        )
+
+
+def _places(rows: StudyRows) -> tuple[str, ...]:
+    """As a spreadsheet numbers them."""
+    places = []
+    for part in rows.parts:
+        table = part.dataset.table
+        noun, file = (
+            "column" if table.input.options.samples_in_columns else "row",
+            f" of {table.file}" * (len(rows.parts) > 1),
+        )
+        places += [f"{noun} {line}{file}" for line in table.lines[part.rows].tolist()]
+    return tuple(places)
+
+
+def _labels(columns: dict[Dataset, Column | None]) -> _Labels:
+    """Each row's label, in one spelling for all the spellings that mean it."""
+    labels = {each: column.labels() if column else [""] * each.table.size for each, column in columns.items()}
+    key_of = {label: id_key(label) for label in sorted(set().union(*labels.values()), reverse=True)}
+    spelling = {key: label for label, key in key_of.items()}
+    return {dataset: [spelling[key_of[label]] for label in each] for dataset, each in labels.items()}
+
+
+def _with_no_target_rows(studies: Studies) -> Studies:
+    target = studies.target
+    covariates = None if target.covariates is None else target.covariates[:0]
+    empty = Study(target.name, target.features[:0], target.outcome[:0], covariates=covariates)
+    return replace(studies, target=empty)

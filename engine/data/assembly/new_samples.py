@@ -1,0 +1,182 @@
+"""A file of new samples, as rows that a model can predict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.base.arrays import Flags
+from engine.base.choices import NeedsChoice, Setting, window_wording
+from engine.base.errors import InputError
+from engine.base.inputs import Input, ReadOptions
+from engine.base.notes import import_note
+from engine.base.phrases import listed, quoted
+from engine.base.progress import SILENT, Progress
+from engine.data.cells.identity import marker_name
+from engine.data.cells.table import Table, blocks
+from engine.data.choices.request import ImportRequest
+from engine.data.columns.coding import Coder, Feature
+from engine.data.columns.column import Column, Kind
+from engine.data.columns.follow_up import follow_up_values
+from engine.data.columns.outcomes import Classes, against_the_rest, outcome_values
+from engine.data.columns.profile import Profile, profile
+from engine.data.columns.shaping import Shape, shaped
+from engine.data.formats import stored
+from engine.data.formats.registry import read_table
+from engine.data.matching.alleles import Strand
+from engine.data.matching.matched_columns import feature_identities, matched
+from engine.data.matching.matching import By
+from engine.data.matching.wavelengths import aligned
+from engine.data.names import study_key
+from engine.data.rows.chosen_rows import rows_with
+from engine.data.rows.dataset import id_candidates, moved
+from engine.data.studies import NewSamples
+from engine.data.wrappers import is_wrapped_in
+
+_SAVE_ALIKE = "Correct the file, or save it as the studies were saved."
+
+
+def load_new_samples(
+    path: Path | Input,
+    features: Sequence[Feature],
+    request: ImportRequest,
+    progress: Progress = SILENT,
+    *,
+    classes: Classes | None = None,
+) -> NewSamples:
+    """The file's rows in its own order, coded as these features. `request` is the one that gave the features.
+
+    If the file has the outcome, that comes too, coded by the studies' `classes` if it has two values.
+    """
+    source = path if isinstance(path, Input) else Input.from_path(path)
+    try:
+        keys = {feature.key for feature in features}
+        found = _of_the_block(aligned(_profile(source, keys, request, progress.part(0, 0.8)), keys), request)
+        columns, matching_notes = _matching_columns(found, features)
+        coder = Coder(features, columns, request.below_limit)
+        matrix = np.empty((found.table.size, len(features)))
+        for stretch in blocks(len(matrix), len(found.table.header) + len(features)):
+            progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
+            matrix[stretch] = coder.rows(np.arange(stretch.start, stretch.stop))
+        # A run lists only the sequences that it found.
+        matrix[:, [bool(each.identity.sequence and not c) for each, c in zip(features, columns, strict=True)]] = 0
+    except MemoryError:
+        raise InputError(f"There is not enough memory for {source.name}. Predict fewer samples at a time.") from None
+    except NeedsChoice as problem:
+        # The settings that would settle it belong to the studies' files, not to this one.
+        if problem.setting is Setting.BELOW_LIMIT:
+            raise
+        remedy = "Show them all, or delete them." if problem.setting is Setting.HIDDEN else _SAVE_ALIKE
+        raise InputError(f"{problem.cause} {remedy}") from problem
+    ids, (unseen, notes) = _id_column(found, request), _unseen_levels(features, columns, len(matrix))
+    new = NewSamples(matrix, tuple(ids.labels()) if ids else None, unseen=unseen, file=source.name)
+    try:
+        new = _with_outcome(new, found, request, classes)
+    except InputError as problem:
+        # Predicting does not need it, so a fault in it only costs the comparison.
+        notes.append(f"The predictions were not compared with the outcome. {window_wording(problem)}")
+    return replace(new, notes=tuple(map(import_note, (*found.table.notes, *matching_notes, *notes))))
+
+
+def _unseen_levels(features: Sequence[Feature], columns: list[Column | None], size: int) -> tuple[Flags, list[str]]:
+    unseen, notes = np.zeros(size, bool), []
+    coded = {
+        c: each.coding.levels
+        for c, each in zip(columns, features, strict=True)
+        if c and each.coding.kind is Kind.CATEGORY
+    }
+    for column, known in coded.items():
+        labels, places = column.distinct()
+        if new := [label for label in labels if label and study_key(label) not in known]:
+            unseen |= np.isin(labels, new)[places]
+            notes.append(f"No study has {listed(new)} in {quoted(column.name)}, so that was taken as a gap.")
+    return unseen, notes
+
+
+def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, classes: Classes | None) -> NewSamples:
+    """Only the rows that the studies would have kept have one."""
+    column, status = (found.find(name) if name else None for name in (request.outcome, request.status))
+    rows = np.flatnonzero(rows_with(request.only, found.find, found.table.size))
+    if not (column and len(rows)) or (request.status and not status):
+        return new
+    column, *statuses = moved(dict(enumerate(each.sole() for each in (column, status) if each)), rows).values()
+    values = np.full((found.table.size, 2), np.nan)
+    if statuses:
+        values[rows] = follow_up_values(column, statuses[0], against_the_rest(request.positive or ""), request)
+    else:
+        values[rows, 0] = outcome_values(column, classes, request.below_limit)
+    known = np.isfinite(values[:, 0]).any()
+    return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if statuses else None) if known else new
+
+
+def _of_the_block(found: Profile, request: ImportRequest) -> Profile:
+    if not request.block or not (ids := _id_column(found, request)):
+        return found
+    if not len(rows := np.flatnonzero([is_wrapped_in(label, request.block) for label in ids.labels()])):
+        return found
+    columns = moved(found.columns, rows)
+    return Profile(columns[ids.key].table, columns)
+
+
+def _profile(source: Input, keys: set[str], request: ImportRequest, progress: Progress) -> Profile:
+    if stored.is_stored(source):
+        return profile(stored.read(source), progress)
+    table = _read(source, request, progress.part(0, 0.9))
+    # It is long if it has the columns that made a study's table so.
+    long = (each.options for each in request.files if {each.options.assays, each.options.values} <= set(table.header))
+    options = next(long, ReadOptions())
+    return shaped(
+        table,
+        Shape.of(table, options, request.marks, features={*keys, *map(marker_name, keys)}),
+        progress.part(0.9, 1),
+        spare_totals=True,
+    )
+
+
+def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
+    """Where so few rows leave the reading in doubt, the studies' files settle it."""
+    model = request.files[0].options if request.files else source.options
+    while True:
+        try:
+            return read_table(source, progress)
+        except NeedsChoice as doubt:
+            if doubt.setting is Setting.HEADER and doubt.suggestion:
+                source = source.with_options(header_row=int(doubt.suggestion))
+            elif doubt.setting is Setting.HIDDEN and model.use_hidden is not None:
+                source = source.with_options(use_hidden=model.use_hidden)
+            elif doubt.setting is Setting.DECIMAL and model.decimal:
+                source = source.with_options(decimal=model.decimal, separator=model.separator)
+            else:
+                raise
+
+
+def _matching_columns(found: Profile, features: Sequence[Feature]) -> tuple[list[Column | None], list[str]]:
+    """None for a marker that cannot be settled, and for a peak or a sequence that this run did not find."""
+    columns, matching = matched(own := feature_identities(features), found.columns)
+    strands = {key: each.strand for key, each in matching.found.items()}
+    by_run = 2 * sum(each.by in (By.SEQUENCE, By.PEAK) for each in matching.found.values()) > len(matching.found)
+    chosen, absent = [], {}
+    for feature in features:
+        column, identity = columns.get(feature.key), own[feature.key]
+        if not (column or identity.sequence or identity.mz or strands.get(feature.key) is Strand.UNSETTLED):
+            # Calls of other alleles are named when they are coded.
+            column = found.find(feature.column_name)
+            column = column if column and (column.words or feature.key not in strands) else None
+        if not (column or by_run or strands.get(feature.key) is Strand.UNSETTLED):
+            absent[feature.column_name] = True
+        chosen.append(column.sole() if column else None)
+    if absent:
+        raise InputError(
+            f"{found.table.file} lacks {len(absent):,} of the studies' features: {listed(list(absent))}. "
+            "New samples need a column of the same name for each, and a marker the same alleles."
+        )
+    plain = all(
+        each.by is By.NAME and each.strand is Strand.SAME and not each.turned for each in matching.found.values()
+    )
+    return chosen, [] if plain else list(matching.notes())
+
+
+def _id_column(found: Profile, request: ImportRequest) -> Column | None:
+    named = found.find(request.id) if request.id else None
+    return named or next((c for c in id_candidates(found.columns, None) if c.kind is Kind.ID or not c.named), None)

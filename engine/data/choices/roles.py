@@ -1,0 +1,192 @@
+"""The roles that a user can give. The options, the form, the preview, the report and the project loop over them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.base.choices import Setting
+from engine.base.errors import InputError
+from engine.base.phrases import listed
+from engine.data import hints
+from engine.data.choices.request import ImportRequest
+from engine.data.columns.column import Kind
+
+COLUMN = "COL"
+
+
+@dataclass(frozen=True)
+class Role:
+    key: str
+    """Its field of `ImportRequest`."""
+    option: str
+    label: str
+    help: str
+    setting: Setting | None = None
+    """What an error points to."""
+    hint: Callable[[str], bool] = lambda _: False
+    """Whether a column's name suggests it."""
+    many: bool = False
+    empty: str = ""
+    """What "" stands for, where it is allowed."""
+    takes: str = COLUMN
+    """What it names: a column, or a value of some kind."""
+    of: "Role | None" = None
+    """The role on whose column it depends."""
+
+    def names(self, request: ImportRequest) -> tuple[str, ...]:
+        chosen = getattr(request, self.key)
+        return chosen if self.many else (chosen,) * bool(chosen)
+
+    def given(self, request: ImportRequest, chosen: str | Sequence[str] | None) -> ImportRequest:
+        change: dict[str, Any] = {self.key: tuple(dict.fromkeys(chosen or ())) if self.many else chosen}
+        return replace(request, **change)
+
+
+OUTCOME = Role(
+    "outcome",
+    "--outcome",
+    "Outcome",
+    "the column to predict: numbers, or two classes",
+    Setting.OUTCOME,
+    hints.names_outcome,
+)
+POSITIVE = Role(
+    "positive",
+    "--positive",
+    "Event",
+    "the value of the outcome, or of the status, that is the event",
+    Setting.POSITIVE,
+    empty="two numbers that are a measurement",
+    takes="VALUE",
+    of=OUTCOME,
+)
+STATUS = Role(
+    "status",
+    "--status",
+    "Status",
+    "where the outcome is a time, the column that says whether the event happened or follow-up ended",
+    Setting.STATUS,
+    empty="a plain number",
+    of=OUTCOME,
+)
+HORIZON = Role(
+    "horizon",
+    "--horizon",
+    "Horizon",
+    "where the outcome is a time, the time up to which its mean is predicted",
+    Setting.HORIZON,
+    takes="TIME",
+    of=OUTCOME,
+)
+STUDY = Role(
+    "study",
+    "--study",
+    "Study column",
+    "the column that names each sample's study, site or instrument",
+    Setting.STUDY,
+    hints.names_studies,
+    empty="none",
+)
+TARGET = Role(
+    "target",
+    "--target",
+    "Target",
+    "your own study, which predictions are for; the others are its sources",
+    Setting.TARGET,
+    empty="a new study",
+    takes="NAME",
+    of=STUDY,
+)
+ID = Role(
+    "id",
+    "--id",
+    "Sample id",
+    "the column that names each sample; rows with the same id are one sample",
+    Setting.ID,
+    hints.names_samples,
+    empty="none",
+)
+GROUP = Role(
+    "group",
+    "--group",
+    "Group",
+    "the column of cages, plates or people, whose rows are held out together",
+    Setting.GROUP,
+    hints.names_groups,
+    empty="none",
+)
+COVARIATE = Role(
+    "covariates",
+    "--adjust",
+    "Covariate",
+    "a column such as age or sex, which enters the model with no penalty",
+    Setting.COVARIATE,
+    many=True,
+)
+IGNORE = Role("ignore", "--ignore", "Left out", "a column to leave out", many=True)
+FEATURE = Role("features", "--feature", "Feature", "a column to use that would otherwise be left out", many=True)
+BELOW_LIMIT = Role(
+    "below_limit",
+    "--below-limit",
+    "Below limit",
+    "whether a cell such as <LOD or <0.01 is low or a gap",
+    Setting.BELOW_LIMIT,
+    takes="WAY",
+)
+BLOCK = Role(
+    "block",
+    "--block",
+    "Block",
+    "which columns to use of a file that has several for each sample, or * for all",
+    Setting.BLOCK,
+    takes="NAME",
+)
+
+ONLY = Role(
+    "only", "--only", "Only rows with", "a value that the rows to use have", Setting.ONLY, many=True, takes="COL=VALUE"
+)
+GAPS = Role(
+    "gaps", "--gap", "Gaps", "a word or a number that marks a gap", Setting.GAPS, many=True, takes="[COL=]VALUE"
+)
+LOWS = Role(
+    "lows", "--low", "Low values", "a word for a value too low to measure", Setting.LOWS, many=True, takes="WORD"
+)
+REALS = Role(
+    "reals",
+    "--real",
+    "Real values",
+    "a number that is no mark for a gap",
+    Setting.REALS,
+    many=True,
+    takes="[COL=]NUMBER",
+)
+KINDS = {
+    "number": Kind.NUMBER,
+    "category": Kind.CATEGORY,
+    "bands": Kind.BANDS,
+    "genotype": Kind.GENOTYPE,
+    "id": Kind.ID,
+    "date": Kind.DATE,
+    "text": Kind.TEXT,
+}
+KIND = Role("kinds", "--kind", "Kind", f"what a column holds: {', '.join(KINDS)}", many=True, takes="COL=KIND")
+
+_IN_ORDER = (
+    *(OUTCOME, STATUS, POSITIVE, HORIZON, STUDY, TARGET, ID, GROUP, COVARIATE),
+    *(ONLY, IGNORE, FEATURE, KIND, GAPS, LOWS, REALS, BELOW_LIMIT, BLOCK),
+)
+ROLES = {role.key: role for role in _IN_ORDER}
+COLUMN_ROLES = tuple(role for role in _IN_ORDER if role.takes == COLUMN)
+
+
+def chosen_kinds(request: ImportRequest) -> dict[str, Kind]:
+    pairs = [each.rpartition("=") for each in request.kinds]
+    if wrong := [name + sign + kind for name, sign, kind in pairs if not name or kind.strip().lower() not in KINDS]:
+        raise InputError(f"{KIND.option} takes a column, = and one of {', '.join(KINDS)}, not {listed(wrong[:1])}.")
+    return {name: KINDS[kind.strip().lower()] for name, _, kind in pairs}
+
+
+def chosen_roles(request: ImportRequest) -> list[tuple[str, str]]:
+    """Each role that is filled, by its label, with its names as text."""
+    filled = ((role, names) for role in ROLES.values() if (names := role.names(request)))
+    return [(role.label, listed(names, 20) if role.many else names[0]) for role, names in filled]

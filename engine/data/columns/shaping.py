@@ -1,0 +1,63 @@
+"""From a table as it stands in its file to its typed columns, with one sample in each row."""
+
+import re
+from collections.abc import Set
+from dataclasses import dataclass, replace
+
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.inputs import ReadOptions
+from engine.base.phrases import quoted
+from engine.base.progress import Progress
+from engine.data.cells.gap_codes import without_gap_codes
+from engine.data.cells.marks import Marks, with_marks
+from engine.data.cells.table import Table
+from engine.data.columns.long_tables import WIDEST_LONG_TABLE, widened
+from engine.data.columns.profile import Profile, profile
+from engine.data.tables.annotation import sample_places
+from engine.data.tables.orientation import has_samples_in_columns, with_samples_in_rows
+
+_MAXQUANT = re.compile(r"(?:LFQ[ .]intensity|Intensity|iBAQ|Reporter[ .]intensity)[ .]")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Everything that decides how a table is shaped."""
+
+    turned: tuple[int, ...] | None
+    """The samples' columns, if it has one in each."""
+    assays: str | None
+    values: str | None
+    wanted: frozenset[str]
+    marks: Marks
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        options: ReadOptions,
+        marks: Marks,
+        wanted: Set[str] = frozenset(),
+        ids: Set[str] = frozenset(),
+        features: Set[str] = frozenset(),
+    ) -> "Shape":
+        """The keys of the columns that are `wanted` for a role or as `features` help, as do the sheets' ids."""
+        named, turn = frozenset(wanted | features), options.samples_in_columns
+        if turn is None:
+            turn = not options.assays and has_samples_in_columns(table, named, ids)
+        if turn:
+            return cls(sample_places(table, wanted, ids), options.assays and "", None, frozenset(), marks)
+        may_be_long = options.assays is None and len(table.header) <= WIDEST_LONG_TABLE
+        return cls(None, options.assays, options.values, named if may_be_long else frozenset(), marks)
+
+
+def shaped(table: Table, shape: Shape, progress: Progress, *, spare_totals: bool = False) -> Profile:
+    table = replace(table, input=table.input.with_options(assays=shape.assays))
+    intensities = any(map(_MAXQUANT.match, table.header[:2000]))
+    table = with_marks(with_samples_in_rows(table, shape.turned, spare_totals=spare_totals), shape.marks)
+    found = profile(without_gap_codes(table, shape.marks.reals, intensities=intensities), progress)
+    if wide := widened(found, shape.assays, shape.values, shape.wanted):
+        return profile(with_marks(wide, shape.marks), progress.part(1, 1))
+    if shape.assays:
+        cause = f"{table.file} does not have an id, a value and a row for each sample and {quoted(shape.assays)}."
+        raise NeedsChoice(cause, Setting.VALUES, file=table.input.name)
+    return found

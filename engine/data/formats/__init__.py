@@ -1,0 +1,1 @@
+"""From a file's bytes to its grid of cells, with one module for each format."""

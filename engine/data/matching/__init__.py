@@ -1,0 +1,1 @@
+"""Which feature of another table is which of the target's."""

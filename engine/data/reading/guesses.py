@@ -1,0 +1,203 @@
+"""Which column is the outcome, which names the studies and which the samples: where the user does not say."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.phrases import listed, quoted
+from engine.data import hints
+from engine.data.choices.request import NO_COLUMN, ImportRequest
+from engine.data.choices.roles import COLUMN_ROLES, GROUP, ID, OUTCOME, STUDY
+from engine.data.columns.class_names import names_condition
+from engine.data.columns.column import Column, Kind
+from engine.data.columns.families import outside_stems
+from engine.data.columns.follow_up import statuses_of
+from engine.data.columns.outcomes import class_counts
+from engine.data.follow_up_hints import names_duration
+from engine.data.names import id_key, is_numeric_name, study_key, tidy
+from engine.data.rows.dataset import Dataset, id_candidates
+
+_NOT_STUDY_LABELS = {"yes", "no", "true", "false", "y", "n", "m", "f", "male", "female"}
+_MOST_UNNAMED_STUDIES = 5
+"""More labels than this, in a column whose name does not say that they are studies, are likelier to be cages."""
+_LEAST_MEAN_STUDY = 10
+_MOST_YEARS = 15
+
+
+def columns_without_role(datasets: list[Dataset], request: ImportRequest) -> list[Column]:
+    """The columns that every file has and that have no role yet."""
+    first = datasets[0]
+    taken = {first.find(name) for role in COLUMN_ROLES for name in role.names(request)}
+    others = [dataset.columns for dataset in datasets[1:]]
+    return [c for key, c in first.columns.items() if c not in taken and all(key in other for other in others)]
+
+
+def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
+    free = columns_without_role(datasets, request)
+    if datasets[1:] and not any(OUTCOME.hint(column.name) for column in free):
+        # The first file's samples may have no outcome yet.
+        free += [column for column in columns_without_role(datasets[1:], request) if OUTCOME.hint(column.name)]
+    numeric, classes = [c for c in free if c.kind is Kind.NUMBER], two_valued(free, datasets)
+    if not (numeric or classes):
+        files = listed([dataset.table.file for dataset in datasets])
+        shared = " that all of them have" if len(datasets) > 1 else ""
+        raise NeedsChoice(
+            f"There is no column of numbers in {files}{shared}, so none can be the outcome.", Setting.SEPARATOR
+        )
+    wanted = study_key(request.target or "")
+    classes = {c: labels for c, labels in classes.items() if wanted not in map(study_key, labels)}
+    by_key = {column.key: column for column in (*numeric, *classes)}
+    for key in hints.OUTCOME_NAMES:
+        # PLINK writes a phenotype even when it has none, and mothur a label that is a constant.
+        if (
+            key in by_key
+            and not (key == "y" and "x" in by_key)
+            and (key not in ("phenotype", "label") or by_key[key].distinct()[0][1:])
+        ):
+            return by_key[key].name
+    described = datasets[0].described
+    conditions = [c for c in classes if c.key in hints.CLASS_NAMES or any(map(names_condition, classes[c]))]
+    apart = [c for c in numeric if c.key in described] or outside_stems(datasets[0].outside_family(numeric))
+    loose = datasets[0].outside_family(free)
+    times = [column for column in apart if names_duration(column.name) and statuses_of(column, loose)[0]]
+    apart = times or conditions + [
+        c for c in apart if _study_rank(c) is None and not hints.names_several_samples(c.name)
+    ]
+    apart = apart or [c for c in classes if not STUDY.hint(c.name) and c.key not in ("sex", "gender")]
+    if len(apart) == 1 and not is_numeric_name(apart[0].key):
+        return apart[0].name
+    likely = apart or numeric or list(classes)
+    last = numeric[-1] if numeric and not described else None
+    suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
+    cause = f"It is not evident which column is the outcome: it could be {_either(likely)}."
+    raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def guess_status(datasets: list[Dataset], request: ImportRequest) -> str:
+    if not (dataset := next((each for each in datasets if each.find(request.outcome or "")), None)):
+        return NO_COLUMN
+    time = dataset.require(request.outcome or "", Setting.OUTCOME)
+    sure, possible = statuses_of(time, dataset.outside_family(columns_without_role([dataset], request)))
+    if sure or not possible:
+        return sure[0].name if sure else NO_COLUMN
+    cause = f"{quoted(time.name)} may be a time to an event, with {_either(possible)} saying whether it happened."
+    raise NeedsChoice(cause, Setting.TIMED, suggestion=possible[0].name)
+
+
+def _either(columns: list[Column]) -> str:
+    return listed([column.name for column in columns]).replace('" and ', '" or ')
+
+
+def two_valued(columns: list[Column], datasets: list[Dataset]) -> dict[Column, list[str]]:
+    """The columns of text that could be an outcome, with their two values."""
+    texts = [column for column in columns if column.kind is Kind.CATEGORY][:200]
+    counts = {c: class_counts([own for each in datasets if (own := each.find(c.name))] or [c]) for c in texts}
+    return {column: list(found) for column, found in counts.items() if len(found) == 2}
+
+
+def _likeliest_outcome(columns: list[Column], last_in_file: Column | None) -> Column:
+    """A table's last column or else its first, passing over those that only hold flags."""
+    ordered = sorted(columns, key=lambda column: column is not last_in_file)
+    graded = (each for each in ordered[:50] if len(np.unique(each.numbers())) > 2)
+    return next(graded, ordered[0])
+
+
+def _study_rank(column: Column) -> int | None:
+    """A few years are studies, whatever their column is called."""
+    if (rank := hints.study_rank(column.name)) is not None or not (column.whole and column.kind is Kind.NUMBER):
+        return rank
+    if column.table.cells[0, column.place] < 1950:
+        return None
+    years = np.unique((numbers := column.numbers())[np.isfinite(numbers)])
+    return len(hints.STUDY_NAMES) if 1 < len(years) <= _MOST_YEARS and 1950 <= years[0] < years[-1] <= 2100 else None
+
+
+def _could_be_studies(column: Column, labels: set[str], rank: int | None, alike: bool) -> bool:
+    if not 2 <= len(labels) <= column.table.size // 3:
+        return False
+    few = len(labels) <= _MOST_UNNAMED_STUDIES
+    if rank is None:
+        conditions = labels <= _NOT_STUDY_LABELS or any(map(names_condition, labels))
+        # Among unlike columns, a category such as smoking is a predictor.
+        evident = alike or not labels.isdisjoint(map(study_key, hints.TARGET_NAMES))
+        return few and evident and not conditions and not GROUP.hint(column.name)
+    if column.kind is Kind.NUMBER and column.key == "year":
+        return len(labels) <= _MOST_YEARS
+    return few or rank < hints.STUDY_NAMES.index("source") or column.table.size >= _LEAST_MEAN_STUDY * len(labels)
+
+
+def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
+    columns = columns_without_role(datasets, request)
+    wanted = study_key(request.target) if request.target else None
+    names_a_file = wanted in set(map(study_key, file_study_names(datasets)))
+    if names_a_file and len(datasets) > 1:
+        return NO_COLUMN
+    ranked, numbers = [], [column for column in columns if column.is_measurement]
+    alike = bool(datasets[0].profile.family) or 2 * len(outside_stems(numbers)) < len(numbers)
+    for column in columns:
+        rank = _study_rank(column)
+        if rank is None and not (column.kind is Kind.CATEGORY or (wanted and column.kind is Kind.ID)):
+            continue
+        labels = set(map(study_key, column.distinct()[0])) - {""}
+        if wanted is not None:
+            fits = wanted in labels
+        elif len(datasets) > 1:
+            fits = rank == 0
+        else:
+            fits = _could_be_studies(column, labels, rank, alike)
+        if fits:
+            ranked.append((rank is None, rank, column.key, column.name))
+    if wanted is not None and not ranked and not names_a_file:
+        return guess_study(datasets, replace(request, target=None))
+    ranked.sort()
+    # With no name to go by, only a lone column of categories is evident.
+    return ranked[0][3] if ranked and (not ranked[0][0] or len(ranked) == 1) else NO_COLUMN
+
+
+def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
+    if datasets[0].id_name:
+        return datasets[0].id_name
+    free = {column.key: column for column in columns_without_role(datasets, request) if column.kind is Kind.ID}
+    keys = {column: set(map(id_key, column.distinct()[0])) - {""} for column in id_candidates(free, None)}
+    # Of a visit's id and its subject's, the first is the sample's.
+    for column in sorted(keys, key=lambda each: (not ID.hint(each.name), -len(keys[each]), each.key)):
+        unique, numbers = len(keys[column]) == column.table.size, all(key.isdecimal() for key in keys[column])
+        # People's names that never recur would do nothing as ids but travel in the project.
+        needless = len(datasets) == 1 and unique and GROUP.hint(column.name) and " " in "".join(keys[column])
+        if needless or (hints.names_several_samples(column.name) and not unique):
+            continue
+        if not numbers or (ID.hint(column.name) and _numbers_identify(datasets, column.name, request)):
+            return column.name
+    return NO_COLUMN
+
+
+def _numbers_identify(datasets: list[Dataset], name: str, request: ImportRequest) -> bool:
+    """Numbers that start at 1 may only count each study's rows. They are ids if equal ones have equal outcomes."""
+    ids = np.concatenate([dataset.require(name, Setting.ID).numbers() for dataset in datasets])
+    if len(np.unique(ids[np.isfinite(ids)])) < min(5, len(ids)):
+        return False
+    if np.fmin.reduce(ids) > 1:
+        return True
+    columns = [(dataset.find(request.outcome or ""), dataset.table.size) for dataset in datasets]
+    outcomes = np.array([label for column, size in columns for label in (column.labels() if column else [""] * size)])
+    known = np.isfinite(ids) & (outcomes != "")
+    distinct = len(np.unique(ids[known]))
+    return distinct < known.sum() and len(set(zip(ids[known], outcomes[known], strict=True))) == distinct
+
+
+def file_study_names(datasets: list[Dataset]) -> list[str]:
+    """Each file's stem or, where stems are equal, its worksheet, folder or place in the list."""
+    inputs = [dataset.table.input for dataset in datasets]
+    stems = [tidy(each.stem) for each in inputs]
+    sheets = [each.options.sheet or "" for each in inputs]
+    folders = [each.folder for each in inputs]
+    names = stems
+    for alternatives in (sheets, folders, [f"{stem} {place}" for place, stem in enumerate(stems, 1)]):
+        uses = Counter(map(study_key, names))
+        names = [
+            other or name if uses[study_key(name)] > 1 else name
+            for name, other in zip(names, alternatives, strict=True)
+        ]
+    return names

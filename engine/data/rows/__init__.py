@@ -1,0 +1,1 @@
+"""Which rows are which samples, and which study each belongs to."""

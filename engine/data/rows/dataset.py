@@ -1,0 +1,94 @@
+"""A data file's columns together with those of the sample sheets, row for row."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import TypeVar
+
+import numpy as np
+
+from engine.base.arrays import Ints
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.errors import InputError
+from engine.base.phrases import listed, quoted
+from engine.data.cells.table import Table
+from engine.data.choices.roles import ID
+from engine.data.columns.column import Column, find_column
+from engine.data.columns.profile import Profile
+from engine.data.names import column_key
+
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    profile: Profile
+    """Of the data file, before any rows were chosen."""
+    table: Table
+    own: dict[str, Column]
+    described: dict[str, Column] = field(default_factory=dict)
+    """From the sample sheets."""
+    joined_by: tuple[Column, ...] = ()
+    """The id columns of each join. The first one names the samples."""
+    matched_on: tuple[str, ...] = ()
+    """The keys of any other columns that it took to find a sample in a sheet."""
+    id_name: str | None = None
+    blocks: tuple[str, ...] = ()
+    """Where the file has each sample several times, what tells those blocks apart."""
+    notes: tuple[str, ...] = ()
+
+    def outside_family(self, columns: Iterable[Column]) -> list[Column]:
+        family = self.profile.family
+        return [column for column in columns if column.key not in family or column.key in self.described]
+
+    def find(self, name: str) -> Column | None:
+        return find_column(self.described, name) or find_column(self.own, name)
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return self.own | self.described
+
+    def require(self, name: str, setting: Setting | None) -> Column:
+        if column := self.find(name):
+            return column.sole()
+        files = " or ".join(dict.fromkeys([self.table.file, *(each.table.file for each in self.described.values())]))
+        names = {each.key.strip().casefold(): each.name for each in self.columns.values()}
+        close = [names[key] for key in get_close_matches(column_key(name), list(names)[:5000], n=1, cutoff=0.7)]
+        offer = f"Did you mean {listed(close)}?" if close else f"The columns are {listed(list(names.values()), 6)}."
+        cause = f"There is no column {quoted(name)} in {files}. {offer}"
+        raise NeedsChoice(cause, setting) if setting else InputError(cause)
+
+    def id_column(self, name: str | None) -> Column | None:
+        if self.joined_by or not name:
+            return next(iter(self.joined_by), None)
+        if column := self.find(name):
+            return column.sole()
+        # Samples in columns are named by the header, whatever its corner says.
+        return self.own.get("sample") if self.table.input.options.samples_in_columns else None
+
+    def rows(self, kept: Ints) -> "Dataset":
+        """A copy of these rows."""
+        every = {column: column for column in (*self.own.values(), *self.described.values(), *self.joined_by)}
+        new = moved(every, kept)
+        own, described = ({key: new[column] for key, column in each.items()} for each in (self.own, self.described))
+        joined_by = tuple(new[column] for column in self.joined_by)
+        return replace(self, table=next(iter(own.values())).table, own=own, described=described, joined_by=joined_by)
+
+
+def moved(columns: dict[Key, Column], rows: Ints) -> dict[Key, Column]:
+    """The columns with only these rows, and a row of gaps for each -1."""
+    tables = {table: table.rows(rows) for table in {column.table for column in columns.values()}}
+    for table in tables.values():
+        table.cells[rows < 0] = np.nan
+
+    def stray(column: Column) -> int | None:
+        # Any other stray cell is met when the column is coded.
+        return None if column.stray is None else next(iter(np.flatnonzero(rows == column.stray).tolist()), None)
+
+    return {key: replace(each, table=tables[each.table], stray=stray(each)) for key, each in columns.items()}
+
+
+def id_candidates(columns: dict[str, Column], name: str | None) -> list[Column]:
+    if name and (named := find_column(columns, name)):
+        return [named]
+    return sorted((c for c in columns.values() if c.may_identify), key=lambda c: (not ID.hint(c.name), c.key))[:8]

@@ -1,0 +1,194 @@
+"""Lines up sample sheets with the rows of the data files, by sample id or by row order."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base.arrays import Ints
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.phrases import counted, listed, quoted
+from engine.data import hints
+from engine.data.choices.request import NO_COLUMN, ImportRequest
+from engine.data.columns.column import Column, Kind, find_column
+from engine.data.columns.profile import Profile
+from engine.data.names import id_key, study_key
+from engine.data.rows.cohort_sheets import rival_sets, sheet_of
+from engine.data.rows.dataset import Dataset, id_candidates, moved
+from engine.data.wrappers import BARE, Block, bare_matches, matching_blocks
+
+
+class NeedsBlock(NeedsChoice):
+    def __init__(self, file: str, blocks: tuple[str, ...]) -> None:
+        super().__init__(f"{file} has each sample in several blocks: {listed(blocks, 10)}.", Setting.BLOCK)
+        self.blocks = blocks
+
+
+def join(files: list[Profile], sheets: list[Profile], request: ImportRequest) -> list[Dataset]:
+    datasets = [Dataset(each, each.table, each.columns) for each in files]
+    for rivals in rival_sets(sheets, request.outcome):
+        if request.by_row_order:
+            datasets = _by_row_order(datasets, rivals)
+        else:
+            chosen = [sheet_of(dataset, rivals, datasets, request.id) for dataset in datasets]
+            datasets = [
+                _by_id(dataset, sheet, request, datasets) for dataset, sheet in zip(datasets, chosen, strict=True)
+            ]
+    return datasets
+
+
+def _attach(dataset: Dataset, sheet: Profile, rows: Ints, *notes: str) -> tuple[Dataset, dict[str, Column]]:
+    """`rows` gives the sheet's row for each of the dataset's, or -1. Also returns all the sheet's columns, lined up."""
+    columns = moved(sheet.columns, rows)
+    new = {k: c for k, c in columns.items() if k not in dataset.described and (c.named or k not in dataset.own)}
+    return replace(dataset, described=dataset.described | new, notes=(*dataset.notes, *notes)), columns
+
+
+def _by_row_order(datasets: list[Dataset], rivals: list[Profile]) -> list[Dataset]:
+    """As many sheets as data files go with them in turn."""
+    if rivals[1:]:
+        if len(rivals) != len(datasets):
+            raise NeedsChoice("To match by row order, give one sheet in all, or one for each data file.", Setting.ID)
+        return [_by_row_order([dataset], [sheet])[0] for dataset, sheet in zip(datasets, rivals, strict=True)]
+    sheet, sizes = rivals[0], [dataset.table.size for dataset in datasets]
+    starts = _row_order_starts(datasets, sheet)
+    if starts is None:
+        raise NeedsChoice(
+            f"{sheet.table.file} has {counted(sheet.table.size, 'row')} and the data have {sum(sizes):,}, so they "
+            "cannot be matched by row order.",
+            Setting.ID,
+        )
+    note = f"{sheet.table.file} was matched to "
+    return [
+        _attach(dataset, sheet, start + np.arange(size), f"{note}{dataset.table.file} by row order.")[0]
+        for dataset, start, size in zip(datasets, starts, sizes, strict=True)
+    ]
+
+
+def _row_order_starts(datasets: list[Dataset], sheet: Profile) -> list[int] | None:
+    """A sheet may describe the samples that every file repeats, or all the files' rows one after another."""
+    sizes = [dataset.table.size for dataset in datasets]
+    if set(sizes) == {sheet.table.size}:
+        return [0] * len(sizes)
+    return np.cumsum([0, *sizes[:-1]]).tolist() if sum(sizes) == sheet.table.size else None
+
+
+def _best_match(ours: list[Column], theirs: list[Column]) -> tuple[Column, Column, dict[str, Block]] | None:
+    """The pair of id columns that agree best and, by wrapper, the sheet's id for each of the data's."""
+    labels = {column: set(column.distinct()[0]) - {""} for column in ours + theirs}
+
+    def bare(own: Column, other: Column) -> dict[str, Block]:
+        found = bare_matches(labels[own], labels[other])
+        # Whole numbers under no name may be the row numbers of a filtered table, which agree with ids by chance.
+        by_chance = any(not column.named and column.kind is Kind.ID for column in (own, other))
+        enough = (0.9 if by_chance else 0.5) * max(1, min(len(labels[own]), len(labels[other])))
+        return {BARE: found} if len(found) >= enough else {}
+
+    def wrapped(own: Column, other: Column) -> dict[str, Block]:
+        if any(not column.named and column.kind is Kind.ID for column in (own, other)) and bare_matches(
+            labels[own], labels[other]
+        ):
+            return {}
+        if blocks := matching_blocks(labels[own], labels[other]):
+            return blocks
+        # Or it is the sheet that names files.
+        if len(blocks := matching_blocks(labels[other], labels[own])) != 1:
+            return {}
+        ((wrapper, block),) = blocks.items()
+        name_of = {key: id_key(name) for name, key in block.items()}
+        return {wrapper: {label: name_of[key] for label in labels[own] if (key := id_key(label)) in name_of}}
+
+    for match in (bare, wrapped):
+        if found := [(own, other, blocks) for own in ours for other in theirs if (blocks := match(own, other))]:
+            return max(found, key=lambda each: max(map(len, each[2].values())))
+    return None
+
+
+def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: list[Dataset]) -> Dataset:
+    name, file = request.id, dataset.table.file
+    if name and not (find_column(dataset.own, name) or sheet.find(name) or dataset.id_name):
+        raise NeedsChoice(f"Neither {file} nor {sheet.table.file} has a column {quoted(name)}.", Setting.ID)
+    ours, theirs = ([] if name == NO_COLUMN else id_candidates(each, name) for each in (dataset.own, sheet.columns))
+    if _is_for_others(sheet, dataset, datasets, request.outcome):
+        return dataset
+    if not (best := _best_match(ours, theirs)):
+        if dataset.table.input.name in request.own:
+            return dataset  # Further samples came after the sheet was written.
+        raise _cannot_join(dataset, sheet, ours, theirs, datasets)
+    own, other, blocks = best
+    notes = [f"Took {sheet.table.file} as the sheet of {file}."] * (len(request.samples) > 1 and len(datasets) > 1)
+    if len(blocks) > 1:
+        dataset = _of_one_block(dataset, own, blocks, request.block)
+        own = dataset.own[own.key]
+    elif (wrapper := next(iter(blocks))) != BARE:
+        notes.append(f"Matched the ids of {file} and {sheet.table.file} as the * in {quoted(wrapper)}.")
+    key_of = {label: key for block in blocks.values() for label, key in block.items()}
+    keys = {own: [key_of.get(label, "") for label in own.labels()], other: list(map(id_key, other.labels()))}
+    if len(set(keys[other])) < len(keys[other]):
+        # Where each study numbers its own samples, it takes the study and the id to find one.
+        for key in sorted(dataset.own.keys() & sheet.columns.keys()):
+            kinds = dataset.own[key].kind, sheet.columns[key].kind
+            if (hints.names_studies(key) or kinds[1] is Kind.CATEGORY) and Kind.WITHHELD not in kinds:
+                for ids, labels in ((own, dataset.own[key]), (other, sheet.columns[key])):
+                    pairs = zip(keys[ids], labels.labels(), strict=True)
+                    keys[ids] = [each and f"{each}\t{study_key(label)}" for each, label in pairs]
+                dataset = replace(dataset, matched_on=(*dataset.matched_on, key))
+    row_of = _index(sheet, other, keys[other])
+    rows = np.array([row_of.get(key, -1) for key in keys[own]], dtype=np.intp)
+    if unmatched := [label or "(no id)" for label, row in zip(own.labels(), rows, strict=True) if row < 0]:
+        notes.append(
+            f"{sheet.table.file} does not list {counted(len(unmatched), 'sample')} of {file}: {listed(unmatched)}."
+        )
+    joined, lined_up = _attach(dataset, sheet, rows, *notes)
+    # The first of these gives the samples their ids.
+    pair = (own, lined_up[other.key])[:: 1 if BARE in blocks else -1]
+    id_name = dataset.id_name or (other.name if other.named else own.name)
+    return replace(joined, joined_by=(*pair, *dataset.joined_by), id_name=id_name)
+
+
+def _is_for_others(sheet: Profile, dataset: Dataset, datasets: list[Dataset], outcome: str | None) -> bool:
+    """A sheet of outcomes is for the files that have none, whatever ids the others use."""
+
+    def has(each: Dataset, key: str) -> bool:
+        return key in each.own and len(each.own[key].distinct()[0]) > 1
+
+    named = sheet.find(outcome or "")
+    keys = [named.key] if named else [key for key, column in sheet.columns.items() if column.kind is Kind.NUMBER]
+    return any(has(dataset, key) and not all(has(each, key) for each in datasets) for key in keys)
+
+
+def _of_one_block(dataset: Dataset, ids: Column, blocks: dict[str, Block], wanted: str | None) -> Dataset:
+    def plain(wrapper: str) -> str:
+        return wrapper.replace(BARE, " ").strip(" _.-").casefold()
+
+    offered = tuple(sorted(blocks))
+    chosen = [each for each in offered if wanted and (wanted == BARE or plain(wanted) == plain(each))]
+    if not chosen:
+        raise NeedsBlock(dataset.table.file, offered)
+    kept = {label for wrapper in chosen for label in blocks[wrapper]}
+    return replace(dataset.rows(np.flatnonzero([label in kept for label in ids.labels()])), blocks=offered)
+
+
+def _index(sheet: Profile, ids: Column, keys: list[str]) -> dict[str, int]:
+    row_of: dict[str, int] = {}
+    for row, key in enumerate(keys):
+        first = row_of.setdefault(key, row)
+        if key and first != row and sheet.table.cells[first].tobytes() != sheet.table.cells[row].tobytes():
+            raise NeedsChoice(
+                f"{ids.cell(row)}, as row {sheet.table.lines[first]} does, but the two rows differ. "
+                "A sample sheet has to list each sample once.",
+                Setting.ID,
+            )
+    row_of.pop("", None)
+    return row_of
+
+
+def _cannot_join(
+    dataset: Dataset, sheet: Profile, ours: list[Column], theirs: list[Column], datasets: list[Dataset]
+) -> NeedsChoice:
+    file = dataset.table.file
+    cause = f"{file} and {sheet.table.file} have no sample ids in common to match their rows by."
+    if ours and theirs:
+        own, other = (listed(list(Counter(filter(None, each[0].labels())))[:2]) for each in (ours, theirs))
+        cause = f"Too few sample ids match: {file} has ids such as {own}, and {sheet.table.file} has {other}."
+    return NeedsChoice(cause, Setting.ID if _row_order_starts(datasets, sheet) is None else Setting.ROW_ORDER)

@@ -1,0 +1,1 @@
+"""Sources that come without rows: summaries and published models."""

@@ -1,0 +1,167 @@
+"""Published models as sources: tables of feature names and coefficients, such as polygenic scores."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.errors import InputError
+from engine.base.phrases import counted, listed, quoted
+from engine.data import hints
+from engine.data.cells.identity import UNKNOWN, Identity, marker_name, named_identities
+from engine.data.columns.coding import Feature
+from engine.data.columns.column import Column, Kind
+from engine.data.columns.outcomes import outcome_values
+from engine.data.columns.profile import Profile
+from engine.data.matching.matched_columns import feature_identities
+from engine.data.matching.matching import Matching, match
+from engine.data.matching.wavelengths import Resampling
+from engine.data.names import column_key, study_key, tidy, wavelength
+from engine.data.studies import FittedModel, Studies
+
+WIDEST_MODEL = 40
+_COEFFICIENT = re.compile(
+    r"(?:\w+ )?(?:coef+(?:icient)?s?|betas?|β|estimates?|effect(?: weight| size)?|log ?or)|reg(?:ression)? vector"
+)
+_PERHAPS_COEFFICIENT = re.compile(r"weights?|b|w|x|s\d|\d|value|score|loading|lambda \w+|column \d")
+_RATIO = re.compile(r"or|hr|odds ratio|hazard ratio")
+_INTERCEPT = re.compile(r"\(?(?:intercept|const|constant|offset|bias|b0)\)?")
+_EFFECT_ALLELE = re.compile(r"(?:effect|risk|counted|tested) ?allele|ea|a1|allele ?1?")
+_OTHER_ALLELE = re.compile(r"(?:other|non ?effect|reference) ?allele|oa|nea|a2|allele ?2")
+_NOT_ADDITIVE = re.compile(r"is (?:dominant|recessive|haplotype|diplotype|interaction)|dosage \d weight")
+
+
+@dataclass(frozen=True, eq=False)
+class _Columns:
+    names: Column
+    coefficients: Column
+
+
+def _titled(table: Profile, pattern: re.Pattern[str], *, numbers: bool) -> list[Column]:
+    named = (c for c in table.columns.values() if pattern.fullmatch(re.sub(r"[-_. ]+", " ", c.name.casefold())))
+    return [column for column in named if (column.kind is Kind.NUMBER) == numbers]
+
+
+def _allele_columns(table: Profile) -> list[Column]:
+    """The effect allele, and the other if it is given. With no header they stand in that order, as PLINK has them."""
+    if table.table.headed:
+        found = [_titled(table, pattern, numbers=False)[:1] for pattern in (_EFFECT_ALLELE, _OTHER_ALLELE)]
+        return found[0] and found[0] + found[1]
+    worded = (column for column in table.columns.values() if column.words and column.kind is not Kind.NUMBER)
+    return [column for column in worded if not "".join(column.distinct()[0]).upper().strip("ACGT")][:2]
+
+
+def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Columns | None:
+    """Unless it is `sure` that the table is a model, its titles or an intercept have to say so."""
+    known = {*features, *map(marker_name, features)}
+    spectra = 2 * sum(wavelength(key) is not None for key in features) > len(features)
+
+    def matches(column: Column) -> int:
+        keys = {column_key(label) for label in column.labels() if label}
+        if spectra and (hints.names_features(column.name) or (sure and not column.place)):
+            return sum(wavelength(key) is not None for key in keys)
+        return len(match(dict.fromkeys(known, UNKNOWN), dict.fromkeys(keys, UNKNOWN)))
+
+    titled = _titled(table, _COEFFICIENT, numbers=True) or _titled(table, _RATIO, numbers=True)
+    perhaps = _titled(table, _PERHAPS_COEFFICIENT, numbers=True)
+    others = [c for c in table.columns.values() if c not in titled and c.kind not in (Kind.ROW_NUMBER, Kind.EMPTY)]
+    if not others or not (titled or perhaps or sure or len(table.columns) <= 3):
+        return None
+    names = max(others, key=matches)
+    numeric = [column for column in others if column.kind is Kind.NUMBER and column is not names]
+    # With no header, chromosomes and positions are whole numbers and weights are not.
+    perhaps = sorted((column for column in perhaps if column is not names), key=lambda column: column.whole)
+    chosen = titled or perhaps or (numeric if len(numeric) == 1 else [])
+    evident = sure or titled or any(_INTERCEPT.fullmatch(label.casefold()) for label in names.labels())
+    if not evident and (hints.names_samples(names.name) or 2 * matches(names) <= table.table.size):
+        return None
+    return _Columns(names, chosen[0]) if chosen and (sure or matches(names)) else None
+
+
+def is_model(table: Profile, features: Collection[str]) -> bool:
+    """`table` is as it stands in its file, and `features` holds the keys of the widest file's measurements."""
+    return len(table.columns) <= WIDEST_MODEL and _columns(table, features, sure=False) is not None
+
+
+def model_columns(table: Profile, studies: Studies) -> dict[Column, str]:
+    """What each column that is read means."""
+    if not (found := _columns(table, [feature.key for feature in studies.features], sure=True)):
+        return {}
+    return dict.fromkeys(_allele_columns(table), "allele") | {
+        found.names: "feature name",
+        found.coefficients: "coefficient",
+    }
+
+
+def with_model(studies: Studies, table: Profile) -> Studies:
+    file, features = table.table.file, studies.features
+    if not (found := _columns(table, [feature.key for feature in features], sure=True)):
+        raise InputError(f'{file} is not a model: it needs a column of feature names, and one called "coefficient".')
+    values = _additive_weights(table, found.coefficients)
+    labels, rows = found.names.labels(), dict[str, int]()
+    for row, label in enumerate(labels):
+        counts = label and np.isfinite(values[row]) and not _INTERCEPT.fullmatch(label.casefold())
+        if counts and rows.setdefault(column_key(label), row) != row:
+            raise InputError(f"{found.names.cell(row)} a second time. A model has one coefficient a feature.")
+    coefficients, used, matching, notes = _placed(table, features, rows, values)
+    if not coefficients.any():
+        theirs, ours = listed([labels[row] for row in rows.values()], 2), listed(studies.feature_names, 2)
+        raise InputError(f"{file} has no coefficient for any of your features: it names {theirs}, and you have {ours}.")
+    name, taken = tidy(table.table.input.stem), {study_key(study.name) for study in studies.all}
+    while study_key(name) in taken:
+        name += " (model)"
+    said = f"Took {file} for a published model, with {counted(len(used), 'coefficient')} on your features."
+    if unused := [labels[row] for row in rows.values() if row not in used and values[row]]:
+        notes.append(f"Could not use {counted(len(unused), 'coefficient')} of {file}: {listed(unused)}.")
+    return studies.with_source(FittedModel(name, coefficients), matching, said, *notes)
+
+
+def _additive_weights(table: Profile, column: Column) -> Floats:
+    """Odds and hazard ratios are logged. Some scores name such a ratio and list its logarithm, as a negative shows."""
+    for flag in _titled(table, _NOT_ADDITIVE, numbers=False) + _titled(table, _NOT_ADDITIVE, numbers=True):
+        if rows := [row for row, label in enumerate(flag.labels()) if label.casefold() not in ("", "false", "0")]:
+            raise InputError(
+                f"{flag.cell(rows[0])}, so that weight is not for each copy of an allele, and Poolwise cannot use it. "
+                f"Delete the {counted(len(rows), 'such row')}, or work the score out first and add it as a column."
+            )
+    values, stated = outcome_values(column, None, None), table.find("weight_type")
+    types = stated.labels() if stated else [table.table.weight_type] * len(values)
+    ratios = np.array([bool(_RATIO.fullmatch(each.casefold().replace("_", " "))) for each in types])
+    ratios = (ratios & ~np.any(values[ratios] < 0)) | bool(_RATIO.fullmatch(column.key.replace("_", " ")))
+    return np.where(ratios, np.log(np.where(values > 0, values, np.nan)), values)
+
+
+def _placed(
+    table: Profile, features: tuple[Feature, ...], rows: dict[str, int], values: Floats
+) -> tuple[Floats, set[int], Matching, list[str]]:
+    """The coefficients in the features' order, and the rows that gave them."""
+    identities, alleles = feature_identities(features), [column.labels() for column in _allele_columns(table)]
+    # A level is named with its column.
+    keys = [column_key(each.name) if each.name != each.column_name else each.key for each in features]
+    own, named = {key: identities.get(key, UNKNOWN) for key in keys}, named_identities(list(rows))
+    theirs = {
+        key: Identity.of_marker(*(each[row] for each in alleles)) if alleles else named.get(key, UNKNOWN)
+        for key, row in rows.items()
+    }
+    found = match(own, theirs)
+    coefficients, used, notes, assumed = np.zeros(len(features)), set(), [], 0
+    for place, key in enumerate(keys):
+        if (each := found.get(key)) and each.usable:
+            coefficients[place] = values[row := rows[each.key]] * (-1 if each.turned else 1)
+            assumed += bool(own[key].counted) != bool(theirs[each.key].counted)
+            used.add(row)
+    if assumed:
+        notes.append(
+            f"For {counted(assumed, 'marker')}, {table.table.file} and your table do not both name an allele, so "
+            "each coefficient was taken to be for the allele that your table counts."
+        )
+    spare = [key for key, row in rows.items() if row not in used]
+    if resampling := Resampling.between(keys, spare):
+        reached = [rows[spare[place]] for place in resampling.places]
+        place_of = {key: place for place, key in enumerate(keys)}
+        coefficients[[place_of[key] for key in resampling.known]] += resampling.spread(values[reached])
+        used.update(reached)
+        notes.append(f"Moved the coefficients of {quoted(table.table.file)} onto your wavelengths.")
+    return coefficients, used, Matching(table.table.file, found, {key: key for key in rows}, len(own)), notes

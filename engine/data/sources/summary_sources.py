@@ -1,0 +1,155 @@
+"""Adds summaries to the imported studies, each as a fitted model or as stand-in rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.errors import InputError
+from engine.base.phrases import counted, listed, quoted
+from engine.base.progress import Progress
+from engine.data.columns.coding import Coding, Feature
+from engine.data.columns.column import Kind
+from engine.data.matching.matched_columns import feature_identities
+from engine.data.matching.matching import Matching, match
+from engine.data.matching.wavelengths import Resampling
+from engine.data.names import column_key, study_key, tidy
+from engine.data.sources.summary_format import Summary
+from engine.data.studies import CrossProducts, FittedModel, Source, Studies, Study
+
+_LEAST_SHARED = 0.2
+"""Of the features of whichever side has fewer."""
+
+
+def with_summary(studies: Studies, summary: Summary, file: str, progress: Progress) -> Studies:
+    progress.report(1, f"Reading {file}")
+    if column_key(summary.outcome) != column_key(studies.outcome_name) and (
+        summary.model or not _find(summary, studies.outcome_name)
+    ):
+        raise InputError(
+            f"{file} summarises the outcome {quoted(summary.outcome)}, and yours is {quoted(studies.outcome_name)}. "
+            "If they are one quantity, give your column the summary's name. If not, leave the summary out."
+        )
+    name, sign = _free_name(summary.study, studies), _event_sign(summary, studies)
+    source: Source
+    found = match(own := feature_identities(studies.features), feature_identities(summary.features))
+    matching = Matching(file, found, {each.key: each.column_name for each in summary.features}, len(own))
+    if summary.model:
+        # The model's feature is a sum of ours, so its coefficient goes to each of those.
+        links = _links(studies.features, summary.features)
+        _require_shared(len(links), studies, summary, file)
+        coefficients = np.zeros(len(studies.features))
+        for theirs, (_, parts) in links.items():
+            for ours, factor in parts:
+                coefficients[ours] += sign * factor * summary.model.coefficients[theirs]
+        source = FittedModel(name, coefficients, summary.size, summary.model.preparation, summary.model.learnt)
+    else:
+        source = _cross_products(studies, summary, name, sign, file)
+    return studies.with_source(source, matching)
+
+
+def _cross_products(studies: Studies, summary: Summary, name: str, sign: float, file: str) -> CrossProducts:
+    """Its outcome is a column like any other, so it can stand in for one of the recipient's features."""
+    given, rows = (*summary.features, Feature.numeric(summary.outcome)), summary.stand_ins()
+    links = _links(given, (*studies.features, Feature.numeric(studies.outcome_name)))
+    _require_shared(len(links) - 1, studies, summary, file)
+    fill = studies.with_rows[0 if studies.target.size else 1].features.mean(axis=0)
+    columns, lacks = np.tile(np.r_[fill, 0], (summary.size, 1)), np.ones(len(fill) + 1, bool)
+    for ours, (constant, parts) in links.items():
+        columns[:, ours], lacks[ours] = constant + sum(factor * rows[:, theirs] for theirs, factor in parts), False
+    outcome = columns[:, -1] if sign > 0 else 1 - columns[:, -1]
+    study = Study(name, columns[:, :-1].copy(), outcome.copy(), lacks=lacks[:-1] if lacks.any() else None)
+    if same := next((each for each in studies.all if _same_moments(each, study)), None):
+        raise InputError(f"{file} summarises {quoted(same.name)}, which is already among the studies. Leave one out.")
+    return CrossProducts(name, summary.size, study)
+
+
+def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tuple[float, list[tuple[int, float]]]]:
+    """For each wanted feature that can be had, a constant and the given ones' places and factors that sum to it.
+
+    The two labs may have met other alleles or categories, or have other wavelengths.
+    """
+    found, places = match(feature_identities(wanted), feature_identities(given)), defaultdict(list)
+    for place, feature in enumerate(given):
+        places[feature.key].append(place)
+    links: dict[int, tuple[float, list[tuple[int, float]]]] = {}
+    for place, feature in enumerate(wanted):
+        if not ((each := found.get(feature.key)) and each.usable):
+            continue
+        own, level = places[each.key], feature.coding.level
+        coding = given[own[0]].coding
+        if (
+            len(own) == 1
+            and Kind.CATEGORY not in (coding.kind, feature.coding.kind)
+            and _counts(feature, given[own[0]])
+        ):
+            links[place] = (2, [(own[0], -1)]) if each.turned else (0, [(own[0], 1)])
+        elif coding.kind is feature.coding.kind:
+            if same := [at for at in own if _within(given[at].coding, feature.coding)]:
+                links[place] = 0, [(at, 1) for at in same]
+            elif len(own) == 1 and level in coding.levels:  # Of two levels, only the other has a feature.
+                links[place] = 2 if coding.kind is Kind.GENOTYPE else 1, [(own[0], -1)]
+            else:
+                links[place] = 0, []
+    missing = [place for place in range(len(wanted)) if place not in links]
+    if not given[0].identity.mz and (between := Resampling.between(places, [wanted[place].key for place in missing])):
+        for place, below, share in zip(
+            between.places.tolist(), between.below.tolist(), between.share.tolist(), strict=True
+        ):
+            low, high = (places[key][0] for key in between.known[below : below + 2])
+            links[missing[place]] = 0, [(low, 1 - share), (high, share)]
+    return links
+
+
+def _counts(*features: Feature) -> bool:
+    """Whether each is a plain number, or counts an allele that has a name."""
+    return all(each.coding.kind is Kind.NUMBER or feature_identities([each])[each.key].counted for each in features)
+
+
+def _within(coding: Coding, other: Coding) -> bool:
+    """Whether it is the other's level under any of its spellings, or one of the rare ones that the other merges."""
+    if coding.kind is Kind.CATEGORY and not coding.level:
+        return not other.level and coding.merged <= other.merged
+    return other.counts(coding.level)
+
+
+def _find(summary: Summary, name: str) -> bool:
+    return any(each.key == column_key(name) and each.coding.kind is Kind.NUMBER for each in summary.features)
+
+
+def _event_sign(summary: Summary, studies: Studies) -> float:
+    """-1 where the summary's event is the recipient's other value."""
+    return (
+        -1
+        if summary.classes and studies.classes and study_key(summary.classes[1]) == study_key(studies.classes[0])
+        else 1
+    )
+
+
+def _require_shared(count: int, studies: Studies, summary: Summary, file: str) -> None:
+    if count < _LEAST_SHARED * min(len(studies.features), len(summary.features)):
+        raise InputError(
+            f"{file} shares {counted(count, 'feature')} with your data. It has {len(summary.features):,}, such "
+            f"as {listed([each.name for each in summary.features[:2]])}. Features are matched by name."
+        )
+
+
+def _free_name(wanted: str, studies: Studies) -> str:
+    """Both labs may have called their study "data"."""
+    name, taken = tidy(wanted) or "Summary", {study_key(study.name) for study in studies.all}
+    choices = (name, f"{name} (summary)", *(f"{name} (summary {k + 2})" for k in range(len(taken))))
+    return next(choice for choice in choices if study_key(choice) not in taken)
+
+
+def _same_moments(source: Source, other: Study) -> bool:
+    """Means alone would not do: studies that were each standardised have the same."""
+
+    def marks(study: Study) -> Floats:
+        centred = study.outcome - study.outcome.mean()
+        return np.r_[study.features.mean(axis=0), study.outcome.mean(), centred @ study.features]
+
+    if isinstance(source, FittedModel):
+        return False
+    one = source if isinstance(source, Study) else source.stand_ins
+    return one.size == other.size and np.allclose(marks(one), marks(other), rtol=1e-9, atol=1e-9 * one.outcome.std())

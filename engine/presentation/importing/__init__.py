@@ -1,0 +1,1 @@
+"""The import as the window shows it."""
