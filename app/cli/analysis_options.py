@@ -49,8 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         model.add_argument(option, choices=list(map(str, names)), metavar="NAME", help=", ".join(names))
     text = "use no curved model, so that the coefficients give every prediction"
     model.add_argument("--linear", action="store_true", default=None, help=text)
-    text = "leave a feature as it is, even where a source seems to have it in other units"
+    text = "leave the sources' values as they are, even where they seem to be in other units"
     model.add_argument("--keep-units", action="store_true", default=None, help=text)
+    text = "keep copies and repeat measurements as rows of their own, which are still held out together"
+    model.add_argument("--keep-repeats", action="store_true", default=None, help=text)
     model.add_argument("--no-standards", action="store_true", default=None, help="do without any standards")
     model.add_argument(
         "--keep",

@@ -39,7 +39,7 @@ def answer_text(
     notes = f"{counted(len(analysis.notes), 'note')} on your data" if analysis.notes else "the checks on your data"
     offer = [Paragraph(f"For the sources, the model and {notes}, add --details or --report FILE.pdf.", "muted")]
     blocks = [
-        *first_page(analysis, plan),
+        *first_page(analysis, plan, with_options=True),
         *([*details(analysis, plan), *appendix(analysis, plan)] if detailed else offer),
     ]
     if predictions:

@@ -11,7 +11,7 @@ from engine.base.csv_output import table_text, write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.data.assembly.new_samples import load_new_samples
-from engine.presentation.model_tables import predict, require_predictor
+from engine.presentation.model_tables import predict, reading_of
 from engine.project.project import read_project
 
 
@@ -29,8 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     project = read_project(arguments.project)
     if not (project.analysis and project.request):
         raise InputError(f"{arguments.project.name} holds no model. Analyse your data, and save the project again.")
-    columns = require_predictor(project.analysis).columns
-    new = load_new_samples(arguments.new, columns, replace(project.request, outcome=None))
+    new = load_new_samples(arguments.new, reading_of(project.analysis, replace(project.request, outcome=None)))
     predictions = predict(new, project.analysis)
     for note in predictions.notes:
         print(f"poolwise: {note}", file=sys.stderr)

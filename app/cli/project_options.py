@@ -9,13 +9,11 @@ from engine.advice.sample_size.goal import with_milestone
 from engine.base.archive import PROJECT_SUFFIX
 from engine.base.errors import InputError
 from engine.base.inputs import ReadOptions
-from engine.base.progress import SILENT
 from engine.data.choices import edits
 from engine.data.choices.request import SWITCHES, ImportRequest
 from engine.data.choices.roles import ROLES
-from engine.data.importing import Import, complete
+from engine.data.importing import read_studies
 from engine.data.names import column_key, study_key
-from engine.data.reading.table_cache import TableCache
 from engine.project.project import Project, read_project
 
 
@@ -41,9 +39,9 @@ def with_added(project: Project, paths: list[Path]) -> Project:
     """With more of the target, and with any forecast that it had kept for comparison."""
     if not (paths and project.request):
         return project
-    complete(state := Import(project.request, TableCache(keep=False), cautious=not project.analysis), SILENT)
+    settled = read_studies(project.request, cautious=not project.analysis)[0].request
     options = with_milestone(project.options, project.analysis) if project.analysis else project.options
-    return replace(project, request=edits.with_more_of_target(state.request, paths), analysis=None, options=options)
+    return replace(project, request=edits.with_more_of_target(settled, paths), analysis=None, options=options)
 
 
 def _changed(saved: ImportRequest, asked: ImportRequest) -> ImportRequest:
@@ -53,6 +51,8 @@ def _changed(saved: ImportRequest, asked: ImportRequest) -> ImportRequest:
         samples=saved.samples + asked.samples,
         models=saved.models + asked.models,
     )
+    if request.inputs != saved.inputs:
+        request = replace(request, precedent=None)
     for role in ROLES.values():
         key, chosen = study_key if role.of else column_key, getattr(asked, role.key)
         for name in chosen if role.many else [chosen] * (chosen is not None):

@@ -18,11 +18,9 @@ from engine.base.csv_output import write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted
-from engine.base.progress import SILENT
 from engine.data.assembly.new_samples import load_new_samples
 from engine.data.assembly.seen_rows import with_seen_rows
-from engine.data.choices.request import ImportRequest
-from engine.data.importing import Import, complete, load_studies
+from engine.data.importing import load_studies, read_studies
 from engine.data.reading.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.presentation.answer.sections import figures
@@ -73,12 +71,11 @@ def run(arguments: argparse.Namespace) -> int:
     new, studies, cache = None, None, None
     if not analysis:
         cache = TableCache() if arguments.save else None
-        request, studies = _load(request.held() if arguments.save or arguments.report else request, cache)
+        reading, studies = read_studies(request.held() if arguments.save or arguments.report else request, cache=cache)
+        request = reading.request
         # A slip in the new samples should not wait for the analysis.
-        columns = studies.features + studies.covariates
         if arguments.predict:
-            new = load_new_samples(arguments.predict, columns, request, classes=studies.classes)
-            new = with_seen_rows(new, columns, studies)
+            new = with_seen_rows(load_new_samples(arguments.predict, reading), reading.columns, studies)
         analysis_options.check_kept(arguments, studies)
         analysis = _analyse(studies, project.options)
     elif arguments.predict:
@@ -137,13 +134,6 @@ def _check_destinations(arguments: argparse.Namespace, inputs: list[Input]) -> N
         make_folder(arguments.plots)
     for path in files:
         require_writable(path)
-
-
-def _load(request: ImportRequest, cache: TableCache | None) -> tuple[ImportRequest, Studies]:
-    """The request comes back with every guess entered."""
-    state = Import(request, cache or TableCache(keep=False))
-    studies = complete(state, SILENT)
-    return state.request, studies
 
 
 def _analyse(studies: Studies, options: Options) -> Analysis:

@@ -11,10 +11,8 @@ from app.cli.project_options import project_from
 from engine.base.archive import SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.inputs import Input
-from engine.base.progress import SILENT
-from engine.data.importing import Import, complete
+from engine.data.importing import read_studies
 from engine.data.names import tidy
-from engine.data.reading.table_cache import TableCache
 from engine.data.sources.summary_format import write_summary
 from engine.presentation.text import summary_words
 
@@ -35,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     request = project_from(arguments).request
     assert request
     protect_inputs(filter(None, [arguments.save]), request.inputs)
-    studies = complete(Import(request, TableCache(keep=False)), SILENT)
+    studies = read_studies(request)[1]
 
     from engine.advice.summarise import summarise  # Slow to import, and bad input need not wait for it.
 

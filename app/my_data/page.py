@@ -14,7 +14,7 @@ from engine.advice.results.options import NeedsShift, Options
 from engine.base.choices import window_wording
 from engine.base.errors import InputError
 from engine.presentation.answer.sections import PLAN
-from engine.presentation.text.choices import RoleChange
+from engine.presentation.text.picks import RoleChange
 from widgets.advice.next_steps import NextSteps
 from widgets.advice.results import Results
 from widgets.advice.waiting import Waiting

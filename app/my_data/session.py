@@ -161,7 +161,8 @@ class DataSession(QObject):
         if overview is not self.overview:
             self.reading.cancel()
             self.analysing.cancel()
-            if self.request and len(overview.request.own) > len(self.request.own) and isinstance(self.result, Analysis):
+            grown = self.request and len(overview.request.additions) > len(self.request.additions)
+            if grown and isinstance(self.result, Analysis):
                 self.options = with_milestone(self.options, self.result)
             earlier, self.request, self.overview, self.result = self.request, overview.request, overview, None
             self._memo = Memo()

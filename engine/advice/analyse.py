@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from engine.advice.choosing import to_measure
-from engine.advice.clean import clean
+from engine.advice.clean import Exemptions, clean
 from engine.advice.conclude import conclude
 from engine.advice.decide import decide
 from engine.advice.fit import fit
@@ -33,9 +33,7 @@ def _analyse(studies: Studies, progress: Progress, options: Options, memo: Memo)
     if not studies.target.size:
         return plan_study(studies, options, _analyse, progress)
     with threads_for(min(sum(study.size for study in studies.with_rows), len(studies.features))):
-        cleaned = memo.run(
-            clean, studies, options.left_out, options.kept, options.keep_units, progress=progress.part(0, 0.2)
-        )
+        cleaned = memo.run(clean, studies, Exemptions.of(options), progress=progress.part(0, 0.2))
         prepared = memo.run(
             prepare, cleaned, options.prepare, options.outcome_scale, options.linear, progress=progress.part(0.2, 0.5)
         )

@@ -14,13 +14,15 @@ from engine.advice.cleaning.copies import average_replicates, first_copies, sele
 from engine.advice.cleaning.dependence import Dependence, find_dependence
 from engine.advice.cleaning.feature_units import in_target_scales
 from engine.advice.cleaning.limits import MOST_ROWS_OF_A_GROUP, check_size, require_samples
-from engine.advice.cleaning.slips import without_slips
+from engine.advice.cleaning.slips import slip_decision, without_slips
 from engine.advice.cleaning.units import in_target_form, in_target_units
 from engine.advice.preparing.recognise import COMPOSITIONS, Family, fit_preparation, recognise, typical_rows
 from engine.advice.preparing.standardise import Selection, Standardised, standardise
 from engine.advice.results.analysis import Slip
 from engine.advice.results.measure import Classes, Measure
+from engine.advice.results.options import Options
 from engine.base.arrays import Flags, Ints
+from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.errors import InputError
 from engine.base.notes import Note, check_note
 from engine.base.phrases import counted, listed, quoted
@@ -30,6 +32,20 @@ from engine.data.studies import CrossProducts, Studies, Study
 
 Named = Sequence[tuple[str, str]]
 """Samples, each by its study's name and its own."""
+
+
+@dataclass(frozen=True)
+class Exemptions:
+    """Those of the user's options that bear on cleaning."""
+
+    left_out: Named = ()
+    kept: Named = ()
+    keep_units: bool = False
+    keep_repeats: bool = False
+
+    @classmethod
+    def of(cls, options: Options) -> "Exemptions":
+        return cls(options.left_out, options.kept, options.keep_units, options.keep_repeats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,33 +75,37 @@ class Cleaned:
         return self.usable & (len(selections) > 1 or np.ptp(selections[0].study.features, axis=0) > 0)
 
 
-def clean(given: Studies, left_out: Named, kept: Named, keep_units: bool, progress: Progress) -> Cleaned:
+def clean(given: Studies, exemptions: Exemptions, progress: Progress) -> Cleaned:
     check_size(given)
     progress.report(0, "Checking the data")
     in_order = [given.target, *sorted(given.with_rows[1:], key=lambda study: study.name.casefold())]
-    observed, notes = _without(in_order, left_out)
+    observed, notes = _without(in_order, exemptions.left_out)
     require_samples(observed[0], observed[0].size, given)
     composition = recognise(typical_rows(observed[:1]), given.feature_names, mixed=given.mixed).kind in COMPOSITIONS
-    observed, found = in_target_form(observed, given, composition=composition)
+    if not exemptions.keep_units:
+        observed, found = in_target_form(observed, given, composition=composition)
+        notes += found
     # Stand-in rows have the cross-products of the raw values, which say nothing of their logarithms.
     summarised = [source.stand_ins for source in given.sources if isinstance(source, CrossProducts)]
     stand_ins, slips = [] if composition else summarised, list[Slip]()
-    notes += found + [_summary_note(study, used=not composition) for study in summarised]
+    notes += [_summary_note(study, used=not composition) for study in summarised]
     converted: tuple[str, ...] = ()
     # Counts of one taxon can truly differ a thousandfold between studies.
-    if not (keep_units or composition):
+    if not (exemptions.keep_units or composition):
         studies, converted, found = in_target_scales(observed + stand_ins, given)
         observed, stand_ins, notes = studies[: len(observed)], studies[len(observed) :], notes + found
     while True:
-        observed, copies = first_copies(observed)
-        observed, suspects, found = without_slips(observed, given, kept, composition=composition)
+        if not exemptions.keep_repeats:
+            observed, copies = first_copies(observed, mixed=given.mixed)
+            notes += copies
+        observed, suspects, found = without_slips(observed, given, exemptions.kept, composition=composition)
         require_samples(observed[0], observed[0].size, given)
         spent = [study for study in observed if study.size < priors.LEAST_ROWS or np.ptp(study.outcome) == 0]
-        found += [f"{quoted(study.name)} was not used: too few different outcomes are left of it." for study in spent]
+        found += map(_spent_decision, spent)
         observed = [study for study in observed if study not in spent]
-        studies, usable, orders, more = _clean_columns(observed + stand_ins, given)
+        studies, usable, orders, more = _clean_columns(observed + stand_ins, given, exemptions)
         observed, stand_ins = studies[: len(observed)], studies[len(observed) :]
-        slips, notes = slips + suspects, notes + copies + found + more
+        slips, notes = slips + suspects, notes + found + more
         progress.report(0.3, "Comparing the samples")
         family = recognise(typical_rows(observed[:1]), given.feature_names, mixed=given.mixed)
         apart = [Selection.of(replace(s, covariates=None), rows, rows) for s, rows in zip(studies, orders, strict=True)]
@@ -96,25 +116,30 @@ def clean(given: Studies, left_out: Named, kept: Named, keep_units: bool, progre
         positions = [design.coordinates[k][np.argsort(orders[k])] * factors for k in range(len(observed))]
         dependence = find_dependence(observed, positions, stand_ins, mixed=given.mixed)
         averaged, said = zip(*map(average_replicates, observed, dependence.samples), strict=True)
-        if not any(said):
+        if exemptions.keep_repeats or not any(said):
             break
         del standardised, design
         observed, notes = list(averaged), [*notes, *chain(*said)]
-    selections, more = _select(studies, orders, dependence, given)
+    selections, on_rows = _select(studies, orders, dependence, given)
     held_out, compared = held_out_labels([each.labels for each in selections]), (standardised, design)
-    told, count = tuple(map(check_note, dict.fromkeys(notes + more))), len(observed)
+    told, count = tuple(map(check_note, dict.fromkeys([*notes, *map(slip_decision, slips), *on_rows]))), len(observed)
     return Cleaned(
         given, selections, count, dependence, held_out, usable, family, compared, tuple(slips), converted, told
     )
 
 
-def _without(studies: Sequence[Study], left_out: Named) -> tuple[list[Study], list[str]]:
+def _without(studies: Sequence[Study], left_out: Named) -> tuple[list[Study], list[Finding]]:
     kept, gone = [], []
     for study in studies:
         names, unwanted = study.names, {n for s, n in left_out if s == study.name}
         kept.append(select(replace(study, places=names), np.array([name not in unwanted for name in names], bool)))
         gone += sorted(unwanted.intersection(names))
-    return kept, [f"Left out {counted(len(gone), 'sample')} by your choice: {listed(gone, 20)}."] * bool(gone)
+    return kept, [f"Left out {counted(len(gone), 'sample')} by your choice: {listed(gone, 20)}."] if gone else []
+
+
+def _spent_decision(study: Study) -> Decision:
+    text = f"{quoted(study.name)} was not used: too few different outcomes are left of it."
+    return Decision(DecisionKind.UNUSED_ROWS, text, count=study.size)
 
 
 def _summary_note(study: Study, *, used: bool) -> str:
@@ -126,14 +151,16 @@ def _summary_note(study: Study, *, used: bool) -> str:
     )
 
 
-def _clean_columns(studies: list[Study], given: Studies) -> tuple[list[Study], Flags, list[Ints], list[str]]:
-    moments, names, notes = list(map(Moments.of, studies)), given.feature_names, list[str]()
-    for k in range(1, len(studies)):
+def _clean_columns(
+    studies: list[Study], given: Studies, exemptions: Exemptions
+) -> tuple[list[Study], Flags, list[Ints], list[Finding]]:
+    moments, notes = list(map(Moments.of, studies)), list[Finding]()
+    for k in () if exemptions.keep_units else range(1, len(studies)):
         spreads = moments[0].spread, moments[k].spread
         studies[k], found = in_target_units(studies[0], studies[k], spreads, given)
         moments[k], notes = Moments.of(studies[k]) if found else moments[k], notes + found
     insisted = np.array([column_key(feature.column_name) in given.insisted for feature in given.features])
-    usable, found = usable_features(studies, moments, names, insisted)
+    usable, found = usable_features(studies, moments, given.features, insisted)
     orders = [canonical_order(*each, usable) for each in zip(studies, moments, strict=True)]
     return studies, usable, orders, notes + found
 

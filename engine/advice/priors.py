@@ -33,6 +33,8 @@ OTHER_UNITS, OTHER_UNITS_OF_ONE_FEATURE = 6.0, 60.0  # Spreads that differ by le
 # Among unlike columns, a feature in other units lies this many deviations off, on a log scale. A factor below
 # OTHER_UNITS needs the second: students and pensioners are 9 deviations apart in age, and centimetres 17 from inches.
 NO_OVERLAP, NO_POPULATION = 3.0, 12.0
+POPULATION_FACTORS = (3.0, 15.0)  # Children differ from adults by such a factor, and few units but ten do.
+FEATURES_FOR_ONE_UNIT = 3  # Fewer that differ alike are judged one by one, since age and weight do so in children.
 BY_CHANCE = 3.0  # Standard errors, within which a skewness or a factor between studies may be chance.
 NEAR_POUNDS = 0.15  # In the log: how far two populations' weights may differ beside the factor from pounds.
 SAME_LEVEL, LEVEL_FITS = 2.0, 3.0  # Means within this factor share a unit. Within that of the spreads', they give it.
@@ -142,6 +144,7 @@ PLANNED_CERTAINTY = 0.9  # With no outcome measured, nothing is surer than this.
 USUAL_DOUBT = 0.75  # The centile of the candidates' variances above which one counts no more, or outliers would rule.
 CHOOSING_SNR = (0.3, 100.0)  # A choice needs some signal to aim at, and no reference method is free of noise.
 SHARED_NOISE = 0.5  # The share of their noise that the rows of a group are taken to have in common.
+SAME_CHANGES = 0.6  # The median cosine of the changes between standards. On real pairs of instruments it is over 0.9.
 OTHER_INSTRUMENT = 0.1  # The SSR for the forecast of a new study that standards tie to its one source.
 
 # The verdict in words

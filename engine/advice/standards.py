@@ -34,6 +34,7 @@ from engine.base.arrays import Floats
 from engine.base.distributions import normal_quantile
 from engine.base.memo import Memo
 from engine.base.progress import Progress
+from engine.data.names import numbered_order
 from engine.data.studies import Studies, Study
 
 Analyse = Callable[[Studies, Progress, Options, Memo], Analysis]
@@ -70,21 +71,26 @@ def find_standards(studies: Studies) -> list[Pairs]:
         rows = [places[name] for name in own.names]
         theirs = np.array([each.features[row] for each, row in rows])
         theirs = np.where(np.isnan(theirs), source.features.mean(axis=0), theirs)
-        if _same_samples(own.features, theirs):
+        order = np.argsort(list(map(numbered_order, own.names)))
+        if _same_samples(own.features[order], theirs[order]):
             found.append(Pairs(source, own, theirs, np.array([each.outcome[row] for each, row in rows])))
             left = {name: row for name, row in left.items() if name not in places}
     return found
 
 
 def _same_samples(own: Floats, theirs: Floats) -> bool:
-    """Every lab has an S001. Scans of one sample depart alike from their instruments' means, and are no copies."""
-    centred = (each - each.mean(axis=0) for each in (own, theirs))
-    shapes = (each - each.mean(axis=1, keepdims=True) for each in centred)
+    """Every lab has an S001, and two may both number their samples in order of variety or of harvest.
+
+    From one id to the next, scans of the same samples change alike on both instruments. They are no copies, though.
+    """
+    steps = (np.diff(scans, axis=0) for scans in (own, theirs))
+    shapes = (step - step.mean(axis=1, keepdims=True) for step in steps)
     first, second = (each / (np.linalg.norm(each, axis=1, keepdims=True) + 1e-300) for each in shapes)
     cosines = first @ second.T
     # Under a random pairing, the mean of n cosines has about the variance of one, over n − 1.
     excess = (np.diag(cosines).mean() - cosines.mean()) * np.sqrt(len(own) - 1)
-    return bool(excess > priors.SAME_SAMPLES * cosines.std()) and not np.allclose(own, theirs)
+    alike = excess > priors.SAME_SAMPLES * cosines.std() and np.median(np.diag(cosines)) > priors.SAME_CHANGES
+    return bool(alike) and not np.allclose(own, theirs)
 
 
 def carry_across(

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.clean import Cleaned, clean
+from engine.advice.clean import Cleaned, Exemptions, clean
 from engine.advice.decide import decide
 from engine.advice.fit import fit
 from engine.advice.prepare import prepare
@@ -29,7 +29,7 @@ def summarise(studies: Studies, study: Study, progress: Progress = SILENT, *, ex
     own = replace(study, features=study.features.compress(known, axis=1), lacks=None)
     alone = replace(studies, features=features, target=own, sources=())
     with threads_for(min(own.features.shape)):
-        used = (cleaned := clean(alone, (), (), False, progress.part(0, 0.3))).selections[0].study
+        used = (cleaned := clean(alone, Exemptions(), progress.part(0, 0.3))).selections[0].study
         summary = Summary(study.name, studies.outcome_name, features, used.size, studies.classes)
         if not exact:
             return _without_rare_levels(summary, _shared_model(cleaned, progress.part(0.3, 1)), used.features)

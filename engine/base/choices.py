@@ -59,6 +59,7 @@ class Setting(Enum):
     GAPS = ("Check --gap.", 'Check "Gaps".')
     LOWS = ("Check --low.", 'Check "Low values".')
     REALS = ("Check --real.", 'Check "Real values".')
+    AS_WRITTEN = ("Check --as-written.", 'Check "As written".')
     WORD = (
         "If it marks a gap, give --gap {}, or for a low value --low {}. Otherwise correct the file, or leave the "
         "column out with --ignore.",

@@ -45,6 +45,8 @@ class Input:
     """The name of that file's folder, which names its study among files of one name."""
     checksum: str = ""
     """The original's SHA-256, where this is a project's copy, which may hold less."""
+    added_to: str = ""
+    """The study that it was added to, as further samples or as a list of outcomes."""
 
     @classmethod
     def from_path(cls, path: Path | str) -> Self:

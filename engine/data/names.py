@@ -52,3 +52,8 @@ def wavelength(key: str) -> float | None:
 def natural_order(key: str) -> tuple[bool, float, str]:
     """Sorts wavelengths by value, ahead of other names."""
     return (True, 0.0, key) if (value := wavelength(key)) is None else (False, value, key)
+
+
+def numbered_order(name: str) -> str:
+    """Returns a key by which S9 sorts before S10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

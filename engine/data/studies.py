@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
+from engine.base.decisions import Finding
 from engine.base.notes import Note, import_note
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Apart
@@ -160,7 +161,7 @@ class Studies:
     def with_rows(self) -> tuple[Study, ...]:
         return tuple(study for study in self.all if isinstance(study, Study))
 
-    def with_source(self, source: Source, matching: Matching, *notes: str) -> "Studies":
+    def with_source(self, source: Source, matching: Matching, *notes: Finding) -> "Studies":
         sources = tuple(sorted([*self.sources, source], key=lambda each: study_key(each.name)))
         said = (*self.notes, *map(import_note, [*notes, *matching.notes()]))
         return replace(self, sources=sources, matchings=(*self.matchings, matching), notes=said)

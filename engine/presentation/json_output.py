@@ -8,6 +8,7 @@ import numpy as np
 from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, InterpolatorAdvice, StudySize
 from engine.advice.sample_size.goal import Plan, error_band, rmse_band
 from engine.base.arrays import Floats
+from engine.base.decisions import Decision
 from engine.presentation.calibration import held_out_slope
 from engine.presentation.model_tables import Predictions
 from engine.presentation.text import loop_words, validation_words, wording
@@ -61,6 +62,7 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
             *wording.shaped(analysis),
             *(predictions.notes if predictions else ()),
         ],
+        "decisions": list(map(_decision, analysis.decisions)),
         "interval": analysis.level,
         "calibration_slope": (slope := held_out_slope(analysis)) and asdict(slope),
         "missing": analysis.gaps and asdict(analysis.gaps),
@@ -114,6 +116,18 @@ def _predictions(predictions: Predictions) -> dict[str, Any]:
         "ids": predictions.ids,
         "reliability": None if predictions.reliability is None else predictions.reliability.tolist(),
         "agreement": (found := predictions.agreement) and {name: getattr(found, name) for name in _AGREEMENT},
+    }
+
+
+def _decision(decision: Decision) -> dict[str, Any]:
+    return {
+        "kind": decision.kind,
+        "column": decision.columns[0] if decision.columns else None,
+        "columns": decision.columns,
+        "count": decision.count,
+        "text": decision.text,
+        "undo": " ".join(map(str, decision.undo)) or None,
+        "moves_answer": decision.weighty,
     }
 
 

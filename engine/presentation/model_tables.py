@@ -24,6 +24,7 @@ from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import filling_notes
 from engine.data.importing import load_studies
 from engine.data.pseudo_values import pseudo_values
+from engine.data.reading.reading import Reading
 from engine.data.studies import NewSamples, Studies
 from engine.presentation.agreement import Agreement
 from engine.presentation.text import model_words, ranges, validation_words
@@ -98,6 +99,14 @@ def require_predictor(analysis: Analysis) -> Predictor:
     return analysis.predictor
 
 
+def reading_of(analysis: Analysis, request: ImportRequest) -> Reading:
+    """Returns the reading that gave the analysis, from the request as that reading settled it."""
+    predictor, classes = require_predictor(analysis), analysis.measure.classes
+    return Reading(
+        request, predictor.features, predictor.covariates, (classes.other, classes.event) if classes else None
+    )
+
+
 def read_new_samples(
     source: Path | Input,
     analysis: Analysis,
@@ -106,11 +115,11 @@ def read_new_samples(
     progress: Progress = SILENT,
 ) -> NewSamples:
     """The `studies` are read again if they are needed and not given."""
-    classes, columns = analysis.measure.classes, require_predictor(analysis).columns
-    new = load_new_samples(
-        source, columns, request, progress, classes=(classes.other, classes.event) if classes else None
-    )
-    return new if new.outcome is None else with_seen_rows(new, columns, studies or load_studies(request, progress))
+    reading = reading_of(analysis, request)
+    new = load_new_samples(source, reading, progress)
+    if new.outcome is None:
+        return new
+    return with_seen_rows(new, reading.columns, studies or load_studies(request, progress))
 
 
 def unmeasured_samples(analysis: Analysis, studies: Studies) -> NewSamples:
@@ -176,7 +185,8 @@ def predict(new: NewSamples, analysis: Analysis) -> Predictions:
 
 def _notes(new: NewSamples, unusual: Flags, analysis: Analysis) -> Iterator[str]:
     columns, gaps = require_predictor(analysis).columns, np.isnan(new.features).sum(axis=0)
-    yield from filling_notes(columns, gaps, len(new.features), "in your study", " of the new samples")
+    for filling in filling_notes(columns, gaps, len(new.features), "in your study", " of the new samples"):
+        yield filling.text
     if far := np.flatnonzero(unusual).tolist():
         which = listed([new.ids[row] if new.ids else str(row + 1) for row in far])
         yield (

@@ -14,6 +14,7 @@ from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTI
 from engine.presentation.figures.figure import Figure
 from engine.presentation.text import justification, methods_paragraph, ranges, study_tables, wording
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
+from engine.presentation.text.decision_words import things_to_check
 from engine.presentation.text.terms import TERMS, terms_in
 
 if TYPE_CHECKING:
@@ -68,12 +69,13 @@ def compose(analysis: Analysis, plan: Plan, request: ImportRequest, left_out: Se
     return Report(title, (*blocks, Paragraph("Appendix: terms", "heading"), _terms(blocks)))
 
 
-def first_page(analysis: Analysis, plan: Plan) -> Iterator[Block]:
+def first_page(analysis: Analysis, plan: Plan, *, with_options: bool = False) -> Iterator[Block]:
     """It is enough to act on."""
     first = SECTIONS[PLAN](analysis, plan)
     yield Paragraph(f"{wording.overview(analysis)} {ranges.note(analysis.level)}", "muted")
     yield wording.tiles(analysis, plan)
     yield Paragraph(" ".join(wording.shaped(analysis)), "muted")
+    yield from things_to_check(analysis, with_options=with_options)
     yield Paragraph(PLAN, "heading")
     yield from first.words
     yield Figures(tuple(first.figures[:1]), wide=True)

@@ -11,8 +11,10 @@ from engine.data.choices.request import ImportRequest
 from engine.data.choices.roles import COLUMN_ROLES, IGNORE
 from engine.data.columns.column import Kind
 from engine.data.formats import stored
-from engine.data.importing import Import, complete, read_and_settle
+from engine.data.reading.inputs import read_tables
+from engine.data.reading.resolve import resolve
 from engine.data.reading.table_cache import TableCache
+from engine.data.reading.trace import Trace
 from engine.data.rows.additions import list_ids
 from engine.data.rows.chosen_rows import condition, rows_with
 from engine.data.rows.dataset import Dataset
@@ -24,30 +26,29 @@ def with_only_what_is_used(
     request: ImportRequest, progress: Progress, cache: TableCache | None = None
 ) -> ImportRequest:
     """A request that gives the same studies, from tables with no unchosen rows and no ignored, text or date columns."""
-    state = Import(request.held(), TableCache(cache, keep=False), cautious=False)
-    # Finding the group takes every step.
-    (complete if request.group is None else read_and_settle)(state, progress)
-    request = state.request
-    needed = [c for each in state.datasets for c in (*each.joined_by, each.id_column(request.id)) if c]
-    keys = {key for each in state.datasets for key in each.matched_on}
+    trace = Trace(request, request)
+    tables = read_tables(request.held(), TableCache(cache, keep=False), trace, progress)
+    request = resolve(tables, trace, cautious=False)[0].request
+    needed = [c for each in trace.datasets for c in (*each.joined_by, each.id_column(request.id)) if c]
+    keys = {key for each in trace.datasets for key in each.matched_on}
     names = [name for role in COLUMN_ROLES if role is not IGNORE for name in role.names(request)]
 
     def kept(source: Input) -> Input:
-        if source not in state.profiles:
+        if source not in trace.profiles:
             return source
-        table = state.profiles[source]
+        table = trace.profiles[source]
         used = {column.place for column in needed if column.table.input == source and source not in request.samples}
         used |= {found.place for column in needed if source in request.samples and (found := table.find(column.name))}
         used |= {column.place for column in (*map(table.find, names), *map(table.columns.get, keys)) if column}
-        used |= {column.place for column in list_ids(table, request) if source.name in request.own}
+        used |= {column.place for column in list_ids(table, request) if source.added_to}
         used |= {pair[0].place for text in request.only if (pair := condition(text, table.find))}
         ignored = set(map(table.find, request.ignore))
         spare = (c for c in table.columns.values() if c in ignored or c.kind not in _COULD_BE_USED)
         withheld = set() if source in request.models else {column.place for column in spare} - used
-        return stored.write(_chosen(table.table, state.datasets) if request.only else table.table, withheld)
+        return stored.write(_chosen(table.table, trace.datasets) if request.only else table.table, withheld)
 
     def still_met(text: str) -> bool:
-        return any(condition(text, d.find) and rows_with([text], d.find, d.table.size).any() for d in state.datasets)
+        return any(condition(text, d.find) and rows_with([text], d.find, d.table.size).any() for d in trace.datasets)
 
     only = tuple(filter(still_met, request.only))
     return replace(request.with_each(lambda inputs: tuple(map(kept, inputs))), only=only)

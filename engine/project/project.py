@@ -18,11 +18,12 @@ from engine.base.progress import SILENT, Progress
 from engine.data.choices.request import ImportRequest
 from engine.data.reading.table_cache import TableCache
 from engine.explore import scenario_file
+from engine.project.before_decisions import with_additions_marked, with_decisions, with_reading_kept
 from engine.project.saved_analysis import from_version_1, intact, with_one_warning, with_rows_renamed
 from engine.project.saved_request import SavedRequest
 from engine.theory.scenario import Scenario
 
-PROJECT = Format("project", 4)
+PROJECT = Format("project", 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +55,19 @@ def write_project(project: Project, path: Path, progress: Progress = SILENT, cac
 
 def read_project(path: Path) -> Project:
     with read_archive(Input.from_path(path), PROJECT) as saved:
-        data, goal, scenario, results = map(saved.values.get, ("data", "goal", "scenario", "results"))
+        goal, scenario, results = map(saved.values.get, ("goal", "scenario", "results"))
+        data = saved.values.get("data") or {}
         try:
             request, analysis = saved.read(data, SavedRequest).restored() if data else None, None
             require(request or not results)
+            if request and saved.values["version"] < 5:
+                request = with_additions_marked(request, saved.read(data.get("own", []), list[str]))
             if request and results:
                 old = saved.values["version"] == 1
                 analysis = intact(from_version_1(saved, results, request) if old else saved.read(results, Analysis))
                 analysis = with_one_warning(analysis) if saved.values["version"] < 4 else analysis
+            if request and analysis and saved.values["version"] < 5:
+                request, analysis = with_reading_kept(request, analysis), with_decisions(analysis)
             options = saved.read(saved.values.get("options", {}), Options)
             options, analysis = with_rows_renamed(options, analysis, request) if request else (options, None)
             return Project(

@@ -7,12 +7,12 @@ from hashlib import sha256
 from engine.base.archive import require
 from engine.base.inputs import Input, ReadOptions
 from engine.base.progress import SILENT, Progress
-from engine.data.choices.request import SWITCHES, ImportRequest
+from engine.data.choices.request import SWITCHES, ImportRequest, Precedent
 from engine.data.choices.roles import ROLES
 from engine.data.reading.table_cache import TableCache
 from engine.project.kept_tables import with_only_what_is_used
 
-_KEYS = {key: key for key in (*ROLES, *SWITCHES, "own")} | {"features": "extra_features"}
+_KEYS = {key: key for key in (*ROLES, *SWITCHES, "precedent")} | {"features": "extra_features"}
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class SavedInput:
     values: str | None = None
     sha256: str = ""
     """Of the original file. In version 1 the content is that file."""
+    added_to: str = ""
 
     def restored(self) -> Input:
         require(self.decimal in (None, ".", ",") and (self.separator is None or len(self.separator) == 1))
-        name, folder, content, *options, checksum = vars(self).values()
-        return Input(
-            name, content, ReadOptions(*options), folder=folder, checksum=checksum or sha256(content).hexdigest()
-        )
+        name, folder, content, *options, checksum, added_to = vars(self).values()
+        checksum = checksum or sha256(content).hexdigest()
+        return Input(name, content, ReadOptions(*options), folder=folder, checksum=checksum, added_to=added_to)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,8 @@ class SavedRequest:
     gaps: tuple[str, ...] = ()
     lows: tuple[str, ...] = ()
     reals: tuple[str, ...] = ()
-    own: tuple[str, ...] = ()
+    as_written: tuple[str, ...] = ()
+    precedent: Precedent | None = None
 
     @classmethod
     def of(cls, request: ImportRequest, progress: Progress = SILENT, cache: TableCache | None = None) -> "SavedRequest":
@@ -80,7 +81,8 @@ class SavedRequest:
         def saved(source: Input) -> SavedInput:
             folder = source.folder if namesakes[source.stem.casefold()] > 1 else ""
             options = vars(source.options).values()
-            return replace(SavedInput(source.name, folder, source.read_bytes(), *options), sha256=source.sha256())
+            kept = SavedInput(source.name, folder, source.read_bytes(), *options)
+            return replace(kept, sha256=source.sha256(), added_to=source.added_to)
 
         files, sheets, summaries, models = (tuple(map(saved, i)) for i in (r.files, r.samples, r.summaries, r.models))
         roles = {saved: getattr(r, key) for key, saved in _KEYS.items()}

@@ -133,7 +133,7 @@ def test_a_column_that_was_set_apart_becomes_a_covariate(results, session, opens
     table = lab_table(40).rename(columns={"=1+1": "f0"})
     table.insert(3, "fat & lean", np.random.default_rng(1).normal(50, 5, len(table)).round(2))
     opens(table)
-    assert chips(results)["set_apart"] == '"fat && lean" is not used'
+    assert chips(results)["set_apart"] == 'Not used: "fat && lean"'
     pick("set_apart", "Use as a covariate")
     assert session.analysis.shaping.covariates == ("fat & lean",)
     assert "covariates" in results.tiles[1].detail.text()
@@ -233,10 +233,19 @@ def test_a_slip_is_named_beside_the_answer_and_can_be_kept(session, opens, pick)
     table.loc[3, OUTCOME] = 104.5
     opens(table)
     assert session.analysis.target.used == 23
-    pick("slips", f'Keep "sample-3" of "{TARGET}", with 104.5 in "{OUTCOME}"')
+    pick("slip", 'Keep "sample-3"')
     assert (session.analysis.target.used, session.analysis.shaping.slips) == (24, ())
     pick("kept", "Judge like the others")
     assert session.analysis.target.used == 23
+
+
+def test_a_gap_code_is_counted_beside_the_answer_and_can_be_kept(results, session, opens, pick):
+    table = lab_table()
+    table.loc[[3, 4], name := table.columns[-1]] = -999
+    opens(table)
+    assert chips(results)["gap_code"] == "2 cells read as missing"
+    pick("gap_code", f'Keep -999 in "{name}" as real')
+    assert (session.studies.target.features.min(), "gap_code" in chips(results)) == (-999, False)
 
 
 def test_running_out_of_memory_is_a_message(window, opens, monkeypatch):

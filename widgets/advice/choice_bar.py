@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from engine.presentation.text.choices import Choice, Pick
+from engine.presentation.text.picks import Choice, Pick
 from engine.presentation.text.terms import meanings
 from widgets.text import literal, plain_tip
 
@@ -41,6 +41,8 @@ class ChoiceButton(QPushButton):
         for earlier in self.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
             earlier.deleteLater()
         fill_menu(menu := QMenu(self), choice.picks, self._chosen)
+        if not choice.picks:
+            menu.addAction("There is no other way to read these data").setEnabled(False)
         self.setMenu(menu)
 
 

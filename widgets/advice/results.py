@@ -10,7 +10,9 @@ from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, quoted
 from engine.presentation.answer.sections import DATA, PLAN, SECTIONS, titles
 from engine.presentation.text import wording
-from engine.presentation.text.choices import Pick, choices, level_choice
+from engine.presentation.text.choices import choices, level_choice
+from engine.presentation.text.decision_words import decision_choices
+from engine.presentation.text.picks import Pick
 from widgets.advice.choice_bar import ChoiceBar, ChoiceButton, fill_menu
 from widgets.advice.plan_form import PlanForm
 from widgets.advice.section_view import SectionView
@@ -61,7 +63,7 @@ class Results(QWidget):
             self._stale.add(DATA)
         if not earlier or earlier[0] is not analysis:
             self._stale.update(SECTIONS)
-            self.choices.show_choices(choices(analysis))
+            self.choices.show_choices([*choices(analysis), *decision_choices(analysis)])
             self.level.show_choice(level_choice(analysis.shaping.options))
             for place, title in enumerate(SECTIONS):
                 self.tabs.setTabVisible(place, title in titles(analysis))

@@ -8,9 +8,11 @@ import numpy as np
 
 from engine.advice import priors
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.data.cells.table import blocks
+from engine.data.columns.coding import Feature
 from engine.data.studies import Study
 
 
@@ -41,9 +43,9 @@ def canonical_order(study: Study, moments: Moments, usable: Flags) -> Ints:
 
 
 def usable_features(
-    studies: Sequence[Study], moments: Sequence[Moments], names: Sequence[str], insisted: Flags
-) -> tuple[Flags, list[str]]:
-    varying, (copies, close) = np.any([each.spread > 0 for each in moments], axis=0), np.zeros((2, len(names)), bool)
+    studies: Sequence[Study], moments: Sequence[Moments], features: Sequence[Feature], insisted: Flags
+) -> tuple[Flags, list[Finding]]:
+    varying, (copies, close) = np.any([each.spread > 0 for each in moments], axis=0), np.zeros((2, len(features)), bool)
     for study, own in zip(studies, moments, strict=True):
         if study.size >= priors.ROWS_FOR_COPIES or len(np.unique(study.outcome)) >= priors.VALUES_FOR_COPIES:
             close |= np.abs(own.correlation) > priors.NEARLY_COPY
@@ -56,7 +58,7 @@ def usable_features(
         raise InputError(
             f"No usable feature varies in {quoted(studies[0].name)}: each is constant there or a copy of the outcome."
         )
-    return varying & ~left_out, list(_notes(names, varying, left_out, (close | copies) & ~left_out & ~insisted))
+    return varying & ~left_out, list(_findings(features, varying, left_out, (close | copies) & ~left_out & ~insisted))
 
 
 def _computed_from_outcome(study: Study, candidates: Ints) -> list[int]:
@@ -87,12 +89,18 @@ def _last_digits(values: Floats) -> Floats:
     return 10.0 ** np.maximum((powers - digits).min(), np.where(values == 0, -np.inf, powers - digits.max()))
 
 
-def _notes(names: Sequence[str], varying: Flags, copies: Flags, close: Flags) -> Iterator[str]:
+def _findings(features: Sequence[Feature], varying: Flags, copies: Flags, close: Flags) -> Iterator[Finding]:
+    names = [feature.name for feature in features]
     if suspects := list(compress(names, close)):
         yield (
             f"These features follow the outcome almost exactly, as in a good calibration: {listed(suspects)}. If one "
             "was computed from the outcome instead, leave it out."
         )
-    for flags, what in ((~varying, "constant within every study"), (copies, "a copy of the outcome to its last digit")):
-        if which := list(compress(names, flags)):
-            yield f"Left out {counted(len(which), 'feature')} for being {what}: {listed(which)}."
+    if constant := list(compress(names, ~varying)):
+        text = (
+            f"Left out {counted(len(constant), 'feature')} for being constant within every study: {listed(constant)}."
+        )
+        yield Decision(DecisionKind.UNUSED_COLUMN, text, tuple(constant[:5]))
+    for name in dict.fromkeys(feature.column_name for feature in compress(features, copies)):
+        text = f"Left out {quoted(name)}, since it is a copy of the outcome to its last digit."
+        yield Decision(DecisionKind.SET_APART, text, (name,), 0, (Undo("--feature", name),), weighty=True)

@@ -8,8 +8,11 @@ import numpy as np
 
 from engine.advice import priors
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.phrases import counted, joined, listed, quoted
 from engine.data.studies import Study
+
+_KEEP_REPEATS = (Undo("--keep-repeats"),)
 
 
 def feature_keys(studies: Sequence[Study]) -> list[Ints]:
@@ -25,6 +28,35 @@ def feature_keys(studies: Sequence[Study]) -> list[Ints]:
         return keys
     unique = np.split(len(seen) + np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
     return [own if told else other for own, other, told in zip(keys, unique, distinctive(studies), strict=True)]
+
+
+def sample_keys(studies: Sequence[Study], keys: Sequence[Ints], *, mixed: bool) -> list[Ints]:
+    """Returns the `feature_keys`, split so that only the rows that must be one sample share one.
+
+    Two rows of a study that have their own ids are two samples, and so are two patients with the commonest answers.
+    """
+    together, ends = np.concatenate(keys), np.cumsum([study.size for study in studies])
+    repeated = np.flatnonzero(np.bincount(together)[together] > 1)
+    if not len(repeated):
+        return list(keys)
+    apart = np.zeros(len(together), bool)
+    if mixed:
+        apart[repeated] = _are_commonplace(np.vstack([study.features for study in studies]), repeated)
+    for study, own, start in zip(studies, keys, np.r_[0, ends], strict=False):
+        first_ids: dict[int, str] = {}
+        for row, (key, name) in enumerate(zip(own.tolist(), study.ids or (), strict=False)):
+            apart[start + row] |= bool(name) and first_ids.setdefault(key, name) != name
+    return np.split(np.where(apart, together.max() + 1 + np.arange(len(together)), together), ends[:-1])
+
+
+def _are_commonplace(features: Floats, rows: Ints) -> Flags:
+    """Returns whether chance could repeat each of these rows. Answers go together, so only measurements count."""
+    expected = np.full(len(rows), len(features) ** 2 / 2)
+    for column in features.T:
+        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        if len(counts) > priors.MOST_GRADES:
+            expected *= counts[places[rows]] / len(features)
+    return expected >= priors.CHANCE_COPIES
 
 
 def _rough_hashes(rows: Floats) -> Ints:
@@ -68,11 +100,11 @@ def _with_rows(study: Study, rows: Ints) -> Study:
     return replace(study, ids=ids, groups=groups, places=places, covariates=covariates, follow_up=follow_up)
 
 
-def first_copies(studies: Sequence[Study]) -> tuple[list[Study], list[str]]:
-    """Keeps each row unless an earlier one, in its study or an earlier study, has the same features and outcome."""
+def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study], list[Finding]]:
+    """Keeps each row unless an earlier one, of any study, is the same sample with the same outcome."""
     owners: dict[tuple[int, float], int] = {}
-    distinct, notes = [], []
-    for k, (study, keys) in enumerate(zip(studies, feature_keys(studies), strict=True)):
+    distinct, notes, samples = [], list[Finding](), sample_keys(studies, feature_keys(studies), mixed=mixed)
+    for k, (study, keys) in enumerate(zip(studies, samples, strict=True)):
         kept, origins = np.ones(study.size, bool), set()
         for i, row in enumerate(zip(keys.tolist(), study.outcome.tolist(), strict=True)):
             if row in owners:
@@ -81,15 +113,17 @@ def first_copies(studies: Sequence[Study]) -> tuple[list[Study], list[str]]:
             owners.setdefault(row, k)
         if origins:
             where = joined(["the same study" if j == k else quoted(studies[j].name) for j in sorted(origins)])
-            notes.append(
-                f"In {quoted(study.name)}, {counted(int((~kept).sum()), 'row')} duplicated a row of {where} exactly. "
+            count = int((~kept).sum())
+            text = (
+                f"In {quoted(study.name)}, {counted(count, 'row')} duplicated a row of {where} exactly. "
                 "Each is counted once, since copies make a model look better than it is."
             )
+            notes.append(Decision(DecisionKind.REPEATS, text, (), count, _KEEP_REPEATS, weighty=True))
         distinct.append(select(study, kept))
     return distinct, notes
 
 
-def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[str]]:
+def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[Finding]]:
     """One row for each sample and outcome value, if nearly every sample's rows repeat one value."""
     pairs, rows, counts = np.unique(np.c_[samples, study.outcome], axis=0, return_inverse=True, return_counts=True)
     conflicts = np.flatnonzero(np.bincount(pairs[:, 0].astype(int)) > 1)
@@ -105,4 +139,5 @@ def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[str]]:
     )
     if names := sorted({study.name_of(row) for row in np.flatnonzero(np.isin(samples, conflicts)).tolist()}):
         note += f" The rows of {listed(names)} disagree on the outcome, and were kept apart. Check which is right."
-    return _with_rows(replace(study, features=features / counts[:, None], outcome=pairs[:, 1]), named_after), [note]
+    averaged = _with_rows(replace(study, features=features / counts[:, None], outcome=pairs[:, 1]), named_after)
+    return averaged, [Decision(DecisionKind.REPEATS, note, (), study.size - averaged.size, _KEEP_REPEATS, weighty=True)]

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.cleaning.copies import distinctive, feature_keys
+from engine.advice.cleaning.copies import distinctive, feature_keys, sample_keys
 from engine.base.arrays import Floats, Ints
 from engine.base.likeness import likeness
 from engine.base.phrases import counted, quoted
@@ -71,7 +71,9 @@ def find_dependence(
         else np.inf
     )
     telling = [told and min(positions[0].shape[1], measured) >= priors.LEAST_AXES for told in distinctive(studies)]
-    same, kin = [_equal(np.concatenate(feature_keys(studies)).tolist())], []
+    keys = feature_keys(studies)
+    same = [_equal(np.concatenate(sample_keys(studies, keys, mixed=mixed)).tolist())]
+    kin = [_equal(np.concatenate(keys).tolist())]
     for k, study in enumerate(studies):
         same.append(_equal(study.ids or ()) + edges[k])
         if priors.LEAST_FOR_NEAR <= study.size <= _MOST_ROWS_COMPARED:

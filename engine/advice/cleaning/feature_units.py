@@ -1,44 +1,64 @@
 """Finds single features that a source has in other units, such as mmol/L for mg/dL, and converts them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.cleaning.units import overall_factor, round_factors
+from engine.advice.cleaning.units import outcome_factor, overall_factor, round_factors, units_decision
 from engine.advice.preparing.recognise import typical_rows
 from engine.base.arrays import Flags, Floats
+from engine.base.decisions import Finding
+from engine.base.outcome_line import TIP, Line, evidence_for_factor
 from engine.base.phrases import counted, joined, number, quoted
+from engine.data import vocabulary
 from engine.data.studies import Studies, Study
 
 _POUNDS = 2.2046
-_WEIGHT = re.compile(r"weight|\bwt\b|mass", re.IGNORECASE)
+_PARTS_OF_A_YEAR = (12, 365.25)
 _MOST_NAMED = 5
 
 
-def in_target_scales(studies: Sequence[Study], given: Studies) -> tuple[list[Study], tuple[str, ...], list[str]]:
-    """The studies, the names of the features that were converted, and the notes."""
+def in_target_scales(studies: Sequence[Study], given: Studies) -> tuple[list[Study], tuple[str, ...], list[Finding]]:
+    """Returns the studies, the names of the features that were converted, and the decisions."""
     own, names = typical_rows(studies[:1]), given.feature_names
-    changed, converted, notes = [studies[0]], list[str](), []
+    changed, converted, notes = [studies[0]], list[str](), list[Finding]()
     for source in studies[1:]:
         other = typical_rows([replace(source, lacks=None)])
         spreads = [rows.std(axis=0) * (np.ptp(rows, axis=0) > 0) for rows in (own, other)]
-        other *= overall_factor(*spreads)
-        factors = _by_spread(own, other, spreads[0], spreads[1] * overall_factor(*spreads))
+        common = overall_factor(*spreads)
+        factors = _by_spread(own, other * common, spreads[0], spreads[1] * common)
         if given.mixed and min(len(own), len(other)) >= priors.LEAST_FOR_UNITS:
-            found = _by_level(own, other, np.array([bool(_WEIGHT.search(name)) for name in names]))
+            found = _by_level(own, other * common, np.array(list(map(vocabulary.WEIGHT.fits, names))))
             factors = np.where(found != 1, found, factors)
+        for place in np.flatnonzero(factors != 1).tolist():
+            if not _is_borne_out(studies[0], source, place, factors[place], common, given):
+                factors[place] = 1
         if odd := np.flatnonzero(factors != 1).tolist():
             source = replace(source, features=source.features * factors)
-            converted += [names[j] for j in odd]
-            shown = [f"{quoted(names[j])} by {number(factors[j])}" for j in odd[:_MOST_NAMED]]
-            shown += [counted(len(odd) - _MOST_NAMED, "other")] * (len(odd) > _MOST_NAMED)
+            converted += [names[place] for place in odd]
+            shown = [f"{quoted(names[place])} by {number(factors[place])}" for place in odd[:_MOST_NAMED]]
+            if odd[_MOST_NAMED:]:
+                shown.append(counted(len(odd) - _MOST_NAMED, "other"))
             which = "a feature seems" if len(odd) == 1 else "some features seem"
-            notes.append(f"In {quoted(source.name)}, {which} to be in other units. Multiplied {joined(shown)}.")
+            text = f"In {quoted(source.name)}, {which} to be in other units. Multiplied {joined(shown)}."
+            notes.append(units_decision(text, source, *(names[place] for place in odd[:_MOST_NAMED])))
         changed.append(source)
     return changed, tuple(dict.fromkeys(converted)), notes
+
+
+def _is_borne_out(target: Study, source: Study, place: int, factor: float, common: float, given: Studies) -> bool:
+    """In another unit, the outcome's slope differs by the factor. Among children beside adults, it does not."""
+    columns = target.features[:, place], source.features[:, place] * common
+    outcomes = target.outcome, source.outcome * outcome_factor(target, source, given)
+    own, other = (Line.of(x - x.mean(), y - y.mean()) for x, y in zip(columns, outcomes, strict=True))
+    size = max(factor, 1 / factor)
+    if vocabulary.AGE.fits(given.feature_names[place]):
+        usual = any(abs(np.log(size / unit)) < priors.NEAR_POUNDS for unit in _PARTS_OF_A_YEAR)
+    else:
+        usual = np.log10(size) % 1 == 0 or not priors.POPULATION_FACTORS[0] < size < priors.POPULATION_FACTORS[1]
+    return evidence_for_factor(own, other, factor) + (TIP if usual else -TIP) > 0
 
 
 def _by_spread(own: Floats, other: Floats, own_spread: Floats, other_spread: Floats) -> Floats:

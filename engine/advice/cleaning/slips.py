@@ -1,6 +1,6 @@
 """Rows with a value that must be a typing slip or a code for missing, since nothing else in the row bears it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from math import comb
 
 import numpy as np
@@ -11,8 +11,12 @@ from engine.advice.bayes.penalty_posterior import penalty_posterior
 from engine.advice.cleaning.copies import select
 from engine.advice.results.analysis import Slip
 from engine.base.arrays import Flags, Floats
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
+from engine.base.notes import decisions_in
+from engine.base.outcome_line import TIP, evidence_for_real
 from engine.base.phrases import counted, number, quoted
 from engine.data.cells.table import blocks
+from engine.data.columns.gap_codes import NINES
 from engine.data.names import id_key
 from engine.data.studies import Studies, Study
 
@@ -22,21 +26,24 @@ _CHEAP_FIT, _MOST_SINGLED_OUT, _SAFE_SIDE = 2e8, 5, 0.9
 
 def without_slips(
     studies: Sequence[Study], given: Studies, kept: Sequence[tuple[str, str]], *, composition: bool
-) -> tuple[list[Study], list[Slip], list[str]]:
+) -> tuple[list[Study], list[Slip], list[Finding]]:
     """A rare event is no slip, and neither is the bloom of a rare taxon in a `composition`."""
-    left, slips, notes, insisted = [], [], [], {(owner, id_key(name)) for owner, name in kept}
+    left, slips, notes, insisted = [], [], list[Finding](), {(owner, id_key(name)) for owner, name in kept}
+    # A 0 or a run of nines that the import found to be real is not judged again.
+    real = {name for d in decisions_in(given.notes) if d.kind is DecisionKind.REAL_VALUE for name in d.columns}
     for study in studies:
         values = (
             {}
             if composition or study.size < priors.LEAST_FOR_SLIPS
-            else _feature_slips(study, studies, given.feature_names)
+            else _feature_slips(study, studies, given.feature_names, real)
         )
         if len(values) > _most(study.size):
             count, example = counted(len(values), "row"), min(values.values())
             notes.append(f"In {quoted(study.name)}, {count} have values such as {example}: too many to be slips.")
             values = {}
         if study.size >= priors.LEAST_FOR_SLIPS and not (given.classes or given.survival):
-            far = np.flatnonzero(_outlying_outcomes(study, studies)).tolist()
+            spared = (study.outcome == 0) & (given.outcome_name in real)
+            far = np.flatnonzero(_outlying_outcomes(study, studies) & ~spared).tolist()
             values = {i: f"{number(study.outcome[i], 6)} in {quoted(given.outcome_name)}" for i in far} | values
         rows = [i for i in values if not insisted & {(owner, id_key(study.name_of(i))) for owner in (study.name, "")}]
         slips += sorted((Slip(study.name, study.name_of(i), values[i]) for i in rows), key=lambda slip: slip.sample)
@@ -44,14 +51,35 @@ def without_slips(
     return left, slips, notes
 
 
-def _feature_slips(study: Study, studies: Sequence[Study], names: Sequence[str]) -> dict[int, str]:
-    """A value that many rows have is a level of its own, and one whose outcome is as far out is a strong sample's."""
+def slip_decision(slip: Slip) -> Decision:
+    text = (
+        f"Set aside {quoted(slip.sample)} of {quoted(slip.study)}, with {slip.value}, which the rest of the data "
+        "do not bear out. Check for a typing slip or a code for missing."
+    )
+    return Decision(DecisionKind.SLIP, text, (), 1, (Undo("--keep", slip.sample),), weighty=True)
+
+
+def _feature_slips(study: Study, studies: Sequence[Study], names: Sequence[str], real: Set[str]) -> dict[int, str]:
+    """A value that many rows have is a level of its own, and one that its row's outcome bears out is real."""
     ordinary, values = _distances(study.outcome) < priors.FAR, {}
-    for i, j in sorted(_outlying_cells(study.features), key=lambda cell: names[cell[1]], reverse=True):
-        same = sum(np.count_nonzero(each.features[:, j] == study.features[i, j]) for each in studies)
+    cells = sorted(_outlying_cells(study.features), key=lambda cell: names[cell[1]], reverse=True)
+    for row, place in cells:
+        value = study.features[row, place]
+        same = sum(np.count_nonzero(other.features[:, place] == value) for other in studies)
         # A rare flag or allele would stand out among zeros and the means that fill their gaps.
-        if ordinary[i] and same <= _most(study.size) and study.features[i, j] not in (1, 2):
-            values[i] = f"{number(study.features[i, j], 6)} in {quoted(names[j])}"
+        if (
+            not ordinary[row]
+            or same > _most(study.size)
+            or value in (1, 2)
+            or (value in NINES and names[place] in real)
+        ):
+            continue
+        rows = np.setdiff1d(np.arange(study.size), [other for other, at in cells if at == place and other != row])
+        evidence = evidence_for_real(
+            study.features[rows, place], study.outcome[rows], 0 * rows, rows == row, own_level=False
+        )
+        if evidence < TIP:
+            values[row] = f"{number(value, 6)} in {quoted(names[place])}"
     return values
 
 

@@ -8,23 +8,29 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.preparing.recognise import COMPOSITIONS, recognise, typical_rows
 from engine.base.arrays import Floats
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.phrases import number, quoted
 from engine.data.studies import Studies, Study
 
 _LEVELS = np.linspace(0.02, 0.98, 49)
 
 
-def in_target_form(studies: Sequence[Study], given: Studies, *, composition: bool) -> tuple[list[Study], list[str]]:
+def units_decision(text: str, source: Study, *columns: str) -> Decision:
+    return Decision(DecisionKind.UNITS, text, columns, source.size, (Undo("--keep-units"),), weighty=True)
+
+
+def in_target_form(studies: Sequence[Study], given: Studies, *, composition: bool) -> tuple[list[Study], list[Finding]]:
     """Counts and intensities are often sent as logarithms or log-ratios. A `composition` is a raw target."""
     if given.mixed:
         return list(studies), []
-    own, usable, notes = typical_rows(studies[:1]), [studies[0]], []
+    own, usable, notes = typical_rows(studies[:1]), [studies[0]], list[Finding]()
     for source in studies[1:]:
         has, name = np.ones(own.shape[1], bool) if source.lacks is None else ~source.lacks, quoted(source.name)
         sample = typical_rows([replace(source, lacks=None)])
         means, spreads = (np.median(np.abs(each[has])) for each in (sample.mean(axis=0), sample.std(axis=0)))
         if composition and sample.min() < 0 and means < priors.CENTRED * spreads:
-            notes.append(f"{name} was not used: its features were centred, and yours are raw. Ask for its raw values.")
+            text = f"{name} was not used: its features were centred, and yours are raw. Ask for its raw values."
+            notes.append(units_decision(text, source))
             continue
         raw, logged = (own, sample) if composition else (sample, own)
         one_is_raw = composition or recognise(sample, given.feature_names).kind in COMPOSITIONS
@@ -37,7 +43,8 @@ def in_target_form(studies: Sequence[Study], given: Studies, *, composition: boo
             features[:, has] = np.interp(levels, np.linspace(0, 1, ordered.size), ordered)
             source = replace(source, features=features)
             theirs, yours = ("logarithms", "raw") if composition else ("raw values", "logarithms")
-            notes.append(f"The features of {name} seem to be {theirs} while yours are {yours}, and were converted.")
+            text = f"The features of {name} seem to be {theirs} while yours are {yours}, and were converted."
+            notes.append(units_decision(text, source))
         usable.append(source)
     return usable, notes
 
@@ -60,42 +67,48 @@ def _are_logarithms(logged: Floats, raw: Floats) -> bool:
 
 def in_target_units(
     target: Study, source: Study, spreads: tuple[Floats, Floats], given: Studies
-) -> tuple[Study, list[str]]:
+) -> tuple[Study, list[Finding]]:
     """The source, with all its features or its outcome converted. `spreads` are the studies' standard deviations."""
-    factors, notes = overall_factor(*spreads), []
-    if factors != 1:
-        notes.append(
-            f"The features of {quoted(source.name)} seem to be in other units, and were multiplied by "
-            f"{number(factors)} to match yours."
+    factor, notes = overall_factor(*spreads), list[Finding]()
+    name, on_outcome = quoted(source.name), outcome_factor(target, source, given)
+    if factor != 1:
+        text = (
+            f"The features of {name} seem to be in other units, and were multiplied by {number(factor)} to match yours."
         )
-    factor, more = (1.0, []) if given.classes or given.survival else _outcome_factor(target, source)
-    if not notes + more:
+        notes.append(units_decision(text, source))
+    if on_outcome != 1:
+        text = (
+            f"The outcome of {name} seems to be in other units, and was multiplied by {number(on_outcome)} to match "
+            "yours. Its SSR is for the rescaled values."
+        )
+        notes.append(units_decision(text, source, given.outcome_name))
+    if not notes:
         return source, []
-    return replace(source, features=source.features * factors, outcome=source.outcome * factor), notes + more
+    return replace(source, features=source.features * factor, outcome=source.outcome * on_outcome), notes
 
 
-def _outcome_factor(target: Study, source: Study) -> tuple[float, list[str]]:
-    """What to multiply the source's outcome by."""
+def outcome_factor(target: Study, source: Study, given: Studies) -> float:
+    """Returns what to multiply the source's outcome by."""
     ratio = target.outcome.std(ddof=1) / source.outcome.std(ddof=1)
-    if 1 / priors.OTHER_UNITS < ratio < priors.OTHER_UNITS:
-        return 1.0, []
+    if given.classes or given.survival or 1 / priors.OTHER_UNITS < ratio < priors.OTHER_UNITS:
+        return 1.0
+    # A few huge values in one study inflate its standard deviation, but not the spread of its middle half.
+    narrow, wide = sorted(np.ptp(np.quantile(study.outcome, [0.25, 0.75])) for study in (target, source))
+    if wide < priors.LEVEL_FITS * narrow:
+        return 1.0
     levels = [abs(s.outcome.mean()) for s in (target, source) if abs(s.outcome.mean()) > s.outcome.std()]
     if len(levels) == 2:
         if 1 / priors.SAME_LEVEL < (levelled := levels[0] / levels[1]) < priors.SAME_LEVEL:
-            return 1.0, []  # The same level with another spread is noise or a narrower range, not another unit.
+            return 1.0  # The same level with another spread is noise or a narrower range, not another unit.
         ratio = levelled if 1 / priors.LEVEL_FITS < levelled / ratio < priors.LEVEL_FITS else ratio
-    factor = float(round_factors(np.array(ratio)))
-    note = (
-        f"The outcome of {quoted(source.name)} seems to be in other units, and was multiplied by {number(factor)} "
-        "to match yours. Its SSR is for the rescaled values."
-    )
-    return factor, [note]
+    return float(round_factors(np.array(ratio)))
 
 
 def overall_factor(own: Floats, other: Floats) -> float:
-    """What to multiply all the source's features by, from the two studies' standard deviations."""
-    varying = (own > 0) & (other > 0)
-    typical = float(np.exp(np.median(np.log(own[varying] / other[varying])))) if varying.any() else 1.0
+    """Returns what to multiply all the source's features by, from the two studies' standard deviations."""
+    if (varying := (own > 0) & (other > 0)).sum() < priors.FEATURES_FOR_ONE_UNIT:
+        return 1.0
+    typical = float(np.exp(np.median(np.log(own[varying] / other[varying]))))
     return 1.0 if 1 / priors.OTHER_UNITS < typical < priors.OTHER_UNITS else float(round_factors(np.array(typical)))
 
 

@@ -13,8 +13,9 @@ from engine.advice.results.pictures import Effects, Pictures
 from engine.advice.results.predictor import Predictor
 from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
+from engine.base.decisions import Decision
 from engine.base.distributions import normal_quantile
-from engine.base.notes import Note
+from engine.base.notes import Note, decisions_in
 from engine.base.phrases import listed
 from engine.base.strategies import Strategy
 from engine.data.columns.column import Apart
@@ -326,6 +327,11 @@ class Analysis:
     computed_on: str = ""
     """The date."""
     gaps: Gaps | None = None
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """Those that move the answer come first."""
+        return decisions_in(self.notes)
 
     @property
     def level(self) -> int:

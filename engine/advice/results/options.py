@@ -41,7 +41,7 @@ class Options:
     kept: tuple[tuple[str, str], ...] = ()
     """Samples that look like slips and are to stay. With no study's name, the id counts in every study."""
     keep_units: bool = False
-    """Whether single features stay as they are, even where a source seems to have them in other units."""
+    """Whether the sources' values stay as they are, even where they seem to be in other units or in another form."""
     linear: bool = False
     """Whether the model must be a straight line in the prepared features."""
     no_standards: bool = False
@@ -49,6 +49,8 @@ class Options:
     """The forecasts to set beside the result, the oldest first. They change no number."""
     level: int = LEVEL
     """Of every interval that is shown. The verdict and the model do not depend on it."""
+    keep_repeats: bool = False
+    """Whether copies and repeat measurements stay rows of their own. They are held out together all the same."""
 
     def __post_init__(self) -> None:
         for what, name, names in (

@@ -5,31 +5,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.base.decisions import Decision, DecisionKind, Finding, text_of
 from engine.base.errors import InputError
 from engine.base.notes import import_note
 from engine.base.phrases import counted, listed
 from engine.base.progress import Progress
 from engine.data.assembly.filling import with_gaps_filled
 from engine.data.cells.table import blocks
-from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import Coder
 from engine.data.columns.column import Column
 from engine.data.matching.feature_reader import FeatureReader, described
 from engine.data.names import column_key, id_key, natural_order
-from engine.data.reading.features import Selection
+from engine.data.reading.reading import Offered, Reading, StudyTables
 from engine.data.rows.dataset import Dataset
-from engine.data.rows.split_studies import Part, StudyRows, check_target, usable_sources
+from engine.data.rows.split_studies import Part, StudyRows
+from engine.data.rows.target_first import check_target, usable_sources
 from engine.data.studies import Studies, Study
 
 _Labels = dict[Dataset, list[str]]
 
 
-def assemble(
-    rows: list[StudyRows], selection: Selection, request: ImportRequest, shared_groups: bool, progress: Progress
-) -> Studies:
-    """`rows` starts with the target's. Unless `shared_groups`, each study has numbered its own groups."""
-    builder = _Builder.of(selection, request, shared_groups)
-    builder.check_additions(request.own)
+def assemble(reading: Reading, tables: StudyTables, progress: Progress) -> Studies:
+    request, rows, builder = reading.request, tables.rows, _Builder.of(reading, tables)
+    builder.check_additions()
     notes = list(builder.matching_notes())
     planned = not rows[0].size
     unmeasured, *rescanned = builder.unmeasured(rows, progress.part(0, 0))
@@ -41,62 +39,67 @@ def assemble(
     )
     unmatched = sum(len(p.rows) for each in rows for p in each.parts if not builder.readers[p.dataset].shared)
     if blank := ends[-1] - unmatched - sum(study.size for study in (target, *sources)):
-        notes.append(f"Set aside {counted(blank, 'row')} with no value for any feature.")
+        text = f"Set aside {counted(blank, 'row')} with no value for any feature."
+        notes.append(Decision(DecisionKind.UNUSED_ROWS, text, count=blank))
     if not planned:
         check_target(target, request.outcome or "", len(rows) == 1)
     sources, unusable = usable_sources(sources)
     if not (target.size or sources):
-        raise InputError(f"No study has both features and an outcome. {' '.join(unusable)}")
-    studies = Studies(request.outcome or "", tuple(selection.features), target, tuple(sources))
+        raise InputError(f"No study has both features and an outcome. {' '.join(map(text_of, unusable))}")
+    studies = Studies(request.outcome or "", reading.features, target, tuple(sources))
     studies = replace(studies, unmeasured=unmeasured if unmeasured.size else None, rescanned=tuple(rescanned))
     no_outcome = {each.name: sum(len(part.rows) for part in each.unmeasured) for each in rows}
-    studies, on_gaps = with_gaps_filled(replace(studies, covariates=tuple(selection.covariates)), no_outcome, progress)
+    studies, on_gaps = with_gaps_filled(replace(studies, covariates=reading.covariates), no_outcome, progress)
     if planned:
         studies = _with_no_target_rows(studies)
     return replace(
         studies,
-        notes=tuple(map(import_note, notes + unusable + on_gaps)),
+        notes=tuple(map(import_note, dict.fromkeys([*reading.findings, *notes, *unusable, *on_gaps]))),
+        classes=reading.classes,
+        survival=reading.survival,
         group=request.group or "",
-        set_apart=selection.set_apart,
-        mixed=selection.mixed,
-        matchings=tuple(selection.matchings),
+        set_apart=reading.set_apart,
+        confounded=reading.confounded,
+        mixed=reading.mixed,
+        matchings=tables.matchings,
         insisted=tuple(map(column_key, request.features)),
     )
 
 
 @dataclass(frozen=True)
 class _Builder:
-    selection: Selection
+    reading: Reading
+    offered: Offered
     readers: dict[Dataset, FeatureReader]
     covariates: dict[Dataset, Coder]
     ids: _Labels
     groups: _Labels
-    shared_groups: bool
 
     @classmethod
-    def of(cls, selection: Selection, request: ImportRequest, shared_groups: bool) -> "_Builder":
-        offered, covariates, below = selection.offered, selection.covariates, request.below_limit
+    def of(cls, reading: Reading, tables: StudyTables) -> "_Builder":
+        request, offered, covariates = reading.request, tables.offered, reading.covariates
+        features, below = list(reading.features), request.below_limit_in_force
         return cls(
-            selection,
-            {dataset: FeatureReader(selection.features, columns, below) for dataset, columns in offered.items()},
+            reading,
+            offered,
+            {dataset: FeatureReader(features, columns, below) for dataset, columns in offered.items()},
             {each: Coder(covariates, [each.find(c.column_name) for c in covariates], below) for each in offered},
             _labels({each: each.id_column(request.id) for each in offered}),
             _labels({each: each.find(request.group) if request.group else None for each in offered}),
-            shared_groups,
         )
 
-    def check_additions(self, added: tuple[str, ...]) -> None:
-        """A file that was added to the target must have most of its features, or its rows would be mostly gaps."""
-        columns = {dataset.table.input.name: reader.shared for dataset, reader in self.readers.items()}
-        most = max(columns.values())
-        if lacking := [name for name in added if columns.get(name, most) < most / 2]:
-            raise InputError(
-                f"{lacking[0]} has only {columns[lacking[0]]:,} of your study's {most:,} features, so it cannot be "
-                "more of that study. Correct its column names, or add it as another study."
-            )
+    def check_additions(self) -> None:
+        """A file that was added to a study must have most of its features, or its rows would be mostly gaps."""
+        most = max(reader.shared for reader in self.readers.values())
+        for dataset, reader in self.readers.items():
+            if dataset.table.input.added_to and reader.shared < most / 2:
+                raise InputError(
+                    f"{dataset.table.input.name} has only {reader.shared:,} of your study's {most:,} features, so it "
+                    "cannot be more of that study. Correct its column names, or add it as another study."
+                )
 
-    def matching_notes(self) -> Iterator[str]:
-        (first, own), *others = self.selection.offered.items()
+    def matching_notes(self) -> Iterator[Finding]:
+        (first, own), *others = self.offered.items()
 
         def names(columns: dict[str, Column]) -> list[str]:
             return [columns[key].name for key in sorted(columns, key=natural_order)]
@@ -114,7 +117,8 @@ class _Builder:
             elif reader.resampling:
                 yield f"Resampled the spectra of {file} onto {reader.shared:,} of your {len(own):,} wavelengths."
             elif extra := names({k: c for k, c in columns.items() if k not in own and k not in first.own}):
-                yield f"Left out {counted(len(extra), 'feature')} of {file} that your study lacks: {listed(extra)}."
+                text = f"Left out {counted(len(extra), 'feature')} of {file} that your study lacks: {listed(extra)}."
+                yield Decision(DecisionKind.UNUSED_COLUMN, text, tuple(extra[:5]))
 
     def unmeasured(self, rows: list[StudyRows], progress: Progress) -> list[Study]:
         """The target's samples that no row has an outcome for, and then each source's own rows of those."""
@@ -133,10 +137,10 @@ class _Builder:
 
     def study(self, rows: StudyRows, progress: Progress) -> Study:
         """With NaN for each gap, and without the rows that have nothing else."""
-        width = len(self.selection.features)
+        width = len(self.reading.features)
         matrix, marks, blank = np.empty((rows.size, width)), np.empty(rows.size), np.empty(rows.size, dtype=bool)
         weights, done = 2 + np.sin(np.arange(width)), 0
-        covariates = np.empty((rows.size, len(self.selection.covariates)))
+        covariates = np.empty((rows.size, len(self.reading.covariates)))
         for part in rows.parts:
             for stretch in blocks(len(part.rows), len(part.dataset.table.header) + width):
                 progress.report(done / rows.size, "Building the studies")
@@ -158,14 +162,14 @@ class _Builder:
             matrix[: len(order), band] = matrix[order, band]
         timed = [part.follow_up for part in rows.parts if part.follow_up is not None]
         places = None if all(ids) else _places(rows)
-        prefix = "" if self.shared_groups else f"{rows.name}: "
+        prefix = "" if self.reading.shared_groups else f"{rows.name}: "
         return Study(
             rows.name,
             matrix[: len(order)],
             rows.outcome[order],
             tuple(ids[row] for row in order.tolist()) if any(ids) else None,
             groups=tuple(groups[row] and prefix + groups[row] for row in order.tolist()) if any(groups) else None,
-            covariates=covariates[order] if self.selection.covariates else None,
+            covariates=covariates[order] if self.reading.covariates else None,
             places=places and tuple(places[row] for row in order.tolist()),
             follow_up=np.vstack(timed)[order] if len(timed) == len(rows.parts) > 0 else None,
         )

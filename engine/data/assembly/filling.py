@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
+from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
@@ -18,7 +19,9 @@ from engine.data.studies import ColumnGaps, Gaps, Studies, Study, StudyGaps
 _MOST_COLUMNS = 12
 
 
-def with_gaps_filled(studies: Studies, no_outcome: Mapping[str, int], progress: Progress) -> tuple[Studies, list[str]]:
+def with_gaps_filled(
+    studies: Studies, no_outcome: Mapping[str, int], progress: Progress
+) -> tuple[Studies, list[Finding]]:
     """`no_outcome` counts each study's rows that have none."""
     every = studies.with_rows
     features = [_fill_gaps(study.features, progress) for study in every]
@@ -26,7 +29,7 @@ def with_gaps_filled(studies: Studies, no_outcome: Mapping[str, int], progress: 
     gaps = _counted(every, studies.features + studies.covariates, np.hstack([features, covariates]), no_outcome)
     on_covariates = list(_fill_covariates(every, studies.covariates, covariates))
     studies, on_features = _with_absent_features(studies, features)
-    return replace(studies, gaps=gaps), on_features + on_covariates
+    return replace(studies, gaps=gaps), [*on_features, *on_covariates]
 
 
 def _counted(every: Sequence[Study], features: Sequence[Feature], gaps: Floats, no_outcome: Mapping[str, int]) -> Gaps:
@@ -47,8 +50,8 @@ def _counted(every: Sequence[Study], features: Sequence[Feature], gaps: Floats, 
     return Gaps(tuple(studies), tuple(columns), len(holed) - len(worst))
 
 
-def _with_absent_features(studies: Studies, gaps: Sequence[Floats]) -> tuple[Studies, list[str]]:
-    every, notes = list(studies.with_rows), []
+def _with_absent_features(studies: Studies, gaps: Sequence[Floats]) -> tuple[Studies, list[Finding]]:
+    every, notes = list(studies.with_rows), list[Finding]()
     empty = [counts == study.size for study, counts in zip(every, gaps, strict=True)]
     filled = np.sum([counts * ~flags for counts, flags in zip(gaps, empty, strict=True)], axis=0)
     # A study that is only planned has no features of its own, so it takes those of the first source.
@@ -58,7 +61,8 @@ def _with_absent_features(studies: Studies, gaps: Sequence[Floats]) -> tuple[Stu
     if not kept.all():
         lost = _columns(studies, ~kept)
         name = quoted(every[leader].name)
-        notes.append(f"Left out {counted(len(lost), 'feature')} that {name} has no values for: {listed(lost)}.")
+        text = f"Left out {counted(len(lost), 'feature')} that {name} has no values for: {listed(lost)}."
+        notes.append(Decision(DecisionKind.UNUSED_COLUMN, text, tuple(lost[:5])))
 
         def narrowed(study: Study) -> Study:
             return replace(study, features=study.features.compress(kept, axis=1))
@@ -76,7 +80,7 @@ def _with_absent_features(studies: Studies, gaps: Sequence[Floats]) -> tuple[Stu
                 f"the rest. It lacks {listed(lost)}."
             )
     sources = tuple(study for study in every[1:] if study.lacks is None or not study.lacks.all())
-    return replace(studies, target=every[0], sources=sources), notes + on_gaps
+    return replace(studies, target=every[0], sources=sources), [*notes, *on_gaps]
 
 
 def _columns(studies: Studies, flags: Flags) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base.arrays import Flags
 from engine.base.choices import NeedsChoice, Setting, window_wording
+from engine.base.decisions import Finding
 from engine.base.errors import InputError
 from engine.base.inputs import Input, ReadOptions
 from engine.base.notes import import_note
@@ -19,9 +20,11 @@ from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import Coder, Feature
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.follow_up import follow_up_values
+from engine.data.columns.gap_codes import Blanked, with_gaps
 from engine.data.columns.outcomes import Classes, against_the_rest, outcome_values
-from engine.data.columns.profile import Profile, profile
-from engine.data.columns.shaping import Shape, shaped
+from engine.data.columns.profile import Profile
+from engine.data.columns.shaping import Shape, marked_profile, shaped
+from engine.data.dialects.registry import plain_table
 from engine.data.formats import stored
 from engine.data.formats.registry import read_table
 from engine.data.matching.alleles import Strand
@@ -29,32 +32,28 @@ from engine.data.matching.matched_columns import feature_identities, matched
 from engine.data.matching.matching import By
 from engine.data.matching.wavelengths import aligned
 from engine.data.names import study_key
+from engine.data.reading.far_values import gap_decisions
+from engine.data.reading.reading import Reading
 from engine.data.rows.chosen_rows import rows_with
 from engine.data.rows.dataset import id_candidates, moved
 from engine.data.studies import NewSamples
+from engine.data.tables.row_kinds import RowKind
 from engine.data.wrappers import is_wrapped_in
 
 _SAVE_ALIKE = "Correct the file, or save it as the studies were saved."
 
 
-def load_new_samples(
-    path: Path | Input,
-    features: Sequence[Feature],
-    request: ImportRequest,
-    progress: Progress = SILENT,
-    *,
-    classes: Classes | None = None,
-) -> NewSamples:
-    """The file's rows in its own order, coded as these features. `request` is the one that gave the features.
-
-    If the file has the outcome, that comes too, coded by the studies' `classes` if it has two values.
-    """
+def load_new_samples(path: Path | Input, reading: Reading, progress: Progress = SILENT) -> NewSamples:
+    """Returns the file's rows in its own order, read as the studies were. If it has the outcome, that comes too."""
+    request, features, blanked = reading.request, reading.columns, Blanked()
     source = path if isinstance(path, Input) else Input.from_path(path)
     try:
         keys = {feature.key for feature in features}
         found = _of_the_block(aligned(_profile(source, keys, request, progress.part(0, 0.8)), keys), request)
-        columns, matching_notes = _matching_columns(found, features)
-        coder = Coder(features, columns, request.below_limit)
+        columns, matching_notes = _matching_columns(found, reading)
+        read = with_gaps({column: column for column in columns if column}, request.gap_codes, blanked)
+        columns = [column and read[column] for column in columns]
+        coder = Coder(features, columns, request.below_limit_in_force)
         matrix = np.empty((found.table.size, len(features)))
         for stretch in blocks(len(matrix), len(found.table.header) + len(features)):
             progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
@@ -72,11 +71,12 @@ def load_new_samples(
     ids, (unseen, notes) = _id_column(found, request), _unseen_levels(features, columns, len(matrix))
     new = NewSamples(matrix, tuple(ids.labels()) if ids else None, unseen=unseen, file=source.name)
     try:
-        new = _with_outcome(new, found, request, classes)
+        new = _with_outcome(new, found, request, reading.classes)
     except InputError as problem:
         # Predicting does not need it, so a fault in it only costs the comparison.
         notes.append(f"The predictions were not compared with the outcome. {window_wording(problem)}")
-    return replace(new, notes=tuple(map(import_note, (*found.table.notes, *matching_notes, *notes))))
+    findings = (*found.table.notes, *matching_notes, *gap_decisions(blanked), *notes)
+    return replace(new, notes=tuple(map(import_note, findings)))
 
 
 def _unseen_levels(features: Sequence[Feature], columns: list[Column | None], size: int) -> tuple[Flags, list[str]]:
@@ -100,12 +100,13 @@ def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, class
     rows = np.flatnonzero(rows_with(request.only, found.find, found.table.size))
     if not (column and len(rows)) or (request.status and not status):
         return new
-    column, *statuses = moved(dict(enumerate(each.sole() for each in (column, status) if each)), rows).values()
-    values = np.full((found.table.size, 2), np.nan)
+    present = moved(dict(enumerate(each.sole() for each in (column, status) if each)), rows)
+    column, *statuses = with_gaps(present, request.gap_codes, {}).values()
+    values, below_limit = np.full((found.table.size, 2), np.nan), request.below_limit_in_force
     if statuses:
-        values[rows] = follow_up_values(column, statuses[0], against_the_rest(request.positive or ""), request)
+        values[rows] = follow_up_values(column, statuses[0], against_the_rest(request.positive or ""), below_limit)
     else:
-        values[rows, 0] = outcome_values(column, classes, request.below_limit)
+        values[rows, 0] = outcome_values(column, classes, below_limit)
     known = np.isfinite(values[:, 0]).any()
     return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if statuses else None) if known else new
 
@@ -120,18 +121,16 @@ def _of_the_block(found: Profile, request: ImportRequest) -> Profile:
 
 
 def _profile(source: Input, keys: set[str], request: ImportRequest, progress: Progress) -> Profile:
-    if stored.is_stored(source):
-        return profile(stored.read(source), progress)
     table = _read(source, request, progress.part(0, 0.9))
+    if stored.is_stored(source):
+        return marked_profile(table, request.marks, progress)
+    table = plain_table(table, request.marks)
     # It is long if it has the columns that made a study's table so.
     long = (each.options for each in request.files if {each.options.assays, each.options.values} <= set(table.header))
     options = next(long, ReadOptions())
-    return shaped(
-        table,
-        Shape.of(table, options, request.marks, features={*keys, *map(marker_name, keys)}),
-        progress.part(0.9, 1),
-        spare_totals=True,
-    )
+    shape = Shape.of(table, options, request.marks, features={*keys, *map(marker_name, keys)})
+    # A total costs nothing here, and a sample that is missed would shift every prediction after it.
+    return shaped(table, shape, progress.part(0.9, 1), {RowKind.TOTAL})
 
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
@@ -151,9 +150,12 @@ def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
                 raise
 
 
-def _matching_columns(found: Profile, features: Sequence[Feature]) -> tuple[list[Column | None], list[str]]:
+def _matching_columns(found: Profile, reading: Reading) -> tuple[list[Column | None], list[Finding]]:
     """None for a marker that cannot be settled, and for a peak or a sequence that this run did not find."""
-    columns, matching = matched(own := feature_identities(features), found.columns)
+    features, request = reading.columns, reading.request
+    columns, matching = matched(own := feature_identities(features), found.columns, request.marks)
+    # Nobody asked for a site to be adjusted for, so new samples need not give it.
+    optional = {covariate.column_name for covariate in reading.covariates}.difference(request.covariates)
     strands = {key: each.strand for key, each in matching.found.items()}
     by_run = 2 * sum(each.by in (By.SEQUENCE, By.PEAK) for each in matching.found.values()) > len(matching.found)
     chosen, absent = [], {}
@@ -163,7 +165,7 @@ def _matching_columns(found: Profile, features: Sequence[Feature]) -> tuple[list
             # Calls of other alleles are named when they are coded.
             column = found.find(feature.column_name)
             column = column if column and (column.words or feature.key not in strands) else None
-        if not (column or by_run or strands.get(feature.key) is Strand.UNSETTLED):
+        if not (column or by_run or strands.get(feature.key) is Strand.UNSETTLED or feature.column_name in optional):
             absent[feature.column_name] = True
         chosen.append(column.sole() if column else None)
     if absent:

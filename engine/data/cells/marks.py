@@ -1,13 +1,31 @@
-"""The user's word on a cell: that it marks a gap, that it is a low value, or that it is a real number."""
+"""The user's word on cells: that one marks a gap, is a low value or is real, or that some stand as written."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 
+from engine.base.decisions import Undo
 from engine.data.cells.spelling import Form, Word, read_word
 from engine.data.cells.table import Table, blocks, word_places
 from engine.data.names import column_key, study_key
+
+LOW, GAP = "low", "gap"
+"""The two ways to read a cell such as <LOD."""
+
+
+class AsWritten(StrEnum):
+    """What the user can have taken as it stands in the files."""
+
+    ROWS = "rows"
+    EXPORTS = "exports"
+    STRANDS = "strands"
+    TIMES = "times"
+
+    @property
+    def undo(self) -> tuple[Undo, ...]:
+        return (Undo("--as-written", self.value),)
 
 
 @dataclass(frozen=True)
@@ -17,6 +35,7 @@ class Marks:
     gaps: tuple[str, ...] = ()
     lows: tuple[str, ...] = ()
     reals: tuple[str, ...] = ()
+    as_written: tuple[str, ...] = ()
 
 
 def marked_columns(table: Table, texts: Sequence[str]) -> list[tuple[list[int], Word]]:

@@ -8,12 +8,13 @@ import math
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import quoted
@@ -85,12 +86,13 @@ class _Verbatim(dict[str, float]):
         return self.setdefault(text, self._vocabulary.enter(read_word(text, self._vocabulary.decimal)))
 
 
-class GapCode(NamedTuple):
-    column: str
-    """Its name, or blank for every column."""
-    number: float
-    doubtful: str = ""
-    """Where it is, if it lies near enough to the other values to be real."""
+class Hint(Enum):
+    """What the program that wrote a table means by one of its columns."""
+
+    BOOKKEEPING = auto()
+    ID = auto()
+    SAMPLE_TRAIT = auto()
+    """It describes the sample, and all the columns with no such hint are one family of features."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,13 +107,15 @@ class Table:
     """Each row's number in the file: its column's number, once the table is turned."""
     sheets: tuple[str, ...] = ()
     """All the worksheets of its workbook."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Finding, ...] = ()
     withheld: frozenset[int] = frozenset()
     """The columns whose cells a project has not kept."""
     identities: Mapping[int, Identity] = field(default_factory=dict)
     """By the column's place, where the file describes its features."""
-    codes: tuple[GapCode, ...] = ()
-    """The numbers that were taken for gaps."""
+    hints: Mapping[str, Hint] = field(default_factory=dict)
+    """By the column's title."""
+    preamble: tuple[str, ...] = ()
+    """The lines of a text file that stand above its header."""
     weight_type: str = ""
     """As the preamble of a polygenic score gives it."""
 
@@ -127,6 +131,16 @@ class Table:
     @property
     def headed(self) -> bool:
         return any(self.header)
+
+    @property
+    def rows_above_header(self) -> int:
+        """Full rows just above the header are read too, since they matter if the samples are in columns."""
+        return int(np.sum(self.lines < (self.input.options.header_row or 0)))
+
+    @cached_property
+    def extremes(self) -> tuple[list[float], list[float]]:
+        """Each column's least and greatest plain number, or NaN where it has none."""
+        return np.fmin.reduce(self.cells).tolist(), np.fmax.reduce(self.cells).tolist()
 
     @cached_property
     def word_numbers(self) -> Floats:
@@ -185,5 +199,15 @@ class Table:
             return f"{self.file}, row {quoted(name)}, column {self.lines[row]}"
         return f"{self.file}, row {self.lines[row]}, column {quoted(name)}"
 
-    def rows(self, kept: slice | Ints, *notes: str) -> "Table":
+    def rows(self, kept: slice | Ints, *notes: Finding) -> "Table":
         return replace(self, cells=self.cells[kept], lines=self.lines[kept], notes=(*self.notes, *notes))
+
+    def without_descriptions(self, count: int, undo: tuple[Undo, ...]) -> "Table":
+        """Returns the table from the row that follows its header and so many rows of units or labels."""
+        if not count:
+            return self
+        start = self.rows_above_header
+        first, last = self.lines[[start, start + count - 1]]
+        rows = f"row {first}" if count == 1 else f"rows {first} to {last}"
+        text = f"Skipped the units or labels in {rows} of {self.file}."
+        return self.rows(slice(start + count, None), Decision(DecisionKind.SKIPPED_ROWS, text, (), count, undo))

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
+from itertools import chain
+from itertools import count as count_from
 from pathlib import Path
 from typing import Any
 
 from engine.base.errors import InputError
 from engine.base.inputs import Input, ReadOptions
 from engine.data.choices.request import ImportRequest
-from engine.data.choices.roles import COLUMN_ROLES, POSITIVE, ROLES
+from engine.data.choices.roles import COLUMN_ROLES, GAPS, POSITIVE, REALS, ROLES
 
 # What is found later in reading a file rests on what is found earlier.
 _READING_ORDER = ("sheet", "use_hidden", "encoding", "separator", "header_row")
@@ -24,6 +26,8 @@ def with_role(request: ImportRequest, key: str, name: str) -> ImportRequest:
     for other in COLUMN_ROLES:
         if role in COLUMN_ROLES and name in (names := other.names(request)):
             changed = other.given(changed, [each for each in names if each != name] or None)
+    if opposite := {GAPS: REALS, REALS: GAPS}.get(role):
+        changed = opposite.given(changed, [mark for mark in opposite.names(changed) if mark != name])
     if not role.many:
         changed = role.given(changed, name)
     elif name in (names := role.names(request)):
@@ -56,9 +60,10 @@ def with_kind(request: ImportRequest, names: Iterable[str], kind: str) -> Import
 
 
 def _looking_again(request: ImportRequest) -> ImportRequest:
-    """Where no study or id column was found, the changed files may have one."""
+    """Where no study or id column was found, the changed files may have one. Their cells are judged anew too."""
     lone = not request.study and len(request.files) == 1
-    return replace(request, study=request.study or None, id=request.id or None, target=None if lone else request.target)
+    target = None if lone else request.target
+    return replace(request, study=request.study or None, id=request.id or None, target=target, precedent=None)
 
 
 def with_inputs(request: ImportRequest, added: Iterable[Input]) -> ImportRequest:
@@ -80,17 +85,20 @@ def with_more_of_target(request: ImportRequest, paths: Iterable[Path | str]) -> 
             "A study that is only planned has no rows to add to. Add the file, and choose it as the target."
         )
     for source in map(Input.from_path, paths):
-        taken = {each.name for each in request.inputs}
-        names = (source.name, *(f"{count} {source.name}" for count in range(2, len(taken) + 2)))
-        source = replace(source, name=next(name for name in names if name not in taken))
-        request = replace(request, files=(*request.files, source), own=(*request.own, source.name))
+        names = (f"{count} {source.name}" for count in count_from(2))
+        added = replace(source, name=_free_name(request, source.name, names), added_to=request.target or "")
+        request = replace(request, files=(*request.files, added))
     return request
 
 
 def with_pasted(request: ImportRequest, pasted: Input) -> ImportRequest:
-    names = {each.name for each in request.inputs}
-    candidates = ("Pasted table", *(f"Pasted table {number}" for number in range(2, len(names) + 2)))
-    return with_inputs(request, [replace(pasted, name=next(name for name in candidates if name not in names))])
+    name = _free_name(request, "Pasted table", (f"Pasted table {count}" for count in count_from(2)))
+    return with_inputs(request, [replace(pasted, name=name)])
+
+
+def _free_name(request: ImportRequest, wanted: str, others: Iterable[str]) -> str:
+    taken = {source.name for source in request.inputs}
+    return next(name for name in chain([wanted], others) if name not in taken)
 
 
 def replacing(request: ImportRequest, old: Input, *new: Input) -> ImportRequest:

@@ -1,24 +1,34 @@
 """What to import: the inputs, and whatever the user has chosen about them. `None` always means "work it out"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from engine.base.inputs import Input
-from engine.data.cells.marks import Marks
+from engine.data.cells.marks import LOW, Marks
+from engine.data.columns.column import Kind
+from engine.data.columns.gap_codes import GapCodes
 
 NO_COLUMN = ""
 """For `study`, `id`, `group` and `status`: there is no such column, so none is to be guessed."""
 NEW_STUDY = ""
 """For `target`: a study that is only planned, to which every study in the files is a source."""
-LOW, GAP = "low", "gap"
 SWITCHES = {
     "all_features": "use as features even the columns of numbers that stand apart from the others",
     "numbers_only": "use every column of numbers, whatever its gaps, and no category unless --feature names it",
     "by_row_order": "join sample sheets by row order, not by id",
 }
 """The fields that are on or off, with what each does."""
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """How an earlier import read the cells. It stands when a project is reopened, and when samples are added."""
+
+    kinds: Mapping[str, Kind]
+    """By key, for the columns outside the family of features."""
+    gap_codes: GapCodes
 
 
 @dataclass(frozen=True)
@@ -60,9 +70,9 @@ class ImportRequest:
     gaps: tuple[str, ...] = ()
     lows: tuple[str, ...] = ()
     reals: tuple[str, ...] = ()
-    """These three are as in `Marks`."""
-    own: tuple[str, ...] = ()
-    """The names of the files that were added to the target."""
+    as_written: tuple[str, ...] = ()
+    """These four are as in `Marks`."""
+    precedent: Precedent | None = None
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:
@@ -70,7 +80,22 @@ class ImportRequest:
 
     @property
     def marks(self) -> Marks:
-        return Marks(self.gaps, self.lows, self.reals)
+        return Marks(self.gaps, self.lows, self.reals, self.as_written)
+
+    @property
+    def below_limit_in_force(self) -> str | None:
+        """Whoever names a word for a low value means <LOD as one too."""
+        return self.below_limit or (LOW if self.lows else None)
+
+    @property
+    def gap_codes(self) -> GapCodes:
+        """Those of the precedent, less the numbers that the user calls real."""
+        return self.precedent.gap_codes.without(self.reals) if self.precedent else GapCodes()
+
+    @property
+    def additions(self) -> tuple[Input, ...]:
+        """The further samples and the lists of outcomes that were added to a study."""
+        return tuple(source for source in self.inputs if source.added_to)
 
     @property
     def inputs(self) -> tuple[Input, ...]:

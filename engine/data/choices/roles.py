@@ -1,13 +1,13 @@
 """The roles that a user can give. The options, the form, the preview, the report and the project loop over them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.base.choices import Setting
 from engine.base.errors import InputError
 from engine.base.phrases import listed
-from engine.data import hints
+from engine.data.cells.marks import GAP, LOW, AsWritten
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Kind
 
@@ -23,8 +23,6 @@ class Role:
     help: str
     setting: Setting | None = None
     """What an error points to."""
-    hint: Callable[[str], bool] = lambda _: False
-    """Whether a column's name suggests it."""
     many: bool = False
     empty: str = ""
     """What "" stands for, where it is allowed."""
@@ -48,7 +46,6 @@ OUTCOME = Role(
     "Outcome",
     "the column to predict: numbers, or two classes",
     Setting.OUTCOME,
-    hints.names_outcome,
 )
 POSITIVE = Role(
     "positive",
@@ -84,7 +81,6 @@ STUDY = Role(
     "Study column",
     "the column that names each sample's study, site or instrument",
     Setting.STUDY,
-    hints.names_studies,
     empty="none",
 )
 TARGET = Role(
@@ -103,7 +99,6 @@ ID = Role(
     "Sample id",
     "the column that names each sample; rows with the same id are one sample",
     Setting.ID,
-    hints.names_samples,
     empty="none",
 )
 GROUP = Role(
@@ -112,7 +107,6 @@ GROUP = Role(
     "Group",
     "the column of cages, plates or people, whose rows are held out together",
     Setting.GROUP,
-    hints.names_groups,
     empty="none",
 )
 COVARIATE = Role(
@@ -160,6 +154,15 @@ REALS = Role(
     many=True,
     takes="[COL=]NUMBER",
 )
+AS_WRITTEN = Role(
+    "as_written",
+    "--as-written",
+    "As written",
+    "what to take as it stands: rows (totals too), exports (with no program's conventions), strands or times",
+    Setting.AS_WRITTEN,
+    many=True,
+    takes="WHAT",
+)
 KINDS = {
     "number": Kind.NUMBER,
     "category": Kind.CATEGORY,
@@ -173,10 +176,16 @@ KIND = Role("kinds", "--kind", "Kind", f"what a column holds: {', '.join(KINDS)}
 
 _IN_ORDER = (
     *(OUTCOME, STATUS, POSITIVE, HORIZON, STUDY, TARGET, ID, GROUP, COVARIATE),
-    *(ONLY, IGNORE, FEATURE, KIND, GAPS, LOWS, REALS, BELOW_LIMIT, BLOCK),
+    *(ONLY, IGNORE, FEATURE, KIND, GAPS, LOWS, REALS, AS_WRITTEN, BELOW_LIMIT, BLOCK),
 )
 ROLES = {role.key: role for role in _IN_ORDER}
 COLUMN_ROLES = tuple(role for role in _IN_ORDER if role.takes == COLUMN)
+
+
+def check_values(request: ImportRequest) -> None:
+    for role, allowed in ((BELOW_LIMIT, (LOW, GAP)), (AS_WRITTEN, tuple(AsWritten))):
+        if wrong := [value for value in role.names(request) if value not in allowed]:
+            raise InputError(f"{role.option} takes {' or '.join(allowed)}, not {listed(wrong[:1])}.")
 
 
 def chosen_kinds(request: ImportRequest) -> dict[str, Kind]:

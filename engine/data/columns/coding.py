@@ -8,20 +8,23 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind
 from engine.base.errors import InputError
 from engine.base.phrases import counted, joined, quoted
 from engine.data.cells import genotypes
 from engine.data.cells.bands import middle, read_band
 from engine.data.cells.identity import UNKNOWN, Identity, complement
+from engine.data.cells.marks import GAP
 from engine.data.cells.spelling import Form, Word, read_word, spell_number
 from engine.data.cells.table import word_places
-from engine.data.choices.request import GAP
 from engine.data.columns.column import Column, Kind
 from engine.data.names import column_key, study_key
 
 _UNREADABLE, _AT_THE_FLOOR = np.inf, -np.inf
 _LARGEST_VALUE = 1e100
 _MOST_CYCLES = 50
+_MANY_GAPS = 10
+"""In percent. Filling fewer changes the error by less than its interval shows."""
 
 
 @dataclass(frozen=True)
@@ -183,7 +186,7 @@ def floor_of(columns: Sequence[Column]) -> float:
     return 0.0 if np.isinf(least) else float(min(least, least / 2))
 
 
-def filling_notes(features: Sequence[Feature], gaps: Floats, rows: int, where: str, whose: str = "") -> list[str]:
+def filling_notes(features: Sequence[Feature], gaps: Floats, rows: int, where: str, whose: str = "") -> list[Decision]:
     """`gaps` counts each feature's. The features of one column share theirs."""
     holed = np.flatnonzero(gaps).tolist()
     if not (counts := Counter({features[place].column_name: int(gaps[place]) for place in holed})):
@@ -192,7 +195,9 @@ def filling_notes(features: Sequence[Feature], gaps: Floats, rows: int, where: s
     kinds = sorted({features[place].coding.kind is Kind.CATEGORY for place in holed})
     how = " or ".join("the shares of the category's levels" if each else "the feature's mean" for each in kinds)
     most = joined([f"{quoted(name)} ({count:,})" for name, count in counts.most_common(3)])
-    return [
+    text = (
         f"Filled in {counted(counts.total(), 'missing feature value')}{whose} ({share:.2g}% of all), each with "
-        f"{how} {where}. The gaps were {'most often ' * (len(counts) > 3)}in {most}."
-    ]
+        f"{how} {where}. The gaps were {'most often ' if len(counts) > 3 else ''}in {most}."
+    )
+    names = tuple(name for name, _ in counts.most_common(3))
+    return [Decision(DecisionKind.FILLED, text, names, counts.total(), weighty=share >= _MANY_GAPS)]

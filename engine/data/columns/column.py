@@ -1,5 +1,6 @@
 """A column of a table, with the kind of value that it holds."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 
@@ -9,15 +10,18 @@ from engine.base.arrays import Flags, Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import quoted
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.identity import UNKNOWN, Identity
-from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, Word
+from engine.data.cells.spelling import Form, Word
 from engine.data.cells.table import Table
 from engine.data.names import column_key
 
 MOST_CATEGORIES = 30
+MOST_LEVELS = 100
+"""Of a column with more, the common levels must hold most of the rows."""
 LEAST_OF_A_LEVEL = 5
 """Rarer levels are merged: alone, each would fit its few rows' noise."""
+_CODE_LABEL = re.compile(r"[^\W\d_]{0,8}[ _#-]?\d+|(?:[A-Z]\.?){1,3}")
 
 
 class Kind(Enum):
@@ -40,14 +44,18 @@ class Apart(StrEnum):
     UNLIKE = "unlike"
     EMPTY = "empty"
     CAUSED = "caused"
+    LATER = "later"
+    HANDLING = "handling"
 
-    def since(self, count: int) -> str:
-        one, several = {
-            Apart.UNLIKE: ("stands apart from the rest", "stand apart from the rest"),
-            Apart.EMPTY: ("is mostly empty in your study", "are mostly empty in your study"),
-            Apart.CAUSED: ("seems to be known only once the outcome is", "seem to be known only once the outcome is"),
+    @property
+    def reason(self) -> str:
+        return {
+            Apart.UNLIKE: "it stands apart from the other features",
+            Apart.EMPTY: "it is mostly empty in your study",
+            Apart.CAUSED: "it seems to be known only once the outcome is",
+            Apart.LATER: "it seems to be another endpoint, which is not known yet when a prediction is made",
+            Apart.HANDLING: "it says where or how samples were handled, and is no guide to the outcome of new ones",
         }[self]
-        return f"since it {one}" if count == 1 else f"since they {several}"
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -69,10 +77,12 @@ class Column:
     identity: Identity = UNKNOWN
     flipped: bool = False
     """Whether its alleles are on the other strand from those of the target's marker."""
+    level_marks: tuple[str, ...] = ("none",)
+    """The marks of a gap that are levels here, if it holds categories."""
 
     @property
     def named(self) -> bool:
-        return not hints.names_nothing(self.table.header[self.place])
+        return not vocabulary.is_unnamed(self.table.header[self.place])
 
     @property
     def is_measurement(self) -> bool:
@@ -88,12 +98,25 @@ class Column:
         return self.kind in (Kind.ID, Kind.TEXT)
 
     @property
+    def holds_codes(self) -> bool:
+        """Whether its labels are such as 7, K07, B or JD, which mean nothing outside their study."""
+        return all(_CODE_LABEL.fullmatch(word.text) for word in self.words if word.form is not Form.MISSING)
+
+    @property
     def _may_predict(self) -> bool:
         return self.named or not self.table.headed
 
     @property
     def cells(self) -> Floats:
         return self.table.cells[:, self.place]
+
+    @property
+    def lowest(self) -> float:
+        return self.table.extremes[0][self.place]
+
+    @property
+    def highest(self) -> float:
+        return self.table.extremes[1][self.place]
 
     def gaps(self) -> Flags:
         if self.kind is not Kind.CATEGORY:
@@ -126,8 +149,8 @@ class Column:
         return ["" if gap and t.casefold() not in spared else t for t, gap in zip(texts, gaps, strict=True)], places
 
     def levels(self) -> tuple[list[str], Ints]:
-        """As `distinct`, for categories: among words None is a level, and so is a minus beside a plus."""
-        return self.distinct(LEVELS_OR_GAPS if any(word.text == "+" for word in self.words) else ("none",))
+        """Returns what `distinct` does, for a column of categories."""
+        return self.distinct(self.level_marks)
 
     def shown(self, row: int) -> str:
         """A cell as it was understood: a number is shown plainly, however the file spells it."""
@@ -146,11 +169,6 @@ class Column:
         # A number can be real in another column.
         mark = f"{self.name}={text}" if np.isfinite(self.table.numbers(self.cells[row : row + 1])[0]) else text
         return NeedsChoice(f"{self.cell(row)}, which is {what}.", Setting.WORD, suggestion=mark)
-
-
-def most_levels(rows: int) -> int:
-    """Of a column of categories. A large table can afford more."""
-    return min(max(MOST_CATEGORIES, rows // 20), 100)
 
 
 def find_column(columns: dict[str, Column], name: str) -> Column | None:

@@ -12,8 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
-from engine.data import hints
+from engine.data import vocabulary
+from engine.data.cells.table import Hint
 from engine.data.columns.column import Column, Kind
+from engine.data.columns.gap_codes import NINES
 from engine.data.names import is_numeric_name
 
 _LEAST_WAVELENGTHS = 10
@@ -47,8 +49,8 @@ def outside_stems(columns: Sequence[Column], least: int = 3) -> list[Column]:
 
 def find_family(columns: Sequence[Column]) -> list[Column]:
     """Among the measurements of one table."""
-    if any(column.key == "pat" for column in columns) and any(column.key == "mat" for column in columns):
-        return [column for column in columns if not hints.names_pedigree(column.name)]
+    if columns and Hint.SAMPLE_TRAIT in (hints := columns[0].table.hints).values():
+        return [column for column in columns if column.name not in hints]
     others = outside_stems(columns, _LEAST_OF_A_STEM)
     loose = set(others)
     named = [column for column in columns if column not in loose]
@@ -66,11 +68,11 @@ def are_alike(columns: Sequence[Column]) -> bool:
 
 def _are_answers(columns: Sequence[Column]) -> bool:
     """Flags and ratings, as in a questionnaire. Markers have three values, or names such as rs12, or are many."""
-    markers = (column.kind is Kind.GENOTYPE or hints.names_marker(column.name) for column in columns)
+    markers = (column.kind is Kind.GENOTYPE or vocabulary.MARKER.fits(column.name) for column in columns)
     if len(columns) >= _SURE_BY_VALUES or 2 * sum(markers) > len(columns):
         return False
     levels = [set((numbers := column.numbers()[:_ROWS_LOOKED_AT])[np.isfinite(numbers)].tolist()) for column in columns]
-    answers = [each <= set(range(_HIGHEST_ANSWER + 1)) and each != {0, 1, 2} for each in levels]
+    answers = [values <= set(range(_HIGHEST_ANSWER + 1)) and values - {5, 9} != {0, 1, 2} for values in levels]
     return bool(np.mean(answers) > 0.5)
 
 
@@ -94,7 +96,7 @@ def _unlike_the_family(others: list[Column], named: list[Column]) -> set[Column]
     oddly_named = np.array([odd[_style(column.name)] for column in others])
     unlike = traits.unlike(usual) | (oddly_named & ~traits.plainly_of(usual))
     odd_ones = (
-        c for c, found in zip(others, unlike.tolist(), strict=True) if found or hints.names_sample_trait(c.name)
+        c for c, found in zip(others, unlike.tolist(), strict=True) if found or vocabulary.SAMPLE_TRAIT.fits(c.name)
     )
     return {column for column in odd_ones if column.kind is Kind.NUMBER}
 
@@ -120,7 +122,9 @@ class _Traits:
         table = columns[0].table
         cells = table.cells[:: 1 + table.size // _ROWS_LOOKED_AT].take([each.place for each in columns], axis=1)
         values = table.numbers(cells) if any(column.words for column in columns) else cells
-        known = np.maximum(1, (present := np.isfinite(values)).sum(axis=0))
+        # It is not known yet whether a run of nines is real.
+        present = np.isfinite(values) & ~np.isin(values, NINES)
+        known = np.maximum(1, present.sum(axis=0))
         values = np.where(present, values.clip(-1e100, 1e100), 0)
         filled = np.count_nonzero(values, axis=0)
         size = np.abs(values).sum(axis=0) / known

@@ -1,15 +1,12 @@
 """Finds the pair of columns that give a time to an event: how long each sample was followed, and how that ended."""
 
-import re
-
 import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
-from engine.data import follow_up_hints, hints
-from engine.data.choices.request import ImportRequest
+from engine.data import vocabulary
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.outcomes import (
     MOST_CLASSES,
@@ -21,43 +18,87 @@ from engine.data.columns.outcomes import (
 )
 from engine.data.names import study_key
 
-_CENSORED = re.compile(r"censored|cnsr")
-_PERHAPS_CENSORED = re.compile(r"cens|censor|censoring|censorship")
+_CENSORED = {"censored", "cnsr"}
+_PERHAPS_CENSORED = {"cens", "censor", "censoring", "censorship"}
+_MOST_STATES = 4
+_EARLY = 0.3
+"""Follow-up starts at 0, so some of it ends within this share of the longest. Heights and reaction times do not."""
 
 
 def statuses_of(time: Column, columns: list[Column]) -> tuple[list[Column], list[Column]]:
-    """The columns that surely say how this time ended, and those that may."""
+    """Returns the columns that surely say how this time ended, and those that may."""
     if time.kind is not Kind.NUMBER or not (time.numbers() > 0).any() or class_counts([time]):
         return [], []
-    flags = [c for c in columns if c.kind in (Kind.NUMBER, Kind.CATEGORY) and c is not time and c.whole]
-    survival, timed = follow_up_hints.names_survival(time.name), follow_up_hints.names_duration(time.name)
-    named = [
-        c
-        for c in flags
-        if follow_up_hints.names_status_of(c.name, time.name) and 1 < len(set(c.distinct()[0]) - {""}) <= 4
-    ]
-    if timed and named:
+    flags = [flag for flag in columns if flag.kind in (Kind.NUMBER, Kind.CATEGORY) and flag is not time and flag.whole]
+    named = [flag for flag in flags if _names_status_of(flag.name, time.name) and _has_few_states(flag)]
+    survival = vocabulary.SURVIVAL.fits(time.name)
+    if not survival:
+        named = [flag for flag in named if _holds_fates(flag) and _starts_at_zero(time, flag)]
+        if not vocabulary.BARE_TIME.fits(time.name):
+            named = [flag for flag in named if _speaks_of_ending(flag) or _shared_words(flag, time)]
+    if named and (survival or vocabulary.DURATION.fits(time.name)):
         # Of os_status and event, the first goes with os_months.
-        overlap = {column: follow_up_hints.words_in_common(column.name, time.name) for column in named}
-        best = [column for column in named if overlap[column] == max(overlap.values())]
+        most = max(_shared_words(flag, time) for flag in named)
+        best = [flag for flag in named if _shared_words(flag, time) == most]
         return best if len(best) == 1 else [], best
     if survival:
-        binary = (c for c in flags if c.kind is Kind.NUMBER and len(class_counts([c])) == 2)
-        return [], [column for column in binary if not hints.names_sample_trait(column.name)]
-    return [], [column for column in named if follow_up_hints.names_censoring(column.name)]
+        binary = (flag for flag in flags if flag.kind is Kind.NUMBER and len(class_counts([flag])) == 2)
+        return [], [
+            flag for flag in binary if not vocabulary.SAMPLE_TRAIT.fits(flag.name) and _starts_at_zero(time, flag)
+        ]
+    if any(vocabulary.DURATION.fits(column.name) for column in columns) or named[1:]:
+        return [], []
+    return [], [flag for flag in named if vocabulary.CENSORING.fits(flag.name)]
+
+
+def _names_status_of(name: str, time: str) -> bool:
+    """All its words speak of an ending or are the time's own, so that smoking_status is none."""
+    own = [word for word in vocabulary.words_of(time) if not vocabulary.BARE_TIME.fits(word)]
+    words = [word for word in vocabulary.words_of(name) if not vocabulary.BARE_TIME.fits(word)]
+    return bool(words) and all(vocabulary.STATUS_WORD.fits(word) or word in own for word in words)
+
+
+def _shared_words(flag: Column, time: Column) -> int:
+    return len(set(vocabulary.words_of(flag.name)) & set(vocabulary.words_of(time.name)))
+
+
+def _states(flag: Column) -> set[str]:
+    return set(flag.distinct()[0]) - {""}
+
+
+def _has_few_states(flag: Column) -> bool:
+    return 1 < len(_states(flag)) <= _MOST_STATES
+
+
+def _holds_fates(flag: Column) -> bool:
+    """A status is a code, a yes or a no, or says how things ended. Patient and control are a diagnosis."""
+    concepts = (vocabulary.FATE, vocabulary.YES, vocabulary.NO)
+    return flag.kind is Kind.NUMBER or any(concept.fits(state) for state in _states(flag) for concept in concepts)
+
+
+def _speaks_of_ending(flag: Column) -> bool:
+    return vocabulary.ENDING.fits(flag.name) or any(map(vocabulary.FATE.fits, _states(flag)))
+
+
+def _starts_at_zero(time: Column, flag: Column) -> bool:
+    times, (labels, places) = time.numbers(), flag.distinct()
+    known = np.isfinite(times)
+    by_state = (times[known & (places == place)] for place, label in enumerate(labels) if label)
+    earliest = min((np.quantile(own, 0.05) for own in by_state if len(own)), default=np.inf)
+    return bool(0 <= earliest < _EARLY * np.quantile(times[known], 0.95))
 
 
 def status_classes(columns: list[Column], event: str | None) -> Classes:
-    """Censored, then the event."""
+    """Returns the value for a censored time, and then that for the event."""
     name, counts = quoted(columns[0].name), class_counts(columns, MOST_CLASSES)
     if len(counts) == 1 and not event:
         cause = f"{name} is always {listed(list(counts))}, so it does not say whose follow-up ended early."
         raise NeedsChoice(cause, Setting.STATUS)
-    words, keys = hints.words_of(columns[0].name), set(map(study_key, counts))
+    words, keys = set(vocabulary.words_of(columns[0].name)), set(map(study_key, counts))
     coded = keys <= {"0", "1", "2", "yes", "no", "y", "n", "true", "false"}
-    if not event and len(counts) == 2 and not (coded and any(map(_PERHAPS_CENSORED.fullmatch, words))):
+    if not event and len(counts) == 2 and not (coded and words & _PERHAPS_CENSORED):
         event = evident_event(counts)
-        if event and coded and any(map(_CENSORED.fullmatch, words)):
+        if event and coded and words & _CENSORED:
             (event,) = set(counts) - {event}
     if not (event and study_key(event) in keys):
         cause = f"It is not evident which value of {name} says that the event happened: {listed(sorted(counts))}."
@@ -65,9 +106,9 @@ def status_classes(columns: list[Column], event: str | None) -> Classes:
     return classes_with(counts, event)
 
 
-def follow_up_values(time: Column, status: Column, classes: Classes | None, request: ImportRequest) -> Floats:
-    """[row, 2]: the time, and 1 for the event. A row that lacks either has neither."""
-    pairs = np.c_[outcome_values(time, None, request.below_limit), outcome_values(status, classes, None)]
+def follow_up_values(time: Column, status: Column, classes: Classes | None, below_limit: str | None) -> Floats:
+    """Returns [row, 2]: the time, and 1 for the event. A row that lacks either has neither."""
+    pairs = np.c_[outcome_values(time, None, below_limit), outcome_values(status, classes, None)]
     if len(below := np.flatnonzero(pairs[:, 0] < 0)):
         raise InputError(f"{time.cell(int(below[0]))}, and a time cannot be negative. Correct it, or leave it empty.")
     return np.where(np.isnan(pairs).any(axis=1, keepdims=True), np.nan, pairs)

@@ -6,78 +6,101 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.arrays import Floats, Ints
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells import genotypes
 from engine.data.cells.bands import read_band
 from engine.data.cells.spelling import CODE, Form, Word, spell_number
 from engine.data.cells.table import word_places
-from engine.data.columns.column import LEAST_OF_A_LEVEL, MOST_CATEGORIES, Column, Kind, most_levels
+from engine.data.columns.column import LEAST_OF_A_LEVEL, MOST_CATEGORIES, MOST_LEVELS, Column, Kind
 from engine.data.names import study_key
 
 _MARKERS_IN_A_PANEL = 10
 _LEAST_IDS = 5
-"""A column called "animal" or "sample" with fewer labels holds species or tissues."""
+"""A column called "animal" or "patient" with fewer values holds species, or a flag."""
 _MOST_GRADES = 10
+_LEAST_NAMES = 3
+"""Fewer different words among whole numbers may all say that a measurement failed."""
 _EXPECTED_TIES = 14
 """Whole numbers that should tie this often all differ by chance less than once in a million columns."""
+_DAY_NUMBERS = ((20_000, 60_000), (19_000_101, 21_001_231))
+"""The dates of living memory, as spreadsheets count them and as YYYYMMDD."""
 _UNREADABLE = (Form.TEXT, Form.DATE, Form.NEARLY_NUMBER)
 
 
 def typed(column: Column, uses: list[int]) -> Column:
-    """`column` comes as numbers, with its words, and `uses` counts the cells of each."""
+    """Returns the column with its kind. It comes as numbers, with its words, and `uses` counts the cells of each."""
     column = _by_words(column, uses) if column.words else column
-    if hints.names_bookkeeping(column.name) or _is_form_status(column):
-        return replace(column, kind=Kind.BOOKKEEPING, stray=None)
     if column.kind is Kind.NUMBER and (kind := _kind_of_numbers(column)) is not Kind.NUMBER:
         return replace(column, kind=kind)
     return column
 
 
-def _is_form_status(column: Column) -> bool:
-    """REDCap ends each form with a column in which 2 says that it is complete."""
-    if not column.key.endswith(("_complete", "complete?")):
-        return False
-    labels = {label.casefold() for label in column.distinct()[0]}
-    return labels <= {"", "0", "1", "2", "incomplete", "unverified", "complete"} and bool(labels & {"2", "complete"})
-
-
 def as_kind(column: Column, kind: Kind) -> Column:
-    """By the user's choice. A cell that does not fit is named when it is coded."""
-    return column if column.kind in (kind, Kind.WITHHELD) else replace(column, kind=kind, stray=None)
+    """Returns the column with this kind. A cell that does not fit is named when it is coded."""
+    if column.kind in (kind, Kind.WITHHELD):
+        return column
+    unfit = column.table.is_text(column.cells) & (kind is Kind.NUMBER)
+    return replace(column, kind=kind, stray=int(unfit.argmax()) if unfit.any() else None)
 
 
 def _by_words(column: Column, uses: list[int]) -> Column:
     words, plain = column.words, column.cells[np.isfinite(column.cells)]
     if not len(plain) and len(words) <= MOST_CATEGORIES and genotypes.is_surely_marker(words):
         return replace(column, kind=Kind.GENOTYPE)
+    column = replace(column, level_marks=_level_marks(column))
+    counts = {word: count for word, count in zip(words, uses, strict=True) if word.form is not Form.MISSING}
     forms: Counter[Form] = Counter({Form.NUMBER: len(plain)})
-    for word, count in zip(words, uses, strict=True):
+    for word, count in counts.items():
         forms[word.form] += count
-    del forms[Form.MISSING]
     numbers = np.unique(np.append(plain, [word.number for word in words if word.form is Form.NUMBER]))
-    labels = [word for word in words if word.form in (*_UNREADABLE, Form.BELOW_LIMIT)]
-    total, worded = forms.total(), forms[Form.TEXT] + forms[Form.DATE]
-    # ND is below a limit among numbers, and North Dakota among words.
-    worded += forms[Form.BELOW_LIMIT] * (not len(numbers))
-    texts = [word.text for word in labels if word.form is Form.TEXT]
-    if not total:
+    if not forms.total():
         return replace(column, kind=Kind.EMPTY)
-    if 2 * forms[Form.DATE] > total:
+    if 2 * forms[Form.DATE] > forms.total():
         return replace(column, kind=Kind.DATE)
-    if _are_bands(labels, numbers):
+    if _are_bands([word for word in words if word.form in (*_UNREADABLE, Form.BELOW_LIMIT)], numbers):
         return replace(column, kind=Kind.BANDS)
-    # Measurements that are mostly "failed" are still measurements, but 1, 2, 3a and 3b are grades.
-    graded = len(numbers) + len(texts) <= _MOST_GRADES and not np.any(numbers % 1) and worded >= max(3, total / 20)
-    graded = graded and any(text[0].isdigit() for text in texts)
-    if not graded and (2 * worded <= total or (len(texts) <= 2 and len(numbers) > 2)):
-        unfit = [*_UNREADABLE, *[Form.PERCENT] * bool(forms[Form.PERCENT] and np.any(numbers))]
-        unfit += [Form.GROUPED] * bool(forms[Form.GROUPED] and not _are_thousands(words, numbers))
-        strays = [place for place, word in zip(column.word_places, words, strict=True) if word.form in unfit]
-        return replace(column, stray=int(np.isin(word_places(column.cells), strays).argmax()) if strays else None)
-    counts = Counter(
-        {word.text: count for word, count in zip(words, uses, strict=True) if word.form is not Form.MISSING}
-    )
-    return replace(column, kind=_kind_of_labels(column, counts + Counter(map(spell_number, plain.tolist()))))
+    if _are_labels(column, counts, forms, numbers):
+        labels = Counter({word.text: count for word, count in counts.items()})
+        return replace(column, kind=_kind_of_labels(column, labels + Counter(map(spell_number, plain.tolist()))))
+    unfit = list(_UNREADABLE)
+    if forms[Form.PERCENT] and np.any(numbers):
+        unfit.append(Form.PERCENT)
+    if forms[Form.GROUPED] and not _are_thousands(words, numbers):
+        unfit.append(Form.GROUPED)
+    strays = [place for place, word in zip(column.word_places, words, strict=True) if word.form in unfit]
+    return replace(column, stray=int(np.isin(word_places(column.cells), strays).argmax()) if strays else None)
+
+
+def _level_marks(column: Column) -> tuple[str, ...]:
+    """Among words None is a level. So is a minus beside a plus, and NA beside codes such as EU and SA."""
+    texts = {word.text for word in column.words if word.form is not Form.MISSING}
+    if "+" in texts:
+        return "none", "-", "–"
+    longest = 5 if vocabulary.REGION.fits(column.name) else 2
+    if texts and all(text.isalpha() and text.isupper() and 2 <= len(text) <= longest for text in texts):
+        return "none", "na"
+    return ("none",)
+
+
+def _are_labels(column: Column, counts: dict[Word, int], forms: Counter[Form], numbers: Floats) -> bool:
+    """Tells labels, some of which may be numbers, from measurements, some of which may be words such as "failed"."""
+    texts = {word.text: count for word, count in counts.items() if word.form is Form.TEXT}
+    worded, total = forms[Form.TEXT] + forms[Form.DATE], forms.total()
+    if not len(numbers):
+        # ND is below a limit among numbers, and North Dakota among words. "1. Yes" and "2. No" are no amounts.
+        few = len(counts) <= _MOST_GRADES
+        return 2 * (worded + forms[Form.BELOW_LIMIT] + (forms[Form.NEARLY_NUMBER] if few else 0)) > total
+    if 2 * worded > total and (len(texts) > 2 or len(numbers) <= 2):
+        return True
+    if np.any(numbers % 1) or not texts:
+        return False
+    # Grades such as 1, 2, 3a and 3b, or a 0 beside the names of a few checks.
+    if len(numbers) + len(texts) <= _MOST_GRADES and worded >= max(3, total / 20):
+        return len(texts) > 1 or len(numbers) == 1 or 2 * worded > total or min(texts)[0].isdigit()
+    # Varieties that have names, among those that have numbers.
+    names = [text for text, count in texts.items() if text[0].isupper() and count > 1]
+    labelling = (vocabulary.VARIETY, vocabulary.GROUP, vocabulary.SAMPLE)
+    return len(names) >= _LEAST_NAMES or any(concept.fits(column.name) for concept in labelling)
 
 
 def _are_bands(labels: list[Word], numbers: Floats) -> bool:
@@ -95,18 +118,20 @@ def _are_bands(labels: list[Word], numbers: Floats) -> bool:
 def _kind_of_labels(column: Column, uses: Counter[str]) -> Kind:
     """`uses` counts the cells of each label."""
     size, filled = column.table.size, uses.total()
-    if hints.names_samples(column.name) and len(uses) >= min(_LEAST_IDS, size):
+    if vocabulary.SAMPLE.fits(column.name) and len(uses) >= min(_LEAST_IDS, size):
         return Kind.ID
     if len(uses) == size > 2:
         return Kind.TEXT if " " in "".join(uses) else Kind.ID
+    if vocabulary.REMARK.fits(column.name) and " " in "".join(uses):
+        return Kind.TEXT
     levels: Counter[str] = Counter()
     for label, count in uses.items():
         levels[study_key(label)] += count
     # A long tail of rare levels can be merged, if the common ones hold most rows.
     common = [count for count in levels.values() if count >= LEAST_OF_A_LEVEL]
-    tailed = 2 < len(common) <= most_levels(filled) and sum(common) > 0.75 * filled
+    tailed = 2 < len(common) <= MOST_LEVELS and 2 * sum(common) > filled
     few = len(levels) <= min(MOST_CATEGORIES, max(2, filled // 2))
-    return Kind.CATEGORY if (few or tailed) and not hints.names_remarks(column.name) else Kind.TEXT
+    return Kind.CATEGORY if few or tailed else Kind.TEXT
 
 
 def _are_thousands(words: tuple[Word, ...], plain: Floats) -> bool:
@@ -121,29 +146,37 @@ def _kind_of_numbers(column: Column) -> Kind:
     """Tells measurements from the numbers that only count rows, name samples or stand for dates."""
     name, size = column.name, column.table.size
     unnamed = column.table.headed and not column.named
-    dated, names_ids, serial = hints.names_dates(name), hints.names_samples(name), hints.names_serial_numbers(name)
-    if not (dated or names_ids or (column.whole and (serial or unnamed or column.words or _all_differ(column)))):
+    dated, names_ids = vocabulary.DATE.fits(name), vocabulary.SAMPLE.fits(name)
+    serial = column.whole and vocabulary.SERIAL_NUMBER.fits(name)
+    if not (dated or names_ids or serial or (column.whole and (unnamed or column.words or _all_differ(column)))):
         return Kind.NUMBER
     if not len(distinct := np.unique((numbers := column.numbers())[np.isfinite(numbers)])):
         return Kind.NUMBER
-    if dated and distinct[0] > 20_000:
+    if dated and any(first <= np.median(distinct) <= last for first, last in _DAY_NUMBERS):
         return Kind.DATE
     if np.any(distinct % 1):
         # Plots 1.1 and 1.10 are ids, but a column called "plant" may as well hold heights.
         return Kind.ID if names_ids and (not column.place or name.casefold().endswith("id")) else Kind.NUMBER
-    unique, counts = len(distinct) == size, distinct[0] in (0, 1) and distinct[-1] == distinct[0] + len(distinct) - 1
-    if (
-        counts
-        and not names_ids
-        and ((unique and size >= 10) or ((serial or unnamed) and (unique or len(distinct) >= 10)))
-    ):
+    if names_ids:
+        return Kind.ID if len(distinct) >= min(_LEAST_IDS, size) else Kind.NUMBER
+    unique, counts_up = len(distinct) == size, distinct[0] in (0, 1) and np.ptp(distinct) == len(distinct) - 1
+    if counts_up and (serial or unnamed) and (unique or len(distinct) >= 10):
         return Kind.ROW_NUMBER
-    coded = any(CODE.fullmatch(word.text) and len(word.text) > 2 for word in column.words)
+    if unnamed or (unique and serial) or any(CODE.fullmatch(word.text) and word.text[2:] for word in column.words):
+        return Kind.ID
     # Of n draws from R whole numbers, n²/2R pairs tie.
-    dense = unique and size**2 > 2 * _EXPECTED_TIES * (np.ptp(distinct) + 1) and not hints.names_outcome(name)
-    # mothur calls its samples groups.
-    labels = unique and (serial or column.key == "group")
-    return Kind.ID if names_ids or unnamed or coded or dense or labels else Kind.NUMBER
+    stepped = unique and (size**2 > 2 * _EXPECTED_TIES * (np.ptp(distinct) + 1) or (counts_up and size >= 10))
+    if not stepped or _are_settings(column, distinct):
+        return Kind.NUMBER
+    return Kind.ROW_NUMBER if counts_up else Kind.ID
+
+
+def _are_settings(column: Column, steps: Floats) -> bool:
+    """Tells the steps of a designed variable from a numbering, which starts at 1 or 101 or has long numbers."""
+    if vocabulary.SETTING.fits(column.name) or vocabulary.OUTCOME.fits(column.name):
+        return True
+    counts_up = steps[0] >= 0 and steps[0] % 100 <= 1 and np.median(np.diff(steps)) == 1
+    return bool(steps[0] < 1000 and not counts_up)
 
 
 def _all_differ(column: Column) -> bool:
@@ -161,7 +194,7 @@ def with_marker_panel(columns: list[Column]) -> list[Column]:
     seen = Counter(word.text.upper() for found in panel for word in found)
 
     def as_marker(column: Column) -> Column:
-        if column.kind is Kind.GENOTYPE or hints.names_studies(column.name) or column.key in ("sex", "gender"):
+        if column.kind is Kind.GENOTYPE or vocabulary.STUDY.fits(column.name) or vocabulary.SEX.fits(column.name):
             return column
         found = [word.text for word in calls.get(column, ())]
         if not any(seen[text.upper()] >= max(2, len(panel) // 200) for text in found):

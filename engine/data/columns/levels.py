@@ -1,6 +1,7 @@
 """The features that one column gives, from its cells in every file."""
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import replace
 
 import numpy as np
@@ -10,17 +11,19 @@ from engine.base.phrases import joined, quoted
 from engine.data.cells import genotypes
 from engine.data.cells.bands import read_band, usual_reach
 from engine.data.cells.identity import Identity, complement
+from engine.data.cells.marks import LOW
 from engine.data.cells.spelling import Form
-from engine.data.choices.request import LOW, ImportRequest
 from engine.data.columns.coding import Coding, Feature, floor_of
-from engine.data.columns.column import LEAST_OF_A_LEVEL, Column, Kind, most_levels
+from engine.data.columns.column import LEAST_OF_A_LEVEL, MOST_LEVELS, Column, Kind
 from engine.data.names import study_key
 
 _SYNONYMS = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}, {"male", "m"}, {"female", "f"}]
 _MOST_NAMED = 3
 
 
-def features_of(columns: list[Column], request: ImportRequest, *, as_categories: bool = False) -> list[Feature]:
+def features_of(
+    columns: list[Column], below_limit: str | None, *, numbers_only: bool = False, as_categories: bool = False
+) -> list[Feature]:
     first, kinds = columns[0], {column.kind for column in columns}
     feature = Feature(first.name, first.key, first.name, identity=first.identity)
     if first.kind is Kind.NUMBER and first.identity.counted:
@@ -36,14 +39,14 @@ def features_of(columns: list[Column], request: ImportRequest, *, as_categories:
             Feature(name, first.key, first.name, Coding(Kind.GENOTYPE, allele, alleles), identity=identity)
             for name, allele in zip(names, counted, strict=True)
         ]
-    if as_categories or any(map(_holds_labels, columns)) or (Kind.BANDS in kinds and request.numbers_only):
-        return _indicators(columns, merge=not request.numbers_only)
+    if as_categories or any(map(_holds_labels, columns)) or (Kind.BANDS in kinds and numbers_only):
+        return _indicators(columns, merge=not numbers_only)
     if Kind.BANDS in kinds:
         bands = {band for column in columns for word in column.words if (band := read_band(word.text))}
         numbers = np.unique(np.concatenate([column.numbers() for column in columns if column.kind is Kind.BANDS]))
         reach = usual_reach([*bands, *((each, each) for each in numbers[np.isfinite(numbers)].tolist())])
         return [replace(feature, coding=Coding(reach=reach))]
-    return [replace(feature, floor=floor_of(columns)) if request.below_limit == LOW else feature]
+    return [replace(feature, floor=floor_of(columns)) if below_limit == LOW else feature]
 
 
 def _alleles(columns: list[Column]) -> frozenset[str]:
@@ -76,6 +79,11 @@ def _synonyms(key: str) -> set[str]:
     return next((each for each in _SYNONYMS if key in each), {key})
 
 
+def spelt_levels(columns: list[Column], keys: Set[str]) -> list[str]:
+    """Returns the labels that have these keys, as the files spell them."""
+    return sorted({study_key(label): label for label in _spellings(columns) if study_key(label) in keys}.values())
+
+
 def share_a_level(column: Column, other: Column) -> bool:
     own, theirs = (set(map(study_key, _spellings([each]))) for each in (column, other))
     return any(not theirs.isdisjoint(_synonyms(key)) for key in own)
@@ -96,10 +104,10 @@ def _indicators(columns: list[Column], *, merge: bool) -> list[Feature]:
             joined(labels).replace(" and ", " or ") if len(rare) <= _MOST_NAMED else f"{len(rare):,} rare levels"
         )
         members[""] = set().union(*(members[level] for level in rare))
-    if len(names) > (most := most_levels(counts.total())):
+    if len(names) > MOST_LEVELS + 1:
         raise InputError(
             f"{quoted(first.name)} cannot be used to predict: it has {len(counts):,} different labels, and a "
-            f"column of categories may have up to {most} here. If they name groups, make it the group."
+            f"column of categories may have up to {MOST_LEVELS}. If they name groups, make it the group."
         )
     levels = frozenset().union(*members.values())
     return [

@@ -1,6 +1,5 @@
 """Widens a table that has a row for each sample and assay, as Olink and laboratory systems export them."""
 
-import re
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
@@ -8,8 +7,9 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Undo
 from engine.base.phrases import counted, listed, quoted
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells import limits
 from engine.data.cells.table import Table
 from engine.data.columns.column import Column, Kind
@@ -17,13 +17,8 @@ from engine.data.columns.profile import Profile
 from engine.data.names import column_key, id_key
 
 WIDEST_LONG_TABLE = 100
-_ASSAY = re.compile(
-    r"(?:\w+ )?(?:assay|analyte|test|param|parameter|protein|peptide|marker|biomarker|variable|measure|measurement|item"
-    r"|target|key|species|genus|cytokine|lipid|olink)(?: ?(?:name|id|code|cd))?|lbtest(?:cd)?|name|uniprot"
-)
 _VALUES = ("npx", "value", "result", "aval", "lbstresn", "lborres", "valuenum", "conc", "concentration", "abundance")
 _OTHER_VALUES = ("intensity", "expression", "absorbance", "area", "level", "count", "counts", "reads", "ct", "cq")
-_OCCASION = re.compile(r"rep|replicate|repeat|scan|visit|time|timepoint|day|week|month|year|session|trial|dose|wave")
 _LEAST_UNNAMED_ASSAYS = 8
 """Fewer levels, under a name that does not say what they are, may as well be the conditions of an experiment."""
 _LEAST_FILLED = 0.05
@@ -68,17 +63,17 @@ def widened(found: Profile, assays: str | None, values: str | None, wanted: Set[
 def _samples(columns: list[Column], *, sure: bool) -> _Labels | None:
     """Ids that repeat or, beside a column that is surely of assays, the labels with the most levels."""
     others = [column for column in columns if not _names_assays(column.name)]
-    candidates = [column for column in others if column.kind is Kind.ID or hints.names_samples(column.name)]
+    candidates = [column for column in others if column.kind is Kind.ID or vocabulary.SAMPLE.fits(column.name)]
     if not candidates and (sure or len(others) < len(columns)):
         candidates = [column for column in others if column.kind in (Kind.CATEGORY, Kind.TEXT)]
     # An id with a word for each row has no repeats, which spares an ordinary table the rest.
     found = (_Labels.of(column) for column in candidates if 2 * len(column.words) <= column.table.size)
     repeated = (each for each in found if 2 * len(each.names) <= len(each.codes))
-    return max(repeated, key=lambda each: (hints.names_specimens(each.column.name), len(each.names)), default=None)
+    return max(repeated, key=lambda each: (vocabulary.SPECIMEN.fits(each.column.name), len(each.names)), default=None)
 
 
 def _names_assays(name: str) -> bool:
-    return hints.names_features(name) or bool(_ASSAY.fullmatch(" ".join(hints.words_of(name))))
+    return vocabulary.FEATURE.fits(name) or vocabulary.ASSAY.fits(name)
 
 
 def _follows(cells: Floats, codes: Ints) -> bool:
@@ -97,10 +92,10 @@ def _assays(columns: list[Column], samples: _Labels, wanted: Set[str]) -> _Label
     """The labels that best tell a sample's rows apart, and that recur from sample to sample."""
     ranked = []
     for column in columns:
-        hinted, words = _names_assays(column.name), hints.words_of(column.name)
-        labelled = column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.ID) and not any(map(_OCCASION.fullmatch, words))
-        numbered = hints.names_features(column.name) or (
-            hinted and column.whole and not hints.names_outcome(column.name)
+        hinted = _names_assays(column.name)
+        labelled = column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.ID) and not vocabulary.OCCASION.fits(column.name)
+        numbered = vocabulary.FEATURE.fits(column.name) or (
+            hinted and column.whole and not vocabulary.OUTCOME.fits(column.name)
         )
         if column.key in wanted or not (labelled or numbered):
             continue
@@ -109,7 +104,7 @@ def _assays(columns: list[Column], samples: _Labels, wanted: Set[str]) -> _Label
         hinted = hinted or not wanted.isdisjoint(map(column_key, keys.names))
         dense = cells >= max(2, _LEAST_FILLED * len(keys.names)) * len(samples.names)
         if dense and (len(samples.names) == 1 or cells >= 1.5 * len(keys.names)) and len(keys.names) > 1:
-            ranked.append(((hinted, cells, not hints.names_samples(column.name), -column.place), keys))
+            ranked.append(((hinted, cells, not vocabulary.SAMPLE.fits(column.name), -column.place), keys))
     return max(ranked, key=lambda each: each[0])[1] if ranked else None
 
 
@@ -120,7 +115,7 @@ def _sample_rows(samples: _Labels, keys: _Labels, columns: list[Column]) -> tupl
     def repeats(codes: Ints) -> int:
         return int(len(codes) - _pairs(codes, keys.codes).max() - 1)
 
-    for column in sorted(columns, key=lambda each: not hints.names_studies(each.name)):
+    for column in sorted(columns, key=lambda each: not vocabulary.STUDY.fits(each.name)):
         if not (left := repeats(rows)):
             break
         finer = _pairs(rows, np.unique(column.cells.view(np.int64), return_inverse=True)[1])
@@ -132,11 +127,11 @@ def _sample_rows(samples: _Labels, keys: _Labels, columns: list[Column]) -> tupl
 
 def _values(measured: list[Column], keys: _Labels, wanted: Set[str], table: Table, *, sure: bool) -> Column | None:
     """Several measurements in a row, or an outcome that differs from row to row, mark repeats of a wide table."""
-    if not sure and any(column.key in wanted or hints.names_outcome(column.name) for column in measured):
+    if not sure and any(column.key in wanted or vocabulary.OUTCOME.fits(column.name) for column in measured):
         return None
     sure = sure or _names_assays(keys.column.name) or not wanted.isdisjoint(map(column_key, keys.names))
     for name in (*_VALUES, *_OTHER_VALUES):
-        found = [c for c in measured if c.key == name] or [c for c in measured if name in hints.words_of(c.name)]
+        found = [c for c in measured if c.key == name] or [c for c in measured if name in vocabulary.words_of(c.name)]
         if len(found) == 1 and (sure or len(measured) == 1):
             return found[0]
     if len(measured) == 1 and (sure or len(keys.names) >= _LEAST_UNNAMED_ASSAYS):
@@ -171,13 +166,16 @@ def _spread(found: Profile, rows: Ints, keys: _Labels, value: Column, steady: li
         f"{table.file} has a row for each sample and {quoted(keys.column.name)}. Its {quoted(value.name)} was spread "
         f"into {counted(width, 'column')}, with a row for each {' and '.join(quoted(each.name) for each in by)}."
     ]
-    notes += [f"Averaged the repeats of {counted(int((counts > 1).sum()), 'measurement')}."] * bool(counts.max() > 1)
-    notes += ["A count that is not listed was taken as 0."] * bool(sparse and not counts.all())
+    if counts.max() > 1:
+        notes.append(f"Averaged the repeats of {counted(int((counts > 1).sum()), 'measurement')}.")
+    if sparse and not counts.all():
+        notes.append("A count that is not listed was taken as 0.")
     if dropped := [c.name for c in found.columns.values() if c.named and c not in (*steady, keys.column, value)]:
         notes.append(f"Left out {listed(dropped, 10)} of {table.file}, for differing between a sample's rows.")
+    spreading = Decision(DecisionKind.LAYOUT, " ".join(notes), (value.name,), table.size, (Undo("--assays", ""),))
     source = table.input.with_options(assays=keys.column.name, values=value.name)
     header, lines = (
         (*(column.name for column in steady), *keys.names),
         table.lines[np.unique(rows, return_index=True)[1]],
     )
-    return replace(table, input=source, header=header, cells=cells, lines=lines, notes=(*table.notes, *notes))
+    return replace(table, input=source, header=header, cells=cells, lines=lines, notes=(*table.notes, spreading))

@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.phrases import listed, quoted
+from engine.data import vocabulary
 from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, spell_number
-from engine.data.columns.class_names import event_lean
 from engine.data.columns.coding import Coder, Feature, floor_of
 from engine.data.columns.column import Column, Kind
 from engine.data.names import study_key
@@ -56,7 +57,7 @@ def class_counts(columns: Sequence[Column], most: int = 2) -> Counter[str]:
     return found
 
 
-def choose_classes(columns: Sequence[Column], positive: str | None) -> tuple[Classes | None, list[str]]:
+def choose_classes(columns: Sequence[Column], positive: str | None) -> tuple[Classes | None, list[Finding]]:
     """None for a measurement. `positive` names the event, and "" keeps two numbers as numbers."""
     counts, name = class_counts(columns), quoted(columns[0].name)
     numeric = all(map(_holds_numbers, columns))
@@ -82,8 +83,9 @@ def choose_classes(columns: Sequence[Column], positive: str | None) -> tuple[Cla
         return None, []
     evident = evident_event(counts)
     other, event = classes = classes_with(counts, evident or min(counts, key=lambda label: (counts[label], label)))
-    reason = ", the rarer value," * (not evident)
-    return classes, [f"Took {quoted(event)}{reason} as the event to predict, against {quoted(other)}."]
+    reason = "" if evident else ", the rarer value,"
+    text = f"Took {quoted(event)}{reason} as the event to predict, against {quoted(other)}."
+    return classes, [Decision(DecisionKind.ROLE, text, (columns[0].name,), counts[event], (Undo("--positive", other),))]
 
 
 def classes_with(counts: Counter[str], event: str) -> Classes:
@@ -105,7 +107,9 @@ def evident_event(counts: Counter[str]) -> str | None:
 
     def lean(key: str) -> int:
         negated = _NEGATION.fullmatch(key)
-        return -1 if negated and negated[1] in keys else event_lean(key)
+        if (negated and negated[1] in keys) or vocabulary.NON_EVENT.fits(key) or vocabulary.NO.fits(key):
+            return -1
+        return int(vocabulary.EVENT.fits(key) or vocabulary.YES.fits(key))
 
     ordered = sorted(keys, key=lean)
     return keys[ordered[-1]] if lean(ordered[0]) < lean(ordered[-1]) else None

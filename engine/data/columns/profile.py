@@ -1,20 +1,22 @@
 """A table's columns, each with its kind, and the family of features among them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.base.progress import Progress
-from engine.data import hints
+from engine.base.progress import SILENT, Progress
+from engine.data import vocabulary
 from engine.data.cells.identity import UNKNOWN, Identity, named_identities
-from engine.data.cells.table import Table, blocks, word_places
+from engine.data.cells.table import Hint, Table, Vocabulary, blocks, word_places
 from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.families import find_family
-from engine.data.columns.kinds import as_kind, typed, with_marker_panel
+from engine.data.columns.kinds import typed, with_marker_panel
 from engine.data.names import column_key
+
+_HINTED_KINDS: dict[Hint | None, Kind] = {Hint.BOOKKEEPING: Kind.BOOKKEEPING, Hint.ID: Kind.ID}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +33,9 @@ class Profile:
     def find(self, name: str) -> Column | None:
         return find_column(self.columns, name)
 
-    def with_kinds(self, kinds: Mapping[str, Kind]) -> "Profile":
-        changed = {column.key: as_kind(column, kind) for name, kind in kinds.items() if (column := self.find(name))}
-        return Profile(self.table, self.columns | changed) if changed else self
+    def with_columns(self, columns: Mapping[str, Column]) -> "Profile":
+        unchanged = all(column is self.columns[key] for key, column in columns.items())
+        return self if unchanged else Profile(self.table, {**self.columns, **columns})
 
 
 def profile(table: Table, progress: Progress) -> Profile:
@@ -53,7 +55,7 @@ def profile(table: Table, progress: Progress) -> Profile:
     for place, title in enumerate(table.header):
         if place % 256 == 0:
             progress.report(0.5 + 0.5 * place / width, "Looking at the columns")
-        unnamed = hints.names_nothing(title)
+        unnamed = vocabulary.is_unnamed(title)
         name, used, uses = f"column {place + 1}" if unnamed else title, [], []
         if has_words[place]:
             places = word_places(table.cells[:, place])
@@ -65,10 +67,34 @@ def profile(table: Table, progress: Progress) -> Profile:
         column = Column(
             table, place, name, column_key(name), kind, words, tuple(used), whole=bool(whole[place]), identity=identity
         )
-        column = typed(column, uses) if kind is Kind.NUMBER else column
+        if kind is Kind.NUMBER:
+            hinted = _HINTED_KINDS.get(table.hints.get(title))
+            column = replace(column, kind=hinted) if hinted else typed(column, uses)
         if not (unnamed and column.kind is Kind.EMPTY):
             columns.append(column)
     return Profile(table, _by_key(with_marker_panel(columns)))
+
+
+def stacked(tables: Sequence[Mapping[str, Column]]) -> Profile:
+    """Returns the rows of several tables as one, with their columns matched by key and given their kinds anew."""
+    names = {key: column.name for columns in reversed(tables) for key, column in columns.items()}
+    place_of = {key: place for place, key in enumerate(names)}
+    parts, lines, known = [], [], Vocabulary("", ".")
+    for columns in tables:
+        table = next(iter(columns.values())).table
+        part = np.full((table.size, len(names)), np.nan)
+        for key, column in columns.items():
+            # The last entry is for the cells that hold no word.
+            words = np.full(len(table.words) + 1, np.nan)
+            words[list(column.word_places)] = list(map(known.enter, column.words))
+            places = word_places(column.cells)
+            part[:, place_of[key]] = np.where(places < 0, column.cells, words[places])
+        parts.append(part)
+        lines.append(table.lines)
+    first = next(iter(tables[0].values())).table
+    withheld = frozenset(place_of[key] for key, column in tables[0].items() if column.kind is Kind.WITHHELD)
+    together = Table(first.input, tuple(names.values()), np.vstack(parts), known.words, np.concatenate(lines))
+    return profile(replace(together, sheets=first.sheets, withheld=withheld, hints=first.hints), SILENT)
 
 
 def _named_identities(table: Table) -> dict[str, Identity]:

@@ -1,6 +1,5 @@
 """From a table as it stands in its file to its typed columns, with one sample in each row."""
 
-import re
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
@@ -8,15 +7,14 @@ from engine.base.choices import NeedsChoice, Setting
 from engine.base.inputs import ReadOptions
 from engine.base.phrases import quoted
 from engine.base.progress import Progress
-from engine.data.cells.gap_codes import without_gap_codes
-from engine.data.cells.marks import Marks, with_marks
+from engine.data.cells.marks import AsWritten, Marks, with_marks
 from engine.data.cells.table import Table
 from engine.data.columns.long_tables import WIDEST_LONG_TABLE, widened
 from engine.data.columns.profile import Profile, profile
+from engine.data.dialects.registry import with_hints
 from engine.data.tables.annotation import sample_places
 from engine.data.tables.orientation import has_samples_in_columns, with_samples_in_rows
-
-_MAXQUANT = re.compile(r"(?:LFQ[ .]intensity|Intensity|iBAQ|Reporter[ .]intensity)[ .]")
+from engine.data.tables.row_kinds import RowKind, only_samples
 
 
 @dataclass(frozen=True)
@@ -50,13 +48,19 @@ class Shape:
         return cls(None, options.assays, options.values, named if may_be_long else frozenset(), marks)
 
 
-def shaped(table: Table, shape: Shape, progress: Progress, *, spare_totals: bool = False) -> Profile:
-    table = replace(table, input=table.input.with_options(assays=shape.assays))
-    intensities = any(map(_MAXQUANT.match, table.header[:2000]))
-    table = with_marks(with_samples_in_rows(table, shape.turned, spare_totals=spare_totals), shape.marks)
-    found = profile(without_gap_codes(table, shape.marks.reals, intensities=intensities), progress)
+def marked_profile(table: Table, marks: Marks, progress: Progress) -> Profile:
+    """Returns the columns of a table that has one sample in each row."""
+    return profile(with_hints(with_marks(table, marks), marks), progress)
+
+
+def shaped(table: Table, shape: Shape, progress: Progress, spared: Set[RowKind] = frozenset()) -> Profile:
+    """Rows of the `spared` kinds stay, as samples."""
+    table = with_samples_in_rows(replace(table, input=table.input.with_options(assays=shape.assays)), shape.turned)
+    if AsWritten.ROWS in shape.marks.as_written:
+        spared = set(RowKind) - {RowKind.HEADER}
+    found = marked_profile(only_samples(table, spared), shape.marks, progress)
     if wide := widened(found, shape.assays, shape.values, shape.wanted):
-        return profile(with_marks(wide, shape.marks), progress.part(1, 1))
+        return marked_profile(wide, shape.marks, progress.part(1, 1))
     if shape.assays:
         cause = f"{table.file} does not have an id, a value and a row for each sample and {quoted(shape.assays)}."
         raise NeedsChoice(cause, Setting.VALUES, file=table.input.name)

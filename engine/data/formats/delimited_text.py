@@ -194,7 +194,10 @@ def split_line(number: int, line: str, separator: str, following: Lines, file: s
         raise unclosed from error
     if '"' in line and separator != " ":
         swallowed = (part for cell in cells if "\n" in cell for part in cell.split("\n")[1:])
-        if any(part.count(separator) >= max(2, len(cells) - 1) for part in swallowed):
+        # The commas of prose have a space after them, and so may those of a table.
+        prose = "" if ", " in line.partition('"')[0] else ", "
+        rows = (part.replace(prose, "") for part in swallowed)
+        if any(row.count(separator) >= max(2, len(cells) - 1) for row in rows):
             raise unclosed
     return cells
 

@@ -8,13 +8,13 @@ from engine.base.arrays import Flags
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.inputs import NO_HEADER
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.spelling import CODE, is_unit, looks_numeric
 from engine.data.formats.delimited_text import Row
 from engine.data.formats.first_rows import FirstRows, filled_extent, is_comment
 from engine.data.names import tidy
 
-_MOST_LABEL_COLUMNS = 16
+_MOST_LABEL_COLUMNS = 64
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,12 @@ def _find_header(sample: FirstRows, file: str) -> int | None:
     rows = sample.rows
     if len(rows) == 1:
         return 0
-    # A corner such as ID_REF shows the header, whatever rows of description stand above it.
+    # A corner such as ID_REF shows the header, whatever rows of description stand above it. But NM is also a state.
     for index in filter(sample.may_be_data, range(sample.body[0])):
-        if hints.names_features(sample.cells(index)[0]) and sample.unlike_data(index)[0] > max(
-            2, 0.9 * sample.numeric.sum()
-        ):
-            return index
+        if vocabulary.FEATURE.fits(sample.cells(index)[0]):
+            words = sample.parse(index)[1] & sample.numeric
+            if words.sum() > max(2, 0.9 * sample.numeric.sum()):
+                return index
     headings, last = {}, 0
     for last in filter(sample.is_full, range(len(rows))):
         names, sure = sample.unlike_data(last)
@@ -122,7 +122,7 @@ def _label_columns(sample: FirstRows, header: list[str]) -> tuple[int, ...]:
 
     def suspicion(place: int) -> int:
         name = header[place]
-        if name[:1].isalpha() and (hints.names_samples(name) or hints.names_studies(name)):
+        if name[:1].isalpha() and (vocabulary.SAMPLE.fits(name) or vocabulary.STUDY.fits(name)):
             return 2
         if not sample.numeric[place]:
             return 1

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from engine.base.arrays import Flags, Floats
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.spelling import MISSING_MARKS, marks_no_value, plain_number, read_word
 from engine.data.formats.delimited_text import COMMENT_MARKS, Row
 
@@ -72,7 +72,7 @@ class FirstRows:
         counted = np.isfinite(numbers) & self.numeric
         others = self.numbers[[i != index for i in self.body]][:, counted]
         own = numbers[counted]
-        corner = not cells[0] or hints.names_samples(cells[0]) or hints.names_features(cells[0])
+        corner = not cells[0] or vocabulary.SAMPLE.fits(cells[0]) or vocabulary.FEATURE.fits(cells[0])
         corner = corner and all(self.cells(i)[0] not in ("", cells[0]) for i in self.body[:3])
         axis = _is_axis(own) and not any(map(_is_axis, others))
         if corner or axis or _is_outlying(own, others):

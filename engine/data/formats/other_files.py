@@ -1,9 +1,11 @@
 """Files that Poolwise does not read, with the way from each to a table."""
 
 from pathlib import PurePath
+from typing import NoReturn
 
 from engine.base.errors import InputError
 from engine.base.inputs import Input
+from engine.base.progress import Progress
 
 _WAYS = {
     ".rds": 'In R, run write.csv(readRDS("{}"), "data.csv").',
@@ -19,9 +21,14 @@ _WAYS = {
     ".mzml .mzxml .cdf .wiff": "Pick its peaks with MZmine, XCMS or MS-DIAL, and export the table.",
     ".jmp .pzfx .prism .numbers .mtw .mpx .accdb .mdb": "In the program that saved it, export the table as CSV.",
 }
+_WAY_OF = {suffix: way for suffixes, way in _WAYS.items() for suffix in suffixes.split()}
 
 
-def refuse_other_files(source: Input) -> None:
+def is_other_file(source: Input) -> bool:
+    return PurePath(source.name).suffix.lower() in _WAY_OF
+
+
+def refuse(source: Input, _: Progress) -> NoReturn:
     suffix = PurePath(source.name).suffix.lower()
-    if way := next((text for suffixes, text in _WAYS.items() if suffix in suffixes.split()), None):
-        raise InputError(f"Poolwise cannot open {suffix} files, such as {source.name}. {way.format(source.name)}")
+    way = _WAY_OF[suffix].format(source.name)
+    raise InputError(f"Poolwise cannot open {suffix} files, such as {source.name}. {way}")

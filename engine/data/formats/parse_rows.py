@@ -10,6 +10,7 @@ import simdjson
 
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.errors import InputError
 from engine.base.inputs import NO_HEADER, Input
 from engine.base.phrases import counted
@@ -221,9 +222,10 @@ class RowParser:
         if written.any() or (len(self._short) == 1 and self._layout.numeric[count:].any()):
             raise self._wrong_length(number, count)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Finding]:
         if self._commented_rows:
-            yield f"Skipped {counted(self._commented_rows, 'row')} of {self._file} marked as comments."
+            text = f"Skipped {counted(self._commented_rows, 'row')} of {self._file} marked as comments."
+            yield Decision(DecisionKind.SKIPPED_ROWS, text, count=self._commented_rows, weighty=True)
         if self._short:
             yield f"Read the cells that {counted(len(self._short), 'row')} of {self._file} omit at their end as empty."
         if self._footer:

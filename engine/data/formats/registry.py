@@ -1,44 +1,43 @@
-"""From an input to its table, as it stands in the file."""
+"""The formats that Poolwise reads. Each turns an input into its table, as it stands in the file."""
 
-from dataclasses import replace
-from itertools import chain, islice
-
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
 
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Progress
-from engine.data.cells import limits
-from engine.data.cells.spelling import spell_number
 from engine.data.cells.table import Table
-from engine.data.formats import delimited_text, workbooks
-from engine.data.formats.decimal_marks import decimal_mark, sampled_decimal_mark
-from engine.data.formats.delimited_text import Row, take_sample
-from engine.data.formats.find_header import find_layout
-from engine.data.formats.jcamp_files import is_jcamp, read_jcamp
-from engine.data.formats.other_files import refuse_other_files
-from engine.data.formats.parse_rows import RowParser
-from engine.data.formats.statistical_files import is_statistical, read_statistical
+from engine.data.formats import delimited_text, grids, jcamp_files, other_files, statistical_files, stored, workbooks
 
-_SAMPLE_CHARACTERS = 60_000
-_SAMPLE_CELLS = 10_000
 _LINES_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Format:
+    recognises: Callable[[Input], bool]
+    read: Callable[[Input, Progress], Table]
+    has_options: bool = False
+    """Whether a file can be read in more than one way."""
+
+
+FORMATS = (
+    Format(stored.is_stored, stored.read),
+    Format(other_files.is_other_file, other_files.refuse),
+    Format(jcamp_files.is_jcamp, jcamp_files.read_jcamp),
+    Format(statistical_files.is_statistical, statistical_files.read_statistical),
+    Format(workbooks.is_workbook, grids.read_workbook, has_options=True),
+    Format(lambda _: True, grids.read_text, has_options=True),
+)
+
+
+def format_of(source: Input) -> Format:
+    return next(candidate for candidate in FORMATS if candidate.recognises(source))
 
 
 def read_table(source: Input, progress: Progress) -> Table:
     progress.report(0, f"Reading {source.name}")
-    refuse_other_files(source)
-    if is_statistical(source) or is_jcamp(source):
-        return (read_jcamp if is_jcamp(source) else read_statistical)(source, progress)
-    read = _read_workbook if workbooks.is_workbook(source) else _read_text
-    table = read(source, progress)
-    if table.input.options.decimal is None:
-        # The first rows held only whole numbers. Any commas further down are among the words.
-        mark = decimal_mark((word.text for word in table.words), source.name, point_is_usual=True)
-        if mark == "," and not any(np.any(table.numbers(row) % 1 > 0) for row in table.cells):
-            return read(source.with_options(decimal=mark), progress)
-        table = replace(table, input=table.input.with_options(decimal="."))
-    return table
+    return format_of(source).read(source, progress)
 
 
 def first_lines(source: Input, progress: Progress) -> list[tuple[int, str]]:
@@ -52,48 +51,3 @@ def first_lines(source: Input, progress: Progress) -> list[tuple[int, str]]:
             return [(number, line[:300]) for number, line in islice(lines, _LINES_SHOWN)]
     except InputError:
         return []
-
-
-def _read_text(source: Input, progress: Progress) -> Table:
-    file, options = source.name, source.options
-    encoding = options.encoding or delimited_text.detect_encoding(source)
-    with delimited_text.open_lines(source, encoding) as lines:
-        head = take_sample(
-            lines, lambda line: len(line[1]) * (not delimited_text.is_remark(line[1])), _SAMPLE_CHARACTERS
-        )
-        declared = delimited_text.declared_separator(head[0][1]) if head else None
-        head = head[bool(declared) :]
-        if not head:
-            raise InputError(f"{file} is empty.")
-        separator = options.separator or declared or delimited_text.detect_separator([line for _, line in head])
-        limits.check_size(file, len(head), min(line.count(separator) for _, line in head[-2:]) * (separator != " "))
-        rows = list(delimited_text.split_lines(iter(head), separator, file))
-        layout = find_layout(rows, options.header_row, file)
-        count = delimited_text.count_lines(chain(head, lines), file, len(layout.header), progress)
-    decimal = options.decimal or sampled_decimal_mark(rows, layout, file, separator)
-    source = source.with_options(encoding=encoding, separator=separator, decimal=decimal, sheet=None, use_hidden=None)
-    parser = RowParser(source, layout, count, progress)
-    with delimited_text.open_lines(source, encoding) as lines:
-        parser.add_lines(lines, separator)
-    stated = (line.partition("=")[2].strip() for _, line in head if line.lstrip("# ").startswith("weight_type="))
-    return replace(parser.table(), weight_type=next(stated, ""))
-
-
-def _read_workbook(source: Input, progress: Progress) -> Table:
-    worksheet = workbooks.open_worksheet(source, progress)
-    head = take_sample(worksheet.rows(), lambda row: len(row[1]) - row[1].count(""), _SAMPLE_CELLS)
-    if not head:
-        raise InputError(f"The sheet of {source.name} is empty.")
-    rows = [Row(n, [spell_number(c) if isinstance(c, float) else c for c in cells]) for n, cells in head]
-    layout = find_layout(rows, source.options.header_row, source.name)
-    typed = [Row(n, [cell if isinstance(cell, str) else "" for cell in cells]) for n, cells in head]
-    decimal = source.options.decimal or sampled_decimal_mark(typed, layout, source.name, "\t")
-    source = source.with_options(encoding=None, separator=None, decimal=decimal, sheet=worksheet.sheet.name)
-    parser = RowParser(source, layout, worksheet.sheet.height, progress)
-    for number, cells in parser.tracked(worksheet.rows()):
-        if number == layout.header_row:
-            parser.add_header(cells)
-        else:
-            parser.add_cells(number, cells)
-    table = parser.table()
-    return replace(table, sheets=worksheet.siblings, notes=(*worksheet.notes, *table.notes))

@@ -12,8 +12,10 @@ import numpy as np
 from cattrs import BaseValidationError, structure
 
 from engine.base.archive import require
+from engine.base.decisions import Decision
 from engine.base.errors import InputError
 from engine.base.inputs import Input
+from engine.base.progress import Progress
 from engine.data.cells import limits
 from engine.data.cells.identity import Identity
 from engine.data.cells.spelling import read_word
@@ -49,7 +51,9 @@ def write(table: Table, withheld: Set[int]) -> Input:
         "words": [table.words[place].text for place in np.flatnonzero(used).tolist()],
         "lines": table.lines.tolist(),
         "sheets": table.sheets if len(table.sheets) == 1 else (),
-        "notes": table.notes,
+        "notes": [note for note in table.notes if isinstance(note, str)],
+        # These were applied to the cells, so only the original file can reverse them.
+        "decisions": [asdict(replace(note, undo=())) for note in table.notes if isinstance(note, Decision)],
         "identities": {
             place: asdict(each) | {"alleles": sorted(each.alleles)} for place, each in table.identities.items()
         },
@@ -59,18 +63,19 @@ def write(table: Table, withheld: Set[int]) -> Input:
     return replace(table.input, origin=content, checksum=table.input.sha256())
 
 
-def read(source: Input) -> Table:
+def read(source: Input, _: Progress) -> Table:
     content = source.read_bytes()
     try:
         head = json.loads(content[len(_MARK) : (end := content.index(b"\n", len(_MARK)))])
         header, words, sheets, notes = (tuple(map(str, head[key])) for key in ("header", "words", "sheets", "notes"))
         lines, withheld = np.array(head["lines"], dtype=np.intp), frozenset(map(int, head["withheld"]))
         identities = structure(head.get("identities", {}), dict[int, Identity])
+        decisions = structure(head.get("decisions", []), tuple[Decision, ...])
         limits.check_memory(source.name, len(lines) * len(header))
         cells = np.frombuffer(content, "<f8", offset=end + 1).reshape(len(lines), len(header)).astype(float)
         require(cells.size and all(word_places(cells[each]).max() < len(words) for each in blocks(*cells.shape)))
     except (ValueError, TypeError, LookupError, OverflowError, BaseValidationError) as error:
         raise InputError(f"The project's copy of {source.name} is damaged. Open the original file.") from error
     decimal = source.options.decimal or "."
-    table = Table(source, header, cells, [read_word(each, decimal) for each in words], lines, sheets, notes, withheld)
-    return replace(table, identities=identities, weight_type=str(head.get("weight_type", "")))
+    table = Table(source, header, cells, [read_word(word, decimal) for word in words], lines, sheets, withheld=withheld)
+    return replace(table, notes=notes + decisions, identities=identities, weight_type=str(head.get("weight_type", "")))

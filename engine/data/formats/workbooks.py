@@ -18,6 +18,7 @@ from python_calamine import (
 )
 
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted, joined, listed, quoted
@@ -47,7 +48,7 @@ class Worksheet:
     siblings: tuple[str, ...]
     state: SheetState
     skips_hidden: bool = False
-    notes: tuple[str, ...] = ()
+    notes: tuple[Finding, ...] = ()
 
     def rows(self) -> Iterator[tuple[int, list[Cell]]]:
         """The rows that hold anything. Cells merged down a column, as study labels often are, repeat their text."""
@@ -130,7 +131,9 @@ def _as_seen(worksheet: Worksheet, source: Input) -> Worksheet:
         return worksheet
     if source.options.use_hidden is None:
         raise NeedsChoice(f"{source.name} has {unseen}.", Setting.HIDDEN, file=source.name)
-    return replace(worksheet, skips_hidden=True, notes=(f"Skipped {unseen} of {source.name}.",))
+    text, undo = f"Skipped {unseen} of {source.name}.", Undo("--hidden", "use")
+    skipped = Decision(DecisionKind.SKIPPED_ROWS, text, (), filled_rows, (undo,))
+    return replace(worksheet, skips_hidden=True, notes=(skipped,))
 
 
 def _choose(book: CalamineWorkbook, source: Input, states: dict[str, SheetState], progress: Progress) -> Worksheet:

@@ -5,7 +5,7 @@ import numpy as np
 from engine.base.arrays import Floats, Ints
 from engine.base.phrases import listed
 from engine.data.cells.identity import UNKNOWN
-from engine.data.choices.request import LOW
+from engine.data.cells.marks import LOW
 from engine.data.columns.coding import Coder, Feature, floor_of
 from engine.data.columns.column import Column
 from engine.data.matching.wavelengths import Resampling

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.data.cells import genotypes
 from engine.data.cells.identity import UNKNOWN, Identity, named_identities
+from engine.data.cells.marks import AsWritten, Marks
 from engine.data.columns.coding import Coder, Feature
 from engine.data.columns.column import MOST_CATEGORIES, Column, Kind
 from engine.data.matching.alleles import Strand
@@ -35,7 +36,7 @@ def feature_identities(features: Sequence[Feature]) -> dict[str, Identity]:
 
 
 def matched(
-    own: Identities, columns: Mapping[str, Column], ours: Mapping[str, Column] | None = None
+    own: Identities, columns: Mapping[str, Column], marks: Marks, ours: Mapping[str, Column] | None = None
 ) -> tuple[dict[str, Column], Matching]:
     """The columns under the target's keys, and the rest under keys that it lacks. `ours` are the target's columns."""
     theirs = {key: column_identity(column) for key, column in columns.items()}
@@ -43,7 +44,7 @@ def matched(
     def frequencies(key: str, other: str) -> tuple[float, float]:
         return (_frequency(ours[key], own[key]), _frequency(columns[other], theirs[other])) if ours else (0.5, 0.5)
 
-    found = match(own, theirs, frequencies)
+    found = match(own, theirs, frequencies, one_strand=AsWritten.STRANDS in marks.as_written)
     taken = {each.key for each in found.values()}
     rest = {f"{key}\t" if key in own else key: column for key, column in columns.items() if key not in taken}
     for key, each in found.items():

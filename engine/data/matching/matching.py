@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.phrases import counted, joined
 from engine.data.cells.identity import Identity, complement, marker_name
+from engine.data.cells.marks import AsWritten
 from engine.data.cells.spelling import is_unit
 from engine.data.matching.alleles import Strand, strands
 from engine.data.matching.wavelengths import rounded_alike
@@ -55,7 +57,7 @@ class Matching:
     """As the other side spells them, by its keys."""
     wanted: int
 
-    def notes(self) -> Iterator[str]:
+    def notes(self) -> Iterator[Finding]:
         usable = [match for match in self.found.values() if match.usable]
         if not usable:
             return
@@ -71,11 +73,18 @@ class Matching:
             "left out {} with other alleles than yours": strand[Strand.CONFLICT],
         }
         if done := [text.format(counted(count, "marker")) for text, count in counts.items() if count]:
-            yield f"For {self.file}, Poolwise {joined(done)}."
+            # Counting the target's allele is no guess, whereas a strand is.
+            guessed = strand[Strand.OTHER] + strand[Strand.UNSETTLED]
+            text, undo = f"For {self.file}, Poolwise {joined(done)}.", AsWritten.STRANDS.undo if guessed else ()
+            yield Decision(DecisionKind.STRAND, text, (), sum(counts.values()), undo, weighty=bool(guessed))
 
 
 def match(
-    own: Identities, other: Identities, frequencies: Callable[[str, str], tuple[float, float]] | None = None
+    own: Identities,
+    other: Identities,
+    frequencies: Callable[[str, str], tuple[float, float]] | None = None,
+    *,
+    one_strand: bool = False,
 ) -> dict[str, Match]:
     """`frequencies` gives those of the counted alleles, for a key of each side."""
     found = {key: Match(key, By.NAME) for key in own if key in other and _name_holds(key, own[key], other[key])}
@@ -90,7 +99,11 @@ def match(
             if by in (By.SEQUENCE, By.PEAK) or _name_holds(key, own[key], other[theirs]):
                 found[key] = Match(theirs, by)
     markers = {key: (own[key], other[m.key]) for key, m in found.items() if own[key].counted and other[m.key].counted}
-    for key, strand in strands(markers, frequencies and (lambda key: frequencies(key, found[key].key))).items():
+
+    def shares(key: str) -> tuple[float, float]:
+        return frequencies(key, found[key].key) if frequencies else (0.5, 0.5)
+
+    for key, strand in strands(markers, shares, one_strand=one_strand).items():
         ours, theirs = (each.counted for each in markers[key])
         found[key] = found[key]._replace(
             strand=strand, turned=ours != (complement(theirs) if strand is Strand.OTHER else theirs)

@@ -1,12 +1,13 @@
 """Which columns become features and covariates. The target's table decides, and the others lend what they have."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, number, quoted
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.bands import read_band
 from engine.data.cells.identity import Identity
 from engine.data.choices.request import ImportRequest
@@ -14,16 +15,14 @@ from engine.data.choices.roles import COLUMN_ROLES, FEATURE, Role
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Apart, Column, Kind, find_column
 from engine.data.columns.families import are_alike
-from engine.data.columns.levels import features_of, share_a_level
+from engine.data.columns.levels import features_of, share_a_level, spelt_levels
 from engine.data.matching.matched_columns import column_identity, matched
 from engine.data.matching.matching import Matching
 from engine.data.names import natural_order
+from engine.data.reading.reading import Offered
 from engine.data.rows.dataset import Dataset
 
-Offered = dict[Dataset, dict[str, Column]]
-"""The columns of each table that may serve as features, by key."""
-Screen = Callable[[list[Column]], dict[Column, Apart]]
-"""Finds those of the target's columns that its rows show to be unfit."""
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +33,22 @@ class Selection:
     offered: Offered
     matchings: list[Matching]
     mixed: bool
-    notes: list[str]
+    findings: list[Finding]
 
 
-def choose_features(datasets: list[Dataset], request: ImportRequest, screen: Screen) -> Selection:
-    """`datasets` starts with the target's. The features' order does not depend on the files'."""
+def choose_features(
+    datasets: list[Dataset], request: ImportRequest, apart: Mapping[str, Apart], sites: list[Column]
+) -> Selection:
+    """`datasets` starts with the target's, of whose columns some are set `apart` and some are `sites` to adjust for."""
     first = datasets[0]
     _require_columns(datasets, request)
     # A marker with one allele in one file is known for a marker by the others.
     markers = {key for dataset in datasets for key, column in dataset.own.items() if column.kind is Kind.GENOTYPE}
-    offered = {dataset: _offered(dataset, request, markers) for dataset in datasets}
-    notes = [note for dataset in datasets for note in _unused(dataset, request, offered[dataset])]
-    apart = _set_apart(first, offered[first], request, screen)
-    own = offered[first] = {key: column for key, column in offered[first].items() if column not in apart}
+    adjusted = replace(request, covariates=(*request.covariates, *(site.name for site in sites)))
+    offered = {dataset: _offered(dataset, adjusted, markers) for dataset in datasets}
+    findings = [finding for dataset in datasets for finding in _unused(dataset, adjusted, offered[dataset])]
+    unused = {column: apart[key] for key, column in offered[first].items() if key in apart}
+    own = offered[first] = {key: column for key, column in offered[first].items() if key not in apart}
     for dataset in datasets:
         if not offered[dataset]:
             raise InputError(
@@ -56,27 +58,37 @@ def choose_features(datasets: list[Dataset], request: ImportRequest, screen: Scr
     matchings, identities = [], {key: _own_identity(column) for key, column in own.items()} if datasets[1:] else {}
     for dataset in datasets[1:]:
         lent = {key: column for key, column in offered[dataset].items() if _can_lend(column, own.get(key))}
-        offered[dataset], matching = matched(identities, lent, own)
+        offered[dataset], matching = matched(identities, lent, request.marks, own)
         matchings.append(matching)
-        notes += matching.notes()
-    features = []
+        findings += matching.notes()
+    features, below_limit = [], request.below_limit_in_force
     for key in sorted(own, key=natural_order):
-        features += (found := features_of(columns := [each[key] for each in offered.values() if key in each], request))
-        notes += _coding_notes(columns, found) if found and any(column.words for column in columns) else ()
+        columns = [table[key] for table in offered.values() if key in table]
+        features += (found := features_of(columns, below_limit, numbers_only=request.numbers_only))
+        if found and any(column.words for column in columns):
+            findings += _coding_findings(columns, found)
     for kind, how in ((Kind.GENOTYPE, "0, 1 or 2 copies of an allele"), (Kind.CATEGORY, "0 or 1 for each level")):
         if coded := len({feature.key for feature in features if feature.coding.kind is kind}):
-            notes.append(f"Coded the {kind.value} in {counted(coded, 'column')} as {how}.")
-    covariates = list(
-        dict.fromkeys(each for name in request.covariates for each in _covariates(datasets, name, request))
-    )
-    for reason in Apart:
-        if names := [column.name for column in apart if apart[column] is reason]:
-            notes.append(f"Left out {listed(names, 10)}, {reason.since(len(names))}.")
+            findings.append(f"Coded the {kind.value} in {counted(coded, 'column')} as {how}.")
+    covariates = dict.fromkeys(each for name in adjusted.covariates for each in _covariates(datasets, name, request))
     # The empty members of a family can be thousands, and are nobody's to decide on one by one.
-    named = {column.name: apart[column] for column in first.outside_family(apart)}
-    return Selection(
-        features, covariates, named, offered, matchings, not (first.profile.family or are_alike([*own.values()])), notes
-    )
+    named = {column.name: unused[column] for column in first.outside_family(unused)}
+    findings += (apart_decision(name, reason) for name, reason in named.items())
+    if members := [column.name for column in unused if column.name not in named]:
+        text = f"Left out {listed(members, 10)}, for being mostly empty in your study."
+        undo = (
+            tuple(Undo("--feature", name) for name in members)
+            if len(members) <= _MOST_NAMED
+            else (Undo("--numbers-only"),)
+        )
+        findings.append(Decision(DecisionKind.UNUSED_COLUMN, text, tuple(members[:_MOST_NAMED]), 0, undo))
+    mixed = not (first.profile.family or are_alike([*own.values()]))
+    return Selection(features, list(covariates), named, offered, matchings, mixed, findings)
+
+
+def apart_decision(name: str, reason: Apart) -> Decision:
+    text = f"Left out {quoted(name)}, since {reason.reason}."
+    return Decision(DecisionKind.SET_APART, text, (name,), 0, (Undo("--feature", name),), weighty=True)
 
 
 def _require_columns(datasets: list[Dataset], request: ImportRequest) -> None:
@@ -110,50 +122,40 @@ def _offered(dataset: Dataset, request: ImportRequest, markers: set[str]) -> dic
     }
 
 
-def _set_apart(dataset: Dataset, own: dict[str, Column], request: ImportRequest, screen: Screen) -> dict[Column, Apart]:
-    asked, family = _keys(dataset, request, FEATURE), dataset.profile.family
-    unasked = [column for key, column in own.items() if key not in asked]
-
-    def is_unlike(column: Column) -> bool:
-        if column.is_label:
-            return bool(family) or request.numbers_only or hints.names_handling(column.name)
-        return bool(family) and column.kind is Kind.NUMBER and not request.all_features
-
-    apart = dict.fromkeys(filter(is_unlike, dataset.outside_family(unasked)), Apart.UNLIKE)
-    return apart if request.numbers_only else apart | screen([column for column in unasked if column not in apart])
-
-
 def _own_identity(column: Column) -> Identity:
     return column.identity if column.is_label and not column.identity.counted else column_identity(column)
 
 
 def _can_lend(column: Column, own: Column | None) -> bool:
-    """Words cannot stand for the target's numbers, unless they are the same levels, as Yes is 1."""
+    """Words cannot stand for the target's numbers."""
     if not own:
         return not (column.repeated or column.is_label)
     if column.kind is Kind.CATEGORY and own.kind in (Kind.NUMBER, Kind.BANDS):
-        return len(own.distinct()[0]) <= 2 * len(column.words) + 1 and share_a_level(own, column)
+        return False
     return not (column.repeated or own.repeated)
 
 
-def _coding_notes(columns: list[Column], features: list[Feature]) -> Iterator[str]:
-    name, coding = quoted(columns[0].name), features[-1].coding
+def _coding_findings(columns: list[Column], features: list[Feature]) -> Iterator[Finding]:
+    name, coding = columns[0].name, features[-1].coding
     if coding.reach:
-        ends = sorted(
-            ((band, w) for c in columns for w in c.words if (band := read_band(w.text))), key=lambda each: each[0]
+        bands = ((band, word) for column in columns for word in column.words if (band := read_band(word.text)))
+        words = [word for _, word in sorted(bands, key=lambda pair: pair[0])]
+        ends = dict.fromkeys(
+            f"{quoted(word.text)} as {number(coding.value(word), 6)}" for word in (words[0], words[-1])
         )
-        shown = dict.fromkeys(f"{quoted(w.text)} as {number(coding.value(w), 6)}" for _, w in (ends[0], ends[-1]))
-        yield f"Read the bands of {name} by their middles: {', up to '.join(shown)}."
+        text = f"Read the bands of {quoted(name)} by their middles: {', up to '.join(ends)}."
+        yield Decision(DecisionKind.CODING, text, (name,), 0, (Undo("--kind", f"{name}=category"),))
     if coding.kind is Kind.CATEGORY:
         if not coding.level:
-            yield f"Merged the rare levels of {name} into one: {listed(sorted(coding.merged), 10)}."
-        if files := [
-            c.table.file for c in columns[1:] if c.kind is not Kind.EMPTY and not share_a_level(c, columns[0])
-        ]:
-            yield f"{name} has none of your levels in {listed(files)}. If they mean the same, spell them alike."
+            rare = spelt_levels(columns, coding.merged)
+            text = f"Merged the rare levels of {quoted(name)} into one: {listed(rare, 10)}."
+            yield Decision(DecisionKind.CODING, text, (name,))
+        unlike = (c for c in columns[1:] if c.kind is not Kind.EMPTY and not share_a_level(c, columns[0]))
+        if files := [column.table.file for column in unlike]:
+            yield f"{quoted(name)} has none of your levels in {listed(files)}. If they mean the same, spell them alike."
 
 
-def _unused(dataset: Dataset, request: ImportRequest, offered: dict[str, Column]) -> Iterator[str]:
+def _unused(dataset: Dataset, request: ImportRequest, offered: dict[str, Column]) -> Iterator[Finding]:
     of_kind: dict[Kind, list[str]] = defaultdict(list)
     of_sheet: dict[str, list[str]] = defaultdict(list)
     for column in _free(dataset, request):
@@ -162,19 +164,29 @@ def _unused(dataset: Dataset, request: ImportRequest, offered: dict[str, Column]
         if column.named:
             (of_kind[column.kind] if column.key in dataset.own else of_sheet[column.table.file]).append(column.name)
         elif column.key in dataset.own and column.kind not in (Kind.ROW_NUMBER, Kind.ID, Kind.WITHHELD):
-            yield f"Left out {column.name} of {column.table.file}, which has no name."
+            yield _left_out(f"Left out {column.name} of {column.table.file}, which has no name.", [column.name])
     for kind, names in of_kind.items():
-        verb = "hold" if len(names) > 1 else "holds"
-        yield f"Left {listed(sorted(names))}, which {verb} {kind.value}, out of the features."
+        text = (
+            f"Left {listed(sorted(names))}, which {'hold' if names[1:] else 'holds'} {kind.value}, out of the features."
+        )
+        yield text if kind in (Kind.EMPTY, Kind.WITHHELD) else _left_out(text, sorted(names))
     for file, names in of_sheet.items():
-        yield f"Did not use {listed(names, 10)} of the sample sheet {file}."
+        yield _left_out(f"Did not use {listed(names, 10)} of the sample sheet {file}.", names)
+
+
+def _left_out(text: str, names: list[str]) -> Decision:
+    undo = tuple(Undo("--feature", name) for name in names[:_MOST_NAMED])
+    return Decision(DecisionKind.UNUSED_COLUMN, text, tuple(names[:_MOST_NAMED]), 0, undo)
 
 
 def _covariates(datasets: list[Dataset], name: str, request: ImportRequest) -> list[Feature]:
     datasets[0].require(name, None)
     columns = [column.sole() for dataset in datasets if (column := dataset.find(name))]
     # Batches 1, 2 and 3 are names, and not amounts.
-    labels = columns[0].whole and (hints.names_groups(name) or hints.names_studies(name))
-    features = features_of(columns, request, as_categories=labels)
+    concepts = (vocabulary.GROUP, vocabulary.STUDY, vocabulary.SITE, vocabulary.REGION)
+    labels = columns[0].whole and any(concept.fits(name) for concept in concepts)
+    features = features_of(
+        columns, request.below_limit_in_force, numbers_only=request.numbers_only, as_categories=labels
+    )
     # With no penalty to share them out, the first level is left to the intercept.
     return features[1:] or features

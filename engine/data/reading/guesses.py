@@ -1,29 +1,91 @@
 """Which column is the outcome, which names the studies and which the samples: where the user does not say."""
 
-from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo
+from engine.base.inputs import Input
 from engine.base.phrases import listed, quoted
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.choices.request import NO_COLUMN, ImportRequest
-from engine.data.choices.roles import COLUMN_ROLES, GROUP, ID, OUTCOME, STUDY
-from engine.data.columns.class_names import names_condition
+from engine.data.choices.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, KIND, ONLY, OUTCOME, STATUS, STUDY
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.families import outside_stems
 from engine.data.columns.follow_up import statuses_of
 from engine.data.columns.outcomes import class_counts
-from engine.data.follow_up_hints import names_duration
-from engine.data.names import id_key, is_numeric_name, study_key, tidy
+from engine.data.columns.profile import Profile
+from engine.data.names import id_key, is_numeric_name, study_key
+from engine.data.reading.trace import Trace
+from engine.data.rows.chosen_rows import condition
 from engine.data.rows.dataset import Dataset, id_candidates
+from engine.data.rows.events import with_events_merged
+from engine.data.rows.split_studies import file_study_names
+from engine.data.sources.summary_format import Summary
 
 _NOT_STUDY_LABELS = {"yes", "no", "true", "false", "y", "n", "m", "f", "male", "female"}
 _MOST_UNNAMED_STUDIES = 5
 """More labels than this, in a column whose name does not say that they are studies, are likelier to be cages."""
 _LEAST_MEAN_STUDY = 10
 _MOST_YEARS = 15
+_EXCLUSIVE = (OUTCOME, STATUS, STUDY, ID, GROUP, COVARIATE)
+
+
+def without_absent_names(request: ImportRequest, profiles: dict[Input, Profile]) -> ImportRequest:
+    """Returns the request without the choices that name columns which the files no longer have."""
+    tables = profiles.values()
+    for role in COLUMN_ROLES:
+        present = [name for name in role.names(request) if any(table.find(name) for table in tables)]
+        if len(present) < len(role.names(request)):
+            request = role.given(request, (present if role.many else None) or None)
+    for role in (ONLY, KIND):
+        kept = [text for text in role.names(request) if any(condition(text, table.find) for table in tables)]
+        request = role.given(request, kept)
+    return request
+
+
+def with_roles(
+    datasets: list[Dataset], choices: ImportRequest, summaries: list[Summary], trace: Trace
+) -> tuple[ImportRequest, list[Dataset], list[Finding]]:
+    """Returns a copy of the choices that names the outcome, the status, the study and the id as the files do."""
+    request, findings = choices, list[Finding]()
+    if summaries and request.outcome is None and datasets[0].find(outcome := summaries[0].outcome):
+        request = replace(request, outcome=outcome)
+        findings.append(f"Took {quoted(outcome)} as the outcome, as in the summary.")
+    for role, guess, meaning in (
+        (OUTCOME, guess_outcome, "the outcome"),
+        (STATUS, guess_status, "the column that says whether each time ended in the event"),
+        (STUDY, guess_study, "the column that names the studies"),
+        (ID, guess_id, "the sample id: rows with the same id are one sample"),
+    ):
+        if getattr(request, role.key) is None:
+            if name := guess(datasets, request):
+                undo = Undo(role.option, NO_COLUMN if role.empty else "COLUMN")
+                findings.append(Decision(DecisionKind.ROLE, f"Took {quoted(name)} as {meaning}.", (name,), 0, (undo,)))
+            elif role is STUDY and len(datasets) == 1:
+                findings.append("Found no column that names studies, so all rows were taken as your own study.")
+            request = role.given(request, name)
+        if role is OUTCOME:
+            datasets = [with_events_merged(dataset, request) for dataset in datasets]
+        trace.request, trace.datasets = request, datasets
+    for role in _EXCLUSIVE:
+        if spelt := [next((c.name for d in datasets if (c := d.find(name))), name) for name in role.names(request)]:
+            request = role.given(request, spelt if role.many else spelt[0])
+    trace.request = request
+    _check_roles(datasets, request)
+    return request, datasets, findings
+
+
+def _check_roles(datasets: list[Dataset], request: ImportRequest) -> None:
+    if request.id and not any(dataset.id_column(request.id) for dataset in datasets):
+        datasets[0].require(request.id, ID.setting)
+    for first, second in combinations(_EXCLUSIVE, 2):
+        both = sorted(set(first.names(request)).intersection(second.names(request)))
+        if both and second.setting and (first, second) != (ID, GROUP):
+            cause = f"{quoted(both[0])} cannot be both the {first.label.lower()} and the {second.label.lower()}."
+            raise NeedsChoice(cause, second.setting)
 
 
 def columns_without_role(datasets: list[Dataset], request: ImportRequest) -> list[Column]:
@@ -36,9 +98,11 @@ def columns_without_role(datasets: list[Dataset], request: ImportRequest) -> lis
 
 def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     free = columns_without_role(datasets, request)
-    if datasets[1:] and not any(OUTCOME.hint(column.name) for column in free):
+    if datasets[1:] and not any(vocabulary.OUTCOME.fits(column.name) for column in free):
         # The first file's samples may have no outcome yet.
-        free += [column for column in columns_without_role(datasets[1:], request) if OUTCOME.hint(column.name)]
+        free += [
+            column for column in columns_without_role(datasets[1:], request) if vocabulary.OUTCOME.fits(column.name)
+        ]
     numeric, classes = [c for c in free if c.kind is Kind.NUMBER], two_valued(free, datasets)
     if not (numeric or classes):
         files = listed([dataset.table.file for dataset in datasets])
@@ -49,23 +113,17 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     wanted = study_key(request.target or "")
     classes = {c: labels for c, labels in classes.items() if wanted not in map(study_key, labels)}
     by_key = {column.key: column for column in (*numeric, *classes)}
-    for key in hints.OUTCOME_NAMES:
-        # PLINK writes a phenotype even when it has none, and mothur a label that is a constant.
-        if (
-            key in by_key
-            and not (key == "y" and "x" in by_key)
-            and (key not in ("phenotype", "label") or by_key[key].distinct()[0][1:])
-        ):
+    for key in vocabulary.OUTCOME_WORDS:
+        # A y beside an x is a position, and some programs write a phenotype even when they have none.
+        if key in by_key and not (key == "y" and "x" in by_key) and _varies(key, datasets):
             return by_key[key].name
     described = datasets[0].described
-    conditions = [c for c in classes if c.key in hints.CLASS_NAMES or any(map(names_condition, classes[c]))]
+    conditions = [c for c in classes if vocabulary.CLASS.fits(c.name) or any(map(_names_condition, classes[c]))]
     apart = [c for c in numeric if c.key in described] or outside_stems(datasets[0].outside_family(numeric))
     loose = datasets[0].outside_family(free)
-    times = [column for column in apart if names_duration(column.name) and statuses_of(column, loose)[0]]
-    apart = times or conditions + [
-        c for c in apart if _study_rank(c) is None and not hints.names_several_samples(c.name)
-    ]
-    apart = apart or [c for c in classes if not STUDY.hint(c.name) and c.key not in ("sex", "gender")]
+    times = [column for column in apart if vocabulary.DURATION.fits(column.name) and statuses_of(column, loose)[0]]
+    apart = times or conditions + [c for c in apart if _study_rank(c) is None and not vocabulary.HOLDER.fits(c.name)]
+    apart = apart or [c for c in classes if not vocabulary.STUDY.fits(c.name) and not vocabulary.SEX.fits(c.name)]
     if len(apart) == 1 and not is_numeric_name(apart[0].key):
         return apart[0].name
     likely = apart or numeric or list(classes)
@@ -73,6 +131,15 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
     cause = f"It is not evident which column is the outcome: it could be {_either(likely)}."
     raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def _varies(key: str, datasets: list[Dataset]) -> bool:
+    columns = (dataset.columns[key] for dataset in datasets if key in dataset.columns)
+    return len({label for column in columns for label in column.distinct()[0]}) > 1
+
+
+def _names_condition(label: str) -> bool:
+    return vocabulary.EVENT.fits(label) or vocabulary.NON_EVENT.fits(label)
 
 
 def guess_status(datasets: list[Dataset], request: ImportRequest) -> str:
@@ -106,12 +173,15 @@ def _likeliest_outcome(columns: list[Column], last_in_file: Column | None) -> Co
 
 def _study_rank(column: Column) -> int | None:
     """A few years are studies, whatever their column is called."""
-    if (rank := hints.study_rank(column.name)) is not None or not (column.whole and column.kind is Kind.NUMBER):
-        return rank
-    if column.table.cells[0, column.place] < 1950:
+    if vocabulary.STUDY.fits(column.name):
+        phrase = vocabulary.phrase_of(column.name).removesuffix("id").removesuffix("name").strip()
+        return vocabulary.STUDY_WORDS.index(phrase)
+    if not (column.whole and column.kind is Kind.NUMBER) or column.table.cells[0, column.place] < 1950:
         return None
     years = np.unique((numbers := column.numbers())[np.isfinite(numbers)])
-    return len(hints.STUDY_NAMES) if 1 < len(years) <= _MOST_YEARS and 1950 <= years[0] < years[-1] <= 2100 else None
+    return (
+        len(vocabulary.STUDY_WORDS) if 1 < len(years) <= _MOST_YEARS and 1950 <= years[0] < years[-1] <= 2100 else None
+    )
 
 
 def _could_be_studies(column: Column, labels: set[str], rank: int | None, alike: bool) -> bool:
@@ -119,19 +189,19 @@ def _could_be_studies(column: Column, labels: set[str], rank: int | None, alike:
         return False
     few = len(labels) <= _MOST_UNNAMED_STUDIES
     if rank is None:
-        conditions = labels <= _NOT_STUDY_LABELS or any(map(names_condition, labels))
+        conditions = labels <= _NOT_STUDY_LABELS or any(map(_names_condition, labels))
         # Among unlike columns, a category such as smoking is a predictor.
-        evident = alike or not labels.isdisjoint(map(study_key, hints.TARGET_NAMES))
-        return few and evident and not conditions and not GROUP.hint(column.name)
+        evident = alike or any(map(vocabulary.OWN_STUDY.fits, labels))
+        return few and evident and not conditions and not vocabulary.GROUP.fits(column.name)
     if column.kind is Kind.NUMBER and column.key == "year":
         return len(labels) <= _MOST_YEARS
-    return few or rank < hints.STUDY_NAMES.index("source") or column.table.size >= _LEAST_MEAN_STUDY * len(labels)
+    return few or rank < vocabulary.STUDY_WORDS.index("source") or column.table.size >= _LEAST_MEAN_STUDY * len(labels)
 
 
 def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
     columns = columns_without_role(datasets, request)
     wanted = study_key(request.target) if request.target else None
-    names_a_file = wanted in set(map(study_key, file_study_names(datasets)))
+    names_a_file = wanted in set(map(study_key, file_study_names(datasets, request)))
     if names_a_file and len(datasets) > 1:
         return NO_COLUMN
     ranked, numbers = [], [column for column in columns if column.is_measurement]
@@ -144,7 +214,7 @@ def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
         if wanted is not None:
             fits = wanted in labels
         elif len(datasets) > 1:
-            fits = rank == 0
+            fits = rank == 0 and len(labels) <= max(1, column.table.size // 3)
         else:
             fits = _could_be_studies(column, labels, rank, alike)
         if fits:
@@ -162,13 +232,13 @@ def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
     free = {column.key: column for column in columns_without_role(datasets, request) if column.kind is Kind.ID}
     keys = {column: set(map(id_key, column.distinct()[0])) - {""} for column in id_candidates(free, None)}
     # Of a visit's id and its subject's, the first is the sample's.
-    for column in sorted(keys, key=lambda each: (not ID.hint(each.name), -len(keys[each]), each.key)):
+    for column in sorted(keys, key=lambda each: (not vocabulary.SAMPLE.fits(each.name), -len(keys[each]), each.key)):
         unique, numbers = len(keys[column]) == column.table.size, all(key.isdecimal() for key in keys[column])
         # People's names that never recur would do nothing as ids but travel in the project.
-        needless = len(datasets) == 1 and unique and GROUP.hint(column.name) and " " in "".join(keys[column])
-        if needless or (hints.names_several_samples(column.name) and not unique):
+        needless = len(datasets) == 1 and unique and vocabulary.GROUP.fits(column.name) and " " in "".join(keys[column])
+        if needless or (vocabulary.HOLDER.fits(column.name) and not unique):
             continue
-        if not numbers or (ID.hint(column.name) and _numbers_identify(datasets, column.name, request)):
+        if not numbers or (vocabulary.SAMPLE.fits(column.name) and _numbers_identify(datasets, column.name, request)):
             return column.name
     return NO_COLUMN
 
@@ -185,19 +255,3 @@ def _numbers_identify(datasets: list[Dataset], name: str, request: ImportRequest
     known = np.isfinite(ids) & (outcomes != "")
     distinct = len(np.unique(ids[known]))
     return distinct < known.sum() and len(set(zip(ids[known], outcomes[known], strict=True))) == distinct
-
-
-def file_study_names(datasets: list[Dataset]) -> list[str]:
-    """Each file's stem or, where stems are equal, its worksheet, folder or place in the list."""
-    inputs = [dataset.table.input for dataset in datasets]
-    stems = [tidy(each.stem) for each in inputs]
-    sheets = [each.options.sheet or "" for each in inputs]
-    folders = [each.folder for each in inputs]
-    names = stems
-    for alternatives in (sheets, folders, [f"{stem} {place}" for place, stem in enumerate(stems, 1)]):
-        uses = Counter(map(study_key, names))
-        names = [
-            other or name if uses[study_key(name)] > 1 else name
-            for name, other in zip(names, alternatives, strict=True)
-        ]
-    return names

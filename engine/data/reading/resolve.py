@@ -1,172 +1,153 @@
-"""The steps that enter a guess in the request wherever the user has made no choice. Each returns its notes."""
+"""From the user's choices and the tables to a reading. Each step returns a new value, and none changes the choices."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import combinations
 
 from engine.base.choices import NeedsChoice, Setting
-from engine.base.errors import InputError
-from engine.base.phrases import counted, quoted
+from engine.base.decisions import Finding
 from engine.data.cells.spelling import spell_number
-from engine.data.choices.request import NEW_STUDY
-from engine.data.choices.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, KIND, ONLY, OUTCOME, STATUS, STUDY
-from engine.data.columns.column import Column
+from engine.data.choices.request import NEW_STUDY, ImportRequest, Precedent
+from engine.data.choices.roles import GROUP, STATUS, check_values
+from engine.data.columns.column import Kind
 from engine.data.columns.follow_up import status_classes
-from engine.data.columns.outcomes import MOST_CLASSES, choose_classes, class_counts
+from engine.data.columns.gap_codes import Blanked, GapCodes
+from engine.data.columns.outcomes import MOST_CLASSES, Classes, choose_classes, class_counts
 from engine.data.names import study_key
-from engine.data.reading import guesses
-from engine.data.reading.confounding import check_study_column
-from engine.data.reading.features import Selection, choose_features
-from engine.data.reading.groups import GroupFinder
-from engine.data.reading.screening import screen
-from engine.data.reading.state import Import
-from engine.data.rows.additions import with_additions
-from engine.data.rows.chosen_rows import condition
-from engine.data.rows.events import with_events_merged
-from engine.data.rows.split_studies import (
-    StudyRows,
-    check_target,
-    choose_target,
-    not_yet_begun,
-    outcome_columns,
-    split_rows,
-    usable_sources,
-)
+from engine.data.reading.batches import check_study_column, confounded_batches, predictive_sites, site_decision
+from engine.data.reading.far_values import gap_decisions, learn_gap_codes, outcome_nines
+from engine.data.reading.features import choose_features
+from engine.data.reading.groups import GroupFinder, group_decision
+from engine.data.reading.guesses import with_roles, without_absent_names
+from engine.data.reading.inputs import Tables
+from engine.data.reading.one_kind import kinds_in, marks_read_as_levels, with_one_kind
+from engine.data.reading.pooled_rows import PooledRows
+from engine.data.reading.reading import Reading, StudyTables
+from engine.data.reading.screening import designed_steps, screen
+from engine.data.reading.trace import Trace
+from engine.data.rows.chosen_rows import with_chosen_rows
+from engine.data.rows.dataset import Dataset, with_gaps_for
+from engine.data.rows.sample_sheets import join
+from engine.data.rows.split_studies import StudyRows, outcome_columns, split_rows
+from engine.data.rows.target_first import target_first
 from engine.data.rows.times import with_pseudo_values
-from engine.data.sources.summary_format import Summary
 
 
-def forget_absent_columns(state: Import) -> None:
-    for role in COLUMN_ROLES:
-        present = [name for name in role.names(state.request) if any(p.find(name) for p in state.profiles.values())]
-        if len(present) < len(role.names(state.request)):
-            state.request = role.given(state.request, present or None)
-    for role in (ONLY, KIND):
-        tables = state.profiles.values()
-        kept = [text for text in role.names(state.request) if any(condition(text, each.find) for each in tables)]
-        state.request = role.given(state.request, kept)
+def resolve(
+    tables: Tables, trace: Trace, *, forgiving: bool = False, cautious: bool = True
+) -> tuple[Reading, StudyTables]:
+    """If it is `forgiving`, a name that the files lack is guessed anew. If it is `cautious`, a doubt is a question."""
+    choices = without_absent_names(tables.choices, tables.profiles) if forgiving else tables.choices
+    check_values(choices)
+    trace.profiles = profiles = with_one_kind(tables.profiles, choices)
+    sheets = [profiles[source] for source in choices.samples if not source.added_to]
+    trace.unchosen = trace.datasets = join([profiles[source] for source in choices.files], sheets, choices)
+    trace.datasets = datasets = with_chosen_rows(trace.unchosen, choices.only)
+    request, datasets, on_roles = with_roles(datasets, choices, tables.summaries, trace)
+    findings = [*tables.findings, *(note for dataset in datasets for note in dataset.notes), *on_roles]
+
+    request, datasets, classes, on_cells = _read_cells(datasets, request, forgiving=forgiving, cautious=cautious)
+    trace.request, trace.datasets, trace.classes = request, datasets, classes
+    trace.rows, on_rows = studies, on_rows = split_rows(datasets, request, classes)
+    if cautious and classes and choices.study is None:
+        check_study_column(datasets, studies, request)
+    if forgiving and request.target and study_key(request.target) not in (study_key(s.name) for s in studies):
+        request = replace(request, target=None)
+    lists = [profiles[source] for source in choices.samples if source.added_to]
+    summarised = [summary.study for summary in tables.summaries]
+    rows, on_target = target_first(studies, lists, summarised, request, classes, on_rows)
+    trace.request = request = replace(request, target=rows[0].name if rows[0].parts else NEW_STUDY)
+    findings += on_cells + on_target
+
+    survival = None
+    if request.status:
+        rows, survival, on_times = with_pseudo_values(rows, request)
+        trace.request = request = replace(request, horizon=spell_number(survival.horizon))
+        findings += on_times
+    reading, study_tables = _choose_uses(datasets, rows, request, trace, cautious=cautious)
+    findings += reading.findings
+    reading = replace(reading, classes=None if survival else classes, survival=survival, findings=tuple(findings))
+    return reading, study_tables
 
 
-_EXCLUSIVE = (OUTCOME, STATUS, STUDY, ID, GROUP, COVARIATE)
-_GUESSES = (
-    (OUTCOME, guesses.guess_outcome, "the outcome"),
-    (STATUS, guesses.guess_status, "the column that says whether each time ended in the event"),
-    (STUDY, guesses.guess_study, "the column that names the studies"),
-    (ID, guesses.guess_id, "the sample id: rows with the same id are one sample"),
-)
+def _read_cells(
+    datasets: list[Dataset], request: ImportRequest, *, forgiving: bool, cautious: bool
+) -> tuple[ImportRequest, list[Dataset], Classes | None, list[Finding]]:
+    """Settles the outcome's classes, and then what only the outcome can show: the gap codes and the designed steps."""
+    earlier = request.precedent.gap_codes if request.precedent else None
+    blanked: Blanked = {}
+    of_outcome = outcome_nines(datasets, request, cautious=cautious).overruled_by(earlier, only_known=True)
+    datasets = with_gaps_for(datasets, of_outcome.without(request.reals), blanked)
+    classes, positive, findings = _classes(datasets, request, forgiving=forgiving)
+    request = replace(request, positive=positive)
+
+    pooled = PooledRows(split_rows(datasets, request, classes)[0])
+    codes, kept = learn_gap_codes(datasets, request, pooled, cautious=cautious)
+    with_nines = {key: (*nines, *codes.of(key)) for key, nines in of_outcome.by_column.items()}
+    codes = GapCodes({**codes.by_column, **with_nines}, codes.otherwise).overruled_by(earlier)
+    datasets = with_gaps_for(datasets, codes.without(request.reals), blanked)
+    if not request.precedent:
+        steps = dict.fromkeys(designed_steps(datasets[0], request, pooled), Kind.NUMBER)
+        datasets = [dataset.with_kinds(steps) for dataset in datasets]
+    gaps = {name for counts in blanked.values() for name in counts}
+    findings += [*gap_decisions(blanked), *(decision for decision in kept if decision.columns[0] not in gaps)]
+    findings += marks_read_as_levels(datasets)
+    return replace(request, precedent=Precedent(kinds_in(datasets), codes)), datasets, classes, findings
 
 
-def settle_columns(state: Import, summaries: list[Summary]) -> Iterator[str]:
-    """Afterwards the request names each column as the file spells it."""
-    datasets = state.datasets
-    if summaries and state.request.outcome is None and datasets[0].find(outcome := summaries[0].outcome):
-        state.request = replace(state.request, outcome=outcome)
-        yield f"Took {quoted(outcome)} as the outcome, as in the summary."
-    for role, guess, meaning in _GUESSES:
-        if getattr(state.request, role.key) is None:
-            if name := guess(datasets, state.request):
-                yield f"Took {quoted(name)} as {meaning}."
-            elif role is STUDY and len(datasets) == 1:
-                yield "Found no column that names studies, so all rows were taken as your own study."
-            state.request = role.given(state.request, name)
-        if role is OUTCOME:
-            state.datasets = datasets = [with_events_merged(each, state.request) for each in datasets]
-    for role in _EXCLUSIVE:
-        spelt = [next((c.name for d in datasets if (c := d.find(name))), name) for name in role.names(state.request)]
-        state.request = role.given(state.request, spelt if role.many else spelt[0]) if spelt else state.request
-    request = state.request
-    if request.id and not any(each.id_column(request.id) for each in datasets):
-        datasets[0].require(request.id, ID.setting)
-    for first, second in combinations(_EXCLUSIVE, 2):
-        both = sorted(set(first.names(request)).intersection(second.names(request)))
-        if both and second.setting and (first, second) != (ID, GROUP):
-            cause = f"{quoted(both[0])} cannot be both the {first.label.lower()} and the {second.label.lower()}."
-            raise NeedsChoice(cause, second.setting)
-
-
-def settle_classes(state: Import) -> list[str]:
-    request, notes, positive = state.request, list[str](), state.request.positive
-    outcomes = outcome_columns(state.datasets, request.outcome or "")
-    for column in outcomes.values() if state.cautious else ():
-        _check_codes(column)
-    columns = [each.require(request.status, STATUS.setting) if request.status else outcomes[each] for each in outcomes]
-    if state.forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns, MOST_CLASSES)):
+def _classes(
+    datasets: list[Dataset], request: ImportRequest, *, forgiving: bool
+) -> tuple[Classes | None, str | None, list[Finding]]:
+    """Returns the classes of the outcome or of its status, and the event."""
+    outcomes, positive = outcome_columns(datasets, request.outcome or ""), request.positive
+    columns = [d.require(request.status, STATUS.setting) if request.status else outcomes[d] for d in outcomes]
+    if forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns, MOST_CLASSES)):
         positive = None
     if request.status:
-        state.classes = status_classes(columns, positive)
-    elif request.horizon:
+        statuses = status_classes(columns, positive)
+        return statuses, statuses[1], []
+    if request.horizon:
         raise NeedsChoice("A horizon is for an outcome that is a time to an event.", Setting.STATUS)
-    else:
-        state.classes, notes = choose_classes(columns, positive)
-    state.request = replace(request, positive=state.classes[1] if state.classes else positive)
-    return notes
+    classes, findings = choose_classes(columns, positive)
+    return classes, classes[1] if classes else positive, findings
 
 
-def _check_codes(outcome: Column) -> None:
-    """To drop a real outcome would lose the very sample that says most."""
-    for code in outcome.table.codes:
-        if code.doubtful and code.column == outcome.table.header[outcome.place]:
-            cause = f"{code.doubtful}, holds {code.number:.0f}, which could be a real value or a mark for a gap."
-            raise NeedsChoice(cause, Setting.CODE, suggestion=f"{code.column}={code.number:.0f}")
-
-
-def settle_studies(state: Import, summaries: list[Summary]) -> tuple[list[StudyRows], list[str]]:
-    """The target, then the sources that can be used."""
-    state.rows, set_aside = split_rows(state.datasets, state.request, state.classes)
-    check_study_column(state)
-    wanted = study_key(state.request.target or "")
-    if wanted and wanted not in {study_key(each.name) for each in state.rows}:
-        if state.forgiving:
-            state.request = replace(state.request, target=None)
-        elif wanted in {study_key(each.study) for each in summaries}:
-            name = quoted(state.request.target or "")
-            raise InputError(f"{name} is a summary, which can only be a source, not the target.")
-    target, on_target = choose_target(state.rows, state.request)
-    state.request = replace(state.request, target=target.name if target.parts else NEW_STUDY)
-    others = [each for each in state.rows if each is not target]
-    sources, on_sources = usable_sources(others)
-    target, added = with_additions(target, state)
-    on_target, few = on_target + added, target.size
-    target = not_yet_begun(target) if sources else target
-    outcome, planned = state.request.outcome or "", not target.size and bool(sources)
-    waiting = {each: sum(len(part.rows) for part in each.unmeasured) for each in (target, *others)}
-    if planned and target.parts:
-        values = f"only {counted(few, 'value')}" if few else "no value"
-        on_target.append(f"{quoted(target.name)} has {values} for {quoted(outcome)} yet, so it was taken as planned.")
-    if count := sum(size for each, size in waiting.items() if not (planned and each is target)):
-        set_aside.insert(0, f"Set aside {counted(count, 'row')} with no value for {quoted(outcome)}.")
-    if not (target.parts or sources):
-        raise NeedsChoice(
-            " ".join(["A new study can only be planned from other studies.", *on_sources]), Setting.TARGET
-        )
-    if not planned:
-        check_target(target, outcome, len(state.rows) == 1, set_aside)
-    rows, on_times = [target, *sources], list[str]()
-    if state.request.status:
-        rows, state.survival, on_times = with_pseudo_values(rows, state.request)
-        state.request = replace(state.request, horizon=spell_number(state.survival.horizon))
-    return rows, set_aside + on_target + on_sources + on_times
-
-
-def settle_features(state: Import, rows: list[StudyRows]) -> tuple[Selection, bool, list[str]]:
-    """Also settles the group, and says whether its labels span the studies."""
-    own = sorted(rows[0].parts if rows[0].size else rows[0].unmeasured, key=lambda part: -len(part.rows))
-    own.sort(key=lambda part: part.dataset.table.input.name in state.request.own)  # No added file sets the features.
-    others = sorted(
-        (part for each in rows[1:] for part in each.parts), key=lambda part: state.datasets.index(part.dataset)
+def _choose_uses(
+    datasets: list[Dataset], rows: list[StudyRows], request: ImportRequest, trace: Trace, *, cautious: bool
+) -> tuple[Reading, StudyTables]:
+    """Settles which columns are features, covariates and the group."""
+    datasets, pooled = _target_tables_first(datasets, rows), PooledRows(rows)
+    first, findings = datasets[0], list[Finding]()
+    sites = [] if request.numbers_only else predictive_sites(first, request, pooled)
+    findings += map(site_decision, sites)
+    apart = screen(first, rows, request, sites)
+    selection = choose_features(datasets, request, apart, sites)
+    if request.group is None:
+        trace.request = request = replace(request, group=GroupFinder(pooled, selection, request).guess())
+        if request.group:
+            selection = choose_features(datasets, request, apart, sites)
+            findings.append(group_decision(request.group))
+    shared_groups = True
+    if name := request.group:
+        group = next((dataset for dataset in datasets if dataset.find(name)), first).require(name, GROUP.setting)
+        shared_groups = GroupFinder(pooled, selection, request).spans_studies(group)
+    reading = Reading(
+        request,
+        tuple(selection.features),
+        tuple(selection.covariates),
+        set_apart=selection.set_apart,
+        confounded=tuple(confounded_batches(first, request, pooled, sites, cautious=cautious)),
+        shared_groups=shared_groups,
+        mixed=selection.mixed,
+        findings=(*findings, *selection.findings),
     )
-    datasets = list(dict.fromkeys(part.dataset for part in own + others))
-    screened = partial(screen, rows, datasets[0], state.request.outcome or "")
-    selection, notes = choose_features(datasets, state.request, screened), []
-    if state.request.group is None:
-        state.request = replace(state.request, group=GroupFinder(rows, selection, state.request).guess())
-        if group := state.request.group:
-            selection = choose_features(datasets, state.request, screened)
-            notes.append(
-                f"Took {quoted(group)} as the group: rows that share one are alike, so they are held out together."
-            )
-    if not (group := state.request.group):
-        return selection, True, notes
-    next((each for each in datasets if each.find(group)), datasets[0]).require(group, GROUP.setting)
-    return selection, GroupFinder(rows, selection, state.request).spans_studies(group), notes
+    return reading, StudyTables(rows, selection.offered, tuple(selection.matchings))
+
+
+def _target_tables_first(datasets: list[Dataset], rows: list[StudyRows]) -> list[Dataset]:
+    """The table with most of the target's rows sets the features, unless it was added later."""
+    target = rows[0]
+    own = sorted(
+        target.parts if target.size else target.unmeasured,
+        key=lambda part: (bool(part.dataset.table.input.added_to), -len(part.rows)),
+    )
+    others = sorted((part for study in rows[1:] for part in study.parts), key=lambda part: datasets.index(part.dataset))
+    return list(dict.fromkeys(part.dataset for part in own + others))

@@ -1,4 +1,4 @@
-"""Finds the columns that the rows show to be no predictors: those mostly empty, and those that the outcome caused."""
+"""Finds the target's columns that are no predictors, such as those that the outcome caused."""
 
 from itertools import pairwise
 from math import lgamma
@@ -6,34 +6,77 @@ from math import lgamma
 import numpy as np
 
 from engine.base.arrays import Flags, Floats, Ints
-from engine.data import follow_up_hints
-from engine.data.columns.column import Apart, Column
-from engine.data.names import study_key
+from engine.data import vocabulary
+from engine.data.choices.request import ImportRequest
+from engine.data.choices.roles import chosen_kinds
+from engine.data.columns.column import Apart, Column, Kind
+from engine.data.reading.batches import marks_handling
+from engine.data.reading.endpoints import later_endpoints
+from engine.data.reading.guesses import columns_without_role
+from engine.data.reading.pooled_rows import PooledRows
 from engine.data.rows.dataset import Dataset
 from engine.data.rows.split_studies import Part, StudyRows
 
 _NOTHING = ("", "0", "no", "n", "none", "false")
-_MOST_ROWS = 4000
+_MOST_ROWS, _LEAST_RANKS = 4000, 20
 _NO_CHANCE = np.log(1e6)
 """A log likelihood ratio. A real risk factor can be missing from a few dozen controls, but not from hundreds."""
 _LEAST_MARKED, _EXCEPTIONS = 1 / 3, 0.02
 """The share of one class that has an entry, and the most that the other may have beside it, for typing slips."""
 _SAME_TIMES = 0.2
 """Whoever has had neither event has one time for both."""
+_STEPS_PREDICT = 3.09
+"""The z of a 0.1% test, by which whole numbers that look like a numbering prove to be a variable."""
 
 
-def screen(rows: list[StudyRows], dataset: Dataset, outcome: str, columns: list[Column]) -> dict[Column, Apart]:
-    """`rows` starts with the target's, and the `dataset` has these columns. Some always stay."""
-    kinds = rows[0].parts, rows[0].unmeasured, *(study.parts for study in rows[1:])
-    own = next(filter(None, ([p for p in parts if p.dataset is dataset and len(p.rows)] for parts in kinds)), [])
-    found, evidence = dict.fromkeys(_mostly_empty(own, columns) if own else (), Apart.EMPTY), _Evidence(rows)
+def screen(dataset: Dataset, rows: list[StudyRows], request: ImportRequest, sites: list[Column]) -> dict[str, Apart]:
+    """Returns, by key, why each is set apart. `rows` starts with the target's, and `dataset` is the target's table."""
+    free = {column.key for column in columns_without_role([dataset], request) if column not in sites}
+    columns = [c for key, c in dataset.own.items() if key in free and (c.is_measurement or c.is_label)]
+    family, apart = dataset.profile.family, {}
+    for column in dataset.outside_family(columns):
+        if column.is_label:
+            if family or request.numbers_only:
+                apart[column.key] = Apart.UNLIKE
+            elif marks_handling(column):
+                apart[column.key] = Apart.HANDLING
+        elif family and column.kind is Kind.NUMBER and not request.all_features:
+            apart[column.key] = Apart.UNLIKE
+    if request.numbers_only:
+        return apart
+    unfit = _unfit(dataset, rows, request, [column for column in columns if column.key not in apart])
+    return apart | {column.key: reason for column, reason in unfit.items()}
+
+
+def _unfit(
+    dataset: Dataset, rows: list[StudyRows], request: ImportRequest, columns: list[Column]
+) -> dict[Column, Apart]:
+    """Some columns always stay."""
+    candidates = rows[0].parts, rows[0].unmeasured, *(study.parts for study in rows[1:])
+    own = next(filter(None, ([p for p in parts if p.dataset is dataset and len(p.rows)] for parts in candidates)), [])
+    found = dict.fromkeys(_mostly_empty(own, columns) if own else (), Apart.EMPTY)
     # A table that is mostly gaps has no better columns to fall back on.
     found = found if len(found) <= 0.9 * len(columns) else {}
-    timed = evidence.times is not None
-    for column in dataset.outside_family(columns):
-        if follow_up_hints.names_follow_up(column.name, outcome, timed=timed) or evidence.shows_caused(column):
-            found[column] = Apart.CAUSED
+    pooled, loose = PooledRows(rows, _MOST_ROWS), dataset.outside_family(columns)
+    found |= {column: Apart.CAUSED for column in loose if _is_caused(column, pooled)}
+    found |= dict.fromkeys(later_endpoints(dataset, request, pooled, loose), Apart.LATER)
     return found if len(found) < len(columns) else {}
+
+
+def designed_steps(dataset: Dataset, request: ImportRequest, pooled: PooledRows) -> list[str]:
+    """Returns the keys of the columns that look like a numbering, but are shuffled and predict a measured outcome."""
+    found, chosen = [], set(map(dataset.find, chosen_kinds(request)))
+    for column in [] if pooled.two_valued else columns_without_role([dataset], request):
+        if column.kind not in (Kind.ID, Kind.ROW_NUMBER) or column.words or not column.named:
+            continue
+        labelling = vocabulary.SAMPLE.fits(column.name) or vocabulary.SERIAL_NUMBER.fits(column.name)
+        # A table that has been through R has its old row numbers under X.
+        if labelling or column.name == "X" or column in chosen or column in dataset.joined_by:
+            continue
+        rises = np.mean(np.diff(column.numbers()) > 0)
+        if 0.2 < rises < 0.8 and pooled.association(column) > _STEPS_PREDICT:
+            found.append(column.key)
+    return found
 
 
 def _mostly_empty(parts: list[Part], columns: list[Column]) -> list[Column]:
@@ -42,53 +85,46 @@ def _mostly_empty(parts: list[Part], columns: list[Column]) -> list[Column]:
     return [column for column in columns if holed[column.place] and column.gaps()[rows].mean() > 0.5]
 
 
-class _Evidence:
-    """Some rows of every study."""
+def _is_caused(column: Column, pooled: PooledRows) -> bool:
+    if column.is_label:
+        keys, codes = pooled.labels(column.key)
+        filled, marked = codes > 0, ~np.isin(keys, _NOTHING)[codes]
+        restated = _restates(np.unique(codes[filled], return_inverse=True)[1], pooled.observed[filled])
+    else:
+        values, filled = pooled.numbers(column.key), pooled.filled(column.key)
+        marked, restated = filled & (values != 0), _is_restated_by(values, pooled)
+    return restated or _follows(filled, pooled) or (pooled.two_valued and _follows(marked, pooled))
 
-    def __init__(self, rows: list[StudyRows]) -> None:
-        step, parts = 1 + sum(study.size for study in rows) // _MOST_ROWS, [p for study in rows for p in study.parts]
-        self._parts = [(part, slice(None, None, step if part.rows.size > 20 * step else 1)) for part in parts]
-        self._outcome = np.concatenate([part.observed[some] for part, some in self._parts])
-        self._studies = np.concatenate([np.full(len(p.rows[some]), k) for k, (p, some) in enumerate(self._parts)])
-        self._two_valued = len(np.unique(self._outcome)) == 2
-        times = [part.follow_up[some, 0] for part, some in self._parts if part.follow_up is not None]
-        self.times = np.concatenate(times) if times else None
 
-    def shows_caused(self, column: Column) -> bool:
-        cells = [(part.dataset.find(column.name), part.rows[some]) for part, some in self._parts]
-        if column.is_label:
-            keys = np.concatenate([_keys(each, rows) for each, rows in cells])
-            filled, marked = keys != "", ~np.isin(keys, _NOTHING)
-            restated = _restates(np.unique(keys[filled], return_inverse=True)[1], self._outcome[filled])
-        else:
-            values = np.concatenate(
-                [c.table.numbers(c.cells[rows]) if c else np.full(len(rows), np.nan) for c, rows in cells]
-            )
-            filled = np.concatenate([~c.table.is_gap(c.cells[rows]) if c else rows < 0 for c, rows in cells])
-            marked, restated = filled & (values != 0), self._is_restated_by(values)
-        return restated or self._follows(filled) or (self._two_valued and self._follows(marked))
+def _is_restated_by(values: Floats, pooled: PooledRows) -> bool:
+    """Finds a flag cut from the outcome, its ranks, what its classes were cut from, or another endpoint's time."""
+    known = np.isfinite(values)
+    if pooled.times is not None and np.mean(values == pooled.times) > _SAME_TIMES:
+        return True
+    values, outcome = values[known], pooled.observed[known]
+    if (count := len(distinct := np.unique(values))) == 2:
+        return _restates((values > values.min()).astype(np.intp), outcome)
+    if pooled.two_valued:
+        return _cuts(outcome.astype(np.intp), values)
+    if count < max(len(values), _LEAST_RANKS) or np.ptp(distinct) != count - 1:
+        return False
+    steps = np.diff(outcome[np.argsort(values)])
+    # A response to even steps could rise just as surely, but not in steps that differ so much.
+    return bool((steps.min() >= 0 or steps.max() <= 0) and steps.std() > abs(steps.mean()))
 
-    def _is_restated_by(self, values: Floats) -> bool:
-        """A flag cut from the outcome, the measurement that its classes were cut from, or another endpoint's time."""
-        known = np.isfinite(values)
-        if self.times is not None and np.mean(values == self.times) > _SAME_TIMES:
-            return True
-        if len(np.unique(values[known])) == 2:
-            return _restates((values[known] > values[known].min()).astype(np.intp), self._outcome[known])
-        return self._two_valued and _cuts(self._outcome[known].astype(np.intp), values[known])
 
-    def _follows(self, marked: Flags) -> bool:
-        """Whether the outcome decides which rows have an entry, in the studies where some have and some have not."""
-        shares = np.bincount(self._studies, marked) / np.maximum(np.bincount(self._studies), 1)
-        if not (telling := ((shares > 0) & (shares < 1))[self._studies]).any():
-            return False
-        marked, outcome = marked[telling], self._outcome[telling]
-        if not (self._two_valued and np.ptp(outcome)):
-            return _restates(marked.astype(np.intp), outcome)
-        sides = marked[outcome == 0], marked[outcome == 1]
-        low, high = sorted(side.mean() for side in sides)
-        surprise = _information(marked) - sum(map(_information, sides))
-        return bool(high >= _LEAST_MARKED and low <= _EXCEPTIONS * high and surprise > _NO_CHANCE)
+def _follows(marked: Flags, pooled: PooledRows) -> bool:
+    """Returns whether the outcome decides which rows have an entry, in the studies where only some have one."""
+    shares = np.bincount(pooled.studies, marked) / np.maximum(np.bincount(pooled.studies), 1)
+    if not (telling := ((shares > 0) & (shares < 1))[pooled.studies]).any():
+        return False
+    marked, outcome = marked[telling], pooled.observed[telling]
+    if not (pooled.two_valued and np.ptp(outcome)):
+        return _restates(marked.astype(np.intp), outcome)
+    sides = marked[outcome == 0], marked[outcome == 1]
+    low, high = sorted(side.mean() for side in sides)
+    surprise = _information(marked) - sum(map(_information, sides))
+    return bool(high >= _LEAST_MARKED and low <= _EXCEPTIONS * high and surprise > _NO_CHANCE)
 
 
 def _restates(levels: Ints, outcome: Floats) -> bool:
@@ -110,13 +146,6 @@ def _cuts(levels: Ints, values: Floats) -> bool:
     lows, highs = np.array([np.quantile(each, [0.25, 0.75]) for each in ranges]).T
     touching = np.median(lows[1:] - highs[:-1]) < 2 * np.mean(highs - lows) and len(np.unique(values)) > 2 * len(ranges)
     return bool(touching and _information(levels) - lgamma(len(ranges) + 1) > _NO_CHANCE)
-
-
-def _keys(column: Column | None, rows: Ints) -> np.ndarray:
-    if not column:
-        return np.full(len(rows), "")
-    labels, places = column.levels()
-    return np.array(list(map(study_key, labels)))[places[rows]]
 
 
 def _information(values: np.ndarray) -> float:

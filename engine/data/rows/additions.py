@@ -1,53 +1,54 @@
-"""Files that the user has added to their own study: further samples, or the outcomes of samples that it holds."""
+"""Files that the user has added to a study: further samples, or the outcomes of samples that it holds."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from engine.base.arrays import Floats
+from engine.base.decisions import Finding
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.data.choices.request import ImportRequest
-from engine.data.columns.column import Column, Kind
+from engine.data.columns.column import Column
 from engine.data.columns.follow_up import follow_up_values
-from engine.data.columns.outcomes import outcome_values
+from engine.data.columns.gap_codes import with_gaps
+from engine.data.columns.outcomes import Classes, outcome_values
 from engine.data.columns.profile import Profile
-from engine.data.names import id_key
-from engine.data.reading.state import Import
+from engine.data.names import id_key, study_key
 from engine.data.rows.dataset import id_candidates
 from engine.data.rows.split_studies import Part, StudyRows
-
-
-def with_lists_apart(state: Import) -> ImportRequest:
-    """An added table with none of the features is a list of outcomes, and is kept among the sample sheets."""
-    request, first = state.request, state.profiles[state.request.files[0]]
-    roles = {first.find(name) for name in (request.outcome, request.status, request.id, request.study) if name}
-    features = {key for key, c in first.columns.items() if c not in roles and c.kind in (Kind.NUMBER, Kind.GENOTYPE)}
-    added = [each for each in request.files[1:] if each.name in request.own]
-    lists = tuple(each for each in added if not features & state.profiles[each].columns.keys())
-    return replace(request, files=tuple(f for f in request.files if f not in lists), samples=request.samples + lists)
 
 
 def list_ids(table: Profile, request: ImportRequest) -> list[Column]:
     return id_candidates(table.columns, request.id)[:1]
 
 
-def with_additions(target: StudyRows, state: Import) -> tuple[StudyRows, list[str]]:
-    request, notes = state.request, []
-    for source in (each for each in request.samples if each.name in request.own):
-        target, count = _with_outcomes(target, state.profiles[source], state)
-        notes.append(f"{source.name} gave the outcomes of {counted(count, 'sample')}.")
+def with_additions(
+    studies: list[StudyRows], lists: list[Profile], request: ImportRequest, classes: Classes | None
+) -> tuple[list[StudyRows], list[Finding]]:
+    """Returns the studies, each with the outcomes of the `lists` that were added to it."""
+    changed, findings = [], list[Finding]()
+    for study in studies:
+        for table in lists:
+            if study_key(table.table.input.added_to) == study_key(study.name):
+                study, count = _with_outcomes(study, table, request, classes, newest=table is lists[-1])
+                findings.append(f"{table.table.input.name} gave the outcomes of {counted(count, 'sample')}.")
+        if request.additions:
+            _check_repeats(study, request)
+        changed.append(study)
+    return changed, findings
+
+
+def _check_repeats(study: StudyRows, request: ImportRequest) -> None:
     earlier: set[str] = set()
-    for part in target.parts if request.own else ():
-        names, file = list(_names(part, request)), part.dataset.table.input.name
-        if file in request.own and (twice := [name for name in names if name and id_key(name) in earlier]):
+    for part in study.parts:
+        names, source = list(_names(part, request)), part.dataset.table.input
+        if source.added_to and (twice := [name for name in names if name and id_key(name) in earlier]):
             raise InputError(
-                f"Your study already has an outcome for {listed(twice)}, so {file} would add "
+                f"Your study already has an outcome for {listed(twice)}, so {source.name} would add "
                 f"{counted(len(twice), 'sample')} twice. Take them out of it, or give new samples ids of their own."
             )
         earlier.update(map(id_key, names))
-    return target, notes
 
 
 def _names(part: Part, request: ImportRequest) -> Iterator[str]:
@@ -55,18 +56,19 @@ def _names(part: Part, request: ImportRequest) -> Iterator[str]:
     return (labels[row] if labels else "" for row in part.rows.tolist())
 
 
-def _listed_outcomes(table: Profile, state: Import) -> dict[str, Floats]:
+def _listed_outcomes(table: Profile, request: ImportRequest, classes: Classes | None) -> dict[str, Floats]:
     """By id: the outcome, and for a time its status too."""
-    request, file = state.request, table.table.file
+    file, below_limit = table.table.file, request.below_limit_in_force
     columns = [table.find(name) for name in (request.outcome, request.status) if name]
     if not (all(columns) and (ids := list_ids(table, request))):
         needed = listed([name for name in (request.id or "id", request.outcome, request.status) if name])
         raise InputError(f"{file} has none of your study's features. A list of outcomes needs the columns {needed}.")
-    outcome, *status = (column.sole() for column in columns if column)
+    present = dict(enumerate(column.sole() for column in columns if column))
+    outcome, *status = with_gaps(present, request.gap_codes, {}).values()
     if status:
-        values = follow_up_values(outcome, status[0], state.classes, request)
+        values = follow_up_values(outcome, status[0], classes, below_limit)
     else:
-        values = outcome_values(outcome, state.classes, request.below_limit)[:, None]
+        values = outcome_values(outcome, classes, below_limit)[:, None]
     found: dict[str, Floats] = {}
     for name, row in zip(ids[0].labels(), values, strict=True):
         if np.isfinite(row[0]) and (found.setdefault(name, row) != row).any():
@@ -74,8 +76,10 @@ def _listed_outcomes(table: Profile, state: Import) -> dict[str, Floats]:
     return found
 
 
-def _with_outcomes(target: StudyRows, table: Profile, state: Import) -> tuple[StudyRows, int]:
-    request, file, given = state.request, table.table.file, _listed_outcomes(table, state)
+def _with_outcomes(
+    target: StudyRows, table: Profile, request: ImportRequest, classes: Classes | None, *, newest: bool
+) -> tuple[StudyRows, int]:
+    file, given = table.table.file, _listed_outcomes(table, request, classes)
     known = {id_key(n): y for part in target.parts for n, y in zip(_names(part, request), part.outcome, strict=True)}
     keys = [list(map(id_key, _names(part, request))) for part in target.unmeasured]
     waiting = set().union(*keys) - known.keys() - {""}
@@ -90,7 +94,7 @@ def _with_outcomes(target: StudyRows, table: Profile, state: Import) -> tuple[St
     if changed := [name for name, row in rest.items() if not np.isclose(known[id_key(name)], row[0])]:
         raise InputError(f"Your study already has another outcome for {listed(changed)} than {file} gives.")
     new = {id_key(name): row for name, row in given.items() if name not in rest}
-    if not new and table.table.input.name == request.own[-1]:
+    if newest and not (new or table.table.input.checksum):
         raise InputError(f"{file} holds no new value of {quoted(request.outcome or '')}. Fill it in, and save it.")
     measured, left = list(target.parts), []
     for part, names in zip(target.unmeasured, keys, strict=True):

@@ -1,18 +1,15 @@
 """Finds which sample sheets describe which data file, where each cohort has its own."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from engine.base.errors import InputError
 from engine.base.phrases import listed
-from engine.base.progress import SILENT
-from engine.data import hints
-from engine.data.cells.spelling import Word
-from engine.data.cells.table import Table, word_cells, word_places
-from engine.data.columns.column import Column, Kind
-from engine.data.columns.profile import Profile, profile
+from engine.data import vocabulary
+from engine.data.cells.table import Table
+from engine.data.columns.column import Column
+from engine.data.columns.profile import Profile, stacked
 from engine.data.names import id_key, study_key
 from engine.data.rows.dataset import Dataset, id_candidates, moved
 from engine.data.wrappers import matching_blocks
@@ -42,7 +39,7 @@ def sheet_of(dataset: Dataset, rivals: list[Profile], datasets: list[Dataset], i
     if len(found) < 2:
         return _own_rows((found or rivals)[0], dataset, id_name)
     if len(set().union(*(listing[sheet][0] for sheet in found))) == sum(len(listing[sheet][0]) for sheet in found):
-        return _stacked(found)
+        return stacked([sheet.columns for sheet in found])
 
     def merit(sheet: Profile) -> tuple[float, float]:
         # A sheet that is named after another data file is not this one's.
@@ -72,7 +69,7 @@ def _likeness(dataset: Dataset, sheet: Profile, rivals: list[Profile]) -> int:
 
     def words(table: Table) -> set[str]:
         name = f"{table.input.folder} {table.input.stem} {table.input.options.sheet or ''}"
-        return set(hints.words_of(re.sub(r"\d+|(?<=[a-z])[A-Z]\b", r" \g<0> ", name)))
+        return set(vocabulary.words_of(re.sub(r"\d+|(?<=[a-z])[A-Z]\b", r" \g<0> ", name)))
 
     return len(words(dataset.table) & words(sheet.table) - set.intersection(*(words(each.table) for each in rivals)))
 
@@ -92,20 +89,3 @@ def _own_rows(sheet: Profile, dataset: Dataset, id_name: str | None) -> Profile:
                 columns = moved(sheet.columns, np.flatnonzero(rows))
                 return Profile(columns[column.key].table, columns)
     return sheet
-
-
-def _stacked(sheets: list[Profile]) -> Profile:
-    """Sheets of different samples, as one."""
-    names = {key: column.name for sheet in reversed(sheets) for key, column in sheet.columns.items()}
-    place_of, blocks, words = {key: place for place, key in enumerate(names)}, [], list[Word]()
-    for sheet in sheets:
-        block = np.full((sheet.table.size, len(names)), np.nan)
-        for key, column in sheet.columns.items():
-            places = word_places(column.cells)
-            block[:, place_of[key]] = np.where(places < 0, column.cells, word_cells(places + len(words)))
-        blocks.append(block)
-        words += sheet.table.words
-    lines = np.concatenate([sheet.table.lines for sheet in sheets])
-    table = replace(sheets[0].table, header=tuple(names.values()), cells=np.vstack(blocks), words=words, lines=lines)
-    withheld = frozenset(place_of[key] for key, column in sheets[0].columns.items() if column.kind is Kind.WITHHELD)
-    return profile(replace(table, withheld=withheld), SILENT)

@@ -1,19 +1,23 @@
 """A data file's columns together with those of the sample sheets, row for row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from engine.base.arrays import Ints
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Finding
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
+from engine.data import vocabulary
 from engine.data.cells.table import Table
-from engine.data.choices.roles import ID
-from engine.data.columns.column import Column, find_column
+from engine.data.columns.column import Column, Kind, find_column
+from engine.data.columns.gap_codes import Blanked, GapCodes, with_gaps
+from engine.data.columns.kinds import as_kind
 from engine.data.columns.profile import Profile
 from engine.data.names import column_key
 
@@ -35,7 +39,7 @@ class Dataset:
     id_name: str | None = None
     blocks: tuple[str, ...] = ()
     """Where the file has each sample several times, what tells those blocks apart."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Finding, ...] = ()
 
     def outside_family(self, columns: Iterable[Column]) -> list[Column]:
         family = self.profile.family
@@ -44,7 +48,7 @@ class Dataset:
     def find(self, name: str) -> Column | None:
         return find_column(self.described, name) or find_column(self.own, name)
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, Column]:
         return self.own | self.described
 
@@ -67,12 +71,34 @@ class Dataset:
         return self.own.get("sample") if self.table.input.options.samples_in_columns else None
 
     def rows(self, kept: Ints) -> "Dataset":
-        """A copy of these rows."""
-        every = {column: column for column in (*self.own.values(), *self.described.values(), *self.joined_by)}
-        new = moved(every, kept)
-        own, described = ({key: new[column] for key, column in each.items()} for each in (self.own, self.described))
+        """Returns a copy of these rows."""
+        return self.with_columns(moved(self.every_column, kept))
+
+    @property
+    def every_column(self) -> dict[Column, Column]:
+        return {column: column for column in (*self.own.values(), *self.described.values(), *self.joined_by)}
+
+    def with_columns(self, new: Mapping[Column, Column]) -> "Dataset":
+        """Returns the dataset with each of its columns replaced by the new one for it."""
+        own, described = ({key: new[column] for key, column in side.items()} for side in (self.own, self.described))
         joined_by = tuple(new[column] for column in self.joined_by)
         return replace(self, table=next(iter(own.values())).table, own=own, described=described, joined_by=joined_by)
+
+    def with_kinds(self, kinds: Mapping[str, Kind]) -> "Dataset":
+        if not kinds:
+            return self
+        return self.with_columns(
+            {column: as_kind(column, kinds.get(column.key, column.kind)) for column in self.every_column}
+        )
+
+
+def with_gaps_for(datasets: list[Dataset], codes: GapCodes, blanked: Blanked) -> list[Dataset]:
+    """Returns the datasets with a gap in place of each code, and counts those in `blanked`."""
+    changed = []
+    for dataset in datasets:
+        columns = with_gaps(dataset.every_column, codes, blanked)
+        changed.append(dataset if all(old is new for old, new in columns.items()) else dataset.with_columns(columns))
+    return changed
 
 
 def moved(columns: dict[Key, Column], rows: Ints) -> dict[Key, Column]:
@@ -91,4 +117,6 @@ def moved(columns: dict[Key, Column], rows: Ints) -> dict[Key, Column]:
 def id_candidates(columns: dict[str, Column], name: str | None) -> list[Column]:
     if name and (named := find_column(columns, name)):
         return [named]
-    return sorted((c for c in columns.values() if c.may_identify), key=lambda c: (not ID.hint(c.name), c.key))[:8]
+    return sorted(
+        (c for c in columns.values() if c.may_identify), key=lambda c: (not vocabulary.SAMPLE.fits(c.name), c.key)
+    )[:8]

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.base.arrays import Flags, Ints
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Undo
 from engine.base.phrases import counted, quoted
 from engine.data.choices.request import NO_COLUMN, ImportRequest
 from engine.data.columns.column import Column, Kind, find_column
@@ -56,11 +57,12 @@ def _merged(dataset: Dataset, ids: Column, samples: Ints, used: list[Column]) ->
         if (differs & matters).any():
             raise _conflict(dataset, ids, row, differs, matters)
         cells[gaps] = later[gaps]
-    note = (
+    text = (
         f"Merged {table.size:,} rows of {table.file} into {counted(len(firsts), 'sample')} by {quoted(ids.name)}, "
         "since a sample's features and its outcome stand in different rows."
     )
-    return replace(merged, id_name=dataset.id_name or ids.name, notes=(*dataset.notes, note))
+    merging = Decision(DecisionKind.LAYOUT, text, (ids.name,), table.size, (Undo("--id", NO_COLUMN),))
+    return replace(merged, id_name=dataset.id_name or ids.name, notes=(*dataset.notes, merging))
 
 
 def _conflict(dataset: Dataset, ids: Column, row: int, differs: Flags, matters: Flags) -> NeedsChoice:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.base.arrays import Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import counted, listed, quoted
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.choices.request import NO_COLUMN, ImportRequest
 from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.profile import Profile
@@ -112,7 +112,7 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
     if _is_for_others(sheet, dataset, datasets, request.outcome):
         return dataset
     if not (best := _best_match(ours, theirs)):
-        if dataset.table.input.name in request.own:
+        if dataset.table.input.added_to:
             return dataset  # Further samples came after the sheet was written.
         raise _cannot_join(dataset, sheet, ours, theirs, datasets)
     own, other, blocks = best
@@ -128,7 +128,7 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
         # Where each study numbers its own samples, it takes the study and the id to find one.
         for key in sorted(dataset.own.keys() & sheet.columns.keys()):
             kinds = dataset.own[key].kind, sheet.columns[key].kind
-            if (hints.names_studies(key) or kinds[1] is Kind.CATEGORY) and Kind.WITHHELD not in kinds:
+            if (vocabulary.STUDY.fits(key) or kinds[1] is Kind.CATEGORY) and Kind.WITHHELD not in kinds:
                 for ids, labels in ((own, dataset.own[key]), (other, sheet.columns[key])):
                     pairs = zip(keys[ids], labels.labels(), strict=True)
                     keys[ids] = [each and f"{each}\t{study_key(label)}" for each, label in pairs]

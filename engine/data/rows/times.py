@@ -6,7 +6,9 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.phrases import counted, number, quoted
+from engine.data.cells.marks import AsWritten
 from engine.data.cells.spelling import plain_number
 from engine.data.choices.request import ImportRequest
 from engine.data.pseudo_values import pseudo_values
@@ -20,15 +22,20 @@ _CALENDAR = np.array([7, 12, 365.25 / 12, 365.25 / 7, 365.25])
 _LEAST_EVENTS = 3
 
 
-def with_pseudo_values(rows: list[StudyRows], request: ImportRequest) -> tuple[list[StudyRows], Survival, list[str]]:
+def with_pseudo_values(
+    rows: list[StudyRows], request: ImportRequest
+) -> tuple[list[StudyRows], Survival, list[Finding]]:
     """`rows` starts with the target's. A study that is only planned takes its horizon from the largest source."""
     lead = rows[0] if rows[0].size else max(rows, key=lambda study: study.size)
-    survival, notes, changed = _survival(lead, request), [], [rows[0]] * (not rows[0].size)
+    survival, notes, changed = _survival(lead, request), list[Finding](), [] if rows[0].size else [rows[0]]
     for study in rows[len(changed) :]:
         own, name = _follow_up(study), quoted(study.name)
-        if (factor := _calendar_factor(_follow_up(lead)[:, 0], own[:, 0])) != 1:
+        factor = _calendar_factor(_follow_up(lead)[:, 0], own[:, 0])
+        if factor != 1 and AsWritten.TIMES not in request.as_written:
             own[:, 0] *= factor
-            notes.append(f"The times of {name} seem to be in other units, and were multiplied by {number(factor)}.")
+            text = f"The times of {name} seem to be in other units, and were multiplied by {number(factor)}."
+            undo = AsWritten.TIMES.undo
+            notes.append(Decision(DecisionKind.UNITS, text, (request.outcome or "",), study.size, undo, weighty=True))
         if own[:, 0].max() < survival.horizon:
             notes.append(f"Follow-up in {name} ends before the horizon, so it tells only of early events.")
         values = np.c_[pseudo_values(own[:, 0], own[:, 1] > 0, survival.horizon), own]

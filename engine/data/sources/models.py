@@ -9,7 +9,7 @@ import numpy as np
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.identity import UNKNOWN, Identity, marker_name, named_identities
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Column, Kind
@@ -60,7 +60,7 @@ def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Colum
 
     def matches(column: Column) -> int:
         keys = {column_key(label) for label in column.labels() if label}
-        if spectra and (hints.names_features(column.name) or (sure and not column.place)):
+        if spectra and (vocabulary.FEATURE.fits(column.name) or (sure and not column.place)):
             return sum(wavelength(key) is not None for key in keys)
         return len(match(dict.fromkeys(known, UNKNOWN), dict.fromkeys(keys, UNKNOWN)))
 
@@ -75,7 +75,7 @@ def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Colum
     perhaps = sorted((column for column in perhaps if column is not names), key=lambda column: column.whole)
     chosen = titled or perhaps or (numeric if len(numeric) == 1 else [])
     evident = sure or titled or any(_INTERCEPT.fullmatch(label.casefold()) for label in names.labels())
-    if not evident and (hints.names_samples(names.name) or 2 * matches(names) <= table.table.size):
+    if not evident and (vocabulary.SAMPLE.fits(names.name) or 2 * matches(names) <= table.table.size):
         return None
     return _Columns(names, chosen[0]) if chosen and (sure or matches(names)) else None
 

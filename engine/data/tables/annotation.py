@@ -5,7 +5,7 @@ from collections.abc import Set
 import numpy as np
 
 from engine.base.arrays import Flags
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.genotypes import read_call
 from engine.data.cells.table import Table, word_places
 from engine.data.names import column_key
@@ -18,8 +18,8 @@ def name_column(table: Table) -> int:
     """The first column, unless it is empty, only numbers the rows, or holds chromosomes."""
     for place, column in enumerate(table.cells.T[:4]):
         title, numbers = table.header[place], table.numbers(column)
-        counts = hints.names_nothing(title) and numbers[0] in (0, 1) and np.all(np.diff(numbers) == 1)
-        if not (counts or hints.names_position(title)) and any(table.texts(column[:_WINDOW])):
+        counts = vocabulary.is_unnamed(title) and numbers[0] in (0, 1) and np.all(np.diff(numbers) == 1)
+        if not (counts or vocabulary.POSITION.fits(title)) and any(table.texts(column[:_WINDOW])):
             return place
     return 0
 
@@ -35,15 +35,15 @@ def sample_places(table: Table, wanted: Set[str], sample_ids: Set[str]) -> tuple
     )
     sure = np.array([name in listed for name in header])
     for row, name in enumerate(table.texts(table.cells[:, corner])):
-        if column_key(name) in wanted or hints.names_outcome(name):
+        if column_key(name) in wanted or vocabulary.OUTCOME.fits(name):
             sure |= np.isfinite(table.numbers(table.cells[row]))
     numbered = np.array([any(map(str.isdigit, name)) for name in header])
-    describes = _holds_words(table) | np.array([hints.names_annotation(name) for name in header])
+    describes = _holds_words(table) | np.array([vocabulary.ANNOTATION.fits(name) for name in header])
     if places and numbered[places].mean() >= 0.5:
         # Before samples that all have numbers in their names, a column that has none is one more description.
         leading = places[: int(np.argmax((numbered & ~describes)[places]))]
         describes[leading] |= np.array(
-            [sure.any() or not hints.names_control(header[at]) for at in leading], dtype=bool
+            [sure.any() or not vocabulary.CONTROL.fits(header[at]) for at in leading], dtype=bool
         )
     return tuple(place for place in places if sure[place] or not describes[place]) or tuple(places)
 

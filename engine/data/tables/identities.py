@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.identity import Identity
 from engine.data.cells.table import Table
 
@@ -17,7 +17,9 @@ _LEAST_BASES = 20
 
 def described_identities(table: Table, places: Iterable[int]) -> list[Identity]:
     """One for each row, or none."""
-    titled = {" ".join(hints.words_of(table.header[place])): table.cells[:, place] for place in sorted(places)[::-1]}
+    titled = {
+        " ".join(vocabulary.words_of(table.header[place])): table.cells[:, place] for place in sorted(places)[::-1]
+    }
 
     def texts(title: str) -> list[str]:
         return table.texts(titled[title]) if title in titled else [""] * table.size

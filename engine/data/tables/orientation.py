@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.arrays import Ints
+from engine.base.decisions import Decision, DecisionKind, Undo
 from engine.base.errors import InputError
 from engine.base.phrases import listed
-from engine.data import hints
+from engine.data import vocabulary
 from engine.data.cells.spelling import Word, read_word
 from engine.data.cells.table import Table, blocks, word_cells
 from engine.data.names import column_key
 from engine.data.tables.annotation import name_column
 from engine.data.tables.identities import described_identities
-from engine.data.tables.row_kinds import only_samples
 from engine.data.wrappers import bare_matches, matching_blocks
 
 
@@ -36,22 +36,22 @@ def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str])
             return not matching_blocks(down[:2000], sample_ids)
         if max(found_across, found_down) > enough and found_across != found_down:
             return found_across > found_down
-    if any(map(_has_a_role, across)) or any(map(hints.names_samples, across[:5])) or repeats:
+    if any(map(_has_a_role, across)) or any(map(vocabulary.SAMPLE.fits, across[:5])) or repeats:
         return False
-    return hints.names_features(table.header[corner]) or any(map(_has_a_role, down))
+    return vocabulary.FEATURE.fits(table.header[corner]) or any(map(_has_a_role, down))
 
 
 def _has_a_role(name: str) -> bool:
-    return name[:1].isalpha() and (hints.names_outcome(name) or hints.names_studies(name))
+    return name[:1].isalpha() and (vocabulary.OUTCOME.fits(name) or vocabulary.STUDY.fits(name))
 
 
-def with_samples_in_rows(table: Table, places: Sequence[int] | None, *, spare_totals: bool = False) -> Table:
+def with_samples_in_rows(table: Table, places: Sequence[int] | None) -> Table:
     """`places` are the samples' columns, if the table is to be turned."""
     table = replace(table, input=table.input.with_options(samples_in_columns=places is not None))
     table = table if places is None else _turned(table, np.array(places, dtype=np.intp))
     if not table.size:
         raise InputError(f"{table.file} has no samples when it is read with one in each column.")
-    return only_samples(table, spare_totals=spare_totals)
+    return table
 
 
 def _turned(table: Table, places: Ints) -> Table:
@@ -62,31 +62,23 @@ def _turned(table: Table, places: Ints) -> Table:
         cells[stretch, 1:] = table.cells[:, places[stretch]].T
     cells[:, 0] = word_cells(len(table.words) + np.arange(len(names)))
     header = (_title(table.header[corner], names) if table.headed else "", *table.texts(table.cells[:, corner]))
-    notes = [*table.notes, f"{table.file} was read with one sample in each column."]
     described = set(range(len(table.header))).difference(places.tolist(), [corner])
+    text = f"{table.file} was read with one sample in each column."
     if others := [table.header[place] for place in sorted(described) if table.header[place]]:
-        notes.append(f"Took {listed(others)} in {table.file} to describe the features, not to be samples.")
-    if _is_dart_report(table.header) and np.any(calls := cells == 2):
-        cells[cells == 1], cells[calls] = 2, 1
-        notes.append(f"{table.file} is a DArT report, so 2 was read as the heterozygote, and 1 as two copies.")
+        text += f" Took {listed(others)} in {table.file} to describe the features, not to be samples."
+    undo = Undo("--samples-in", f"{table.input.name}=rows")
+    notes = (*table.notes, Decision(DecisionKind.LAYOUT, text, tuple(others), len(places), (undo,)))
     table = replace(table, identities=dict(enumerate(described_identities(table, described), 1)))
-    return replace(
-        table, header=header, cells=cells, words=[*table.words, *names], lines=places + 1, notes=tuple(notes)
-    )
-
-
-def _is_dart_report(header: Sequence[str]) -> bool:
-    titles = {title.casefold() for title in header[:40]}
-    return bool(titles & {"alleleid", "cloneid"} and titles & {"callrate", "oneratioref", "freqhomref", "snpposition"})
+    return replace(table, header=header, cells=cells, words=[*table.words, *names], lines=places + 1, notes=notes)
 
 
 def _title(corner: str, names: list[Word]) -> str:
     """The header usually names the samples, but it may be a row like the others, such as their outcomes."""
     like_ids = len(set(names)) == len(names) and not any(word.number % 1 > 0 for word in names)
     if (
-        hints.names_features(corner)
+        vocabulary.FEATURE.fits(corner)
         or not corner
-        or (like_ids and not (hints.names_samples(corner) or _has_a_role(corner)))
+        or (like_ids and not (vocabulary.SAMPLE.fits(corner) or _has_a_role(corner)))
     ):
         return "sample"
     return corner

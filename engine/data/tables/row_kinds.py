@@ -1,13 +1,17 @@
 """Gives each row under the header its kind, and keeps those that are samples."""
 
 import re
+from collections.abc import Set
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
 
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.decisions import Decision, DecisionKind
 from engine.base.phrases import counted, listed
-from engine.data import hints
+from engine.data import vocabulary
+from engine.data.cells.marks import AsWritten
 from engine.data.cells.spelling import is_unit
 from engine.data.cells.table import Table, blocks, word_places
 
@@ -19,9 +23,7 @@ _LIMIT = re.compile(
     r"\W*(?: \(.*\))?",
     re.IGNORECASE,
 )
-_COLUMN_TYPES = ("numeric", "number", "continuous", "float", "integer", "int", "double", "c")
-_COLUMN_USES = {"", "class", "meta", "ignore", "weight", "c", "m", "i"}
-"""Orange's third row."""
+_COLUMN_TYPES = ("numeric", "number", "continuous", "float", "integer", "int", "double")
 _MOST_DESCRIPTIONS, _MOST_FOOTER_ROWS = 5, 12
 
 
@@ -34,30 +36,26 @@ class RowKind(IntEnum):
     FOOTER = 4
 
 
-def only_samples(table: Table, *, spare_totals: bool) -> Table:
-    """Among new samples, a total costs nothing and a sample that is missed would shift every prediction after it."""
-    kinds, notes = row_kinds(table), []
-    kinds[(kinds == RowKind.TOTAL) & spare_totals] = RowKind.DATA
-    if len(lines := table.lines[kinds == RowKind.DESCRIPTION]):
-        rows = f"row {lines[0]}" if len(lines) == 1 else f"rows {lines[0]} to {lines[-1]}"
-        notes.append(f"Skipped the units or labels in {rows} of {table.file}.")
-    totals, footer = (
-        [_label(table, row) for row in np.flatnonzero(kinds == kind).tolist()]
-        for kind in (RowKind.TOTAL, RowKind.FOOTER)
-    )
-    notes += [f"Skipped the footer of {table.file}: {listed(footer)}."] * bool(footer)
-    if totals:
-        notes.append(f"Skipped {counted(len(totals), 'row')} of totals or remarks in {table.file}: {listed(totals)}.")
+def only_samples(table: Table, spared: Set[RowKind] = frozenset()) -> Table:
+    """Returns the table without the rows that are no samples, other than those of the `spared` kinds."""
+    kinds, undo = row_kinds(table), AsWritten.ROWS.undo
+    kinds[np.isin(kinds, list(spared))] = RowKind.DATA
+    notes = list(table.without_descriptions(int(np.sum(kinds == RowKind.DESCRIPTION)), undo).notes)
+    for kind, what in ((RowKind.FOOTER, "the footer of"), (RowKind.TOTAL, "{} of totals or remarks in")):
+        if labels := [_label(table, row) for row in np.flatnonzero(kinds == kind).tolist()]:
+            text = f"Skipped {what.format(counted(len(labels), 'row'))} {table.file}: {listed(labels)}."
+            notes.append(Decision(DecisionKind.SKIPPED_ROWS, text, (), len(labels), undo, kind is RowKind.TOTAL))
     kept = np.flatnonzero(kinds == RowKind.DATA)
     # A slice spares a large table its copy.
-    return table.rows(slice(kept[0], kept[-1] + 1) if len(kept) and np.ptp(kept) < len(kept) else kept, *notes)
+    adjoining = len(kept) and np.ptp(kept) < len(kept)
+    return replace(table.rows(slice(kept[0], kept[-1] + 1) if adjoining else kept), notes=tuple(notes))
 
 
 def row_kinds(table: Table) -> Ints:
     """From the outside in: each kind is looked for among the rows that the earlier ones have left."""
     kinds, start, stop = np.zeros(table.size, np.intp), 0, table.size
     if not table.input.options.samples_in_columns:
-        above = int(np.sum(table.lines < (table.input.options.header_row or 0)))
+        above = table.rows_above_header
         start = above + _descriptions(table.rows(slice(above, None)))
         stop = start + _footer_start(table.rows(slice(start, None)))
         kinds[:above], kinds[above:start], kinds[stop:] = RowKind.HEADER, RowKind.DESCRIPTION, RowKind.FOOTER
@@ -88,19 +86,7 @@ def _descriptions(table: Table) -> int:
         units = any(is_unit(word) or word.casefold() in _COLUMN_TYPES for word in words)
         return bool(numeric.any() and (no_labels or units or len(words) > max(2, numeric.sum() / 2)))
 
-    count = max((row + 1 for row in range(first) if describes(table.cells[row])), default=0)
-    count += 0 < count < first and set(table.texts(table.cells[count])) <= _COLUMN_USES
-    return count or _map_rows(table)
-
-
-def _map_rows(table: Table) -> int:
-    """R/qtl gives the markers' chromosomes and positions in rows that are blank under the first column."""
-    start, below = table.cells[:3], table.cells[3:23]
-    calls = table.is_text(below).sum(axis=0) > len(below) / 2
-    if not len(below) or calls.sum() < 3:
-        return 0
-    numbered = np.isfinite(table.numbers(start))[:, calls].mean(axis=1) > 0.5
-    return int(np.logical_and.accumulate(numbered & table.is_gap(start[:, 0])).sum())
+    return max((row + 1 for row in range(first) if describes(table.cells[row])), default=0)
 
 
 def _footer_start(table: Table) -> int:
@@ -121,7 +107,7 @@ def _starts_a_footer(table: Table, start: int) -> bool:
     if labelled.sum() != 1:
         return bool(labelled.any() and (table.is_text(table.cells[start:])[:, labelled].sum(axis=1) <= 1).all())
     names = [table.texts(cells[labelled])[0] for cells in table.cells[max(0, start - 20) :]]
-    like_samples = [any(map(str.isdigit, name)) or hints.names_control(name) for name in names]
+    like_samples = [any(map(str.isdigit, name)) or vocabulary.CONTROL.fits(name) for name in names]
     return all(like_samples[: start - table.size]) and not any(like_samples[start - table.size :])
 
 

@@ -11,10 +11,7 @@ from engine.data.cells.table import Table
 from engine.data.choices import roles
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Column
-from engine.data.formats import stored
-from engine.data.formats.jcamp_files import is_jcamp
-from engine.data.formats.registry import first_lines
-from engine.data.formats.statistical_files import is_statistical
+from engine.data.formats.registry import first_lines, format_of
 from engine.data.formats.workbooks import NeedsSheet
 from engine.data.importing import Import, run_import
 from engine.data.names import wavelength
@@ -63,9 +60,7 @@ class FileView:
     @property
     def is_stored(self) -> bool:
         """Whether it can be read in only one way, as a summary, a project's copy or an SPSS file can."""
-        return self.kind == "summaries" or any(
-            each(self.input) for each in (stored.is_stored, is_statistical, is_jcamp)
-        )
+        return self.kind == "summaries" or (self.table is not None and not format_of(self.input).has_options)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +95,7 @@ def look_over(
     state = run_import(request, progress, cache, forgiving=forgiving, cautious=cautious)
     problem = state.problem
     if isinstance(problem, NeedsChoice) and problem.setting is Setting.OUTCOME and problem.suggestion:
-        trial = replace(state.asked, outcome=problem.suggestion)
+        trial = replace(state.trace.asked, outcome=problem.suggestion)
         state = run_import(trial, progress, state.cache, forgiving=forgiving)
         return replace(_overview(state, progress), outcome_unconfirmed=True)
     return _overview(state, progress)
@@ -109,20 +104,20 @@ def look_over(
 def _overview(state: Import, progress: Progress) -> Overview:
     request = state.request
     unread = next(
-        (each for each in request.samples + request.files + request.models if each not in state.profiles), None
+        (each for each in request.samples + request.files + request.models if each not in state.trace.profiles), None
     )
     files = tuple(_file_view(state, each, each == unread, progress) for each in request.inputs)
-    return Overview(state.asked, request, state.cache, files, role_choices(state), state.studies, state.problem)
+    return Overview(state.trace.asked, request, state.cache, files, role_choices(state), state.studies, state.problem)
 
 
 def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:
     request = state.request
     kind = next(each for each in ("samples", "summaries", "models", "files") if source in getattr(request, each))
-    if source not in state.profiles:
+    if source not in state.trace.profiles:
         worksheets = state.problem.sheets if failed and isinstance(state.problem, NeedsSheet) else ()
         lines = tuple(first_lines(source, progress)) if failed and not worksheets else ()
         return FileView(source, kind, lines=lines, worksheets=worksheets, titles=state.cache.titles(source))
-    found = state.profiles[source]
+    found = state.trace.profiles[source]
     if kind == "models":
         meanings, columns = model_columns(found, state.studies) if state.studies else {}, tuple(found.columns.values())
         shown = tuple(meanings.get(column, LEFT_OUT) for column in columns)
@@ -130,11 +125,13 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
     given = (role for role in reversed(roles.COLUMN_ROLES) if role is not roles.FEATURE)
     uses = {c: role.label.lower() for role in given for name in role.names(request) if (c := found.find(name))}
     joins = (
-        {(c.table.input, c.place) for d in state.datasets for c in (*d.joined_by, d.id_column(request.id)) if c}
+        {(c.table.input, c.place) for d in state.trace.datasets for c in (*d.joined_by, d.id_column(request.id)) if c}
         if state.studies
         else ()
     )
     uses |= {column: SAMPLE_ID for column in found.columns.values() if (source, column.place) in joins}
+    adjusted = state.reading.covariates if state.reading else ()
+    uses |= {c: roles.COVARIATE.label.lower() for covariate in adjusted if (c := found.find(covariate.column_name))}
     asked, apart = set(request.features), set(state.studies.set_apart if state.studies else ())
     used = {feature.key for feature in state.studies.features} if state.studies else None
 
@@ -142,7 +139,8 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
         return source != request.files[0] and wavelength(column.key) is not None
 
     def role(column: Column) -> str:
-        offered = column.name in asked or ((column.is_measurement or column.is_label) and kind == "files")
+        usable = column.is_measurement or column.is_label or column.key in (used or ())
+        offered = column.name in asked or (usable and kind == "files")
         return uses.get(column) or (
             FEATURE if offered and (used is None or column.key in used or resampled(column)) else LEFT_OUT
         )

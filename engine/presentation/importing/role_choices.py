@@ -3,16 +3,18 @@
 from itertools import permutations
 
 from engine.base.choices import Setting
+from engine.base.notes import decisions_in
 from engine.base.phrases import number
-from engine.data import follow_up_hints
+from engine.data import vocabulary
+from engine.data.cells.marks import GAP, LOW
 from engine.data.cells.spelling import spell_number
 from engine.data.choices import roles
 from engine.data.choices.edits import classes_choice
-from engine.data.choices.request import GAP, LOW, NEW_STUDY, NO_COLUMN
+from engine.data.choices.request import NEW_STUDY, NO_COLUMN
 from engine.data.columns.column import MOST_CATEGORIES, Column, Kind
 from engine.data.columns.outcomes import MOST_CLASSES, against_the_rest, class_counts
+from engine.data.importing import Import
 from engine.data.names import study_key
-from engine.data.reading.state import Import
 from engine.data.rows.sample_sheets import NeedsBlock
 from engine.data.rows.times import round_horizons
 from engine.data.wrappers import BARE
@@ -20,20 +22,22 @@ from engine.data.wrappers import BARE
 Choices = dict[str, str]
 """How each name is shown."""
 _MOST_PAIRED, _MOST_FILTERS = 6, 100
+_MARKS = (roles.GAPS, roles.REALS, roles.AS_WRITTEN)
+"""Their boxes offer the choices that reverse a decision."""
 
 
 def role_choices(state: Import) -> dict[str, Choices]:
     """Only for the roles that these data call for."""
     request, problem = state.request, state.problem
-    tables = [found for source, found in state.profiles.items() if source not in request.models]
+    tables = [found for source, found in state.trace.profiles.items() if source not in request.models]
     columns = list({k: c for each in tables for k, c in each.columns.items() if c.kind is not Kind.WITHHELD}.values())
     # Among 20,000 genes, the few columns that are not genes come first.
-    members = state.unchosen[0].profile.family if state.unchosen else frozenset()
+    members = state.trace.unchosen[0].profile.family if state.trace.unchosen else frozenset()
     loose = sorted((c for c in columns if c.key not in members), key=lambda column: column.is_measurement)
     columns = list(dict.fromkeys([*loose, *columns]))
     names, setting = {column.name: column.name for column in columns}, getattr(problem, "setting", None)
     outcomes = [c.name for c in columns if c.kind in (Kind.NUMBER, Kind.ROW_NUMBER, Kind.CATEGORY)]
-    sizes = {each.name: each.size for each in state.rows}
+    sizes = {each.name: each.size for each in state.trace.rows}
     sizes |= {study.name: study.size for study in state.studies.with_rows if study.size} if state.studies else {}
     choices = {
         "outcome": {name: name for name in (*outcomes, *roles.OUTCOME.names(request))},
@@ -46,27 +50,27 @@ def role_choices(state: Import) -> dict[str, Choices]:
         "positive": _events(state),
     }
     flags = [c.name for c in loose[:_MOST_FILTERS] if c.whole and c.name != request.outcome and _few_values(c, 4)]
-    if request.status or (
-        flags and (setting is Setting.TIMED or follow_up_hints.names_duration(request.outcome or ""))
-    ):
+    if request.status or (flags and (setting is Setting.TIMED or vocabulary.DURATION.fits(request.outcome or ""))):
         choices["status"] = {NO_COLUMN: "(none: a plain number)"} | {
             n: n for n in (*flags, *roles.STATUS.names(request))
         }
     if target := next(
-        (each for each in state.rows if request.status and each.name == request.target and each.size), None
+        (each for each in state.trace.rows if request.status and each.name == request.target and each.size), None
     ):
         choices["horizon"] = {spell_number(each): number(each, 6) for each in round_horizons(target)}
         choices["horizon"] |= {each: each for each in roles.HORIZON.names(request) if each not in choices["horizon"]}
-    codes = (code for each in tables for code in each.table.codes)
-    choices["reals"] = {
-        f"{f'{c.column}=' * bool(c.column)}{c.number:.0f}": f"{c.number:.0f} in {c.column or 'any column'}"
-        for c in codes
-    }
-    for role in (roles.GAPS, roles.LOWS, roles.REALS):
+    for decision in decisions_in(state.studies.notes if state.studies else ()):
+        for undo in decision.undo:
+            if role := next((role for role in _MARKS if role.option == undo.option), None):
+                name, _, value = (undo.value or "").rpartition("=")
+                choices.setdefault(role.key, {})[undo.value or ""] = f"{value} in {name}" if name else value
+    for role in (*_MARKS, roles.LOWS):
         choices[role.key] = choices.get(role.key, {}) | {name: name for name in role.names(request)}
     if request.below_limit or setting is Setting.BELOW_LIMIT:
         choices["below_limit"] = {LOW: "Low: half the limit", GAP: "Gaps"}
-    blocks = problem.blocks if isinstance(problem, NeedsBlock) else [b for each in state.datasets for b in each.blocks]
+    blocks = (
+        problem.blocks if isinstance(problem, NeedsBlock) else [b for each in state.trace.datasets for b in each.blocks]
+    )
     if blocks:
         choices["block"] = {block: block for block in blocks} | {BARE: "All, as repeats"}
     return {role: each for role, each in choices.items() if each or role == "outcome"}
@@ -87,7 +91,7 @@ def _conditions(columns: list[Column]) -> Choices:
 
 def _events(state: Import) -> Choices:
     request = state.request
-    found = [column for each in state.unchosen if (column := each.find(request.status or request.outcome or ""))]
+    found = [column for each in state.trace.unchosen if (column := each.find(request.status or request.outcome or ""))]
     if not found or found[0].may_identify:
         return {}
     values = sorted(class_counts(found, MOST_CLASSES if request.status or request.positive else 2))
@@ -96,7 +100,7 @@ def _events(state: Import) -> Choices:
         return {value: value for value in values} | numbers if values[1:] else {}
     choices, rests = {}, [(value, "") for value in values]
     for event, other in [*rests, *(permutations(values, 2) if len(values) <= _MOST_PAIRED else ())]:
-        current = state.classes == ((other, event) if other else against_the_rest(event))
+        current = state.trace.classes == ((other, event) if other else against_the_rest(event))
         name = event if current else classes_choice(found[0].name, event, other)
         choices[name] = f"{event} against {other or 'the rest'}"
     return choices

@@ -1,16 +1,17 @@
 """What shaped the answer, each with the ways to change it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from engine.advice.results.analysis import Analysis, Shaping, Slip, Way
+from engine.advice.results.analysis import Analysis, Shaping, Way
 from engine.advice.results.options import AUTO, LEVELS, Options
 from engine.advice.results.preparation import RECIPES, FeatureKind
+from engine.base.decisions import DecisionKind
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.data.cells.spelling import spell_number
-from engine.data.columns.column import Apart
 from engine.data.columns.outcomes import against_the_rest
 from engine.presentation.text import model_words
+from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange
 from engine.presentation.text.ranges import note, percent, with_range
 
 ASSUMED_SHIFTS = {
@@ -20,37 +21,6 @@ ASSUMED_SHIFTS = {
     0.5: "Another variety, breed or population",
     1.0: "Only loosely related",
 }
-_USES = {"features": "a feature", "covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
-_APART = {
-    Apart.UNLIKE: "not used",
-    Apart.EMPTY: "too empty to use",
-    Apart.CAUSED: "left out as a result of the outcome",
-}
-_NAMED_APART, _MOST_LISTED = 2, 30
-
-
-@dataclass(frozen=True)
-class RoleChange:
-    role: str
-    name: str
-
-
-@dataclass(frozen=True)
-class Pick:
-    text: str
-    change: Options | RoleChange
-    current: bool | None = None
-    """None for what is done once, and is not one of several states."""
-    under: str = ""
-    """The submenu that holds it."""
-
-
-@dataclass(frozen=True)
-class Choice:
-    key: str
-    label: str
-    sentence: str
-    picks: tuple[Pick, ...]
 
 
 def choices(analysis: Analysis) -> list[Choice]:
@@ -60,10 +30,8 @@ def choices(analysis: Analysis) -> list[Choice]:
         *_outcome(analysis),
         *_curvature(analysis),
         *_standards(analysis),
-        *_design(shaping),
-        *(choice for reason in Apart for choice in _set_apart(shaping, reason)),
-        *_units(shaping),
-        *_slips(shaping),
+        *_design(analysis),
+        *_exemptions(shaping.options),
         *_left_out(shaping.options),
         *(_assumed_shift(analysis) if analysis.planned else [_strategy(analysis)]),
     ]
@@ -190,8 +158,11 @@ def _standards(analysis: Analysis) -> Iterator[Choice]:
         yield Choice("no_standards", f"{standards.count:,} standards", sentence, picks)
 
 
-def _design(shaping: Shaping) -> Iterator[Choice]:
-    if group := shaping.group:
+def _design(analysis: Analysis) -> Iterator[Choice]:
+    """A group or a covariate that was guessed is shown as a decision instead."""
+    shaping, roles = analysis.shaping, (DecisionKind.GROUP, DecisionKind.COVARIATE)
+    guessed = {name for decision in analysis.decisions if decision.kind in roles for name in decision.columns}
+    if (group := shaping.group) and group not in guessed:
         yield Choice(
             "group",
             f"Each {quoted(group)} held out together",
@@ -205,7 +176,7 @@ def _design(shaping: Shaping) -> Iterator[Choice]:
             f"{quoted(name)} coincides with the outcome, so the model may have learnt a batch effect and nothing else.",
             (Pick(f"Adjust for {quoted(name)}", RoleChange("covariates", name)),),
         )
-    if names := shaping.covariates:
+    if names := [name for name in shaping.covariates if name not in guessed]:
         yield Choice(
             "covariates",
             f"Adjusted for {listed(names, 2)}",
@@ -214,51 +185,13 @@ def _design(shaping: Shaping) -> Iterator[Choice]:
         )
 
 
-def _set_apart(shaping: Shaping, reason: Apart) -> Iterator[Choice]:
-    names = [name for name in shaping.set_apart if shaping.reasons.get(name, Apart.UNLIKE) is reason]
-
-    def uses(name: str, under: str = "") -> list[Pick]:
-        return [Pick(f"Use as {use}", RoleChange(role, name), under=under) for role, use in _USES.items()]
-
-    if len(names) > _NAMED_APART:
-        sentence = f"{listed(names, 8)} are not used as features, {reason.since(len(names))}."
-        picks = tuple(pick for name in names[:_MOST_LISTED] for pick in uses(name, name))
-        yield Choice("set_apart", f"{_APART[reason].capitalize()}: {listed(names, 2)}", sentence, picks)
-        return
-    for name in names:
-        sentence = f"{quoted(name)} is not used as a feature, {reason.since(1)}."
-        yield Choice("set_apart", f"{quoted(name)} is {_APART[reason]}", sentence, tuple(uses(name)))
-
-
-def _units(shaping: Shaping) -> Iterator[Choice]:
-    options, names = shaping.options, shaping.converted
-    if names:
-        sentence = f"A source seems to have {listed(names, 8)} in other units, which were converted to yours."
-        pick = Pick("Leave the values as they are", replace(options, keep_units=True))
-        yield Choice("units", f"Units converted: {listed(names, 2)}", sentence, (pick,))
-    elif options.keep_units:
-        pick = Pick("Convert a feature that is in other units", replace(options, keep_units=False))
-        yield Choice("units", "Units not converted", "You chose to leave each feature in its own units.", (pick,))
-
-
-def _slips(shaping: Shaping) -> Iterator[Choice]:
-    options, slips = shaping.options, shaping.slips
-
-    def keeping(*chosen: Slip) -> Options:
-        return replace(options, kept=(*options.kept, *((slip.study, slip.sample) for slip in chosen)))
-
-    if slips:
-        named = [f"{quoted(slip.sample)} of {quoted(slip.study)}, with {slip.value}" for slip in slips]
-        picks = [Pick(f"Keep {text}", keeping(slip)) for text, slip in zip(named[:_MOST_LISTED], slips, strict=False)]
-        picks += [Pick("Keep them all", keeping(*slips))] * (len(slips) > 1)
-        sentence = (
-            f"Set aside {counted(len(slips), 'row')} with a value that the rest of the data do not bear out: "
-            f"{'; '.join(named)}. Check for a typing slip or a code for missing, and keep any that is right."
-        )
-        label = (
-            f"Set aside as a slip: {slips[0].sample}" if len(slips) == 1 else f"{len(slips):,} rows set aside as slips"
-        )
-        yield Choice("slips", label, sentence, tuple(picks))
+def _exemptions(options: Options) -> Iterator[Choice]:
+    if options.keep_units:
+        pick = Pick("Convert what is in other units", replace(options, keep_units=False))
+        yield Choice("keep_units", "Units not converted", "You chose to leave each source in its own units.", (pick,))
+    if options.keep_repeats:
+        pick = Pick("Merge copies and repeat measurements", replace(options, keep_repeats=False))
+        yield Choice("keep_repeats", "Repeats kept", "You chose to keep copies and repeat measurements.", (pick,))
     if names := [name for _, name in options.kept]:
         sentence = f"You chose to keep {listed(names, 8)}, even with a value that looks like a slip."
         yield Choice(
@@ -274,7 +207,7 @@ def _left_out(options: Options) -> Iterator[Choice]:
         return
     picks = [
         Pick(f"Put back {quoted(name)} of {quoted(study)}", replace(options, left_out=gone[:at] + gone[at + 1 :]))
-        for at, (study, name) in enumerate(gone[:_MOST_LISTED])
+        for at, (study, name) in enumerate(gone[:MOST_PICKS])
     ]
     picks += [Pick("Put them all back", replace(options, left_out=()))] * (len(gone) > 1)
     count = counted(len(gone), "sample")

@@ -1,6 +1,6 @@
 from engine.advice.bayes.principal_axes import damp_dominant_axes
 from engine.advice.bayes.problem import build_problem
-from engine.advice.clean import clean
+from engine.advice.clean import Exemptions, clean
 from engine.advice.preparing.standardise import standardise
 from engine.advice.results.preparation import Preparation
 from engine.base.progress import SILENT
@@ -8,7 +8,7 @@ from tests.known_truth import together
 
 
 def cleaned_from(*studies, **more):
-    return clean(together(*studies, **more), (), (), False, SILENT)
+    return clean(together(*studies, **more), Exemptions(), SILENT)
 
 
 def problem_from(*studies, **more):

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from engine.base.inputs import Input, ReadOptions
+from engine.data.assembly.new_samples import load_new_samples
 from engine.data.choices.request import ImportRequest
-from engine.data.importing import load_studies
+from engine.data.importing import load_studies, read_studies
 
 ROLES = {"outcome": "protein", "study": "site", "target": "Zürich", "id": "sample"}
 
@@ -51,6 +52,16 @@ def load(*contents, **choices):
 
 def guess(*contents, **choices):
     return load_studies(request(*contents, **choices))
+
+
+def asking(*contents, **choices):
+    """As `load`, but a doubt is a question."""
+    return read_studies(request(*contents, **ROLES | choices))[1]
+
+
+def new_samples(content, asked):
+    """As the studies of this request are read."""
+    return load_new_samples(content if isinstance(content, Input) else file(content), read_studies(asked)[0])
 
 
 def by_id(studies, feature):

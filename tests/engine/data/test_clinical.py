@@ -7,11 +7,10 @@ from engine.advice.cleaning.feature_units import in_target_scales
 from engine.advice.results.options import Options
 from engine.advice.summarise import summarise
 from engine.base.errors import InputError
-from engine.data.assembly.new_samples import load_new_samples
 from engine.data.columns.column import Apart
 from engine.presentation.model_tables import predict
 from tests.clinic import AGES, patients, trial
-from tests.engine.data.lab_tables import ROLES, assert_same, by_id, file, load, request, said, with_cell
+from tests.engine.data.lab_tables import ROLES, assert_same, by_id, file, load, new_samples, request, said, with_cell
 
 TABLE, RNG = trial(), np.random.default_rng(0)
 ILL = TABLE.protein > 12.3
@@ -25,7 +24,7 @@ def column(studies, feature, table=TABLE):
 
 def predicted(studies, table, **options):
     analysis = analyse(studies, options=Options(**options))
-    return predict(load_new_samples(file(table), studies.features, request(TABLE, **ROLES)), analysis)
+    return predict(new_samples(table, request(TABLE, **ROLES)), analysis)
 
 
 def test_categories_are_coded_as_pandas_codes_them():
@@ -102,7 +101,7 @@ def test_a_cancer_type_that_the_studies_share_is_a_feature_and_cages_are_groups(
 
 def test_an_operator_is_no_predictor_but_a_tumour_site_is():
     studies = load(TABLE.assign(operator=["Ann", "Bo"] * 150, **{"tumour site": ["lung", "skin"] * 150}))
-    assert (studies.set_apart, "tumour site = skin" in studies.feature_names) == ({"operator": Apart.UNLIKE}, True)
+    assert (studies.set_apart, "tumour site = skin" in studies.feature_names) == ({"operator": Apart.HANDLING}, True)
 
 
 def test_a_mixed_table_is_prepared_column_by_column():
@@ -183,7 +182,7 @@ def test_one_feature_in_other_units_is_converted_and_named(name, change):
     other, same = map(load, in_lyon(name, change))
     (_, source), names, notes = in_target_scales(other.with_rows, other)
     place = other.feature_names.index(name)
-    assert (names, f'"{name}"' in notes[0]) == ((name,), True)
+    assert (names, f'"{name}"' in notes[0].text) == ((name,), True)
     assert source.features[:, place].std() == pytest.approx(same.sources[0].features[:, place].std(), rel=0.25)
     assert analyse(other, options=Options(keep_units=True)).shaping.converted == ()
 

@@ -3,19 +3,15 @@ import pandas as pd
 import pytest
 
 from engine.base.errors import InputError
-from engine.base.progress import SILENT
-from engine.data.importing import Import, complete
-from engine.data.reading.table_cache import TableCache
 from tests.clinic import trial
 from tests.engine.data.lab_tables import (
-    ROLES,
+    asking,
     assert_holds,
     assert_same,
     by_id,
     csv,
     file,
     load,
-    request,
     said,
     with_cell,
     with_features,
@@ -38,10 +34,6 @@ def turned(table, label, **described):
     return matrix, {"samples": (file(table[HEAD], "sheet.csv"),)}
 
 
-def asking(table, **choices):
-    return complete(Import(request(table, **ROLES | choices), TableCache()), SILENT)
-
-
 @pytest.mark.parametrize("code", [9, 5, -1, -9])
 def test_a_code_for_no_call_is_a_gap_unless_it_is_said_to_be_real(code):
     assert_same(load(holed(CALLS, code)), load(holed(CALLS, np.nan)))
@@ -61,8 +53,8 @@ def test_a_zero_that_cannot_be_is_a_gap(name, share):
     zeros = RNG.random(300) < share
     studies = load(table := CLINIC.assign(**{name: CLINIC[name].mask(zeros, 0)}))
     assert_same(studies, load(CLINIC.assign(**{name: CLINIC[name].mask(zeros)})))
-    assert f'0 was read as a mark for a missing value, in {zeros.sum()} cells of "{name}"' in said(studies)
-    assert "was read as a mark" not in said(load(table, reals=(f"{name}=0",)))
+    assert f'Read 0 as a gap in {zeros.sum()} cells of "{name}"' in said(studies)
+    assert "as a gap" not in said(load(table, reals=(f"{name}=0",)))
 
 
 @pytest.mark.parametrize(
@@ -75,7 +67,7 @@ def test_a_zero_that_cannot_be_is_a_gap(name, share):
     ],
 )
 def test_a_zero_that_can_be_stays(column):
-    assert "was read as a mark" not in said(load(CLINIC.assign(**column)))
+    assert "as a gap" not in said(load(CLINIC.assign(**column)))
 
 
 def test_maxquants_zeros_are_gaps_and_its_decoys_no_features():

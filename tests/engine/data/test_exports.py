@@ -7,6 +7,7 @@ import pytest
 from engine.base.choices import NeedsChoice
 from engine.base.errors import InputError
 from engine.data.assembly.new_samples import load_new_samples
+from engine.data.reading.reading import Reading
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_holds,
@@ -15,6 +16,7 @@ from tests.engine.data.lab_tables import (
     file,
     guess,
     load,
+    new_samples,
     request,
     said,
     with_cell,
@@ -91,7 +93,7 @@ def test_a_matrix_with_samples_in_columns_joins_its_sheet(program):
 @pytest.mark.parametrize("program", IN_COLUMNS)
 def test_such_a_matrix_of_new_samples_gives_one_row_a_sample(program):
     studies = load(TABLE)
-    new = load_new_samples(file(IN_COLUMNS[program]), studies.features, request(TABLE, **ROLES))
+    new = new_samples(IN_COLUMNS[program], request(TABLE, **ROLES))
     np.testing.assert_array_equal(new.features, TABLE[list(studies.feature_names)])
 
 
@@ -131,7 +133,7 @@ def test_where_two_blocks_match_the_user_says_which():
         joined(groups)
     assert_holds(studies := joined(groups, block="lfq intensity"), TABLE)
     assert joined(groups, block="*").target.ids.count("S03") == 2
-    new = load_new_samples(file(groups), studies.features, request(groups, block="lfq intensity"))
+    new = load_new_samples(file(groups), Reading(request(groups, block="lfq intensity"), studies.features))
     np.testing.assert_array_equal(new.features, TABLE[list(studies.feature_names)])
 
 
@@ -179,8 +181,8 @@ IN_ROWS = {
 
 @pytest.mark.parametrize("shape", IN_ROWS)
 def test_extra_rows_above_and_below_are_skipped(shape):
-    assert_holds(studies := guess(text := "".join(IN_ROWS[shape])), TABLE)
-    assert len(load_new_samples(file(text), studies.features, request(TABLE, **ROLES)).features) == 20
+    assert_holds(guess(text := "".join(IN_ROWS[shape])), TABLE)
+    assert len(new_samples(text, request(TABLE, **ROLES)).features) == 20
 
 
 def test_a_footer_under_samples_that_have_only_their_ids_is_skipped():
@@ -216,7 +218,7 @@ def test_cells_below_a_limit_are_low_or_gaps_as_the_user_says(mark, count):
     low, rest = load(table, below_limit="low"), TABLE.GENE5.drop(index=rows)
     assert by_id(low, "GENE5")["S00"] == (0.005 if mark == "<0.01" else rest.min() / 2)
     assert by_id(load(table, below_limit="gap"), "GENE5")["S00"] == pytest.approx(rest.loc[:7].mean())
-    new = load_new_samples(file(table[:1]), low.features, request(table, below_limit="low"))
+    new = new_samples(table[:1], request(table, **ROLES, below_limit="low"))
     assert new.features[0, low.feature_names.index("GENE5")] == by_id(low, "GENE5")["S00"]
 
 

@@ -40,7 +40,7 @@ def test_other_columns_stand_apart_from_a_family(family):
     studies = load(table := FAMILIES[family].assign(**OTHERS))
     assert list(studies.set_apart) == list(OTHERS)
     assert len(studies.features) == table.shape[1] - 6
-    assert '"gluten", "SEX" and "age"' in said(studies)
+    assert all(f'Left out "{name}", since it stands apart' in said(studies) for name in OTHERS)
     assert len(load(table, all_features=True).features) == table.shape[1] - 3
 
 

@@ -43,7 +43,7 @@ def kinds(table):
         ("animal", ["cow", "pig"], Kind.CATEGORY),
         ("comments", ["ok", "ok", "called Mrs X"], Kind.TEXT),
         ("x", [*["flu", "cold", "gout"] * 85, *(f"rare {n}" for n in range(45))], Kind.CATEGORY),
-        ("x", [f"ward {n}" for n in range(60)], Kind.TEXT),
+        ("x", [f"ward {n}" for n in range(80)], Kind.TEXT),
     ],
 )
 def test_a_column_has_one_kind(name, cells, kind):

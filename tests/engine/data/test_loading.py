@@ -8,7 +8,6 @@ import pytest
 from engine.advice.analyse import analyse
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.assembly.new_samples import load_new_samples
 from engine.data.choices.request import ImportRequest
 from engine.data.importing import load_studies, run_import
 from engine.data.reading import table_cache
@@ -17,8 +16,7 @@ from tests.engine.data.lab_tables import (
     ROLES,
     assert_same,
     csv,
-    file,
-    load,
+    new_samples,
     request,
     study_table,
     with_cell,
@@ -31,7 +29,7 @@ NEW = TABLE.drop(columns=["site", "protein"])
 
 
 def predicted(content):
-    return load_new_samples(file(content), STUDIES.features, REQUEST)
+    return new_samples(content, REQUEST)
 
 
 def trained(*ids):
@@ -48,7 +46,7 @@ def test_new_samples_are_coded_as_in_training_and_keep_their_order(rows):
 @pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}])
 def test_one_new_spectrum_needs_no_id(options):
     spectra = study_table()
-    new = load_new_samples(file(csv(spectra.iloc[:1, 3:], **options)), load(spectra).features, REQUEST)
+    new = new_samples(csv(spectra.iloc[:1, 3:], **options), request(spectra, **ROLES))
     np.testing.assert_array_equal(new.features, spectra.iloc[:1, 3:])
 
 

@@ -3,8 +3,18 @@ import pandas as pd
 import pytest
 
 from engine.base.errors import InputError
-from engine.data.assembly.new_samples import load_new_samples
-from tests.engine.data.lab_tables import ROLES, assert_holds, by_id, file, guess, load, request, said, with_features
+from tests.engine.data.lab_tables import (
+    ROLES,
+    assert_holds,
+    by_id,
+    file,
+    guess,
+    load,
+    new_samples,
+    request,
+    said,
+    with_features,
+)
 
 RNG = np.random.default_rng(0)
 ASSAYS = ["IL6", "TNF", "CCL2", "CXCL8", "VEGFA", "HGF", "MMP1", "OSM", "CD40", "FGF21"]
@@ -80,5 +90,5 @@ def test_repeats_of_a_wide_table_are_not_spread(name):
 def test_new_samples_may_be_long_too(size):
     studies = load(WIDE)
     table = WIDE[:size].melt(HEAD, var_name="Analyt", value_name="Wert")
-    new = load_new_samples(file(table), studies.features, request(WIDE, **ROLES))
+    new = new_samples(table, request(WIDE, **ROLES))
     np.testing.assert_array_equal(new.features, WIDE[list(studies.feature_names)][:size])

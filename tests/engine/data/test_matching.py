@@ -7,12 +7,11 @@ import pytest
 from engine.advice.summarise import summarise
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.assembly.new_samples import load_new_samples
 from engine.data.importing import load_studies, run_import
 from engine.data.sources.summary_format import write_summary
 from engine.presentation.match_table import match_table
 from engine.project.project import Project, read_project, write_project
-from tests.engine.data.lab_tables import by_id, csv, file, request, said, study_table
+from tests.engine.data.lab_tables import by_id, csv, file, new_samples, request, said, study_table
 
 RNG, SIZE, WIDTH = np.random.default_rng(0), 120, 24
 SHEET = study_table(features=0, sizes=(60, 60))
@@ -95,7 +94,7 @@ def test_every_form_is_turned_to_the_targets_allele_and_strand(own, theirs):
     studies = load_studies(asked := both(genotypes(own, OWN), other))
     np.testing.assert_array_equal(values(studies), COUNTS)
     assert "Matched 24 of your 24 features" in said(studies)
-    np.testing.assert_array_equal(load_new_samples(file(other), studies.features, asked).features, COUNTS[THEIRS])
+    np.testing.assert_array_equal(new_samples(other, asked).features, COUNTS[THEIRS])
 
 
 def test_each_kind_is_counted_and_listed():
@@ -129,6 +128,21 @@ def test_frequencies_show_a_flip_where_only_one_allele_is_named():
     kept = ~studies.sources[0].lacks
     np.testing.assert_array_equal(values(studies)[:, kept], COUNTS[:, kept])
     assert np.flatnonzero(~kept).tolist() == [j for j in range(1, WIDTH, 3) if not SWAPPED[j]]
+
+
+def test_frequencies_do_not_overrule_markers_that_all_show_one_strand():
+    pairs, other_breed = ["AT", "CG"] * 6 + PLAIN[12:], np.arange(WIDTH) < 12
+    # Swapping the letters of such a marker turns its frequency, as another breed may.
+    theirs = genotypes("letters", THEIRS, flipped=other_breed, pairs=pairs)
+    studies = load_studies(both(genotypes("letters", OWN, pairs=pairs), theirs))
+    assert (studies.sources[0].lacks, "other strand" in said(studies)) == (None, False)
+
+
+def test_the_user_can_have_strands_taken_as_written():
+    studies = load_studies(
+        both(genotypes("vcf", OWN), genotypes("vcf", THEIRS, flipped=FLIPPED), as_written=("strands",))
+    )
+    np.testing.assert_array_equal(studies.sources[0].lacks, FLIPPED)
 
 
 def test_vitamins_are_no_alleles():
@@ -253,5 +267,5 @@ def test_names_match_without_their_versions_or_units(own, theirs):
     )
     studies = load_studies(asked := both(*tables))
     np.testing.assert_array_equal(values(studies), AMOUNTS)
-    np.testing.assert_array_equal(load_new_samples(asked.files[1], studies.features, asked).features, AMOUNTS[THEIRS])
+    np.testing.assert_array_equal(new_samples(asked.files[1], asked).features, AMOUNTS[THEIRS])
     assert match_table(studies)[1][1:3] == (own.format(0), theirs.format(0))

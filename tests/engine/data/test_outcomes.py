@@ -2,8 +2,18 @@ import numpy as np
 import pytest
 
 from engine.base.errors import InputError
-from engine.data.assembly.new_samples import load_new_samples
-from tests.engine.data.lab_tables import ROLES, by_sample, file, guess, load, request, said, study_table, with_cell
+from tests.engine.data.lab_tables import (
+    ROLES,
+    by_sample,
+    file,
+    guess,
+    load,
+    new_samples,
+    request,
+    said,
+    study_table,
+    with_cell,
+)
 
 TABLE = study_table(features=12)
 EVENT = np.arange(20) % 3 > 0
@@ -76,10 +86,9 @@ def test_a_column_of_two_texts_is_guessed_as_the_outcome_and_not_as_the_study(na
 
 def test_the_outcome_of_new_samples_is_coded_as_in_training():
     table = with_classes("control", "case")
-    studies = load(table)
 
     def new(rows):
-        return load_new_samples(file(rows), studies.features, request(table, **ROLES), classes=studies.classes)
+        return new_samples(rows, request(table, **ROLES))
 
     np.testing.assert_array_equal(new(with_cell(table[:4], 2, "protein", "")).outcome, [0, 1, np.nan, 0])
     np.testing.assert_array_equal(new(table[1:3]).outcome, [1, 1])

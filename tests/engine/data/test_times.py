@@ -95,9 +95,9 @@ def test_other_endpoints_and_the_time_of_a_status_are_no_features():
     table = TABLE.assign(
         pfs_months=TABLE.os_months / 2, pfs_status=TABLE.os_status, cause=np.where(TABLE.os_status, "x", "")
     )
-    assert timed(table).set_apart == dict.fromkeys(["pfs_months", "pfs_status", "cause"], Apart.CAUSED)
+    assert timed(table).set_apart == {"pfs_months": Apart.LATER, "pfs_status": Apart.LATER, "cause": Apart.CAUSED}
     assert timed(TABLE.assign(rtime=TABLE.os_months / (1 + TABLE.index % 2))).set_apart == {"rtime": Apart.CAUSED}
-    assert timed(outcome="os_status").set_apart == {"os_months": Apart.CAUSED}
+    assert timed(outcome="os_status").set_apart == {"os_months": Apart.LATER}
 
 
 def test_the_horizon_is_late_in_the_follow_up_and_can_be_changed():

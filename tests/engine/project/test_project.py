@@ -20,7 +20,7 @@ from engine.data.assembly.new_samples import load_new_samples
 from engine.data.choices.request import ImportRequest
 from engine.data.importing import load_studies, run_import
 from engine.explore.presets import DEFAULT, preset
-from engine.presentation.model_tables import predict, unmeasured_samples
+from engine.presentation.model_tables import predict, reading_of, unmeasured_samples
 from engine.project.project import Project, read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
@@ -71,7 +71,7 @@ def test_a_version_1_project_opens_to_the_numbers_that_were_saved():
     assert (project.scenario.features, project.scenario.target_size) == (expected["scenario_features"], 24)
     studies = load_studies(project.request)
     assert [(study.name, study.size) for study in studies.all] == [(TARGET, 24), (SOURCE, 40), ("Partner", 30)]
-    new = load_new_samples(project.request.files[0], analysis.predictor.columns, project.request)
+    new = load_new_samples(project.request.files[0], reading_of(analysis, project.request))
     predicted = predict(new, analysis).values
     np.testing.assert_allclose(predicted[:3], expected["first_predictions"], rtol=1e-12)
 

@@ -1,0 +1,64 @@
+"""Numbers that stand for a gap, such as −999. They are learnt once from the studies, and applied to every table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import numpy as np
+
+from engine.data.cells.spelling import read_word
+from engine.data.cells.table import Table
+from engine.data.columns.column import Column, Kind
+from engine.data.names import column_key
+
+Key = TypeVar("Key")
+NINES = tuple(sign * (10.0**digits - 1) for digits in range(1, 7) for sign in (-1, 1) if (sign, digits) != (1, 1))
+Blanked = dict[float, dict[str, int]]
+"""For each code, the number of cells that held it, by the column's name."""
+
+
+@dataclass(frozen=True)
+class GapCodes:
+    by_column: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """By the column's key. They include the codes that would lie far off in it, though no study has them."""
+    otherwise: tuple[float, ...] = ()
+    """Those of every other column, which is one of the family of features."""
+
+    def of(self, key: str) -> tuple[float, ...]:
+        return self.by_column.get(key, self.otherwise)
+
+    def without(self, reals: Sequence[str]) -> "GapCodes":
+        """Returns the codes less those that the user calls real, each as NUMBER or COLUMN=NUMBER."""
+        by_column, otherwise = dict(self.by_column), self.otherwise
+        for mark in reals:
+            name, _, text = mark.rpartition("=")
+            number = read_word(text, ".").number
+            for key in [column_key(name)] if name else by_column:
+                by_column[key] = tuple(code for code in by_column.get(key, otherwise) if code != number)
+            otherwise = tuple(code for code in otherwise if name or code != number)
+        return GapCodes(by_column, otherwise)
+
+    def overruled_by(self, earlier: "GapCodes | None", *, only_known: bool = False) -> "GapCodes":
+        """Returns an earlier import's codes if there are any, or with `only_known` its codes for these columns."""
+        if not earlier:
+            return self
+        if only_known:
+            return GapCodes({key: earlier.by_column.get(key, codes) for key, codes in self.by_column.items()})
+        return earlier
+
+
+def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) -> dict[Key, Column]:
+    """Returns the columns with a gap in place of each code, and counts those in `blanked`. No table is written to."""
+    copies: dict[Table, Table] = {}
+    for column in columns.values():
+        if column.kind is not Kind.NUMBER:
+            continue
+        lowest, highest = column.lowest, column.highest
+        for code in codes.of(column.key):
+            if lowest <= code <= highest and (coded := column.cells == code).any():
+                if column.table not in copies:
+                    copies[column.table] = replace(column.table, cells=column.table.cells.copy())
+                copies[column.table].cells[coded, column.place] = np.nan
+                counts = blanked.setdefault(code, {})
+                counts[column.name] = counts.get(column.name, 0) + int(coded.sum())
+    return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}

@@ -1,0 +1,233 @@
+"""Learns which far-off numbers mark gaps. Such a number is real if the outcomes of its rows bear it out."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.decisions import Decision, DecisionKind, Undo
+from engine.base.distributions import normal_quantile
+from engine.base.likeness import likeness, ranked_within
+from engine.base.outcome_line import TIP, evidence_for_real
+from engine.base.phrases import counted, listed, quoted
+from engine.data import vocabulary
+from engine.data.choices.request import ImportRequest
+from engine.data.columns.column import Column, Kind
+from engine.data.columns.gap_codes import NINES, Blanked, GapCodes
+from engine.data.reading.pooled_rows import PooledRows, indicators
+from engine.data.rows.dataset import Dataset
+
+_FAR, _FAR_UNSEEN = 3, 30
+"""A run of nines is far off at this many times the largest value. In a family that never has it, it takes more."""
+_FAR_ZERO = 4
+"""Under a name that does not rule out 0, it is far off this many standard deviations below the other values."""
+_FEW, _MANY = 0.05, 0.2
+"""In few rows, a far-off 0 is likelier a gap than a level of its own. In more than many, only a name makes it one."""
+_NO_CALLS, _LEAST_MARKERS = (9.0, 5.0, -1.0), 10
+_BORNE_OUT = 0.01
+"""The significance with which other columns must single out the rows whose outcome is 0."""
+_MOST_LOOKED_AT, _MOST_NAMED = 200, 20
+
+
+def outcome_nines(datasets: list[Dataset], request: ImportRequest, *, cautious: bool) -> GapCodes:
+    """Returns the codes of the outcome and of its status, which have to be known before their classes are."""
+    codes = {}
+    for name in filter(None, (request.outcome, request.status)):
+        columns = [column for dataset in datasets if (column := dataset.find(name)) and column.kind is Kind.NUMBER]
+        if columns:
+            values = _values(columns)
+            codes[columns[0].key] = (*_far_nines(values), *([9.0] if _is_ninth_code(values) else []))
+    found = GapCodes(codes).without(request.reals)
+    for dataset in datasets if cautious and not request.precedent else ():
+        if (outcome := dataset.find(request.outcome or "")) and -9 in found.of(outcome.key):
+            _check_minus_nine(outcome)
+    return GapCodes(codes)
+
+
+def _check_minus_nine(outcome: Column) -> None:
+    """To drop a real outcome would lose the very sample that says most."""
+    values = outcome.numbers()
+    rows, others = np.flatnonzero(values == -9), values[np.isfinite(values) & ~np.isin(values, NINES)]
+    if len(rows) and len(others) and others.min() + 9 < np.ptp(others):
+        raise _question(outcome, int(rows[0]), -9)
+
+
+def _question(column: Column, row: int, code: float, more: str = "") -> NeedsChoice:
+    cause = f"{column.table.place(row, column.name)}, holds {code:.0f}{more}, which could be real or a mark for a gap."
+    return NeedsChoice(cause, Setting.CODE, suggestion=f"{column.name}={code:.0f}")
+
+
+def learn_gap_codes(
+    datasets: list[Dataset], request: ImportRequest, pooled: PooledRows, *, cautious: bool
+) -> tuple[GapCodes, list[Decision]]:
+    """Returns the codes, and a decision for each far-off number that proved to be real."""
+    labels = {
+        c.key for d in datasets for name in (request.study, request.id, request.group) if (c := d.find(name or ""))
+    }
+    by_key: dict[str, list[Column]] = defaultdict(list)
+    for dataset in datasets:
+        for key, column in dataset.columns.items():
+            if column.kind is Kind.NUMBER:
+                by_key[key].append(column)
+    codes: dict[str, tuple[float, ...]] = dict.fromkeys(labels, ())
+    decisions, outcome = [], pooled.outcome
+    for name in filter(None, (request.outcome, request.status)):
+        key = next(filter(None, (dataset.find(name) for dataset in datasets))).key
+        codes[key] = ()
+        if not request.status and key in by_key and (zeros := outcome == 0).any() and _is_far_zero(outcome, name):
+            if _are_singled_out(zeros, datasets[0], key, pooled):
+                decisions.append(_kept(name, 0, int(zeros.sum()), "the other columns"))
+            elif zeros.sum() <= 2 + _FEW * len(zeros):
+                codes[key], outcome = (0.0,), np.where(zeros, np.nan, outcome)
+            elif cautious and not request.precedent and GapCodes(otherwise=(0.0,)).without(request.reals).of(key):
+                # Whether to drop more than a few outcomes is the user's to say.
+                first = next(column for column in by_key[key] if column.lowest == 0)
+                raise _question(first, int(np.argmax(first.cells == 0)), 0, f", as {zeros.sum() - 1:,} other rows do")
+    loose = {column.key for dataset in datasets for column in dataset.outside_family(dataset.columns.values())}
+    features = {key: columns for key, columns in by_key.items() if key not in codes}
+    family = [column for key, columns in features.items() if key not in loose for column in columns]
+    general = _family_codes(family)
+    with_zeros = [column for column in family if column.lowest == 0]
+    # Where many members of a family have zeros, those are counts of none.
+    singled = loose | {column.key for column in with_zeros if len(with_zeros) <= _MOST_LOOKED_AT}
+    unsettled = set(NINES).difference(general)
+    singled |= {column.key for column in family if column.lowest in unsettled or column.highest in unsettled}
+    for key in filter(singled.__contains__, features):
+        codes[key], kept = _column_codes(features[key], pooled, outcome, None if key in loose else general)
+        decisions += kept
+    return GapCodes(codes, general), decisions
+
+
+def _values(columns: list[Column]) -> Floats:
+    values = np.concatenate([column.numbers() for column in columns])
+    return values[np.isfinite(values)]
+
+
+def _far_nines(values: Floats) -> list[float]:
+    """Returns the runs of nines that lie far from these values, whether or not they are among them."""
+    coded = np.isin(values, NINES)
+    if len(others := values[~coded]) < 5:
+        return []
+    low, high, typical = others.min(), others.max(), np.median(np.abs(others[:1000]))
+    far = []
+    for code in NINES:
+        nearest = high if code > 0 else -low
+        # A rare taxon may well count 99 or 999 in one sample, but it will not do so twice.
+        repeated = np.count_nonzero(values[coded] == code) > 1
+        reach = _FAR if repeated else max(_FAR, nearest / max(typical, 1e-100))
+        if abs(code) > reach * nearest and (nearest > 0 or code != 99):
+            far.append(code)
+    return far
+
+
+def _is_ninth_code(values: Floats) -> bool:
+    """Questionnaires write 9 for no answer, beside answers of 0 to 2."""
+    nines = np.count_nonzero(values == 9)
+    return bool(3 <= nines < len(values) / 2 and np.isin(values, (0, 1, 2, 9)).all() and values.min() < 2)
+
+
+def _is_far_zero(values: Floats, name: str) -> bool:
+    """Returns whether 0 would stand well below these values, which a tail that runs down to it does not."""
+    others = values[np.isfinite(values) & (values != 0) & ~np.isin(values, NINES)]
+    if not len(others) or others.min() < 0 or len(np.unique(others[:1000])) <= 10:
+        return False
+    if vocabulary.NEVER_ZERO.fits(name):
+        return bool(np.quantile(others, 0.05) > np.median(others) / 5 and others.min() > np.median(others) / 10)
+    return bool(others.mean() > _FAR_ZERO * others.std() < 2 * others.min())
+
+
+def _column_codes(
+    columns: list[Column], pooled: PooledRows, outcome: Floats, of_family: tuple[float, ...] | None
+) -> tuple[tuple[float, ...], list[Decision]]:
+    """The log odds of a gap come from convention and the name, and the rows' outcomes can overturn them."""
+    name, values = columns[0].name, _values(columns)
+    odds = dict.fromkeys(_far_nines(values), TIP)
+    if of_family is not None:
+        # The other members show what this one could reach in a new sample.
+        odds = {code: TIP for code in odds if code in values and code not in of_family}
+    elif _is_ninth_code(values):
+        odds[9.0] = TIP / 2
+    if _is_far_zero(values, name):
+        if vocabulary.NEVER_ZERO.fits(name):
+            odds[0.0] = TIP
+        elif 0 < (share := np.mean(values == 0)) <= _MANY:
+            odds[0.0] = TIP / 2 if share <= _FEW else -TIP
+    present = [code for code in odds if code in values]
+    codes, kept = [*(of_family or ()), *(code for code in odds if code not in present)], []
+    own = pooled.numbers(columns[0].key) if present else values
+    for code in present:
+        rows = np.isfinite(own + outcome) & ((own == code) | ~np.isin(own, present))
+        suspect = own[rows] == code
+        evidence = 0.0
+        if suspect.any():
+            evidence = evidence_for_real(own[rows], outcome[rows], pooled.studies[rows], suspect, own_level=code == 0)
+        if evidence < odds[code]:
+            codes.append(code)
+        elif odds[code] > 0:
+            kept.append(_kept(name, code, int(np.sum(values == code)), "the outcomes"))
+    return tuple(codes), kept
+
+
+def _family_codes(family: list[Column]) -> tuple[float, ...]:
+    """Returns the codes that lie far from the values of all the members, and a panel's code for a failed call."""
+    if not family:
+        return ()
+    suspects = (*NINES, *_NO_CALLS)
+    lows, highs = np.array([(column.lowest, column.highest) for column in family]).T
+    uses = {code: np.count_nonzero((lows == code) | (highs == code)) for code in suspects}
+    for place in np.flatnonzero(np.isin(lows, suspects) | np.isin(highs, suspects)).tolist():
+        others = (cells := family[place].cells)[~np.isin(cells, suspects)]
+        lows[place], highs[place] = np.fmin.reduce(others, initial=np.nan), np.fmax.reduce(others, initial=np.nan)
+    low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
+    codes = [
+        code
+        for code in NINES
+        if abs(code) > (_FAR if uses[code] else _FAR_UNSEEN) * (high if code > 0 else -low) and (high > 0 or code != 99)
+    ]
+    # Rare counts would have their 3s and 4s, and markers that are coded −1, 0 and 1 have no 2s.
+    if len(family) >= _LEAST_MARKERS and low >= 0 and high == 2:
+        twos = np.count_nonzero(highs == 2)
+        codes += [code for code in _NO_CALLS if code > 0 or 0 < uses[code] < 2 * twos]
+    return tuple(codes)
+
+
+def _are_singled_out(rows: Flags, dataset: Dataset, outcome: str, pooled: PooledRows) -> bool:
+    """Tests the other columns together, and then the likeliest alone, with Bonferroni's correction."""
+    usable = [c for c in dataset.own.values() if (c.is_measurement or c.is_label) and c.key != outcome]
+    others = []
+    for column in usable[:: 1 + len(usable) // _MOST_LOOKED_AT]:
+        if column.kind is Kind.NUMBER:
+            others.append(pooled.numbers(column.key)[:, None])
+        else:
+            others.append(indicators(pooled.labels(column.key)[1])[:, 1:])
+    if not (others and (ranks := ranked_within(np.hstack(others), pooled.studies)).size):
+        return False
+    studies, labels = indicators(pooled.studies), rows.astype(int)
+    if likeness(ranks, labels, studies).z > normal_quantile(1 - _BORNE_OUT):
+        return True
+    best = np.abs(ranks[rows].sum(axis=0) / (ranks.std(axis=0) + 1e-300)).argmax()
+    return bool(likeness(ranks[:, [best]], labels, studies).z > normal_quantile(1 - _BORNE_OUT / ranks.shape[1]))
+
+
+def _kept(name: str, code: float, count: int, witness: str) -> Decision:
+    text = (
+        f"Kept {code:.0f} as a real value in {counted(count, 'cell')} of {quoted(name)}. It lies far from the column's "
+        f"other values, but {witness} of those rows bear it out."
+    )
+    return Decision(DecisionKind.REAL_VALUE, text, (name,), count, (Undo("--gap", f"{name}={code:.0f}"),), weighty=True)
+
+
+def gap_decisions(blanked: Blanked) -> Iterator[Decision]:
+    for code, counts in blanked.items():
+        few = len(counts) <= _MOST_NAMED
+        for names in [[name] for name in counts] if few else [list(counts)]:
+            count, mark = sum(counts[name] for name in names), f"{names[0]}={code:.0f}" if few else f"{code:.0f}"
+            text = (
+                f"Read {code:.0f} as a gap in {counted(count, 'cell')} of {listed(names, 3)}. It lies far from the "
+                "other values there, and nothing bears it out."
+            )
+            yield Decision(
+                DecisionKind.GAP_CODE, text, tuple(names[:_MOST_NAMED]), count, (Undo("--real", mark),), True
+            )

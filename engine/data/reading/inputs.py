@@ -1,0 +1,138 @@
+"""Reads a request's inputs, and tells data files from sample sheets, lists of outcomes, models and summaries."""
+
+from dataclasses import dataclass, replace
+
+from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
+from engine.base.decisions import Finding
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.progress import SILENT, Progress
+from engine.data.cells.marks import Marks
+from engine.data.choices.request import ImportRequest
+from engine.data.columns.column import Kind
+from engine.data.columns.profile import Profile
+from engine.data.formats import stored
+from engine.data.formats.jcamp_files import with_spectra_together
+from engine.data.matching.wavelengths import aligned
+from engine.data.names import column_key, wavelength
+from engine.data.reading.table_cache import TableCache
+from engine.data.reading.trace import Trace
+from engine.data.sources.models import WIDEST_MODEL, is_model
+from engine.data.sources.summary_format import Summary, read_summary
+
+_WIDEST_SHEET = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    choices: ImportRequest
+    """The user's own, with the inputs sorted and as they were read."""
+    profiles: dict[Input, Profile]
+    summaries: list[Summary]
+    findings: list[Finding]
+
+
+def read_tables(choices: ImportRequest, cache: TableCache, trace: Trace, progress: Progress) -> Tables:
+    trace.asked = trace.request = listed = _with_summaries_apart(choices)
+    summaries = list(map(read_summary, listed.summaries))
+    if not listed.files:
+        raise InputError(
+            "There is no data file, only sample sheets." if listed.samples else "There is no file to read."
+        )
+    request, profiles = listed, _read(listed, cache, trace, progress)
+    # Once a sheet has turned a table, a model may prove to name its features.
+    for _ in range(2):
+        if (sorted_out := _with_sheets_and_models_apart(listed, profiles, cache)) == request:
+            break
+        request, profiles = sorted_out, _read(sorted_out, cache, trace, progress.part(1, 1))
+    findings: list[Finding] = [f"Took {s.name} for a sample sheet." for s in request.samples[len(listed.samples) :]]
+    as_read = {source: profile.table.input for source, profile in profiles.items()}
+    request = request.with_each(lambda inputs: tuple(as_read.get(source, source) for source in inputs))
+    profiles = {profile.table.input: profile for profile in profiles.values()}
+    for source in request.files:
+        if request.inputs.count(source) > 1:
+            raise InputError(f"{source.name} is listed twice.")
+    for source in request.files[1:]:
+        profiles[source] = aligned(profiles[source], profiles[request.files[0]].columns)
+    request = _with_lists_apart(request, profiles)
+    trace.asked, trace.request, trace.profiles = request, request, profiles
+    findings += [note for profile in profiles.values() for note in profile.table.notes]
+    return Tables(request, profiles, summaries, findings)
+
+
+def _with_summaries_apart(request: ImportRequest) -> ImportRequest:
+    for source in request.inputs:
+        if source.name.lower().endswith(PROJECT_SUFFIX):
+            raise InputError(f"{source.name} is a project, not a table. Open it first, and then add other files to it.")
+    found = tuple(source for source in request.files if source.name.lower().endswith(SUMMARY_SUFFIX))
+    tables = tuple(source for source in request.files if source not in found)
+    if (found or request.summaries) and not tables:
+        raise InputError("A summary can only be a source. Open your own study's table, and add the summary to it.")
+    return replace(request, files=with_spectra_together(tables), summaries=request.summaries + found)
+
+
+def _read(request: ImportRequest, cache: TableCache, trace: Trace, progress: Progress) -> dict[Input, Profile]:
+    """Sheets come first, since their ids show which way round the data lie."""
+    profiles: dict[Input, Profile] = {}
+    trace.asked, trace.request, trace.profiles = request, request, profiles
+    wanted = {column_key(name) for name in (request.outcome, request.study) if name}
+    sample_ids: set[str] = set()
+    for source in request.samples:
+        profiles[source] = sheet = cache.profile(source, request.marks, wanted, set(), progress.part(0, 0))
+        sample_ids.update(*(column.distinct()[0] for column in sheet.columns.values() if column.may_identify))
+    for done, source in enumerate(request.files):
+        part = progress.part(done / len(request.files), (done + 1) / len(request.files))
+        profiles[source] = cache.profile(source, request.marks, wanted, sample_ids, part)
+    for source in request.models:
+        profiles[source] = _as_written(source, cache)
+    return profiles
+
+
+def _as_written(source: Input, cache: TableCache) -> Profile:
+    return cache.profile(source.with_options(samples_in_columns=False, assays=""), Marks(), set(), set(), SILENT)
+
+
+def _measured(table: Profile) -> list[str]:
+    return [key for key, column in table.columns.items() if column.kind in (Kind.NUMBER, Kind.GENOTYPE)]
+
+
+def _with_sheets_and_models_apart(
+    request: ImportRequest, profiles: dict[Input, Profile], cache: TableCache
+) -> ImportRequest:
+    def holds_model(source: Input) -> bool:
+        """Its rows name the measurements of a larger table."""
+        table = profiles[source].table
+        if (table.size if table.input.options.samples_in_columns else len(table.header)) > WIDEST_MODEL:
+            return False
+        others = [profiles[other] for other in request.files if other != source]
+        if stored.is_stored(source) or not others or profiles[source].find(request.outcome or "\n"):
+            return False
+        return is_model(_as_written(source, cache), _measured(max(others, key=lambda other: other.table.cells.size)))
+
+    models = tuple(filter(holds_model, request.files))[: len(request.files) - 1]
+    tables = [source for source in request.files if source not in models]
+    widest = max((profiles[source] for source in tables), key=lambda profile: profile.table.cells.size)
+
+    def is_sheet(candidate: Profile) -> bool:
+        """It is narrow, has other columns than the widest table and none of its measurements, and has no spectra."""
+        if len(candidate.columns) > _WIDEST_SHEET or 2 * candidate.table.cells.size >= widest.table.cells.size:
+            return False
+        if any(key in widest.columns for key in _measured(candidate)):
+            return False
+        alike = 2 * len(widest.columns.keys() & candidate.columns.keys()) > len(widest.columns)
+        return not alike and sum(wavelength(key) is not None for key in candidate.columns) < 5
+
+    sheets = tuple(source for source in tables if not stored.is_stored(source) and is_sheet(profiles[source]))
+    files = tuple(source for source in tables if source not in sheets)
+    return replace(request, files=files, samples=request.samples + sheets, models=request.models + models)
+
+
+def _with_lists_apart(request: ImportRequest, profiles: dict[Input, Profile]) -> ImportRequest:
+    """An added table with none of the features is a list of outcomes, and is kept among the sample sheets."""
+    if not request.additions:
+        return request
+    first = profiles[request.files[0]]
+    roles = (first.find(name) for name in (request.outcome, request.status, request.id, request.study) if name)
+    features = set(_measured(first)) - {column.key for column in roles if column}
+    lists = tuple(s for s in request.files[1:] if s.added_to and features.isdisjoint(profiles[s].columns))
+    return replace(request, files=tuple(s for s in request.files if s not in lists), samples=request.samples + lists)
