@@ -5,7 +5,7 @@ examples and by counterexamples, which the tests check.
 """
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 _WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z][a-z]|ID)")
 _UNNAMED = re.compile(r"|unnamed: \d+(?:\.\d+)?|\.\.\.\d+")
@@ -14,6 +14,8 @@ _UNNAMED = re.compile(r"|unnamed: \d+(?:\.\d+)?|\.\.\.\d+")
 @lru_cache(maxsize=1 << 17)
 def phrase_of(name: str) -> str:
     """Returns a name's words with spaces between them, or the name itself if it has none, as + and # have not."""
+    if name.isalnum() and (name.islower() or name.isupper() or name.isdigit()):
+        return name.casefold()
     text = _HUMP.sub(" ", name).casefold().replace("m/z", "mz").replace("n°", "nr")
     return " ".join(_WORD.findall(text)).replace("follow up", "followup") or name.strip()
 
@@ -29,8 +31,13 @@ def is_unnamed(title: str) -> bool:
 
 class Concept:
     def __init__(self, pattern: str, examples: str, counterexamples: str) -> None:
-        self._pattern = re.compile(pattern)
+        self._source = pattern
         self.examples, self.counterexamples = examples.split(", "), counterexamples.split(", ")
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """An import needs few of them, and compiling all would slow every start."""
+        return re.compile(self._source)
 
     def fits(self, name: str) -> bool:
         return bool(self._pattern.fullmatch(phrase_of(name)))

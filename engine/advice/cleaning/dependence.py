@@ -14,6 +14,7 @@ from engine.advice.cleaning.copies import distinctive, feature_keys, sample_keys
 from engine.base.arrays import Floats, Ints
 from engine.base.likeness import likeness
 from engine.base.phrases import counted, quoted
+from engine.data.names import numbered_order
 from engine.data.studies import Study
 
 _MOST_ROWS_COMPARED = 3000
@@ -155,9 +156,15 @@ def _named_partners(first: Study, second: Study) -> Ints:
     values = np.vstack(
         [(side - side.mean(axis=0)) / np.where(np.ptp(side, axis=0) > 0, side.std(axis=0), np.inf) for side in sides]
     )
-    # Both files may be sorted by the outcome, so a likeness that follows from it does not count.
+    # Both labs may have numbered by the outcome or by variety, so a likeness that follows from that does not count.
+    ranks = np.argsort(np.argsort([numbered_order(first.name_of(row)) for row in some[0].tolist()]))
+    runs = np.tile(ranks * max(1, len(ranks) // priors.LEAST_PAIRS) // len(ranks), 2)
     studies = np.repeat(np.eye(2), some.shape[1], axis=0)
-    alike = likeness(values[:, 1:], np.tile(some[0], 2), np.hstack([studies, studies * values[:, :1]]))
+    alike = likeness(
+        values[:, 1:],
+        np.tile(some[0], 2),
+        np.hstack([studies, studies * values[:, :1], runs[:, None] == np.unique(runs)]),
+    )
     return links if alike.z > priors.SAME_SAMPLES else links[:, :0]
 
 

@@ -138,9 +138,9 @@ class Table:
         return int(np.sum(self.lines < (self.input.options.header_row or 0)))
 
     @cached_property
-    def extremes(self) -> tuple[list[float], list[float]]:
+    def extremes(self) -> tuple[Floats, Floats]:
         """Each column's least and greatest plain number, or NaN where it has none."""
-        return np.fmin.reduce(self.cells).tolist(), np.fmax.reduce(self.cells).tolist()
+        return np.fmin.reduce(self.cells), np.fmax.reduce(self.cells)
 
     @cached_property
     def word_numbers(self) -> Floats:

@@ -21,7 +21,7 @@ from engine.data.columns.column import Column, Kind
 from engine.data.names import column_key, study_key
 
 _UNREADABLE, _AT_THE_FLOOR = np.inf, -np.inf
-_LARGEST_VALUE = 1e100
+LARGEST_VALUE = 1e100
 _MOST_CYCLES = 50
 _MANY_GAPS = 10
 """In percent. Filling fewer changes the error by less than its interval shows."""
@@ -126,9 +126,9 @@ class Coder:
                 np.copyto(cells, self._floors[positions], where=cells == _AT_THE_FLOOR)
             if (
                 max(np.fmax.reduce(cells, axis=None, initial=0), -np.fmin.reduce(cells, axis=None, initial=0))
-                > _LARGEST_VALUE
+                > LARGEST_VALUE
             ):
-                row, place = np.argwhere(np.abs(cells) > _LARGEST_VALUE)[0]
+                row, place = np.argwhere(np.abs(cells) > LARGEST_VALUE)[0]
                 if np.isinf(cells[row, place]):
                     raise self._unreadable(positions[place], rows[row])
                 cell = self._columns[positions[place]].cell(rows[row])

@@ -10,7 +10,6 @@ from engine.base.arrays import Flags, Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import quoted
-from engine.data import vocabulary
 from engine.data.cells.identity import UNKNOWN, Identity
 from engine.data.cells.spelling import Form, Word
 from engine.data.cells.table import Table
@@ -77,12 +76,9 @@ class Column:
     identity: Identity = UNKNOWN
     flipped: bool = False
     """Whether its alleles are on the other strand from those of the target's marker."""
+    named: bool = True
     level_marks: tuple[str, ...] = ("none",)
     """The marks of a gap that are levels here, if it holds categories."""
-
-    @property
-    def named(self) -> bool:
-        return not vocabulary.is_unnamed(self.table.header[self.place])
 
     @property
     def is_measurement(self) -> bool:
@@ -109,14 +105,6 @@ class Column:
     @property
     def cells(self) -> Floats:
         return self.table.cells[:, self.place]
-
-    @property
-    def lowest(self) -> float:
-        return self.table.extremes[0][self.place]
-
-    @property
-    def highest(self) -> float:
-        return self.table.extremes[1][self.place]
 
     def gaps(self) -> Flags:
         if self.kind is not Kind.CATEGORY:

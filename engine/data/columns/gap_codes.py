@@ -1,5 +1,6 @@
 """Numbers that stand for a gap, such as −999. They are learnt once from the studies, and applied to every table."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -13,7 +14,7 @@ from engine.data.names import column_key
 
 Key = TypeVar("Key")
 NINES = tuple(sign * (10.0**digits - 1) for digits in range(1, 7) for sign in (-1, 1) if (sign, digits) != (1, 1))
-Blanked = dict[float, dict[str, int]]
+Blanked = dict[float, Counter[str]]
 """For each code, the number of cells that held it, by the column's name."""
 
 
@@ -38,27 +39,26 @@ class GapCodes:
             otherwise = tuple(code for code in otherwise if name or code != number)
         return GapCodes(by_column, otherwise)
 
-    def overruled_by(self, earlier: "GapCodes | None", *, only_known: bool = False) -> "GapCodes":
-        """Returns an earlier import's codes if there are any, or with `only_known` its codes for these columns."""
-        if not earlier:
-            return self
-        if only_known:
-            return GapCodes({key: earlier.by_column.get(key, codes) for key, codes in self.by_column.items()})
-        return earlier
-
 
 def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) -> dict[Key, Column]:
     """Returns the columns with a gap in place of each code, and counts those in `blanked`. No table is written to."""
-    copies: dict[Table, Table] = {}
+    alike: dict[tuple[Table, tuple[float, ...]], list[Column]] = defaultdict(list)
     for column in columns.values():
-        if column.kind is not Kind.NUMBER:
-            continue
-        lowest, highest = column.lowest, column.highest
-        for code in codes.of(column.key):
-            if lowest <= code <= highest and (coded := column.cells == code).any():
-                if column.table not in copies:
-                    copies[column.table] = replace(column.table, cells=column.table.cells.copy())
-                copies[column.table].cells[coded, column.place] = np.nan
-                counts = blanked.setdefault(code, {})
-                counts[column.name] = counts.get(column.name, 0) + int(coded.sum())
+        if column.kind is Kind.NUMBER:
+            alike[column.table, codes.of(column.key)].append(column)
+    copies: dict[Table, Table] = {}
+    for (table, numbers), own in alike.items():
+        places = np.array([column.place for column in own])
+        lows, highs = (ends[places] for ends in table.extremes)
+        for code in numbers:
+            if not len(reaching := np.flatnonzero((lows <= code) & (code <= highs))):
+                continue
+            rows, found = np.nonzero(table.cells.take(places[reaching], axis=1) == code)
+            if not len(rows):
+                continue
+            if table not in copies:
+                copies[table] = replace(table, cells=table.cells.copy())
+            copies[table].cells[rows, places[reaching[found]]] = np.nan
+            counts = enumerate(np.bincount(reaching[found]).tolist())
+            blanked.setdefault(code, Counter()).update({own[at].name: count for at, count in counts if count})
     return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}

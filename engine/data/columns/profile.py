@@ -65,7 +65,16 @@ def profile(table: Table, progress: Progress) -> Profile:
         kind = Kind.WITHHELD if place in table.withheld else Kind.NUMBER if filled[place] or used else Kind.EMPTY
         identity = table.identities.get(place) or named.get(title, UNKNOWN)
         column = Column(
-            table, place, name, column_key(name), kind, words, tuple(used), whole=bool(whole[place]), identity=identity
+            table,
+            place,
+            name,
+            column_key(name),
+            kind,
+            words,
+            tuple(used),
+            whole=bool(whole[place]),
+            identity=identity,
+            named=not unnamed,
         )
         if kind is Kind.NUMBER:
             hinted = _HINTED_KINDS.get(table.hints.get(title))

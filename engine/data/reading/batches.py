@@ -10,7 +10,7 @@ from engine.base.phrases import quoted
 from engine.data import vocabulary
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import LEAST_OF_A_LEVEL, Column, Kind
-from engine.data.reading.guesses import columns_without_role
+from engine.data.reading.guesses import loose_without_role
 from engine.data.reading.pooled_rows import PooledRows
 from engine.data.rows.dataset import Dataset
 from engine.data.rows.split_studies import StudyRows
@@ -39,7 +39,7 @@ def marks_handling(column: Column) -> bool:
 def predictive_sites(dataset: Dataset, request: ImportRequest, pooled: PooledRows) -> list[Column]:
     """Returns the columns with a few sites in the target, between which the outcome differs."""
     found = []
-    for column in dataset.outside_family(columns_without_role([dataset], request)):
+    for column in loose_without_role(dataset, request):
         # Among unlike columns, a region is a feature like any other.
         regional = vocabulary.REGION.fits(column.name) and dataset.profile.family
         labelled = column.kind is Kind.CATEGORY or (column.kind is Kind.NUMBER and column.whole)
@@ -77,7 +77,7 @@ def confounded_batches(
     """Asks about a column that has no role, and names each that the user has left out in order to go on."""
     ignored = list(filter(None, map(dataset.find, request.ignore)))
     two_classes = pooled.two_valued and pooled.times is None
-    for column in [*dataset.outside_family(columns_without_role([dataset], request)), *ignored]:
+    for column in [*loose_without_role(dataset, request), *ignored]:
         if column not in sites and _may_be_batch(column, two_classes) and _coincides(column, pooled):
             if cautious and column not in ignored:
                 raise _question(column, request)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from engine.base.likeness import likeness, ranked_within
 from engine.base.outcome_line import TIP, evidence_for_real
 from engine.base.phrases import counted, listed, quoted
 from engine.data import vocabulary
+from engine.data.cells.table import Table, blocks
 from engine.data.choices.request import ImportRequest
+from engine.data.columns.coding import LARGEST_VALUE
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.gap_codes import NINES, Blanked, GapCodes
 from engine.data.reading.pooled_rows import PooledRows, indicators
@@ -40,7 +43,7 @@ def outcome_nines(datasets: list[Dataset], request: ImportRequest, *, cautious: 
             values = _values(columns)
             codes[columns[0].key] = (*_far_nines(values), *([9.0] if _is_ninth_code(values) else []))
     found = GapCodes(codes).without(request.reals)
-    for dataset in datasets if cautious and not request.precedent else ():
+    for dataset in datasets if cautious else ():
         if (outcome := dataset.find(request.outcome or "")) and -9 in found.of(outcome.key):
             _check_minus_nine(outcome)
     return GapCodes(codes)
@@ -60,49 +63,43 @@ def _question(column: Column, row: int, code: float, more: str = "") -> NeedsCho
 
 
 def learn_gap_codes(
-    datasets: list[Dataset], request: ImportRequest, pooled: PooledRows, *, cautious: bool
+    datasets: list[Dataset], request: ImportRequest, pooled: PooledRows, nines: GapCodes, *, cautious: bool
 ) -> tuple[GapCodes, list[Decision]]:
-    """Returns the codes, and a decision for each far-off number that proved to be real."""
-    labels = {
-        c.key for d in datasets for name in (request.study, request.id, request.group) if (c := d.find(name or ""))
-    }
+    """Returns the codes, with the outcome's `nines`, and a decision for each far-off number that proved to be real."""
     by_key: dict[str, list[Column]] = defaultdict(list)
     for dataset in datasets:
         for key, column in dataset.columns.items():
             if column.kind is Kind.NUMBER:
                 by_key[key].append(column)
-    codes: dict[str, tuple[float, ...]] = dict.fromkeys(labels, ())
-    decisions, outcome = [], pooled.outcome
-    for name in filter(None, (request.outcome, request.status)):
-        key = next(filter(None, (dataset.find(name) for dataset in datasets))).key
-        codes[key] = ()
-        if not request.status and key in by_key and (zeros := outcome == 0).any() and _is_far_zero(outcome, name):
-            if _are_singled_out(zeros, datasets[0], key, pooled):
-                decisions.append(_kept(name, 0, int(zeros.sum()), "the other columns"))
-            elif zeros.sum() <= 2 + _FEW * len(zeros):
-                codes[key], outcome = (0.0,), np.where(zeros, np.nan, outcome)
-            elif cautious and not request.precedent and GapCodes(otherwise=(0.0,)).without(request.reals).of(key):
-                # Whether to drop more than a few outcomes is the user's to say.
-                first = next(column for column in by_key[key] if column.lowest == 0)
-                raise _question(first, int(np.argmax(first.cells == 0)), 0, f", as {zeros.sum() - 1:,} other rows do")
-    loose = {column.key for dataset in datasets for column in dataset.outside_family(dataset.columns.values())}
+    roles = filter(None, (request.outcome, request.status, request.study, request.id, request.group))
+    keys = {name: column.key for name in roles for dataset in datasets if (column := dataset.find(name))}
+    codes = {key: nines.by_column.get(key, ()) for key in keys.values()}
+    decisions, outcome, name = [], pooled.outcome, request.outcome or ""
+    if not request.status and (zeros := outcome == 0).any() and _is_far_zero(outcome, name):
+        if _are_singled_out(zeros, datasets[0], keys[name], pooled):
+            decisions.append(_kept(name, 0, int(zeros.sum()), "the other columns"))
+        elif zeros.sum() <= 2 + _FEW * len(zeros):
+            codes[keys[name]] += (0.0,)
+            outcome = np.where(zeros, np.nan, outcome)
+        elif cautious and GapCodes(otherwise=(0.0,)).without(request.reals).of(keys[name]):
+            # Whether to drop more than a few outcomes is the user's to say.
+            for column in by_key[keys[name]]:
+                if len(rows := np.flatnonzero(column.cells == 0)):
+                    raise _question(column, int(rows[0]), 0, f", as {zeros.sum() - 1:,} other rows do")
+    loose = {column.key for dataset in datasets for column in dataset.loose}
     features = {key: columns for key, columns in by_key.items() if key not in codes}
     family = [column for key, columns in features.items() if key not in loose for column in columns]
-    general = _family_codes(family)
-    with_zeros = [column for column in family if column.lowest == 0]
-    # Where many members of a family have zeros, those are counts of none.
-    singled = loose | {column.key for column in with_zeros if len(with_zeros) <= _MOST_LOOKED_AT}
-    unsettled = set(NINES).difference(general)
-    singled |= {column.key for column in family if column.lowest in unsettled or column.highest in unsettled}
-    for key in filter(singled.__contains__, features):
-        codes[key], kept = _column_codes(features[key], pooled, outcome, None if key in loose else general)
-        decisions += kept
+    general, singled = _family_codes(family) if family else ((), set())
+    for key, columns in features.items():
+        if key in loose or key in singled:
+            codes[key], kept = _column_codes(columns, pooled, outcome, None if key in loose else general)
+            decisions += kept
     return GapCodes(codes, general), decisions
 
 
 def _values(columns: list[Column]) -> Floats:
     values = np.concatenate([column.numbers() for column in columns])
-    return values[np.isfinite(values)]
+    return values[np.abs(values) < LARGEST_VALUE]
 
 
 def _far_nines(values: Floats) -> list[float]:
@@ -170,27 +167,41 @@ def _column_codes(
     return tuple(codes), kept
 
 
-def _family_codes(family: list[Column]) -> tuple[float, ...]:
-    """Returns the codes that lie far from the values of all the members, and a panel's code for a failed call."""
-    if not family:
-        return ()
-    suspects = (*NINES, *_NO_CALLS)
-    lows, highs = np.array([(column.lowest, column.highest) for column in family]).T
-    uses = {code: np.count_nonzero((lows == code) | (highs == code)) for code in suspects}
-    for place in np.flatnonzero(np.isin(lows, suspects) | np.isin(highs, suspects)).tolist():
-        others = (cells := family[place].cells)[~np.isin(cells, suspects)]
-        lows[place], highs[place] = np.fmin.reduce(others, initial=np.nan), np.fmax.reduce(others, initial=np.nan)
+def _family_codes(family: list[Column]) -> tuple[tuple[float, ...], set[str]]:
+    """Returns the codes of the whole family, and the keys of the members that may have others of their own."""
+    places: dict[Table, list[int]] = defaultdict(list)
+    family = sorted(family, key=lambda column: id(column.table))
+    for column in family:
+        places[column.table].append(column.place)
+    lows, highs = np.hstack([np.take(table.extremes, own, axis=1) for table, own in places.items()])
+    uses = {code: np.count_nonzero((lows == code) | (highs == code)) for code in (*NINES, *_NO_CALLS)}
     low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
-    codes = [
-        code
-        for code in NINES
-        if abs(code) > (_FAR if uses[code] else _FAR_UNSEEN) * (high if code > 0 else -low) and (high > 0 or code != 99)
-    ]
-    # Rare counts would have their 3s and 4s, and markers that are coded −1, 0 and 1 have no 2s.
+    if low in uses or high in uses:
+        low, high = _range_without(places, [code for code in uses if uses[code]])
+    codes = []
+    for code in NINES:
+        far = abs(code) > (_FAR if uses[code] else _FAR_UNSEEN) * (high if code > 0 else -low)
+        if far and (high > 0 or code != 99):
+            codes.append(code)
+    # Rare counts would have their 3s and 4s. Markers that are coded −1, 0 and 1 have no 2s, and copy numbers have few.
     if len(family) >= _LEAST_MARKERS and low >= 0 and high == 2:
-        twos = np.count_nonzero(highs == 2)
-        codes += [code for code in _NO_CALLS if code > 0 or 0 < uses[code] < 2 * twos]
-    return tuple(codes)
+        codes += [code for code in _NO_CALLS if code > 0 or 0 < uses[code] < 2 * np.count_nonzero(highs >= 2)]
+    unsettled = [code for code in NINES if code not in codes]
+    suspects = np.isin(lows, unsettled) | np.isin(highs, unsettled)
+    # Where many members have zeros, those are counts of none.
+    if np.count_nonzero(lows == 0) <= _MOST_LOOKED_AT:
+        suspects |= lows == 0
+    return tuple(codes), {column.key for column in compress(family, suspects)}
+
+
+def _range_without(places: dict[Table, list[int]], codes: list[float]) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for table, own in places.items():
+        for stretch in blocks(table.size, len(own)):
+            cells = table.cells[stretch].take(own, axis=1)
+            cells[np.isin(cells, codes)] = np.nan
+            low, high = np.fmin.reduce(cells, None, initial=low), np.fmax.reduce(cells, None, initial=high)
+    return low, high
 
 
 def _are_singled_out(rows: Flags, dataset: Dataset, outcome: str, pooled: PooledRows) -> bool:

@@ -15,7 +15,7 @@ from engine.data.choices.request import NO_COLUMN, ImportRequest
 from engine.data.columns.column import MOST_CATEGORIES, Apart, Column, Kind
 from engine.data.matching.feature_reader import FeatureReader
 from engine.data.reading.features import Selection
-from engine.data.reading.guesses import columns_without_role
+from engine.data.reading.guesses import loose_without_role
 from engine.data.reading.pooled_rows import PooledRows, indicators
 
 _FOR_LABELS = (2.33, 0.03, 0.0)
@@ -94,9 +94,9 @@ class GroupFinder:
     def _candidates(self) -> list[Column]:
         dataset = next(iter(self._selection.offered))
         taken = {*dataset.joined_by, *(dataset.find(covariate.column_name) for covariate in self._selection.covariates)}
-        free = [c for c in columns_without_role([dataset], self._request) if c.named and not c.repeated]
+        free = [c for c in loose_without_role(dataset, self._request) if c.named and not c.repeated]
         kinds = (Kind.CATEGORY, Kind.TEXT, Kind.ID, Kind.DATE)
-        labels = (c for c in dataset.outside_family(free) if c.kind in kinds or (c.kind is Kind.NUMBER and c.whole))
+        labels = (c for c in free if c.kind in kinds or (c.kind is Kind.NUMBER and c.whole))
         return [column for column in labels if column not in taken][:_MOST_CANDIDATES]
 
     def _grouping(self, column: Column) -> _Grouping | None:

@@ -96,6 +96,11 @@ def columns_without_role(datasets: list[Dataset], request: ImportRequest) -> lis
     return [c for key, c in first.columns.items() if c not in taken and all(key in other for other in others)]
 
 
+def loose_without_role(dataset: Dataset, request: ImportRequest) -> list[Column]:
+    taken = {dataset.find(name) for role in COLUMN_ROLES for name in role.names(request)}
+    return [column for column in dataset.loose if column not in taken]
+
+
 def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     free = columns_without_role(datasets, request)
     if datasets[1:] and not any(vocabulary.OUTCOME.fits(column.name) for column in free):
@@ -146,7 +151,7 @@ def guess_status(datasets: list[Dataset], request: ImportRequest) -> str:
     if not (dataset := next((each for each in datasets if each.find(request.outcome or "")), None)):
         return NO_COLUMN
     time = dataset.require(request.outcome or "", Setting.OUTCOME)
-    sure, possible = statuses_of(time, dataset.outside_family(columns_without_role([dataset], request)))
+    sure, possible = statuses_of(time, loose_without_role(dataset, request))
     if sure or not possible:
         return sure[0].name if sure else NO_COLUMN
     cause = f"{quoted(time.name)} may be a time to an event, with {_either(possible)} saying whether it happened."

@@ -78,9 +78,7 @@ def _like(column: Column, model: Column) -> Column:
 
 def kinds_in(datasets: list[Dataset]) -> dict[str, Kind]:
     """Returns the kinds that a precedent keeps. Those of a family follow from its values."""
-    first = datasets[0]
-    loose = first.outside_family(first.columns.values())
-    return {column.key: column.kind for column in loose if column.kind not in (Kind.EMPTY, *_FIXED)}
+    return {column.key: column.kind for column in datasets[0].loose if column.kind not in (Kind.EMPTY, *_FIXED)}
 
 
 def marks_read_as_levels(datasets: list[Dataset]) -> Iterator[Decision]:

@@ -9,7 +9,7 @@ from engine.data.choices.request import NEW_STUDY, ImportRequest, Precedent
 from engine.data.choices.roles import GROUP, STATUS, check_values
 from engine.data.columns.column import Kind
 from engine.data.columns.follow_up import status_classes
-from engine.data.columns.gap_codes import Blanked, GapCodes
+from engine.data.columns.gap_codes import Blanked
 from engine.data.columns.outcomes import MOST_CLASSES, Classes, choose_classes, class_counts
 from engine.data.names import study_key
 from engine.data.reading.batches import check_study_column, confounded_batches, predictive_sites, site_decision
@@ -72,24 +72,18 @@ def _read_cells(
     datasets: list[Dataset], request: ImportRequest, *, forgiving: bool, cautious: bool
 ) -> tuple[ImportRequest, list[Dataset], Classes | None, list[Finding]]:
     """Settles the outcome's classes, and then what only the outcome can show: the gap codes and the designed steps."""
-    earlier = request.precedent.gap_codes if request.precedent else None
-    blanked: Blanked = {}
-    of_outcome = outcome_nines(datasets, request, cautious=cautious).overruled_by(earlier, only_known=True)
-    datasets = with_gaps_for(datasets, of_outcome.without(request.reals), blanked)
+    precedent, blanked = request.precedent, Blanked()
+    codes = precedent.gap_codes if precedent else outcome_nines(datasets, request, cautious=cautious)
+    datasets = with_gaps_for(datasets, codes.without(request.reals), blanked)
     classes, positive, findings = _classes(datasets, request, forgiving=forgiving)
     request = replace(request, positive=positive)
 
     pooled = PooledRows(split_rows(datasets, request, classes)[0])
-    codes, kept = learn_gap_codes(datasets, request, pooled, cautious=cautious)
-    with_nines = {key: (*nines, *codes.of(key)) for key, nines in of_outcome.by_column.items()}
-    codes = GapCodes({**codes.by_column, **with_nines}, codes.otherwise).overruled_by(earlier)
-    datasets = with_gaps_for(datasets, codes.without(request.reals), blanked)
-    if not request.precedent:
-        steps = dict.fromkeys(designed_steps(datasets[0], request, pooled), Kind.NUMBER)
-        datasets = [dataset.with_kinds(steps) for dataset in datasets]
-    gaps = {name for counts in blanked.values() for name in counts}
-    findings += [*gap_decisions(blanked), *(decision for decision in kept if decision.columns[0] not in gaps)]
-    findings += marks_read_as_levels(datasets)
+    learnt, kept = learn_gap_codes(datasets, request, pooled, codes, cautious=cautious and not precedent)
+    if not precedent:
+        codes, steps = learnt, dict.fromkeys(designed_steps(datasets[0], request, pooled), Kind.NUMBER)
+        datasets = with_gaps_for([d.with_kinds(steps) for d in datasets], codes.without(request.reals), blanked)
+    findings += [*gap_decisions(blanked), *kept, *marks_read_as_levels(datasets)]
     return replace(request, precedent=Precedent(kinds_in(datasets), codes)), datasets, classes, findings
 
 

@@ -45,6 +45,11 @@ class Dataset:
         family = self.profile.family
         return [column for column in columns if column.key not in family or column.key in self.described]
 
+    @cached_property
+    def loose(self) -> list[Column]:
+        """The columns outside the family of features, which are judged one by one."""
+        return self.outside_family(self.columns.values())
+
     def find(self, name: str) -> Column | None:
         return find_column(self.described, name) or find_column(self.own, name)
 

@@ -61,11 +61,7 @@ def outcome_columns(datasets: list[Dataset], name: str) -> dict[Dataset, Column]
     """A file may lack the outcome only if it has no other column of numbers that might be it under another name."""
     having = [dataset for dataset in datasets if dataset.find(name)]
     for dataset in (each for each in datasets if each not in having):
-        own = (
-            column.key
-            for column in dataset.outside_family(dataset.columns.values())
-            if column.kind in (Kind.NUMBER, Kind.CATEGORY)
-        )
+        own = (column.key for column in dataset.loose if column.kind in (Kind.NUMBER, Kind.CATEGORY))
         if not having or any(wavelength(key) is None and not having[0].find(key) for key in own):
             dataset.require(name, Setting.OUTCOME)
     return {dataset: dataset.require(name, Setting.OUTCOME) for dataset in having}

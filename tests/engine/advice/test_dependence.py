@@ -31,6 +31,12 @@ def test_two_labs_that_number_alike_share_nothing(features, cases_first):
     assert not any("shares" in note.text for note in analyse(together(*labs, classes=("no", "yes"))).notes)
 
 
+def test_nor_do_two_that_both_number_in_order_of_variety():
+    rng = np.random.default_rng(0)
+    varieties = rng.normal(size=(3, 20))[np.arange(60) // 20]
+    assert shared(*(numbered(name, varieties + rng.normal(size=(60, 20)), rng.normal(size=60)) for name in "ab")) == 0
+
+
 @pytest.mark.parametrize("features", [3, 300])
 def test_ids_hold_where_the_features_bear_them_out(features):
     rng = np.random.default_rng(0)

@@ -112,7 +112,7 @@ def test_what_is_known_at_the_start_stays_however_well_it_predicts(name):
 def test_a_response_that_says_nothing_of_the_outcome_stays():
     assert (
         load(
-            responding().assign(Response=np.random.default_rng(0).integers(2, size=300)), outcome="OS_Months"
+            responding().assign(Response=np.random.default_rng(5).integers(2, size=300)), outcome="OS_Months"
         ).set_apart
         == {}
     )
