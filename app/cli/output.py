@@ -27,7 +27,9 @@ def paragraphs(*texts: str) -> str:
 
 
 def bullets(texts: Iterable[str]) -> str:
-    return "\n".join(textwrap.fill(text, _WIDTH, initial_indent="- ", subsequent_indent="  ") for text in texts)
+    # An option that is broken at a hyphen could not be copied.
+    wrapper = textwrap.TextWrapper(_WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, texts))
 
 
 def answer_text(
@@ -60,8 +62,10 @@ def _text(block: object) -> str:
             return "\n".join(["", *lines, ""])
         case Paragraph(text, "heading"):
             return f"\n{text}\n{'-' * len(text)}"
+        case Paragraph(text, "subheading"):
+            return f"\n{paragraphs(f'{text}:')}"
         case Paragraph(text, role):
-            return bullets([text]) if role == "bullet" else paragraphs(text + ":" * (role == "subheading"))
+            return bullets([text]) if role == "bullet" else paragraphs(text)
         case TextTable(header, rows):
             widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
             return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in (header, *rows))

@@ -15,6 +15,8 @@ _USUAL_CORRELATION = 0.3
 """The spread of a column's correlation with the outcome. Half of all columns are taken to have none."""
 _BEND = 0.3
 """The share by which a line misses far outside its rows, or in another study."""
+_WILD = 3.0
+"""An outcome counts as lying at most this many interquartile ranges from the middle of its rows."""
 _STEP_CHANCE, _STEP_OF_A_GAP, _STEP_OF_A_LEVEL = 0.1, 0.7, 3.0
 """The rows with one value may have an outcome of their own, by about this many of its standard deviations.
 
@@ -47,6 +49,7 @@ def evidence_for_real(values: Floats, outcome: Floats, studies: Ints, suspect: F
     If it is real, the line through the other rows predicts their outcomes, and if it is a gap their outcomes are
     ordinary. A value with its `own_level`, as 0 has for "none", is also borne out by outcomes far off that line.
     """
+    outcome = _without_wild_values(outcome, suspect)
     counts = np.bincount(studies[~suspect], minlength=studies.max() + 1)
     shifts = []
     for column in (values, outcome):
@@ -74,6 +77,14 @@ def evidence_for_real(values: Floats, outcome: Floats, studies: Ints, suspect: F
     step = _STEP_OF_A_LEVEL if own_level else _STEP_OF_A_GAP
     if_real = np.logaddexp(flat + likelihood(0, noise, step), sloped + likelihood(expected, noise + doubt, step))
     return float(if_real - np.logaddexp(flat, sloped) - likelihood(0, noise, _STEP_OF_A_GAP))
+
+
+def _without_wild_values(outcome: Floats, suspect: Flags) -> Floats:
+    """One mistyped outcome must neither hide the line, nor speak for all the suspect rows."""
+    if suspect.all() or not (reach := _WILD * np.ptp(np.quantile(outcome[~suspect], [0.25, 0.75]))):
+        return outcome
+    middles = np.where(suspect, np.median(outcome[suspect]), np.median(outcome[~suspect]))
+    return np.clip(outcome, middles - reach, middles + reach)
 
 
 def evidence_for_factor(own: Line | None, other: Line | None, factor: float) -> float:

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.data.choices.roles import COLUMN, ONLY, ROLES, Role
+from engine.data.choices.roles import COLUMN, COVARIATE, ONLY, ROLES, Role
 from engine.presentation.importing.preview import Overview
 from widgets.importing.choice_box import ChoiceBox
 from widgets.text import plain_label
@@ -36,7 +36,9 @@ class RoleForm(QWidget):
                 # The box shows all that are chosen, and picking a name adds it or takes it away.
                 names = role.names(overview.request)
                 rest = {name: text for name, text in choices.items() if name not in names}
-                shown = ", ".join(names) or ("(all rows)" if role is ONLY else "(none)")
+                adjusted = overview.studies.covariates if overview.studies and role is COVARIATE else ()
+                in_force = dict.fromkeys([*names, *(covariate.column_name for covariate in adjusted)])
+                shown = ", ".join(in_force) or ("(all rows)" if role is ONLY else "(none)")
                 box.offer({"": shown} | {name: f"Remove {name}" for name in names} | rest, "")
             else:
                 box.offer(choices, getattr(overview.request, key))

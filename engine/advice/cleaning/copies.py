@@ -104,6 +104,7 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
     """Keeps each row unless an earlier one, of any study, is the same sample with the same outcome."""
     owners: dict[tuple[int, float], int] = {}
     distinct, notes, samples = [], list[Finding](), sample_keys(studies, feature_keys(studies), mixed=mixed)
+    seen: set[int] = set()
     for k, (study, keys) in enumerate(zip(studies, samples, strict=True)):
         kept, origins = np.ones(study.size, bool), set()
         for i, row in enumerate(zip(keys.tolist(), study.outcome.tolist(), strict=True)):
@@ -111,7 +112,12 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
                 kept[i] = False
                 origins.add(owners[row])
             owners.setdefault(row, k)
-        if origins:
+        # Where most repeated samples have another outcome, as in a design that is run twice, equal ones are luck.
+        again = study.size - len(set(keys.tolist()) - seen)
+        seen.update(keys.tolist())
+        if 2 * np.count_nonzero(~kept) <= again:
+            kept[:] = True
+        else:
             where = joined(["the same study" if j == k else quoted(studies[j].name) for j in sorted(origins)])
             count = int((~kept).sum())
             text = (

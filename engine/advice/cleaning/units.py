@@ -96,6 +96,11 @@ def outcome_factor(target: Study, source: Study, given: Studies) -> float:
     narrow, wide = sorted(np.ptp(np.quantile(study.outcome, [0.25, 0.75])) for study in (target, source))
     if wide < priors.LEVEL_FITS * narrow:
         return 1.0
+    # Poor yields beside good ones overlap them, as one unit beside another seldom does.
+    low, high = sorted((study.outcome for study in (target, source)), key=np.std)
+    overlap = min(low.min(), high.min()) >= 0 and np.quantile(low, 0.9) > np.quantile(high, 0.1) / 2
+    if overlap and max(ratio, 1 / ratio) < priors.POPULATION_FACTORS[1]:
+        return 1.0
     levels = [abs(s.outcome.mean()) for s in (target, source) if abs(s.outcome.mean()) > s.outcome.std()]
     if len(levels) == 2:
         if 1 / priors.SAME_LEVEL < (levelled := levels[0] / levels[1]) < priors.SAME_LEVEL:

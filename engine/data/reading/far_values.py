@@ -72,7 +72,7 @@ def learn_gap_codes(
             if column.kind is Kind.NUMBER:
                 by_key[key].append(column)
     roles = filter(None, (request.outcome, request.status, request.study, request.id, request.group))
-    keys = {name: column.key for name in roles for dataset in datasets if (column := dataset.find(name))}
+    keys = {name: found.key for name in roles for dataset in datasets if (found := dataset.find(name))}
     codes = {key: nines.by_column.get(key, ()) for key in keys.values()}
     decisions, outcome, name = [], pooled.outcome, request.outcome or ""
     if not request.status and (zeros := outcome == 0).any() and _is_far_zero(outcome, name):

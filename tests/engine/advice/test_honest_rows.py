@@ -42,6 +42,14 @@ def test_age_and_weight_alone_are_not_converted_together():
     assert cleaned_from(adults, children, names=["age", "weight"], mixed=True).notes == ()
 
 
+@pytest.mark.parametrize("converted", [False, True])
+def test_poor_yields_beside_good_ones_are_no_other_unit_but_fractions_beside_percentages_are(converted):
+    rng = np.random.default_rng(0)
+    target = Study("t", rng.normal(size=(100, 3)), rng.random(100) if converted else rng.exponential(4, 100))
+    source = Study("s", rng.normal(size=(100, 3)), 100 * rng.random(100))
+    assert any("other units" in note.text for note in cleaned_from(target, source).notes) == converted
+
+
 def test_a_few_huge_outcomes_in_one_study_are_no_other_unit():
     rng = np.random.default_rng(0)
     target, source = (Study(name, rng.normal(size=(100, 3)), rng.lognormal(0, 1, 100)) for name in "ts")
@@ -59,6 +67,13 @@ def test_equal_rows_are_held_out_together_and_only_nameless_equal_measurements_a
     study = Study("target", features, outcome, tuple(map(str, range(200))) if ids else None)
     (target,) = cleaned_from(study, mixed=True, classes=("no", "yes")).selections
     assert (len(target.rows), len(set(target.labels))) == (rows, 195)
+
+
+def test_a_design_that_two_studies_run_keeps_the_rows_in_which_both_got_nothing():
+    rng = np.random.default_rng(0)
+    design = rng.normal(size=(60, 20))
+    studies = (Study(name, design, np.maximum(design[:, 0] + 0.5 + rng.normal(size=60) / 2, 0)) for name in "ts")
+    assert [len(selection.rows) for selection in cleaned_from(*studies).selections] == [60, 60]
 
 
 @pytest.mark.parametrize(("shift", "slips"), [(0, 1), (30, 0)])

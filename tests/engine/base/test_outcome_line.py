@@ -29,17 +29,22 @@ def test_the_evidence_for_a_factor_is_a_ratio_of_normal_densities():
     assert evidence_for_factor(own, other, 5) == pytest.approx(np.log(density(5) / density(1)))
 
 
-def evidence(seed, *, real, slope=0.5, step=0.0, code=0.0):
+def evidence(seed, *, real, slope=0.5, step=0.0, code=0.0, slip=0.0):
     rng, suspect = np.random.default_rng(seed), np.arange(150) < 8
     values = 10 + rng.normal(size=150)
     written = np.where(suspect, code, values)
     outcome = slope * (written if real else values) + step * suspect + rng.normal(size=150)
+    outcome[[0, 20]] -= slip
     return evidence_for_real(written, outcome, ONE_STUDY, suspect, own_level=code == 0)
 
 
 def test_rows_on_the_line_are_real_and_ordinary_rows_are_gaps_whatever_the_name_says():
     assert min(evidence(seed, real=True) for seed in range(50)) > TIP
     assert max(evidence(seed, real=False) for seed in range(50)) < -TIP
+
+
+def test_one_mistyped_outcome_does_not_make_a_gap_real():
+    assert max(evidence(seed, real=False, slip=100) for seed in range(50)) < 0
 
 
 def test_with_no_slope_the_case_is_close():
