@@ -63,11 +63,10 @@ def _advice() -> str:
 
 
 def _readers() -> str:
-    import jcamp
     import xlrd
 
     table = read_table(Input.from_path(str(files("resources") / "self-test.sav")), SILENT)
-    _require(table.texts(table.cells[0]) == ["case", "1.5"] and jcamp.read and xlrd.open_workbook, "a reader is broken")
+    _require(table.texts(table.cells[0]) == ["case", "1.5"] and xlrd.open_workbook, "a reader is broken")
     return "an SPSS file opens, and the other readers load"
 
 

@@ -30,6 +30,8 @@ class ReadOptions:
     """In a long table, the column that says what each row measures. It is "" for a table that is not long."""
     values: str | None = None
     """And the column of the measurements."""
+    signal: str | None = None
+    """What a JCAMP-DX file's spectra are read as, such as absorbance."""
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ class SavedInput:
     use_hidden: bool | None = True
     assays: str | None = ""
     values: str | None = None
+    signal: str | None = None
     sha256: str = ""
     """Of the original file. In version 1 the content is that file."""
     added_to: str = ""

@@ -26,6 +26,7 @@ from engine.data.columns.profile import Profile
 from engine.data.columns.shaping import Shape, marked_profile, shaped
 from engine.data.dialects.registry import plain_table
 from engine.data.formats import stored
+from engine.data.formats.jcamp.files import in_signal_of
 from engine.data.formats.registry import read_table
 from engine.data.matching.alleles import Strand
 from engine.data.matching.matched_columns import feature_identities, matched
@@ -135,7 +136,8 @@ def _profile(source: Input, keys: set[str], request: ImportRequest, progress: Pr
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
     """Where so few rows leave the reading in doubt, the studies' files settle it."""
-    model = request.files[0].options if request.files else source.options
+    first = request.files[0] if request.files else source
+    model, source = first.options, in_signal_of(first, source)
     while True:
         try:
             return read_table(source, progress)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from engine.data.cells.spelling import Form, Word
 
 _PAIR = re.compile(r"([A-Z])[/|:_ ]?([A-Z])|(\d)[/|](\d)")
+_BASES = re.compile(r"[ACGT][/|][ACGT]")
 _SINGLE = {"A": "AA", "B": "BB", "H": "AB", "C": "CC", "G": "GG", "T": "TT"}
 _IUPAC = {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"}
 NO_CALLS = frozenset({"NN", "N/N", "N", "NC", "NOCALL", "NO CALL", "-/-", "?/?", "??", "U"})
@@ -42,4 +43,6 @@ def shows_two_alleles(words: tuple[Word, ...]) -> bool:
 def is_surely_marker(words: tuple[Word, ...]) -> bool:
     """Country codes, or batches A and B, do not pass."""
     filled = tuple(word for word in words if word.form is not Form.MISSING)
+    if filled and all(_BASES.fullmatch(word.text) for word in filled) and len(alleles_of(words)) > 1:
+        return True
     return calls_among(words) == filled and all(len(word.text) > 1 for word in filled) and shows_two_alleles(words)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 _OTHER_STRAND = str.maketrans("ACGT", "TGCA")
 _PLINK_NAME = re.compile(r"(.+)_([acgt]+|0)(?:\(/([acgt]+|0)\)|\.\.([acgt]+)\.)?", re.IGNORECASE)
+_LOCUS = re.compile(r"(?:chr)?(\d\d?|[xy]|mt?)[:_](\d+)(?:[:_].*)?")
 _SEQUENCE = re.compile(r"[ACGTN]{40,}", re.IGNORECASE)
 
 
@@ -22,6 +23,8 @@ class Identity:
     mz: float = 0.0
     rt: float = 0.0
     """In the unit of its file."""
+    locus: str = ""
+    """A marker's chromosome and position, as `locus_of` spells them."""
 
     @staticmethod
     @lru_cache(maxsize=4096)
@@ -30,12 +33,22 @@ class Identity:
         known = counted.upper() in alleles and len(alleles) <= 2 and not "".join(alleles).strip("ACGT")
         return Identity(counted.upper(), alleles, minus) if known else UNKNOWN
 
+    def counting(self, counted: str, *others: str) -> "Identity":
+        """Returns the marker on the same strand and at the same locus, with these alleles."""
+        marker = Identity.of_marker(counted, *others, minus=self.minus)
+        return replace(marker, locus=self.locus) if self.locus else marker
+
 
 UNKNOWN = Identity()
 
 
 def complement(allele: str) -> str:
     return allele.translate(_OTHER_STRAND)[::-1]
+
+
+def locus_of(name: str) -> str:
+    """Returns 1:5000 for a name such as chr1:5000 or 1_5000_A_G, and "" for any other."""
+    return f"{found[1]}:{found[2]}" if (found := _LOCUS.fullmatch(name.casefold())) else ""
 
 
 def marker_name(name: str) -> str:

@@ -38,6 +38,8 @@ class Word(NamedTuple):
     number: float = math.nan
     limit: float = math.nan
     """The 0.01 of <0.01."""
+    is_coded: bool = False
+    """Whether the text is a label that its file gives to the number."""
 
 
 def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:

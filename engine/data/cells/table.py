@@ -48,7 +48,7 @@ class Vocabulary(dict[str | float, float]):
         self.file = file
         self.decimal = decimal
         self.words: list[Word] = []
-        self._cells: dict[str, float] = {}
+        self._cells: dict[str | Word, float] = {}
         self.verbatim = _Verbatim(self).__getitem__
 
     def __missing__(self, text: str | float) -> float:
@@ -65,15 +65,16 @@ class Vocabulary(dict[str | float, float]):
         return self[text]
 
     def enter(self, word: Word) -> float:
-        if word.text not in self._cells:
+        # One label may stand for different codes in two columns.
+        if (key := word if word.is_coded else word.text) not in self._cells:
             if len(self.words) >= limits.MOST_DISTINCT_WORDS:
                 raise InputError(
                     f"{self.file} has more than {limits.MOST_DISTINCT_WORDS:,} different cells that are not plain "
                     "numbers. Save it with plain numbers, and without its text columns."
                 )
-            (self._cells[word.text],) = struct.unpack("d", struct.pack("q", _FIRST_WORD + len(self.words)))
+            (self._cells[key],) = struct.unpack("d", struct.pack("q", _FIRST_WORD + len(self.words)))
             self.words.append(word)
-        return self._cells[word.text]
+        return self._cells[key]
 
 
 class _Verbatim(dict[str, float]):

@@ -41,6 +41,8 @@ class Coding:
     """Where numbers come in bands: how far beyond its end an open band is taken to lie."""
     turned: bool = False
     """Whether the numbers count a marker's other allele."""
+    absent: bool = False
+    """Whether it counts a third allele, of which the column's samples have no copy."""
 
     def counts(self, level: str) -> bool:
         return level == self.level or level in self.merged
@@ -52,6 +54,8 @@ class Coding:
             return middle(band, self.reach)
         if word.form is Form.MISSING:
             return np.nan
+        if self.absent:
+            return 0.0
         if self.kind is Kind.NUMBER and word.form is Form.BELOW_LIMIT and below_limit:
             return np.nan if below_limit == GAP else _AT_THE_FLOOR if np.isnan(word.limit) else word.limit / 2
         if self.kind is Kind.NUMBER:
@@ -87,6 +91,8 @@ class Feature:
             return coding
         spelt = complement if column.flipped else str
         turned = bool(own and theirs.counted) and theirs.counted != spelt(own)
+        if len(coding.levels) > 2 and len(theirs.alleles) == 2 and own not in theirs.alleles:
+            return Coding(Kind.GENOTYPE, absent=True)
         if column.kind in (Kind.NUMBER, Kind.EMPTY):
             return Coding(turned=turned) if theirs.counted or coding.kind is Kind.NUMBER else coding
         if any(word.text[:1].isdigit() for word in column.words):

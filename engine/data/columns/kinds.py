@@ -39,7 +39,7 @@ def as_kind(column: Column, kind: Kind) -> Column:
     """Returns the column with this kind. A cell that does not fit is named when it is coded."""
     if column.kind in (kind, Kind.WITHHELD):
         return column
-    unfit = column.table.is_text(column.cells) & (kind is Kind.NUMBER)
+    unfit = column.table.is_text(column.cells) & np.isnan(column.numbers()) & (kind is Kind.NUMBER)
     return replace(column, kind=kind, stray=int(unfit.argmax()) if unfit.any() else None)
 
 

@@ -10,7 +10,7 @@ from engine.base.errors import InputError
 from engine.base.phrases import joined, quoted
 from engine.data.cells import genotypes
 from engine.data.cells.bands import read_band, usual_reach
-from engine.data.cells.identity import Identity, complement
+from engine.data.cells.identity import complement
 from engine.data.cells.marks import LOW
 from engine.data.cells.spelling import Form
 from engine.data.columns.coding import Coding, Feature, floor_of
@@ -33,7 +33,7 @@ def features_of(
         counted = sorted(alleles)[-1:] if len(alleles) <= 2 else sorted(alleles)
         identity = first.identity
         if not alleles <= {"0", "1"}:
-            identity = Identity.of_marker(max(alleles), *sorted(alleles), minus=identity.minus)
+            identity = identity.counting(max(alleles), *sorted(alleles))
         names = [f"{first.name} = {allele}" for allele in counted] if counted[1:] else [first.name] * len(counted)
         return [
             Feature(name, first.key, first.name, Coding(Kind.GENOTYPE, allele, alleles), identity=identity)

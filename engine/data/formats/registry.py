@@ -8,7 +8,8 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Progress
 from engine.data.cells.table import Table
-from engine.data.formats import delimited_text, grids, jcamp_files, other_files, statistical_files, stored, workbooks
+from engine.data.formats import delimited_text, grids, other_files, statistical_files, stored, workbooks
+from engine.data.formats.jcamp.files import is_jcamp, read_jcamp
 
 _LINES_SHOWN = 100
 
@@ -24,7 +25,7 @@ class Format:
 FORMATS = (
     Format(stored.is_stored, stored.read),
     Format(other_files.is_other_file, other_files.refuse),
-    Format(jcamp_files.is_jcamp, jcamp_files.read_jcamp),
+    Format(is_jcamp, read_jcamp),
     Format(statistical_files.is_statistical, statistical_files.read_statistical),
     Format(workbooks.is_workbook, grids.read_workbook, has_options=True),
     Format(lambda _: True, grids.read_text, has_options=True),

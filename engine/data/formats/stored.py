@@ -18,7 +18,7 @@ from engine.base.inputs import Input
 from engine.base.progress import Progress
 from engine.data.cells import limits
 from engine.data.cells.identity import Identity
-from engine.data.cells.spelling import read_word
+from engine.data.cells.spelling import Form, Word, read_word
 from engine.data.cells.table import Table, blocks, word_cells, word_places
 
 _MARK = b"\0poolwise-table 1\n"
@@ -45,10 +45,12 @@ def write(table: Table, withheld: Set[int]) -> Input:
         places = word_places(cells := shown(stretch))
         cells[places >= 0] = renumbered[places[places >= 0]]
         parts.append(cells.astype("<f8", copy=False).tobytes())
+    words = [table.words[place] for place in np.flatnonzero(used).tolist()]
     head = {
         "header": table.header,
         "withheld": hidden,
-        "words": [table.words[place].text for place in np.flatnonzero(used).tolist()],
+        "words": [word.text for word in words],
+        "codes": {at: (word.number, word.form is Form.NUMBER) for at, word in enumerate(words) if word.is_coded},
         "lines": table.lines.tolist(),
         "sheets": table.sheets if len(table.sheets) == 1 else (),
         "notes": [note for note in table.notes if isinstance(note, str)],
@@ -71,11 +73,13 @@ def read(source: Input, _: Progress) -> Table:
         lines, withheld = np.array(head["lines"], dtype=np.intp), frozenset(map(int, head["withheld"]))
         identities = structure(head.get("identities", {}), dict[int, Identity])
         decisions = structure(head.get("decisions", []), tuple[Decision, ...])
+        known = [read_word(word, source.options.decimal or ".") for word in words]
+        for at, (code, scale) in structure(head.get("codes", {}), dict[int, tuple[float, bool]]).items():
+            known[at] = Word(words[at], Form.NUMBER if scale else Form.TEXT, code, is_coded=True)
         limits.check_memory(source.name, len(lines) * len(header))
         cells = np.frombuffer(content, "<f8", offset=end + 1).reshape(len(lines), len(header)).astype(float)
         require(cells.size and all(word_places(cells[each]).max() < len(words) for each in blocks(*cells.shape)))
     except (ValueError, TypeError, LookupError, OverflowError, BaseValidationError) as error:
         raise InputError(f"The project's copy of {source.name} is damaged. Open the original file.") from error
-    decimal = source.options.decimal or "."
-    table = Table(source, header, cells, [read_word(word, decimal) for word in words], lines, sheets, withheld=withheld)
+    table = Table(source, header, cells, known, lines, sheets, withheld=withheld)
     return replace(table, notes=notes + decisions, identities=identities, weight_type=str(head.get("weight_type", "")))

@@ -3,9 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from engine.data.cells.spelling import plain_number
+from engine.data.cells.table import Table
+
 _FIXED = 9
 _FURTHER_FIELDS = re.compile(r":[^\t]*")
-_HALF_CALL = re.compile(r"\d[/|]\.|\.[/|]\d")
+_PHASE = re.compile(r"[/|]")
+
+
+def is_vcf(table: Table) -> bool:
+    return any(line.startswith("##fileformat=VCF") for line in table.preamble[:1])
 
 
 def with_plain_calls(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
@@ -22,10 +29,39 @@ def _plain(line: str) -> str:
     if len(cells := line.split("\t", _FIXED)) <= _FIXED:
         return line
     (chromosome, position, name, ref, alt, *_, fields), samples = cells[:_FIXED], cells[_FIXED]
-    if "DS" in (keys := fields.split(":")) and "," not in alt:
-        at = keys.index("DS")
-        samples = "\t".join([*cell.split(":"), *"." * at][at] for cell in samples.split("\t"))
+    keys, alleles = fields.split(":"), [ref, *alt.split(",")]
+    if "DS" in keys and len(alleles) == 2:
+        written = samples.split("\t")
+        plain = {cell: _dosage(dict(zip(keys, cell.split(":"), strict=False))) for cell in set(written)}
     else:
-        samples = _HALF_CALL.sub("./.", _FURTHER_FIELDS.sub("", samples))
+        # Each file numbers a site's several alleles in its own order, so they go by base. Failing that, REF is counted.
+        if len(alleles) == 2:
+            alleles = ["0", "1"]
+        elif not set(alleles) <= set("ACGT"):
+            alleles, ref, alt = ["1", *"0" * len(alleles[1:])], ".", ref
+        written = _FURTHER_FIELDS.sub("", samples).split("\t")
+        plain = {cell: _call(cell, alleles) for cell in set(written)}
     name = f"{chromosome}:{position}" if name == "." else name
-    return "\t".join([chromosome, position, name, ref, alt, ".", ".", ".", ".", samples])
+    return "\t".join([chromosome, position, name, ref, alt, ".", ".", ".", ".", *map(plain.__getitem__, written)])
+
+
+def _copies(call: str) -> list[str]:
+    """A haploid call counts twice, as PLINK counts a man's X."""
+    copies = _PHASE.split(call.strip())
+    return copies * 2 if len(copies) == 1 else copies
+
+
+def _call(call: str, alleles: list[str]) -> str:
+    if "." in (copies := _copies(call)):
+        return "./."
+    spelt = {str(number): allele for number, allele in enumerate(alleles)}
+    return "/".join(spelt.get(copy, copy) for copy in copies)
+
+
+def _dosage(fields: dict[str, str]) -> str:
+    call, dosage = fields.get("GT", "."), fields.get("DS", "").strip()
+    if dosage in ("", "."):
+        return "." if "." in (copies := _copies(call)) else str(copies.count("1"))
+    # A haploid dosage runs from 0 to 1.
+    share = plain_number(dosage) if call.isdecimal() else None
+    return repr(2 * share) if share and share <= 1 else dosage

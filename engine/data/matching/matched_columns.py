@@ -20,7 +20,7 @@ def column_identity(column: Column) -> Identity:
         return column.identity
     if not (alleles := genotypes.alleles_of(column.words)) or not min(alleles).isalpha():
         return column.identity
-    return Identity.of_marker(max(alleles), *alleles, *column.identity.alleles, minus=column.identity.minus)
+    return column.identity.counting(max(alleles), *alleles, *column.identity.alleles)
 
 
 def feature_identities(features: Sequence[Feature]) -> dict[str, Identity]:

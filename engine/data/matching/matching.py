@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.phrases import counted, joined
-from engine.data.cells.identity import Identity, complement, marker_name
+from engine.data.cells.identity import Identity, complement, locus_of, marker_name
 from engine.data.cells.marks import AsWritten
 from engine.data.cells.spelling import is_unit
 from engine.data.matching.alleles import Strand, strands
@@ -32,6 +32,7 @@ class By(StrEnum):
     NAME = "name"
     VERSION = "name without its version"
     UNIT = "name without its unit"
+    LOCUS = "position"
     SEQUENCE = "sequence"
     PEAK = "m/z and retention time"
 
@@ -187,6 +188,7 @@ _WAYS = (
     (By.NAME, _by(lambda key, identity: marker_name(key) if identity.counted or key.endswith("_0") else key)),
     (By.VERSION, _by(lambda key, _: found[1] if (found := _VERSION.fullmatch(key)) else key)),
     (By.UNIT, _by(_without_unit)),
+    (By.LOCUS, _by(lambda key, each: each.locus or (locus_of(key) if each.counted or ":" in key else ""))),
     (By.SEQUENCE, _by_sequence),
     (By.PEAK, _by_peak),
 )

@@ -7,12 +7,14 @@ from engine.base.decisions import Finding
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Progress
+from engine.data.cells.identity import marker_name
 from engine.data.cells.marks import Marks
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Kind
 from engine.data.columns.profile import Profile
 from engine.data.formats import stored
-from engine.data.formats.jcamp_files import with_spectra_together
+from engine.data.formats.jcamp.files import in_signal_of, with_spectra_together
+from engine.data.formats.vcf import is_vcf
 from engine.data.matching.wavelengths import aligned
 from engine.data.names import column_key, wavelength
 from engine.data.reading.table_cache import TableCache
@@ -82,7 +84,8 @@ def _read(request: ImportRequest, cache: TableCache, trace: Trace, progress: Pro
         sample_ids.update(*(column.distinct()[0] for column in sheet.columns.values() if column.may_identify))
     for done, source in enumerate(request.files):
         part = progress.part(done / len(request.files), (done + 1) / len(request.files))
-        profiles[source] = cache.profile(source, request.marks, wanted, sample_ids, part)
+        alike = in_signal_of(profiles[request.files[0]].table.input, source) if done else source
+        profiles[source] = cache.profile(alike, request.marks, wanted, sample_ids, part)
     for source in request.models:
         profiles[source] = _as_written(source, cache)
     return profiles
@@ -105,7 +108,7 @@ def _with_sheets_and_models_apart(
         if (table.size if table.input.options.samples_in_columns else len(table.header)) > WIDEST_MODEL:
             return False
         others = [profiles[other] for other in request.files if other != source]
-        if stored.is_stored(source) or not others or profiles[source].find(request.outcome or "\n"):
+        if stored.is_stored(source) or is_vcf(table) or not others or profiles[source].find(request.outcome or "\n"):
             return False
         return is_model(_as_written(source, cache), _measured(max(others, key=lambda other: other.table.cells.size)))
 
@@ -117,7 +120,9 @@ def _with_sheets_and_models_apart(
         """It is narrow, has other columns than the widest table and none of its measurements, and has no spectra."""
         if len(candidate.columns) > _WIDEST_SHEET or 2 * candidate.table.cells.size >= widest.table.cells.size:
             return False
-        if any(key in widest.columns for key in _measured(candidate)):
+        if is_vcf(candidate.table) or set(map(marker_name, widest.columns)) & set(
+            map(marker_name, _measured(candidate))
+        ):
             return False
         alike = 2 * len(widest.columns.keys() & candidate.columns.keys()) > len(widest.columns)
         return not alike and sum(wavelength(key) is not None for key in candidate.columns) < 5

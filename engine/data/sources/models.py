@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,9 +19,12 @@ from engine.data.matching.matched_columns import feature_identities
 from engine.data.matching.matching import Matching, match
 from engine.data.matching.wavelengths import Resampling
 from engine.data.names import column_key, study_key, tidy, wavelength
+from engine.data.sources.loci import listed_loci, locus_columns
 from engine.data.studies import FittedModel, Studies
 
 WIDEST_MODEL = 40
+_LEAST_USUAL_RATIO = 0.7
+"""Most alleles of a score change the odds by less than a factor of 1.4, and so have a logarithm far below this."""
 _COEFFICIENT = re.compile(
     r"(?:\w+ )?(?:coef+(?:icient)?s?|betas?|β|estimates?|effect(?: weight| size)?|log ?or)|reg(?:ression)? vector"
 )
@@ -70,6 +73,8 @@ def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Colum
     if not others or not (titled or perhaps or sure or len(table.columns) <= 3):
         return None
     names = max(others, key=matches)
+    if titled and (loci := locus_columns(table)):
+        return _Columns(names if matches(names) else loci[0][1], titled[0])
     numeric = [column for column in others if column.kind is Kind.NUMBER and column is not names]
     # With no header, chromosomes and positions are whole numbers and weights are not.
     perhaps = sorted((column for column in perhaps if column is not names), key=lambda column: column.whole)
@@ -100,12 +105,14 @@ def with_model(studies: Studies, table: Profile) -> Studies:
     if not (found := _columns(table, [feature.key for feature in features], sure=True)):
         raise InputError(f'{file} is not a model: it needs a column of feature names, and one called "coefficient".')
     values = _additive_weights(table, found.coefficients)
-    labels, rows = found.names.labels(), dict[str, int]()
+    loci, rows = listed_loci(table, feature_identities(features)), dict[str, int]()
+    named = [""] * len(loci) if any(found.names in pair for pair in locus_columns(table)) else found.names.labels()
+    labels = [label or locus for label, locus in zip(named, loci, strict=True)]
     for row, label in enumerate(labels):
         counts = label and np.isfinite(values[row]) and not _INTERCEPT.fullmatch(label.casefold())
         if counts and rows.setdefault(column_key(label), row) != row:
             raise InputError(f"{found.names.cell(row)} a second time. A model has one coefficient a feature.")
-    coefficients, used, matching, notes = _placed(table, features, rows, values)
+    coefficients, used, matching, notes = _placed(table, features, rows, values, loci)
     if not coefficients.any():
         theirs, ours = listed([labels[row] for row in rows.values()], 2), listed(studies.feature_names, 2)
         raise InputError(f"{file} has no coefficient for any of your features: it names {theirs}, and you have {ours}.")
@@ -119,7 +126,7 @@ def with_model(studies: Studies, table: Profile) -> Studies:
 
 
 def _additive_weights(table: Profile, column: Column) -> Floats:
-    """Odds and hazard ratios are logged. Some scores name such a ratio and list its logarithm, as a negative shows."""
+    """Odds and hazard ratios are logged. Most scores that name such a ratio list its logarithm, which lies near 0."""
     for flag in _titled(table, _NOT_ADDITIVE, numbers=False) + _titled(table, _NOT_ADDITIVE, numbers=True):
         if rows := [row for row, label in enumerate(flag.labels()) if label.casefold() not in ("", "false", "0")]:
             raise InputError(
@@ -129,12 +136,13 @@ def _additive_weights(table: Profile, column: Column) -> Floats:
     values, stated = outcome_values(column, None, None), table.find("weight_type")
     types = stated.labels() if stated else [table.table.weight_type] * len(values)
     ratios = np.array([bool(_RATIO.fullmatch(each.casefold().replace("_", " "))) for each in types])
-    ratios = (ratios & ~np.any(values[ratios] < 0)) | bool(_RATIO.fullmatch(column.key.replace("_", " ")))
+    near_one = ratios.any() and not np.any(values[ratios] < 0) and np.mean(values[ratios] > _LEAST_USUAL_RATIO) > 0.5
+    ratios = (ratios & near_one) | bool(_RATIO.fullmatch(column.key.replace("_", " ")))
     return np.where(ratios, np.log(np.where(values > 0, values, np.nan)), values)
 
 
 def _placed(
-    table: Profile, features: tuple[Feature, ...], rows: dict[str, int], values: Floats
+    table: Profile, features: tuple[Feature, ...], rows: dict[str, int], values: Floats, loci: list[str]
 ) -> tuple[Floats, set[int], Matching, list[str]]:
     """The coefficients in the features' order, and the rows that gave them."""
     identities, alleles = feature_identities(features), [column.labels() for column in _allele_columns(table)]
@@ -145,7 +153,7 @@ def _placed(
         key: Identity.of_marker(*(each[row] for each in alleles)) if alleles else named.get(key, UNKNOWN)
         for key, row in rows.items()
     }
-    found = match(own, theirs)
+    found = match(own, {key: replace(each, locus=loci[rows[key]]) for key, each in theirs.items()})
     coefficients, used, notes, assumed = np.zeros(len(features)), set(), [], 0
     for place, key in enumerate(keys):
         if (each := found.get(key)) and each.usable:

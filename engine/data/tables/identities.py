@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from engine.data import vocabulary
-from engine.data.cells.identity import Identity
+from engine.data.cells.identity import Identity, locus_of
 from engine.data.cells.table import Table
 
 _MZ = re.compile(r"(?:row |average |precursor )?mz(?: ?med)?|mass")
@@ -24,12 +25,16 @@ def described_identities(table: Table, places: Iterable[int]) -> list[Identity]:
     def texts(title: str) -> list[str]:
         return table.texts(titled[title]) if title in titled else [""] * table.size
 
+    def located(markers: Iterable[Identity]) -> list[Identity]:
+        places = zip(texts("chrom" if "chrom" in titled else "chr"), texts("pos"), strict=True)
+        return [replace(each, locus=locus_of(":".join(place))) for each, place in zip(markers, places, strict=True)]
+
     for counted, other in (("counted", "alt"), ("alt", "ref"), ("a1", "a2")):
         if counted in titled and other in titled:
-            return list(map(Identity.of_marker, texts(counted), texts(other)))
+            return located(map(Identity.of_marker, texts(counted), texts(other)))
     if "alleles" in titled:
         pairs = zip(texts("alleles"), texts("strand"), strict=True)
-        return [Identity.of_marker(*alleles.split("/")[::-1], minus=strand == "-") for alleles, strand in pairs]
+        return located(Identity.of_marker(*each.split("/")[::-1], minus=strand == "-") for each, strand in pairs)
     mz, rt = (next(filter(pattern.fullmatch, titled), None) for pattern in (_MZ, _RT))
     if mz and rt:
         peaks = np.nan_to_num(np.c_[table.numbers(titled[mz]), table.numbers(titled[rt])])

@@ -44,7 +44,7 @@ def test_rows_on_the_line_are_real_and_ordinary_rows_are_gaps_whatever_the_name_
 
 
 def test_one_mistyped_outcome_does_not_make_a_gap_real():
-    assert max(evidence(seed, real=False, slip=100) for seed in range(50)) < 0
+    assert max(evidence(seed, real=False, slip=100) for seed in range(50)) < TIP
 
 
 def test_with_no_slope_the_case_is_close():

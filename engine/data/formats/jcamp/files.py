@@ -1,27 +1,26 @@
 """JCAMP-DX spectra, one or many in a file, as a table with a row for each."""
 
-import io
 import re
-from contextlib import redirect_stdout
-from dataclasses import replace
+from collections import Counter
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 
 from engine.base.arrays import Floats
+from engine.base.decisions import Decision, DecisionKind
 from engine.base.errors import InputError
 from engine.base.inputs import NO_HEADER, Input
-from engine.base.phrases import quoted
+from engine.base.phrases import counted, quoted
 from engine.base.progress import Progress
 from engine.data.cells import limits
 from engine.data.cells.spelling import spell_number
 from engine.data.cells.table import Table, Vocabulary
 from engine.data.formats import stored
+from engine.data.formats.jcamp.spectrum import read_spectrum
 
 _SUFFIXES = (".jdx", ".dx", ".jcm", ".jcamp")
-_TITLE = re.compile(rb"^(?=[ \t]*##TITLE ?=)", re.IGNORECASE | re.MULTILINE)
-_AMOUNT = re.compile(r"\(\s*<?([^,()<>]+)>?\s*,\s*([-+.\deE]+)\s*[,)]")
+_TITLE = re.compile(rb"^(?=[ \t]*##[ \t]*TITLE[ \t]*=)", re.IGNORECASE | re.MULTILINE)
+_TABLE = re.compile(rb"##[ _-]*XY[ _-]*(?:DATA|POINTS)", re.IGNORECASE)
 
 
 def is_jcamp(source: Input) -> bool:
@@ -45,54 +44,45 @@ def with_spectra_together(files: tuple[Input, ...]) -> tuple[Input, ...]:
 
 
 def _blocks(content: bytes) -> list[bytes]:
-    return [
-        block for block in _TITLE.split(content.replace(b"\r", b"\n")) if re.search(rb"(?i)##XY(?:DATA|POINTS)", block)
-    ]
+    return list(filter(_TABLE.search, _TITLE.split(content.replace(b"\r", b"\n"))))
+
+
+def in_signal_of(first: Input, source: Input) -> Input:
+    """Returns the source, to be read as absorbance or as transmittance as the `first` file was."""
+    return source.with_options(signal=first.options.signal) if first.options.signal and is_jcamp(source) else source
 
 
 def read_jcamp(source: Input, progress: Progress) -> Table:
-    """Every spectrum is brought to the first one's grid, and any concentrations become columns."""
+    """Every spectrum is brought to the first one's grid and signal, and any concentrations become columns."""
     if not (blocks := _blocks(source.read_bytes())):
         raise InputError(f"{source.name} holds no spectrum that Poolwise can read. Export the spectra as CSV.")
-    grid, first = (spectrum := _spectrum(blocks[0], source.name))["x"], spectrum
+    first = read_spectrum(blocks[0], source.name)
+    grid, signal = first.x, source.options.signal or first.signal
     limits.check_size(source.name, len(blocks), len(grid))
     limits.check_memory(source.name, 2 * len(blocks) * len(grid))
     vocabulary, ids, amounts, spectra = Vocabulary(source.name, "."), [], [], np.empty((len(blocks), len(grid)))
+    signals: Counter[str] = Counter()
     for row, block in enumerate(blocks):
         progress.report(row / len(blocks), f"Reading {source.name}")
-        spectrum = _spectrum(block, source.name)
-        if any(str(spectrum.get(key)).upper() != str(first.get(key)).upper() for key in ("xunits", "yunits")):
-            raise InputError(
-                f"In {source.name}, {quoted(spectrum['title'])} is in other units than the first spectrum."
-            )
-        ids.append(vocabulary.verbatim(spectrum["title"]))
-        spectra[row] = _on_grid(grid, spectrum["x"], spectrum["y"])
-        amounts.append(
-            {name.strip(): vocabulary[value] for name, value in _AMOUNT.findall(str(spectrum.get("concentrations")))}
-        )
+        spectrum = read_spectrum(block, source.name)
+        convertible = spectrum.signal and first.signal
+        if spectrum.x_units != first.x_units or not (convertible or spectrum.y_units == first.y_units):
+            raise InputError(f"In {source.name}, {quoted(spectrum.title)} is in other units than the first spectrum.")
+        signals[spectrum.signal] += 1
+        ids.append(vocabulary.verbatim(spectrum.title))
+        spectra[row] = _on_grid(grid, spectrum.x, spectrum.values_as(signal, source.name))
+        amounts.append({name: vocabulary[value] for name, value in spectrum.amounts.items()})
     names = list(dict.fromkeys(name for each in amounts for name in each))
     cells = np.column_stack([ids, np.array([[each.get(name, np.nan) for name in names] for each in amounts]), spectra])
     header = ("sample", *names, *(spell_number(float(f"{x:.8g}")) for x in grid.tolist()))
-    options = replace(source.options, encoding=None, separator=None, decimal=".", header_row=NO_HEADER)
-    return Table(replace(source, options=options), header, cells, vocabulary.words, np.arange(len(blocks)) + 1)
+    read = source.with_options(encoding=None, separator=None, decimal=".", header_row=NO_HEADER, signal=signal or None)
+    notes = tuple(_conversion(source, own, signal, count) for own, count in signals.items() if own not in ("", signal))
+    return Table(read, header, cells, vocabulary.words, np.arange(len(blocks)) + 1, notes=notes)
 
 
-def _spectrum(block: bytes, file: str) -> dict[str, Any]:
-    import jcamp  # Few users need it.
-
-    lines = [line.partition("$$")[0].strip() + "\n" for line in block.decode(errors="replace").splitlines()]
-    title = lines[0].partition("=")[2].strip()
-    try:
-        # The library prints its checks.
-        with redirect_stdout(checks := io.StringIO()):
-            found = jcamp.read(lines)
-        size = len(found["y"])
-        if "Y-Check" in checks.getvalue() or size != found.get("npoints", size) or size < 2:
-            raise ValueError
-        even = "xydata" in found
-        return found | {"title": title, "x": np.linspace(found["firstx"], found["lastx"], size) if even else found["x"]}
-    except Exception as error:  # The library raises the bare class.
-        raise InputError(f"In {file}, the spectrum {quoted(title)} is damaged or cut short.") from error
+def _conversion(source: Input, own: str, signal: str, count: int) -> Decision:
+    text = f"Converted {counted(count, 'sample')} of {source.name} from {own} to {signal}, to match the first spectra."
+    return Decision(DecisionKind.UNITS, text, count=count, weighty=True)
 
 
 def _on_grid(grid: Floats, x: Floats, y: Floats) -> Floats:
