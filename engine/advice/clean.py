@@ -13,6 +13,7 @@ from engine.advice.cleaning.columns import Moments, canonical_order, usable_feat
 from engine.advice.cleaning.copies import average_replicates, first_copies, select
 from engine.advice.cleaning.dependence import Dependence, find_dependence
 from engine.advice.cleaning.feature_units import in_target_scales
+from engine.advice.cleaning.interpolated import without_interpolated
 from engine.advice.cleaning.limits import MOST_ROWS_OF_A_GROUP, check_size, require_samples
 from engine.advice.cleaning.slips import slip_decision, without_slips
 from engine.advice.cleaning.units import in_target_form, in_target_units
@@ -80,6 +81,9 @@ def clean(given: Studies, exemptions: Exemptions, progress: Progress) -> Cleaned
     progress.report(0, "Checking the data")
     in_order = [given.target, *sorted(given.with_rows[1:], key=lambda study: study.name.casefold())]
     observed, notes = _without(in_order, exemptions.left_out)
+    if not exemptions.keep_repeats:
+        observed, found = without_interpolated(observed)
+        notes += found
     require_samples(observed[0], observed[0].size, given)
     composition = recognise(typical_rows(observed[:1]), given.feature_names, mixed=given.mixed).kind in COMPOSITIONS
     if not exemptions.keep_units:

@@ -23,6 +23,8 @@ class DecisionKind(StrEnum):
     UNITS = "units"
     SLIP = "slip"
     REPEATS = "repeats"
+    INTERPOLATED = "interpolated"
+    RECODED = "recoded"
 
 
 @dataclass(frozen=True)

@@ -141,6 +141,12 @@ SURVIVAL = Concept(
 DURATION = Concept(rf"(?!{_with('age')}){_with(f'{_SURVIVAL}|{_SPANS}')}", "reaction_time, AVAL", "age in years")
 BARE_TIME = Concept(_only(f"time|t|days|weeks|months|years|aval|duration|{_FILLERS}"), "Time (days)", "lag time, Month")
 CENSORING = Concept(_with(_CENSORING), "Censored, os_event", "census")
+CENSORED = Concept(_with(r"cens|censor\w*|cnsr"), "Censored, CNSR", "event")
+LAST_SEEN = Concept(
+    rf"(?!{_with('age|date')}){_with('followup|fu|lenfol|futime|contact|seen|alive|censor|censoring')}",
+    "days_to_last_follow_up, last contact (days)",
+    "days_to_birth, age at follow-up",
+)
 ENDING = Concept(_with(_ENDINGS), "Died, vital_status, relapse", "status")
 STATUS_WORD = Concept(
     f"{_ENDINGS}|{_FILLERS}|survival|status|stat|state|ind|indicator|flag|delta|e|outcome|observed", "status", "smoking"
@@ -200,3 +206,4 @@ ASSAY = Concept(
 OCCASION = Concept(
     _with("rep|replicate|repeat|scan|visit|time|timepoint|day|week|month|year|session|trial|dose|wave"), "Rep", "report"
 )
+REPLICATE = Concept(_with(r"rep\d*|replication|plot|block|env|environment"), "Plot no, Block", "cohort")

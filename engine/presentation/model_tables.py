@@ -187,6 +187,12 @@ def _notes(new: NewSamples, unusual: Flags, analysis: Analysis) -> Iterator[str]
     columns, gaps = require_predictor(analysis).columns, np.isnan(new.features).sum(axis=0)
     for filling in filling_notes(columns, gaps, len(new.features), "in your study", " of the new samples"):
         yield filling.text
+    if shifted := require_predictor(analysis).shifted(new.features):
+        yield (
+            f"These samples lie far from your study's in {counted(len(shifted), 'feature')}: {listed(shifted)}. Those "
+            "may be coded otherwise, as in another unit, as logarithms or by the other allele. Check before you rely "
+            "on any of these predictions."
+        )
     if far := np.flatnonzero(unusual).tolist():
         which = listed([new.ids[row] if new.ids else str(row + 1) for row in far])
         yield (

@@ -11,7 +11,7 @@ from engine.base.inputs import Input
 from engine.base.notes import check_note, import_note
 from engine.base.phrases import listed
 from engine.data.choices.request import ImportRequest
-from engine.data.columns.column import Apart
+from engine.data.columns.column import Apart, Kind
 from engine.data.importing import read_studies
 from engine.data.reading.features import apart_decision
 
@@ -42,7 +42,11 @@ def with_reading_kept(request: ImportRequest, analysis: Analysis) -> ImportReque
     present = {feature.key for feature in reading.features}
     used = analysis.predictor.features if analysis.predictor else ()
     lost = dict.fromkeys(feature.column_name for feature in used if feature.key not in present)
-    return replace(request, features=(*request.features, *lost), precedent=reading.request.precedent)
+    # Those releases took "10 mg" and "120/80" for levels, and converted no part of a column.
+    precedent = reading.request.precedent
+    levels = {feature.key: Kind.CATEGORY for feature in used if feature.coding.kind is Kind.CATEGORY}
+    precedent = precedent and replace(precedent, kinds={**precedent.kinds, **levels}, rescalings={})
+    return replace(request, features=(*request.features, *lost), precedent=precedent)
 
 
 def with_decisions(analysis: Analysis) -> Analysis:

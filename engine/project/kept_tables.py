@@ -19,7 +19,7 @@ from engine.data.rows.additions import list_ids
 from engine.data.rows.chosen_rows import condition, rows_with
 from engine.data.rows.dataset import Dataset
 
-_COULD_BE_USED = (Kind.NUMBER, Kind.BANDS, Kind.GENOTYPE, Kind.CATEGORY, Kind.ROW_NUMBER, Kind.EMPTY)
+_COULD_BE_USED = (Kind.NUMBER, Kind.BANDS, Kind.PAIRS, Kind.GENOTYPE, Kind.CATEGORY, Kind.ROW_NUMBER, Kind.EMPTY)
 
 
 def with_only_what_is_used(

@@ -12,7 +12,7 @@ from engine.base.decisions import Decision, DecisionKind, Finding, Undo
 from engine.base.phrases import counted, joined, listed, quoted
 from engine.data.studies import Study
 
-_KEEP_REPEATS = (Undo("--keep-repeats"),)
+KEEP_REPEATS = (Undo("--keep-repeats"),)
 
 
 def feature_keys(studies: Sequence[Study]) -> list[Ints]:
@@ -124,7 +124,7 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
                 f"In {quoted(study.name)}, {counted(count, 'row')} duplicated a row of {where} exactly. "
                 "Each is counted once, since copies make a model look better than it is."
             )
-            notes.append(Decision(DecisionKind.REPEATS, text, (), count, _KEEP_REPEATS, weighty=True))
+            notes.append(Decision(DecisionKind.REPEATS, text, (), count, KEEP_REPEATS, weighty=True))
         distinct.append(select(study, kept))
     return distinct, notes
 
@@ -146,4 +146,4 @@ def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[Finding
     if names := sorted({study.name_of(row) for row in np.flatnonzero(np.isin(samples, conflicts)).tolist()}):
         note += f" The rows of {listed(names)} disagree on the outcome, and were kept apart. Check which is right."
     averaged = _with_rows(replace(study, features=features / counts[:, None], outcome=pairs[:, 1]), named_after)
-    return averaged, [Decision(DecisionKind.REPEATS, note, (), study.size - averaged.size, _KEEP_REPEATS, weighty=True)]
+    return averaged, [Decision(DecisionKind.REPEATS, note, (), study.size - averaged.size, KEEP_REPEATS, weighty=True)]

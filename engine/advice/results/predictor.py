@@ -13,6 +13,11 @@ from engine.base.distributions import logistic
 from engine.data.cells.table import blocks
 from engine.data.columns.coding import Feature
 
+_BY_CHANCE, _MOST_OF_A_BATCH = 3, 200
+"""A batch lies far off in a feature beyond one standard deviation and so many standard errors."""
+_LEAST_SHIFTED, _MANY_SHIFTED = 3, 0.1
+"""Another cohort may well be older or heavier, so it takes so many columns, and this share of all."""
+
 
 class Scale(StrEnum):
     """On which the model is linear."""
@@ -109,6 +114,13 @@ class Envelope:
         ratios = [each / usual for each, usual in zip(both, self.usual_distances, strict=False) if usual > 1e-6]
         return np.mean(ratios, axis=0) if ratios else np.ones(len(features))
 
+    def shifts(self, features: Floats) -> Floats:
+        """Returns how far each feature's mean in these rows lies from the target's, in its standard deviations."""
+        means = ((self.preparation.apply(features) - self.centre) * self.multipliers).mean(axis=0)
+        # A feature's variance is what the axes hold of it, and an even share of what they leave.
+        left = self.usual_distances[1] / (np.count_nonzero(self.multipliers) or 1) if self.usual_distances else 1
+        return np.abs(means) / np.sqrt(np.square(self.spreads) @ np.square(self.axes) + left + 1e-300)
+
     def outside(self, features: Floats) -> Flags:
         leverage, residual = self.distances((self.preparation.apply(features) - self.centre) * self.multipliers)
         blank = features.std(axis=1) < self.least_spread
@@ -162,6 +174,15 @@ class Predictor:
         filled = self._filled(rows)
         bounded = [m.link.held_back(m.predict(*filled)) for m in self.members]
         return np.any([self.envelope.outside(filled[0]), np.isnan(rows).mean(axis=1) > 0.5, *bounded], axis=0)
+
+    def shifted(self, rows: Floats) -> list[str]:
+        """Returns the columns that lie far off in a whole batch, the furthest first, if there are many."""
+        shifts = self.envelope.shifts(self._filled(rows[:: 1 + len(rows) // _MOST_OF_A_BATCH])[0])
+        far = np.flatnonzero(shifts > 1 + _BY_CHANCE / np.sqrt(min(len(rows), _MOST_OF_A_BATCH)))
+        if len(shifts) != len(self.features) or len(rows) < _LEAST_SHIFTED:
+            return []
+        names = list(dict.fromkeys(self.features[place].column_name for place in far[np.argsort(-shifts[far])]))
+        return names if len(names) >= max(_LEAST_SHIFTED, _MANY_SHIFTED * len(shifts)) else []
 
     def _filled(self, rows: Floats) -> list[Floats]:
         return np.hsplit(np.where(np.isnan(rows), self.fill, rows), [len(self.features)])

@@ -8,13 +8,14 @@ import numpy as np
 
 from engine.base.arrays import Flags
 from engine.base.choices import NeedsChoice, Setting, window_wording
-from engine.base.decisions import Finding
 from engine.base.errors import InputError
 from engine.base.inputs import Input, ReadOptions
 from engine.base.notes import import_note
 from engine.base.phrases import listed, quoted
 from engine.base.progress import SILENT, Progress
+from engine.data.assembly.new_columns import feature_columns
 from engine.data.cells.identity import marker_name
+from engine.data.cells.spreadsheet_dates import remark_on_dates
 from engine.data.cells.table import Table, blocks
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import Coder, Feature
@@ -23,17 +24,16 @@ from engine.data.columns.follow_up import follow_up_values
 from engine.data.columns.gap_codes import Blanked, with_gaps
 from engine.data.columns.outcomes import Classes, against_the_rest, outcome_values
 from engine.data.columns.profile import Profile
+from engine.data.columns.scales import rescaled
 from engine.data.columns.shaping import Shape, marked_profile, shaped
 from engine.data.dialects.registry import plain_table
 from engine.data.formats import stored
 from engine.data.formats.jcamp.files import in_signal_of
 from engine.data.formats.registry import read_table
-from engine.data.matching.alleles import Strand
-from engine.data.matching.matched_columns import feature_identities, matched
-from engine.data.matching.matching import By
 from engine.data.matching.wavelengths import aligned
 from engine.data.names import study_key
-from engine.data.reading.far_values import gap_decisions
+from engine.data.reading.evidence.far_values import gap_decisions
+from engine.data.reading.one_unit import in_unit, quantity_decisions
 from engine.data.reading.reading import Reading
 from engine.data.rows.chosen_rows import rows_with
 from engine.data.rows.dataset import id_candidates, moved
@@ -51,16 +51,19 @@ def load_new_samples(path: Path | Input, reading: Reading, progress: Progress = 
     try:
         keys = {feature.key for feature in features}
         found = _of_the_block(aligned(_profile(source, keys, request, progress.part(0, 0.8)), keys), request)
-        columns, matching_notes = _matching_columns(found, reading)
+        columns, matching_notes = feature_columns(found, reading)
         read = with_gaps({column: column for column in columns if column}, request.gap_codes, blanked)
+        read, on_scales = rescaled(read, request.rescalings)
         columns = [column and read[column] for column in columns]
         coder = Coder(features, columns, request.below_limit_in_force)
         matrix = np.empty((found.table.size, len(features)))
         for stretch in blocks(len(matrix), len(found.table.header) + len(features)):
             progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
             matrix[stretch] = coder.rows(np.arange(stretch.start, stretch.stop))
-        # A run lists only the sequences that it found.
-        matrix[:, [bool(each.identity.sequence and not c) for each, c in zip(features, columns, strict=True)]] = 0
+        # A run lists only the sequences and the taxa that it found.
+        matrix[
+            :, [bool((f.identity.sequence or f.zeros) and not c) for f, c in zip(features, columns, strict=True)]
+        ] = 0
     except MemoryError:
         raise InputError(f"There is not enough memory for {source.name}. Predict fewer samples at a time.") from None
     except NeedsChoice as problem:
@@ -76,7 +79,14 @@ def load_new_samples(path: Path | Input, reading: Reading, progress: Progress = 
     except InputError as problem:
         # Predicting does not need it, so a fault in it only costs the comparison.
         notes.append(f"The predictions were not compared with the outcome. {window_wording(problem)}")
-    findings = (*found.table.notes, *matching_notes, *gap_decisions(blanked), *notes)
+    findings = (
+        *found.table.notes,
+        *matching_notes,
+        *quantity_decisions(read),
+        *gap_decisions(blanked),
+        *on_scales,
+        *notes,
+    )
     return replace(new, notes=tuple(map(import_note, findings)))
 
 
@@ -90,8 +100,9 @@ def _unseen_levels(features: Sequence[Feature], columns: list[Column | None], si
     for column, known in coded.items():
         labels, places = column.distinct()
         if new := [label for label in labels if label and study_key(label) not in known]:
+            remark = remark_on_dates(new)
             unseen |= np.isin(labels, new)[places]
-            notes.append(f"No study has {listed(new)} in {quoted(column.name)}, so that was taken as a gap.")
+            notes.append(f"No study has {listed(new)} in {quoted(column.name)}, so that was taken as a gap.{remark}")
     return unseen, notes
 
 
@@ -102,10 +113,12 @@ def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, class
     if not (column and len(rows)) or (request.status and not status):
         return new
     present = moved(dict(enumerate(each.sole() for each in (column, status) if each)), rows)
-    column, *statuses = with_gaps(present, request.gap_codes, {}).values()
+    present[0] = in_unit(present[0], request.precedent.outcome_unit if request.precedent else "")
+    column, *statuses = rescaled(with_gaps(present, request.gap_codes, {}), request.rescalings)[0].values()
     values, below_limit = np.full((found.table.size, 2), np.nan), request.below_limit_in_force
     if statuses:
-        values[rows] = follow_up_values(column, statuses[0], against_the_rest(request.positive or ""), below_limit)
+        others, events = moved(found.columns, rows).values(), against_the_rest(request.positive or "")
+        values[rows] = follow_up_values(column, statuses[0], events, below_limit, others)
     else:
         values[rows, 0] = outcome_values(column, classes, below_limit)
     known = np.isfinite(values[:, 0]).any()
@@ -150,35 +163,6 @@ def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
                 source = source.with_options(decimal=model.decimal, separator=model.separator)
             else:
                 raise
-
-
-def _matching_columns(found: Profile, reading: Reading) -> tuple[list[Column | None], list[Finding]]:
-    """None for a marker that cannot be settled, and for a peak or a sequence that this run did not find."""
-    features, request = reading.columns, reading.request
-    columns, matching = matched(own := feature_identities(features), found.columns, request.marks)
-    # Nobody asked for a site to be adjusted for, so new samples need not give it.
-    optional = {covariate.column_name for covariate in reading.covariates}.difference(request.covariates)
-    strands = {key: each.strand for key, each in matching.found.items()}
-    by_run = 2 * sum(each.by in (By.SEQUENCE, By.PEAK) for each in matching.found.values()) > len(matching.found)
-    chosen, absent = [], {}
-    for feature in features:
-        column, identity = columns.get(feature.key), own[feature.key]
-        if not (column or identity.sequence or identity.mz or strands.get(feature.key) is Strand.UNSETTLED):
-            # Calls of other alleles are named when they are coded.
-            column = found.find(feature.column_name)
-            column = column if column and (column.words or feature.key not in strands) else None
-        if not (column or by_run or strands.get(feature.key) is Strand.UNSETTLED or feature.column_name in optional):
-            absent[feature.column_name] = True
-        chosen.append(column.sole() if column else None)
-    if absent:
-        raise InputError(
-            f"{found.table.file} lacks {len(absent):,} of the studies' features: {listed(list(absent))}. "
-            "New samples need a column of the same name for each, and a marker the same alleles."
-        )
-    plain = all(
-        each.by is By.NAME and each.strand is Strand.SAME and not each.turned for each in matching.found.values()
-    )
-    return chosen, [] if plain else list(matching.notes())
 
 
 def _id_column(found: Profile, request: ImportRequest) -> Column | None:

@@ -6,6 +6,8 @@ from math import inf
 
 import numpy as np
 
+from engine.data.cells.spreadsheet_dates import typed_in_date
+
 _N, _UNIT = r"(\d+(?:[.,]\d+)?)", r"(?: ?(?:%|[^\W\d]{1,6}\.?))?"
 _CLOSED = re.compile(rf"[>≥]?{_N} ?(?:[-–—]|to) ?[<≤]?{_N}{_UNIT}|[\[(](\d+(?:\.\d+)?), ?(\d+(?:\.\d+)?)[\])]")
 _FROM = re.compile(
@@ -27,7 +29,9 @@ def read_band(text: str) -> Band | None:
             ends = [float(end.replace(",", ".")) for end in found.groups() if end]
             low, high = -inf if pattern is _UP_TO else ends[0], inf if pattern is _FROM else ends[-1]
             return (low, high) if low < high else None
-    return None
+    # A spreadsheet turns 5-9 into 9-May or 5-Sep, and 10-19 into Oct-19.
+    typed = typed_in_date(text) if len(text) <= len("10-Oct") else None
+    return (min(typed), max(typed)) if typed and typed[0] != typed[1] else None
 
 
 def middle(band: Band, reach: float) -> float:

@@ -25,6 +25,8 @@ class Identity:
     """In the unit of its file."""
     locus: str = ""
     """A marker's chromosome and position, as `locus_of` spells them."""
+    unit: str = ""
+    """As its cells or a row under its name state it."""
 
     @staticmethod
     @lru_cache(maxsize=4096)

@@ -22,6 +22,9 @@ class AsWritten(StrEnum):
     EXPORTS = "exports"
     STRANDS = "strands"
     TIMES = "times"
+    UNITS = "units"
+    SCALES = "scales"
+    CLASSES = "classes"
 
     @property
     def undo(self) -> tuple[Undo, ...]:

@@ -5,6 +5,9 @@ import re
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.base.arrays import Floats
 from engine.data.names import tidy
 
 MISSING_MARKS = frozenset(
@@ -13,6 +16,8 @@ MISSING_MARKS = frozenset(
 )
 LEVELS_OR_GAPS = ("-", "–", "none")
 """Marks of a gap that can also be a level: "-" beside "+", or "none" beside "severe"."""
+
+YES_WORDS, NO_WORDS = frozenset({"yes", "y", "true", "1"}), frozenset({"no", "n", "false", "0"})
 
 CODE = re.compile(r"0\d+|\d{16,}")
 """Digits that are no quantity, and would lose their spelling as a number."""
@@ -51,9 +56,9 @@ _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 _TYPOGRAPHY = str.maketrans("−–‐‑－＋．，％", "-----+.,%")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
-_MAY_START_A_VALUE = frozenset({*_MONTHS, "inf"})
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
+_MAY_START_A_VALUE = frozenset({*MONTHS, "inf"})
 _DATE = re.compile(
     rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d{{4}}-\d\d|\d\d?[-. ]*{_MONTH}[- ]*\d{{2,4}}"
     rf"|{_MONTH}[- ]\d{{1,4}}(?:,? \d{{4}})?"
@@ -131,6 +136,14 @@ def looks_numeric(cell: str) -> bool:
 
 def spell_number(number: float) -> str:
     return f"{number:.0f}" if number.is_integer() and abs(number) < 1e16 else repr(number)
+
+
+def rounding_of(numbers: Floats) -> Floats:
+    """Returns half a unit of each number's last decimal, which is how far rounding may have moved it."""
+    rounding = np.zeros_like(numbers)
+    for decimals in range(8, -1, -1):
+        rounding[np.abs(numbers.round(decimals) - numbers) <= 1e-14 * np.abs(numbers)] = 0.5 / 10**decimals
+    return rounding
 
 
 def fitting_marks(cell: str) -> list[str]:

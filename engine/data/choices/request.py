@@ -1,14 +1,15 @@
 """What to import: the inputs, and whatever the user has chosen about them. `None` always means "work it out"."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from engine.base.inputs import Input
-from engine.data.cells.marks import LOW, Marks
+from engine.data.cells.marks import LOW, AsWritten, Marks
 from engine.data.columns.column import Kind
 from engine.data.columns.gap_codes import GapCodes
+from engine.data.columns.scales import Rescaling
 
 NO_COLUMN = ""
 """For `study`, `id`, `group` and `status`: there is no such column, so none is to be guessed."""
@@ -29,6 +30,8 @@ class Precedent:
     kinds: Mapping[str, Kind]
     """By key, for the columns outside the family of features."""
     gap_codes: GapCodes
+    rescalings: Mapping[str, Rescaling] = field(default_factory=dict)
+    outcome_unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,10 @@ class ImportRequest:
     def gap_codes(self) -> GapCodes:
         """Those of the precedent, less the numbers that the user calls real."""
         return self.precedent.gap_codes.without(self.reals) if self.precedent else GapCodes()
+
+    @property
+    def rescalings(self) -> Mapping[str, Rescaling]:
+        return self.precedent.rescalings if self.precedent and AsWritten.SCALES not in self.as_written else {}
 
     @property
     def additions(self) -> tuple[Input, ...]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from engine.data.cells import genotypes
 from engine.data.cells.bands import middle, read_band
 from engine.data.cells.identity import UNKNOWN, Identity, complement
 from engine.data.cells.marks import GAP
-from engine.data.cells.spelling import Form, Word, read_word, spell_number
+from engine.data.cells.pairs import read_pair
+from engine.data.cells.spelling import NO_WORDS, YES_WORDS, Form, Word, read_word, spell_number
 from engine.data.cells.table import word_places
+from engine.data.cells.units import SAME, Values
 from engine.data.columns.column import Column, Kind
 from engine.data.names import column_key, study_key
 
@@ -39,13 +41,18 @@ class Coding:
     """Further levels that give 1."""
     reach: float = 0.0
     """Where numbers come in bands: how far beyond its end an open band is taken to lie."""
-    turned: bool = False
-    """Whether the numbers count a marker's other allele."""
-    absent: bool = False
-    """Whether it counts a third allele, of which the column's samples have no copy."""
+    part: int = 0
+    """Where numbers come in pairs: 1 for the first of the two, and 2 for the second."""
+    scale: float = 1.0
+    offset: float = 0.0
+    """These two convert one file's numbers: to the target's unit, or to copies of the target's allele."""
 
     def counts(self, level: str) -> bool:
         return level == self.level or level in self.merged
+
+    def of(self, numbers: Values) -> Values:
+        """A lone number in a column of pairs is the first of the two."""
+        return numbers * (np.nan if self.part == 2 else self.scale) + self.offset
 
     def value(self, word: Word, below_limit: str | None = None) -> float:
         if self.kind is Kind.CATEGORY:
@@ -54,12 +61,14 @@ class Coding:
             return middle(band, self.reach)
         if word.form is Form.MISSING:
             return np.nan
-        if self.absent:
+        if not self.scale:
             return 0.0
+        if self.part and (pair := read_pair(word.text)):
+            return pair[self.part - 1]
         if self.kind is Kind.NUMBER and word.form is Form.BELOW_LIMIT and below_limit:
-            return np.nan if below_limit == GAP else _AT_THE_FLOOR if np.isnan(word.limit) else word.limit / 2
+            return np.nan if below_limit == GAP else _AT_THE_FLOOR if np.isnan(word.limit) else self.of(word.limit / 2)
         if self.kind is Kind.NUMBER:
-            return _UNREADABLE if np.isnan(word.number) else 2 - word.number if self.turned else word.number
+            return _UNREADABLE if np.isnan(word.number) else self.of(word.number)
         call = genotypes.read_call(word.text) if self.kind is Kind.GENOTYPE else None
         if call is None or (len(self.levels) > 1 and not self.levels.issuperset(call)):
             return _UNREADABLE
@@ -67,6 +76,8 @@ class Coding:
 
 
 AS_NUMBER = Coding()
+_OTHER_ALLELE, _ABSENT_ALLELE = Coding(scale=-1, offset=2), Coding(scale=0)
+_FLAG_IN_WORDS = Coding(Kind.CATEGORY, "t", YES_WORDS | NO_WORDS | {"t", "f"}, YES_WORDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +89,10 @@ class Feature:
     floor: float = 0.0
     """The value of a cell such as <LOD, where those are read as low."""
     identity: Identity = UNKNOWN
+    is_flag: bool = False
+    """Whether the studies have only 0 and 1 for it."""
+    zeros: float = 0.0
+    """Of a count or an abundance among many: the share of the studies' samples that have none."""
 
     @classmethod
     def numeric(cls, name: str) -> "Feature":
@@ -86,18 +101,27 @@ class Feature:
     def coding_of(self, column: Column) -> Coding:
         """A marker counts its own allele, however the column spells or counts it."""
         coding, theirs = self.coding, column.identity
+        if column.conversion != SAME and coding.kind is Kind.NUMBER:
+            return replace(coding, scale=column.conversion.scale, offset=column.conversion.offset)
+        if self.is_flag and column.words and _holds_flags(column):
+            return _FLAG_IN_WORDS
         own = self.identity.counted or (coding.level if coding.kind is Kind.GENOTYPE and coding.level.isalpha() else "")
         if not own and not (coding.kind is Kind.GENOTYPE and theirs.counted and column.kind is Kind.NUMBER):
             return coding
         spelt = complement if column.flipped else str
         turned = bool(own and theirs.counted) and theirs.counted != spelt(own)
         if len(coding.levels) > 2 and len(theirs.alleles) == 2 and own not in theirs.alleles:
-            return Coding(Kind.GENOTYPE, absent=True)
+            return _ABSENT_ALLELE
         if column.kind in (Kind.NUMBER, Kind.EMPTY):
-            return Coding(turned=turned) if theirs.counted or coding.kind is Kind.NUMBER else coding
+            counts = _OTHER_ALLELE if turned else AS_NUMBER
+            return counts if theirs.counted or coding.kind is Kind.NUMBER else coding
         if any(word.text[:1].isdigit() for word in column.words):
             return Coding(Kind.GENOTYPE, "0" if turned else "1", frozenset("01"))
         return Coding(Kind.GENOTYPE, spelt(own), frozenset(map(spelt, coding.levels if coding.level.isalpha() else ())))
+
+
+def _holds_flags(column: Column) -> bool:
+    return set(map(study_key, column.distinct()[0])) - {""} <= _FLAG_IN_WORDS.levels
 
 
 class Coder:
@@ -175,7 +199,8 @@ class _Decoder:
             return cells
         coded, plain = self._values.take(self._row_of[word_places(cells)], axis=0), np.isfinite(cells)
         if self._codings[0].kind is Kind.NUMBER:
-            np.copyto(coded, (2 - cells if self._codings[0].turned else cells)[..., None], where=plain[..., None])
+            for place, coding in enumerate(self._codings):
+                np.copyto(coded[..., place], coding.of(cells), where=plain)
         elif plain.any():
             numbers, places = np.unique(cells[plain], return_inverse=True)
             coded[plain] = self._coded([Word(spell_number(each), Form.NUMBER) for each in numbers.tolist()])[places]

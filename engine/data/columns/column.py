@@ -12,7 +12,9 @@ from engine.base.errors import InputError
 from engine.base.phrases import quoted
 from engine.data.cells.identity import UNKNOWN, Identity
 from engine.data.cells.spelling import Form, Word
+from engine.data.cells.spreadsheet_dates import remark_on_dates
 from engine.data.cells.table import Table
+from engine.data.cells.units import SAME, Conversion
 from engine.data.names import column_key
 
 MOST_CATEGORIES = 30
@@ -26,6 +28,7 @@ _CODE_LABEL = re.compile(r"[^\W\d_]{0,8}[ _#-]?\d+|(?:[A-Z]\.?){1,3}")
 class Kind(Enum):
     NUMBER = "numbers"
     BANDS = "ordered bands"
+    PAIRS = "pairs of numbers"
     GENOTYPE = "genotypes"
     CATEGORY = "categories"
     TEXT = "text"
@@ -45,6 +48,8 @@ class Apart(StrEnum):
     CAUSED = "caused"
     LATER = "later"
     HANDLING = "handling"
+    REPLICATE = "replicate"
+    FOLLOW_UP = "follow-up"
 
     @property
     def reason(self) -> str:
@@ -54,6 +59,8 @@ class Apart(StrEnum):
             Apart.CAUSED: "it seems to be known only once the outcome is",
             Apart.LATER: "it seems to be another endpoint, which is not known yet when a prediction is made",
             Apart.HANDLING: "it says where or how samples were handled, and is no guide to the outcome of new ones",
+            Apart.REPLICATE: "it is a replicate of the outcome, or the mean of its replicates",
+            Apart.FOLLOW_UP: "it gives the outcome's time in the rows that have none",
         }[self]
 
 
@@ -79,6 +86,8 @@ class Column:
     named: bool = True
     level_marks: tuple[str, ...] = ("none",)
     """The marks of a gap that are levels here, if it holds categories."""
+    conversion: Conversion = SAME
+    """From the numbers in its cells to the unit that the studies share."""
 
     @property
     def is_measurement(self) -> bool:
@@ -87,7 +96,7 @@ class Column:
     @property
     def is_label(self) -> bool:
         """Whether it sorts the rows into a few levels, with or without an order."""
-        return self.kind in (Kind.CATEGORY, Kind.BANDS) and self._may_predict
+        return self.kind in (Kind.CATEGORY, Kind.BANDS, Kind.PAIRS) and self._may_predict
 
     @property
     def may_identify(self) -> bool:
@@ -114,13 +123,15 @@ class Column:
 
     def sole(self) -> "Column":
         if self.repeated:
-            raise InputError(f"{self.table.file} has two columns called {quoted(self.name)}. Rename or delete one.")
+            cause = f"{self.table.file} has two columns called {quoted(self.name)}."
+            raise InputError(f"{cause} Rename or delete one.{remark_on_dates([self.name])}")
         if self.kind is Kind.WITHHELD:
             raise InputError(f"The project does not keep {quoted(self.name)}. To use it, open {self.table.input.name}.")
         return self
 
     def numbers(self) -> Floats:
-        return self.table.numbers(self.cells)
+        numbers = self.table.numbers(self.cells)
+        return numbers if self.conversion == SAME else self.conversion(numbers)
 
     def texts(self) -> list[str]:
         return self.table.texts(self.cells)

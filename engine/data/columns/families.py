@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.base.arrays import Flags, Floats
 from engine.data import vocabulary
-from engine.data.cells.table import Hint
+from engine.data.cells.table import Hint, blocks
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.gap_codes import NINES
 from engine.data.names import is_numeric_name
@@ -64,6 +64,22 @@ def are_alike(columns: Sequence[Column]) -> bool:
     if len(columns) < _LEAST_ALIKE or not all(column.is_measurement for column in columns) or _are_answers(columns):
         return False
     return 10 * len(outside_stems(columns)) < len(columns) or _Traits.of(columns).are_of_one_kind(_LEAST_ALIKE)
+
+
+def shares_of_zeros(families: list[list[Column]]) -> dict[str, float]:
+    """Returns by key how often a count or an abundance is 0 in the files. Markers and flags are neither."""
+    zeros, sizes = Counter[str](), Counter[str]()
+    for family in filter(None, families):
+        table, places = family[0].table, [column.place for column in family]
+        lows, highs = (ends[places] for ends in table.extremes)
+        most = np.fmax.reduce(highs)
+        if np.fmin.reduce(lows) != 0 or 1 < most <= 2 or (most == 1 and all(column.whole for column in family)):
+            return {}
+        counts = sum(np.count_nonzero(table.cells[rows] == 0, axis=0) for rows in blocks(*table.cells.shape))
+        keys = [column.key for column in family]
+        zeros.update(dict(zip(keys, np.take(counts, places).tolist(), strict=True)))
+        sizes.update(dict.fromkeys(keys, table.size))
+    return {key: round(count / sizes[key], 4) for key, count in zeros.items()}
 
 
 def _are_answers(columns: Sequence[Column]) -> bool:

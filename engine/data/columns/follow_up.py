@@ -1,5 +1,7 @@
 """Finds the pair of columns that give a time to an event: how long each sample was followed, and how that ended."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from engine.base.arrays import Floats
@@ -21,6 +23,7 @@ from engine.data.names import study_key
 _CENSORED = {"censored", "cnsr"}
 _PERHAPS_CENSORED = {"cens", "censor", "censoring", "censorship"}
 _MOST_STATES = 4
+_ALL_BUT_A_FEW, _LEAST_LACKING = 0.8, 5
 _EARLY = 0.3
 """Follow-up starts at 0, so some of it ends within this share of the longest. Heights and reaction times do not."""
 
@@ -106,9 +109,42 @@ def status_classes(columns: list[Column], event: str | None) -> Classes:
     return classes_with(counts, event)
 
 
-def follow_up_values(time: Column, status: Column, classes: Classes | None, below_limit: str | None) -> Floats:
-    """Returns [row, 2]: the time, and 1 for the event. A row that lacks either has neither."""
+def completing_time(time: Column, columns: Iterable[Column]) -> Column | None:
+    """Returns the column that has a time where this one has none, as a last follow-up has beside a day of death."""
+    if time.kind not in (Kind.NUMBER, Kind.EMPTY) or not (lacking := time.gaps()).any():
+        return None
+    names = (vocabulary.LAST_SEEN, vocabulary.SURVIVAL) if vocabulary.LAST_SEEN.fits(time.name) else ()
+    others = (c for c in columns if c.key != time.key and c.kind is Kind.NUMBER)
+    shares = {
+        other: np.mean(other.numbers()[lacking] >= 0)
+        for other in others
+        if any(concept.fits(other.name) for concept in names or [vocabulary.LAST_SEEN])
+    }
+    best = max(shares, key=lambda other: (shares[other], other.key), default=None)
+    return best if best and shares[best] > 0.5 and vocabulary.SURVIVAL.fits(time.name) else None
+
+
+def follow_up_values(
+    time: Column, status: Column, classes: Classes | None, below_limit: str | None, others: Iterable[Column] = ()
+) -> Floats:
+    """Returns [row, 2]: the time, and 1 for the event. A row that lacks either has neither.
+
+    Where all the rows with one status lack the time, one of the `others` has to give it.
+    """
     pairs = np.c_[outcome_values(time, None, below_limit), outcome_values(status, classes, None)]
+    for state in (0, 1):
+        rows = pairs[:, 1] == state
+        if not rows.any() or np.isnan(pairs[rows, 0]).mean() <= _ALL_BUT_A_FEW:
+            continue
+        if other := completing_time(time, others):
+            times = outcome_values(other, None, below_limit)
+            np.copyto(pairs[:, 0], times, where=rows & np.isnan(pairs[:, 0]) & (times >= 0))
+        elif rows.sum() >= _LEAST_LACKING and np.isfinite(pairs[~rows, 0]).any():
+            raise InputError(
+                f"In {time.table.file}, {quoted(time.name)} is empty where {quoted(status.name)} is "
+                f"{quoted(status.texts()[rows.argmax()])}. To fit only the other rows would bias the answer. Fill in "
+                "each one's time, which for a censored sample is that of its last follow-up."
+            )
     if len(below := np.flatnonzero(pairs[:, 0] < 0)):
         raise InputError(f"{time.cell(int(below[0]))}, and a time cannot be negative. Correct it, or leave it empty.")
     return np.where(np.isnan(pairs).any(axis=1, keepdims=True), np.nan, pairs)

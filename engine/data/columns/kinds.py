@@ -9,6 +9,7 @@ from engine.base.arrays import Floats, Ints
 from engine.data import vocabulary
 from engine.data.cells import genotypes
 from engine.data.cells.bands import read_band
+from engine.data.cells.pairs import read_pair
 from engine.data.cells.spelling import CODE, Form, Word, spell_number
 from engine.data.cells.table import word_places
 from engine.data.columns.column import LEAST_OF_A_LEVEL, MOST_CATEGORIES, MOST_LEVELS, Column, Kind
@@ -18,6 +19,7 @@ _MARKERS_IN_A_PANEL = 10
 _LEAST_IDS = 5
 """A column called "animal" or "patient" with fewer values holds species, or a flag."""
 _MOST_GRADES = 10
+_MOST_DAYS = 31
 _LEAST_NAMES = 3
 """Fewer different words among whole numbers may all say that a measurement failed."""
 _EXPECTED_TIES = 14
@@ -30,7 +32,11 @@ _UNREADABLE = (Form.TEXT, Form.DATE, Form.NEARLY_NUMBER)
 def typed(column: Column, uses: list[int]) -> Column:
     """Returns the column with its kind. It comes as numbers, with its words, and `uses` counts the cells of each."""
     column = _by_words(column, uses) if column.words else column
-    if column.kind is Kind.NUMBER and (kind := _kind_of_numbers(column)) is not Kind.NUMBER:
+    if (
+        column.kind is Kind.NUMBER
+        and not column.identity.unit
+        and (kind := _kind_of_numbers(column)) is not Kind.NUMBER
+    ):
         return replace(column, kind=kind)
     return column
 
@@ -55,10 +61,12 @@ def _by_words(column: Column, uses: list[int]) -> Column:
     numbers = np.unique(np.append(plain, [word.number for word in words if word.form is Form.NUMBER]))
     if not forms.total():
         return replace(column, kind=Kind.EMPTY)
-    if 2 * forms[Form.DATE] > forms.total():
-        return replace(column, kind=Kind.DATE)
     if _are_bands([word for word in words if word.form in (*_UNREADABLE, Form.BELOW_LIMIT)], numbers):
         return replace(column, kind=Kind.BANDS)
+    if 2 * forms[Form.DATE] > forms.total():
+        return replace(column, kind=Kind.DATE)
+    if _are_pairs(column, counts, forms.total()):
+        return replace(column, kind=Kind.PAIRS)
     if _are_labels(column, counts, forms, numbers):
         labels = Counter({word.text: count for word, count in counts.items()})
         return replace(column, kind=_kind_of_labels(column, labels + Counter(map(spell_number, plain.tolist()))))
@@ -107,12 +115,24 @@ def _are_bands(labels: list[Word], numbers: Floats) -> bool:
     """Ranges that follow one another, or numbers whose greatest are lumped, as in ages up to 89 and then >89."""
     if not labels or len(labels) > MOST_CATEGORIES or not all(bands := [read_band(word.text) for word in labels]):
         return False
+    if all(word.form is Form.DATE for word in labels):
+        return False
     lows, highs = np.array(sorted({*filter(None, bands), *zip(numbers, numbers, strict=True)})).T
     if len(numbers) > _MOST_GRADES or not np.isfinite(lows + highs)[lows < highs].any():
         # Open bands alone: <0.01 among numbers is a limit of detection, and a far-off >100 may be anything.
         reach = max(1, np.ptp(numbers) / 10) if len(numbers) else np.inf
         return len(lows) > 1 and highs[-1] == np.inf and 0 <= lows[-1] - highs[-2] <= reach
     return len(lows) > 1 and bool(np.all(lows[1:] >= highs[:-1]))
+
+
+def _are_pairs(column: Column, counts: dict[Word, int], filled: int) -> bool:
+    """Two readings, and not a day and its month, a case number and its year, or a microsatellite's two alleles."""
+    if not any(read_pair(word.text) for word in column.words[:20]) or vocabulary.SAMPLE.fits(column.name):
+        return False
+    pairs = {pair: count for word, count in counts.items() if (pair := read_pair(word.text))}
+    falling = sum(count for (first, second), count in pairs.items() if first > second > _MOST_DAYS)
+    rising = sum(count for (first, second), count in pairs.items() if second > first + 1 > _MOST_DAYS)
+    return max(falling, rising) > 0.9 * filled
 
 
 def _kind_of_labels(column: Column, uses: Counter[str]) -> Kind:

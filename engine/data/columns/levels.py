@@ -12,12 +12,13 @@ from engine.data.cells import genotypes
 from engine.data.cells.bands import read_band, usual_reach
 from engine.data.cells.identity import complement
 from engine.data.cells.marks import LOW
-from engine.data.cells.spelling import Form
+from engine.data.cells.pairs import PARTS
+from engine.data.cells.spelling import NO_WORDS, YES_WORDS, Form
 from engine.data.columns.coding import Coding, Feature, floor_of
 from engine.data.columns.column import LEAST_OF_A_LEVEL, MOST_LEVELS, Column, Kind
 from engine.data.names import study_key
 
-_SYNONYMS = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}, {"male", "m"}, {"female", "f"}]
+_SYNONYMS = [set(YES_WORDS), set(NO_WORDS), {"male", "m"}, {"female", "f"}]
 _MOST_NAMED = 3
 
 
@@ -39,6 +40,10 @@ def features_of(
             Feature(name, first.key, first.name, Coding(Kind.GENOTYPE, allele, alleles), identity=identity)
             for name, allele in zip(names, counted, strict=True)
         ]
+    if Kind.PAIRS in kinds and not as_categories:
+        return [
+            replace(feature, name=f"{first.name}, {part}", coding=Coding(part=at)) for at, part in enumerate(PARTS, 1)
+        ]
     if as_categories or any(map(_holds_labels, columns)) or (Kind.BANDS in kinds and numbers_only):
         return _indicators(columns, merge=not numbers_only)
     if Kind.BANDS in kinds:
@@ -46,7 +51,16 @@ def features_of(
         numbers = np.unique(np.concatenate([column.numbers() for column in columns if column.kind is Kind.BANDS]))
         reach = usual_reach([*bands, *((each, each) for each in numbers[np.isfinite(numbers)].tolist())])
         return [replace(feature, coding=Coding(reach=reach))]
+    if all(map(_is_flag, columns)):
+        return [replace(feature, is_flag=True)]
     return [replace(feature, floor=floor_of(columns)) if below_limit == LOW else feature]
+
+
+def _is_flag(column: Column) -> bool:
+    if not column.whole or any(word.form is not Form.MISSING for word in column.words):
+        return False
+    lows, highs = column.table.extremes
+    return bool(lows[column.place] == 0 and highs[column.place] <= 1) or column.kind is Kind.EMPTY
 
 
 def _alleles(columns: list[Column]) -> frozenset[str]:

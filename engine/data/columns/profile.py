@@ -84,6 +84,13 @@ def profile(table: Table, progress: Progress) -> Profile:
     return Profile(table, _by_key(with_marker_panel(columns)))
 
 
+def retyped(column: Column, table: Table) -> Column:
+    """Returns the column in a table that has other cells for it, with the kind of those."""
+    alone = Table(table.input, (column.name,), table.cells[:, [column.place]], table.words, table.lines)
+    (found,) = profile(alone, SILENT).columns.values()
+    return replace(found, table=table, place=column.place, key=column.key, repeated=column.repeated)
+
+
 def stacked(tables: Sequence[Mapping[str, Column]]) -> Profile:
     """Returns the rows of several tables as one, with their columns matched by key and given their kinds anew."""
     names = {key: column.name for columns in reversed(tables) for key, column in columns.items()}

@@ -11,10 +11,11 @@ from engine.data.cells.marks import AsWritten, Marks, with_marks
 from engine.data.cells.table import Table
 from engine.data.columns.long_tables import WIDEST_LONG_TABLE, widened
 from engine.data.columns.profile import Profile, profile
+from engine.data.columns.quantities import with_quantities
 from engine.data.dialects.registry import with_hints
 from engine.data.tables.annotation import sample_places
 from engine.data.tables.orientation import has_samples_in_columns, with_samples_in_rows
-from engine.data.tables.row_kinds import RowKind, only_samples
+from engine.data.tables.row_kinds import RowKind, only_samples, with_described_units
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ class Shape:
 
 def marked_profile(table: Table, marks: Marks, progress: Progress) -> Profile:
     """Returns the columns of a table that has one sample in each row."""
-    return profile(with_hints(with_marks(table, marks), marks), progress)
+    found = profile(table := with_hints(with_marks(table, marks), marks), progress)
+    if AsWritten.UNITS in marks.as_written:
+        return found
+    numbered = with_quantities(table, list(found.columns.values()))
+    return found if numbered is table else profile(numbered, progress.part(1, 1))
 
 
 def shaped(table: Table, shape: Shape, progress: Progress, spared: Set[RowKind] = frozenset()) -> Profile:
@@ -58,6 +63,8 @@ def shaped(table: Table, shape: Shape, progress: Progress, spared: Set[RowKind] 
     table = with_samples_in_rows(replace(table, input=table.input.with_options(assays=shape.assays)), shape.turned)
     if AsWritten.ROWS in shape.marks.as_written:
         spared = set(RowKind) - {RowKind.HEADER}
+    if AsWritten.UNITS not in shape.marks.as_written:
+        table = with_described_units(table)
     found = marked_profile(only_samples(table, spared), shape.marks, progress)
     if wide := widened(found, shape.assays, shape.values, shape.wanted):
         return marked_profile(wide, shape.marks, progress.part(1, 1))

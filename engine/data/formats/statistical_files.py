@@ -62,7 +62,7 @@ def _is_transport(source: Input) -> bool:
 
 
 def _check_length(source: Input, length: int) -> None:
-    """A transport file does not count its rows. Whole rows of this `length` are followed by blanks, to fill a record."""
+    """A transport file does not count its rows. Whole rows of this `length` are followed only by blanks."""
     content = source.read_bytes()
     end = content.find(b"HEADER RECORD*******OBS") + _RECORD + length
     if len(content) % _RECORD or content[end:].strip(b" \0")[:_HEADER_LENGTH] not in (b"", b"HEADER RECORD"):

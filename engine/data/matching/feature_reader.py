@@ -1,5 +1,7 @@
 """Reads any table's rows as the target's features."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.base.arrays import Floats, Ints
@@ -20,7 +22,8 @@ class FeatureReader:
         self._coder = Coder(features, columns, below_limit)
         absent = [place for place, column in enumerate(columns) if not column]
         # Peaks may be numbered as evenly as wavelengths are.
-        wanted = [features[place].key for place in absent] if features and features[0].identity == UNKNOWN else []
+        are_plain = features and replace(features[0].identity, unit="") == UNKNOWN
+        wanted = [features[place].key for place in absent] if are_plain else []
         self.resampling = Resampling.between(offered, wanted) if wanted else None
         self.shared = len(features) - len(absent)
         if self.resampling:

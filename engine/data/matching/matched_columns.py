@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.data.cells import genotypes
 from engine.data.cells.identity import UNKNOWN, Identity, named_identities
-from engine.data.cells.marks import AsWritten, Marks
+from engine.data.cells.marks import Marks
+from engine.data.cells.units import SAME
 from engine.data.columns.coding import Coder, Feature
 from engine.data.columns.column import MOST_CATEGORIES, Column, Kind
 from engine.data.matching.alleles import Strand
@@ -44,12 +45,14 @@ def matched(
     def frequencies(key: str, other: str) -> tuple[float, float]:
         return (_frequency(ours[key], own[key]), _frequency(columns[other], theirs[other])) if ours else (0.5, 0.5)
 
-    found = match(own, theirs, frequencies, one_strand=AsWritten.STRANDS in marks.as_written)
+    found = match(own, theirs, frequencies, as_written=marks.as_written)
     taken = {each.key for each in found.values()}
     rest = {f"{key}\t" if key in own else key: column for key, column in columns.items() if key not in taken}
     for key, each in found.items():
         if each.usable:
             column, flipped = columns[each.key], each.strand is Strand.OTHER
+            if each.conversion and each.conversion != SAME:
+                column = replace(column, conversion=each.conversion)
             rest[key] = replace(column, key=key, flipped=flipped) if flipped or key != column.key else column
     file = next(iter(columns.values())).table.file if columns else ""
     return rest, Matching(file, found, {key: columns[key].name for key in taken}, len(own))

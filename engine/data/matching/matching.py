@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.base.decisions import Decision, DecisionKind, Finding
-from engine.base.phrases import counted, joined
+from engine.base.phrases import counted, joined, quoted
 from engine.data.cells.identity import Identity, complement, locus_of, marker_name
 from engine.data.cells.marks import AsWritten
-from engine.data.cells.spelling import is_unit
+from engine.data.cells.spreadsheet_dates import typed_in_date, typed_in_name
+from engine.data.cells.units import SAME, Conversion, conversion, split_unit
 from engine.data.matching.alleles import Strand, strands
 from engine.data.matching.wavelengths import rounded_alike
 
@@ -21,7 +22,6 @@ PPM, LEAST_MZ, MINUTES = 10, 0.003, 0.5
 """How far two peaks may differ: what high-resolution instruments keep to, once any drift of the column is taken off."""
 _LOCAL = re.compile(r"[^\W\d]{0,12}[ _.-]?\d+|m\d+t\d+(?:_\d+)?")
 _VERSION = re.compile(r"(ens[a-z]*\d{11}|[nx][mrp]_\d+)\.\d+")
-_UNIT = re.compile(r"(.+?)[ _]?[(\[]([^(\[]+)[)\]]")
 _LEAST_PREFIX = 80
 
 Identities = Mapping[str, Identity]
@@ -32,6 +32,7 @@ class By(StrEnum):
     NAME = "name"
     VERSION = "name without its version"
     UNIT = "name without its unit"
+    DATE = "name, which a spreadsheet had turned into a date"
     LOCUS = "position"
     SEQUENCE = "sequence"
     PEAK = "m/z and retention time"
@@ -43,10 +44,18 @@ class Match(NamedTuple):
     strand: Strand = Strand.SAME
     turned: bool = False
     """Whether the other side counts the other allele."""
+    units: tuple[str, str] = ("", "")
+    """The other side's and then the target's, where they differ."""
+    conversion: Conversion | None = SAME
+
+    @property
+    def link(self) -> Conversion:
+        """From the other side's numbers to the target's, if it is usable."""
+        return Conversion(-1, 2) if self.turned else self.conversion or SAME
 
     @property
     def usable(self) -> bool:
-        return self.strand in (Strand.SAME, Strand.OTHER)
+        return self.strand in (Strand.SAME, Strand.OTHER) and self.conversion is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +69,7 @@ class Matching:
 
     def notes(self) -> Iterator[Finding]:
         usable = [match for match in self.found.values() if match.usable]
+        yield from (self._on_units(match) for match in self.found.values() if match.conversion != SAME)
         if not usable:
             return
         ways = Counter(match.by for match in usable)
@@ -79,13 +89,21 @@ class Matching:
             text, undo = f"For {self.file}, Poolwise {joined(done)}.", AsWritten.STRANDS.undo if guessed else ()
             yield Decision(DecisionKind.STRAND, text, (), sum(counts.values()), undo, weighty=bool(guessed))
 
+    def _on_units(self, match: Match) -> Decision:
+        name, (theirs, ours) = self.names[match.key], match.units
+        if match.conversion:
+            text = f"Converted {quoted(name)} in {self.file} from {theirs} to {ours}, by {match.conversion}."
+        else:
+            text = f"Left out {quoted(name)} of {self.file}, since Poolwise cannot convert {theirs} to your {ours}."
+        return Decision(DecisionKind.UNITS, text, (name,), 0, AsWritten.UNITS.undo, weighty=True)
+
 
 def match(
     own: Identities,
     other: Identities,
     frequencies: Callable[[str, str], tuple[float, float]] | None = None,
     *,
-    one_strand: bool = False,
+    as_written: Collection[str] = (),
 ) -> dict[str, Match]:
     """`frequencies` gives those of the counted alleles, for a key of each side."""
     found = {key: Match(key, By.NAME) for key in own if key in other and _name_holds(key, own[key], other[key])}
@@ -99,12 +117,16 @@ def match(
         for key, theirs in find(left, spare).items():
             if by in (By.SEQUENCE, By.PEAK) or _name_holds(key, own[key], other[theirs]):
                 found[key] = Match(theirs, by)
+    for key, each in () if AsWritten.UNITS in as_written else found.items():
+        if each.by is By.UNIT or own[key].unit or other[each.key].unit:
+            units = other[each.key].unit or split_unit(each.key)[1], own[key].unit or split_unit(key)[1]
+            found[key] = each._replace(units=units, conversion=conversion(*units, key))
     markers = {key: (own[key], other[m.key]) for key, m in found.items() if own[key].counted and other[m.key].counted}
 
     def shares(key: str) -> tuple[float, float]:
         return frequencies(key, found[key].key) if frequencies else (0.5, 0.5)
 
-    for key, strand in strands(markers, shares, one_strand=one_strand).items():
+    for key, strand in strands(markers, shares, one_strand=AsWritten.STRANDS in as_written).items():
         ours, theirs = (each.counted for each in markers[key])
         found[key] = found[key]._replace(
             strand=strand, turned=ours != (complement(theirs) if strand is Strand.OTHER else theirs)
@@ -137,9 +159,10 @@ def _by_spelling(own: Identities, other: Identities) -> dict[str, str]:
     return {ours: theirs for theirs, ours in rounded_alike(other, own).items()}
 
 
-def _without_unit(key: str, _: Identity) -> str:
-    found = _UNIT.fullmatch(key)
-    return found[1] if found and (is_unit(found[2]) or found[2] in ("lb", "lbs", "in", "mmhg", "kpa")) else key
+def _by_date(own: Identities, other: Identities) -> dict[str, str]:
+    """Pairs a name on either side with the date that it becomes, unless two names become that date."""
+    pairs = _by(lambda key, _: typed_in_name(key) or typed_in_date(key))(own, other)
+    return {ours: theirs for ours, theirs in pairs.items() if bool(typed_in_name(ours)) != bool(typed_in_name(theirs))}
 
 
 def _by_sequence(own: Identities, other: Identities) -> dict[str, str]:
@@ -187,7 +210,8 @@ _WAYS = (
     (By.NAME, _by_spelling),
     (By.NAME, _by(lambda key, identity: marker_name(key) if identity.counted or key.endswith("_0") else key)),
     (By.VERSION, _by(lambda key, _: found[1] if (found := _VERSION.fullmatch(key)) else key)),
-    (By.UNIT, _by(_without_unit)),
+    (By.UNIT, _by(lambda key, _: split_unit(key)[0])),
+    (By.DATE, _by_date),
     (By.LOCUS, _by(lambda key, each: each.locus or (locus_of(key) if each.counted or ":" in key else ""))),
     (By.SEQUENCE, _by_sequence),
     (By.PEAK, _by_peak),

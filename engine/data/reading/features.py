@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from engine.base.decisions import Decision, DecisionKind, Finding, Undo
+from engine.base.decisions import Decision, DecisionKind, Finding, Undo, text_of
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, number, quoted
 from engine.data import vocabulary
 from engine.data.cells.bands import read_band
 from engine.data.cells.identity import Identity
+from engine.data.cells.spelling import Form
+from engine.data.cells.spreadsheet_dates import remark_on_dates
 from engine.data.choices.request import ImportRequest
 from engine.data.choices.roles import COLUMN_ROLES, FEATURE, Role
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Apart, Column, Kind, find_column
-from engine.data.columns.families import are_alike
+from engine.data.columns.families import are_alike, shares_of_zeros
 from engine.data.columns.levels import features_of, share_a_level, spelt_levels
 from engine.data.matching.matched_columns import column_identity, matched
 from engine.data.matching.matching import Matching
@@ -59,6 +61,8 @@ def choose_features(
     for dataset in datasets[1:]:
         lent = {key: column for key, column in offered[dataset].items() if _can_lend(column, own.get(key))}
         offered[dataset], matching = matched(identities, lent, request.marks, own)
+        if matching.found and not any(each.conversion for each in matching.found.values()):
+            raise InputError(f"{dataset.table.file} has its features in other units. {text_of(next(matching.notes()))}")
         matchings.append(matching)
         findings += matching.notes()
     features, below_limit = [], request.below_limit_in_force
@@ -67,6 +71,10 @@ def choose_features(
         features += (found := features_of(columns, below_limit, numbers_only=request.numbers_only))
         if found and any(column.words for column in columns):
             findings += _coding_findings(columns, found)
+    zeros = shares_of_zeros(
+        [[table[key] for key in first.profile.family if key in table] for table in offered.values()]
+    )
+    features = [replace(f, zeros=zeros[f.key]) if zeros.get(f.key) else f for f in features]
     for kind, how in ((Kind.GENOTYPE, "0, 1 or 2 copies of an allele"), (Kind.CATEGORY, "0 or 1 for each level")):
         if coded := len({feature.key for feature in features if feature.coding.kind is kind}):
             findings.append(f"Coded the {kind.value} in {counted(coded, 'column')} as {how}.")
@@ -130,7 +138,7 @@ def _can_lend(column: Column, own: Column | None) -> bool:
     """Words cannot stand for the target's numbers."""
     if not own:
         return not (column.repeated or column.is_label)
-    if column.kind is Kind.CATEGORY and own.kind in (Kind.NUMBER, Kind.BANDS):
+    if column.kind is Kind.CATEGORY and own.kind in (Kind.NUMBER, Kind.BANDS, Kind.PAIRS):
         return False
     return not (column.repeated or own.repeated)
 
@@ -145,7 +153,13 @@ def _coding_findings(columns: list[Column], features: list[Feature]) -> Iterator
         )
         text = f"Read the bands of {quoted(name)} by their middles: {', up to '.join(ends)}."
         yield Decision(DecisionKind.CODING, text, (name,), 0, (Undo("--kind", f"{name}=category"),))
+    if coding.part:
+        text = f"Read each pair of numbers in {quoted(name)} as two features."
+        yield Decision(DecisionKind.CODING, text, (name,), 0, (Undo("--kind", f"{name}=text"),))
     if coding.kind is Kind.CATEGORY:
+        labels = {word.text: word.form for column in columns for word in column.words}
+        if Form.TEXT in labels.values() and (remark := remark_on_dates(labels)):
+            yield f"Check the levels of {quoted(name)}.{remark}"
         if not coding.level:
             rare = spelt_levels(columns, coding.merged)
             text = f"Merged the rare levels of {quoted(name)} into one: {listed(rare, 10)}."

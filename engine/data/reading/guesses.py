@@ -14,7 +14,7 @@ from engine.data.choices.request import NO_COLUMN, ImportRequest
 from engine.data.choices.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, KIND, ONLY, OUTCOME, STATUS, STUDY
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.families import outside_stems
-from engine.data.columns.follow_up import statuses_of
+from engine.data.columns.follow_up import completing_time, statuses_of
 from engine.data.columns.outcomes import class_counts
 from engine.data.columns.profile import Profile
 from engine.data.names import id_key, is_numeric_name, study_key
@@ -152,6 +152,12 @@ def guess_status(datasets: list[Dataset], request: ImportRequest) -> str:
         return NO_COLUMN
     time = dataset.require(request.outcome or "", Setting.OUTCOME)
     sure, possible = statuses_of(time, loose_without_role(dataset, request))
+    if not (sure or possible) and (other := completing_time(time, loose_without_role(dataset, request))):
+        raise NeedsChoice(
+            f"{quoted(time.name)} is empty where {quoted(other.name)} has a time, so those samples seem censored. "
+            "It takes a column that says whether each sample had the event.",
+            Setting.STATUS,
+        )
     if sure or not possible:
         return sure[0].name if sure else NO_COLUMN
     cause = f"{quoted(time.name)} may be a time to an event, with {_either(possible)} saying whether it happened."

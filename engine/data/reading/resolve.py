@@ -12,23 +12,29 @@ from engine.data.columns.follow_up import status_classes
 from engine.data.columns.gap_codes import Blanked
 from engine.data.columns.outcomes import MOST_CLASSES, Classes, choose_classes, class_counts
 from engine.data.names import study_key
-from engine.data.reading.batches import check_study_column, confounded_batches, predictive_sites, site_decision
-from engine.data.reading.far_values import gap_decisions, learn_gap_codes, outcome_nines
+from engine.data.reading.evidence.batches import check_study_column, confounded_batches, predictive_sites, site_decision
+from engine.data.reading.evidence.class_codings import with_one_coding
+from engine.data.reading.evidence.far_values import gap_decisions, learn_gap_codes, outcome_nines
+from engine.data.reading.evidence.groups import GroupFinder, group_decision
+from engine.data.reading.evidence.mixed_scales import learn_rescalings
+from engine.data.reading.evidence.pooled_rows import PooledRows
+from engine.data.reading.evidence.screening import designed_steps, screen
 from engine.data.reading.features import choose_features
-from engine.data.reading.groups import GroupFinder, group_decision
 from engine.data.reading.guesses import with_roles, without_absent_names
 from engine.data.reading.inputs import Tables
 from engine.data.reading.one_kind import kinds_in, marks_read_as_levels, with_one_kind
-from engine.data.reading.pooled_rows import PooledRows
+from engine.data.reading.one_unit import with_one_unit
 from engine.data.reading.reading import Reading, StudyTables
-from engine.data.reading.screening import designed_steps, screen
 from engine.data.reading.trace import Trace
 from engine.data.rows.chosen_rows import with_chosen_rows
-from engine.data.rows.dataset import Dataset, with_gaps_for
+from engine.data.rows.dataset import Dataset, with_gaps_for, with_rescalings
 from engine.data.rows.sample_sheets import join
 from engine.data.rows.split_studies import StudyRows, outcome_columns, split_rows
 from engine.data.rows.target_first import target_first
 from engine.data.rows.times import with_pseudo_values
+
+_MOST_ROWS = 4000
+"""So many rows show two scales in a column as well as all would."""
 
 
 def resolve(
@@ -37,12 +43,13 @@ def resolve(
     """If it is `forgiving`, a name that the files lack is guessed anew. If it is `cautious`, a doubt is a question."""
     choices = without_absent_names(tables.choices, tables.profiles) if forgiving else tables.choices
     check_values(choices)
-    trace.profiles = profiles = with_one_kind(tables.profiles, choices)
+    profiles, on_units = with_one_unit(with_one_kind(tables.profiles, choices), choices)
+    trace.profiles = profiles
     sheets = [profiles[source] for source in choices.samples if not source.added_to]
     trace.unchosen = trace.datasets = join([profiles[source] for source in choices.files], sheets, choices)
     trace.datasets = datasets = with_chosen_rows(trace.unchosen, choices.only)
     request, datasets, on_roles = with_roles(datasets, choices, tables.summaries, trace)
-    findings = [*tables.findings, *(note for dataset in datasets for note in dataset.notes), *on_roles]
+    findings = [*tables.findings, *on_units, *(note for dataset in datasets for note in dataset.notes), *on_roles]
 
     request, datasets, classes, on_cells = _read_cells(datasets, request, forgiving=forgiving, cautious=cautious)
     trace.request, trace.datasets, trace.classes = request, datasets, classes
@@ -71,10 +78,11 @@ def resolve(
 def _read_cells(
     datasets: list[Dataset], request: ImportRequest, *, forgiving: bool, cautious: bool
 ) -> tuple[ImportRequest, list[Dataset], Classes | None, list[Finding]]:
-    """Settles the outcome's classes, and then what only the outcome can show: the gap codes and the designed steps."""
+    """Settles the outcome's classes, and then what only the outcome can show: gap codes, designed steps and scales."""
     precedent, blanked = request.precedent, Blanked()
     codes = precedent.gap_codes if precedent else outcome_nines(datasets, request, cautious=cautious)
     datasets = with_gaps_for(datasets, codes.without(request.reals), blanked)
+    datasets, on_codings = with_one_coding(datasets, request, cautious=cautious)
     classes, positive, findings = _classes(datasets, request, forgiving=forgiving)
     request = replace(request, positive=positive)
 
@@ -83,8 +91,16 @@ def _read_cells(
     if not precedent:
         codes, steps = learnt, dict.fromkeys(designed_steps(datasets[0], request, pooled), Kind.NUMBER)
         datasets = with_gaps_for([d.with_kinds(steps) for d in datasets], codes.without(request.reals), blanked)
-    findings += [*gap_decisions(blanked), *kept, *marks_read_as_levels(datasets)]
-    return replace(request, precedent=Precedent(kinds_in(datasets), codes)), datasets, classes, findings
+        rescalings = learn_rescalings(
+            datasets, request, PooledRows(split_rows(datasets, request, classes)[0], _MOST_ROWS)
+        )
+    else:
+        rescalings = dict(precedent.rescalings)
+    unit = next((outcome.identity.unit for dataset in datasets if (outcome := dataset.find(request.outcome or ""))), "")
+    request = replace(request, precedent=Precedent(kinds_in(datasets), codes, rescalings, unit))
+    datasets, on_scales = with_rescalings(datasets, request.rescalings)
+    findings += [*on_codings, *gap_decisions(blanked), *kept, *on_scales, *marks_read_as_levels(datasets)]
+    return request, datasets, classes, findings
 
 
 def _classes(

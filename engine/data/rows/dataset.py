@@ -10,15 +10,16 @@ import numpy as np
 
 from engine.base.arrays import Ints
 from engine.base.choices import NeedsChoice, Setting
-from engine.base.decisions import Finding
+from engine.base.decisions import Decision, Finding
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
 from engine.data import vocabulary
-from engine.data.cells.table import Table
+from engine.data.cells.table import Table, Vocabulary
 from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.gap_codes import Blanked, GapCodes, with_gaps
 from engine.data.columns.kinds import as_kind
-from engine.data.columns.profile import Profile
+from engine.data.columns.profile import Profile, retyped
+from engine.data.columns.scales import Rescaling, rescaled
 from engine.data.names import column_key
 
 Key = TypeVar("Key")
@@ -89,6 +90,15 @@ class Dataset:
         joined_by = tuple(new[column] for column in self.joined_by)
         return replace(self, table=next(iter(own.values())).table, own=own, described=described, joined_by=joined_by)
 
+    def with_labels(self, name: str, labels: list[str]) -> "Dataset":
+        """Returns the dataset with these cells in one of its columns."""
+        old, known = self.require(name, None), Vocabulary(self.table.file, ".")
+        known.words += old.table.words
+        table = replace(old.table, cells=old.table.cells.copy(), words=known.words)
+        table.cells[:, old.place] = [known[label] for label in labels]
+        columns = {c: replace(c, table=table) if c.table is old.table else c for c in self.every_column}
+        return self.with_columns(columns | {old: retyped(old, table)})
+
     def with_kinds(self, kinds: Mapping[str, Kind]) -> "Dataset":
         if not kinds:
             return self
@@ -104,6 +114,17 @@ def with_gaps_for(datasets: list[Dataset], codes: GapCodes, blanked: Blanked) ->
         columns = with_gaps(dataset.every_column, codes, blanked)
         changed.append(dataset if all(old is new for old, new in columns.items()) else dataset.with_columns(columns))
     return changed
+
+
+def with_rescalings(
+    datasets: list[Dataset], rescalings: Mapping[str, Rescaling]
+) -> tuple[list[Dataset], list[Decision]]:
+    changed, decisions = [], []
+    for dataset in datasets:
+        columns, found = rescaled(dataset.every_column, rescalings) if rescalings else ({}, [])
+        changed.append(dataset.with_columns(columns) if found else dataset)
+        decisions += found
+    return changed, decisions
 
 
 def moved(columns: dict[Key, Column], rows: Ints) -> dict[Key, Column]:

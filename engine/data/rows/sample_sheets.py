@@ -9,12 +9,14 @@ from engine.base.arrays import Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.phrases import counted, listed, quoted
 from engine.data import vocabulary
+from engine.data.cells.spreadsheet_dates import remark_on_dates
 from engine.data.choices.request import NO_COLUMN, ImportRequest
 from engine.data.columns.column import Column, Kind, find_column
 from engine.data.columns.profile import Profile
 from engine.data.names import id_key, study_key
 from engine.data.rows.cohort_sheets import rival_sets, sheet_of
 from engine.data.rows.dataset import Dataset, id_candidates, moved
+from engine.data.rows.replicate_rows import rows_by_id
 from engine.data.wrappers import BARE, Block, bare_matches, matching_blocks
 
 
@@ -133,11 +135,19 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
                     pairs = zip(keys[ids], labels.labels(), strict=True)
                     keys[ids] = [each and f"{each}\t{study_key(label)}" for each, label in pairs]
                 dataset = replace(dataset, matched_on=(*dataset.matched_on, key))
-    row_of = _index(sheet, other, keys[other])
-    rows = np.array([row_of.get(key, -1) for key in keys[own]], dtype=np.intp)
-    if unmatched := [label or "(no id)" for label, row in zip(own.labels(), rows, strict=True) if row < 0]:
+    rows_of = rows_by_id(sheet, other, keys[other])
+    matches = [rows_of.get(key, [-1]) for key in keys[own]]
+    if unmatched := [label or "(no id)" for label, rows in zip(own.labels(), matches, strict=True) if rows == [-1]]:
         notes.append(
             f"{sheet.table.file} does not list {counted(len(unmatched), 'sample')} of {file}: {listed(unmatched)}."
+            + remark_on_dates([*unmatched, *other.distinct()[0]])
+        )
+    rows = np.array([row for rows in matches for row in rows], dtype=np.intp)
+    if len(rows) > len(matches):
+        dataset = dataset.rows(np.repeat(np.arange(len(matches)), list(map(len, matches))))
+        own = dataset.own[own.key]
+        notes.append(
+            f"{sheet.table.file} has several rows for a sample. Each has its features, and they are held out together."
         )
     joined, lined_up = _attach(dataset, sheet, rows, *notes)
     # The first of these gives the samples their ids.
@@ -169,20 +179,6 @@ def _of_one_block(dataset: Dataset, ids: Column, blocks: dict[str, Block], wante
     return replace(dataset.rows(np.flatnonzero([label in kept for label in ids.labels()])), blocks=offered)
 
 
-def _index(sheet: Profile, ids: Column, keys: list[str]) -> dict[str, int]:
-    row_of: dict[str, int] = {}
-    for row, key in enumerate(keys):
-        first = row_of.setdefault(key, row)
-        if key and first != row and sheet.table.cells[first].tobytes() != sheet.table.cells[row].tobytes():
-            raise NeedsChoice(
-                f"{ids.cell(row)}, as row {sheet.table.lines[first]} does, but the two rows differ. "
-                "A sample sheet has to list each sample once.",
-                Setting.ID,
-            )
-    row_of.pop("", None)
-    return row_of
-
-
 def _cannot_join(
     dataset: Dataset, sheet: Profile, ours: list[Column], theirs: list[Column], datasets: list[Dataset]
 ) -> NeedsChoice:
@@ -191,4 +187,5 @@ def _cannot_join(
     if ours and theirs:
         own, other = (listed(list(Counter(filter(None, each[0].labels())))[:2]) for each in (ours, theirs))
         cause = f"Too few sample ids match: {file} has ids such as {own}, and {sheet.table.file} has {other}."
+        cause += remark_on_dates(ours[0].labels() + theirs[0].labels())
     return NeedsChoice(cause, Setting.ID if _row_order_starts(datasets, sheet) is None else Setting.ROW_ORDER)

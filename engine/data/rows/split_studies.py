@@ -82,17 +82,15 @@ def split_rows(
         column = columns.get(dataset)
         outcome, follow_up = np.full(dataset.table.size, np.nan), None
         if column and request.status:
-            follow_up = follow_up_values(column, dataset.require(request.status, Setting.STATUS), classes, below_limit)
+            status = dataset.require(request.status, Setting.STATUS)
+            others = [other for other in dataset.loose if other not in map(dataset.find, request.ignore)]
+            follow_up = follow_up_values(column, status, classes, below_limit, others)
             outcome = follow_up[:, 0]
         elif column:
             outcome = outcome_values(column, classes, below_limit)
         if column and any(word.form is Form.PERCENT for word in column.words):
             notes.append(f"{quoted(column.name)} is read as a fraction, so an error or a goal of 0.01 is 1%.")
-        labels, places = [file_name], np.zeros(dataset.table.size, np.intp)
-        if request.study and dataset.find(request.study):
-            labels, places = _study_labels(dataset.require(request.study, Setting.STUDY))
-        if (added_to := dataset.table.input.added_to) and study_key(added_to) not in map(study_key, labels):
-            labels = [added_to] * len(labels)
+        labels, places = study_labels(dataset, request, file_name)
         key_of = {label: study_key(label) for label in set(labels)}
         if len(key_of) > MOST_STUDIES:
             cause = f"{quoted(request.study or '')} names {len(key_of):,} studies; the limit is {MOST_STUDIES}."
@@ -116,7 +114,17 @@ def split_rows(
     return [StudyRows(names[key], tuple(parts[key]), tuple(unmeasured[key])) for key in parts], notes
 
 
-def _study_labels(column: Column) -> tuple[list[str], Ints]:
+def study_labels(dataset: Dataset, request: ImportRequest, file_name: str) -> tuple[list[str], Ints]:
+    """Returns the names of a file's studies, and each row's place among them."""
+    labels, places = [file_name], np.zeros(dataset.table.size, np.intp)
+    if request.study and dataset.find(request.study):
+        labels, places = _column_labels(dataset.require(request.study, Setting.STUDY))
+    if (added_to := dataset.table.input.added_to) and study_key(added_to) not in map(study_key, labels):
+        labels = [added_to] * len(labels)
+    return labels, places
+
+
+def _column_labels(column: Column) -> tuple[list[str], Ints]:
     labels, places = column.distinct(("na",) if "na" in column.level_marks else ())
     given = np.flatnonzero(np.array([bool(label) for label in labels])[places])
     # Merged cells come out of a spreadsheet as a label in the first of their rows alone.

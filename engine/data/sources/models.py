@@ -157,7 +157,7 @@ def _placed(
     coefficients, used, notes, assumed = np.zeros(len(features)), set(), [], 0
     for place, key in enumerate(keys):
         if (each := found.get(key)) and each.usable:
-            coefficients[place] = values[row := rows[each.key]] * (-1 if each.turned else 1)
+            coefficients[place] = values[row := rows[each.key]] / each.link.scale
             assumed += bool(own[key].counted) != bool(theirs[each.key].counted)
             used.add(row)
     if assumed:

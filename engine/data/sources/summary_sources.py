@@ -70,6 +70,8 @@ def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tup
 
     The two labs may have met other alleles or categories, or have other wavelengths.
     """
+    # A summary knows each number of a pair as a column of its own.
+    given, wanted = ([Feature.numeric(f.name) if f.coding.part else f for f in side] for side in (given, wanted))
     found, places = match(feature_identities(wanted), feature_identities(given)), defaultdict(list)
     for place, feature in enumerate(given):
         places[feature.key].append(place)
@@ -84,7 +86,7 @@ def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tup
             and Kind.CATEGORY not in (coding.kind, feature.coding.kind)
             and _counts(feature, given[own[0]])
         ):
-            links[place] = (2, [(own[0], -1)]) if each.turned else (0, [(own[0], 1)])
+            links[place] = each.link.offset, [(own[0], each.link.scale)]
         elif coding.kind is feature.coding.kind:
             if same := [at for at in own if _within(given[at].coding, feature.coding)]:
                 links[place] = 0, [(at, 1) for at in same]

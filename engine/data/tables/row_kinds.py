@@ -11,9 +11,12 @@ from engine.base.arrays import Flags, Floats, Ints
 from engine.base.decisions import Decision, DecisionKind
 from engine.base.phrases import counted, listed
 from engine.data import vocabulary
+from engine.data.cells.identity import Identity
 from engine.data.cells.marks import AsWritten
 from engine.data.cells.spelling import is_unit
 from engine.data.cells.table import Table, blocks, word_places
+from engine.data.cells.units import is_known_unit
+from engine.data.tables.summary_rows import summary_rows
 
 _TOTAL = re.compile(r"(?:sub-?|\w+ )?totals?:?|(?:sum|summe|gesamt|mean|average|avg):?", re.IGNORECASE)
 # These could as well name a sample or a site, so they count only beside a total.
@@ -49,6 +52,18 @@ def only_samples(table: Table, spared: Set[RowKind] = frozenset()) -> Table:
     # A slice spares a large table its copy.
     adjoining = len(kept) and np.ptp(kept) < len(kept)
     return replace(table.rows(slice(kept[0], kept[-1] + 1) if adjoining else kept), notes=tuple(notes))
+
+
+def with_described_units(table: Table) -> Table:
+    """Returns the table with the units that a row under its header states."""
+    if table.input.options.samples_in_columns or table.identities:
+        return table
+    below = table.rows(slice(table.rows_above_header, None))
+    identities: dict[int, Identity] = {}
+    for cells in below.cells[: _descriptions(below)]:
+        units = (text.strip("()[]") for text in table.texts(cells))
+        identities |= {place: Identity(unit=unit) for place, unit in enumerate(units) if is_known_unit(unit)}
+    return replace(table, identities=identities) if identities else table
 
 
 def row_kinds(table: Table) -> Ints:
@@ -112,11 +127,14 @@ def _starts_a_footer(table: Table, start: int) -> bool:
 
 
 def _totals(table: Table) -> Flags:
-    """With the remarks and the unnamed sum that may end a table."""
+    """With the remarks that may end a table, and the statistics that go by any other name or by none."""
     found, end = _labelled_totals(table), table.size
     while end > 1 and (found[end - 1] or _is_remark(table, end - 1)):
         end -= 1
-    found[end - _adds_up(table, end) :] = True
+    found[end:] = True
+    while end < table.size and not _is_remark(table, end):
+        end += 1
+    found[:end] |= summary_rows(table.rows(slice(end)))
     return found
 
 
@@ -148,18 +166,3 @@ def _labelled_totals(table: Table) -> Flags:
 def _is_remark(table: Table, row: int) -> bool:
     filled = list(filter(None, table.texts(table.cells[row])))
     return len(table.header) > 2 and len(filled) == 1 and (" " in filled[0] or filled[0].startswith("`"))
-
-
-def _adds_up(table: Table, end: int) -> bool:
-    """Whether the last row is the sum or the mean of those above it, though nothing says so."""
-    if end < 6:
-        return False
-    numbers = table.numbers(table.cells[:end, :20])
-    columns = numbers[:, np.isfinite(numbers[-1])]
-    last, above = columns[-1], columns[:-1]
-    with np.errstate(over="ignore", invalid="ignore"):
-        total = np.nansum(above, axis=0)
-        varies = np.fmax.reduce(above) > np.fmin.reduce(above)
-        candidates = (total, total / np.maximum(1, np.isfinite(above).sum(axis=0)))
-        agree = [np.isclose(last, value, rtol=1e-5, atol=0) & (last != 0) for value in candidates]
-    return bool(varies.sum() > 1 and any(each[varies].all() for each in agree))

@@ -12,6 +12,8 @@ from engine.presentation.text.blocks import Paragraph
 from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange
 
 _LABELS = {
+    DecisionKind.INTERPOLATED: "{rows} set aside as made up",
+    DecisionKind.RECODED: "Classes recoded: {columns}",
     DecisionKind.GROUP: "Each {columns} held out together",
     DecisionKind.GAP_CODE: "{cells} read as missing",
     DecisionKind.REAL_VALUE: "Far-off values kept: {columns}",

@@ -58,7 +58,7 @@ def test_a_stray_word_is_named_by_row_and_column(word, row):
     assert len(load(with_cell(TABLE, row, "1104", word), ignore=("1104",)).feature_names) == 7
 
 
-@pytest.mark.parametrize("cells", [["ND"] * 15 + [1.5, 2.5, 3.1, 0.2, 9], [f"{row}.5 mg" for row in range(20)]])
+@pytest.mark.parametrize("cells", [["ND"] * 15 + [1.5, 2.5, 3.1, 0.2, 9], [f"{row}.5 ± 0.2" for row in range(20)]])
 def test_measurements_that_are_mostly_words_are_not_dropped_in_silence(cells):
     with pytest.raises(InputError, match='column "lead"'):
         load(TABLE.assign(lead=cells))

@@ -257,7 +257,7 @@ def test_a_compound_with_a_name_matches_by_it_whatever_the_method():
         ("ENSG{:011d}.4", "ENSG{:011d}"),
         ("ENSG{:011d}", "ENSG{:011d}.17"),
         ("ENSMUSG{:011d}.1", "ENSMUSG{:011d}.2"),
-        ("t{:02d} (mg/dL)", "t{:02d} [mmol/L]"),
+        ("t{:02d} (mg/dL)", "t{:02d} [mg/dl]"),
     ],
 )
 def test_names_match_without_their_versions_or_units(own, theirs):

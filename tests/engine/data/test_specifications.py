@@ -215,11 +215,11 @@ def test_a_labelled_scale_can_be_numbers_or_categories(tmp_path):
 
 
 def test_a_transport_file_obeys_the_encoding_and_is_refused_if_cut_short(tmp_path):
-    data = saved(tmp_path, "a.xpt", "write_xport", {"x": OUTCOME[::-1], "town": ["Lyon", "Lodz"] * 12})
+    data = saved(tmp_path, "a.xpt", "write_xport", {"dose": OUTCOME[::-1], "town": ["Lyon", "Lodz"] * 12})
     polish = data.origin.replace(b"Lodz", "Łódź".encode("cp1250"))
     with pytest.raises(NeedsChoice, match="not in UTF-8"):
         guess(file(polish, "a.xpt"))
     assert guess(file(polish, "a.xpt", encoding="cp1250"), study="town", target="Łódź").target.size == 12
-    for lost in (33, 160):
+    for lost in (33, 80):
         with pytest.raises(InputError, match="cut short"):
             guess(file(data.origin[:-lost], "a.xpt"))

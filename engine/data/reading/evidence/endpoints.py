@@ -4,7 +4,7 @@ from engine.data import vocabulary
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Column
 from engine.data.columns.follow_up import statuses_of
-from engine.data.reading.pooled_rows import PooledRows
+from engine.data.reading.evidence.pooled_rows import PooledRows
 from engine.data.rows.dataset import Dataset
 
 _ASSOCIATED = 1.64

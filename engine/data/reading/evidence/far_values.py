@@ -19,7 +19,7 @@ from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import LARGEST_VALUE
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.gap_codes import NINES, Blanked, GapCodes
-from engine.data.reading.pooled_rows import PooledRows, indicators
+from engine.data.reading.evidence.pooled_rows import PooledRows, indicators
 from engine.data.rows.dataset import Dataset
 
 _FAR, _FAR_UNSEEN = 3, 30
@@ -76,7 +76,7 @@ def learn_gap_codes(
     codes = {key: nines.by_column.get(key, ()) for key in keys.values()}
     decisions, outcome, name = [], pooled.outcome, request.outcome or ""
     if not request.status and (zeros := outcome == 0).any() and _is_far_zero(outcome, name):
-        if _are_singled_out(zeros, datasets[0], keys[name], pooled):
+        if are_singled_out(zeros, datasets[0], keys[name], pooled):
             decisions.append(_kept(name, 0, int(zeros.sum()), "the other columns"))
         elif zeros.sum() <= 2 + _FEW * len(zeros):
             codes[keys[name]] += (0.0,)
@@ -204,7 +204,7 @@ def _range_without(places: dict[Table, list[int]], codes: list[float]) -> tuple[
     return low, high
 
 
-def _are_singled_out(rows: Flags, dataset: Dataset, outcome: str, pooled: PooledRows) -> bool:
+def are_singled_out(rows: Flags, dataset: Dataset, outcome: str, pooled: PooledRows) -> bool:
     """Tests the other columns together, and then the likeliest alone, with Bonferroni's correction."""
     usable = [c for c in dataset.own.values() if (c.is_measurement or c.is_label) and c.key != outcome]
     others = []

@@ -14,9 +14,9 @@ from engine.data import vocabulary
 from engine.data.choices.request import NO_COLUMN, ImportRequest
 from engine.data.columns.column import MOST_CATEGORIES, Apart, Column, Kind
 from engine.data.matching.feature_reader import FeatureReader
+from engine.data.reading.evidence.pooled_rows import PooledRows, indicators
 from engine.data.reading.features import Selection
 from engine.data.reading.guesses import loose_without_role
-from engine.data.reading.pooled_rows import PooledRows, indicators
 
 _FOR_LABELS = (2.33, 0.03, 0.0)
 """The least z of each test, which is a 1% level, and the least correlation of outcomes and of features."""

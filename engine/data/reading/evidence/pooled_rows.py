@@ -50,7 +50,10 @@ class PooledRows:
         pieces = []
         for part in self.parts:
             column = part.dataset.columns.get(key)
-            pieces.append(column.table.numbers(column.cells[part.rows]) if column else np.full(len(part.rows), np.nan))
+            if column:
+                pieces.append(column.conversion(column.table.numbers(column.cells[part.rows])))
+            else:
+                pieces.append(np.full(len(part.rows), np.nan))
         return np.concatenate(pieces)
 
     def filled(self, key: str) -> Flags:

@@ -10,8 +10,8 @@ from engine.base.phrases import quoted
 from engine.data import vocabulary
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import LEAST_OF_A_LEVEL, Column, Kind
+from engine.data.reading.evidence.pooled_rows import PooledRows
 from engine.data.reading.guesses import loose_without_role
-from engine.data.reading.pooled_rows import PooledRows
 from engine.data.rows.dataset import Dataset
 from engine.data.rows.split_studies import StudyRows
 

@@ -10,10 +10,12 @@ from engine.data import vocabulary
 from engine.data.choices.request import ImportRequest
 from engine.data.choices.roles import chosen_kinds
 from engine.data.columns.column import Apart, Column, Kind
-from engine.data.reading.batches import marks_handling
-from engine.data.reading.endpoints import later_endpoints
+from engine.data.columns.follow_up import completing_time
+from engine.data.reading.evidence.batches import marks_handling
+from engine.data.reading.evidence.endpoints import later_endpoints
+from engine.data.reading.evidence.pooled_rows import PooledRows
+from engine.data.reading.evidence.replicates import replicates_of_outcome
 from engine.data.reading.guesses import columns_without_role
-from engine.data.reading.pooled_rows import PooledRows
 from engine.data.rows.dataset import Dataset
 from engine.data.rows.split_studies import Part, StudyRows
 
@@ -60,6 +62,10 @@ def _unfit(
     pooled, loose = PooledRows(rows, _MOST_ROWS), dataset.outside_family(columns)
     found |= {column: Apart.CAUSED for column in loose if _is_caused(column, pooled)}
     found |= dict.fromkeys(later_endpoints(dataset, request, pooled, loose), Apart.LATER)
+    found |= dict.fromkeys(replicates_of_outcome(pooled, loose), Apart.REPLICATE)
+    time = dataset.find(request.outcome or "") if request.status else None
+    if time and (other := completing_time(time, loose)):
+        found[other] = Apart.FOLLOW_UP
     return found if len(found) < len(columns) else {}
 
 

@@ -1,0 +1,88 @@
+"""Numbers that are typed with their unit, such as 81.6 kg. Each keeps its text, and gains its number."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data import vocabulary
+from engine.data.cells.spelling import Form, Word, fitting_marks, read_word
+from engine.data.cells.table import Table, word_cells, word_places
+from engine.data.cells.units import conversion, is_known_unit, split_unit, unit_key
+from engine.data.columns.column import Column, Kind
+
+_QUANTITY = re.compile(
+    r"([$€£¥]?) ?([-+−]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]\d+)?)( ?)((?:[^\w.,:+-]|[^\W\d_]).{0,15})?"
+)
+_ANY_UNIT = re.compile(r"[^\W\d_]{2,12}\.?|[$€£¥°]|\S+/\S+")
+_MAY_HOLD_QUANTITIES = (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT, Kind.ID)
+
+
+def split_quantity(text: str) -> tuple[str, str] | None:
+    """Returns the digits and the unit. Only a known unit may touch the digits, since 3a and 1st are labels."""
+    if not (found := _QUANTITY.fullmatch(text)):
+        return None
+    currency, digits, space, unit = found.groups("")
+    if currency:
+        return None if unit else (digits, currency)
+    is_unit = is_known_unit(unit) or (_ANY_UNIT.fullmatch(unit) and (space or not unit.isalpha()))
+    return (digits, unit) if unit and is_unit and unit[0] not in "%/" else None
+
+
+def with_quantities(table: Table, columns: list[Column]) -> Table:
+    """Returns the table itself if none of the columns holds quantities."""
+    found = {c: read for c in columns if c.words and c.kind in _MAY_HOLD_QUANTITIES and (read := _quantities(c))}
+    if not found:
+        return table
+    cells, words, identities = table.cells.copy(), list(table.words), dict(table.identities)
+    for column, (unit, quantities) in found.items():
+        places = np.full(len(table.words) + 1, -1)
+        places[list(quantities)] = len(words) + np.arange(len(quantities))
+        words += quantities.values()
+        new = places[word_places(column.cells)]
+        cells[new >= 0, column.place] = word_cells(new[new >= 0])
+        identities[column.place] = replace(column.identity, unit=unit)
+    return replace(table, cells=cells, words=words, identities=identities)
+
+
+def _quantities(column: Column) -> tuple[str, dict[int, Word]] | None:
+    """Returns the column's unit, and its words in that unit by their places in the vocabulary."""
+    unread = [(at, w) for at, w in zip(column.word_places, column.words, strict=True) if np.isnan(w.number)]
+    unread = [(at, word) for at, word in unread if word.form not in (Form.MISSING, Form.BELOW_LIMIT)]
+    if not any(split_quantity(word.text) for _, word in unread[:20]) or vocabulary.SAMPLE.fits(column.name):
+        return None
+    parts = {at: found for at, word in unread if (found := split_quantity(word.text))}
+    uses = Counter(word_places(column.cells).tolist())
+    units = Counter[str]()
+    for at, (_, unit) in parts.items():
+        units[unit] += uses[at]
+    plain = (numbers := column.numbers())[np.isfinite(numbers)]
+    if 2 * sum(uses[at] for at, _ in unread if at not in parts) > units.total():
+        return None
+    stated, commonest = column.identity.unit or split_unit(column.name)[1], min(units, key=lambda u: (-units[u], u))
+    wanted = stated if stated and conversion(commonest, stated, column.name) else commonest
+    conversions = {unit: conversion(unit, wanted, column.name) for unit in units}
+    marks = set(".,").intersection(*(fitting_marks(digits) for digits, _ in parts.values()))
+    if not (marks and all(conversions.values())):
+        return None
+    decimal = marks.pop() if len(marks) == 1 else column.table.input.options.decimal or "."
+    values = {at: to(read_word(digits, decimal).number) for at, (digits, u) in parts.items() if (to := conversions[u])}
+    if len(plain) and not _are_alike(plain, np.array(list(values.values()))):
+        return None
+    # Two doses stay two classes.
+    form = Form.NUMBER if len(plain) or len(set(values.values())) > 2 else Form.TEXT
+    return wanted, {at: Word(column.table.words[at].text, form, value) for at, value in values.items()}
+
+
+def _are_alike(plain: np.ndarray, quantities: np.ndarray) -> bool:
+    """Whether the bare numbers can be in the same unit, as a 0 always is."""
+    fewer, more = sorted((plain[plain != 0], quantities), key=len)
+    return not len(fewer) or bool(more.min() <= np.median(fewer) <= more.max())
+
+
+def converted_cells(column: Column) -> int:
+    """Returns how many of a column's quantities were typed in another unit than the column's."""
+    parts = ((at, split_quantity(word.text)) for at, word in zip(column.word_places, column.words, strict=True))
+    others = [at for at, found in parts if found and unit_key(found[1]) != unit_key(column.identity.unit)]
+    return int(np.isin(word_places(column.cells), others).sum())

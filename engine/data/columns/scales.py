@@ -1,0 +1,48 @@
+"""Values that were typed on another scale than the rest of their column, such as metres among centimetres."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from engine.base.decisions import Decision, DecisionKind
+from engine.base.phrases import counted, number, quoted
+from engine.data.cells.marks import AsWritten
+from engine.data.cells.table import Table
+from engine.data.cells.units import Conversion
+from engine.data.columns.column import Column, Kind
+
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class Rescaling:
+    """It is learnt once from the studies, and converts the values between its two ends in every table."""
+
+    low: float
+    high: float
+    scale: float
+    offset: float = 0.0
+
+
+def rescaled(
+    columns: Mapping[Key, Column], rescalings: Mapping[str, Rescaling]
+) -> tuple[dict[Key, Column], list[Decision]]:
+    """`rescalings` go by the column's key. No table is written to."""
+    copies: dict[Table, Table] = {}
+    decisions = []
+    for column in dict.fromkeys(columns.values()) if rescalings else ():
+        if not (rule := rescalings.get(column.key)) or column.kind is not Kind.NUMBER:
+            continue
+        values = column.numbers()
+        if not (rows := (rule.low <= values) & (values <= rule.high)).any():
+            continue
+        if column.table not in copies:
+            copies[column.table] = replace(column.table, cells=column.table.cells.copy())
+        convert, count = Conversion(rule.scale, rule.offset), int(rows.sum())
+        copies[column.table].cells[rows, column.place] = column.conversion.inverse(convert(values[rows]))
+        text = (
+            f"Converted {counted(count, 'value')} of {quoted(column.name)} in {column.table.file} by {convert}. Those "
+            f"from {number(values[rows].min())} to {number(values[rows].max())} seem to be in another unit."
+        )
+        decisions.append(Decision(DecisionKind.UNITS, text, (column.name,), count, AsWritten.SCALES.undo, weighty=True))
+    return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}, decisions

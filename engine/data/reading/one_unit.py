@@ -1,0 +1,60 @@
+"""Gives a column one unit in all the files, where its cells or a row under its name state theirs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from engine.base.decisions import Decision, DecisionKind
+from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.phrases import counted, quoted
+from engine.data.cells.marks import AsWritten
+from engine.data.cells.units import SAME, conversion
+from engine.data.choices.request import ImportRequest
+from engine.data.columns.column import Column, Kind
+from engine.data.columns.profile import Profile
+from engine.data.columns.quantities import converted_cells
+
+
+def with_one_unit(
+    profiles: Mapping[Input, Profile], request: ImportRequest
+) -> tuple[dict[Input, Profile], list[Decision]]:
+    """The first file that states a column's unit sets it."""
+    found, units, decisions = dict(profiles), dict[str, str](), list[Decision]()
+    for source in request.files + request.samples:
+        profile, changed = profiles[source], {}
+        ignored = set(map(profile.find, request.ignore))
+        stated = [c for c in profile.columns.values() if c.identity.unit and c.kind is Kind.NUMBER and c not in ignored]
+        decisions += quantity_decisions(stated)
+        for column in stated:
+            changed[column.key] = new = in_unit(column, units.setdefault(column.key, column.identity.unit))
+            if new is not column:
+                text = (
+                    f"Converted {quoted(column.name)} in {column.table.file} from {column.identity.unit} to "
+                    f"{new.identity.unit}, by {new.conversion}."
+                )
+                size, undo = column.table.size, AsWritten.UNITS.undo
+                decisions.append(Decision(DecisionKind.UNITS, text, (column.name,), size, undo, weighty=True))
+        found[source] = profile.with_columns(changed)
+    return found, decisions
+
+
+def in_unit(column: Column, unit: str) -> Column:
+    if not (change := conversion(column.identity.unit, unit, column.name)):
+        raise InputError(
+            f"{column.table.file} has {quoted(column.name)} in {column.identity.unit}, which Poolwise cannot convert "
+            f"to the first file's {unit}. Convert it, or leave the column out."
+        )
+    return (
+        column if change == SAME else replace(column, conversion=change, identity=replace(column.identity, unit=unit))
+    )
+
+
+def quantity_decisions(columns: Iterable[Column]) -> Iterator[Decision]:
+    for column in columns:
+        if (unit := column.identity.unit) and any(
+            word.text[-1:] > "9" or word.text[:1] == "$" for word in column.words
+        ):
+            text, count = f"Read the cells of {quoted(column.name)} as numbers in {unit}.", converted_cells(column)
+            text += f" Converted {counted(count, 'cell')} from another unit." * bool(count)
+            kind = DecisionKind.UNITS if count else DecisionKind.CODING
+            yield Decision(kind, text, (column.name,), count, AsWritten.UNITS.undo, weighty=bool(count))

@@ -1,0 +1,46 @@
+"""The rows that a sample sheet has for each sample: one, or one for each plot or replicate."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from engine.base.choices import NeedsChoice, Setting
+from engine.base.likeness import likeness, ranked_within
+from engine.data import vocabulary
+from engine.data.columns.column import Column, Kind
+from engine.data.columns.profile import Profile
+
+_ALIKE = 3.09
+"""The z of a 0.1% test. Two cohorts that each number their samples from 1 have no such likeness."""
+
+
+def rows_by_id(sheet: Profile, ids: Column, keys: list[str]) -> dict[str, list[int]]:
+    """A row that is repeated exactly counts once."""
+    found: dict[str, dict[bytes, int]] = defaultdict(dict)
+    for row, key in enumerate(keys):
+        if key:
+            found[key].setdefault(sheet.table.cells[row].tobytes(), row)
+    rows = {key: list(own.values()) for key, own in found.items()}
+    repeated = [own for own in rows.values() if own[1:]]
+    if repeated and not _are_replicates(sheet, repeated, len(rows)):
+        first, second, *_ = min(repeated, key=lambda own: own[1])
+        raise NeedsChoice(
+            f"{ids.cell(second)}, as row {sheet.table.lines[first]} does, but the two rows differ. "
+            "A sample sheet has to list each sample once, or number its rows in a column such as replicate.",
+            Setting.ID,
+        )
+    return rows
+
+
+def _are_replicates(sheet: Profile, repeated: list[list[int]], samples: int) -> bool:
+    """Either a column numbers each sample's replicates, or most samples have several rows and those are alike."""
+    rows, labels = np.concatenate(repeated), np.repeat(np.arange(len(repeated)), list(map(len, repeated)))
+    for column in sheet.columns.values():
+        numbering = vocabulary.OCCASION.fits(column.name) or vocabulary.REPLICATE.fits(column.name)
+        if numbering and len(set(zip(labels, column.distinct()[1][rows], strict=True))) == len(rows):
+            return True
+    measured = [column.numbers()[rows] for column in sheet.columns.values() if column.kind is Kind.NUMBER]
+    if not measured or 2 * len(repeated) < samples:
+        return False
+    ranks = ranked_within(np.column_stack(measured), np.zeros(len(rows), int))
+    return any(likeness(column[:, None], labels, np.ones((len(rows), 1))).z > _ALIKE for column in ranks.T)

@@ -1,0 +1,83 @@
+"""Finds the rows at either end of a table that hold its columns' means, deviations and the like, by their values."""
+
+import numpy as np
+
+from engine.base.arrays import Flags, Floats
+from engine.data.cells.spelling import rounding_of
+from engine.data.cells.table import Table
+
+_MOST_ROWS, _LEAST_SAMPLES, _MOST_COLUMNS = 10, 5, 16
+_NO_CHANCE = 1e-4
+"""A sample agrees with a statistic in every column less often than this."""
+_MANY_LEVELS = 10
+"""The centre point of a design is the mean of its few levels, so such a column is no evidence."""
+
+
+def summary_rows(table: Table) -> Flags:
+    if table.size <= _LEAST_SAMPLES:
+        return np.zeros(table.size, bool)
+    places = np.flatnonzero(np.isfinite(table.numbers(table.cells[table.size // 2])))
+    # The last column is often the outcome, which is what tells a sample with average features from a mean.
+    places = places[:: -1 - len(places) // _MOST_COLUMNS]
+    numbers = table.numbers(table.cells[:, places]).clip(-1e100, 1e100)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return _at_the_end(numbers) | _at_the_end(numbers[::-1])[::-1]
+
+
+def _at_the_end(numbers: Floats) -> Flags:
+    """A least or greatest value may be one sample's, so such rows count only beside a mean, a sum or a deviation."""
+    found, start = np.zeros(len(numbers), bool), max(_LEAST_SAMPLES, len(numbers) - _MOST_ROWS)
+    centre = np.nan_to_num(numbers[len(numbers) // 2])
+    sums = _sums(numbers[:start] - centre)
+    for end in range(start, len(numbers)):
+        samples, rest, moments = numbers[:end], numbers[end:], _moments(sums, centre)
+        sums = sums + _sums(rest[:1] - centre)
+        agree = _agree(rest, moments)
+        if any(_is_beyond_chance(row, samples) for row in rest[agree]):
+            agree |= _agree(rest, _other_statistics(samples, moments))
+            if agree[0]:
+                found[end:] = agree
+                break
+    return found
+
+
+def _sums(centred: Floats) -> Floats:
+    filled = np.nan_to_num(centred)
+    return np.array([np.isfinite(centred).sum(axis=0), filled.sum(axis=0), np.square(filled).sum(axis=0)])
+
+
+def _moments(sums: Floats, centre: Floats) -> Floats:
+    """Returns the mean, the sum, both standard deviations, the standard error and the variance of each column."""
+    count, total, squares = sums
+    mean, variance = centre + total / count, np.maximum(squares - total**2 / count, 0) / (count - 1)
+    return np.array([mean, mean * count, *np.sqrt([variance, variance * (1 - 1 / count), variance / count]), variance])
+
+
+def _other_statistics(samples: Floats, moments: Floats) -> Floats:
+    quartiles = np.nanquantile(samples, [0, 0.25, 0.5, 0.75, 1], axis=0)
+    variation = moments[2] / moments[0]
+    return np.array(
+        [*quartiles, np.ptp(quartiles, axis=0), np.isfinite(samples).sum(axis=0), variation, 100 * variation]
+    )
+
+
+def _agree(rows: Floats, statistics: Floats) -> Flags:
+    """Returns the rows in which two or more numbers, and all that they have, are one statistic to their last digit."""
+    room = 1.001 * rounding_of(rows) + 1e-6 * np.abs(rows)
+    close = np.abs(rows - statistics[:, None]) <= room
+    return (close | np.isnan(rows)).all(axis=2).any(axis=0) & (np.isfinite(rows).sum(axis=1) > 1)
+
+
+def _is_beyond_chance(row: Floats, samples: Floats) -> bool:
+    """The chance that a sample has a value is the width of its last digit times the density there, taken as normal."""
+    chance = 1.0
+    for value, rounding, column in zip(row, rounding_of(row), samples.T, strict=True):
+        column = column[np.isfinite(column)]
+        if np.isnan(value) or not (len(column) and np.ptp(column)):
+            continue
+        distance = min(abs(value - column.mean()) / column.std(), 3)
+        is_measured = len(np.unique(column)) > min(_MANY_LEVELS, len(column) / 2)
+        chance *= np.exp(-(distance**2) / 2) * (min(1, rounding / column.std()) if is_measured else 1)
+        # A value that no sample comes near, such as a sum, is evidence however it is rounded.
+        chance *= 1 if column.min() <= value <= column.max() else 0.1
+    return bool(chance < _NO_CHANCE)
