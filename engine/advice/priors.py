@@ -33,6 +33,17 @@ OTHER_UNITS, OTHER_UNITS_OF_ONE_FEATURE = 6.0, 60.0  # Spreads that differ by le
 # Among unlike columns, a feature in other units lies this many deviations off, on a log scale. A factor below
 # OTHER_UNITS needs the second: students and pensioners are 9 deviations apart in age, and centimetres 17 from inches.
 NO_OVERLAP, NO_POPULATION = 3.0, 12.0
+LEAST_AXES_OF_A_LINE, FAINTEST_AXIS, MEASURED = 3, 1e-3, 0.25
+"""Interpolated rows are sought on this many axes or more, of features with this share of different values.
+
+An axis this much fainter than the strongest may hold nothing but rounding.
+"""
+CHANCE_BEND, WIDEST_BEND = 0.02, 0.25
+"""An honest row lies between two others with this chance. With many axes the angle, in radians, allows for rounding."""
+LEAST_MADE, EXACT_BEND, MOSTLY_EXACT = 0.08, 0.2, 0.75
+"""Made rows are many, and most bend by a small part of that angle. Honest rows line up by degrees."""
+LOW_END = 0.1
+"""The quantile of the wider of two outcomes that the narrower must come near, if they are in one unit."""
 POPULATION_FACTORS = (3.0, 15.0)  # Children differ from adults by such a factor, and few units but ten do.
 FEATURES_FOR_ONE_UNIT = 3  # Fewer that differ alike are judged one by one, since age and weight do so in children.
 BY_CHANCE = 3.0  # Standard errors, within which a skewness or a factor between studies may be chance.

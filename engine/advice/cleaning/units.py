@@ -98,7 +98,7 @@ def outcome_factor(target: Study, source: Study, given: Studies) -> float:
         return 1.0
     # Poor yields beside good ones overlap them, as one unit beside another seldom does.
     low, high = sorted((study.outcome for study in (target, source)), key=np.std)
-    overlap = min(low.min(), high.min()) >= 0 and low.max() > np.quantile(high, 0.1) / 2
+    overlap = min(low.min(), high.min()) >= 0 and low.max() > np.quantile(high, priors.LOW_END) / 2
     if overlap and max(ratio, 1 / ratio) < priors.POPULATION_FACTORS[1]:
         return 1.0
     levels = [abs(s.outcome.mean()) for s in (target, source) if abs(s.outcome.mean()) > s.outcome.std()]

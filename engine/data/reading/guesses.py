@@ -131,6 +131,9 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     apart = apart or [c for c in classes if not vocabulary.STUDY.fits(c.name) and not vocabulary.SEX.fits(c.name)]
     if len(apart) == 1 and not is_numeric_name(apart[0].key):
         return apart[0].name
+    # Its studies may code two classes differently.
+    if named := [c for c in free if c.kind is Kind.CATEGORY and c not in classes and c.key in ("outcome", "y")]:
+        return named[0].name
     likely = apart or numeric or list(classes)
     last = numeric[-1] if numeric and not described else None
     suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)

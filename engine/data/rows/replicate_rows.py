@@ -15,15 +15,17 @@ _ALIKE = 3.09
 
 
 def rows_by_id(sheet: Profile, ids: Column, keys: list[str]) -> dict[str, list[int]]:
-    """A row that is repeated exactly counts once."""
-    found: dict[str, dict[bytes, int]] = defaultdict(dict)
+    """Where the rows are no replicates, one that is repeated exactly counts once."""
+    rows: dict[str, list[int]] = defaultdict(list)
     for row, key in enumerate(keys):
-        if key:
-            found[key].setdefault(sheet.table.cells[row].tobytes(), row)
-    rows = {key: list(own.values()) for key, own in found.items()}
-    repeated = [own for own in rows.values() if own[1:]]
-    if repeated and not _are_replicates(sheet, repeated, len(rows)):
-        first, second, *_ = min(repeated, key=lambda own: own[1])
+        rows[key].append(row)
+    rows.pop("", None)
+    repeated, cells = [own for own in rows.values() if own[1:]], sheet.table.cells
+    differing = [(row, own[0]) for own in repeated for row in own if cells[row].tobytes() != cells[own[0]].tobytes()]
+    if not differing:
+        return {key: own[:1] for key, own in rows.items()}
+    if not _are_replicates(sheet, repeated, len(rows)):
+        second, first = min(differing)
         raise NeedsChoice(
             f"{ids.cell(second)}, as row {sheet.table.lines[first]} does, but the two rows differ. "
             "A sample sheet has to list each sample once, or number its rows in a column such as replicate.",

@@ -187,5 +187,6 @@ def _cannot_join(
     if ours and theirs:
         own, other = (listed(list(Counter(filter(None, each[0].labels())))[:2]) for each in (ours, theirs))
         cause = f"Too few sample ids match: {file} has ids such as {own}, and {sheet.table.file} has {other}."
-        cause += remark_on_dates(ours[0].labels() + theirs[0].labels())
+    firsts = ((ids or list(columns.values()))[0] for ids, columns in ((ours, dataset.own), (theirs, sheet.columns)))
+    cause += remark_on_dates(label for column in firsts for label in column.distinct()[0])
     return NeedsChoice(cause, Setting.ID if _row_order_starts(datasets, sheet) is None else Setting.ROW_ORDER)

@@ -23,6 +23,10 @@ _LEAST_ROWS, _LEAST_DISTINCT = 3, 10
 """Fewer rows are single slips, and fewer different values may be the levels of a design."""
 _APART = 3
 """The clusters part by this many standard deviations. After conversion they agree within as many standard errors."""
+_UNLIKE_ROWS = 0.2
+"""In standard deviations. The rows that one person typed are no random draw."""
+_PRECISION = 0.15
+"""The most that the factor's logarithm may err. A few stray values of a wide column fit some factor by chance."""
 
 
 def learn_rescalings(datasets: list[Dataset], request: ImportRequest, pooled: PooledRows) -> dict[str, Rescaling]:
@@ -49,7 +53,7 @@ def learn_rescalings(datasets: list[Dataset], request: ImportRequest, pooled: Po
                 evidence = evidence_for_real(
                     values[rows], pooled.outcome[rows], pooled.studies[rows], few[rows], own_level=True
                 )
-                real = evidence >= odds
+                real = evidence >= odds or pooled.outcome_likeness(few + 2 * many).z > _APART
             if not real:
                 found[column.key] = _rescaling(change, values[few], values[many])
                 break
@@ -86,7 +90,7 @@ def _are_alike(converted: Floats, others: Floats) -> bool:
     own, usual = np.log(converted), np.log(others)
     chance = np.sqrt(1 / len(own) + 1 / len(usual))
     shift, stretch = abs(own.mean() - usual.mean()) / usual.std(), abs(np.log(own.std(ddof=1) / usual.std()))
-    return bool(max(shift, stretch) < _APART * chance + 0.2)
+    return bool(max(shift, stretch) < _APART * chance + _UNLIKE_ROWS and usual.std() * chance < _PRECISION)
 
 
 def _rescaling(change: Conversion, few: Floats, many: Floats) -> Rescaling:

@@ -34,6 +34,8 @@ def replicates_of_outcome(pooled: PooledRows, columns: list[Column]) -> list[Col
     with np.errstate(invalid="ignore"):
         means = subsets @ filled / (subsets @ known)
         scatter = np.sqrt(np.maximum(subsets @ filled**2 / (subsets @ known) - means**2, 0))
+    # Rows in which the columns are all equal, as when all are 0, show nothing.
+    telling = scatter > 1e-6 * outcome.std()
     scatter = np.nan_to_num(scatter).mean(axis=1, keepdims=True)
     found = np.zeros(len(table), bool)
     for place, values in enumerate(table):
@@ -42,7 +44,8 @@ def replicates_of_outcome(pooled: PooledRows, columns: list[Column]) -> list[Col
         rounding = rounding_of(values[known[place]]).min(initial=np.inf)
         allowed &= scatter[:, 0] > 2 * rounding
         met = np.abs(means[allowed] - values) <= np.maximum(_ROUNDED * scatter[allowed], 1.01 * rounding)
-        shares = met.sum(axis=1) / max(known[place].sum(), _LEAST_ROWS)
+        rows = telling[allowed] & known[place]
+        shares = (met & rows).sum(axis=1) / np.maximum(rows.sum(axis=1), max(_LEAST_ROWS, known[place].sum() / 4))
         if shares.max(initial=0) >= _MOSTLY:
             found |= subsets[allowed][shares.argmax()] > 0
             found[place] = True

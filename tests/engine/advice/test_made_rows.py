@@ -1,0 +1,66 @@
+"""Rows that were made from others, and batches of new samples that are coded otherwise."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.advice.analyse import analyse
+from engine.advice.cleaning.interpolated import without_interpolated
+from engine.data.studies import Study
+from engine.presentation.model_tables import predict
+from tests.engine.data.lab_tables import guess, new_samples, request
+
+
+def oversampled(features, outcome, count, rng):
+    """As SMOTE does it, among the five nearest of the first 20 rows."""
+    rare = features[:20]
+    nearest = np.argsort(np.square(rare[:, None] - rare).sum(axis=2))
+    first = rng.integers(20, size=count)
+    second, share = nearest[first, rng.integers(1, 6, count)], rng.uniform(0.05, 0.95, (count, 1))
+    table = np.c_[features, outcome]
+    table = np.vstack([table, table[first] + share * (table[second] - table[first])])
+    return table[:, :-1], table[:, -1]
+
+
+@pytest.mark.parametrize(("width", "decimals"), [(3, 9), (6, 4), (40, 3), (2000, 2)])
+@pytest.mark.parametrize("classes", [True, False])
+def test_interpolated_rows_are_set_aside(width, decimals, classes):
+    rng = np.random.default_rng(width)
+    outcome = (np.arange(120) < 20) * 1.0 if classes else rng.normal(size=120)
+    features, outcome = oversampled(rng.normal(size=(120, width)), outcome, 80, rng)
+    (kept,), (decision,) = without_interpolated([Study("mine", features.round(decimals), outcome)])
+    real = [row.tolist() in features[:120].round(decimals).tolist() for row in kept.features]
+    assert decision.count == 200 - kept.size
+    assert sum(real) >= 118
+    assert len(real) - sum(real) <= (1 if classes else 6)
+
+
+def honest_tables(rng):
+    yield rng.normal(size=(300, 3))
+    yield rng.lognormal(0, 2, (300, 4))
+    yield rng.lognormal(size=(300, 4)) * (rng.random((300, 4)) < 0.4)
+    yield rng.normal(size=(300, 2)) @ rng.normal(size=(2, 100)) + 0.002 * rng.normal(size=(300, 100))
+    yield np.c_[(wage := rng.lognormal(size=(300, 2))), np.log(wage), wage**2]
+    yield np.repeat(rng.normal(size=(100, 20)), 3, axis=0) + 0.01 * rng.normal(size=(300, 20))
+    yield rng.choice([0.5, 1.5, 2.5], (300, 5))
+    yield np.cumsum(rng.normal(size=(300, 4)), axis=0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_honest_rows_stay(seed):
+    rng = np.random.default_rng(seed)
+    for features in honest_tables(rng):
+        for outcome in (features[:, 0], (features[:, 0] > np.median(features[:, 0])) * 1.0):
+            assert not without_interpolated([Study("mine", features, outcome)])[1]
+
+
+def test_a_batch_that_is_coded_otherwise_is_named():
+    rng = np.random.default_rng(0)
+    markers = pd.DataFrame(rng.binomial(2, 0.2, (200, 40))).add_prefix("rs")
+    table = markers[:160].assign(y=markers.sum(axis=1) + rng.normal(size=200))
+    analysis, new = analyse(guess(table)), markers[160:]
+    turned = new.assign(**{name: 2 - new[name] for name in new.columns[:10]})
+    for batch, count in ((new, 0), (new[:3], 0), (turned, 1)):
+        notes = predict(new_samples(batch, request(table)), analysis).notes
+        assert sum("lie far from your study's in 10 features" in note for note in notes) == count
+        assert sum("coded otherwise" in note for note in notes) == count
