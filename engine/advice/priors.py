@@ -38,9 +38,10 @@ LEAST_AXES_OF_A_LINE, FAINTEST_AXIS, MEASURED = 3, 1e-3, 0.25
 
 An axis this much fainter than the strongest may hold nothing but rounding.
 """
+AS_FINE = 0.7  # Of the most different values that any feature has. A feature with fewer is rounded more coarsely.
 CHANCE_BEND, WIDEST_BEND = 0.02, 0.25
 """An honest row lies between two others with this chance. With many axes the angle, in radians, allows for rounding."""
-LEAST_MADE, EXACT_BEND, MOSTLY_EXACT = 0.08, 0.2, 0.75
+LEAST_MADE, EXACT_BEND, MOSTLY_EXACT = 0.08, 0.5, 0.75
 """Made rows are many, and most bend by a small part of that angle. Honest rows line up by degrees."""
 LOW_END = 0.1
 """The quantile of the wider of two outcomes that the narrower must come near, if they are in one unit."""

@@ -123,6 +123,8 @@ NEVER_ZERO = Concept(
     "tumour_weight, insulin dose, weight loss",
 )
 WEIGHT = Concept(_with(r"\w*weight|wt|mass"), "body mass, Birthweight", "massage")
+HEIGHT = Concept(_with(r"height|ht|stature|length"), "Body height, stature", "wavelength")
+TEMPERATURE = Concept(_with(r"temp\w*|fever"), "Temp, body temperature", "attempts")
 AGE = Concept(_with("age"), "Age at entry", "dosage")
 
 # Endpoints

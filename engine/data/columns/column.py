@@ -59,7 +59,7 @@ class Apart(StrEnum):
             Apart.CAUSED: "it seems to be known only once the outcome is",
             Apart.LATER: "it seems to be another endpoint, which is not known yet when a prediction is made",
             Apart.HANDLING: "it says where or how samples were handled, and is no guide to the outcome of new ones",
-            Apart.REPLICATE: "it is a replicate of the outcome, or the mean of its replicates",
+            Apart.REPLICATE: "it is a replicate of the outcome, or sums up its replicates",
             Apart.FOLLOW_UP: "it gives the outcome's time in the rows that have none",
         }[self]
 

@@ -51,9 +51,12 @@ def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) 
         places = np.array([column.place for column in own])
         lows, highs = (ends[places] for ends in table.extremes)
         for code in numbers:
-            if not len(reaching := np.flatnonzero((lows <= code) & (code <= highs))):
+            # A code may also be a word, as one with a label is.
+            worded = code in table.word_numbers
+            if not len(reaching := np.flatnonzero(((lows <= code) & (code <= highs)) | worded)):
                 continue
-            rows, found = np.nonzero(table.cells.take(places[reaching], axis=1) == code)
+            cells = table.cells.take(places[reaching], axis=1)
+            rows, found = np.nonzero((table.numbers(cells) if worded else cells) == code)
             if not len(rows):
                 continue
             if table not in copies:

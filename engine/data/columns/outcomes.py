@@ -61,7 +61,7 @@ def choose_classes(columns: Sequence[Column], positive: str | None) -> tuple[Cla
     """None for a measurement. `positive` names the event, and "" keeps two numbers as numbers."""
     counts, name = class_counts(columns), quoted(columns[0].name)
     numeric = all(map(_holds_numbers, columns))
-    if not numeric and not positive and columns[0].may_identify:
+    if not numeric and not positive and (columns[0].may_identify or columns[0].kind is Kind.PAIRS):
         raise NeedsChoice(f"{name} holds {columns[0].kind.value}, which cannot be predicted.", Setting.OUTCOME)
     if not numeric and not positive and len(counts) > 2:
         labels = [label for label, _ in counts.most_common()]

@@ -6,28 +6,32 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.data import vocabulary
 from engine.data.cells.spelling import Form, Word, fitting_marks, read_word
 from engine.data.cells.table import Table, word_cells, word_places
 from engine.data.cells.units import conversion, is_known_unit, split_unit, unit_key
 from engine.data.columns.column import Column, Kind
+from engine.data.columns.gap_codes import NINES
 
-_QUANTITY = re.compile(
-    r"([$€£¥]?) ?([-+−]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]\d+)?)( ?)((?:[^\w.,:+-]|[^\W\d_]).{0,15})?"
-)
-_ANY_UNIT = re.compile(r"[^\W\d_]{2,12}\.?|[$€£¥°]|\S+/\S+")
+_QUANTITY = re.compile(r"([$€£¥]?) ?([-+−]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]\d+)?) ?((?:[^\w.,:+-]|[^\W\d_]).{0,15})?")
+_ANY_UNIT = re.compile(r"[^\W\d_]{2,12}\.?(?: [^\W\d_]+)?|[$€£¥°]|\S+/\S+")
+_FEET = re.compile(r"(\d) ?(?:['’′]|ft\.?) ?(\d\d?(?:\.\d+)?)? ?(?:[\"”″]|''|in\.?)?")
 _MAY_HOLD_QUANTITIES = (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT, Kind.ID)
 
 
 def split_quantity(text: str) -> tuple[str, str] | None:
-    """Returns the digits and the unit. Only a known unit may touch the digits, since 3a and 1st are labels."""
-    if not (found := _QUANTITY.fullmatch(text)):
+    """Returns the digits and the unit. A lone letter has to be a known unit, since 3a is a label."""
+    if height := _FEET.fullmatch(text):
+        return repr(12 * int(height[1]) + float(height[2] or 0)).removesuffix(".0"), "in"
+    if not (found := _QUANTITY.fullmatch(text.removeprefix("<").lstrip())):
         return None
-    currency, digits, space, unit = found.groups("")
+    currency, digits, unit = found.groups("")
     if currency:
         return None if unit else (digits, currency)
-    is_unit = is_known_unit(unit) or (_ANY_UNIT.fullmatch(unit) and (space or not unit.isalpha()))
-    return (digits, unit) if unit and is_unit and unit[0] not in "%/" else None
+    return (
+        (digits, unit) if unit and unit[0] not in "%/" and (is_known_unit(unit) or _ANY_UNIT.fullmatch(unit)) else None
+    )
 
 
 def with_quantities(table: Table, columns: list[Column]) -> Table:
@@ -66,18 +70,26 @@ def _quantities(column: Column) -> tuple[str, dict[int, Word]] | None:
     marks = set(".,").intersection(*(fitting_marks(digits) for digits, _ in parts.values()))
     if not (marks and all(conversions.values())):
         return None
+    # Other letters may as well be part of an id, or a slip among bare numbers.
+    numbering = column.kind is Kind.ID and all(digits.isdecimal() for digits, _ in parts.values())
+    if (numbering or len(plain) > units.total()) and not is_known_unit(wanted):
+        return None
     decimal = marks.pop() if len(marks) == 1 else column.table.input.options.decimal or "."
     values = {at: to(read_word(digits, decimal).number) for at, (digits, u) in parts.items() if (to := conversions[u])}
     if len(plain) and not _are_alike(plain, np.array(list(values.values()))):
         return None
     # Two doses stay two classes.
     form = Form.NUMBER if len(plain) or len(set(values.values())) > 2 else Form.TEXT
-    return wanted, {at: Word(column.table.words[at].text, form, value) for at, value in values.items()}
+    return wanted, {at: _word(column.table.words[at].text, form, value) for at, value in values.items()}
 
 
-def _are_alike(plain: np.ndarray, quantities: np.ndarray) -> bool:
-    """Whether the bare numbers can be in the same unit, as a 0 always is."""
-    fewer, more = sorted((plain[plain != 0], quantities), key=len)
+def _word(text: str, form: Form, value: float) -> Word:
+    return Word(text, Form.BELOW_LIMIT, limit=value) if text.startswith("<") else Word(text, form, value)
+
+
+def _are_alike(plain: Floats, quantities: Floats) -> bool:
+    """Whether the bare numbers can be in the same unit, as 0 and a mark for a gap always can."""
+    fewer, more = sorted((plain[~np.isin(plain, (0, *NINES))], quantities), key=len)
     return not len(fewer) or bool(more.min() <= np.median(fewer) <= more.max())
 
 
@@ -86,3 +98,7 @@ def converted_cells(column: Column) -> int:
     parts = ((at, split_quantity(word.text)) for at, word in zip(column.word_places, column.words, strict=True))
     others = [at for at, found in parts if found and unit_key(found[1]) != unit_key(column.identity.unit)]
     return int(np.isin(word_places(column.cells), others).sum())
+
+
+def has_quantities(column: Column) -> bool:
+    return bool(column.identity.unit) and any(split_quantity(word.text) for word in column.words)

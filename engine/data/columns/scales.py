@@ -40,9 +40,10 @@ def rescaled(
             copies[column.table] = replace(column.table, cells=column.table.cells.copy())
         convert, count = Conversion(rule.scale, rule.offset), int(rows.sum())
         copies[column.table].cells[rows, column.place] = column.conversion.inverse(convert(values[rows]))
+        span = " to ".join(dict.fromkeys(map(number, (values[rows].min(), values[rows].max()))))
         text = (
-            f"Converted {counted(count, 'value')} of {quoted(column.name)} in {column.table.file} by {convert}. Those "
-            f"from {number(values[rows].min())} to {number(values[rows].max())} seem to be in another unit."
+            f"In {column.table.file}, {quoted(column.name)} seems to have {counted(count, 'value')} in another unit "
+            f"({span}). Converted {'those' if count > 1 else 'it'} by {convert}."
         )
         decisions.append(Decision(DecisionKind.UNITS, text, (column.name,), count, AsWritten.SCALES.undo, weighty=True))
     return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}, decisions

@@ -203,4 +203,4 @@ def _covariates(datasets: list[Dataset], name: str, request: ImportRequest) -> l
         columns, request.below_limit_in_force, numbers_only=request.numbers_only, as_categories=labels
     )
     # With no penalty to share them out, the first level is left to the intercept.
-    return features[1:] or features
+    return features if columns[0].kind is Kind.PAIRS else features[1:] or features

@@ -12,7 +12,7 @@ from engine.data.cells.units import SAME, conversion
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.profile import Profile
-from engine.data.columns.quantities import converted_cells
+from engine.data.columns.quantities import converted_cells, has_quantities
 
 
 def with_one_unit(
@@ -50,11 +50,9 @@ def in_unit(column: Column, unit: str) -> Column:
 
 
 def quantity_decisions(columns: Iterable[Column]) -> Iterator[Decision]:
-    for column in columns:
-        if (unit := column.identity.unit) and any(
-            word.text[-1:] > "9" or word.text[:1] == "$" for word in column.words
-        ):
-            text, count = f"Read the cells of {quoted(column.name)} as numbers in {unit}.", converted_cells(column)
-            text += f" Converted {counted(count, 'cell')} from another unit." * bool(count)
-            kind = DecisionKind.UNITS if count else DecisionKind.CODING
-            yield Decision(kind, text, (column.name,), count, AsWritten.UNITS.undo, weighty=bool(count))
+    for column in filter(has_quantities, columns):
+        count = converted_cells(column)
+        text = f"Read the cells of {quoted(column.name)} as numbers, with the unit {quoted(column.identity.unit)}."
+        text += f" Converted {counted(count, 'cell')} from another unit." * bool(count)
+        kind = DecisionKind.UNITS if count else DecisionKind.CODING
+        yield Decision(kind, text, (column.name,), count, AsWritten.UNITS.undo, weighty=bool(count))

@@ -26,6 +26,7 @@ _LIMIT = re.compile(
     r"\W*(?: \(.*\))?",
     re.IGNORECASE,
 )
+_MEAN_AND_DEVIATION = re.compile(r"[-+]?[\d.,]+ ?(?:(?:±|\+/?-) ?[\d.,]+|\([\d.,]+\))")
 _COLUMN_TYPES = ("numeric", "number", "continuous", "float", "integer", "int", "double")
 _MOST_DESCRIPTIONS, _MOST_FOOTER_ROWS = 5, 12
 
@@ -128,7 +129,7 @@ def _starts_a_footer(table: Table, start: int) -> bool:
 
 def _totals(table: Table) -> Flags:
     """With the remarks that may end a table, and the statistics that go by any other name or by none."""
-    found, end = _labelled_totals(table), table.size
+    found, end = _labelled_totals(table) | _means_with_deviations(table), table.size
     while end > 1 and (found[end - 1] or _is_remark(table, end - 1)):
         end -= 1
     found[end:] = True
@@ -161,6 +162,13 @@ def _labelled_totals(table: Table) -> Flags:
     for row in np.flatnonzero(found):
         found[row] = table.is_text(table.cells[row]).sum() == 1
     return found & (found.sum() <= table.size / 3)
+
+
+def _means_with_deviations(table: Table) -> Flags:
+    """A few rows have cells such as 75.2 ± 12.1, and no plain number."""
+    found = _rows_with(table, _MEAN_AND_DEVIATION)
+    found[found] = np.isfinite(table.cells[found]).sum(axis=1) == 0
+    return found & (found.sum() <= table.size / 5)
 
 
 def _is_remark(table: Table, row: int) -> bool:

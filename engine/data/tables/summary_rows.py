@@ -1,4 +1,4 @@
-"""Finds the rows at either end of a table that hold its columns' means, deviations and the like, by their values."""
+"""Finds the rows that hold the means, deviations and the like of a table or of its blocks, by their values."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from engine.base.arrays import Flags, Floats
 from engine.data.cells.spelling import rounding_of
 from engine.data.cells.table import Table
 
-_MOST_ROWS, _LEAST_SAMPLES, _MOST_COLUMNS = 10, 5, 16
+_MOST_ROWS, _LEAST_SAMPLES, _MOST_COLUMNS, _LONGEST_BLOCK = 10, 5, 16, 2000
 _NO_CHANCE = 1e-4
 """A sample agrees with a statistic in every column less often than this."""
 _MANY_LEVELS = 10
@@ -16,12 +16,40 @@ _MANY_LEVELS = 10
 def summary_rows(table: Table) -> Flags:
     if table.size <= _LEAST_SAMPLES:
         return np.zeros(table.size, bool)
-    places = np.flatnonzero(np.isfinite(table.numbers(table.cells[table.size // 2])))
+    places = np.flatnonzero(np.isfinite(table.numbers(table.cells[:: 1 + table.size // 5])).mean(axis=0) > 0.5)
+    if not places[1:].size:
+        return np.zeros(table.size, bool)
     # The last column is often the outcome, which is what tells a sample with average features from a mean.
     places = places[:: -1 - len(places) // _MOST_COLUMNS]
     numbers = table.numbers(table.cells[:, places]).clip(-1e100, 1e100)
     with np.errstate(invalid="ignore", divide="ignore"):
-        return _at_the_end(numbers) | _at_the_end(numbers[::-1])[::-1]
+        found = _after_blocks(numbers)
+        rest = numbers[~found]
+        found[~found] = _at_the_end(rest) | _at_the_end(rest[::-1])[::-1]
+    return found
+
+
+def _after_blocks(numbers: Floats) -> Flags:
+    """Each block runs from the last summary to a row with its mean or its sum, which other statistics may follow."""
+    found, start = np.zeros(len(numbers), bool), 0
+    while (end := _block_end(numbers, start)) is not None:
+        samples, rest = numbers[start:end], numbers[end : end + _MOST_ROWS]
+        moments = _moments(_sums(samples - (centre := np.nan_to_num(samples[0]))), centre)
+        agree = _agree(rest, np.vstack([moments, _other_statistics(samples, moments)]))
+        start = end + max(1, int(np.logical_and.accumulate(agree).sum()))
+        found[end:start] = True
+    return found
+
+
+def _block_end(numbers: Floats, start: int) -> int | None:
+    rows = numbers[start : start + _LONGEST_BLOCK]
+    totals = np.cumsum(np.nan_to_num(rows), axis=0)[:-1]
+    means = totals / np.cumsum(np.isfinite(rows), axis=0)[:-1]
+    for end in (np.flatnonzero(_agree(rows[1:], np.array([means, totals]))) + 1).tolist():
+        # Any row could end a block, so each needs that much more evidence.
+        if end >= _LEAST_SAMPLES and _chance(rows[end], rows[:end]) < _NO_CHANCE * _MOST_ROWS / len(rows):
+            return start + end
+    return None
 
 
 def _at_the_end(numbers: Floats) -> Flags:
@@ -33,7 +61,7 @@ def _at_the_end(numbers: Floats) -> Flags:
         samples, rest, moments = numbers[:end], numbers[end:], _moments(sums, centre)
         sums = sums + _sums(rest[:1] - centre)
         agree = _agree(rest, moments)
-        if any(_is_beyond_chance(row, samples) for row in rest[agree]):
+        if any(_chance(row, samples) < _NO_CHANCE for row in rest[agree]):
             agree |= _agree(rest, _other_statistics(samples, moments))
             if agree[0]:
                 found[end:] = agree
@@ -64,11 +92,11 @@ def _other_statistics(samples: Floats, moments: Floats) -> Floats:
 def _agree(rows: Floats, statistics: Floats) -> Flags:
     """Returns the rows in which two or more numbers, and all that they have, are one statistic to their last digit."""
     room = 1.001 * rounding_of(rows) + 1e-6 * np.abs(rows)
-    close = np.abs(rows - statistics[:, None]) <= room
+    close = np.abs(rows - statistics.reshape(len(statistics), -1, rows.shape[1])) <= room
     return (close | np.isnan(rows)).all(axis=2).any(axis=0) & (np.isfinite(rows).sum(axis=1) > 1)
 
 
-def _is_beyond_chance(row: Floats, samples: Floats) -> bool:
+def _chance(row: Floats, samples: Floats) -> float:
     """The chance that a sample has a value is the width of its last digit times the density there, taken as normal."""
     chance = 1.0
     for value, rounding, column in zip(row, rounding_of(row), samples.T, strict=True):
@@ -80,4 +108,4 @@ def _is_beyond_chance(row: Floats, samples: Floats) -> bool:
         chance *= np.exp(-(distance**2) / 2) * (min(1, rounding / column.std()) if is_measured else 1)
         # A value that no sample comes near, such as a sum, is evidence however it is rounded.
         chance *= 1 if column.min() <= value <= column.max() else 0.1
-    return bool(chance < _NO_CHANCE)
+    return float(chance)

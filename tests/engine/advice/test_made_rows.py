@@ -32,7 +32,20 @@ def test_interpolated_rows_are_set_aside(width, decimals, classes):
     real = [row.tolist() in features[:120].round(decimals).tolist() for row in kept.features]
     assert decision.count == 200 - kept.size
     assert sum(real) >= 118
-    assert len(real) - sum(real) <= (1 if classes else 6)
+    assert len(real) - sum(real) <= 1
+
+
+def test_made_rows_are_found_in_whole_numbers_and_beside_another_studys_parents():
+    rng = np.random.default_rng(0)
+    features, outcome = oversampled(rng.lognormal(5, 0.5, (120, 60)), (np.arange(120) < 20) * 1.0, 80, rng)
+    studies = [Study(name, features[k::2].round(), outcome[k::2]) for k, name in enumerate("ab")]
+    assert [study.size for study in without_interpolated(studies)[0]] == [60, 60]
+
+
+def test_made_rows_are_found_among_markers():
+    rng = np.random.default_rng(0)
+    features, outcome = oversampled(rng.binomial(2, 0.3, (120, 200)), (np.arange(120) < 20) * 1.0, 80, rng)
+    assert without_interpolated([Study("mine", features, outcome)])[0][0].size == 120
 
 
 def honest_tables(rng):
@@ -43,6 +56,7 @@ def honest_tables(rng):
     yield np.c_[(wage := rng.lognormal(size=(300, 2))), np.log(wage), wage**2]
     yield np.repeat(rng.normal(size=(100, 20)), 3, axis=0) + 0.01 * rng.normal(size=(300, 20))
     yield rng.choice([0.5, 1.5, 2.5], (300, 5))
+    yield np.minimum(rng.exponential(1, (300, 1)), rng.exponential(8, (300, 5)))
     yield np.cumsum(rng.normal(size=(300, 4)), axis=0)
 
 

@@ -61,7 +61,7 @@ def test_conversions_agree_with_the_textbooks(given, wanted, name, before, after
     assert conversion(given, wanted, name)(before) == pytest.approx(after, rel=2e-4)
 
 
-@pytest.mark.parametrize("form", ["{} kg", "{}kg", "{} Kilogramm", "${}", "{} kg/m²", "{}°C"])
+@pytest.mark.parametrize("form", ["{} kg", "{}kg", "{} Kilogramm", "${}", "{} kg/m²", "{}°C", "{}bpm", "{} years old"])
 def test_a_number_with_its_unit_is_the_number(form, tmp_path):
     typed = TABLE.assign(mass=TABLE.mass.map(form.format), y=TABLE.y.map(form.format))
     asked = reopened(request(typed), tmp_path)
@@ -75,6 +75,13 @@ def test_a_number_with_its_unit_is_the_number(form, tmp_path):
 def test_decimal_commas_and_bare_numbers_may_stand_among_quantities():
     typed = [f"{mass} kg".replace(".", ",") if row % 4 else f"{mass:.0f}" for row, mass in enumerate(TABLE.mass)]
     assert values(guess(TABLE.assign(mass=typed)), "mass") == pytest.approx(TABLE.mass, abs=0.5)
+
+
+def test_feet_limits_and_gap_codes_may_stand_among_quantities():
+    assert values(guess(TABLE.assign(stature=["5'7\"", "6 ft", "5 ft 11 in"] * 40)), "stature") == [67, 72, 71] * 40
+    typed = TABLE.assign(mass=["<60 ng/mL", "-999", *TABLE.mass[2:].map("{} ng/mL".format)])
+    rest = TABLE.mass[2:].tolist()
+    assert values(guess(typed, below_limit="low"), "mass") == pytest.approx([30, np.mean([30, *rest]), *rest])
 
 
 def test_cells_files_and_new_samples_come_to_one_unit():
@@ -130,6 +137,7 @@ def test_a_pair_is_two_features(step, tmp_path):
     assert values(load_studies(asked), "sbp, first number") == high.tolist()
     assert values(load_studies(asked), "sbp, second number") == (high // 2).tolist()
     assert column(new_samples(typed[:1], asked), asked, "sbp, second number") == high[0] // 2
+    assert len(guess(typed, covariates=("sbp",)).covariates) == 2
     assert len(guess(typed, kinds=("sbp=text",)).features) == 2
 
 
@@ -152,6 +160,19 @@ def test_part_of_a_column_on_another_scale_is_converted_in_new_samples_too(name,
     ]
     assert column(new_samples(typed[:1], asked), asked, name) == pytest.approx(TABLE[name][0])
     assert values(guess(typed, as_written=("scales",)), name) == pytest.approx(typed[name])
+
+
+def test_a_lone_height_in_metres_and_glucose_by_mass_are_converted():
+    glucose = np.random.default_rng(9).lognormal(1.7, 0.15, 120).round(2)
+    typed = TABLE.assign(glucose=np.where(EVERY_THIRD, 18.016 * glucose, glucose))
+    typed.loc[5, "stature"] /= 100
+    assert values(guess(typed), "glucose") == pytest.approx(glucose)
+    assert values(guess(typed), "stature") == pytest.approx(TABLE.stature)
+
+
+def test_pounds_among_kilograms_are_converted_though_the_two_nearly_touch():
+    typed = TABLE.assign(mass=TABLE.mass.mask(EVERY_THIRD, TABLE.mass / 0.45359237))
+    assert np.isclose(values(guess(typed), "mass"), TABLE.mass).sum() >= 115
 
 
 def test_fahrenheit_among_celsius_is_not_taken_for_inches():
@@ -185,6 +206,14 @@ def test_rows_of_statistics_are_known_by_their_values(statistics, on_top, size):
     rows.insert(0, "id", [f"Zeile {place}" for place in range(len(rows))])
     typed = pd.concat([rows, TABLE[:size]] if on_top else [TABLE[:size], rows])
     assert sorted(guess(typed).target.ids) == TABLE.id[:size].tolist()
+
+
+def test_each_block_may_have_its_own_statistics():
+    blocks = [TABLE[:30], TABLE[30:70], TABLE[70:]]
+    feet = [block.drop(columns="id").agg(["mean", "std"]).round(2).assign(id=["Mittel", "Abw"]) for block in blocks]
+    worded = pd.DataFrame([["Alle", "75.2 ± 12.1", "170 ± 9", "130 ± 15", "33.7 (1.7)"]], columns=TABLE.columns)
+    typed = pd.concat([*(part for pair in zip(blocks, feet, strict=True) for part in pair), worded])
+    assert sorted(guess(typed).target.ids) == TABLE.id.tolist()
 
 
 def test_a_centre_point_and_an_average_patient_are_samples():

@@ -27,7 +27,14 @@ def coded(own, other, events=ILL):
 
 @pytest.mark.parametrize("one_file", [False, True])
 @pytest.mark.parametrize(
-    ("own", "other"), [((0, 1), (1, 2)), ((1, 2), (0, 1)), (("control", "case"), (0, 1)), ((0, 1), ("No", "Yes"))]
+    ("own", "other"),
+    [
+        ((0, 1), (1, 2)),
+        ((1, 2), (0, 1)),
+        (("control", "case"), (0, 1)),
+        ((0, 1), ("No", "Yes")),
+        (("control", "case"), ("healthy", "case")),
+    ],
 )
 def test_classes_that_are_coded_apart_are_aligned(own, other, one_file, tmp_path):
     table = TABLE.assign(y=coded(own, other))
@@ -109,6 +116,13 @@ def test_replicates_and_their_mean_are_no_features(count, outcome):
     replicates.loc[::9, "b"] = np.nan
     table = pd.concat([TABLE.assign(y=replicates.mean(axis=1).round(1)), replicates], axis=1)
     assert set(guess(table, outcome=outcome).feature_names) == {"mass", "stature", "sbp"}
+
+
+@pytest.mark.parametrize("summary", ["mean", "median", "max"])
+def test_the_replicates_scatter_is_no_feature_either(summary):
+    replicates = replicated(3)
+    table = TABLE.assign(y=replicates.agg(summary, axis=1), spread=replicates.sem(axis=1).round(3))
+    assert set(guess(pd.concat([table, replicates], axis=1)).feature_names) == {"mass", "stature", "sbp"}
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -20,7 +20,7 @@ from engine.data.assembly.new_samples import load_new_samples
 from engine.data.choices.request import ImportRequest
 from engine.data.importing import load_studies, run_import
 from engine.explore.presets import DEFAULT, preset
-from engine.presentation.model_tables import predict, reading_of, unmeasured_samples
+from engine.presentation.model_tables import predict, read_new_samples, reading_of, unmeasured_samples
 from engine.project.project import Project, read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
@@ -120,6 +120,28 @@ def test_a_version_4_project_opens_whole():
     assert json.loads(json.dumps(asdict(analysis.gaps))) == expected["missing"]
     assert [analysis.target.events, analysis.sources[0].study.events] == expected["events"]
     assert [study.size for study in load_studies(project.request).all] == expected["sizes"]
+
+
+def test_a_version_4_project_keeps_its_features_its_gap_codes_and_its_added_file():
+    project = read_project(FIXTURES / "version-4-guesses.poolwise")
+    analysis, expected = project.analysis, json.loads((FIXTURES / "version-4-guesses.json").read_text())
+    studies = load_studies(project.request)
+    assert ([study.size for study in studies.all], len(studies.features)) == (expected["sizes"], expected["features"])
+    assert [source.name for source in project.request.additions] == ["more.csv"]
+    new = read_new_samples(Input.from_text("new.csv", expected["new"]), analysis, project.request)
+    # That release took a 0 for a gap in the studies, but not in so short a file of new samples.
+    assert (gaps := np.isnan(new.features).any(axis=1)).nonzero()[0].tolist() == [0, 9]
+    np.testing.assert_allclose(predict(new, analysis).values[~gaps], np.array(expected["predictions"])[~gaps])
+
+
+def test_a_version_5_project_opens_whole():
+    project = read_project(FIXTURES / "version-5.poolwise")
+    analysis, expected = project.analysis, json.loads((FIXTURES / "version-5.json").read_text())
+    assert asdict(analysis.recommendation.rmse) == expected["rmse"]
+    assert [[each.text, *map(str, each.undo)] for each in analysis.decisions] == expected["decisions"]
+    assert [study.size for study in load_studies(project.request).all] == expected["sizes"]
+    new = read_new_samples(Input.from_text("new.csv", expected["new"]), analysis, project.request)
+    np.testing.assert_allclose(predict(new, analysis).values, expected["predictions"], rtol=1e-9)
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])

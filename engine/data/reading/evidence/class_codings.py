@@ -100,12 +100,14 @@ def _coded_studies(datasets: list[Dataset], request: ImportRequest, name: str) -
 
 
 def _are_coded_apart(studies: list[_Coded], paired: list[_Coded]) -> bool:
-    """Studies that share a word, as control beside two diseases, have one coding and more than two classes."""
+    """Studies that share a word other than the event, as control beside two diseases, have more than two classes."""
     if any(len(each.rows) > 2 for each in studies):
         return False
     telling = (each for each in paired if sum(rows.sum() for rows in each.rows.values()) >= _LEAST_ROWS)
     codings = {frozenset(each.keys) for each in telling}
-    words = Counter(key for keys in codings for key in keys if plain_number(key) is None)
+    events = {study_key(each.in_order[1]) for each in paired if each.in_order}
+    harmless = events if len(events) == 1 and all(each.in_order for each in paired) else set()
+    words = Counter(key for keys in codings for key in keys - harmless if plain_number(key) is None)
     return len(codings) > 1 and max(words.values(), default=1) == 1
 
 

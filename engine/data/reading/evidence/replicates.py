@@ -1,43 +1,66 @@
-"""Finds the replicates of the outcome: columns whose mean it is, or that it shares a mean with."""
+"""Finds the replicates of the outcome: columns whose mean or median it is, or that it shares a mean with."""
 
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
+from engine.base.arrays import Flags, Floats
 from engine.data.cells.spelling import rounding_of
 from engine.data.columns.column import Column, Kind
 from engine.data.reading.evidence.pooled_rows import PooledRows
 
-_MOST_COLUMNS, _MOST_ROWS, _LEAST_ROWS = 12, 60, 5
+_MOST_COLUMNS, _MOST_ROWS, _LEAST_ROWS = 10, 60, 5
 _ROUNDED, _MOSTLY = 0.05, 0.9
 """A mean is met to this share of the replicates' scatter, or to its last digit, in this share of the rows."""
+_OFTEN = 0.1
+"""Each of up to five replicates is their median, or the best of them, in at least this share of the rows."""
+_SAME_SCATTER = 0.98
+"""The correlation with the replicates' deviation, or with their CV, of a column that states it."""
 
 
 def replicates_of_outcome(pooled: PooledRows, columns: list[Column]) -> list[Column]:
+    """Returns them with any column of their scatter."""
     if pooled.two_valued or pooled.times is not None:
         return []
-    outcome, near = pooled.outcome, {}
-    for column in (column for column in columns if column.kind is Kind.NUMBER):
-        departures = (values := pooled.numbers(column.key)) - outcome
-        known = np.abs(departures[np.isfinite(departures)])
-        # Even replicates of pure noise lie nearer to their mean than this.
-        if len(known) >= _LEAST_ROWS and (distance := np.median(known)) < 2 * outcome.std():
-            near[column] = distance, values
-    chosen = sorted(near, key=lambda column: near[column][0])[:_MOST_COLUMNS]
-    if not chosen[1:]:
+    outcome = pooled.outcome
+    values = {column: pooled.numbers(column.key) for column in columns if column.kind is Kind.NUMBER}
+    distances = {column: _distance(own, outcome) for column, own in values.items()}
+    # Even replicates of pure noise lie nearer to their mean than this.
+    near = sorted((c for c in values if distances[c] < 2 * outcome.std()), key=distances.__getitem__)[:_MOST_COLUMNS]
+    if not near[1:]:
         return []
-    table = np.array([outcome, *(near[column][1] for column in chosen)])
+    table = np.array([outcome, *map(values.__getitem__, near)])
+    means, replicates = _means_and_replicates(table)
+    replicates = replicates if replicates.any() else _chosen_from(table)
+    if not replicates.any():
+        return []
+    found = list(compress(near, (means | replicates)[1:]))
+    whole = np.isfinite(table[replicates]).all(axis=0)
+    deviations, levels = table[replicates][:, whole].std(axis=0), table[replicates][:, whole].mean(axis=0)
+    scatters = deviations, deviations / np.where(levels, levels, np.inf)
+    return found + [c for c in values if c not in found and any(_follows(values[c][whole], s) for s in scatters)]
+
+
+def _distance(values: Floats, outcome: Floats) -> float:
+    known = np.isfinite(values)
+    return float(np.median(np.abs(values - outcome)[known])) if known.sum() >= _LEAST_ROWS else np.inf
+
+
+def _means_and_replicates(table: Floats) -> tuple[Flags, Flags]:
+    """`table` is [column, row], with the outcome first. Every subset of its columns is tried."""
     table = table[:, np.isfinite(table).sum(axis=0) > 2]
     table = table[:, :: 1 + table.shape[1] // _MOST_ROWS]
+    is_mean, is_replicate = np.zeros((2, len(table)), bool)
+    if table.shape[1] < _LEAST_ROWS:
+        return is_mean, is_replicate
     subsets = np.array([each for each in product((0.0, 1.0), repeat=len(table)) if sum(each) > 1])
     known, filled = np.isfinite(table), np.nan_to_num(table)
     with np.errstate(invalid="ignore"):
         means = subsets @ filled / (subsets @ known)
         scatter = np.sqrt(np.maximum(subsets @ filled**2 / (subsets @ known) - means**2, 0))
     # Rows in which the columns are all equal, as when all are 0, show nothing.
-    telling = scatter > 1e-6 * outcome.std()
+    telling = scatter > 1e-6 * table[0].std()
     scatter = np.nan_to_num(scatter).mean(axis=1, keepdims=True)
-    found = np.zeros(len(table), bool)
     for place, values in enumerate(table):
         # The outcome is either the mean, or one of the replicates.
         allowed = (subsets[:, place] == 0) & (subsets[:, 0] == (place > 0))
@@ -47,6 +70,20 @@ def replicates_of_outcome(pooled: PooledRows, columns: list[Column]) -> list[Col
         rows = telling[allowed] & known[place]
         shares = (met & rows).sum(axis=1) / np.maximum(rows.sum(axis=1), max(_LEAST_ROWS, known[place].sum() / 4))
         if shares.max(initial=0) >= _MOSTLY:
-            found |= subsets[allowed][shares.argmax()] > 0
-            found[place] = True
-    return [column for column, is_replicate in zip(chosen, found[1:], strict=True) if is_replicate]
+            is_replicate |= subsets[allowed][shares.argmax()] > 0
+            is_mean[place] = True
+    return is_mean, is_replicate
+
+
+def _chosen_from(table: Floats) -> Flags:
+    """Returns the columns of which the outcome is now one and now another, though it seldom ties by chance."""
+    shares = (equal := table == table[0]).mean(axis=1)
+    chosen = (shares >= _OFTEN) & (shares < _MOSTLY)
+    return chosen & (equal[chosen].any(axis=0).mean() >= _MOSTLY and 2 * len(np.unique(table[0])) > table.shape[1])
+
+
+def _follows(values: Floats, scatter: Floats) -> bool:
+    known = np.isfinite(values)
+    if known.sum() < _LEAST_ROWS or not (np.ptp(values[known]) and np.ptp(scatter[known])):
+        return False
+    return bool(np.corrcoef(values[known], scatter[known])[0, 1] > _SAME_SCATTER)
