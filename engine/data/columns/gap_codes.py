@@ -55,8 +55,8 @@ def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) 
             worded = code in table.word_numbers
             if not len(reaching := np.flatnonzero(((lows <= code) & (code <= highs)) | worded)):
                 continue
-            cells = table.cells.take(places[reaching], axis=1)
-            rows, found = np.nonzero((table.numbers(cells) if worded else cells) == code)
+            hits = ((table.numbers(table.cells) if worded else table.cells) == code).take(places[reaching], axis=1)
+            rows, found = np.divmod(np.flatnonzero(hits), len(reaching))
             if not len(rows):
                 continue
             if table not in copies:

@@ -31,8 +31,8 @@ def _plain(line: str) -> str:
     (chromosome, position, name, ref, alt, *_, fields), samples = cells[:_FIXED], cells[_FIXED]
     keys, alleles = fields.split(":"), [ref, *alt.split(",")]
     if "DS" in keys and len(alleles) == 2:
-        written = samples.split("\t")
-        plain = {cell: _dosage(dict(zip(keys, cell.split(":"), strict=False))) for cell in set(written)}
+        at, called = keys.index("DS"), keys[0] == "GT"
+        plain = [_dosage(cell.split(":"), at, called=called) for cell in samples.split("\t")]
     else:
         # Each file numbers a site's several alleles in its own order, so they go by base. Failing that, REF is counted.
         if len(alleles) == 2:
@@ -40,9 +40,10 @@ def _plain(line: str) -> str:
         elif not set(alleles) <= set("ACGT"):
             alleles, ref, alt = ["1", *"0" * len(alleles[1:])], ".", ref
         written = _FURTHER_FIELDS.sub("", samples).split("\t")
-        plain = {cell: _call(cell, alleles) for cell in set(written)}
+        calls = {cell: _call(cell, alleles) for cell in set(written)}
+        plain = list(map(calls.__getitem__, written))
     name = f"{chromosome}:{position}" if name == "." else name
-    return "\t".join([chromosome, position, name, ref, alt, ".", ".", ".", ".", *map(plain.__getitem__, written)])
+    return "\t".join([chromosome, position, name, ref, alt, ".", ".", ".", ".", *plain])
 
 
 def _copies(call: str) -> list[str]:
@@ -58,10 +59,12 @@ def _call(call: str, alleles: list[str]) -> str:
     return "/".join(spelt.get(copy, copy) for copy in copies)
 
 
-def _dosage(fields: dict[str, str]) -> str:
-    call, dosage = fields.get("GT", "."), fields.get("DS", "").strip()
-    if dosage in ("", "."):
+def _dosage(fields: list[str], at: int, *, called: bool) -> str:
+    """A cell may omit its last fields. Its call, if it has one, is the first."""
+    call = fields[0] if called else "."
+    if len(fields) <= at or fields[at] in ("", "."):
         return "." if "." in (copies := _copies(call)) else str(copies.count("1"))
     # A haploid dosage runs from 0 to 1.
-    share = plain_number(dosage) if call.isdecimal() else None
-    return repr(2 * share) if share and share <= 1 else dosage
+    if call.isdecimal() and (share := plain_number(fields[at])) and share <= 1:
+        return repr(2 * share)
+    return fields[at]

@@ -20,7 +20,7 @@ def with_one_unit(
 ) -> tuple[dict[Input, Profile], list[Decision]]:
     """The first file that states a column's unit sets it."""
     found, units, decisions = dict(profiles), dict[str, str](), list[Decision]()
-    for source in request.files + request.samples:
+    for source in () if AsWritten.UNITS in request.as_written else request.files + request.samples:
         profile, changed = profiles[source], {}
         ignored = set(map(profile.find, request.ignore))
         stated = [c for c in profile.columns.values() if c.identity.unit and c.kind is Kind.NUMBER and c not in ignored]

@@ -130,7 +130,8 @@ def test_a_version_4_project_keeps_its_features_its_gap_codes_and_its_added_file
     assert [source.name for source in project.request.additions] == ["more.csv"]
     new = read_new_samples(Input.from_text("new.csv", expected["new"]), analysis, project.request)
     # That release took a 0 for a gap in the studies, but not in so short a file of new samples.
-    assert (gaps := np.isnan(new.features).any(axis=1)).nonzero()[0].tolist() == [0, 9]
+    gaps = np.isnan(new.features).any(axis=1)
+    assert gaps.nonzero()[0].tolist() == [0, 9]
     np.testing.assert_allclose(predict(new, analysis).values[~gaps], np.array(expected["predictions"])[~gaps])
 
 

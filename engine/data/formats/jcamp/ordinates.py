@@ -17,11 +17,14 @@ _COMPRESSED_TOKEN = re.compile(r"[^\s,;][\d.]*")
 
 def ordinates(lines: list[str], most: int) -> list[float]:
     """Raises ValueError where a check fails, or where there are more than `most`."""
-    pattern = _COMPRESSED_TOKEN if any(map(_COMPRESSED.search, lines)) else _PLAIN_TOKEN
+    if not _COMPRESSED.search("\n".join(lines)):
+        return [
+            float(token) if token != "?" else math.nan for line in lines for token in _PLAIN_TOKEN.findall(line)[1:]
+        ]
     values: list[float] = []
     checked = False
     for line in lines:
-        tokens = pattern.findall(line)[1:]
+        tokens = _COMPRESSED_TOKEN.findall(line)[1:]
         own = list(_decoded(tokens, most))
         # After a line that ends in a difference, the next one starts by repeating its last value.
         if checked and own and not math.isclose(own.pop(0), values[-1]):
