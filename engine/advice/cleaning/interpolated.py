@@ -18,16 +18,15 @@ _ROWS_TRIED, _LEAST_TRIED, _ROWS_FOR_VALUES = 80, 12, 200
 
 def without_interpolated(studies: Sequence[Study]) -> tuple[list[Study], list[Finding]]:
     """A row's two parents may stand in any study."""
-    if not (cloud := _Cloud.of(studies)):
-        return list(studies), []
+    measured, outcome = _measurements(studies), np.concatenate([study.outcome for study in studies])
     owners = np.repeat(np.arange(len(studies)), [study.size for study in studies])
-    tried = max(_LEAST_TRIED, _ROWS_TRIED // len(studies))
-    suspects = np.isin(owners, [k for k in range(len(studies)) if cloud.has_made_rows(owners == k, tried)])
-    made = np.zeros(len(owners), bool)
-    # Once most are gone, the parents of the rest are among their neighbours.
-    for _ in range(2):
-        rows = np.flatnonzero(suspects & ~made)
-        made[rows] = cloud.bends(rows, np.flatnonzero(~made)) < cloud.angle
+    made, tried = np.zeros(len(owners), bool), max(_LEAST_TRIED, _ROWS_TRIED // len(studies))
+    for own in (owners == k for k in range(len(studies))):
+        if (cloud := _Cloud.of(measured, outcome, own)) and cloud.has_made_rows(own, tried):
+            # Once most are gone, the parents of the rest are among their neighbours.
+            for _ in range(2):
+                rows = np.flatnonzero(own & ~made)
+                made[rows] = cloud.bends(rows, np.flatnonzero(cloud.near & ~made)) < cloud.angle
     kept = [select(study, ~made[owners == k]) for k, study in enumerate(studies)]
     return kept, [_decision(old, new) for old, new in zip(studies, kept, strict=True) if new is not old]
 
@@ -41,32 +40,41 @@ def _decision(study: Study, kept: Study) -> Decision:
     return Decision(DecisionKind.INTERPOLATED, text, (), count, KEEP_REPEATS, weighty=True)
 
 
+def _measurements(studies: Sequence[Study]) -> Floats:
+    """Returns the features with most different values. Rounding moves a row off its line, and set levels line up."""
+    width = studies[0].features.shape[1]
+    columns = np.arange(0, width, 1 + width // _FEATURES_LOOKED_AT)
+    step = 1 + sum(study.size for study in studies) // _ROWS_FOR_VALUES
+    some = np.sort(np.vstack([study.features[::step, columns] for study in studies]), axis=0)
+    distinct = np.count_nonzero(np.diff(some, axis=0), axis=0)
+    least = max(priors.MEASURED * len(some), priors.AS_FINE * distinct.max(), priors.MOST_GRADES)
+    finest = np.argsort(-distinct, kind="stable")[:_MOST_FEATURES]
+    return np.vstack([study.features[:, columns[finest[distinct[finest] >= least]]] for study in studies])
+
+
 @dataclass(frozen=True, eq=False)
 class _Cloud:
     measured: Floats
-    """The features with most different values. Rounding moves a row off its line, and a design's levels line up."""
     points: Floats
-    """The rows on whitened principal axes of those, and last their outcome."""
+    """All the rows on one study's whitened principal axes, and last their outcome."""
+    near: Flags
+    """The rows that could be parents. Any row lies nearly between two that are far off in opposite directions."""
 
     @classmethod
-    def of(cls, studies: Sequence[Study]) -> "_Cloud | None":
-        columns = np.arange(0, width := studies[0].features.shape[1], 1 + width // _FEATURES_LOOKED_AT)
-        step = 1 + sum(study.size for study in studies) // _ROWS_FOR_VALUES
-        some = np.sort(np.vstack([study.features[::step, columns] for study in studies]), axis=0)
-        distinct = np.count_nonzero(np.diff(some, axis=0), axis=0)
-        least = max(priors.MEASURED * len(some), priors.AS_FINE * distinct.max(), priors.MOST_GRADES)
-        finest = np.argsort(-distinct, kind="stable")[:_MOST_FEATURES]
-        measured = np.vstack([study.features[:, columns[finest[distinct[finest] >= least]]] for study in studies])
+    def of(cls, measured: Floats, outcome: Floats, study: Flags) -> "_Cloud | None":
+        """The axes are the study's own, since another may be in other units."""
+        measured = measured[:, np.ptp(measured[study], axis=0) > 0] if study.any() else measured[:, :0]
         if measured.shape[1] < priors.LEAST_AXES_OF_A_LINE:
             return None
-        centred = (measured - measured.mean(axis=0)) / measured.std(axis=0)
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+        centred = (measured - measured[study].mean(axis=0)) / measured[study].std(axis=0)
+        variances, axes = np.linalg.eigh(centred[study].T @ centred[study] / study.sum())
         strong = np.flatnonzero(variances > priors.FAINTEST_AXIS**2 * variances[-1])[-_MOST_AXES:]
         if len(strong) < priors.LEAST_AXES_OF_A_LINE:
             return None
-        outcome = np.concatenate([study.outcome for study in studies])
         whitened = centred @ axes[:, strong] / np.sqrt(variances[strong])
-        return cls(measured, np.c_[whitened, outcome / (outcome.std() or 1)])
+        distances = np.linalg.norm(whitened, axis=1)
+        near = distances <= 2 * distances[study].max()
+        return cls(measured, np.c_[whitened, outcome / (outcome[study].std() or 1)], near)
 
     @property
     def angle(self) -> float:
@@ -76,13 +84,20 @@ class _Cloud:
 
     def has_made_rows(self, study: Flags, tried: int) -> bool:
         """A few rows of each outcome are enough to clear an honest study."""
-        rows, everyone, exact = np.flatnonzero(study), np.arange(len(study)), priors.EXACT_BEND * self.angle
-        some = rows[np.argsort(self.points[rows, -1], kind="stable")[:: 1 + len(rows) // tried]]
-        if np.mean(self.bends(some, everyone) < exact) < priors.LEAST_MADE / 2:
+        rows, everyone, exact = np.flatnonzero(study), np.flatnonzero(self.near), priors.EXACT_BEND * self.angle
+        rows = rows[np.argsort(self.points[rows, -1], kind="stable")]
+        if np.mean(self.bends(rows[:: 1 + len(rows) // tried], everyone) < exact) < priors.LEAST_MADE / 2:
             return False
-        bends = self.bends(rows, everyone)
-        least = max(priors.LEAST_MADE * len(rows), priors.MOSTLY_EXACT * (np.sum(bends < self.angle) + 1))
-        return bool(np.sum(bends < exact) >= least)
+        made = (bends := self.bends(rows, everyone)) < self.angle
+        if np.sum(bends < exact) < max(priors.LEAST_MADE * len(rows), priors.MOSTLY_EXACT * (made.sum() + 1)):
+            return False
+        # Along one smooth curve, only its ends would be left.
+        if np.sum(~made) < priors.LEAST_PARENTS:
+            return False
+        # Dilution series line up too, but at every outcome, and with the noise of a measurement.
+        stretch = max(1, int(priors.LEFT_ALONE * len(rows)))
+        fewest = np.convolve(made, np.ones(stretch), "valid").min()
+        return bool(fewest <= priors.CHANCE_BEND * stretch or np.median(bends[made]) < priors.NOISELESS_BEND)
 
     def bends(self, rows: Ints, among: Ints) -> Floats:
         """Returns for each row the least angle by which a path from one neighbour through it to another bends."""
@@ -94,6 +109,11 @@ class _Cloud:
             changed = np.count_nonzero(self.measured[nearest] != self.measured[row], axis=1)
             differences = np.minimum(changed, len(set(self.measured[row].tolist())))
             steps = self.points[nearest[differences >= priors.LEAST_AXES_OF_A_LINE]] - self.points[row]
-            directions = steps / (np.linalg.norm(steps, axis=1, keepdims=True) + 1e-300)
-            cosines[place] = -(directions @ directions.T).min(initial=0)
+            # Beside a few huge values the other rows differ mostly in the outcome, so the features must line up too.
+            cosines[place] = -np.maximum(_cosines(steps), _cosines(steps[:, :-1])).min(initial=0)
         return np.arccos(np.minimum(cosines, 1))
+
+
+def _cosines(steps: Floats) -> Floats:
+    directions = steps / (np.linalg.norm(steps, axis=1, keepdims=True) + 1e-300)
+    return directions @ directions.T

@@ -26,7 +26,7 @@ def oversampled(features, outcome, count, rng):
 @pytest.mark.parametrize("classes", [True, False])
 def test_interpolated_rows_are_set_aside(width, decimals, classes):
     rng = np.random.default_rng(width)
-    outcome = (np.arange(120) < 20) * 1.0 if classes else rng.normal(size=120)
+    outcome = (np.arange(120) < 20) * 1.0 if classes else -np.sort(rng.normal(size=120))
     features, outcome = oversampled(rng.normal(size=(120, width)), outcome, 80, rng)
     (kept,), (decision,) = without_interpolated([Study("mine", features.round(decimals), outcome)])
     real = [row.tolist() in features[:120].round(decimals).tolist() for row in kept.features]
@@ -42,6 +42,12 @@ def test_made_rows_are_found_in_whole_numbers_and_beside_another_studys_parents(
     assert [study.size for study in without_interpolated(studies)[0]] == [60, 60]
 
 
+def test_rows_that_are_made_at_every_outcome_are_found_if_they_are_exact():
+    rng = np.random.default_rng(0)
+    features, outcome = oversampled(rng.normal(size=(20, 10)), rng.normal(size=20), 80, rng)
+    assert without_interpolated([Study("mine", features.round(6), outcome)])[0][0].size == 20
+
+
 def test_made_rows_are_found_among_markers():
     rng = np.random.default_rng(0)
     features, outcome = oversampled(rng.binomial(2, 0.3, (120, 200)), (np.arange(120) < 20) * 1.0, 80, rng)
@@ -51,12 +57,15 @@ def test_made_rows_are_found_among_markers():
 def honest_tables(rng):
     yield rng.normal(size=(300, 3))
     yield rng.lognormal(0, 2, (300, 4))
+    yield rng.lognormal(0, 4, (300, 40))
     yield rng.lognormal(size=(300, 4)) * (rng.random((300, 4)) < 0.4)
     yield rng.normal(size=(300, 2)) @ rng.normal(size=(2, 100)) + 0.002 * rng.normal(size=(300, 100))
     yield np.c_[(wage := rng.lognormal(size=(300, 2))), np.log(wage), wage**2]
     yield np.repeat(rng.normal(size=(100, 20)), 3, axis=0) + 0.01 * rng.normal(size=(300, 20))
     yield rng.choice([0.5, 1.5, 2.5], (300, 5))
     yield np.minimum(rng.exponential(1, (300, 1)), rng.exponential(8, (300, 5)))
+    yield rng.normal(size=(6, 15))[np.arange(300) % 6] * rng.random((300, 1)) + 1e-3 * rng.normal(size=(300, 15))
+    yield np.exp(-np.outer(np.linspace(0.1, 5, 300), np.linspace(1, 6, 15)))
     yield np.cumsum(rng.normal(size=(300, 4)), axis=0)
 
 
@@ -64,8 +73,15 @@ def honest_tables(rng):
 def test_honest_rows_stay(seed):
     rng = np.random.default_rng(seed)
     for features in honest_tables(rng):
-        for outcome in (features[:, 0], (features[:, 0] > np.median(features[:, 0])) * 1.0):
+        for outcome in (features[:, 0], rng.normal(size=300), (features[:, 0] > np.median(features[:, 0])) * 1.0):
             assert not without_interpolated([Study("mine", features, outcome)])[1]
+
+
+def test_a_source_in_other_units_makes_no_study_look_like_a_line():
+    rng = np.random.default_rng(0)
+    scales = {"mine": 1, "theirs": [1, *[1e4] * 9], "others": [1e7, *[1] * 9]}
+    studies = [Study(name, rng.normal(size=(80, 10)) * by, np.arange(80) % 2 * 1.0) for name, by in scales.items()]
+    assert not any(without_interpolated([studies[0], source])[1] for source in studies[1:])
 
 
 def test_a_batch_that_is_coded_otherwise_is_named():
