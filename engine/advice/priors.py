@@ -45,7 +45,6 @@ LEAST_MADE, EXACT_BEND, MOSTLY_EXACT = 0.08, 0.5, 0.75
 """Made rows are many, and most bend by a small part of that angle. Honest rows line up by degrees."""
 LEFT_ALONE, NOISELESS_BEND = 0.35, 1e-4
 """Oversampling leaves alone this share of the rows, which have the common outcomes. No measured rows bend so little."""
-LEAST_PARENTS = 6  # SMOTE needs a row and its five neighbours.
 LOW_END = 0.1
 """The quantile of the wider of two outcomes that the narrower must come near, if they are in one unit."""
 POPULATION_FACTORS = (3.0, 15.0)  # Children differ from adults by such a factor, and few units but ten do.

@@ -74,7 +74,8 @@ class _Cloud:
         whitened = centred @ axes[:, strong] / np.sqrt(variances[strong])
         distances = np.linalg.norm(whitened, axis=1)
         near = distances <= 2 * distances[study].max()
-        return cls(measured, np.c_[whitened, outcome / (outcome[study].std() or 1)], near)
+        # The outcome weighs as much as all the axes, so that a row's neighbours are of its own class.
+        return cls(measured, np.c_[whitened, outcome * np.sqrt(len(strong)) / (outcome[study].std() or 1)], near)
 
     @property
     def angle(self) -> float:
@@ -91,8 +92,9 @@ class _Cloud:
         made = (bends := self.bends(rows, everyone)) < self.angle
         if np.sum(bends < exact) < max(priors.LEAST_MADE * len(rows), priors.MOSTLY_EXACT * (made.sum() + 1)):
             return False
-        # Along one smooth curve, only its ends would be left.
-        if np.sum(~made) < priors.LEAST_PARENTS:
+        # Rows along a smooth curve lie between their neighbours, but not between any rows that would be left.
+        parents = np.setdiff1d(everyone, rows[made])
+        if not len(parents) or np.median(self.bends(rows[made][:: 1 + made.sum() // tried], parents)) > exact:
             return False
         # Dilution series line up too, but at every outcome, and with the noise of a measurement.
         stretch = max(1, int(priors.LEFT_ALONE * len(rows)))

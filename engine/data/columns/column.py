@@ -28,7 +28,7 @@ _CODE_LABEL = re.compile(r"[^\W\d_]{0,8}[ _#-]?\d+|(?:[A-Z]\.?){1,3}")
 class Kind(Enum):
     NUMBER = "numbers"
     BANDS = "ordered bands"
-    PAIRS = "pairs of numbers"
+    PAIRS = "pairs"
     GENOTYPE = "genotypes"
     CATEGORY = "categories"
     TEXT = "text"

@@ -53,6 +53,6 @@ def quantity_decisions(columns: Iterable[Column]) -> Iterator[Decision]:
     for column in filter(has_quantities, columns):
         count = converted_cells(column)
         text = f"Read the cells of {quoted(column.name)} as numbers, with the unit {quoted(column.identity.unit)}."
-        text += f" Converted {counted(count, 'cell')} from another unit." * bool(count)
+        text += f" Converted {counted(count, 'cell')} of {column.table.file} from another unit." * bool(count)
         kind = DecisionKind.UNITS if count else DecisionKind.CODING
         yield Decision(kind, text, (column.name,), count, AsWritten.UNITS.undo, weighty=bool(count))

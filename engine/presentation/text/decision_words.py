@@ -7,7 +7,8 @@ from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import Options
 from engine.base.decisions import Decision, DecisionKind, Undo
 from engine.base.phrases import counted, listed, quoted
-from engine.data.choices.roles import ROLES
+from engine.data.cells.marks import AsWritten
+from engine.data.choices.roles import AS_WRITTEN, ROLES
 from engine.presentation.text.blocks import Paragraph
 from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange
 
@@ -37,6 +38,11 @@ _REVERSALS = {
     "--keep": "Keep {name}",
     "--keep-units": "Leave the values as they are",
     "--keep-repeats": "Keep every row",
+}
+_AS_WRITTEN: dict[str, str] = {
+    AsWritten.ROWS: "Keep those rows as samples",
+    AsWritten.UNITS: "Ignore the units that the files state",
+    AsWritten.SCALES: "Leave the odd values as they were typed",
 }
 _OTHER_USES = {"covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
 _MOST_SHOWN = 5
@@ -89,6 +95,8 @@ def _picks(decision: Decision, options: Options, *, several: bool) -> Iterator[P
         column, _, number = value.rpartition("=")
         mark = f"{number} in {quoted(column)}" if column else number
         text = _REVERSALS[undo.option].format(name=quoted(value), value=value, mark=mark)
+        if undo.option == AS_WRITTEN.option:
+            text = _AS_WRITTEN.get(value, text)
         yield Pick(text, _change(undo, options), under=under)
     if apart:
         for role, use in _OTHER_USES.items():
