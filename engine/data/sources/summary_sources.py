@@ -9,6 +9,7 @@ from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.base.progress import Progress
+from engine.data.cells.units import SAME
 from engine.data.columns.coding import Coding, Feature
 from engine.data.columns.column import Kind
 from engine.data.matching.matched_columns import feature_identities
@@ -33,11 +34,12 @@ def with_summary(studies: Studies, summary: Summary, file: str, progress: Progre
         )
     name, sign = _free_name(summary.study, studies), _event_sign(summary, studies)
     source: Source
-    found = match(own := feature_identities(studies.features), feature_identities(summary.features))
+    found = match(own := feature_identities(_apart(studies.features)), feature_identities(summary.features))
     matching = Matching(file, found, {each.key: each.column_name for each in summary.features}, len(own))
     if summary.model:
         # The model's feature is a sum of ours, so its coefficient goes to each of those.
-        links = _links(studies.features, summary.features)
+        # Ranks and logarithms have the same coefficient in any unit.
+        links = _links(studies.features, summary.features, has_units=summary.model.preparation == "none")
         _require_shared(len(links), studies, summary, file)
         coefficients = np.zeros(len(studies.features))
         for theirs, (_, parts) in links.items():
@@ -65,13 +67,19 @@ def _cross_products(studies: Studies, summary: Summary, name: str, sign: float, 
     return CrossProducts(name, summary.size, study)
 
 
-def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tuple[float, list[tuple[int, float]]]]:
+def _apart(features: Sequence[Feature]) -> list[Feature]:
+    """A summary knows each number of a pair as a column of its own."""
+    return [Feature.numeric(feature.name) if feature.coding.part else feature for feature in features]
+
+
+def _links(
+    given: Sequence[Feature], wanted: Sequence[Feature], *, has_units: bool = True
+) -> dict[int, tuple[float, list[tuple[int, float]]]]:
     """For each wanted feature that can be had, a constant and the given ones' places and factors that sum to it.
 
     The two labs may have met other alleles or categories, or have other wavelengths.
     """
-    # A summary knows each number of a pair as a column of its own.
-    given, wanted = ([Feature.numeric(f.name) if f.coding.part else f for f in side] for side in (given, wanted))
+    given, wanted = _apart(given), _apart(wanted)
     found, places = match(feature_identities(wanted), feature_identities(given)), defaultdict(list)
     for place, feature in enumerate(given):
         places[feature.key].append(place)
@@ -86,7 +94,8 @@ def _links(given: Sequence[Feature], wanted: Sequence[Feature]) -> dict[int, tup
             and Kind.CATEGORY not in (coding.kind, feature.coding.kind)
             and _counts(feature, given[own[0]])
         ):
-            links[place] = each.link.offset, [(own[0], each.link.scale)]
+            link = each.link if has_units or each.turned else SAME
+            links[place] = link.offset, [(own[0], link.scale)]
         elif coding.kind is feature.coding.kind:
             if same := [at for at in own if _within(given[at].coding, feature.coding)]:
                 links[place] = 0, [(at, 1) for at in same]

@@ -6,8 +6,12 @@ import pytest
 
 from engine.base.decisions import DecisionKind
 from engine.base.errors import InputError
+from engine.base.progress import SILENT
 from engine.data.cells.units import conversion
+from engine.data.columns.coding import Feature
 from engine.data.importing import load_studies, read_studies
+from engine.data.sources.summary_format import SharedModel, Summary
+from engine.data.sources.summary_sources import with_summary
 from engine.project.project import Project, read_project, write_project
 from tests.engine.data.lab_tables import by_id, file, guess, new_samples, request
 
@@ -250,3 +254,20 @@ def test_ids_that_became_dates_are_named_as_such():
     sheet = file(pd.DataFrame({"id": [f"{day}-Jan" for day in range(1, 21)], "z": np.arange(20) / 7}), "sheet.csv")
     with pytest.raises(InputError, match="turned some into dates"):
         guess(TABLE[:20].assign(id=[f"1-{day}" for day in range(1, 21)]), samples=(sheet,), outcome="z")
+
+
+def test_a_published_model_in_another_unit_has_its_coefficient_converted():
+    model = file("feature,coefficient\nmass (g),0.002\nstature (mL),1\nsbp,3\n", "model.csv")
+    studies = guess(TABLE.rename(columns={"mass": "mass (kg)", "stature": "stature (cm)"}), models=(model,))
+    found = dict(zip(studies.feature_names, studies.sources[0].coefficients, strict=True))
+    assert found == pytest.approx({"mass (kg)": 2, "stature (cm)": 0, "sbp": 3})
+
+
+@pytest.mark.parametrize(("preparation", "expected"), [("none", 2000), ("ranks", 2)])
+def test_a_summary_is_matched_by_its_units_and_its_pairs(preparation, expected):
+    own = TABLE.assign(sbp=TABLE.sbp.map("{:.0f}/70".format)).rename(columns={"mass": "mass (kg)"})
+    features = tuple(map(Feature.numeric, ["mass (g)", "sbp, first number", "sbp, second number", "stature"]))
+    summary = Summary("lab", "y", features, 100, model=SharedModel(preparation, np.arange(2.0, 6), 0.5))
+    studies = with_summary(guess(own), summary, "lab.poolwise-summary", SILENT)
+    assert studies.sources[0].coefficients == pytest.approx([expected, 3, 4, 5])
+    assert any("Matched 4 of your 4" in note.text for note in studies.notes)
