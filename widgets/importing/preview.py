@@ -66,7 +66,8 @@ class PreviewModel(QAbstractTableModel):
             return "The start of the file, as it is written" if role == _Role.DisplayRole else None
         column, use = self.view.columns[section], self.view.roles[section]
         if role == _Role.DisplayRole:
-            return f"{self._shorten(column.name)}\n{use}\n{self._shorten(f'({column.kind.value})')}"
+            kind = column.kind.value.partition(" of ")[0]
+            return f"{self._shorten(column.name)}\n{use}\n{self._shorten(f'({kind})')}"
         return plain_tip(f"{column.name}: {use}; it holds {column.kind.value}.")
 
 

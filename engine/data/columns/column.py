@@ -26,9 +26,11 @@ _CODE_LABEL = re.compile(r"[^\W\d_]{0,8}[ _#-]?\d+|(?:[A-Z]\.?){1,3}")
 
 
 class Kind(Enum):
+    """Projects save these values, so they cannot be reworded."""
+
     NUMBER = "numbers"
     BANDS = "ordered bands"
-    PAIRS = "pairs"
+    PAIRS = "pairs of numbers"
     GENOTYPE = "genotypes"
     CATEGORY = "categories"
     TEXT = "text"

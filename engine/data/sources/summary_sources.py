@@ -39,7 +39,7 @@ def with_summary(studies: Studies, summary: Summary, file: str, progress: Progre
     if summary.model:
         # The model's feature is a sum of ours, so its coefficient goes to each of those.
         # Ranks and logarithms have the same coefficient in any unit.
-        links = _links(studies.features, summary.features, has_units=summary.model.preparation == "none")
+        links = _links(studies.features, summary.features, has_units=summary.model.preparation in ("none", "unscaled"))
         _require_shared(len(links), studies, summary, file)
         coefficients = np.zeros(len(studies.features))
         for theirs, (_, parts) in links.items():
