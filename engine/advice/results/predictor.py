@@ -109,22 +109,25 @@ class Envelope:
 
     def remoteness(self, features: Floats) -> Floats:
         """The mean of a row's two distances, each over the usual one."""
-        both = self.distances((self.preparation.apply(features) - self.centre) * self.multipliers)
+        both = self.distances(self._standardised(features))
         # Where the axes span all the features, Q is 0 and has no say.
         ratios = [each / usual for each, usual in zip(both, self.usual_distances, strict=False) if usual > 1e-6]
         return np.mean(ratios, axis=0) if ratios else np.ones(len(features))
 
     def shifts(self, features: Floats) -> Floats:
         """Returns how far each feature's mean in these rows lies from the target's, in its standard deviations."""
-        means = ((self.preparation.apply(features) - self.centre) * self.multipliers).mean(axis=0)
+        means = self._standardised(features).mean(axis=0)
         # A feature's variance is what the axes hold of it, and an even share of what they leave.
         left = self.usual_distances[1] / (np.count_nonzero(self.multipliers) or 1) if self.usual_distances else 1
         return np.abs(means) / np.sqrt(np.square(self.spreads) @ np.square(self.axes) + left + 1e-300)
 
     def outside(self, features: Floats) -> Flags:
-        leverage, residual = self.distances((self.preparation.apply(features) - self.centre) * self.multipliers)
+        leverage, residual = self.distances(self._standardised(features))
         blank = features.std(axis=1) < self.least_spread
         return (leverage > self.most_leverage) | (residual > self.most_residual) | blank
+
+    def _standardised(self, features: Floats) -> Floats:
+        return (self.preparation.apply(features) - self.centre) * self.multipliers
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,10 +180,10 @@ class Predictor:
 
     def shifted(self, rows: Floats) -> list[str]:
         """Returns the columns that lie far off in a whole batch, the furthest first, if there are many."""
+        if len(self.envelope.centre) != len(self.features) or len(rows) < _LEAST_SHIFTED:
+            return []
         shifts = self.envelope.shifts(self._filled(rows[:: 1 + len(rows) // _MOST_OF_A_BATCH])[0])
         far = np.flatnonzero(shifts > 1 + _BY_CHANCE / np.sqrt(min(len(rows), _MOST_OF_A_BATCH)))
-        if len(shifts) != len(self.features) or len(rows) < _LEAST_SHIFTED:
-            return []
         names = list(dict.fromkeys(self.features[place].column_name for place in far[np.argsort(-shifts[far])]))
         return names if len(names) >= max(_LEAST_SHIFTED, _MANY_SHIFTED * len(shifts)) else []
 

@@ -61,9 +61,8 @@ def load_new_samples(path: Path | Input, reading: Reading, progress: Progress = 
             progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
             matrix[stretch] = coder.rows(np.arange(stretch.start, stretch.stop))
         # A run lists only the sequences and the taxa that it found.
-        matrix[
-            :, [bool((f.identity.sequence or f.zeros) and not c) for f, c in zip(features, columns, strict=True)]
-        ] = 0
+        unlisted = [not c and bool(f.identity.sequence or f.zeros) for f, c in zip(features, columns, strict=True)]
+        matrix[:, unlisted] = 0
     except MemoryError:
         raise InputError(f"There is not enough memory for {source.name}. Predict fewer samples at a time.") from None
     except NeedsChoice as problem:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, TypeVar
 
 from engine.base.arrays import Floats
-from engine.base.phrases import number
+from engine.base.phrases import number, quoted
 from engine.data.cells.spelling import is_unit
 
 Values = TypeVar("Values", float, Floats)
@@ -90,10 +90,14 @@ def conversion(given: str, wanted: str, name: str) -> Conversion | None:
         for readings in (ours, theirs):
             if "mol/l" in readings:
                 readings["g/l"] = Conversion(readings["mol/l"].scale * mass)
-    for base in (base for base in theirs if base in ours):
-        back = ours[base].inverse
-        return Conversion(float(f"{theirs[base].scale * back.scale:.12g}"), back(theirs[base].offset))
-    return None
+    if not (base := next((base for base in theirs if base in ours), None)):
+        return None
+    back = ours[base].inverse
+    return Conversion(float(f"{theirs[base].scale * back.scale:.12g}"), back(theirs[base].offset))
+
+
+def conversion_text(name: str, file: str, given: str, wanted: str, change: Conversion) -> str:
+    return f"Converted {quoted(name)} in {file} from {given} to {wanted}, by {change}."
 
 
 def _readings(key: str) -> dict[str, Conversion]:

@@ -1,8 +1,10 @@
 """A column of a table, with the kind of value that it holds."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from engine.data.cells.table import Table
 from engine.data.cells.units import SAME, Conversion
 from engine.data.names import column_key
 
+Key = TypeVar("Key")
 MOST_CATEGORIES = 30
 MOST_LEVELS = 100
 """Of a column with more, the common levels must hold most of the rows."""
@@ -174,3 +177,8 @@ class Column:
 
 def find_column(columns: dict[str, Column], name: str) -> Column | None:
     return columns.get(f"\t{name.strip()}") or columns.get(column_key(name))
+
+
+def on_copies(columns: Mapping[Key, Column], copies: Mapping[Table, Table]) -> dict[Key, Column]:
+    """Returns the columns, each on the changed copy of its table if that has one."""
+    return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}

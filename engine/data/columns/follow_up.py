@@ -9,6 +9,7 @@ from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
 from engine.data import vocabulary
+from engine.data.cells.spelling import NO_WORDS, YES_WORDS
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.outcomes import (
     MOST_CLASSES,
@@ -98,7 +99,7 @@ def status_classes(columns: list[Column], event: str | None) -> Classes:
         cause = f"{name} is always {listed(list(counts))}, so it does not say whose follow-up ended early."
         raise NeedsChoice(cause, Setting.STATUS)
     words, keys = set(vocabulary.words_of(columns[0].name)), set(map(study_key, counts))
-    coded = keys <= {"0", "1", "2", "yes", "no", "y", "n", "true", "false"}
+    coded = keys <= {*YES_WORDS, *NO_WORDS, "2"}
     if not event and len(counts) == 2 and not (coded and words & _PERHAPS_CENSORED):
         event = evident_event(counts)
         if event and coded and words & _CENSORED:
@@ -111,17 +112,19 @@ def status_classes(columns: list[Column], event: str | None) -> Classes:
 
 def completing_time(time: Column, columns: Iterable[Column]) -> Column | None:
     """Returns the column that has a time where this one has none, as a last follow-up has beside a day of death."""
-    if time.kind not in (Kind.NUMBER, Kind.EMPTY) or not (lacking := time.gaps()).any():
+    if time.kind not in (Kind.NUMBER, Kind.EMPTY) or not vocabulary.SURVIVAL.fits(time.name):
         return None
-    names = (vocabulary.LAST_SEEN, vocabulary.SURVIVAL) if vocabulary.LAST_SEEN.fits(time.name) else ()
-    others = (c for c in columns if c.key != time.key and c.kind is Kind.NUMBER)
-    shares = {
-        other: np.mean(other.numbers()[lacking] >= 0)
-        for other in others
-        if any(concept.fits(other.name) for concept in names or [vocabulary.LAST_SEEN])
-    }
+    if not (lacking := time.gaps()).any():
+        return None
+
+    def may_complete(name: str) -> bool:
+        is_last_seen = vocabulary.LAST_SEEN.fits
+        return is_last_seen(name) or (is_last_seen(time.name) and vocabulary.SURVIVAL.fits(name))
+
+    others = (c for c in columns if c.key != time.key and c.kind is Kind.NUMBER and may_complete(c.name))
+    shares = {other: np.mean(other.numbers()[lacking] >= 0) for other in others}
     best = max(shares, key=lambda other: (shares[other], other.key), default=None)
-    return best if best and shares[best] > 0.5 and vocabulary.SURVIVAL.fits(time.name) else None
+    return best if best and shares[best] > 0.5 else None
 
 
 def follow_up_values(

@@ -3,16 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 
 from engine.data.cells.spelling import read_word
 from engine.data.cells.table import Table
-from engine.data.columns.column import Column, Kind
+from engine.data.columns.column import Column, Key, Kind, on_copies
 from engine.data.names import column_key
 
-Key = TypeVar("Key")
 NINES = tuple(sign * (10.0**digits - 1) for digits in range(1, 7) for sign in (-1, 1) if (sign, digits) != (1, 1))
 Blanked = dict[float, Counter[str]]
 """For each code, the number of cells that held it, by the column's name."""
@@ -64,4 +62,4 @@ def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) 
             copies[table].cells[rows, places[reaching[found]]] = np.nan
             counts = enumerate(np.bincount(reaching[found]).tolist())
             blanked.setdefault(code, Counter()).update({own[at].name: count for at, count in counts if count})
-    return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}
+    return on_copies(columns, copies)

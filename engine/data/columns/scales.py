@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from engine.base.decisions import Decision, DecisionKind
 from engine.base.phrases import counted, number, quoted
 from engine.data.cells.marks import AsWritten
 from engine.data.cells.table import Table
 from engine.data.cells.units import Conversion
-from engine.data.columns.column import Column, Kind
-
-Key = TypeVar("Key")
+from engine.data.columns.column import Column, Key, Kind, on_copies
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ def rescaled(
     """`rescalings` go by the column's key. No table is written to."""
     copies: dict[Table, Table] = {}
     decisions = []
-    for column in dict.fromkeys(columns.values()) if rescalings else ():
+    for column in dict.fromkeys(columns.values()):
         if not (rule := rescalings.get(column.key)) or column.kind is not Kind.NUMBER:
             continue
         values = column.numbers()
@@ -46,4 +43,4 @@ def rescaled(
             f"({span}). Converted {'those' if count > 1 else 'it'} by {convert}."
         )
         decisions.append(Decision(DecisionKind.UNITS, text, (column.name,), count, AsWritten.SCALES.undo, weighty=True))
-    return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}, decisions
+    return on_copies(columns, copies), decisions

@@ -14,7 +14,7 @@ from engine.base.phrases import counted, joined, quoted
 from engine.data.cells.identity import Identity, complement, locus_of, marker_name
 from engine.data.cells.marks import AsWritten
 from engine.data.cells.spreadsheet_dates import typed_in_date, typed_in_name
-from engine.data.cells.units import SAME, Conversion, conversion, split_unit
+from engine.data.cells.units import SAME, Conversion, conversion, conversion_text, split_unit
 from engine.data.matching.alleles import Strand, strands
 from engine.data.matching.wavelengths import rounded_alike
 
@@ -92,7 +92,7 @@ class Matching:
     def _on_units(self, match: Match) -> Decision:
         name, (theirs, ours) = self.names[match.key], match.units
         if match.conversion:
-            text = f"Converted {quoted(name)} in {self.file} from {theirs} to {ours}, by {match.conversion}."
+            text = conversion_text(name, self.file, theirs, ours, match.conversion)
         else:
             text = f"Left out {quoted(name)} of {self.file}, since Poolwise cannot convert {theirs} to your {ours}."
         return Decision(DecisionKind.UNITS, text, (name,), 0, AsWritten.UNITS.undo, weighty=True)

@@ -8,7 +8,7 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.phrases import counted, quoted
 from engine.data.cells.marks import AsWritten
-from engine.data.cells.units import SAME, conversion
+from engine.data.cells.units import SAME, conversion, conversion_text
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.profile import Profile
@@ -28,9 +28,8 @@ def with_one_unit(
         for column in stated:
             changed[column.key] = new = in_unit(column, units.setdefault(column.key, column.identity.unit))
             if new is not column:
-                text = (
-                    f"Converted {quoted(column.name)} in {column.table.file} from {column.identity.unit} to "
-                    f"{new.identity.unit}, by {new.conversion}."
+                text = conversion_text(
+                    column.name, column.table.file, column.identity.unit, new.identity.unit, new.conversion
                 )
                 size, undo = column.table.size, AsWritten.UNITS.undo
                 decisions.append(Decision(DecisionKind.UNITS, text, (column.name,), size, undo, weighty=True))

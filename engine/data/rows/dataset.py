@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,14 +14,12 @@ from engine.base.errors import InputError
 from engine.base.phrases import listed, quoted
 from engine.data import vocabulary
 from engine.data.cells.table import Table, Vocabulary
-from engine.data.columns.column import Column, Kind, find_column
+from engine.data.columns.column import Column, Key, Kind, find_column, on_copies
 from engine.data.columns.gap_codes import Blanked, GapCodes, with_gaps
 from engine.data.columns.kinds import as_kind
 from engine.data.columns.profile import Profile, retyped
 from engine.data.columns.scales import Rescaling, rescaled
 from engine.data.names import column_key
-
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +93,7 @@ class Dataset:
         known.words += old.table.words
         table = replace(old.table, cells=old.table.cells.copy(), words=known.words)
         table.cells[:, old.place] = [known[label] for label in labels]
-        columns = {c: replace(c, table=table) if c.table is old.table else c for c in self.every_column}
+        columns = on_copies(self.every_column, {old.table: table})
         return self.with_columns(columns | {old: retyped(old, table)})
 
     def with_kinds(self, kinds: Mapping[str, Kind]) -> "Dataset":
@@ -119,9 +116,11 @@ def with_gaps_for(datasets: list[Dataset], codes: GapCodes, blanked: Blanked) ->
 def with_rescalings(
     datasets: list[Dataset], rescalings: Mapping[str, Rescaling]
 ) -> tuple[list[Dataset], list[Decision]]:
+    if not rescalings:
+        return datasets, []
     changed, decisions = [], []
     for dataset in datasets:
-        columns, found = rescaled(dataset.every_column, rescalings) if rescalings else ({}, [])
+        columns, found = rescaled(dataset.every_column, rescalings)
         changed.append(dataset.with_columns(columns) if found else dataset)
         decisions += found
     return changed, decisions

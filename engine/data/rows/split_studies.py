@@ -83,7 +83,8 @@ def split_rows(
         outcome, follow_up = np.full(dataset.table.size, np.nan), None
         if column and request.status:
             status = dataset.require(request.status, Setting.STATUS)
-            others = [other for other in dataset.loose if other not in map(dataset.find, request.ignore)]
+            ignored = set(map(dataset.find, request.ignore))
+            others = [other for other in dataset.loose if other not in ignored]
             follow_up = follow_up_values(column, status, classes, below_limit, others)
             outcome = follow_up[:, 0]
         elif column:

@@ -81,6 +81,7 @@ def _coded_studies(datasets: list[Dataset], request: ImportRequest, name: str) -
     for dataset, file_name in zip(datasets, file_study_names(datasets, request), strict=True):
         if not (column := dataset.find(name)):
             continue
+        # The first rows spare a measurement the labelling of all its values.
         if len(np.unique(column.cells[:100].view(np.int64))) > _MOST_LABELS:
             return []
         labels, places = column.distinct()
@@ -92,10 +93,9 @@ def _coded_studies(datasets: list[Dataset], request: ImportRequest, name: str) -
         spelling = {study_key(study): study for study in names}
         of_row = np.array([spelling[study_key(study)] for study in names])[of_row]
         for study in sorted(spelling.values()) if len(spelling) <= dataset.table.size / 3 else ():
-            rows = {
-                label: (values == label) & (of_row == study) for label in sorted(set(values[of_row == study]) - {""})
-            }
-            found += [_Coded(study, dataset, column, {str(k): v for k, v in rows.items()})] * bool(rows)
+            own = of_row == study
+            if rows := {label: own & (values == label) for label in sorted(set(values[own].tolist()) - {""})}:
+                found.append(_Coded(study, dataset, column, rows))
     return found
 
 
