@@ -20,9 +20,8 @@ from engine.data.cells.table import Table, blocks
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import Coder, Feature
 from engine.data.columns.column import Column, Kind
-from engine.data.columns.follow_up import follow_up_values
 from engine.data.columns.gap_codes import Blanked, with_gaps
-from engine.data.columns.outcomes import Classes, against_the_rest, outcome_values
+from engine.data.columns.outcomes import Classes, against_the_rest
 from engine.data.columns.profile import Profile
 from engine.data.columns.scales import rescaled
 from engine.data.columns.shaping import Shape, marked_profile, shaped
@@ -37,6 +36,7 @@ from engine.data.reading.one_unit import in_unit, quantity_decisions
 from engine.data.reading.reading import Reading
 from engine.data.rows.chosen_rows import rows_with
 from engine.data.rows.dataset import id_candidates, moved
+from engine.data.rows.later_outcomes import later_outcomes
 from engine.data.studies import NewSamples
 from engine.data.tables.row_kinds import RowKind
 from engine.data.wrappers import is_wrapped_in
@@ -111,17 +111,15 @@ def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, class
     rows = np.flatnonzero(rows_with(request.only, found.find, found.table.size))
     if not (column and len(rows)) or (request.status and not status):
         return new
-    present = moved(dict(enumerate(each.sole() for each in (column, status) if each)), rows)
-    present[0] = in_unit(present[0], request.precedent.outcome_unit if request.precedent else "")
-    column, *statuses = rescaled(with_gaps(present, request.gap_codes, {}), request.rescalings)[0].values()
-    values, below_limit = np.full((found.table.size, 2), np.nan), request.below_limit_in_force
-    if statuses:
-        others, events = moved(found.columns, rows).values(), against_the_rest(request.positive or "")
-        values[rows] = follow_up_values(column, statuses[0], events, below_limit, others)
-    else:
-        values[rows, 0] = outcome_values(column, classes, below_limit)
+    chosen = moved(found.columns, rows)
+    columns = [in_unit(chosen[column.key], request.precedent.outcome_unit if request.precedent else "")]
+    if status:
+        columns.append(chosen[status.key])
+        classes = against_the_rest(request.positive or "")
+    values = np.full((found.table.size, len(columns)), np.nan)
+    values[rows] = later_outcomes(columns, chosen.values(), request, classes)
     known = np.isfinite(values[:, 0]).any()
-    return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if statuses else None) if known else new
+    return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if status else None) if known else new
 
 
 def _of_the_block(found: Profile, request: ImportRequest) -> Profile:

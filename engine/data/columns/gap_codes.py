@@ -8,10 +8,13 @@ import numpy as np
 
 from engine.data.cells.spelling import read_word
 from engine.data.cells.table import Table
+from engine.data.cells.units import SAME
 from engine.data.columns.column import Column, Key, Kind, on_copies
 from engine.data.names import column_key
 
 NINES = tuple(sign * (10.0**digits - 1) for digits in range(1, 7) for sign in (-1, 1) if (sign, digits) != (1, 1))
+FAR = 3
+"""A run of nines is far off at this many times the largest value."""
 Blanked = dict[float, Counter[str]]
 """For each code, the number of cells that held it, by the column's name."""
 
@@ -43,7 +46,7 @@ def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) 
     alike: dict[tuple[Table, tuple[float, ...]], list[Column]] = defaultdict(list)
     for column in columns.values():
         if column.kind is Kind.NUMBER:
-            alike[column.table, codes.of(column.key)].append(column)
+            alike[column.table, _in_its_unit(codes.of(column.key), column)].append(column)
     copies: dict[Table, Table] = {}
     for (table, numbers), own in alike.items():
         places = np.array([column.place for column in own])
@@ -63,3 +66,15 @@ def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) 
             counts = enumerate(np.bincount(reaching[found]).tolist())
             blanked.setdefault(code, Counter()).update({own[at].name: count for at, count in counts if count})
     return on_copies(columns, copies)
+
+
+def _in_its_unit(codes: tuple[float, ...], column: Column) -> tuple[float, ...]:
+    """Returns the codes that are still far off once they are converted. A glucose of 99 mg/dL is 5.5 mmol/L."""
+    if column.conversion == SAME:
+        return codes
+
+    def bound(code: float) -> float:
+        """No study has a value beyond this on the code's side."""
+        return min(abs(other) for other in codes if other * code > 0) / FAR
+
+    return tuple(code for code in codes if not code or abs(column.conversion(code)) > bound(code))

@@ -10,12 +10,11 @@ from engine.base.errors import InputError
 from engine.base.phrases import counted, listed, quoted
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Column
-from engine.data.columns.follow_up import follow_up_values
-from engine.data.columns.gap_codes import with_gaps
-from engine.data.columns.outcomes import Classes, outcome_values
+from engine.data.columns.outcomes import Classes
 from engine.data.columns.profile import Profile
 from engine.data.names import id_key, study_key
 from engine.data.rows.dataset import id_candidates
+from engine.data.rows.later_outcomes import later_outcomes
 from engine.data.rows.split_studies import Part, StudyRows
 
 
@@ -58,17 +57,12 @@ def _names(part: Part, request: ImportRequest) -> Iterator[str]:
 
 def _listed_outcomes(table: Profile, request: ImportRequest, classes: Classes | None) -> dict[str, Floats]:
     """By id: the outcome, and for a time its status too."""
-    file, below_limit = table.table.file, request.below_limit_in_force
+    file = table.table.file
     columns = [table.find(name) for name in (request.outcome, request.status) if name]
     if not (all(columns) and (ids := list_ids(table, request))):
         needed = listed([name for name in (request.id or "id", request.outcome, request.status) if name])
         raise InputError(f"{file} has none of your study's features. A list of outcomes needs the columns {needed}.")
-    present = dict(enumerate(column.sole() for column in columns if column))
-    outcome, *status = with_gaps(present, request.gap_codes, {}).values()
-    if status:
-        values = follow_up_values(outcome, status[0], classes, below_limit)
-    else:
-        values = outcome_values(outcome, classes, below_limit)[:, None]
+    values = later_outcomes(list(filter(None, columns)), table.columns.values(), request, classes)
     found: dict[str, Floats] = {}
     for name, row in zip(ids[0].labels(), values, strict=True):
         if np.isfinite(row[0]) and (found.setdefault(name, row) != row).any():

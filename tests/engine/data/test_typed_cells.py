@@ -1,5 +1,7 @@
 """Cells as people type them give the clean file's numbers, and honest look-alikes stay as they are."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -271,3 +273,23 @@ def test_a_summary_is_matched_by_its_units_and_its_pairs(preparation, expected):
     studies = with_summary(guess(own), summary, "lab.poolwise-summary", SILENT)
     assert studies.sources[0].coefficients == pytest.approx([expected, 3, 4, 5])
     assert any("Matched 4 of your 4" in note.text for note in studies.notes)
+
+
+def test_a_code_for_a_gap_is_found_in_a_file_with_another_unit():
+    pounds = (TABLE.mass / 0.45359237).map("{:.6f} lb".format).mask(TABLE.index == 70, "-999")
+    own, other = TABLE.assign(mass=TABLE.mass.map("{} kg".format))[:60], TABLE.assign(mass=pounds)[60:]
+    assert values(guess(own, file(other, "b.csv")), "mass")[70] == pytest.approx(TABLE.mass[60:].drop(70).mean())
+
+
+def test_a_run_of_nines_that_is_ordinary_in_its_own_unit_is_real():
+    asked = request(TABLE.assign(**{"glucose (mmol/L)": np.linspace(4, 9, 120).round(2)}))
+    new = new_samples(TABLE[:3].assign(**{"glucose (mg/dL)": [99, 999, -999]}), asked)
+    assert column(new, asked, "glucose (mmol/L)") == pytest.approx([99 / 18.016, np.nan, np.nan], nan_ok=True)
+
+
+def test_a_list_of_outcomes_is_rescaled_as_the_study_was():
+    typed = TABLE.assign(y=TABLE.y.mask(EVERY_THIRD, TABLE.y / 100))
+    asked = read_studies(request(typed.assign(y=typed.y[:110])))[0].request
+    results = replace(file(typed[["id", "y"]][110:], "results.csv"), added_to=asked.target)
+    studies = load_studies(replace(asked, files=(*asked.files, results)))
+    assert sorted(studies.target.outcome) == pytest.approx(sorted(TABLE.y))

@@ -15,15 +15,16 @@ from engine.base.outcome_line import TIP, evidence_for_real
 from engine.base.phrases import counted, listed, quoted
 from engine.data import vocabulary
 from engine.data.cells.table import Table, blocks
+from engine.data.cells.units import SAME
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.coding import LARGEST_VALUE
 from engine.data.columns.column import Column, Kind
-from engine.data.columns.gap_codes import NINES, Blanked, GapCodes
+from engine.data.columns.gap_codes import FAR, NINES, Blanked, GapCodes
 from engine.data.reading.evidence.pooled_rows import PooledRows, indicators
 from engine.data.rows.dataset import Dataset
 
-_FAR, _FAR_UNSEEN = 3, 30
-"""A run of nines is far off at this many times the largest value. In a family that never has it, it takes more."""
+_FAR_UNSEEN = 30
+"""In a family that never has it, a run of nines is far off at this many times the largest value."""
 _FAR_ZERO = 4
 """Under a name that does not rule out 0, it is far off this many standard deviations below the other values."""
 _FEW, _MANY = 0.05, 0.2
@@ -98,8 +99,16 @@ def learn_gap_codes(
 
 
 def _values(columns: list[Column]) -> Floats:
-    values = np.concatenate([column.numbers() for column in columns])
+    values = np.concatenate(list(map(_with_codes_as_typed, columns)))
     return values[np.abs(values) < LARGEST_VALUE]
+
+
+def _with_codes_as_typed(column: Column) -> Floats:
+    """Converted to another unit, −999 would no longer be known for a code."""
+    if column.conversion == SAME:
+        return column.numbers()
+    typed = column.table.numbers(column.cells)
+    return np.where(np.isin(typed, _far_nines(typed[np.isfinite(typed)])), typed, column.numbers())
 
 
 def _far_nines(values: Floats) -> list[float]:
@@ -113,7 +122,7 @@ def _far_nines(values: Floats) -> list[float]:
         nearest = high if code > 0 else -low
         # A rare taxon may well count 99 or 999 in one sample, but it will not do so twice.
         repeated = np.count_nonzero(values[coded] == code) > 1
-        reach = _FAR if repeated else max(_FAR, nearest / max(typical, 1e-100))
+        reach = FAR if repeated else max(FAR, nearest / max(typical, 1e-100))
         if abs(code) > reach * nearest and (nearest > 0 or code != 99):
             far.append(code)
     return far
@@ -180,7 +189,7 @@ def _family_codes(family: list[Column]) -> tuple[tuple[float, ...], set[str]]:
         low, high = _range_without(places, [code for code in uses if uses[code]])
     codes = []
     for code in NINES:
-        far = abs(code) > (_FAR if uses[code] else _FAR_UNSEEN) * (high if code > 0 else -low)
+        far = abs(code) > (FAR if uses[code] else _FAR_UNSEEN) * (high if code > 0 else -low)
         if far and (high > 0 or code != 99):
             codes.append(code)
     # Rare counts would have their 3s and 4s. Markers that are coded −1, 0 and 1 have no 2s, and copy numbers have few.
