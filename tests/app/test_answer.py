@@ -79,7 +79,7 @@ def test_a_higher_price_asks_for_more_and_what_is_affordable_gets_a_row(qtbot, u
     assert session.plan.worthwhile.value > before
     assert f"{session.plan.advised.added:,} more" in results.tiles[2].answer.text()
     user.types(form.affordable, "17")
-    assert ("+17 affordable", "41") in [row[:2] for row in steps(results).rows]
+    assert ("+17 advised", "41") in [row[:2] for row in steps(results).rows]
     form.affordable.selectAll()
     qtbot.keyClick(form.affordable, Qt.Key_Delete)
     qtbot.keyClick(form.affordable, Qt.Key_Return)

@@ -26,7 +26,9 @@ class Budget:
     price: float = priors.SAMPLES_PER_PERCENT
     """How many samples a point is worth: 1% less error, or 0.01 more correlation."""
     affordable: int | None = None
-    """How many more samples the user could collect."""
+    """How many more samples the user could collect. With no goal, that is the size of the plan."""
+    measure: str = ""
+    """The key of the measure in which the answer is given, if the user has chosen one. It changes no size."""
 
     def __post_init__(self) -> None:
         if not 0 < self.price <= _HIGHEST_PRICE:
@@ -71,7 +73,7 @@ class Plan:
     best_rmse: Estimate
     """What unlimited samples would give."""
     advised: NextStep | None
-    """The worthwhile size, or with a goal the assured one. Where today's would do, the one that confirms an AUC."""
+    """The size for the goal, or else the affordable one, or else the worthwhile one or that which confirms an AUC."""
     steps: tuple[NextStep, ...]
     """From today's size up, with the advised, confirming and affordable ones among them."""
     best_auc: Estimate | None = None
@@ -82,9 +84,14 @@ class Plan:
     """The samples to measure next: as many as the user can afford, or else as are advised."""
 
     @property
+    def by_budget(self) -> bool:
+        """Whether the advised samples are those that the user can afford."""
+        return bool(not self.goal and self.budget.affordable)
+
+    @property
     def confirms(self) -> bool:
         """Whether the advised samples serve only to know the error."""
-        return bool(not self.goal and self.advised and self.advised.size > self.worthwhile.value)
+        return bool(not (self.goal or self.by_budget) and self.advised and self.advised.size > self.worthwhile.value)
 
     @property
     def reachable(self) -> bool:
@@ -187,9 +194,10 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         wanted = measure.squared_error_of(goal, [analysis.recommendation.rmse.value**2], [measure.variance])
     enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
     assured = _in_whole_groups(analysis, enough) if goal and math.isfinite(enough) and not analysis.no_signal else None
-    needed, advised = (
-        (estimate(reaching), assured and max(assured, start)) if goal else (worthwhile, int(worthwhile.value))
-    )
+    if goal:
+        needed, advised = estimate(reaching), assured and max(_rounded_up(analysis, assured), start)
+    else:
+        needed, advised = worthwhile, have + budget.affordable if budget.affordable else int(worthwhile.value)
 
     def step(size: int) -> NextStep:
         errors, chance = errors_with(forecast, size), float(np.mean(reaching <= size)) if goal else None
@@ -264,6 +272,13 @@ def _rounded(analysis: Analysis, size: float) -> int:
     digits = int(math.log10(max(added, 1)))
     unit = 10 ** (digits - 1) if digits > 1 else 5**digits
     return _in_whole_groups(analysis, analysis.target.used + round(added / unit) * unit)
+
+
+def _rounded_up(analysis: Analysis, size: int) -> int:
+    """Returns the least size from this one up whose number of further samples has at most two digits."""
+    added = size - analysis.target.used
+    unit = 10 ** max(len(str(added)) - 2, 0)
+    return _in_whole_groups(analysis, analysis.target.used + math.ceil(added / unit) * unit) if added > 0 else size
 
 
 def _in_whole_groups(analysis: Analysis, size: float) -> int:

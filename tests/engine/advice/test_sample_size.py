@@ -6,7 +6,7 @@ import pytest
 from engine.advice.analyse import analyse
 from engine.advice.results.analysis import Spectrum
 from engine.advice.results.measure import Goal
-from engine.advice.sample_size.goal import error_band, plan
+from engine.advice.sample_size.goal import Budget, error_band, plan
 from engine.advice.sample_size.spectrum import fit_spectrum
 from engine.presentation.text import wording
 from engine.theory.shift_correction import two_study_error
@@ -83,3 +83,14 @@ def test_a_repeated_outcome_does_not_make_every_goal_reachable():
     analysis = analyse(World(setting, 0).studies())
     assert analysis.snr.low < setting.snr < analysis.snr.high
     assert not plan(analysis, Goal("r2", 0.97)).reachable
+
+
+def test_a_budget_is_the_size_and_a_goal_gets_a_round_one(analysis):
+    afforded = plan(analysis, budget=Budget(affordable=25))
+    assert (afforded.advised.added, afforded.by_budget, afforded.confirms) == (25, True, False)
+    aimed = [plan(analysis, Goal("gain", gain), Budget(affordable=25)) for gain in range(2, 30, 3)]
+    large = [sizes for sizes in aimed if sizes.advised and sizes.advised.added > 100]
+    assert large
+    for sizes in large:
+        assert sizes.advised.size >= sizes.assured
+        assert len(str(sizes.advised.added).rstrip("0")) <= 2
