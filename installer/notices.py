@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from installer.project import INSTALLER, RUNTIME_FOLDER, VERSION
+from installer.project import INSTALLER, ROOT, RUNTIME_FOLDER, VERSION
 from installer.shell import Failure
 
 _LICENCE_FILE = re.compile(r"(?i)(.*_)?(licen[cs]e|copying|notice)(?!.*\.(py|pyc|so|pyd)$)")
@@ -25,6 +25,7 @@ _PART = "{name}\n    Copyright (c) {copyright}\n    Licence: {licence}\n    Sour
 def write(file: Path, shipped: Iterable[Path]) -> None:
     """`shipped` are the files that PyInstaller copies. A package among them that has no licence fails the build."""
     sections = {f"Python {platform.python_version()}": _python_licence()}
+    sections["The Lucide icons"] = _read(ROOT / "resources/icons/LICENSE.txt")
     packages = {package.name.lower().replace("-", "_"): package for package in _packages_owning(set(shipped))}
     if not packages.keys() >= _QT_PACKAGES:
         raise Failure("The bundle's files could not be traced to their packages.")

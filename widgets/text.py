@@ -1,14 +1,18 @@
 """Labels and tooltips that show text as it is. Qt would otherwise read a column named <b>x</b> as markup."""
 
 import html
+import textwrap
 from typing import Literal
 
+from PySide6 import QtGui
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 Role = Literal["body", "title", "heading", "muted", "marked", "error"]
 _BOLD = {"title": 1.45, "heading": 1.05, "marked": 1.0}
 """With the size of their type, against the usual."""
+_TIP_WIDTH = 70
+"""In characters."""
 
 
 def plain_label(text: str = "", role: Role = "body", *, wrap: bool = True, tip: str = "") -> QLabel:
@@ -32,5 +36,9 @@ def literal(text: str) -> str:
 
 
 def plain_tip(text: str, *, wrap: bool = True) -> str:
-    spacing = "pre-wrap" if wrap else "pre"
-    return f'<p style="white-space: {spacing}">{html.escape(text)}</p>' if text else ""
+    """Screen readers speak a tooltip as it stands, so only text that Qt would take for markup is made into markup."""
+    if wrap:
+        text = "\n".join(textwrap.fill(line, _TIP_WIDTH, break_on_hyphens=False) for line in text.splitlines())
+    if QtGui.Qt.mightBeRichText(text):
+        return f'<p style="white-space: pre">{html.escape(text)}</p>'
+    return text

@@ -1,7 +1,9 @@
 """The program's colours, light or dark as the system is."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.resources import files
+from pathlib import Path
+from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
@@ -14,19 +16,68 @@ class Colours:
     card: str
     field: str
     button: str
+    hover: str
     border: str
+    """Of cards and rules."""
+    outline: str
+    """Of controls."""
     text: str
     muted: str
+    faint: str
+    """For what is disabled."""
     accent: str
+    accent_hover: str
     on_accent: str
+    tint: str
+    """A wash of the accent, for a background."""
+    selection: str
+    good: str
+    warning: str
+    warning_tint: str
     error: str
 
 
 LIGHT = Colours(
-    "#f2f4f7", "#ffffff", "#ffffff", "#fafbfc", "#d5dae1", "#1f2933", "#59636f", "#0068a8", "#ffffff", "#b3261e"
+    window="#f4f6f8",
+    card="#ffffff",
+    field="#ffffff",
+    button="#ffffff",
+    hover="#e9edf2",
+    border="#dde2e8",
+    outline="#c3cad3",
+    text="#1f2933",
+    muted="#59636f",
+    faint="#9aa3ae",
+    accent="#0068a8",
+    accent_hover="#00568c",
+    on_accent="#ffffff",
+    tint="#e8f2f9",
+    selection="#c9e1f2",
+    good="#177a4c",
+    warning="#9a5b00",
+    warning_tint="#fdf0d5",
+    error="#b3261e",
 )
 DARK = Colours(
-    "#1b1e23", "#25292f", "#323841", "#363c45", "#414852", "#e8ecf1", "#a9b2bd", "#56b4e9", "#10151b", "#ff8a80"
+    window="#1b1e23",
+    card="#25292f",
+    field="#2d323a",
+    button="#30353d",
+    hover="#373d46",
+    border="#383e47",
+    outline="#4d5561",
+    text="#e8ecf1",
+    muted="#a9b2bd",
+    faint="#6d7682",
+    accent="#56b4e9",
+    accent_hover="#7cc6f0",
+    on_accent="#10151b",
+    tint="#263745",
+    selection="#2c4f68",
+    good="#5fd19b",
+    warning="#f0b95a",
+    warning_tint="#4a3c1e",
+    error="#ff8a80",
 )
 
 
@@ -42,6 +93,11 @@ def primary_button(text: str) -> QPushButton:
 
 def icon() -> QIcon:
     return QIcon(str(files("resources") / "icon.svg"))
+
+
+def icon_path(name: str) -> str:
+    """Returns the file of one of the small icons, with the forward slashes that a style sheet needs."""
+    return Path(str(files("resources") / "icons" / f"{name}.svg")).as_posix()
 
 
 def is_dark() -> bool:
@@ -62,41 +118,10 @@ def follow_system(application: QApplication) -> None:
 def apply(application: QApplication, dark: bool) -> None:
     chosen = DARK if dark else LIGHT
     application.setPalette(_palette(chosen))
-    application.setStyleSheet(f"""
-        Card {{ background: {chosen.card}; border: 1px solid {chosen.border}; border-radius: 8px; }}
-        Card[role="bare"] {{ background: transparent; border: none; }}
-        QFrame[role="rule"] {{ background: {chosen.border}; }}
-        QPushButton[role="choice"] {{
-            background: {chosen.card}; border: 1px solid {chosen.border}; border-radius: 11px;
-            padding: 4px 22px 4px 11px;
-        }}
-        QPushButton[role="choice"]:hover, QPushButton[role="choice"]:focus {{ border-color: {chosen.accent}; }}
-        QPushButton[role="choice"]::menu-indicator {{ subcontrol-position: right center; right: 6px; }}
-        QTabWidget[role="answer"]::pane {{
-            background: {chosen.card}; border: 1px solid {chosen.border}; border-radius: 8px;
-        }}
-        QTabWidget[role="answer"]::tab-bar {{ left: 8px; }}
-        QTabWidget[role="answer"] > QTabBar::tab {{
-            color: {chosen.muted}; border-bottom: 3px solid transparent; padding: 3px 14px 4px 14px;
-        }}
-        QTabWidget[role="answer"] > QTabBar::tab:hover {{ color: {chosen.text}; }}
-        QTabWidget[role="answer"] > QTabBar::tab:selected {{ color: {chosen.text}; border-color: {chosen.accent}; }}
-        QTabWidget[role="answer"] > QTabBar::tab:selected:focus {{ color: {chosen.accent}; }}
-        QLabel[role="marked"] {{ color: {chosen.accent}; }}
-        QCheckBox::indicator:unchecked {{ background: {chosen.field}; border: 1px solid {chosen.muted}; }}
-        QLabel[role="muted"] {{ color: {chosen.muted}; }}
-        QLabel[role="error"] {{ color: {chosen.error}; }}
-        QLineEdit[role="error"] {{ color: {chosen.error}; border: 2px solid {chosen.error}; border-radius: 3px; }}
-        QPushButton[role="primary"] {{
-            background: {chosen.accent}; color: {chosen.on_accent}; font-weight: bold;
-            border: 2px solid {chosen.accent}; border-radius: 5px; padding: 5px 16px;
-        }}
-        QPushButton[role="primary"]:focus {{ border-color: {chosen.text}; }}
-        QPushButton[role="primary"]:disabled {{
-            background: {chosen.border}; border-color: {chosen.border}; color: {chosen.muted};
-        }}
-        QToolTip {{ background: {chosen.card}; color: {chosen.text}; border: 1px solid {chosen.border}; padding: 4px; }}
-    """)
+    sheet = Template((files("resources") / "theme.qss").read_text(encoding="utf-8"))
+    # The tick is white, so its box has the darker blue in either theme.
+    extras = {"chevron": icon_path("chevron-down"), "check": icon_path("check"), "ticked": LIGHT.accent}
+    application.setStyleSheet(sheet.substitute(asdict(chosen) | extras))
 
 
 def _palette(chosen: Colours) -> QPalette:
@@ -112,10 +137,8 @@ def _palette(chosen: Colours) -> QPalette:
         (chosen.accent, (role.Highlight, role.Link, role.Accent)),
         (chosen.on_accent, (role.HighlightedText,)),
     ):
-        for each in roles:
-            palette.setColor(each, QColor(colour))
-    faded = QColor(chosen.muted)
-    faded.setAlphaF(0.6)
-    for each in inks:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, faded)
+        for use in roles:
+            palette.setColor(use, QColor(colour))
+    for ink in inks:
+        palette.setColor(QPalette.ColorGroup.Disabled, ink, QColor(chosen.faint))
     return palette

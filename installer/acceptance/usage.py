@@ -127,7 +127,8 @@ def _check_contents(folder: Path) -> None:
             expect(shipped.is_file() and shipped.read_bytes() == source.read_bytes(), f"{shipped} is missing or old.")
     notices = (folder / NOTICES_FILE).read_text(encoding="utf-8")
     licences = ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION", "NumPy Developers", "OpenBLAS")
-    for words in (*licences, "crates/calamine/", "The licence Apache-2.0", "Code inside pysimdjson", "Florian Loitsch"):
+    parts = ("crates/calamine/", "The licence Apache-2.0", "Code inside pysimdjson", "Florian Loitsch", "Lucide Icons")
+    for words in (*licences, *parts):
         expect(words in notices, f"The licence notices lack “{words}”.")
 
 

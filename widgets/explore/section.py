@@ -10,6 +10,7 @@ from engine.base.errors import InputError
 from engine.theory.scenario import Scenario
 from widgets.explore.controls import Choice, LimitedBox, NumberList, NumberSlider, Tick, with_tip
 from widgets.explore.table import NumberTable
+from widgets.icons import icon
 from widgets.text import plain_label, plain_tip
 
 Control = Choice | LimitedBox | NumberList | NumberSlider | NumberTable | Tick
@@ -31,10 +32,7 @@ class Section(QWidget):
         self.header.setCheckable(True)
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.header.setStyleSheet(
-            "QToolButton { border: 1px solid transparent; border-radius: 4px; font-weight: bold; padding: 2px 0; }"
-            "QToolButton:focus { border-color: palette(highlight); }"
-        )
+        self.header.setProperty("role", "fold")
         self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.error = plain_label(role="error")
         self._body = QWidget()
@@ -100,6 +98,6 @@ class Section(QWidget):
                 control.show_value(read(self._scenario))
 
     def _unfold(self, unfolded: bool) -> None:
-        self.header.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+        self.header.setIcon(icon("chevron-down" if unfolded else "chevron-right", "muted"))
         self._body.setVisible(unfolded)
         self._refresh()

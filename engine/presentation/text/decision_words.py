@@ -1,14 +1,15 @@
 """The decisions that move the answer: as a list beside it, and as choices that reverse them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import Options
 from engine.base.decisions import Decision, DecisionKind, Undo
+from engine.base.notes import Note, decisions_in
 from engine.base.phrases import counted, listed, quoted
 from engine.data.cells.marks import AsWritten
-from engine.data.choices.roles import AS_WRITTEN, ROLES
+from engine.data.choices.roles import AS_WRITTEN, ROLES, TARGET
 from engine.presentation.text.blocks import Paragraph
 from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange
 
@@ -46,6 +47,12 @@ _AS_WRITTEN: dict[str, str] = {
 }
 _OTHER_USES = {"covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
 _MOST_SHOWN = 5
+
+
+def guessed_target(notes: Iterable[Note]) -> Decision | None:
+    """Returns the decision that took one of several studies for the user's own, if the user named none."""
+    undone_by_target = (d for d in decisions_in(notes) if any(undo.option == TARGET.option for undo in d.undo))
+    return next(undone_by_target, None)
 
 
 def weighty_decisions(analysis: Analysis) -> list[Decision]:

@@ -1,0 +1,42 @@
+"""Icons from Lucide (https://lucide.dev), which are kept in resources/icons and drawn in the theme's colours."""
+
+from functools import cache
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+from widgets import theme
+
+
+def icon(name: str, colour: str = "text") -> QIcon:
+    """Returns Lucide's icon of that name. `colour` names one of `theme.Colours`, so that it follows the theme."""
+    return QIcon(_TintedIcon(name, colour))
+
+
+@cache
+def _drawing(name: str) -> QSvgRenderer:
+    return QSvgRenderer(theme.icon_path(name))
+
+
+class _TintedIcon(QIconEngine):
+    def __init__(self, name: str, colour: str) -> None:
+        super().__init__()
+        self._name, self._colour = name, colour
+
+    def clone(self) -> QIconEngine:
+        return _TintedIcon(self._name, self._colour)
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        size = rect.size() * painter.device().devicePixelRatioF()
+        painter.drawPixmap(rect, self.pixmap(size, mode, state))
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        colour = "faint" if mode == QIcon.Mode.Disabled else self._colour
+        picture = QPixmap(size)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            _drawing(self._name).render(painter)
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(QRect(QPoint(), size), QColor(getattr(theme.colours(), colour)))
+        return picture
