@@ -40,6 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     text = f"the level of every interval, in percent (default: {LEVEL})"
     parser.add_argument("--interval", dest="level", type=int, choices=LEVELS, help=text)
+    text = "for a time to an event, predict the probability of the event by this time"
+    parser.add_argument("--risk-at", type=float, metavar="T", help=text)
     model = parser.add_argument_group("the model", "Each is chosen from the data unless it is given.")
     for option, names in (
         ("--prepare", PREPARATIONS),

@@ -20,7 +20,7 @@ from engine.advice.cleaning.units import in_target_form, in_target_units
 from engine.advice.preparing.recognise import COMPOSITIONS, Family, fit_preparation, recognise, typical_rows
 from engine.advice.preparing.standardise import Selection, Standardised, standardise
 from engine.advice.results.analysis import Slip
-from engine.advice.results.measure import Classes, Measure
+from engine.advice.results.measure import Classes, Measure, Times
 from engine.advice.results.options import Options
 from engine.base.arrays import Flags, Ints
 from engine.base.decisions import Decision, DecisionKind, Finding
@@ -69,8 +69,12 @@ class Cleaned:
 
     @property
     def measure(self) -> Measure:
-        outcome, names = self.selections[0].outcome, self.given.classes
-        return Measure(float(outcome.var(ddof=1)), names and Classes(*names, int(outcome.sum()), float(outcome.mean())))
+        target, classes, times = self.selections[0], None, None
+        if self.given.classes:
+            classes = Classes(*self.given.classes, int(target.outcome.sum()), float(target.outcome.mean()))
+        if target.follow_up is not None:
+            times = Times(int(target.follow_up[:, 1].sum()), float(target.follow_up[:, 1].mean()))
+        return Measure(float(target.outcome.var(ddof=1)), classes, times)
 
     def usable_in(self, selections: Sequence[Selection]) -> Flags:
         return self.usable & (len(selections) > 1 or np.ptp(selections[0].study.features, axis=0) > 0)

@@ -13,7 +13,6 @@ from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision, evidence
 from engine.advice.fit import Fitted
 from engine.advice.forecast import Outlook, tied_snr
-from engine.advice.losses import concordance
 from engine.advice.outcome import may_log
 from engine.advice.prepare import Prepared
 from engine.advice.results.analysis import (
@@ -38,8 +37,6 @@ from engine.base.notes import check_note
 from engine.base.phrases import counted, listed
 from engine.base.strategies import Strategy
 
-_MOST_PAIRED = 2000
-
 
 def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Outlook, options: Options) -> Analysis:
     cleaned, studies, used = prepared.cleaned, prepared.cleaned.given, decision.candidates[decision.used]
@@ -61,6 +58,8 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         notes.append(f"With only {scarce}, your study is too small to judge: treat every figure as a rough guess.")
     ranking, auc = outcome.ranking(used.predictions, level) or (None, None)
     predictor, names = predictor_of(cleaned, used, level), target.names
+    if options.risk_at:
+        predictor = replace(predictor, risk=outcome.risk_curve(used.predictions, options.risk_at))
     avoidable = 1 - np.median(outlook.used.floor / errors_with(outlook.used, rows))
     shifts = [each.study.used for each in lent], [each.ssr.value for each in lent]
     return Analysis(
@@ -81,9 +80,9 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
             used.score.rmse(level),
             probability,
             evidence(probability),
-            auc,
+            auc if outlook.measure.classes else None,
             _beyond_covariates(decision, cleaned.measure.variance, level) if target.baseline.covariates else None,
-            _concordance(used, level),
+            auc if outlook.measure.times else None,
         ),
         pooling=pooling,
         forecast=outlook.used,
@@ -98,11 +97,17 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
             used.predictions[outcome.present],
             tuple(names[row] for row in outcome.slots[outcome.present]),
             ranking,
+            None if target.follow_up is None else target.follow_up[outcome.slots[outcome.present]],
         ),
         effects=pictures.effects(cleaned, predictor.members[0]),
         pictures=prepared.pictures,
         gain_map=theory.gain_map(new_rows, any(each.opposed for each in lent)) if new_rows else None,
         gaps=studies.gaps,
+        rankings={
+            strategy: found[1]
+            for strategy, candidate in decision.candidates.items()
+            if (found := outcome.ranking(candidate.predictions, level))
+        },
         debiased_lasso=fitted.debiased_lasso,
         interpolator=interpolator_advice(int(cleaned.usable.sum()), rows, snr.value, *shifts, fitted.correlated),
     )
@@ -149,18 +154,6 @@ def _curvature(used: Candidate, predictor: Predictor, level: int) -> Curvature |
     line = used.linear().score
     gain = 1 - np.sqrt(used.score.ratio_at(line, 1 - middle_and_ends(level)))
     return Curvature(last.weight, Estimate(*gain.tolist()), line.rmse(level))
-
-
-def _concordance(used: Candidate, level: int) -> Estimate | None:
-    outcome, target = used.model.lead.outcome, used.model.lead.target
-    if target.study.follow_up is None:
-        return None
-    # Leaving a sample out moves the mean against it, which would lower C.
-    scores = (used.predictions - outcome.mean_without_each)[outcome.present]
-    times, events = target.study.follow_up[target.rows[outcome.slots[outcome.present]]].T
-    some = slice(None, None, 1 + len(scores) // _MOST_PAIRED)
-    samples = round(np.sqrt(len(outcome.slots) * len(scores)) * len(scores[some]) / len(scores))
-    return concordance(times[some], events[some] > 0, scores[some], samples, level)
 
 
 def _outlying(used: Candidate) -> Iterator[str]:

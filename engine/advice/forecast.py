@@ -11,7 +11,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.decide import Decision
 from engine.advice.results.analysis import Estimate, Forecast, normal_reach
-from engine.advice.results.measure import Measure, auc_separation, separation
+from engine.advice.results.measure import Measure, auc_separation
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Scale
 from engine.advice.sample_size.goal import sizes_reaching
@@ -30,7 +30,7 @@ class Outlook:
     used: Forecast
     advised: Forecast
     measure: Measure
-    """For two classes, tied to the measured AUC."""
+    """For two classes or a time, tied to the measured AUC or C."""
 
 
 def forecast_sizes(size: int) -> Floats:
@@ -41,15 +41,15 @@ def forecast_sizes(size: int) -> Floats:
 def forecast(decision: Decision, measure: Measure) -> Outlook:
     curves = {strategy: _curves(decision, strategy, measure) for strategy in {decision.advised, decision.used}}
     used, candidate = curves[decision.used], decision.candidates[decision.used]
-    if measure.classes and (ranking := candidate.model.lead.outcome.ranking(candidate.predictions)):
-        # Each draw gets the variance that gives it its own place in the AUC's interval.
+    if ranking := candidate.model.lead.outcome.ranking(candidate.predictions):
+        # Each draw gets the variance that gives it its own place in the interval of the AUC or C.
         most, z = 1 - 0.5 / len(ranking[0]), -normal_quantile(shuffled_quantiles(0)) / normal_reach(LEVEL)
         middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking[1]).values())
         errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
-        shift = middle - separation(measure.classes.share, float(np.median(errors)) / measure.variance)
-        classes = replace(measure.classes, separation_shift=shift)
-        variances = errors / classes.unexplained(middle + z * np.where(z < 0, middle - low, high - middle))
-        used, measure = replace(used, variance=variances), replace(measure, classes=classes)
+        measure = measure.tied_to(min(ranking[1].value, most), float(np.median(errors)))
+        assert measure.ranking
+        variances = errors / measure.ranking.unexplained(middle + z * np.where(z < 0, middle - low, high - middle))
+        used = replace(used, variance=variances)
     return Outlook(used, curves[decision.advised], measure)
 
 

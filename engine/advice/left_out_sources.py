@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.analyse import analyse
-from engine.advice.losses import Score, area_under_curve
+from engine.advice.losses import Score, area_under_curve, concordance
 from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.results.options import Options
 from engine.base.errors import InputError
@@ -22,7 +22,7 @@ MOST_TURNS = 10
 class LeftOut:
     source: str
     target_error: Estimate
-    """The RMSE or, for two classes, the AUC."""
+    """The RMSE or, for two classes or a time, the AUC or C."""
     unseen: int = 0
     """The source's samples that no other study holds."""
     own_error: Estimate | None = None
@@ -45,7 +45,7 @@ def leave_sources_out(studies: Studies, analysis: Analysis, progress: Progress) 
         )
         without = _analysed(rest, analysis.shaping.options, progress.part(done / len(turns), (done + 1) / len(turns)))
         advice = without.recommendation
-        found.append(_predicted(LeftOut(source.name, advice.auc or advice.rmse), source, rest, without))
+        found.append(_predicted(LeftOut(source.name, advice.ranking or advice.rmse), source, rest, without))
     return found
 
 
@@ -68,6 +68,9 @@ def _predicted(result: LeftOut, source: Source, rest: Studies, without: Analysis
     misses = predicted - observed
     if without.measure.classes:
         error = area_under_curve(observed > 0, predicted, len(observed), without.level, 1.0)
+    elif source.follow_up is not None:
+        times, events = source.follow_up[unseen].T
+        error = concordance(times, events > 0, predicted, len(observed), without.level, 1.0)
     else:
         score = Score.of_rows(misses)
         error = replace(score.rmse(without.level), value=score.mse**0.5)

@@ -15,6 +15,8 @@ from engine.advice.results.options import LEVEL
 from engine.base.arrays import Flags, Floats
 from engine.base.distributions import logistic, logit, student_below, student_quantile
 
+_MOST_PAIRED = 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Score:
@@ -87,15 +89,25 @@ def area_under_curve(
     return _share(area, inside, error, samples, level)
 
 
-def concordance(times: Floats, events: Flags, predicted: Floats, samples: int, level: int = LEVEL) -> Estimate:
+def concordance(
+    times: Floats,
+    events: Flags,
+    predicted: Floats,
+    samples: int,
+    level: int = LEVEL,
+    dependence: float = priors.AUC_DEPENDENCE,
+) -> Estimate:
     """Harrell's C: of the pairs in which one surely had the event first, the share that is predicted in that order."""
+    some = slice(None, None, 1 + len(times) // _MOST_PAIRED)
+    samples = round(samples * len(times[some]) / len(times))
+    times, events, predicted = times[some], events[some], predicted[some]
     first = events[:, None] & ((times[:, None] < times) | ((times[:, None] == times) & ~events))
     right = first * (1 + np.sign(predicted - predicted[:, None], dtype=np.float32)) / 2
     pairs, agree = (each.sum(axis=0, dtype=float) + each.sum(axis=1, dtype=float) for each in (first, right))
     # By the jackknife, a row moves C by (its agreements − C·its pairs)/(all pairs). The interval is on the logit scale.
     value, inside = agree.sum() / max(pairs.sum(), 1), (agree.sum() + 1) / (pairs.sum() + 2)
     variance = (np.square(agree - value * pairs).sum() + 1) / max(pairs.sum() / 2, 1) ** 2
-    error = np.sqrt(priors.AUC_DEPENDENCE * len(times) / samples * variance) / (inside * (1 - inside))
+    error = np.sqrt(dependence * len(times) / samples * variance) / (inside * (1 - inside))
     return _share(float(value), inside, error, samples, level)
 
 

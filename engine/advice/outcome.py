@@ -1,21 +1,25 @@
-"""The kinds of outcome: a number, a logged number and two classes. Each owns its link, bounds, loss and measures.
+"""The kinds of outcome: a number, a logged number, two classes and a time. Each owns its link, loss and ranking.
 
 Every fit is a linear one to the outcome's `working` values. Held-out values are laid out by [sample, slot].
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.losses import Score, area_under_curve
+from engine.advice.losses import Score, area_under_curve, concordance
+from engine.advice.preparing.standardise import Selection
 from engine.advice.results.analysis import Estimate
 from engine.advice.results.options import AUTO, LEVEL
-from engine.advice.results.predictor import Link, Scale
+from engine.advice.results.predictor import Link, RiskCurve, Scale
+from engine.advice.risk_curve import risk_curve
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.distributions import logit, student_quantile
 from engine.base.errors import InputError
+from engine.data.studies import Studies
 
 
 class Calibration(NamedTuple):
@@ -31,11 +35,19 @@ class Calibration(NamedTuple):
 class Outcome:
     """A number, fitted as it was measured."""
 
-    values: Floats
-    """The target's."""
+    selection: Selection
+    """The rows that are judged, which are the target's unless `on` has given others."""
     slots: Ints
     """The rows of each held-out sample, padded with -1."""
     link: Link
+
+    def on(self, selection: Selection, slots: Ints) -> Self:
+        """Returns the same kind of outcome in other rows, as those of a source."""
+        return replace(self, selection=selection, slots=slots)
+
+    @cached_property
+    def values(self) -> Floats:
+        return self.selection.outcome
 
     @property
     def present(self) -> Flags:
@@ -75,8 +87,16 @@ class Outcome:
         return float(np.sort(misses)[int(np.ceil(level / 100 * (count + 1))) - 1])
 
     def ranking(self, predictions: Floats, level: int = LEVEL) -> tuple[Floats, Estimate] | None:
-        """For classes, the scores of the ROC curve and its area."""
+        """Returns the scores that order the rows, with their AUC or C, if the outcome is judged by that."""
         return None
+
+    def risk_curve(self, predictions: Floats, time: float) -> RiskCurve:
+        raise InputError("A risk by a time needs an outcome that is a time to an event, with a column for its status.")
+
+    @property
+    def _independent(self) -> int:
+        """A sample of several rows counts as between one and all of them: their geometric mean."""
+        return round(np.sqrt(len(self.slots) * self.present.sum()))
 
     def _bounded(self, residuals: Floats, known: Floats) -> Link:
         """A fit may pass the known outcomes by the usual gap between two, and further as its held-out R² earns it."""
@@ -132,12 +152,32 @@ class TwoClasses(Outcome):
     def ranking(self, predictions: Floats, level: int = LEVEL) -> tuple[Floats, Estimate]:
         # Leaving a sample out moves the share of events against it, which would lower the AUC.
         scores = (logit(predictions.clip(1e-6, 1 - 1e-6)) - logit(self._share_of_others))[self.present]
-        independent = round(np.sqrt(len(self.slots) * len(scores)))
-        return scores, area_under_curve(self.observed[self.present] > 0, scores, independent, level)
+        return scores, area_under_curve(self.observed[self.present] > 0, scores, self._independent, level)
 
     @property
     def _share_of_others(self) -> Floats:
         return self.mean_without_each.clip(0.5 / len(self.values), 1 - 0.5 / len(self.values))
+
+
+class Time(Outcome):
+    """Fitted as pseudo-values of the mean time up to a horizon, which is the link's ceiling."""
+
+    def ranking(self, predictions: Floats, level: int = LEVEL) -> tuple[Floats, Estimate]:
+        scores = self._scores(predictions)
+        return scores, concordance(*self._follow_up, scores, self._independent, level)
+
+    def risk_curve(self, predictions: Floats, time: float) -> RiskCurve:
+        return risk_curve(*self._follow_up, self._scores(predictions), self.link.ceiling, time)
+
+    @property
+    def _follow_up(self) -> tuple[Floats, Flags]:
+        assert self.selection.follow_up is not None
+        times, events = self.selection.follow_up[self.slots[self.present]].T
+        return times, events > 0
+
+    def _scores(self, predictions: Floats) -> Floats:
+        # Leaving a sample out moves the mean against it, which would lower C.
+        return (predictions - self.mean_without_each)[self.present] + self.values.mean()
 
 
 def is_positive(values: Floats) -> bool:
@@ -149,23 +189,24 @@ def may_log(values: Floats) -> bool:
     return bool(values.min() >= 0 and np.mean(values == 0) < 0.5 and len(np.unique(values)) > 2)
 
 
-def outcomes_for(
-    values: Floats, slots: Ints, asked: str, *, two_valued: bool, horizon: float | None = None
-) -> list[Outcome]:
-    """The scales worth weighing, which the target's own values decide. Pseudo-values come with their `horizon`."""
-    if horizon:
+def outcomes_for(studies: Studies, target: Selection, slots: Ints, asked: str) -> list[Outcome]:
+    """Returns the scales that are worth weighing, which the target's own values decide."""
+    values = target.outcome
+    if studies.survival:
         if asked == "log":
             raise InputError("A time to an event is fitted as it was measured, and not on the log scale.")
-        return [Outcome(values, slots, Link(lowest=0.0, ceiling=horizon))]
+        return [Time(target, slots, Link(lowest=0.0, ceiling=studies.survival.horizon))]
     if asked == "log" and not may_log(values):
         raise InputError("The log scale needs an outcome with many values, none of them negative and most above 0.")
-    if two_valued or asked == "plain" or not may_log(values):
-        return [TwoClasses(values, slots, Link(Scale.LOGIT)) if two_valued else Outcome(values, slots, Link())]
+    if studies.classes:
+        return [TwoClasses(target, slots, Link(Scale.LOGIT))]
+    if asked == "plain" or not may_log(values):
+        return [Outcome(target, slots, Link())]
     offset = float(np.quantile(values[values > 0], priors.OFFSET_QUANTILE)) if values.min() == 0 else 0.0
-    logged = LoggedNumber(values, slots, Link(Scale.LOG, offset, 0.0))
+    logged = LoggedNumber(target, slots, Link(Scale.LOG, offset, 0.0))
     if asked != AUTO:
         return [logged]
     skew, log_skew = (np.mean((each - each.mean()) ** 3) / each.std() ** 3 for each in (values, logged.working(values)))
     if skew > abs(log_skew) and values.std() > priors.VARIED_OUTCOME * values.mean():
-        return [Outcome(values, slots, Link(lowest=0.0)), logged]
-    return [Outcome(values, slots, Link())]
+        return [Outcome(target, slots, Link(lowest=0.0)), logged]
+    return [Outcome(target, slots, Link())]

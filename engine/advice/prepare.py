@@ -77,9 +77,7 @@ class Prepared:
 def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, linear: bool, progress: Progress) -> Prepared:
     target, names = cleaned.selections[0], cleaned.family.offered if preparation == AUTO else (preparation,)
     slots = slots_of(cleaned.held_out, target.labels)
-    two_valued = bool(cleaned.given.classes)
-    horizon = survival.horizon if (survival := cleaned.given.survival) else None
-    outcomes = outcomes_for(target.outcome, slots, outcome_scale, two_valued=two_valued, horizon=horizon)
+    outcomes = outcomes_for(cleaned.given, target, slots, outcome_scale)
     offers = [(cleaned.selections[:1], names, outcomes)]
     if len(cleaned.selections) > 1:
         if cleaned.observed < len(cleaned.selections):

@@ -2,13 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from engine.advice.results.analysis import Estimate
+from engine.advice.losses import area_under_curve, concordance
+from engine.advice.results.analysis import Estimate, normal_reach
 from engine.advice.results.options import LEVEL
-from engine.base.arrays import Floats
+from engine.advice.results.predictor import RiskCurve
+from engine.base.arrays import Flags, Floats, Ints
 from engine.base.distributions import student_below
+from engine.data.pseudo_values import pseudo_values
+
+_LEAST_FOR_THIRDS = 30
 
 
 @dataclass(frozen=True)
@@ -65,11 +71,74 @@ class Discrimination:
     @classmethod
     def of(cls, observed: Floats, predicted: Floats, cut_off: float, level: int = LEVEL) -> "Discrimination | None":
         """None unless both classes are there."""
-        from engine.advice.losses import area_under_curve
-
         if (events := observed > 0).all() or not events.any():
             return None
         flagged, count, expected = predicted >= cut_off, int(events.sum()), float(predicted.sum())
         p = math.erfc(abs(count - expected) / math.sqrt(2 * predicted @ (1 - predicted) + 1e-12))
         rates = float(flagged[events].mean()), float(1 - flagged[~events].mean())
         return cls(area_under_curve(events, predicted, len(events), level, 1.0), cut_off, *rates, count, expected, p)
+
+
+@dataclass(frozen=True)
+class TimeGroup:
+    samples: int
+    predicted: float
+    observed: Estimate
+    """By the curve of Kaplan and Meier."""
+
+    @property
+    def differs(self) -> bool:
+        return not self.observed.low <= self.predicted <= self.observed.high
+
+
+@dataclass(frozen=True)
+class TimeAgreement:
+    """Predicted and observed are risks by `time` or, if those were not asked for, mean times up to it."""
+
+    concordance: Estimate
+    events: int
+    time: float
+    is_risk: bool
+    overall: TimeGroup | None
+    """None if no sample was followed so long."""
+    thirds: tuple[TimeGroup, ...]
+    """By the predicted risk, the lowest first."""
+
+    @classmethod
+    def of(cls, follow_up: Floats, mean_times: Floats, horizon: float, risk: RiskCurve | None, level: int) -> Self:
+        times, events, time = follow_up[:, 0], follow_up[:, 1] > 0, risk.time if risk else horizon
+        predicted = risk.at(mean_times) if risk else mean_times
+
+        def group(rows: Ints) -> TimeGroup | None:
+            last = times[rows].argmax()
+            if times[rows][last] < time and not events[rows][last]:
+                return None
+            estimate = observed_risk if risk else observed_mean_time
+            return TimeGroup(len(rows), float(predicted[rows].mean()), estimate(times[rows], events[rows], time, level))
+
+        order, thirds = np.argsort(-mean_times, kind="stable"), []
+        if len(order) >= _LEAST_FOR_THIRDS:
+            thirds = list(map(group, np.array_split(order, 3)))
+        order_rightly = concordance(times, events, mean_times, max(len(times), 2), level, 1.0)
+        known = tuple(filter(None, thirds)) if all(thirds) else ()
+        return cls(order_rightly, int(events.sum()), time, risk is not None, group(order), known)
+
+
+def observed_risk(times: Floats, events: Flags, time: float, level: int) -> Estimate:
+    """Returns Kaplan and Meier's, with Wilson's interval for the sample size that Greenwood's variance implies."""
+    grid, places, leaving = np.unique(times, return_inverse=True, return_counts=True)
+    at_risk, ended = np.cumsum(leaving[::-1])[::-1][grid <= time], np.bincount(places, events)[grid <= time]
+    risk, size, z = float(1 - np.prod(1 - ended / at_risk)), float(len(times)), normal_reach(level)
+    if 0 < risk < 1:
+        # Var = S²·Σ d/(r(r − d)), and n = S(1 − S)/Var
+        size = risk / (1 - risk) / np.sum(ended / at_risk / (at_risk - ended))
+    centre, reach = risk * size + z**2 / 2, z * math.sqrt(size * risk * (1 - risk) + z**2 / 4)
+    return Estimate(risk, min((centre - reach) / (size + z**2), risk), max((centre + reach) / (size + z**2), risk))
+
+
+def observed_mean_time(times: Floats, events: Flags, horizon: float, level: int) -> Estimate:
+    """Returns the area under Kaplan and Meier's curve, with the jackknife's interval."""
+    values = pseudo_values(times, events, horizon)
+    reach = normal_reach(level) * float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else horizon
+    mean = float(values.mean())
+    return Estimate(mean, max(mean - reach, 0), min(mean + reach, horizon))

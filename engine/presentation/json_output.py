@@ -25,7 +25,13 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
     return {
         "outcome": analysis.outcome_name,
         "event": classes and classes.event,
-        "survival": survival and {"status": survival.status, "event": survival.event, "horizon": survival.horizon},
+        "survival": survival
+        and {
+            "status": survival.status,
+            "event": survival.event,
+            "horizon": survival.horizon,
+            "risk_at": shaping.options.risk_at,
+        },
         "features": analysis.features,
         "features_used": analysis.features_used,
         "studies": [_study(analysis.target, "target"), *(_study(each.study, "source") for each in sources)],
@@ -73,12 +79,14 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
             for each in loop_words.outgrown(analysis)
         ],
         "discrimination": (found := validation_words.discrimination(analysis)) and asdict(found),
+        "time_validation": (timed := validation_words.of_times(analysis)) and asdict(timed),
         "standards": analysis.standards and asdict(analysis.standards),
     } | (_predictions(predictions) if predictions else {})
 
 
 def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
     forecast, measure = analysis.forecast, analysis.measure
+    ranked_by = "concordance" if measure.times else "auc"
     given = {plan.goal.measure: plan.goal.value} if plan.goal else {}
     chances = zip(_curve(forecast.sizes, error_band(analysis, forecast.sizes)), plan.chances.tolist(), strict=True)
     return {
@@ -86,6 +94,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         "goal_r": given.get("r", measure.r(plan.goal_rmse)),
         "goal_rmse": plan.goal_rmse,
         "goal_auc": given.get("auc", measure.classes and measure.auc(plan.goal_rmse)),
+        "goal_c": given.get("c", measure.times and measure.auc(plan.goal_rmse)),
         "goal_suggested": not plan.goal,
         "samples_per_percent": plan.budget.price,
         "worthwhile": asdict(plan.worthwhile),
@@ -98,8 +107,9 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         "needed_without_sources": asdict(plan.needed_without_sources),
         "best_rmse": asdict(plan.best_rmse),
         "best_r2": max(measure.r2(plan.best_rmse.value), 0),
-        "best_auc": plan.best_auc and asdict(plan.best_auc),
-        "steps": list(map(asdict, plan.steps)),
+        "best_auc": None,
+        f"best_{ranked_by}": plan.best_auc and asdict(plan.best_auc),
+        "steps": [asdict(step) | {"auc": None, ranked_by: step.auc and asdict(step.auc)} for step in plan.steps],
         "curve": [point | {"chance": chance if plan.goal else None} for point, chance in chances],
         "curve_without_sources": _curve(forecast.sizes, rmse_band(forecast.alone, analysis.level)),
     }

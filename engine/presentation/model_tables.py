@@ -48,8 +48,10 @@ class Predictions:
 
     @property
     def agreement(self) -> Agreement | None:
-        samples = self.validation.samples if self.validation else None
-        return Agreement.of(samples.observed, samples.predicted) if samples else None
+        """None for times, whose pseudo-values are no observations."""
+        if not self.validation or self.validation.samples.follow_up is not None:
+            return None
+        return Agreement.of(self.validation.samples.observed, self.validation.samples.predicted)
 
     @property
     def margin(self) -> float:
@@ -131,7 +133,8 @@ def unmeasured_samples(analysis: Analysis, studies: Studies) -> NewSamples:
     if waiting.covariates is not None:
         columns |= zip((each.name for each in studies.covariates), waiting.covariates.T, strict=True)
     rows = np.column_stack([columns.get(each.name, np.full(waiting.size, np.nan)) for each in predictor.columns])
-    order = np.argsort(-predictor.predict(rows), kind="stable")
+    values = predictor.predict(rows)
+    order = np.argsort(-(predictor.risk.at(values) if predictor.risk else values), kind="stable")
     order = order[np.isnan(waiting.outcome[order])]
     return NewSamples(rows[order], tuple(map(waiting.name_of, order.tolist())))
 
@@ -139,10 +142,12 @@ def unmeasured_samples(analysis: Analysis, studies: Studies) -> NewSamples:
 def _validation(new: NewSamples, values: Floats, analysis: Analysis) -> Validation | None:
     if new.outcome is None or not (known := np.isfinite(new.outcome) & ~new.seen).any():
         return None
-    observed, survival = new.outcome[known], analysis.shaping.survival
+    observed, survival, follow_up = new.outcome[known], analysis.shaping.survival, None
     if survival and new.events is not None:
+        follow_up = np.column_stack([observed, new.events[known]])
         observed = pseudo_values(observed, new.events[known], survival.horizon)
-    return Validation(new.file, HeldOut(observed, values[known], tuple(compress(new.ids or (), known))))
+    ids = tuple(compress(new.ids or (), known))
+    return Validation(new.file, HeldOut(observed, values[known], ids, follow_up=follow_up))
 
 
 def _model_name(analysis: Analysis) -> str:
@@ -165,6 +170,13 @@ def predict(new: NewSamples, analysis: Analysis) -> Predictions:
         )
         return Predictions(
             f"Probability of {classes.event}", new.ids, values, None, unusual, meaning, notes, validation, None, model
+        )
+    if risk := predictor.risk:
+        by = f"the event by {number(risk.time, 6)}"
+        meaning = f"Each is the probability of {by}, in the units of {quoted(analysis.outcome_name)}."
+        risks = risk.at(values)
+        return Predictions(
+            f"Probability of {by}", new.ids, risks, None, unusual, meaning, notes, validation, None, model
         )
     within = f"{number(predictor.margin, 2)} of the prediction"
     if predictor.members[0].link.scale is Scale.LOG:

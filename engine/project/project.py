@@ -19,7 +19,7 @@ from engine.data.choices.request import ImportRequest
 from engine.data.reading.table_cache import TableCache
 from engine.explore import scenario_file
 from engine.project.before_decisions import with_additions_marked, with_decisions, with_reading_kept
-from engine.project.saved_analysis import from_version_1, intact, with_one_warning, with_rows_renamed
+from engine.project.saved_analysis import from_version_1, intact, with_one_warning, with_rows_renamed, with_times
 from engine.project.saved_request import SavedRequest
 from engine.theory.scenario import Scenario
 
@@ -66,6 +66,7 @@ def read_project(path: Path) -> Project:
                 old = saved.values["version"] == 1
                 analysis = intact(from_version_1(saved, results, request) if old else saved.read(results, Analysis))
                 analysis = with_one_warning(analysis) if saved.values["version"] < 4 else analysis
+                analysis = with_times(analysis)
             if request and analysis and saved.values["version"] < 5:
                 request, analysis = with_reading_kept(request, analysis), with_decisions(analysis)
             options = saved.read(saved.values.get("options", {}), Options)

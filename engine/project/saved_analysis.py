@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, Pool, Pooling
+from engine.advice.results.measure import Times
 from engine.advice.results.options import Options
 from engine.advice.results.predictor import Envelope, Link, Member, Predictor, Term
 from engine.advice.results.preparation import RANK_LEVELS, RECIPES, Preparation, Step
@@ -77,6 +78,15 @@ def with_rows_renamed(
         shaping = replace(analysis.shaping, options=options)
         analysis = replace(analysis, pictures=drawn, held_out=renamed(analysis.held_out), shaping=shaping)
     return options, analysis
+
+
+def with_times(analysis: Analysis) -> Analysis:
+    """Up to 0.3.0, a time's forecast was of its RMSE alone. It is tied here to the C that was measured."""
+    order, target = analysis.recommendation.concordance, analysis.target
+    if analysis.measure.times or not (order and target.events):
+        return analysis
+    measure = replace(analysis.measure, times=Times(target.events, target.events / target.used))
+    return replace(analysis, measure=measure.tied_to(order.value, analysis.recommendation.rmse.value**2))
 
 
 def with_one_warning(analysis: Analysis) -> Analysis:

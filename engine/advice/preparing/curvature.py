@@ -96,7 +96,7 @@ def curved_shares(
         outcome, slots = trial.baseline.removed_from(design.outcomes[k][chosen]), slots_of(samples, trial.labels)
         if not np.ptp(trial.outcome):
             return logs
-        misses = replace(kind, values=trial.outcome, slots=slots).misses
+        misses = kind.on(trial, slots).misses
         line, curve = (
             misses(spread * trial_fit(trial.baseline.removed_from(each), outcome, trial, slots, held_out=True)[1])
             for each in (design.coordinates[k][chosen], nystrom.features(rows.features[k][chosen]))

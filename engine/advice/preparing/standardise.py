@@ -35,6 +35,10 @@ class Selection:
         return self.study.outcome[self.rows]
 
     @property
+    def follow_up(self) -> Floats | None:
+        return None if self.study.follow_up is None else self.study.follow_up[self.rows]
+
+    @property
     def names(self) -> tuple[str, ...]:
         return tuple(map(self.study.name_of, self.rows.tolist()))
 

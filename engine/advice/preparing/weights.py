@@ -6,7 +6,7 @@ the final average include the choosing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -54,7 +54,7 @@ def weigh(
     shape = len(outcomes), len(preparations), max(each.labels.max() for each in selections) + 2
     # A study votes on the scale if it has measured the same quantity as the target.
     voters = [k for k, trial in enumerate(trials) if not k or (outcomes[1:] and is_positive(trial.outcome))]
-    scales = {k: [replace(outcome, values=trials[k].outcome, slots=slots[k]) for outcome in outcomes] for k in voters}
+    scales = {k: [outcome.on(trials[k], slots[k]) for outcome in outcomes] for k in voters}
     evidence, predictions = np.zeros(shape), {k: np.zeros((*shape[:2], *slots[k].shape)) for k in voters}
 
     def try_preparation(j: int) -> None:

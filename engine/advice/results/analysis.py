@@ -113,6 +113,11 @@ class Recommendation:
     concordance: Estimate | None = None
     """Harrell's C, for a time to an event."""
 
+    @property
+    def ranking(self) -> Estimate | None:
+        """The AUC or C, if the outcome has one."""
+        return self.auc or self.concordance
+
 
 @dataclass(frozen=True)
 class Pooling:
@@ -197,7 +202,9 @@ class HeldOut:
     predicted: Floats
     ids: tuple[str, ...] = ()
     ranking: Floats | None = None
-    """For a two-valued outcome, the scores of the ROC curve: log odds, less those of the other samples' share."""
+    """The scores that give the AUC or C: log odds or mean times, less the pull of leaving their sample out."""
+    follow_up: Floats | None = None
+    """[row, 2]: for a time, that time, and 1 if the event ended it. `observed` then holds pseudo-values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -327,6 +334,8 @@ class Analysis:
     computed_on: str = ""
     """The date."""
     gaps: Gaps | None = None
+    rankings: dict[Strategy, Estimate] = field(default_factory=dict)
+    """The AUC or C of each strategy, if the outcome has one."""
 
     @property
     def decisions(self) -> list[Decision]:

@@ -1,9 +1,11 @@
 """How predictions of an outcome are judged: the error, the goals that may be set, and their words."""
 
 import math
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import NormalDist
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,8 +31,10 @@ GOAL_KINDS = {
     "r": GoalKind("r", "Correlation r of at least", "a correlation of {}", 0, 1, "lie between 0 and 1, such as 0.6"),
     "rmse": GoalKind("RMSE", "RMSE of at most", "an RMSE of {}", 0, math.inf, "be a positive number"),
     "auc": GoalKind("AUC", "AUC of at least", "an AUC of {}", 0.5, 1, "lie between 0.5 and 1, such as 0.85"),
+    "c": GoalKind("C", "C of at least", "a C of {}", 0.5, 1, "lie between 0.5 and 1, such as 0.75"),
     "gain": GoalKind("gain", "Error lower by (%)", "{}% less error", 0, 100, "be a percentage between 0 and 100"),
 }
+_NEEDS = {"auc": "an outcome with two values", "c": "an outcome that is a time to an event"}
 
 
 @dataclass(frozen=True)
@@ -48,19 +52,60 @@ class Goal:
         return GOAL_KINDS[self.measure].phrase.format(f"{self.value:g}")
 
 
+class Ranking(ABC):
+    """Of an outcome that is judged by the share of pairs that it orders rightly: the AUC, or Harrell's C.
+
+    Errors and that share are tied through a separation d, with AUC or C = Φ(d/√2).
+    """
+
+    goal: ClassVar[str]
+    """A key of `GOAL_KINDS`."""
+    events: int
+    share: float
+    """Of events, in the target."""
+    separation_shift: float
+    """By how much the measured ranking shows a wider separation than the measured error does."""
+
+    @property
+    def name(self) -> str:
+        return GOAL_KINDS[self.goal].name
+
+    @abstractmethod
+    def _curve(self) -> Floats:
+        """Returns the squared error over the outcome's variance at each separation of `_APART`."""
+
+    def unexplained(self, apart: ArrayLike) -> Floats:
+        """Returns the squared error over the outcome's variance, where the ranking shows this separation."""
+        return np.asarray(np.interp(np.asarray(apart) - self.separation_shift, _APART, self._curve()))
+
+    def separation(self, unexplained: float) -> float:
+        return float(np.interp(-unexplained, -self._curve(), _APART)) + self.separation_shift
+
+
 @dataclass(frozen=True)
-class Classes:
+class Classes(Ranking):
+    goal: ClassVar[str] = "auc"
     other: str
     event: str
     events: int
     share: float
-    """Of events, in the target."""
     separation_shift: float = 0.0
-    """By how much the measured AUC shows the classes to be further apart than the measured Brier score does."""
 
-    def unexplained(self, apart: ArrayLike) -> Floats:
-        """The Brier score over the outcome's variance, where the AUC shows the classes to be this far apart."""
-        return np.asarray(np.interp(np.asarray(apart) - self.separation_shift, _APART, _unexplained(self.share)))
+    def _curve(self) -> Floats:
+        return _unexplained(self.share)
+
+
+@dataclass(frozen=True)
+class Times(Ranking):
+    goal: ClassVar[str] = "c"
+    events: int
+    share: float
+    separation_shift: float = 0.0
+
+    def _curve(self) -> Floats:
+        # For a normal pair with correlation r, C = 1/2 + arcsin(r)/π.
+        r = np.sin(np.pi * (np.vectorize(separation_auc)(_APART) - 0.5))
+        return 1 - r * np.abs(r)
 
 
 @dataclass(frozen=True)
@@ -70,6 +115,11 @@ class Measure:
     variance: float
     """Of the target's outcome."""
     classes: Classes | None = None
+    times: Times | None = None
+
+    @property
+    def ranking(self) -> Classes | Times | None:
+        return self.classes or self.times
 
     @property
     def error_name(self) -> str:
@@ -78,7 +128,14 @@ class Measure:
     @property
     def goals(self) -> tuple[str, ...]:
         """The keys of `GOAL_KINDS` to offer."""
-        return ("auc", "gain") if self.classes else ("r2", "r", "rmse", "gain")
+        return (self.ranking.goal, "gain") if self.ranking else ("r2", "r", "rmse", "gain")
+
+    def tied_to(self, auc: float, error: float) -> "Measure":
+        """Returns the measure by which this mean squared error has this AUC or C."""
+        assert self.ranking
+        shift = auc_separation(auc) - self.ranking.separation(error / self.variance) + self.ranking.separation_shift
+        tied = replace(self.ranking, separation_shift=shift)
+        return replace(self, classes=tied) if isinstance(tied, Classes) else replace(self, times=tied)
 
     def too_few(self, units: int, rows: int) -> str:
         """What a target of so many held-out samples or groups has too few of to be judged, if anything."""
@@ -105,17 +162,20 @@ class Measure:
         return math.sqrt(max(self.r2(rmse), 0))
 
     def auc(self, rmse: float) -> float:
-        assert self.classes
-        apart = separation(self.classes.share, rmse**2 / self.variance) + self.classes.separation_shift
-        return NormalDist().cdf(apart / math.sqrt(2))
+        """Returns the AUC or, for a time to an event, Harrell's C."""
+        assert self.ranking
+        return separation_auc(self.ranking.separation(rmse**2 / self.variance))
 
     def squared_error_of(self, goal: Goal, today: ArrayLike, variance: ArrayLike) -> Floats:
         """What meets the goal, given today's mean squared error and the outcome's variance, or draws of them."""
         today, variance = np.asarray(today, float), np.asarray(variance, float)
-        if goal.measure == "auc":
-            if not self.classes:
-                raise InputError("A goal in AUC needs an outcome with two values. Set one in R² or RMSE.")
-            return variance * self.classes.unexplained(auc_separation(goal.value))
+        if self.ranking and goal.measure == self.ranking.goal:
+            return variance * self.ranking.unexplained(auc_separation(goal.value))
+        if goal.measure in _NEEDS:
+            offered = GOAL_KINDS[self.goals[0]].name
+            raise InputError(
+                f"A goal in {GOAL_KINDS[goal.measure].name} needs {_NEEDS[goal.measure]}. Set one in {offered}."
+            )
         if goal.measure == "gain":
             return today * (1 - goal.value / 100) ** 2
         if goal.measure == "rmse":
@@ -139,8 +199,8 @@ def _unexplained(share: float) -> Floats:
     return np.where(_APART < 0, 2 - shares, shares)
 
 
-def separation(share: float, unexplained: float) -> float:
-    return float(np.interp(-unexplained, -_unexplained(share), _APART))
+def separation_auc(apart: float) -> float:
+    return NormalDist().cdf(apart / math.sqrt(2))
 
 
 def auc_separation(auc: float) -> float:

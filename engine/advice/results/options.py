@@ -1,6 +1,7 @@
 """What the user may overrule in an analysis. Each default leaves the choice to the data."""
 
 from dataclasses import dataclass
+from math import inf
 
 from engine.advice.results.preparation import RECIPES
 from engine.base.errors import InputError
@@ -51,6 +52,8 @@ class Options:
     """Of every interval that is shown. The verdict and the model do not depend on it."""
     keep_repeats: bool = False
     """Whether copies and repeat measurements stay rows of their own. They are held out together all the same."""
+    risk_at: float | None = None
+    """For a time to an event, the time by which its probability is predicted in place of the mean time."""
 
     def __post_init__(self) -> None:
         for what, name, names in (
@@ -61,5 +64,7 @@ class Options:
                 raise InputError(f'There is no {what} called "{name}". Choose from: {", ".join(names)}.')
         if self.level not in LEVELS:
             raise InputError("Intervals can be of 90% or of 95%.")
+        if self.risk_at is not None and not 0 < self.risk_at < inf:
+            raise InputError("The time for a risk must be a number above 0.")
         if self.assumed_ssr is not None and not 0 <= self.assumed_ssr <= 2:
             raise InputError("The assumed SSR must lie from 0, for the same effects, to 2, for unrelated ones.")

@@ -131,6 +131,18 @@ class Envelope:
 
 
 @dataclass(frozen=True, eq=False)
+class RiskCurve:
+    """The probability of the event by a time, for each predicted mean time without it."""
+
+    time: float
+    mean_times: Floats
+    risks: Floats
+
+    def at(self, predictions: Floats) -> Floats:
+        return np.interp(predictions, self.mean_times, self.risks)
+
+
+@dataclass(frozen=True, eq=False)
 class Predictor:
     """Its methods take rows of `columns`, with NaN for gaps."""
 
@@ -144,6 +156,8 @@ class Predictor:
     """Half the width of a prediction interval, on the first member's scale."""
     avoidable: float = 0.0
     """The share of the squared error that is the fit's own and no noise, and so grows with a sample's distance."""
+    risk: RiskCurve | None = None
+    """For a time to an event, if the user has asked for the risk by some time."""
 
     @property
     def columns(self) -> tuple[Feature, ...]:

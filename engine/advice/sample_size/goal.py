@@ -49,6 +49,7 @@ class NextStep:
     chance: float | None
     """Of the goal, if there is one."""
     auc: Estimate | None = None
+    """Or, for a time to an event, Harrell's C."""
     r: Estimate | None = None
     """For a number, the correlation of predicted and observed."""
 
@@ -135,14 +136,14 @@ def error_band(analysis: Analysis, sizes: Floats) -> Floats:
 
 
 def auc_band(analysis: Analysis, errors: Floats) -> Floats:
-    """Rows of median, low and high AUC, for errors indexed [draw, size]."""
+    """Rows of median, low and high AUC or C, for errors indexed [draw, size]."""
     measure = analysis.measure
     band = rmse_band(errors / analysis.forecast.variance[:, None] * measure.variance, analysis.level)
     return np.vectorize(measure.auc)(band)[[0, 2, 1]]
 
 
 def auc_of(analysis: Analysis, errors: Floats) -> Estimate | None:
-    return Estimate(*auc_band(analysis, errors[:, None])[:, 0].tolist()) if analysis.measure.classes else None
+    return Estimate(*auc_band(analysis, errors[:, None])[:, 0].tolist()) if analysis.measure.ranking else None
 
 
 def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
@@ -210,8 +211,8 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
     best = estimate(np.sqrt(forecast.floor)), auc_of(analysis, forecast.floor)
     known = to_confirm(analysis)
     confirming = _rounded(analysis, known) if known > have else math.ceil(known)
-    if measure.classes and not goal and advised == have:
-        advised = max(confirming, have)  # An AUC that could be poor or good is no place to stop.
+    if measure.ranking and not goal and advised == have:
+        advised = max(confirming, have)  # An AUC or C that could be poor or good is no place to stop.
     return Plan(
         goal=goal,
         budget=budget,
@@ -258,10 +259,16 @@ def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
     sizes = start + np.r_[0, np.geomspace(1, most, 150)]
     errors = errors_at(forecast.sizes, forecast.recommended, sizes)
     # At a low R² the error barely falls while r, on which people select, still climbs. Near 1, r adds nothing.
-    costs = np.log(errors) / 2 - forecast.prices_r * correlations(forecast, errors) + sizes / (100 * price)
+    losses = np.log(errors) / 2
+    if forecast.prices_r:
+        losses -= correlations(forecast, errors)
+    costs = losses + sizes / (100 * price)
     own = Estimate.of(sizes[costs.argmin(axis=1)], analysis.level)
+    best = sizes[place := costs.mean(axis=0).argmin()]
+    gain = losses[:, 0].mean() - losses[:, place].mean()
     # Until a signal shows, the data give no ground for collecting more.
-    best = start if analysis.no_signal else sizes[costs.mean(axis=0).argmin()]
+    if analysis.no_signal or gain < priors.LEAST_STEP:
+        best = start
     ends = (best, min(own.low, best), max(own.high, best))
     return Estimate(*(_rounded(analysis, size) if size > start else start for size in ends))
 

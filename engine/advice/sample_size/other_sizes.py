@@ -8,13 +8,13 @@ from engine.advice.sample_size import riley
 
 
 def to_confirm(analysis: Analysis) -> float:
-    """The rows at which today's interval would have shrunk, as 1/√n, to ±10% of the RMSE or ±0.05 of the AUC.
+    """The rows at which today's interval would have shrunk, as 1/√n, to ±10% of the RMSE or ±0.05 of the AUC or C.
 
     It is 0 where there is no model to confirm.
     """
     if analysis.planned or analysis.no_signal:
         return 0
-    target, auc, rmse = analysis.target, analysis.recommendation.auc, analysis.recommendation.rmse
+    target, auc, rmse = analysis.target, analysis.recommendation.ranking, analysis.recommendation.rmse
     excess = (auc.high - auc.low) / priors.KNOWN_AUC / 2 if auc else log(rmse.high / rmse.low) / priors.KNOWN_RMSE / 2
     # Today's interval is wider too by Student's t over z, which is about 1 + (z² + 1)/4ν.
     z = normal_reach(analysis.level)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from engine.advice.priors import SIGNIFICANT
 from engine.advice.results.analysis import Analysis, Validation
-from engine.base.phrases import counted, number
-from engine.presentation.agreement import Agreement, Discrimination
+from engine.base.phrases import counted, joined, number
+from engine.presentation.agreement import Agreement, Discrimination, TimeAgreement, TimeGroup
 from engine.presentation.calibration import calibration_slope, log_odds
 from engine.presentation.text import ranges
 
@@ -19,10 +19,20 @@ def discrimination(analysis: Analysis) -> Discrimination | None:
     return Discrimination.of(validation.samples.observed, validation.samples.predicted, classes.share, analysis.level)
 
 
+def of_times(analysis: Analysis) -> TimeAgreement | None:
+    survival, validation, predictor = analysis.shaping.survival, analysis.validation, analysis.predictor
+    if not (survival and validation and predictor) or (follow_up := validation.samples.follow_up) is None:
+        return None
+    return TimeAgreement.of(follow_up, validation.samples.predicted, survival.horizon, predictor.risk, analysis.level)
+
+
 def findings(analysis: Analysis) -> Iterator[str]:
     if validation := analysis.validation:
         count = counted(len(validation.samples.observed), "new sample")
-        figures, *warnings = (_of_classes if analysis.measure.classes else _of_numbers)(analysis, validation)
+        describe = _of_numbers
+        if analysis.measure.ranking:
+            describe = _of_classes if analysis.measure.classes else _of_times
+        figures, *warnings = describe(analysis, validation)
         yield f"Independent validation on {count} of {validation.file}: {figures}."
         yield from warnings
 
@@ -68,3 +78,30 @@ def _of_classes(analysis: Analysis, validation: Validation) -> Iterator[str]:
     if found.events_p < SIGNIFICANT:
         way = "high" if found.expected_events > found.observed_events else "low"
         yield f"The probabilities are too {way} for these samples, by more than chance."
+
+
+def _of_times(analysis: Analysis, validation: Validation) -> Iterator[str]:
+    if not (found := of_times(analysis)):
+        yield "they were saved without their times, so predict them again to see their C"
+        return
+    events = counted(found.events, "event")
+    yield (
+        f"C {ranges.with_range(found.concordance, ranges.auc)}, from {events}"
+        if found.events
+        else "they have no events"
+    )
+    if not found.overall:
+        yield f"None was followed up to {number(found.time, 6)}, so the level of the predictions cannot be checked."
+        return
+    write = ranges.percent if found.is_risk else ranges.to_digits_of(found.time, 3)
+    quantity = f"{'risk by' if found.is_risk else 'mean time up to'} {number(found.time, 6)}"
+
+    def compared(group: TimeGroup) -> str:
+        return f"{write(group.predicted)} against {ranges.with_range(group.observed, write)}"
+
+    yield f"The predicted {quantity}, beside that of Kaplan and Meier, is {compared(found.overall)}."
+    if found.thirds:
+        yield f"In the thirds of lowest, middle and highest risk it is {joined(list(map(compared, found.thirds)))}."
+    if found.overall.differs:
+        way = "high" if found.overall.predicted > found.overall.observed.value else "low"
+        yield f"The predictions are too {way} for these samples, by more than chance."
