@@ -3,8 +3,9 @@
 from functools import cache
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
 
 from widgets import theme
 
@@ -12,6 +13,22 @@ from widgets import theme
 def icon(name: str, colour: str = "text") -> QIcon:
     """Returns Lucide's icon of that name. `colour` names one of `theme.Colours`, so that it follows the theme."""
     return QIcon(_TintedIcon(name, colour))
+
+
+def icon_label(name: str, colour: str = "text", size: int = 16) -> QWidget:
+    """Returns a widget that only shows the icon."""
+    return _IconLabel(icon(name, colour), size)
+
+
+class _IconLabel(QWidget):
+    def __init__(self, shown: QIcon, size: int) -> None:
+        super().__init__()
+        self._icon = shown
+        self.setFixedSize(size, size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._icon.paint(painter, self.rect())
 
 
 @cache

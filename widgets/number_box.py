@@ -4,7 +4,7 @@ import math
 import re
 
 from PySide6.QtCore import QEvent, QLocale, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
 from engine.base.errors import InputError
@@ -78,6 +78,8 @@ class NumberBox(QLineEdit):
         if event.type() == QEvent.Type.ToolTip and self.problem:
             self._explain()
             return True
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and _undoes(event):
+            return False  # The window's Undo comes before that of the box's own text.
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -151,3 +153,7 @@ class NumberBox(QLineEdit):
             self.setAccessibleDescription(problem)
             self.setProperty("role", "error" if problem else "")
             self.style().polish(self)
+
+
+def _undoes(event: QKeyEvent) -> bool:
+    return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)

@@ -8,8 +8,8 @@ from PySide6 import QtGui
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-Role = Literal["body", "title", "heading", "muted", "marked", "error"]
-_BOLD = {"title": 1.45, "heading": 1.05, "marked": 1.0}
+Role = Literal["body", "title", "heading", "strong", "muted", "marked", "error"]
+_BOLD = {"title": 1.45, "heading": 1.05, "strong": 1.0, "marked": 1.0}
 """With the size of their type, against the usual."""
 _TIP_WIDTH = 70
 """In characters."""

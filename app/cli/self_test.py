@@ -87,7 +87,6 @@ def _window() -> str:
     analysis, results = _analysis(2), Results()
     results.show_answer(analysis, plan(analysis))
     results.resize(1000, 700)
-    results.level.adjustSize()  # In a window that is never shown, it would cover the page.
     for title, section in results.sections.items():
         results.show_tab(title)
         picture = results.grab().toImage()

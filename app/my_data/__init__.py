@@ -1,1 +1,1 @@
-"""The page called My data."""
+"""The user's own data: their session, and the pages Answer and Data that show it."""

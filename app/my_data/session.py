@@ -1,20 +1,23 @@
-"""The work on the "My data" page, with no widget: request -> studies -> analysis -> plan.
+"""The work on the user's data, with no widget: choices -> studies -> analysis -> plan.
 
-A change drops whatever lies to its right, and `resume` works out what is missing. A change to the request takes effect
-only once it has been read, so one that fails or is cancelled leaves everything as it was.
+A change drops whatever lies to its right, and `resume` works out what is missing. A change to the data takes effect
+only once it has been read and its questions have been answered, so one that fails leaves everything as it was.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.background.jobs import JobRunner
+from app.my_data.history import Choices, History, Step, are_other_data
+from app.my_data.reader import Change, ChangeReader
 from engine.advice.results.analysis import Analysis, FirstLook, Validation
 from engine.advice.results.measure import Goal
-from engine.advice.results.options import AUTO, Options
+from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget, Plan, plan, with_milestone
 from engine.base.errors import InputError
 from engine.base.memo import Memo
@@ -24,66 +27,58 @@ from engine.data.choices.request import ImportRequest
 from engine.data.reading.table_cache import TableCache
 from engine.data.studies import Studies
 from engine.presentation.importing.preview import Overview, look_over
+from engine.presentation.text.picks import RequestEdit, RoleChange
 from engine.project.project import Project
 
-
-@dataclass(frozen=True)
-class Change:
-    ask: Callable[[], ImportRequest]
-    """Called in the background, since a large paste takes seconds to convert."""
-    cache: TableCache | None = None
-    """That of the open data, if this alters them. Names that no longer apply are then guessed anew."""
-    role: str = ""
-    """The role that the user has just chosen, if that is the change."""
-
-    @property
-    def alters(self) -> bool:
-        """Whether it is work on the open data, and not other files in their place."""
-        return bool(self.cache is not None or self.role)
+_TYPING_SECONDS = 2
+"""Changes to one number that follow each other so closely are undone together."""
 
 
 class DataSession(QObject):
     changed = Signal()
     began = Signal()
-    """Another request is on its way, so what was said about the last one no longer holds."""
+    """Files or a project are being opened or added."""
     replaced = Signal(object)
     """Other files have been opened. Carries the request before them, or None."""
-    unsettled = Signal(object, str)
-    """An `Overview` that needs the user's help, and the role whose change led to it."""
-    mistaken = Signal(object, object)
-    """The paths and the `Overview` of files that were to be opened, but hold only the open study's features."""
+    failed = Signal(object)
+    """Carries the `InputError` of files that could not be read."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.request: ImportRequest | None = None
-        """With every guess filled in. The user's own choices are in `overview.asked`."""
+        self.choices, self.history = Choices(), History()
         self.overview: Overview | None = None
-        """None until a project's tables have been read again."""
-        self.goal: Goal | None = None
-        self.budget, self.options = Budget(), Options()
+        """None until the tables have been read again, after a project has been opened or a change undone."""
         self.result: Analysis | InputError | None = None
+        self._cache: TableCache | None = None
         self._look: FirstLook | None = None
         self._planned: tuple[Analysis, Plan] | None = None
-        self._memo, self._last_workable = Memo(), Options()
-        self._change: Change | None = None
-        self.reading, self.analysing = JobRunner(self), JobRunner(self)
-        self.reading.succeeded.connect(self._receive_overview)
-        self.reading.refused.connect(lambda: self._go_back(self._change))
+        self._memo, self._typed, self._typed_at = Memo(), "", 0.0
+        self.reader, self.rereading, self.analysing = ChangeReader(self), JobRunner(self), JobRunner(self)
+        self.runners = (self.reader.runner, self.rereading, self.analysing)
+        self.reader.settled.connect(self._adopt)
+        self.reader.asked.connect(self.changed)
+        self.reader.failed.connect(self.failed)
+        self.rereading.succeeded.connect(self._receive_tables)
+        self.rereading.refused.connect(self.failed)
         self.analysing.published.connect(self._receive_look)
         self.analysing.succeeded.connect(self._receive_result)
         self.analysing.refused.connect(self._receive_result)
-        for runner in (self.reading, self.analysing):
+        for runner in self.runners:
             # Queued, so that a job's result has been taken in by then.
             runner.busy_changed.connect(self.changed, Qt.ConnectionType.QueuedConnection)
 
     @property
+    def request(self) -> ImportRequest | None:
+        return self.choices.request
+
+    @property
     def change(self) -> Change | None:
         """The one that is being read. Meanwhile there are no studies and no analysis to show, save or export."""
-        return self._change if self.reading.busy else None
+        return self.reader.change
 
     @property
     def busy(self) -> bool:
-        return self.reading.busy or self.analysing.busy
+        return any(runner.busy for runner in self.runners)
 
     @property
     def studies(self) -> Studies | None:
@@ -91,7 +86,7 @@ class DataSession(QObject):
 
     @property
     def analysis(self) -> Analysis | None:
-        return self.result if isinstance(self.result, Analysis) and not self.change else None
+        return None if self.change else self._answer
 
     @property
     def first_look(self) -> FirstLook | None:
@@ -101,144 +96,168 @@ class DataSession(QObject):
     def plan(self) -> Plan | None:
         if not (analysis := self.analysis):
             return None
-        old = self._planned
-        if not old or (old[0], old[1].goal, old[1].budget) != (analysis, self.goal, self.budget):
-            old = self._planned = analysis, plan(analysis, self.goal, self.budget)
+        old, goal, budget = self._planned, self.choices.goal, self.choices.budget
+        if not old or (old[0], old[1].goal, old[1].budget) != (analysis, goal, budget):
+            old = self._planned = analysis, plan(analysis, goal, budget)
         return old[1]
 
+    @property
+    def to_undo(self) -> str:
+        """The name of the change that `undo` would take back, if there is one."""
+        if pending := self._pending:
+            return pending.name
+        return self.history.past[-1].name if self.history.past else ""
+
+    @property
+    def to_redo(self) -> str:
+        return self.history.future[-1].name if self.history.future and not self._pending else ""
+
     def open(self, request: ImportRequest | Callable[[], ImportRequest]) -> None:
-        self._read(Change(request if callable(request) else lambda: request))
+        self.reader.drop()
+        self._read(Change("opening the files", request if callable(request) else lambda: request, opens=True))
+        self.began.emit()
 
     def add(self, paths: list[Path]) -> None:
         if paths:
-            newest = self._newest()
-            self._read(Change(lambda: edits.with_paths(newest.ask(), paths), newest.cache))
+            self.apply(RequestEdit("adding the files", partial(edits.with_paths, paths=paths)))
+            self.began.emit()
 
     def add_to_target(self, paths: list[Path]) -> None:
         if request := self.request:
-            cache = self.overview.cache if self.overview else TableCache()
-            self._read(Change(lambda: edits.with_more_of_target(request, paths), cache))
+            ask = partial(edits.with_more_of_target, request, paths)
+            self._read(Change("adding the samples", ask, self._cache or TableCache()))
+            self.began.emit()
+
+    def apply(self, change: Options | RoleChange | RequestEdit) -> None:
+        if not isinstance(change, Options):
+            base = self._base()
+            name = base.name if self.reader.draft else change.title
+            self._read(Change(name, lambda: change.apply(base.ask()), base.cache, base.opens))
+        elif change != self.choices.options:
+            self._choose(replace(self.choices, options=change), "the change to the analysis")
+
+    def set_aim(self, goal: Goal | None, budget: Budget) -> None:
+        before, after = self.choices, replace(self.choices, goal=goal, budget=budget)
+        if after == before:
+            return
+        typed = _typed_number(before, after)
+        if typed and typed == self._typed and monotonic() - self._typed_at < _TYPING_SECONDS:
+            self._move_to(after)
+        else:
+            self._choose(after, f"the change to the {typed or 'plan'}")
+        self._typed, self._typed_at = typed, monotonic()
 
     def validate(self, analysis: Analysis, validation: Validation) -> None:
-        """Unless that analysis has been replaced meanwhile."""
+        """Sets the validation beside that analysis, unless it has been replaced meanwhile."""
         if self.result is analysis:
             self.result = replace(analysis, validation=validation)
             self.changed.emit()
 
-    def set_role(self, role: str, name: str) -> None:
-        newest = self._newest()
-        self._read(Change(lambda: edits.with_role(newest.ask(), role, name), newest.cache, role))
+    def undo(self) -> None:
+        if self._pending:
+            self.reader.drop()
+            self.changed.emit()
+        elif self.history.past:
+            self._travel(*self.history.undone(self.choices, self._answer))
 
-    def set_options(self, options: Options) -> None:
-        if options != self.options:
-            self.analysing.cancel()
-            self.options, self.result = options, None
-            self.resume()
-
-    def undo_options(self) -> None:
-        """Go back to the last that gave an answer or, if the data have changed under those, to the defaults."""
-        self.set_options(self._last_workable if self._last_workable != self.options else Options())
-
-    def set_goal(self, goal: Goal | None) -> None:
-        self.goal = goal
-        self.changed.emit()
-
-    def set_budget(self, budget: Budget) -> None:
-        self.budget = budget
-        self.changed.emit()
+    def redo(self) -> None:
+        if self.to_redo:
+            self._travel(*self.history.redone(self.choices, self._answer))
 
     def restore(self, project: Project) -> None:
         """The saved answer is there at once, while the tables are read again behind it."""
-        self.reading.cancel()
-        self.analysing.cancel()
-        self.request, self.overview, self.result, self.goal = project.request, None, project.analysis, project.goal
-        self.options = self._last_workable = project.options
-        self.budget, self._memo = project.budget, Memo()
+        self.reader.drop()
+        self.choices, self.history, self._cache, self._typed = Choices(), History(), None, ""
+        self._forget_tables()
+        choices = Choices(project.request, project.request, project.options, project.goal, project.budget)
+        self._move_to(choices, project.analysis)
         self.began.emit()
-        self.resume()
-
-    def adopt(self, overview: Overview) -> None:
-        if overview is not self.overview:
-            self.reading.cancel()
-            self.analysing.cancel()
-            grown = self.request and len(overview.request.additions) > len(self.request.additions)
-            if grown and isinstance(self.result, Analysis):
-                self.options = with_milestone(self.options, self.result)
-            earlier, self.request, self.overview, self.result = self.request, overview.request, overview, None
-            self._memo = Memo()
-            if are_other_data(earlier, self.request):
-                self.goal, self.budget = None, Budget()
-                self.options = self._last_workable = Options()
-                self.replaced.emit(earlier)
-            elif earlier:
-                self._drop_outdated(earlier, self.request)
-        self.resume()
 
     def resume(self) -> None:
-        if self.request and not self.overview and not self.reading.busy:
-            self._change = None
-            self.reading.start(partial(look_over, self.request, None, False, cautious=False))
-        elif self.studies and not (self.result or self.analysing.busy):
+        asked, overview = self.choices.asked, self.overview
+        if asked and not overview and not self.rereading.busy:
+            self.rereading.start(partial(look_over, asked, self._cache, self._cache is not None, cautious=False))
+        elif overview and overview.studies and not (self.result or self.analysing.busy):
             self._look = None
-            self.analysing.start(partial(_analyse, self.studies, self.options, self._memo))
+            self.analysing.start(partial(_analyse, overview.studies, self.choices.options, self._memo))
         self.changed.emit()
 
     def cancel(self) -> None:
-        withdrawn = self.change
-        (self.reading if self.reading.busy else self.analysing).cancel()
-        self._go_back(withdrawn)
+        """Stops the newest of the jobs that are under way."""
+        if runner := next((runner for runner in self.runners if runner.busy), None):
+            runner.cancel()
+        self.changed.emit()
 
     def shut_down(self) -> None:
-        self.reading.shut_down()
-        self.analysing.shut_down()
+        for runner in self.runners:
+            runner.shut_down()
 
-    def _drop_outdated(self, earlier: ImportRequest, later: ImportRequest) -> None:
-        if (earlier.outcome, earlier.status, earlier.horizon) != (later.outcome, later.status, later.horizon):
-            self.goal, self.options = None, replace(self.options, outcome_scale=AUTO, strategy=None, earlier=())
-        if earlier.target != later.target:
-            self.options = replace(self.options, earlier=())
-        if (earlier.study, earlier.id) != (later.study, later.id):
-            self.options = replace(self.options, left_out=(), kept=())
+    @property
+    def _answer(self) -> Analysis | None:
+        return self.result if isinstance(self.result, Analysis) else None
 
-    def _newest(self) -> Change:
-        """What a further change builds on."""
+    @property
+    def _pending(self) -> Change | None:
+        return self.change or (self.reader.draft.change if self.reader.draft else None)
+
+    def _base(self) -> Change:
+        """Returns what a further change builds on."""
         if self.change:
             return self.change
-        request = self.overview.asked if self.overview else self.request or ImportRequest(())
-        return Change(lambda: request, self.overview.cache if self.overview else None)
+        if draft := self.reader.draft:
+            return replace(draft.change, ask=lambda: draft.overview.asked, cache=draft.overview.cache)
+        asked = self.choices.asked or ImportRequest(())
+        return Change("", lambda: asked, self._cache)
 
     def _read(self, change: Change) -> None:
-        self._change = change
-        self.reading.start(lambda progress: look_over(change.ask(), change.cache, change.cache is not None, progress))
-        self.began.emit()
+        studies = self.overview.studies if self.overview else None
+        self.reader.read(change, self.request, studies.feature_names if studies else ())
         self.changed.emit()
 
-    def _go_back(self, withdrawn: Change | None) -> None:
-        if withdrawn and not self.overview:
-            self.resume()  # The change took the place of reading a project's tables.
-        self.changed.emit()
+    def _adopt(self, overview: Overview, name: str) -> None:
+        earlier, choices = self.request, self.choices
+        if earlier and self._answer and len(overview.request.additions) > len(earlier.additions):
+            choices = replace(choices, options=with_milestone(choices.options, self._answer))
+        other_data = are_other_data(earlier, overview.request)
+        self.history = History() if other_data else self.history.leaving(Step(name, self.choices, self._answer))
+        self._forget_tables()
+        self.choices, self._typed = choices.with_data(overview.asked, overview.request), ""
+        self.overview, self._cache = overview, overview.cache
+        if other_data:
+            self.replaced.emit(earlier)
+        self.resume()
 
-    def _receive_overview(self, overview: Overview) -> None:
-        change = self._change
-        paths = [each.path for each in overview.request.files if each.path]
-        features = self.overview.studies.feature_names if self.overview and self.overview.studies else ()
-        if (
-            change
-            and not change.alters
-            and paths
-            and overview.outcome_unconfirmed
-            and overview.request.outcome in features
-        ):
-            self._go_back(change)
-            self.mistaken.emit(paths, overview)
-        elif overview.problem or (change and overview.outcome_unconfirmed):
-            self.unsettled.emit(overview, change.role if change else "")
-            self._go_back(change)
-        elif change:
-            self.adopt(overview)
-        else:
-            self.overview = overview
-            self.resume()
+    def _choose(self, choices: Choices, name: str) -> None:
+        self.history, self._typed = self.history.leaving(Step(name, self.choices, self._answer)), ""
+        self._move_to(choices)
+
+    def _travel(self, step: Step, history: History) -> None:
+        self.history, self._typed = history, ""
+        self._move_to(step.choices, step.analysis)
+
+    def _move_to(self, choices: Choices, analysis: Analysis | None = None) -> None:
+        """Keeps whatever does not depend on what has changed. `analysis` is the answer there, if it is known."""
+        if choices.request is not self.request:
+            self._forget_tables()
+        elif choices.options != self.choices.options:
+            self.analysing.cancel()
+            self.result = None
+        self.choices, self.result = choices, self.result or analysis
+        if self.result:
+            self.analysing.cancel()
+        self.resume()
+
+    def _forget_tables(self) -> None:
+        self.rereading.cancel()
+        self.analysing.cancel()
+        self.overview, self.result, self._memo = None, None, Memo()
+
+    def _receive_tables(self, overview: Overview) -> None:
+        self.overview, self._cache = overview, overview.cache
+        if overview.problem and self.result:
+            self.failed.emit(overview.problem)
+        self.result = self.result or overview.problem
+        self.resume()
 
     def _receive_look(self, look: FirstLook) -> None:
         # For a planned study it is of a source that stands in for the target.
@@ -247,19 +266,23 @@ class DataSession(QObject):
             self.changed.emit()
 
     def _receive_result(self, result: Analysis | InputError) -> None:
-        self.result = result
-        if isinstance(result, Analysis):
-            self._last_workable = self.options
-            if self.goal and self.goal.measure == "auc" and not result.measure.classes:
-                self.goal = None
+        self.result, goal = result, self.choices.goal
+        ranks = goal is not None and goal.measure in ("auc", "c")
+        if isinstance(result, Analysis) and goal and ranks and goal.measure not in result.measure.goals:
+            self.choices = replace(self.choices, goal=None)
         self.changed.emit()
 
 
-def are_other_data(earlier: ImportRequest | None, later: ImportRequest | None) -> bool:
-    """Whether the files were replaced, and not just added to or read another way."""
-    if not (earlier and later):
-        return earlier is not later
-    return not any(old.origin is new.origin for old in earlier.files for new in later.inputs)
+def _typed_number(before: Choices, after: Choices) -> str:
+    """Returns the name of the number that the user has typed, if that is the only change."""
+    if before.goal and after.goal and before.goal.measure == after.goal.measure and before.budget == after.budget:
+        return "goal"
+    if before.goal != after.goal:
+        return ""
+    if replace(before.budget, price=after.budget.price) == after.budget:
+        return "price"
+    was_set = before.budget.affordable and after.budget.affordable
+    return "budget" if was_set and replace(before.budget, affordable=after.budget.affordable) == after.budget else ""
 
 
 def _analyse(studies: Studies, options: Options, memo: Memo, progress: Progress) -> Analysis:

@@ -1,4 +1,4 @@
-"""Asks what a file is for, when it arrives while an answer is open."""
+"""Asks what a file is for, when it arrives while data are open."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,10 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from app.my_data.reader import Draft
 from app.my_data.session import DataSession
+from engine.advice.results.analysis import Analysis
 from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.base.phrases import listed
-from engine.presentation.importing.preview import Overview
 from widgets.messages import Button, message_box
 
 
@@ -20,6 +21,10 @@ class Arrivals(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._data, self._open, self._predict = window, data, open_, predict
+        self._until_read: list[Callable[[], None]] = []
+        self._until_answered: list[Path] = []
+        data.changed.connect(self._catch_up)
+        data.replaced.connect(self._until_answered.clear)
 
     def added(self, paths: list[Path]) -> None:
         self._ask(paths, None)
@@ -27,24 +32,48 @@ class Arrivals(QObject):
     def dropped(self, paths: list[Path]) -> None:
         self._ask(paths, partial(self._open, paths))
 
-    def reconsider(self, paths: list[Path], overview: Overview) -> None:
-        self._ask(paths, partial(self._data.unsettled.emit, overview, ""))
+    def reconsider(self, paths: list[Path], draft: Draft) -> None:
+        self._ask(paths, partial(self._data.reader.ask_about, draft))
 
     def _ask(self, paths: list[Path], open_instead: Callable[[], None] | None) -> None:
-        data, analysis = self._data, self._data.analysis
-        tables = paths and not any(path.suffix.lower() in (PROJECT_SUFFIX, SUMMARY_SUFFIX) for path in paths)
-        if not (tables and analysis and data.request):
+        data = self._data
+        are_tables = paths and not any(path.suffix.lower() in (PROJECT_SUFFIX, SUMMARY_SUFFIX) for path in paths)
+        if are_tables and data.change:
+            self._until_read.append(partial(self._ask, paths, open_instead))
+        elif are_tables and data.request and not data.reader.draft:
+            self._offer_uses(paths, open_instead)
+        else:
             (open_instead or partial(data.add, paths))()
-            return
+
+    def _offer_uses(self, paths: list[Path], open_instead: Callable[[], None] | None) -> None:
+        data = self._data
+        has_target = bool(data.request and data.request.target)
+        will_predict = can_predict(data.analysis) if data.analysis else has_target and data.busy
         box = message_box(self._window, f"What is in {listed([path.name for path in paths], 3)}?", Button.Cancel)
         box.setIcon(QMessageBox.Icon.Question)
         box.setInformativeText("Further samples, and a list that you have filled in, are more of your study.")
         for text, suits, use in (
-            ("More of &my study", data.request.target, partial(data.add_to_target, paths)),
+            ("More of &my study", has_target, partial(data.add_to_target, paths)),
             ("&Another study", True, partial(data.add, paths)),
-            ("Samples to &predict", analysis.predictor and len(paths) == 1, partial(self._predict, paths[0])),
+            ("Samples to &predict", will_predict and len(paths) == 1, partial(self._predict_when_answered, paths[0])),
             ("&Other data to open", True, open_instead),
         ):
             if suits and use:
                 box.addButton(text, QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda _=False, f=use: f())
         box.open()
+
+    def _predict_when_answered(self, path: Path) -> None:
+        self._until_answered.append(path)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        while self._until_read and not self._data.change:
+            self._until_read.pop(0)()
+        while self._until_answered and (self._data.analysis or not self._data.busy):
+            path = self._until_answered.pop(0)
+            if can_predict(self._data.analysis):
+                self._predict(path)
+
+
+def can_predict(analysis: Analysis | None) -> bool:
+    return bool(analysis and analysis.predictor and not analysis.planned)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMainWindow
 
 from app.background.save_queue import Tasks
 from app.explore.page import ExplorePage
-from app.my_data.page import DataPage
-from app.my_data.session import are_other_data
+from app.my_data.history import are_other_data
+from app.my_data.session import DataSession
 from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.errors import InputError
@@ -20,7 +20,8 @@ from engine.data.choices.request import ImportRequest
 from engine.presentation.importing.examples import EXAMPLES, Example
 from engine.project.project import Project, read_project, write_project
 from widgets import places
-from widgets.importing.file_list import DATA_PATTERNS
+from widgets.clipboard import Copied
+from widgets.importing.file_kinds import DATA_PATTERNS
 from widgets.messages import Button, message_box
 
 _FILTERS = f"Tables and projects ({DATA_PATTERNS} *{PROJECT_SUFFIX});;Projects (*{PROJECT_SUFFIX});;All files (*)"
@@ -30,11 +31,10 @@ class OpenProject(QObject):
     opened_scenario = Signal()
     """A project with no data has been opened."""
 
-    def __init__(self, window: QMainWindow, page: DataPage, explore: ExplorePage, tasks: Tasks) -> None:
+    def __init__(self, window: QMainWindow, data: DataSession, explore: ExplorePage, tasks: Tasks) -> None:
         super().__init__(window)
         self.path: Path | None = None
-        self._window, self._data, self._explore, self._tasks = window, page.session, explore, tasks
-        self._imports = page.imports
+        self._window, self._data, self._explore, self._tasks = window, data, explore, tasks
         self._first_scenario = explore.scenario
         self._saved = self.current
         self._data.replaced.connect(self._follow_data)
@@ -44,9 +44,9 @@ class OpenProject(QObject):
 
     @property
     def current(self) -> Project:
-        data, explore = self._data, self._explore
+        chosen, analysis, explore = self._data.choices, self._data.analysis, self._explore
         return Project(
-            data.request, data.goal, explore.scenario, data.analysis, data.options, data.budget, explore.pins
+            chosen.request, chosen.goal, explore.scenario, analysis, chosen.options, chosen.budget, explore.pins
         )
 
     @property
@@ -77,7 +77,7 @@ class OpenProject(QObject):
         self._replace_data(partial(self._data.open, example.request))
 
     def paste(self) -> None:
-        self._replace_data(self._imports.paste)
+        self._replace_data(lambda: self._data.open(partial(Copied.now().added_to, ImportRequest(()))))
 
     def start_anew(self) -> None:
         self.unless_unsaved(partial(self._show, None, Project()))
@@ -106,8 +106,8 @@ class OpenProject(QObject):
     def _data_modified(self) -> bool:
         data, saved = self._data, self._saved
         results_unsaved = bool(self.path and data.analysis and data.analysis is not saved.analysis)
-        being_altered = bool(data.change and data.change.alters)
-        choices = data.request, data.goal, data.options, data.budget
+        being_altered = bool(data.change and not data.change.opens)
+        choices = data.request, data.choices.goal, data.choices.options, data.choices.budget
         return results_unsaved or being_altered or choices != (saved.request, saved.goal, saved.options, saved.budget)
 
     def _take_answer(self, proceed: Callable[[], object], answer: int) -> None:

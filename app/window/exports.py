@@ -33,7 +33,7 @@ from widgets import places
 from widgets.dialogs.figure_dialog import KIND_NAMES, FigureDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
 from widgets.dialogs.summary_dialog import SummaryDialog
-from widgets.importing.file_list import FILE_FILTER
+from widgets.importing.file_kinds import FILE_FILTER
 from widgets.messages import confirm_replacing
 from widgets.printing.figure_files import figure_image, folder_paths, write_figure, write_figures
 from widgets.printing.report_files import write_report

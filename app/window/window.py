@@ -1,4 +1,4 @@
-"""The main window: two pages and the menus."""
+"""The main window: the menus, the toolbar and three pages."""
 
 from functools import cached_property, partial
 from pathlib import Path
@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from app.background.save_queue import Tasks
 from app.explore.page import ExplorePage
-from app.my_data.page import DataPage
-from app.window.arrivals import Arrivals
+from app.my_data.answer_page import AnswerPage
+from app.my_data.data_page import DataPage
+from app.my_data.session import DataSession
+from app.window.arrivals import Arrivals, can_predict
 from app.window.document import OpenProject
 from app.window.menus import Menus
 from engine.presentation.answer.scenario import scenario_of
@@ -19,7 +21,9 @@ from engine.presentation.answer.sections import figures
 from engine.theory.scenario import Scenario
 from widgets import places
 from widgets.help import HelpWindow, about_box
+from widgets.importing.file_kinds import ask_for_files
 from widgets.plots.view import FigureView
+from widgets.toolbar import Toolbar
 
 if TYPE_CHECKING:
     from app.window.exports import Exports
@@ -32,26 +36,22 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.data_page, self.explore_page = DataPage(), ExplorePage()
-        self._data = self.data_page.session
-        self.pages = QTabWidget()
-        self.pages.setDocumentMode(True)
-        self.pages.addTab(self.data_page, "My &data")
-        self.pages.addTab(self.explore_page, "E&xplore")
-        self.setCentralWidget(self.pages)
+        self.session = session = DataSession(self)
         self.menus, self.tasks = Menus(self.menuBar()), Tasks(self)
-        self.project = OpenProject(self, self.data_page, self.explore_page, self.tasks)
-        self._may_close = False
-        menus, self.arrivals = self.menus, Arrivals(self, self._data, self.project.open, self._predict)
-        self.data_page.offer([menus.chosen, menus.rank, menus.predict, menus.report, menus.figures, menus.explore])
+        self._page_actions = (self.menus.answer_page, self.menus.data_page, self.menus.explore_page)
+        self.toolbar = Toolbar(self.menus.tools, self._page_actions, self.menus.exports)
+        self.answer_page, self.data_page, self.explore_page = AnswerPage(session), DataPage(session), ExplorePage()
+        self.pages = QStackedWidget()
+        self._lay_out()
+        self.project = OpenProject(self, session, self.explore_page, self.tasks)
+        self.arrivals = Arrivals(self, session, self.project.open, self._predict)
+        self._may_close = self._sent_to_data = False
+        self._connect_pages()
         self._connect_opening()
         self._connect_exports()
         self._connect_help()
-        self.menus.explore.triggered.connect(self._explore)
-        self._data.began.connect(lambda: self.pages.setCurrentWidget(self.data_page))
-        self._data.changed.connect(self._enable_actions)
-        self.pages.currentChanged.connect(self._enable_actions)
         self._enable_actions()
+        self.answer_page.welcome.open_button.setFocus()
         self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 900)))
         places.restore_window(self)
 
@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
     def exports(self) -> "Exports":
         from app.window.exports import Exports
 
-        return Exports(self, self._data, self.project, self.tasks)
+        return Exports(self, self.session, self.project, self.tasks)
 
     @cached_property
     def help(self) -> HelpWindow:
@@ -79,15 +79,59 @@ class MainWindow(QMainWindow):
             return
         places.remember_window(self)
         self.hide()  # A step that cannot be interrupted may take a moment to end.
-        for part in (self.tasks, self.data_page, self.explore_page):
+        for part in (self.tasks, self.session, self.explore_page):
             part.shut_down()
 
     def close_without_saving(self) -> None:
         self._may_close = True
         self.close()
 
+    def _lay_out(self) -> None:
+        for page in (self.answer_page, self.data_page, self.explore_page):
+            self.pages.addWidget(page)
+        column = QVBoxLayout(central := QWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.toolbar)
+        column.addWidget(self.pages, 1)
+        self.setCentralWidget(central)
+
+    def _connect_pages(self) -> None:
+        session, tabs, answer = self.session, self.toolbar.tabs, self.answer_page
+        for page, action in enumerate(self._page_actions):
+            action.triggered.connect(partial(tabs.setCurrentIndex, page))
+        for signal, slot in (
+            (tabs.currentChanged, self.pages.setCurrentIndex),
+            (self.pages.currentChanged, tabs.setCurrentIndex),
+            (self.pages.currentChanged, self._enable_actions),
+            (session.changed, self._enable_actions),
+            (session.began, self._show_answer_page),
+            (session.reader.asked, self._show_question),
+            (self.menus.undo.triggered, session.undo),
+            (self.menus.redo.triggered, session.redo),
+            (self.menus.explore.triggered, self._explore),
+            (answer.asked.check_button.clicked, self.data_page.show_decisions),
+            (answer.asked.check_button.clicked, self.menus.data_page.trigger),
+            (answer.asked.roles_requested, self.data_page.show_roles),
+            (answer.asked.roles_requested, self.menus.data_page.trigger),
+            (answer.results.announced, self.tasks.announce),
+            (self.data_page.plots.sample_clicked, answer.results.offer_to_leave_out),
+        ):
+            signal.connect(slot)
+
+    def _show_answer_page(self) -> None:
+        self._sent_to_data = False
+        self.pages.setCurrentWidget(self.answer_page)
+
+    def _show_question(self) -> None:
+        """A problem is shown beside the table. Once it is settled, the user is taken back to the answer."""
+        draft = self.session.reader.draft
+        if draft and draft.question.is_problem and self.pages.currentWidget() is not self.data_page:
+            self._sent_to_data = True
+            self.pages.setCurrentWidget(self.data_page)
+
     def _connect_opening(self) -> None:
-        menus, project, welcome = self.menus, self.project, self.data_page.welcome
+        menus, project, welcome = self.menus, self.project, self.answer_page.welcome
         for signal, slot in (
             (menus.new.triggered, project.start_anew),
             (menus.open.triggered, project.choose_files),
@@ -99,10 +143,9 @@ class MainWindow(QMainWindow):
             (menus.save.triggered, project.save),
             (menus.save_as.triggered, project.save_as),
             (menus.quit.triggered, self.close),
-            (menus.data_page.triggered, lambda: self.pages.setCurrentWidget(self.data_page)),
-            (menus.explore_page.triggered, lambda: self.pages.setCurrentWidget(self.explore_page)),
-            (self.data_page.imports.files_chosen, self.arrivals.added),
-            (self._data.mistaken, self.arrivals.reconsider),
+            (menus.add.triggered, lambda: self.arrivals.added(ask_for_files(self))),
+            (self.session.reader.mistaken, self.arrivals.reconsider),
+            (self.session.failed, self.tasks.refuse),
             (project.opened_scenario, menus.explore_page.trigger),
         ):
             signal.connect(slot)
@@ -117,7 +160,8 @@ class MainWindow(QMainWindow):
         self.menus.coefficients.triggered.connect(lambda: self.exports.save_coefficients())
         self.menus.report.triggered.connect(lambda: self.exports.save_report())
         self.menus.figures.triggered.connect(self._export_all_figures)
-        self.data_page.view_made.connect(self._connect_view)
+        self.answer_page.view_made.connect(self._connect_view)
+        self.data_page.plots.view_made.connect(self._connect_view)
         for view in self.findChildren(FigureView):
             self._connect_view(view)
 
@@ -132,39 +176,47 @@ class MainWindow(QMainWindow):
     def _connect_help(self) -> None:
         for index, action in enumerate(self.menus.help_pages):
             action.triggered.connect(lambda _=False, page=index: self.help.show_page(page))
-        self.data_page.welcome.tutorial_button.clicked.connect(self.menus.help_pages[0].trigger)
+        self.answer_page.welcome.tutorial_button.clicked.connect(self.menus.help_pages[0].trigger)
         self.menus.about.triggered.connect(lambda: about_box(self).open())
 
     def _export_all_figures(self) -> None:
         if self.pages.currentWidget() is self.explore_page:
             self.tasks.run("Working out the maps", self.explore_page.figure_job(), self.exports.export_figures)
-        elif (analysis := self._data.analysis) and (plan := self._data.plan):
+        elif (analysis := self.session.analysis) and (plan := self.session.plan):
             self.exports.export_figures(figures(analysis, plan))
 
     def _enable_actions(self) -> None:
-        analysis = self._data.analysis
-        answered, has_model = analysis is not None, bool(analysis and analysis.predictor)
-        self.menus.summary.setEnabled(self._data.studies is not None)
-        self.menus.predict.setEnabled(has_model)
-        for action in (self.menus.chosen, self.menus.rank):
+        session, menus, draft = self.session, self.menus, self.session.reader.draft
+        if self._sent_to_data and not (session.change or (draft and draft.question.is_problem)):
+            self._show_answer_page()
+        analysis, studies = (None, None) if draft else (session.analysis, session.studies)
+        exploring, has_data = self.pages.currentWidget() is self.explore_page, bool(session.request or draft)
+        if not has_data and self.pages.currentWidget() is self.data_page:
+            self._show_answer_page()
+        self.toolbar.tabs.setTabEnabled(self.pages.indexOf(self.data_page), has_data)
+        menus.data_page.setEnabled(has_data)
+        menus.add.setEnabled(has_data or bool(session.change))
+        menus.show_history(*(("", "") if exploring else (session.to_undo, session.to_redo)))
+        menus.paste.setText("&Paste a spectrum" if exploring else "&Paste a table")
+        for action in (menus.chosen, menus.rank):
             action.setVisible(bool(analysis and analysis.to_measure))
-        self.menus.chosen.setEnabled(answered)
-        self.menus.rank.setEnabled(has_model and self._data.studies is not None)
-        self.menus.coefficients.setEnabled(has_model)
-        self.menus.matches.setEnabled(bool((studies := self.data_page.session.studies) and studies.matchings))
-        exploring = self.pages.currentWidget() is self.explore_page
-        self.menus.paste.setText("&Paste a spectrum" if exploring else "&Paste a table")
-        self.menus.explore.setEnabled(answered)
-        self.menus.report.setEnabled(answered)
-        self.menus.figures.setEnabled(answered or exploring)
+        for action in (menus.chosen, menus.explore, menus.report):
+            action.setEnabled(analysis is not None)
+        for action in (menus.predict, menus.coefficients):
+            action.setEnabled(can_predict(analysis))
+        menus.rank.setEnabled(bool(analysis and analysis.predictor and studies))
+        menus.summary.setEnabled(studies is not None)
+        menus.matches.setEnabled(bool(studies and studies.matchings))
+        menus.figures.setEnabled(analysis is not None or exploring)
+        self.toolbar.export_button.setEnabled(bool(session.request) or exploring)
 
     def _paste(self) -> None:
         exploring = self.pages.currentWidget() is self.explore_page
         (self.explore_page.paste_spectrum if exploring else self.project.paste)()
 
     def _explore(self) -> None:
-        assert self._data.analysis
-        job = partial(scenario_of, self._data.analysis, self._data.studies)
+        assert self.session.analysis
+        job = partial(scenario_of, self.session.analysis, self.session.studies)
         self.tasks.run("Setting up the scenario", job, self._show_scenario)
 
     def _show_scenario(self, scenario: Scenario) -> None:

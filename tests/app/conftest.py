@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from app.my_data import session
+from app.my_data import reader, session
 from app.window.window import MainWindow
 from engine.advice.results.measure import Goal
 from engine.project.project import write_project
-from tests.small_lab import lab_project
+from tests.small_lab import TARGET, lab_project
 
 PATIENCE = 60_000
 
@@ -41,7 +41,7 @@ class User:
         self._qtbot.keyClicks(box, text)
 
     def waits(self):
-        busy = (self._window.tasks, self._window.data_page.session)
+        busy = (self._window.tasks, self._window.session)
         self._qtbot.waitUntil(lambda: not any(each.busy for each in busy), timeout=PATIENCE)
 
     def sees(self, kind):
@@ -50,6 +50,18 @@ class User:
 
     def open_dialogs(self, kind):
         return [dialog for dialog in self._window.findChildren(kind) if dialog.isVisible()]
+
+    def says(self, text):
+        """Answers the question about the data that is on show."""
+        card = self._window.pages.currentWidget().question
+        assert card.isVisible()
+        next(button for button in card.buttons if button.text().startswith(text)).click()
+        self.waits()
+
+    def opens(self, path, own=TARGET):
+        """Opens a table with several studies, and says which is theirs."""
+        self.does(self._window.menus.open, path)
+        self.says(own)
 
     def answers(self, button):
         self.sees(QMessageBox).button(button).click()
@@ -78,7 +90,7 @@ def saved(window, user, tmp_path):
     return path
 
 
-def _hold(monkeypatch, name):
+def _hold(monkeypatch, name, *modules):
     release, original = threading.Event(), getattr(session, name)
 
     def held(*arguments, **options):
@@ -86,17 +98,18 @@ def _hold(monkeypatch, name):
             arguments[-1].check()
         return original(*arguments, **options)
 
-    monkeypatch.setattr(session, name, held)
+    for module in modules:
+        monkeypatch.setattr(module, name, held)
     return release
 
 
 @pytest.fixture
 def held_analysis(monkeypatch):
     """Keeps each analysis from starting until the event is set."""
-    return _hold(monkeypatch, "_analyse")
+    return _hold(monkeypatch, "_analyse", session)
 
 
 @pytest.fixture
 def held_reading(monkeypatch):
     """Keeps each file from being read until the event is set."""
-    return _hold(monkeypatch, "look_over")
+    return _hold(monkeypatch, "look_over", session, reader)

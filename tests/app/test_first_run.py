@@ -78,7 +78,7 @@ def test_the_windows_size_is_remembered(qtbot, window):
 @pytest.mark.parametrize("page", ["welcome", "answer", "explore"])
 def test_every_control_has_a_name_and_is_reached_by_tab(qtbot, window, page):
     if page == "answer":
-        with qtbot.waitSignal(window.data_page.answered, timeout=60_000):
+        with qtbot.waitSignal(window.answer_page.answered, timeout=60_000):
             window.project.open_example(EXAMPLES[0])
     if page == "explore":
         window.menus.explore_page.trigger()

@@ -109,11 +109,11 @@ def test_a_saved_model_prints_its_predictions_alone(whole, ask, capsys):
 
 
 def test_the_loop_in_the_window(whole, window, user, tmp_path):
-    session, results = window.data_page.session, window.data_page.results
+    session, results = window.session, window.answer_page.results
 
     def arrives(name, answer):
         user.will_choose(tmp_path / name)
-        window.data_page.imports.add_button.click()
+        window.menus.add.trigger()
         chooses(answer)
 
     def chooses(answer):
@@ -144,7 +144,7 @@ def test_the_loop_in_the_window(whole, window, user, tmp_path):
 
     user.does(window.menus.save, tmp_path / "a.poolwise")
     user.does(window.menus.open, tmp_path / "a.poolwise")
-    assert (session.analysis.validation.file, len(session.options.earlier)) == ("new.csv", 1)
+    assert (session.analysis.validation.file, len(session.choices.options.earlier)) == ("new.csv", 1)
     user.does(window.menus.open, tmp_path / "scans.csv")
     chooses("Samples to predict")
     assert (user.sees(PredictionsDialog).table.model().rowCount(), session.request.outcome) == (30, "y")

@@ -7,21 +7,24 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from engine.advice.results.measure import Goal
+from engine.presentation.text.picks import RoleChange
 from engine.project.project import read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, lab_project, lab_table
+from widgets.dialogs.predictions_dialog import PredictionsDialog
 
 PATIENCE = 60_000
 
 
 @pytest.fixture
 def session(window):
-    return window.data_page.session
+    return window.session
 
 
 @pytest.fixture
 def table(tmp_path):
     def write(name, seed=1, sizes=(24, 40)):
         named = lab_table(seed=seed, sizes=sizes).rename(columns={OUTCOME: "y", "site": "study"})
+        named = named.replace({"study": {TARGET: "Our lab"}})
         named.assign(id=named.id + name).to_csv(tmp_path / name, index=False)
         return tmp_path / name
 
@@ -35,7 +38,7 @@ def opening(qtbot, window, session, held_reading, tmp_path):
     def begin(project):
         write_project(project, path := tmp_path / "lab.poolwise")
         window.project.open([path])
-        qtbot.waitUntil(lambda: session.reading.busy, timeout=PATIENCE)
+        qtbot.waitUntil(lambda: session.rereading.busy, timeout=PATIENCE)
 
     return begin
 
@@ -44,7 +47,7 @@ def opening(qtbot, window, session, held_reading, tmp_path):
 def test_a_project_stays_whole_when_the_next_file_comes_to_nothing(
     window, user, session, opening, held_reading, tmp_path, mishap
 ):
-    page, other = window.data_page, tmp_path / "other.csv"
+    page, other = window.answer_page, tmp_path / "other.csv"
     opening(lab_project())
     other.write_text("" if mishap == "bad file" else "y;a\n" + "".join(f"{n},250;{n},125\n" for n in range(1, 7)))
     window.project.open([other])
@@ -53,18 +56,15 @@ def test_a_project_stays_whole_when_the_next_file_comes_to_nothing(
     held_reading.set()
     user.waits()
     if mishap == "cancel the question":
-        page.imports.settings.dialog.cancel_button.click()
-    assert page.imports.error.isVisible() == (mishap == "bad file")
-    assert (page.imports.files.item(0).text(), page.imports.roles.boxes["outcome"].currentText()) == (
-        "lab.csv",
-        OUTCOME,
-    )
+        window.data_page.question.back_button.click()
+    assert bool(user.open_dialogs(QMessageBox)) == (mishap == "bad file")
+    assert (session.request.files[0].name, page.asked.outcome.currentText()) == ("lab.csv", OUTCOME)
     assert all([page.results.isVisible(), window.menus.predict.isEnabled(), window.menus.summary.isEnabled()])
     assert not window.isWindowModified()
 
 
 def test_a_project_with_no_results_can_be_stopped_and_resumed(window, user, opening, held_reading):
-    page = window.data_page
+    page = window.answer_page
     opening(replace(lab_project(), analysis=None))
     page.waiting.job_bar.cancel_button.click()
     assert (page.welcome.isVisible(), page.waiting.retry_button.isVisible()) == (False, True)
@@ -76,7 +76,7 @@ def test_a_project_with_no_results_can_be_stopped_and_resumed(window, user, open
 
 def test_the_old_outcomes_results_are_neither_exported_nor_saved(qtbot, window, user, saved, held_reading):
     user.will_choose(coefficients := saved.with_name("coefficients.csv"))
-    window.data_page.imports.roles.chosen.emit("outcome", "f3")
+    window.session.apply(RoleChange("outcome", "f3"))
     window.menus.coefficients.trigger()
     window.menus.save.trigger()
     held_reading.set()
@@ -89,21 +89,42 @@ def test_the_old_outcomes_results_are_neither_exported_nor_saved(qtbot, window, 
 
 
 def test_a_choice_that_fails_does_not_spoil_a_save_that_waited_for_it(window, user, saved, held_reading):
-    window.data_page.imports.roles.chosen.emit("study", "f3")
+    window.session.apply(RoleChange("study", "f3"))
     window.menus.save.trigger()
     held_reading.set()
     user.waits()
-    assert window.data_page.imports.roles.error.isVisible()
+    assert window.data_page.question.isVisible()
     assert read_project(saved).analysis.target.name == TARGET
 
 
-def test_a_file_that_is_added_joins_one_that_is_still_being_read(window, user, session, held_reading, table):
+@pytest.mark.parametrize("held", ["held_reading", "held_analysis"])
+def test_a_file_that_is_added_in_mid_work_gets_the_usual_question(qtbot, window, user, session, table, request, held):
+    release = request.getfixturevalue(held)
     window.project.open([table("large.csv")])
+    if held == "held_analysis":
+        qtbot.waitUntil(lambda: session.analysing.busy, timeout=PATIENCE)
     user.will_choose(table("more.csv", seed=2))
-    window.data_page.imports.add_button.click()
-    held_reading.set()
+    window.menus.add.trigger()
+    if held == "held_reading":
+        release.set()
+    buttons = {button.text().replace("&", ""): button for button in user.sees(QMessageBox).buttons()}
+    assert set(buttons) == {"More of my study", "Another study", "Samples to predict", "Cancel"}
+    buttons["More of my study"].click()
+    release.set()
     user.waits()
-    assert [each.name for each in session.request.files] == ["large.csv", "more.csv"]
+    assert [(source.name, source.added_to) for source in session.request.files] == [
+        ("large.csv", ""),
+        ("more.csv", "Our lab"),
+    ]
+
+
+def test_samples_to_predict_wait_for_the_model(qtbot, window, user, session, table, held_analysis):
+    window.project.open([table("large.csv")])
+    qtbot.waitUntil(lambda: session.analysing.busy, timeout=PATIENCE)
+    window.arrivals.dropped([table("new.csv", seed=2)])
+    next(button for button in user.sees(QMessageBox).buttons() if "predict" in button.text()).click()
+    held_analysis.set()
+    assert user.sees(PredictionsDialog).table.model().rowCount() == 64
 
 
 @pytest.mark.parametrize("damaged", [False, True])
@@ -135,7 +156,7 @@ def test_results_that_arrive_after_a_save_are_unsaved_work(qtbot, window, user, 
 
 def test_a_guess_stays_a_guess_and_a_choice_stays_a_choice(window, user, session, table):
     user.does(window.menus.open, table("data.csv"))
-    window.data_page.imports.roles.chosen.emit("target", SOURCE)
+    window.session.apply(RoleChange("target", SOURCE))
     user.waits()
     assert (session.overview.asked.outcome, session.overview.asked.target) == (None, SOURCE)
     assert (session.request.outcome, session.request.target) == ("y", SOURCE)
@@ -143,10 +164,10 @@ def test_a_guess_stays_a_guess_and_a_choice_stays_a_choice(window, user, session
 
 def test_a_goal_outlasts_a_change_of_target_but_not_of_data(window, user, session, table):
     user.does(window.menus.open, table("data.csv"))
-    session.set_goal(Goal("rmse", 0.5))
-    window.data_page.imports.roles.chosen.emit("target", SOURCE)
+    session.set_aim(Goal("rmse", 0.5), session.choices.budget)
+    window.session.apply(RoleChange("target", SOURCE))
     user.waits()
-    assert session.goal == Goal("rmse", 0.5)
+    assert session.choices.goal == Goal("rmse", 0.5)
     user.does(window.menus.open, table("other.csv", seed=2))
     user.answers(QMessageBox.Discard)
-    assert (session.request.outcome, session.goal) == ("y", None)
+    assert (session.request.outcome, session.choices.goal) == ("y", None)

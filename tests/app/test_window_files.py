@@ -20,6 +20,7 @@ from app.window import document
 from engine.base.inputs import Input
 from engine.data.sources.summary_format import read_summary
 from engine.presentation.importing.examples import EXAMPLES
+from engine.presentation.text.picks import RoleChange
 from engine.project.project import read_project, write_project
 from tests.small_lab import SOURCE, TARGET, lab_project, lab_table
 from widgets import places
@@ -38,9 +39,9 @@ def fill_the_disk(monkeypatch):
 
 
 def test_work_reopens_to_the_same_answer_without_its_table_or_an_analysis(window, user, tmp_path, monkeypatch):
-    page, table = window.data_page, tmp_path / "a&b.csv"
+    page, table = window.answer_page, tmp_path / "a&b.csv"
     lab_table().set_axis(["id", "study", "y", *(f"f{j}" for j in range(12))], axis=1).to_csv(table, index=False)
-    user.does(window.menus.open, table)
+    user.opens(table)
     user.types(page.results.plan_form.price, "5")
     window.explore_page.show_scenario(scenario := replace(window.explore_page.scenario, snr=3.5))
     sentence = page.results.tiles[2].accessibleDescription()
@@ -55,7 +56,7 @@ def test_work_reopens_to_the_same_answer_without_its_table_or_an_analysis(window
     monkeypatch.setattr("app.my_data.session._analyse", None)
     shown_before_reading = []
     page.answered.connect(
-        lambda: shown_before_reading.append(page.results.isVisible() and page.session.studies is None)
+        lambda: shown_before_reading.append(page.results.isVisible() and window.session.studies is None)
     )
     window.menus.recent.aboutToShow.emit()
     assert [action.text() for action in window.menus.recent.actions()[:2]] == ["&1  work.poolwise", "&2  a&&b.csv"]
@@ -66,7 +67,7 @@ def test_work_reopens_to_the_same_answer_without_its_table_or_an_analysis(window
 
 
 def test_a_reopened_project_takes_another_target(window, user, saved):
-    window.data_page.imports.roles.chosen.emit("target", SOURCE)
+    window.session.apply(RoleChange("target", SOURCE))
     user.waits()
     assert window.isWindowModified()
     user.does(window.menus.save)
@@ -81,7 +82,7 @@ def test_other_data_are_not_saved_over_the_project_and_an_example_is_no_unsaved_
 
 
 def test_closing_asks_and_goes_on_only_once_the_work_is_safe(qtbot, window, user, saved, monkeypatch):
-    user.types(window.data_page.results.plan_form.goal, "0.6")
+    user.types(window.answer_page.results.plan_form.goal, "0.6")
     window.close()
     user.answers(QMessageBox.Cancel)
     assert window.isVisible()
@@ -99,17 +100,17 @@ def test_closing_asks_and_goes_on_only_once_the_work_is_safe(qtbot, window, user
 
 
 def test_opening_other_data_asks_first_and_can_discard(window, user, saved):
-    user.types(window.data_page.results.plan_form.goal, "0.6")
+    user.types(window.answer_page.results.plan_form.goal, "0.6")
     window.project.open_example(EXAMPLES[0])
-    assert not window.data_page.session.busy
+    assert not window.session.busy
     user.answers(QMessageBox.Discard)
-    assert (window.data_page.session.analysis.outcome_name, read_project(saved).goal.value) == ("protein", 0.7)
+    assert (window.session.analysis.outcome_name, read_project(saved).goal.value) == ("protein", 0.7)
 
 
 def test_a_slow_save_blocks_nothing_and_is_neither_cancelled_nor_cut_short(qtbot, window, user, saved, monkeypatch):
     release = threading.Event()
     monkeypatch.setattr(document, "write_project", lambda *given: (release.wait(60), write_project(*given)))
-    user.types(window.data_page.results.plan_form.goal, "0.6")
+    user.types(window.answer_page.results.plan_form.goal, "0.6")
     window.menus.save.trigger()
     user.will_choose(report := saved.with_name("report.pdf"))
     window.menus.report.trigger()
@@ -125,11 +126,11 @@ def test_a_damaged_project_leaves_the_open_one(window, user, saved):
     user.does(window.menus.open, damaged)
     box = user.sees(QMessageBox)
     assert ("damaged" in box.text(), box.textFormat()) == (True, Qt.PlainText)
-    assert (window.project.path, window.data_page.results.isVisible()) == (saved, True)
+    assert (window.project.path, window.answer_page.results.isVisible()) == (saved, True)
 
 
 def test_a_plot_is_copied_and_exported_from_its_own_menu(window, user, saved):
-    view, middle = window.data_page.results.sections["Plan"].views["sample-size"], QPoint(100, 100)
+    view, middle = window.answer_page.results.sections["Plan"].views["sample-size"], QPoint(100, 100)
     QApplication.sendEvent(view.canvas.viewport(), QContextMenuEvent(QContextMenuEvent.Mouse, middle, middle))
     assert QApplication.activePopupWidget() is view.menu
     view.menu.close()
@@ -199,7 +200,7 @@ def test_tables_are_written_for_the_users_own_spreadsheet(request, window, user,
     QLocale.setDefault(QLocale("de_DE"))
     user.does(window.menus.coefficients, coefficients := saved.with_name("coefficients.csv"))
     user.does(
-        window.data_page.results.sections["Plan"].views["sample-size"].menu.actions()[-1],
+        window.answer_page.results.sections["Plan"].views["sample-size"].menu.actions()[-1],
         numbers := saved.with_name("numbers.csv"),
     )
     user.does(window.menus.figures, saved.parent / "figures")
@@ -222,13 +223,13 @@ def test_a_summary_is_saved_after_its_cautions_and_joins_the_data_when_opened(qt
     assert (read_summary(Input.from_path(path)).study, Path(user.suggested).name) == (TARGET, "x.poolwise-summary")
 
     user.does(window.menus.open, Path(__file__).parents[1] / "fixtures" / "version-1.poolwise-summary")
-    assert [source.study.name for source in window.data_page.session.analysis.sources] == [SOURCE, "Partner"]
+    assert [source.study.name for source in window.session.analysis.sources] == [SOURCE, "Partner"]
     assert (window.project.path, window.isWindowModified()) == (saved, True)
-    window.data_page.imports.settings_button.click()
-    settings = window.data_page.imports.settings.dialog
-    settings.files.setCurrentRow(1)
-    settings.remove_button.click()
-    qtbot.waitUntil(lambda: settings.files.count() == 1)
+    window.menus.data_page.trigger()
+    window.data_page.files.setCurrentIndex(1)
+    window.data_page.remove_button.click()
+    user.waits()
+    assert (window.data_page.files.count(), window.session.request.summaries) == (1, ())
 
 
 @pytest.mark.parametrize(

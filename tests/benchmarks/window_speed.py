@@ -20,6 +20,7 @@ from engine.advice.results.measure import Goal
 from engine.advice.sample_size.goal import Budget
 from engine.base.strategies import Strategy
 from engine.presentation.importing.examples import EXAMPLES
+from engine.presentation.text.picks import RoleChange
 from widgets import places
 from widgets.dialogs.figure_dialog import FigureDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
@@ -39,7 +40,7 @@ def lab_table(rows=500, features=1000):
 
 
 def timed(window, act):
-    loop, session = QEventLoop(), window.data_page.session
+    loop, session = QEventLoop(), window.session
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: session.busy or window.tasks.busy or loop.quit())
     start = perf_counter()
@@ -53,7 +54,7 @@ def timed(window, act):
 
 def steps(window, folder):
     """Each step's name and what the user does, in order."""
-    session, results, menus = window.data_page.session, window.data_page.results, window.menus
+    session, results, menus = window.session, window.answer_page.results, window.menus
 
     def choosing(name, act):
         def step():
@@ -66,7 +67,7 @@ def steps(window, folder):
         return step
 
     def choose(**options):
-        return lambda: session.set_options(replace(session.options, **options))
+        return lambda: session.apply(replace(session.choices.options, **options))
 
     def export_figures():
         menus.figures.trigger()
@@ -76,14 +77,14 @@ def steps(window, folder):
     for title in list(results.sections)[1:]:
         yield f"Show the tab {title}", lambda title=title: results.show_tab(title)
     results.show_tab("Plan")
-    yield "Set a goal", lambda: session.set_goal(Goal("r2", 0.6))
-    session.set_goal(None)
-    yield "Change the price", lambda: session.set_budget(Budget(50))
+    yield "Set a goal", lambda: session.set_aim(Goal("r2", 0.6), Budget())
+    session.set_aim(None, Budget())
+    yield "Change the price", lambda: session.set_aim(None, Budget(50))
     yield "Change to 95% intervals", choose(level=95)
     yield "Change the strategy", choose(strategy=Strategy.ENSEMBLE)
     yield "Change the preparation", choose(strategy=None, prepare="log-ratios")
     yield "Leave a sample out", choose(prepare="auto", left_out=(("Our lab", "s0"),))
-    yield "Change the target", lambda: session.set_role("target", "Partner")
+    yield "Change the target", lambda: session.apply(RoleChange("target", "Partner"))
     yield "Predict 100 samples", choosing("new.csv", menus.predict.trigger)
     yield (
         "Export the predictions",
@@ -120,7 +121,7 @@ def measure():
         for step, act in steps(window, folder):
             application.processEvents()
             seconds[step] = timed(window, act)
-            assert window.data_page.session.analysis, step
+            assert window.session.analysis, step
         written = {path.name for path in folder.iterdir()}
         assert written >= {"p.csv", "coefficients.csv", "figure.svg", "figures", "report.pdf", "work.poolwise"}
         window.close_without_saving()

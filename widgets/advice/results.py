@@ -10,13 +10,11 @@ from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, quoted
 from engine.presentation.answer.sections import DATA, PLAN, SECTIONS, titles
 from engine.presentation.text import wording
-from engine.presentation.text.choices import choices, level_choice
-from engine.presentation.text.decision_words import decision_choices
 from engine.presentation.text.picks import Pick
-from widgets.advice.choice_bar import ChoiceBar, ChoiceButton, fill_menu
 from widgets.advice.plan_form import PlanForm
 from widgets.advice.section_view import SectionView
 from widgets.advice.words import TileCard
+from widgets.pick_menu import fill_menu
 
 
 class Results(QWidget):
@@ -24,23 +22,22 @@ class Results(QWidget):
 
     picked = Signal(object)
     """Carries the change that the user has asked for: other `Options`, or a `RoleChange`."""
+    aim_changed = Signal(object, object)
+    announced = Signal(str)
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("Results")
         self._shown: tuple[Analysis, Plan] | None = None
-        self._focused: QWidget | None = None
         self._stale: set[str] = set()
         self.tiles = [TileCard() for _ in range(3)]
-        self.choices, self.plan_form, self.tabs = ChoiceBar(), PlanForm(), QTabWidget()
+        self.plan_form, self.tabs = PlanForm(), QTabWidget()
         self.sections = {title: SectionView(self.plan_form if title == PLAN else None) for title in SECTIONS}
         self.tabs.setProperty("role", "answer")
         self.tabs.tabBar().setAccessibleName("Sections of the answer")
-        self.level = ChoiceButton(self.picked.emit)
-        self.tabs.setCornerWidget(self.level)
         for title, view in self.sections.items():
             self.tabs.addTab(view, title)
-            view.sample_clicked.connect(self._offer_to_leave_out)
+            view.sample_clicked.connect(self.offer_to_leave_out)
         row = QHBoxLayout()
         row.setSpacing(8)
         for tile, share in zip(self.tiles, (11, 9, 10), strict=True):
@@ -49,9 +46,13 @@ class Results(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
         column.addLayout(row)
-        column.addWidget(self.choices)
         column.addWidget(self.tabs, 1)
-        self.choices.picked.connect(self.picked)
+        self.plan_form.goal_changed.connect(
+            lambda goal: self._shown and self.aim_changed.emit(goal, self._shown[1].budget)
+        )
+        self.plan_form.budget_changed.connect(
+            lambda budget: self._shown and self.aim_changed.emit(self._shown[1].goal, budget)
+        )
         self.tabs.currentChanged.connect(self._draw_tab)
 
     def show_answer(self, analysis: Analysis, plan: Plan) -> None:
@@ -63,8 +64,6 @@ class Results(QWidget):
             self._stale.add(DATA)
         if not earlier or earlier[0] is not analysis:
             self._stale.update(SECTIONS)
-            self.choices.show_choices([*choices(analysis), *decision_choices(analysis)])
-            self.level.show_choice(level_choice(analysis.shaping.options))
             for place, title in enumerate(SECTIONS):
                 self.tabs.setTabVisible(place, title in titles(analysis))
             notes = f" ({counted(len(analysis.notes), 'note')})" * bool(analysis.notes)
@@ -75,15 +74,6 @@ class Results(QWidget):
         self.plan_form.show_plan(analysis, plan)
         self._draw_tab()
 
-    def set_current(self, current: bool) -> None:
-        """An answer that is being replaced fades. The keyboard's place is kept for the next."""
-        if current != self.isEnabled():
-            focused = self._focused if current else self.window().focusWidget()
-            self._focused = focused if not current and focused and self.isAncestorOf(focused) else None
-            self.setEnabled(current)
-            if current and focused and focused in (*self.choices.buttons, self.level, self.tabs.tabBar()):
-                focused.setFocus()
-
     def show_tab(self, title: str) -> None:
         self.tabs.setCurrentWidget(self.sections[title])
 
@@ -93,7 +83,7 @@ class Results(QWidget):
             self._stale.remove(title)
             self.sections[title].show_section(SECTIONS[title](*self._shown))
 
-    def _offer_to_leave_out(self, name: str, study: str, place: QPoint) -> None:
+    def offer_to_leave_out(self, name: str, study: str, place: QPoint) -> None:
         assert self._shown
         analysis = self._shown[0]
         if study not in (analysis.target.name, *(each.study.name for each in analysis.sources)):

@@ -42,7 +42,7 @@ class Waiting(theme.Card):
             ShiftForm(),
             SectionView(),
         )
-        self.retry_button, self.undo_button = QPushButton("Analyse"), QPushButton("Undo my choice")
+        self.retry_button, self.undo_button = QPushButton("Analyse"), QPushButton("Undo my last change")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setContentsMargins(80, 0, 80, 0)
         self.job_bar.setContentsMargins(14, 10, 14, 0)

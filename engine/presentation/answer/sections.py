@@ -119,7 +119,7 @@ def _notes(analysis: Analysis) -> Iterator[Paragraph]:
         yield from notes or [Paragraph(nothing, "muted")]
 
 
-def _data(analysis: Analysis, plan: Plan) -> Section:
+def data_section(analysis: Analysis, plan: Plan) -> Section:
     return Section.of(
         (),
         *_pictures(analysis.pictures, study_styles(analysis), plan.chosen),
@@ -139,7 +139,7 @@ SECTIONS: dict[str, Callable[[Analysis, Plan], Section]] = {
     PLAN: _plan,
     SOURCES: _sources,
     MODEL: _model,
-    DATA: _data,
+    DATA: data_section,
     PAPERS: _papers,
 }
 

@@ -19,9 +19,11 @@ from engine.data.reading.table_cache import TableCache
 from engine.data.sources.models import model_columns
 from engine.data.studies import Studies
 from engine.presentation.importing.role_choices import role_choices
+from engine.presentation.importing.table_marks import TableMarks, table_marks
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SAMPLE_ID, FEATURE, LEFT_OUT = (role.label.lower() for role in (roles.ID, roles.FEATURE, roles.IGNORE))
+COVARIATE = roles.COVARIATE.label.lower()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,12 @@ class FileView:
     worksheets: tuple[str, ...] = ()
     titles: tuple[str, ...] = ()
     """The columns as they stand in the file, if it is narrow enough to be a long table."""
+    marks: TableMarks | None = None
 
     @property
-    def is_sheet(self) -> bool:
-        return self.kind == "samples"
+    def name(self) -> str:
+        name = self.table.file if self.table else self.input.name
+        return name + {"samples": " (sample sheet)", "models": " (model)"}.get(self.kind, "")
 
     @property
     def is_workbook(self) -> bool:
@@ -97,7 +101,9 @@ def look_over(
     if isinstance(problem, NeedsChoice) and problem.setting is Setting.OUTCOME and problem.suggestion:
         trial = replace(state.trace.asked, outcome=problem.suggestion)
         state = run_import(trial, progress, state.cache, forgiving=forgiving)
-        return replace(_overview(state, progress), outcome_unconfirmed=True)
+        # The outcome stays open through any other change, until the user has named it.
+        asked = replace(state.trace.asked, outcome=None)
+        return replace(_overview(state, progress), asked=asked, outcome_unconfirmed=True)
     return _overview(state, progress)
 
 
@@ -131,7 +137,7 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
     )
     uses |= {column: SAMPLE_ID for column in found.columns.values() if (source, column.place) in joins}
     adjusted = state.reading.covariates if state.reading else ()
-    uses |= {c: roles.COVARIATE.label.lower() for covariate in adjusted if (c := found.find(covariate.column_name))}
+    uses |= {c: COVARIATE for covariate in adjusted if (c := found.find(covariate.column_name))}
     asked, apart = set(request.features), set(state.studies.set_apart if state.studies else ())
     used = {feature.key for feature in state.studies.features} if state.studies else None
 
@@ -158,4 +164,5 @@ def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -
         (),
         found.table.sheets,
         state.cache.titles(source),
+        table_marks(state, found.table),
     )

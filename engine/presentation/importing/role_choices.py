@@ -4,7 +4,7 @@ from itertools import permutations
 
 from engine.base.choices import Setting
 from engine.base.notes import decisions_in
-from engine.base.phrases import number
+from engine.base.phrases import counted, number
 from engine.data import vocabulary
 from engine.data.cells.marks import GAP, LOW
 from engine.data.cells.spelling import spell_number
@@ -42,7 +42,8 @@ def role_choices(state: Import) -> dict[str, Choices]:
     choices = {
         "outcome": {name: name for name in (*outcomes, *roles.OUTCOME.names(request))},
         "study": {NO_COLUMN: "(each file is a study)" if request.files[1:] else "(none: all one study)"} | names,
-        "target": {name: f"{name} ({size:,})" for name, size in sizes.items()} | {NEW_STUDY: "A new study"},
+        "target": {name: f"{name} ({counted(size, 'sample')})" for name, size in sizes.items()}
+        | {NEW_STUDY: "A new study"},
         "id": {NO_COLUMN: "(none)"} | names | {name: name for name in roles.ID.names(request)},
         "group": {NO_COLUMN: "(none)"} | names,
         "covariates": names,

@@ -11,9 +11,11 @@ from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.data.cells.spelling import spell_number
 from engine.data.columns.outcomes import against_the_rest
 from engine.presentation.text import model_words
-from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange
+from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange, TypedNumber
 from engine.presentation.text.ranges import note, percent, with_range
 
+CAUTION = "confounded"
+"""The key of a choice that warns of a batch."""
 ASSUMED_SHIFTS = {
     0.02: "The same instrument and the same material",
     0.1: "The same material, on an instrument of the same model",
@@ -24,22 +26,32 @@ ASSUMED_SHIFTS = {
 
 
 def choices(analysis: Analysis) -> list[Choice]:
+    return [*_fitting(analysis), *data_choices(analysis), *_model(analysis)]
+
+
+def option_choices(analysis: Analysis) -> list[Choice]:
+    """Returns the choices on how the data are modelled, and on how the answer is given."""
     shaping = analysis.shaping
-    return [
-        _preparation(shaping),
-        *_outcome(analysis),
-        *_curvature(analysis),
-        *_standards(analysis),
-        *_design(analysis),
-        *_exemptions(shaping.options),
-        *_left_out(shaping.options),
-        *(_assumed_shift(analysis) if analysis.planned else [_strategy(analysis)]),
-    ]
+    return [*_model(analysis), *_fitting(analysis), *_risk(shaping), level_choice(shaping.options)]
+
+
+def data_choices(analysis: Analysis) -> list[Choice]:
+    """Returns what the user has chosen about rows and columns, with any caution about a batch."""
+    options = analysis.shaping.options
+    return [*_design(analysis), *_exemptions(options), *_left_out(options)]
 
 
 def level_choice(options: Options) -> Choice:
     picks = (Pick(f"{level}% intervals", replace(options, level=level), level == options.level) for level in LEVELS)
     return Choice("level", note(options.level).rstrip("."), note(options.level), tuple(picks))
+
+
+def _fitting(analysis: Analysis) -> list[Choice]:
+    return [_preparation(analysis.shaping), *_outcome(analysis), *_curvature(analysis), *_standards(analysis)]
+
+
+def _model(analysis: Analysis) -> list[Choice]:
+    return list(_assumed_shift(analysis)) if analysis.planned else [_strategy(analysis)]
 
 
 def way_words(way: Way) -> str:
@@ -119,6 +131,21 @@ def _outcome(analysis: Analysis) -> Iterator[Choice]:
         yield Choice("outcome_scale", label, f"The outcome {name} was fitted {how}.", tuple(picks))
 
 
+def _risk(shaping: Shaping) -> Iterator[Choice]:
+    if not (survival := shaping.survival):
+        return
+    options, chosen = shaping.options, shaping.options.risk_at
+    times = sorted({*survival.horizons, survival.horizon, chosen or survival.horizon})
+    typed = TypedNumber("Predict the risk of the event by the time", lambda time: replace(options, risk_at=time))
+    picks = (
+        Pick("The mean time without the event", replace(options, risk_at=None), chosen is None),
+        *(Pick(f"The risk by {number(time, 6)}", replace(options, risk_at=time), time == chosen) for time in times),
+        Pick("The risk by another time…", typed),
+    )
+    what = f"the risk by {number(chosen, 6)}" if chosen else "the mean time"
+    yield Choice("risk_at", f"Predictions give {what}", f"For each new sample, the model gives {what}.", picks)
+
+
 def _curvature(analysis: Analysis) -> Iterator[Choice]:
     options, curvature = analysis.shaping.options, analysis.curvature
     picks = (
@@ -171,10 +198,11 @@ def _design(analysis: Analysis) -> Iterator[Choice]:
         )
     for name in shaping.confounded:
         yield Choice(
-            "confounded",
+            CAUTION,
             f"Caution: {quoted(name)} coincides with the outcome",
             f"{quoted(name)} coincides with the outcome, so the model may have learnt a batch effect and nothing else.",
             (Pick(f"Adjust for {quoted(name)}", RoleChange("covariates", name)),),
+            name,
         )
     if names := [name for name in shaping.covariates if name not in guessed]:
         yield Choice(

@@ -9,9 +9,11 @@ from engine.base.decisions import Decision, DecisionKind, Undo
 from engine.base.notes import Note, decisions_in
 from engine.base.phrases import counted, listed, quoted
 from engine.data.cells.marks import AsWritten
-from engine.data.choices.roles import AS_WRITTEN, ROLES, TARGET
+from engine.data.choices import edits
+from engine.data.choices.request import ImportRequest
+from engine.data.choices.roles import AS_WRITTEN, FEATURE, OUTCOME, ROLES, TARGET
 from engine.presentation.text.blocks import Paragraph
-from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange
+from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RequestEdit, RoleChange
 
 _LABELS = {
     DecisionKind.INTERPOLATED: "{rows} set aside as made up",
@@ -39,13 +41,22 @@ _REVERSALS = {
     "--keep": "Keep {name}",
     "--keep-units": "Leave the values as they are",
     "--keep-repeats": "Keep every row",
+    "--numbers-only": "Use every column of numbers, and no other",
+    "--kind": "Read it as {cell}",
+    "--positive": "Take {name} as the event",
+    "--target": "Take {name} instead",
+    "--study": "Use no study column",
+    "--id": "Use no sample id",
+    "--status": "Take the time as a plain number",
+    "--hidden": "Use the hidden cells",
+    "--assays": "Read the rows as they stand",
+    "--samples-in": "Read each row as a sample",
 }
 _AS_WRITTEN: dict[str, str] = {
     AsWritten.ROWS: "Keep those rows as samples",
     AsWritten.UNITS: "Ignore the units that the files state",
     AsWritten.SCALES: "Leave the odd values as they were typed",
 }
-_OTHER_USES = {"covariates": "a covariate", "outcome": "the outcome", "study": "the study column"}
 _MOST_SHOWN = 5
 
 
@@ -75,47 +86,72 @@ def things_to_check(analysis: Analysis, *, with_options: bool = False) -> Iterat
         yield Paragraph(f"The other {rest:,} are among the notes on your data.", "bullet")
 
 
-def decision_choices(analysis: Analysis) -> Iterator[Choice]:
-    """Yields one choice for each kind of decision."""
-    weighty, options = weighty_decisions(analysis), analysis.shaping.options
-    for kind, label in _LABELS.items():
-        if not (decisions := [decision for decision in weighty if decision.kind is kind]):
-            continue
-        columns = list(dict.fromkeys(name for decision in decisions for name in decision.columns))
-        count = sum(decision.count for decision in decisions)
-        picks = dict.fromkeys(
-            pick for d in decisions[:MOST_PICKS] for pick in _picks(d, options, several=len(columns) > 1)
-        )
-        yield Choice(
-            kind.value,
-            label.format(columns=listed(columns, 2), cells=counted(count, "cell"), rows=counted(count, "row")),
-            " ".join(decision.text for decision in decisions[:_MOST_SHOWN]),
-            tuple(picks),
-        )
+def choice_of(note: Note, options: Options) -> Choice:
+    """Returns a note with the picks that reverse it. Only one that moves the answer has a label."""
+    if not (decision := note.decision):
+        return Choice("", "", note.text, ())
+    count, label = decision.count, _LABELS.get(decision.kind, "") if decision.weighty else ""
+    label = label.format(columns=listed(decision.columns, 2), cells=counted(count, "cell"), rows=counted(count, "row"))
+    column = decision.columns[0] if decision.columns else ""
+    return Choice(decision.kind.value, label, decision.text, tuple(_picks(decision, options)), column)
 
 
-def _picks(decision: Decision, options: Options, *, several: bool) -> Iterator[Pick]:
-    apart = decision.kind is DecisionKind.SET_APART
-    under = decision.columns[0] if apart and several else ""
-    for undo in decision.undo:
-        value = undo.value or ""
-        column, _, number = value.rpartition("=")
-        mark = f"{number} in {quoted(column)}" if column else number
-        text = _REVERSALS[undo.option].format(name=quoted(value), value=value, mark=mark)
-        if undo.option == AS_WRITTEN.option:
-            text = _AS_WRITTEN.get(value, text)
-        yield Pick(text, _change(undo, options), under=under)
-    if apart:
-        for role, use in _OTHER_USES.items():
-            yield Pick(f"Use as {use}", RoleChange(role, decision.columns[0]), under=under)
+def weight_of(note: Note) -> int:
+    """Returns a key that sorts first the notes that change the answer most, and last those that change nothing."""
+    order, decision = list(_LABELS), note.decision
+    if decision and decision.weighty and decision.kind in order:
+        return order.index(decision.kind)
+    return len(order) if decision else len(order) + 1
 
 
-def _change(undo: Undo, options: Options) -> Options | RoleChange:
+def _picks(decision: Decision, options: Options) -> Iterator[Pick]:
+    for undo in decision.undo[:MOST_PICKS]:
+        if change := _change(undo, options):
+            yield Pick(_reversal(undo, several=len(decision.undo) > 1), change)
+    if decision.kind is DecisionKind.SET_APART:
+        yield Pick("Use as a covariate", RoleChange("covariates", decision.columns[0]))
+
+
+def _reversal(undo: Undo, *, several: bool) -> str:
+    value = undo.value or ""
+    if undo.option == AS_WRITTEN.option and value in _AS_WRITTEN:
+        return _AS_WRITTEN[value]
+    if undo.option == FEATURE.option and several:
+        return f"Use {quoted(value)} as a feature"
+    column, _, cell = value.rpartition("=")
+    mark = f"{cell} in {quoted(column)}" if column else cell
+    return _REVERSALS.get(undo.option, "Undo this").format(name=quoted(value), value=value, mark=mark, cell=cell)
+
+
+def _change(undo: Undo, options: Options) -> Options | RoleChange | RequestEdit | None:
+    value = undo.value or ""
     match undo.option:
         case "--keep":
-            return replace(options, kept=(*options.kept, ("", undo.value or "")))
+            return replace(options, kept=(*options.kept, ("", value)))
         case "--keep-units":
             return replace(options, keep_units=True)
         case "--keep-repeats":
             return replace(options, keep_repeats=True)
-    return RoleChange(next(role.key for role in ROLES.values() if role.option == undo.option), undo.value or "")
+        case "--numbers-only":
+            return RequestEdit("the change of features", lambda request: replace(request, numbers_only=True))
+        case "--hidden":
+            return _read_with("use_hidden", True)
+        case "--assays":
+            return _read_with("assays", "")
+        case "--samples-in":
+            return _read_with("samples_in_columns", False, value.rpartition("=")[0])
+    role = next((role for role in ROLES.values() if role.option == undo.option), None)
+    # There is no outcome to fall back on: the user has to name another.
+    return RoleChange(role.key, value) if role and role is not OUTCOME else None
+
+
+def _read_with(option: str, value: object, name: str = "") -> RequestEdit:
+    """Returns the edit that reads the file of that name another way, or with no name every table."""
+
+    def edit(request: ImportRequest) -> ImportRequest:
+        for source in (*request.files, *request.samples):
+            if name in ("", source.name):
+                request = edits.with_option(request, source, option, value)
+        return request
+
+    return RequestEdit("the change to how the file is read", edit)

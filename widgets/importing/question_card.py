@@ -1,0 +1,79 @@
+"""A question about the data, with the controls that answer it."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QVBoxLayout
+
+from engine.presentation.importing.questions import Question
+from widgets import theme
+from widgets.buttons import button, clear
+from widgets.importing.choice_box import FieldForm
+from widgets.text import literal, plain_label
+
+_WIDEST_BUTTON, _FORM_WIDTH, _MOST_IN_A_ROW = 380, 340, 3
+
+
+class QuestionCard(theme.Card):
+    """It stands either by itself, or as a `banner` above the table."""
+
+    picked = Signal(object)
+    withdrawn = Signal()
+
+    def __init__(self, *, banner: bool) -> None:
+        super().__init__()
+        self.question: Question | None = None
+        self.buttons: list[QPushButton] = []
+        self._banner = banner
+        self.title, self.detail = plain_label(role="heading" if banner else "title"), plain_label()
+        self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.form = FieldForm()
+        self.back_button = button("Cancel", "Leave everything as it was before this change.", "quiet")
+        direction = QBoxLayout.Direction.LeftToRight if banner else QBoxLayout.Direction.TopToBottom
+        self._picks, controls = QBoxLayout(direction), QBoxLayout(direction)
+        controls.addLayout(self._picks)
+        controls.addWidget(self.form)
+        controls.addStretch()
+        controls.addWidget(self.back_button, alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
+        column = QVBoxLayout(self)
+        column.addWidget(self.title)
+        column.addWidget(self.detail)
+        column.addSpacing(0 if banner else 8)
+        column.addLayout(controls)
+        if banner:
+            self.form.setFixedWidth(_FORM_WIDTH)
+            column.setContentsMargins(14, 10, 14, 10)
+        else:
+            column.setContentsMargins(28, 24, 28, 16)
+        self.form.picked.connect(self.picked)
+        self.back_button.clicked.connect(self.withdrawn)
+
+    def show_question(self, question: Question) -> None:
+        if question is self.question:
+            return
+        self.question = question
+        self.setProperty("role", "problem" if question.is_problem else "question")
+        self.style().polish(self)
+        self.setAccessibleName(question.title)
+        self.setAccessibleDescription(question.detail)
+        self.title.setText(question.title)
+        self.detail.setText(question.detail)
+        clear(self._picks)
+        in_a_row = self._banner and len(question.picks) <= _MOST_IN_A_ROW
+        self._picks.setDirection(QBoxLayout.Direction.LeftToRight if in_a_row else QBoxLayout.Direction.TopToBottom)
+        self.buttons = []
+        for pick in question.picks:
+            made = button(pick.text)
+            made.setText(
+                literal(made.fontMetrics().elidedText(pick.text, Qt.TextElideMode.ElideMiddle, _WIDEST_BUTTON))
+            )
+            made.clicked.connect(lambda _=False, change=pick.change: self.picked.emit(change))
+            self._picks.addWidget(made)
+            self.buttons.append(made)
+        self.form.show_fields(())
+        self.form.show_fields(question.fields)
+        self.form.setVisible(bool(question.fields))
+        order = [self, *self.buttons, *self.form.boxes.values(), self.back_button]
+        for before, after in pairwise(order):
+            self.setTabOrder(before, after)
+        order[1].setFocus()
