@@ -17,17 +17,21 @@ _TIP_WIDTH = 70
 
 def plain_label(text: str = "", role: Role = "body", *, wrap: bool = True, tip: str = "") -> QLabel:
     label = QLabel()
-    label.setTextFormat(Qt.TextFormat.PlainText)
+    style_label(label, role, wrap=wrap)
     label.setText(text)
+    label.setToolTip(plain_tip(tip))
+    return label
+
+
+def style_label(label: QLabel, role: Role, *, wrap: bool) -> None:
+    label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(wrap)
     label.setProperty("role", role)
-    label.setToolTip(plain_tip(tip))
     if role in _BOLD:
         font = label.font()
         font.setBold(True)
         font.setPointSizeF(font.pointSizeF() * _BOLD[role])
         label.setFont(font)
-    return label
 
 
 def literal(text: str) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from engine.advice.sample_size.goal import Plan
     from engine.presentation.model_tables import Predictions
 
-_WIDTH, _INDENT = 100, 17
+_WIDTH, _INDENT = 100, 23
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -39,7 +39,9 @@ def answer_text(
     from engine.presentation.report import appendix, details, first_page  # No other command needs these.
 
     notes = f"{counted(len(analysis.notes), 'note')} on your data" if analysis.notes else "the checks on your data"
-    offer = [Paragraph(f"For the sources, the model and {notes}, add --details or --report FILE.pdf.", "muted")]
+    offer = [
+        Paragraph(f"For other sizes, the sources, the model and {notes}, add --details or --report FILE.pdf.", "muted")
+    ]
     blocks = [
         *first_page(analysis, plan, with_options=True),
         *([*details(analysis, plan), *appendix(analysis, plan)] if detailed else offer),

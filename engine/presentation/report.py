@@ -10,11 +10,12 @@ from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import quoted
 from engine.data.choices.request import ImportRequest
 from engine.data.choices.roles import chosen_roles
-from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTIONS, titles
+from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTIONS, other_sizes, plan_section, titles
 from engine.presentation.figures.figure import Figure
-from engine.presentation.text import justification, methods_paragraph, ranges, study_tables, wording
+from engine.presentation.text import justification, methods_paragraph, paper_words, ranges, study_tables, wording
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
-from engine.presentation.text.decision_words import things_to_check
+from engine.presentation.text.decision_words import guessed_target, things_to_check
+from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.terms import TERMS, terms_in
 
 if TYPE_CHECKING:
@@ -66,27 +67,34 @@ def compose(analysis: Analysis, plan: Plan, request: ImportRequest, left_out: Se
         *_record(analysis, request),
         *appendix(analysis, plan),
     )
-    return Report(title, (*blocks, Paragraph("Appendix: terms", "heading"), _terms(blocks)))
+    return Report(title, (*blocks, Paragraph("Terms", "heading"), _terms(blocks)))
 
 
 def first_page(analysis: Analysis, plan: Plan, *, with_options: bool = False) -> Iterator[Block]:
-    """It is enough to act on."""
-    first = SECTIONS[PLAN](analysis, plan)
+    """Yields what was asked, the three answers and the plan, which are enough to act on."""
+    first = plan_section(analysis, plan, ranged=True)
+    if guess := guessed_target(analysis.notes):
+        yield Paragraph(guess.text + (" Name another with --target." if with_options else ""))
     yield Paragraph(f"{wording.overview(analysis)} {ranges.note(analysis.level)}", "muted")
     yield wording.tiles(analysis, plan)
-    yield Paragraph(" ".join(wording.shaped(analysis)), "muted")
     yield from things_to_check(analysis, with_options=with_options)
     yield Paragraph(PLAN, "heading")
-    yield from first.words
     yield Figures(tuple(first.figures[:1]), wide=True)
+    yield from first.words
+    yield Paragraph("How the answer was reached", "subheading")
+    yield Paragraph(" ".join(wording.shaped(analysis)), "muted")
     yield NewPage()
-    yield from _in_pairs(first.figures[1:])
 
 
 def details(analysis: Analysis, plan: Plan, left_out: Sequence["LeftOut"] = ()) -> Iterator[Block]:
-    yield Paragraph("Justification of the sample size", "heading")
+    yield Paragraph("The paragraph for a grant", "heading")
     yield Paragraph(justification.paragraph(analysis, plan))
-    for_referees = {MODEL: study_tables.left_out(analysis, left_out), DATA: study_tables.missing(analysis)}
+    if not analysis.no_signal:
+        yield Paragraph("Other sizes", "heading")
+        yield from other_sizes(analysis, plan)
+        yield from _in_pairs(plan_section(analysis, plan).figures[1:])
+    turns = study_tables.left_out(analysis, metric_of(analysis, plan), left_out)
+    for_referees = {MODEL: turns, DATA: study_tables.missing(analysis)}
     for title in titles(analysis):
         if title not in (PLAN, PAPERS):
             yield from _section(title, title, analysis, plan, for_referees.get(title, ()))
@@ -94,7 +102,7 @@ def details(analysis: Analysis, plan: Plan, left_out: Sequence["LeftOut"] = ()) 
 
 def appendix(analysis: Analysis, plan: Plan) -> Iterator[Block]:
     if PAPERS in titles(analysis):
-        yield from _section(PAPERS, "Appendix: the papers' own answers", analysis, plan)
+        yield from _section(PAPERS, paper_words.HEADING, analysis, plan)
 
 
 def _section(title: str, heading: str, analysis: Analysis, plan: Plan, more: Iterable[Block] = ()) -> Iterator[Block]:

@@ -125,7 +125,7 @@ def test_names_are_shown_as_text(qtbot, page, tmp_path, session):
         session.open(ImportRequest.of(marked_up))
     page.results.show_tab("Sources")
     labels = [label for label in page.results.findChildren(QLabel) if "<b>x</b>" in label.text()]
-    assert len(labels) >= 2
+    assert labels
     assert all(label.textFormat() == Qt.PlainText for label in labels)
 
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QMessageBox,
+    QRadioButton,
     QSlider,
     QWidget,
 )
@@ -90,7 +91,8 @@ def test_every_control_has_a_name_and_is_reached_by_tab(qtbot, window, page):
     for control in controls(window):
         name = control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
         assert name, control
-        assert control in reached, name
+        # The arrow keys lead on from the radio button that is checked.
+        assert control in reached or (isinstance(control, QRadioButton) and not control.isChecked()), name
 
 
 def test_explore_fits_a_small_scaled_screen_while_it_simulates(qtbot, window):

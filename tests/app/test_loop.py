@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 from app.main import main
 from engine.presentation.answer.sections import figures
 from engine.presentation.text import loop_words
+from engine.presentation.text.outcomes.kinds import metric_of
 from tests.small_lab import lab_table
 from widgets.dialogs.predictions_dialog import PredictionsDialog
 
@@ -126,7 +127,8 @@ def test_the_loop_in_the_window(whole, window, user, tmp_path):
     drawn = {figure.key: figure for figure in figures(session.analysis, session.plan)}
     assert set(drawn["principal-axes"].marks[-1].labels) == set(fill_in(whole))
     arrives("list.csv", "More of my study")
-    assert loop_words.against_forecast(session.analysis).startswith("With 24 samples, the forecast for 34 was RMSE")
+    said = loop_words.against_forecast(session.analysis, metric_of(session.analysis, session.plan))
+    assert said.startswith("With 24 samples, the forecast for 34 was R²")
 
     user.does(window.menus.rank)
     model = (dialog := user.sees(PredictionsDialog)).table.model()

@@ -139,7 +139,7 @@ def test_a_plot_is_copied_and_exported_from_its_own_menu(window, user, saved):
     assert QApplication.clipboard().image().width() == 1004
     QApplication.clipboard().clear()
     user.does(numbers, saved.with_name("numbers"))
-    assert "Today" in set(pd.read_csv(saved.with_name("numbers.csv")).Series)
+    assert "Today: 24" in set(pd.read_csv(saved.with_name("numbers.csv")).Series)
     user.does(export, saved.with_name("figure.png"))
     dialog = user.sees(FigureDialog)
     user.types(dialog.width_box, "1270")

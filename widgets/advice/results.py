@@ -1,28 +1,45 @@
-"""The answer: three tiles, what shaped them, and a tab for each section."""
+"""The answer: three tiles, and tabs for the plan, the sources and the model."""
 
-from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QPushButton,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
-from engine.base.phrases import counted, quoted
-from engine.presentation.answer.sections import DATA, PLAN, SECTIONS, titles
-from engine.presentation.text import wording
-from engine.presentation.text.picks import Pick
+from engine.presentation.answer.sections import MODEL, PAPERS, PLAN, SECTIONS, SOURCES, plan_section, titles
+from engine.presentation.importing.decision_list import sample_pick
+from engine.presentation.text import justification, paper_words, wording
+from engine.presentation.text.outcomes.kinds import kind_of, metric_of
+from engine.presentation.text.terms import meanings
+from widgets import buttons
 from widgets.advice.plan_form import PlanForm
 from widgets.advice.section_view import SectionView
 from widgets.advice.words import TileCard
-from widgets.pick_menu import fill_menu
+from widgets.icons import icon
+from widgets.pick_menu import pop_up
+from widgets.text import plain_label, plain_tip
+
+_TABS = (PLAN, SOURCES, MODEL)
 
 
 class Results(QWidget):
-    """A tab is drawn only when it is on show."""
+    """A section is drawn only when it is on show."""
 
     picked = Signal(object)
-    """Carries the change that the user has asked for: other `Options`, or a `RoleChange`."""
+    """Carries the other `Options` that the user has asked for."""
     aim_changed = Signal(object, object)
+    """Carries the `Goal` or None, and the `Budget`, which holds the chosen measure too."""
     announced = Signal(str)
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -31,65 +48,135 @@ class Results(QWidget):
         self._shown: tuple[Analysis, Plan] | None = None
         self._stale: set[str] = set()
         self.tiles = [TileCard() for _ in range(3)]
-        self.plan_form, self.tabs = PlanForm(), QTabWidget()
-        self.sections = {title: SectionView(self.plan_form if title == PLAN else None) for title in SECTIONS}
-        self.tabs.setProperty("role", "answer")
-        self.tabs.tabBar().setAccessibleName("Sections of the answer")
-        for title, view in self.sections.items():
-            self.tabs.addTab(view, title)
+        self.tabs, self.measure, self.plan_form = QTabWidget(), QComboBox(), PlanForm()
+        self.grant_button = QPushButton(icon("copy"), "Copy the paragraph for a grant")
+        self.sizes_button = _link("Other sizes", "chevron-right")
+        self.sizes_button.setCheckable(True)
+        self.papers_button = _link(paper_words.HEADING, "chevron-right")
+        self.back_button = _link(SOURCES, "chevron-left")
+        self.back_button.setAccessibleName("Back to the sources")
+        papers_header = _row(self.back_button, plain_label(paper_words.HEADING, "heading", wrap=False))
+        self.sections = {
+            PLAN: SectionView(self.plan_form, _row(self.grant_button, self.sizes_button)),
+            SOURCES: SectionView(footer=_row(self.papers_button)),
+            MODEL: SectionView(),
+            PAPERS: SectionView(papers_header),
+        }
+        self._sources = QStackedWidget()
+        self._lay_out()
+        for view in self.sections.values():
             view.sample_clicked.connect(self.offer_to_leave_out)
-        row = QHBoxLayout()
-        row.setSpacing(8)
-        for tile, share in zip(self.tiles, (11, 9, 10), strict=True):
-            row.addWidget(tile, share)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(8)
-        column.addLayout(row)
-        column.addWidget(self.tabs, 1)
-        self.plan_form.goal_changed.connect(
-            lambda goal: self._shown and self.aim_changed.emit(goal, self._shown[1].budget)
-        )
-        self.plan_form.budget_changed.connect(
-            lambda budget: self._shown and self.aim_changed.emit(self._shown[1].goal, budget)
-        )
-        self.tabs.currentChanged.connect(self._draw_tab)
+        self.plan_form.aim_changed.connect(self.aim_changed)
+        self.measure.activated.connect(lambda: self.plan_form.choose_measure(self.measure.currentData()))
+        self.grant_button.clicked.connect(self._copy_paragraph)
+        self.sizes_button.toggled.connect(self._show_other_sizes)
+        self.papers_button.clicked.connect(lambda: self._turn_to(PAPERS, self.back_button))
+        self.back_button.clicked.connect(lambda: self._turn_to(SOURCES, self.papers_button))
+        self.tabs.currentChanged.connect(self._draw_section)
 
     def show_answer(self, analysis: Analysis, plan: Plan) -> None:
         earlier, self._shown = self._shown, (analysis, plan)
         if earlier == self._shown:
             return
-        self._stale.add(PLAN)
-        if earlier and earlier[1].chosen != plan.chosen:
-            self._stale.add(DATA)
-        if not earlier or earlier[0] is not analysis:
-            self._stale.update(SECTIONS)
-            for place, title in enumerate(SECTIONS):
-                self.tabs.setTabVisible(place, title in titles(analysis))
-            notes = f" ({counted(len(analysis.notes), 'note')})" * bool(analysis.notes)
-            self.tabs.setTabText(list(SECTIONS).index(DATA), DATA + notes)
+        self._stale.update(self.sections)
+        offered = titles(analysis)
+        self.tabs.setTabVisible(_TABS.index(MODEL), MODEL in offered)
+        self.papers_button.setVisible(PAPERS in offered)
+        if PAPERS not in offered:
+            self._sources.setCurrentWidget(self.sections[SOURCES])
         for card, tile in zip(self.tiles, wording.tiles(analysis, plan).tiles, strict=True):
             card.show_tile(tile)
+        self._show_measures(analysis, plan)
         self.plan_form.setVisible(not analysis.no_signal or bool(analysis.to_measure))
-        self.plan_form.show_plan(analysis, plan)
-        self._draw_tab()
+        for button in (self.grant_button, self.sizes_button):
+            button.setVisible(not analysis.no_signal)
+        self.grant_button.setToolTip(plain_tip(justification.paragraph(analysis, plan)))
+        self.plan_form.show_plan(analysis, plan, with_price=self.sizes_button.isChecked())
+        self._draw_section()
 
     def show_tab(self, title: str) -> None:
-        self.tabs.setCurrentWidget(self.sections[title])
-
-    def _draw_tab(self) -> None:
-        title = list(SECTIONS)[self.tabs.currentIndex()]
-        if self._shown and title in self._stale and title in titles(self._shown[0]):
-            self._stale.remove(title)
-            self.sections[title].show_section(SECTIONS[title](*self._shown))
+        self._sources.setCurrentWidget(self.sections[PAPERS if title == PAPERS else SOURCES])
+        self.tabs.setCurrentIndex(_TABS.index(SOURCES if title == PAPERS else title))
+        self._draw_section()
 
     def offer_to_leave_out(self, name: str, study: str, place: QPoint) -> None:
         assert self._shown
         analysis = self._shown[0]
-        if study not in (analysis.target.name, *(each.study.name for each in analysis.sources)):
+        if study not in (analysis.target.name, *(source.study.name for source in analysis.sources)):
             return
-        options, menu = analysis.shaping.options, QMenu(self)
-        without = replace(options, left_out=(*options.left_out, (study, name)))
-        fill_menu(menu, [Pick(f"Leave out {quoted(name)} of {quoted(study)}", without)], self.picked.emit)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.popup(place)
+        pop_up(self, place, [sample_pick((study, name), analysis.shaping.options)], self.picked.emit)
+
+    def _lay_out(self) -> None:
+        self._sources.addWidget(self.sections[SOURCES])
+        self._sources.addWidget(self.sections[PAPERS])
+        for title in _TABS:
+            self.tabs.addTab(self._sources if title == SOURCES else self.sections[title], title)
+        # The tab widget would hand the focus back to its bar, and so close the order into a loop.
+        self.tabs.setFocusProxy(None)  # type: ignore[arg-type]
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.tabBar().setAccessibleName("Sections of the answer")
+        self.measure.setAccessibleName("Measure")
+        self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        corner = _row(plain_label("Measure", "muted", wrap=False), self.measure)
+        corner.setContentsMargins(0, 0, 0, 3)
+        self.tabs.setCornerWidget(corner)
+        row = QHBoxLayout()
+        row.setSpacing(10)
+        for tile in self.tiles:
+            row.addWidget(tile, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addLayout(row)
+        column.addWidget(self.tabs, 1)
+
+    def _show_measures(self, analysis: Analysis, plan: Plan) -> None:
+        chosen = metric_of(analysis, plan)
+        names = {metric.key: metric.name for metric in (*kind_of(analysis).metrics, chosen)}
+        if list(names) != [self.measure.itemData(place) for place in range(self.measure.count())]:
+            self.measure.clear()
+            for key, name in names.items():
+                self.measure.addItem(name, key)
+        self.measure.setCurrentIndex(self.measure.findData(chosen.key))
+        self.measure.setToolTip(plain_tip(meanings(chosen.name)))
+
+    def _draw_section(self) -> None:
+        title = _TABS[self.tabs.currentIndex()]
+        if title == SOURCES and self._sources.currentWidget() is self.sections[PAPERS]:
+            title = PAPERS
+        view = self.sections[title]
+        if self._shown and title in self._stale and title in titles(self._shown[0]):
+            self._stale.remove(title)
+            make = partial(plan_section, detailed=self.sizes_button.isChecked()) if title == PLAN else SECTIONS[title]
+            view.show_section(make(*self._shown))
+        for earlier, later in pairwise([*self.tiles, self.tabs.tabBar(), self.measure, *view.tab_stops()]):
+            QWidget.setTabOrder(earlier, later)
+
+    def _turn_to(self, title: str, way_back: QPushButton) -> None:
+        self.show_tab(title)
+        way_back.setFocus()
+
+    def _show_other_sizes(self, shown: bool) -> None:
+        self.sizes_button.setIcon(icon("chevron-down" if shown else "chevron-right", "accent"))
+        if self._shown:
+            self._stale.add(PLAN)
+            self.plan_form.show_plan(*self._shown, with_price=shown)
+            self._draw_section()
+
+    def _copy_paragraph(self) -> None:
+        assert self._shown
+        QGuiApplication.clipboard().setText(justification.paragraph(*self._shown))
+        self.announced.emit("Copied the paragraph that justifies the sample size. Paste it into your proposal.")
+
+
+def _link(text: str, icon_name: str) -> QPushButton:
+    link = buttons.button(text, role="link")
+    link.setIcon(icon(icon_name, "accent"))
+    return link
+
+
+def _row(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(row := buttons.row(*widgets, None))
+    row.setContentsMargins(0, 0, 0, 0)
+    return holder

@@ -6,12 +6,15 @@ from PySide6.QtWidgets import QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 from engine.presentation.answer.sections import Part, Section
 from engine.presentation.figures.figure import Figure
-from engine.presentation.text.blocks import Paragraph
-from widgets.advice.words import paragraph_widget, table_widget
+from engine.presentation.text.blocks import Paragraph, TextTable
+from widgets.advice.table_view import TableView
+from widgets.advice.words import paragraph_widget
 from widgets.plots.view import FigureView
 from widgets.scrolling import scrolling
 
 _TALL_LINES, _LONGEST_LINE = 42, 68
+_WIDEST_TABLE = 720
+"""A column with a wider one scrolls sideways."""
 _UNLIMITED = 2**24 - 1
 """Qt's largest width."""
 
@@ -23,21 +26,22 @@ class SectionView(QWidget):
     sample_clicked = Signal(str, str, QPoint)
     """A sample's id, its study's name, and the place on the screen."""
 
-    def __init__(self, form: QWidget | None = None) -> None:
-        """A `form` stands above all else."""
+    def __init__(self, header: QWidget | None = None, footer: QWidget | None = None) -> None:
+        """A `header` stands above all else, and a `footer` below the first run of words and tables."""
         super().__init__()
+        self._header, self._footer = header, footer
         self.section: Section | None = None
         self.views: dict[str, FigureView] = {}
         self._was_tall = False
         self._words: list[QWidget] = []
         self._columns: list[_Column] = []
         self._lead, self._row = QVBoxLayout(), QHBoxLayout()
-        self._row.setSpacing(16)
+        self._row.setSpacing(24)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(14, 10, 10, 6)
+        layout.setContentsMargins(16, 10, 12, 8)
         layout.setSpacing(8)
-        if form:
-            layout.addWidget(form)
+        if header:
+            layout.addWidget(header)
         layout.addLayout(self._lead)
         self._row.addStretch(0)
         layout.addLayout(self._row, 1)
@@ -59,10 +63,21 @@ class SectionView(QWidget):
         while len(self._columns) < len(section.columns):
             self._columns.append(_Column())
             self._row.insertWidget(self._row.count() - 1, self._columns[-1].area)
+        footer = self._footer
         for place, column in enumerate(self._columns):
             parts = section.columns[place] if place < len(section.columns) else ()
-            column.fill([self._widget(part) for part in parts if part not in left_out])
-            self._row.setStretch(place, 5 if any(isinstance(part, Figure) for part in parts) else 4)
+            widgets = [self._widget(part) for part in parts if part not in left_out]
+            words = sum(not isinstance(widget, FigureView) for widget in widgets)
+            if footer and words:
+                widgets.insert(words, footer)
+                footer = None
+            column.fill(widgets)
+            self._row.setStretch(place, 2 if words else 3)
+
+    def tab_stops(self) -> list[QWidget]:
+        """Returns the controls in reading order. Tables and figures come and go, so Qt's own order is not that."""
+        parts = (self._header, *(widget for column in self._columns for widget in column.widgets))
+        return [control for part in parts if part for control in _controls(part)]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.section and self.section.extras and self._tall != self._was_tall:
@@ -74,7 +89,7 @@ class SectionView(QWidget):
 
     def _widget(self, part: Part) -> QWidget:
         if not isinstance(part, Figure):
-            self._words.append(paragraph_widget(part) if isinstance(part, Paragraph) else table_widget(part))
+            self._words.append(TableView(part) if isinstance(part, TextTable) else paragraph_widget(part))
             if isinstance(part, Paragraph) and part.role == "subheading":
                 self._words[-1].setContentsMargins(0, 5, 0, 0)  # In line with a figure's title.
             return self._words[-1]
@@ -91,9 +106,11 @@ class SectionView(QWidget):
 
 class _Column:
     def __init__(self) -> None:
+        self.widgets: list[QWidget] = []
         self._content = QWidget()
         self._layout = QVBoxLayout(self._content)
         self._layout.setContentsMargins(0, 0, 2, 0)
+        self._layout.setSpacing(8)
         self.area = scrolling(self._content)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.area.viewport().setAutoFillBackground(False)
@@ -101,16 +118,33 @@ class _Column:
 
     def fill(self, widgets: list[QWidget]) -> None:
         _empty(self._layout)
+        self.widgets = widgets
         for widget in widgets:
-            self._layout.addWidget(widget, int(isinstance(widget, FigureView)))
+            self._layout.addWidget(widget, 100 if isinstance(widget, FigureView) else 0)
             widget.show()
-        if only_words := not any(isinstance(widget, FigureView) for widget in widgets):
-            self._layout.addStretch(1)
-        self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus if only_words else Qt.FocusPolicy.NoFocus)
-        self.area.setMinimumWidth(least := min(self._layout.minimumSize().width() + 16, 520))
+        self._layout.addStretch(1)
+        only_words = not any(isinstance(widget, FigureView) for widget in widgets)
+        self.area.setMinimumWidth(least := min(self._layout.minimumSize().width() + 16, _WIDEST_TABLE))
         readable = max(_LONGEST_LINE * self.area.fontMetrics().averageCharWidth(), least)
         self.area.setMaximumWidth(readable if only_words else _UNLIMITED)
         self.area.setVisible(bool(widgets))
+
+
+def _controls(widget: QWidget) -> list[QWidget]:
+    """Returns what the keyboard can reach in a widget, in the order of its layouts."""
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        return [widget]
+    return _controls_in(layout) if (layout := widget.layout()) else []
+
+
+def _controls_in(layout: QLayout) -> list[QWidget]:
+    found = []
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        if child := item.widget():
+            found += _controls(child)
+        elif inner := item.layout():
+            found += _controls_in(inner)
+    return found
 
 
 def _empty(layout: QLayout) -> None:

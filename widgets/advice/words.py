@@ -1,94 +1,163 @@
-"""Paragraphs, tables and tiles on the screen. Each explains its terms under the pointer."""
+"""Paragraphs and tiles on the screen. A term has a dotted line under it, and its meaning under the pointer."""
 
 import re
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QLineF, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent, QTextLayout, QTextOption
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QHeaderView, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from engine.presentation.text.blocks import Paragraph, TextTable, Tile
-from engine.presentation.text.terms import meanings
+from engine.presentation.text.blocks import Paragraph, Tile, Verdict
+from engine.presentation.text.terms import meanings, places_of_terms
 from widgets import theme
-from widgets.text import Role, plain_label, plain_tip
+from widgets.icons import icon
+from widgets.text import Role, plain_label, plain_tip, style_label
 
-_LONGEST_NAME = 23
-"""In characters of average width."""
+_VERDICTS: dict[Verdict, tuple[str, str]] = {
+    "yes": ("circle-check", "good"),
+    "no": ("circle-x", "error"),
+    "unsure": ("circle-help", "warning"),
+    "neither": ("circle-minus", "muted"),
+}
+"""The icon and the colour of each."""
+_HEADER_PADDING = 8
+"""Where a header's text starts, with the padding that the theme gives it."""
 
 
-def _unbroken(text: str) -> str:
-    """No line ends between a quantity and its value."""
-    return re.sub(r"(SNR|SSR|R²|RMSE|AUC) (?=\d)", "\\1\N{NO-BREAK SPACE}", text)
+def _dotted() -> QPen:
+    return QPen(QColor(theme.colours().muted), 1, Qt.PenStyle.DotLine)
 
 
-def _label(text: str = "", role: Role = "body", *, wrap: bool = True) -> QLabel:
-    label = plain_label(_unbroken(text), role, wrap=wrap, tip=meanings(text))
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    label.setAlignment(Qt.AlignmentFlag.AlignTop)
-    return label
+class TermLabel(QLabel):
+    """It stays plain text, which a user's name cannot turn into markup, and so draws its own dotted lines."""
+
+    def __init__(self, text: str = "", role: Role = "body", *, wrap: bool = True) -> None:
+        super().__init__()
+        style_label(self, role, wrap=wrap)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._terms: list[tuple[int, int]] = []
+        self.show_text(text)
+
+    def show_text(self, text: str) -> None:
+        # Qt counts in units of UTF-16.
+        places = places_of_terms(text).values()
+        self._terms = [(_length(text[:start]), _length(text[:stop])) for start, stop in places]
+        # No line ends between a quantity and its value.
+        self.setText(re.sub(r"\b(SNR|SSR|R²|RMSE|AUC|C) (?=\d)", "\\1\N{NO-BREAK SPACE}", text))
+        self.setToolTip(plain_tip(meanings(text)))
+
+    def underlines(self) -> list[QLineF]:
+        layout, option, box = QTextLayout(self.text(), self.font()), QTextOption(), self.contentsRect()
+        option.setWrapMode(QTextOption.WrapMode.WordWrap if self.wordWrap() else QTextOption.WrapMode.NoWrap)
+        layout.setTextOption(option)
+        found, top = [], float(box.top())
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLeadingIncluded(True)
+            line.setLineWidth(box.width())
+            y = round(top + line.ascent()) + 2.5
+            for start, stop in self._terms:
+                start, stop = max(start, line.textStart()), min(stop, line.textStart() + line.textLength())
+                if start < stop:
+                    left, right = (box.left() + line.cursorToX(place)[0] for place in (start, stop))  # type: ignore[index]
+                    found.append(QLineF(left, y, right, y))
+            top += line.height()
+        layout.endLayout()
+        return found
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._terms:
+            with QPainter(self) as painter:
+                painter.setPen(_dotted())
+                painter.drawLines(self.underlines())
+
+
+def _length(text: str) -> int:
+    return len(text.encode("utf-16-le", errors="replace")) // 2
+
+
+class DottedHeader(QHeaderView):
+    """A heading that has a tooltip has a dotted line under it."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.setSectionsClickable(True)
+
+    def paintSection(self, painter: QPainter, rect: QRect, column: int) -> None:
+        painter.save()
+        super().paintSection(painter, rect, column)
+        painter.restore()
+        if self.model().headerData(column, self.orientation(), Qt.ItemDataRole.ToolTipRole):
+            metrics, text = self.fontMetrics(), self.model().headerData(column, self.orientation())
+            start = QPointF(rect.left() + _HEADER_PADDING, rect.center().y() + metrics.height() / 2)
+            painter.setPen(_dotted())
+            painter.drawLine(start, start + QPointF(metrics.horizontalAdvance(text), 0))
 
 
 def paragraph_widget(paragraph: Paragraph) -> QWidget:
     roles: dict[str, Role] = {"subheading": "heading", "muted": "muted"}
-    label = _label(paragraph.text, roles.get(paragraph.role, "body"))
+    label = TermLabel(paragraph.text, roles.get(paragraph.role, "body"))
     if paragraph.role != "bullet":
         return label
     item = QWidget()
     row = QHBoxLayout(item)
     row.setContentsMargins(0, 0, 0, 0)
-    row.addWidget(_label("•", "muted", wrap=False))
+    row.addWidget(TermLabel("•", "muted", wrap=False))
     row.addWidget(label, 1)
     return item
 
 
-def table_widget(table: TextTable) -> QWidget:
-    widget = QWidget()
-    grid, metrics = QGridLayout(widget), widget.fontMetrics()
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setHorizontalSpacing(14)
-    grid.setVerticalSpacing(metrics.height() // 5)
-    for column, name in enumerate(table.header):
-        grid.addWidget(_label(name, "muted", wrap=False), 0, column)
-        grid.setColumnStretch(column, 1)
-    for row in (1, len(table.rows) + 2):
-        rule = QFrame()
-        rule.setProperty("role", "rule")
-        rule.setFixedHeight(1)
-        grid.addWidget(rule, row, 0, 1, -1)
-    for row, cells in enumerate(table.rows):
-        for column, cell in enumerate(cells):
-            room = _LONGEST_NAME * metrics.averageCharWidth()
-            shown = cell if column else metrics.elidedText(cell, Qt.TextElideMode.ElideMiddle, room)
-            label = plain_label(shown, "marked" if row == table.marked else "body", wrap=False)
-            label.setToolTip(plain_tip(cell if shown != cell else meanings(table.header[column]) * bool(column)))
-            grid.addWidget(label, row + 2, column)
-    return widget
+class _VerdictIcon(QWidget):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.verdict: Verdict | None = None
+        self.setFixedSize(QSize(size, size))
+
+    def show_verdict(self, verdict: Verdict | None) -> None:
+        self.verdict = verdict
+        self.setVisible(verdict is not None)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.verdict:
+            with QPainter(self) as painter:
+                icon(*_VERDICTS[self.verdict]).paint(painter, self.rect())
 
 
 class TileCard(theme.Card):
+    """It takes the keyboard's focus, so that a screen reader speaks it."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.question, self.answer = _label(role="muted"), _label(role="title")
-        self.span, self.detail = _label(role="muted", wrap=False), _label()
+        self.question, self.answer = plain_label(role="muted"), TermLabel(role="title")
+        self.span, self.detail = plain_label(role="muted", wrap=False), TermLabel()
+        self.icon = _VerdictIcon(self.answer.fontMetrics().height())
         self.span.setAlignment(Qt.AlignmentFlag.AlignBottom)
         self.span.setContentsMargins(0, 0, 0, 2)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         # The tiles keep their widths, whatever they say.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._headline = QGridLayout()
         self._headline.setHorizontalSpacing(8)
         self._headline.setVerticalSpacing(0)
-        self._headline.addWidget(self.answer, 0, 0)
+        self._headline.addWidget(self.icon, 0, 0, Qt.AlignmentFlag.AlignTop)
+        self._headline.addWidget(self.answer, 0, 1)
         column = QVBoxLayout(self)
-        column.setContentsMargins(14, 9, 10, 9)
-        column.setSpacing(2)
+        column.setContentsMargins(16, 10, 12, 11)
+        column.setSpacing(3)
         column.addWidget(self.question)
         column.addLayout(self._headline)
         column.addWidget(self.detail, 1)
 
     def show_tile(self, tile: Tile) -> None:
-        for label, text in ((self.question, tile.question), (self.answer, tile.answer), (self.detail, tile.detail)):
-            label.setText(_unbroken(text))
-            label.setToolTip(plain_tip(meanings(text)))
+        self.question.setText(tile.question)
+        self.answer.show_text(tile.answer)
         self.span.setText(tile.span)
+        self.detail.show_text(tile.detail)
+        self.icon.show_verdict(tile.verdict)
         self.setAccessibleName(tile.question)
         self.setAccessibleDescription(str(tile))
         self._place_span()
@@ -97,11 +166,12 @@ class TileCard(theme.Card):
         self._place_span()
 
     def _place_span(self) -> None:
-        """Beside the answer if it fits, and otherwise below."""
-        width = sum(each.fontMetrics().horizontalAdvance(each.text()) for each in (self.answer, self.span))
-        beside = width + 36 <= self.width()
+        """The range stands beside the answer if it fits, and otherwise below."""
+        width = sum(label.fontMetrics().horizontalAdvance(label.text()) for label in (self.answer, self.span))
+        beside = bool(self.span.text()) and width + 40 <= self.width()
         self.answer.setWordWrap(not beside)
         self._headline.removeWidget(self.span)
-        self._headline.addWidget(self.span, *((0, 1) if beside else (1, 0)))
-        self._headline.setColumnStretch(1, int(beside))
+        self._headline.addWidget(self.span, *((0, 2) if beside else (1, 1)))
+        self._headline.setColumnStretch(1, int(not beside))
+        self._headline.setColumnStretch(2, int(beside))
         self.span.setVisible(bool(self.span.text()))

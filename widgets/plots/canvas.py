@@ -11,6 +11,7 @@ from engine.presentation.figures.readout import nearest, readout
 from engine.presentation.figures.spans import Span, colour_scale, fit_spans
 from widgets.plots.axes import PlainAxis
 from widgets.plots.drawings import ITEMS, draw
+from widgets.plots.labels import Labels
 from widgets.plots.legend import Legend
 from widgets.plots.look import Look
 from widgets.text import plain_tip
@@ -32,6 +33,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         self._items: list[QGraphicsItem] = []
         self._legend = Legend(look, legend_rows)
         self._box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
+        self.labels = Labels(self._box)
         self._bar_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._bar = pg.ImageItem()
         self._bar_box.addItem(self._bar)
@@ -74,6 +76,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         self._bottom.show_span(x, self.look)
         self._left.show_span(y, self.look)
         self._legend.show_marks(figure.marks, self.look)
+        self.labels.show_figure(figure, x, y, self.look)
         self._show_colour_bar(figure.heat_map)
 
     def _match_items(self, drawn: list[Layer]) -> None:

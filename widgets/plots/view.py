@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMetaMethod, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QPushButton, QSizePolicy, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButton, QToolTip, QVBoxLayout, QWidget
 
 from engine.presentation.figures.figure import Figure
 from widgets import theme
+from widgets.icons import icon
 from widgets.plots.look import Look
 from widgets.text import plain_label, plain_tip
 
 if TYPE_CHECKING:
     from widgets.plots.canvas import Canvas
+
+_TALLEST = 2**24 - 1
+"""Qt's largest height."""
 
 
 class FigureView(theme.Card):
@@ -39,17 +43,17 @@ class FigureView(theme.Card):
         self.menu.addAction("&Copy figure", lambda: self.copy_requested.emit(self.figure))
         self.menu.addAction("&Export figure…", lambda: self.export_requested.emit(self.figure))
         self.menu.addAction("Export its &numbers…", lambda: self.numbers_requested.emit(self.figure))
-        self.menu_button = QPushButton("Export", flat=True)
-        self.menu_button.setMenu(self.menu)
+        self.menu_button = _quiet_button("download")
+        self.menu_button.clicked.connect(lambda: self.menu.popup(_below(self.menu_button)))
         self.menu_button.setToolTip(plain_tip("Copy this figure, or save it as PNG, SVG, PDF or a table of numbers."))
         self.menu_button.setEnabled(False)
-        self.caption_button = QPushButton("?", flat=True)
+        self.caption_button = _quiet_button("info")
         self.caption_button.setToolTip("How to read this figure")
         self.caption_button.setAccessibleName(self.caption_button.toolTip())
-        self.caption_button.setFixedWidth(self.menu_button.sizeHint().height())
         self.caption_button.clicked.connect(self._show_caption)
         self.caption_button.hide()
         header = QHBoxLayout()
+        header.setSpacing(0)
         header.addWidget(self._title, 1)
         header.addWidget(self.caption_button, alignment=Qt.AlignmentFlag.AlignTop)
         header.addWidget(self.menu_button, alignment=Qt.AlignmentFlag.AlignTop)
@@ -92,7 +96,9 @@ class FigureView(theme.Card):
         if self._lines:
             self.canvas.setFixedHeight(max(self._lines * self.fontMetrics().height(), least))
         else:
-            self.canvas.setMinimumHeight(max(120 if self._compact else 150, least))
+            self.canvas.setMinimumHeight(least if figure.y.categories else 140)
+            # A few rows of names are not spread over half a page.
+            self.setMaximumHeight(2 * least + self.menu_button.sizeHint().height() if figure.y.categories else _TALLEST)
         self.canvas.show_figure(figure)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -113,7 +119,17 @@ class FigureView(theme.Card):
 
     def _show_caption(self) -> None:
         button = self.caption_button
-        QToolTip.showText(button.mapToGlobal(button.rect().bottomLeft()), button.toolTip(), button)
+        QToolTip.showText(_below(button), button.toolTip(), button)
 
     def _system_look(self) -> Look:
-        return Look(theme.is_dark(), theme.colours().card, 11 if self._compact else 12)
+        return Look(theme.is_dark(), theme.colours().card, 12)
+
+
+def _quiet_button(icon_name: str) -> QToolButton:
+    button = QToolButton()
+    button.setIcon(icon(icon_name, "muted"))
+    return button
+
+
+def _below(button: QWidget) -> QPoint:
+    return button.mapToGlobal(button.rect().bottomLeft())

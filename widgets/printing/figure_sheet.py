@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from engine.presentation.figures.figure import Figure, HeatMap, Mark, Points
+from engine.presentation.figures.labels import Frame, place_labels
 from engine.presentation.figures.layers import colour_table, layers, legend_entries
 from engine.presentation.figures.spans import Span, colour_scale, fit_spans
 from engine.presentation.figures.ticks import MOST_TICKS, ticks
@@ -17,6 +18,7 @@ from widgets.printing.shapes import BLACK, POINTS_PER_MM, Inset, Patch, Shape, S
 _MARGIN = 4.0
 _TICK, _GAP = 2.5, 2.5
 _AXIS_WIDTH = 0.6
+_ROW = 19.0
 _BAR_GAP, _BAR_WIDTH, _BAR_STEPS = 8.0, 7.0, 128
 _SAMPLE_WIDTH, _ENTRY_GAP = 17.0, 9.0
 
@@ -35,7 +37,8 @@ def figure_sheet(figure: Figure, width_mm: float, *, titled: bool = True) -> She
     top = _add_legend(shapes, figure.marks, letters, top, width) + 0.8 * letters.size
 
     (x, y), heat, drawn = fit_spans(figure), figure.heat_map, list(layers(figure.marks))
-    height = 0.3 * width + 62
+    # A few rows of names need only a strip.
+    height = min(0.3 * width + 62, _ROW * len(figure.y.categories) or np.inf)
     left = _Upright.fit(y, letters, height, width)
     height = max(height, left.least_height)
     bar = _Upright.fit(colour_scale(heat), letters, height, width) if heat else None
@@ -47,10 +50,20 @@ def figure_sheet(figure: Figure, width_mm: float, *, titled: bool = True) -> She
     bottom = _add_bottom_axis(shapes, area, letters, width)
     # Symbols are not clipped, so one on the edge stays whole.
     shapes += layer_shapes((each for each in drawn if isinstance(each, Points)), area)
+    shapes += _labels(figure, area, Type(letters.size, bold=True))
     if heat and bar:
         bar_area = PlotArea(QRectF(stop + _BAR_GAP, top, _BAR_WIDTH, height), x, bar.span)
         shapes += [*_colour_bar(heat, bar_area.box), *bar.shapes(bar_area, bar_area.box.right(), 1)]
     return Sheet(width, round(bottom + _MARGIN), shapes, figure.title, figure.caption)
+
+
+def _labels(figure: Figure, area: PlotArea, letters: Type) -> Iterator[Text]:
+    box = area.box
+    for label in place_labels(figure, Frame(area.x, area.y, box.width(), box.height(), letters.width, letters.leading)):
+        x, colour = box.left() + label.x, label.style.on_light
+        for row, line in enumerate(label.lines):
+            y = box.top() + label.y + letters.middle + (row - (len(label.lines) - 1) / 2) * letters.leading
+            yield Text(x, y, line, letters.size, "middle", bold=True, colour=colour)
 
 
 def _add_legend(shapes: list[Shape], marks: tuple[Mark, ...], letters: Type, top: float, width: float) -> float:

@@ -1,12 +1,13 @@
 """What the answer's figures share."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, Estimate
 from engine.base.arrays import Floats
-from engine.presentation.figures.style import Style, study_style
+from engine.presentation.figures.style import OWN_DATA, WITH_SOURCES, Style, study_style
 
 
 def one(value: float) -> Floats:
@@ -19,7 +20,12 @@ def interval(estimate: Estimate) -> tuple[Floats, Floats]:
 
 def columns(estimates: Sequence[Estimate]) -> Floats:
     """Rows of the values, and of their low and high ends."""
-    return np.array([(each.value, each.low, each.high) for each in estimates], float).T
+    return np.array([(estimate.value, estimate.low, estimate.high) for estimate in estimates], float).T
+
+
+def model_style(analysis: Analysis) -> Style:
+    """Returns the colour of the model in use, which says whether it borrows, with a solid line."""
+    return replace(WITH_SOURCES if analysis.recommendation.sources else OWN_DATA, dashes=())
 
 
 def point_size(count: int) -> float:
@@ -33,5 +39,5 @@ def styles_of(names: Iterable[str]) -> dict[str, Style]:
 
 def study_styles(analysis: Analysis) -> dict[str, Style]:
     """Studies with rows come first, so that they keep the markers of the first look."""
-    pictured = [each.study for each in analysis.pictures.scores] if analysis.pictures else []
+    pictured = [scores.study for scores in analysis.pictures.scores] if analysis.pictures else []
     return styles_of([analysis.target.name, *pictured, *(source.study.name for source in analysis.sources)])

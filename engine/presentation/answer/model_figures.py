@@ -1,98 +1,122 @@
 """The strategies compared, the held-out predictions, and the features that drive the model."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, HeldOut, normal_reach
-from engine.advice.results.measure import Classes
 from engine.base.arrays import Floats
+from engine.base.phrases import number
 from engine.base.strategies import Strategy
-from engine.presentation.answer.marks import interval, one, point_size
-from engine.presentation.figures.figure import Axis, Bars, Figure, Line, Mark, Points, Rule
-from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES, Style, study_style
-from engine.presentation.text import error_words, model_words, ranges, validation_words
-from engine.presentation.text.ranges import mapped
-from engine.presentation.text.terms import TERMS
+from engine.presentation.agreement import TimeAgreement
+from engine.presentation.answer.marks import columns, model_style, one, point_size
+from engine.presentation.figures.figure import Axis, Bars, Figure, Line, Mark, Points, Rule, Shade
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, OWN_DATA, WITH_SOURCES, study_style
+from engine.presentation.text import model_words, ranges
+from engine.presentation.text.outcomes.kinds import Plot, kind_of
+from engine.presentation.text.outcomes.metrics import Metric
 
 _UNIT = np.array([0.0, 1.0])
 _SHARE = (-0.04, 1.04)
 _FURTHEST = 3.0
+_STYLES = {Strategy.MEAN_ONLY: GUIDE, Strategy.TARGET_ONLY: OWN_DATA, Strategy.SPARSE: GUIDE}
+"""The Lasso may or may not borrow, and the other strategies do."""
 
 
-def _style(analysis: Analysis) -> Style:
-    return replace(STRATEGY_STYLES[analysis.recommendation.strategy], dashes=())
-
-
-def strategy_figure(analysis: Analysis) -> Figure:
-    chosen, power = analysis.recommendation.strategy, 2 if analysis.measure.classes else 1
-    errors = {
-        strategy: mapped(rmse, lambda value: value**power) for strategy, rmse in model_words.compared(analysis).items()
-    }
-    labels = tuple(model_words.label(analysis, strategy) for strategy in errors)
-    marks: list[Mark] = [Rule("In use", errors[chosen].value, vertical=True, style=DOTTED_GUIDE, listed=False)]
-    for row, (strategy, error) in enumerate(errors.items()):
-        style, size = STRATEGY_STYLES[strategy], 14 if strategy is chosen else 9
-        marks.append(Points(labels[row], one(error.value), one(row), style, interval(error), size=size, listed=False))
+def strategy_figure(chosen: Metric) -> Figure:
+    analysis = chosen.analysis
+    used, errors = analysis.recommendation.strategy, model_words.compared(analysis)
+    is_known = all(model_words.value_of(chosen, strategy) is not None for strategy in errors)
+    metric = chosen if is_known else kind_of(analysis).loss
     # The sources' model can be off by a factor of hundreds, which would press all the others into one column.
-    furthest = _FURTHEST * max(errors[chosen].high, errors[Strategy.MEAN_ONLY].high)
-    near = [error for error in errors.values() if error.value <= furthest]
-    left, right = min(error.low for error in near), max(error.high for error in near)
-    margin = (right / left) ** 0.04
-    names = (name + " (far off)" * (each.value > furthest) for name, each in zip(labels, errors.values(), strict=True))
+    furthest = _FURTHEST * max(errors[used].high, errors[Strategy.MEAN_ONLY].high)
+    marks: list[Mark] = [Shade("Range of the model in use", metric.today.low, metric.today.high, listed=False)]
+    names, shown = [], [metric.today.low, metric.today.high]
+    for row, (strategy, rmse) in enumerate(errors.items()):
+        name, value = model_words.label(analysis, strategy), model_words.value_of(metric, strategy) or 0
+        style = model_style(analysis) if strategy is used else _STYLES.get(strategy, WITH_SOURCES)
+        marks.append(Points(name, one(value), one(row), style, size=14 if strategy is used else 9, listed=False))
+        if rmse.value > furthest and not metric.rises:
+            name += " (far off)"
+        else:
+            shown.append(value)
+        names.append(name)
+    margin = 0.05 * np.ptp(shown)
     return Figure(
         "strategies",
-        "The strategies compared",
-        Axis("Brier score" if power == 2 else "Error (RMSE)", right > 4 * left, (left / margin, right * margin)),
+        "The models compared",
+        Axis(metric.axis_label, limits=(min(shown) - margin, max(shown) + margin)),
         Axis("", categories=tuple(names)),
         tuple(marks),
-        f"Lower is better, and the dotted line is the model in use. {ranges.note(analysis.level)} They move "
-        "together, so a difference can be sure where they overlap.",
+        f"{'Higher' if metric.rises else 'Lower'} is better. The large point is the model in use, and the shading is "
+        f"its {analysis.level}% interval. The models' errors move together, so a difference within it can be sure.",
     )
 
 
 def held_out_figures(analysis: Analysis) -> list[Figure]:
-    held_out, classes = analysis.held_out, analysis.measure.classes
-    if not held_out:
+    if not (samples := analysis.held_out):
         return []
-    if classes:
-        return [_roc_figure(analysis, held_out), _calibration_figure(analysis, held_out, classes)]
-    values = np.r_[held_out.observed, held_out.predicted]
-    ends = np.array([values.min(), values.max()])
-    log = bool(analysis.shaping.ways[0].log_outcome and 0 < 20 * ends[0] < ends[1])
-    return [
-        Figure(
-            "predicted-observed",
-            "Predicted against observed",
-            Axis(f"{'Pseudo-value of' if analysis.shaping.survival else 'Observed'} {analysis.outcome_name}", log=log),
-            Axis(f"Predicted {analysis.outcome_name}", log=log),
-            (
-                Line("Perfect prediction", ends, ends, GUIDE, width=1.2, listed=False),
-                _samples(analysis, held_out, held_out.observed, held_out.predicted),
-            ),
-            "Each of your samples is predicted by a model that never saw it. A perfect prediction lies on the line.",
-        ),
-    ]
+    figures = (_PLOTS[plot](analysis, samples) for plot in kind_of(analysis).plots(samples))
+    return [figure for figure in figures if figure]
 
 
 def validation_figures(analysis: Analysis) -> list[Figure]:
-    """The held-out figures, drawn for the new samples."""
+    """Returns the held-out figures, drawn for the new samples."""
     if not (validation := analysis.validation) or not np.ptp(validation.samples.observed):
         return []
-    found = validation_words.discrimination(analysis)
-    advice = replace(analysis.recommendation, auc=found.auc if found else None)
     named = replace(analysis.target, name="New samples")
-    drawn = held_out_figures(replace(analysis, held_out=validation.samples, recommendation=advice, target=named))
-    caption = f"The new samples of {validation.file} played no part in the model."
     return [
         replace(
             figure,
             key=f"validation-{figure.key}",
             title=f"New samples: {figure.title.replace('Pred', 'pred').replace('Cal', 'cal')}",
-            caption=f"{caption} {figure.caption if found else TERMS['RMSEP']}",
+            caption=f"The new samples of {validation.file} played no part in the model. {figure.caption}",
         )
-        for figure in drawn
+        for figure in held_out_figures(replace(analysis, held_out=validation.samples, target=named))
     ]
+
+
+def _scatter_figure(analysis: Analysis, held_out: HeldOut) -> Figure:
+    kind, values = kind_of(analysis), np.r_[held_out.observed, held_out.predicted]
+    ends = np.array([values.min(), values.max()])
+    log = bool(analysis.shaping.ways[0].log_outcome and 0 < 20 * ends[0] < ends[1])
+    return Figure(
+        "predicted-observed",
+        "Predicted against observed",
+        Axis(kind.observed_label, log=log),
+        Axis(kind.predicted_label, log=log),
+        (
+            Line("Perfect prediction", ends, ends, GUIDE, width=1.2, listed=False),
+            _samples(analysis, held_out, held_out.observed, held_out.predicted),
+        ),
+        "Each sample is predicted by a model that never saw it. A perfect prediction lies on the line.",
+    )
+
+
+def _thirds_figure(analysis: Analysis, held_out: HeldOut) -> Figure | None:
+    survival, predictor = analysis.shaping.survival, analysis.predictor
+    if not (survival and predictor) or held_out.follow_up is None:
+        return None
+    found = TimeAgreement.of(held_out.follow_up, held_out.predicted, survival.horizon, predictor.risk, analysis.level)
+    if not found.thirds:
+        return None
+    predicted = np.array([third.predicted for third in found.thirds])
+    observed, low, high = columns([third.observed for third in found.thirds])
+    ends = np.array([min(predicted.min(), low.min()), max(predicted.max(), high.max())])
+    what = f"{'risk by' if found.is_risk else 'mean time up to'} {number(found.time, 6)}"
+    return Figure(
+        "predicted-observed",
+        "Predicted against observed",
+        Axis(f"Predicted {what}"),
+        Axis(f"Observed {what}"),
+        (
+            Line("Perfect prediction", ends, ends, GUIDE, width=1.2, listed=False),
+            Points("Thirds", predicted, observed, model_style(analysis), y_interval=(low, high), size=10, listed=False),
+        ),
+        "The samples are split into thirds by what a model that never saw them predicts. What was observed allows for "
+        f"censoring, by the method of Kaplan and Meier, and should fall on the line. {ranges.note(analysis.level)}",
+    )
 
 
 def _samples(analysis: Analysis, held_out: HeldOut, x: Floats, y: Floats) -> Points:
@@ -103,7 +127,7 @@ def _samples(analysis: Analysis, held_out: HeldOut, x: Floats, y: Floats) -> Poi
 def roc_curve(events: Floats, scores: Floats) -> tuple[Floats, Floats]:
     """The false and true positive rates as the threshold falls. Equal scores make one diagonal step."""
     places = np.unique(-scores.round(9), return_inverse=True)[1]
-    false, true = (np.r_[0, np.bincount(places, each).cumsum() / each.sum()] for each in (1 - events, events))
+    false, true = (np.r_[0, np.bincount(places, kind).cumsum() / kind.sum()] for kind in (1 - events, events))
     return false, true
 
 
@@ -116,14 +140,14 @@ def _roc_figure(analysis: Analysis, held_out: HeldOut) -> Figure:
         Axis("Sensitivity", limits=_SHARE),
         (
             Line("Guessing", _UNIT, _UNIT, GUIDE, width=1.2, listed=False),
-            Line("Held-out samples", *roc_curve(held_out.observed, scores), _style(analysis), listed=False),
+            Line("Held-out samples", *roc_curve(held_out.observed, scores), model_style(analysis), listed=False),
         ),
         "The share of events that are found, against the share of the other samples that are flagged, at every "
-        f"threshold. Guessing follows the diagonal. The area under the curve is the {error_words.today(analysis)}.",
+        "threshold. Guessing follows the diagonal, and the area under the curve is the AUC.",
     )
 
 
-def _calibration_figure(analysis: Analysis, held_out: HeldOut, classes: Classes) -> Figure:
+def _calibration_figure(analysis: Analysis, held_out: HeldOut) -> Figure:
     observed, predicted = held_out.observed, held_out.predicted
     # Equal predictions stay in one bin. Without a signal they differ only by the sample that was left out.
     count = 1 if analysis.no_signal else int(np.clip(len(observed) // 15, 2, 10))
@@ -138,24 +162,32 @@ def _calibration_figure(analysis: Analysis, held_out: HeldOut, classes: Classes)
     return Figure(
         "predicted-observed",
         "Calibration",
-        Axis(f"Predicted probability of {classes.event}", limits=_SHARE),
-        Axis("Observed share", limits=_SHARE),
+        Axis(kind_of(analysis).predicted_label, limits=_SHARE),
+        Axis(kind_of(analysis).observed_label, limits=_SHARE),
         (
             Line("Perfect calibration", _UNIT, _UNIT, GUIDE, width=1.2, listed=False),
             replace(_samples(analysis, held_out, predicted, observed), size=5, opacity=0.4),
-            Points("Like predictions", mean, share, _style(analysis), y_interval=(low, high), size=9, listed=False),
+            Points(
+                "Like predictions", mean, share, model_style(analysis), y_interval=(low, high), size=9, listed=False
+            ),
         ),
         "Held-out samples lie along the top if they have the event, and along the bottom if not. Those with like "
         f"predictions are binned, and should fall on the diagonal. {ranges.note(analysis.level)}",
     )
 
 
+_PLOTS: dict[Plot, Callable[[Analysis, HeldOut], Figure | None]] = {
+    Plot.SCATTER: _scatter_figure,
+    Plot.ROC: _roc_figure,
+    Plot.CALIBRATION: _calibration_figure,
+    Plot.THIRDS: _thirds_figure,
+}
+
+
 def effects_figure(analysis: Analysis) -> Figure | None:
     if not (effects := analysis.effects):
         return None
-    scale = "log odds" if analysis.measure.classes else analysis.outcome_name
-    scale = f"log {scale}" if analysis.shaping.ways[0].log_outcome else scale
-    effect, style = Axis(f"Effect on {scale}"), _style(analysis)
+    effect, style = Axis(f"Effect on {kind_of(analysis).effect_scale}"), model_style(analysis)
     caption = (
         "The change in the prediction for one standard deviation of each prepared feature. Correlated features share "
         "their effect, and none of this shows a cause."

@@ -1,105 +1,153 @@
-"""The error and the chance of the goal, against the sample size."""
+"""The answer's measure, the chance of the goal and the gain from pooling, against the sample size."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from engine.advice.priors import ASSURANCE
 from engine.advice.results.analysis import Analysis
-from engine.advice.sample_size.goal import Plan, auc_band, error_band, errors_at, rmse_band
+from engine.advice.sample_size.goal import Plan
 from engine.base.arrays import Floats
-from engine.base.strategies import Strategy
-from engine.presentation.answer.marks import columns, interval, one
+from engine.presentation.answer.marks import columns, interval, model_style, one
 from engine.presentation.figures.figure import Axis, Band, Figure, Line, Mark, Points, Rule
-from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
-from engine.presentation.text import error_words, loop_words
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, OWN_DATA, WITH_SOURCES, Style
+from engine.presentation.text import loop_words, plan_words, ranges
+from engine.presentation.text.blocks import sentences
+from engine.presentation.text.outcomes.comparison import ALONE, comparison_of
+from engine.presentation.text.outcomes.kinds import kind_of, metric_of
+from engine.presentation.text.outcomes.metrics import Metric
+from engine.presentation.text.step_table import advised_name, chances_at, few_sizes
 
-_SAMPLES = "Samples of your own"
+_ADVISED = Style(INK.on_light, INK.on_dark, symbol="d")
+_FURTHEST = 4.0
+"""Times the largest error of the model in use. A curve that is worse than this needs a log axis."""
 
 
 def _sizes(analysis: Analysis, plan: Plan, first: float) -> Floats:
-    """Every next step lies on the curves."""
-    known, steps = analysis.forecast.sizes, [float(step.size) for step in plan.steps]
-    last = min(1.2 * max(steps), known[-1])
-    sizes = np.unique([*np.geomspace(max(first, known[0]), last, 36).round(), *steps])
+    """Returns the sizes at which curves are drawn. Every row of the short table is among them."""
+    known, rows = analysis.forecast.sizes, list(few_sizes(analysis, plan))
+    first = min(first or rows[0] / 2, rows[0])
+    sizes = np.unique([*np.geomspace(max(first, known[0]), min(1.25 * rows[-1], known[-1]), 36).round(), *rows])
     return sizes[sizes <= known[-1]]
 
 
-def _style(analysis: Analysis) -> Style:
-    """The average's error never falls, so its curve is that of the model which more samples would make usable."""
-    strategy = analysis.recommendation.strategy
-    style = STRATEGY_STYLES[Strategy.TARGET_ONLY if strategy is Strategy.MEAN_ONLY else strategy]
-    return Style(style.on_light, style.on_dark, symbol=style.symbol)
+def _size_axis(sizes: Floats) -> Axis:
+    return Axis("Samples of your own", log=True, limits=(0.97 * sizes[0], sizes[-1]))
 
 
 def size_figure(analysis: Analysis, plan: Plan) -> Figure:
-    forecast, measure, have = analysis.forecast, analysis.measure, analysis.target.used
-    sizes, style, pooled = _sizes(analysis, plan, have / 2), _style(analysis), bool(analysis.recommendation.sources)
-
-    own, alone = (errors_at(forecast.sizes, each, sizes) for each in (forecast.recommended, forecast.alone))
-    middle, *ends = auc_band(analysis, own) if measure.classes else error_band(analysis, sizes)
-    name = "Possible" if analysis.no_signal else "With sources" if pooled else "Forecast"
-    marks: list[Mark] = [Band(name, sizes, ends[0], ends[1], style)]
-    marks += [Line(name, sizes, middle, style)] * (not analysis.no_signal)
-    if pooled:
-        band = auc_band(analysis, alone) if measure.classes else rmse_band(alone)
-        marks.append(Line("Without", sizes, band[0], STRATEGY_STYLES[Strategy.TARGET_ONLY]))
-    if earlier := loop_words.outgrown(analysis):
-        # Each earlier forecast stands at the size that came next, a little to its left so that today's shows too.
-        reached = np.array([*(each.size for each in earlier[1:]), have])
-        value, low, high = columns(list(map(loop_words.foreseen, earlier, reached.tolist())))
-        marks.append(Points("As forecast", 0.96 * reached, value, GUIDE, y_interval=(low, high), size=8))
-    if have:
-        today = error_words.today(analysis).estimate
-        marks.append(Points("Today", one(have), one(today.value), INK, y_interval=interval(today), size=9))
-    if (step := plan.advised) and step.added:
-        marks.append(Points("Advised", one(step.size), one((step.auc or step.rmse).value), style, size=12))
-    if plan.goal and not analysis.no_signal:
-        marks.append(Rule("Goal", measure.auc(plan.goal_rmse) if measure.classes else plan.goal_rmse, vertical=False))
-    what = "the AUC rises" if measure.classes else "the error falls"
-    title, caption = f"How {what} with more samples", f"The curves are forecasts, with a {analysis.level}% band."
-    if analysis.no_signal:
-        title, caption = "What more samples could show", "The band covers both no signal and one too weak to see yet."
+    metric, have = metric_of(analysis, plan), analysis.target.used
+    comparison = comparison_of(metric)
+    sizes = _sizes(analysis, plan, have / 1.5)
+    middle, low, high = metric.band(sizes)
+    name = comparison.pooled_name if comparison and comparison.pools else ALONE
+    marks: list[Mark] = [Band(name, sizes, low, high, model_style(analysis), opacity=0.13, listed=False)]
+    far_off = False
+    if not analysis.no_signal:
+        marks.append(Line(name, sizes, middle, model_style(analysis), width=2.4, labelled=True))
+    if comparison:
+        other = np.array([comparison.other(size) for size in sizes])
+        name, style = (ALONE, OWN_DATA) if comparison.pools else (comparison.pooled_name, WITH_SOURCES)
+        marks.append(Line(name, sizes, other, replace(style, dashes=GUIDE.dashes), labelled=True))
+        far_off = not metric.rises and other.max() > _FURTHEST * high.max()
     return Figure(
         "sample-size",
-        title,
-        Axis(_SAMPLES, log=True, limits=(0.95 * sizes[0], sizes[-1])),
-        Axis("AUC" if measure.classes else f"Error in {analysis.outcome_name} (RMSE)"),
-        tuple(marks),
-        "Today's point comes from your held-out samples. " * bool(have) + caption,
+        _size_title(metric, plan),
+        _size_axis(sizes),
+        Axis(metric.axis_label, log=far_off),
+        (*marks, *_landmarks(metric, plan)),
+        _size_caption(metric),
     )
 
 
-def _lending_figure(analysis: Analysis, plan: Plan) -> Figure:
-    forecast, sizes, style = analysis.forecast, _sizes(analysis, plan, 0), _style(analysis)
-    ratios = errors_at(forecast.sizes, forecast.recommended / forecast.alone, sizes)
-    middle, high, low = 100 * (1 - rmse_band(ratios, analysis.level))
+def _landmarks(metric: Metric, plan: Plan) -> list[Mark]:
+    analysis, marks = metric.analysis, list[Mark]()
+    have = analysis.target.used
+    if plan.goal and not analysis.no_signal:
+        value = plan.goal.value if plan.goal.measure == metric.key else metric.of(plan.goal_rmse)
+        marks.append(Rule("Goal", value, vertical=False, labelled=True))
+    if (earlier := loop_words.outgrown(analysis)) and kind_of(analysis).for_records(metric) == metric:
+        # Each earlier forecast stands at the size that came next, a little to its left so that today's shows too.
+        reached = [*(milestone.size for milestone in earlier[1:]), have]
+        values, low, high = columns(list(map(metric.from_milestone, map(loop_words.foreseen, earlier, reached))))
+        marks.append(Points("As forecast", 0.96 * np.array(reached), values, GUIDE, y_interval=(low, high), size=8))
+    if have:
+        marks.append(Points(f"Today: {have:,}", one(have), one(metric.today.value), INK, size=10, labelled=True))
+    if (step := plan.advised) and step.added and not analysis.no_signal:
+        name, value = f"{advised_name(plan)}: {step.size:,}", metric.at(step.size).value
+        marks.append(Points(name, one(step.size), one(value), _ADVISED, size=14, labelled=True))
+    return marks
+
+
+def _size_title(metric: Metric, plan: Plan) -> str:
+    analysis, step = metric.analysis, plan.advised
+    if analysis.no_signal:
+        return "What more samples could show"
+    if step and step.added and plan.goal:
+        return f"With {step.size:,} samples, the chance of {plan.goal} is {ranges.chance(step.chance or 0)}"
+    if step and plan.confirms:
+        return f"With {step.size:,} samples, you would know {kind_of(analysis).known}"
+    if step and step.added:
+        return f"With {step.size:,} samples, {plan_words.forecast_for(metric, step.size)}"
+    if not plan.goal:
+        return "More samples would add little"
+    return f"Your {step.size:,} samples should meet the goal" if step else "No size is likely enough to meet the goal"
+
+
+def _size_caption(metric: Metric) -> str:
+    analysis, comparison = metric.analysis, comparison_of(metric)
+    if analysis.no_signal:
+        return "The band covers both no signal and one too weak to see yet."
+    stacked = "The pooled curve is a rough one, for a single fit to the rows of all studies as they are."
+    return sentences(
+        "" if analysis.planned else "Today's point comes from samples that the model had not seen.",
+        f"Each curve is a forecast, and the band is a {analysis.level}% interval.",
+        stacked if comparison and not comparison.pools else "",
+    )
+
+
+def gain_figure(analysis: Analysis, plan: Plan) -> Figure | None:
+    """Returns the gap between the two curves of the plan."""
+    metric = metric_of(analysis, plan)
+    if not (comparison := comparison_of(metric)):
+        return None
+    sizes = np.union1d(_sizes(analysis, plan, comparison.size / 1.5), [comparison.size])
+    changes = np.array([comparison.pooled(size) - comparison.alone(size) for size in sizes])
+    at, spread = one(comparison.size), comparison.change_range
+    ends = interval(spread) if spread else None
+    name = f"{f'With {comparison.size}' if analysis.planned else 'Today'}: {metric.write(comparison.change)}"
+    marks = (
+        Rule("No change", 0, vertical=False, style=DOTTED_GUIDE, listed=False),
+        Line(comparison.pooled_name, sizes, changes, WITH_SOURCES, width=2.4, listed=False),
+        Points(name, at, changes[sizes == at], INK, y_interval=ends, size=10, labelled=True),
+    )
+    caption = "Each size is set against as many samples of your own with no source."
     return Figure(
         "pooling-by-size",
-        "The fall in error from pooling",
-        Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1])),
-        Axis("Fall (%)"),
-        (Band("Fall", sizes, low, high, style, listed=False), Line("Fall", sizes, middle, style, listed=False)),
-        f"Against as many samples of your own without the sources, with a {analysis.level}% band.",
+        f"How pooling changes {metric.noun}",
+        _size_axis(sizes),
+        Axis(f"Change in {metric.noun}"),
+        marks,
+        sentences(caption, ranges.note(analysis.level) if spread else ""),
     )
 
 
-def return_figure(analysis: Analysis, plan: Plan) -> Figure | None:
-    """The chance of the goal or, for a planned study with none, what the sources lend."""
-    if not plan.goal:
-        return _lending_figure(analysis, plan) if analysis.planned and analysis.recommendation.sources else None
-    sizes, style, step = _sizes(analysis, plan, analysis.target.used), _style(analysis), plan.advised
-    known = dict(zip(analysis.forecast.sizes.tolist(), plan.chances.tolist(), strict=True))
-    known |= {each.size: each.chance or 0 for each in plan.steps}
+def chance_figure(analysis: Analysis, plan: Plan) -> Figure | None:
+    if not plan.goal or analysis.no_signal:
+        return None
+    sizes, step = _sizes(analysis, plan, analysis.target.used), plan.advised
+    chances = 100 * np.array(chances_at(analysis, plan, sizes.tolist()))
     marks: list[Mark] = [
-        Rule(f"{ASSURANCE:.0%}", 100 * ASSURANCE, vertical=False, style=DOTTED_GUIDE, listed=False),
-        Line("Chance", sizes, 100 * np.interp(sizes, *np.array(sorted(known.items())).T), style, listed=False),
+        Rule(f"{ASSURANCE:.0%}", 100 * ASSURANCE, vertical=False, style=DOTTED_GUIDE, labelled=True),
+        Line("Chance", sizes, chances, model_style(analysis), listed=False),
     ]
     if step and step.added:
-        marks.append(Points("Advised", one(step.size), one(100 * (step.chance or 0)), style, size=12, listed=False))
+        marks.append(Points("Advised", one(step.size), one(100 * (step.chance or 0)), _ADVISED, size=12, labelled=True))
     return Figure(
         "goal-chance",
-        f"The chance of {plan.goal}",
-        Axis(_SAMPLES, log=True, limits=(sizes[0], sizes[-1])),
+        f"How the chance of {plan.goal} grows",
+        _size_axis(sizes),
         Axis("Chance (%)", limits=(-3, 103)),
         tuple(marks),
-        f"It allows for all that is still uncertain. The dotted line is at {ASSURANCE:.0%}.",
+        f"It allows for all that is still uncertain. The advised size has a chance of at least {ASSURANCE:.0%}.",
     )

@@ -1,4 +1,4 @@
-"""The answer's five sections. The window gives each a tab, and the report and the terminal set them one by one."""
+"""The answer's sections. The window gives the first three a tab, and the report and the terminal set them in turn."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,15 +18,15 @@ from engine.presentation.text import (
     paper_words,
     plan_words,
     source_words,
+    step_table,
     study_tables,
     validation_words,
 )
 from engine.presentation.text.blocks import Paragraph, TextTable, sentences
+from engine.presentation.text.outcomes.kinds import metric_of
 
 Part = Paragraph | TextTable | Figure
 NOTHING_FOUND = "No duplicate rows, shared samples, outlying outcomes or copies of the outcome were found."
-_STACKED_SOURCES = 4
-"""With more, the figures of their shifts and worths each need a column."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,54 +51,60 @@ class Section:
         return [part for column in self.columns for part in column if isinstance(part, Figure)]
 
 
-def _plan(analysis: Analysis, plan: Plan) -> Section:
-    curve, words = plan_figures.size_figure(analysis, plan), plan_words.outlook(analysis, plan)
-    loop = sentences(loop_words.against_forecast(analysis), loop_words.which(analysis, plan))
-    lead = [Paragraph(loop)] * bool(loop)
+def _said(*texts: str) -> list[Paragraph]:
+    """Returns the sentences as one paragraph, or nothing if there are none."""
+    return [Paragraph(text)] if (text := sentences(*texts)) else []
+
+
+def plan_section(analysis: Analysis, plan: Plan, *, detailed: bool = False, ranged: bool = False) -> Section:
+    """It has one size, unless it is `detailed`. The figures of its short table may be `ranged`."""
+    metric, curve = metric_of(analysis, plan), plan_figures.size_figure(analysis, plan)
+    lead = _said(loop_words.against_forecast(analysis, metric), loop_words.which(analysis, plan))
     if analysis.no_signal:
-        return Section.of(lead, [curve], words)
-    steps = [plan_words.step_table(analysis, plan), plan_figures.return_figure(analysis, plan)]
-    return Section.of([*lead, *words, *_validation(analysis) * analysis.planned], [curve], steps)
+        return Section.of(lead, [curve], plan_words.finding_a_signal(analysis))
+    if analysis.planned:
+        lead += _validation(analysis)
+    if detailed:
+        return Section.of(lead, [curve], other_sizes(analysis, plan))
+    table = step_table.step_table(analysis, plan, step_table.few_sizes(analysis, plan), ranged=ranged)
+    chance = plan_figures.chance_figure(analysis, plan)
+    return replace(Section.of(lead, [curve], [table, chance]), extras=(chance,) if chance else ())
+
+
+def other_sizes(analysis: Analysis, plan: Plan) -> list[Paragraph | TextTable]:
+    table = step_table.step_table(analysis, plan, step_table.all_sizes(analysis, plan), ranged=True)
+    return [table, *plan_words.outlook(analysis, plan)]
 
 
 def _sources(analysis: Analysis, plan: Plan) -> Section:
-    lead = [
-        Paragraph(
-            sentences(source_words.signal(analysis), source_words.lending(analysis), source_words.oddities(analysis))
-        )
-    ]
+    metric, signal = metric_of(analysis, plan), Paragraph(source_words.signal(analysis), "muted")
     if not analysis.sources:
-        return Section.of(lead, source_words.finding_a_source(), [source_figures.signal_figure(analysis)])
-    table, gain = source_words.source_table(analysis), source_figures.gain_figure(analysis)
+        return Section.of((), [*source_words.finding_a_source(), signal, source_figures.signal_figure(metric, plan)])
+    lead = _said(source_words.lending(analysis, metric), source_words.settling(analysis))
+    words: list[Part] = [source_words.source_table(analysis), *_said(*source_words.oddities(analysis)), signal]
     shift, worth = source_figures.shift_figure(analysis), source_figures.worth_figure(analysis)
-    if gain and len(analysis.sources) == 1:  # The map shows a lone source's shift with its interval.
-        return Section.of([*lead, table], [gain], [worth])
-    if not gain and len(analysis.sources) <= _STACKED_SOURCES:
-        return Section.of([*lead, table], [shift], [worth])
-    if len(analysis.sources) <= _STACKED_SOURCES:
-        return Section.of(lead, [table, gain], [shift, worth])
-    return Section.of(lead, [table, gain], [shift], [worth])
+    section = Section.of(lead, [*words, shift], [plan_figures.gain_figure(analysis, plan), worth])
+    return replace(section, extras=(worth,) if worth else ())
 
 
 def _model(analysis: Analysis, plan: Plan) -> Section:
-    lead = [
-        Paragraph(sentences(model_words.choice(analysis), model_words.agreement(analysis))),
-        Paragraph(sentences(model_words.meaning(analysis), model_words.other_figure(analysis)), "muted"),
+    metric = metric_of(analysis, plan)
+    words: list[Part] = [
+        *_said(model_words.choice(analysis)),
+        Paragraph(model_words.meaning(analysis), "muted"),
+        model_words.strategy_table(metric, model_words.compared(analysis)),
+        Paragraph(model_words.how_compared(analysis), "muted"),
+        *_said(error_words.beyond_covariates(analysis), model_words.agreement(analysis)),
     ]
-    table, held_out = (
-        model_words.strategy_table(analysis, model_words.compared(analysis)),
-        model_figures.held_out_figures(analysis),
-    )
-    strategies, effects = model_figures.strategy_figure(analysis), model_figures.effects_figure(analysis)
-    lead += _validation(analysis)
-    new = model_figures.validation_figures(analysis)
-    section = Section.of(lead, [table, strategies], [*new, *held_out], [effects])
-    return replace(section, extras=(table, *held_out * bool(new)))
+    strategies, effects = model_figures.strategy_figure(metric), model_figures.effects_figure(analysis)
+    held_out, new = model_figures.held_out_figures(analysis), model_figures.validation_figures(analysis)
+    section = Section.of(_validation(analysis), [*words, strategies], [*new, *held_out], [effects])
+    return replace(section, extras=(strategies, *held_out) if new else (strategies,))
 
 
 def _validation(analysis: Analysis) -> list[Paragraph]:
-    text = sentences(*validation_words.findings(analysis))
-    return [Paragraph("Validation", "subheading"), Paragraph(text)] * bool(text)
+    findings = _said(*validation_words.findings(analysis))
+    return [Paragraph("Validation", "subheading"), *findings] if findings else []
 
 
 def _pictures(
@@ -119,27 +125,33 @@ def _notes(analysis: Analysis) -> Iterator[Paragraph]:
         yield from notes or [Paragraph(nothing, "muted")]
 
 
-def data_section(analysis: Analysis, plan: Plan) -> Section:
+def data_section(analysis: Analysis, plan: Plan, notes: Iterable[Paragraph] = ()) -> Section:
+    """Returns the figures of the samples and the table of studies. The window lists the notes in its own way."""
     return Section.of(
         (),
         *_pictures(analysis.pictures, study_styles(analysis), plan.chosen),
-        [*_notes(analysis), Paragraph("Studies", "subheading"), study_tables.sizes(analysis)],
+        [*notes, Paragraph("Studies", "subheading"), study_tables.sizes(analysis)],
     )
+
+
+def _data(analysis: Analysis, plan: Plan) -> Section:
+    return data_section(analysis, plan, _notes(analysis))
 
 
 def _papers(analysis: Analysis, plan: Plan) -> Section:
     assert analysis.interpolator
-    words, lasso = paper_words.interpolator(analysis.interpolator), paper_words.debiased_lasso(analysis)
+    errors = paper_words.interpolator_errors(metric_of(analysis, plan))
+    words = [*paper_words.interpolator(analysis.interpolator), errors, *paper_words.debiased_lasso(analysis)]
     figure = paper_figures.map_figure(analysis) or paper_figures.size_figure(analysis)
-    return Section.of((), [*words, paper_words.interpolator_errors(analysis), *lasso], [figure])
+    return Section.of([Paragraph(paper_words.CAUTION)], words, [figure], [source_figures.gain_map_figure(analysis)])
 
 
 PLAN, SOURCES, MODEL, DATA, PAPERS = "Plan", "Sources", "Model", "Data", "Papers"
 SECTIONS: dict[str, Callable[[Analysis, Plan], Section]] = {
-    PLAN: _plan,
+    PLAN: plan_section,
     SOURCES: _sources,
     MODEL: _model,
-    DATA: data_section,
+    DATA: _data,
     PAPERS: _papers,
 }
 
@@ -154,5 +166,5 @@ def figures(analysis: Analysis, plan: Plan) -> list[Figure]:
 
 
 def first_look(look: FirstLook) -> Section:
-    styles = styles_of(each.study for each in look.pictures.scores)
+    styles = styles_of(scores.study for scores in look.pictures.scores)
     return Section.of([Paragraph(error_words.first_error(look))], *_pictures(look.pictures, styles))

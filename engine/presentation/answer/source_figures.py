@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from engine.advice.results.analysis import Analysis, Estimate, SourceAdvice
+from engine.advice.sample_size.goal import Plan
 from engine.base.arrays import Floats
 from engine.presentation.answer.marks import columns, interval, one, study_styles
-from engine.presentation.figures.figure import Axis, Bars, Figure, HeatMap, Mark, Points, Rule
-from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, STRATEGY_STYLES
+from engine.presentation.figures.figure import Axis, Figure, HeatMap, Mark, Points, Rule
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, OWN_DATA
 from engine.presentation.text import ranges
 from engine.presentation.text.error_words import is_faint
-from engine.presentation.text.ranges import mapped
+from engine.presentation.text.outcomes.metrics import Metric
 from engine.presentation.text.source_words import in_order
 from engine.presentation.text.terms import TERMS
 
@@ -40,14 +41,15 @@ def _rows(analysis: Analysis, estimates: dict[str, Estimate]) -> list[Mark]:
 
 
 def shift_figure(analysis: Analysis) -> Figure | None:
-    if not (shifts := {source.study.name: source.ssr for source in _usable(analysis)}):
+    """A single source has no figure, since the table says all that one dot could."""
+    if len(shifts := {source.study.name: source.ssr for source in _usable(analysis)}) < 2:
         return None
     # One source's long interval would press all the others against 0.
     right = max(1.1 * _UNRELATED, *(1.08 * max(each.value, min(each.high, _FURTHEST)) for each in shifts.values()))
     return Figure(
         "source-shift",
-        "Each source's shift",
-        Axis("SSR (2 is unrelated)", limits=(-0.03 * right, right)),
+        "How far each source differs from your study",
+        Axis("Shift (SSR): 0 is the same, 2 is unrelated", limits=(-0.03 * right, right)),
         Axis("", categories=tuple(shifts)),
         (Rule("Unrelated", _UNRELATED, vertical=True, style=DOTTED_GUIDE, listed=False), *_rows(analysis, shifts)),
         f"{TERMS['SSR']} {ranges.note(analysis.level)}",
@@ -55,13 +57,13 @@ def shift_figure(analysis: Analysis) -> Figure | None:
 
 
 def worth_figure(analysis: Analysis) -> Figure | None:
-    if not (worths := {source.study.name: source.worth for source in _usable(analysis)}):
+    if len(worths := {source.study.name: source.worth for source in _usable(analysis)}) < 2:
         return None
     furthest = _FURTHEST_WORTH * max(analysis.target.used, *(each.value for each in worths.values()))
     right = 1.08 * max(5, *(min(each.high, furthest) for each in worths.values()))
     return Figure(
         "source-worth",
-        "Each source's worth",
+        "What each source is worth",
         Axis("Samples of your own", limits=(-0.03 * right, right)),
         Axis("", categories=tuple(worths)),
         tuple(_rows(analysis, worths)),
@@ -70,24 +72,22 @@ def worth_figure(analysis: Analysis) -> Figure | None:
     )
 
 
-def signal_figure(analysis: Analysis) -> Figure | None:
+def signal_figure(metric: Metric, plan: Plan) -> Figure | None:
+    analysis = metric.analysis
     if analysis.no_signal or analysis.planned or is_faint(analysis):
         return None
-    errors = analysis.recommendation.rmse, Estimate.of(np.sqrt(analysis.forecast.floor), analysis.level)
-    today, best = (mapped(each, lambda rmse: 100 * max(analysis.measure.r2(rmse), 0)) for each in errors)
-    noise, style = mapped(best, lambda share: 100 - share), STRATEGY_STYLES[analysis.recommendation.strategy]
-    names = ("Predicted today", "Still to learn", "Noise")
+    rows = {"Today": (metric.today, OWN_DATA), "The best possible": (metric.best(plan), GUIDE)}
+    marks = tuple(
+        Points(name, one(estimate.value), one(row), style, interval(estimate), size=10, listed=False)
+        for row, (name, (estimate, style)) in enumerate(rows.items())
+    )
     return Figure(
         "signal",
         "How much there is left to learn",
-        Axis("Share of the outcome's variance (%)", limits=(0, 100)),
-        Axis("", categories=names),
-        (
-            Bars(names[0], one(today.value), one(0), style, interval(today), listed=False),
-            Bars(names[1], one(max(best.value - today.value, 0)), one(1), style, opacity=0.45, listed=False),
-            Bars(names[2], one(noise.value), one(2), GUIDE, interval(noise), opacity=0.45, listed=False),
-        ),
-        f"A related source, like more samples, can win only what is still to learn. {ranges.note(analysis.level)}",
+        Axis(metric.axis_label),
+        Axis("", categories=tuple(rows)),
+        marks,
+        f"A related source, like more samples, can only close this gap. {ranges.note(analysis.level)}",
     )
 
 
@@ -106,13 +106,13 @@ def estimates(analysis: Analysis, snrs: Floats, ssrs: Floats) -> list[Mark]:
     return marks
 
 
-def gain_figure(analysis: Analysis) -> Figure | None:
+def gain_map_figure(analysis: Analysis) -> Figure | None:
     if not (found := analysis.gain_map):
         return None
     scale = Axis("Fall in error (%)", limits=(0, max(100 * found.gain.max(), 1)))
     return Figure(
         "pooling-gain",
-        "What pooling can gain",
+        "For comparison: pooling with a penalty, in theory",
         Axis(SNR_LABEL, log=True),
         Axis(SSR_LABEL, log=bool(found.ssr[0] > 0)),
         (HeatMap("Gain", found.snr, found.ssr, 100 * found.gain, scale), *estimates(analysis, found.snr, found.ssr)),

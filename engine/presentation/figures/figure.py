@@ -27,6 +27,8 @@ class Axis:
 class _Named:
     name: str
     listed: bool = field(default=True, kw_only=True)
+    labelled: bool = field(default=False, kw_only=True)
+    """Whether the name of a line, a rule or a point is written beside it, in place of an entry in the legend."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +134,8 @@ class Figure:
     y: Axis
     marks: tuple[Mark, ...]
     caption: str = ""
+    note: str = ""
+    """A short line or two, which are written where the plot is emptiest."""
 
     @property
     def heat_map(self) -> HeatMap | None:

@@ -72,7 +72,7 @@ def legend_entries(marks: Iterable[Mark]) -> dict[str, list[Layer]]:
     """For each listed name, with the guides last, a sample of each kind of its layers that fills the unit square."""
     entries: dict[str, dict[type, Layer]] = {}
     for mark in sorted(marks, key=lambda mark: isinstance(mark, Rule)):
-        if not isinstance(mark, HeatMap) and mark.listed and mark.name:
+        if not isinstance(mark, HeatMap) and mark.listed and mark.name and not mark.labelled:
             sample = _sample(mark)
             entries.setdefault(mark.name, {}).setdefault(type(sample), sample)
     return {name: list(kinds.values()) for name, kinds in entries.items()}

@@ -23,7 +23,7 @@ class Style:
 
 INK = Style("#1f2933", "#e8ecf1")
 GUIDE = Style("#6b7480", "#9aa4b1", (4, 3))
-CHOSEN = Style("#c2410c", "#fb923c", symbol="star")
+CHOSEN = Style("#aa4499", "#e08ad2", symbol="star")
 DOTTED_GUIDE = Style("#6b7480", "#9aa4b1", (1, 2))
 
 _BY_STRATEGY = {
@@ -40,15 +40,19 @@ _BY_STRATEGY = {
 }
 STRATEGY_STYLES = {strategy: _BY_STRATEGY.get(strategy.name, INK) for strategy in Strategy}
 
-# After Paul Tol's muted scheme, in an order that keeps the first few farthest apart.
+# On the Answer page, blue always means "with the sources" and orange "your data alone", whatever the strategy.
+WITH_SOURCES = STRATEGY_STYLES[Strategy.POOLED]
+OWN_DATA = STRATEGY_STYLES[Strategy.TARGET_ONLY]
+
+# After Paul Tol's muted scheme, without its blue, in an order that keeps the first few farthest apart.
 _SOURCE_COLOURS = (
     ("#cc6677", "#e8788a"),
-    ("#3b8fc2", "#6cb8ee"),
     ("#a39a1e", "#e3d35a"),
     ("#117733", "#3fa35c"),
+    ("#4b3ab5", "#8a7cf0"),
     ("#882255", "#c05ab0"),
     ("#44aa99", "#7fe0cf"),
-    ("#4b3ab5", "#8a7cf0"),
+    ("#7d7d7d", "#b0b0b0"),
 )
 _SOURCE_SYMBOLS = ("s", "t1", "d", "t", "p", "star", "t2", "t3")
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Verdict = Literal["yes", "no", "unsure", "neither"]
+
 
 @dataclass(frozen=True)
 class Paragraph:
@@ -31,10 +33,11 @@ class Tile:
     span: str
     """The answer's interval, in brackets, if it has one."""
     detail: str
+    verdict: Verdict | None = None
+    """For a tile that says whether to do something."""
 
     def __str__(self) -> str:
-        question = self.question if self.question.endswith("?") else f"{self.question}:"
-        return f"{question} {f'{self.answer} {self.span}'.strip()}. {self.detail}"
+        return f"{self.question} {sentences(self.answer, self.span)}. {self.detail}"
 
 
 @dataclass(frozen=True)

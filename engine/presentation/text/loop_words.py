@@ -11,7 +11,8 @@ from engine.base.csv_output import Cell
 from engine.base.errors import InputError
 from engine.base.phrases import counted, listed
 from engine.data.choices.request import ImportRequest
-from engine.presentation.text.error_words import Reading, today
+from engine.presentation.text.outcomes.kinds import kind_of
+from engine.presentation.text.outcomes.metrics import Metric
 
 
 def which(analysis: Analysis, plan: Plan) -> str:
@@ -22,7 +23,7 @@ def which(analysis: Analysis, plan: Plan) -> str:
         return f"Measure {named}, the one sample with no outcome yet."
     if len(plan.chosen) == waiting:
         return f"Measure all {waiting:,} samples that have no outcome yet, in this order: {named}."
-    these = f"these {len(plan.chosen):,}: " * bool(plan.chosen[1:])
+    these = f"these {len(plan.chosen):,}: " if plan.chosen[1:] else ""
     return f"Of the {waiting:,} samples with no outcome yet, measure {these}{named}."
 
 
@@ -36,21 +37,20 @@ def chosen_table(analysis: Analysis, plan: Plan, request: ImportRequest) -> list
 
 def foreseen(milestone: Milestone, size: int) -> Estimate:
     sizes = np.log(milestone.sizes)
-    return Estimate(*(float(np.interp(math.log(size), sizes, each)) for each in milestone.band))
+    return Estimate(*(float(np.interp(math.log(size), sizes, row)) for row in milestone.band))
 
 
 def outgrown(analysis: Analysis) -> list[Milestone]:
-    return [each for each in analysis.shaping.options.earlier if each.size < analysis.target.used]
+    return [milestone for milestone in analysis.shaping.options.earlier if milestone.size < analysis.target.used]
 
 
-def against_forecast(analysis: Analysis) -> str:
+def against_forecast(analysis: Analysis, chosen: Metric) -> str:
     if not (earlier := outgrown(analysis)):
         return ""
-    last, now = earlier[-1], today(analysis)
-    then = Reading(now.name, foreseen(last, analysis.target.used))
-    value, low, high = now.estimate.value, then.estimate.low, then.estimate.high
-    how = (
-        "within that range" if low <= value <= high else "better" if (value > high) == (now.name == "AUC") else "worse"
-    )
+    last, metric = earlier[-1], kind_of(analysis).for_records(chosen)
+    then, value = metric.from_milestone(foreseen(last, analysis.target.used)), metric.today.value
+    how = "better" if (value > then.high) == metric.rises else "worse"
+    how = "within that range" if then.low <= value <= then.high else how
     when = f"With {counted(last.size, 'sample')}" if last.size else "Before any outcome"
-    return f"{when}, the forecast for {analysis.target.used:,} was {then}. The result, {then.write(value)}, is {how}."
+    forecast = f"the forecast for {analysis.target.used:,} was {metric.said(then)}"
+    return f"{when}, {forecast}. The result, {metric.write(value)}, is {how}."

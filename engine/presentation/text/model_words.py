@@ -2,47 +2,67 @@
 
 import math
 
+import numpy as np
+
 from engine.advice.results.analysis import Analysis, Estimate
-from engine.advice.results.preparation import FeatureKind
+from engine.advice.sample_size.curves import rmse_alone
 from engine.base.phrases import number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.agreement import Agreement
 from engine.presentation.calibration import held_out_slope
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import TextTable, sentences
+from engine.presentation.text.outcomes.comparison import ALONE, STACKED
+from engine.presentation.text.outcomes.kinds import kind_of
+from engine.presentation.text.outcomes.metrics import Metric
 
 INTERPOLATORS = (Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
 _VISIBLE_LEAD = 0.005
 
 
 def compared(analysis: Analysis) -> dict[Strategy, Estimate]:
-    """The interpolators belong with the papers' answers, unless one is in use."""
+    """Returns the strategies' errors. The interpolators belong with the papers' answers, unless one is in use."""
     used = analysis.recommendation.strategy
-    return {s: rmse for s, rmse in analysis.strategies.items() if s is used or s not in INTERPOLATORS}
+    errors = {s: rmse for s, rmse in analysis.strategies.items() if s is used or s not in INTERPOLATORS}
+    if _is_alone(analysis, Strategy.TARGET_ONLY):
+        measured = errors[Strategy.TARGET_ONLY]
+        factor = float(rmse_alone(analysis, np.array([analysis.target.used]))[0]) / measured.value
+        errors[Strategy.TARGET_ONLY] = ranges.mapped(measured, lambda rmse: factor * rmse)
+    return errors
+
+
+def _is_alone(analysis: Analysis, strategy: Strategy) -> bool:
+    """Whether this is the model in use without its sources, whose figure the verdict has already given."""
+    advice = analysis.recommendation
+    has_own_twin = advice.strategy in (Strategy.SPARSE, *INTERPOLATORS)
+    return strategy is Strategy.TARGET_ONLY and bool(advice.sources) and not (has_own_twin or analysis.no_signal)
 
 
 def label(analysis: Analysis, strategy: Strategy) -> str:
-    return "Covariates only" if strategy is Strategy.MEAN_ONLY and analysis.shaping.covariates else strategy.label
+    if strategy is Strategy.MEAN_ONLY and analysis.shaping.covariates:
+        return "Covariates only"
+    if strategy is Strategy.TARGET_ONLY:
+        # Where the Lasso is in use, "your data alone" means the Lasso on them.
+        return "Ridge, no sources" if analysis.recommendation.strategy is Strategy.SPARSE else ALONE
+    return STACKED if strategy is Strategy.POOLED else strategy.label
 
 
 def meaning(analysis: Analysis) -> str:
     advice = analysis.recommendation
     own_lasso = advice.strategy is Strategy.SPARSE and not advice.sources
-    return (
-        f"{label(analysis, advice.strategy)} – {'A Lasso on your own study.' if own_lasso else advice.strategy.meaning}"
-    )
+    return "A Lasso on your own study." if own_lasso else advice.strategy.meaning
 
 
-def other_figure(analysis: Analysis) -> str:
-    """Why the error without the sources is not quite that of the comparison."""
-    advice = analysis.recommendation
-    lasso = advice.strategy is Strategy.SPARSE and bool(advice.sources)
-    return "Above, the error without the sources is that of the Lasso." * lasso
+def how_compared(analysis: Analysis) -> str:
+    text = f"The models are compared by {kind_of(analysis).loss.noun} of held-out samples."
+    if _is_alone(analysis, Strategy.TARGET_ONLY):
+        return f"{text} The figure for your data alone is steadied by theory, as the verdict is."
+    return text
 
 
 def choice(analysis: Analysis) -> str:
     advice = analysis.recommendation
-    used, advised = (quoted(label(analysis, each)) for each in (advice.strategy, advice.advised))
+    used, advised = (quoted(label(analysis, strategy)) for strategy in (advice.strategy, advice.advised))
     if advice.strategy is not advice.advised:
         return f"You chose {used} in place of the recommended {advised}."
     return sentences(f"We recommend {used}, on {advice.evidence} evidence.", _why_not_lowest(analysis))
@@ -50,18 +70,18 @@ def choice(analysis: Analysis) -> str:
 
 def _why_not_lowest(analysis: Analysis) -> str:
     errors, advised = compared(analysis), analysis.recommendation.advised
-    power, name = (2, "Brier score") if analysis.measure.classes else (1, "error")
+    loss = kind_of(analysis).loss
     lowest = min(errors, key=lambda strategy: errors[strategy].value)
-    if (lead := 1 - (errors[lowest].value / errors[advised].value) ** power) < _VISIBLE_LEAD:
+    if (lead := 1 - loss.of(errors[lowest].value) / loss.of(errors[advised].value)) < _VISIBLE_LEAD:
         return ""
     if lowest is Strategy.SOURCE_MODEL:
         reason = "it learns nothing from your samples, and is there for comparison"
-    elif lowest is Strategy.POOLED and not all(each.keep or each.is_model for each in analysis.sources):
+    elif lowest is Strategy.POOLED and not all(source.keep or source.is_model for source in analysis.sources):
         reason = "it uses sources that have not shown themselves to be related, so its lead may be luck"
     else:
         reason = "the lowest of several noisy scores is partly luck, and that is no clear win"
     rival = quoted(label(analysis, lowest))
-    return f"The {name} of {rival} is {ranges.percent(lead)} lower, but {reason}."
+    return f"The {loss.name} of {rival} is {ranges.percent(lead)} lower, but {reason}."
 
 
 def agreement(analysis: Analysis) -> str:
@@ -71,7 +91,7 @@ def agreement(analysis: Analysis) -> str:
         return ""
     calibration = f"calibration slope {ranges.with_range(slope, ranges.slope)}"
     found = Agreement.of(held_out.observed, held_out.predicted)
-    if analysis.shaping.kind is not FeatureKind.SPECTRA or analysis.measure.classes or not found.sep:
+    if not (kind_of(analysis).is_calibration and found.sep):
         return f"On held-out samples it has a {calibration.replace('slope', 'slope of')}."
     bias = round(found.bias, 2 - math.floor(math.log10(found.sep)))
     return (
@@ -80,20 +100,23 @@ def agreement(analysis: Analysis) -> str:
     )
 
 
-def strategy_table(analysis: Analysis, errors: dict[Strategy, Estimate]) -> TextTable:
-    advice, measure = analysis.recommendation, analysis.measure
-    remarks = {advice.strategy: "chosen", advice.advised: "recommended"}
-    rows = []
-    for strategy, rmse in errors.items():
-        error = ranges.mapped(rmse, lambda value: value**2) if measure.classes else rmse
-        r2 = [ranges.r2(measure.r2(rmse.value))] * (not measure.classes)
-        rows.append(
-            (
-                label(analysis, strategy),
-                ranges.with_range(error, ranges.to_digits_of(error.value, 3)),
-                *r2,
-                remarks.get(strategy, ""),
-            )
-        )
-    names = ("Brier score",) if measure.classes else ("RMSE", "R²")
-    return TextTable(("Strategy", *names, ""), tuple(rows), list(errors).index(advice.strategy))
+def value_of(metric: Metric, strategy: Strategy) -> float | None:
+    """Returns a strategy's figure, which for the model in use and for the user's data alone is that of the tiles."""
+    analysis = metric.analysis
+    if strategy is analysis.recommendation.strategy:
+        return metric.today.value
+    return metric.alone(analysis.target.used) if _is_alone(analysis, strategy) else metric.of_strategy(strategy)
+
+
+def strategy_table(metric: Metric, errors: dict[Strategy, Estimate]) -> TextTable:
+    analysis = metric.analysis
+    advice, loss = analysis.recommendation, kind_of(analysis).loss
+    values = [value_of(metric, strategy) for strategy in errors]
+    remarks = {} if advice.strategy is advice.advised else {advice.strategy: "chosen", advice.advised: "recommended"}
+    columns = {
+        "Model": [label(analysis, strategy) for strategy in errors],
+        metric.name: ["" if value is None else metric.write(value) for value in values],
+        loss.name: [loss.with_range(loss.converted(rmse)) for rmse in errors.values()],
+        "": [remarks.get(strategy, "") for strategy in errors],
+    }
+    return TextTable.of_columns(columns, list(errors).index(advice.strategy))

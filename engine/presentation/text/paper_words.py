@@ -3,35 +3,37 @@
 from collections.abc import Iterator
 
 from engine.advice.results.analysis import Analysis, InterpolatorAdvice
-from engine.base.phrases import number
+from engine.base.phrases import counted, number
 from engine.presentation.text import model_words, ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, sentences
 from engine.presentation.text.error_words import is_faint
+from engine.presentation.text.outcomes.metrics import Metric
 from engine.presentation.text.source_words import ssr_range
+
+HEADING = "The papers' answers, for a fit with no penalty"
+CAUTION = (
+    "Song, Bhattacharya and Sur study the min-norm interpolator, which passes through every sample. Poolwise does not "
+    "recommend that fit, so nothing here changes the advice on pooling or on the size."
+)
 
 
 def interpolator(advice: InterpolatorAdvice) -> Iterator[Paragraph]:
-    yield Paragraph("The min-norm interpolator", "subheading")
-    yield Paragraph(
-        "Song, Bhattacharya and Sur study a fit with no penalty. We do not recommend it, and its answers often differ "
-        "from ours.",
-        "muted",
-    )
     if advice.pool is not None:
-        yield Paragraph(f"For the interpolator, the rule says: {'pool' if advice.pool else 'do not pool'}.", "bullet")
+        yield Paragraph(f"A fit with no penalty would {'gain' if advice.pool else 'lose'} by pooling.", "bullet")
     if advice.best_target_size is not None:
         yield Paragraph(
-            f"Its best target size is {advice.best_target_size:,.0f}, beyond which its error rises. "
-            "That is no reason to stop collecting: with a tuned penalty, more samples help.",
+            f"Pooled, such a fit does best with {counted(round(advice.best_target_size), 'sample')} of your own, and "
+            "then gets worse. That is a fault of having no penalty, and no reason to stop collecting.",
             "bullet",
         )
     yield from (Paragraph(reason, "bullet") for reason in advice.reasons)
 
 
-def interpolator_errors(analysis: Analysis) -> TextTable:
-    """Beside the model in use."""
-    shown = (analysis.recommendation.strategy, *model_words.INTERPOLATORS)
-    return model_words.strategy_table(analysis, {s: analysis.strategies[s] for s in shown if s in analysis.strategies})
+def interpolator_errors(metric: Metric) -> TextTable:
+    """Returns the interpolators' errors beside that of the model in use."""
+    errors = metric.analysis.strategies
+    shown = (metric.analysis.recommendation.strategy, *model_words.INTERPOLATORS)
+    return model_words.strategy_table(metric, {strategy: errors[strategy] for strategy in shown if strategy in errors})
 
 
 def debiased_lasso(analysis: Analysis) -> Iterator[Paragraph | TextTable]:

@@ -4,192 +4,177 @@ import math
 from collections.abc import Iterator
 
 from engine.advice import priors
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import NextStep, Plan, falls
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
-from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
-from engine.presentation.text.error_words import Reading, baseline, is_faint, reading_alone, today
+from engine.presentation.text.blocks import Paragraph, Tile, sentences
+from engine.presentation.text.error_words import baseline, is_faint
+from engine.presentation.text.outcomes.kinds import kind_of, metric_of
+from engine.presentation.text.outcomes.metrics import Metric
+
+_QUESTION = "How many samples?"
+_NEAR = 0.15
+"""Two sizes whose logarithms are nearer than this are called about the same."""
 
 
 def samples_tile(analysis: Analysis, plan: Plan) -> Tile:
     if analysis.no_signal:
         detail = "A weak signal may show with many more samples, a related source or a less noisy outcome."
-        return Tile("Samples", "No size can be advised yet", "", detail)
-    return _for_goal(analysis, plan) if plan.goal else _worthwhile(analysis, plan)
+        return Tile(_QUESTION, "No size can be advised yet", "", detail)
+    metric, step = metric_of(analysis, plan), plan.advised
+    if plan.goal:
+        answer, detail = _for_goal(analysis, plan)
+    elif step and step.added:
+        answer, detail = _collect(analysis, plan, step), _reason(metric, plan, step)
+    else:
+        answer, detail = _no_more(metric)
+    return Tile(_QUESTION, answer, "", detail)
 
 
-def _in_groups(analysis: Analysis, size: float) -> str:
+def groups_among(analysis: Analysis, size: float) -> int:
     target = analysis.target
-    return counted(round(size * target.groups / target.used), "group") if target.groups else ""
+    return round(size * target.groups / target.used) if target.groups else 0
 
 
-def _in_all(analysis: Analysis, size: float) -> str:
-    groups = _in_groups(analysis, size)
-    events = f", with about {events_among(analysis, size)} events" if analysis.measure.classes else ""
-    return f"{size:,.0f} in all" + f", in {groups}" * bool(groups) + events
+def _in_all(analysis: Analysis, size: int) -> str:
+    groups = groups_among(analysis, size)
+    makeup = ", ".join(filter(None, [counted(groups, "group") if groups else "", kind_of(analysis).makeup(size)]))
+    return f"{size:,} in all ({makeup})" if makeup else f"{size:,} in all"
 
 
-def events_among(analysis: Analysis, size: float) -> str:
-    assert analysis.measure.classes
-    return f"{size * analysis.measure.classes.share:,.0f}"
-
-
-def known(analysis: Analysis) -> str:
-    return f"the AUC to ±{priors.KNOWN_AUC}" if analysis.measure.classes else f"the RMSE to ±{priors.KNOWN_RMSE:.0%}"
-
-
-def _to_confirm(analysis: Analysis, plan: Plan) -> int:
-    """The further samples that it takes to know the error."""
-    return max((plan.to_confirm or 0) - analysis.target.used, 0)
-
-
-def _fall(gain: Estimate) -> str:
-    return "under 0.1%" if gain.high < 0.001 else ranges.with_range(gain, ranges.fine_percent)
-
-
-def _price(plan: Plan) -> str:
-    return f"{number(plan.budget.price)} sample{'s' * (plan.budget.price != 1)}"
-
-
-def _worthwhile(analysis: Analysis, plan: Plan) -> Tile:
-    step, have = plan.advised, analysis.target.used
-    assert step
-    span = ranges.span(ranges.mapped(plan.worthwhile, lambda size: size - have), ranges.whole)
-    if analysis.planned:
-        detail = "Measure them in stages, and add the first outcomes here for a firmer plan."
-        return Tile("Samples", f"Collect about {step.size:,}", span, detail)
-    if plan.confirms and (auc := analysis.recommendation.auc):
-        could = f"could be {ranges.auc(auc.low)} or {ranges.auc(auc.high)}"
-        detail = f"They would show {known(analysis)}; today it {could}. They add little to the model itself."
-        return Tile("Samples", f"Collect about {step.added:,} more to confirm", "", detail)
-    if step.added:
-        detail = f"That makes {_in_all(analysis, step.size)}, and should {_buys(analysis, plan.steps[0], step)}."
-        return Tile("Samples", f"Collect about {step.added:,} more", span, detail)
-    (doubled,) = falls(analysis, [2 * have])
-    detail = f"Twice your {have:,} should lower the error by {_fall(doubled)}."
-    if doubled.value < priors.BARELY and doubled.high >= 2 * priors.BARELY:
-        return Tile("Samples", "More samples may barely help", "", f"{detail} If you add some, look again soon.")
-    if doubled.value < priors.BARELY:
-        useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= priors.USEFUL and not is_faint(analysis)
-        instead = "Use the model as it is." if useful else "Try other features or sources."
-        return Tile("Samples", "More samples will barely help", "", sentences(detail, instead))
-    return Tile("Samples", "More are not worth the price", "", f"{detail} Each point costs over {_price(plan)}.")
-
-
-def _buys(analysis: Analysis, now: NextStep, step: NextStep) -> str:
-    """In the measure that shows it best."""
-    if is_faint(analysis):
-        return "help to show whether there is a signal"
-    if (auc := analysis.recommendation.auc) and step.auc and step.auc.value >= auc.value + 0.01:
-        return f"raise the AUC to {ranges.auc(step.auc.value)}"
-    if step.r and now.r and step.r.value - now.r.value > max(step.gain.value, 0.01):
-        rise = f"raise r from {now.r.value:.2f} to {step.r.value:.2f}"
-        return f"lower the error by {ranges.fine_percent(step.gain.value)} and {rise}"
-    return f"lower the error by {_fall(step.gain)}"
-
-
-def _for_goal(analysis: Analysis, plan: Plan) -> Tile:
-    step, have, needed = plan.advised, analysis.target.used, plan.needed.value
-    if step and not step.added:
-        detail = f"The chance that your {have:,} already give {plan.goal} is {ranges.chance(step.chance or 0)}."
-        return Tile("Samples", "You have enough", "", detail)
-    even = f"An even chance takes {needed:,.0f}." if needed > have else "Today's chance is already even or better."
-    if step:
-        answer = f"Collect {step.added:,}{' more' * bool(have)}"
-        detail = f"With {_in_all(analysis, step.size)}, the chance of {plan.goal} is {ranges.chance(step.chance or 0)}."
-        return Tile("Samples", answer, "", sentences(detail, even * (needed < step.size)))
-    most = f"At any practical size, the chance of {plan.goal} is {ranges.chance(plan.chance)}"
-    most += "." if plan.chance < 0.01 else " at most."
-    if plan.reachable:
-        return Tile("Samples", "No size makes the goal safe", "", sentences(most, even))
-    if plan.chance >= priors.OUT_OF_REACH:
-        return Tile("Samples", "The goal is probably out of reach", "", most)
-    return Tile("Samples", "The goal is out of reach", "", f"{most} It takes better features, or less noise.")
-
-
-def outlook(analysis: Analysis, plan: Plan) -> Iterator[Paragraph]:
-    if analysis.no_signal:
-        yield Paragraph("What would let a signal show", "subheading")
-        for text in (
-            f"So far no model clearly beats {baseline(analysis)}. That does not prove that there is no signal.",
-            "Check that the outcome is the right column, and that its rows match those of the features.",
-            "Add a related study. It lends its own signal, and costs no samples.",
-            "Keep only the features that you had reason to expect before you saw these data.",
-            "Measure the outcome more precisely, or over a wider range.",
-            "If you collect more, do so in stages, and look again after each.",
-        ):
-            yield Paragraph(text, "bullet" if not text.startswith("So far") else "body")
-        return
-    step = "1% less error" if analysis.measure.classes else "1% less error, or 0.01 more r,"
-    beyond = f"Past {plan.worthwhile.value:,.0f} samples, {step} costs over {number(plan.budget.price)} more."
-    yield Paragraph(
-        sentences(
-            beyond * (not plan.goal),
-            _without_sources(analysis, plan),
-            _limit(analysis, plan),
-            f"Knowing {known(analysis)} needs about {plan.to_confirm or 0:,} in all."
-            * bool(_to_confirm(analysis, plan)),
-            f"The rules of Riley and others ask for {plan.riley_minimum or 0:,} for a regression on your study alone."
-            * bool(plan.riley_minimum and not is_faint(analysis)),
-        )
+def _collect(analysis: Analysis, plan: Plan, step: NextStep) -> str:
+    return sentences(
+        "Collect", "" if plan.by_budget else "about", f"{step.added:,}", "" if analysis.planned else "more"
     )
 
 
+def _reason(metric: Metric, plan: Plan, step: NextStep) -> str:
+    analysis = metric.analysis
+    if plan.confirms:
+        known = f"With {_in_all(analysis, step.size)}, you would know {kind_of(analysis).known}."
+        return f"{known} They are for testing the model, more than for improving it."
+    if plan.by_budget:
+        excess = math.log(step.size / plan.worthwhile.value)
+        verdict = "Fewer would do nearly as well." if excess > 0 else "More would still be worthwhile."
+        return sentences(_buys(metric, step), verdict if abs(excess) > _NEAR else "That is about what is worthwhile.")
+    if analysis.planned:
+        return sentences(_buys(metric, step), "Add the first outcomes here for a firmer plan.")
+    if _stays(metric, step.size) and not is_faint(analysis):
+        return sentences(_buys(metric, step), "The gain is so slight that you could also stop now.")
+    return sentences(_buys(metric, step), "Each further one adds little.")
+
+
+def _buys(metric: Metric, step: NextStep) -> str:
+    size = _in_all(metric.analysis, step.size)
+    if is_faint(metric.analysis):
+        return f"With {size}, it should be clearer whether there is a signal."
+    return f"With {size}, {forecast_for(metric, step.size)}."
+
+
+def forecast_for(metric: Metric, size: int) -> str:
+    verb = "stay near" if _stays(metric, size) else metric.moves_to
+    return f"{metric.noun} should {verb} {metric.write(metric.at(size).value)}"
+
+
+def _stays(metric: Metric, size: int) -> bool:
+    return not metric.analysis.planned and metric.write(metric.at(size).value) == metric.write(metric.today.value)
+
+
+def _no_more(metric: Metric) -> tuple[str, str]:
+    analysis = metric.analysis
+    have = analysis.target.used
+    (fall,) = falls(analysis, [2 * have])
+    detail = f"With twice your {have:,}, {forecast_for(metric, 2 * have)}."
+    if fall.value >= priors.BARELY:
+        return "More would add little", f"{detail} That is too little for so many samples."
+    if fall.high >= 2 * priors.BARELY:
+        return "More samples may barely help", f"{detail} If you add some, look again soon."
+    useful = analysis.measure.r2(analysis.recommendation.rmse.value) >= priors.USEFUL and not is_faint(analysis)
+    instead = "Use the model as it is." if useful else "Try other features or sources."
+    return "More samples will barely help", f"{detail} {instead}"
+
+
+def _for_goal(analysis: Analysis, plan: Plan) -> tuple[str, str]:
+    if step := plan.advised:
+        chance = ranges.chance(step.chance or 0)
+        if not step.added:
+            return "You have enough", f"The chance that your {step.size:,} already give {plan.goal} is {chance}."
+        detail = f"With {_in_all(analysis, step.size)}, the chance of {plan.goal} is {chance}."
+        metric = metric_of(analysis, plan)
+        typical = f"A typical result would be {metric.phrase} of {metric.write(metric.at(step.size).value)}."
+        return _collect(analysis, plan, step), sentences(detail, typical)
+    most = f"At any practical size, the chance of {plan.goal} is {ranges.chance(plan.chance)}"
+    most += "." if plan.chance < 0.01 else " at most."
+    if plan.reachable:
+        return "No size makes the goal safe", sentences(most, _even_chance(analysis, plan))
+    if plan.chance >= priors.OUT_OF_REACH:
+        return "The goal is probably out of reach", most
+    return "The goal is out of reach", f"{most} It takes better features, or less noise."
+
+
+def _even_chance(analysis: Analysis, plan: Plan) -> str:
+    if plan.needed.value <= analysis.target.used:
+        return "Today's chance is already even or better."
+    return f"An even chance takes about {ranges.samples(plan.needed.value)} in all."
+
+
+def finding_a_signal(analysis: Analysis) -> Iterator[Paragraph]:
+    yield Paragraph("What would let a signal show", "subheading")
+    yield Paragraph(f"So far no model clearly beats {baseline(analysis)}. That does not prove that there is no signal.")
+    for text in (
+        "Check that the outcome is the right column, and that its rows match those of the features.",
+        "Add a related study. It lends its own signal, and costs no samples.",
+        "Keep only the features that you had reason to expect before you saw these data.",
+        "Measure the outcome more precisely, or over a wider range.",
+        "If you collect more, do so in stages, and look again after each.",
+    ):
+        yield Paragraph(text, "bullet")
+
+
+def outlook(analysis: Analysis, plan: Plan) -> list[Paragraph]:
+    """Returns what lies behind the size, and what the other sizes are for."""
+    texts = [_basis(analysis, plan), _without_sources(analysis, plan), _limit(analysis, plan)]
+    if size := confirming_size(analysis, plan):
+        texts.append(f"It takes about {size:,} in all to know {kind_of(analysis).known}.")
+    if size := rileys_size(analysis, plan):
+        texts.append(f"Riley's rules, which referees may ask for, give {size:,} for a regression on your study alone.")
+    return [Paragraph(text, "bullet") for text in texts if text]
+
+
+def confirming_size(analysis: Analysis, plan: Plan) -> int | None:
+    return plan.to_confirm if plan.to_confirm and plan.to_confirm > analysis.target.used else None
+
+
+def rileys_size(analysis: Analysis, plan: Plan) -> int | None:
+    return None if is_faint(analysis) else plan.riley_minimum
+
+
+def _basis(analysis: Analysis, plan: Plan) -> str:
+    if plan.goal:
+        return _even_chance(analysis, plan) if plan.advised and plan.advised.added else ""
+    count = f"{number(plan.budget.price)} sample{'' if plan.budget.price == 1 else 's'}"
+    rule = f"Collecting is worthwhile as long as it takes at most {count} to improve the predictions by 1%."
+    if plan.worthwhile.value <= analysis.target.used:
+        return f"{rule} Your study is past that point."
+    return sentences(rule, f"That holds up to {ranges.with_range(plan.worthwhile, ranges.whole)} in all.")
+
+
 def _without_sources(analysis: Analysis, plan: Plan) -> str:
-    lent, have = len(analysis.recommendation.sources), analysis.target.used
     pooled, alone = plan.needed.value, plan.needed_without_sources.value
-    if not lent or not math.isfinite(pooled) or alone <= have:
+    if not analysis.recommendation.sources or not math.isfinite(pooled) or alone <= analysis.target.used:
         return ""
-    without = f"Without the source{'s' * (lent > 1)}"
+    result = "have an even chance" if plan.goal else f"do as well as {pooled:,.0f} with pooling"
     if not math.isfinite(alone):
-        return f"{without}, no practical size gives {'an even chance' if plan.goal else 'the same error'}."
-    size = "as many" if abs(math.log(alone / pooled)) < 0.1 else ranges.samples(alone)
-    return f"{without}, {'an even chance' if plan.goal else 'the same error'} takes about {size}."
+        return f"With your data alone, no practical size would {result}."
+    size = "as many" if abs(math.log(alone / pooled)) < _NEAR else ranges.samples(alone)
+    return f"With your data alone, it takes about {size} samples to {result}."
 
 
 def _limit(analysis: Analysis, plan: Plan) -> str:
     if is_faint(analysis):
         return "Until the signal is clear, this forecast is a rough guide."
-    measure = analysis.measure
-    reading = Reading.of(plan.best_rmse, plan.best_auc)
-    r2 = measure.r2(plan.best_rmse.value)
-    as_r2 = f", or R² {ranges.r2(r2)}" * (r2 >= 0.005 and not measure.classes)
-    return f"The best possible is {reading}{as_r2}."
-
-
-def _column_writer(errors: list[float]) -> ranges.Writer:
-    """With two digits, if those tell the rows apart."""
-    short = ranges.to_digits_of(min(errors), 2)
-    return short if len(set(map(short, errors))) == len(errors) else ranges.to_digits_of(min(errors), 3)
-
-
-def step_table(analysis: Analysis, plan: Plan) -> TextTable:
-    have, affordable = analysis.target.used, plan.budget.affordable
-    advised = plan.advised.size if plan.advised else None
-    readings = [today(analysis) if not step.added else Reading.of(step.rmse, step.auc) for step in plan.steps]
-    write = ranges.auc if analysis.measure.classes else _column_writer([step.rmse.value for step in plan.steps])
-    lends = analysis.planned and bool(analysis.recommendation.sources)
-    alone = [reading_alone(analysis, step.size) for step in plan.steps if lends]
-
-    def label(step: NextStep) -> str:
-        if not step.added:
-            return "Today"
-        remark = {plan.to_confirm: "to confirm", have + (affordable or 0): "affordable", advised: "advised"}.get(
-            step.size, ""
-        )
-        return sentences(f"{'+' * bool(have)}{step.added:,}", remark)
-
-    columns = {
-        "Add" if have else "Collect": [label(step) for step in plan.steps],
-        "In all": [f"{step.size:,}" for step in plan.steps] * bool(have),
-        "Groups": [_in_groups(analysis, step.size).split()[0] for step in plan.steps if analysis.target.groups],
-        "Events": [events_among(analysis, step.size) for step in plan.steps if analysis.measure.classes],
-        readings[0].name: [ranges.with_range(reading.estimate, write) for reading in readings],
-        "r": [ranges.r2(step.r.value) for step in plan.steps if step.r],
-        "Without sources": [write(reading.estimate.value) for reading in alone],
-        "Fall in error": [_fall(step.gain) * bool(step.added) for step in plan.steps] * bool(have),
-        "Chance": [ranges.chance(step.chance) for step in plan.steps if step.chance is not None],
-    }
-    marked = next((row for row, step in enumerate(plan.steps) if step.size == advised), None)
-    return TextTable.of_columns(columns, marked)
+    metric = metric_of(analysis, plan)
+    return (
+        f"The best possible, with any number of samples, is {metric.phrase} of {metric.with_range(metric.best(plan))}."
+    )

@@ -27,15 +27,23 @@ def telling_apart(low: float, high: float) -> Writer:
     """With two digits, or more where the ends are close. Ends of like size get the same decimals."""
     if not 1e-4 < low < high < min(4 * low, 1e9):
         return lambda value: number(value, 2 if low != high else 3)
-    gap = 1 - low / high
-    return to_digits_of(low, 2 if gap > 0.2 else 3 if gap > 0.02 else 4)
+    return to_digits_of(low, digits_apart(low, high))
+
+
+def digits_apart(low: float, high: float) -> int:
+    """Returns the significant digits that tell two positive numbers apart."""
+    gap = 1 - low / high if high > low else 0.1
+    return 2 if gap > 0.2 else 3 if gap > 0.02 else 4
 
 
 def to_digits_of(size: float, digits: int) -> Writer:
     """With the decimals that give `size` these digits, so that a column of numbers lines up."""
     if not 1e-4 < size < 1e9:
         return lambda value: number(value, digits)
-    decimals = digits - 1 - math.floor(math.log10(size))
+    return to_decimals(digits - 1 - math.floor(math.log10(size)))
+
+
+def to_decimals(decimals: int) -> Writer:
     return lambda value: f"{round(value, decimals) + 0.0:,.{max(decimals, 0)}f}".replace("-", "−")
 
 
@@ -62,10 +70,13 @@ def chance(probability: float) -> str:
     return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else percent(probability)
 
 
+def decimals_of_share(value: float) -> int:
+    """Returns two, or more for a share that is near 1."""
+    return 2 if value < 0.985 or value >= 1 else min(6, math.ceil(-math.log10(1 - value)) + 1)
+
+
 def r2(value: float) -> str:
-    """An R², with more decimals near 1."""
-    decimals = 2 if value < 0.985 or value >= 1 else min(6, math.ceil(-math.log10(1 - value)) + 1)
-    return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+    return to_decimals(decimals_of_share(value))(value)
 
 
 def auc(value: float) -> str:

@@ -6,50 +6,56 @@ from dataclasses import replace
 
 from engine.advice import priors
 from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Estimate, Pool, Pooling, SourceAdvice
-from engine.base.phrases import joined, listed, number
+from engine.advice.sample_size.goal import Plan
+from engine.base.phrases import joined, listed, number, quoted
 from engine.presentation.text import ranges
-from engine.presentation.text.blocks import Paragraph, TextTable, Tile, sentences
+from engine.presentation.text.blocks import Paragraph, TextTable, Tile, Verdict, sentences
 from engine.presentation.text.choices import way_words
 from engine.presentation.text.error_words import baseline, is_faint
+from engine.presentation.text.outcomes.comparison import comparison_of, possible_changes
+from engine.presentation.text.outcomes.kinds import metric_of
+from engine.presentation.text.outcomes.metrics import Metric
 
-_SHIFTS = ((priors.SMALL_SHIFT, "small"), (priors.LARGE_SHIFT, "moderate"), (math.inf, "large"))
+_SHIFTS = ((priors.SMALL_SHIFT, "little"), (priors.LARGE_SHIFT, "somewhat"), (math.inf, "a lot"))
 _ENDLESS = 100.0
 _ROOM_FOR_NAMES = 20
 
 
-def pool_tile(analysis: Analysis) -> Tile:
+def pool_tile(analysis: Analysis, plan: Plan) -> Tile:
+    """Its first sentence names the user's study."""
+    study, advice = quoted(analysis.target.name), analysis.recommendation
+
+    def tile(verdict: Verdict, answer: str, *detail: str) -> Tile:
+        return Tile("Pool?", answer, "", sentences(*detail), verdict)
+
     if not (pooling := analysis.pooling):
-        return Tile("Pool?", "Nothing to pool", "", "Add another study's file to see whether it would help.")
-    kept = [source for source in analysis.sources if source.keep]
-    shift, in_use = _shift(kept or analysis.sources, noise=not kept), _in_use(analysis)
-    # A clear verdict says what the model does, unless the user chose another.
-    overruled = in_use * (analysis.recommendation.strategy is not analysis.recommendation.advised)
-    if analysis.planned and len(analysis.sources) == 1:
-        shift = shift.replace("The shift", "The assumed shift")
+        return tile("neither", "Nothing to pool", f"Add another study's file to see whether it would help {study}.")
     if analysis.planned and (standards := analysis.standards):
-        answer = f"Yes, with {_which(analysis, standards.sources)}"
-        detail = [f"{standards.count:,} standards carry the calibration across to your instrument."]
-    elif analysis.no_signal:
-        answer, detail = "Too early to tell", ["No signal shows yet, with or without pooling.", in_use]
-    elif pooling.verdict is Pool.YES:
-        answer = f"Yes, with {_which(analysis, names := [source.study.name for source in kept])}"
-        unnamed = (
-            names[0] not in answer and len(names) < len(analysis.sources) and len(joined(names)) <= 2 * _ROOM_FOR_NAMES
+        detail = f"{standards.count:,} standards carry the calibration across to {study}."
+        return tile("yes", f"Yes, with {_which(analysis, standards.sources)}", detail)
+    if analysis.no_signal:
+        return tile("unsure", "Too early to tell", f"No signal shows yet in {study}, pooled or not.", _in_use(analysis))
+    # A clear verdict says what the model does, unless the user chose another.
+    overruled = "" if advice.strategy is advice.advised else _in_use(analysis)
+    if pooling.verdict is Pool.YES:
+        names = [source.study.name for source in analysis.sources if source.keep]
+        likely = "very likely" if pooling.probability >= priors.STRONG else "likely"
+        detail = f"It is {likely} to help {study}."
+        return tile("yes", f"Yes, with {_which(analysis, names)}", detail, overruled or _shift(analysis))
+    if pooling.verdict is Pool.NO:
+        return tile(
+            "no", "No, use your data alone", f"Pooling is unlikely to help {study}.", overruled or _shift(analysis)
         )
-        own = f"{PLANNED_SIZE} samples of your own" if analysis.planned else "your data"
-        likely = f"{ranges.chance(pooling.probability).capitalize()} likely to beat {own} alone."
-        detail = [f"Keep {joined(names)}." * unnamed, likely, shift, overruled]
-    elif pooling.verdict is Pool.NO:
-        answer, detail = "No", ["Use your own data alone.", shift, overruled]
-    elif pooling.verdict is Pool.LITTLE_DIFFERENCE:
-        most = ranges.percent(max(-pooling.gain.low, pooling.gain.high, 0.01))
-        answer, detail = "It makes little difference", [f"The error changes by {most} at most.", in_use, shift]
-    else:
-        answer, detail = (
-            "Too early to tell",
-            [_either_way(pooling), _meanwhile(analysis, pooling) or in_use, shift * (not pooling.settled_at)],
-        )
-    return Tile("Pool?", answer, "", sentences(*detail))
+    if pooling.verdict is Pool.LITTLE_DIFFERENCE:
+        detail = f"For {study}, {_largest_change(metric_of(analysis, plan))}."
+        return tile("neither", "It makes little difference", detail, _in_use(analysis))
+    harm = "or harm it" if pooling.gain.low <= -0.005 else "or do nothing"
+    return tile("unsure", "Too early to tell", f"Pooling could help {study}, {harm}.", _meanwhile(analysis, pooling))
+
+
+def _largest_change(metric: Metric) -> str:
+    most = metric.as_written(max(map(abs, possible_changes(metric))))
+    return f"it changes {metric.noun} by {metric.write(most)} at most" if most else f"it leaves {metric.noun} as it is"
 
 
 def _which(analysis: Analysis, names: Sequence[str]) -> str:
@@ -75,38 +81,32 @@ def _in_use(analysis: Analysis) -> str:
 
 def _meanwhile(analysis: Analysis, pooling: Pooling) -> str:
     advice = analysis.recommendation
-    if not pooling.settled_at:
+    if not pooling.settled_at or advice.strategy is not advice.advised:
+        return _in_use(analysis)
+    return f"{'Pool' if advice.sources else 'Do not pool'} for now, and look again as your study grows."
+
+
+def settling(analysis: Analysis) -> str:
+    size = analysis.pooling and analysis.pooling.settled_at
+    return f"About {ranges.samples(size)} samples in all may settle whether to pool." if size else ""
+
+
+def _shift(analysis: Analysis) -> str:
+    """Returns how far the furthest of the kept sources is or, if none is kept, the nearest of all."""
+    kept = [source for source in analysis.sources if source.keep]
+    if not (known := [source for source in kept or analysis.sources if source.ssr.value <= _ENDLESS]):
         return ""
-    settled = f"About {ranges.samples(pooling.settled_at)} in all may settle it."
-    if advice.strategy is not advice.advised:
-        return sentences(_in_use(analysis), settled)
-    return sentences(f"For now, {'pool' if advice.sources else 'do not pool'}.", settled)
-
-
-def _either_way(pooling: Pooling) -> str:
-    raised, lowered = -pooling.gain.low, pooling.gain.high
-    changes = [
-        f"{verb} by up to {ranges.percent(share)}"
-        for verb, share in (("fall", lowered), ("rise", raised))
-        if share >= 0.005
-    ]
-    return f"Pooled, the error could {' or '.join(changes)}." if changes else ""
-
-
-def _shift(sources: Sequence[SourceAdvice], *, noise: bool) -> str:
-    if not (known := [source for source in sources if source.ssr.value <= _ENDLESS]):
-        return ""
-    ends = min(source.ssr.value for source in known), max(source.ssr.value for source in known)
-    values = " to ".join(dict.fromkeys(map(ssr_text, ends)))
-    sizes = " to ".join(dict.fromkeys(next(word for most, word in _SHIFTS if end < most) for end in ends))
-    one = len(known) == 1
+    shifts, one = [source.ssr.value for source in known], len(known) == 1
+    shift = max(shifts) if kept else min(shifts)
+    ssr = f"SSR {ssr_text(shift)}" if one else f"SSR {ssr_text(shift)} or {'less' if kept else 'more'}"
     if all(source.opposed for source in known):
-        return f"{'Its' if one else 'Their'} effects are reversed (SSR {values})."
+        return f"{'Its' if one else 'Their'} effects are reversed ({ssr})."
     if all(source.repeated >= priors.MOSTLY * source.study.used > 0 for source in known):
-        return f"{'The source holds' if one else 'The sources hold'} your own samples again (SSR {values})."
-    noisy = noise and all(source.noise_ratio > priors.NOISY for source in known)
-    remark = f", {'but' if sizes == 'small' else 'and'} {'it is' if one else 'they are'} much noisier" * noisy
-    return f"{'The shift is' if one else 'The shifts are'} {sizes} (SSR {values}){remark}."
+        return f"{'The source holds' if one else 'The sources hold'} your own samples again ({ssr})."
+    if not kept and shift < priors.LARGE_SHIFT and all(source.noise_ratio > priors.NOISY for source in known):
+        return f"{'The source is' if one else 'The sources are'} alike ({ssr}), but much noisier."
+    differ = "are assumed to differ" if analysis.planned and len(analysis.sources) == 1 else "differ"
+    return f"The studies {differ} {next(word for most, word in _SHIFTS if shift < most)} ({ssr})."
 
 
 def ssr_text(value: float) -> str:
@@ -138,30 +138,32 @@ def open_ended(analysis: Analysis, worth: Estimate) -> Estimate:
     return replace(worth, high=math.inf) if worth.high >= analysis.forecast.sizes[-1] else worth
 
 
-def lending(analysis: Analysis) -> str:
-    pooling, kept = analysis.pooling, sum(source.keep for source in analysis.sources)
-    if not pooling or not kept:
+def lending(analysis: Analysis, metric: Metric) -> str:
+    """Returns the gain from pooling, and what the kept sources are worth."""
+    if not (comparison := comparison_of(metric)):
         return ""
-    when = f"With {PLANNED_SIZE} samples of your own" if analysis.planned else "Today"
-    subject = "the kept source is" if kept == 1 else "the kept sources together are"
-    total = open_ended(analysis, pooling.worth)
-    worth = f"{when} {subject} worth about {ranges.samples(total.value)} more sample{'s' * (total.value != 1)}"
-    gain = f", and pooling lowers the error by {ranges.with_range(pooling.gain, ranges.fine_percent)}" * (
-        pooling.gain.value >= 0.005
+    when = f"With {PLANNED_SIZE} samples of your own," if analysis.planned else "Today"
+    how = "pooling" if comparison.pools else "pooling all studies as they are"
+    alone, pooled = (metric.write(value(comparison.size)) for value in (comparison.alone, comparison.pooled))
+    change = f"leaves {metric.noun} at {alone}" if alone == pooled else f"takes {metric.noun} from {alone} to {pooled}"
+    if not (analysis.pooling and (estimate := comparison.change_range)):
+        return f"{when} {how} {change}."
+    worth = open_ended(analysis, analysis.pooling.worth)
+    return (
+        f"{when} {how} {change}, a change of {metric.with_range(estimate)}. The chance that it helps is "
+        f"{ranges.chance(analysis.pooling.probability)}, and it is worth about "
+        f"{ranges.with_range(worth, ranges.samples)} more {'sample' if worth.value == 1 else 'samples'} of your own."
     )
-    return f"{sentences(worth, ranges.span(total, ranges.samples))}{gain}."
 
 
-def oddities(analysis: Analysis) -> str:
-    """Why a near source may be worth nothing, and a far one kept."""
-    again = [each.study.name for each in analysis.sources if each.repeated]
-    far = [each for each in analysis.sources if each.keep and each.ssr.value > priors.FAR_SHIFT and each.likeness > 0]
-    likeness = " to ".join(dict.fromkeys(f"{end(each.likeness for each in far):.1f}" for end in (min, max) if far))
-    return sentences(
-        f"Rows of {listed(again, 3)} that repeat your own samples bring no new outcomes." * bool(again),
-        f"Despite the shift, the effects in {listed([each.study.name for each in far], 3)} correlate with yours, "
-        f"at about {likeness}." * bool(far),
-    )
+def oddities(analysis: Analysis) -> Iterator[str]:
+    """Yields why a near source may be worth nothing, and a far one kept."""
+    if again := [source.study.name for source in analysis.sources if source.repeated]:
+        yield f"Rows of {listed(again, 3)} that repeat your own samples bring no new outcomes."
+    kept = [source for source in analysis.sources if source.keep]
+    if far := {s.study.name: s.likeness for s in kept if s.ssr.value > priors.FAR_SHIFT and s.likeness > 0}:
+        likeness = " to ".join(dict.fromkeys(f"{end(far.values()):.1f}" for end in (min, max)))
+        yield f"Despite the shift, the effects in {listed(list(far), 3)} correlate with yours, at about {likeness}."
 
 
 def verdict(analysis: Analysis, source: SourceAdvice) -> str:
@@ -176,7 +178,7 @@ def in_order(analysis: Analysis) -> list[SourceAdvice]:
     """The most useful first."""
     return sorted(
         analysis.sources,
-        key=lambda each: (not each.keep, -each.worth.value, math.isnan(each.ssr.value), each.ssr.value),
+        key=lambda source: (not source.keep, -source.worth.value, math.isnan(source.ssr.value), source.ssr.value),
     )
 
 
@@ -191,7 +193,7 @@ def source_table(analysis: Analysis) -> TextTable:
         )
         for source in in_order(analysis)
     )
-    return TextTable(("Source", "Rows", "Shift (SSR)", "Worth, in samples", "Verdict"), tuple(rows))
+    return TextTable(("Source", "Samples", "Shift (SSR)", "Worth, in samples", "Verdict"), tuple(rows))
 
 
 def finding_a_source() -> Iterator[Paragraph]:

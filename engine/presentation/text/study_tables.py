@@ -1,35 +1,31 @@
 """What referees ask of each study: its size and outcome, its gaps, and the errors with it left out."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from engine.advice.results.analysis import Analysis, Estimate, StudySize
+from engine.advice.results.analysis import Analysis, StudySize
 from engine.base.phrases import counted, number
-from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, sentences
-from engine.presentation.text.error_words import today
+from engine.presentation.text.outcomes.kinds import kind_of
+from engine.presentation.text.outcomes.metrics import Metric
 
 if TYPE_CHECKING:
     from engine.advice.left_out_sources import LeftOut
 
 
 def sizes(analysis: Analysis) -> TextTable:
+    kind = kind_of(analysis)
     studies = [analysis.target, *(source.study for source in analysis.sources if not source.is_model)]
 
     def events(study: StudySize) -> str:
         return "" if study.events is None else f"{study.events:,} ({study.events / study.used:.0%})"
-
-    def outcome(study: StudySize) -> str:
-        known = math.isfinite(study.mean) and not analysis.measure.classes
-        return f"{ranges.to_digits_of(study.sd, 2)(study.mean)} ({number(study.sd, 2)})" if known else ""
 
     columns = {
         "Study": [study.name for study in studies],
         "Rows": [f"{study.rows:,}" for study in studies],
         "Used": [f"{study.used:,}" for study in studies],
         "Events": list(map(events, studies)),
-        f"Mean {'follow-up ' * bool(analysis.shaping.survival)}(SD)": list(map(outcome, studies)),
+        kind.summary_header: list(map(kind.summary, studies)),
     }
     return TextTable.of_columns(columns, 0)
 
@@ -69,15 +65,12 @@ def missing(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
         )
 
 
-def left_out(analysis: Analysis, turns: Sequence["LeftOut"]) -> Iterator[Paragraph | TextTable]:
+def left_out(analysis: Analysis, chosen: Metric, turns: Sequence["LeftOut"]) -> Iterator[Paragraph | TextTable]:
     if not turns:
         return
-    now, skipped = today(analysis), len(analysis.sources) - len(turns)
-
-    def error(estimate: Estimate | None) -> str:
-        return ranges.with_range(estimate, now.write) if estimate else ""
-
-    scale = ranges.slope if analysis.measure.classes else now.write
+    kind, skipped = kind_of(analysis), len(analysis.sources) - len(turns)
+    metric, recorded = kind.for_records(chosen), kind.recorded
+    yours = [metric.today, *(metric.from_record(turn.target_error) for turn in turns)]
     yield Paragraph("Each source left out in turn", "subheading")
     yield Paragraph(
         sentences(
@@ -91,10 +84,13 @@ def left_out(analysis: Analysis, turns: Sequence["LeftOut"]) -> Iterator[Paragra
     yield TextTable.of_columns(
         {
             "Left out": ["None", *(turn.source for turn in turns)],
-            f"Your {now.name}": [error(now.estimate), *(error(turn.target_error) for turn in turns)],
-            "Its samples": ["", *(f"{turn.unseen:,}" * bool(turn.unseen) for turn in turns)],
-            f"Its {now.name}": ["", *(error(turn.own_error) for turn in turns)],
-            "Its bias": ["", *(scale(turn.bias) * bool(turn.unseen) for turn in turns)],
+            f"Your {metric.name}": [metric.write(estimate.value) for estimate in yours],
+            "Its samples": ["", *(f"{turn.unseen:,}" if turn.unseen else "" for turn in turns)],
+            f"Its {recorded.name}": [
+                "",
+                *(recorded.with_range(turn.own_error) if turn.own_error else "" for turn in turns),
+            ],
+            "Its bias": ["", *(kind.write_bias(turn.bias) if turn.unseen else "" for turn in turns)],
         },
         0,
     )

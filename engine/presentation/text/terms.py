@@ -19,7 +19,7 @@ TERMS = {
     "SNR": "Signal-to-noise ratio: the variance in your outcome that the features explain, over the rest.",
     "SSR": "Shift-to-signal ratio: how far a source's effects are from yours, where 0 is the same and 2 is unrelated.",
     "RMSE": "Root mean squared error: the typical size of a prediction's error, in the outcome's units.",
-    "R²": "The share of the outcome's variance that the model predicts in new samples.",
+    "R²": "The share of the outcome's variance that the model predicts in new samples. Below 0 it is given as 0.",
     "r": "The correlation of predicted and observed in new samples, which is the root of R².",
     "AUC": "The chance that a sample with the event is ranked above one without, where 0.5 is guessing.",
     "Harrell's C": "The chance that two samples' events are predicted in the right order, where 0.5 is guessing.",
@@ -28,7 +28,9 @@ TERMS = {
     "Brier score": "The mean squared error of the predicted probabilities, whose root is the error that plans lower.",
     "Worth": "How many more samples of your own would lower the error as much as this source does alone.",
     "Fall in error": "The share by which the RMSE, or the root of the Brier score, should fall from today's.",
-    "Price": "How many samples you would collect for a point: 1% less error, or 0.01 more correlation r.",
+    "Worthwhile": "Worth the samples that it takes. 1% less error counts as 1% better, and so does 0.01 more r.",
+    "Riley's rules": "The least size for a regression with few features, by the criteria of Riley and others (2020).",
+    "Censored": "Of a sample whose follow-up ends before its event, so that its time is known only to be longer.",
     "Chance": "The probability of reaching the goal with that many samples, given all that is still uncertain.",
     "Evidence": "The chance that the advice beats the choice it rejects: strong from 95%, moderate from 80%.",
     "SNV": "Standard normal variate: each spectrum is centred and scaled by itself, which removes scatter.",
@@ -48,17 +50,31 @@ TERMS = {
     "Debiased Lasso": "The estimator of SNR and SSR that Song, Bhattacharya and Sur publish.",
 }
 
-_EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group", "Fall in error", "Standard")
+_EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group", "Fall in error", "Standard", "Event")
 """In a sentence these need no note. They get one where they head a column."""
 
 
-def terms_in(text: str) -> list[str]:
-    def pattern(term: str) -> str:
-        if term == "r":
-            return r"(?<![\w'])r(?![\w²])"
-        return rf"^{term}" if term in _EVERYDAY else rf"(?i)\b{re.escape(term)}s?(?!\w)"
+_SHORT = {
+    "r": r"(?<![\w'])r(?![\w²])|\b[Cc]orrelation\b",
+    "Harrell's C": r"Harrell's C|(?:^|(?<=, )|(?<=[ae]s )|(?<=a ))C(?= |$)",
+}
+"""The terms that are also written in another way."""
 
-    return [term for term in TERMS if re.search(pattern(term), text)]
+
+def _pattern(term: str) -> str:
+    if term in _SHORT:
+        return _SHORT[term]
+    return rf"^{term}s?\b" if term in _EVERYDAY else rf"(?i)\b{re.escape(term)}s?(?!\w)"
+
+
+def places_of_terms(text: str) -> dict[str, tuple[int, int]]:
+    """Returns where each term of the text first starts and ends."""
+    found = {term: re.search(_pattern(term), text) for term in TERMS}
+    return {term: match.span() for term, match in found.items() if match}
+
+
+def terms_in(text: str) -> list[str]:
+    return list(places_of_terms(text))
 
 
 def meanings(text: str) -> str:

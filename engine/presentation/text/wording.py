@@ -11,7 +11,7 @@ from engine.presentation.text.source_words import pool_tile
 
 
 def tiles(analysis: Analysis, plan: Plan) -> Tiles:
-    return Tiles((pool_tile(analysis), error_tile(analysis, plan), samples_tile(analysis, plan)))
+    return Tiles((pool_tile(analysis, plan), error_tile(analysis, plan), samples_tile(analysis, plan)))
 
 
 def answer(analysis: Analysis, plan: Plan) -> str:
@@ -24,9 +24,9 @@ def shaped(analysis: Analysis) -> list[str]:
 
 def overview(analysis: Analysis) -> str:
     target = analysis.target
-    rows = "no outcomes yet" if analysis.planned else counted(target.used, "row")
-    groups = f" in {counted(target.groups, 'group')}" * bool(target.groups)
+    rows = "no outcomes yet" if analysis.planned else counted(target.used, "sample")
+    groups = f" in {counted(target.groups, 'group')}" if target.groups else ""
     return (
-        f"Predicting {quoted(analysis.outcome_name)} in {quoted(target.name)} ({rows}{groups}) "
+        f"Predicting {quoted(analysis.outcome_name)} for {quoted(target.name)} ({rows}{groups}) "
         f"from {counted(analysis.features_used, 'feature')}."
     )

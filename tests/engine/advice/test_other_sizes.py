@@ -14,7 +14,7 @@ from engine.advice.results.measure import Classes, Goal, Measure, auc_separation
 from engine.advice.sample_size import riley
 from engine.advice.sample_size.goal import Budget, falls, plan
 from engine.data.studies import Study
-from engine.presentation.text import justification, plan_words, source_words
+from engine.presentation.text import justification, plan_words, source_words, step_table
 from tests.known_truth import Setting, World
 
 TWO_VALUED = Setting(features=8, target_size=60, source_size=600, snr=1, ssr=0.02, form="two values")
@@ -69,8 +69,8 @@ def test_nobody_is_told_to_stop_while_the_auc_is_vague():
     analysis = pilot(TWO_VALUED, 0)[1]
     sizes = plan(analysis, budget=Budget(2))
     assert (sizes.worthwhile.value, sizes.advised.size) == (60, sizes.to_confirm)
-    assert plan_words.samples_tile(analysis, sizes).answer.endswith("more to confirm")
-    table = plan_words.step_table(analysis, sizes)
+    assert "you would know the AUC" in plan_words.samples_tile(analysis, sizes).detail
+    table = step_table.step_table(analysis, sizes, step_table.few_sizes(analysis, sizes))
     assert table.rows[0][table.header.index("Events")] == str(analysis.measure.classes.events)
     assert f"require {sizes.riley_minimum:,} observations" in justification.paragraph(analysis, sizes)
 
@@ -102,7 +102,7 @@ def test_the_settling_size_mostly_settles_the_verdict():
     pilots = (pilot(Setting(features=10, target_size=25, snr=1, ssr=0.3), seed)[1:] for seed in range(24))
     undecided = [(now, grown) for now, grown in pilots if now.pooling.settled_at]
     assert len(undecided) >= 4
-    assert all("may settle it" in source_words.pool_tile(now).detail for now, _ in undecided)
+    assert all("may settle" in source_words.settling(now) for now, _ in undecided)
     assert np.mean([grown(now.pooling.settled_at).pooling.verdict is Pool.TOO_EARLY for now, grown in undecided]) <= 0.4
 
 

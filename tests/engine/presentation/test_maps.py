@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from engine.advice.results.analysis import Estimate
-from engine.presentation.answer.source_figures import gain_figure
+from engine.presentation.answer.source_figures import gain_map_figure
 from engine.presentation.figures.figure import Points
 from tests.small_lab import lab_project
 
@@ -19,7 +19,7 @@ def test_a_source_shows_from_under_another(shifts, hidden):
         replace(model, study=replace(model.study, name=name), ssr=Estimate(ssr, ssr / 2, ssr * 2))
         for name, ssr in shifts.items()
     )
-    marks = gain_figure(replace(analysis, sources=sources)).marks
+    marks = gain_map_figure(replace(analysis, sources=sources)).marks
     sizes = {mark.name: mark.size for mark in marks if isinstance(mark, Points)}
     assert set(sizes) == set(shifts)
     assert {name for name, size in sizes.items() if size > min(sizes.values())} == set(hidden)

@@ -17,10 +17,12 @@ from engine.data.columns.coding import Feature
 from engine.data.studies import Study
 from engine.presentation.answer.model_figures import roc_curve
 from engine.presentation.answer.scenario import scenario_of
-from engine.presentation.answer.sections import SECTIONS, figures, titles
-from engine.presentation.figures.figure import Curves, Points
-from engine.presentation.text import model_words, plan_words, ranges, source_words, wording
+from engine.presentation.answer.sections import SECTIONS, figures, other_sizes, titles
+from engine.presentation.figures.figure import Curves, Line, Points
+from engine.presentation.text import model_words, plan_words, ranges, source_words, step_table, wording
 from engine.presentation.text.blocks import Paragraph
+from engine.presentation.text.outcomes.comparison import comparison_of
+from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.terms import meanings
 from tests.known_truth import together
 
@@ -69,7 +71,8 @@ def answers(seed):
         if studies.classes
         else Goal("r2", rng.choice([0.1, 0.6, 0.95]).item())
     )
-    asked = [(None, Budget()), (None, Budget(rng.choice([0.1, 1, 500]).item(), 7)), (level, Budget())]
+    asked = [(None, Budget()), (None, Budget(rng.choice([0.1, 1, 500]).item())), (level, Budget())]
+    asked.append((None, Budget(affordable=7, measure="brier" if studies.classes else "rmse")))
     found = [(analysis, plan(analysis, *each)) for each in asked]
     if not analysis.planned:
         other = analyse(studies, options=Options(strategy=list(analysis.strategies)[seed % 4]), memo=memo)
@@ -80,9 +83,9 @@ def answers(seed):
 def texts(analysis, sizes):
     yield from map(str, wording.tiles(analysis, sizes).tiles)
     yield from wording.shaped(analysis)
-    for title in titles(analysis):
-        for part in SECTIONS[title](analysis, sizes).words:
-            yield from [part.text] if isinstance(part, Paragraph) else (cell for row in part.rows for cell in row)
+    parts = [part for title in titles(analysis) for part in SECTIONS[title](analysis, sizes).words]
+    for part in parts if analysis.no_signal else [*parts, *other_sizes(analysis, sizes)]:
+        yield from [part.text] if isinstance(part, Paragraph) else (cell for row in part.rows for cell in row)
 
 
 def value(text):
@@ -91,8 +94,8 @@ def value(text):
 
 def test_the_cases_reach_every_kind_of_answer():
     said = " ".join(wording.answer(*each) for seed in SEEDS for each in answers(seed))
-    kinds = ["Yes, with", "Pool? No.", "little difference", "Too early", "Nothing to pool", "No usable signal"]
-    kinds += ["barely help", "Collect about", "You have enough", "out of reach", "not worth the price", "to expect"]
+    kinds = ["Yes, with", "Pool? No,", "little difference", "Too early", "Nothing to pool", "No usable signal"]
+    kinds += ["barely help", "Collect about", "You have enough", "out of reach", "would add little", "will it be"]
     assert [kind for kind in kinds if kind not in said] == []
 
 
@@ -102,7 +105,7 @@ def test_every_range_has_two_ends_around_its_value(seed):
         assert not re.search(
             r"\b(nan|inf|infinite|undefined|None)\b|  |\.\.|−0(\.0+)?(?![.\d])|(?<![\d.,])1 (more )?samples", text
         ), text
-        assert not re.search(rf"({NUMBER})(?: \(.*?\))?, against \1 ", text), text
+        assert not re.search(rf"from ({NUMBER}) to \1[,.] ", text), text
         for middle, low, high in RANGE.findall(text):
             assert value(low) < value(high), text
             assert not middle or value(low) <= value(middle) <= value(high), text
@@ -118,16 +121,16 @@ def test_the_three_tiles_and_the_sources_tell_one_story(seed):
         assert all(value(row[3].split()[0]) == 0 for row in rows if row not in kept), rows
         if pool.answer.startswith("Yes"):
             assert kept
-            assert "Over" in pool.detail or int(re.search(r"(\d+)% likely", pool.detail)[1]) >= 80
+            assert analysis.pooling.probability >= (0.95 if "very likely" in pool.detail else 0.8)
         if advice.strategy is advice.advised:
-            assert not (kept and ("does not pool" in pool.detail or pool.answer == "No"))
-            assert bool(kept) or ("borrows" not in pool.detail and "against" not in error.detail)
-            if pool.answer.startswith("Yes") and (found := re.search(r"R² ([\d.]+), against ([\d.]+)", error.detail)):
+            assert not (kept and ("does not pool" in pool.detail or pool.answer.startswith("No")))
+            assert bool(kept) or ("borrows" not in pool.detail and "data alone" not in error.detail)
+            if pool.answer.startswith("Yes") and (found := re.search(r"R² ([\d.]+) .*It is ([\d.]+) with", str(error))):
                 assert float(found[1]) > float(found[2]), error
         if "No model clearly" in error.detail or "In no source" in error.detail:
             everything = " ".join(texts(analysis, sizes))
             assert not re.search(
-                r"Yes, with|Collect|advised \d|\d advised|(?<!at most )R² \d|SNR\)? (is )?\d",
+                r"Yes, with|Collect|advised \d|\d advised|(?<!at most )(?<!give )(?<!gives )R² \d|SNR\)? (is )?\d",
                 pool.answer + error.detail + samples.answer,
             )
             assert "best possible" not in everything
@@ -136,18 +139,53 @@ def test_the_three_tiles_and_the_sources_tell_one_story(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_size_in_the_tile_is_the_marked_step(seed):
     for analysis, sizes in (each for each in answers(seed) if not each[0].no_signal):
-        tile, table = plan_words.samples_tile(analysis, sizes), plan_words.step_table(analysis, sizes)
+        tile, table = plan_words.samples_tile(analysis, sizes), SECTIONS["Plan"](analysis, sizes).words[-1]
         marked = table.rows[table.marked] if table.marked is not None else ("",)
         if asked := re.match(rf"Collect (?:about )?({NUMBER})", tile.answer):
-            assert marked[0].lstrip("+") == f"{asked[1]} advised"
+            assert marked[:2] == (step_table.advised_name(sizes), asked[1])
             assert not sizes.goal or marked[-1] == "over 99%" or value(marked[-1][:-1]) >= 80
         else:
             assert marked[0] in ("", "Today")
-        lead = next(plan_words.outlook(analysis, sizes)).text
+        lead = " ".join(part.text for part in plan_words.outlook(analysis, sizes))
         assert "R² −" not in lead
         if analysis.recommendation.sources and analysis.recommendation.strategy is analysis.recommendation.advised:
-            alone = re.search(rf"takes about ({NUMBER})", lead)
+            alone = re.search(rf"alone, it takes about ({NUMBER})", lead)
             assert not alone or value(alone[1]) > sizes.needed.value, lead
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_tile_has_at_most_two_sentences_and_the_first_tile_names_the_study(seed):
+    for analysis, sizes in answers(seed):
+        tiles = wording.tiles(analysis, sizes).tiles
+        assert [tile for tile in tiles if len(re.findall(r"\.(?: |$)", tile.detail)) not in (1, 2)] == []
+        assert ('"ours"' in tiles[0].detail, tiles[0].verdict is None) == (True, False)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_tile_the_plot_the_sources_and_the_table_of_models_give_one_figure_for_each_side(seed):
+    for analysis, sizes in answers(seed):
+        metric = metric_of(analysis, sizes)
+        if analysis.planned or not (comparison := comparison_of(metric)):
+            continue
+        drawn = {figure.key: figure for figure in figures(analysis, sizes)}
+        lines = [mark for mark in drawn["sample-size"].marks if isinstance(mark, Line)]
+        assert [line.labelled for line in lines] == [True, True]
+        own, other = (line.y[line.x == analysis.target.used][0] for line in lines)
+        assert own == pytest.approx(metric.today.value, abs=0.02 if metric.key == "auc" else 1e-9)
+        tile = wording.tiles(analysis, sizes).tiles[1]
+        assert "It is" not in tile.detail or f" {metric.write(other)} with" in tile.detail
+        sentence = source_words.lending(analysis, metric)
+        assert metric.write(other) in sentence
+        if found := re.search(rf"from ({NUMBER}) to ({NUMBER}), a change of ({NUMBER})", sentence):
+            assert value(found[2]) - value(found[1]) == pytest.approx(value(found[3]))
+            assert drawn["pooling-by-size"].marks[-1].name == f"Today: {found[3]}"
+        rows = {
+            row[0]: row[1].split()[0] for row in model_words.strategy_table(metric, model_words.compared(analysis)).rows
+        }
+        if comparison.pools and analysis.recommendation.strategy is not Strategy.SPARSE:
+            assert rows["Your data alone"] == metric.write(other)
+        elif not comparison.pools:
+            assert rows["All studies pooled"] == metric.write(other)
 
 
 @pytest.mark.parametrize("seed", SEEDS[:12])

@@ -17,7 +17,7 @@ from engine.presentation.answer.sections import figures
 from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import HeatMap
 from engine.presentation.figures.figure_options import FigureOptions
-from engine.presentation.text.model_words import compared
+from engine.presentation.text.model_words import compared, label
 from tests.small_lab import OUTCOME, SOURCE, lab_project
 from widgets import theme
 from widgets.printing.figure_files import figure_image, write_figure
@@ -57,7 +57,7 @@ def text_box(text):
 
 def with_long_names(figure):
     name = "a very long name, " * 5
-    marks = tuple(replace(mark, name=f"{name}{i % 3}") for i, mark in enumerate(figure.marks))
+    marks = tuple(replace(mark, name=f"{name}{i % 3}", labelled=False) for i, mark in enumerate(figure.marks))
     return replace(figure, marks=marks, x=replace(figure.x, label=name), y=replace(figure.y, label=name))
 
 
@@ -70,7 +70,9 @@ def test_no_text_is_small_clipped_over_other_text_or_over_the_data(drawn, width)
         boxes, page = list(map(text_box, texts)), QRectF(0, 0, sheet.width, sheet.height)
         assert min(text.size for text in texts) >= 8
         assert plot.width() > 0.35 * sheet.width, figure.key
-        assert all(page.contains(box) and not plot.intersects(box) for box in boxes), figure.key
+        assert all(map(page.contains, boxes)), figure.key
+        on_the_plot = [text.text for text, box in zip(texts, boxes, strict=True) if plot.intersects(box)]
+        assert sorted(on_the_plot) == sorted(mark.name for mark in figure.marks if mark.labelled), figure.key
         assert not any(one.intersects(other) for one, other in combinations(boxes, 2)), figure.key
 
 
@@ -114,8 +116,9 @@ def test_the_table_holds_the_numbers_that_are_drawn(drawn, tmp_path):
             return list(csv.reader(file))[1:]
 
     analysis = lab_project().analysis
-    assert [[row[5], *map(float, row[2:5])] for row in rows("strategies") if row[1] == "point"] == [
-        [strategy.label, rmse.value, rmse.low, rmse.high] for strategy, rmse in compared(analysis).items()
+    assert [[row[-1], float(row[2])] for row in rows("strategies") if row[1] == "point"] == [
+        [label(analysis, strategy), pytest.approx(max(analysis.measure.r2(rmse.value), 0))]
+        for strategy, rmse in compared(analysis).items()
     ]
     gains, cell = analysis.gain_map, rows("pooling-gain")[1]
     assert [float(value) for value in cell[2:] if value] == [gains.snr[1], gains.ssr[0], 100 * gains.gain[0, 1]]

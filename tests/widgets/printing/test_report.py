@@ -15,6 +15,7 @@ from engine.base.notes import check_note
 from engine.presentation.answer.sections import figures
 from engine.presentation.report import compose
 from engine.presentation.text import model_words, ranges, wording
+from engine.presentation.text.outcomes.kinds import metric_of
 from tests.small_lab import OUTCOME, SOURCE, imported, lab_project, lab_table
 from widgets.printing.lettering import Type
 from widgets.printing.report_files import write_report
@@ -51,7 +52,12 @@ def assert_complete(text):
         *(text for tile in wording.tiles(analysis, plan(analysis)).tiles for text in (tile.answer, tile.detail)),
         *wording.shaped(analysis),
         ranges.with_range(analysis.snr),
-        *(row[1] for row in model_words.strategy_table(analysis, analysis.strategies).rows),
+        *(
+            row[1]
+            for row in model_words.strategy_table(
+                metric_of(analysis, plan(analysis)), model_words.compared(analysis)
+            ).rows
+        ),
         *(OUTCOME, SOURCE, "arXiv:2406.13944", "Ramchandran and Mukherjee"),
         f"Poolwise {project.analysis.computed_by} with the random seed {analysis.seed}",
         hashlib.sha256(project.request.files[0].origin).hexdigest(),
@@ -83,7 +89,10 @@ def test_the_first_page_is_the_tiles_the_plan_and_one_figure():
         return " ".join(words(each.shapes) if isinstance(each, Inset) else getattr(each, "text", "") for each in shapes)
 
     text = words(first.shapes)
-    assert all(each in text for each in ("Pool?", "Error today", "Samples", "+7 affordable", "as recommended"))
+    assert all(
+        each in text
+        for each in ("Pool?", "How good is it today?", "How many samples?", "Your budget", "as recommended")
+    )
     assert [figure.key for figure in figures(analysis, sizes) if figure.title in text] == ["sample-size"]
     assert "interpolator" not in text.lower()
     assert "debiased Lasso" in " ".join(words(page.shapes) for page in rest)
