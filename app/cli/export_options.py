@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.base.atomic import protect_inputs
@@ -9,28 +10,21 @@ from engine.base.csv_output import COMMA, POINT
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.presentation.figures.figure import Figure
-from engine.presentation.figures.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
+from engine.presentation.figures.figure_options import EVERY_KIND, PRESETS, RESOLUTIONS, WIDTHS_MM, FigureOptions
 
 _CSV_STYLES = {"point": POINT, "comma": COMMA}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    group, usual = parser.add_argument_group("figures"), FigureOptions()
+    group = parser.add_argument_group("figures")
     group.add_argument("--plots", type=Path, metavar="DIR", help="write each figure as PNG, SVG, PDF and CSV")
-    group.add_argument(
-        "--plot-width",
-        type=float,
-        default=usual.width_mm,
-        metavar="MM",
-        help=f"from {WIDTHS_MM[0]} to {WIDTHS_MM[1]} (default: %(default)s)",
-    )
-    group.add_argument(
-        "--plot-dpi",
-        type=int,
-        default=usual.dpi,
-        metavar="N",
-        help=f"of the PNG, from {RESOLUTIONS[0]} to {RESOLUTIONS[1]} (default: %(default)s)",
-    )
+    text = "a journal's figures have no titles, and a slide's are wide, with large type (default: %(default)s)"
+    group.add_argument("--plot-for", choices=PRESETS, default=next(iter(PRESETS)), help=text)
+    usual, slide = FigureOptions(), PRESETS["slide"]
+    text = f"from {WIDTHS_MM[0]} to {WIDTHS_MM[1]} (default: {usual.width_mm}, or {slide.width_mm} for a slide)"
+    group.add_argument("--plot-width", type=float, metavar="MM", help=text)
+    text = f"of the PNG, from {RESOLUTIONS[0]} to {RESOLUTIONS[1]} (default: {usual.dpi}, or {slide.dpi} for a slide)"
+    group.add_argument("--plot-dpi", type=int, metavar="N", help=text)
     group.add_argument("--no-plot-titles", action="store_true", help="leave the titles to your captions")
     parser.add_argument(
         "--csv-decimal",
@@ -41,8 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def figure_options(arguments: argparse.Namespace) -> FigureOptions:
-    return FigureOptions(
-        arguments.plot_width, arguments.plot_dpi, not arguments.no_plot_titles, _CSV_STYLES[arguments.csv_decimal]
+    preset = PRESETS[arguments.plot_for]
+    return replace(
+        preset,
+        width_mm=preset.width_mm if arguments.plot_width is None else arguments.plot_width,
+        dpi=preset.dpi if arguments.plot_dpi is None else arguments.plot_dpi,
+        titled=preset.titled and not arguments.no_plot_titles,
+        csv=_CSV_STYLES[arguments.csv_decimal],
     )
 
 

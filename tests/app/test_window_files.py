@@ -150,6 +150,12 @@ def test_a_plot_is_copied_and_exported_from_its_own_menu(window, user, saved):
     dialog.accept()
     user.waits()
     assert QImage(saved.with_name("figure.png")).width() == 1500
+    user.does(export, saved.with_name("slide.png"))
+    dialog = user.sees(FigureDialog)
+    dialog.preset_box.setCurrentText("A slide")
+    dialog.accept()
+    user.waits()
+    assert QImage(saved.with_name("slide.png")).width() == 2953
 
 
 def test_all_of_explores_figures_are_exported_and_replaced_only_by_consent(window, user, tmp_path):

@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.presentation.figures.figure import Figure
-from engine.presentation.figures.figure_options import EVERY_KIND, RESOLUTIONS, WIDTHS_MM, FigureOptions
+from engine.presentation.figures.figure_options import EVERY_KIND, PRESETS, RESOLUTIONS, WIDTHS_MM, FigureOptions
 from widgets.number_box import NumberBox
-from widgets.printing.figure_sheet import figure_sheet
+from widgets.printing.figure_files import export_sheet
 from widgets.printing.painting import sheet_image
 from widgets.printing.shapes import POINTS_PER_MM
 from widgets.text import plain_label, plain_tip
@@ -34,26 +34,27 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self._figure, self._options, several = figures[0], options, len(figures) > 1
         self.setWindowTitle(f"Export {len(figures)} figures" if several else "Export figure")
-        self.kind_box = QComboBox()
+        self.preset_box, self.kind_box = QComboBox(), QComboBox()
+        for name in PRESETS:
+            self.preset_box.addItem(f"A {name}", name)
         if several:
             self.kind_box.addItem("PNG, SVG, PDF and CSV", " ".join(EVERY_KIND))
         for kind, name in KIND_NAMES.items():
             self.kind_box.addItem(name, kind)
         self.width_box = NumberBox(*WIDTHS_MM, unit=" mm", live=True)
         self.dpi_box = NumberBox(*RESOLUTIONS, whole=True, unit=" dpi", live=True)
-        for box, value in ((self.width_box, options.width_mm), (self.dpi_box, options.dpi)):
-            box.show_value(value)
         self.title_box = QCheckBox("&Title above the plot")
-        self.title_box.setChecked(options.titled)
         self._preview, self._size = QLabel(), plain_label(role="muted")
         self._preview.setFixedSize(_PREVIEW_WIDTH, _PREVIEW_HEIGHT)
         self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._preview.setAccessibleName(f"Preview of {self._figure.title}")
         self._lay_out()
+        self.preset_box.setCurrentIndex(self.preset_box.findData(_nearest_preset(options)))
+        self._show_options(options)
+        self.preset_box.currentIndexChanged.connect(lambda: self._show_options(PRESETS[self.preset_box.currentData()]))
         self.kind_box.currentIndexChanged.connect(self._enable_controls)
         self.width_box.edited.connect(self._show_preview)
         self.title_box.toggled.connect(self._show_preview)
-        self._show_preview()
 
     @property
     def kinds(self) -> list[str]:
@@ -71,6 +72,7 @@ class FigureDialog(QDialog):
     def _lay_out(self) -> None:
         form = QFormLayout()
         for label, control, tip in (
+            ("F&or", self.preset_box, "A journal's figure leaves its title to the caption. A slide's has large type."),
             ("&Format", self.kind_box, "SVG and PDF stay sharp at any size, and their text can be edited."),
             ("&Width", self.width_box, "The printed width. A journal's column is about 85 mm, and its page 170."),
             ("&Resolution", self.dpi_box, "Dots per inch of a PNG. Journals ask for 600 or more for plots."),
@@ -92,15 +94,30 @@ class FigureDialog(QDialog):
         layout.addLayout(body)
         layout.addWidget(buttons)
 
+    def _show_options(self, options: FigureOptions) -> None:
+        self._options = replace(options, csv=self._options.csv)
+        self.width_box.show_value(options.width_mm)
+        self.dpi_box.show_value(options.dpi)
+        self.title_box.setChecked(options.titled)
+        self._show_preview()
+
     def _enable_controls(self) -> None:
         self.dpi_box.setEnabled("png" in self.kinds)
-        for control in (self.width_box, self.title_box):
+        for control in (self.preset_box, self.width_box, self.title_box):
             control.setEnabled(self.kinds != ["csv"])
 
     def _show_preview(self) -> None:
         options, ratio = self.options, self.devicePixelRatio()
-        sheet = figure_sheet(self._figure, options.width_mm, titled=options.titled)
-        image = sheet_image(sheet, 72 * ratio * min(_PREVIEW_WIDTH / sheet.width, _PREVIEW_HEIGHT / sheet.height))
+        sheet = export_sheet(self._figure, options)
+        fit = min(_PREVIEW_WIDTH / sheet.width, _PREVIEW_HEIGHT / sheet.height)
+        image = sheet_image(sheet, 72 * ratio * fit / sheet.zoom)
         image.setDevicePixelRatio(ratio)
         self._preview.setPixmap(QPixmap.fromImage(image))
-        self._size.setText(f"This figure will be {options.width_mm:g} × {sheet.height / POINTS_PER_MM:.0f} mm.")
+        height = sheet.zoom * sheet.height / POINTS_PER_MM
+        self._size.setText(f"This figure will be {options.width_mm:g} × {height:.0f} mm.")
+
+
+def _nearest_preset(options: FigureOptions) -> str:
+    if options.large_type:
+        return "slide"
+    return "document" if options.titled else "journal"

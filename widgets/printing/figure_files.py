@@ -1,6 +1,7 @@
 """Writes figures as PNG, SVG and PDF, and their numbers as CSV."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QImage
@@ -13,13 +14,18 @@ from engine.presentation.figures.figure_options import FigureOptions
 from engine.presentation.figures.figure_table import figure_table
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.painting import pdf_bytes, png_bytes, sheet_image
+from widgets.printing.shapes import Sheet
 from widgets.printing.svg import svg_text
 
 _CAPTIONS = "captions.txt"
 
 
+def export_sheet(figure: Figure, options: FigureOptions) -> Sheet:
+    return replace(figure_sheet(figure, options.width_mm / options.zoom, titled=options.titled), zoom=options.zoom)
+
+
 def figure_image(figure: Figure, options: FigureOptions) -> QImage:
-    return sheet_image(figure_sheet(figure, options.width_mm, titled=options.titled), options.dpi)
+    return sheet_image(export_sheet(figure, options), options.dpi)
 
 
 def write_figure(figure: Figure, path: Path, options: FigureOptions) -> None:
@@ -29,7 +35,7 @@ def write_figure(figure: Figure, path: Path, options: FigureOptions) -> None:
     elif suffix == ".png":
         write_bytes(path, png_bytes(figure_image(figure, options)))
     else:
-        sheet = figure_sheet(figure, options.width_mm, titled=options.titled)
+        sheet = export_sheet(figure, options)
         write_bytes(path, svg_text(sheet).encode() if suffix == ".svg" else pdf_bytes([sheet]))
 
 

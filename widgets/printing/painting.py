@@ -15,7 +15,8 @@ _HAIRLINE, _PIECE = 0.6, 8
 
 
 def sheet_image(sheet: Sheet, dpi: float) -> QImage:
-    image = QImage(round(sheet.width * dpi / 72), round(sheet.height * dpi / 72), QImage.Format.Format_RGB32)
+    scale = sheet.zoom * dpi / 72
+    image = QImage(round(sheet.width * scale), round(sheet.height * scale), QImage.Format.Format_RGB32)
     if image.isNull():
         raise InputError("There is not enough memory for so large a picture. Choose a lower resolution.")
     image.fill(WHITE)
@@ -39,7 +40,7 @@ def pdf_bytes(pages: Sequence[Sheet]) -> bytes:
     writer = QPdfWriter(buffer)
     writer.setTitle(first.title)
     writer.setCreator("Poolwise")
-    size = QSizeF(first.width, first.height)
+    size = QSizeF(first.width, first.height) * first.zoom
     writer.setPageSize(QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
@@ -53,7 +54,7 @@ def pdf_bytes(pages: Sequence[Sheet]) -> bytes:
 def _paint_sheet(painter: QPainter, sheet: Sheet, dpi: float) -> None:
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
     painter.resetTransform()
-    painter.scale(dpi / 72, dpi / 72)
+    painter.scale(sheet.zoom * dpi / 72, sheet.zoom * dpi / 72)
     painter.fillRect(QRectF(0, 0, sheet.width + 1, sheet.height + 1), WHITE)
     paint_shapes(painter, sheet.shapes)
 

@@ -7,11 +7,12 @@ from itertools import groupby
 from string import Template
 
 from engine.presentation.report import Block, Figures, NewPage, Report
-from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
+from engine.presentation.text.blocks import Paragraph, TextTable, Tile, Tiles
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.svg import svg_text
 
 _TAGS = {"title": "h1", "heading": "h2", "subheading": "h3", "bullet": "li"}
+_SIGNS = {"yes": "✓", "no": "✕", "unsure": "?", "neither": "–"}
 
 
 def report_html(report: Report) -> str:
@@ -42,13 +43,18 @@ def _element(block: Block) -> str:
             return f'<div class="figures{" beside" * block.caption_beside}">{"".join(figures)}</div>'
         case Tiles():
             tiles = (
-                f'<div><p class="muted">{escape(tile.question)}</p><p><strong>{escape(tile.answer)}</strong> '
+                f'<div><p class="muted">{escape(tile.question)}</p>'
+                f"<p>{_verdict(tile)}<strong>{escape(tile.answer)}</strong> "
                 f"<span>{escape(tile.span)}</span></p><p>{escape(tile.detail)}</p></div>"
                 for tile in block.tiles
             )
             return f'<div class="tiles">{"".join(tiles)}</div>'
         case NewPage():
             return "<hr>"
+
+
+def _verdict(tile: Tile) -> str:
+    return f'<span class="sign {tile.verdict}" aria-hidden="true">{_SIGNS[tile.verdict]}</span>' if tile.verdict else ""
 
 
 def _row(tag: str, cells: Iterable[str], *, marked: bool = False) -> str:

@@ -7,11 +7,11 @@ import numpy as np
 
 from engine.presentation.figures.figure import Figure
 from engine.presentation.report import FIGURE_WIDTH_MM, GUTTER_MM, Block, Figures, NewPage, Report
-from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
+from engine.presentation.text.blocks import Paragraph, TextTable, Tiles, Verdict
 from widgets.printing.figure_sheet import figure_sheet
 from widgets.printing.lettering import Type
 from widgets.printing.marks import segment
-from widgets.printing.shapes import BLACK, POINTS_PER_MM, Inset, Patch, Shape, Sheet, Stroke, Text
+from widgets.printing.shapes import BLACK, POINTS_PER_MM, WHITE, Disc, Inset, Patch, Shape, Sheet, Stroke, Text
 from widgets.theme import LIGHT
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 595, 842
@@ -23,6 +23,12 @@ _TALLEST_FIGURE = _BOTTOM - _TOP - 60
 _ROWS_TOGETHER = 6
 _LINE_SPACING = 1.38
 _CELL_GAP, _TILE_GAP, _TILE_PADDING = 14.0, 7.0, 9.0
+_SIGNS: dict[Verdict, tuple[str, list[list[tuple[float, float]]]]] = {
+    "yes": (LIGHT.good, [[(-3, 0), (-0.8, 2.3), (3, -2.2)]]),
+    "no": (LIGHT.error, [[(-2.4, -2.4), (2.4, 2.4)], [(-2.4, 2.4), (2.4, -2.4)]]),
+    "unsure": (LIGHT.warning, []),
+    "neither": (LIGHT.muted, [[(-3, 0), (3, 0)]]),
+}
 _ROLES = {
     # Size, boldness, colour, and the space above.
     "title": (18, True, BLACK, 0),
@@ -169,6 +175,14 @@ def _figures(block: Figures) -> _Strip:
     return _Strip(shapes, height, space_above=10)
 
 
+def _sign(verdict: Verdict, x: float, y: float) -> list[Shape]:
+    """Returns the verdict's icon. It is drawn in strokes, since the export's fonts may have no tick."""
+    colour, strokes = _SIGNS[verdict]
+    if not strokes:
+        return [Disc(x, y, 6, colour), Text(x, y + 3.2, "?", 9, "middle", bold=True, colour=WHITE)]
+    return [Disc(x, y, 6, colour), Stroke([np.add(points, (x, y)) for points in strokes], WHITE, 1.4)]
+
+
 def _tiles(block: Tiles) -> _Strip:
     width, height = (_WIDTH + _TILE_GAP) / len(block.tiles) - _TILE_GAP, 0.0
     lefts, texts = [place * (width + _TILE_GAP) for place in range(len(block.tiles))], list[Shape]()
@@ -183,5 +197,7 @@ def _tiles(block: Tiles) -> _Strip:
             texts += (lines := _lines(text, letters, left + _TILE_PADDING, y, width - 2 * _TILE_PADDING, colour))
             y += len(lines) * _LINE_SPACING * letters.size + bool(lines)
         height = max(height, y + _TILE_PADDING - 2)
+        if tile.verdict:
+            texts += _sign(tile.verdict, left + width - _TILE_PADDING - 5, _TILE_PADDING + 4)
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]])
     return _Strip([*(Patch(corners + np.array([left, 0]), LIGHT.window) for left in lefts), *texts], height, 10)

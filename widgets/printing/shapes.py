@@ -83,3 +83,5 @@ class Sheet:
     shapes: list[Shape]
     title: str = ""
     description: str = ""
+    zoom: float = 1.0
+    """How many times larger than its own lengths it is printed."""

@@ -22,8 +22,8 @@ def svg_text(sheet: Sheet) -> str:
         {
             "xmlns": "http://www.w3.org/2000/svg",
             "xmlns:xlink": "http://www.w3.org/1999/xlink",
-            "width": f"{_number(sheet.width / POINTS_PER_MM)}mm",
-            "height": f"{_number(sheet.height / POINTS_PER_MM)}mm",
+            "width": f"{_number(sheet.zoom * sheet.width / POINTS_PER_MM)}mm",
+            "height": f"{_number(sheet.zoom * sheet.height / POINTS_PER_MM)}mm",
             "viewBox": f"0 0 {_number(sheet.width)} {_number(sheet.height)}",
             "font-family": ", ".join([*FAMILIES, "sans-serif"]),
             "stroke-linejoin": "round",

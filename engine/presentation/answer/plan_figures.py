@@ -112,7 +112,11 @@ def gain_figure(analysis: Analysis, plan: Plan) -> Figure | None:
     if not (comparison := comparison_of(metric)):
         return None
     sizes = np.union1d(_sizes(analysis, plan, comparison.size / 1.5), [comparison.size])
-    changes = np.array([comparison.pooled(size) - comparison.alone(size) for size in sizes])
+    pooled, alone = (np.array([value(size) for size in sizes]) for value in (comparison.pooled, comparison.alone))
+    # An R² that is given as 0 may be anything below, so the gap is then not known.
+    changes = np.where((pooled > 0) & (alone > 0), pooled - alone, np.nan)
+    if np.isnan(changes[sizes == comparison.size]).any():
+        return None
     at, spread = one(comparison.size), comparison.change_range
     ends = interval(spread) if spread else None
     name = f"{f'With {comparison.size}' if analysis.planned else 'Today'}: {metric.write(comparison.change)}"

@@ -83,8 +83,9 @@ def _sources(analysis: Analysis, plan: Plan) -> Section:
     lead = _said(source_words.lending(analysis, metric), source_words.settling(analysis))
     words: list[Part] = [source_words.source_table(analysis), *_said(*source_words.oddities(analysis)), signal]
     shift, worth = source_figures.shift_figure(analysis), source_figures.worth_figure(analysis)
-    section = Section.of(lead, [*words, shift], [plan_figures.gain_figure(analysis, plan), worth])
-    return replace(section, extras=(worth,) if worth else ())
+    if not (gain := plan_figures.gain_figure(analysis, plan)):
+        return Section.of(lead, [*words, shift], [worth or source_figures.signal_figure(metric, plan)])
+    return replace(Section.of(lead, [*words, shift], [gain, worth]), extras=(worth,) if worth else ())
 
 
 def _model(analysis: Analysis, plan: Plan) -> Section:

@@ -7,9 +7,9 @@ import numpy as np
 from engine.advice.results.analysis import Analysis, Estimate, SourceAdvice
 from engine.advice.sample_size.goal import Plan
 from engine.base.arrays import Floats
-from engine.presentation.answer.marks import columns, interval, one, study_styles
+from engine.presentation.answer.marks import columns, interval, model_style, one, study_styles
 from engine.presentation.figures.figure import Axis, Figure, HeatMap, Mark, Points, Rule
-from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, OWN_DATA
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE
 from engine.presentation.text import ranges
 from engine.presentation.text.error_words import is_faint
 from engine.presentation.text.outcomes.metrics import Metric
@@ -76,7 +76,7 @@ def signal_figure(metric: Metric, plan: Plan) -> Figure | None:
     analysis = metric.analysis
     if analysis.no_signal or analysis.planned or is_faint(analysis):
         return None
-    rows = {"Today": (metric.today, OWN_DATA), "The best possible": (metric.best(plan), GUIDE)}
+    rows = {"Today": (metric.today, model_style(analysis)), "The best possible": (metric.best(plan), GUIDE)}
     marks = tuple(
         Points(name, one(estimate.value), one(row), style, interval(estimate), size=10, listed=False)
         for row, (name, (estimate, style)) in enumerate(rows.items())

@@ -1,3 +1,4 @@
+import argparse
 import json
 import os
 import subprocess
@@ -7,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.cli import recommend
+from app.cli import export_options, recommend
 from app.main import main
+from engine.presentation.figures.figure_options import FigureOptions
 from tests.small_lab import FEATURE, OPTIONS, OUTCOME, SOURCE, TARGET, lab_table
 
 TABLE = lab_table()
@@ -41,6 +43,16 @@ def test_everything_is_written_with_no_display(folder):
     keys = {"sample-size", "strategies", "predicted-observed", "pooling-gain", "interpolator-map", "principal-axes"}
     for kind in ("png", "svg", "pdf", "csv"):
         assert {path.stem for path in folder.glob(f"figures/*.{kind}")} >= keys
+
+
+def test_a_preset_sizes_the_figures_unless_an_option_does():
+    def options(*words):
+        export_options.add_arguments(parser := argparse.ArgumentParser())
+        return export_options.figure_options(parser.parse_args(words))
+
+    assert (options(), options("--plot-for", "journal").titled) == (FigureOptions(), False)
+    slide = options("--plot-for", "slide", "--plot-width", "200")
+    assert (slide.width_mm, slide.dpi, slide.zoom) == (200, 300, 1.6)
 
 
 def test_a_project_answers_alike_with_neither_the_table_nor_an_analysis(folder, answer, monkeypatch):

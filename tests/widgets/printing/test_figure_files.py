@@ -16,7 +16,7 @@ from engine.explore.presets import preset
 from engine.presentation.answer.sections import figures
 from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import HeatMap
-from engine.presentation.figures.figure_options import FigureOptions
+from engine.presentation.figures.figure_options import PRESETS, FigureOptions
 from engine.presentation.text.model_words import compared, label
 from tests.small_lab import OUTCOME, SOURCE, lab_project
 from widgets import theme
@@ -122,3 +122,18 @@ def test_the_table_holds_the_numbers_that_are_drawn(drawn, tmp_path):
     ]
     gains, cell = analysis.gain_map, rows("pooling-gain")[1]
     assert [float(value) for value in cell[2:] if value] == [gains.snr[1], gains.ssr[0], 100 * gains.gain[0, 1]]
+
+
+def test_a_slide_is_wide_with_large_type_and_every_preset_keeps_the_labels(drawn, tmp_path):
+    figure, points = drawn["sample-size"], {}
+    for name, options in PRESETS.items():
+        write_figure(figure, path := tmp_path / f"{name}.svg", options)
+        root = ElementTree.parse(path).getroot()
+        texts = {text.text: float(text.get("font-size")) for text in root.iterfind(".//{*}text")}
+        assert {"With the source", "Your data alone", "Today: 24"} <= texts.keys()
+        assert (figure.title in texts) == (name != "journal")
+        width_mm, width = float(root.get("width").removesuffix("mm")), float(root.get("viewBox").split()[2])
+        assert width_mm == pytest.approx(options.width_mm, abs=0.01)
+        points[name] = min(texts.values()) * width_mm / 25.4 * 72 / width
+    assert (round(points["journal"]), round(points["slide"])) == (8, 18)
+    assert figure_image(figure, PRESETS["slide"]).width() == round(250 / 25.4 * 300)
