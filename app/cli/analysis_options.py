@@ -4,6 +4,7 @@ import argparse
 from dataclasses import fields, replace
 from typing import Any
 
+from engine.advice.results.analysis import Analysis
 from engine.advice.results.measure import GOAL_KINDS, Goal
 from engine.advice.results.options import LEVEL, LEVELS, OUTCOME_SCALES, PREPARATIONS, Options
 from engine.advice.sample_size.goal import Budget
@@ -12,6 +13,8 @@ from engine.base.phrases import quoted
 from engine.base.strategies import Strategy
 from engine.data.names import id_key
 from engine.data.studies import Studies
+from engine.presentation.text.outcomes.kinds import kind_of
+from engine.presentation.text.outcomes.metrics import METRICS
 from engine.project.project import Project
 
 
@@ -38,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="X",
         help="for a study with no outcome yet and one source: how far it will differ from that source",
     )
+    text = "the measure in which the answer is given, unless a goal sets it (default: the usual one for the outcome)"
+    parser.add_argument("--measure", choices=METRICS, help=text)
     text = f"the level of every interval, in percent (default: {LEVEL})"
     parser.add_argument("--interval", dest="level", type=int, choices=LEVELS, help=text)
     text = "for a time to an event, predict the probability of the event by this time"
@@ -85,6 +90,14 @@ def applied(arguments: argparse.Namespace, project: Project) -> Project:
         goal=goals[0] if goals else project.goal,
         analysis=project.analysis if options == project.options else None,
     )
+
+
+def check_measure(arguments: argparse.Namespace, analysis: Analysis) -> None:
+    offered = [metric.key for metric in kind_of(analysis).metrics]
+    if arguments.measure and arguments.measure not in offered:
+        raise InputError(
+            f"The measure {arguments.measure} does not suit this outcome. Choose from: {', '.join(offered)}."
+        )
 
 
 def check_kept(arguments: argparse.Namespace, studies: Studies) -> None:

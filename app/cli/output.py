@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -50,7 +51,8 @@ def answer_text(
         rows = tuple(map(predictions.shown_row, range(len(predictions.values))))
         blocks += [Paragraph("Predictions", "heading"), Paragraph(predictions.meaning)]
         blocks += [TextTable(predictions.header, rows), *(Paragraph(note, "bullet") for note in predictions.notes)]
-    return "\n".join(filter(None, map(_text, blocks)))
+    # Tiles and tables stand between blank lines, which they share with their neighbours.
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(filter(None, map(_text, blocks)))).rstrip()
 
 
 def _text(block: object) -> str:
@@ -70,7 +72,8 @@ def _text(block: object) -> str:
             return bullets([text]) if role == "bullet" else paragraphs(text)
         case TextTable(header, rows):
             widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-            return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in (header, *rows))
+            lines = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in (header, *rows))
+            return "\n".join(["", *lines, ""])
     return ""
 
 

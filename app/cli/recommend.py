@@ -80,6 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
         analysis = _analyse(studies, project.options)
     elif arguments.predict:
         new = read_new_samples(arguments.predict, analysis, request)
+    analysis_options.check_measure(arguments, analysis)
     if arguments.rank:
         new = unmeasured_samples(analysis, studies or load_studies(request))
     predictions, sizes = predict(new, analysis) if new else None, plan(analysis, project.goal, project.budget)

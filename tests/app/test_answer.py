@@ -241,6 +241,7 @@ def test_each_tab_is_drawn_when_it_is_shown_and_fits_a_small_screen(qtbot, windo
             assert (area.verticalScrollBar().maximum(), area.horizontalScrollBar().maximum()) == (0, 0), title
         table = table_view(results, title)
         assert table.horizontalHeader().length() <= table.viewport().width()
+        assert table.columnWidth(0) >= table.sizeHintForColumn(0)
         assert table.verticalHeader().length() <= table.viewport().height()
     assert (window.width(), window.height()) == (1366, 700)
 

@@ -43,13 +43,13 @@ class PlanForm(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(14)
-        row.addWidget(plain_label("Size the study by", "muted", wrap=False))
+        row.addWidget(plain_label("Size by", "muted", wrap=False))
         for button in (self.by_worth, self.by_goal, self.by_budget):
             self._ways.addButton(button)
             row.addWidget(button)
         for widget in (self._for_worth, self._for_goal, self._for_budget):
             row.addWidget(widget)
-        row.addStretch()
+        row.addStretch(1)
         # The plot does not move when a box appears.
         self.setMinimumHeight(self._for_goal.sizeHint().height() + 4)
         self._ways.buttonToggled.connect(self._change_way)

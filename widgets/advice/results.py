@@ -118,7 +118,6 @@ class Results(QWidget):
         self.measure.setAccessibleName("Measure")
         self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         corner = _row(plain_label("Measure", "muted", wrap=False), self.measure)
-        corner.setContentsMargins(0, 0, 0, 3)
         self.tabs.setCornerWidget(corner)
         row = QHBoxLayout()
         row.setSpacing(10)

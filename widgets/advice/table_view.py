@@ -13,7 +13,7 @@ from widgets.advice.words import DottedHeader
 from widgets.regional import spreadsheet_style
 from widgets.text import plain_tip
 
-_LONGEST_NAME = 26
+_LONGEST_NAME = 34
 """In characters of average width. The pointer shows a longer one whole."""
 
 
@@ -74,7 +74,7 @@ class TableView(QTableView):
             item.setToolTip(plain_tip(meanings(name)))
         for row, cells in enumerate(self.table.rows):
             items = list(map(QStandardItem, cells))
-            items[0].setToolTip(plain_tip(cells[0] if len(cells[0]) > _LONGEST_NAME / 2 else ""))
+            items[0].setToolTip(plain_tip(cells[0] if len(cells[0]) > _LONGEST_NAME / 3 else ""))
             if row == self.table.marked:
                 for item in items:
                     item.setFont(bold)

@@ -55,4 +55,5 @@ class Legend(pg.GraphicsWidget):
             area = PlotArea(QRectF(place.x(), place.y() - 5, _SAMPLE_WIDTH, 10))
             paint_shapes(painter, layer_shapes(sample, area, dark=self._look.dark, paper=False))
             painter.setPen(self._look.colour())
-            painter.drawText(place + QPointF((_SAMPLE_WIDTH + _GAP) * bool(sample), metrics.capHeight() / 2), text)
+            indent = _SAMPLE_WIDTH + _GAP if sample else 0
+            painter.drawText(place + QPointF(indent, metrics.capHeight() / 2), text)

@@ -170,7 +170,8 @@ def _figures(block: Figures) -> _Strip:
         sheet, left = _fitted(figure, block.width_mm), place * (width + _GUTTER)
         x, y = (width + _GUTTER, 3 * letters.size) if block.caption_beside else (left, sheet.height)
         caption = _lines(figure.caption, letters, x + 4, y, width - 8, LIGHT.muted)
-        shapes += [Inset(sheet.shapes, left), *caption] * bool(sheet.shapes)
+        if sheet.shapes:
+            shapes += [Inset(sheet.shapes, left), *caption]
         height = max(height, sheet.height, y + len(caption) * _LINE_SPACING * letters.size)
     return _Strip(shapes, height, space_above=10)
 

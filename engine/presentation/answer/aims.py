@@ -31,7 +31,9 @@ def starting_goal(analysis: Analysis, now: Plan, kind: str) -> Goal:
     def size_for(goal: Goal) -> float:
         return plan(analysis, goal, budget).assured or math.inf
 
-    size = now.advised.size if now.advised and now.advised.added else 2 * have or now.worthwhile.value
+    size = 2 * have or now.worthwhile.value
+    if now.advised and now.advised.added and not now.confirms:
+        size = now.advised.size
     boldest = goals[max(bisect_left(goals, True, key=lambda goal: size_for(goal) > size) - 1, 0)]
     if kind not in METRICS or analysis.planned:
         return boldest

@@ -18,7 +18,7 @@ _MOST_WAITING = 1000
 
 def _some(scores: Scores, rows: Ints, name: str, style: Style, size: float, opacity: float) -> list[Points]:
     x, y, ids = scores.first[rows], scores.second[rows], tuple(scores.ids[row] for row in rows.tolist())
-    return [Points(name, x, y, style, size=size, opacity=opacity, labels=ids)] * bool(ids)
+    return [Points(name, x, y, style, size=size, opacity=opacity, labels=ids)] if ids else []
 
 
 def axes_figure(pictures: Pictures, styles: Mapping[str, Style], chosen: Sequence[str] = ()) -> Figure:

@@ -9,7 +9,6 @@ from engine.advice.results.analysis import Analysis, HeldOut, normal_reach
 from engine.base.arrays import Floats
 from engine.base.phrases import number
 from engine.base.strategies import Strategy
-from engine.presentation.agreement import TimeAgreement
 from engine.presentation.answer.marks import columns, model_style, one, point_size
 from engine.presentation.figures.figure import Axis, Bars, Figure, Line, Mark, Points, Rule, Shade
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, OWN_DATA, WITH_SOURCES, study_style
@@ -95,11 +94,8 @@ def _scatter_figure(analysis: Analysis, held_out: HeldOut) -> Figure:
 
 
 def _thirds_figure(analysis: Analysis, held_out: HeldOut) -> Figure | None:
-    survival, predictor = analysis.shaping.survival, analysis.predictor
-    if not (survival and predictor) or held_out.follow_up is None:
-        return None
-    found = TimeAgreement.of(held_out.follow_up, held_out.predicted, survival.horizon, predictor.risk, analysis.level)
-    if not found.thirds:
+    found = kind_of(analysis).time_agreement(held_out)
+    if not (found and found.thirds):
         return None
     predicted = np.array([third.predicted for third in found.thirds])
     observed, low, high = columns([third.observed for third in found.thirds])

@@ -19,6 +19,7 @@ from engine.presentation.text.outcomes.metrics import Metric
 from engine.presentation.text.step_table import advised_name, chances_at, few_sizes
 
 _ADVISED = Style(INK.on_light, INK.on_dark, symbol="d")
+_FIRST_PLANNED = 20
 _FURTHEST = 4.0
 """Times the largest error of the model in use. A curve that is worse than this needs a log axis."""
 
@@ -26,13 +27,13 @@ _FURTHEST = 4.0
 def _sizes(analysis: Analysis, plan: Plan, first: float) -> Floats:
     """Returns the sizes at which curves are drawn. Every row of the short table is among them."""
     known, rows = analysis.forecast.sizes, list(few_sizes(analysis, plan))
-    first = min(first or rows[0] / 2, rows[0])
+    first = min(first or _FIRST_PLANNED, rows[0])
     sizes = np.unique([*np.geomspace(max(first, known[0]), min(1.25 * rows[-1], known[-1]), 36).round(), *rows])
     return sizes[sizes <= known[-1]]
 
 
 def _size_axis(sizes: Floats) -> Axis:
-    return Axis("Samples of your own", log=True, limits=(0.97 * sizes[0], sizes[-1]))
+    return Axis("Your samples", log=True, limits=(0.97 * sizes[0], sizes[-1]))
 
 
 def size_figure(analysis: Analysis, plan: Plan) -> Figure:

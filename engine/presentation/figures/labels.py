@@ -4,7 +4,7 @@ Lengths are those of the screen or the page, from the plot's top left corner.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,9 @@ _SAMPLES = 160
 """Of each line, along its length."""
 _STOPS = 24
 """The places along a line that are tried for its name."""
-_COVERS_A_LINE, _COVERS_A_POINT, _COVERS_TEXT = 20.0, 200.0, 1000.0
+_CROWDS_TEXT, _COVERS_A_LINE, _COVERS_A_POINT, _COVERS_TEXT = 3.0, 20.0, 200.0, 1000.0
+"""What each fault of a place costs."""
+_BETWEEN_CURVES = 2.0
 _CLEAR_OF_OTHERS = 3.0
 """In lines of text. A name that is nearer than this to another curve could be taken for that one's."""
 
@@ -88,7 +90,9 @@ def place_labels(figure: Figure, frame: Frame) -> list[Label]:
     def cost(label: Label) -> float:
         crossed = sum(bool((label.distances(points) < frame.leading / 8).any()) for _, points in lines)
         hidden = int((label.distances(symbols) < frame.leading / 3).sum())
-        return _COVERS_A_LINE * crossed + _COVERS_A_POINT * hidden + _COVERS_TEXT * sum(map(label.overlaps, placed))
+        roomy = replace(label, width=label.width + 2 * frame.leading, height=label.height + 2 * frame.leading)
+        texts = _COVERS_TEXT * sum(map(label.overlaps, placed)) + _CROWDS_TEXT * sum(map(roomy.overlaps, placed))
+        return _COVERS_A_LINE * crossed + _COVERS_A_POINT * hidden + texts
 
     def place(candidates: Iterator[tuple[Label, float]]) -> None:
         if best := min(candidates, key=lambda candidate: cost(candidate[0]) + candidate[1], default=None):
@@ -117,7 +121,7 @@ def _around(mark: Points, frame: Frame) -> Iterator[tuple[Label, float]]:
 
 
 def _beside(mark: Line | Rule, own: Floats, others: Floats, frame: Frame) -> Iterator[tuple[Label, float]]:
-    """Yields places just above and below a line. The cheapest is clear of the others, and towards the right."""
+    """Yields places just above and below a line. The cheapest is near the middle, on the side away from the others."""
     for x, y in own[:: max(len(own) // _STOPS, 1)]:
         size = frame.label(mark.name, mark.style, x, y)
         under = own[np.abs(own[:, 0] - size.x) <= size.width / 2 + 1, 1]
@@ -128,7 +132,10 @@ def _beside(mark: Line | Rule, own: Floats, others: Floats, frame: Frame) -> Ite
             label = frame.label(mark.name, mark.style, size.x, height)
             clearance = label.distances(others).min(initial=np.inf) / frame.leading
             slope = min(np.ptp(under) / frame.leading, 4) / 2
-            yield label, 2 * max(_CLEAR_OF_OTHERS - clearance, 0) + slope + 1 - label.x / frame.width
+            nearby = others[np.abs(others[:, 0] - label.x) <= label.width / 2, 1]
+            between = _BETWEEN_CURVES if ((nearby < under.mean()) == (height < under.mean())).any() else 0
+            off_centre = 3 * abs(label.x / frame.width - 0.5)
+            yield label, max(_CLEAR_OF_OTHERS - clearance, 0) + slope + between + off_centre
 
 
 def _anywhere(note: str, frame: Frame) -> Iterator[tuple[Label, float]]:

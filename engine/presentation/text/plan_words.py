@@ -53,16 +53,16 @@ def _reason(metric: Metric, plan: Plan, step: NextStep) -> str:
     analysis = metric.analysis
     if plan.confirms:
         known = f"With {_in_all(analysis, step.size)}, you would know {kind_of(analysis).known}."
-        return f"{known} They are for testing the model, more than for improving it."
+        return f"{known} They serve mainly to test the model."
     if plan.by_budget:
-        excess = math.log(step.size / plan.worthwhile.value)
+        excess = math.log(step.added / max(plan.worthwhile.value - analysis.target.used, 0.5))
         verdict = "Fewer would do nearly as well." if excess > 0 else "More would still be worthwhile."
         return sentences(_buys(metric, step), verdict if abs(excess) > _NEAR else "That is about what is worthwhile.")
     if analysis.planned:
         return sentences(_buys(metric, step), "Add the first outcomes here for a firmer plan.")
     if _stays(metric, step.size) and not is_faint(analysis):
         return sentences(_buys(metric, step), "The gain is so slight that you could also stop now.")
-    return sentences(_buys(metric, step), "Each further one adds little.")
+    return sentences(_buys(metric, step), "Further ones add little.")
 
 
 def _buys(metric: Metric, step: NextStep) -> str:
@@ -101,9 +101,7 @@ def _for_goal(analysis: Analysis, plan: Plan) -> tuple[str, str]:
         if not step.added:
             return "You have enough", f"The chance that your {step.size:,} already give {plan.goal} is {chance}."
         detail = f"With {_in_all(analysis, step.size)}, the chance of {plan.goal} is {chance}."
-        metric = metric_of(analysis, plan)
-        typical = f"A typical result would be {metric.phrase} of {metric.write(metric.at(step.size).value)}."
-        return _collect(analysis, plan, step), sentences(detail, typical)
+        return _collect(analysis, plan, step), sentences(detail, _beside_goal(analysis, plan, step))
     most = f"At any practical size, the chance of {plan.goal} is {ranges.chance(plan.chance)}"
     most += "." if plan.chance < 0.01 else " at most."
     if plan.reachable:
@@ -111,6 +109,14 @@ def _for_goal(analysis: Analysis, plan: Plan) -> tuple[str, str]:
     if plan.chance >= priors.OUT_OF_REACH:
         return "The goal is probably out of reach", most
     return "The goal is out of reach", f"{most} It takes better features, or less noise."
+
+
+def _beside_goal(analysis: Analysis, plan: Plan, step: NextStep) -> str:
+    """Returns why the size seems large: it makes the goal safe, and so should mostly do better."""
+    if not analysis.planned and analysis.recommendation.rmse.value <= plan.goal_rmse:
+        return "Today's figure meets it, but is too uncertain to rely on."
+    metric = metric_of(analysis, plan)
+    return f"A typical result would be {metric.phrase} of {metric.write(metric.at(step.size).value)}."
 
 
 def _even_chance(analysis: Analysis, plan: Plan) -> str:

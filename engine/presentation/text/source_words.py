@@ -142,8 +142,8 @@ def lending(analysis: Analysis, metric: Metric) -> str:
     """Returns the gain from pooling, and what the kept sources are worth."""
     if not (comparison := comparison_of(metric)):
         return ""
-    when = f"With {PLANNED_SIZE} samples of your own," if analysis.planned else "Today"
-    how = "pooling" if comparison.pools else "pooling all studies as they are"
+    when = f"With {PLANNED_SIZE} samples of your own," if analysis.planned else "Today,"
+    how = "pooling" if comparison.pools else "pooling every study"
     alone, pooled = (metric.write(value(comparison.size)) for value in (comparison.alone, comparison.pooled))
     change = f"leaves {metric.noun} at {alone}" if alone == pooled else f"takes {metric.noun} from {alone} to {pooled}"
     if not (analysis.pooling and (estimate := comparison.change_range)):

@@ -47,20 +47,24 @@ def missing(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
             "Columns absent": [f"{study.lacking:,}" for study in gaps.studies],
         }
     )
-    filled = (
-        "Each gap was filled once, from its own study's values of that column and without regard to the outcome. The "
-        "intervals make no separate allowance for that."
-    )
-    absent = "A source lends nothing about a column that it lacks." * any(s.lacking for s in gaps.studies[1:])
-    more = f"The table omits {counted(gaps.other_columns, 'column')} with fewer gaps." * bool(gaps.other_columns)
-    yield Paragraph(sentences("No missing outcome was filled in.", filled * bool(gaps.columns), absent, more))
+    texts = ["No missing outcome was filled in."]
+    if gaps.columns:
+        texts.append(
+            "Each gap was filled once, from its own study's values of that column and without regard to the outcome. "
+            "The intervals make no separate allowance for that."
+        )
+    if any(study.lacking for study in gaps.studies[1:]):
+        texts.append("A source lends nothing about a column that it lacks.")
+    if gaps.other_columns:
+        texts.append(f"The table omits {counted(gaps.other_columns, 'column')} with fewer gaps.")
+    yield Paragraph(sentences(*texts))
     if gaps.columns:
         yield TextTable.of_columns(
             {
                 "Column": [column.name for column in gaps.columns],
                 "Gaps in your study": [f"{column.in_target:,}" for column in gaps.columns],
-                "In the sources": [f"{column.in_sources:,}" * (len(gaps.studies) > 1) for column in gaps.columns],
-                "Filled with": ["the levels' shares" if each.is_category else "the mean" for each in gaps.columns],
+                "In the sources": [f"{column.in_sources:,}" if gaps.studies[1:] else "" for column in gaps.columns],
+                "Filled with": ["the levels' shares" if column.is_category else "the mean" for column in gaps.columns],
             }
         )
 
@@ -72,15 +76,16 @@ def left_out(analysis: Analysis, chosen: Metric, turns: Sequence["LeftOut"]) -> 
     metric, recorded = kind.for_records(chosen), kind.recorded
     yours = [metric.today, *(metric.from_record(turn.target_error) for turn in turns)]
     yield Paragraph("Each source left out in turn", "subheading")
-    yield Paragraph(
-        sentences(
-            "The whole analysis was repeated without each source, which shows how far your own result rests on it.",
+    texts = ["The whole analysis was repeated without each source, which shows how far your own result rests on it."]
+    if any(turn.own_error for turn in turns):
+        texts.append(
             "That model, which is fitted for your study, then predicted those of the source's samples that no other "
             "study holds. This shows how it would travel to another centre with no adjustment. The bias is the mean of "
-            "predicted less observed." * any(turn.own_error for turn in turns),
-            f"The table omits {counted(skipped, 'other source')}." * bool(skipped),
+            "predicted less observed."
         )
-    )
+    if skipped:
+        texts.append(f"The table omits {counted(skipped, 'other source')}.")
+    yield Paragraph(sentences(*texts))
     yield TextTable.of_columns(
         {
             "Left out": ["None", *(turn.source for turn in turns)],

@@ -56,7 +56,7 @@ _EVERYDAY = ("Target", "Source", "Outcome", "Feature", "Worth", "Chance", "Group
 
 _SHORT = {
     "r": r"(?<![\w'])r(?![\w²])|\b[Cc]orrelation\b",
-    "Harrell's C": r"Harrell's C|(?:^|(?<=, )|(?<=[ae]s )|(?<=a ))C(?= |$)",
+    "Harrell's C": r"Harrell's C|(?:^|(?<=, )|(?<=[ae]s )|(?<=a )|(?<=know ))C(?= |$)",
 }
 """The terms that are also written in another way."""
 
@@ -70,7 +70,12 @@ def _pattern(term: str) -> str:
 def places_of_terms(text: str) -> dict[str, tuple[int, int]]:
     """Returns where each term of the text first starts and ends."""
     found = {term: re.search(_pattern(term), text) for term in TERMS}
-    return {term: match.span() for term, match in found.items() if match}
+    places = {term: match.span() for term, match in found.items() if match}
+
+    def is_part_of_another(start: int, stop: int) -> bool:
+        return any(first < start and stop <= last for first, last in places.values())
+
+    return {term: place for term, place in places.items() if not is_part_of_another(*place)}
 
 
 def terms_in(text: str) -> list[str]:

@@ -158,3 +158,16 @@ def test_the_papers_estimate_is_not_printed_where_it_fails(recommend):
         False,
         [],
     )
+
+
+def test_the_terminal_says_first_that_the_target_was_a_guess(recommend, table):
+    guessed, named = (recommend({"all.csv": table}, *roles)[1] for roles in (ROLES[:-2], ROLES))
+    assert re.match(r'Took "Our lab" as the target.*--target\.\nPredicting', guessed, re.DOTALL)
+    assert named.startswith('Predicting "protein" for "Our lab"')
+
+
+def test_the_terminal_follows_the_measure_and_refuses_one_that_does_not_suit(recommend):
+    table = pd.read_csv(EXAMPLE)
+    assert re.search(r"How good is it today\? +RMSE ", recommend({"all.csv": table}, *ROLES, "--measure", "rmse")[1])
+    status, _, error = recommend({"all.csv": table}, *ROLES, "--measure", "auc")
+    assert (status, "Choose from: r2, r, rmse" in error) == (2, True)

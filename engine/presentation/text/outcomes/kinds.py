@@ -9,6 +9,7 @@ from engine.advice.results.analysis import Analysis, FirstLook, HeldOut, StudySi
 from engine.advice.results.preparation import FeatureKind
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import joined, number
+from engine.presentation.agreement import TimeAgreement
 from engine.presentation.text import ranges
 from engine.presentation.text.outcomes.metrics import (
     METRICS,
@@ -78,6 +79,9 @@ class NumberKind:
 
     def plots(self, samples: HeldOut) -> tuple[Plot, ...]:
         return (Plot.SCATTER,)
+
+    def time_agreement(self, samples: HeldOut) -> TimeAgreement | None:
+        return None
 
     def for_records(self, metric: Metric) -> Metric:
         """Returns this measure if recorded figures can be given in it, and otherwise their own."""
@@ -169,6 +173,12 @@ class TimeKind(RankedKind):
     def plots(self, samples: HeldOut) -> tuple[Plot, ...]:
         """An older project has pseudo-values, and not the times themselves."""
         return (Plot.SCATTER,) if samples.follow_up is None else (Plot.THIRDS,)
+
+    def time_agreement(self, samples: HeldOut) -> TimeAgreement | None:
+        survival, predictor, level = self.analysis.shaping.survival, self.analysis.predictor, self.analysis.level
+        if not (survival and predictor) or samples.follow_up is None:
+            return None
+        return TimeAgreement.of(samples.follow_up, samples.predicted, survival.horizon, predictor.risk, level)
 
     def counts(self, size: float) -> dict[str, int]:
         events = super().counts(size)

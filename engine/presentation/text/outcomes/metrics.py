@@ -43,7 +43,7 @@ class Metric(ABC):
 
     @property
     def axis_label(self) -> str:
-        return f"{self.name} on new samples"
+        return self.name
 
     @property
     def moves_to(self) -> str:
@@ -135,7 +135,7 @@ class Brier(Rmse):
 
     @property
     def axis_label(self) -> str:
-        return "Brier score on new samples"
+        return self.name
 
 
 class RSquared(Metric):
@@ -186,6 +186,8 @@ class Auc(Metric):
         return plan.best_auc or super().best(plan)
 
     def of_strategy(self, strategy: Strategy) -> float | None:
+        if strategy is Strategy.MEAN_ONLY and not self.analysis.shaping.covariates:
+            return 0.5  # One prediction for all ranks nothing.
         ranking = self.analysis.rankings.get(strategy)
         return ranking.value if ranking else None
 
@@ -203,7 +205,7 @@ class Concordance(Auc):
 
     @property
     def axis_label(self) -> str:
-        return "Harrell's C on new samples"
+        return "Harrell's C"
 
     def from_milestone(self, forecast: Estimate) -> Estimate:
         """The forecasts for a time are kept as errors."""
