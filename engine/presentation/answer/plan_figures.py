@@ -103,6 +103,7 @@ def _size_caption(metric: Metric) -> str:
     return sentences(
         "" if analysis.planned else "Today's point comes from samples that the model had not seen.",
         f"Each curve is a forecast, and the band is a {analysis.level}% interval.",
+        "That shows how unsure the forecast is now, and will narrow as you add samples.",
         stacked if comparison and not comparison.pools else "",
     )
 

@@ -152,6 +152,14 @@ class ClassKind(RankedKind):
     def plots(self, samples: HeldOut) -> tuple[Plot, ...]:
         return Plot.ROC, Plot.CALIBRATION
 
+    def counts(self, size: float) -> dict[str, int]:
+        """The rarer class sets the size, so it is counted too where it is not the event."""
+        assert self.analysis.measure.classes
+        events = super().counts(size)
+        return (
+            events | {"Others": round(size) - events["Events"]} if self.analysis.measure.classes.share > 0.6 else events
+        )
+
     def summary(self, study: StudySize) -> str:
         return ""
 
