@@ -17,6 +17,7 @@ from engine.base.strategies import Strategy
 from engine.explore.exploration import explore, explore_pins, with_sweep
 from engine.explore.presets import DEFAULT, Preset, preset
 from engine.explore.spectrum_file import with_spectrum_from
+from engine.explore.wording import has_r2
 from engine.presentation.figures.explore_figures import MOST_PINS
 from engine.presentation.figures.figure import Figure
 from engine.theory.scenario import Scenario
@@ -55,6 +56,7 @@ class ExplorePage(QWidget):
         results.addWidget(self.plots, 1)
         results.addWidget(self.refusal)
         layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 10, 14, 0)
         controls = QVBoxLayout()
         for widget in (self.panel, self.job_bar, self.simulate_button):
             controls.addWidget(widget)
@@ -70,6 +72,7 @@ class ExplorePage(QWidget):
         self.loading.succeeded.connect(self._show_spectrum)
         self.loading.refused.connect(lambda error: self.panel.spectrum.tell(window_wording(error), refused=True))
         self.plots.tabs.currentChanged.connect(self._choose_maps)
+        self.plots.r2.toggled.connect(self._show_results)
         self.plots.pin_button.clicked.connect(self._pin)
         self.plots.clear_button.clicked.connect(lambda: self.show_pins())
         self.job_bar.cancel_requested.connect(session.simulation.cancel)
@@ -131,6 +134,7 @@ class ExplorePage(QWidget):
 
     def _load_spectrum(self, table: Callable[[], Input]) -> None:
         scenario = self.scenario
+        self.panel.unfold_spectrum()
         self.loading.start(lambda progress: with_spectrum_from(scenario, table(), progress))
 
     def _show_spectrum(self, scenario: Scenario) -> None:
@@ -140,6 +144,7 @@ class ExplorePage(QWidget):
 
     def _show_preset(self, chosen: Preset) -> None:
         self.plots.log_y.setChecked(chosen.log_error)
+        self.plots.r2.setChecked(chosen.name == DEFAULT)  # The others redraw the papers' figures.
         # The ratio is the point of such a preset. A user who is already among them keeps the tab that they chose.
         if _only_compares(chosen.scenario) and not _only_compares(self.scenario):
             self.plots.show_ratio()
@@ -166,7 +171,8 @@ class ExplorePage(QWidget):
 
     def _show_results(self) -> None:
         if exploration := self.session.exploration:
-            self.sentence.setText(exploration.headline)
+            in_r2 = self.plots.r2.isChecked() and has_r2(exploration.scenario)
+            self.sentence.setText(exploration.headline_in_r2 if in_r2 else exploration.headline)
             self.plots.show_results(exploration, self.session.simulated_for_exploration, self.session.pinned)
         self.simulate_button.setVisible(self.session.can_simulate_further)
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
+from app.my_data.history import are_other_data
 from app.my_data.progress import follow_work
 from app.my_data.session import DataSession
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import NeedsShift
 from engine.base.choices import window_wording
 from engine.base.errors import InputError
+from engine.data.choices.request import ImportRequest
 from engine.presentation.answer.sections import PLAN
 from engine.presentation.importing.preview import Overview
 from widgets.advice.asked_bar import AskedBar
@@ -21,6 +23,7 @@ from widgets.advice.welcome import Welcome
 from widgets.buttons import row
 from widgets.importing.question_card import QuestionCard
 from widgets.plots.view import FigureView
+from widgets.scrolling import scrolling
 
 _STOPPED = "The analysis was stopped."
 _NARROWEST, _QUESTION_WIDTH = 660, 520
@@ -38,6 +41,7 @@ class AnswerPage(QWidget):
         self._session = session
         self._shown: Analysis | None = None
         """The last answer for the files that are open."""
+        self._request: ImportRequest | None = None
         self._overview: Overview | None = None
         self._brief = QTimer(self, singleShot=True, interval=_BRIEF_MILLISECONDS)
         self._was_working = False
@@ -61,7 +65,6 @@ class AnswerPage(QWidget):
         session, waiting = self._session, self.waiting
         for signal, slot in (
             (session.changed, self._show_session),
-            (session.replaced, self._start_afresh),
             (self._brief.timeout, self._show_session),
             (self.asked.picked, session.apply),
             (self.question.picked, session.apply),
@@ -78,13 +81,13 @@ class AnswerPage(QWidget):
         for section in (*self.results.sections.values(), waiting.first_look):
             section.view_made.connect(self.view_made)
 
-    def _start_afresh(self) -> None:
-        self._shown = None
-        self.results.show_tab(PLAN)
-
     def _show_session(self) -> None:
         session = self._session
         analysis, plan, draft, change = session.analysis, session.plan, session.reader.draft, session.change
+        if are_other_data(self._request, session.request):
+            self._shown = None
+            self.results.show_tab(PLAN)
+        self._request = session.request
         working = session.busy and not analysis
         if working and not self._was_working:
             self._brief.start()
@@ -148,4 +151,4 @@ def _centred(card: QWidget) -> QWidget:
     column.addStretch(2)
     column.addLayout(row(None, card, None))
     column.addStretch(3)
-    return holder
+    return scrolling(holder)

@@ -12,7 +12,7 @@ from engine.base.phrases import counted
 from engine.data.choices import edits
 from engine.presentation.answer.sections import data_section
 from engine.presentation.importing.column_picks import column_picks
-from engine.presentation.importing.decision_list import decision_list, sample_pick, samples_set_aside
+from engine.presentation.importing.decision_list import DecisionList, decision_list, sample_pick, samples_set_aside
 from engine.presentation.importing.fields import reading_fields, role_fields
 from engine.presentation.importing.preview import FileView, Overview
 from engine.presentation.text.picks import RequestEdit
@@ -111,10 +111,12 @@ class DataPage(QWidget):
         return self._overview.files[self.files.currentIndex()] if self._overview and self._overview.files else None
 
     def _show_session(self) -> None:
-        if not self.isVisible():
-            return
         session, draft = self._session, self._session.reader.draft
         overview = draft.overview if draft else session.overview
+        if self._overview and self._overview is not overview and not self.isVisible():
+            self._let_go()
+        if not self.isVisible():
+            return
         self.job_bar.setVisible(session.busy)
         self.question.setVisible(draft is not None)
         self.question.setEnabled(not session.change)
@@ -137,6 +139,14 @@ class DataPage(QWidget):
             if draft.question.is_problem and not (draft.question.picks or draft.question.fields):
                 self.side.setCurrentIndex(2)
         self._show_plots()
+
+    def _let_go(self) -> None:
+        """Empties the page, so that it neither shows nor keeps in memory a table that has been replaced."""
+        self._overview, self._shown = None, ()
+        self.table.show_file(None, {})
+        self.decisions.show_decisions(DecisionList(), (), settled=False)
+        self.roles.show_fields(())
+        self.reading.show_fields(())
 
     def _show_overview(self, overview: Overview) -> None:
         session, selected = self._session, self.files.currentText()

@@ -36,8 +36,8 @@ class Draft:
 
 
 class ChangeReader(QObject):
-    settled = Signal(object, str)
-    """Carries an `Overview` that needs no more help, and the name of the change."""
+    settled = Signal(object, object)
+    """Carries an `Overview` that needs no more help, and its `Change`."""
     asked = Signal()
     failed = Signal(object)
     """Carries the `InputError` of a change that has nothing to show and that no choice would mend."""
@@ -74,12 +74,13 @@ class ChangeReader(QObject):
     def _receive(self, overview: Overview) -> None:
         change, problem = self._change, overview.problem
         assert change
+        self._change = None  # It holds the tables that came before.
         earlier = None if are_other_data(self._open, overview.request) else self._open
         paths = [source.path for source in overview.request.files if source.path]
         shows_something = any(view.table or view.lines for view in overview.files)
         if not (question := question_of(overview, earlier)):
             self.draft = None
-            self.settled.emit(overview, change.name)
+            self.settled.emit(overview, change)
         elif problem and not (shows_something or isinstance(problem, NeedsChoice)):
             self.failed.emit(problem)
         elif self._holds_only_features(change, overview) and paths:

@@ -214,12 +214,13 @@ class DataSession(QObject):
         self.reader.read(change, self.request, studies.feature_names if studies else ())
         self.changed.emit()
 
-    def _adopt(self, overview: Overview, name: str) -> None:
+    def _adopt(self, overview: Overview, change: Change) -> None:
         earlier, choices = self.request, self.choices
         if earlier and self._answer and len(overview.request.additions) > len(earlier.additions):
             choices = replace(choices, options=with_milestone(choices.options, self._answer))
         other_data = are_other_data(earlier, overview.request)
-        self.history = History() if other_data else self.history.leaving(Step(name, self.choices, self._answer))
+        step = Step(change.name, self.choices, self._answer)
+        self.history = self.history.leaving(step) if earlier and not change.opens else History()
         self._forget_tables()
         self.choices, self._typed = choices.with_data(overview.asked, overview.request), ""
         self.overview, self._cache = overview, overview.cache

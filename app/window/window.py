@@ -95,6 +95,7 @@ class MainWindow(QMainWindow):
         column.addWidget(self.toolbar)
         column.addWidget(self.pages, 1)
         self.setCentralWidget(central)
+        self.statusBar().setSizeGripEnabled(False)
 
     def _connect_pages(self) -> None:
         session, tabs, answer = self.session, self.toolbar.tabs, self.answer_page

@@ -71,7 +71,7 @@ class Setting(Enum):
     )
     IGNORE = (
         "Correct the file, or leave the column out with --ignore.",
-        'Correct the file, or select the column and press "Leave out".',
+        'Correct the file, or click the column\'s header and choose "Left out".',
     )
 
 

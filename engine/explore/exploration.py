@@ -7,7 +7,7 @@ from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
 from engine.explore.curves import RiskCurves, default_sweep, risk_curves
 from engine.explore.maps import PoolingMap, SizeMap, pooling_map, size_map
-from engine.explore.wording import headline
+from engine.explore.wording import headline, headline_risks
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Scenario
 
@@ -16,6 +16,7 @@ from engine.theory.scenario import Scenario
 class Exploration:
     scenario: Scenario
     headline: str
+    headline_in_r2: str
     curves: tuple[RiskCurves, ...]
     """One for each of the scenario's variants."""
     pooling_map: PoolingMap | None
@@ -29,9 +30,11 @@ def explore(
     sweep = with_sweep(scenario).sweep
     assert sweep
     curves = tuple(risk_curves(variant, sweep, progress) for variant in scenario.variants())
+    risks = headline_risks(scenario, progress, None if scenario.compare else curves[0].current_risks())
     return Exploration(
         scenario,
-        headline(scenario, progress, None if scenario.compare else curves[0].current_risks()),
+        headline(scenario, known=risks),
+        headline(scenario, known=risks, in_r2=True),
         curves,
         pooling_map(scenario, progress) if with_pooling_map else None,
         size_map(scenario, progress) if with_size_map else None,

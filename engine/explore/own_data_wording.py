@@ -27,7 +27,7 @@ def own_data_headline(scenario: Scenario, origin: Origin, risks: Mapping[Strateg
         text = f"As in your answer, {subject} is {number(pooled)}"
         if used:
             return f"{text} with {sources}" + f", and {number(alone)} without" * (number(alone) != number(pooled)) + "."
-        unused = " and no source is used. Raise Source size to see what theory expects of pooling"
+        unused = " and no source is used. Raise Source samples to see what theory expects of pooling"
         return text + unused * bool(scenario.sources[0].name) + "."
     opening = f"In theory, at this setting and with {counted(scenario.target_size, 'sample')} of your own,"
     if not scenario.value(Parameter.SOURCE_SIZE) or np.isnan(pooled):

@@ -9,7 +9,7 @@ from engine.base.errors import InputError
 from engine.explore.scenario_file import from_dict
 from engine.theory.scenario import Scenario
 
-DEFAULT = "basics"
+DEFAULT = "start"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping
+from typing import TypeVar
 
+from engine.base.arrays import Floats
 from engine.base.phrases import counted
 from engine.base.progress import SILENT, Progress
 from engine.base.strategies import Strategy
@@ -13,6 +15,7 @@ from engine.theory.parameters import Parameter
 from engine.theory.risks import expected_risks
 from engine.theory.scenario import Scenario, Tuning
 
+Number = TypeVar("Number", float, Floats)
 _ALTERNATIVES = {Strategy.ENSEMBLE: "the ensemble", Strategy.POOLED_WITH_SHIFT: "correcting for the shift"}
 # Smaller differences in risk than this share are not worth a word.
 _NOTICEABLE = 0.005
@@ -39,39 +42,69 @@ def setting(parameter: Parameter, value: float) -> str:
     return f"{name} {number(value)}{'°' if parameter is Parameter.MEAN_ANGLE else ''}"
 
 
-def headline(scenario: Scenario, progress: Progress = SILENT, known: Mapping[Strategy, float] | None = None) -> str:
-    """`known` holds any of the scenario's risks that have been computed already."""
+def has_r2(scenario: Scenario) -> bool:
+    """Returns whether the excess error gives R², as it does where new samples vary as the target's do."""
+    return not (scenario.origin or scenario.test_variances)
+
+
+def r2_of(risk: Number, snr: Floats | float) -> Number:
+    """The outcome's variance is the SNR plus the noise's 1, and the squared error is the risk plus 1."""
+    return (snr - risk) / (snr + 1)  # type: ignore[return-value]
+
+
+def headline_risks(
+    scenario: Scenario, progress: Progress = SILENT, known: Mapping[Strategy, float] | None = None
+) -> dict[Strategy, float]:
+    """Returns the risks that the headline speaks of. `known` holds any that have been computed already."""
     wanted = [Strategy.TARGET_ONLY, Strategy.POOLED, *(s for s in _ALTERNATIVES if s in scenario.strategies)]
     if scenario.origin:
         wanted = [Strategy.TARGET_ONLY, scenario.pooling]
     risks = dict(known or {})
     if missing := [strategy for strategy in wanted if strategy not in risks]:
         risks |= {s: float(risk.total[0]) for s, risk in expected_risks(Cases.of(scenario), missing, progress).items()}
+    return risks
+
+
+def headline(
+    scenario: Scenario,
+    progress: Progress = SILENT,
+    known: Mapping[Strategy, float] | None = None,
+    *,
+    in_r2: bool = False,
+) -> str:
+    risks = headline_risks(scenario, progress, known)
     if scenario.origin:
         return own_data_headline(scenario, scenario.origin, risks)
+
+    def written(risk: float) -> str:
+        return f"{r2_of(risk, scenario.snr):.2f}".replace("-", "−") if in_r2 else number(risk)
+
+    measure, improves, worsens = ("R²", "raises", "lowers") if in_r2 else ("the excess error", "lowers", "raises")
     alone, pooled = risks.pop(Strategy.TARGET_ONLY), risks.pop(Strategy.POOLED)
     borrowed = scenario.value(Parameter.SOURCE_SIZE)
     if not borrowed:
-        error = "is unbounded, as samples match features" if math.isinf(alone) else f"is {number(alone)}"
-        return (
-            f"With {counted(scenario.target_size, 'sample')} of your own and nothing to pool, the excess error {error}."
-        )
+        error = "is unbounded, as samples match features" if math.isinf(alone) else f"is {written(alone)}"
+        subject = "the excess error" if math.isinf(alone) else measure
+        return f"With {counted(scenario.target_size, 'sample')} of your own and nothing to pool, {subject} {error}."
 
     adding = f"adding {counted(int(borrowed), 'source sample')} to your {scenario.target_size:,.0f}"
     if math.isinf(pooled):
         verdict = f"pooling fails: {adding} gives about as many samples as features, where the error is unbounded"
     elif math.isinf(alone):
-        verdict = f"pooling helps: {adding} avoids the peak at samples = features (excess error {number(pooled)})"
-    elif abs(pooled - alone) <= _NOTICEABLE * alone:
-        verdict = f"pooling makes little difference: {adding} leaves the excess error near {number(alone)}"
+        result = f"{measure.removeprefix('the ')} {written(pooled)}"
+        verdict = f"pooling helps: {adding} avoids the peak at samples = features ({result})"
+    elif abs(pooled - alone) <= _NOTICEABLE * alone or written(pooled) == written(alone):
+        verdict = f"pooling makes little difference: {adding} leaves {measure} near {written(alone)}"
     else:
-        effect, change = ("helps", "lowers") if pooled < alone else ("hurts", "raises")
-        verdict = f"pooling {effect}: {adding} {change} the excess error from {number(alone)} to {number(pooled)}"
+        effect, change = ("helps", improves) if pooled < alone else ("hurts", worsens)
+        verdict = f"pooling {effect}: {adding} {change} {measure} from {written(alone)} to {written(pooled)}"
 
     better = {s: risk for s, risk in risks.items() if risk < (1 - _NOTICEABLE) * min(alone, pooled)}
     if better:
         best = min(better, key=better.__getitem__)
-        verdict += f"; {_ALTERNATIVES[best]} does best, at {number(better[best])}"
+        verdict += f"; {_ALTERNATIVES[best]} does best, at {written(better[best])}"
+    if in_r2 and scenario.penalty is Tuning.BEST:
+        return f"{verdict[0].upper()}{verdict[1:]}."
     return f"With {penalty_words(scenario)}, {verdict}."
 
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QToolT
 
 from app.explore.page import ExplorePage
 from engine.base.progress import SILENT
+from engine.base.strategies import Strategy
 from engine.explore.from_estimates import EstimatedSource, scenario_from_estimates
 from engine.explore.presets import preset, presets
 from engine.explore.scenario_file import pins_from_data, pins_to_data, read_scenario
@@ -22,6 +23,7 @@ from engine.theory.parameters import SWEEPABLE, Parameter
 from engine.theory.scenario import Scenario, Source, Tuning
 from widgets.explore.controls import Choice, NumberSlider, Tick
 from widgets.explore.plots import Tab
+from widgets.explore.sections import label_of
 
 BASICS = preset("basics").scenario
 QUIET = replace(BASICS, replicates=0)
@@ -31,6 +33,7 @@ QUIET = replace(BASICS, replicates=0)
 def page(qtbot):
     page = ExplorePage()
     qtbot.addWidget(page, before_close_func=ExplorePage.shut_down)
+    page.plots.r2.setChecked(False)
     page.show_scenario(QUIET)
     page.resize(1366, 700)
     page.show()
@@ -39,6 +42,7 @@ def page(qtbot):
 
 def section_with(page, name):
     section = next(section for section in page.panel.sections if name in section.controls)
+    page.panel.papers.header.setChecked(True)
     section.header.setChecked(True)
     return section
 
@@ -82,11 +86,11 @@ def test_it_is_light_and_idle_until_shown():
 def test_curves_and_sentence_follow_the_keyboard(qtbot, page):
     before = drawn(qtbot, page)["Pooled"].y[20]
     with qtbot.waitSignal(page.changed):
-        qtbot.keyClick(control(page, "SSR").slider, Qt.Key.Key_Right)
-    assert page.scenario.value(Parameter.SSR) == control(page, "SSR").box.value == 0.21
+        qtbot.keyClick(control(page, "Shift (SSR)").slider, Qt.Key.Key_Right)
+    assert page.scenario.value(Parameter.SSR) == control(page, "Shift (SSR)").box.value == 0.21
     assert drawn(qtbot, page)["Pooled"].y[20] > before
     assert "pooling helps" in page.sentence.text()
-    enter(qtbot, control(page, "SSR"), "0.987")
+    enter(qtbot, control(page, "Shift (SSR)"), "0.987")
     assert page.scenario.sources == (Source(200, 0.987),)
     assert "pooling hurts" in page.sentence.text()
 
@@ -95,18 +99,18 @@ def test_background_theory_ends_on_the_last_move(qtbot, page):
     choose(control(page, "Tuning"), "Best penalty")
     assert not control(page, "Penalty").isEnabled()
     for index in range(40, 60):
-        control(page, "SNR").slider.setValue(index)
+        control(page, "Signal (SNR)").slider.setValue(index)
     assert drawn(qtbot, page)["Your data only"].y[0] == pytest.approx(page.scenario.snr, rel=0.2)
-    assert page.session.exploration.scenario.snr == control(page, "SNR").box.value
+    assert page.session.exploration.scenario.snr == control(page, "Signal (SNR)").box.value
 
 
 def test_points_arrive_and_go_when_they_no_longer_apply(qtbot, page):
     enter(qtbot, control(page, "Data sets"), "50")
     qtbot.waitUntil(lambda: "50 simulated" in page.plots.views[0].figure.caption)
     points = drawn(qtbot, page, Points)["Pooled"].y
-    enter(qtbot, control(page, "Source size"), "300")
+    enter(qtbot, control(page, "Source samples"), "300")
     assert np.array_equal(drawn(qtbot, page, Points)["Pooled"].y, points, equal_nan=True)
-    enter(qtbot, control(page, "SNR"), "50")
+    enter(qtbot, control(page, "Signal (SNR)"), "50")
     assert not drawn(qtbot, page, Points)
     qtbot.waitUntil(lambda: bool(page.session.simulated))
     assert drawn(qtbot, page, Points)["Pooled"].y[0] > 5 * points[0]
@@ -135,7 +139,7 @@ def test_a_simulation_too_large_is_refused_and_the_theory_stays(qtbot, page):
 
 @pytest.mark.parametrize("parameter", SWEEPABLE)
 def test_any_basic_number_can_be_swept(qtbot, page, parameter):
-    choose(control(page, "Vary"), parameter.label)
+    choose(control(page, "Vary"), label_of(parameter))
     assert np.ptp(np.nan_to_num(drawn(qtbot, page)["Pooled"].y, posinf=0)) > 0
     assert page.plots.views[0].figure.x.label == parameter.axis_label
 
@@ -158,8 +162,8 @@ def test_sources_are_edited_in_a_table_and_keep_their_proportions(qtbot, page):
     edit_cell(table, 1, 2, "<b>")
     assert section_with(page, "Source studies").error.text().startswith("Type a number")
     assert table.table.item(1, 2).text() == "1"
-    enter(qtbot, control(page, "Source size"), "0")
-    enter(qtbot, control(page, "Source size"), "500")
+    enter(qtbot, control(page, "Source samples"), "0")
+    enter(qtbot, control(page, "Source samples"), "500")
     assert [source.size for source in page.scenario.sources] == [400, 100]
     table.table.setCurrentCell(0, 0)
     table.remove_button.click()
@@ -224,7 +228,7 @@ def test_every_control_changes_the_scenario_and_explains_itself(qtbot, page):
     for section in page.panel.sections:
         section.header.setChecked(True)
         for name, each in section.controls.items():
-            assert each.toolTip().count(". ") == 0 < len(each.toolTip()), name
+            assert each.toolTip().replace("\n", " ").count(". ") == 0 < len(each.toolTip()), name
             page.show_scenario(start := replace(QUIET, sources=QUIET.sources * 2, target_mean=1, signal_mean_angle=30))
             if isinstance(each, NumberSlider):
                 assert each.box.accessibleName() == name
@@ -254,17 +258,17 @@ def test_hovering_reads_out_the_curves(qtbot, page):
 
 
 def test_compared_values(qtbot, page):
-    choose(control(page, "Compare"), "SNR")
+    choose(control(page, "Compare"), "Signal (SNR)")
     enter(qtbot, control(page, "Values"), "20, 1")
     assert {"Pooled, SNR 1", "Pooled, SNR 20"} < set(drawn(qtbot, page))
-    enter(qtbot, control(page, "SNR"), "3")
+    enter(qtbot, control(page, "Signal (SNR)"), "3")
     assert "Pooled" in drawn(qtbot, page)
 
 
 def test_pins_stay_while_the_scenario_changes(qtbot, page):
     before = drawn(qtbot, page)["Pooled"].y
     page.plots.pin_button.click()
-    enter(qtbot, control(page, "SNR"), "9")
+    enter(qtbot, control(page, "Signal (SNR)"), "9")
     assert np.array_equal(drawn(qtbot, page)["Pooled, pin 1 (SNR 5)"].y, before)
     page.plots.clear_button.click()
     assert len(drawn(qtbot, page)) == 3
@@ -319,7 +323,7 @@ def test_presets_are_named_until_changed(qtbot, page):
     for each in presets():
         choose(page.panel.presets, each.title)
         assert (page.scenario, page.panel.description.text()) == (each.scenario, each.description)
-    enter(qtbot, control(page, "SNR"), "7")
+    enter(qtbot, control(page, "Signal (SNR)"), "7")
     assert page.panel.presets.currentIndex() == -1
 
 
@@ -339,7 +343,7 @@ def test_estimates_arrive_and_fit_a_small_screen(qtbot, page):
     page.show_scenario(scenario := replace(scenario, replicates=0))
     for section in page.panel.sections:
         section.header.setChecked(True)
-    qtbot.keyClick(control(page, "SNR").box, Qt.Key.Key_Return)
+    qtbot.keyClick(control(page, "Signal (SNR)").box, Qt.Key.Key_Return)
     assert "Pooled, shift corrected" in drawn(qtbot, page)
     assert page.scenario == scenario
     assert page.panel.widget().minimumSizeHint().width() <= page.panel.viewport().width()
@@ -369,9 +373,9 @@ def language(request):
 
 @pytest.mark.parametrize(("text", "value"), [("0,2", 0.2), ("0.2", 0.2), ("1e-3", 0.001)])
 def test_no_typed_number_changes(language, qtbot, page, text, value):
-    enter(qtbot, control(page, "SNR"), text)
+    enter(qtbot, control(page, "Signal (SNR)"), text)
     edit_cell(control(page, "Source studies"), 0, 2, text)
-    choose(control(page, "Vary"), "SSR")
+    choose(control(page, "Vary"), "Shift (SSR)")
     enter(qtbot, control(page, "From"), text)
     choose(control(page, "Compare"), "Penalty")
     enter(qtbot, control(page, "Values"), f"{text}, 7")
@@ -382,6 +386,32 @@ def test_no_typed_number_changes(language, qtbot, page, text, value):
 
 @pytest.mark.parametrize("text", ["1o0", "2.5", "-3", "1e99"])
 def test_what_cannot_be_a_size_is_refused_and_changes_nothing(qtbot, page, text):
-    enter(qtbot, control(page, "Target size"), text)
-    assert control(page, "Target size").box.problem
+    enter(qtbot, control(page, "Your samples"), text)
+    assert control(page, "Your samples").box.problem
     assert page.scenario == QUIET
+
+
+def test_the_opening_scenario_speaks_of_r2_and_folds_the_papers_settings_away(qtbot):
+    qtbot.addWidget(page := ExplorePage(), before_close_func=ExplorePage.shut_down)
+    page.show()
+    qtbot.waitUntil(lambda: page.session.exploration is not None)
+    lines, figure = drawn(qtbot, page), page.plots.views[0].figure
+    risk = page.session.exploration.curves[0].current_risks()[Strategy.POOLED]
+    r2 = 1 - (1 + risk) / (1 + page.scenario.snr)
+    assert np.interp(page.scenario.target_size, lines["Pooled"].x, lines["Pooled"].y) == pytest.approx(r2)
+    assert page.sentence.text().startswith("Pooling helps")
+    assert page.sentence.text().endswith(f"to {r2:.2f}.")
+    assert (figure.y.label, figure.note, len(lines)) == ("R² on new samples", "", 2)
+    assert [section for section in page.panel.sections if section.header.isChecked()] == page.panel.sections[:1]
+    assert not page.panel.spectrum.isVisible()
+
+
+@pytest.mark.parametrize("r2", [False, True])
+def test_a_curve_that_leaves_the_chart_is_explained_on_the_plot(qtbot, page, r2):
+    page.plots.r2.setChecked(r2)
+    qtbot.waitUntil(lambda: page.session.exploration is not None)
+    drawn(qtbot, page)
+    assert "samples match features" in page.plots.views[0].figure.note
+    choose(control(page, "Tuning"), "Best penalty")
+    drawn(qtbot, page)
+    assert not page.plots.views[0].figure.note

@@ -54,7 +54,7 @@ def slider_moves(page, scenario, moves=30):
     page.show_scenario(replace(scenario, replicates=0))
     run_until(lambda: page.session.exploration.scenario == page.scenario)
     run_for(0.1)
-    slider, times = page.panel.sections[0].controls["SSR"].slider, []
+    slider, times = page.panel.sections[0].controls["Shift (SSR)"].slider, []
     for move in range(moves):
         start = perf_counter()
         slider.setValue(60 + move)

@@ -11,14 +11,15 @@ from engine.explore.curves import default_sweep
 from engine.explore.presets import presets
 from engine.explore.scenario_file import read_scenario, write_scenario
 from engine.theory.parameters import Parameter
-from engine.theory.scenario import Scenario
+from engine.theory.scenario import Scenario, Tuning
 from widgets import places
 from widgets.explore import sections
 from widgets.explore.controls import Choice, with_tip
+from widgets.explore.section import Section
 from widgets.explore.spectrum_section import SpectrumSection
 from widgets.text import plain_label, plain_tip
 
-_WIDTH_IN_DIGITS = 44
+_WIDTH_IN_DIGITS = 46
 _SIZES = (Parameter.FEATURES, Parameter.TARGET_SIZE, Parameter.SOURCE_SIZE)
 _ESTIMATED = "These settings began as estimates from your data. Change any of them to ask what would happen."
 
@@ -46,28 +47,29 @@ class ScenarioPanel(QScrollArea):
         self.save_button = with_tip(QPushButton("Save scenario…"), "Saves these settings as a small file.")
         self.description = plain_label(role="muted")
         self.file_error = plain_label(role="error")
-        self.sources, self.spectrum = sections.sources(), SpectrumSection()
-        self.sections = [
-            sections.basics(),
-            sections.axis(),
+        self.sources, self.spectrum, self.penalty = sections.sources(), SpectrumSection(), sections.penalty()
+        everyday = [sections.basics(), sections.axis(), self.penalty, self.sources, sections.budget()]
+        of_papers = [
             sections.strategies(),
             sections.ensemble(),
-            self.sources,
             self.spectrum,
             sections.means(),
-            sections.budget(),
             sections.comparison(),
             sections.simulation(),
         ]
+        self.sections = [*everyday, *of_papers]
+        self.papers = Section("Settings from the papers", "Other strategies, kinds of features, and the simulation.")
+        for section in of_papers:
+            self.papers.add_widget(section)
+        for section in self.sections:
+            section.edited.connect(self.accept)
 
         content, files = QWidget(), QHBoxLayout()
         layout = QVBoxLayout(content)
         layout.setContentsMargins(0, 0, 8, 0)
         layout.setSpacing(4)
-        layout.addWidget(self.presets)
-        for section in self.sections:
-            layout.addWidget(section)
-            section.edited.connect(self.accept)
+        for widget in (self.presets, *everyday, self.papers):
+            layout.addWidget(widget)
         layout.addStretch()
         layout.addWidget(self.description)
         layout.addWidget(self.file_error)
@@ -87,7 +89,13 @@ class ScenarioPanel(QScrollArea):
         self._proportions = scenario
         if scenario.origin and scenario.sources[0].name:
             self.sources.header.setChecked(True)
+        if not isinstance(scenario.penalty, Tuning):
+            self.penalty.header.setChecked(True)
         self._show(scenario)
+
+    def unfold_spectrum(self) -> None:
+        for section in (self.papers, self.spectrum):
+            section.header.setChecked(True)
 
     def _show(self, scenario: Scenario) -> None:
         self._scenario = scenario

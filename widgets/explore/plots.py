@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QTabBar, QVBo
 from engine.base.strategies import Strategy
 from engine.explore.curves import is_logarithmic
 from engine.explore.exploration import Exploration
+from engine.explore.wording import has_r2
 from engine.presentation.figures.explore_figures import MOST_PINS, ScenarioFigures
 from engine.simulation.results import SimulatedRisks
 from engine.theory.scenario import Sweep
@@ -27,7 +28,7 @@ class Tab(IntEnum):
 
 
 _TABS = (
-    ("Error", "The prediction error on new samples. Excess error is its mean square less the noise."),
+    ("Prediction", "How well new samples are predicted. Excess error is the mean squared error less the noise."),
     ("Bias and variance", "The two parts of the error: what the fit misses, and what it picks up from noise."),
     ("Ensemble or pooled", "Compares averaging one fit per study with making one fit to all samples."),
     ("Pool or not", "Shows at which SNR and SSR pooling beats using your own samples alone."),
@@ -48,6 +49,8 @@ class Plots(QWidget):
         for title, tip in _TABS:
             self.tabs.setTabToolTip(self.tabs.addTab(title), plain_tip(tip))
         self.views = FigureView(), FigureView()
+        self.r2 = with_tip(QCheckBox("Show R²"), "Shows R² in place of the excess error that the papers use.")
+        self.r2.setChecked(True)
         self.log_y = with_tip(QCheckBox("Log vertical axis"), "Shows equal ratios as equal heights.")
         self.log_x = with_tip(QCheckBox("Log horizontal axis"), "Spreads out the small values.")
         self.pin_button = with_tip(
@@ -66,7 +69,7 @@ class Plots(QWidget):
         for view in self.views:
             figures.addWidget(view, 1)
         self.views[1].hide()
-        for control in (self.pin_button, self.clear_button, self.log_y, self.log_x):
+        for control in (self.pin_button, self.clear_button, self.r2, self.log_y, self.log_x):
             footer.addWidget(control)
         footer.addStretch()
         layout = QVBoxLayout(self)
@@ -77,6 +80,7 @@ class Plots(QWidget):
 
         self.tabs.currentChanged.connect(self._show_tab)
         self.log_x.clicked.connect(self._draw)
+        self.r2.toggled.connect(self._draw)
         self.log_y.toggled.connect(self._draw)
 
     @property
@@ -109,7 +113,7 @@ class Plots(QWidget):
     def figure_maker(self) -> Callable[[Exploration, Sequence[SimulatedRisks], Sequence[Exploration]], ScenarioFigures]:
         """Makes the figures, on any thread, with the axes as they are set now."""
         log_x = self.log_x.isChecked() if self._sweep else None
-        return partial(ScenarioFigures, log_x=log_x, log_y=self.log_y.isChecked())
+        return partial(ScenarioFigures, log_x=log_x, log_y=self.log_y.isChecked(), r2=self.r2.isChecked())
 
     def set_waiting(self, waiting: bool) -> None:
         """Say that the theory shown is out of date, unless the wait is too short to notice."""
@@ -132,6 +136,9 @@ class Plots(QWidget):
         has_curves = self.tab < Tab.POOLING_MAP
         for control in (self.log_x, self.log_y, self.pin_button):
             control.setEnabled(has_curves)
+        self.r2.setEnabled(self.tab is Tab.RISK and bool(self._exploration and has_r2(self._exploration.scenario)))
+        if self.r2.isEnabled() and self.r2.isChecked():
+            self.log_y.setEnabled(False)
         self.clear_button.setEnabled(has_curves and bool(self._pinned))
         if self._exploration:
             made = self.figure_maker()(self._exploration, self._simulated, self._pinned)

@@ -39,7 +39,7 @@ class Section(QWidget):
         self._grid = QGridLayout(self._body)
         self._grid.setContentsMargins(4, 2, 0, 8)
         self._grid.setVerticalSpacing(3)
-        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Source weight"))
+        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Source samples"))
         self._grid.setColumnStretch(1, 1)
         self._rows = 0
         layout = QVBoxLayout(self)

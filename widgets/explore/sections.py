@@ -36,6 +36,12 @@ _STOPS = {
     Parameter.SOURCE_MEAN: _LENGTHS,
     Parameter.MEAN_ANGLE: list(map(float, _DEGREES)),
 }
+_PLAIN_LABELS = {
+    Parameter.TARGET_SIZE: "Your samples",
+    Parameter.SOURCE_SIZE: "Source samples",
+    Parameter.SNR: "Signal (SNR)",
+    Parameter.SSR: "Shift (SSR)",
+}
 _STRATEGY_TIPS = {
     Strategy.TARGET_ONLY: "One fit to the target study alone.",
     Strategy.POOLED: "One fit to the samples of all studies together.",
@@ -46,10 +52,21 @@ _STRATEGY_TIPS = {
 }
 
 
+def label_of(parameter: Parameter) -> str:
+    return _PLAIN_LABELS.get(parameter, parameter.label)
+
+
 def basics() -> Section:
     section = Section("Basics", "The numbers that matter most.", folded=False)
     for parameter in BASICS:
-        _add_parameter(section, parameter)
+        if parameter is not Parameter.PENALTY:
+            _add_parameter(section, parameter)
+    return section
+
+
+def penalty() -> Section:
+    section = Section("Penalty", "How hard each fit is held back from following noise.")
+    _add_parameter(section, Parameter.PENALTY)
     section.add(
         "Tuning",
         "The penalty can be the number above, the best one for the true signal, or chosen from the data by "
@@ -62,7 +79,7 @@ def basics() -> Section:
 
 
 def axis() -> Section:
-    section = Section("Horizontal axis", "Which number varies along the curves, and over what range.", folded=False)
+    section = Section("Horizontal axis", "Which number varies along the curves, and over what range.")
     start, stop = LimitedBox(Limits(0, 1)), LimitedBox(Limits(0, 1))
 
     def end(box: LimitedBox, index: int, scenario: Scenario) -> float:
@@ -72,7 +89,7 @@ def axis() -> Section:
     section.add(
         "Vary",
         "The number that varies along the horizontal axis while the others stay as they are set.",
-        Choice([(parameter.label, parameter) for parameter in SWEEPABLE]),
+        Choice([(label_of(parameter), parameter) for parameter in SWEEPABLE]),
         lambda scenario: edits.sweep_of(scenario).parameter,
         edits.with_swept,
     )
@@ -123,8 +140,8 @@ def ensemble() -> Section:
     )
     section.add(
         "Penalties",
-        "The penalty of each study's fit in the ensemble, your own first; if this is empty, they are as in Basics.",
-        NumberList("As in Basics"),
+        "The penalty of each study's fit in the ensemble, your own first; if this is empty, they are as under Penalty.",
+        NumberList("As under Penalty"),
         *_list_field("ensemble_penalties"),
     )
     section.add(
@@ -219,7 +236,7 @@ def comparison() -> Section:
     section.add(
         "Compare",
         "The second number, which gets a set of curves for each of its values.",
-        Choice([("Nothing", None), *((parameter.label, parameter) for parameter in Parameter)]),
+        Choice([("Nothing", None), *((label_of(parameter), parameter) for parameter in Parameter)]),
         lambda scenario: scenario.compare and scenario.compare.parameter,
         edits.with_compared,
     )
@@ -271,7 +288,7 @@ def _list_field(name: str) -> tuple[Reader, Writer]:
 
 def _add_parameter(section: Section, parameter: Parameter) -> None:
     section.add(
-        parameter.label,
+        label_of(parameter),
         parameter.meaning,
         NumberSlider(parameter.limits, _STOPS[parameter]),
         partial(_shown_value, parameter),

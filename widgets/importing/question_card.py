@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QBoxLayout, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QPushButton, QVBoxLayout
 
 from engine.presentation.importing.questions import Question
 from widgets import theme
@@ -11,7 +11,8 @@ from widgets.buttons import button, clear
 from widgets.importing.choice_box import FieldForm
 from widgets.text import literal, plain_label
 
-_WIDEST_BUTTON, _FORM_WIDTH, _MOST_IN_A_ROW = 380, 340, 3
+_FORM_WIDTH, _BUTTONS_IN_A_ROW = 340, 3
+_WIDEST_BUTTON, _WIDEST_IN_A_ROW = 420, 220
 
 
 class QuestionCard(theme.Card):
@@ -30,7 +31,7 @@ class QuestionCard(theme.Card):
         self.form = FieldForm()
         self.back_button = button("Cancel", "Leave everything as it was before this change.", "quiet")
         direction = QBoxLayout.Direction.LeftToRight if banner else QBoxLayout.Direction.TopToBottom
-        self._picks, controls = QBoxLayout(direction), QBoxLayout(direction)
+        self._picks, controls = QGridLayout(), QBoxLayout(direction)
         controls.addLayout(self._picks)
         controls.addWidget(self.form)
         controls.addStretch()
@@ -59,16 +60,13 @@ class QuestionCard(theme.Card):
         self.title.setText(question.title)
         self.detail.setText(question.detail)
         clear(self._picks)
-        in_a_row = self._banner and len(question.picks) <= _MOST_IN_A_ROW
-        self._picks.setDirection(QBoxLayout.Direction.LeftToRight if in_a_row else QBoxLayout.Direction.TopToBottom)
+        columns, widest = (_BUTTONS_IN_A_ROW, _WIDEST_IN_A_ROW) if self._banner else (1, _WIDEST_BUTTON)
         self.buttons = []
-        for pick in question.picks:
-            made = button(pick.text)
-            made.setText(
-                literal(made.fontMetrics().elidedText(pick.text, Qt.TextElideMode.ElideMiddle, _WIDEST_BUTTON))
-            )
+        for place, pick in enumerate(question.picks):
+            text = self.fontMetrics().elidedText(pick.text, Qt.TextElideMode.ElideMiddle, widest)
+            made = button(text, pick.text if text != pick.text else "")
             made.clicked.connect(lambda _=False, change=pick.change: self.picked.emit(change))
-            self._picks.addWidget(made)
+            self._picks.addWidget(made, *divmod(place, columns))
             self.buttons.append(made)
         self.form.show_fields(())
         self.form.show_fields(question.fields)
@@ -76,4 +74,4 @@ class QuestionCard(theme.Card):
         order = [self, *self.buttons, *self.form.boxes.values(), self.back_button]
         for before, after in pairwise(order):
             self.setTabOrder(before, after)
-        order[1].setFocus()
+        self.setFocus()  # No answer is singled out, and Tab leads to the first.

@@ -27,7 +27,7 @@ class TableModel(QAbstractTableModel):
         self._row_mark = lru_cache(_REMEMBERED_CELLS)(self._why_unused)
         self._cell_mark = lru_cache(_REMEMBERED_CELLS)(self._change)
 
-    def show_file(self, view: FileView, set_aside: Mapping[Sample, str]) -> None:
+    def show_file(self, view: FileView | None, set_aside: Mapping[Sample, str]) -> None:
         """`set_aside` says why the analysis did without some samples."""
         self.beginResetModel()
         self.view, self._set_aside = view, set_aside

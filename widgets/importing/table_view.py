@@ -71,13 +71,14 @@ class DataTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().sectionClicked.connect(self._offer_roles)
 
-    def show_file(self, view: FileView, set_aside: Mapping[Sample, str]) -> None:
+    def show_file(self, view: FileView | None, set_aside: Mapping[Sample, str]) -> None:
         earlier, bars = self._model.view, (self.horizontalScrollBar(), self.verticalScrollBar())
-        same_file = earlier is not None and earlier.input.name == view.input.name
+        same_file = earlier and view and earlier.input.name == view.input.name
         positions = [bar.value() if same_file else 0 for bar in bars]
         self._model.show_file(view, set_aside)
-        self.horizontalHeader().setStretchLastSection(view.table is None)
-        self._fit_names(view)
+        if view:
+            self.horizontalHeader().setStretchLastSection(view.table is None)
+            self._fit_names(view)
         self.updateGeometries()
         for bar, position in zip(bars, positions, strict=True):
             bar.setValue(position)

@@ -14,6 +14,7 @@ from engine.explore.curves import RiskCurves, is_logarithmic
 from engine.explore.exploration import Exploration
 from engine.presentation.figures.explore_maps import pooling_figure, rmse_label, size_figure
 from engine.presentation.figures.explore_measured import in_rmse, measured_note, measured_points, rmse_limits
+from engine.presentation.figures.explore_r2 import R2_AXIS, in_r2, r2_limits
 from engine.presentation.figures.figure import Axis, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
 from engine.simulation.results import RunningMean, SimulatedRisks
@@ -25,6 +26,8 @@ ERROR_AXIS = "Excess error (noise = 1)"
 _BIAS = "The error that would remain with no noise: signal that the fit misses, and the sources' shift."
 _VARIANCE = "The error that comes from fitting the noise. Bias and variance add up to the whole error."
 _RULE = "Song's rule chooses between the two fits by each data set's estimates, and the oracle by the true numbers."
+_PEAK = "Where samples match features, a fit with\nno penalty chases noise, and goes off the chart."
+_BELOW_ZERO = 0.005
 _SYMBOLS = ("t", "o", "s", "d")
 _PIN_STROKES = ((1.2, 0.55), (3.0, 0.4), (5.0, 0.25))
 """The width and opacity of each pin's lines."""
@@ -74,6 +77,8 @@ class ScenarioFigures:
     log_x: bool | None = None
     """None follows the spacing of the sweep."""
     log_y: bool = False
+    r2: bool = False
+    """Whether the error is shown as R², where the scenario has one."""
 
     def every(self) -> list[Figure]:
         return [*self.risk(), *self.bias_and_variance(), *self.ratio(), *self.pooling_map(), *self.size_map()]
@@ -85,15 +90,21 @@ class ScenarioFigures:
         return [size_figure(found)] if (found := self.exploration.size_map) else []
 
     def risk(self) -> list[Figure]:
-        marks = self._strategy_marks(lambda risk: risk.total, with_points=True)
-        label, caption = ERROR_AXIS, "Lower is better. Lines are theory. " + self._simulation_note()
+        as_r2 = self.r2 and wording.has_r2(self.exploration.scenario)
+        marks = self._strategy_marks(lambda risk: risk.total, with_points=True, as_r2=as_r2)
+        title, label, better = "Prediction error in the target study", ERROR_AXIS, "Lower"
+        if as_r2:
+            title, label, better = "How well new samples of your study are predicted", R2_AXIS, "Higher"
+        caption = f"{better} is better. Lines are theory. {self._simulation_note()}"
         if Strategy.SONG_RULE in self.exploration.scenario.strategies:
-            oracles = (Line("Oracle", each.values, each.oracle, _ORACLE, 9, 0.25) for each in self.exploration.curves)
-            marks, caption = [*oracles, *marks], f"{caption.strip()} {_RULE}"
+            for curves in self.exploration.curves:
+                oracle = Line("Oracle", curves.values, curves.oracle, _ORACLE, 9, 0.25)
+                marks.insert(0, in_r2(oracle, curves) if as_r2 else oracle)
+            caption = f"{caption.strip()} {_RULE}"
         if origin := self.exploration.scenario.origin:
             marks, label = [*(in_rmse(mark, origin) for mark in marks), *self._measured], rmse_label(origin)
             caption = f"{caption.strip()} {measured_note(origin) * bool(self._measured)}"
-        return [self._figure("risk", "Prediction error in the target study", label, marks, caption)]
+        return [self._figure("risk", title, label, marks, caption)]
 
     def bias_and_variance(self) -> list[Figure]:
         """Two figures on one scale."""
@@ -151,16 +162,18 @@ class ScenarioFigures:
                 series.append(_Series(curves, simulated))
         return series
 
-    def _strategy_marks(self, quantity: Callable[[Risk], Floats], with_points: bool = False) -> list[Mark]:
+    def _strategy_marks(
+        self, quantity: Callable[[Risk], Floats], *, with_points: bool = False, as_r2: bool = False
+    ) -> list[Mark]:
         marks: list[Mark] = []
         for strategy in STRATEGIES:
             for series in self._series:
                 if strategy in series.curves.risks:
                     name = wording.strategy_name(series.curves.scenario, strategy)
                     simulated = series.simulated.risk(strategy) if series.simulated and with_points else None
-                    marks += series.marks(
-                        name, STRATEGY_STYLES[strategy], quantity(series.curves.risks[strategy]), simulated
-                    )
+                    theory = quantity(series.curves.risks[strategy])
+                    for mark in series.marks(name, STRATEGY_STYLES[strategy], theory, simulated):
+                        marks.append(in_r2(mark, series.curves) if as_r2 else mark)
         return marks
 
     def _simulation_note(self) -> str:
@@ -179,8 +192,9 @@ class ScenarioFigures:
         limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter.sets in _SWEEPS_WITH_PEAKS else np.inf)
         if scenario.origin and key == "risk":
             limits = rmse_limits(marks, self._measured)
-        if limits and any((mark.y > limits[1]).any() for mark in marks if isinstance(mark, Line)):
-            caption = f"{caption.strip()} Peaks are cut off."
+        if y_label == R2_AXIS:
+            limits = r2_limits(marks)
+        note = _why_off_the_chart(scenario, sweep.parameter, marks, limits, y_label) if key != "bias" else ""
         if scenario.penalty is Tuning.LEAVE_ONE_OUT and sweep.parameter is not Parameter.PENALTY:
             caption = f"{caption.strip()} At a step, the tuning moves to its next penalty."
         peaks = {each.peak for each in curves if each.peak is not None}
@@ -196,7 +210,8 @@ class ScenarioFigures:
             pad = 0.015 * (high - low)
             x_limits = (low / 1.05, high * 1.05) if log_x else (low - pad, high + pad)
         x_axis = Axis(sweep.parameter.axis_label, log_x, x_limits)
-        return Figure(key, title, x_axis, Axis(y_label, self.log_y, limits), (*guides, *marks, *entries), caption)
+        y_axis = Axis(y_label, self.log_y and y_label != R2_AXIS, limits)
+        return Figure(key, title, x_axis, y_axis, (*guides, *marks, *entries), caption, note)
 
     def _y_limits(self, marks: list[Mark], ordinary: float) -> tuple[float, float] | None:
         """Set by the theory where there is any, so that arriving points do not move the frame. A peak is cut off."""
@@ -211,6 +226,20 @@ class ScenarioFigures:
         unbounded = any(np.isinf(mark.y).any() for mark in marks if isinstance(mark, Line))
         top = ceiling if highest > (1.5 if unbounded else 4) * ceiling else 1.12 * highest
         return (float(max(lowest / 1.2, top * 1e-6)) if self.log_y else 0.0), float(top)
+
+
+def _why_off_the_chart(
+    scenario: Scenario, swept: Parameter, marks: list[Mark], limits: tuple[float, float] | None, y_label: str
+) -> str:
+    """Returns the words for a plot that a curve leaves, or "" if none does."""
+    lines = [mark.y for mark in marks if isinstance(mark, Line)]
+    if not limits or not any(((y < -_BELOW_ZERO) if y_label == R2_AXIS else (y > limits[1])).any() for y in lines):
+        return ""
+    if swept.sets in _SWEEPS_WITH_PEAKS and not isinstance(scenario.penalty, Tuning):
+        return _PEAK if scenario.penalty == 0 else _PEAK.replace("no penalty", "so small a penalty")
+    if y_label == R2_AXIS:
+        return "Below 0, the fit does worse\nthan guessing the mean."
+    return "The peak is cut off.\nA log axis shows more of it."
 
 
 def _same_units(one: Scenario, other: Scenario) -> bool:

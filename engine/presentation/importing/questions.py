@@ -14,7 +14,7 @@ from engine.presentation.importing.preview import LEFT_OUT, Overview
 from engine.presentation.text.decision_words import guessed_target
 from engine.presentation.text.picks import Pick, RequestEdit, RoleChange
 
-_MOST_BUTTONS = 8
+_MOST_BUTTONS = 7
 
 
 @dataclass(frozen=True, eq=False)

@@ -98,7 +98,7 @@ def test_every_preset_prints_a_table(capsys, name):
         (f"{BASICS} --simulate -3", "replicates"),
         (f"{BASICS} --seed -3", "seed"),
         (f"{BASICS} --features 9999999 --source-size 999999 --penalty 1e-9 --simulate 1", "GB of memory"),
-        ("--preset nothing", "Choose from: basics"),
+        ("--preset nothing", "Choose from: start, basics"),
         ("--scenario no-such-file.json", "Cannot read no-such-file.json"),
     ],
 )

@@ -48,8 +48,8 @@ def test_the_peak_leaves_a_frame_that_points_do_not_move():
     plain, with_points = figures(BASICS)["risk"], figures(BASICS, simulate(replace(BASICS, replicates=2)))["risk"]
     assert plain.y.limits == with_points.y.limits
     assert BASICS.snr < plain.y.limits[1] < 3 * BASICS.snr
-    assert "cut off" in plain.caption
-    assert "cut off" not in figures(replace(BASICS, penalty=100))["risk"].caption
+    assert "samples match features" in plain.note
+    assert not figures(replace(BASICS, penalty=100))["risk"].note
 
 
 @pytest.mark.parametrize("name", ["song-1a", "song-1b", "song-1c", "ramchandran-1", "ramchandran-2-ridgeless-norms"])
