@@ -1,5 +1,6 @@
 """The Data page: the user's table with each column's role, and beside it the decisions, the roles and the files."""
 
+from enum import IntEnum
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
@@ -30,7 +31,14 @@ from widgets.text import plain_label, plain_tip
 
 _SIDE_WIDTH = 54
 """In characters of average width."""
+_TABLE, _PLOTS = range(2)
 _KEY = "Amber cells were changed or filled in, and struck rows were not used. Point at one to see why."
+
+
+class _Side(IntEnum):
+    DECISIONS = 0
+    ROLES = 1
+    FILE = 2
 
 
 class DataPage(QWidget):
@@ -56,10 +64,10 @@ class DataPage(QWidget):
         self._connect()
 
     def show_decisions(self) -> None:
-        self.side.setCurrentIndex(0)
+        self.side.setCurrentIndex(_Side.DECISIONS)
 
     def show_roles(self) -> None:
-        self.side.setCurrentIndex(1)
+        self.side.setCurrentIndex(_Side.ROLES)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_session()
@@ -134,15 +142,16 @@ class DataPage(QWidget):
         if draft and draft.question is not self.question.question:
             self.question.show_question(draft.question)
             self.files.setCurrentIndex(draft.question.file)
-            self.views.setCurrentIndex(0)
+            self.views.setCurrentIndex(_TABLE)
             self.table.go_to(draft.question.column)
-            if draft.question.is_problem and not (draft.question.picks or draft.question.fields):
-                self.side.setCurrentIndex(2)
+            if draft.question.is_problem:
+                self.side.setCurrentIndex(_Side.ROLES if self._file and self._file.table else _Side.FILE)
         self._show_plots()
 
     def _let_go(self) -> None:
         """Empties the page, so that it neither shows nor keeps in memory a table that has been replaced."""
         self._overview, self._shown = None, ()
+        self.show_decisions()
         self.table.show_file(None, {})
         self.decisions.show_decisions(DecisionList(), (), settled=False)
         self.roles.show_fields(())
@@ -164,7 +173,7 @@ class DataPage(QWidget):
         decisions = decision_list(analysis, overview.studies.notes if overview.studies else (), session.choices.options)
         columns = {column.name for view in overview.files for column in view.columns}
         self.decisions.show_decisions(decisions, columns, settled=analysis is not None)
-        self.side.setTabText(0, f"Decisions ({len(decisions.to_check)})" if decisions.to_check else "Decisions")
+        self.side.setTabText(_Side.DECISIONS, f"Decisions ({len(decisions.to_check)})" if decisions.to_check else "Decisions")
         self._show_file()
 
     def _show_file(self) -> None:
@@ -182,14 +191,14 @@ class DataPage(QWidget):
     def _show_plots(self) -> None:
         analysis, plan = self._session.analysis, self._session.plan
         if self._session.reader.draft or not (analysis or self._session.busy):
-            self.views.setTabEnabled(1, False)
+            self.views.setTabEnabled(_PLOTS, False)
         elif analysis and plan:
-            self.views.setTabEnabled(1, True)
+            self.views.setTabEnabled(_PLOTS, True)
             if self.views.currentWidget() is self.plots and (analysis, plan.chosen) != self._drawn:
                 self._drawn = (analysis, plan.chosen)
                 self.plots.show_section(data_section(analysis, plan))
         else:
-            self.views.setTabEnabled(1, self.views.currentWidget() is self.plots)
+            self.views.setTabEnabled(_PLOTS, self.views.currentWidget() is self.plots)
 
     def _offer_menu(self, place: QPoint, table_row: int) -> None:
         if not (self._overview and (view := self._file)):
@@ -205,7 +214,7 @@ class DataPage(QWidget):
         places = [place for place, view in enumerate(views) if any(column.name == name for column in view.columns)]
         if places and self.files.currentIndex() not in places:
             self.files.setCurrentIndex(places[0])
-        self.views.setCurrentIndex(0)
+        self.views.setCurrentIndex(_TABLE)
         self.table.go_to(name)
 
     def _paste(self) -> None:

@@ -29,7 +29,7 @@ def with_spectrum_from(scenario: Scenario, source: Input, progress: Progress) ->
         raise InputError(
             f"{source.name} has {counted(variances.shape[1], 'column')} of numbers, and the scenario has "
             f"{counted(len(scenario.sources), 'source')}. A spectrum is one column of eigenvalues, or one for each "
-            "study with your own first. To analyse a table of samples, open it on the My data page."
+            "study with your own first. To analyse a table of samples, open it on the Answer page."
         )
     Parameter.FEATURES.limits.check(features := round(counts.sum()), f"The number of eigenvalues in {source.name}")
     shares, (own, *theirs) = binned(counts, variances)
@@ -57,7 +57,7 @@ def _eigenvalues(source: Input, progress: Progress) -> tuple[Floats, Floats]:
     if both.min(initial=0) < -_ROUNDING * both[:, 1:].max(initial=0) or not (both[:, 1] > 0).any():
         raise InputError(
             f"{source.name} is no spectrum: eigenvalues are 0 or more, and not all 0. To analyse a table of samples, "
-            "open it on the My data page."
+            "open it on the Answer page."
         )
     return both[:, 0], np.maximum(both[:, 1:], 0)
 

@@ -132,7 +132,7 @@ def _follow_wizard(wine: Wine, screen: Screen, evidence: Path) -> None:
 def _start_from_menu(wine: Wine, screen: Screen, shortcut: Path, evidence: Path) -> None:
     process = _start(wine, "start", wine.windows_path(shortcut))
     window = screen.await_window("Poolwise$")
-    screen.await_words("My data. Explore. Try an example", evidence / "welcome.png")
+    screen.await_words("Should you pool other studies with yours? Try an example", evidence / "welcome.png")
     screen.press(window, "ctrl+q")
     process.wait(timeout=120)
     eventually(lambda: "Poolwise.exe" not in wine.run("tasklist"), "Poolwise did not quit.")

@@ -9,7 +9,7 @@ from time import perf_counter
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QScrollBar
 
 from app.window.startup import create_application
 from app.window.window import MainWindow
@@ -54,7 +54,7 @@ def steps(window):
 
     yield "Show the page", window.menus.data_page.trigger
     yield "Scroll to the last row", table.scrollToBottom
-    yield "Scroll to the last column", lambda: table.horizontalScrollBar().setValue(table.model().columnCount())
+    yield "Scroll to the last column", lambda: table.horizontalScrollBar().triggerAction(QScrollBar.SliderToMaximum)
     yield "Select a column", lambda: table.selectColumn(table.model().columnCount() - 1)
     yield "Select all, and open the menu", open_menu
     yield "Open the list of outcomes", open_list

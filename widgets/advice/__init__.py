@@ -1,1 +1,1 @@
-"""The answer on the "My data" page."""
+"""The parts of the Answer page."""

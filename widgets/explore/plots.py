@@ -51,8 +51,8 @@ class Plots(QWidget):
         self.views = FigureView(), FigureView()
         self.r2 = with_tip(QCheckBox("Show R²"), "Shows R² in place of the excess error that the papers use.")
         self.r2.setChecked(True)
-        self.log_y = with_tip(QCheckBox("Log vertical axis"), "Shows equal ratios as equal heights.")
-        self.log_x = with_tip(QCheckBox("Log horizontal axis"), "Spreads out the small values.")
+        self.log_y = with_tip(QCheckBox("Log vertical"), "Shows equal ratios as equal heights.")
+        self.log_x = with_tip(QCheckBox("Log horizontal"), "Spreads out the small values.")
         self.pin_button = with_tip(
             QPushButton("Pin curves"), f"Keeps these curves in view as you change things, up to {MOST_PINS} sets."
         )

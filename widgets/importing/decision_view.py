@@ -85,11 +85,14 @@ class DecisionView(QWidget):
         return link
 
     def _add_links(self, links: list[QPushButton]) -> None:
-        """They stand side by side if they fit."""
-        metrics = self.fontMetrics()
-        width = sum(metrics.horizontalAdvance(f"{link.text()}000") for link in links)
-        fits = width <= (_LONGEST_LINK + 3) * metrics.averageCharWidth()
-        for line in [links] if fits else [[link] for link in links]:
+        """They run on into further lines, as words do."""
+        room = (_LONGEST_LINK + 4) * self.fontMetrics().averageCharWidth()
+        lines: list[list[QPushButton]] = []
+        for link in links:
+            if not lines or sum(shown.sizeHint().width() + 6 for shown in (*lines[-1], link)) > room:
+                lines.append([])
+            lines[-1].append(link)
+        for line in lines:
             self._column.addLayout(row(*line, None))
 
     def _add_rule(self) -> None:

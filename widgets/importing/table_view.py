@@ -61,6 +61,8 @@ class DataTable(QTableView):
         self.setAccessibleDescription("The menu key changes the role of the column that you are in.")
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        # By whole columns, a click on the last header in view would scroll it away from under the pointer.
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setCornerButtonEnabled(False)
         metrics = self.fontMetrics()
         width = metrics.horizontalAdvance("Study column") + 2 * _PADDING + _ARROW + 4

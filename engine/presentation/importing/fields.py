@@ -112,9 +112,10 @@ def role_field(role: Role, overview: Overview) -> Field:
         shown = ", ".join(in_force) or ("(all rows)" if role is ONLY else "(none)")
         rest = {name: text for name, text in offers.items() if name not in names}
         offers, current = {"": shown} | {name: f"Remove {name}" for name in names} | rest, ""
+    label = f"{role.label}s" if role.many and role.takes == COLUMN else role.label
     return Field(
         role.key,
-        f"{role.label}s" if role.many and role.takes == COLUMN else role.label,
+        "Your study" if role is TARGET else label,
         f"{role.help[0].upper()}{role.help[1:]}.",
         offers,
         current,

@@ -64,7 +64,7 @@ def _which_study(overview: Overview) -> Question:
     picks = [Pick(text, field.change(name)) for name, text in field.offers.items() if name != NEW_STUDY]
     planned = Pick("None: I am planning a new one", field.change(NEW_STUDY))
     if len(picks) > _MOST_BUTTONS:
-        return Question(title, detail, (planned,), (replace(field, label="Your study", current=None),))
+        return Question(title, detail, (planned,), (replace(field, current=None),))
     return Question(title, detail, (*picks, planned), column=overview.request.study or "")
 
 

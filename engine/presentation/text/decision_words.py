@@ -11,7 +11,7 @@ from engine.base.phrases import counted, listed, quoted
 from engine.data.cells.marks import AsWritten
 from engine.data.choices import edits
 from engine.data.choices.request import ImportRequest
-from engine.data.choices.roles import AS_WRITTEN, FEATURE, OUTCOME, ROLES, TARGET
+from engine.data.choices.roles import AS_WRITTEN, FEATURE, KIND, KINDS, OUTCOME, ROLES, TARGET
 from engine.presentation.text.blocks import Paragraph
 from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RequestEdit, RoleChange
 
@@ -42,7 +42,6 @@ _REVERSALS = {
     "--keep-units": "Leave the values as they are",
     "--keep-repeats": "Keep every row",
     "--numbers-only": "Use every column of numbers, and no other",
-    "--kind": "Read it as {cell}",
     "--positive": "Take {name} as the event",
     "--target": "Take {name} instead",
     "--study": "Use no study column",
@@ -118,9 +117,11 @@ def _reversal(undo: Undo, *, several: bool) -> str:
         return _AS_WRITTEN[value]
     if undo.option == FEATURE.option and several:
         return f"Use {quoted(value)} as a feature"
+    if undo.option == KIND.option:
+        return f"Read it as {KINDS[value.rpartition('=')[2]].value}"
     column, _, cell = value.rpartition("=")
     mark = f"{cell} in {quoted(column)}" if column else cell
-    return _REVERSALS.get(undo.option, "Undo this").format(name=quoted(value), value=value, mark=mark, cell=cell)
+    return _REVERSALS.get(undo.option, "Undo this").format(name=quoted(value), value=value, mark=mark)
 
 
 def _change(undo: Undo, options: Options) -> Options | RoleChange | RequestEdit | None:
