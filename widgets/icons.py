@@ -53,7 +53,8 @@ class _TintedIcon(QIconEngine):
         picture = QPixmap(size)
         picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
-            _drawing(self._name).render(painter)
+            # A button's icon is wider than it is tall, which leaves a gap before the text.
+            _drawing(self._name).render(painter, QRect(0, 0, size.height(), size.height()))
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
             painter.fillRect(QRect(QPoint(), size), QColor(getattr(theme.colours(), colour)))
         return picture

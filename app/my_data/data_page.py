@@ -173,7 +173,9 @@ class DataPage(QWidget):
         decisions = decision_list(analysis, overview.studies.notes if overview.studies else (), session.choices.options)
         columns = {column.name for view in overview.files for column in view.columns}
         self.decisions.show_decisions(decisions, columns, settled=analysis is not None)
-        self.side.setTabText(_Side.DECISIONS, f"Decisions ({len(decisions.to_check)})" if decisions.to_check else "Decisions")
+        self.side.setTabText(
+            _Side.DECISIONS, f"Decisions ({len(decisions.to_check)})" if decisions.to_check else "Decisions"
+        )
         self._show_file()
 
     def _show_file(self) -> None:

@@ -9,7 +9,7 @@ from engine.presentation.importing.questions import Question
 from widgets import theme
 from widgets.buttons import button, clear
 from widgets.importing.choice_box import FieldForm
-from widgets.text import literal, plain_label
+from widgets.text import plain_label
 
 _FORM_WIDTH, _BUTTONS_IN_A_ROW = 340, 3
 _WIDEST_BUTTON, _WIDEST_IN_A_ROW = 420, 220

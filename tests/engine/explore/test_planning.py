@@ -118,7 +118,7 @@ def test_each_study_can_have_a_column():
         ("a\n0\n0\n0", "not all 0"),
         ("a,b\n3,1\n2,\n1,7", "gap"),
         ("value\n3\n2\nx7y\n1\n9", "x7y"),
-        ("a,b,c\n3,1,4\n1,5,9\n2,6,5\n3,5,8", "My data page"),
+        ("a,b,c\n3,1,4\n1,5,9\n2,6,5\n3,5,8", "Answer page"),
         ("a\nb\nc", "s.csv"),
     ],
 )
