@@ -27,6 +27,7 @@ from widgets.scrolling import scrolling
 
 _STOPPED = "The analysis was stopped."
 _NARROWEST, _QUESTION_WIDTH = 660, 520
+_LEAST_LINES = 34
 _BRIEF_MILLISECONDS = 700
 """Work that ends this soon shows no first look, which would only flicker."""
 
@@ -48,7 +49,10 @@ class AnswerPage(QWidget):
         self.asked, self.question = AskedBar(), QuestionCard(banner=False)
         self.welcome, self.waiting, self.results = Welcome(), Waiting(), Results()
         self.veil, self._asking, self._main = Veil(self.results), _centred(self.question), QStackedWidget()
-        for widget in (self.welcome, self._asking, self.waiting, self.results):
+        # On a short screen the answer scrolls as a whole, and its plot is not squeezed.
+        self.results.setMinimumHeight(_LEAST_LINES * self.fontMetrics().height())
+        self._answer = scrolling(self.results)
+        for widget in (self.welcome, self._asking, self.waiting, self._answer):
             self._main.addWidget(widget)
         self._main.setMinimumWidth(_NARROWEST)  # Or an answer with wide tables could push the window off the screen.
         # The keyboard starts from the page, and Tab leads into it.
@@ -98,10 +102,10 @@ class AnswerPage(QWidget):
             self._show(self._asking)
             self.question.show_question(draft.question)
         elif analysis and plan:
-            self._show(self.results)
+            self._show(self._answer)
             self.results.show_answer(analysis, plan)
         elif dimmed:
-            self._show(self.results)
+            self._show(self._answer)
         else:
             self._show(self.waiting if session.request or session.busy else self.welcome)
         self.veil.set_drawn(dimmed)

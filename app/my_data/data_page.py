@@ -77,7 +77,8 @@ class DataPage(QWidget):
         top.setStretchFactor(self.job_bar, 1)
         top.addStrut(self.job_bar.sizeHint().height() + 2)
         self.views.addTab(_padded(self.table, self.key), "Table")
-        self.views.addTab(self.plots, "Plots")
+        self.views.addTab(plots := scrolling(self.plots), "Plots")
+        plots.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.views.tabBar().setAccessibleName("Views of the data")
         buttons = QWidget()
         buttons.setLayout(buttons_row := row(self.paste_button, self.remove_button, None))
@@ -196,11 +197,11 @@ class DataPage(QWidget):
             self.views.setTabEnabled(_PLOTS, False)
         elif analysis and plan:
             self.views.setTabEnabled(_PLOTS, True)
-            if self.views.currentWidget() is self.plots and (analysis, plan.chosen) != self._drawn:
+            if self.views.currentIndex() == _PLOTS and (analysis, plan.chosen) != self._drawn:
                 self._drawn = (analysis, plan.chosen)
                 self.plots.show_section(data_section(analysis, plan))
         else:
-            self.views.setTabEnabled(_PLOTS, self.views.currentWidget() is self.plots)
+            self.views.setTabEnabled(_PLOTS, self.views.currentIndex() == _PLOTS)
 
     def _offer_menu(self, place: QPoint, table_row: int) -> None:
         if not (self._overview and (view := self._file)):

@@ -136,8 +136,10 @@ class Plots(QWidget):
         has_curves = self.tab < Tab.POOLING_MAP
         for control in (self.log_x, self.log_y, self.pin_button):
             control.setEnabled(has_curves)
-        self.r2.setEnabled(self.tab is Tab.RISK and bool(self._exploration and has_r2(self._exploration.scenario)))
-        if self.r2.isEnabled() and self.r2.isChecked():
+        offers_r2 = not self._exploration or has_r2(self._exploration.scenario)
+        self.r2.setVisible(offers_r2)
+        self.r2.setEnabled(self.tab is Tab.RISK)
+        if offers_r2 and self.tab is Tab.RISK and self.r2.isChecked():
             self.log_y.setEnabled(False)
         self.clear_button.setEnabled(has_curves and bool(self._pinned))
         if self._exploration:

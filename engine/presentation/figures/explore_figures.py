@@ -13,10 +13,10 @@ from engine.explore import settings_words, wording
 from engine.explore.curves import RiskCurves, is_logarithmic
 from engine.explore.exploration import Exploration
 from engine.presentation.figures.explore_maps import pooling_figure, rmse_label, size_figure
-from engine.presentation.figures.explore_measured import in_rmse, measured_note, measured_points, rmse_limits
+from engine.presentation.figures.explore_measured import in_rmse, measured_note, measured_points, rmse_limits, style_of
 from engine.presentation.figures.explore_r2 import R2_AXIS, in_r2, r2_limits
 from engine.presentation.figures.figure import Axis, Figure, Line, Mark, Points, Rule
-from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, STRATEGY_STYLES, Style
+from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, Style
 from engine.simulation.results import RunningMean, SimulatedRisks
 from engine.theory.parameters import BASICS, Parameter
 from engine.theory.risks import Risk
@@ -172,7 +172,7 @@ class ScenarioFigures:
                     name = wording.strategy_name(series.curves.scenario, strategy)
                     simulated = series.simulated.risk(strategy) if series.simulated and with_points else None
                     theory = quantity(series.curves.risks[strategy])
-                    for mark in series.marks(name, STRATEGY_STYLES[strategy], theory, simulated):
+                    for mark in series.marks(name, style_of(series.curves.scenario, strategy), theory, simulated):
                         marks.append(in_r2(mark, series.curves) if as_r2 else mark)
         return marks
 

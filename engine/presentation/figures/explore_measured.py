@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base.strategies import Strategy
 from engine.presentation.figures.figure import Line, Mark, Points
-from engine.presentation.figures.style import STRATEGY_STYLES
+from engine.presentation.figures.style import STRATEGY_STYLES, Style
 from engine.theory.origin import ESTIMATED, Origin
 from engine.theory.parameters import Parameter
 from engine.theory.scenario import Scenario
@@ -16,6 +16,13 @@ from engine.theory.scenario import Scenario
 def measured_note(origin: Origin) -> str:
     tied = "The scale is set so that the curves start out as your answer's forecast. " * bool(origin.scale)
     return f"{tied}The large symbol was measured on your held-out samples, with its interval."
+
+
+def style_of(scenario: Scenario, strategy: Strategy) -> Style:
+    """The curve that stands for the answer's forecast keeps its colour, unless plain pooling is drawn beside it."""
+    if scenario.origin and strategy is scenario.pooling and Strategy.POOLED not in scenario.strategies:
+        return STRATEGY_STYLES[Strategy.POOLED]
+    return STRATEGY_STYLES[strategy]
 
 
 def in_rmse(mark: Mark, origin: Origin) -> Mark:
@@ -29,7 +36,7 @@ def measured_points(scenario: Scenario, swept: Parameter) -> Iterator[Points]:
     if (origin := scenario.origin) and swept in ESTIMATED:
         error = origin.error_of(origin.recommended)
         x, y, low, high = np.array([[origin.value(swept)], [error.rmse], [error.low], [error.high]], float)
-        style = STRATEGY_STYLES[scenario.pooling if origin.recommended_sources else Strategy.TARGET_ONLY]
+        style = style_of(scenario, scenario.pooling if origin.recommended_sources else Strategy.TARGET_ONLY)
         yield Points("Measured", x, y, style, None, (low, high), 15, interval_width=1.8)
 
 
