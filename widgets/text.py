@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6 import QtGui
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QSizePolicy
 
 Role = Literal["body", "title", "heading", "strong", "muted", "marked", "error"]
 _BOLD = {"title": 1.45, "heading": 1.05, "strong": 1.0, "marked": 1.0}
@@ -32,6 +32,14 @@ def style_label(label: QLabel, role: Role, *, wrap: bool) -> None:
         font.setBold(True)
         font.setPointSizeF(font.pointSizeF() * _BOLD[role])
         label.setFont(font)
+
+
+def explained_label(text: str, tip: str) -> QLabel:
+    """Returns the name of a control, with a dotted line under it to show that it has a tooltip."""
+    label = plain_label(text, wrap=False, tip=tip)
+    label.setProperty("explained", True)
+    label.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    return label
 
 
 def literal(text: str) -> str:

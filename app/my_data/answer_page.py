@@ -9,7 +9,7 @@ from app.my_data.history import are_other_data
 from app.my_data.progress import follow_work
 from app.my_data.session import DataSession
 from engine.advice.results.analysis import Analysis
-from engine.advice.results.options import NeedsShift
+from engine.advice.results.options import NeedsShift, Options
 from engine.base.choices import window_wording
 from engine.base.errors import InputError
 from engine.data.choices.request import ImportRequest
@@ -77,6 +77,7 @@ class AnswerPage(QWidget):
             (self.results.aim_changed, session.set_aim),
             (waiting.retry_button.clicked, session.resume),
             (waiting.undo_button.clicked, session.undo),
+            (waiting.defaults_button.clicked, lambda: session.apply(self._defaults)),
             (waiting.shift_form.chosen, lambda ssr: session.apply(replace(session.choices.options, assumed_ssr=ssr))),
         ):
             signal.connect(slot)
@@ -84,6 +85,11 @@ class AnswerPage(QWidget):
             follow_work(bar, session)
         for section in (*self.results.sections.values(), waiting.first_look):
             section.view_made.connect(self.view_made)
+
+    @property
+    def _defaults(self) -> Options:
+        """The earlier forecasts are a record, and no choice."""
+        return Options(earlier=self._session.choices.options.earlier)
 
     def _show_session(self) -> None:
         session = self._session
@@ -144,6 +150,7 @@ class AnswerPage(QWidget):
         waiting.retry_button.setVisible(not (session.busy or refusal))
         waiting.shift_form.setVisible(asks)
         waiting.undo_button.setVisible(not (session.busy or asks) and bool(session.to_undo))
+        waiting.defaults_button.setVisible(bool(refusal) and not asks and session.choices.options != self._defaults)
         on_show = self._main.currentWidget() is waiting and not self._brief.isActive()
         waiting.show_look(session.first_look if on_show else None)
 

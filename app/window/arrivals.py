@@ -49,8 +49,8 @@ class Arrivals(QObject):
         data = self._data
         has_target = bool(data.request and data.request.target)
         will_predict = can_predict(data.analysis) if data.analysis else has_target and data.busy
-        box = message_box(self._window, f"What is in {listed([path.name for path in paths], 3)}?", Button.Cancel)
-        box.setIcon(QMessageBox.Icon.Question)
+        question = f"What is in {listed([path.name for path in paths], 3)}?"
+        box = message_box(self._window, question, Button.Cancel, asks=True)
         box.setInformativeText("Further samples, and a list that you have filled in, are more of your study.")
         for text, suits, use in (
             ("More of &my study", has_target, partial(data.add_to_target, paths)),

@@ -1,8 +1,10 @@
+import re
 import subprocess
 import sys
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -76,13 +78,13 @@ def test_the_windows_size_is_remembered(qtbot, window):
     assert again.height() == 555
 
 
-@pytest.mark.parametrize("page", ["welcome", "answer", "explore"])
+@pytest.mark.parametrize("page", ["welcome", "answer", "data", "explore"])
 def test_every_control_has_a_name_and_is_reached_by_tab(qtbot, window, page):
-    if page == "answer":
+    if page in ("answer", "data"):
         with qtbot.waitSignal(window.answer_page.answered, timeout=60_000):
-            window.project.open_example(EXAMPLES[0])
-    if page == "explore":
-        window.menus.explore_page.trigger()
+            window.project.open_example(EXAMPLES[5])
+    if page in ("data", "explore"):
+        getattr(window.menus, f"{page}_page").trigger()
     reached = set()
     for _ in range(150):
         qtbot.keyClick(window.focusWidget() or window, Qt.Key_Tab)
@@ -93,6 +95,17 @@ def test_every_control_has_a_name_and_is_reached_by_tab(qtbot, window, page):
         assert name, control
         # The arrow keys lead on from the radio button that is checked.
         assert control in reached or (isinstance(control, QRadioButton) and not control.isChecked()), name
+
+
+def test_a_screen_reader_is_given_no_markup(qtbot, window):
+    with qtbot.waitSignal(window.answer_page.answered, timeout=60_000):
+        window.project.open_example(EXAMPLES[5])
+    for action in (window.menus.data_page, window.menus.explore_page):
+        action.trigger()
+    faces = map(QAccessible.queryAccessibleInterface, window.findChildren(QWidget))
+    descriptions = [face.text(QAccessible.Description) for face in faces if face]
+    assert len(set(descriptions)) > 50
+    assert not [text for text in descriptions if re.search(r"</\w+>", text)]
 
 
 def test_explore_fits_a_small_scaled_screen_while_it_simulates(qtbot, window):

@@ -164,6 +164,10 @@ def test_a_choice_that_is_refused_can_be_undone(window, user, results, session, 
     window.answer_page.waiting.undo_button.click()
     user.waits()
     assert (session.choices.options, results.isVisible()) == (kept, True)
+    user.does(window.menus.redo)
+    window.answer_page.waiting.defaults_button.click()
+    user.waits()
+    assert (session.choices.options, results.isVisible()) == (Options(), True)
 
 
 def test_a_long_analysis_shows_the_samples_first(qtbot, window, session, monkeypatch):

@@ -43,6 +43,7 @@ class Waiting(theme.Card):
             SectionView(),
         )
         self.retry_button, self.undo_button = QPushButton("Analyse"), QPushButton("Undo my last change")
+        self.defaults_button = QPushButton("Use the default options")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setContentsMargins(80, 0, 80, 0)
         self.job_bar.setContentsMargins(14, 10, 14, 0)
@@ -51,7 +52,7 @@ class Waiting(theme.Card):
         column.addStretch(1)
         for widget in (self.job_bar, self.message, self.shift_form):
             column.addWidget(widget)
-        for button in (self.retry_button, self.undo_button):
+        for button in (self.retry_button, self.undo_button, self.defaults_button):
             column.addWidget(button, alignment=Qt.AlignmentFlag.AlignCenter)
         column.addWidget(self.first_look, 1000)
         column.addStretch(2)

@@ -11,9 +11,10 @@ from engine.theory.scenario import Scenario
 from widgets.explore.controls import Choice, LimitedBox, NumberList, NumberSlider, Tick, with_tip
 from widgets.explore.table import NumberTable
 from widgets.icons import icon
-from widgets.text import plain_label, plain_tip
+from widgets.text import explained_label, plain_label, plain_tip
 
 Control = Choice | LimitedBox | NumberList | NumberSlider | NumberTable | Tick
+_BESIDE = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 Reader = Callable[[Scenario], Any]
 Writer = Callable[[Scenario, Any], Scenario]
 
@@ -39,7 +40,7 @@ class Section(QWidget):
         self._grid = QGridLayout(self._body)
         self._grid.setContentsMargins(4, 2, 0, 8)
         self._grid.setVerticalSpacing(3)
-        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Source samples"))
+        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Source samples "))
         self._grid.setColumnStretch(1, 1)
         self._rows = 0
         layout = QVBoxLayout(self)
@@ -61,7 +62,7 @@ class Section(QWidget):
         else:
             alignment = Qt.AlignmentFlag.AlignLeft if isinstance(control, LimitedBox) else Qt.AlignmentFlag(0)
             self._grid.addWidget(control, row, 1, alignment)
-            self._grid.addWidget(plain_label(name, wrap=False, tip=tip), row, 0)
+            self._grid.addWidget(explained_label(name, tip), row, 0, _BESIDE)
         self.controls[name] = control
         self._readers.append((control, read))
         control.edited.connect(lambda value: self._write(write, value, row + 1))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QListView, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from engine.presentation.importing.fields import Field
-from widgets.text import plain_label, plain_tip
+from widgets.text import explained_label, plain_tip
 
 _ARROW_AND_MARGINS = 38
 _MOST_MEASURED, _WIDEST_LIST = 200, 480
@@ -131,7 +131,7 @@ class FieldForm(QWidget):
             if field.key not in self.boxes:
                 self.boxes[field.key] = box = ChoiceBox()
                 box.picked.connect(partial(self._announce, field.key))
-                self._form.insertRow(place, plain_label(field.label, wrap=False, tip=field.tip), box)
+                self._form.insertRow(place, explained_label(field.label, field.tip), box)
                 QWidget.setTabOrder(before, box)
             before = self.boxes[field.key]
             self.boxes[field.key].show_field(field)
