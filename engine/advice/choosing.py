@@ -13,8 +13,8 @@ from engine.advice.bayes.eigenbasis import left_basis
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.pictures import as_selection
 from engine.advice.prepare import PreparedWay
-from engine.advice.preparing.standardise import Selection
 from engine.advice.score import Candidate
+from engine.advice.selection import Selection
 from engine.base.arrays import Floats, Ints
 from engine.base.progress import Progress
 from engine.data.studies import Study

@@ -18,10 +18,11 @@ from engine.advice.cleaning.limits import MOST_ROWS_OF_A_GROUP, check_size, requ
 from engine.advice.cleaning.slips import slip_decision, without_slips
 from engine.advice.cleaning.units import in_target_form, in_target_units
 from engine.advice.preparing.recognise import COMPOSITIONS, Family, fit_preparation, recognise, typical_rows
-from engine.advice.preparing.standardise import Selection, Standardised, standardise
+from engine.advice.preparing.standardise import Standardised, standardise
 from engine.advice.results.analysis import Slip
 from engine.advice.results.measure import Classes, Measure, Times
 from engine.advice.results.options import Options
+from engine.advice.selection import Selection
 from engine.base.arrays import Flags, Ints
 from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.errors import InputError

@@ -149,11 +149,12 @@ def _beyond_covariates(decision: Decision, variance: float, level: int) -> Estim
 
 
 def _curvature(used: Candidate, predictor: Predictor, level: int) -> Curvature | None:
-    if not (last := predictor.members[-1]).curved:
+    weight = sum(member.weight for member in predictor.members if member.curved)
+    if not weight:
         return None
     line = used.linear().score
     gain = 1 - np.sqrt(used.score.ratio_at(line, 1 - middle_and_ends(level)))
-    return Curvature(last.weight, Estimate(*gain.tolist()), line.rmse(level))
+    return Curvature(weight, Estimate(*gain.tolist()), line.rmse(level))
 
 
 def _outlying(used: Candidate) -> Iterator[str]:

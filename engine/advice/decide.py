@@ -63,7 +63,7 @@ def decide(scored: Mapping[Strategy, Candidate], asked: Strategy | None = None) 
         raise InputError(f'The strategy "{asked}" needs a source of another kind than there is.')
     candidates, mean, alone = dict(scored), scored[Strategy.MEAN_ONLY], scored[Strategy.TARGET_ONLY]
     shift = scored.get(Strategy.POOLED_WITH_SHIFT, alone)
-    expected = shift.model.ridge_theory.gain()
+    expected = shift.model.expected_gain
     borrowing = {strategy: candidate for strategy, candidate in scored.items() if candidate.unpooled}
     gains = {s: pooling_gain(own.score, (own.unpooled or alone).score, expected) for s, own in borrowing.items()}
     # A method that borrows must gain by it, and use no source that was dropped.
@@ -92,16 +92,15 @@ def decide(scored: Mapping[Strategy, Candidate], asked: Strategy | None = None) 
     return Decision(candidates, advised, asked or advised, min(chances), gains)
 
 
-def pooling_gain(pooled: Score, alone: Score, expected: Floats) -> Floats:
-    """Quantiles of the gain's posterior. Theory's `expected` draws give the prior, and held-out errors the likelihood.
+def pooling_gain(pooled: Score, alone: Score, expected: float) -> Floats:
+    """Quantiles of the gain's posterior. The model's `expected` gain gives the prior, and held-out errors the likelihood.
 
     Both are Student's t, and the prior has the longer tails: where they disagree, what was measured wins. Below 0 the
     prior also falls away, since a fit that may borrow nothing seldom does much harm.
     """
     measured, dof = np.log(alone.mse / pooled.mse), len(pooled.losses) - 1
     error = priors.PAIRED_DOUBT * pooled.paired_error(alone)
-    centre = float(expected.mean())
-    width = np.sqrt(expected.var() + (priors.GAIN_DOUBT * centre) ** 2 + priors.LEAST_GAIN_DOUBT**2)
+    centre, width = expected, np.hypot(priors.GAIN_DOUBT * expected, priors.LEAST_GAIN_DOUBT)
     steps = np.sinh(np.linspace(-3, 3, 400))
     gains = np.sort(np.r_[measured + error * steps, centre + width * steps])
     logs = -np.log1p(((gains - centre) / width) ** 2) - np.log1p((np.minimum(gains, 0) / priors.HARM) ** 2)

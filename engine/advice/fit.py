@@ -13,6 +13,7 @@ from engine.advice.sample_size.theory import Theory
 from engine.advice.song import debiased_lasso
 from engine.advice.strategies.shift_corrected import Judgement
 from engine.advice.strategies.table import Fits, LinearFit
+from engine.base.arrays import Floats
 from engine.base.blas import threads_for
 from engine.base.parallel import in_parallel, side_by_side
 from engine.base.progress import Progress
@@ -31,6 +32,15 @@ class Model:
     @property
     def lead(self) -> PreparedWay:
         return self.fits[0].way
+
+    @property
+    def weights(self) -> Floats:
+        return normalised(np.array([fit.way.log_weights[-1] for fit in self.fits]))
+
+    @property
+    def expected_gain(self) -> float:
+        """The log of the squared error without the sources over that with them, if the model is true."""
+        return float(self.weights @ [fit.gain for fit in self.fits])
 
     @property
     def theory(self) -> Theory:
@@ -113,4 +123,4 @@ def _fits_of(ways: Sequence[PreparedWay], progress: Progress) -> list[Fits]:
 
 
 def _leader(ways: list[Fits]) -> Fits:
-    return ways[-1] if ways[-1].leads else ways[0]
+    return next((fits for fits in ways if fits.way.curve and fits.leads), ways[0])

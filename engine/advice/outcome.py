@@ -10,16 +10,19 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.bayes.penalty_posterior import normalised
 from engine.advice.losses import Score, area_under_curve, concordance
-from engine.advice.preparing.standardise import Selection
 from engine.advice.results.analysis import Estimate
 from engine.advice.results.options import AUTO, LEVEL
 from engine.advice.results.predictor import Link, RiskCurve, Scale
 from engine.advice.risk_curve import risk_curve
+from engine.advice.selection import Selection
 from engine.base.arrays import Flags, Floats, Ints
-from engine.base.distributions import logit, student_quantile
+from engine.base.distributions import logistic, logit, student_quantile
 from engine.base.errors import InputError
 from engine.data.studies import Studies
+
+_STRAYS = np.geomspace(1e-4, 0.8, 24)
 
 
 class Calibration(NamedTuple):
@@ -64,6 +67,14 @@ class Outcome:
     def working(self, values: Floats) -> Floats:
         """Any study's outcome, on the scale of the fit."""
         return values
+
+    def slope_ratio(self, values: Floats) -> float:
+        """Returns by how much the slopes of a study with these outcomes exceed the target's, for the same effects."""
+        return 1.0
+
+    def factor_from(self, scale: str) -> float:
+        """Returns what takes a model's coefficients from this scale to the working one, near the target's mean."""
+        return abs(float(self.values.mean())) if scale == Scale.LOG else 1.0
 
     def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
         """From a fit's held-out residuals, and all the outcomes that it has learnt from."""
@@ -119,6 +130,9 @@ class LoggedNumber(Outcome):
         lifted = values + self.link.offset
         return np.log(np.maximum(lifted, lifted[lifted > 0].min() / 2))
 
+    def factor_from(self, scale: str) -> float:
+        return 1 / (float(self.values.mean()) + self.link.offset) if scale == Scale.PLAIN else 1.0
+
     def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
         # The exponential of a mean log is a median. Times Σy/Σexp(fit), the predictions have the outcome's own mean.
         link, present, logs = self._bounded(residuals, known), self.present, self.working(self.values)[self.slots]
@@ -132,13 +146,33 @@ class LoggedNumber(Outcome):
 class TwoClasses(Outcome):
     """Fitted as 0 and 1, and turned into a probability by the linear discriminant's link."""
 
+    def slope_ratio(self, values: Floats) -> float:
+        # Equal odds ratios give slopes, and a noise variance, in proportion to m(1 − m) for a share m of events.
+        return _class_variance(values) / _class_variance(self.values)
+
+    def factor_from(self, scale: str) -> float:
+        return _class_variance(self.values) if scale == Scale.LOGIT else 1.0
+
     def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
         # With m the share of events and v the squared error: log odds = logit m + (fit − m − R²(1 − 2m)/2)/v
         share, error = self.values.mean(), max(float(np.mean(residuals[self.present] ** 2)), priors.LEAST_CLASS_ERROR)
         explained = max(1 - error / (share * (1 - share)), 0)
         own, whole = (logit(m) - (m + explained * (0.5 - m)) / error for m in (self._share_of_others, share))
-        held_out = self.link.prediction((self.observed - residuals) / error + own)
-        return Calibration(held_out, self.link, 1 / error, float(whole))
+        bold, usual = logistic((self.observed - residuals) / error + own), self._share_of_others
+        strays = self._strays(bold)
+        link = replace(self.link, strays=float(strays[-1]), usual=float(share))
+        return Calibration(bold + strays[:-1, None] * (usual - bold), link, 1 / error, float(whole))
+
+    def _strays(self, bold: Floats) -> Floats:
+        """Returns the posterior mean of the share of samples that defy their score, without each and last with all.
+
+        Few held-out samples cannot show that sure predictions never fail, so a small study claims no certainty.
+        """
+        chances = bold + _STRAYS[:, None, None] * (self._share_of_others - bold)
+        logs = (np.log(np.where(self.observed > 0, chances, 1 - chances)) * self.present).sum(axis=2)
+        # The grid is even in the logarithm, which adds log ε to the density.
+        whole = logs.sum(axis=1) + (priors.STRAY_PRIOR - 1) * np.log1p(-_STRAYS) + np.log(_STRAYS)
+        return _STRAYS @ normalised(np.column_stack([whole[:, None] - logs, whole]), axis=0)
 
     def misses(self, residuals: Floats) -> Floats:
         return (self.observed - self.calibrate(residuals, self.values).held_out) * self.present
@@ -178,6 +212,11 @@ class Time(Outcome):
     def _scores(self, predictions: Floats) -> Floats:
         # Leaving a sample out moves the mean against it, which would lower C.
         return (predictions - self.mean_without_each)[self.present] + self.values.mean()
+
+
+def _class_variance(events: Floats) -> float:
+    share = float(events.sum() + 1) / (len(events) + 2)
+    return share * (1 - share)
 
 
 def is_positive(values: Floats) -> bool:

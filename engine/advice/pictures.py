@@ -9,10 +9,11 @@ from engine.advice import priors
 from engine.advice.bayes.eigenbasis import left_basis
 from engine.advice.clean import Cleaned
 from engine.advice.preparing.recognise import fit_preparation, typical_rows
-from engine.advice.preparing.standardise import Selection, standardise
+from engine.advice.preparing.standardise import standardise
 from engine.advice.results.pictures import Effects, Pictures, Scores, Spectra
 from engine.advice.results.predictor import Envelope, Member, Term
 from engine.advice.results.preparation import FeatureKind, Preparation
+from engine.advice.selection import Selection
 from engine.base.arrays import Floats
 from engine.base.progress import SILENT, Progress
 from engine.data.studies import Study

@@ -16,16 +16,18 @@ from engine.advice.bayes.principal_axes import damp_dominant_axes
 from engine.advice.bayes.problem import Models, Problem, build_problem, slots_of
 from engine.advice.clean import Cleaned
 from engine.advice.outcome import Outcome, outcomes_for
-from engine.advice.preparing.curvature import Nystrom, curved_shares
+from engine.advice.preparing.curvature import Curve, best_curve
 from engine.advice.preparing.gains import with_matched_gains
+from engine.advice.preparing.populations import chance_of_one_population
 from engine.advice.preparing.recognise import fit_preparation, fit_preparations, typical_rows
-from engine.advice.preparing.standardise import Selection, Standardised, standardise
+from engine.advice.preparing.standardise import Standardised, standardise
 from engine.advice.preparing.weights import WeighedWay, weigh
 from engine.advice.results.analysis import FirstLook
 from engine.advice.results.options import AUTO
 from engine.advice.results.pictures import Pictures
 from engine.advice.results.predictor import Scale, Term
-from engine.advice.results.preparation import RECIPES
+from engine.advice.results.preparation import RECIPES, FeatureKind
+from engine.advice.selection import Selection
 from engine.base.arrays import Floats
 from engine.base.blas import threads_for
 from engine.base.errors import InputError
@@ -42,17 +44,19 @@ class PreparedWay(WeighedWay):
     """The unit of the problem's outcome."""
     models: dict[str, Term]
     """The sources that are known by their models."""
-    nystrom: Nystrom | None = None
+    one_population: float
+    """The probability that all the studies with rows are samples of one, as far as their means show."""
+    curve: Curve | None = None
     """Of the curved way, whose standardised features are the kernel's."""
 
     def term(self, coefficients: Floats, line: Term | None = None) -> Term:
         """In the data's own units. Beyond the training rows, a curve goes on as the `line` does."""
         values = self.spread * coefficients * self.standardised.multipliers
-        if not (self.nystrom and line):
+        if not (self.curve and line):
             return Term(self.preparation, values)
-        kernel = self.nystrom.kernel
+        kernel = self.curve.nystrom.kernel
         slopes = line.coefficients / np.where(kernel.multipliers > 0, kernel.multipliers, np.inf)
-        return Term(self.preparation, np.r_[self.nystrom.whitening @ values, slopes], kernel)
+        return Term(self.preparation, np.r_[self.curve.nystrom.whitening @ values, slopes], kernel)
 
     @property
     def target(self) -> Selection:
@@ -127,22 +131,27 @@ def _curved(cleaned: Cleaned, lead: PreparedWay, ways: list[WeighedWay], progres
     if any(each.baseline.covariates for each in selections):
         apart = [Selection.of(replace(each.study, covariates=None), each.rows, each.labels) for each in selections]
         rows = standardise(apart, lead.preparation, cleaned.usable_in(selections), progress)
+    outcomes = lead.standardised.outcomes(lead.outcome.working)[0]
+    narrow = rows.count <= priors.WIDEST_WEIGHTED and cleaned.family.kind is not FeatureKind.SPECTRA
     with threads_for(0):
-        nystrom = Nystrom.of(rows, design)
-        shares = curved_shares(nystrom, rows, lead.standardised, design, lead.outcome, progress)
-    if shares is None:
+        curves = [Curve.even(rows, design)]
+        if narrow:
+            curves.append(Curve.learnt(rows, outcomes))
+        found = best_curve(curves, lead.standardised, design, lead.outcome, progress)
+    if not found:
         return []
-    features = list(map(nystrom.features, rows.features))
+    curve, shares = found
+    features = list(map(curve.nystrom.features, curve.rows.features))
     for selection, each in zip(selections, features, strict=True):
         selection.baseline.remove_from(each)
     multiplier = (sum(np.vdot(x, x) for x in features) / sum(x.size for x in features)) ** -0.5
     for each in features:
         each *= multiplier
     curved = Standardised(selections, lead.preparation, tuple(features), np.full(features[0].shape[1], multiplier))
-    design, labels = curved.design(design.outcomes, progress), lead.problem.labels
+    design, labels = curved.design(outcomes, progress, _slope_ratios(lead, selections)), lead.problem.labels
     problem = build_problem(design, labels, progress, lead.problem.models, cleaned.held_out)
     logs = log_sum(np.array([way.log_weights for way in ways]), axis=0) + np.log(shares / (1 - shares))
-    return [replace(lead, log_weights=logs, standardised=curved, problem=problem, nystrom=nystrom)]
+    return [replace(lead, log_weights=logs, standardised=curved, problem=problem, curve=curve)]
 
 
 def _matrices(cleaned: Cleaned, way: WeighedWay, selections: Sequence[Selection], progress: Progress) -> PreparedWay:
@@ -155,21 +164,31 @@ def _matrices(cleaned: Cleaned, way: WeighedWay, selections: Sequence[Selection]
         standardised = standardise(selections, way.preparation, cleaned.usable_in(selections), progress)
     standardised = with_matched_gains(standardised)
     outcomes, spread = standardised.outcomes(way.outcome.working)
-    if standardised.features is not earlier.features or way.outcome.link.scale is Scale.LOG:
-        design = standardised.design(outcomes, progress)
+    ratios = _slope_ratios(way, selections)
+    if standardised.features is not earlier.features or way.outcome.link.scale is Scale.LOG or set(ratios) != {1}:
+        design = standardised.design(outcomes, progress, ratios)
     target, models = selections[0], [each for each in cleaned.given.sources if isinstance(each, FittedModel)]
-    terms = {model.name: _term(cleaned, model) for model in models}
-    scores = np.array([term.score(target.study.features)[target.rows] for term in terms.values()])
-    lent = Models(scores.reshape(len(models), len(target.rows)).T, np.array([model.learnt for model in models]))
+    terms = {model.name: _term(cleaned, model, way.outcome) for model in models}
+    scores = np.array([term.score(target.study.features)[target.rows] for term in terms.values()]) / spread
+    learnt, scaled = np.array([model.learnt for model in models]), np.array([bool(model.scale) for model in models])
+    lent = Models(scores.reshape(len(models), len(target.rows)).T, learnt, scaled)
     labels = [each.labels for each in selections]
     problem = build_problem(damp_dominant_axes(design), labels, progress, lent, cleaned.held_out)
-    return PreparedWay(**vars(way), standardised=standardised, problem=problem, spread=spread, models=terms)
+    alike = chance_of_one_population(standardised, design.eigenvalues)
+    return PreparedWay(
+        way.preparation, way.outcome, way.log_weights, way.trial_error, standardised, problem, spread, terms, alike
+    )
 
 
-def _term(cleaned: Cleaned, model: FittedModel) -> Term:
+def _slope_ratios(way: WeighedWay, selections: Sequence[Selection]) -> list[float]:
+    return [way.outcome.slope_ratio(study.outcome) for study in selections]
+
+
+def _term(cleaned: Cleaned, model: FittedModel, outcome: Outcome) -> Term:
     """A feature that is not used here is not prepared either, so a coefficient for its prepared values must go."""
     if model.preparation not in RECIPES:
         raise InputError("A summary is damaged, or prepares its features in a way that needs a newer Poolwise.")
     usable, rows = cleaned.usable_in(cleaned.selections[:1]), typical_rows([cleaned.selections[0].study])
     preparation = fit_preparation(model.preparation, cleaned.family, rows, usable)
-    return Term(preparation, model.coefficients * (usable if preparation.recipe.steps else 1))
+    coefficients = model.coefficients * outcome.factor_from(model.scale)
+    return Term(preparation, coefficients * usable if preparation.recipe.steps else coefficients)

@@ -75,6 +75,7 @@ OFFSET_QUANTILE = 0.05  # A zero is taken to lie about as low as the smallest va
 VARIED_OUTCOME = 0.15  # With less spread, relative to the mean, a logarithm changes little.
 MOST_BLANKS = 0.2  # A source with more outcomes below 0 has not measured the target's positive quantity.
 TEMPERING = 0.1  # The power of a way's likelihood. No model of real data is right, so each is far too sure of itself.
+WILD_REACH = 1.5  # Of the best preparation's. One whose new samples lie further out loses weight, with the square.
 MOST_WAYS, LEAST_WEIGHT = 3, 0.15  # On real data, averaging the best three does as well as averaging all.
 SHARED_PREFERENCE = 1.5  # In log weight, for a range of wavelengths that sources share, since they lend more there.
 MOST_RANGES, SAME_RANGE = 2, 0.9  # Each costs every preparation again, so one that keeps this share replaces the last.
@@ -82,8 +83,14 @@ LEAST_FOR_GAINS, LEAST_GAIN = 10, 0.05  # Shared samples that show an instrument
 DAMPED_AXES = (2, 5, 10)  # The baseline and scatter of spectra fill a few leading axes.
 DOMINANT = 3.0  # Damping is tried only if the first eigenvalue is this many times the eleventh.
 UNDAMPED_PREFERENCE = 2.5  # In log evidence, so that chance alone does not damp.
-BANDWIDTH = 3.0  # Of the kernel, in mean squared row lengths. On real data, 1.3 does as well and 10 a little worse.
+BANDWIDTH = 3.0  # Of the Gaussian kernel, in mean squared row lengths. On real data, 1.3 does as well and 10 worse.
 LANDMARKS = 250  # On real data, taking every row predicts no better.
+WIDEST_WEIGHTED = 150  # Among more features, learnt weights gain next to nothing on real data.
+KERNEL_LENGTH = 2.0  # Of the weighted kernel, in typical distances between rows. On real tables, 1 and 5 do as well.
+LEARNING_PENALTY = 0.3  # Of the fit whose gradients give the weights. A rougher one follows the noise.
+EVEN_WEIGHT = 0.05  # Of the weight, which is shared evenly so that no feature is lost for good.
+RAMP_VARIANCE = 1.0  # For each standard deviation of a feature. Ramps lower the error on real tables by 2%.
+OTHER_ZERO = 1.0  # Standard deviations. A study whose mean lies further off is taken to have another zero.
 WIDEST_CURVED = 5000  # Among more features, all distances are nearly equal, and the kernel is a straight line.
 LIKELY_CURVED = 0.75  # With less evidence, the kernel gains next to nothing, and costs the user an equation.
 
@@ -103,6 +110,14 @@ PENALTY_FROM_OTHERS = 0.8  # A small source cannot tell signal from noise, so it
 ALONE_PRIOR = 0.1  # That no source helps. It is small since ρ = 0 already says nearly as much.
 NO_SIGNAL_PRIOR = 0.25  # A prior that is flat in the signal's share would never allow that there is none.
 MODEL_VARIANCES = (0.03, 0.3, 3.0, 30.0)  # Of a source's model, against 1 for all the features: from a hint to a rule.
+POPULATION_SHIFT = 0.4  # Standard deviations, by which a mean typically differs between populations.
+# A summary's model holds on its own scale with this probability, and then has these slopes, which follow those of ρ.
+# Some exceed 1, since a model that has lost axes, or is averaged with others, predicts too little.
+ON_ITS_SCALE, MODEL_SLOPES = 0.8, {0.4: 0.15, 0.7: 0.25, 1.0: 0.35, 1.35: 0.25}
+USUAL_LIKENESS, LEFT_DOUBT = (
+    0.9,
+    1.0,
+)  # The ρ that gives the signal which such a model leaves, and the doubt of its log.
 RELATED = 0.3  # A smaller |ρ| lends under a tenth of the signal.
 LEAST_WORTH = 0.15  # With no shift, a source's rows must be worth this share of the target's, or of its own if fewer.
 EMPTY_SOURCE = 0.25  # That a source has no signal of its own.
@@ -116,6 +131,7 @@ TELLING_CONTRASTS = 2.0  # So they do in smaller groups if they hold this many t
 # Score
 EXTRAPOLATION = 0.5  # Of the outcomes' range: how far past them a perfect calibration may predict.
 LEAST_CLASS_ERROR = 0.03  # Of a fit to 0 and 1. A smaller one would turn a lucky score into certainty.
+STRAY_PRIOR = 8  # One sample in about this many defies a small study's model, as Beta(1, this) has it.
 UNSEEN_MISS = 0.5  # The least total Brier loss: half a sure miss, as Jeffreys's prior adds to a count of none.
 DEPENDENCE = 2.0  # Held-out losses have about twice the textbook variance, since each sample helps predict the others.
 PRIOR_SAMPLES = 20  # Few losses rarely show their tails, so they lean on those of this many normal residuals.
@@ -132,10 +148,13 @@ BLANK = 0.05  # So is one whose raw values spread less than this share of the fl
 # Decide
 STRONG, LIKELY = 0.95, 0.8  # The probabilities from which evidence is strong, and moderate.
 LEAST_TO_JUDGE, EVENTS_TO_JUDGE = 12, 8  # Fewer samples, or of the rarer class, never give more than weak evidence.
-CLEAR_WIN = 0.9  # The least held-out error is a noisy guide, so a challenger must be this sure to beat the default.
+CLEAR_WIN = 0.95  # The least of several held-out errors is a noisy guide, so a challenger must be this sure to win.
 USABLE_SPREAD = 0.025  # Of the mean's error: a model must beat the mean by this much, or depart from it so far.
-GAIN_DOUBT, LEAST_GAIN_DOUBT = 0.6, 0.02  # How far theory's gain from pooling is off: by this share, and at least this.
-PAIRED_DOUBT = 1.25  # Times a paired error: on real data, a held-out gain strays this much further from the true one.
+GAIN_DOUBT, LEAST_GAIN_DOUBT = (
+    0.5,
+    0.03,
+)  # How far the model's gain from pooling is off: by this share, and at least this.
+PAIRED_DOUBT = 1.6  # Times a paired error: on real data, a held-out gain strays this much further from the true one.
 HARM = 0.1  # In log squared error. A fit that may borrow nothing seldom does more harm.
 CURVATURE_MATTERS = 0.05  # A fall in error from which the curved model is said to differ from the linear one.
 LITTLE_GAIN = 0.03  # A change in the error that is surely smaller makes little difference to anybody.

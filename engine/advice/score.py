@@ -25,10 +25,10 @@ class Candidate:
 
     def linear(self) -> "Candidate":
         """Without its curved fit."""
-        return _candidate(replace(self.model, fits=tuple(fit for fit in self.model.fits if not fit.way.nystrom)))
+        return _candidate(replace(self.model, fits=tuple(fit for fit in self.model.fits if not fit.way.curve)))
 
     def members(self) -> tuple[Member, ...]:
-        weights = normalised(np.array([fit.way.log_weights[-1] for fit in self.model.fits]))
+        weights = self.model.weights
         line = self.model.lead.term(self.model.fits[0].coefficients)
         return tuple(_member(fit, weight, line) for fit, weight in zip(self.model.fits, weights.tolist(), strict=True))
 
@@ -59,7 +59,7 @@ def _member(fit: LinearFit, weight: float, line: Term) -> Member:
     """In the data's own units. The baseline is what least squares makes of the rest of the outcome."""
     way, target, study, (_, link, slope, shift) = fit.way, fit.way.target, fit.way.target.study, _calibrated(fit)
     terms = [way.term(fit.coefficients, line)]
-    lent = zip(way.models.values(), way.spread * fit.on_models, strict=False)
+    lent = zip(way.models.values(), fit.on_models, strict=False)
     terms += [replace(term, coefficients=factor * term.coefficients) for term, factor in lent if factor]
     rest = way.outcome.working(target.outcome) - sum(term.score(study.features)[target.rows] for term in terms)
     covariates = np.zeros((len(rest), 0)) if study.covariates is None else study.covariates[target.rows]

@@ -13,6 +13,7 @@ from engine.advice.fit import fit
 from engine.advice.prepare import prepare
 from engine.advice.results.options import AUTO
 from engine.advice.score import score
+from engine.advice.source_errors import OwnError
 from engine.base.arrays import Floats
 from engine.base.blas import threads_for
 from engine.base.progress import SILENT, Progress
@@ -30,7 +31,8 @@ def summarise(studies: Studies, study: Study, progress: Progress = SILENT, *, ex
     alone = replace(studies, features=features, target=own, sources=())
     with threads_for(min(own.features.shape)):
         used = (cleaned := clean(alone, Exemptions(), progress.part(0, 0.3))).selections[0].study
-        summary = Summary(study.name, studies.outcome_name, features, used.size, studies.classes)
+        horizon = studies.survival.horizon if studies.survival else None
+        summary = Summary(study.name, studies.outcome_name, features, used.size, studies.classes, horizon=horizon)
         if not exact:
             return _without_rare_levels(summary, _shared_model(cleaned, progress.part(0.3, 1)), used.features)
     rows = np.column_stack([used.features, used.outcome])
@@ -59,7 +61,8 @@ def _shared_model(cleaned: Cleaned, progress: Progress) -> SharedModel:
     rows could be decoded from them if they were exact, so it is blurred too.
     """
     fitted = fit(prepare(cleaned, AUTO, AUTO, True, progress.part(0, 0.6)), progress.part(0.6, 1))
-    sparse, ridge = decide(score(fitted)).advised is Strategy.SPARSE, fitted.models[Strategy.TARGET_ONLY]
+    decision = decide(score(fitted))
+    sparse, ridge = decision.advised is Strategy.SPARSE, fitted.models[Strategy.TARGET_ONLY]
     whole, way = (fitted.own_lasso if sparse else ridge).fits[0], ridge.lead
     design, samples, rows = way.problem.design, len(np.unique(cleaned.dependence.samples[0])), way.target.study.features
     error, snr = np.mean(whole.residuals[way.problem.present] ** 2), float(np.median(ridge.theory.snr))
@@ -73,13 +76,20 @@ def _shared_model(cleaned: Cleaned, progress: Progress) -> SharedModel:
     common = np.count_nonzero(rows != np.median(rows, axis=0), axis=0) >= priors.LEAST_TO_SHARE
     multipliers = way.standardised.multipliers * common * (coefficients != 0)
     blur = priors.BLUR * np.sqrt(error / max(int(np.count_nonzero(multipliers)), 1))
+    unit = way.spread / way.outcome.factor_from(way.outcome.link.scale)
     # The noise is not seeded, or it could be subtracted. The steps are powers of two, which hide each feature's spread.
-    noisy = (coefficients + blur * np.random.default_rng().standard_normal(len(common))) * multipliers * way.spread
-    steps = 2.0 ** np.floor(np.log2(blur * way.spread * np.where(multipliers > 0, multipliers, 1)))
+    noisy = (coefficients + blur * np.random.default_rng().standard_normal(len(common))) * multipliers * unit
+    steps = 2.0 ** np.floor(np.log2(blur * unit * np.where(multipliers > 0, multipliers, 1)))
     # The share of the signal that is learnt is R² over its limit SNR/(1 + SNR), times the share that was not cut off.
     full, cut = (design.features[0] @ each for each in (whole.coefficients, whole.coefficients - coefficients))
-    learnt = np.clip((1 - error) * (1 + snr) / max(snr, 1e-9) * (1 - cut.var() / (full.var() + 1e-30)), 0.1, 1).round(1)
-    return SharedModel(way.preparation.name, np.round(noisy / steps) * steps + 0.0, float(learnt))
+    reached = 0 if decision.advised is Strategy.MEAN_ONLY else (1 - error) * (1 + snr) / max(snr, 1e-9)
+    learnt = np.clip(reached * (1 - cut.var() / (full.var() + 1e-30)), 0.1, 1).round(1)
+    blurred, own = np.round(noisy / steps) * steps + 0.0, decision.candidates[decision.advised]
+    found = OwnError.of(way.outcome, own.predictions)
+    ranking = None if found.ranking is None else round(found.ranking, 2)
+    return SharedModel(
+        way.preparation.name, blurred, float(learnt), way.outcome.link.scale.value, float(f"{found.error:.2g}"), ranking
+    )
 
 
 def _factor(centred: Floats) -> Floats:

@@ -116,6 +116,12 @@ class FittedModel:
     """How the features are prepared for these coefficients."""
     learnt: float = 1.0
     """The share of its own study's signal that the model has learnt."""
+    scale: str = ""
+    """On which it predicts: "plain", "log" or "logit". It is empty where that is not known."""
+    error: float | None = None
+    """Its study's own held-out squared error: in the outcome's units or, for classes and times, over their variance."""
+    ranking: float | None = None
+    """Likewise its AUC or C."""
 
 
 Source = Study | CrossProducts | FittedModel

@@ -127,7 +127,8 @@ def _steps(preparation: Preparation) -> Iterator[str]:
 
 def _formula(link: Link, score: str) -> str:
     if link.scale is Scale.LOGIT:
-        return f"1/(1 + exp(−({score})))"
+        top = f"{link.strays * link.usual!r} + {1 - link.strays!r}" if link.strays else "1"
+        return f"({top}/(1 + exp(−({score}))))"
     value = f"exp({score}){f' − {link.offset!r}' * bool(link.offset)}" if link.scale is Scale.LOG else score
     value = f"max({value}, {link.lowest!r})" if math.isfinite(link.lowest) else f"({value})"
     return f"min({value}, {link.highest!r})" if math.isfinite(link.highest) else value

@@ -53,9 +53,9 @@ def _fits_together(predictor: Predictor) -> bool:
     for term in terms:
         if kernel := term.kernel:
             by_feature += [kernel.centre, kernel.multipliers]
-            require(kernel.landmarks.shape == (len(term.coefficients) - count, count))
-            require(kernel.reach.shape == (2, count))
-            require(kernel.axes.shape == (*kernel.cuts.shape, count) and not predictor.members[0].curved)
+            require(kernel.landmarks.shape[1:] == (count,) and kernel.reach.shape == (2, count))
+            require(kernel.apply(kernel.centre[None]).shape == (1, len(term.coefficients)))
+    require(predictor.linear.members and not predictor.members[0].curved)
     return bool(terms) and all(each.shape == (count,) for each in by_feature)
 
 

@@ -19,15 +19,27 @@ class Fit:
     log_evidence: float
     log_evidence_without: Floats
     """The log evidence with each sample's target rows left out."""
+    gain: float = 0.0
+    """What it expects of its sources: the log of its variance at a held-out row without them over that with them."""
 
 
 def block_residuals(products: Floats, present: Flags) -> Floats:
     """What the other rows fail to predict in each sample's rows: y_J − E[y_J | the rest] = (P_JJ)⁻¹(Py)_J."""
+    block, given = _blocks(products, present), products[..., 1:, :1]
+    return np.asarray(given / block if present.shape[1] == 1 else np.linalg.solve(block, given), float)[..., 0]
+
+
+def held_out_variance(products: Floats, present: Flags, target_slots: int) -> Floats:
+    """Returns each model's mean variance of a target row without its sample, from Var(y_J | the rest) = (P_JJ)⁻¹."""
+    block = _blocks(products, present)
+    variances = np.diagonal(1 / block if present.shape[1] == 1 else np.linalg.inv(block), axis1=-2, axis2=-1)
+    return variances[..., :target_slots][:, present[:, :target_slots]].mean(axis=1)
+
+
+def _blocks(products: Floats, present: Flags) -> Floats:
     # A source that lies wholly in one held-out group loses its intercept with it, which makes the block singular.
     diagonal = np.eye(present.shape[1])
-    block = products[..., 1:, 1:] * (1 + 1e-11 * diagonal) + diagonal * ~present[:, None, :]
-    given = products[..., 1:, :1]
-    return np.asarray(given / block if present.shape[1] == 1 else np.linalg.solve(block, given), float)[..., 0]
+    return products[..., 1:, 1:] * (1 + 1e-11 * diagonal) + diagonal * ~present[:, None, :]
 
 
 def leave_out(products: Floats, present: Flags, target_slots: int) -> tuple[Floats, Floats]:
@@ -69,6 +81,5 @@ def average(fits: Sequence[Fit], masses: Floats) -> tuple[Fit, Floats]:
         log_priors[:, None] + [fit.log_evidence_without for fit in fits], np.array([fit.residuals for fit in fits])
     )
     weights = normalised(logs)
-    return Fit(
-        weights @ np.array([fit.coefficients for fit in fits]), residuals, float(log_sum(logs)), without
-    ), weights
+    coefficients, gain = weights @ np.array([fit.coefficients for fit in fits]), weights @ [fit.gain for fit in fits]
+    return Fit(coefficients, residuals, float(log_sum(logs)), without, float(gain)), weights

@@ -1,10 +1,11 @@
 """The target, given a source that is known only by its model.
 
-The model's predictions f on the target's rows, standardised, become one more column √g·f, which adds g·ffᵀ to the
-Gram matrix. The fit is the average over g. It cares nothing for the source's units, and its errors need no source rows.
+With f the model's predictions on the target's rows, the outcome is b·f plus a ridge regression on the features. If the
+model's scale is known, b is most likely near 1, as a source's rows would be most likely alike. Otherwise, and in case
+its units differ, f becomes one more column √g·f, whose coefficient has a mean of 0. The fit is the average over b and g.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,47 +13,83 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.eigenbasis import Eigenbasis, diagonalise
 from engine.advice.bayes.leave_out import Fit, average
+from engine.advice.bayes.penalty_posterior import LOG_GRID, reference_prior
 from engine.advice.bayes.posterior_draws import DRAWS, SEED, Draws, draw_signal, mix
 from engine.advice.bayes.problem import Problem
 from engine.advice.bayes.ridge import fit_ridge, fit_ridge_by_errors
 from engine.base.arrays import Floats
 
 
+@dataclass(frozen=True, eq=False)
+class _Setting:
+    study: Eigenbasis
+    """Of the outcome less b·f, with √g·f as its last column."""
+    slope: float
+    """b"""
+    column_scale: float
+    """√g over the spread of f."""
+    given: Floats
+    """f, in the study's basis."""
+    penalty_prior: Floats | None
+
+
 class ModelSource:
-    def __init__(self, problem: Problem, mixture: Floats) -> None:
-        """`mixture` combines the problem's models into this one."""
-        design = problem.design
-        predictions = design.baselines[0].removed_from(problem.models.predictions @ mixture)
-        self._learnt = float(problem.models.learnt @ np.abs(mixture) / np.abs(mixture).sum())
-        spread = float(np.sqrt(predictions @ predictions / problem.target.dof)) or 1.0
+    def __init__(self, problem: Problem, mixture: Floats, alone: Fit) -> None:
+        """`mixture` combines the problem's models into this one. `alone` is the target's own fit."""
+        design, models = problem.design, problem.models
+        predictions = design.baselines[0].removed_from(models.predictions @ mixture)
+        self._learnt = float(models.learnt @ np.abs(mixture) / np.abs(mixture).sum())
+        self._variance = float(predictions @ predictions / problem.target.dof)
         self._row_length = float(problem.target.eigenvalues.sum() / problem.target.dof)
-        self._studies, fits = [], []
-        for root in np.sqrt(priors.MODEL_VARIANCES):
-            rows = np.column_stack([design.coordinates[0], root * predictions / spread])
-            self._studies.append(diagonalise(rows, design.outcomes[0], problem.slots[0], design.baselines[0])[0])
-            fit = (fit_ridge_by_errors if problem.grouped else fit_ridge)(self._studies[-1], problem.target_slots)
-            on_models = fit.coefficients[-1] * root / spread * mixture
+        priors_of = {(0.0, variance): 1 / len(priors.MODEL_VARIANCES) for variance in priors.MODEL_VARIANCES}
+        if models.scaled[mixture != 0].all():
+            priors_of = {setting: (1 - priors.ON_ITS_SCALE) * mass for setting, mass in priors_of.items()}
+            priors_of |= {(slope, 0.0): priors.ON_ITS_SCALE * mass for slope, mass in priors.MODEL_SLOPES.items()}
+        self._settings, fits = [], []
+        for slope, variance in priors_of:
+            column_scale = float(np.sqrt(variance / (self._variance or 1.0)))
+            rows = np.column_stack([design.coordinates[0], column_scale * predictions])
+            left = design.outcomes[0] - slope * predictions
+            study, basis = diagonalise(rows, left, problem.slots[0], design.baselines[0])
+            prior = self._penalty_prior(study, left) if slope else None
+            self._settings.append(_Setting(study, slope, column_scale, predictions @ basis, prior))
+            fit = (fit_ridge_by_errors if problem.grouped else fit_ridge)(study, problem.target_slots, prior)
+            on_models = (slope + fit.coefficients[-1] * column_scale) * mixture
             fits.append(replace(fit, coefficients=np.r_[fit.coefficients[:-1], on_models]))
-        self.fit: Fit
-        self.fit, self._weights = average(fits, np.ones(len(fits)))
+        fit, self._weights = average(fits, np.array(list(priors_of.values())))
+        # A posterior mean expects to gain as much as it departs from another fit.
+        departure = np.square(fit.residuals - alone.residuals).sum() / (np.square(fit.residuals).sum() + 1e-300)
+        self.fit = replace(fit, gain=float(np.log1p(departure)))
 
     def draws(self) -> Draws:
-        return mix([partial(self._draw, each) for each in self._studies], self._weights)
+        return mix([partial(self._draw, setting) for setting in self._settings], self._weights)
 
-    def _draw(self, study: Eigenbasis) -> Draws:
+    def _penalty_prior(self, study: Eigenbasis, left: Floats) -> Floats:
+        """A study like the source has about as much signal, of which the model leaves what it has not learnt."""
+        # signal left = Var f·(1/learnt − ρ²), and λ = noise·(row length)/(signal left)
+        signal = self._variance * (1 / self._learnt - priors.USUAL_LIKENESS**2) + 1e-12
+        variance = left @ left / study.dof
+        centre = np.log(max(variance - signal, variance / 2) * self._row_length / signal + 1e-12)
+        tied = np.exp(-(((LOG_GRID - centre) / priors.LEFT_DOUBT) ** 2) / 2) / (priors.LEFT_DOUBT * np.sqrt(2 * np.pi))
+        return np.log(priors.TIED * tied + (1 - priors.TIED) * np.exp(reference_prior(study)))
+
+    def _draw(self, setting: _Setting) -> Draws:
         """In the learning curve, the model acts as a noiseless source whose ρ² is the share of signal that it gives."""
-        draws, signals = draw_signal(study)
-        column, variances = study.rows[:, -1], study.eigenvalues + (draws.noise / draws.signal)[:, None]
-        # Its coefficient is b | y ~ N(cᵀ(D + λ)⁻¹Uᵀy, τ²(1 − cᵀ(D + λ)⁻¹c)), for its column c.
-        unsure = np.sqrt(draws.signal * np.maximum(1 - (1 / variances) @ column**2, 0))
-        slope = (1 / variances) @ (column * study.outcome) + unsure * np.random.default_rng(SEED + 1).standard_normal(
-            DRAWS
-        )
-        known = slope**2 * (column @ column) / study.dof / self._row_length
+        study, given = setting.study, setting.given
+        draws, rest = draw_signal(study, setting.penalty_prior)
+        column, precisions = study.rows[:, -1], 1 / (study.eigenvalues + (draws.noise / draws.signal)[:, None])
+        # The column's coefficient is N(cᵀ(D + λ)⁻¹Uᵀy, τ²(1 − cᵀ(D + λ)⁻¹c)), for its values c.
+        unsure = np.sqrt(draws.signal * np.maximum(1 - precisions @ column**2, 0))
+        on_column = precisions @ (column * study.outcome)
+        on_column += unsure * np.random.default_rng(SEED + 1).standard_normal(DRAWS)
+        slope = setting.slope + setting.column_scale * on_column
+        known, signals = slope**2 * self._variance / self._row_length, rest + setting.slope * given
+        lengths = np.linalg.norm(signals, axis=1)
         # A model that has learnt a share r² of its study's signal shows a correlation of rρ, and SSR = 2(1 − ρ).
-        alike = signals @ column / np.maximum(np.linalg.norm(signals, axis=1) * np.linalg.norm(column), 1e-300)
+        alike = signals @ given / np.maximum(lengths * np.linalg.norm(given), 1e-300)
         return replace(
             draws,
+            snr=draws.snr * lengths**2 / np.maximum(np.square(rest).sum(axis=1), 1e-300),
             ssr=2 * (1 - np.clip(alike / np.sqrt(self._learnt), -1, 1)),
             signal=draws.signal + known,
             correlation=np.sign(slope) * np.sqrt(known / (draws.signal + known)),

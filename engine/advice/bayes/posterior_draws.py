@@ -60,10 +60,10 @@ def draw_alone(target: Eigenbasis) -> Draws:
     return draw_signal(target)[0]
 
 
-def draw_signal(target: Eigenbasis) -> tuple[Draws, Floats]:
+def draw_signal(target: Eigenbasis, prior: Floats | None = None) -> tuple[Draws, Floats]:
     """With no source. The second result is the signal on the target's rows, [draw, axis of its eigenbasis]."""
     rng = np.random.default_rng(SEED)
-    penalties, scales = penalty_posterior(target).at(rng.permutation(even_quantiles(DRAWS)))
+    penalties, scales = penalty_posterior(target, prior).at(rng.permutation(even_quantiles(DRAWS)))
     signal = scales**2 * target.dof / rng.chisquare(target.dof, DRAWS)
     # Uᵀf | y ~ N(s·Uᵀy, s·σ²), with s = D/(D + λ)
     shares = target.eigenvalues / (target.eigenvalues + penalties[:, None])

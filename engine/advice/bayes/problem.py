@@ -26,8 +26,10 @@ class Models:
     """The sources that are known only by their models. They are numbered after those with rows."""
 
     predictions: Floats
-    """[target row, model]"""
+    """[target row, model]. Those of a model whose scale is known are in the outcome's units, and others' in any."""
     learnt: Floats
+    scaled: Flags
+    """Whether each model's scale is known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +139,7 @@ def build_problem(
         repeats,
         target,
         tuple(sources),
-        models or Models(np.zeros((len(labels[0]), 0)), np.zeros(0)),
+        models or Models(np.zeros((len(labels[0]), 0)), np.zeros(0), np.zeros(0, bool)),
     )
 
 

@@ -10,16 +10,16 @@ from engine.base.arrays import Floats
 _MOST_PRODUCTS = 2_000_000
 
 
-def fit_ridge(study: Eigenbasis, target_slots: int) -> Fit:
-    """Weighted by the penalty's posterior."""
-    posterior = penalty_posterior(study)
+def fit_ridge(study: Eigenbasis, target_slots: int, prior: Floats | None = None) -> Fit:
+    """Weighted by the penalty's posterior. `prior` is as `penalty_posterior` takes it."""
+    posterior = penalty_posterior(study, prior)
     residuals, log_densities = _held_out(study, posterior.penalties, posterior.scales, target_slots)
     log_weights = np.log(np.maximum(posterior.weights, 1e-300)) + posterior.log_evidence
     residuals, without = reweigh(log_weights[:, None] - log_densities, residuals)
     return Fit(study.coefficients(posterior.penalties, posterior.weights), residuals, posterior.log_evidence, without)
 
 
-def fit_ridge_by_errors(study: Eigenbasis, target_slots: int) -> Fit:
+def fit_ridge_by_errors(study: Eigenbasis, target_slots: int, prior: Floats | None = None) -> Fit:
     """Weighted by held-out errors, for rows that are not independent."""
     penalties, unweighted, present = (
         np.exp(LOG_GRID[::4]),
@@ -31,7 +31,8 @@ def fit_ridge_by_errors(study: Eigenbasis, target_slots: int) -> Fit:
         weighed_by_errors(Fit(study.coefficients(penalty[None], np.ones(1)), left, 0, unweighted), present)
         for penalty, left in zip(penalties, residuals, strict=True)
     ]
-    return average(fits, np.exp(reference_prior(study)[::4]))[0]
+    density = reference_prior(study) if prior is None else prior
+    return average(fits, np.exp(density[::4]))[0]
 
 
 def fit_interpolator(study: Eigenbasis, target_slots: int) -> tuple[Floats, Floats]:

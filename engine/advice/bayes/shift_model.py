@@ -15,7 +15,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.eigenbasis import Eigenbasis, indicator_products
-from engine.advice.bayes.leave_out import Fit, leave_out, reweigh
+from engine.advice.bayes.leave_out import Fit, held_out_variance, leave_out, reweigh
 from engine.advice.bayes.penalty_posterior import (
     LOG_GRID,
     LogPrior,
@@ -30,7 +30,7 @@ from engine.advice.bayes.penalty_posterior import (
     reference_prior,
 )
 from engine.advice.bayes.source_clusters import SourceCluster, prior_correlation
-from engine.base.arrays import Floats, Ints
+from engine.base.arrays import Flags, Floats, Ints
 from engine.base.progress import Progress
 
 _FLATTENING, _FROM_PRIOR = 0.7, 0.15
@@ -199,23 +199,33 @@ class ShiftModel:
             + (on_remeasured @ remeasured.rows if remeasured else 0)
         )
 
-    def _leave_out(self) -> tuple[Floats, float, Floats]:
+    def _leave_out(self) -> tuple[Floats, float, Floats, float]:
         # Flattened weights also reach the nodes that only matter once some sample is gone, as few of many do.
         proposal, samples = normalised(_FLATTENING * self.nodes.log_weights), len(self.target.present)
         present = np.hstack([self.target.present, self.source.study.present])
-        residuals, logs, log_densities = [], [], []
+        residuals, logs, log_densities, gains = [], [], [], []
         count = 6 if samples > _MANY_SAMPLES else 96 if samples * present.shape[1] ** 2 < _FEW_PRODUCTS else 24
         for each, chosen in self.chosen_nodes(proposal, count):
             nodes, counts = np.unique(chosen, return_counts=True)
             products = self._precisions(each, self.nodes.penalties.flat[nodes], self.nodes.scales.flat[nodes])
             left, densities = leave_out(products, present, self.target.present.shape[1])
             residuals.append(left)
+            middle = len(nodes) // 2
+            gains += [self._gain(each, nodes[middle], products[middle], present)] * len(nodes)
             log_densities.append(densities)
             logs.append(np.log(counts) + (1 - _FLATTENING) * self.nodes.log_weights.flat[nodes])
         log_evidence, log_weights = float(log_sum(self.nodes.log_weights)), np.concatenate(logs)
         log_weights += log_evidence - log_sum(log_weights)
         averaged, without = reweigh(log_weights[:, None] - np.concatenate(log_densities), np.concatenate(residuals))
-        return averaged, log_evidence, without
+        return averaged, log_evidence, without, float(normalised(log_weights) @ gains)
+
+    def _gain(self, setting: Slice, node: int, products: Floats, present: Flags) -> float:
+        """Returns the log of the variance at a held-out row without the source over that with it, at one node."""
+        target, slots = self.target, self.target.present.shape[1]
+        penalty = self.nodes.penalties.flat[node] + setting.noise_slope**2 * setting.penalty
+        alone = target.precisions(np.array([penalty])) / self.nodes.scales.flat[node] ** 2
+        with_source = held_out_variance(products[None], present, slots)
+        return float(np.log(held_out_variance(alone, target.present, slots) / with_source)[0])
 
     def _precisions(self, each: Slice, penalties: Floats, scales: Floats) -> Floats:
         """The products under the joint precision of target and source, at each node. That of y with y is left out."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.preparing.curvature import kernel_rank
+from engine.advice.preparing.nystrom import kernel_rank
 from engine.base.errors import InputError
 from engine.base.memory import require_memory
 from engine.base.phrases import counted, quoted

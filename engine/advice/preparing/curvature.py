@@ -1,113 +1,102 @@
-"""The curved member of the average: Nyström features of a Gaussian kernel, which every linear step can then fit.
+"""The curved member of the average: which kernel it has, and how much say."""
 
-With K the similarities of rows to landmarks and VΛVᵀ those of the landmarks to each other, Φ = KVΛ^(−1/2). Ridge on Φ
-is kernel ridge regression, exactly so where every row is a landmark.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.bayes.penalty_posterior import normalised
+from engine.advice.bayes.penalty_posterior import log_sum, normalised
 from engine.advice.bayes.principal_axes import Design
 from engine.advice.bayes.problem import held_out_labels, slots_of
 from engine.advice.outcome import Outcome
+from engine.advice.preparing.feature_weights import learn_weights
+from engine.advice.preparing.nystrom import Nystrom
 from engine.advice.preparing.standardise import Standardised
 from engine.advice.preparing.weights import by_label, totals_without_each, trial_fit
-from engine.advice.results.kernel import Kernel
-from engine.base.arrays import Floats
+from engine.base.arrays import Floats, Ints
 from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
-from engine.data.cells.table import blocks
 
-_MOST_CELLS, _LEAST_RANK = 4_000_000, 60
 _TARGET_ROWS, _SOURCE_ROWS, _LEAST_SOURCE_ROWS, _MOST_SOURCES = 500, 500, 150, 5
 _SHARES = np.linspace(0, 1, 11)
 
 
 @dataclass(frozen=True, eq=False)
-class Nystrom:
-    kernel: Kernel
-    whitening: Floats
-    """VΛ^(−1/2)"""
-    scale: float
-    """Takes standardised rows to the kernel's units."""
+class Curve:
+    nystrom: Nystrom
+    rows: Standardised
+    """Those that the kernel compares."""
+    optimism: tuple[Floats, ...]
+    """As in `FeatureWeights`."""
+    weights: Floats | None = None
 
     @classmethod
-    def of(cls, rows: Standardised, design: Design) -> "Nystrom":
-        """`rows` have lost only their studies' means. The distances are damped as the linear `design` is."""
-        axes, cuts = design.damped_axes()
-        centre = rows.selections[0].prepared(rows.preparation).mean(axis=0)
-        reach = np.array([end([end(each, axis=0) for each in rows.features], axis=0) for end in (np.min, np.max)])
-        kernel = Kernel(centre, rows.multipliers, axes, cuts, np.zeros((0, len(centre))), reach)
-        landmarks = kernel.placed(_landmarks(rows.features))
-        scale = float(priors.BANDWIDTH * np.mean(landmarks**2) * len(centre)) ** -0.5
-        kernel = replace(kernel, multipliers=rows.multipliers * scale, landmarks=landmarks * scale, reach=reach * scale)
-        values, vectors = np.linalg.eigh(kernel.similarities(kernel.landmarks))
-        rank = kernel_rank(sum(map(len, rows.features)))
-        kept = (values > 1e-8 * values[-1]) & (np.arange(len(values))[::-1] < rank)
-        return cls(kernel, vectors[:, kept] / np.sqrt(values[kept]), scale)
+    def even(cls, rows: Standardised, design: Design) -> "Curve":
+        return cls(Nystrom.gaussian(rows, design), rows, tuple(np.zeros(len(study)) for study in rows.features))
 
-    def features(self, standardised: Floats) -> Floats:
-        features = np.empty((len(standardised), self.whitening.shape[1]))
-        for part in blocks(len(standardised), standardised.shape[1] + len(self.whitening)):
-            features[part] = (
-                self.kernel.similarities(self.kernel.placed(standardised[part] * self.scale)) @ self.whitening
-            )
-        return features
+    @classmethod
+    def learnt(cls, rows: Standardised, outcomes: list[Floats]) -> "Curve":
+        rows = _on_one_centre(rows)
+        found = learn_weights(rows, outcomes)
+        return cls(Nystrom.weighted(rows, found.weights), rows, found.optimism, found.weights)
 
 
-def kernel_rank(rows: int) -> int:
-    """Many rows make do with the leading directions, which keeps the cost in step with the line's."""
-    return min(max(_MOST_CELLS // max(rows, 1), _LEAST_RANK), priors.LANDMARKS)
+def _on_one_centre(rows: Standardised) -> Standardised:
+    """A step lies at the same value in every study, unless a study is so far off that its instrument must be."""
+    offsets = [offset * (np.abs(offset) < priors.OTHER_ZERO) for offset in rows.offsets]
+    return replace(rows, features=tuple(study + offset for study, offset in zip(rows.features, offsets, strict=True)))
 
 
-def _landmarks(studies: Sequence[Floats]) -> Floats:
-    """The target's rows come first. Rows are in the outcome's order, so an even thinning is a stratified sample."""
-    lent = sum(map(len, studies[1:]))
-    own = min(len(studies[0]), max(priors.LANDMARKS - lent, priors.LANDMARKS // 2))
-    counts = [own, *(min((priors.LANDMARKS - own) * len(rows) // lent, len(rows)) for rows in studies[1:])]
-    chosen = (
-        np.linspace(0, len(rows) - 1, count).round().astype(int) for rows, count in zip(studies, counts, strict=True)
-    )
-    return np.vstack([rows[places] for rows, places in zip(studies, chosen, strict=True)])
+def best_curve(
+    curves: list[Curve], linear: Standardised, design: Design, kind: Outcome, progress: Progress
+) -> tuple[Curve, Floats] | None:
+    """Returns the likeliest curve with its share of the average, without each label and last with all.
 
-
-def curved_shares(
-    nystrom: Nystrom, rows: Standardised, linear: Standardised, design: Design, kind: Outcome, progress: Progress
-) -> Floats | None:
-    """The kernel's share of the average without each label, and last with all; or None if it may well be 0.
-
-    Within each study, a share w has the likelihood of the held-out errors of (1 − w)·line + w·kernel. Half of the
-    prior is on w = 0, and the share is the posterior mean.
+    Within each study, a share w has the likelihood of the held-out errors of (1 − w)·line + w·curve. Half of the
+    prior is on w = 0, and the share is the posterior mean. There is no curve if its share may well be 0.
     """
-    selections, spread = linear.selections, linear.outcomes(kind.working)[1]
-    usable = [k for k, each in enumerate(selections) if k and len(np.unique(each.labels)) >= priors.LEAST_TO_JUDGE]
+    selections, (outcomes, spread) = linear.selections, linear.outcomes(kind.working)
+    usable = [k for k, study in enumerate(selections) if k and len(np.unique(study.labels)) >= priors.LEAST_TO_JUDGE]
     sources = sorted(usable, key=lambda k: -len(selections[k].rows))[:_MOST_SOURCES]
-    count = max(each.labels.max() for each in selections) + 2
+    count = max(study.labels.max() for study in selections) + 2
 
     def log_likelihoods(k: int) -> Floats:
+        """Returns them by [curve, line, share, label]."""
         progress.check()
-        logs = np.zeros((len(_SHARES), count))
+        logs = np.zeros((len(curves), 2, len(_SHARES), count))
         trial = selections[k].thinned(max(_SOURCE_ROWS // len(sources), _LEAST_SOURCE_ROWS) if k else _TARGET_ROWS)
         chosen, samples = np.isin(selections[k].rows, trial.rows), held_out_labels([trial.labels])
-        outcome, slots = trial.baseline.removed_from(design.outcomes[k][chosen]), slots_of(samples, trial.labels)
+        outcome, slots = trial.baseline.removed_from(outcomes[k][chosen]), slots_of(samples, trial.labels)
         if not np.ptp(trial.outcome):
             return logs
-        misses = kind.on(trial, slots).misses
-        line, curve = (
-            misses(spread * trial_fit(trial.baseline.removed_from(each), outcome, trial, slots, held_out=True)[1])
-            for each in (design.coordinates[k][chosen], nystrom.features(rows.features[k][chosen]))
-        )
-        # log likelihood = −(n/4)·log Σ loss, halved as in `weighed_by_errors`
-        for row, share in zip(logs, _SHARES, strict=True):
-            losses = np.square(line + share * (curve - line)).sum(axis=1) + 1e-30
-            rest = totals_without_each(losses)
-            row += by_label(-np.sqrt(len(losses) * np.count_nonzero(slots >= 0)) / 4 * np.log(rest), samples, count)
+
+        def misses(rows: Floats, optimism: Floats | float = 0.0) -> Floats:
+            residuals = trial_fit(trial.baseline.removed_from(rows), outcome, trial, slots, held_out=True)[1]
+            return kind.on(trial, slots).misses(spread * (residuals + optimism))
+
+        line = misses(design.coordinates[k][chosen])
+        for curve, by_line in zip(curves, logs, strict=True):
+            optimism = curve.optimism[k][chosen][slots] * (slots >= 0)
+            curved = misses(curve.nystrom.features(curve.rows.features[k][chosen]), optimism)
+            by_line[:] = _share_likelihoods(line, curved, slots, samples, count)
+            if curve.weights is not None:
+                # Knowing which features matter would help a line too, and is no reason to give up its equation.
+                weighted_line = misses(linear.features[k][chosen] * curve.weights, optimism)
+                by_line[1] = _share_likelihoods(weighted_line, curved, slots, samples, count)
         return logs
 
-    found = in_parallel(log_likelihoods, [0, *sources], min(max(map(len, design.outcomes)), len(design.eigenvalues)))
-    posterior = normalised(np.log(np.where(_SHARES, 1 / (len(_SHARES) - 1), 1))[:, None] + sum(found), axis=0)
-    return (_SHARES @ posterior).clip(1e-6, 1 - 1e-6) if 1 - posterior[0, -1] >= priors.LIKELY_CURVED else None
+    found = in_parallel(log_likelihoods, [0, *sources], min(max(map(len, outcomes)), len(design.eigenvalues)))
+    logs = np.log(np.where(_SHARES, 1 / (len(_SHARES) - 1), 1))[:, None] + sum(found)
+    posteriors = normalised(logs, axis=2)
+    likely = np.flatnonzero(1 - posteriors[:, :, 0, -1].max(axis=1) >= priors.LIKELY_CURVED)
+    if not len(likely):
+        return None
+    best = likely[log_sum(logs[likely, 0, :, -1], axis=1).argmax()]
+    return curves[best], (_SHARES @ posteriors[best, 0]).clip(1e-6, 1 - 1e-6)
+
+
+def _share_likelihoods(line: Floats, curve: Floats, slots: Ints, samples: Ints, count: int) -> Floats:
+    # log likelihood = −(n/4)·log Σ loss, halved as in `weighed_by_errors`
+    power = -np.sqrt(len(slots) * np.count_nonzero(slots >= 0)) / 4
+    losses = np.square(line + _SHARES[:, None, None] * (curve - line)).sum(axis=2) + 1e-30
+    return np.array([by_label(power * np.log(totals_without_each(mixed)), samples, count) for mixed in losses])

@@ -7,8 +7,9 @@ samples of one size are compared, and studies from one population get ratios nea
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.preparing.standardise import Selection, standardise
+from engine.advice.preparing.standardise import standardise
 from engine.advice.results.preparation import Preparation
+from engine.advice.selection import Selection
 from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.data.studies import Studies, Study

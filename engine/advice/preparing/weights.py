@@ -18,9 +18,10 @@ from engine.advice.bayes.penalty_posterior import log_sum, rough_log_evidence
 from engine.advice.bayes.problem import held_out_labels, slots_of
 from engine.advice.bayes.ridge import fit_ridge, fit_ridge_by_errors
 from engine.advice.outcome import Outcome, is_positive
-from engine.advice.preparing.standardise import Selection, standardise
+from engine.advice.preparing.standardise import standardise
 from engine.advice.results.analysis import Estimate
 from engine.advice.results.preparation import Preparation
+from engine.advice.selection import Selection
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
@@ -56,10 +57,12 @@ def weigh(
     voters = [k for k, trial in enumerate(trials) if not k or (outcomes[1:] and is_positive(trial.outcome))]
     scales = {k: [outcome.on(trials[k], slots[k]) for outcome in outcomes] for k in voters}
     evidence, predictions = np.zeros(shape), {k: np.zeros((*shape[:2], *slots[k].shape)) for k in voters}
+    reaches = np.ones((len(preparations), 1))
 
     def try_preparation(j: int) -> None:
         progress.report(j / len(preparations), "Trying ways to prepare the features")
         standardised = standardise(trials, preparations[j], usable, progress)
+        reaches[j] = _held_out_reach(standardised.features)
         for i, outcome in enumerate(outcomes):
             working, spread = standardised.outcomes(outcome.working)
             for k, trial in enumerate(trials):
@@ -72,6 +75,7 @@ def weigh(
     # A range of wavelengths has the prior of its share of the features, raised since sources lend more there.
     lost = np.array([len(each.unshared) for each in preparations])[:, None] / usable.sum()
     logs = priors.TEMPERING * evidence + priors.SHARED_PREFERENCE * (lost > 0) + np.log1p(-lost)
+    logs -= 2 * np.log(np.maximum(reaches / reaches.min() / priors.WILD_REACH, 1))
     logs -= log_sum(logs, axis=1)[:, None]
     shares = np.exp(logs)
     for i, k in product(range(len(outcomes)), voters):
@@ -94,6 +98,19 @@ def weigh(
         for k, way in enumerate(ways)
         if ranges[:k].count(ranges[k]) < priors.MOST_WAYS and way.log_weights[-1] > least
     ]
+
+
+def _held_out_reach(studies: Sequence[Floats]) -> float:
+    """Returns the mean squared standardised value of a new sample, which is 1 for the rows that gave the scales.
+
+    A rare taxon's share is tiny until some sample has much of it, and a fit to raw shares then runs wild. No held-out
+    error shows that, since the scales are settled on all rows.
+    """
+    totals = np.sum([np.einsum("ij,ij->j", rows, rows) for rows in studies], axis=0)
+    largest = np.max([np.maximum(rows.max(axis=0), -rows.min(axis=0)) for rows in studies], axis=0)
+    # Scaled without it, a row that holds a share s of a feature's squares adds s²/(1 − s) to the mean.
+    shares = largest**2 / (totals + 1e-300)
+    return 1 + float(totals @ (shares**2 / np.maximum(1 - shares, 1e-9)) / (totals.sum() + 1e-300))
 
 
 def _thinned(selections: Sequence[Selection], features: int) -> list[Selection]:

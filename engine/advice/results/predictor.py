@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from engine.advice.results.kernel import Kernel
+from engine.advice.results.kernel import GaussianKernel, WeightedKernel
 from engine.advice.results.preparation import Preparation
 from engine.base.arrays import Flags, Floats
 from engine.base.distributions import logistic
@@ -37,6 +37,9 @@ class Link:
     """Predictions stay between the two. A lowest of 0 is the outcome's own limit, and any other is the model's."""
     ceiling: float = inf
     """The outcome's own upper limit, as the horizon is of a time."""
+    strays: float = 0.0
+    """For two classes, the chance that the score says nothing of a sample, which then has the `usual` probability."""
+    usual: float = 0.5
 
     def working(self, outcome: Floats) -> Floats:
         """What is fitted. Two values are fitted as 0 and 1, and the fit is turned into log odds afterwards."""
@@ -44,7 +47,7 @@ class Link:
 
     def prediction(self, scores: Floats) -> Floats:
         if self.scale is Scale.LOGIT:
-            return logistic(scores)
+            return self.strays * self.usual + (1 - self.strays) * logistic(scores)
         values = np.exp(np.minimum(scores, 700)) - self.offset if self.scale is Scale.LOG else scores
         return np.clip(values, self.lowest, self.highest)
 
@@ -57,7 +60,7 @@ class Link:
 class Term:
     preparation: Preparation
     coefficients: Floats
-    kernel: Kernel | None = None
+    kernel: GaussianKernel | WeightedKernel | None = None
     """With one, the coefficients are on what that gives."""
 
     def score(self, features: Floats) -> Floats:

@@ -90,8 +90,11 @@ class Borrowing:
             contrasts = independent._problem.design.outcomes[0]
             return with_group_noise(independent.draws, problem.design.outcomes[0], problem.labels[0], contrasts, within)
         loans, masses = self._loans(self._distinct, self._counted_once) if any(problem.repeats) else self._every_loan
-        logs = np.log(masses / masses.sum() * (1 - priors.NO_SIGNAL_PRIOR)) + [loan.fit.log_evidence for loan in loans]
-        weights = normalised(np.r_[np.log(priors.NO_SIGNAL_PRIOR) + null_log_evidence(problem.target), logs])
+        # A model that has learnt its own study's signal, on this outcome's scale, speaks against there being none.
+        shown = priors.ON_ITS_SCALE * (problem.models.learnt * problem.models.scaled).max(initial=0)
+        none = priors.NO_SIGNAL_PRIOR * (1 - shown)
+        logs = np.log(masses / masses.sum() * (1 - none)) + [loan.fit.log_evidence for loan in loans]
+        weights = normalised(np.r_[np.log(none) + null_log_evidence(problem.target), logs])
         return mix([partial(draw_null, problem.target), *(loan.draws for loan in loans)], weights)
 
     @cached_property
@@ -149,8 +152,12 @@ class Borrowing:
         return _Loan(self._widened(fit), cache(partial(draw_shift_model, model)), empty)
 
     def _from_models(self, signs: Floats) -> _Loan:
-        spreads = self._problem.models.predictions.std(axis=0)
-        model = ModelSource(self._problem, signs / np.where(spreads > 0, spreads, 1))
+        models = self._problem.models
+        spreads = models.predictions.std(axis=0)
+        mixture = signs / np.where(spreads > 0, spreads, 1)
+        if models.scaled[signs != 0].all():
+            mixture = signs / np.abs(signs).sum()
+        model = ModelSource(self._problem, mixture, self._alone.fit)
         return _Loan(model.fit, cache(model.draws))
 
     def _widened(self, fit: Fit) -> Fit:

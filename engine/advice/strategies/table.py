@@ -5,13 +5,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.advice.bayes.eigenbasis import Eigenbasis, merge
+from engine.advice.bayes.leave_out import Fit
 from engine.advice.bayes.ridge import fit_interpolator, fit_ridge, fit_ridge_by_errors
+from engine.advice.losses import Score
 from engine.advice.prepare import PreparedWay
+from engine.advice.preparing.weights import totals_without_each
 from engine.advice.sample_size.theory import Theory, lasso_theory, ridge_theory
 from engine.advice.strategies.ensemble import fit_ensemble, source_fit
 from engine.advice.strategies.shift_corrected import Borrowing
 from engine.advice.strategies.sparse import fit_sparse
-from engine.base.arrays import Floats
+from engine.base.arrays import Flags, Floats
+from engine.base.distributions import student_below
 from engine.base.parallel import cached_property
 from engine.base.progress import Progress
 
@@ -27,6 +31,8 @@ class LinearFit:
     on_models: Floats = field(default_factory=lambda: np.zeros(0))
     theory: Theory | None = None
     """Where it does not learn as ridge regression does."""
+    gain: float = 0.0
+    """As in `Fit`."""
 
 
 class Fits:
@@ -54,13 +60,20 @@ class Fits:
         return self._from_axes(self._alone.coefficients, self._alone.residuals)
 
     def pooled(self) -> LinearFit:
-        fit = self._ridge(self._stacked, self._problem.target_slots)
-        return self._from_axes(fit.coefficients, fit.residuals, *self._all)
+        return self._from_axes(self._stacked_fit.coefficients, self._stacked_fit.residuals, *self._all)
 
     def pooled_with_shift(self) -> LinearFit:
         fit = self.borrowing.fit
         on_axes, on_models = np.split(fit.coefficients, [len(self._alone.coefficients)])
-        return replace(self._from_axes(on_axes, fit.residuals, *self.borrowing.kept), on_models=on_models)
+        residuals = fit.residuals
+        if self._all and self.kept_rows == dict.fromkeys(self._all, 1.0):
+            stacked = self._stacked_fit
+            *held_out, share = self.way.one_population * _chances_to_win(
+                stacked.residuals, residuals, self._problem.present
+            )
+            residuals = residuals + np.array(held_out)[:, None] * (stacked.residuals - residuals)
+            on_axes, on_models = on_axes + share * (stacked.coefficients - on_axes), (1 - share) * on_models
+        return replace(self._from_axes(on_axes, residuals, *self.borrowing.kept), on_models=on_models, gain=fit.gain)
 
     def ensemble(self) -> LinearFit:
         coefficients, residuals, weights = fit_ensemble(self._problem, self._alone)
@@ -80,7 +93,7 @@ class Fits:
         if problem.sources:
             first, *others = (source.study for source in problem.sources)
             return self._from_axes(*source_fit(problem, merge([first, *others]) if others else first), *self._all)
-        on_models = np.full(models.shape[1], 1 / models.shape[1] / self.way.spread)
+        on_models = np.full(models.shape[1], 1 / models.shape[1])
         residuals = problem.design.outcomes[0] - problem.design.baselines[0].removed_from(models @ on_models)
         fit = self._from_axes(0 * self._alone.coefficients, problem.held_out(residuals), *range(len(on_models)))
         return replace(fit, on_models=on_models)
@@ -93,5 +106,21 @@ class Fits:
         target, sources = self._problem.target, [source.study for source in self._problem.sources]
         return merge([target, *sources], self._problem.design.eigenvalues) if sources else target
 
+    @cached_property
+    def _stacked_fit(self) -> Fit:
+        return self._ridge(self._stacked, self._problem.target_slots)
+
     def _from_axes(self, on_axes: Floats, residuals: Floats, *sources: int) -> LinearFit:
+        if curve := self.way.curve:
+            residuals = residuals + curve.optimism[0][self._problem.slots[0]] * self._problem.present
         return LinearFit(self.way, self._problem.design.feature_coefficients(on_axes), residuals, sources)
+
+
+def _chances_to_win(stacked: Floats, corrected: Floats, present: Flags) -> Floats:
+    """Returns the chance that plain stacking has the lower error, judged without each sample and last with all.
+
+    The likelihood takes a few wild outcomes for a difference between studies. Paired losses allow for such tails.
+    """
+    first, second = Score.of(stacked, present), Score.of(corrected, present)
+    gains = np.log(totals_without_each(second.losses) / totals_without_each(first.losses))
+    return student_below(len(present) - 1, gains / first.paired_error(second))

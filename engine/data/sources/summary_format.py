@@ -29,6 +29,10 @@ class SharedModel:
     """On the prepared features."""
     learnt: float
     """The share of the study's signal that it has learnt."""
+    scale: Literal["", "plain", "log", "logit"] = ""
+    error: float | None = None
+    ranking: float | None = None
+    """These three are as in `FittedModel`, and a summary from 0.3.0 or earlier lacks them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,8 @@ class Summary:
     """Of each feature, and last of the outcome."""
     factor: Floats | None = None
     """F, with FᵀF = ZᵀZ for the centred Z = [X y]. It has fewer rows than the study, and no more than columns."""
+    horizon: float | None = None
+    """For a time to an event, that up to which the mean time was counted."""
 
     def stand_ins(self) -> Floats:
         """Made-up rows [X y], as many as the study's, with its means and cross-products."""
@@ -92,7 +98,10 @@ def read_summary(source: Input) -> Summary:
         )
         summary = replace(saved.read(saved.values | {"features": []}, Summary), features=features)
         model, means, factor = summary.model, summary.means, summary.factor
+        require(summary.horizon is None or 0 < summary.horizon < 1e110)
         if model:
+            require(model.error is None or 0 < model.error < 1e220)
+            require(model.ranking is None or 0 <= model.ranking <= 1)
             require(model.coefficients.shape == (len(features),) and np.all(np.abs(model.coefficients) < 1e110))
             require(0 < model.learnt <= 1 and summary.size > 0)
             return summary

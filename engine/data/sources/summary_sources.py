@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
-from engine.base.phrases import counted, listed, quoted
+from engine.base.phrases import counted, listed, number, quoted
 from engine.base.progress import Progress
 from engine.data.cells.units import SAME
 from engine.data.columns.coding import Coding, Feature
@@ -32,7 +32,8 @@ def with_summary(studies: Studies, summary: Summary, file: str, progress: Progre
             f"{file} summarises the outcome {quoted(summary.outcome)}, and yours is {quoted(studies.outcome_name)}. "
             "If they are one quantity, give your column the summary's name. If not, leave the summary out."
         )
-    name, sign = _free_name(summary.study, studies), _event_sign(summary, studies)
+    stretch, notes = _to_our_horizon(summary, studies, file)
+    name, sign = _free_name(summary.study, studies), _event_sign(summary, studies) * stretch
     source: Source
     found = match(own := feature_identities(_apart(studies.features)), feature_identities(summary.features))
     matching = Matching(file, found, {each.key: each.column_name for each in summary.features}, len(own))
@@ -45,10 +46,31 @@ def with_summary(studies: Studies, summary: Summary, file: str, progress: Progre
         for theirs, (_, parts) in links.items():
             for ours, factor in parts:
                 coefficients[ours] += sign * factor * summary.model.coefficients[theirs]
-        source = FittedModel(name, coefficients, summary.size, summary.model.preparation, summary.model.learnt)
+        model = summary.model
+        source = FittedModel(
+            name, coefficients, summary.size, model.preparation, model.learnt, model.scale, model.error, model.ranking
+        )
     else:
         source = _cross_products(studies, summary, name, sign, file)
-    return studies.with_source(source, matching)
+    return studies.with_source(source, matching, *notes)
+
+
+def _to_our_horizon(summary: Summary, studies: Studies, file: str) -> tuple[float, list[str]]:
+    """Returns the factor for a summary of times. Effects on a mean time grow about in step with its horizon."""
+    if not summary.horizon:
+        return 1.0, []
+    if not studies.survival:
+        raise InputError(
+            f"{file} summarises a time to an event, and your outcome has no column for its status. Choose that column, "
+            "or leave the summary out."
+        )
+    if summary.horizon == (horizon := studies.survival.horizon):
+        return 1.0, []
+    note = (
+        f"{file} counts times up to {number(summary.horizon, 6)} and your study up to {number(horizon, 6)}, so its "
+        "effects were scaled in that ratio."
+    )
+    return horizon / summary.horizon, [note]
 
 
 def _cross_products(studies: Studies, summary: Summary, name: str, sign: float, file: str) -> CrossProducts:

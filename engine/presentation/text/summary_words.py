@@ -1,7 +1,7 @@
 """What a summary holds and what it does not hide, for its maker to read before saving it."""
 
 from engine.advice.results.preparation import RECIPES
-from engine.base.phrases import counted, quoted
+from engine.base.phrases import counted, number, quoted
 from engine.data.sources.summary_format import Summary
 
 _OF_A_MODEL = (
@@ -26,8 +26,11 @@ def contents(summary: Summary, rows: int) -> str:
     if summary.model:
         held = (
             f"a linear model of {quoted(summary.outcome)}: the names of {features}, how they are prepared "
-            f"({RECIPES[summary.model.preparation].words}), and a blurred coefficient for each"
+            f"({RECIPES[summary.model.preparation].words}), a blurred coefficient for each, and its "
+            "error to two digits"
         )
+    if summary.horizon:
+        held += f", for the mean time up to {number(summary.horizon, 6)}"
     cleaned = (
         f" There were {rows:,} rows before copies and slips were set aside and repeat measurements averaged, as in an "
         "analysis."
