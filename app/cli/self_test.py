@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import numpy as np
@@ -28,6 +29,9 @@ from engine.simulation.run import simulate
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks
 from engine.theory.scenario import Scenario, Source
+
+if TYPE_CHECKING:
+    from PySide6.QtGui import QImage
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,17 +86,37 @@ def _simulation() -> str:
 def _window() -> str:
     start_qt()
 
-    from widgets.advice.results import Results
+    from PySide6.QtCore import QEventLoop, Qt
+    from PySide6.QtWidgets import QApplication, QWidget
 
-    analysis, results = _analysis(2), Results()
-    results.show_answer(analysis, plan(analysis))
-    results.resize(1000, 700)
-    for title, section in results.sections.items():
-        results.show_tab(title)
-        picture = results.grab().toImage()
-        colours = {picture.pixel(x, y) for x in range(0, picture.width(), 7) for y in range(350, picture.height(), 7)}
-        _require(section.section and len(colours) > 10, f"the tab {title} is blank")
-    return "the results page draws"
+    from app.window.window import MainWindow
+
+    # Inside a holder that stays off the screen, the window behaves as if it were on show.
+    holder, window = QWidget(), MainWindow()
+    holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    window.setParent(holder)
+    window.resize(1200, 750)
+    holder.show()
+    try:
+        window.session.restore(Project(EXAMPLES[2].request.held(), analysis=_analysis(2)))
+        while window.session.busy:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        results = window.answer_page.results
+        for title, section in results.sections.items():
+            results.show_tab(title)
+            _require(section.section and _has_ink(section.grab().toImage()), f"the tab {title} is blank")
+        window.menus.data_page.trigger()
+        _require(window.data_page.table.model().rowCount(), "the Data page has no table")
+        _require(_has_ink(window.menus.open.icon().pixmap(64).toImage()), "the icons are blank")
+    finally:
+        # Closing it would overwrite the size of the user's own window.
+        window.session.shut_down()
+        holder.hide()
+    return "the window draws the answer, the table and its icons"
+
+
+def _has_ink(picture: "QImage") -> bool:
+    return len({picture.pixel(x, y) for x in range(0, picture.width(), 3) for y in range(0, picture.height(), 3)}) > 5
 
 
 def _figures() -> str:

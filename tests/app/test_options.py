@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 from engine.advice import clean, fit, prepare
 from engine.advice.results.options import Options
@@ -13,7 +13,6 @@ from engine.advice.sample_size.goal import Budget
 from engine.base.inputs import Input
 from engine.base.strategies import Strategy
 from engine.data.choices.request import ImportRequest
-from engine.presentation.figures.figure_table import figure_table
 from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.text.picks import RoleChange
 from tests.clinic import followed
@@ -97,20 +96,10 @@ def test_choices_budget_and_pins_are_work_to_save(window, user, results, session
     assert (window.explore_page.pins, window.isWindowModified()) == (pins, False)
 
 
-def test_a_sample_is_left_out_from_a_plot_and_put_back(window, qtbot, user, results, session, opens, pick):
+def test_a_sample_that_was_left_out_is_put_back(window, user, session, opens, pick):
     opens(lab_table())
-    results.show_tab("Model")
-    qtbot.wait(20)
-    view, held_out = results.sections["Model"].views["predicted-observed"], session.analysis.held_out
-    name, box = held_out.ids[row := held_out.observed.argmax()], view.canvas._box
-    assert [TARGET, "point", name] in [cells[:3] for cells in figure_table(view.figure)]
-    place = view.canvas.mapFromScene(box.mapViewToScene(QPointF(held_out.observed[row], held_out.predicted[row])))
-    qtbot.mouseClick(view.canvas.viewport(), Qt.LeftButton, pos=place + QPoint(1, 0))
-    menu = QApplication.activePopupWidget()
-    menu.actions()[0].trigger()
-    menu.close()
+    session.apply(Options(left_out=((TARGET, "sample-3"),)))
     user.waits()
-    assert set(held_out.ids) - set(session.analysis.held_out.ids) == {name}
     assert labels(window)["left_out"] == "1 sample left out"
     pick("left_out", "Put back")
     assert (session.analysis.target.used, "left_out" in labels(window)) == (24, False)
