@@ -79,7 +79,8 @@ def first_page(analysis: Analysis, plan: Plan, *, with_options: bool = False) ->
     yield wording.tiles(analysis, plan)
     yield from things_to_check(analysis, with_options=with_options)
     yield Paragraph(PLAN, "heading")
-    yield Figures(tuple(first.figures[:1]), wide=True)
+    if first.figures:
+        yield Figures((first.figures[0],), wide=True)
     yield from first.words
     yield Paragraph("How the answer was reached", "subheading")
     yield Paragraph(" ".join(wording.shaped(analysis)), "muted")

@@ -1,6 +1,7 @@
 """The Answer page's tiles and tabs, as a user meets them."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -222,7 +223,7 @@ def test_two_classes_are_judged_by_the_auc_and_counted_in_events(results, sessio
     table = lab_table(sizes=(50, 60))
     opens(table.assign(**{OUTCOME: np.where(table[OUTCOME] > 10, "case", "control")}))
     assert (results.tiles[1].question.text(), results.tiles[1].answer.text()[:3]) == ("How good is it today?", "AUC")
-    assert steps(results).header[-2:] == ("Events", "AUC")
+    assert steps(results).header[3:] == ("Events", "Others", "AUC")
     results.plan_form.by_goal.click()
     assert session.choices.goal.measure == "auc"
 
@@ -244,6 +245,18 @@ def test_each_tab_is_drawn_when_it_is_shown_and_fits_a_small_screen(qtbot, windo
         assert table.columnWidth(0) >= table.sizeHintForColumn(0)
         assert table.verticalHeader().length() <= table.viewport().height()
     assert (window.width(), window.height()) == (1366, 700)
+
+
+def test_in_a_narrow_window_the_last_column_goes_under_the_one_before(qtbot, window, user, results, session):
+    session.open(EXAMPLES[5].request)
+    user.waits()
+    results.show_tab("Model")
+    for width, count in ((1366, 3), (910, 2), (1366, 3)):
+        window.resize(width, 700)
+        qtbot.wait(30)
+        areas = [area for area in results.sections["Model"].findChildren(QScrollArea) if area.isVisible()]
+        assert (len(areas), results.sections["Model"].views["effects"].isVisible()) == (count, True)
+        assert not any(left.geometry().intersects(right.geometry()) for left, right in pairwise(areas))
 
 
 def test_a_project_from_the_first_release_shows_every_tab(window, user, results, request):

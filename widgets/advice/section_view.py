@@ -1,5 +1,7 @@
 """One section of the answer: its lead above its columns."""
 
+from itertools import chain
+
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QVBoxLayout, QWidget
@@ -13,6 +15,8 @@ from widgets.plots.view import FigureView
 from widgets.scrolling import scrolling
 
 _TALL_LINES, _LONGEST_LINE = 42, 68
+_NARROWEST_COLUMN, _LEAST_LINES, _LINES_WHEN_STACKED = 25, 9, 16
+"""In the height of a line. A stacked column scrolls in any case, so its plots need not be small."""
 _WIDEST_TABLE = 720
 """A column with a wider one scrolls sideways."""
 _UNLIMITED = 2**24 - 1
@@ -32,11 +36,12 @@ class SectionView(QWidget):
         self._header, self._footer = header, footer
         self.section: Section | None = None
         self.views: dict[str, FigureView] = {}
-        self._was_tall = False
+        self._laid_out_for = self._room
         self._words: list[QWidget] = []
         self._columns: list[_Column] = []
         self._lead, self._row = QVBoxLayout(), QHBoxLayout()
         self._row.setSpacing(24)
+        self.setMinimumWidth(_NARROWEST_COLUMN * self.fontMetrics().height())  # It can do with one column.
         layout = QVBoxLayout(self)
         layout.setContentsMargins(16, 10, 12, 8)
         layout.setSpacing(8)
@@ -52,24 +57,27 @@ class SectionView(QWidget):
             widget.hide()
             widget.deleteLater()
         self._words.clear()
-        self._was_tall = self._tall
-        left_out = () if self._tall else section.extras
+        tall, most = self._laid_out_for = self._room
+        left_out = () if tall else section.extras
+        # The columns that have no room go under the last one that has.
+        columns = [*section.columns[: most - 1], tuple(chain(*section.columns[most - 1 :]))]
+        stacked = len(section.columns) > most
         for key in self.views.keys() - {figure.key for figure in section.figures if figure not in left_out}:
             self.views[key].hide()
         _empty(self._lead)
         for paragraph in section.lead:
             self._lead.addWidget(widget := self._widget(paragraph))
             widget.show()
-        while len(self._columns) < len(section.columns):
+        while len(self._columns) < len(columns):
             self._columns.append(_Column())
             self._row.insertWidget(self._row.count() - 1, self._columns[-1].area)
         footer = self._footer
         for place, column in enumerate(self._columns):
-            parts = section.columns[place] if place < len(section.columns) else ()
-            widgets = [self._widget(part) for part in parts if part not in left_out]
-            words = sum(not isinstance(widget, FigureView) for widget in widgets)
+            parts = columns[place] if place < len(columns) else ()
+            widgets = [self._widget(part, roomy=stacked) for part in parts if part not in left_out]
+            words = [row for row, widget in enumerate(widgets) if not isinstance(widget, FigureView)]
             if footer and words:
-                widgets.insert(words, footer)
+                widgets.insert(words[-1] + 1, footer)
                 footer = None
             column.fill(widgets)
             self._row.setStretch(place, 2 if words else 3)
@@ -80,14 +88,16 @@ class SectionView(QWidget):
         return [control for part in parts if part for control in _controls(part)]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.section and self.section.extras and self._tall != self._was_tall:
+        if self.section and self._room != self._laid_out_for:
             self.show_section(self.section)
 
     @property
-    def _tall(self) -> bool:
-        return self.height() >= _TALL_LINES * self.fontMetrics().height()
+    def _room(self) -> tuple[bool, int]:
+        """Whether it is tall enough for the extras, and how many columns fit."""
+        line = self.fontMetrics().height()
+        return self.height() >= _TALL_LINES * line, min(max(self.width() // (_NARROWEST_COLUMN * line), 1), 3)
 
-    def _widget(self, part: Part) -> QWidget:
+    def _widget(self, part: Part, *, roomy: bool = False) -> QWidget:
         if not isinstance(part, Figure):
             self._words.append(TableView(part) if isinstance(part, TextTable) else paragraph_widget(part))
             if isinstance(part, Paragraph) and part.role == "subheading":
@@ -100,6 +110,7 @@ class SectionView(QWidget):
                 layout.setContentsMargins(0, 0, 0, 0)
             view.point_clicked.connect(self.sample_clicked)
             self.view_made.emit(view)
+        self.views[part.key].least_lines = _LINES_WHEN_STACKED if roomy else _LEAST_LINES
         self.views[part.key].show_figure(part)
         return self.views[part.key]
 

@@ -36,6 +36,7 @@ class FigureView(theme.Card):
         """
         super().__init__(parent)
         self.figure: Figure | None = None
+        self.least_lines = 9
         self._lines, self._compact = lines, compact
         self._title = plain_label(role="heading")
         self._caption = plain_label(role="muted")
@@ -96,7 +97,7 @@ class FigureView(theme.Card):
         if self._lines:
             self.canvas.setFixedHeight(max(self._lines * self.fontMetrics().height(), least))
         else:
-            self.canvas.setMinimumHeight(least if figure.y.categories else 140)
+            self.canvas.setMinimumHeight(least if figure.y.categories else self.least_lines * self.fontMetrics().height())
             # A few rows of names are not spread over half a page.
             self.setMaximumHeight(2 * least + self.menu_button.sizeHint().height() if figure.y.categories else _TALLEST)
         self.canvas.show_figure(figure)

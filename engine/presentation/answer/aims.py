@@ -11,8 +11,8 @@ from engine.advice.sample_size.goal import Budget, Plan, plan
 from engine.presentation.text.outcomes.metrics import METRICS, Metric
 
 _SHARES = (*(step / 100 for step in range(1, 100)), 0.993, 0.995, 0.998, 0.999)
-_MOST_GROWTH = 10
-"""Times the present size. A goal that takes more is no place to start."""
+_MOST_GROWTH = 2
+"""Times the plan's size. A goal that takes more is no place to start."""
 
 
 def goal_kind(metric: Metric) -> str:
@@ -31,7 +31,7 @@ def starting_goal(analysis: Analysis, now: Plan, kind: str) -> Goal:
     def size_for(goal: Goal) -> float:
         return plan(analysis, goal, budget).assured or math.inf
 
-    size = 2 * have or now.worthwhile.value
+    size = have or now.worthwhile.value
     if now.advised and now.advised.added and not now.confirms:
         size = now.advised.size
     boldest = goals[max(bisect_left(goals, True, key=lambda goal: size_for(goal) > size) - 1, 0)]
@@ -40,7 +40,7 @@ def starting_goal(analysis: Analysis, now: Plan, kind: str) -> Goal:
     metric = METRICS[kind](analysis)
     today = metric.as_written(metric.today.value)
     better = [goal for goal in goals if (goal.value > today if metric.rises else goal.value < today)]
-    if better and boldest not in better and size_for(better[0]) <= _MOST_GROWTH * have:
+    if better and boldest not in better and size_for(better[0]) <= _MOST_GROWTH * size:
         return better[0]
     return boldest
 

@@ -43,9 +43,8 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
     middle, low, high = metric.band(sizes)
     name = comparison.pooled_name if comparison and comparison.pools else ALONE
     marks: list[Mark] = [Band(name, sizes, low, high, model_style(analysis), opacity=0.13, listed=False)]
+    marks.append(Line(name, sizes, middle, model_style(analysis), width=2.4, labelled=True))
     far_off = False
-    if not analysis.no_signal:
-        marks.append(Line(name, sizes, middle, model_style(analysis), width=2.4, labelled=True))
     if comparison:
         other = np.array([comparison.other(size) for size in sizes])
         name, style = (ALONE, OWN_DATA) if comparison.pools else (comparison.pooled_name, WITH_SOURCES)
@@ -64,7 +63,7 @@ def size_figure(analysis: Analysis, plan: Plan) -> Figure:
 def _landmarks(metric: Metric, plan: Plan) -> list[Mark]:
     analysis, marks = metric.analysis, list[Mark]()
     have = analysis.target.used
-    if plan.goal and not analysis.no_signal:
+    if plan.goal:
         value = plan.goal.value if plan.goal.measure == metric.key else metric.of(plan.goal_rmse)
         marks.append(Rule("Goal", value, vertical=False, labelled=True))
     if (earlier := loop_words.outgrown(analysis)) and kind_of(analysis).for_records(metric) == metric:
@@ -74,7 +73,7 @@ def _landmarks(metric: Metric, plan: Plan) -> list[Mark]:
         marks.append(Points("As forecast", 0.96 * np.array(reached), values, GUIDE, y_interval=(low, high), size=8))
     if have:
         marks.append(Points(f"Today: {have:,}", one(have), one(metric.today.value), INK, size=10, labelled=True))
-    if (step := plan.advised) and step.added and not analysis.no_signal:
+    if (step := plan.advised) and step.added:
         name, value = f"{advised_name(plan)}: {step.size:,}", metric.at(step.size).value
         marks.append(Points(name, one(step.size), one(value), _ADVISED, size=14, labelled=True))
     return marks
@@ -82,8 +81,6 @@ def _landmarks(metric: Metric, plan: Plan) -> list[Mark]:
 
 def _size_title(metric: Metric, plan: Plan) -> str:
     analysis, step = metric.analysis, plan.advised
-    if analysis.no_signal:
-        return "What more samples could show"
     if step and step.added and plan.goal:
         return f"With {step.size:,} samples, the chance of {plan.goal} is {ranges.chance(step.chance or 0)}"
     if step and plan.confirms:
@@ -97,8 +94,6 @@ def _size_title(metric: Metric, plan: Plan) -> str:
 
 def _size_caption(metric: Metric) -> str:
     analysis, comparison = metric.analysis, comparison_of(metric)
-    if analysis.no_signal:
-        return "The band covers both no signal and one too weak to see yet."
     stacked = "The pooled curve is a rough one, for a single fit to the rows of all studies as they are."
     return sentences(
         "" if analysis.planned else "Today's point comes from samples that the model had not seen.",
@@ -139,7 +134,7 @@ def gain_figure(analysis: Analysis, plan: Plan) -> Figure | None:
 
 
 def chance_figure(analysis: Analysis, plan: Plan) -> Figure | None:
-    if not plan.goal or analysis.no_signal:
+    if not plan.goal:
         return None
     sizes, step = _sizes(analysis, plan, analysis.target.used), plan.advised
     chances = 100 * np.array(chances_at(analysis, plan, sizes.tolist()))

@@ -58,10 +58,10 @@ def _said(*texts: str) -> list[Paragraph]:
 
 def plan_section(analysis: Analysis, plan: Plan, *, detailed: bool = False, ranged: bool = False) -> Section:
     """It has one size, unless it is `detailed`. The figures of its short table may be `ranged`."""
-    metric, curve = metric_of(analysis, plan), plan_figures.size_figure(analysis, plan)
-    lead = _said(loop_words.against_forecast(analysis, metric), loop_words.which(analysis, plan))
+    lead = _said(loop_words.against_forecast(analysis, metric_of(analysis, plan)), loop_words.which(analysis, plan))
     if analysis.no_signal:
-        return Section.of(lead, [curve], plan_words.finding_a_signal(analysis))
+        return Section.of(lead, plan_words.finding_a_signal(analysis))
+    curve = plan_figures.size_figure(analysis, plan)
     if analysis.planned:
         lead += _validation(analysis)
     if detailed:
@@ -94,7 +94,7 @@ def _model(analysis: Analysis, plan: Plan) -> Section:
         *_said(model_words.choice(analysis)),
         Paragraph(model_words.meaning(analysis), "muted"),
         model_words.strategy_table(metric, model_words.compared(analysis)),
-        Paragraph(model_words.how_compared(analysis), "muted"),
+        Paragraph(model_words.how_compared(metric), "muted"),
         *_said(error_words.beyond_covariates(analysis), model_words.agreement(analysis)),
     ]
     strategies, effects = model_figures.strategy_figure(metric), model_figures.effects_figure(analysis)

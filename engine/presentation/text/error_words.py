@@ -67,13 +67,11 @@ def _without_signal(analysis: Analysis, metric: Metric) -> Tile:
         return Tile(
             _EXPECTED, "No usable signal yet", "", f"In no source does a model clearly beat {baseline(analysis)}."
         )
-    advice, loss = analysis.recommendation, kind_of(analysis).loss
+    advice, figure = analysis.recommendation, ""
     if advice.strategy is not advice.advised:
         figure = f"Your chosen model gives {metric.said(metric.today)}."
     elif analysis.shaping.covariates:
         figure = f"They give {metric.said(metric.today)}."
-    else:  # The average has no R² or AUC to speak of.
-        figure = f"It gives {loss.said(loss.today)}."
     detail = sentences(f"No model clearly beats {baseline(analysis)}.", _too_small(analysis) or figure)
     return Tile(
         _TODAY, "The features add nothing yet" if analysis.shaping.covariates else "No usable signal yet", "", detail

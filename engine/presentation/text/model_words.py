@@ -53,10 +53,14 @@ def meaning(analysis: Analysis) -> str:
     return "A Lasso on your own study." if own_lasso else advice.strategy.meaning
 
 
-def how_compared(analysis: Analysis) -> str:
+def how_compared(metric: Metric) -> str:
+    analysis = metric.analysis
     text = f"The models are compared by {kind_of(analysis).loss.noun} of held-out samples."
     if _is_alone(analysis, Strategy.TARGET_ONLY):
         return f"{text} The figure for your data alone is steadied by theory, as the verdict is."
+    if analysis.recommendation.strategy is Strategy.SPARSE and analysis.recommendation.sources:
+        alone = metric.write(metric.alone(analysis.target.used))
+        return f"{text} The {alone} for your data alone is that of the Lasso, and not of ridge regression."
     return text
 
 

@@ -127,7 +127,7 @@ def _even_chance(analysis: Analysis, plan: Plan) -> str:
 
 def finding_a_signal(analysis: Analysis) -> Iterator[Paragraph]:
     yield Paragraph("What would let a signal show", "subheading")
-    yield Paragraph(f"So far no model clearly beats {baseline(analysis)}. That does not prove that there is no signal.")
+    yield Paragraph(f"That no model beats {baseline(analysis)} so far does not prove that there is no signal.")
     for text in (
         "Check that the outcome is the right column, and that its rows match those of the features.",
         "Add a related study. It lends its own signal, and costs no samples.",

@@ -28,7 +28,7 @@ def few_sizes(analysis: Analysis, plan: Plan) -> dict[int, str]:
     larger = [size for size in others if size > advised]
     if advised == have:  # With no size to stand around, the rows show how little more samples do.
         larger = larger[1::2] + larger[::2]
-    named |= dict.fromkeys(larger[: max(_FEW - len(named), 0)], "More")
+    named |= zip(sorted(larger[: max(_FEW - len(named), 0)]), ("More", "Many more", "Far more"), strict=False)
     return dict(sorted(named.items()))
 
 

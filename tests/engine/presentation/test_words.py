@@ -15,6 +15,8 @@ from engine.advice.sample_size.goal import Budget, plan
 from engine.base.strategies import Strategy
 from engine.data.columns.coding import Feature
 from engine.data.studies import Study
+from engine.presentation.answer.aims import starting_goal
+from engine.presentation.text.error_words import is_faint
 from engine.presentation.answer.model_figures import roc_curve
 from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.answer.sections import SECTIONS, figures, other_sizes, titles
@@ -134,6 +136,7 @@ def test_the_three_tiles_and_the_sources_tell_one_story(seed):
                 pool.answer + error.detail + samples.answer,
             )
             assert "best possible" not in everything
+            assert "sample-size" not in [figure.key for figure in figures(analysis, sizes)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -186,6 +189,17 @@ def test_the_tile_the_plot_the_sources_and_the_table_of_models_give_one_figure_f
             assert rows["Your data alone"] == metric.write(other)
         elif not comparison.pools:
             assert rows["All studies pooled"] == metric.write(other)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_goal_starts_at_a_round_value_that_asks_for_no_far_larger_study(seed):
+    analysis, sizes = answers(seed)[0]
+    for kind in () if analysis.no_signal or is_faint(analysis) else analysis.measure.goals[:-1]:
+        goal = starting_goal(analysis, sizes, kind)
+        assert goal.value == float(f"{goal.value:.2g}") or goal.value > 0.99
+        aimed = plan(analysis, goal)
+        is_the_easiest = goal.value in (0.01, 0.51, float(f"{analysis.measure.variance**0.5:.2g}"))
+        assert is_the_easiest or aimed.assured <= 2 * sizes.advised.size
 
 
 @pytest.mark.parametrize("seed", SEEDS[:12])

@@ -72,7 +72,8 @@ def test_no_text_is_small_clipped_over_other_text_or_over_the_data(drawn, width)
         assert plot.width() > 0.35 * sheet.width, figure.key
         assert all(map(page.contains, boxes)), figure.key
         on_the_plot = [text.text for text, box in zip(texts, boxes, strict=True) if plot.intersects(box)]
-        assert sorted(on_the_plot) == sorted(mark.name for mark in figure.marks if mark.labelled), figure.key
+        names = [mark.name for mark in figure.marks if mark.labelled]
+        assert sorted(on_the_plot) == sorted([*names, *figure.note.splitlines()]), figure.key
         assert not any(one.intersects(other) for one, other in combinations(boxes, 2)), figure.key
 
 
