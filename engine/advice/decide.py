@@ -93,7 +93,7 @@ def decide(scored: Mapping[Strategy, Candidate], asked: Strategy | None = None) 
 
 
 def pooling_gain(pooled: Score, alone: Score, expected: float) -> Floats:
-    """Quantiles of the gain's posterior. The model's `expected` gain gives the prior, and held-out errors the likelihood.
+    """Returns quantiles of the gain's posterior, from the `expected` gain as prior and held-out errors as likelihood.
 
     Both are Student's t, and the prior has the longer tails: where they disagree, what was measured wins. Below 0 the
     prior also falls away, since a fit that may borrow nothing seldom does much harm.

@@ -117,7 +117,7 @@ ON_ITS_SCALE, MODEL_SLOPES = 0.8, {0.4: 0.15, 0.7: 0.25, 1.0: 0.35, 1.35: 0.25}
 USUAL_LIKENESS, LEFT_DOUBT = (
     0.9,
     1.0,
-)  # The ρ that gives the signal which such a model leaves, and the doubt of its log.
+)  # The ρ that gives the signal which it leaves, and its log's doubt.
 RELATED = 0.3  # A smaller |ρ| lends under a tenth of the signal.
 LEAST_WORTH = 0.15  # With no shift, a source's rows must be worth this share of the target's, or of its own if fewer.
 EMPTY_SOURCE = 0.25  # That a source has no signal of its own.
@@ -153,7 +153,7 @@ USABLE_SPREAD = 0.025  # Of the mean's error: a model must beat the mean by this
 GAIN_DOUBT, LEAST_GAIN_DOUBT = (
     0.5,
     0.03,
-)  # How far the model's gain from pooling is off: by this share, and at least this.
+)  # The model's gain from pooling is off by this share, and at least this.
 PAIRED_DOUBT = 1.6  # Times a paired error: on real data, a held-out gain strays this much further from the true one.
 HARM = 0.1  # In log squared error. A fit that may borrow nothing seldom does more harm.
 CURVATURE_MATTERS = 0.05  # A fall in error from which the curved model is said to differ from the linear one.

@@ -97,7 +97,9 @@ class FigureView(theme.Card):
         if self._lines:
             self.canvas.setFixedHeight(max(self._lines * self.fontMetrics().height(), least))
         else:
-            self.canvas.setMinimumHeight(least if figure.y.categories else self.least_lines * self.fontMetrics().height())
+            self.canvas.setMinimumHeight(
+                least if figure.y.categories else self.least_lines * self.fontMetrics().height()
+            )
             # A few rows of names are not spread over half a page.
             self.setMaximumHeight(2 * least + self.menu_button.sizeHint().height() if figure.y.categories else _TALLEST)
         self.canvas.show_figure(figure)

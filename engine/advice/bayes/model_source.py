@@ -2,7 +2,7 @@
 
 With f the model's predictions on the target's rows, the outcome is b·f plus a ridge regression on the features. If the
 model's scale is known, b is most likely near 1, as a source's rows would be most likely alike. Otherwise, and in case
-its units differ, f becomes one more column √g·f, whose coefficient has a mean of 0. The fit is the average over b and g.
+its units differ, f becomes one more column √g·f, whose coefficient has a mean of 0. The fit averages over b and g.
 """
 
 from dataclasses import dataclass, replace

@@ -9,7 +9,7 @@ from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Tile, sentences
 from engine.presentation.text.outcomes.comparison import comparison_of
-from engine.presentation.text.outcomes.kinds import first_figure, kind_of, metric_of
+from engine.presentation.text.outcomes.kinds import first_figure, metric_of
 from engine.presentation.text.outcomes.metrics import Metric
 
 _TODAY, _EXPECTED = "How good is it today?", "How good will it be?"

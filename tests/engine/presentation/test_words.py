@@ -16,13 +16,13 @@ from engine.base.strategies import Strategy
 from engine.data.columns.coding import Feature
 from engine.data.studies import Study
 from engine.presentation.answer.aims import starting_goal
-from engine.presentation.text.error_words import is_faint
 from engine.presentation.answer.model_figures import roc_curve
 from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.answer.sections import SECTIONS, figures, other_sizes, titles
 from engine.presentation.figures.figure import Curves, Line, Points
 from engine.presentation.text import model_words, plan_words, ranges, source_words, step_table, wording
 from engine.presentation.text.blocks import Paragraph
+from engine.presentation.text.error_words import is_faint
 from engine.presentation.text.outcomes.comparison import comparison_of
 from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.terms import meanings
