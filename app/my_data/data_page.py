@@ -13,7 +13,7 @@ from engine.base.phrases import counted
 from engine.data.choices import edits
 from engine.presentation.answer.sections import data_section
 from engine.presentation.importing.column_picks import column_picks
-from engine.presentation.importing.decision_list import DecisionList, decision_list, sample_pick, samples_set_aside
+from engine.presentation.importing.decision_list import DecisionList, decision_list, sample_marks, sample_pick
 from engine.presentation.importing.fields import reading_fields, role_fields
 from engine.presentation.importing.preview import FileView, Overview
 from engine.presentation.text.picks import RequestEdit
@@ -33,6 +33,9 @@ _SIDE_WIDTH = 54
 """In characters of average width."""
 _TABLE, _PLOTS = range(2)
 _KEY = "Amber cells were changed or filled in, and struck rows were not used. Point at one to see why."
+_KEY_WITH_MERGED = (
+    "Amber cells were changed, rows in italics merged, and struck rows not used. Point at one to see why."
+)
 
 
 class _Side(IntEnum):
@@ -183,11 +186,13 @@ class DataPage(QWidget):
         if not (view := self._file):
             return
         session = self._session
-        self.table.show_file(view, samples_set_aside(session.analysis, session.choices.options))
+        marks = sample_marks(session.analysis, session.choices.options)
+        self.table.show_file(view, marks)
         self.reading.show_fields(reading_fields(view, self.files.count() > 1))
         if view.table:
             shape = f"{counted(view.table.size, 'row')}, {counted(len(view.columns), 'column')}."
-            self.key.setText(f"{shape} {_KEY}" if view.marks else shape)
+            key = _KEY_WITH_MERGED if any(mark.merged for mark in marks.values()) else _KEY
+            self.key.setText(f"{shape} {key}" if view.marks else shape)
         else:
             self.key.setText("A summary has no rows to show." if view.kind == "summaries" else "")
 

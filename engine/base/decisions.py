@@ -58,6 +58,8 @@ class Decision:
     """The choices that together reverse it. There are none where the data leave no other way."""
     weighty: bool = False
     """Whether it moves the answer, and is therefore shown beside it."""
+    samples: tuple[tuple[str, str], ...] = ()
+    """The study and the name of each sample that it merged or set aside, so that the table can mark them."""
 
 
 Finding = str | Decision

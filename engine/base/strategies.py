@@ -26,7 +26,7 @@ class Strategy(StrEnum):
 
 _WORDS = {
     Strategy.MEAN_ONLY: ("Average only", "Ignores the features: your study's average, adjusted for any covariates."),
-    Strategy.TARGET_ONLY: ("Your data only", "Ridge regression on your own study."),
+    Strategy.TARGET_ONLY: ("Your data alone", "Ridge regression on your own study."),
     Strategy.POOLED: ("Pooled", "One ridge regression on all studies, each with its own intercept."),
     Strategy.POOLED_WITH_SHIFT: (
         "Pooled, shift corrected",

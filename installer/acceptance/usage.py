@@ -20,7 +20,12 @@ EXAMPLE_OPTIONS = ("--outcome", "protein", "--study", "study", "--id", "sample",
 PROJECT = "étude de blé.poolwise"
 _COUNTS = ROOT / "resources/examples/simulated-case-control-counts.csv"
 _COUNTS_OPTIONS = ("--outcome", "diagnosis", "--study", "study", "--id", "sample", "--target", "Our lab")
-_OLD_PROJECTS = {"0.1.0": "version-1.poolwise", "0.2.0": "version-2.poolwise"}
+_OLD_PROJECTS = sorted((ROOT / "tests/fixtures").glob("*.poolwise"))
+_PAGES = (
+    ("Data", "ctrl+2", "Table Plots Decisions Roles Outcome Feature struck rows"),
+    ("Explore", "ctrl+3", "How well new samples of your study are predicted"),
+)
+"""Each page's name, the keys that turn to it, and words that it shows."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +76,11 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
         shutil.copy(_COUNTS, installation.documents)
         auc = as_from_source("recommend", _COUNTS.name, *_COUNTS_OPTIONS)["recommendation"].get("auc")
         expect(auc and 0.5 < auc["low"] < auc["value"] <= auc["high"] <= 1, f"The AUC is {auc}.")
-    for release, name in _OLD_PROJECTS.items():
-        with step(f"It opens a project saved by version {release}, with that version's results"):
-            shutil.copy(project := ROOT / "tests/fixtures" / name, installation.documents)
+    for project in _OLD_PROJECTS:
+        with step(f"It opens the earlier project {project.name}, with the results that were saved"):
+            shutil.copy(project, installation.documents)
             saved = json.loads(project.with_suffix(".json").read_text(encoding="utf-8"))
-            opened = as_from_source("recommend", name)
+            opened = as_from_source("recommend", project.name)
             found = opened | {"auc": opened["recommendation"].get("auc")}
             for key in saved.keys() & {"snr", "ssr", "auc"}:
                 expect_equal(list(differences(found[key], saved[key])), [], f"Differences in the saved {key.upper()}")
@@ -94,13 +99,17 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
 
 @contextmanager
 def open_window(command: Command, screen: Screen, recommendation: str, screenshot: Path) -> Iterator[None]:
-    """Waits until the window shows the recommendation, and afterwards quits it from the keyboard."""
+    """Waits until the window shows the recommendation, visits its pages, and afterwards quits it from the keyboard."""
     with screenshot.with_suffix(".log").open("wb") as output:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
         with step("The window opens the project and shows its recommendation"):
             window = screen.await_window("Poolwise$")
             screen.await_words(recommendation, screenshot)
+        for page, keys, words in _PAGES:
+            with step(f"The window shows its {page} page"):
+                screen.press(window, keys)
+                screen.await_words(words, screenshot.with_stem(f"{screenshot.stem}-{page.lower()}"))
         yield
         with step("The window quits cleanly"):
             screen.press(window, "ctrl+q")
@@ -133,7 +142,7 @@ def _check_contents(folder: Path) -> None:
 
 
 def _check_figures(folder: Path) -> None:
-    """With renderers other than Qt's, which forgives its own mistakes."""
+    """Draws the figures with renderers other than Qt's, which forgives its own mistakes."""
     figures = sorted(folder.iterdir())
     missing = {".csv", ".pdf", ".png", ".svg"} - {figure.suffix for figure in figures}
     expect(not missing, f"No figure was exported as {missing}.")

@@ -1,7 +1,9 @@
 import json
 import re
 import threading
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -10,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from app.main import main
 from engine.data.choices.request import ImportRequest
 from engine.presentation.importing.examples import EXAMPLES
+from tests.small_lab import OUTCOME, TARGET, lab_table
 
 HELPS, HURTS, MIXED = EXAMPLES[:3]
 PATIENCE = 60_000
@@ -135,3 +138,23 @@ def test_pasting_on_the_explore_page_gives_a_spectrum_and_stays_there(qtbot, win
     window.menus.paste.trigger()
     qtbot.waitUntil(lambda: window.explore_page.scenario.features == 3)
     assert (window.pages.currentWidget(), session.studies) == (window.explore_page, None)
+
+
+def test_rows_that_were_merged_are_marked_until_they_are_kept(window, user, tmp_path):
+    table = lab_table().drop(columns="id")
+    pd.concat([table, table.iloc[[3, 5]]]).to_csv(path := tmp_path / "copies.csv", index=False)
+    window.session.open(replace(ImportRequest.of(path), outcome=OUTCOME, study="site", target=TARGET))
+    user.waits()
+    window.menus.data_page.trigger()
+    model = window.data_page.table.model()
+
+    def merged_rows():
+        fonts = (model.index(row, 0).data(Qt.ItemDataRole.FontRole) for row in range(model.rowCount()))
+        return [row for row, font in enumerate(fonts) if font and font.italic()]
+
+    copies = {tuple(model.index(row, place).data() for place in range(5)) for row in merged_rows()}
+    assert copies == {tuple(model.index(row, place).data() for place in range(5)) for row in (3, 5)}
+    assert len(merged_rows()) == 2
+    next(link for link in window.data_page.decisions.links if link.text() == "Keep every row").click()
+    user.waits()
+    assert merged_rows() == []

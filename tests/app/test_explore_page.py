@@ -100,7 +100,7 @@ def test_background_theory_ends_on_the_last_move(qtbot, page):
     assert not control(page, "Penalty").isEnabled()
     for index in range(40, 60):
         control(page, "Signal (SNR)").slider.setValue(index)
-    assert drawn(qtbot, page)["Your data only"].y[0] == pytest.approx(page.scenario.snr, rel=0.2)
+    assert drawn(qtbot, page)["Your data alone"].y[0] == pytest.approx(page.scenario.snr, rel=0.2)
     assert page.session.exploration.scenario.snr == control(page, "Signal (SNR)").box.value
 
 
@@ -207,11 +207,11 @@ def test_a_budget_opens_the_map_with_its_line(qtbot, page):
 def test_the_ensemble_is_set_by_hand_and_back(qtbot, page):
     enter(qtbot, control(page, "Weights"), "1 0")
     lines = drawn(qtbot, page)
-    assert lines["Ensemble"].y == pytest.approx(lines["Your data only"].y)
+    assert lines["Ensemble"].y == pytest.approx(lines["Your data alone"].y)
     enter(qtbot, control(page, "Penalties"), "120")
     assert "each of the 2 studies" in section_with(page, "Penalties").error.text()
     enter(qtbot, control(page, "Penalties"), "120; 0")
-    assert drawn(qtbot, page)["Ensemble"].y[0] < lines["Your data only"].y[0]
+    assert drawn(qtbot, page)["Ensemble"].y[0] < lines["Your data alone"].y[0]
     choose(control(page, "Averaging"), "Equal weights")
     assert (page.scenario.ensemble_weights, control(page, "Weights").text()) == (None, "")
 
@@ -250,7 +250,7 @@ def test_hovering_reads_out_the_curves(qtbot, page):
     canvas = page.plots.views[0].canvas.viewport()
     QApplication.processEvents()
     qtbot.mouseMove(canvas, canvas.rect().center())
-    qtbot.waitUntil(lambda: "Your data only: 4.37" in QToolTip.text())
+    qtbot.waitUntil(lambda: "Your data alone: 4.37" in QToolTip.text())
     QApplication.sendEvent(canvas, QHelpEvent(QEvent.Type.ToolTip, canvas.rect().center(), QCursor.pos()))
     qtbot.wait(400)  # Qt hides a tooltip 300 ms after being told to.
     assert QToolTip.isVisible()
@@ -294,7 +294,7 @@ def test_the_users_own_scenario_arrives_with_its_names_and_keeps_them(qtbot, pag
     page.plots.pin_button.click()
     page.plots.tabs.setCurrentIndex(Tab.SIZE_MAP)
     page.show_scenario(read_scenario(Path(__file__).parents[1] / "fixtures" / "version-2-scenario.json"))
-    assert set(drawn(qtbot, page)) == {"Your data only", "Pooled, shift corrected"}
+    assert set(drawn(qtbot, page)) == {"Your data alone", "Pooled, shift corrected"}
     assert page.plots.views[0].figure.y.label == "Error in <i>y</i> (RMSE)"
     assert "the RMSE of <i>y</i> from" in page.sentence.text()
     table = control(page, "Source studies")

@@ -74,16 +74,22 @@ def test_a_project_with_no_results_can_be_stopped_and_resumed(window, user, open
     assert page.results.isVisible()
 
 
-def test_the_old_outcomes_results_are_neither_exported_nor_saved(qtbot, window, user, saved, held_reading):
+def test_the_old_outcomes_results_are_neither_exported_nor_saved(
+    qtbot, window, user, saved, held_reading, held_analysis
+):
     user.will_choose(coefficients := saved.with_name("coefficients.csv"))
     window.session.apply(RoleChange("outcome", "f3"))
     window.menus.coefficients.trigger()
     window.menus.save.trigger()
     held_reading.set()
-    user.waits()
+    qtbot.waitUntil(lambda: not window.tasks.busy, timeout=PATIENCE)
     project = read_project(saved)
     assert (coefficients.exists(), project.request.outcome, project.goal) == (False, "f3", None)
-    assert project.analysis is None or project.analysis.outcome_name == "f3"
+    assert project.analysis is None
+    held_analysis.set()
+    user.waits()
+    user.does(window.menus.save)
+    assert read_project(saved).analysis.outcome_name == "f3"
     user.does(window.menus.coefficients)
     assert "f3" not in set(pd.read_csv(coefficients).iloc[:, 0])
 
@@ -151,7 +157,7 @@ def test_results_that_arrive_after_a_save_are_unsaved_work(qtbot, window, user, 
     assert not window.close()
     user.answers(QMessageBox.Save)
     qtbot.waitUntil(window.isHidden)
-    assert read_project(project).analysis
+    assert read_project(project).analysis.outcome_name == "y"
 
 
 def test_a_guess_stays_a_guess_and_a_choice_stays_a_choice(window, user, session, table):

@@ -80,7 +80,7 @@ class AskedBar(QWidget):
     def _show_sizes(self, samples: int, sources: int) -> None:
         others = {0: "no other study", 1: "1 other study"}.get(sources, f"{sources:,} other studies")
         size = f"({counted(samples, 'sample')}), " if samples else ""
-        self.sizes.setText(f"{size}with {others} at hand.")
+        self.sizes.setText(f"{size}with {others}.")
 
     def _list_options(self) -> None:
         for earlier in self.options.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):

@@ -68,10 +68,9 @@ class ScenarioPanel(QScrollArea):
         layout = QVBoxLayout(content)
         layout.setContentsMargins(0, 0, 8, 0)
         layout.setSpacing(4)
-        for widget in (self.presets, *everyday, self.papers):
+        for widget in (self.presets, self.description, *everyday, self.papers):
             layout.addWidget(widget)
         layout.addStretch()
-        layout.addWidget(self.description)
         layout.addWidget(self.file_error)
         layout.addLayout(files)
         files.addWidget(self.open_button)
@@ -87,6 +86,7 @@ class ScenarioPanel(QScrollArea):
         """Start afresh from a scenario that has a sweep."""
         self._range_follows = _has_default_range(scenario)
         self._proportions = scenario
+        self.description.setText(_ESTIMATED if scenario.origin else "")
         if scenario.origin and scenario.sources[0].name:
             self.sources.header.setChecked(True)
         if not isinstance(scenario.penalty, Tuning):
@@ -101,7 +101,9 @@ class ScenarioPanel(QScrollArea):
         self._scenario = scenario
         self.presets.show_value(scenario)
         index = self.presets.currentIndex()
-        self.description.setText(presets()[index].description if index >= 0 else _ESTIMATED * bool(scenario.origin))
+        # The text stays while a control is moved, or the controls would jump from under the pointer.
+        if index >= 0:
+            self.description.setText(presets()[index].description)
         self.file_error.hide()
         for section in self.sections:
             section.show_scenario(scenario)

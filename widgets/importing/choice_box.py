@@ -8,6 +8,7 @@ from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QListView, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from engine.presentation.importing.fields import Field
+from widgets.buttons import row
 from widgets.text import explained_label, plain_tip
 
 _ARROW_AND_MARGINS = 38
@@ -131,7 +132,7 @@ class FieldForm(QWidget):
             if field.key not in self.boxes:
                 self.boxes[field.key] = box = ChoiceBox()
                 box.picked.connect(partial(self._announce, field.key))
-                self._form.insertRow(place, explained_label(field.label, field.tip), box)
+                self._form.insertRow(place, _beside(box, explained_label(field.label, field.tip)), box)
                 QWidget.setTabOrder(before, box)
             before = self.boxes[field.key]
             self.boxes[field.key].show_field(field)
@@ -143,3 +144,12 @@ class FieldForm(QWidget):
     def _announce(self, key: str, change: object) -> None:
         self._last_used = key
         self.picked.emit(change)
+
+
+def _beside(box: QWidget, label: QWidget) -> QWidget:
+    """Returns the label in a holder as tall as its box, since a form would set it at the top of its row."""
+    holder = QWidget()
+    holder.setLayout(layout := row(label, None))
+    layout.setContentsMargins(0, 0, 4, 0)
+    holder.setFixedHeight(box.sizeHint().height())
+    return holder

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.presentation.importing.decision_list import DecisionList
 from engine.presentation.text.picks import Choice
@@ -34,10 +34,10 @@ class DecisionView(QWidget):
         clear(self._column)
         if settled and not decisions.to_check:
             nothing = plain_label("Nothing was changed that would move the answer.")
-            self._column.addLayout(row(icon_label("circle-check", "good"), nothing))
+            self._column.addLayout(_signed("circle-check", "good", nothing))
             self._add_rule()
         for choice in decisions.to_check:
-            self._column.addLayout(row(icon_label("triangle-alert", "warning"), plain_label(choice.label, "strong")))
+            self._column.addLayout(_signed("triangle-alert", "warning", plain_label(choice.label, "strong")))
             self._add(choice, columns)
         self._add_group("Your own choices", decisions.chosen, columns)
         self._add_group("Also done or noticed", decisions.others, columns)
@@ -102,3 +102,9 @@ class DecisionView(QWidget):
         self._column.addSpacing(4)
         self._column.addWidget(rule)
         self._column.addSpacing(4)
+
+
+def _signed(icon_name: str, colour: str, label: QWidget) -> QHBoxLayout:
+    layout = row(icon_label(icon_name, colour), label)
+    layout.setSpacing(7)
+    return layout

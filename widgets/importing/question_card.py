@@ -64,7 +64,7 @@ class QuestionCard(theme.Card):
         self.buttons = []
         for place, pick in enumerate(question.picks):
             text = self.fontMetrics().elidedText(pick.text, Qt.TextElideMode.ElideMiddle, widest)
-            made = button(text, pick.text if text != pick.text else "")
+            made = button(text, pick.text if text != pick.text else "", "primary" if question.proposes else "")
             made.clicked.connect(lambda _=False, change=pick.change: self.picked.emit(change))
             self._picks.addWidget(made, *divmod(place, columns))
             self.buttons.append(made)

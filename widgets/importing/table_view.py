@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.data.columns.column import Column
 from engine.presentation.importing.preview import FEATURE, LEFT_OUT, FileView
-from engine.presentation.importing.table_marks import Sample
+from engine.presentation.importing.table_marks import RowMark, Sample
 from widgets.icons import icon
 from widgets.importing.table_model import TableModel
 from widgets.theme import colours
@@ -73,11 +73,11 @@ class DataTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().sectionClicked.connect(self._offer_roles)
 
-    def show_file(self, view: FileView | None, set_aside: Mapping[Sample, str]) -> None:
+    def show_file(self, view: FileView | None, sample_marks: Mapping[Sample, RowMark]) -> None:
         earlier, bars = self._model.view, (self.horizontalScrollBar(), self.verticalScrollBar())
         same_file = earlier and view and earlier.input.name == view.input.name
         positions = [bar.value() if same_file else 0 for bar in bars]
-        self._model.show_file(view, set_aside)
+        self._model.show_file(view, sample_marks)
         if view:
             self.horizontalHeader().setStretchLastSection(view.table is None)
             self._fit_names(view)

@@ -92,6 +92,11 @@ def select(study: Study, kept: Flags) -> Study:
     return _with_rows(replace(study, features=study.features[kept], outcome=study.outcome[kept]), np.flatnonzero(kept))
 
 
+def samples_of(study: Study, rows: Flags) -> tuple[tuple[str, str], ...]:
+    """Returns the study's name and the sample's for each of these rows, as a decision lists them."""
+    return tuple(dict.fromkeys((study.name, study.name_of(row)) for row in np.flatnonzero(rows).tolist()))
+
+
 def _with_rows(study: Study, rows: Ints) -> Study:
     """With the labels and covariates of these rows."""
     labels = study.ids, study.groups, study.places
@@ -124,7 +129,7 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
                 f"In {quoted(study.name)}, {counted(count, 'row')} duplicated a row of {where} exactly. "
                 "Each is counted once, since copies make a model look better than it is."
             )
-            notes.append(Decision(DecisionKind.REPEATS, text, (), count, KEEP_REPEATS, weighty=True))
+            notes.append(_merging(text, count, study, ~kept))
         distinct.append(select(study, kept))
     return distinct, notes
 
@@ -146,4 +151,8 @@ def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[Finding
     if names := sorted({study.name_of(row) for row in np.flatnonzero(np.isin(samples, conflicts)).tolist()}):
         note += f" The rows of {listed(names)} disagree on the outcome, and were kept apart. Check which is right."
     averaged = _with_rows(replace(study, features=features / counts[:, None], outcome=pairs[:, 1]), named_after)
-    return averaged, [Decision(DecisionKind.REPEATS, note, (), study.size - averaged.size, KEEP_REPEATS, weighty=True)]
+    return averaged, [_merging(note, study.size - averaged.size, study, counts[rows] > 1)]
+
+
+def _merging(text: str, count: int, study: Study, rows: Flags) -> Decision:
+    return Decision(DecisionKind.REPEATS, text, (), count, KEEP_REPEATS, weighty=True, samples=samples_of(study, rows))

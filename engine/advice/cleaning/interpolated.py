@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.cleaning.copies import KEEP_REPEATS, select
+from engine.advice.cleaning.copies import KEEP_REPEATS, samples_of, select
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.phrases import counted, quoted
@@ -27,17 +27,19 @@ def without_interpolated(studies: Sequence[Study]) -> tuple[list[Study], list[Fi
             for _ in range(2):
                 rows = np.flatnonzero(own & ~made)
                 made[rows] = cloud.bends(rows, np.flatnonzero(cloud.near & ~made)) < cloud.angle
-    kept = [select(study, ~made[owners == k]) for k, study in enumerate(studies)]
-    return kept, [_decision(old, new) for old, new in zip(studies, kept, strict=True) if new is not old]
+    made_rows = [(study, made[owners == place]) for place, study in enumerate(studies)]
+    kept = [select(study, ~rows) for study, rows in made_rows]
+    return kept, [_decision(study, rows) for study, rows in made_rows if rows.any()]
 
 
-def _decision(study: Study, kept: Study) -> Decision:
-    count = study.size - kept.size
+def _decision(study: Study, made: Flags) -> Decision:
+    count = int(made.sum())
     text = (
         f"Set aside {counted(count, 'row')} of {quoted(study.name)}. Each lies exactly between two other rows, as the "
         "interpolated rows of SMOTE do. They are no samples, and would make any model look good."
     )
-    return Decision(DecisionKind.INTERPOLATED, text, (), count, KEEP_REPEATS, weighty=True)
+    samples = samples_of(study, made)
+    return Decision(DecisionKind.INTERPOLATED, text, (), count, KEEP_REPEATS, weighty=True, samples=samples)
 
 
 def _measurements(studies: Sequence[Study]) -> Floats:

@@ -112,7 +112,7 @@ def gain_map_figure(analysis: Analysis) -> Figure | None:
     scale = Axis("Fall in error (%)", limits=(0, max(100 * found.gain.max(), 1)))
     return Figure(
         "pooling-gain",
-        "For comparison: pooling with a penalty, in theory",
+        "With a penalty, for comparison",
         Axis(SNR_LABEL, log=True),
         Axis(SSR_LABEL, log=bool(found.ssr[0] > 0)),
         (HeatMap("Gain", found.snr, found.ssr, 100 * found.gain, scale), *estimates(analysis, found.snr, found.ssr)),

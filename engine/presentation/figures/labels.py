@@ -3,6 +3,7 @@
 Lengths are those of the screen or the page, from the plot's top left corner.
 """
 
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -139,6 +140,16 @@ def _beside(mark: Line | Rule, own: Floats, others: Floats, frame: Frame) -> Ite
 
 
 def _anywhere(note: str, frame: Frame) -> Iterator[tuple[Label, float]]:
+    note = _wrapped(note, frame)
     for down in np.linspace(0, 1, 7):
         for across in np.linspace(1, 0, 7):
             yield frame.label(note, INK, across * frame.width, down * frame.height), down
+
+
+def _wrapped(text: str, frame: Frame) -> str:
+    """Returns the text with its own line breaks or, on a plot that is too narrow for those, with more."""
+    letters, wrapped = max(map(len, text.splitlines())), text
+    while letters > 1 and frame.label(wrapped, INK, 0, 0).width > frame.width:
+        letters -= 1
+        wrapped = textwrap.fill(text, letters)
+    return wrapped

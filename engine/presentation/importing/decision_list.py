@@ -5,12 +5,20 @@ from dataclasses import dataclass, replace
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import Options
+from engine.base.decisions import DecisionKind
 from engine.base.notes import Note
 from engine.base.phrases import quoted
-from engine.presentation.importing.table_marks import Sample
+from engine.presentation.importing.table_marks import RowMark, Sample
 from engine.presentation.text.choices import CAUTION, data_choices
 from engine.presentation.text.decision_words import choice_of, weight_of
 from engine.presentation.text.picks import Choice, Pick
+
+_MARKS = {
+    DecisionKind.REPEATS: RowMark("Merged: this row and its repeats count as one sample.", merged=True),
+    DecisionKind.INTERPOLATED: RowMark("Set aside: it lies exactly between two other rows, so it looks made up."),
+}
+_MISTYPED = RowMark("Set aside: one of its values looks mistyped.")
+_LEFT_OUT = RowMark("You left this sample out.")
 
 
 @dataclass(frozen=True)
@@ -35,11 +43,15 @@ def decision_list(analysis: Analysis | None, notes: Sequence[Note], options: Opt
     )
 
 
-def samples_set_aside(analysis: Analysis | None, options: Options) -> dict[Sample, str]:
-    """Returns why the analysis does without each of the samples that it or the user has set aside."""
-    slips = analysis.shaping.slips if analysis else ()
-    reasons = {(slip.study, slip.sample): "Set aside: one of its values looks mistyped." for slip in slips}
-    return reasons | dict.fromkeys(options.left_out, "You left this sample out.")
+def sample_marks(analysis: Analysis | None, options: Options) -> dict[Sample, RowMark]:
+    """Returns a mark for each sample that the analysis merged or set aside, or that the user left out."""
+    marks: dict[Sample, RowMark] = {}
+    if analysis:
+        for decision in analysis.decisions:
+            if decision.kind in _MARKS:
+                marks |= dict.fromkeys(decision.samples, _MARKS[decision.kind])
+        marks |= {(slip.study, slip.sample): _MISTYPED for slip in analysis.shaping.slips}
+    return marks | dict.fromkeys(options.left_out, _LEFT_OUT)
 
 
 def sample_pick(sample: Sample, options: Options) -> Pick:

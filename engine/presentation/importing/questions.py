@@ -28,6 +28,8 @@ class Question:
     file: int = 0
     """The place among the overview's files of the one that is concerned."""
     column: str = ""
+    proposes: bool = False
+    """Whether its one pick is the likely answer."""
 
 
 def question_of(overview: Overview, earlier: ImportRequest | None) -> Question | None:
@@ -54,6 +56,7 @@ def _which_outcome(overview: Overview) -> Question:
         (Pick(f"Predict {quoted(likeliest)}", RoleChange(roles.OUTCOME.key, likeliest)),),
         (replace(role_field(roles.OUTCOME, overview), label="Another column", current=None),),
         column=likeliest,
+        proposes=True,
     )
 
 

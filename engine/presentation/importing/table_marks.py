@@ -18,6 +18,15 @@ Sample = tuple[str, str]
 """A study's name, and the name of one of its samples."""
 
 
+@dataclass(frozen=True)
+class RowMark:
+    """Why a row does not count as a sample of its own."""
+
+    reason: str
+    merged: bool = False
+    """Whether it still counts, together with other rows. Otherwise it was not used."""
+
+
 @dataclass(frozen=True, eq=False)
 class _Membership:
     """The rows that one file gives to one study, by their numbers in that file."""
@@ -96,7 +105,9 @@ def table_marks(state: Import, table: Table) -> TableMarks | None:
     if not state.studies:
         return None
     columns = (column for dataset in state.trace.datasets for column in dataset.columns.values())
-    as_used = {c.name: c for c in columns if c.table is not table and c.table.input == table.input}
+    as_used = {
+        column.name: column for column in columns if column.table is not table and column.table.input == table.input
+    }
     dataset = next((dataset for dataset in state.trace.datasets if dataset.table.input == table.input), None)
     # Where several rows were merged into one sample, the file's rows cannot be traced.
     traceable = dataset and (dataset.table.size == table.size or state.request.only)

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from engine.advice.priors import ASSURANCE, KNOWN_AUC, KNOWN_RMSE
+from engine.advice.priors import ASSURANCE
 from engine.advice.results.analysis import Analysis, Estimate
-from engine.advice.results.measure import GOAL_KINDS
-from engine.advice.sample_size.goal import NextStep, Plan, error_band
+from engine.advice.sample_size.goal import NextStep, Plan
 from engine.base.phrases import counted, number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.text import ranges
 from engine.presentation.text.error_words import is_faint
-from engine.presentation.text.methods_paragraph import MODELS, in_full
+from engine.presentation.text.methods_paragraph import MODELS
+from engine.presentation.text.outcomes.kinds import kind_of, metric_of
+from engine.presentation.text.outcomes.metrics import Metric
 
 
 def paragraph(analysis: Analysis, plan: Plan) -> str:
@@ -21,9 +20,10 @@ def paragraph(analysis: Analysis, plan: Plan) -> str:
             f"In our {'sources' if analysis.planned else 'pilot'}, no model of {quoted(analysis.outcome_name)} "
             "predicted clearly better than one without the features, so these data support no sample size."
         )
+    metric = metric_of(analysis, plan)
     parts = [
-        *_decision(analysis, plan),
-        *_basis(analysis),
+        *_decision(metric, plan),
+        *_basis(metric),
         *_censoring(analysis),
         *_other_sizes(analysis, plan),
         *_assumptions(analysis),
@@ -39,19 +39,13 @@ def _size(analysis: Analysis, step: NextStep) -> str:
     return f"{counted(step.size, 'observation')}{groups}{events}"
 
 
-def _performance(analysis: Analysis, rmse: Estimate, auc: Estimate | None) -> str:
-    if auc and (ranking := analysis.measure.ranking):
-        return GOAL_KINDS[ranking.goal].phrase.format(in_full(auc, digits=2))
-    return f"an RMSE of {in_full(rmse)}"
+def _performance(metric: Metric, estimate: Estimate) -> str:
+    return f"{metric.phrase} of {metric.with_range(estimate)}"
 
 
-def _known(analysis: Analysis) -> str:
-    ranking = analysis.measure.ranking
-    return f"the {ranking.name} to ±{KNOWN_AUC}" if ranking else f"the RMSE to ±{KNOWN_RMSE:.0%}"
-
-
-def _decision(analysis: Analysis, plan: Plan) -> Iterator[str]:
-    step, aim = plan.advised, f"To develop a model that predicts {quoted(analysis.outcome_name)},"
+def _decision(metric: Metric, plan: Plan) -> Iterator[str]:
+    analysis, step = metric.analysis, plan.advised
+    aim = f"To develop a model that predicts {quoted(analysis.outcome_name)},"
     if not step:
         yield (
             f"{aim} no practical sample size has an {ASSURANCE:.0%} chance of {plan.goal}; the most that any has is "
@@ -60,32 +54,30 @@ def _decision(analysis: Analysis, plan: Plan) -> Iterator[str]:
         return
     if not step.added:
         yield f"{aim} we will use our present {_size(analysis, step)}."
+    elif analysis.planned:
+        yield f"{aim} we will collect {_size(analysis, step)}."
     else:
-        more = f" {step.added:,} further observations, for a total of" * (not analysis.planned)
-        yield f"{aim} we will collect{more} {_size(analysis, step)}."
+        yield f"{aim} we will collect {step.added:,} further observations, for a total of {_size(analysis, step)}."
+    if step.added:
+        yield f"We expect that to give {_performance(metric, metric.at(step.size))}."
+    yield _reason(metric, plan, step)
+
+
+def _reason(metric: Metric, plan: Plan, step: NextStep) -> str:
     if plan.goal:
-        yield (
+        return (
             f"At that size, the probability of {plan.goal} or better is {min(step.chance or 0, 0.99):.0%}. This is an "
             "assurance: it averages over the uncertainty of our estimates, and does not take them as known."
         )
-    elif plan.by_budget:
-        yield "That is the number that our resources allow."
-    elif plan.confirms:
-        yield f"That size should estimate {_known(analysis)}. The model itself would gain little from more."
-    else:
-        yield f"Doubling that size would lower the error by only a further {_fall_on_doubling(analysis, step.size)}."
-    if not step.added:
-        return
-    expected = f"We expect it to give {_performance(analysis, step.rmse, step.auc)}"
-    if analysis.planned or analysis.measure.ranking:
-        yield f"{expected}."
-    else:
-        yield f"{expected}, and an error {in_full(step.gain, 100, '%', 2)} below the present one."
-
-
-def _fall_on_doubling(analysis: Analysis, size: int) -> str:
-    now, later = error_band(analysis, np.array([size, 2 * size]))[0]
-    return ranges.fine_percent(1 - later / now)
+    if plan.by_budget:
+        return "The size is the one that our resources allow."
+    if plan.confirms:
+        known = kind_of(metric.analysis).known
+        return f"That size should estimate {known}. The model itself would gain little from more."
+    at_size, doubled = (metric.write(metric.at(size).value) for size in (step.size, 2 * step.size))
+    if doubled == at_size:
+        return f"With twice as many, {metric.noun} would stay near {doubled}."
+    return f"With twice as many, {metric.noun} would only {metric.moves_to} {doubled}."
 
 
 def _censoring(analysis: Analysis) -> Iterator[str]:
@@ -97,17 +89,20 @@ def _censoring(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _basis(analysis: Analysis) -> Iterator[str]:
+def _basis(metric: Metric) -> Iterator[str]:
+    analysis = metric.analysis
     advice, features = analysis.recommendation, counted(analysis.features_used, "feature")
-    rows = sum(source.study.used for source in analysis.sources if source.study.name in advice.sources)
-    lent = f"{counted(len(advice.sources), 'external data set')}" + f" of {rows:,} observations" * bool(rows)
     if analysis.planned:
         yield f"We have no outcomes of our own yet, so this rests on external data with {features}."
     else:
+        data = f"a pilot of {counted(analysis.target.used, 'observation')} with {features}"
+        if advice.sources:
+            data += f" and on {counted(len(advice.sources), 'external data set')}"
+        if rows := sum(source.study.used for source in analysis.sources if source.study.name in advice.sources):
+            data += f" of {rows:,} observations"
         yield (
-            f"This rests on a pilot of {counted(analysis.target.used, 'observation')} with {features}"
-            f"{f' and on {lent}' * bool(advice.sources)}, in which {MODELS[advice.strategy]} had "
-            f"{_performance(analysis, advice.rmse, advice.ranking)} on held-out samples."
+            f"This rests on {data}, in which {MODELS[advice.strategy]} had {_performance(metric, metric.today)} "
+            "on held-out samples."
         )
     if is_faint(analysis):
         yield "The pilot does not yet show a clear signal, so the forecast is a rough guide."
@@ -115,7 +110,7 @@ def _basis(analysis: Analysis) -> Iterator[str]:
 
 def _other_sizes(analysis: Analysis, plan: Plan) -> Iterator[str]:
     if plan.to_confirm and plan.to_confirm > analysis.target.used and not plan.confirms:
-        yield f"Estimating {_known(analysis)} would take about {plan.to_confirm:,} observations."
+        yield f"Estimating {kind_of(analysis).known} would take about {plan.to_confirm:,} observations."
     if plan.riley_minimum:
         yield (
             f"For a regression on our study alone, at the best performance that we forecast, the criteria of Riley and "
@@ -124,7 +119,8 @@ def _other_sizes(analysis: Analysis, plan: Plan) -> Iterator[str]:
 
 
 def _assumptions(analysis: Analysis) -> Iterator[str]:
-    lasso = " on as many features as the Lasso effectively fits" * (analysis.recommendation.strategy is Strategy.SPARSE)
+    is_lasso = analysis.recommendation.strategy is Strategy.SPARSE
+    lasso = " on as many features as the Lasso effectively fits" if is_lasso else ""
     yield (
         f"Errors were forecast with Poolwise {analysis.computed_by} from the learning curve of ridge regression"
         f"{lasso}, for {len(analysis.forecast.floor):,} draws of the unknown signal, noise and present error. The "

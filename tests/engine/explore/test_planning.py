@@ -168,7 +168,7 @@ def test_the_ensemble_and_pooling_change_places_at_the_drawn_threshold(sweep):
 def test_a_legend_names_each_strategy_and_each_value_once_and_the_caption_the_rest():
     (figure,) = ScenarioFigures(explore(preset("song-1b").scenario, with_pooling_map=False, with_size_map=False)).risk()
     assert list(legend_entries(figure.marks)) == [
-        "Your data only",
+        "Your data alone",
         "Pooled",
         "SNR 2",
         "SNR 5",

@@ -16,6 +16,7 @@ from engine.base.progress import SILENT
 from engine.data.studies import ColumnGaps
 from engine.presentation.calibration import calibration_slope, held_out_slope
 from engine.presentation.text import justification, study_tables
+from engine.presentation.text.outcomes.kinds import metric_of
 from tests.known_truth import Setting, World
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
@@ -90,3 +91,6 @@ def test_the_paragraph_for_a_proposal_states_the_plans_size_and_its_grounds(goal
     text = justification.paragraph(analysis, sizes)
     assert f"collect {sizes.advised.added} further observations, for a total of {sizes.advised.size} " in text
     assert ("assurance" in text, "a pilot of 24 observations" in text, " you" in text) == (bool(goal), True, False)
+    metric = metric_of(analysis, sizes)
+    assert f"{metric.phrase} of {metric.with_range(metric.at(sizes.advised.size))}" in text
+    assert metric.name == ("RMSE" if goal else "R²")

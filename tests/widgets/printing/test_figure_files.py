@@ -73,7 +73,7 @@ def test_no_text_is_small_clipped_over_other_text_or_over_the_data(drawn, width)
         assert all(map(page.contains, boxes)), figure.key
         on_the_plot = [text.text for text, box in zip(texts, boxes, strict=True) if plot.intersects(box)]
         names = [mark.name for mark in figure.marks if mark.labelled]
-        assert sorted(on_the_plot) == sorted([*names, *figure.note.splitlines()]), figure.key
+        assert sorted(" ".join(on_the_plot).split()) == sorted(" ".join([*names, figure.note]).split()), figure.key
         assert not any(one.intersects(other) for one, other in combinations(boxes, 2)), figure.key
 
 
