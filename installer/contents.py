@@ -11,6 +11,9 @@ UNUSED_MODULES = [
     *("tkinter", "matplotlib", "pytest", "setuptools", "sqlite3", "curses"),
     "readline",  # It is under the GPL.
     *("ssl", "_ssl", "_hashlib"),  # Poolwise opens no connection, and hashlib has digests that need no OpenSSL.
+    # Poolwise uses SciPy's linalg and spatial. The rest is large, and holds solvers under licences of their own.
+    *("scipy.optimize", "scipy.stats", "scipy.integrate", "scipy.interpolate", "scipy.signal", "scipy.ndimage"),
+    *("scipy.fft", "scipy.sparse.linalg", "scipy.sparse.csgraph"),
     *("pyqtgraph.opengl", "pyqtgraph.examples", "pyqtgraph.jupyter"),
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtDBus"),
 ]
@@ -25,6 +28,7 @@ _USED_QT_PLUGIN = re.compile(
 _UNUSED_FILE = re.compile(
     r"Qt6?(Network|Qml|Quick|VirtualKeyboard|Pdf|Egl|Wayland|WlShell)"  # Only the unused plug-ins link to these.
     r"|PySide6/(Qt/)?translations/|opengl32sw\.dll"
+    r"|pyqtgraph/colors/maps/(CET|CC-BY)"  # Colour maps that Poolwise does not use, and whose licence asks for credit.
     r"|(?i:ucrtbase\.dll|api-ms-win-)"  # Part of Windows since version 10.
     r"|\.dist-info/(RECORD|direct_url\.json)$"
 )
