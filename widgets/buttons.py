@@ -15,7 +15,7 @@ def button(text: str, tip: str = "", role: Literal["", "primary", "quiet", "link
 
 
 def row(*widgets: QWidget | None) -> QHBoxLayout:
-    """None stands for the space that is left over."""
+    """Returns a row of the widgets. None stands for the space that is left over."""
     layout = QHBoxLayout()
     for widget in widgets:
         if widget:

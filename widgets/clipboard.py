@@ -38,10 +38,16 @@ class Copied:
             return cls(bytes(copied.data(EXCEL_FORMAT).data()).partition(b"\0")[0], "", copied.text())
         return cls(b"", copied.html(), copied.text())
 
+    def _exact_rows(self) -> Iterator["_Row"]:
+        """Yields the cells' unrounded values, where the spreadsheet has put them on the clipboard."""
+        if self.excel:
+            yield from _excel_rows(self.excel)
+        elif ' sdval="' in self.page:
+            yield from _calc_rows(self.page)
+
     def table(self) -> Input:
-        exact = _excel_rows(self.excel) if self.excel else _calc_rows(self.page) if ' sdval="' in self.page else ()
         try:
-            rows = [row for row in exact if row]
+            rows = [row for row in self._exact_rows() if row]
         except (ParseError, ValueError) as error:
             raise InputError("The copied cells cannot be read. Save the workbook, and open that file.") from error
         text = _tabbed(rows) if rows else self.text
@@ -85,7 +91,7 @@ def _merged_down(carried: dict[int, tuple[int, str]], line: int) -> _Row:
 
 
 def _extent(element: Element, before: int, span: str) -> tuple[int, int]:
-    """Its first and last columns. An element gives its index only where some are skipped."""
+    """Returns an element's first and last columns. It gives its index only where some are skipped."""
     first = int(element.get(f"{_SS}Index", before + 1))
     return first, first + int(element.get(_SS + span, 0))
 
@@ -134,6 +140,6 @@ def _shortest(number: str) -> str:
 def _tabbed(rows: list[_Row]) -> str:
     columns, text = sorted(set().union(*rows)), io.StringIO()
     csv.writer(text, "excel-tab", lineterminator="\n").writerows(
-        [row.get(each, "") for each in columns] for row in rows
+        [row.get(column, "") for column in columns] for row in rows
     )
     return text.getvalue()

@@ -19,7 +19,7 @@ def _page(name: str) -> str:
 
 
 def _glossary() -> str:
-    """From the sentences that the tooltips show."""
+    """Builds the glossary from the sentences that the tooltips show."""
     terms = [f"**{term}.** {meaning}" for term, meaning in sorted(TERMS.items(), key=lambda item: item[0].casefold())]
     strategies = [f"**{strategy.label}.** {strategy.meaning}" for strategy in Strategy]
     return "\n\n".join(["# Glossary", *terms, "## Strategies", *strategies])

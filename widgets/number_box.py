@@ -17,7 +17,7 @@ _PAUSE_MILLISECONDS = 900
 
 
 def number_text(value: float) -> str:
-    """With the system's decimal mark and no grouping, so that it reads back as it is shown."""
+    """Writes a number with the system's decimal mark and no grouping, so that it reads back as it is shown."""
     text = f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
     return re.sub(r"e\+?(-?)0*", r"e\1", text).replace(".", QLocale().decimalPoint())
 
@@ -60,7 +60,7 @@ class NumberBox(QLineEdit):
             self._restore()
 
     def show_nothing(self) -> None:
-        """For a number that may be left out."""
+        """Empties the box, for a number that may be left out."""
         self._pause.stop()
         self.value = self._before_typing = math.nan
         self.clear()
@@ -68,7 +68,7 @@ class NumberBox(QLineEdit):
         self._mark("")
 
     def confirm(self) -> bool:
-        """Whether what stands in the box is its value. If not, the user is led back to it."""
+        """Returns whether what stands in the box is its value. If not, the user is led back to it."""
         self._take()
         if self.problem:
             self.setFocus()
@@ -98,7 +98,7 @@ class NumberBox(QLineEdit):
         if not (self.low <= value <= self.high and math.isfinite(value)) or (self.whole and not value.is_integer()):
             low, high = number_text(self.low), number_text(self.high)
             limits = f"from {low} to {high}" if math.isfinite(self.high) else f"of at least {low}"
-            raise InputError(f"Type a {'whole ' * self.whole}number {limits}.")
+            raise InputError(f"Type a {'whole number' if self.whole else 'number'} {limits}.")
         return value
 
     def _take(self, *, finished: bool = True) -> None:
@@ -120,7 +120,7 @@ class NumberBox(QLineEdit):
                 self._before_typing = self.value
 
     def _step(self, direction: int) -> None:
-        """By one in the second significant digit."""
+        """Changes the value by one in its second significant digit."""
         self._take()
         if math.isnan(self.value):
             return

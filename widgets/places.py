@@ -17,7 +17,7 @@ def settings() -> QSettings:
 
 
 def recent_files() -> list[Path]:
-    """The newest first."""
+    """Returns the files that were opened lately, the newest first."""
     names = settings().value("files/recent", [], list)
     return [Path(str(name)) for name in names] if isinstance(names, list) else []
 
@@ -70,7 +70,7 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def file_stem(text: str) -> str:
-    """The text as a name that every system takes, and that leads into no other folder."""
+    """Returns the text as a name that every system takes, and that leads into no other folder."""
     stem = re.sub(r"[^\w.()+-]+", " ", text)[:60].strip(" .-") or "Untitled"
     return f"_{stem}" if re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", stem) else stem
 

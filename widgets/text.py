@@ -43,7 +43,7 @@ def explained_label(text: str, tip: str) -> QLabel:
 
 
 def literal(text: str) -> str:
-    """For a button or a menu, where & would mark a shortcut and a tab would begin one."""
+    """Escapes text for a button or a menu, where & would mark a shortcut and a tab would begin one."""
     return text.replace("&", "&&").replace("\t", " ")
 
 

@@ -36,7 +36,7 @@ class JobRunner(QObject):
         return self._current is not None
 
     def start(self, job: Callable[[Progress], object]) -> None:
-        """Run `job`, cancelling the one before it."""
+        """Runs `job`, and cancels the one before it."""
         earlier, self._current = self._current, Event()
         if earlier:
             earlier.set()
@@ -54,7 +54,7 @@ class JobRunner(QObject):
             self._become_idle()
 
     def shut_down(self) -> None:
-        """Cancel, and wait until no thread is left."""
+        """Cancels, and waits until no thread is left."""
         self.cancel()
         for thread in self._threads:
             thread.join()

@@ -89,7 +89,7 @@ class ExplorePage(QWidget):
 
     @property
     def pins(self) -> tuple[Scenario, ...]:
-        """Those whose curves stay in view. `scenario_file` turns them into plain data and back."""
+        """Lists the scenarios whose curves stay in view. `scenario_file` turns them into plain data and back."""
         return self.session.pins
 
     def show_pins(self, pins: Sequence[Scenario] = ()) -> None:
@@ -106,7 +106,7 @@ class ExplorePage(QWidget):
         self._edit(scenario, at_rest=True)
 
     def figure_job(self) -> Callable[[Progress], list[Figure]]:
-        """A job that gives every tab's figures, with the simulation so far. The maps can take a moment."""
+        """Returns a job that gives every tab's figures, with the simulation so far. The maps can take a moment."""
         make, scenario, simulated, pins = self.plots.figure_maker(), self.scenario, self.session.simulated, self.pins
         return lambda progress: make(explore(scenario, progress), simulated, explore_pins(pins, progress)).every()
 

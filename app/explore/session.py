@@ -55,8 +55,8 @@ class ExploreSession(QObject):
 
     @property
     def can_simulate_further(self) -> bool:
-        """Whether a simulation was stopped before its end."""
-        done = min((each.replicates for each in self.simulated), default=0)
+        """Says whether a simulation was stopped before its end."""
+        done = min((risks.replicates for risks in self.simulated), default=0)
         return not (self._simulation_due or self.simulation.busy) and done < self.scenario.replicates
 
     def set_scenario(self, scenario: Scenario, *, at_rest: bool) -> None:
@@ -71,7 +71,7 @@ class ExploreSession(QObject):
     def set_pins(self, pins: Sequence[Scenario]) -> None:
         self.pins = tuple(pins)
         self.pinning.cancel()
-        known = {each.scenario: each for each in (*self.pinned, self.exploration) if each}
+        known = {exploration.scenario: exploration for exploration in (*self.pinned, self.exploration) if exploration}
         complete = known.keys() >= set(pins)
         self._receive_pinned([known[pin] for pin in pins] if complete else [])
         if not complete and not self._paused:

@@ -28,7 +28,8 @@ def describe(error: BaseException) -> str:
     seen: list[BaseException] = []
     link: BaseException | None = error
     while link is not None and link not in seen:
-        lines.append(f"{'Caused by ' * bool(seen)}{type(link).__module__}.{type(link).__qualname__}")
+        lead = "Caused by " if seen else ""
+        lines.append(f"{lead}{type(link).__module__}.{type(link).__qualname__}")
         for frame, line in traceback.walk_tb(link.__traceback__):
             lines.append(f"  {frame.f_globals.get('__name__')}, line {line}, in {frame.f_code.co_qualname}")
         seen.append(link)

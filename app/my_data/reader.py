@@ -56,7 +56,7 @@ class ChangeReader(QObject):
 
     @property
     def change(self) -> Change | None:
-        """The one that is being read."""
+        """Gives the change that is being read."""
         return self._change if self.runner.busy else None
 
     def read(self, change: Change, open_request: ImportRequest | None, open_features: tuple[str, ...]) -> None:

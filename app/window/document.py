@@ -51,8 +51,9 @@ class OpenProject(QObject):
 
     @property
     def name(self) -> str:
-        request = self._data.request
-        return self.path.stem if self.path else request.files[0].stem if request else "Untitled"
+        if self.path:
+            return self.path.stem
+        return self._data.request.files[0].stem if self._data.request else "Untitled"
 
     @property
     def modified(self) -> bool:
@@ -89,7 +90,7 @@ class OpenProject(QObject):
         self._once_read(lambda: self._save(self._ask_for_path()))
 
     def unless_unsaved(self, proceed: Callable[[], object]) -> None:
-        """Proceed once the work is saved, or the user has let it go."""
+        """Proceeds once the work is saved, or the user has let it go."""
         if self._tasks.busy:
             self._tasks.when_done(partial(self.unless_unsaved, proceed))
         elif not self.modified:
@@ -119,7 +120,7 @@ class OpenProject(QObject):
                 self.unless_unsaved(proceed)
 
     def _once_read(self, proceed: Callable[[], object]) -> None:
-        """What the user has just opened or chosen belongs in the project."""
+        """Proceeds once any change has been read, since what the user has just chosen belongs in the project."""
 
         def wait(progress: Progress) -> None:
             while self._data.change and not progress.cancelled.wait(0.02):
@@ -173,8 +174,8 @@ class OpenProject(QObject):
         assert self._data.request
         if earlier:
             self.path = None  # Or saving would replace the project's data with unrelated ones.
-        paths = [each.path for each in self._data.request.inputs]
-        if paths in ([each.path for each in example.request.inputs] for example in EXAMPLES):
+        paths = [source.path for source in self._data.request.inputs]
+        if paths in ([source.path for source in example.request.inputs] for example in EXAMPLES):
             self._saved = Project(self._data.request, scenario=self._saved.scenario, pins=self._saved.pins)
         elif len(paths) == 1 and paths[0]:
             places.remember_file(paths[0])

@@ -152,7 +152,7 @@ class MainWindow(QMainWindow):
             signal.connect(slot)
 
     def _connect_exports(self) -> None:
-        """Through lambdas, so that `exports` is not loaded until one of them is called."""
+        """Connects through lambdas, so that `exports` is not loaded until one of them is called."""
         self.menus.summary.triggered.connect(lambda: self.exports.export_summary())
         self.menus.predict.triggered.connect(lambda: self.exports.predict())
         self.menus.chosen.triggered.connect(lambda: self.exports.save_chosen())

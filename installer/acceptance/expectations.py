@@ -34,7 +34,7 @@ def eventually(attempt: Callable[[], T | None], fault: str) -> T:
 
 
 def differences(actual: object, expected: object, where: str = "") -> Iterator[str]:
-    """Where two JSON documents disagree."""
+    """Yields the places where two JSON documents disagree."""
     if isinstance(actual, dict) and isinstance(expected, dict) and actual.keys() == expected.keys():
         for key in expected:
             yield from differences(actual[key], expected[key], f"{where}.{key}")
@@ -50,8 +50,8 @@ def _close(a: object, b: object) -> bool:
 
 
 def says(text: str, passage: str) -> bool:
-    """Whether `text`, read off a page or a screen with the odd mistake, has nearly all the words of `passage`."""
-    found, wanted = (set(re.findall(r"[a-z]{3,}", each.lower())) for each in (text, passage))
+    """Says whether `text`, read off a page or a screen with the odd mistake, has nearly all the words of `passage`."""
+    found, wanted = (set(re.findall(r"[a-z]{3,}", words.lower())) for words in (text, passage))
     return len(found & wanted) >= 0.8 * len(wanted) > 0
 
 

@@ -41,7 +41,7 @@ class Screen:
 
 
 def read_picture(picture: Path) -> str:
-    """Its text. Screen type is too small to be read without enlarging it."""
+    """Returns the picture's text. Screen type is too small to be read without enlarging it."""
     enlarged = picture.with_suffix(".enlarged.pgm")
     run(["convert", picture, "-alpha", "remove", "-colorspace", "Gray", "-trim", "-resize", "200%", enlarged])
     text = run(["tesseract", enlarged, "-", "--psm", "11"], env={"OMP_THREAD_LIMIT": "1"})
@@ -52,7 +52,7 @@ def read_picture(picture: Path) -> str:
 @contextmanager
 def virtual_screen() -> Iterator[Screen]:
     require_programs("Xvfb", "xdotool", "import", "convert", "tesseract")
-    number = next(n for n in _DISPLAY_NUMBERS if not (SOCKETS / f"X{n}").exists())
+    number = next(free for free in _DISPLAY_NUMBERS if not (SOCKETS / f"X{free}").exists())
     ready, announcement = os.pipe()
     command = ["Xvfb", f":{number}", "-screen", "0", "1366x768x24", "-noreset", "-displayfd", str(announcement)]
     with subprocess.Popen(command, pass_fds=[announcement], stderr=subprocess.DEVNULL) as server:

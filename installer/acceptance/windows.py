@@ -149,7 +149,7 @@ def _registry_value(wine: Wine, key: str, name: str) -> str:
 
 
 def _registry_mentions(wine: Wine, key: str) -> list[str]:
-    """The keys under `key` that are named after Poolwise."""
+    """Returns the keys under `key` that are named after Poolwise."""
     export = wine.prefix / "drive_c/export.reg"
     wine.run("reg", "export", key, wine.windows_path(export), "/y")
     return re.findall(r"(?im)^\[.*poolwise.*\]", export.read_text(encoding="utf-16"))

@@ -65,7 +65,7 @@ class AskedBar(QWidget):
             self._show_sizes(studies.target.size, len(studies.sources))
 
     def show_names(self, outcome: str, target: str) -> None:
-        """For the moment in which the tables are read again, and there is nothing else to choose from."""
+        """Shows the names while the tables are read again, and there is nothing else to choose from."""
         for box, name in ((self.outcome, outcome), (self.target, target or "a new study")):
             box.show_name(name)
 

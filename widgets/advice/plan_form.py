@@ -96,7 +96,9 @@ class PlanForm(QWidget):
         self.goal.show_value(goal.value)
 
     def _way_of(self, plan: Plan) -> QRadioButton:
-        return self.by_goal if plan.goal else self.by_budget if plan.by_budget else self.by_worth
+        if plan.goal:
+            return self.by_goal
+        return self.by_budget if plan.by_budget else self.by_worth
 
     def _change_way(self, button: QRadioButton, checked: bool) -> None:
         assert self._shown

@@ -93,7 +93,7 @@ class SectionView(QWidget):
 
     @property
     def _room(self) -> tuple[bool, int]:
-        """Whether it is tall enough for the extras, and how many columns fit."""
+        """Says whether it is tall enough for the extras, and how many columns fit."""
         line = self.fontMetrics().height()
         return self.height() >= _TALL_LINES * line, min(max(self.width() // (_NARROWEST_COLUMN * line), 1), 3)
 

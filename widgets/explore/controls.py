@@ -28,7 +28,7 @@ def with_tip(widget: _Widget, tip: str) -> _Widget:
 
 
 def typed_number(entry: str | float) -> float:
-    """What was typed in a cell or a list. A whole number is an `int`, as sizes must be."""
+    """Returns what was typed in a cell or a list. A whole number is an `int`, as sizes must be."""
     value = read_number(entry) if isinstance(entry, str) else float(entry)
     return int(value) if value.is_integer() else value
 
@@ -38,10 +38,11 @@ def typed_rows(rows: Sequence[Sequence[str | float]]) -> list[list[float]]:
 
 
 def round_stops(low: float, high: float, *, zero: bool = False, whole: bool = False) -> list[float]:
-    """Round numbers from `low` to `high`, about evenly spaced on a log scale."""
+    """Returns round numbers from `low` to `high`, about evenly spaced on a log scale."""
     leads = (*range(100, 200, 5), *range(200, 500, 10), *range(500, 1000, 25))
     stops = {float(f"{lead}e{power}") for power in range(-8, 8) for lead in leads}
-    return [0.0] * zero + sorted(stop for stop in stops if low <= stop <= high and (stop.is_integer() or not whole))
+    within = sorted(stop for stop in stops if low <= stop <= high and (stop.is_integer() or not whole))
+    return [0.0, *within] if zero else within
 
 
 class _NoWheel:

@@ -38,11 +38,11 @@ class ScenarioPanel(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedWidth(_WIDTH_IN_DIGITS * self.fontMetrics().horizontalAdvance("0"))
 
-        self.presets = Choice([(each.title, each.scenario) for each in presets()], placeholder="Choose a preset…")
+        self.presets = Choice([(preset.title, preset.scenario) for preset in presets()], placeholder="Choose a preset…")
         self.presets.setAccessibleName("Preset")
         self.presets.setToolTip(plain_tip("Ready-made scenarios, among them the figures of the two papers."))
-        for index, each in enumerate(presets()):
-            self.presets.setItemData(index, plain_tip(each.description), Qt.ItemDataRole.ToolTipRole)
+        for index, preset in enumerate(presets()):
+            self.presets.setItemData(index, plain_tip(preset.description), Qt.ItemDataRole.ToolTipRole)
         self.open_button = with_tip(QPushButton("Open scenario…"), "Opens settings that you saved earlier.")
         self.save_button = with_tip(QPushButton("Save scenario…"), "Saves these settings as a small file.")
         self.description = plain_label(role="muted")
@@ -83,7 +83,7 @@ class ScenarioPanel(QScrollArea):
         self.show_scenario(scenario)
 
     def show_scenario(self, scenario: Scenario) -> None:
-        """Start afresh from a scenario that has a sweep."""
+        """Starts afresh from a scenario that has a sweep."""
         self._range_follows = _has_default_range(scenario)
         self._proportions = scenario
         self.description.setText(_ESTIMATED if scenario.origin else "")
@@ -113,13 +113,15 @@ class ScenarioPanel(QScrollArea):
         scenario = self._keep_proportions(scenario)
         if scenario.sweep != before.sweep:
             self._range_follows = _has_default_range(scenario)
-        elif self._range_follows and any(scenario.value(p) != before.value(p) for p in _SIZES if p is not swept.sets):
+        elif self._range_follows and any(
+            scenario.value(size) != before.value(size) for size in _SIZES if size is not swept.sets
+        ):
             scenario = edits.with_swept(scenario, swept)
         self._show(scenario)
         self.edited.emit(scenario)
 
     def _keep_proportions(self, scenario: Scenario) -> Scenario:
-        """Scale the sources as they were last set one by one: a slider at 0, or near it, loses their proportions."""
+        """Scales the sources as they were last set one by one: a slider at 0, or near it, loses their proportions."""
         if len(scenario.sources) == 1 or self.sender() is not self.sections[0]:
             if scenario.sources != self._scenario.sources:
                 self._proportions = scenario
@@ -151,5 +153,5 @@ class ScenarioPanel(QScrollArea):
 
 
 def _has_default_range(scenario: Scenario) -> bool:
-    """If so, the range follows the sizes and the features until the user sets it."""
+    """Says whether the range is the default, which follows the sizes and the features until the user sets it."""
     return scenario.sweep == default_sweep(scenario, edits.sweep_of(scenario).parameter)

@@ -116,7 +116,7 @@ class Plots(QWidget):
         return partial(ScenarioFigures, log_x=log_x, log_y=self.log_y.isChecked(), r2=self.r2.isChecked())
 
     def set_waiting(self, waiting: bool) -> None:
-        """Say that the theory shown is out of date, unless the wait is too short to notice."""
+        """Says that the theory shown is out of date, unless the wait is too short to notice."""
         if waiting:
             self._wait.start()
         else:

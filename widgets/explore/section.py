@@ -68,7 +68,7 @@ class Section(QWidget):
         control.edited.connect(lambda value: self._write(write, value, row + 1))
 
     def add_widget(self, widget: QWidget) -> None:
-        """One that is tied to no part of the scenario."""
+        """Adds a widget that is tied to no part of the scenario."""
         self._grid.addWidget(widget, self._rows, 0, 1, 2)
         self._rows += 1
 

@@ -165,7 +165,9 @@ def sources() -> Section:
         "One row for each source; double-click a number, or press F2, to change it.",
         NumberTable("source"),
         lambda scenario: TableContent(
-            columns, [(s.size, s.ssr, s.noise) for s in scenario.sources], [s.name for s in scenario.sources]
+            columns,
+            [(source.size, source.ssr, source.noise) for source in scenario.sources],
+            [source.name for source in scenario.sources],
         ),
         lambda scenario, rows: edits.with_sources(scenario, typed_rows(rows)),
     )

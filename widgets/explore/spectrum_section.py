@@ -62,7 +62,7 @@ class SpectrumSection(Section):
         super().show_scenario(scenario)
 
     def tell(self, text: str, *, refused: bool = False) -> None:
-        """What came of loading a spectrum."""
+        """Says what came of loading a spectrum."""
         self.header.setChecked(True)
         for label in (self.note, self.refusal):
             label.setText(text)
@@ -71,7 +71,9 @@ class SpectrumSection(Section):
 
 def _table(scenario: Scenario) -> TableContent:
     several = len(scenario.sources) > 1
-    names = [source.name or "Source" + f" {k}" * several for k, source in enumerate(scenario.sources, 1)]
+    names = []
+    for number, source in enumerate(scenario.sources, 1):
+        names.append(source.name or (f"Source {number}" if several else "Source"))
     columns = [
         ("Share", "How many of the features' directions are in this band, relative to the other bands."),
         ("Target", "The band's variance in the target study."),

@@ -103,7 +103,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         self._bar_axis.show_span(scale, self.look)
 
     def label_at(self, place: QPoint) -> tuple[str, str] | None:
-        """The label of the point or curve at this place on the screen, and the name of its mark."""
+        """Returns the label of the point or curve at this place on the screen, and the name of its mark."""
         if self._shown and (position := self._position(place)) and (found := nearest(*self._shown, *position)):
             mark, index = found
             return (mark.labels[index], mark.name) if mark.labels else None

@@ -114,7 +114,7 @@ class FigureView(theme.Card):
         super().changeEvent(event)
 
     def _click(self, place: QPoint) -> bool:
-        """Whether there was a label there, and somebody to tell."""
+        """Returns whether there was a label there, and somebody to tell."""
         found = self.isSignalConnected(QMetaMethod.fromSignal(self.point_clicked)) and self.canvas.label_at(place)
         if found:
             self.point_clicked.emit(*found, place)

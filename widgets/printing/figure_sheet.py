@@ -45,11 +45,13 @@ def figure_sheet(figure: Figure, width_mm: float, *, titled: bool = True) -> She
     start, stop = _MARGIN + left.width, width - _MARGIN - (_BAR_GAP + _BAR_WIDTH + bar.width if bar else 4)
     area = PlotArea(QRectF(start, top, stop - start, height), x, y)
 
-    shapes.append(Inset([*layer_shapes((each for each in drawn if not isinstance(each, Points)), area)], clip=area.box))
+    shapes.append(
+        Inset([*layer_shapes((layer for layer in drawn if not isinstance(layer, Points)), area)], clip=area.box)
+    )
     shapes += left.shapes(area, start, -1)
     bottom = _add_bottom_axis(shapes, area, letters, width)
     # Symbols are not clipped, so one on the edge stays whole.
-    shapes += layer_shapes((each for each in drawn if isinstance(each, Points)), area)
+    shapes += layer_shapes((layer for layer in drawn if isinstance(layer, Points)), area)
     shapes += _labels(figure, area, Type(letters.size, bold=True))
     if heat and bar:
         bar_area = PlotArea(QRectF(stop + _BAR_GAP, top, _BAR_WIDTH, height), x, bar.span)
@@ -67,11 +69,13 @@ def _labels(figure: Figure, area: PlotArea, letters: Type) -> Iterator[Text]:
 
 
 def _add_legend(shapes: list[Shape], marks: tuple[Mark, ...], letters: Type, top: float, width: float) -> float:
-    """Above the plot, where it cannot cover the data. Returns where it ends."""
+    """Sets the legend above the plot, where it cannot cover the data, and returns where it ends."""
     entries = legend_entries(marks)
     indent, room = _SAMPLE_WIDTH + _GAP, width - 2 * _MARGIN
     lines = {name: letters.wrap(name, room - indent) for name in entries}
-    widths = {name: indent + max(map(letters.width, each), default=0) + _ENTRY_GAP for name, each in lines.items()}
+    widths = {
+        name: indent + max(map(letters.width, wrapped), default=0) + _ENTRY_GAP for name, wrapped in lines.items()
+    }
     left, bottom = _MARGIN, top
     for column in _columns(widths, room + _ENTRY_GAP):
         y = top
@@ -86,7 +90,7 @@ def _add_legend(shapes: list[Shape], marks: tuple[Mark, ...], letters: Type, top
 
 
 def _columns(widths: dict[str, float], room: float) -> list[list[str]]:
-    """The names in order down each column, in as few rows as fit."""
+    """Returns the names in order down each column, in as few rows as fit."""
     names = list(widths)
     for rows in range(1, len(names)):
         columns = [names[start : start + rows] for start in range(0, len(names), rows)]
@@ -130,12 +134,12 @@ class _Upright:
         runs = [segment(x, box.top(), x, box.bottom()), *(segment(x, y, x + side * _TICK, y) for y in heights)]
         yield Stroke(runs, BLACK, _AXIS_WIDTH)
         for y, (_, lines) in zip(heights, self.ticks, strict=True):
-            for i, line in enumerate(lines):
-                baseline = y + letters.middle + (i - (len(lines) - 1) / 2) * letters.leading
+            for row, line in enumerate(lines):
+                baseline = y + letters.middle + (row - (len(lines) - 1) / 2) * letters.leading
                 yield Text(x + side * (_TICK + _GAP), baseline, line, letters.size, "end" if side < 0 else "start")
         first = x - self.width + 0.8 * letters.size if side < 0 else x + self._numbers_width + _GAP + letters.size
-        for i, line in enumerate(self.label):
-            yield Text(first + i * letters.leading, box.center().y(), line, letters.size, "middle", upward=True)
+        for row, line in enumerate(self.label):
+            yield Text(first + row * letters.leading, box.center().y(), line, letters.size, "middle", upward=True)
 
 
 def _add_bottom_axis(shapes: list[Shape], area: PlotArea, letters: Type, width: float) -> float:
@@ -143,7 +147,7 @@ def _add_bottom_axis(shapes: list[Shape], area: PlotArea, letters: Type, width: 
     box = area.box
     for most in range(MOST_TICKS, 1, -1):
         found = ticks(area.x, most)
-        places, halves = area.across([at for at, _ in found]), np.array([letters.width(t) / 2 for _, t in found])
+        places, halves = area.across([at for at, _ in found]), np.array([letters.width(text) / 2 for _, text in found])
         centres = np.clip(places, _MARGIN + halves, width - _MARGIN - halves)
         if np.all(np.diff(centres) > halves[:-1] + halves[1:] + 0.7 * letters.size):
             break
@@ -163,8 +167,8 @@ def _add_bottom_axis(shapes: list[Shape], area: PlotArea, letters: Type, width: 
 def _colour_bar(heat: HeatMap, box: QRectF) -> Iterator[Shape]:
     """Each step reaches under the next, or a renderer would leave a hairline between them."""
     colours, step = colour_table(heat, dark=False)[:, :3], box.height() / _BAR_STEPS
-    for i in range(_BAR_STEPS):
-        bottom, colour = box.bottom() - i * step, colours[round(255 * i / (_BAR_STEPS - 1))]
+    for level in range(_BAR_STEPS):
+        bottom, colour = box.bottom() - level * step, colours[round(255 * level / (_BAR_STEPS - 1))]
         left, right, top = box.left(), box.right(), max(bottom - 3 * step, box.top())
         yield Patch(
             np.array([(left, top), (right, top), (right, bottom), (left, bottom)]), f"#{colour.tobytes().hex()}"

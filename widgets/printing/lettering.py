@@ -33,7 +33,7 @@ class Type:
 
     @property
     def middle(self) -> float:
-        """How far the middle of a digit is above the baseline."""
+        """Says how far the middle of a digit is above the baseline."""
         return 0.35 * self.size
 
     def width(self, text: str) -> float:

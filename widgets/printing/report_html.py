@@ -40,7 +40,8 @@ def _element(block: Block) -> str:
                 f"<figcaption>{escape(figure.caption)}</figcaption></figure>"
                 for figure in block.figures
             )
-            return f'<div class="figures{" beside" * block.caption_beside}">{"".join(figures)}</div>'
+            classes = "figures beside" if block.caption_beside else "figures"
+            return f'<div class="{classes}">{"".join(figures)}</div>'
         case Tiles():
             tiles = (
                 f'<div><p class="muted">{escape(tile.question)}</p>'

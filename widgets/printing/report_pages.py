@@ -64,7 +64,8 @@ def report_pages(report: Report) -> list[Sheet]:
             pages.append([])
             y, run = _TOP, [*filter(None, [run[0].header]), *run]
         for strip in run:
-            y += strip.space_above * (y > _TOP)
+            if y > _TOP:
+                y += strip.space_above
             pages[-1].append(Inset(strip.shapes, _LEFT, y))
             y += strip.height
     for number, shapes in enumerate(pages, 1):
@@ -78,9 +79,9 @@ def _all_strips(blocks: Sequence[Block]) -> list[_Strip]:
     strips: list[_Strip] = []
     leads = False
     for block in reversed(blocks):
-        own = _strips(block)
-        is_prose = isinstance(block, Paragraph) and block.role in ("body", "muted") and 0 < len(own) <= 4
-        strips[:0] = [replace(strip, with_next=True) for strip in own] if leads and is_prose else own
+        added = _strips(block)
+        is_prose = isinstance(block, Paragraph) and block.role in ("body", "muted") and 0 < len(added) <= 4
+        strips[:0] = [replace(strip, with_next=True) for strip in added] if leads and is_prose else added
         leads = isinstance(block, TextTable) or (leads and is_prose)
     return strips
 
@@ -109,22 +110,22 @@ def _strips(block: Block) -> list[_Strip]:
 
 def _lines(text: str, letters: Type, x: float, y: float, room: float, colour: str = BLACK) -> list[Shape]:
     return [
-        Text(x, y + (1 + i * _LINE_SPACING) * letters.size, line, letters.size, bold=letters.bold, colour=colour)
-        for i, line in enumerate(letters.wrap(text, room))
+        Text(x, y + (1 + place * _LINE_SPACING) * letters.size, line, letters.size, bold=letters.bold, colour=colour)
+        for place, line in enumerate(letters.wrap(text, room))
     ]
 
 
 def _paragraph(paragraph: Paragraph) -> list[_Strip]:
     size, bold, colour, space = _ROLES[paragraph.role]
-    indent = 12 * (paragraph.role == "bullet")
+    indent = 12 if paragraph.role == "bullet" else 0
     lines = Type(size, bold).wrap(paragraph.text, _WIDTH - indent)
     strips = []
-    for i, line in enumerate(lines):
-        shapes: list[Shape] = [Text(2, size, "•", size)] if indent and i == 0 else []
+    for place, line in enumerate(lines):
+        shapes: list[Shape] = [Text(2, size, "•", size)] if indent and place == 0 else []
         shapes.append(Text(indent, size, line, size, bold=bold, colour=colour))
         # No heading ends a page, and no first or last line stands alone on one.
-        with_next = bold or (i in (0, len(lines) - 2) and len(lines) > 1)
-        strips.append(_Strip(shapes, _LINE_SPACING * size, space * (i == 0), with_next))
+        with_next = bold or (place in (0, len(lines) - 2) and len(lines) > 1)
+        strips.append(_Strip(shapes, _LINE_SPACING * size, space if place == 0 else 0, with_next))
     return strips
 
 
@@ -150,7 +151,7 @@ def _table(table: TextTable) -> list[_Strip]:
     ]
     # A short table stays whole, and a long one leaves a few rows together at each end.
     held = (at < _ROWS_TOGETHER - 1 or at >= len(rows) - _ROWS_TOGETHER for at in range(len(rows)))
-    return [header, *(replace(strip, with_next=each) for strip, each in zip(rows[:-1], held, strict=False)), rows[-1]]
+    return [header, *(replace(strip, with_next=stays) for strip, stays in zip(rows[:-1], held, strict=False)), rows[-1]]
 
 
 def _fitted(figure: Figure, width_mm: float) -> Sheet:

@@ -62,10 +62,10 @@ def _add_shapes(parent: Element, shapes: Iterable[Shape]) -> None:
                     x=shape.x,
                     y=shape.y,
                     font_size=shape.size,
-                    font_weight="bold" * shape.bold,
+                    font_weight="bold" if shape.bold else "",
                     text_anchor=shape.anchor,
                     fill=shape.colour,
-                    transform=f"rotate(-90 {_number(shape.x)} {_number(shape.y)})" * shape.upward,
+                    transform=f"rotate(-90 {_number(shape.x)} {_number(shape.y)})" if shape.upward else "",
                 ).text = shape.text
             case Picture():
                 image = _add(parent, "image", preserveAspectRatio="none", **_box(shape.box))
@@ -82,7 +82,10 @@ def _add_shapes(parent: Element, shapes: Iterable[Shape]) -> None:
 
 def _add(parent: Element, tag: str, /, **attributes: str | float) -> Element:
     """An attribute that is empty is left out."""
-    texts = {name.replace("_", "-"): v if isinstance(v, str) else _number(v) for name, v in attributes.items()}
+    texts = {
+        name.replace("_", "-"): value if isinstance(value, str) else _number(value)
+        for name, value in attributes.items()
+    }
     return SubElement(parent, tag, {name: text for name, text in texts.items() if text})
 
 

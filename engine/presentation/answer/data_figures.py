@@ -16,27 +16,27 @@ from engine.presentation.text.ranges import percent
 _MOST_WAITING = 1000
 
 
-def _some(scores: Scores, rows: Ints, name: str, style: Style, size: float, opacity: float) -> list[Points]:
+def _points_of(scores: Scores, rows: Ints, name: str, style: Style, size: float, opacity: float) -> list[Points]:
     x, y, ids = scores.first[rows], scores.second[rows], tuple(scores.ids[row] for row in rows.tolist())
     return [Points(name, x, y, style, size=size, opacity=opacity, labels=ids)] if ids else []
 
 
 def axes_figure(pictures: Pictures, styles: Mapping[str, Style], chosen: Sequence[str] = ()) -> Figure:
-    size = point_size(sum(len(each.first) for each in pictures.scores))
-    marks = [
-        Points(each.study, each.first, each.second, styles[each.study], size=size, opacity=0.75, labels=each.ids)
-        for each in pictures.scores
-    ]
+    size = point_size(sum(len(scores.first) for scores in pictures.scores))
+    marks = []
+    for scores in pictures.scores:
+        x, y = scores.first, scores.second
+        marks.append(Points(scores.study, x, y, styles[scores.study], size=size, opacity=0.75, labels=scores.ids))
     if marks[0].style is study_style(0):
         # The target is drawn last and larger, so that no source hides it. An empty mark keeps it first in the legend.
-        own = replace(marks[0], size=size + 1.5, opacity=0.85)
-        marks = [replace(own, x=own.x[:0], y=own.y[:0], labels=()), *marks[1:], own]
+        target = replace(marks[0], size=size + 1.5, opacity=0.85)
+        marks = [replace(target, x=target.x[:0], y=target.y[:0], labels=()), *marks[1:], target]
     if waiting := pictures.unmeasured:
         is_chosen, step = np.isin(waiting.ids, list(chosen)), 1 + len(waiting.ids) // _MOST_WAITING
         # A study with no outcome at all is drawn already.
         rest = np.flatnonzero(~is_chosen & ~np.isin(waiting.ids, pictures.scores[0].ids))[::step]
-        marks += _some(waiting, rest, "No outcome yet", GUIDE, size, 0.4)
-        marks += _some(waiting, np.flatnonzero(is_chosen), "To measure", CHOSEN, size + 4, 0.9)
+        marks += _points_of(waiting, rest, "No outcome yet", GUIDE, size, 0.4)
+        marks += _points_of(waiting, np.flatnonzero(is_chosen), "To measure", CHOSEN, size + 4, 0.9)
     across, up = (
         Axis(f"Principal axis {name} ({percent(share)})") for name, share in zip("12", pictures.shares, strict=True)
     )
@@ -61,11 +61,9 @@ def spectra_figures(pictures: Pictures, styles: Mapping[str, Style]) -> list[Fig
         caption = f"The same spectra, prepared this way: {recipe.words}."
         stages.append(("spectra-prepared", "Spectra as prepared", "Prepared value", caption))
     for prepared, (key, title, label, caption) in enumerate(stages):
-        marks = tuple(
-            Curves(
-                each.study, wavelengths, each.after if prepared else each.before, styles[each.study], labels=each.ids
-            )
-            for each in pictures.spectra
-        )
-        figures.append(Figure(key, title, Axis("Wavelength"), Axis(label), marks, caption))
+        marks = []
+        for spectra in pictures.spectra:
+            values = spectra.after if prepared else spectra.before
+            marks.append(Curves(spectra.study, wavelengths, values, styles[spectra.study], labels=spectra.ids))
+        figures.append(Figure(key, title, Axis("Wavelength"), Axis(label), tuple(marks), caption))
     return figures

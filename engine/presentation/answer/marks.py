@@ -19,7 +19,7 @@ def interval(estimate: Estimate) -> tuple[Floats, Floats]:
 
 
 def columns(estimates: Sequence[Estimate]) -> Floats:
-    """Rows of the values, and of their low and high ends."""
+    """Returns rows of the values, and of their low and high ends."""
     return np.array([(estimate.value, estimate.low, estimate.high) for estimate in estimates], float).T
 
 
@@ -29,11 +29,13 @@ def model_style(analysis: Analysis) -> Style:
 
 
 def point_size(count: int) -> float:
-    return 8 if count <= 250 else 6.5 if count <= 800 else 5
+    if count <= 250:
+        return 8
+    return 6.5 if count <= 800 else 5
 
 
 def styles_of(names: Iterable[str]) -> dict[str, Style]:
-    """The target's name comes first."""
+    """Returns a style for each study. The target's name comes first."""
     return {name: study_style(index) for index, name in enumerate(dict.fromkeys(names))}
 
 

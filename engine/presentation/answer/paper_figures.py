@@ -36,7 +36,7 @@ def map_figure(analysis: Analysis) -> Figure | None:
 
 
 def size_figure(analysis: Analysis) -> Figure | None:
-    """For a study that has no map, since no source has rows."""
+    """Returns the risk at each size, for a study that has no map because no source has rows."""
     features, have, strategy = analysis.features_used, analysis.target.used, Strategy.TARGET_INTERPOLATOR
     sizes = np.unique(np.linspace(1, max(2 * features, 1.2 * have), 300).round())
     risks = interpolator_risk(features, sizes, analysis.snr.value)

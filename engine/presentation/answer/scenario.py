@@ -15,15 +15,19 @@ from engine.theory.scenario import MOST_SOURCES, Scenario
 
 
 def scenario_of(analysis: Analysis, studies: Studies | None = None, progress: Progress = SILENT) -> Scenario:
-    """Without the `studies`, every source gets the target's spectrum. One that the model does not use has no rows."""
-    advice, spectrum, size, ratios = analysis.recommendation, analysis.spectrum, analysis.target.used, {}
+    """Returns the scenario with the analysis's estimates.
+
+    Without the `studies`, every source gets the target's spectrum. One that the model does not use has no rows.
+    """
+    advice, spectrum, size = analysis.recommendation, analysis.spectrum, analysis.target.used
+    ratios = {}
     if studies and analysis.predictor:
         from engine.advice.preparing.relative_spectra import relative_spectra  # The window need not load it.
 
         ratios = relative_spectra(studies, analysis.predictor.members[0].terms[0].preparation, progress)
     sources = [
         EstimatedSource(
-            (source.study.used or math.ceil(source.worth.value)) * (source.study.name in advice.sources),
+            (source.study.used or math.ceil(source.worth.value)) if source.study.name in advice.sources else 0,
             source.ssr.value,
             source.noise_ratio,
             source.study.name,

@@ -158,7 +158,10 @@ SECTIONS: dict[str, Callable[[Analysis, Plan], Section]] = {
 
 
 def titles(analysis: Analysis) -> list[str]:
-    """A planned study has no model yet, and the papers no answer for it."""
+    """Returns the sections that this analysis has.
+
+    A planned study has no model yet, and the papers have no answer for it.
+    """
     return [title for title in SECTIONS if not (analysis.planned and title in (MODEL, PAPERS))]
 
 

@@ -35,8 +35,8 @@ def _usable(analysis: Analysis) -> list[SourceAdvice]:
 def _rows(analysis: Analysis, estimates: dict[str, Estimate]) -> list[Mark]:
     styles = study_styles(analysis)
     return [
-        Points(name, one(each.value), one(row), styles[name], interval(each), size=10, listed=False)
-        for row, (name, each) in enumerate(estimates.items())
+        Points(name, one(estimate.value), one(row), styles[name], interval(estimate), size=10, listed=False)
+        for row, (name, estimate) in enumerate(estimates.items())
     ]
 
 
@@ -45,7 +45,7 @@ def shift_figure(analysis: Analysis) -> Figure | None:
     if len(shifts := {source.study.name: source.ssr for source in _usable(analysis)}) < 2:
         return None
     # One source's long interval would press all the others against 0.
-    right = max(1.1 * _UNRELATED, *(1.08 * max(each.value, min(each.high, _FURTHEST)) for each in shifts.values()))
+    right = max(1.1 * _UNRELATED, *(1.08 * max(shift.value, min(shift.high, _FURTHEST)) for shift in shifts.values()))
     return Figure(
         "source-shift",
         "How far each source differs from your study",
@@ -59,8 +59,8 @@ def shift_figure(analysis: Analysis) -> Figure | None:
 def worth_figure(analysis: Analysis) -> Figure | None:
     if len(worths := {source.study.name: source.worth for source in _usable(analysis)}) < 2:
         return None
-    furthest = _FURTHEST_WORTH * max(analysis.target.used, *(each.value for each in worths.values()))
-    right = 1.08 * max(5, *(min(each.high, furthest) for each in worths.values()))
+    furthest = _FURTHEST_WORTH * max(analysis.target.used, *(worth.value for worth in worths.values()))
+    right = 1.08 * max(5, *(min(worth.high, furthest) for worth in worths.values()))
     return Figure(
         "source-worth",
         "What each source is worth",
@@ -92,16 +92,19 @@ def signal_figure(metric: Metric, plan: Plan) -> Figure | None:
 
 
 def estimates(analysis: Analysis, snrs: Floats, ssrs: Floats) -> list[Mark]:
-    """Each source at the estimated SNR and its own SSR. The maps are for rows, which a model does not bring."""
+    """Returns a point for each source, at the estimated SNR and its own SSR.
+
+    The maps are for rows, which a model does not bring.
+    """
     sources = [source for source in _usable(analysis) if not source.is_model]
     styles, marks = study_styles(analysis), list[Mark]()
     snr, *snr_ends = columns([analysis.snr]).clip(snrs[0], snrs[-1])
     shifts = [columns([source.ssr]).clip(ssrs[0], ssrs[-_INSET]) for source in sources]
-    heights = np.interp([each[0, 0] for each in shifts], ssrs, np.linspace(0, 1, len(ssrs)))
-    for k, (source, (ssr, low, high)) in enumerate(zip(sources, shifts, strict=True)):
+    heights = np.interp([shift[0, 0] for shift in shifts], ssrs, np.linspace(0, 1, len(ssrs)))
+    for place, (source, (ssr, low, high)) in enumerate(zip(sources, shifts, strict=True)):
         across, up = ((snr_ends[0], snr_ends[1]), (low, high)) if len(sources) == 1 else (None, None)
         # A symbol grows, so that it shows from under those that are drawn over it.
-        covering = min(int((np.abs(heights[k + 1 :] - heights[k]) < _SYMBOL_HEIGHT).sum()), 2)
+        covering = min(int((np.abs(heights[place + 1 :] - heights[place]) < _SYMBOL_HEIGHT).sum()), 2)
         marks.append(Points(name := source.study.name, snr, ssr, styles[name], across, up, size=10 + 4 * covering))
     return marks
 

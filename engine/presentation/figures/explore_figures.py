@@ -52,15 +52,19 @@ class _Series:
 
     def marks(self, name: str, style: Style, theory: Floats, simulated: RunningMean | None = None) -> Iterator[Mark]:
         """The legend names each strategy once and each set of curves once, and not every pair of them."""
-        full, own = f"{name}, {self.label}" if self.label else name, replace(style, symbol=self.symbol or style.symbol)
-        if np.isfinite(theory).any():
-            yield Line(full, self.curves.values, theory, own, self.width, self.opacity, listed=not self.label)
-            yield from [Line(name, *_NOTHING, style)] * bool(self.label and not self.pinned)
+        full_name = f"{name}, {self.label}" if self.label else name
+        drawn = replace(style, symbol=self.symbol or style.symbol)
+        has_theory = np.isfinite(theory).any()
+        if has_theory:
+            yield Line(full_name, self.curves.values, theory, drawn, self.width, self.opacity, listed=not self.label)
+            if self.label and not self.pinned:
+                yield Line(name, *_NOTHING, style)
         if simulated:
             x, interval = np.array(self.curves.sweep.values, float), simulated.interval
-            size = _STAR_SIZE if own.symbol == "star" else Points.size
-            yield Points(full, x, simulated.mean, own, None, interval, size, self.opacity, listed=not self.label)
-            yield from [Points(name, *_NOTHING, style)] * bool(self.label and not np.isfinite(theory).any())
+            size = _STAR_SIZE if drawn.symbol == "star" else Points.size
+            yield Points(full_name, x, simulated.mean, drawn, None, interval, size, self.opacity, listed=not self.label)
+            if self.label and not has_theory:
+                yield Points(name, *_NOTHING, style)
 
     def legend_entry(self) -> Iterator[Mark]:
         if name := self.label[:1].upper() + self.label[1:]:
@@ -103,11 +107,12 @@ class ScenarioFigures:
             caption = f"{caption.strip()} {_RULE}"
         if origin := self.exploration.scenario.origin:
             marks, label = [*(in_rmse(mark, origin) for mark in marks), *self._measured], rmse_label(origin)
-            caption = f"{caption.strip()} {measured_note(origin) * bool(self._measured)}"
+            if self._measured:
+                caption = f"{caption.strip()} {measured_note(origin)}"
         return [self._figure("risk", title, label, marks, caption)]
 
     def bias_and_variance(self) -> list[Figure]:
-        """Two figures on one scale."""
+        """Returns two figures on one scale."""
         bias, variance = self._strategy_marks(lambda risk: risk.bias), self._strategy_marks(lambda risk: risk.variance)
         return [
             self._figure("bias", "Bias", ERROR_AXIS, bias, _BIAS, beside=variance),
@@ -115,7 +120,7 @@ class ScenarioFigures:
         ]
 
     def ratio(self) -> list[Figure]:
-        """Empty unless the scenario has both strategies."""
+        """Returns the figure of the ratio, if the scenario has both strategies."""
         pair = Strategy.ENSEMBLE, Strategy.POOLED
         if not set(pair) <= set(self.exploration.scenario.strategies):
             return []
@@ -131,9 +136,9 @@ class ScenarioFigures:
             np.array_equal(first.limiting_ratio, other.limiting_ratio, equal_nan=True)
             for other in self.exploration.curves
         ):
-            name = "Corollary 2.6" + ", best penalty" * bool(first.scenario.penalty)
+            name = "Corollary 2.6, best penalty" if first.scenario.penalty else "Corollary 2.6"
             marks.insert(0, Line(name, first.values, first.limiting_ratio, _ORACLE, 7, 0.3))
-        thresholds = sorted({each.ensemble_threshold for each in self.exploration.curves if each.ensemble_threshold})
+        thresholds = sorted(filter(None, {curves.ensemble_threshold for curves in self.exploration.curves}))
         marks += [Rule("Threshold of 2.6(3b)", value, True, replace(INK, dashes=(6, 3))) for value in thresholds]
         marks.append(Rule("Equal error", 1.0, vertical=False, listed=False))
         caption = "Above 1, one pooled fit beats averaging separate fits. Lines are theory. " + self._simulation_note()
@@ -145,19 +150,19 @@ class ScenarioFigures:
 
     @cached_property
     def _series(self) -> list[_Series]:
-        """Pinned curves first, so that they lie underneath."""
+        """Lists the sets of curves with the pinned ones first, so that those lie underneath."""
         current, series = self.exploration, []
         parameter = current.curves[0].sweep.parameter
-        for i, (pin, (width, opacity)) in enumerate(zip(self.pinned, _PIN_STROKES, strict=False)):
+        for number, (pin, (width, opacity)) in enumerate(zip(self.pinned, _PIN_STROKES, strict=False), 1):
             for curves in pin.curves:
                 if curves.sweep.parameter is parameter and _same_units(pin.scenario, current.scenario):
-                    label = f"pin {i + 1}{_differences(curves.scenario, current.scenario, parameter)}"
+                    label = f"pin {number}{_differences(curves.scenario, current.scenario, parameter)}"
                     series.append(_Series(curves, None, label, width, opacity, pinned=True))
         compare, count = current.scenario.compare, len(current.curves)
-        for i, (curves, simulated) in enumerate(zip_longest(current.curves, self.simulated)):
+        for place, (curves, simulated) in enumerate(zip_longest(current.curves, self.simulated)):
             if compare:
-                label, rank = wording.setting(compare.parameter, compare.values[i]), (i + 1) / count
-                series.append(_Series(curves, simulated, label, 0.8 + 1.8 * rank, 0.4 + 0.6 * rank, _SYMBOLS[i]))
+                label, rank = wording.setting(compare.parameter, compare.values[place]), (place + 1) / count
+                series.append(_Series(curves, simulated, label, 0.8 + 1.8 * rank, 0.4 + 0.6 * rank, _SYMBOLS[place]))
             else:
                 series.append(_Series(curves, simulated))
         return series
@@ -179,7 +184,8 @@ class ScenarioFigures:
     def _simulation_note(self) -> str:
         if not self.simulated:
             return ""
-        return settings_words.simulation(self.exploration.scenario, min(each.replicates for each in self.simulated))
+        replicates = min(risks.replicates for risks in self.simulated)
+        return settings_words.simulation(self.exploration.scenario, replicates)
 
     def _figure(
         self, key: str, title: str, y_label: str, marks: list[Mark], caption: str, beside: Sequence[Mark] = ()
@@ -188,7 +194,7 @@ class ScenarioFigures:
         sweep = curves[0].sweep
         log_x = is_logarithmic(sweep) if self.log_x is None else self.log_x
         # The error of predicting zero, or a ratio of 1, is never part of a peak.
-        ordinary = max(each.scenario.snr for each in curves) if y_label == ERROR_AXIS else 1.0
+        ordinary = max(curve.scenario.snr for curve in curves) if y_label == ERROR_AXIS else 1.0
         limits = self._y_limits([*marks, *beside], ordinary if sweep.parameter.sets in _SWEEPS_WITH_PEAKS else np.inf)
         if scenario.origin and key == "risk":
             limits = rmse_limits(marks, self._measured)
@@ -197,7 +203,7 @@ class ScenarioFigures:
         note = _why_off_the_chart(scenario, sweep.parameter, marks, limits, y_label) if key != "bias" else ""
         if scenario.penalty is Tuning.LEAVE_ONE_OUT and sweep.parameter is not Parameter.PENALTY:
             caption = f"{caption.strip()} At a step, the tuning moves to its next penalty."
-        peaks = {each.peak for each in curves if each.peak is not None}
+        peaks = {curve.peak for curve in curves if curve.peak is not None}
         varied = [sweep.parameter, *([scenario.compare.parameter] if scenario.compare else [])]
         caption = f"{caption.strip()} {settings_words.settings(scenario, varied)}"
         entries = [mark for series in self._series for mark in series.legend_entry()]
@@ -214,9 +220,10 @@ class ScenarioFigures:
         return Figure(key, title, x_axis, y_axis, (*guides, *marks, *entries), caption, note)
 
     def _y_limits(self, marks: list[Mark], ordinary: float) -> tuple[float, float] | None:
-        """Set by the theory where there is any, so that arriving points do not move the frame. A peak is cut off."""
+        """Takes the limits from the theory, so that arriving points do not move the frame. A peak is cut off."""
         drawn = {mark.name for mark in marks if isinstance(mark, Line)}
-        shown = [m for m in marks if isinstance(m, Line) or (isinstance(m, Points) and m.name not in drawn)]
+        shown: list[Line | Points] = [mark for mark in marks if isinstance(mark, Line)]
+        shown += [mark for mark in marks if isinstance(mark, Points) and mark.name not in drawn]
         lines = [mark.y[np.isfinite(mark.y) & (mark.y > 0)] for mark in shown]
         if not (lines := [line for line in lines if line.size]):
             return None
@@ -224,7 +231,8 @@ class ScenarioFigures:
         typical = max(np.sort(line)[len(line) // 2] for line in lines)
         ceiling = max(2.2 * typical, 1.2 * ordinary) * (10 if self.log_y else 1)
         unbounded = any(np.isinf(mark.y).any() for mark in marks if isinstance(mark, Line))
-        top = ceiling if highest > (1.5 if unbounded else 4) * ceiling else 1.12 * highest
+        cut_above = (1.5 if unbounded else 4) * ceiling
+        top = ceiling if highest > cut_above else 1.12 * highest
         return (float(max(lowest / 1.2, top * 1e-6)) if self.log_y else 0.0), float(top)
 
 
@@ -247,12 +255,12 @@ def _same_units(one: Scenario, other: Scenario) -> bool:
 
 
 def _differences(pinned: Scenario, current: Scenario, swept: Parameter) -> str:
-    """The pinned scenario's basic numbers that are not the current ones, in brackets."""
-    words = [
-        wording.setting(p, pinned.value(p))
-        for p in BASICS
-        if p is not swept and np.isfinite(pinned.value(p)) and pinned.value(p) != current.value(p)
-    ]
+    """Returns the pinned scenario's basic numbers that are not the current ones, in brackets."""
+    words = []
+    for parameter in BASICS:
+        value = pinned.value(parameter)
+        if parameter is not swept and np.isfinite(value) and value != current.value(parameter):
+            words.append(wording.setting(parameter, value))
     if pinned.penalty != current.penalty and isinstance(pinned.penalty, Tuning):
         words.append(f"{pinned.penalty.replace('_', '-')} penalty")
     return f" ({', '.join(words[:2])})" if words else ""

@@ -45,15 +45,16 @@ def pooling_figure(result: PoolingMap) -> Figure:
     if (result.threshold >= 0).any():
         marks.append(Line("Song's threshold", result.snr, result.threshold, _THRESHOLD, width=3))
     marks.append(_point("Current setting", max(scenario.snr, result.snr[0]), scenario.value(Parameter.SSR)))
+    caption = f"In theory, for {quoted(strategy_name(scenario, scenario.pooling))}. Blue: pooling lowers the error."
+    if (gain < 0.999).any():
+        caption += " Orange: your own samples alone do better."
     return Figure(
         "pooling-map",
         "Pool or not",
         Axis(Parameter.SNR.axis_label, log=True),
         Axis(Parameter.SSR.axis_label),
         tuple(marks),
-        f"In theory, for {quoted(strategy_name(scenario, scenario.pooling))}. Blue: pooling lowers the error."
-        + " Orange: your own samples alone do better." * bool((gain < 0.999).any())
-        + f" {_settings(scenario, (Parameter.SNR, Parameter.SSR))}",
+        f"{caption} {_settings(scenario, (Parameter.SNR, Parameter.SSR))}",
     )
 
 

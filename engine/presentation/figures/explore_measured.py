@@ -14,7 +14,7 @@ from engine.theory.scenario import Scenario
 
 
 def measured_note(origin: Origin) -> str:
-    tied = "The scale is set so that the curves start out as your answer's forecast. " * bool(origin.scale)
+    tied = "The scale is set so that the curves start out as your answer's forecast. " if origin.scale else ""
     return f"{tied}The large symbol was measured on your held-out samples, with its interval."
 
 
@@ -32,7 +32,7 @@ def in_rmse(mark: Mark, origin: Origin) -> Mark:
 
 
 def measured_points(scenario: Scenario, swept: Parameter) -> Iterator[Points]:
-    """The recommended strategy's, in the colour of the curve that stands for it."""
+    """Yields the recommended strategy's error, in the colour of the curve that stands for it."""
     if (origin := scenario.origin) and swept in ESTIMATED:
         error = origin.error_of(origin.recommended)
         x, y, low, high = np.array([[origin.value(swept)], [error.rmse], [error.low], [error.high]], float)
@@ -41,12 +41,15 @@ def measured_points(scenario: Scenario, swept: Parameter) -> Iterator[Points]:
 
 
 def rmse_limits(marks: Sequence[Mark], measured: Sequence[Points]) -> tuple[float, float] | None:
-    """Around the theory and the measured intervals, so that arriving points do not move them. Peaks are cut off."""
+    """Returns limits around the theory and the measured intervals, so that arriving points do not move them.
+
+    Peaks are cut off.
+    """
     theory = np.concatenate([mark.y[np.isfinite(mark.y)] for mark in marks if isinstance(mark, Line)])
     if not theory.size:
         return None
     values = np.hstack(
-        [theory.clip(max=4 * np.median(theory)), *(np.ravel(each.y_interval or ()) for each in measured)]
+        [theory.clip(max=4 * np.median(theory)), *(np.ravel(point.y_interval or ()) for point in measured)]
     )
     margin = 0.05 * max(np.ptp(values), 0.1 * values.max())
     return float(max(values.min() - margin, values.min() / 2)), float(values.max() + margin)

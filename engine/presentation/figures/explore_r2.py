@@ -27,7 +27,7 @@ def in_r2(mark: Mark, curves: RiskCurves) -> Mark:
 
 
 def r2_limits(marks: Sequence[Mark]) -> tuple[float, float]:
-    """From 0 to just above the theory, so that arriving points do not move the frame."""
+    """Returns limits from 0 to just above the theory, so that arriving points do not move the frame."""
     lines = [mark for mark in marks if isinstance(mark, Line)]
     highest = max((np.max(line.y, initial=0, where=np.isfinite(line.y)) for line in lines), default=0)
     only_simulated = {mark.name for mark in marks if isinstance(mark, Points)} - {line.name for line in lines}

@@ -63,7 +63,7 @@ class Band(_Named):
 
     @property
     def outline(self) -> Floats:
-        """The x and y of its corners."""
+        """Gives the x and y of its corners."""
         corners = np.array([np.r_[self.x, self.x[::-1]], np.r_[self.low, self.high[::-1]]])
         return corners[:, ~np.isnan([corners, corners[:, ::-1]]).any((0, 1))]
 

@@ -27,7 +27,7 @@ _KINDS |= {Rule: "guide", Shade: "shading", HeatMap: "cell"}
 
 
 def figure_table(figure: Figure) -> list[list[Cell]]:
-    """A row for each point of each mark, and only the columns that some mark fills."""
+    """Returns a row for each point of each mark, with only the columns that some mark fills."""
     x, y = figure.x.label, figure.y.label or "Category"
     titles = {"label": "Label", "x": x, "x_low": f"{x}: low", "x_high": f"{x}: high"}
     titles |= {"y": y, "y_low": f"{y}: low", "y_high": f"{y}: high"}
@@ -55,7 +55,7 @@ def _columns(mark: Mark) -> dict[str, Floats | Sequence[str]]:
         case Line():
             return {"x": mark.x, "y": mark.y}
         case Curves():
-            labels = mark.labels or [str(i + 1) for i in range(len(mark.y))]
+            labels = mark.labels or [str(line + 1) for line in range(len(mark.y))]
             repeated = [label for label in labels for _ in mark.x]
             return {"label": repeated, "x": np.tile(mark.x, len(mark.y)), "y": mark.y.ravel()}
         case Band():

@@ -103,9 +103,9 @@ def place_labels(figure: Figure, frame: Frame) -> list[Label]:
         if isinstance(mark, Points):
             place(_around(mark, frame))
         elif isinstance(mark, Line | Rule):
-            own = np.vstack([nothing, *(points for line, points in lines if line.name == mark.name)])
+            course = np.vstack([nothing, *(points for line, points in lines if line.name == mark.name)])
             others = np.vstack([nothing, *(points for line, points in lines if line.name != mark.name)])
-            place(_beside(mark, own, others, frame))
+            place(_beside(mark, course, others, frame))
     if figure.note:
         place(_anywhere(figure.note, frame))
     return placed
@@ -121,11 +121,11 @@ def _around(mark: Points, frame: Frame) -> Iterator[tuple[Label, float]]:
             yield frame.label(mark.name, mark.style, x + right * across, y + below * down), 4 * reach + order / 4
 
 
-def _beside(mark: Line | Rule, own: Floats, others: Floats, frame: Frame) -> Iterator[tuple[Label, float]]:
+def _beside(mark: Line | Rule, course: Floats, others: Floats, frame: Frame) -> Iterator[tuple[Label, float]]:
     """Yields places just above and below a line. The cheapest is near the middle, on the side away from the others."""
-    for x, y in own[:: max(len(own) // _STOPS, 1)]:
+    for x, y in course[:: max(len(course) // _STOPS, 1)]:
         size = frame.label(mark.name, mark.style, x, y)
-        under = own[np.abs(own[:, 0] - size.x) <= size.width / 2 + 1, 1]
+        under = course[np.abs(course[:, 0] - size.x) <= size.width / 2 + 1, 1]
         if not len(under):
             continue
         gap = size.height / 2 + frame.leading / 5

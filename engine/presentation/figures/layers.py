@@ -21,7 +21,7 @@ _ACROSS = np.array([-np.inf, np.inf])
 
 
 def layers(marks: Sequence[Mark]) -> Iterator[Layer]:
-    """From the bottom up. What is left of `Points` are their symbols."""
+    """Yields the layers from the bottom up. All that is left of `Points` is their symbols."""
     bundles = [mark for mark in marks if isinstance(mark, Curves)]
     for mark in marks:
         match mark:
@@ -54,7 +54,7 @@ def layers(marks: Sequence[Mark]) -> Iterator[Layer]:
 
 def _interleaved(bundles: Sequence[Curves]) -> list[Line]:
     """Each bundle's lines are spread evenly through the pile, so that no study hides the others."""
-    pile = [((i + 0.5) / len(bundle.y), bundle, y) for bundle in bundles for i, y in enumerate(bundle.y)]
+    pile = [((place + 0.5) / len(bundle.y), bundle, y) for bundle in bundles for place, y in enumerate(bundle.y)]
     pile.sort(key=lambda entry: entry[0])
     return [Line(bundle.name, bundle.x, y, bundle.style, _THIN, bundle.opacity) for _, bundle, y in pile]
 
@@ -69,7 +69,10 @@ def _error_bars(mark: Points) -> Iterator[Line]:
 
 
 def legend_entries(marks: Iterable[Mark]) -> dict[str, list[Layer]]:
-    """For each listed name, with the guides last, a sample of each kind of its layers that fills the unit square."""
+    """Returns the listed names, with the guides last.
+
+    Each has a sample of every kind of its layers, which fills the unit square.
+    """
     entries: dict[str, dict[type, Layer]] = {}
     for mark in sorted(marks, key=lambda mark: isinstance(mark, Rule)):
         if not isinstance(mark, HeatMap) and mark.listed and mark.name and not mark.labelled:
@@ -94,17 +97,17 @@ def _sample(mark: Line | Curves | Band | Points | Rule | Shade) -> Layer:
 
 
 def colour_table(mark: HeatMap, dark: bool) -> NDArray[np.uint8]:
-    """256 rows of red, green, blue and opacity. The ends are soft enough for ink to be read on top."""
+    """Returns 256 rows of red, green, blue and opacity. The ends are soft enough for ink to be read on top."""
     if mark.diverging:
         stops = "b5590fff 33373dff 1f7ab8ff" if dark else "e8893aff f7f7f5ff 4a9fd0ff"
     else:
         # Blue and orange stand for pooling and for one's own data, so a plain amount gets neither.
         stops = "1b2430ff 474359ff 7d7396ff" if dark else "fcfbf7ff cfc9dcff 8f86abff"
     channels = np.frombuffer(bytes.fromhex(stops), np.uint8).reshape(3, 4).T
-    return np.column_stack([np.interp(range(256), (0, 127.5, 255), each) for each in channels]).astype(np.uint8)
+    return np.column_stack([np.interp(range(256), (0, 127.5, 255), channel) for channel in channels]).astype(np.uint8)
 
 
 def cell_colours(mark: HeatMap, dark: bool) -> NDArray[np.uint8]:
-    """Indexed [y, x, channel]. A cell with no value is clear."""
+    """Returns the colours, indexed [y, x, channel]. A cell with no value is clear."""
     shares = colour_scale(mark).share(positions(mark.scale, mark.values)).clip(0, 1)
     return colour_table(mark, dark)[np.rint(255 * np.nan_to_num(shares)).astype(int)] * ~np.isnan(shares)[..., None]

@@ -15,27 +15,27 @@ def _coordinate(span: Span, value: float) -> str:
 
 
 def readout(figure: Figure, x: Span, y: Span, across: float, up: float) -> list[str]:
-    """Lines of text for the position (`across`, `up`): a map's cell, else what is near, else the lines."""
+    """Returns what stands at (`across`, `up`): a map's cell, or else what is near, or else the lines' values."""
     if cells := figure.heat_map:
         column, row = _column(cells, x, across), np.abs(y.place(cells.y) - up).argmin()
         value = f"{cells.scale.label}: {number(cells.values[row, column])}"
         return [_coordinate(x, cells.x[column]), _coordinate(y, cells.y[row]), value]
     if not (found := nearest(figure, x, y, across, up)):
         return _lines(figure, x, across)
-    mark, i = found
-    lines = [*mark.labels[i : i + 1], mark.name]
+    mark, index = found
+    lines = [*mark.labels[index : index + 1], mark.name]
     if isinstance(mark, Curves):
         column = _column(mark, x, across)
-        lines += [_coordinate(x, mark.x[column]), _coordinate(y, mark.y[i, column])]
+        lines += [_coordinate(x, mark.x[column]), _coordinate(y, mark.y[index, column])]
     else:
         for span, values, interval in ((x, mark.x, mark.x_interval), (y, mark.y, mark.y_interval)):
-            limits = f" ({number(interval[0][i])} to {number(interval[1][i])})" if interval else ""
-            lines.append(_coordinate(span, values[i]) + limits)
+            limits = f" ({number(interval[0][index])} to {number(interval[1][index])})" if interval else ""
+            lines.append(_coordinate(span, values[index]) + limits)
     return list(dict.fromkeys(filter(None, lines)))
 
 
 def nearest(figure: Figure, x: Span, y: Span, across: float, up: float) -> tuple[Points | Curves, int] | None:
-    """The point, bar or one of many curves that the pointer is on: its mark, and its index there."""
+    """Returns the mark that the pointer is on, and the index of the point, bar or curve within it."""
     least, found = _NEAR, None
     for mark in figure.marks:
         if isinstance(mark, Points | Curves) and mark.y.size:
@@ -46,7 +46,8 @@ def nearest(figure: Figure, x: Span, y: Span, across: float, up: float) -> tuple
                 sideways, heights = x.place(mark.x) - across, mark.y
             if isinstance(mark, Bars):
                 # The whole length of a bar counts, not its tip alone.
-                sideways = sideways * (sideways * (x.place(mark.start) - across) > 0)
+                is_beyond = sideways * (x.place(mark.start) - across) > 0
+                sideways = np.where(is_beyond, sideways, 0)
             offsets = sideways / (x.high - x.low), (y.place(heights) - up) / (y.high - y.low)
             distances = np.nan_to_num(np.hypot(*offsets), nan=np.inf)
             if distances.min() <= least:
@@ -62,6 +63,6 @@ def _lines(figure: Figure, x: Span, across: float) -> list[str]:
     lines: list[str] = []
     for mark in figure.marks:
         if isinstance(mark, Line) and mark.name and len(mark.x) > 2:
-            i = _column(mark, x, across)
-            lines = [*(lines or [_coordinate(x, mark.x[i])]), f"{mark.name}: {number(mark.y[i])}"]
+            index = _column(mark, x, across)
+            lines = [*(lines or [_coordinate(x, mark.x[index])]), f"{mark.name}: {number(mark.y[index])}"]
     return lines

@@ -34,12 +34,12 @@ class Span:
     high: float
 
     def place(self, values: ArrayLike) -> Floats:
-        """Positions, with far-off ones brought near the frame: Qt paints every dash of an unseen line."""
+        """Returns positions, with far-off ones brought near the frame: Qt paints every dash of an unseen line."""
         reach = 3 * (self.high - self.low)
         return np.clip(positions(self.axis, values), self.low - reach, self.high + reach)
 
     def share(self, places: ArrayLike) -> Floats:
-        """Positions, from 0 at the low end to 1 at the high end."""
+        """Returns positions, from 0 at the low end to 1 at the high end."""
         return (np.asarray(places, float) - self.low) / (self.high - self.low)
 
     def value(self, position: float) -> float:
@@ -52,7 +52,9 @@ def fit_span(axis: Axis, values: list[ArrayLike], margin: float = _MARGIN) -> Sp
     shown = positions(axis, axis.limits or np.concatenate([np.empty(0), *map(np.ravel, values)]))
     shown = shown[np.isfinite(shown)]
     low, high = (float(shown.min()), float(shown.max())) if shown.size else (0.0, 1.0)
-    padding = (0 if axis.limits else margin * (high - low)) if high > low else max(abs(low) * 0.1, 0.5)
+    padding = 0 if axis.limits else margin * (high - low)
+    if high <= low:
+        padding = max(abs(low) * 0.1, 0.5)
     return Span(axis, low - padding, high + padding)
 
 

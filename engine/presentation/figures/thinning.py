@@ -6,7 +6,7 @@ from engine.base.arrays import Floats
 
 
 def thinned(points: Floats, tolerance: float) -> Floats:
-    """Douglas and Peucker's method on rows of (x, y), splitting all stretches at once."""
+    """Applies Douglas and Peucker's method to rows of (x, y), splitting all stretches at once."""
     places = points[:, 0] + 1j * points[:, 1]
     kept = np.zeros(len(points), bool)
     kept[[0, -1]] = True

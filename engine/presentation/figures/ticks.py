@@ -16,7 +16,7 @@ def _text(value: float) -> str:
 
 
 def ticks(span: Span, most: int) -> list[tuple[float, str]]:
-    """Positions and labels, at most about `most` of them."""
+    """Returns at most about `most` positions, each with its label."""
     if span.axis.categories:
         return list(enumerate(short_names(span.axis.categories)))
     if not span.axis.log:
@@ -24,7 +24,8 @@ def ticks(span: Span, most: int) -> list[tuple[float, str]]:
     low, high = span.value(span.low), span.value(span.high)
     decades = range(math.floor(span.low), math.ceil(span.high) + 1)
     for digits in ((1, 2, 5), (1, 3), (1,)):
-        values = [d * 10.0**e for e in decades for d in digits if low * 0.999 <= d * 10.0**e <= high * 1.001]
+        round_values = (digit * 10.0**decade for decade in decades for digit in digits)
+        values = [value for value in round_values if low * 0.999 <= value <= high * 1.001]
         if len(values) <= most:
             break
     if len(values) < 3 and high < 10 * low:
@@ -34,12 +35,14 @@ def ticks(span: Span, most: int) -> list[tuple[float, str]]:
 
 
 def short_names(names: Sequence[str]) -> list[str]:
-    """Long names without what tells them apart least: the first ranks of a lineage, then the words that all share."""
+    """Shortens long names by what tells them apart least.
+
+    That is the first ranks of a lineage, and then the words that all share.
+    """
     if max(map(len, names)) <= _SHORT_NAME:
         return list(names)
     short = list(names)
-    # A rank that is blank, such as "s__", names nothing.
-    lineages = [[r for r in re.split(r"\s*[|;]\s*", name) if r and not r.endswith("__")] or [name] for name in names]
+    lineages = list(map(_ranks, names))
     for ranks in range(max(map(len, lineages)), 0, -1):
         tails = ["; ".join(lineage[-ranks:]) for lineage in lineages]
         short = [tail if tails.count(tail) == 1 else name for tail, name in zip(tails, short, strict=True)]
@@ -51,6 +54,11 @@ def short_names(names: Sequence[str]) -> list[str]:
             short = ["…" + name.removeprefix(shared) for name in short]
     half = _LONGEST_NAME // 2
     return [name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}" for name in short]
+
+
+def _ranks(name: str) -> list[str]:
+    """Returns the ranks of a lineage. One that is blank, such as "s__", names nothing."""
+    return [rank for rank in re.split(r"\s*[|;]\s*", name) if rank and not rank.endswith("__")] or [name]
 
 
 def _with_equal_decimals(values: list[float]) -> list[tuple[float, str]]:
@@ -65,6 +73,6 @@ def _round_steps(low: float, high: float, most: int) -> list[float]:
     least = (high - low) / most
     unit = 10.0 ** math.floor(math.log10(least))
     step = next(unit * digit for digit in (1, 2, 5, 10) if unit * digit >= least)
-    values = [i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    values = [count * step for count in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
     # One tick gives no scale.
     return values if len(values) > 1 or most > MOST_TICKS else _round_steps(low, high, most + 1)

@@ -34,11 +34,11 @@ def decision_list(analysis: Analysis | None, notes: Sequence[Note], options: Opt
     """`notes` are those of the import, which serve until there is an analysis."""
     ordered = sorted(analysis.notes if analysis else notes, key=weight_of)
     weighty = [note for note in ordered if note.decision and note.decision.weighty]
-    own = data_choices(analysis) if analysis else []
-    cautions = [choice for choice in own if choice.key == CAUTION]
+    choices = data_choices(analysis) if analysis else []
+    cautions = [choice for choice in choices if choice.key == CAUTION]
     return DecisionList(
         (*cautions, *(choice_of(note, options) for note in weighty)),
-        tuple(choice for choice in own if choice not in cautions),
+        tuple(choice for choice in choices if choice not in cautions),
         tuple(choice_of(note, options) for note in ordered if note not in weighty),
     )
 

@@ -21,7 +21,7 @@ class TextTable:
 
     @classmethod
     def of_columns(cls, columns: dict[str, list[str]], marked: int | None = None) -> "TextTable":
-        """Without those that are empty."""
+        """Returns the table of these columns, without those that are empty."""
         filled = {name: cells for name, cells in columns.items() if any(cells)}
         return cls(tuple(filled), tuple(zip(*filled.values(), strict=True)), marked)
 

@@ -55,8 +55,12 @@ def _model(analysis: Analysis) -> list[Choice]:
 
 
 def way_words(way: Way) -> str:
-    shared = f", without {counted(way.unshared, 'wavelength')} that a source lacks" * bool(way.unshared)
-    return RECIPES[way.preparation].words + shared + ", with the outcome logged" * way.log_outcome
+    words = RECIPES[way.preparation].words
+    if way.unshared:
+        words += f", without {counted(way.unshared, 'wavelength')} that a source lacks"
+    if way.log_outcome:
+        words += ", with the outcome logged"
+    return words
 
 
 def _capital(text: str) -> str:
@@ -72,13 +76,16 @@ def _preparation(shaping: Shaping) -> Choice:
     how = f"prepared this way: {words[0]}"
     if len(words) > 1:
         label += f", and {counted(len(words) - 1, 'other way')}"
-        shares = (f"{each} ({percent(weight)})" for each, weight in zip(words, weights.values(), strict=True))
+        shares = (f"{name} ({percent(weight)})" for name, weight in zip(words, weights.values(), strict=True))
         how = f"prepared in {len(words)} ways, whose fits were averaged: {joined(list(shares))}"
-    read = f"read as {shaping.kind}, and " * (not plain)
-    sentence = f"The features were {read}{how}." + " You chose that." * (options.prepare != AUTO) + _shared(shaping)
+    read = "" if plain else f"read as {shaping.kind}, and "
+    sentence = f"The features were {read}{how}."
+    if options.prepare != AUTO:
+        sentence += " You chose that."
+    sentence += _shared(shaping)
     picks = [Pick("Let the data choose", replace(options, prepare=AUTO), options.prepare == AUTO)]
     for name, recipe in sorted(RECIPES.items(), key=lambda item: item[0] not in shaping.offered):
-        under = "Ways that suit other data" * (name not in shaping.offered)
+        under = "" if name in shaping.offered else "Ways that suit other data"
         picks.append(Pick(_capital(recipe.words), replace(options, prepare=name), options.prepare == name, under))
     return Choice("prepare", label, sentence, tuple(picks))
 
@@ -88,7 +95,8 @@ def _shared(shaping: Shaping) -> str:
         return ""
     whole = len(ways) == len(shaping.ways)
     part = "The model" if whole else f"Part of the model ({percent(sum(way.weight for way in ways))})"
-    most = "up to " * (len({way.unshared for way in ways}) > 1) + f"{max(way.unshared for way in ways):,}"
+    counts = {way.unshared for way in ways}
+    most = f"up to {max(counts):,}" if len(counts) > 1 else f"{max(counts):,}"
     return (
         f" {part} does without {most} of your wavelengths: a source lacks them, and lends more to a fit on the range "
         "that you share."
@@ -162,8 +170,9 @@ def _curvature(analysis: Analysis) -> Iterator[Choice]:
         if gain.low > 0:
             label = f"Curved: {percent(gain.value)} less error"
             sentence = f"{part}, which lowers its error by {with_range(gain, percent)} against straight lines."
-        linear = " SNR, SSR and the leading features are those of the straight lines." * curvature.matters
-        yield Choice("linear", label, sentence + linear, picks)
+        if curvature.matters:
+            sentence += " SNR, SSR and the leading features are those of the straight lines."
+        yield Choice("linear", label, sentence, picks)
 
 
 def _standards(analysis: Analysis) -> Iterator[Choice]:
@@ -237,7 +246,8 @@ def _left_out(options: Options) -> Iterator[Choice]:
         Pick(f"Put back {quoted(name)} of {quoted(study)}", replace(options, left_out=gone[:at] + gone[at + 1 :]))
         for at, (study, name) in enumerate(gone[:MOST_PICKS])
     ]
-    picks += [Pick("Put them all back", replace(options, left_out=()))] * (len(gone) > 1)
+    if len(gone) > 1:
+        picks.append(Pick("Put them all back", replace(options, left_out=())))
     count = counted(len(gone), "sample")
     sentence = f"You left out {count}: {listed([name for _, name in gone], 8)}."
     yield Choice("left_out", f"{count} left out", sentence, tuple(picks))
@@ -262,12 +272,12 @@ def _strategy(analysis: Analysis) -> Choice:
     advice, options = analysis.recommendation, analysis.shaping.options
     picks = (
         Pick(
-            model_words.label(analysis, strategy) + " (recommended)" * (strategy is advice.advised),
+            model_words.label(analysis, strategy) + (" (recommended)" if strategy is advice.advised else ""),
             replace(options, strategy=None if strategy is advice.advised else strategy),
             strategy is advice.strategy,
         )
         for strategy in analysis.strategies
     )
-    label, own = model_words.label(analysis, advice.strategy), advice.strategy is not advice.advised
-    sentence = f"The model in use is {quoted(label)}, {'by your choice' if own else 'as recommended'}."
-    return Choice("strategy", f"{'Your model' if own else 'Model'}: {label}", sentence, tuple(picks))
+    label, chosen = model_words.label(analysis, advice.strategy), advice.strategy is not advice.advised
+    sentence = f"The model in use is {quoted(label)}, {'by your choice' if chosen else 'as recommended'}."
+    return Choice("strategy", f"{'Your model' if chosen else 'Model'}: {label}", sentence, tuple(picks))

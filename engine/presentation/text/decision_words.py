@@ -61,8 +61,10 @@ _MOST_SHOWN = 5
 
 def guessed_target(notes: Iterable[Note]) -> Decision | None:
     """Returns the decision that took one of several studies for the user's own, if the user named none."""
-    undone_by_target = (d for d in decisions_in(notes) if any(undo.option == TARGET.option for undo in d.undo))
-    return next(undone_by_target, None)
+    for decision in decisions_in(notes):
+        if any(undo.option == TARGET.option for undo in decision.undo):
+            return decision
+    return None
 
 
 def weighty_decisions(analysis: Analysis) -> list[Decision]:

@@ -24,7 +24,7 @@ def with_range(estimate: Estimate, write: Writer | None = None) -> str:
 
 
 def telling_apart(low: float, high: float) -> Writer:
-    """With two digits, or more where the ends are close. Ends of like size get the same decimals."""
+    """Returns a writer with two digits, or more where the ends are close. Ends of like size get the same decimals."""
     if not 1e-4 < low < high < min(4 * low, 1e9):
         return lambda value: number(value, 2 if low != high else 3)
     return to_digits_of(low, digits_apart(low, high))
@@ -33,11 +33,13 @@ def telling_apart(low: float, high: float) -> Writer:
 def digits_apart(low: float, high: float) -> int:
     """Returns the significant digits that tell two positive numbers apart."""
     gap = 1 - low / high if high > low else 0.1
-    return 2 if gap > 0.2 else 3 if gap > 0.02 else 4
+    if gap > 0.2:
+        return 2
+    return 3 if gap > 0.02 else 4
 
 
 def to_digits_of(size: float, digits: int) -> Writer:
-    """With the decimals that give `size` these digits, so that a column of numbers lines up."""
+    """Returns a writer with the decimals that give `size` these digits, so that a column of numbers lines up."""
     if not 1e-4 < size < 1e9:
         return lambda value: number(value, digits)
     return to_decimals(digits - 1 - math.floor(math.log10(size)))
@@ -48,7 +50,7 @@ def to_decimals(decimals: int) -> Writer:
 
 
 def samples(value: float) -> str:
-    """A forecast number of them, which is good to two digits."""
+    """Writes a forecast number of samples, which is good to two digits."""
     return number(round(value) if math.isfinite(value) else value, 2)
 
 
@@ -61,13 +63,17 @@ def percent(share: float) -> str:
 
 
 def fine_percent(share: float) -> str:
-    """With a decimal where it is small."""
+    """Writes a percentage, with a decimal where it is small."""
     return percent(share) if abs(share) >= 0.03 else f"{number(round(100 * share, 1))}%"
 
 
 def chance(probability: float) -> str:
-    """Nothing here is certain."""
-    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else percent(probability)
+    """Writes a probability, but never as 0% or 100%, since nothing here is certain."""
+    if probability > 0.99:
+        return "over 99%"
+    if probability < 0.01:
+        return "under 1%"
+    return percent(probability)
 
 
 def decimals_of_share(value: float) -> int:
@@ -88,7 +94,7 @@ def slope(value: float) -> str:
 
 
 def mapped(estimate: Estimate, change: Callable[[float], float]) -> Estimate:
-    """Through a rising or a falling function."""
+    """Returns the estimate after a rising or a falling function."""
     return Estimate(change(estimate.value), *sorted([change(estimate.low), change(estimate.high)]))
 
 

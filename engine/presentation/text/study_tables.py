@@ -42,7 +42,7 @@ def missing(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
             "Study": [study.name for study in gaps.studies],
             "Rows with no outcome": [f"{study.no_outcome:,}" for study in gaps.studies],
             "Values filled in": [
-                f"{s.filled:,} ({number(100 * s.share, 2)}%)" if s.filled else "0" for s in gaps.studies
+                f"{study.filled:,} ({number(100 * study.share, 2)}%)" if study.filled else "0" for study in gaps.studies
             ],
             "Columns absent": [f"{study.lacking:,}" for study in gaps.studies],
         }

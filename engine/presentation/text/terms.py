@@ -83,5 +83,5 @@ def terms_in(text: str) -> list[str]:
 
 
 def meanings(text: str) -> str:
-    """A line for each term in the text."""
+    """Returns a line for each term in the text."""
     return "\n".join(f"{term} – {TERMS[term]}" for term in terms_in(text))

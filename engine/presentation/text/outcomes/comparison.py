@@ -19,12 +19,15 @@ class Comparison:
 
     @property
     def pools(self) -> bool:
-        """Whether the model in use is the pooled one. If not, it is set against one fit to the rows of all studies."""
+        """Says whether the model in use is the pooled one.
+
+        If not, it is set against one fit to the rows of all studies.
+        """
         return bool(self.metric.analysis.recommendation.sources)
 
     @property
     def size(self) -> int:
-        """The size at which the gain is quoted."""
+        """Gives the size at which the gain is quoted."""
         return self.metric.analysis.target.used or PLANNED_SIZE
 
     @property
@@ -51,12 +54,12 @@ class Comparison:
 
     @property
     def change(self) -> float:
-        """What pooling adds to the measure, as the difference of the two figures that are shown."""
+        """Gives what pooling adds to the measure, as the difference of the two figures that are shown."""
         return self.metric.as_written(self.pooled(self.size)) - self.metric.as_written(self.alone(self.size))
 
     @property
     def change_range(self) -> Estimate | None:
-        """The same with its interval, which is known for the advised way to pool."""
+        """Gives the change with its interval, which is known for the advised way to pool."""
         advice = self.metric.analysis.recommendation
         if not self.pools or advice.strategy is not advice.advised:
             return None

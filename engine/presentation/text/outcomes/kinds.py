@@ -40,28 +40,28 @@ class NumberKind:
 
     @property
     def metrics(self) -> list[Metric]:
-        """The measures that the user may choose from, with the usual one first."""
+        """Lists the measures that the user may choose from, with the usual one first."""
         order = (Rmse, RSquared, Correlation) if self.is_calibration else (RSquared, Correlation, Rmse)
         return [metric(self.analysis) for metric in order]
 
     @property
     def loss(self) -> Metric:
-        """The error by which models are chosen."""
+        """Gives the error by which models are chosen."""
         return Rmse(self.analysis)
 
     @property
     def recorded(self) -> Metric:
-        """The measure in which the analysis itself quotes a result."""
+        """Gives the measure in which the analysis itself quotes a result."""
         return Rmse(self.analysis)
 
     @property
     def is_calibration(self) -> bool:
-        """Whether it is judged as spectroscopists do, by RMSE, SEP and RPD."""
+        """Says whether it is judged as spectroscopists do, by RMSE, SEP and RPD."""
         return self.analysis.shaping.kind is FeatureKind.SPECTRA
 
     @property
     def known(self) -> str:
-        """What the size that confirms a model serves to know."""
+        """Says what the size that confirms a model serves to know."""
         return f"the RMSE to ±{priors.KNOWN_RMSE:.0%}"
 
     @property

@@ -94,7 +94,7 @@ class Metric(ABC):
 
     @property
     def _later(self) -> float:
-        """The value for a far larger study, which the digits must serve too."""
+        """Gives the value for a far larger study, which the digits must serve too."""
         return self.at(10 * (self.analysis.target.used or PLANNED_SIZE)).value
 
     @cached_property
@@ -196,8 +196,8 @@ class Auc(Metric):
 
     def beside(self, size: float, rmse: float) -> float:
         # The ranks were measured for the model in use, so the other's follow from the difference of their errors.
-        own = float(error_band(self.analysis, np.array([size]))[0, 0])
-        return float(np.clip(self.at(size).value + self.of(rmse) - self.of(own), 0, 1))
+        in_use = float(error_band(self.analysis, np.array([size]))[0, 0])
+        return float(np.clip(self.at(size).value + self.of(rmse) - self.of(in_use), 0, 1))
 
 
 class Concordance(Auc):
