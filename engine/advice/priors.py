@@ -13,6 +13,7 @@ MAY_BE_DERIVED = 0.3  # The logarithm, root, square or inverse of an outcome cor
 COPY, NEARLY_COPY = 0.99995, 0.995  # Correlations with the outcome. A copy passes the first, and departs from it
 ROUNDING = 1.6  # by no more than this many times what rounding explains: a measurement has noise of its own.
 CHANCE_COPIES = 0.05  # Equal rows are copies only if fewer pairs than this are expected by chance.
+FILLED_DESIGN = 0.25  # Of its factors' combinations. Another study then repeats a design's rows by chance.
 NEAR = 0.05  # Rows are held out together within this share of the squared distance to the tenth-nearest row,
 LEAST_AXES = 12  # on at least this many axes: on fewer, distinct samples come as near by chance.
 LEAST_FOR_NEAR, AXES_FOR_REPLICATES = 8, 3  # With fewer rows, or axes, no neighbour is unusually near.

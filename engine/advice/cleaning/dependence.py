@@ -3,6 +3,7 @@
 A model that has seen one row of a group predicts its other rows far too well, so they are held out together.
 """
 
+from engine.advice.cleaning.designs import is_crossed_design
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -73,6 +74,9 @@ def find_dependence(
     )
     telling = [told and min(positions[0].shape[1], measured) >= priors.LEAST_AXES for told in distinctive(studies)]
     keys = feature_keys(studies)
+    if crossed := is_crossed_design(max((study.features for study in studies), key=len)):
+        # Equal features then show one sample only within a study.
+        keys = [study_keys * len(studies) + k for k, study_keys in enumerate(keys)]
     same = [_equal(np.concatenate(sample_keys(studies, keys, mixed=mixed)).tolist())]
     kin = [_equal(np.concatenate(keys).tolist())]
     for k, study in enumerate(studies):
@@ -88,7 +92,7 @@ def find_dependence(
             same.append(named + starts)
             continue
         same += [links + starts for links in _equal_outcomes(first.outcome, second.outcome, positions[j], positions[k])]
-        if telling[j] and telling[k] and first.size * second.size <= _MOST_ROWS_COMPARED**2:
+        if telling[j] and telling[k] and not crossed and first.size * second.size <= _MOST_ROWS_COMPARED**2:
             kin.append(_near(_distances(positions[j], positions[k])) + starts)
 
     def labels(*links: Ints) -> list[Ints]:
