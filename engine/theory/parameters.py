@@ -77,7 +77,7 @@ _FACTS = {
     ),
     Parameter.TARGET_SIZE: (
         "Target size",
-        "Samples in the target study",
+        "Your samples",
         SIZE,
         "How many samples there are in your own study, the one you want to predict for.",
     ),

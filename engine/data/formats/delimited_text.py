@@ -13,8 +13,6 @@ from contextlib import contextmanager
 from itertools import chain, repeat
 from typing import BinaryIO, NamedTuple, TypeVar, cast
 
-import chardet
-
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.errors import InputError
 from engine.base.inputs import SEPARATORS, Input
@@ -36,6 +34,8 @@ ENCODINGS = {
 COMMENT_MARKS = ("#", "!")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _TELLING = 32 << 20
+_PLAIN_ASCII = bytes(range(32, 127)) + b"\t\n\r"
+_DOCUMENT_STARTS = (b"%PDF", b"%!PS", b"{\\rtf")
 _FILLER = ' \t\n,;|"\x00\x1a\ufeff'
 _RULE = re.compile(r"[|+: ]*[-=]{3}[-=|+: ]{2,}\n?")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
@@ -62,16 +62,22 @@ def _open_bytes(source: Input) -> Iterator[BinaryIO]:
 
 
 def detect_encoding(source: Input) -> str:
-    """Unicode, or else this computer's Windows code page, as Excel assumes. No detector tells code pages apart."""
-    candidates = [*_UNICODE, locale.getencoding() if sys.platform == "win32" else "cp1252"]
+    """Returns a Unicode encoding, or else this computer's Windows code page, as Excel assumes.
+
+    No other code page is tried, since no detector tells them apart on a table of numbers.
+    """
     with _open_bytes(source) as stream:
-        found = chardet.detect(
-            stream.read(_TELLING),
-            max_bytes=_TELLING,
-            include_encodings=candidates,
-            no_match_encoding="utf-8",
-            compat_names=False,
-        )
+        start = stream.read(_TELLING)
+    # Most tables leave nothing to detect, and chardet would load its models of languages even for those.
+    if not start.translate(None, delete=_PLAIN_ASCII) and not start.startswith(_DOCUMENT_STARTS):
+        return "utf-8"
+
+    import chardet
+
+    candidates = [*_UNICODE, locale.getencoding() if sys.platform == "win32" else "cp1252"]
+    found = chardet.detect(
+        start, max_bytes=_TELLING, include_encodings=candidates, no_match_encoding="utf-8", compat_names=False
+    )
     if not (encoding := found["encoding"]):
         raise InputError(f"{source.name} is not a table. Poolwise opens text tables, such as .csv, and workbooks.")
     return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
