@@ -52,33 +52,34 @@ class Format:
 
 
 def write_archive(path: Path, kind: Format, content: object, progress: Progress) -> None:
-    """`content` is a dataclass or a dict. Each array or bytes in it becomes a member, whose name takes its place."""
+    """Saves a dataclass or a dict. Each array or bytes in it becomes a member, whose name takes its place."""
     members: dict[str, bytes] = {}
     head = {"format": kind.tag, "version": kind.version, "written_by": version("poolwise")}
     text = json.dumps(head | _plain(Converter().unstructure(content), "arrays", members), allow_nan=False)
     members = {_MANIFEST: text.encode()} | members
     done, total = 0, sum(map(len, members.values()))
     with replacing(path) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in members.items():
-            archive.compression = ZIP_DEFLATED if _worth_deflating(content) else ZIP_STORED
-            with archive.open(name, "w", force_zip64=len(content) > 1 << 30) as member:
-                for start in range(0, len(content), _CHUNK):
+        for name, data in members.items():
+            archive.compression = ZIP_DEFLATED if _worth_deflating(data) else ZIP_STORED
+            with archive.open(name, "w", force_zip64=len(data) > 1 << 30) as member:
+                for start in range(0, len(data), _CHUNK):
                     progress.report(done / total, f"Saving {path.name}")
-                    done += member.write(memoryview(content)[start : start + _CHUNK])
+                    done += member.write(memoryview(data)[start : start + _CHUNK])
 
 
 def _worth_deflating(content: bytes) -> bool:
-    """Measured numbers shrink little, and a large table of them would take many seconds."""
+    """Returns whether to compress. Measured numbers shrink little, and a large table of them takes long."""
     sample = memoryview(content)[len(content) // 2 :][:_SAMPLE]
     return len(content) < _CHUNK or len(zlib.compress(sample, 1)) < _SAMPLE / 4
 
 
 def _plain(value: Any, place: str, members: dict[str, bytes]) -> Any:
+    """Returns `value` as JSON can hold it, and moves its arrays and bytes to `members`."""
     if isinstance(value, dict):
         return {key: _plain(item, f"{place}/{key}", members) for key, item in value.items()}
     if isinstance(value, list | tuple | frozenset):
         items = sorted(value) if isinstance(value, frozenset) else value
-        return [_plain(item, f"{place}/{i}", members) for i, item in enumerate(items)]
+        return [_plain(item, f"{place}/{index}", members) for index, item in enumerate(items)]
     if isinstance(value, np.ndarray):
         np.save(buffer := io.BytesIO(), np.ascontiguousarray(value, "<f8"), allow_pickle=False)
         members[name := f"{place}.npy"] = buffer.getvalue()
@@ -109,7 +110,9 @@ class Manifest:
 
 
 def _number(value: Any) -> float:
-    return float(value if value in ("inf", "-inf", "nan") or type(value) is int else _checked(value, float))
+    if value in ("inf", "-inf", "nan") or type(value) is int:
+        return float(value)
+    return _checked(value, float)
 
 
 def _array(content: bytes) -> Floats:
@@ -119,7 +122,7 @@ def _array(content: bytes) -> Floats:
 
 
 def require(condition: object) -> None:
-    """For what every intact file satisfies."""
+    """Raises what counts as damage, unless a condition that every intact file satisfies is true."""
     if not condition:
         raise ValueError
 
@@ -131,7 +134,7 @@ def _checked(value: Any, kind: type[T]) -> T:
 
 @contextmanager
 def read_archive(source: Input, kind: Format) -> Iterator[Manifest]:
-    """The manifest. Whatever is found amiss inside the `with` block is reported as damage."""
+    """Yields the manifest. Whatever is found amiss inside the `with` block is reported as damage."""
     try:
         with source.open() as stream, ZipFile(stream) as archive:
             _check_sizes(archive, stream.seek(0, io.SEEK_END), source.name)
@@ -154,9 +157,9 @@ def read_archive(source: Input, kind: Format) -> Iterator[Manifest]:
 
 def _check_sizes(archive: ZipFile, size: int, name: str) -> None:
     members = archive.infolist()
-    inflated = sum(each.file_size for each in members)
+    inflated = sum(member.file_size for member in members)
     require(inflated <= _MOST_INFLATION * size and archive.getinfo(_MANIFEST).file_size <= _LARGEST_MANIFEST)
-    require(all(each.compress_type in (ZIP_STORED, ZIP_DEFLATED) for each in members))
+    require(all(member.compress_type in (ZIP_STORED, ZIP_DEFLATED) for member in members))
     require_memory(name, 2 * inflated)
 
 

@@ -25,7 +25,7 @@ _PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 1.6)
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream to a new file beside `path`, which takes its place once it is complete and on the disk."""
+    """Yields a stream to a new file beside `path`, which takes its place once it is complete and on the disk."""
     real = Path(os.path.realpath(path))
     draft = real.with_name(f".poolwise-{secrets.token_hex(6)}.part")
     require_writable(path)
@@ -53,7 +53,7 @@ def _sync(stream: BinaryIO) -> None:
 
 
 def _rename(draft: Path, real: Path) -> None:
-    """On Windows, a virus scanner or OneDrive holds a new file for a moment, and meanwhile it cannot be renamed."""
+    """Renames with patience, since on Windows a virus scanner or OneDrive holds a new file for a moment."""
     for pause in _PAUSES:
         with suppress(PermissionError):
             draft.replace(real)
@@ -68,7 +68,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def require_writable(path: Path) -> None:
-    """A rename would replace a device or a read-only file without complaint."""
+    """Refuses a path that cannot be written. A rename would replace a device or a read-only file."""
     with _explained(path):
         if not path.parent.is_dir():
             raise OSError(errno.ENOENT, "")
@@ -86,11 +86,11 @@ def make_folder(path: Path) -> None:
 
 
 def protect_inputs(destinations: Iterable[Path], inputs: Iterable[Input]) -> None:
-    """Refuse to replace an input under any name, or any file with an input's name: its original may have changed."""
+    """Refuses to replace an input under any name, or a file of an input's name, which may be its original."""
     inputs = tuple(inputs)
     for path in destinations:
         with _explained(path):
-            if path.is_file() and any(_is_input(path, each) for each in inputs):
+            if path.is_file() and any(_is_input(path, source) for source in inputs):
                 raise InputError(
                     f"{path} is one of your inputs or has the name of one, and Poolwise never overwrites those. "
                     "Choose another name."
@@ -107,7 +107,7 @@ def _is_input(path: Path, source: Input) -> bool:
 
 
 def _folded(name: str) -> str:
-    """Windows and macOS take these for one name."""
+    """Returns one spelling for all the names that Windows and macOS take for the same."""
     return unicodedata.normalize("NFC", name).casefold()
 
 

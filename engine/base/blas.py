@@ -13,16 +13,16 @@ WORTH_THREADS = 700
 _lock = Lock()
 _users = 0
 _usual: dict[str, int] = {}
-"""For each library that is limited now, by its path, the threads that it had before."""
+"""Maps the path of each library that is limited now to the number of threads that it had before."""
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is the whole process's, so jobs that overlap share it, and the last to leave lifts it."""
+    """Keeps BLAS to one thread. Jobs that overlap share the process's limit, and the last one lifts it."""
     global _users
     with _lock:
-        fresh = [each for each in _libraries(len(sys.modules)) if each.filepath not in _usual]
-        _usual.update({each.filepath: each.num_threads for each in fresh})
+        fresh = [library for library in _libraries(len(sys.modules)) if library.filepath not in _usual]
+        _usual.update({library.filepath: library.num_threads for library in fresh})
         _set_threads(dict.fromkeys(fresh, 1))
         _users += 1
     try:
@@ -31,24 +31,28 @@ def one_blas_thread() -> Iterator[None]:
         with _lock:
             _users -= 1
             if not _users:
-                limited = [each for each in _libraries(len(sys.modules)) if each.filepath in _usual]
-                _set_threads({each: _usual.pop(each.filepath) for each in limited})
+                limited = [library for library in _libraries(len(sys.modules)) if library.filepath in _usual]
+                _set_threads({library: _usual.pop(library.filepath) for library in limited})
 
 
 def threads_for(dimension: int) -> AbstractContextManager[None]:
-    """For work on square matrices of about this size. Below several hundred, threads cost more than they save."""
+    """Limits BLAS to one thread where square matrices of about this size are too small to gain from more."""
     return one_blas_thread() if dimension < WORTH_THREADS else nullcontext()
 
 
 @lru_cache(1)
 def _libraries(modules_loaded: int) -> list[LibController]:
-    """Finding them takes milliseconds, which a moving slider cannot spare. Only an import can bring another."""
+    """Returns the BLAS libraries. The search takes milliseconds, so it is repeated only after an import."""
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 def _set_threads(counts: dict[LibController, int]) -> None:
-    """threadpoolctl ignores other threads for as long as the first to set a limit lives, so that one ends at once."""
+    def set_all() -> None:
+        for library, count in counts.items():
+            library.set_num_threads(count)
+
     if counts:
-        setter = Thread(target=lambda: [each.set_num_threads(count) for each, count in counts.items()])
+        # threadpoolctl ignores other threads for as long as the first to set a limit lives, so that one ends at once.
+        setter = Thread(target=set_all)
         setter.start()
         setter.join()

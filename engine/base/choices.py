@@ -87,5 +87,5 @@ class NeedsChoice(InputError):
 
 
 def window_wording(error: InputError) -> str:
-    """The message, pointing to a control where `str(error)` points to a command-line option."""
+    """Returns the message, which points to a control where `str(error)` points to a command-line option."""
     return f"{error.cause} {error.setting.value[1]}" if isinstance(error, NeedsChoice) else str(error)

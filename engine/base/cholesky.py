@@ -15,7 +15,10 @@ SINGLE_PRECISION_PENALTY = 1e-3
 
 
 class Cholesky:
-    """LLᵀ = matrix + ridge·I, in the matrix's precision. Raises `LinAlgError` if that is singular, or nearly so."""
+    """Holds L, where LLᵀ = matrix + ridge·I, in the matrix's precision.
+
+    It raises `LinAlgError` if that is singular, or nearly so.
+    """
 
     def __init__(self, matrix: Floats, ridge: float = 0.0) -> None:
         size = len(matrix)
@@ -32,21 +35,21 @@ class Cholesky:
             self._blocks.append((start, stop, inverse))
 
     def forward(self, right: Floats) -> Floats:
-        """L⁻¹ right"""
+        """Returns L⁻¹·right."""
         result = np.array(right, self._lower.dtype, order="C")
         for start, stop, inverse in self._blocks:
             result[start:stop] = inverse @ (result[start:stop] - self._lower[start:stop, :start] @ result[:start])
         return result
 
     def backward(self, right: Floats) -> Floats:
-        """L⁻ᵀ right"""
+        """Returns L⁻ᵀ·right."""
         result = np.array(right, self._lower.dtype, order="C")
         for start, stop, inverse in reversed(self._blocks):
             result[start:stop] = inverse.T @ (result[start:stop] - self._lower[stop:, start:stop].T @ result[stop:])
         return result
 
     def inverse_factor(self) -> Floats:
-        """L⁻¹, which is triangular too."""
+        """Returns L⁻¹, which is triangular too."""
         result = np.zeros_like(self._lower)
         for start, stop, inverse in self._blocks:
             rows = -inverse @ self._lower[start:stop, :start]

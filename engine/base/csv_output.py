@@ -36,11 +36,15 @@ def write_table(path: Path, rows: Iterable[Sequence[Cell]], style: CsvStyle = PO
 
 def _cell(value: Cell, style: CsvStyle) -> str:
     if not isinstance(value, str):
-        return repr(float(value)).removesuffix(".0").replace(".", style.decimal) if math.isfinite(value) else ""
+        if not math.isfinite(value):
+            return ""
+        return repr(float(value)).removesuffix(".0").replace(".", style.decimal)
     if re.fullmatch(r"\d+\.\d+", value):  # Or the wavelength 900.125 would open as 900125.
         return value.replace(".", style.decimal)
     # A colleague's spreadsheet may start a new cell at the other separator.
-    other = "," if style.separator == ";" else ";"
-    return other.join(
-        f"'{part}" if part.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else part for part in value.split(other)
-    )
+    other_separator = "," if style.separator == ";" else ";"
+    return other_separator.join(map(_never_a_formula, value.split(other_separator)))
+
+
+def _never_a_formula(text: str) -> str:
+    return f"'{text}" if text.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else text

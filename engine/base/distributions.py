@@ -14,8 +14,8 @@ def normal_quantile(shares: ArrayLike) -> Floats:
 
 
 def student_quantile(freedom: int, shares: ArrayLike) -> Floats:
-    places, below = _student(freedom)
-    return np.sinh(np.interp(np.asarray(shares, float), below, places))
+    grid, below = _student(freedom)
+    return np.sinh(np.interp(np.asarray(shares, float), below, grid))
 
 
 def student_below(freedom: int, values: ArrayLike) -> Floats:
@@ -24,10 +24,13 @@ def student_below(freedom: int, values: ArrayLike) -> Floats:
 
 @lru_cache(32)
 def _student(freedom: int) -> tuple[Floats, Floats]:
-    """The distribution function at t = sinh u, by the trapezium rule on the density (1 + t²/ν)^(−(ν + 1)/2)·cosh u."""
-    places = np.linspace(-1, 1, 20_001) * (3 + 20 / freedom)
-    density = np.exp(-(freedom + 1) / 2 * np.log1p(np.sinh(places) ** 2 / freedom)) * np.cosh(places)
-    return places, (np.cumsum(density) - density / 2) / density.sum()
+    """Returns a grid of u, and the distribution function at t = sinh u.
+
+    It applies the trapezium rule to the density (1 + t²/ν)^(−(ν + 1)/2)·cosh u.
+    """
+    grid = np.linspace(-1, 1, 20_001) * (3 + 20 / freedom)
+    density = np.exp(-(freedom + 1) / 2 * np.log1p(np.sinh(grid) ** 2 / freedom)) * np.cosh(grid)
+    return grid, (np.cumsum(density) - density / 2) / density.sum()
 
 
 def logit(shares: ArrayLike) -> Floats:

@@ -21,7 +21,7 @@ class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     header_row: int | None = None
-    """Counted from 1, as an editor shows it, or `NO_HEADER`."""
+    """The row is counted from 1, as an editor shows it, or is `NO_HEADER`."""
     sheet: str | None = None
     samples_in_columns: bool | None = None
     use_hidden: bool | None = None
@@ -29,7 +29,7 @@ class ReadOptions:
     assays: str | None = None
     """In a long table, the column that says what each row measures. It is "" for a table that is not long."""
     values: str | None = None
-    """And the column of the measurements."""
+    """In a long table, the column that holds the measurements."""
     signal: str | None = None
     """What a JCAMP-DX file's spectra are read as, such as absorbance."""
 
@@ -88,11 +88,11 @@ class Input:
                 raise self._refusal("read", error) from error
 
     def _refusal(self, verb: str, error: OSError) -> InputError:
+        message = f"Cannot {verb} {self.path or self.name}: {error.strerror}."
         # Windows reports a file that another program has locked as one that the user may not read.
-        locked = " If it is open in Excel or another program, close it there and try again."
-        return InputError(
-            f"Cannot {verb} {self.path or self.name}: {error.strerror}." + locked * isinstance(error, PermissionError)
-        )
+        if isinstance(error, PermissionError):
+            message += " If it is open in Excel or another program, close it there and try again."
+        return InputError(message)
 
     def sha256(self) -> str:
         return self.checksum or hashlib.sha256(self.read_bytes()).hexdigest()

@@ -14,13 +14,13 @@ from engine.base.arrays import Floats, Ints
 @dataclass(frozen=True)
 class Likeness:
     z: float = 0.0
-    """Standard normal where the labels mean nothing."""
+    """This score is standard normal where the labels mean nothing."""
     correlation: float = 0.0
-    """Between two rows of one label: the intraclass correlation."""
+    """This is the intraclass correlation, that of two rows with one label."""
 
 
 def ranked_within(values: Floats, studies: Ints) -> Floats:
-    """Each column as centred ranks within each study, so that no skew or wild value decides. A gap becomes 0."""
+    """Returns each column's centred ranks within each study, so that no wild value decides. A gap is 0."""
     ranks = np.zeros_like(values)
     for study in np.unique(studies):
         rows = np.flatnonzero(studies == study)
@@ -32,25 +32,27 @@ def ranked_within(values: Floats, studies: Ints) -> Floats:
 
 
 def likeness(values: Floats, labels: Ints, nuisance: Floats) -> Likeness:
-    """Dempster's test, which is one-way analysis of variance where `values` has one column."""
-    left, sizes, _ = np.linalg.svd(nuisance, full_matrices=False)
-    basis = left[:, sizes > 1e-8 * sizes[0]]
+    """Runs Dempster's test, which is one-way analysis of variance where `values` has one column."""
+    vectors, singular_values, _ = np.linalg.svd(nuisance, full_matrices=False)
+    basis = vectors[:, singular_values > 1e-8 * singular_values[0]]
     residuals = values - basis @ (basis.T @ values)
     spreads = np.linalg.norm(residuals, axis=0)
     residuals = residuals[:, spreads > 1e-9] / spreads[spreads > 1e-9]
-    _, places, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    order, starts = np.argsort(places), np.cumsum(counts) - counts
+    _, label_of_row, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    order, starts = np.argsort(label_of_row), np.cumsum(counts) - counts
 
     def between(columns: Floats) -> float:
-        """tr(AᵀPA)."""
+        """Returns tr(AᵀPA), the sum of squares between the labels."""
         return float((np.square(np.add.reduceat(columns[order], starts)) / counts[:, None]).sum())
 
     # Degrees of freedom: m = tr(M) in all, q = tr(PM) between the labels, and the rest within them.
     total, width = len(values) - basis.shape[1], residuals.shape[1]
     among = len(counts) - between(basis)
-    if not width or among < 0.5 or (within := total - among) < 2:
+    within = total - among
+    if not width or among < 0.5 or within < 2:
         return Likeness()
-    ratio = ((explained := between(residuals)) / among) / (max(width - explained, 1e-12) / within)
+    explained = between(residuals)
+    ratio = (explained / among) / (max(width - explained, 1e-12) / within)
     # Correlated columns count as d = tr(Σ)² / tr(Σ²), with Srivastava's estimate of tr(Σ²) from R = YᵀMY.
     squares = (np.square(residuals.T @ residuals).sum() - width**2 / total) * total**2 / ((total - 1) * (total + 2))
     effective = width**2 / max(squares, width)

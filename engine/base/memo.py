@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Memo:
-    """For one job at a time."""
+    """Keeps the last result of each step. Only one job may use it at a time."""
 
     def __init__(self) -> None:
         self._steps: dict[object, tuple[tuple[object, ...], Any]] = {}

@@ -6,7 +6,7 @@ from engine.base.errors import InputError
 
 
 def require_memory(subject: str, needed: float) -> None:
-    """`needed` is in bytes."""
+    """Raises `InputError` unless `needed` bytes are free."""
     if needed > (free := psutil.virtual_memory().available):
         raise InputError(
             f"{subject} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "

@@ -28,7 +28,7 @@ Those of a gap differ a little, as when the sickest patients miss a test. The un
 class Line:
     slope: float
     variance: float
-    """That of the slope."""
+    """This is the variance of the estimated slope."""
     usual_slope: float
     """The spread of slopes to expect before the outcome is seen."""
 
@@ -51,11 +51,12 @@ def evidence_for_real(values: Floats, outcome: Floats, studies: Ints, suspect: F
     """
     outcome = _without_wild_values(outcome, suspect)
     counts = np.bincount(studies[~suspect], minlength=studies.max() + 1)
-    shifts = []
-    for column in (values, outcome):
+
+    def centred(column: Floats) -> Floats:
         means = np.bincount(studies[~suspect], column[~suspect], len(counts)) / np.maximum(counts, 1)
-        shifts.append(column - means[studies])
-    x, y = shifts
+        return column - means[studies]
+
+    x, y = centred(values), centred(outcome)
     # A study in which every row is suspect has nothing to compare them with.
     compared = suspect & (counts[studies] > 0)
     if not (compared.any() and (line := Line.of(x[~suspect], y[~suspect]))):
@@ -80,25 +81,25 @@ def evidence_for_real(values: Floats, outcome: Floats, studies: Ints, suspect: F
 
 
 def _without_wild_values(outcome: Floats, suspect: Flags) -> Floats:
-    """One mistyped outcome must neither hide the line, nor speak for all the suspect rows."""
+    """Clips the outcome, so that one mistyped value neither hides the line nor speaks for all suspect rows."""
     if suspect.all() or not (reach := _WILD * np.ptp(np.quantile(outcome[~suspect], [0.25, 0.75]))):
         return outcome
     middles = np.where(suspect, np.median(outcome[suspect]), np.median(outcome[~suspect]))
     return np.clip(outcome, middles - reach, middles + reach)
 
 
-def evidence_for_factor(own: Line | None, other: Line | None, factor: float) -> float:
+def evidence_for_factor(target: Line | None, other: Line | None, factor: float) -> float:
     """Weighs whether the other study's values must be multiplied by `factor` against whether they share a unit.
 
     In other units its slope is `factor` times the target's, and in one unit the two are alike.
     """
-    if not (own and other):
+    if not (target and other):
         return 0.0
-    slopes, errors = np.array([own.slope, other.slope]), np.diag([own.variance, other.variance])
+    slopes, errors = np.array([target.slope, other.slope]), np.diag([target.variance, other.variance])
 
     def likelihood(ratio: float) -> float:
         # (b̂₀, b̂₁) ~ N(0, τ²·[[1, r], [r, r²(1 + bend²)]] + errors), or N(0, errors) where there is no effect.
-        effects = own.usual_slope**2 * np.array([[1, ratio], [ratio, ratio**2 * (1 + _BEND**2)]])
+        effects = target.usual_slope**2 * np.array([[1, ratio], [ratio, ratio**2 * (1 + _BEND**2)]])
         return np.logaddexp(_log_normal_pair(slopes, errors), _log_normal_pair(slopes, errors + effects))
 
     return float(likelihood(factor) - likelihood(1))
@@ -109,7 +110,7 @@ def _log_normal(value: float, variance: float) -> float:
 
 
 def _log_normal_pair(values: Floats, covariance: Floats) -> float:
-    """The density of the first value, times that of the second given the first."""
+    """Returns the log density of the first value, times that of the second given the first."""
     slope = covariance[0, 1] / covariance[0, 0]
-    left = covariance[1, 1] - slope * covariance[0, 1]
-    return _log_normal(values[0], covariance[0, 0]) + _log_normal(values[1] - slope * values[0], left)
+    conditional_variance = covariance[1, 1] - slope * covariance[0, 1]
+    return _log_normal(values[0], covariance[0, 0]) + _log_normal(values[1] - slope * values[0], conditional_variance)

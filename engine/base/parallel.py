@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 else:
 
     class cached_property(functools.cached_property):
-        """Without the lock that Python 3.11 shares among all instances, which would make threads take turns."""
+        """Omits the lock that Python 3.11 shares among all instances, which would make threads take turns."""
 
         def __get__(self, instance, owner=None):
             return self if instance is None else vars(instance).setdefault(self.attrname, self.func(instance))
@@ -29,7 +29,7 @@ def available_cores() -> int:
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], dimension: int) -> list[R]:
-    """For work on square matrices of about this size.
+    """Returns the result for each item, where the work is on square matrices of about this size.
 
     On small ones, threads would only wait for each other. On large ones, each would hoard memory of its own.
     """
@@ -42,5 +42,7 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], dimension: int) -> l
 
 
 def side_by_side(work: Callable[[T], R], items: Iterable[T], dimension: int) -> list[R]:
-    """For items of very unlike cost. From the size at which the costliest can use all cores by itself, in turn."""
-    return in_parallel(work, items, dimension * (dimension < WORTH_THREADS))
+    """Returns the results for items of very unlike cost, which take turns once the costliest can use all cores."""
+    if dimension >= WORTH_THREADS:
+        return list(map(work, items))
+    return in_parallel(work, items, dimension)

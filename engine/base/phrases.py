@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 
 def number(value: float, digits: int = 3) -> str:
-    """To this many significant digits, with no exponent for everyday sizes."""
+    """Writes a value to this many significant digits, with no exponent for everyday sizes."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else "infinite"
     rounded = float(f"{value:.{digits}g}") + 0.0
@@ -26,5 +26,8 @@ def joined(items: Sequence[str]) -> str:
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:
-    """The first few names in quotes, and how many more there are."""
-    return joined([*map(quoted, names[:most])] + [f"{len(names) - most:,} more"] * (len(names) > most))
+    """Returns the first few names in quotes, and how many more there are."""
+    items = [quoted(name) for name in names[:most]]
+    if len(names) > most:
+        items.append(f"{len(names) - most:,} more")
+    return joined(items)

@@ -11,7 +11,7 @@ class Cancelled(Exception):
 
 @dataclass(frozen=True)
 class Progress:
-    """Handed to long work. The default instance reports to nobody and is never cancelled."""
+    """Long work is handed one of these. The default instance reports to nobody and is never cancelled."""
 
     on_report: Callable[[float, str], None] | None = None
     on_partial: Callable[[object], None] | None = None
@@ -24,19 +24,19 @@ class Progress:
             raise Cancelled
 
     def report(self, fraction: float, stage: str) -> None:
-        """Say how far the work has come, from 0 to 1. Raises `Cancelled` if it should stop."""
+        """Says how far the work has come, from 0 to 1, and raises `Cancelled` if it should stop."""
         self.check()
         if self.on_report:
             self.on_report(self._overall(fraction), stage)
 
     def publish(self, partial: object) -> None:
-        """Hand over a result that is usable now and will be improved."""
+        """Hands over a result that is usable now and will be improved."""
         self.check()
         if self.on_partial:
             self.on_partial(partial)
 
     def part(self, start: float, stop: float) -> "Progress":
-        """The progress of a step that fills this stretch of the whole."""
+        """Returns the progress of a step that fills this stretch of the whole."""
         return replace(self, start=self._overall(start), stop=self._overall(stop))
 
     def _overall(self, fraction: float) -> float:

@@ -32,13 +32,13 @@ class RiskCurves:
 
     @property
     def oracle(self) -> Floats:
-        """The risk of choosing between pooling and not with the true SNR and SSR in hand."""
+        """Returns the risk of choosing between pooling and not with the true SNR and SSR in hand."""
         return np.minimum(*(self.risks[choice].total for choice in RULE_CHOICES))
 
     def current_risks(self) -> dict[Strategy, float]:
-        """At the scenario's own value of the swept parameter; empty if the curves do not reach it."""
+        """Returns the risks at the scenario's own value of the swept parameter, if the curves reach it."""
         here = np.flatnonzero(self.values == self.scenario.value(self.sweep.parameter))
-        return {strategy: float(risk.total[i]) for strategy, risk in self.risks.items() for i in here}
+        return {strategy: float(risk.total[index]) for strategy, risk in self.risks.items() for index in here}
 
 
 def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -> RiskCurves:
@@ -53,29 +53,31 @@ def risk_curves(scenario: Scenario, sweep: Sweep, progress: Progress = SILENT) -
     values = np.unique(np.concatenate([values, sweep.values, extra[(extra >= low) & (extra <= high)]]))
     cases = Cases.of(scenario, {parameter: values})
     risks = expected_risks(cases, progress=progress)
-    peak = peaks[0] if peaks and low <= peaks[0] <= high and Strategy.POOLED in risks else None
-    peak = peak if scenario.penalty == 0 else None
+    peak = None
+    if scenario.penalty == 0 and Strategy.POOLED in risks and peaks and low <= peaks[0] <= high:
+        peak = peaks[0]
     return RiskCurves(scenario, sweep, values, risks, limiting_ratio(cases), peak, _root(values, pooling_margin(cases)))
 
 
 def _root(values: Floats, margin: Floats) -> float | None:
-    """Where a rising `margin` passes 0, if it does."""
+    """Returns the value at which a rising `margin` passes 0, if it does."""
     known = np.isfinite(margin)
     crosses = known.any() and margin[known][0] < 0 < margin[known][-1]
     return float(np.interp(0, margin[known], values[known])) if crosses else None
 
 
 def is_logarithmic(sweep: Sweep) -> bool:
-    """Whether the values are spaced by a constant factor."""
+    """Returns whether the values are spaced by a constant factor."""
     values = np.array(sweep.values)
     if len(values) < 3 or values[0] <= 0 or values[-1] < 10 * values[0]:
         return False
     even = np.geomspace(values[0], values[-1], len(values))
-    return bool(np.allclose(values, even, rtol=0.01, atol=0.5 * sweep.parameter.limits.whole))
+    rounding = 0.5 if sweep.parameter.limits.whole else 0
+    return bool(np.allclose(values, even, rtol=0.01, atol=rounding))
 
 
 def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
-    """A range that holds the current value and, where it is within reach, the peak."""
+    """Returns a range that holds the current value and, where it is within reach, the peak."""
     value, features, rows = scenario.value(parameter), scenario.features, scenario.rows
     match parameter:
         case Parameter.SNR:
@@ -97,22 +99,24 @@ def default_sweep(scenario: Scenario, parameter: Parameter) -> Sweep:
 
 
 def _spaced(scenario: Scenario, sweep: Sweep) -> Floats:
-    """A tuned fit has no peak and bends most at the start, so it gets few points where each is costly."""
+    """Returns the values to compute. A tuned fit has no peak and bends most at the start, so a costly one gets few."""
     low, high, count = sweep.values[0], sweep.values[-1], len(scenario.sources)
     few = scenario.penalty is Tuning.BEST and (count >= 10 or count * len(scenario.band_shares) > 60)
     if is_logarithmic(sweep):
         return np.geomspace(low, high, _FEW_POINTS if few else POINTS)
-    return low + (high - low) * np.linspace(0, 1, _FEW_POINTS)[:-1] ** 2 if few else np.linspace(low, high, POINTS)
+    if few:
+        return low + (high - low) * np.linspace(0, 1, _FEW_POINTS)[:-1] ** 2
+    return np.linspace(low, high, POINTS)
 
 
 def _round_up(value: float) -> float:
-    """To one significant digit."""
+    """Rounds up to one significant digit."""
     unit = 10 ** np.floor(np.log10(value))
     return float(f"{np.ceil(value / unit - 1e-9) * unit:.1g}")
 
 
 def _peaks(scenario: Scenario, parameter: Parameter) -> list[float]:
-    """Where the pooled fit, and then each study's own, has as many rows as features."""
+    """Returns the values at which the pooled fit, and then each study's own, has as many rows as features."""
     if scenario.penalty != 0 and all(scenario.ensemble_penalties or ()):
         return []
     varying = np.average(np.array(scenario.target_variances) > 0, weights=scenario.band_shares)
@@ -125,5 +129,6 @@ def _peaks(scenario: Scenario, parameter: Parameter) -> list[float]:
             return [rank - source_rows, rank]
         case Parameter.FEATURES | Parameter.FEATURES_PER_SAMPLE:
             unit = 1 if parameter is Parameter.FEATURES else max(scenario.rows, 1)
-            return [round(n / varying) / unit for n in (scenario.rows, target, *(s.size for s in sources))]
+            sizes = (scenario.rows, target, *(source.size for source in sources))
+            return [round(size / varying) / unit for size in sizes]
     return []

@@ -16,6 +16,7 @@ from engine.theory.scenario import (
     SIMULATED_ONLY,
     STRATEGIES,
     Scenario,
+    Source,
     Sweep,
     Tuning,
     widest_angle,
@@ -31,7 +32,7 @@ def sweep_of(scenario: Scenario) -> Sweep:
 
 
 def with_number(scenario: Scenario, parameter: Parameter, value: float) -> Scenario:
-    """Setting a compared number ends the comparison, and setting the swept one keeps it in view."""
+    """Sets a number. That ends any comparison of it, and a sweep of it moves to keep it in view."""
     if scenario.compare and scenario.compare.parameter.sets is parameter:
         scenario = replace(scenario, compare=None)
     scenario, sweep = scenario.with_value(parameter, value), sweep_of(scenario)
@@ -47,7 +48,8 @@ def with_swept(scenario: Scenario, parameter: Parameter) -> Scenario:
 
 def with_range(scenario: Scenario, low: float | None = None, high: float | None = None, count: int = 0) -> Scenario:
     sweep = sweep_of(scenario)
-    low, high = sweep.values[0] if low is None else low, sweep.values[-1] if high is None else high
+    low = sweep.values[0] if low is None else low
+    high = sweep.values[-1] if high is None else high
     if low >= high:
         raise InputError("The axis must start below where it ends.")
     count = count or max(len(sweep.values), 2)
@@ -55,14 +57,14 @@ def with_range(scenario: Scenario, low: float | None = None, high: float | None 
 
 
 def with_compared(scenario: Scenario, parameter: Parameter | None) -> Scenario:
-    """Half, once and twice the current value, as a start."""
+    """Starts a comparison of half, once and twice the parameter's current value, or ends it for None."""
     if parameter is None:
         return replace(scenario, compare=None)
-    value = np.nan_to_num(scenario.value(parameter))
-    values = [parameter.limits.clip(factor * value) for factor in (0.5, 1, 2)] if value else [0, 1, 10]
-    return replace(
-        scenario, compare=Sweep(parameter, tuple(sorted({round(v) if parameter.limits.whole else v for v in values})))
-    )
+    current = np.nan_to_num(scenario.value(parameter))
+    values = [parameter.limits.clip(factor * current) for factor in (0.5, 1, 2)] if current else [0, 1, 10]
+    if parameter.limits.whole:
+        values = [round(value) for value in values]
+    return replace(scenario, compare=Sweep(parameter, tuple(sorted(set(values)))))
 
 
 def with_compared_values(scenario: Scenario, values: Sequence[float]) -> Scenario:
@@ -78,48 +80,60 @@ def with_tuning(scenario: Scenario, tuning: Tuning | None) -> Scenario:
 
 
 def with_strategy(scenario: Scenario, strategy: Strategy, shown: bool) -> Scenario:
-    """Song's rule comes with the two fits that it chooses between, and goes with either."""
-    chosen = set(scenario.strategies)
+    """Shows or hides a strategy. Song's rule comes with the two fits that it chooses between, and goes with either."""
+    chosen, replicates = set(scenario.strategies), scenario.replicates
     if shown:
-        chosen |= {strategy, *RULE_CHOICES * (strategy is Strategy.SONG_RULE)}
+        chosen.add(strategy)
+        if strategy is Strategy.SONG_RULE:
+            chosen.update(RULE_CHOICES)
+        if strategy in SIMULATED_ONLY and not replicates:
+            replicates = _FIRST_REPLICATES
     else:
-        chosen -= {strategy, *[Strategy.SONG_RULE] * (strategy in RULE_CHOICES)}
+        chosen.discard(strategy)
+        if strategy in RULE_CHOICES:
+            chosen.discard(Strategy.SONG_RULE)
     if not chosen:
         raise InputError("Keep at least one strategy ticked.")
-    replicates = scenario.replicates or _FIRST_REPLICATES * (shown and strategy in SIMULATED_ONLY)
-    return replace(scenario, strategies=tuple(s for s in STRATEGIES if s in chosen), replicates=replicates)
+    return replace(scenario, strategies=tuple(sorted(chosen, key=STRATEGIES.index)), replicates=replicates)
 
 
 def with_budget(scenario: Scenario, wanted: bool) -> Scenario:
-    """At first, what the samples at hand would cost."""
+    """Removes the budget, or adds one of what the samples at hand would cost."""
+    if not wanted:
+        return replace(scenario, budget=None)
     total = np.dot(_FIRST_COSTS, [scenario.target_size, scenario.value(Parameter.SOURCE_SIZE)])
-    return replace(
-        scenario, budget=SampleBudget(*_FIRST_COSTS, MONEY.clip(max(total, _FIRST_COSTS[0]))) if wanted else None
-    )
+    return replace(scenario, budget=SampleBudget(*_FIRST_COSTS, MONEY.clip(max(total, _FIRST_COSTS[0]))))
 
 
 def with_sources(scenario: Scenario, rows: Rows) -> Scenario:
-    """Rows of size, SSR and noise. The angles close up if more sources cannot be so far apart."""
-    old, places = scenario.sources, list(range(len(scenario.sources)))
-    if len(rows) < len(old):
-        kept = [tuple(row) for row in rows]
-        del places[next(i for i, s in enumerate(old) if kept[i : i + 1] != [(s.size, s.ssr, s.noise)])]
-    places += places[-1:] * (len(rows) - len(places))
-    sources = tuple(
-        replace(old[place], size=size, ssr=ssr, noise=noise, name=old[place].name * (i < len(old)))  # type: ignore[arg-type]
-        for i, (place, (size, ssr, noise)) in enumerate(zip(places, rows, strict=False))
-    )
-    weights, penalties = (
-        by_hand and (by_hand[0], *(by_hand[1 + place] for place in places[: len(rows)]))
-        for by_hand in (scenario.ensemble_weights, scenario.ensemble_penalties)
-    )
-    shift_angle = min(scenario.shift_angle, int(widest_angle(len(sources))))
-    mean_angle = min(scenario.mean_angle, int(widest_angle(len(sources) + 1)))
+    """Sets the sources from rows of size, SSR and noise. The angles close up if more sources cannot be so far apart."""
+    origins = _origins_of(rows, scenario.sources)
+    sources = []
+    for number, (origin, (size, ssr, noise)) in enumerate(zip(origins, rows, strict=True)):
+        model = scenario.sources[origin]
+        name = model.name if number < len(scenario.sources) else ""
+        sources.append(replace(model, size=size, ssr=ssr, noise=noise, name=name))  # type: ignore[arg-type]
+
+    def rearranged(by_study: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        return by_study and (by_study[0], *(by_study[1 + origin] for origin in origins))
+
+    weights = rearranged(scenario.ensemble_weights)
     return replace(
         scenario,
-        sources=sources,
-        shift_angle=shift_angle,
-        mean_angle=mean_angle,
+        sources=tuple(sources),
+        shift_angle=min(scenario.shift_angle, int(widest_angle(len(sources)))),
+        mean_angle=min(scenario.mean_angle, int(widest_angle(len(sources) + 1))),
         ensemble_weights=weights if any(weights or ()) else None,
-        ensemble_penalties=penalties,
+        ensemble_penalties=rearranged(scenario.ensemble_penalties),
     )
+
+
+def _origins_of(rows: Rows, sources: Sequence[Source]) -> list[int]:
+    """Returns the source whose other settings each row keeps. An added row copies the last source."""
+    origins = list(range(len(sources)))
+    if len(rows) < len(sources):
+        # The source that was removed is the first that differs from its row.
+        unchanged = [tuple(row) == (old.size, old.ssr, old.noise) for row, old in zip(rows, sources, strict=False)]
+        del origins[[*unchanged, False].index(False)]
+    origins += origins[-1:] * (len(rows) - len(origins))
+    return origins[: len(rows)]

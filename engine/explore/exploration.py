@@ -18,7 +18,7 @@ class Exploration:
     headline: str
     headline_in_r2: str
     curves: tuple[RiskCurves, ...]
-    """One for each of the scenario's variants."""
+    """There is one set of curves for each of the scenario's variants."""
     pooling_map: PoolingMap | None
     size_map: SizeMap | None
 
@@ -26,7 +26,7 @@ class Exploration:
 def explore(
     scenario: Scenario, progress: Progress = SILENT, *, with_pooling_map: bool = True, with_size_map: bool = True
 ) -> Exploration:
-    """A scenario with no sweep gets curves along a default one."""
+    """Works out the curves, the headline and the maps. A scenario with no sweep gets a default one."""
     sweep = with_sweep(scenario).sweep
     assert sweep
     curves = tuple(risk_curves(variant, sweep, progress) for variant in scenario.variants())
@@ -54,7 +54,7 @@ def with_sweep(scenario: Scenario) -> Scenario:
 
 
 def is_instant(scenario: Scenario) -> bool:
-    """Whether closed forms give all of it, in a few milliseconds."""
+    """Returns whether closed forms give all of it, in a few milliseconds."""
     varied = [sweep.parameter for sweep in (scenario.sweep, scenario.compare) if sweep]
     return (
         len(scenario.band_shares) == 1

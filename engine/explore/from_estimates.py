@@ -39,21 +39,25 @@ def scenario_from_estimates(
     eigenvalues: ArrayLike = (1.0,),
     multiplicities: ArrayLike = (1.0,),
 ) -> Scenario:
-    """Tuned fits against the target's size. The eigenvalues are those of all studies together, at any scale.
+    """Returns a scenario of tuned fits against the target's size.
+
+    The eigenvalues are those of all studies together, at any scale.
 
     Estimates are rounded, and moved within a scenario's limits.
     """
     features = max(int(features), int(Parameter.FEATURES.limits.low))
-    shares, own, *theirs = _bands(features, target_size, sources, *np.array([eigenvalues, multiplicities], float))
+    shares, target_variances, *source_variances = _bands(
+        features, target_size, sources, *np.array([eigenvalues, multiplicities], float)
+    )
     studies = tuple(
         Source(
             int(source.size),
             _rounded(source.ssr, Parameter.SSR.limits),
             _rounded(source.noise, NOISE),
-            variances=None if variances == own else variances,
+            variances=None if variances == target_variances else variances,
             name=source.name,
         )
-        for source, variances in zip(sources, theirs, strict=True)
+        for source, variances in zip(sources, source_variances, strict=True)
     )
     largest = SIZE.clip(20 * np.ceil(max(target_size, 10) / 5))
     return Scenario(
@@ -64,33 +68,41 @@ def scenario_from_estimates(
         penalty=Tuning.BEST,
         shift_signal_angle=_shift_signal_angle(sources),
         band_shares=shares,
-        target_variances=own,
-        strategies=(Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT)[: 2 if studies else 1],
+        target_variances=target_variances,
+        strategies=(Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT) if studies else (Strategy.TARGET_ONLY,),
         sweep=Sweep.between(Parameter.TARGET_SIZE, target_size // 2, largest, 15),
         replicates=100,
     )
 
 
 def tied(scenario: Scenario, origin: Origin, sizes: Floats, errors: Floats, alone: Floats) -> Scenario:
-    """The scenario in the outcome's units, on a scale along which its curves are the answer's own forecast.
+    """Returns the scenario in the outcome's units, on a scale along which its curves are the answer's own forecast.
 
     `errors` are forecast at `sizes`, which include today's, and `alone` is the same without the sources. The scale
     follows the second up to today and the first from there, to the origin's noise. Simulated points would be taken for
     more measurements, so they wait until they are asked for.
     """
     risks = expected_risks(Cases.of(scenario, {Parameter.TARGET_SIZE: sizes}))
-    own, pooled = (risks[strategy].total for strategy in (scenario.strategies[0], scenario.strategies[-1]))
+    target_only, pooled = (risks[strategy].total for strategy in (scenario.strategies[0], scenario.strategies[-1]))
     later, earlier = sizes >= scenario.target_size, sizes <= scenario.target_size
-    pairs = np.array([[*own[earlier], *pooled[later], 0], [*alone[earlier], *errors[later], origin.noise_sd]])
-    # With no signal every risk is 0, and only today's error has a place.
-    pairs = np.minimum.accumulate(pairs, axis=1)[:, ::-1] if scenario.snr else pairs[:, [earlier.sum()]] * [[0], [1]]
+    pairs = np.array([[*target_only[earlier], *pooled[later], 0], [*alone[earlier], *errors[later], origin.noise_sd]])
+    if scenario.snr:
+        pairs = np.minimum.accumulate(pairs, axis=1)[:, ::-1]
+    else:
+        # With no signal every risk is 0, and only today's error has a place.
+        todays_error = pairs[1, earlier.sum()]
+        pairs = np.array([[0], [todays_error]])
     scale = tuple(dict.fromkeys((float(f"{risk:.6g}"), float(f"{error:.6g}")) for risk, error in pairs.T))
     return replace(scenario, origin=replace(origin, scale=scale), replicates=0)
 
 
 def _shift_signal_angle(sources: Sequence[EstimatedSource]) -> float:
-    """The sources' average. With t the length of one's coefficients over the target's, SSR = 1 + t² − 2ρt."""
-    known = [(s.size, s.ssr, s.likeness) for s in sources if s.size and s.ssr and math.isfinite(s.likeness)]
+    """Returns the sources' average angle. With t the ratio of the coefficients' lengths, SSR = 1 + t² − 2ρt."""
+    known = [
+        (source.size, source.ssr, source.likeness)
+        for source in sources
+        if source.size and source.ssr and math.isfinite(source.likeness)
+    ]
     if not known:
         return 90.0
     sizes, ssr, rho = np.transpose(known)
@@ -100,14 +112,17 @@ def _shift_signal_angle(sources: Sequence[EstimatedSource]) -> float:
 
 
 def _rounded(value: float, limits: Limits, digits: int = 2) -> float:
-    """No estimate is known to more digits than this."""
+    """Rounds an estimate to the digits that are known of it, and keeps it within the limits."""
     return limits.clip(float(f"{value:.{digits}g}"))
 
 
 def _bands(
     features: int, target_size: int, sources: Sequence[EstimatedSource], eigenvalues: Floats, multiplicities: Floats
 ) -> list[Column]:
-    """The shares and each study's variances. Bands hold whole features, so that a simulation has the same spectrum."""
+    """Returns the shares and each study's variances.
+
+    Bands hold whole features, so that a simulation has the same spectrum.
+    """
     present = multiplicities > 0
     if not (np.isfinite(eigenvalues @ multiplicities) and (eigenvalues[present] > 0).any()):
         raise InputError("The features do not vary, so there is no scenario to explore.")
@@ -121,6 +136,8 @@ def _bands(
     together = band_averages(shares, values, edges)
     together[together < NEGLIGIBLE * together[0]] = 0
     relative = np.exp([band_averages(np.ones(len(ratio)), np.log(ratio), edges) for ratio in ratios]).clip(1e-2, 1e2)
-    variances = together * relative / np.average(relative, 0, [max(target_size, 1), *(s.size for s in sources)])
+    sizes = [max(target_size, 1), *(source.size for source in sources)]
+    variances = together * relative / np.average(relative, axis=0, weights=sizes)
     variances *= features / (np.diff(edges) @ variances[0])
-    return [tuple(np.diff(edges).tolist()), *(tuple(_rounded(v, VARIANCE, 3) for v in study) for study in variances)]
+    rounded = [tuple(_rounded(variance, VARIANCE, 3) for variance in study) for study in variances]
+    return [tuple(np.diff(edges).tolist()), *rounded]

@@ -23,7 +23,7 @@ class PoolingMap:
     snr: Floats
     ssr: Floats
     ratio: Floats
-    """(SSR, SNR) the pooled risk over the target-only risk; of their RMSEs, if the scenario has an origin."""
+    """The pooled risk over the target-only risk, by [SSR, SNR]. With an origin it is the ratio of RMSEs."""
     break_even: Floats
     """For each SNR, the SSR from which pooling hurts: negative if it always does, NaN if nowhere on the map."""
     threshold: Floats
@@ -43,9 +43,9 @@ class SizeMap:
     target_sizes: Floats
     source_sizes: Floats
     risk: Floats
-    """(source size, target size) the pooled risk."""
+    """The pooled risk, by [source size, target size]."""
     best: Subsample
-    """Of the samples at hand or, with a budget, of those that it buys."""
+    """The best choice among the samples at hand or, with a budget, among those that it buys."""
 
 
 def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
@@ -53,7 +53,9 @@ def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
     snr = np.geomspace(min(0.1, here / 2), max(100, 2 * here), _CELLS)
     ssr = np.linspace(0, max(1, 1.5 * scenario.value(Parameter.SSR)), _CELLS)
     cases = Cases.of(scenario, {Parameter.SNR: snr, Parameter.SSR: ssr[:, None]})
-    pooled, alone = (_risk(cases, s, progress).reshape(_CELLS, -1) for s in (scenario.pooling, Strategy.TARGET_ONLY))
+    pooled, alone = (
+        _risk(cases, strategy, progress).reshape(_CELLS, -1) for strategy in (scenario.pooling, Strategy.TARGET_ONLY)
+    )
     if scenario.origin:
         pooled, alone = scenario.origin.rmse([pooled, alone])
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -68,15 +70,14 @@ def pooling_map(scenario: Scenario, progress: Progress = SILENT) -> PoolingMap:
     source, *others = scenario.sources
     threshold = interpolator.pooling_threshold(scenario.features, scenario.target_size, source.size, snr)
     one_plain_source = not others and source.noise == 1 and 0 < source.size < scenario.features - scenario.target_size
-    applies = (
-        one_plain_source and scenario.pooling is Strategy.POOLED and cases.unpenalised and closed_forms.apply_to(cases)
-    )
-    threshold = np.where(applies, threshold, np.nan)
+    interpolates = scenario.pooling is Strategy.POOLED and cases.unpenalised
+    if not (one_plain_source and interpolates and closed_forms.apply_to(cases)):
+        threshold = np.full(_CELLS, np.nan)
     return PoolingMap(scenario, snr, ssr, ratio, break_even, threshold)
 
 
 def size_map(scenario: Scenario, progress: Progress = SILENT) -> SizeMap:
-    """In equal steps, up to about twice the rows at hand or, with a budget, a little past all that it buys."""
+    """Maps the risk up to about twice the rows at hand or, with a budget, a little past all that it buys."""
     at_hand = _most(replace(scenario, budget=None))
     ends = 1.05 * np.maximum(at_hand, _most(scenario)) if scenario.budget else 2 * at_hand
     targets, sources = np.arange(_CELLS) * np.ceil(np.maximum(ends, 1) / (_CELLS - 1))[:, None]
@@ -85,17 +86,19 @@ def size_map(scenario: Scenario, progress: Progress = SILENT) -> SizeMap:
 
 
 def best_subsample(scenario: Scenario, progress: Progress = SILENT) -> Subsample:
-    """How many rows of each kind give the least pooled risk, by ever finer grids.
+    """Returns how many rows of each kind give the least pooled risk, by ever finer grids.
 
     The grids count the source rows that are forgone, so that the budget line, where the best usually is, is an edge.
     """
-    budget, lent, most = scenario.budget, scenario.value(Parameter.SOURCE_SIZE), _most(scenario)
-    # The shift correction is a Bayes rule, which never loses by a sample.
-    most[1] *= scenario.pooling is not Strategy.POOLED_WITH_SHIFT
+    budget, source_rows, most = scenario.budget, scenario.value(Parameter.SOURCE_SIZE), _most(scenario)
+    if scenario.pooling is Strategy.POOLED_WITH_SHIFT:
+        # The shift correction is a Bayes rule, which never loses by a sample, so none is forgone.
+        most[1] = 0
     low, high = np.zeros(2), most
     while True:
-        targets, forgone = (np.unique(np.rint(np.linspace(a, b, 25))) for a, b in zip(low, high, strict=True))
-        sources = np.maximum((budget.most_sources(targets) if budget else lent + 0 * targets) - forgone[:, None], 0)
+        targets, forgone = (np.unique(np.rint(np.linspace(*ends, 25))) for ends in zip(low, high, strict=True))
+        available = budget.most_sources(targets) if budget else np.full(len(targets), source_rows)
+        sources = np.maximum(available - forgone[:, None], 0)
         risk = _pooled_risk(scenario, targets, sources, progress)
         row, column = np.unravel_index(risk.argmin(), risk.shape)
         best, step = np.array([targets[column], forgone[row]]), (high - low) / 24
@@ -106,7 +109,7 @@ def best_subsample(scenario: Scenario, progress: Progress = SILENT) -> Subsample
 
 
 def _most(scenario: Scenario) -> Floats:
-    """The target's and the sources' rows that there are, or that the whole budget would buy of each."""
+    """Returns the target's and the sources' rows that there are, or that the whole budget would buy of each."""
     budget, at_hand = scenario.budget, [scenario.target_size, scenario.value(Parameter.SOURCE_SIZE)]
     return np.array([budget.most_targets, budget.most_sources(0)] if budget else at_hand, float)
 

@@ -16,19 +16,21 @@ _MOST_NAMED = 2
 
 
 def own_data_headline(scenario: Scenario, origin: Origin, risks: Mapping[Strategy, float]) -> str:
-    """`risks` holds those of the target alone and of `scenario.pooling`."""
+    """Returns the headline. `risks` holds those of the target alone and of `scenario.pooling`."""
     alone, pooled = origin.rmse([risks[Strategy.TARGET_ONLY], risks[scenario.pooling]]).tolist()
     subject, used = f"the {origin.error_name} of {origin.outcome}", origin.recommended_sources
-    as_answered = (
-        np.allclose([scenario.value(p) for p in ESTIMATED], origin.setting) and scenario.penalty is Tuning.BEST
-    )
+    setting = [scenario.value(parameter) for parameter in ESTIMATED]
+    as_answered = np.allclose(setting, origin.setting) and scenario.penalty is Tuning.BEST
     if origin.scale and as_answered and np.isclose(pooled, origin.error_of(origin.recommended).rmse, rtol=_NOTICEABLE):
         sources = listed(used) if len(used) <= _MOST_NAMED else counted(len(used), "source")
         text = f"As in your answer, {subject} is {number(pooled)}"
         if used:
-            return f"{text} with {sources}" + f", and {number(alone)} without" * (number(alone) != number(pooled)) + "."
-        unused = " and no source is used. Raise Source samples to see what theory expects of pooling"
-        return text + unused * bool(scenario.sources[0].name) + "."
+            text += f" with {sources}"
+            if number(alone) != number(pooled):
+                text += f", and {number(alone)} without"
+        elif scenario.sources[0].name:
+            text += " and no source is used. Raise Source samples to see what theory expects of pooling"
+        return f"{text}."
     opening = f"In theory, at this setting and with {counted(scenario.target_size, 'sample')} of your own,"
     if not scenario.value(Parameter.SOURCE_SIZE) or np.isnan(pooled):
         return f"{opening} {subject} is {number(alone)}."

@@ -24,7 +24,7 @@ class Preset:
 
 @cache
 def presets() -> tuple[Preset, ...]:
-    """In the order of their file names, which are a number, a hyphen and the preset's name."""
+    """Returns the presets in the order of their file names, which are a number, a hyphen and the preset's name."""
     found = []
     for file in sorted((files("resources") / "presets").iterdir(), key=lambda file: file.name):
         if file.name.endswith(".json"):
@@ -39,4 +39,5 @@ def preset(name: str) -> Preset:
     for candidate in presets():
         if candidate.name == name.strip().lower():
             return candidate
-    raise InputError(f'There is no preset "{name}". Choose from: {", ".join(p.name for p in presets())}.')
+    names = ", ".join(candidate.name for candidate in presets())
+    raise InputError(f'There is no preset "{name}". Choose from: {names}.')

@@ -40,7 +40,7 @@ _KINDS = {
 
 
 def _unchanged(value: Any, kind: Any) -> object:
-    """Left to itself, cattrs would read "5" or true as a number, and 2.5 as 2."""
+    """Accepts only a value of the right kind. cattrs alone would read "5" or true as a number, and 2.5 as 2."""
     if type(value) is kind or (type(value) in (int, float) and (kind is float or (kind is int and value % 1 == 0))):
         return int(value) if kind is int else value
     if isinstance(kind, EnumType):
@@ -48,14 +48,18 @@ def _unchanged(value: Any, kind: Any) -> object:
     raise TypeError
 
 
+def _penalty(value: Any, _: Any) -> object:
+    return Tuning(value) if type(value) is str else _unchanged(value, float)
+
+
 _CONVERTER = Converter(forbid_extra_keys=True)
 for _kind in (int, float, bool, str):
     _CONVERTER.register_structure_hook(_kind, _unchanged)
-_CONVERTER.register_structure_hook(float | Tuning, lambda v, _: Tuning(v) if type(v) is str else _unchanged(v, float))
+_CONVERTER.register_structure_hook(float | Tuning, _penalty)
 
 
 def to_dict(scenario: Scenario) -> dict[str, Any]:
-    """Plain dicts, lists, text and finite numbers, with every field of its version written out."""
+    """Returns plain dicts, lists, text and finite numbers, with every field of its version written out."""
     content = json.loads(json.dumps(asdict(scenario), allow_nan=False))
     parts = [content, *content["sources"], content["origin"] or {}]
     names = {*scenario.strategies, *(sweep.parameter for sweep in (scenario.sweep, scenario.compare) if sweep)}
@@ -79,7 +83,7 @@ def from_dict(content: object) -> Scenario:
     if version > VERSION:
         raise InputError(f"The scenario has format version {version}, from a newer Poolwise. Update to open it.")
     try:
-        return _CONVERTER.structure({k: v for k, v in content.items() if k not in _NOTES}, Scenario)
+        return _CONVERTER.structure({key: value for key, value in content.items() if key not in _NOTES}, Scenario)
     except BaseValidationError as error:
         problem, _, place = transform_error(error, "scenario", _problem)[0].rpartition(" @ ")
         raise InputError(f"{place} {problem}") from None
@@ -90,7 +94,7 @@ def pins_to_data(pins: Sequence[Scenario]) -> list[dict[str, Any]]:
 
 
 def pins_from_data(content: object) -> tuple[Scenario, ...]:
-    """None, as in a project from before pins were saved, gives no pins."""
+    """Reads the pinned scenarios. A project from before pins were saved has None, which gives no pins."""
     if not isinstance(content, list | None):
         raise InputError("The pinned curves must be a list of scenarios.")
     return tuple(map(from_dict, content or ()))
@@ -113,11 +117,12 @@ def write_scenario(scenario: Scenario, path: Path) -> None:
 
 def _problem(error: BaseException, kind: Any) -> str:
     if isinstance(error, ForbiddenExtraKeysError):
-        return (
-            f'has an unknown field "{min(error.extra_fields)}". Its fields are: {", ".join(error.cl.__annotations__)}.'
-        )
-    if isinstance(error, KeyError | InputError):
-        return "is missing." if isinstance(error, KeyError) else f"is not valid. {error}"
+        fields = ", ".join(error.cl.__annotations__)
+        return f'has an unknown field "{min(error.extra_fields)}". Its fields are: {fields}.'
+    if isinstance(error, KeyError):
+        return "is missing."
+    if isinstance(error, InputError):
+        return f"is not valid. {error}"
     return f"must be {_describe(kind)}."
 
 

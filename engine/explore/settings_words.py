@@ -17,20 +17,24 @@ _DRAWN_FROM = {
 
 
 def settings(scenario: Scenario, varied: Collection[Parameter]) -> str:
-    """All but those that the figure varies, or that are as in the papers' plain model."""
+    """Lists all settings but those that the figure varies, and those that are as in the papers' plain model."""
     several = len(scenario.sources) > 1
-    shown = {parameter for parameter in Parameter if parameter not in {each.sets for each in varied}}
-    sizes, ssrs = _numbers(s.size for s in scenario.sources), _numbers(s.ssr for s in scenario.sources)
+    plural = "s" if several else ""
+    shown = set(Parameter) - {parameter.sets for parameter in varied}
+    sizes = _numbers(source.size for source in scenario.sources)
+    ssrs = _numbers(source.ssr for source in scenario.sources)
     parts = {
         Parameter.FEATURES: f"{scenario.features:,} features",
         Parameter.TARGET_SIZE: f"target size {scenario.target_size:,}",
-        Parameter.SOURCE_SIZE: f"source size{'s' * several} {sizes}",
+        Parameter.SOURCE_SIZE: f"source size{plural} {sizes}",
         Parameter.SNR: f"SNR {_numbers([scenario.snr])}",
-        Parameter.SSR: f"SSR{'s' * several} {ssrs}",
+        Parameter.SSR: f"SSR{plural} {ssrs}",
         Parameter.PENALTY: penalty_words(scenario),
     }
     words = [text for parameter, text in parts.items() if parameter in shown]
-    words += [f"{parts[p]} in proportion" for p in (Parameter.SOURCE_SIZE, Parameter.SSR) if several and p not in shown]
+    for parameter in (Parameter.SOURCE_SIZE, Parameter.SSR):
+        if several and parameter not in shown:
+            words.append(f"{parts[parameter]} in proportion")
     words += [*_sources(scenario), *_spectra(scenario), *_means(scenario, shown), *_strategies(scenario)]
     return f"Settings: {'; '.join(words)}."
 
@@ -57,11 +61,11 @@ def _sources(scenario: Scenario) -> Iterator[str]:
 
 
 def _spectra(scenario: Scenario) -> Iterator[str]:
-    theirs = {f"source {k} variances": source.variances for k, source in enumerate(scenario.sources, 1)}
+    by_source = {f"source {number} variances": source.variances for number, source in enumerate(scenario.sources, 1)}
     columns = {
         "band shares": scenario.band_shares if len(scenario.band_shares) > 1 else None,
         "target variances": scenario.target_variances if set(scenario.target_variances) != {1} else None,
-        **(theirs if len(set(theirs.values())) > 1 else {"source variances": scenario.sources[0].variances}),
+        **(by_source if len(set(by_source.values())) > 1 else {"source variances": scenario.sources[0].variances}),
         "test variances": scenario.test_variances,
         "signal shares": scenario.signal_shares,
         "shift shares": scenario.shift_shares,
@@ -84,13 +88,17 @@ def _means(scenario: Scenario, shown: Collection[Parameter]) -> Iterator[str]:
 
 
 def _strategies(scenario: Scenario) -> Iterator[str]:
-    if scenario.source_weight != 1:
-        yield (
-            "the best source weight" if scenario.source_weight is None else f"source weight {scenario.source_weight:g}"
-        )
+    if scenario.source_weight is None:
+        yield "the best source weight"
+    elif scenario.source_weight != 1:
+        yield f"source weight {scenario.source_weight:g}"
     if Strategy.ENSEMBLE in scenario.strategies:
-        kind = "equal" if scenario.equal_ensemble_weights else "the best"
-        yield f"ensemble weights {_numbers(w)}" if (w := scenario.ensemble_weights) else f"{kind} ensemble weights"
+        if scenario.ensemble_weights:
+            yield f"ensemble weights {_numbers(scenario.ensemble_weights)}"
+        elif scenario.equal_ensemble_weights:
+            yield "equal ensemble weights"
+        else:
+            yield "the best ensemble weights"
         if scenario.ensemble_penalties:
             yield f"ensemble penalties {_numbers(scenario.ensemble_penalties)}"
         if scenario.random_partition:

@@ -22,7 +22,7 @@ _NOTICEABLE = 0.005
 
 
 def number(value: float) -> str:
-    """Three significant digits, or every digit before the point."""
+    """Writes three significant digits, or every digit before the point."""
     if not math.isfinite(value):
         return "infinite" if value > 0 else "-"
     return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
@@ -37,7 +37,7 @@ def strategy_name(scenario: Scenario, strategy: Strategy) -> str:
 
 
 def setting(parameter: Parameter, value: float) -> str:
-    """Such as "SNR 5" or "target size 100"."""
+    """Writes a parameter with its value, as in "SNR 5" or "target size 100"."""
     name = parameter.label if parameter.label.isupper() else parameter.label.lower()
     return f"{name} {number(value)}{'°' if parameter is Parameter.MEAN_ANGLE else ''}"
 
@@ -48,7 +48,7 @@ def has_r2(scenario: Scenario) -> bool:
 
 
 def r2_of(risk: Number, snr: Floats | float) -> Number:
-    """The outcome's variance is the SNR plus the noise's 1, and the squared error is the risk plus 1."""
+    """Returns R². The outcome's variance is the SNR plus the noise's 1, and the squared error is the risk plus 1."""
     return (snr - risk) / (snr + 1)  # type: ignore[return-value]
 
 
@@ -56,12 +56,17 @@ def headline_risks(
     scenario: Scenario, progress: Progress = SILENT, known: Mapping[Strategy, float] | None = None
 ) -> dict[Strategy, float]:
     """Returns the risks that the headline speaks of. `known` holds any that have been computed already."""
-    wanted = [Strategy.TARGET_ONLY, Strategy.POOLED, *(s for s in _ALTERNATIVES if s in scenario.strategies)]
+    wanted = [
+        Strategy.TARGET_ONLY,
+        Strategy.POOLED,
+        *(strategy for strategy in _ALTERNATIVES if strategy in scenario.strategies),
+    ]
     if scenario.origin:
         wanted = [Strategy.TARGET_ONLY, scenario.pooling]
     risks = dict(known or {})
     if missing := [strategy for strategy in wanted if strategy not in risks]:
-        risks |= {s: float(risk.total[0]) for s, risk in expected_risks(Cases.of(scenario), missing, progress).items()}
+        for strategy, risk in expected_risks(Cases.of(scenario), missing, progress).items():
+            risks[strategy] = float(risk.total[0])
     return risks
 
 
@@ -99,7 +104,7 @@ def headline(
         effect, change = ("helps", improves) if pooled < alone else ("hurts", worsens)
         verdict = f"pooling {effect}: {adding} {change} {measure} from {written(alone)} to {written(pooled)}"
 
-    better = {s: risk for s, risk in risks.items() if risk < (1 - _NOTICEABLE) * min(alone, pooled)}
+    better = {strategy: risk for strategy, risk in risks.items() if risk < (1 - _NOTICEABLE) * min(alone, pooled)}
     if better:
         best = min(better, key=better.__getitem__)
         verdict += f"; {_ALTERNATIVES[best]} does best, at {written(better[best])}"
@@ -115,26 +120,25 @@ def penalty_words(scenario: Scenario) -> str:
 
 
 def best_sizes(scenario: Scenario, best: Subsample) -> str:
-    """Of the samples at hand or, with a budget, of those that it buys."""
+    """Says which of the samples at hand are best used or, with a budget, which are best bought."""
     origin, budget = scenario.origin, scenario.budget
-    error = (
-        f"{origin.error_name} {number(float(origin.rmse(best.risk)))}"
-        if origin
-        else f"excess error {number(best.risk)}"
-    )
-    split = f"{best.target_size:,} from the target and {best.source_size:,} from the sources ({error})"
-    if not budget:
-        text, spare = (
-            f"Of the samples at hand, the pooled fit does best with {split}.",
-            best.target_size < scenario.target_size,
-        )
+    if origin:
+        error = f"{origin.error_name} {number(float(origin.rmse(best.risk)))}"
     else:
-        cost = budget.cost(best.target_size, best.source_size)
+        error = f"excess error {number(best.risk)}"
+    split = f"{best.target_size:,} from the target and {best.source_size:,} from the sources ({error})"
+    if budget:
         text = (
             f"At {budget.target_cost:,.15g} for a target sample and {budget.source_cost:,.15g} for a source sample, a "
             f"budget of {budget.total:,.15g} is best spent on {split}."
         )
-        text += f" That costs only {cost:,.15g}." * (spare := budget.total - cost >= budget.target_cost)
-    return text + " Doing without target samples helps only because this fit has no penalty." * (
-        spare and scenario.penalty == 0
-    )
+        cost = budget.cost(best.target_size, best.source_size)
+        forgoes_targets = budget.total - cost >= budget.target_cost
+        if forgoes_targets:
+            text += f" That costs only {cost:,.15g}."
+    else:
+        text = f"Of the samples at hand, the pooled fit does best with {split}."
+        forgoes_targets = best.target_size < scenario.target_size
+    if forgoes_targets and scenario.penalty == 0:
+        text += " Doing without target samples helps only because this fit has no penalty."
+    return text

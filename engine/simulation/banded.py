@@ -21,18 +21,19 @@ from engine.base.progress import Progress
 from engine.simulation.draws import bartlett
 
 LEAST_PENALTY = 1e-6
-"""With a smaller one, rounding error would rival it in P."""
+"""With a smaller penalty, rounding error would rival it in P."""
 _NEGLIGIBLE = 1e-6
 
 
 def fit(
     informative: Floats, first: Floats, rest: Iterable[tuple[Floats, Floats]], penalty: Floats
 ) -> tuple[Floats, Floats]:
-    """The informative features' coefficients, and the length of the others.
+    """Returns the informative features' coefficients, and the length of the others.
 
     `informative` is [features, outcome], `first` is L₀, and `rest` gives each (U_i, L_{i+1}), the last first.
     """
-    identity = np.eye(r := first.shape[-1])
+    r = first.shape[-1]
+    identity = np.eye(r)
     loss, length = penalty[:, None, None] * identity, identity
     for upper, lower in rest:
         carried = np.linalg.solve(loss + lower.mT @ lower, lower.mT @ upper)
@@ -47,14 +48,14 @@ def fit(
 
 
 def block(rng: Generator, free: Floats, real: Floats, r: int) -> Floats:
-    """The triangle that `free` rows leave of r Gaussian columns, of which only `real` exist."""
-    return bartlett(rng, free, r) * (np.arange(r) < real[:, None, None])
+    """Returns the triangle that `free` rows leave of r Gaussian columns, of which only `real` exist."""
+    return np.where(np.arange(r) < real[:, None, None], bartlett(rng, free, r), 0)
 
 
 def blocks(
     rng: Generator, rows: Floats, columns: Floats, penalty: Floats, r: int, progress: Progress
 ) -> Iterator[tuple[Floats, Floats]]:
-    """Each (U_i, L_{i+1}) that matters, the last first."""
+    """Yields each (U_i, L_{i+1}) that matters, the last first."""
     # As in conjugate gradients, a block's effect falls by ((√κ − 1)/(√κ + 1))² < exp(−4/√κ) with each step down.
     highest, lowest = ((np.sqrt(rows) + sign * np.sqrt(columns)) ** 2 + penalty for sign in (1, -1))
     depth = np.minimum(2 - np.log(_NEGLIGIBLE) / 4 * np.sqrt(highest / lowest), np.minimum(rows, columns) / r)

@@ -12,7 +12,7 @@ ALLELE_FREQUENCIES = (0.1, 0.5)
 
 
 def standard_features(rng: Generator, distribution: Distribution, rows: int, frequencies: Floats) -> Floats:
-    """Independent entries of mean 0 and variance 1, with a column for each of the genotypes' allele frequencies."""
+    """Draws independent entries of mean 0 and variance 1, with a column for each allele frequency."""
     shape = rows, len(frequencies)
     if distribution is Distribution.HEAVY_TAILED:
         return rng.standard_t(DEGREES_OF_FREEDOM, shape) * np.sqrt(1 - 2 / DEGREES_OF_FREEDOM)
@@ -25,7 +25,7 @@ def standard_features(rng: Generator, distribution: Distribution, rows: int, fre
 
 
 def orthonormal(columns: Floats) -> Floats:
-    """Gram–Schmidt, which turns Gaussian columns into uniformly random directions.
+    """Applies Gram–Schmidt, which turns Gaussian columns into uniformly random directions.
 
     More columns than rows cannot be orthonormal; scaled as here, they are so on average.
     """
@@ -37,16 +37,17 @@ def orthonormal(columns: Floats) -> Floats:
 
 
 def bartlett(rng: Generator, rows: Floats, columns: int) -> Floats:
-    """For each entry of `rows`, the R of the QR factorisation of a Gaussian matrix with that many rows.
+    """Draws, for each entry of `rows`, the R of the QR factorisation of a Gaussian matrix with that many rows.
 
     Bartlett's decomposition gives its distribution. It is padded with zero rows to be square.
     """
     freedom = np.maximum(rows[:, None] - np.arange(columns), 0)
-    factor = np.triu(rng.standard_normal((len(rows), columns, columns)), 1) * (freedom > 0)[..., None]
+    factor = np.triu(rng.standard_normal((len(rows), columns, columns)), 1)
+    factor[freedom == 0] = 0
     factor[:, range(columns), range(columns)] = np.sqrt(chi_square(rng, freedom))
     return factor
 
 
 def chi_square(rng: Generator, freedom: Floats) -> Floats:
-    """Unlike numpy's, it allows no degrees of freedom, and then gives 0."""
+    """Draws χ² variables. Unlike numpy's, it allows no degrees of freedom, and then gives 0."""
     return 2 * rng.standard_gamma(freedom / 2)

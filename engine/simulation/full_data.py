@@ -22,7 +22,7 @@ _TALL = 2
 
 
 def replicate(cases: Cases, plans: dict[Strategy, Risk], rng: Generator, progress: Progress) -> Floats:
-    """(cases, strategies) the risk of each fitted model. `plans` gives the penalties and weights to use."""
+    """Returns the risk of each fitted model, by [case, strategy]. `plans` gives the penalties and weights to use."""
     risks, least = np.empty((len(cases), len(plans))), _least_penalty(cases, plans)
     sample = Sample(cases, rng, progress, least) if can_share_columns(cases) else None
     for features in np.unique(cases.features):
@@ -37,17 +37,20 @@ def replicate(cases: Cases, plans: dict[Strategy, Risk], rng: Generator, progres
 
 
 def _least_penalty(cases: Cases, plans: dict[Strategy, Risk]) -> float:
-    """Of any fit, for a row of weight 1. The shift correction's is that of ridge with the true signal, pσ²/‖β‖²."""
+    """Returns the least penalty of any fit, for a row of weight 1."""
     learners = [learner for plan in plans.values() for learner in plan.learners]
-    penalties = [0 if each.leave_one_out else np.min(each.penalty / each.weights.max(1)) for each in learners]
+    penalties = [
+        0 if learner.leave_one_out else np.min(learner.penalty / learner.weights.max(1)) for learner in learners
+    ]
     if Strategy.POOLED_WITH_SHIFT in plans:
+        # The shift correction's is that of ridge with the true signal, pσ²/‖β‖².
         signals = (cases.coefficients**2).sum(-1) / cases.geometry.noise
         penalties.append(np.min(cases.features / np.maximum(signals.max(1), 1e-12)))
     return float(min(penalties, default=0))
 
 
 def bytes_needed(cases: Cases) -> float:
-    """An upper estimate of one replicate's memory."""
+    """Returns an upper estimate of one replicate's memory."""
     rows, features = cases.sizes.sum(1).max(), cases.features.max()
     studies, axes = cases.geometry.shift_directions.shape
     side = min(rows, 2 * features)
@@ -90,9 +93,10 @@ class Fitter:
         return [fits[strategy] for strategy in plans]
 
     def _side_by_side(self, rows: list[Ints]) -> tuple[Floats, Floats, Flags]:
-        """The features of the largest case, and by [case, row] the outcomes and whether a row is used."""
-        outcomes = self.sample.outcomes(rows[-1], self.cases.coefficients[self.chosen]).T
-        return self.sample.features(rows[-1]), outcomes, rows[-1] < np.array([[len(each)] for each in rows])
+        """Returns the features of the largest case, and by [case, row] the outcomes and whether a row is used."""
+        all_rows, counts = rows[-1], np.array([len(case_rows) for case_rows in rows])
+        outcomes = self.sample.outcomes(all_rows, self.cases.coefficients[self.chosen]).T
+        return self.sample.features(all_rows), outcomes, all_rows < counts[:, None]
 
     def _ensemble(self, plan: Risk, labels: list[Ints], rng: Generator, target_only: Floats | None) -> Floats:
         assert plan.mixture is not None
@@ -100,30 +104,30 @@ class Fitter:
             shuffled = {len(label): rng.permutation(label) for label in labels}
             labels = [shuffled[len(label)] for label in labels]
         total = np.zeros((self.sample.x.shape[1], len(self.chosen)))
-        for k, (learner, shares) in enumerate(zip(plan.learners, plan.mixture[self.chosen].T, strict=True)):
-            if k == 0 and target_only is not None:
+        for study, (learner, shares) in enumerate(zip(plan.learners, plan.mixture[self.chosen].T, strict=True)):
+            if study == 0 and target_only is not None:
                 total += shares * target_only
             elif shares.any():
-                total += shares * self._ridge(learner, [np.flatnonzero(label == k) for label in labels])
+                total += shares * self._ridge(learner, [np.flatnonzero(label == study) for label in labels])
         return total
 
     def _ridge(self, learner: Learner, rows: list[Ints]) -> Floats:
-        """A fit to each case's `rows`, sharing what work the cases allow."""
+        """Returns a fit to each case's `rows`, sharing what work the cases allow."""
         penalties, weights = learner.penalty[self.chosen], learner.weights[self.chosen]
         coefficients = self.cases.coefficients[self.chosen]
         if not learner.leave_one_out and _only_adds_rows(rows, penalties, weights):
             self.progress.check()
             x, outcome, _ = self._weighted(rows[-1], weights[0], coefficients[:1])
             with suppress(np.linalg.LinAlgError):
-                return ridge.fit_prefixes(x, outcome[:, 0], np.array([len(r) for r in rows]), penalties[0])
-        runs = [list(run) for _, run in groupby(range(len(rows)), lambda i: (len(rows[i]), *weights[i]))]
-        tuned = learner.leave_one_out
-        return np.hstack(
-            [self._fit_rows(rows[i[0]], weights[i[0]], coefficients[i], penalties[i], tuned) for i in runs]
-        )
+                return ridge.fit_prefixes(x, outcome[:, 0], np.array(list(map(len, rows))), penalties[0])
+        fits, tuned = [], learner.leave_one_out
+        for _, alike in groupby(range(len(rows)), lambda case: (len(rows[case]), *weights[case])):
+            run = list(alike)
+            fits.append(self._fit_rows(rows[run[0]], weights[run[0]], coefficients[run], penalties[run], tuned))
+        return np.hstack(fits)
 
     def _weighted(self, rows: Ints, weights: Floats, coefficients: Floats) -> tuple[Floats, Floats, Floats | None]:
-        """The features and outcomes times the roots of their weights, and those roots unless all are 1."""
+        """Returns the features and outcomes times the roots of their weights, and those roots unless all are 1."""
         x, outcomes = self.sample.features(rows), self.sample.outcomes(rows, coefficients)
         if (weights == 1).all():
             return x, outcomes, None
@@ -149,7 +153,7 @@ class Fitter:
         return np.broadcast_to(fitted, (len(fitted), repeats))
 
     def _with_shift(self) -> Floats:
-        """Cases that only add rows share one factorisation, unless a study has many more rows than features."""
+        """Returns the shift-corrected fits. Cases that only add rows share a factorisation, unless a study is tall."""
         sizes, coefficients = self.cases.sizes[self.chosen].astype(int), self.cases.coefficients[self.chosen]
         if sizes.max() <= _TALL * self.sample.x.shape[1] and not np.ptp(coefficients, axis=0).any():
             return self._shift_corrected(coefficients[0], sizes.sum(1))
@@ -164,10 +168,12 @@ class Fitter:
         outcome = self.sample.outcomes(rows, coefficients[None])[:, 0]
         if np.bincount(study).max() > _TALL * features:
             # Rotating a study's rows changes nothing, and leaves only as many of them as there are features.
-            both = np.column_stack([x, outcome])
-            parts = [np.linalg.qr(both[study == k], mode="r")[:features] for k in range(len(coefficients))]
-            study, both = np.repeat(np.arange(len(parts)), [len(part) for part in parts]), np.vstack(parts)
-            x, outcome, totals = both[:, :-1], both[:, -1], np.array([len(both)])
+            augmented = np.column_stack([x, outcome])
+            parts = [
+                np.linalg.qr(augmented[study == number], mode="r")[:features] for number in range(len(coefficients))
+            ]
+            study, augmented = np.repeat(np.arange(len(parts)), [len(part) for part in parts]), np.vstack(parts)
+            x, outcome, totals = augmented[:, :-1], augmented[:, -1], np.array([len(augmented)])
             gram = x @ x.T
         else:
             gram = self.sample.row_gram(rows)
@@ -180,5 +186,5 @@ def _only_adds_rows(rows: list[Ints], penalties: Floats, weights: Floats) -> boo
         len(rows[0]) < len(rows[-1])
         and np.ptp(penalties) <= 1e-12 * penalties[0]
         and not np.ptp(weights, axis=0).any()
-        and all(np.array_equal(some, rows[-1][: len(some)]) for some in rows)
+        and all(np.array_equal(case_rows, rows[-1][: len(case_rows)]) for case_rows in rows)
     )

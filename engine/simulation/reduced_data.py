@@ -23,9 +23,13 @@ _NUMBERS_PER_BATCH = 100_000
 
 
 def applies(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
-    learners, least = [each for plan in plans.values() for each in plan.learners], _least_penalty(cases)
-    given = not any(each.leave_one_out or ((each.penalty > 0) & (each.penalty < least)).any() for each in learners)
-    return given and has_noise_features(cases, plans)
+    """Returns whether every penalty is given, and is either 0 or large enough for the banded form."""
+    least = _least_penalty(cases)
+    for plan in plans.values():
+        for learner in plan.learners:
+            if learner.leave_one_out or ((learner.penalty > 0) & (learner.penalty < least)).any():
+                return False
+    return has_noise_features(cases, plans)
 
 
 def _least_penalty(cases: Cases) -> float:
@@ -33,7 +37,7 @@ def _least_penalty(cases: Cases) -> float:
 
 
 def has_noise_features(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
-    """Whether most features are Gaussian noise that every fit treats alike in every row."""
+    """Returns whether most features are Gaussian noise that every fit treats alike in every row."""
     return bool(
         cases.scenario.distribution is Distribution.GAUSSIAN
         and cases.geometry.uncorrelated
@@ -53,10 +57,10 @@ def numbers_per_replicate(cases: Cases) -> int:
 
 
 def replicates(cases: Cases, plans: dict[Strategy, Risk], count: int, rng: Generator, progress: Progress) -> Floats:
-    """(count, cases, strategies) the risk of each fitted model. Every case has data of its own."""
+    """Returns the risk of each fitted model, by [replicate, case, strategy]. Every case has data of its own."""
     draws = _Draws(cases, count, rng, progress)
-    sizes, alone = np.tile(cases.sizes, (count, 1)), np.eye(cases.sizes.shape[1])
-    studies = [draws.study(k, sizes[:, k]) for k in range(len(alone))]
+    sizes = np.tile(cases.sizes, (count, 1))
+    studies = [draws.study(number, rows) for number, rows in enumerate(sizes.T)]
     risks = []
     for strategy, plan in plans.items():
         penalties = [np.tile(learner.penalty / cases.geometry.test_variances[0], count) for learner in plan.learners]
@@ -66,7 +70,7 @@ def replicates(cases: Cases, plans: dict[Strategy, Risk], count: int, rng: Gener
             along, across = draws.fit(studies[:1], sizes[:, 0], penalties[0])
         else:
             assert plan.mixture is not None
-            members = draws.random_parts(sizes) if cases.scenario.random_partition else [[one] for one in studies]
+            members = draws.random_parts(sizes) if cases.scenario.random_partition else [[study] for study in studies]
             fits = list(map(draws.fit, members, sizes.T, penalties))
             along, across = draws.mix(fits, np.tile(plan.mixture, (count, 1)))
         risks.append(draws.risk(along, across))
@@ -74,14 +78,17 @@ def replicates(cases: Cases, plans: dict[Strategy, Risk], count: int, rng: Gener
 
 
 def fit_wide(informative: Floats, noise: Floats) -> Floats:
-    """The min-norm fit to rows [features, outcome] that also have the `noise` features. Zero rows are padding."""
+    """Returns the min-norm fit to rows [features, outcome] that also have the `noise` features.
+
+    Zero rows are padding.
+    """
     x = np.concatenate([informative[..., :-1], noise], axis=-1)
     padding = np.eye(x.shape[1]) * ~x.any(-1, keepdims=True)
     return (x.mT @ np.linalg.solve(x @ x.mT + padding, informative[..., -1:]))[..., 0]
 
 
 def fit_tall(informative: Floats, noise: Floats, rest: Floats) -> Floats:
-    """The least-squares fit when further rows, `rest`, have only the noise features and an outcome of zero."""
+    """Returns the least-squares fit when further rows, `rest`, have only the noise features and an outcome of zero."""
     x = np.concatenate([informative[..., :-1], noise], axis=-1)
     gram, count = x.mT @ x, noise.shape[-1]
     gram[:, -count:, -count:] += rest.mT @ rest
@@ -89,7 +96,7 @@ def fit_tall(informative: Floats, noise: Floats, rest: Floats) -> Floats:
 
 
 def _gather(studies: list[Floats]) -> Floats:
-    """Rotate the studies' rows so that all but the first r are zero."""
+    """Rotates the studies' rows so that all but the first r are zero."""
     return np.asarray(np.linalg.qr(np.concatenate(studies, axis=1), mode="r"))
 
 
@@ -108,13 +115,13 @@ class Truth:
         self.coefficients = np.tile(cases.coefficients * scale, (count, 1, 1))
         if axes and cases.scenario.signal_mean_angle is None:
             # Random effects: the coefficients point anywhere, and so a little along the means too.
-            own = self._axes - axes
-            overlap = rng.standard_normal((len(self._features), axes, own))
-            frame = orthonormal(np.concatenate([overlap, bartlett(rng, self._features - axes, own)], axis=1))
+            other_axes = self._axes - axes
+            overlap = rng.standard_normal((len(self._features), axes, other_axes))
+            frame = orthonormal(np.concatenate([overlap, bartlett(rng, self._features - axes, other_axes)], axis=1))
             self.coefficients = self.coefficients[..., axes:] @ frame.mT
 
     def mix(self, fits: list[tuple[Floats, Floats]], mixture: Floats) -> tuple[Floats, Floats]:
-        """A weighted sum of fits to separate rows. Among the noise features each points its own random way."""
+        """Returns a weighted sum of fits to separate rows. Among the noise features each points its own random way."""
         along, across = np.zeros_like(fits[0][0]), np.zeros(len(mixture))
         for (coordinates, length), share in zip(fits, mixture.T, strict=True):
             ahead = self._rng.standard_normal(len(share))
@@ -132,26 +139,26 @@ class _Draws(Truth):
         super().__init__(cases, count, rng)
         self._progress = progress
 
-    def study(self, k: int, rows: Floats) -> Floats:
-        """Study k's [features, outcome], rotated into d + 2 rows."""
+    def study(self, number: int, rows: Floats) -> Floats:
+        """Draws a study's [features, outcome], rotated into d + 2 rows."""
         self._progress.check()
         # The columns are a constant, the d standard features and the standard noise.
         factor = bartlett(self._rng, rows, self._axes + 2)
         factor[:, 0, 0] = np.sqrt(rows)
-        x = factor[..., 1:-1] + factor[..., :1] * self.means[k]
-        outcome = np.matvec(x, self.coefficients[:, k]) + np.sqrt(self._noise[k]) * factor[..., -1]
+        x = factor[..., 1:-1] + factor[..., :1] * self.means[number]
+        outcome = np.matvec(x, self.coefficients[:, number]) + np.sqrt(self._noise[number]) * factor[..., -1]
         return np.concatenate([x, outcome[..., None]], axis=-1)
 
     def random_parts(self, sizes: Floats) -> list[list[Floats]]:
-        """Deal all rows at random into parts of the studies' sizes; each part has some rows of every study."""
+        """Deals all rows at random into parts of the studies' sizes, so that each has some rows of every study."""
         left, parts = sizes.astype(np.int64), []
         for wanted in sizes.astype(np.int64).T:
             part = []
-            for k in range(left.shape[1]):
-                taken = self._rng.hypergeometric(left[:, k], left[:, k + 1 :].sum(1), wanted)
-                left[:, k] -= taken
+            for study in range(left.shape[1]):
+                taken = self._rng.hypergeometric(left[:, study], left[:, study + 1 :].sum(1), wanted)
+                left[:, study] -= taken
                 wanted = wanted - taken
-                part.append(self.study(k, taken.astype(float)))
+                part.append(self.study(study, taken.astype(float)))
             parts.append([_gather(part)])
         return parts
 

@@ -11,7 +11,7 @@ from engine.base.strategies import Strategy
 
 @dataclass(frozen=True)
 class RunningMean:
-    """NaN where the expected risk is infinite, since no average settles there. One replicate has no interval."""
+    """A mean risk. It is NaN where the expected risk is infinite, and one replicate has no interval."""
 
     mean: Floats
     standard_error: Floats
@@ -19,7 +19,7 @@ class RunningMean:
 
     @property
     def interval(self) -> tuple[Floats, Floats]:
-        """Student's 95% interval."""
+        """Returns Student's 95% interval."""
         half = student_quantile(max(self.replicates - 1, 1), 0.975) * self.standard_error
         return self.mean - half, self.mean + half
 
@@ -29,18 +29,18 @@ class SimulatedRisks:
     strategies: tuple[Strategy, ...]
     replicates: int
     means: Floats
-    """(cases, strategies)"""
+    """The mean risks, of shape (cases, strategies)."""
     products: Floats
-    """(cases, strategies, strategies) sums of products of deviations from the means."""
+    """The sums of products of deviations from the means, of shape (cases, strategies, strategies)."""
 
     @classmethod
     def of(cls, strategies: tuple[Strategy, ...], risks: Floats) -> "SimulatedRisks":
-        """From an array of (replicates, cases, strategies)."""
+        """Summarises an array of shape (replicates, cases, strategies)."""
         means = risks.mean(0)
         return cls(strategies, len(risks), means, np.einsum("rcs,rct->cst", risks - means, risks - means))
 
     def __add__(self, other: "SimulatedRisks") -> "SimulatedRisks":
-        """Chan, Golub and LeVeque's update, which loses no digits to large means."""
+        """Merges two batches by Chan, Golub and LeVeque's update, which loses no digits to large means."""
         count, gap = self.replicates + other.replicates, other.means - self.means
         between = gap[:, None] * gap[..., None] * (self.replicates * other.replicates / count)
         means = self.means + gap * (other.replicates / count)
@@ -51,7 +51,7 @@ class SimulatedRisks:
         return self._running_mean(self.means[:, i], self.products[:, i, i])
 
     def ratio(self, numerator: Strategy, denominator: Strategy) -> RunningMean:
-        """The ratio of two mean risks. Its error, by the delta method, allows for the data that they share."""
+        """Returns the ratio of two mean risks. Its error, by the delta method, allows for the data that they share."""
         i, j = self.strategies.index(numerator), self.strategies.index(denominator)
         below = np.where(self.means[:, j] > 0, self.means[:, j], np.nan)
         ratio = self.means[:, i] / below
@@ -59,6 +59,5 @@ class SimulatedRisks:
         return self._running_mean(ratio, np.maximum(squares, 0) / below**2)
 
     def _running_mean(self, mean: Floats, squares: Floats) -> RunningMean:
-        return RunningMean(
-            mean, np.sqrt(squares / (self.replicates * (self.replicates - 1) or np.nan)), self.replicates
-        )
+        divisor = self.replicates * (self.replicates - 1) if self.replicates > 1 else np.nan
+        return RunningMean(mean, np.sqrt(squares / divisor), self.replicates)

@@ -21,7 +21,7 @@ def is_wide(x: Floats) -> bool:
 
 
 def fit(x: Floats, gram: Floats, outcomes: Floats, penalties: Floats) -> Floats:
-    """One fit for each column of `outcomes`, with its own penalty."""
+    """Returns a fit for each column of `outcomes`, with its own penalty."""
     right = outcomes if is_wide(x) else x.T @ outcomes
     solution = np.empty(right.shape)
     together = (penalties > 1e-8 * gram.trace()) & (len(np.unique(penalties)) > _FACTORS_PER_EIGH)
@@ -38,7 +38,7 @@ def fit(x: Floats, gram: Floats, outcomes: Floats, penalties: Floats) -> Floats:
 
 
 def _fit_by_svd(x: Floats, outcomes: Floats, penalties: Floats) -> Floats:
-    """For repeated rows, constant features and the like. The rank is judged as `numpy.linalg.lstsq` does."""
+    """Fits data with repeated rows or constant features. The rank is judged as `numpy.linalg.lstsq` does."""
     left, values, right = np.linalg.svd(x, full_matrices=False)
     rank = np.count_nonzero(values > np.finfo(float).eps * max(x.shape) * values[0])
     kept = values[:rank, None]
@@ -46,7 +46,7 @@ def _fit_by_svd(x: Floats, outcomes: Floats, penalties: Floats) -> Floats:
 
 
 def fit_by_leave_one_out(x: Floats, gram: Floats, outcomes: Floats, grid: Floats, expected: float) -> Floats:
-    """For each outcome, the fit with the penalty on `grid` that has the least leave-one-out error."""
+    """Returns, for each outcome, the fit whose penalty on `grid` has the least leave-one-out error."""
     if len(gram) >= _SIDE_WORTH_WALKING and outcomes.shape[1] == 1:
         with suppress(np.linalg.LinAlgError):
             return _walk(x, gram, outcomes[:, 0], grid, int(np.abs(np.log(grid / expected)).argmin()))[:, None]
@@ -56,25 +56,25 @@ def fit_by_leave_one_out(x: Floats, gram: Floats, outcomes: Floats, grid: Floats
     projected = basis.T @ outcomes
     leverage = np.square(basis) @ inverse
     solution = np.empty(projected.shape)
-    for i, column in enumerate(projected.T):
+    for number, column in enumerate(projected.T):
         path = inverse * column[:, None]
         # Row j's left-out residual is α_j / [(xxᵀ + λI)⁻¹]_jj, which is also its residual over 1 − h_jj.
         if is_wide(x):
             residuals = basis @ path / leverage
         else:
-            residuals = (outcomes[:, [i]] - basis @ path) / np.maximum(1 - leverage, np.finfo(float).eps)
-        solution[:, i] = path[:, np.square(residuals).sum(0).argmin()]
+            residuals = (outcomes[:, [number]] - basis @ path) / np.maximum(1 - leverage, np.finfo(float).eps)
+        solution[:, number] = path[:, np.square(residuals).sum(0).argmin()]
     return x.T @ (vectors @ solution) if is_wide(x) else vectors @ solution
 
 
 def _walk(x: Floats, gram: Floats, outcome: Floats, grid: Floats, start: int) -> Floats:
-    """Downhill along the grid to a penalty that beats both of its neighbours.
+    """Walks downhill along the grid to a penalty that beats both of its neighbours, and returns that fit.
 
     With hundreds of rows the error is a smooth bowl, so three Cholesky factors do the work of an eigendecomposition.
     Raises `LinAlgError` if the bottom is far or unclear.
     """
     single, tried, best = gram.astype("f"), dict[int, tuple[float, Floats]](), start
-    while untried := [i for i in (best, best - 1, best + 1) if 0 <= i < len(grid) and i not in tried]:
+    while untried := [index for index in (best, best - 1, best + 1) if 0 <= index < len(grid) and index not in tried]:
         if len(tried) == _MOST_WALKED:
             raise np.linalg.LinAlgError("An eigendecomposition is quicker.")
         penalty = grid[untried[0]]
@@ -86,18 +86,23 @@ def _walk(x: Floats, gram: Floats, outcome: Floats, grid: Floats, start: int) ->
             whitened, fitted = factor.forward(x.T), factor.solve(outcome @ x)
             residuals = (outcome - x @ fitted) / (1 - np.einsum("ij,ij->j", whitened, whitened))
         tried[untried[0]] = float(residuals @ residuals), fitted
-        best = min(tried, key=lambda i: tried[i][0])
+        best = min(tried, key=lambda index: tried[index][0])
     if not 0 < best < len(grid) - 1 or max(tried[best - 1][0], tried[best + 1][0]) < _CLEARLY * tried[best][0]:
         raise np.linalg.LinAlgError("On a flat stretch, the least may lie anywhere.")
     return tried[best][1] @ x if is_wide(x) else tried[best][1]
 
 
 def fit_prefixes(x: Floats, outcome: Floats, sizes: Ints, penalty: float) -> Floats:
-    """A fit to the first m rows for each m in the rising `sizes`. Raises `LinAlgError` if one is near singular."""
+    """Returns a fit to the first m rows for each m in the rising `sizes`.
+
+    Raises `LinAlgError` if one is near singular.
+    """
     features = x.shape[1]
     done = int(np.searchsorted(sizes, features, side="right"))
     fits = [_wide_prefixes(x, outcome, sizes[:done], penalty)]
-    gram, moment, used = np.zeros((features, features)) if done < len(sizes) else np.empty(0), np.zeros(features), 0
+    if done == len(sizes):
+        return fits[0]
+    gram, moment, used = np.zeros((features, features)), np.zeros(features), 0
     while done < len(sizes):
         # Recursive least squares: whitened by the fit so far, further rows are a ridge problem with penalty 1.
         base = sizes[done]
@@ -118,14 +123,15 @@ def _wide_prefixes(x: Floats, outcome: Floats, sizes: Ints, penalty: float) -> F
 
 
 def _prefix_duals(factor: Cholesky, outcome: Floats, sizes: Ints) -> Floats:
-    """The factor for the first m rows is the leading block of the factor for all of them."""
-    return factor.backward(factor.forward(outcome)[:, None] * (np.arange(len(outcome))[:, None] < sizes))
+    """Solves for each count of first rows, whose factor is the leading block of the factor for all of them."""
+    within = np.arange(len(outcome))[:, None] < sizes
+    return factor.backward(np.where(within, factor.forward(outcome)[:, None], 0))
 
 
 def fit_with_shift(
     x: Floats, row_gram: Floats, outcome: Floats, study: Ints, coefficient_gram: Floats, noise: Floats, sizes: Ints
 ) -> Floats:
-    """The posterior mean of study 0's coefficients from the first m rows, for each m in `sizes`.
+    """Returns the posterior mean of study 0's coefficients from the first m rows, for each m in `sizes`.
 
     The inner products of all studies' coefficients are known, and their noises.
     """
@@ -136,7 +142,7 @@ def fit_with_shift(
     try:
         duals = _prefix_duals(Cholesky(kernel), outcome, sizes)
     except np.linalg.LinAlgError:
-        duals = np.column_stack(
-            [np.pad(np.linalg.lstsq(kernel[:m, :m], outcome[:m])[0], (0, len(x) - m)) for m in sizes]
-        )
+        duals = np.zeros((len(x), len(sizes)))
+        for column, size in enumerate(sizes):
+            duals[:size, column] = np.linalg.lstsq(kernel[:size, :size], outcome[:size])[0]
     return x.T @ (prior[0, study, None] * duals)

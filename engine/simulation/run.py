@@ -30,7 +30,7 @@ _MOST_FULL_AT_ONCE = 4
 def simulate(
     scenario: Scenario, progress: Progress = SILENT, threads: int | None = None, *, reduce: bool = True
 ) -> tuple[SimulatedRisks, ...]:
-    """The risks at each value of the sweep, for each of the scenario's variants.
+    """Returns the risks at each value of the sweep, for each of the scenario's variants.
 
     It publishes the same as it goes, at first for only the variants that it has reached.
     Each batch has its own random stream and is added in order, so the threads do not affect the numbers.
@@ -39,7 +39,9 @@ def simulate(
     if scenario.replicates < 1:
         raise InputError("A simulation needs at least one replicate.")
     experiments = [_Experiment(variant, progress, reduce) for variant in scenario.variants()]
-    threads = min(threads or available_cores(), _threads_that_fit(max(e.bytes_needed for e in experiments)))
+    threads = min(
+        threads or available_cores(), _threads_that_fit(max(experiment.bytes_needed for experiment in experiments))
+    )
     batch = min(experiment.batch_size for experiment in experiments)
     batches = (
         partial(experiment.run, variant, first, min(batch, scenario.replicates - first))
@@ -78,15 +80,19 @@ class _Experiment:
         reduce = reduce and bool(ridges) and Strategy.SONG_RULE not in self._plans
         self._reduced = ridges if reduce and reduced_data.applies(cases, ridges) else {}
         self._tuned = ridges if reduce and tuned_data.applies(cases, ridges) else {}
-        self._full = {s: plan for s, plan in self._plans.items() if s not in self._reduced | self._tuned}
+        shortcuts = self._reduced | self._tuned
+        self._full = {strategy: plan for strategy, plan in self._plans.items() if strategy not in shortcuts}
         self.batch_size = reduced_data.batch_size(cases) if self._reduced else 1
         if self._full:
             self.batch_size = min(self.batch_size, _MOST_FULL_AT_ONCE)
-        self.bytes_needed = max(
-            100 * self.batch_size * reduced_data.numbers_per_replicate(cases) * bool(self._reduced),
-            tuned_data.bytes_needed(cases) * bool(self._tuned),
-            full_data.bytes_needed(cases) * bool(self._full),
-        )
+        needs: list[float] = []
+        if self._reduced:
+            needs.append(100 * self.batch_size * reduced_data.numbers_per_replicate(cases))
+        if self._tuned:
+            needs.append(tuned_data.bytes_needed(cases))
+        if self._full:
+            needs.append(full_data.bytes_needed(cases))
+        self.bytes_needed = max(needs)
 
     def run(self, variant: int, first: int, count: int) -> SimulatedRisks:
         self._progress.check()
@@ -96,16 +102,16 @@ class _Experiment:
         if self._reduced:
             drawn = reduced_data.replicates(self._cases, self._reduced, count, rng, self._progress)
             found |= zip(self._reduced, np.moveaxis(drawn, -1, 0), strict=True)
-        for way, plans in ((tuned_data, self._tuned), (full_data, self._full)):
+        for method, plans in ((tuned_data, self._tuned), (full_data, self._full)):
             if plans:
-                drawn = np.array([way.replicate(self._cases, plans, rng, self._progress) for _ in range(count)])
+                drawn = np.array([method.replicate(self._cases, plans, rng, self._progress) for _ in range(count)])
                 found |= zip(plans, np.moveaxis(drawn, -1, 0), strict=True)
         risks = np.stack([found[strategy] for strategy in self._plans], axis=-1)
         return SimulatedRisks.of(self._scenario.strategies, np.where(self._infinite, np.nan, risks))
 
 
 def _in_order(pool: Executor, batches: Iterator[Callable[[], SimulatedRisks]], ahead: int) -> Iterator[SimulatedRisks]:
-    """Like `Executor.map`, but with only a few batches queued, however many there are."""
+    """Yields results as `Executor.map` does, but queues only a few batches, however many there are."""
     queue = deque(map(pool.submit, islice(batches, ahead)))
     try:
         while queue:
@@ -117,11 +123,12 @@ def _in_order(pool: Executor, batches: Iterator[Callable[[], SimulatedRisks]], a
             future.cancel()
 
 
-def _threads_that_fit(bytes_each: float) -> int:
+def _threads_that_fit(needed: float) -> int:
+    """Returns how many threads the free memory can hold, if each has `needed` bytes."""
     usable = _USABLE_MEMORY * psutil.virtual_memory().available
-    if bytes_each > usable:
+    if needed > usable:
         raise InputError(
-            f"Simulating this needs about {bytes_each / 1e9:,.1f} GB of memory, and {usable / 1e9:,.1f} GB can be "
+            f"Simulating this needs about {needed / 1e9:,.1f} GB of memory, and {usable / 1e9:,.1f} GB can be "
             "spared. Use fewer samples or features, or go by the theory alone."
         )
-    return int(usable // bytes_each)
+    return int(usable // needed)

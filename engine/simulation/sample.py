@@ -16,7 +16,10 @@ _PRODUCTS_AT_ONCE = 2 * 10**9
 
 
 def can_share_columns(cases: Cases) -> bool:
-    """Whether fewer features can be the first columns of more. Bands would need other variances for each count."""
+    """Returns whether fewer features can be the first columns of more.
+
+    Bands would need other variances for each count.
+    """
     return len(cases.geometry.shares) == 1 and cases.features[0] >= len(cases.geometry.signal_direction)
 
 
@@ -25,7 +28,7 @@ class Sample:
 
     x: Floats
     frame: Floats
-    """(p, d) the directions that the coefficients' coordinates refer to."""
+    """The directions that the coefficients' coordinates refer to, of shape (p, d)."""
 
     def __init__(self, cases: Cases, rng: Generator, progress: Progress, least_penalty: float = 0.0) -> None:
         """With no fit's penalty below `least_penalty`, the row Gram matrix may do with single precision."""
@@ -79,14 +82,14 @@ class Sample:
         self._last_column_gram: tuple[Ints, Floats] | None = None
 
     def outcomes(self, rows: Ints, coefficients: Floats) -> Floats:
-        """A column for each of the (K, d) sets of coefficients."""
+        """Returns a column for each of the (K, d) sets of coefficients."""
         return np.einsum("nd,cnd->nc", self._scores[rows], coefficients[:, self.study[rows]]) + self._noise[rows, None]
 
     def features(self, rows: Ints) -> Floats:
         return self.x[_as_slice(rows)]
 
     def row_gram(self, rows: Ints) -> Floats:
-        """xxᵀ for the rising `rows`: a block of one matrix that grows as columns are added."""
+        """Returns xxᵀ for the rising `rows`, as a block of one matrix that grows as columns are added."""
         kept = len(self._row_gram)
         cheaper_alone = 4 * len(rows) < kept and self._row_gram_columns < self.x.shape[1]
         if rows[-1] >= kept or cheaper_alone:
@@ -102,7 +105,7 @@ class Sample:
         return self._row_gram[chosen][:, chosen]
 
     def column_gram(self, rows: Ints) -> Floats:
-        """xᵀx for the rising `rows`, by an update if they extend those of the last call."""
+        """Returns xᵀx for the rising `rows`, by an update if they extend those of the last call."""
         last = self._last_column_gram
         if last and np.array_equal(last[0], rows[: len(last[0])]):
             added = self.features(rows[len(last[0]) :])
@@ -115,5 +118,5 @@ class Sample:
 
 
 def _as_slice(rows: Ints) -> slice | Ints:
-    """A slice where the rows are consecutive, since indexing with one copies nothing."""
+    """Returns a slice where the rows are consecutive, since indexing with one copies nothing."""
     return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] + 1 == len(rows) else rows

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from engine.base.arrays import Flags, Floats
+from engine.base.arrays import Floats
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
 from engine.simulation import wishart
@@ -33,16 +33,16 @@ def applies(cases: Cases, plans: dict[Strategy, Risk]) -> bool:
 
 
 def bytes_needed(cases: Cases) -> float:
-    """An upper estimate: U and its square for each fit, and a few arrays with a column for each penalty and axis."""
+    """Returns an upper estimate: U and its square for each fit, and a few arrays by penalty and axis."""
     rows, axes = cases.sizes.sum(1).max(), len(cases.geometry.signal_direction)
     return 8 * rows * (6 * min(rows, cases.features.max()) + 6 * len(LEAVE_ONE_OUT_PENALTIES) * (axes + 2))
 
 
 def replicate(cases: Cases, plans: dict[Strategy, Risk], rng: Generator, progress: Progress) -> Floats:
-    """(cases, strategies) the risk of each fitted model. Cases with the same rows share their eigenvectors."""
+    """Returns the risk of each fitted model, by [case, strategy]. Cases with the same rows share eigenvectors."""
     truth, studies = Truth(cases, 1, rng), cases.sizes.shape[1]
     axes, grid = truth.coefficients.shape[-1], LEAVE_ONE_OUT_PENALTIES / cases.geometry.test_variances[0]
-    names = {(strategy, k) for strategy, plan in plans.items() for k in range(len(plan.learners))}
+    names = {(strategy, member) for strategy, plan in plans.items() for member in range(len(plan.learners))}
     fits = {name: (np.zeros((len(cases), axes)), np.zeros(len(cases))) for name in sorted(names)}
     noises = {name: _Noise(int(cases.features.max()) - axes, rng, progress) for name in fits}
     for case, sizes in enumerate(cases.sizes.astype(int)):
@@ -50,14 +50,22 @@ def replicate(cases: Cases, plans: dict[Strategy, Risk], rng: Generator, progres
         x = rng.standard_normal((len(study), axes)) + truth.means[study]
         y = np.vecdot(x, truth.coefficients[case, study]) + rng.normal(0, np.sqrt(cases.geometry.noise[study]))
         part = rng.permutation(study) if cases.scenario.random_partition else study
-        for (strategy, k), (along, across) in fits.items():
-            used: Flags = {Strategy.POOLED: study >= 0, Strategy.TARGET_ONLY: study == 0}.get(strategy, part == k)
+        for (strategy, member), (along, across) in fits.items():
+            if strategy is Strategy.POOLED:
+                used = np.ones(len(study), bool)
+            elif strategy is Strategy.TARGET_ONLY:
+                used = study == 0
+            else:
+                used = part == member
             if used.any():
-                spectrum = noises[strategy, k].draw(int(used.sum()), int(cases.features[case]) - axes)
+                spectrum = noises[strategy, member].draw(int(used.sum()), int(cases.features[case]) - axes)
                 along[case], across[case] = fit(x[used], y[used], spectrum, grid)
-    mixtures = {s: np.ones((len(cases), 1)) if plan.mixture is None else plan.mixture for s, plan in plans.items()}
-    mixed = (truth.mix([fits[s, k] for k in range(mixture.shape[1])], mixture) for s, mixture in mixtures.items())
-    return np.column_stack([truth.risk(*each) for each in mixed])
+    risks = []
+    for strategy, plan in plans.items():
+        mixture = np.ones((len(cases), 1)) if plan.mixture is None else plan.mixture
+        members = [fits[strategy, member] for member in range(mixture.shape[1])]
+        risks.append(truth.risk(*truth.mix(members, mixture)))
+    return np.column_stack(risks)
 
 
 @dataclass(frozen=True)
@@ -71,8 +79,9 @@ class NoiseSpectrum:
 
 
 def fit(x: Floats, y: Floats, noise: NoiseSpectrum, grid: Floats) -> tuple[Floats, float]:
-    """With the penalty on `grid` that has the least leave-one-out error: b, and the length of the rest of the fit."""
-    u, both, (rows, axes), count = noise.vectors, np.column_stack([x, y]), x.shape, len(noise.values)
+    """Returns b and the length of the rest of the fit, for the penalty on `grid` with the least leave-one-out error."""
+    rows, axes = x.shape
+    u, count, both = noise.vectors, len(noise.values), np.column_stack([x, y])
     coordinates = u.T @ both
     # What lies outside U's span has the eigenvalue 0. A few more directions hold all that A and y have there.
     outside, leftover = np.linalg.qr(both - u @ coordinates) if count < rows else (u[:, :0], both[:0])
@@ -95,9 +104,8 @@ def fit(x: Floats, y: Floats, noise: NoiseSpectrum, grid: Floats) -> tuple[Float
     with np.errstate(divide="ignore", invalid="ignore"):
         errors = np.where(diagonal > 0, (by_row[..., -1] / diagonal) ** 2, np.inf).sum(0)
     best = errors.argmin()
-    return np.linalg.solve(r[best], projected[best, :, 0]), float(
-        np.sqrt(noise.values @ rotated[:count, best, -1] ** 2)
-    )
+    length = float(np.sqrt(noise.values @ rotated[:count, best, -1] ** 2))
+    return np.linalg.solve(r[best], projected[best, :, 0]), length
 
 
 class _Noise:

@@ -14,12 +14,15 @@ _BLOCK = 96
 
 
 def eigenvalues(rng: Generator, rows: int, columns: int) -> Floats:
-    """Those that are not 0. N's singular values are those of a bidiagonal matrix of χ variables (Silverstein, 1985)."""
+    """Draws the eigenvalues that are not 0.
+
+    N's singular values are those of a bidiagonal matrix of χ variables (Silverstein, 1985).
+    """
     count = min(rows, columns)
     squares, beside = rng.chisquare(max(rows, columns) - np.arange(count)), rng.chisquare(np.arange(count - 1, 0, -1))
     diagonal, off_diagonal = squares + np.append(0, beside), np.sqrt(squares[:-1] * beside)
     size, status = np.array([count]), np.array([0])
-    _tridiagonal_eigenvalues()(*(each.ctypes.data for each in (size, diagonal, off_diagonal, status)))
+    _tridiagonal_eigenvalues()(*(argument.ctypes.data for argument in (size, diagonal, off_diagonal, status)))
     if status[0]:
         raise np.linalg.LinAlgError("The eigenvalues did not converge.")
     return np.maximum(diagonal, 0)
@@ -27,7 +30,7 @@ def eigenvalues(rng: Generator, rows: int, columns: int) -> Floats:
 
 @cache
 def _tridiagonal_eigenvalues() -> Callable[..., None]:
-    """LAPACK's dsterf, which overwrites the diagonal. scipy's own wrapper holds the interpreter lock as it works."""
+    """Returns LAPACK's dsterf, which overwrites the diagonal. SciPy's wrapper holds the interpreter lock."""
     from scipy.linalg import cython_lapack
 
     capsule, python = cython_lapack.__pyx_capi__["dsterf"], ctypes.pythonapi
@@ -37,7 +40,7 @@ def _tridiagonal_eigenvalues() -> Callable[..., None]:
 
 
 def eigenvectors(rng: Generator, rows: int, count: int, progress: Progress) -> Floats:
-    """Orthonormal columns, uniformly random but for their signs: a product of random reflections (Stewart, 1980)."""
+    """Draws orthonormal columns, uniformly random but for their signs, by random reflections (Stewart, 1980)."""
     vectors = np.eye(rows, count)
     for start in reversed(range(0, count, _BLOCK)):
         progress.check()

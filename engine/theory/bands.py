@@ -17,11 +17,12 @@ Column = tuple[float, ...]
 
 
 def check_bands(shares: Column, studies: Iterable[Column], test: Column, masses: Iterable[Column]) -> None:
-    """`studies` and `test` hold variances, and `masses` say where the signal and the shifts lie."""
+    """Refuses bad spectra. `studies` and `test` hold variances, and `masses` place the signal and the shifts."""
     if not 1 <= len(shares) <= MOST_BANDS:
         raise InputError(f"A spectrum needs from 1 to {MOST_BANDS} bands. A longer one can be loaded from a table.")
     _check_column(shares, len(shares), SHARE, "share")
-    for variances in (studies := set(studies)) | {test}:
+    studies = set(studies)
+    for variances in studies | {test}:
         _check_column(variances, len(shares), VARIANCE, "variance")
         if min(filter(None, variances), default=0) < SMALLEST_VARIANCE:
             raise InputError(f"A spectrum needs a variance above 0, and none between 0 and {SMALLEST_VARIANCE}.")
@@ -42,7 +43,7 @@ def _check_column(column: Sequence[float], count: int, limits: Limits, noun: str
 
 
 def band_averages(shares: Floats, variances: Floats, edges: Floats) -> Floats:
-    """The mean variance between each two `edges`, with the bands laid end to end up to the last edge."""
+    """Returns the mean variance between each two `edges`, with the bands laid end to end up to the last edge."""
     ends = np.cumsum(shares) / shares.sum() * edges[-1]
     # Rounding error must not leak a large variance into a band of tiny ones.
     ends = np.where(np.abs(ends - np.rint(ends)) < 1e-6, np.rint(ends), ends)

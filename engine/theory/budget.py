@@ -16,7 +16,7 @@ class SampleBudget:
     target_cost: float
     source_cost: float
     total: float
-    """For all samples, those at hand included."""
+    """The budget covers all samples, those at hand included."""
 
     def __post_init__(self) -> None:
         MONEY.check(self.target_cost, "The cost of a target sample")
@@ -28,7 +28,7 @@ class SampleBudget:
         return float(_whole(self.total / self.target_cost))
 
     def most_sources(self, targets: ArrayLike) -> Floats:
-        """What is left after buying so many target samples."""
+        """Returns how many source samples the rest of the budget buys, after so many target samples."""
         return _whole((self.total - self.target_cost * np.asarray(targets)) / self.source_cost)
 
     def cost(self, targets: float, sources: float) -> float:

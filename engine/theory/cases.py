@@ -27,7 +27,7 @@ class Cases:
 
     @classmethod
     def of(cls, scenario: Scenario, varied: Mapping[Parameter, ArrayLike] | None = None) -> "Cases":
-        """The scenario with some parameters replaced by arrays, which are broadcast together and flattened."""
+        """Returns the scenario with some parameters replaced by arrays, which are broadcast together and flattened."""
         varied = dict(varied or {})
         if Parameter.FEATURES_PER_SAMPLE in varied:
             varied[Parameter.FEATURES] = scenario.features_at(varied[Parameter.FEATURES_PER_SAMPLE])
@@ -46,7 +46,7 @@ class Cases:
 
     @classmethod
     def swept(cls, scenario: Scenario) -> "Cases":
-        """A case for each value of the scenario's sweep, or one case if it has none."""
+        """Returns a case for each value of the scenario's sweep, or one case if it has none."""
         return cls.of(scenario, {scenario.sweep.parameter: scenario.sweep.values} if scenario.sweep else None)
 
     def __len__(self) -> int:
@@ -68,12 +68,12 @@ class Cases:
 
     @cached_property
     def signal(self) -> Floats:
-        """(P, d) the target's coefficients."""
+        """Returns the target's coefficients, of shape (P, d)."""
         return np.sqrt(self.snr)[:, None] * self.geometry.signal_direction
 
     @cached_property
     def shifts(self) -> Floats:
-        """(P, K, d) each study's coefficients less the target's."""
+        """Returns each study's coefficients less the target's, of shape (P, K, d)."""
         return np.sqrt(self.snr[:, None] * self.ssr)[:, :, None] * self.geometry.shift_directions
 
     @cached_property

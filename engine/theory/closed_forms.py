@@ -13,7 +13,7 @@ def apply_to(cases: Cases) -> bool:
 
 
 def exact_fit(cases: Cases, sizes: Floats) -> FitError:
-    """The min-norm or least-squares fit to `sizes` rows of each study."""
+    """Returns the error of the min-norm or least-squares fit to `sizes` rows of each study."""
     scale, rows = np.sqrt(cases.geometry.test_variances[0]), sizes.sum(1)
     noise, spread, drift = _sums(cases, sizes)
     bias, variance = interpolator.bias_and_variance(cases.features, rows, cases.snr, noise, spread, (drift**2).sum(1))
@@ -26,24 +26,25 @@ def exact_fit(cases: Cases, sizes: Floats) -> FitError:
 
 
 def best_target_size(cases: Cases) -> Floats:
-    """The target size below the peak where the pooled interpolator does best; NaN where there is none."""
-    sources = cases.sizes * (np.arange(cases.sizes.shape[1]) > 0)
-    p, taken = cases.features, sources.sum(1)
+    """Returns the target size below the peak where the pooled interpolator does best, or NaN if none."""
+    sources = cases.sizes.copy()
+    sources[:, 0] = 0
+    p, source_rows = cases.features, sources.sum(1)
     if not apply_to(cases):
         return np.full(len(cases), np.nan)
     if sources.shape[1] == 2 and cases.geometry.noise[1] == 1:
-        return interpolator.best_target_size(p, taken, cases.snr, cases.ssr[:, 1])
+        return interpolator.best_target_size(p, source_rows, cases.snr, cases.ssr[:, 1])
 
     # With u = p − n − 1 the risk is SNR·u/p + c/u and a constant, so the best whole u is next to √(cp/SNR).
     noise, spread, drift = _sums(cases, sources)
-    room = p - taken - 1
+    room = p - source_rows - 1
     c = np.maximum(noise + room + ((p - 1) * spread - (drift**2).sum(1)) / p, 0)
     u = np.maximum(np.floor(np.sqrt(c * p / np.maximum(cases.snr, 1e-100))), 1)
-    u += cases.snr * u * (u + 1) < c * p
+    u = np.where(cases.snr * u * (u + 1) < c * p, u + 1, u)
     return np.where(room >= 1, np.maximum(room - u, 0), np.nan)
 
 
 def _sums(cases: Cases, sizes: Floats) -> tuple[Floats, Floats, Floats]:
-    """Σ n_k σ_k², Σ n_k ‖δ_k‖² and the vector Σ n_k δ_k."""
+    """Returns Σ n_k σ_k², Σ n_k ‖δ_k‖² and the vector Σ n_k δ_k."""
     drift = np.sqrt(cases.geometry.test_variances[0]) * np.vecmat(sizes, cases.shifts)
     return sizes @ cases.geometry.noise, cases.snr * np.vecdot(sizes, cases.ssr), drift

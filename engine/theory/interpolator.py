@@ -13,7 +13,7 @@ from engine.base.arrays import Floats
 def bias_and_variance(
     features: ArrayLike, rows: ArrayLike, signal: ArrayLike, noise: ArrayLike, spread: ArrayLike, drift: ArrayLike
 ) -> tuple[Floats, Floats]:
-    """The two parts of the risk of one fit to `rows` rows. Both are infinite within one row of the peak.
+    """Returns the two parts of the risk of one fit to `rows` rows. Both are infinite within one row of the peak.
 
     With δ_k the shift of study k's coefficients from the target's β: `signal` is ‖β‖², `noise` is Σ n_k σ_k²,
     `spread` is Σ n_k ‖δ_k‖² and `drift` is ‖Σ n_k δ_k‖². For the target alone the last two are 0.
@@ -30,14 +30,17 @@ def bias_and_variance(
 
 
 def pooling_threshold(features: ArrayLike, target_size: ArrayLike, source_size: ArrayLike, snr: ArrayLike) -> Floats:
-    """The SSR below which pooling one source lowers the risk (Proposition 3.3). Needs more features than rows."""
+    """Returns the SSR below which pooling one source lowers the risk (Proposition 3.3).
+
+    It holds only with more features than rows.
+    """
     p, n0, n1 = (np.asarray(value, float) for value in (features, target_size, source_size))
     with np.errstate(divide="ignore", invalid="ignore"):
         return (p - n0 - n1) / (p - n1) - p**2 / (np.asarray(snr, float) * (p - n1) * (p - n0))
 
 
 def best_target_size(features: ArrayLike, source_size: ArrayLike, snr: ArrayLike, ssr: ArrayLike) -> Floats:
-    """The target size below the peak with the least pooled risk (Proposition 3.4); NaN if the source fills it.
+    """Returns the target size below the peak with the least pooled risk (Proposition 3.4), or NaN if none.
 
     The paper's estimate prints n₁·SSR under the root, where minimising its own risk gives n₁(p − n₁)·SSR.
     """

@@ -33,7 +33,7 @@ class Learner:
 
 
 def learn(cases: Cases, sizes: Floats, progress: Progress, source_weight: float | None = 1, aim: int = 0) -> Learner:
-    """Fit `sizes` rows of each study. The best penalty is the one that best predicts study `aim`."""
+    """Fits `sizes` rows of each study. The best penalty is the one that best predicts the study `aim`."""
     progress.check()
     tuner = _Tuner(cases, sizes, aim, progress)
     weights = tuner.weights(np.full(len(cases), np.log(source_weight or 1)))
@@ -56,7 +56,7 @@ def learn(cases: Cases, sizes: Floats, progress: Progress, source_weight: float 
 
 
 def _fit(tuner: "_Tuner", penalty: Floats, weights: Floats) -> FitError:
-    """The exact form in each case that has one, and the general solver in the others."""
+    """Returns the error by the exact form in each case that has one, and by the general solver in the others."""
     cases, sizes = tuner.cases, tuner.sizes
     has_form = (penalty == 0) & (weights == 1).all(1) & closed_forms.apply_to(cases)
     if has_form.all():
@@ -75,7 +75,10 @@ class _Tuner:
         self._last: tuple[Floats, Floats, Floats] | None = None
 
     def weights(self, log_weight: Floats) -> Floats:
-        return np.exp(np.outer(log_weight, np.arange(self.sizes.shape[1]) > 0))
+        """Returns the weight of a row of each study, which is 1 for the target."""
+        weights = np.ones(self.sizes.shape)
+        weights[:, 1:] = np.exp(log_weight)[:, None]
+        return weights
 
     def best_penalty(self, weights: Floats) -> Floats:
         guess = self._guess(weights)
@@ -84,12 +87,13 @@ class _Tuner:
         return np.exp(minimise(lambda x: self._risk(np.exp(x), weights), np.log(guess), _OFFSETS, 7))
 
     def best_weights(self, penalty: Floats) -> Floats:
-        return self.weights(
-            minimise(lambda x: self._risk(penalty, self.weights(x)), np.zeros(len(penalty)), _OFFSETS, 5)
-        )
+        def risk(log_weight: Floats) -> Floats:
+            return self._risk(penalty, self.weights(log_weight))
+
+        return self.weights(minimise(risk, np.zeros(len(penalty)), _OFFSETS, 5))
 
     def best_weights_and_penalty(self) -> tuple[Floats, Floats]:
-        """Search for each in turn, then for both. The penalty is sought as a factor on its guess."""
+        """Searches for each in turn, and then for both. The penalty is sought as a factor on its guess."""
 
         def risk(log_weight: Floats, log_factor: Floats) -> Floats:
             weights = self.weights(log_weight)
@@ -103,10 +107,10 @@ class _Tuner:
         return weights, self._guess(weights) * np.exp(log_factor)
 
     def leave_one_out_penalty(self, weights: Floats) -> Floats:
-        """The value on the grid that leave-one-out settles on in large samples. It serves the training rows."""
+        """Returns the value on the grid that leave-one-out settles on in large samples."""
         grid = LEAVE_ONE_OUT_PENALTIES
         start = np.searchsorted(grid, self._guess(weights)).clip(1, len(grid) - 1)
-        return grid[descend(lambda i: np.asarray(self.solve(grid[i], weights).held_out), start, len(grid))]
+        return grid[descend(lambda index: np.asarray(self.solve(grid[index], weights).held_out), start, len(grid))]
 
     def solve(self, penalty: Floats, weights: Floats) -> FitError:
         self.progress.check()
@@ -128,17 +132,17 @@ class _Tuner:
         return fit.bias + fit.variance
 
     def _guess(self, weights: Floats) -> Floats:
-        """p σ²/‖β‖², with each row's distance from the aim counted as noise."""
+        """Returns the penalty pσ²/‖β‖², where each row's distance from the aim counts as noise."""
         cases, aim = self.cases, self.cases.coefficients[:, self.aim]
         level = (cases.geometry.variances @ cases.geometry.shares)[cases.geometry.group]
         noise = cases.geometry.noise + level * ((cases.coefficients - aim[:, None]) ** 2).sum(-1)
         rows = self.sizes * weights
-        rows[:, self.aim] += rows.sum(1) == 0
+        rows[rows.sum(1) == 0, self.aim] = 1
         signal = np.maximum((aim**2).sum(1), _FAINTEST_SIGNAL / level[self.aim])
         return cases.features * np.vecdot(rows, weights * noise) / rows.sum(1) / signal
 
     def _guess_is_best(self, weights: Floats) -> bool:
-        """With one set of coefficients and one noise level, and no favoured bands, that ridge is the Bayes rule."""
+        """Returns whether the guess is the Bayes rule, as it is for like studies and no favoured bands."""
         cases, used = self.cases, self.sizes.any(0)
         return bool(
             not (cases.geometry.signal_follows_means or cases.geometry.uneven.any())

@@ -33,7 +33,7 @@ class MeasuredError:
 class Origin:
     outcome: str
     noise_sd: float
-    """The target's, in the outcome's units."""
+    """The standard deviation of the target's noise, in the outcome's units."""
     setting: tuple[float, ...]
     """The values of the `ESTIMATED` parameters that describe the data."""
     recommended: Strategy
@@ -51,17 +51,17 @@ class Origin:
             _ERROR.check(value, "A number of the setting or the scale")
         if (np.diff(self.scale or [()], axis=0) < 0).any():
             raise InputError("The scale's risks and errors must rise from first to last.")
-        if not {self.recommended, Strategy.TARGET_ONLY} <= {each.strategy for each in self.measured}:
+        if not {self.recommended, Strategy.TARGET_ONLY} <= {error.strategy for error in self.measured}:
             raise InputError(f'The recommended strategy and "{Strategy.TARGET_ONLY}" each need a measured error.')
 
     def value(self, parameter: Parameter) -> float:
         return self.setting[ESTIMATED.index(parameter)]
 
     def error_of(self, strategy: Strategy) -> MeasuredError:
-        return next(each for each in self.measured if each.strategy is strategy)
+        return next(error for error in self.measured if error.strategy is strategy)
 
     def rmse(self, risk: ArrayLike) -> Floats:
-        """The squared error is linear in the risk along the scale, and in proportion to 1 + risk beyond its end."""
+        """Returns the RMSE, whose square is linear in the risk along the scale, and grows as 1 + risk beyond it."""
         risks, errors = np.transpose(self.scale or [(0, self.noise_sd)])
         beyond = (1 + np.maximum(risk, risks[-1])) / (1 + risks[-1])
         return np.sqrt(np.interp(np.asarray(risk, float), risks, errors**2) * beyond)

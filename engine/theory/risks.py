@@ -24,7 +24,7 @@ class Risk:
     learners: tuple[Learner, ...] = ()
     """The ridge fits behind it, which a simulation repeats on drawn data."""
     mixture: Floats | None = None
-    """(P, learners) the weights of an ensemble."""
+    """The weights of an ensemble, of shape (P, learners)."""
 
     @property
     def total(self) -> Floats:
@@ -34,8 +34,8 @@ class Risk:
 def expected_risks(
     cases: Cases, strategies: Sequence[Strategy] | None = None, progress: Progress = SILENT
 ) -> dict[Strategy, Risk]:
-    """The risk of the given strategies, or else of the scenario's. It is NaN for those that have no theory."""
-    scenario, alone = cases.scenario, np.eye(cases.sizes.shape[1])
+    """Returns the risk of the given strategies, or else of the scenario's. It is NaN for those that have no theory."""
+    scenario = cases.scenario
     risks: dict[Strategy, Risk] = {}
     for strategy in strategies or scenario.strategies:
         if strategy in SIMULATED_ONLY:
@@ -44,25 +44,44 @@ def expected_risks(
             risks[strategy] = Risk(*shift_correction.bias_and_variance(cases, progress))
         elif strategy is Strategy.ENSEMBLE:
             risks[strategy] = _ensemble(cases, progress, risks.get(Strategy.TARGET_ONLY))
+        elif strategy is Strategy.POOLED:
+            risks[strategy] = _risk_of(learn(cases, cases.sizes, progress, scenario.source_weight))
         else:
-            pooled = strategy is Strategy.POOLED
-            sizes, weight = (cases.sizes, scenario.source_weight) if pooled else (cases.sizes * alone[0], 1)
-            learner = learn(cases, sizes, progress, weight)
-            risks[strategy] = Risk(learner.fit.bias, learner.fit.variance, (learner,))
+            risks[strategy] = _risk_of(learn(cases, _rows_of_one_study(cases, 0), progress))
     return risks
 
 
+def _risk_of(learner: Learner) -> Risk:
+    return Risk(learner.fit.bias, learner.fit.variance, (learner,))
+
+
+def _rows_of_one_study(cases: Cases, study: int) -> Floats:
+    sizes = np.zeros_like(cases.sizes)
+    sizes[:, study] = cases.sizes[:, study]
+    return sizes
+
+
+def _ensemble_members(cases: Cases, progress: Progress, target_only: Risk | None) -> list[Learner]:
+    """Returns a fit for each study, or for each random part of a study's size."""
+    scenario, sizes, members = cases.scenario, cases.sizes, list[Learner]()
+    for study in range(sizes.shape[1]):
+        tuned = cases
+        if scenario.ensemble_penalties:
+            tuned = replace(cases, penalty=np.full(len(cases), float(scenario.ensemble_penalties[study])))
+        if scenario.random_partition:
+            shares = sizes / np.maximum(sizes.sum(1, keepdims=True), 1)
+            members.append(learn(tuned, shares * sizes[:, [study]], progress))
+        elif study == 0 and target_only and not scenario.ensemble_penalties:
+            members.append(target_only.learners[0])
+        else:
+            members.append(learn(tuned, _rows_of_one_study(cases, study), progress, aim=study))
+    return members
+
+
 def _ensemble(cases: Cases, progress: Progress, target_only: Risk | None) -> Risk:
-    """Fits to separate rows are independent, so their mean errors add and their fluctuations add in square."""
-    scenario, sizes, alone = cases.scenario, cases.sizes, np.eye(cases.sizes.shape[1])
-    tuned = [replace(cases, penalty=np.full(len(cases), float(own))) for own in scenario.ensemble_penalties or ()]
-    if scenario.random_partition:
-        mix = sizes / np.maximum(sizes.sum(1, keepdims=True), 1)
-        members = [learn(tuned[k] if tuned else cases, mix * sizes[:, [k]], progress) for k in range(len(alone))]
-    else:
-        members = list(target_only.learners) if target_only and not tuned else []
-        for k in range(len(members), len(alone)):
-            members.append(learn(tuned[k] if tuned else cases, sizes * alone[k], progress, aim=k))
+    """Returns the risk of a weighted average of independent fits, whose fluctuations add in square."""
+    scenario, sizes, identity = cases.scenario, cases.sizes, np.eye(cases.sizes.shape[1])
+    members = _ensemble_members(cases, progress, target_only)
     offsets = np.stack([member.fit.offset.reshape(len(cases), -1) for member in members], axis=1)
     scatter = np.column_stack([member.fit.scatter for member in members])
     variance = np.column_stack([member.fit.variance for member in members])
@@ -72,13 +91,13 @@ def _ensemble(cases: Cases, progress: Progress, target_only: Risk | None) -> Ris
     present[:, 0] |= ~present.any(1)
     finite = np.isfinite(variance)
     scatter, variance = np.where(finite, scatter, 0), np.where(finite, variance, 0)
-    bias_form = offsets @ offsets.mT + alone * scatter[:, None]
+    bias_form = offsets @ offsets.mT + identity * scatter[:, None]
     mixture = present / present.sum(1, keepdims=True)
     if scenario.ensemble_weights:
-        given = present * np.array(scenario.ensemble_weights, float)
+        given = np.where(present, np.array(scenario.ensemble_weights, float), 0)
         mixture = np.divide(given, given.sum(1, keepdims=True), out=mixture, where=given.any(1, keepdims=True))
     elif not scenario.equal_ensemble_weights:
-        best = best_convex_weights(bias_form + alone * variance[:, None], present & finite)
+        best = best_convex_weights(bias_form + identity * variance[:, None], present & finite)
         mixture = np.where(best.any(1, keepdims=True), best, mixture)
     blow_up = np.where(((mixture > 0) & ~finite).any(1), np.inf, 0)
     bias = np.vecdot(mixture, np.matvec(bias_form, mixture))

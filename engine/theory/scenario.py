@@ -81,13 +81,13 @@ class Sweep:
     @classmethod
     def between(cls, parameter: Parameter, low: float, high: float, count: int, logarithmic: bool = False) -> "Sweep":
         values = np.geomspace(low, high, count) if logarithmic and low > 0 else np.linspace(low, high, count)
-        rounded = np.rint(values).tolist() if parameter.limits.whole else [float(f"{v:.12g}") for v in values]
+        rounded = np.rint(values).tolist() if parameter.limits.whole else [float(f"{value:.12g}") for value in values]
         return cls(parameter, tuple(sorted(set(rounded))))
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """docs/explore.md describes each field. Angles are in degrees."""
+    """A what-if question, whose fields docs/explore.md describes. Angles are in degrees."""
 
     features: int
     target_size: int
@@ -107,7 +107,7 @@ class Scenario:
     target_mean: float = 0.0
     mean_angle: float = 90.0
     signal_mean_angle: float | None = None
-    """Between the coefficients and the target's mean (fixed effects); None for random effects."""
+    """The angle between the coefficients and the target's mean (fixed effects), or None for random effects."""
     distribution: Distribution = Distribution.GAUSSIAN
     strategies: tuple[Strategy, ...] = STRATEGIES[:3]
     sweep: Sweep | None = None
@@ -120,11 +120,11 @@ class Scenario:
     signal_shares: Column | None = None
     """How the squared coefficients are shared among the bands; None for evenly over the features."""
     shift_shares: Column | None = None
-    """Likewise for the part of each shift that is at right angles to the signal."""
+    """How the part of each shift that is at right angles to the signal is shared among the bands."""
     ensemble_weights: tuple[float, ...] | None = None
     """The relative weight of each study's fit, the target's first."""
     ensemble_penalties: tuple[float, ...] | None = None
-    """Likewise each one's penalty; None for the scenario's."""
+    """The penalty of each study's fit, the target's first, or None for the scenario's."""
     budget: SampleBudget | None = None
 
     def __post_init__(self) -> None:
@@ -144,11 +144,11 @@ class Scenario:
 
     @property
     def pooling(self) -> Strategy:
-        """The strategy that the headline and the maps set against the target alone."""
+        """Returns the strategy that the headline and the maps set against the target alone."""
         return Strategy.POOLED_WITH_SHIFT if self.origin else Strategy.POOLED
 
     def value(self, parameter: Parameter) -> float:
-        """The parameter's current value. A tuned penalty has none, and gives NaN."""
+        """Returns the parameter's current value. A tuned penalty has none, and gives NaN."""
         match parameter:
             case Parameter.SOURCE_SIZE:
                 return sum(source.size for source in self.sources)
@@ -163,15 +163,17 @@ class Scenario:
         return getattr(self, parameter.value)
 
     def with_value(self, parameter: Parameter, value: float) -> "Scenario":
-        """The same scenario with one number changed. The sources keep the proportions of their sizes and SSRs."""
+        """Returns the scenario with one number changed. The sources keep the proportions of their sizes and SSRs."""
         parameter.limits.check(value, parameter.label)
         match parameter:
             case Parameter.SOURCE_SIZE:
-                sources = [replace(s, size=int(n)) for s, n in zip(self.sources, self.source_sizes(value), strict=True)]
+                sizes = zip(self.sources, self.source_sizes(value), strict=True)
+                sources = [replace(source, size=int(size)) for source, size in sizes]
             case Parameter.SSR:
-                sources = [replace(s, ssr=float(x)) for s, x in zip(self.sources, self.source_ssrs(value), strict=True)]
+                ssrs = zip(self.sources, self.source_ssrs(value), strict=True)
+                sources = [replace(source, ssr=float(ssr)) for source, ssr in ssrs]
             case Parameter.SOURCE_MEAN:
-                sources = [replace(s, mean=value) for s in self.sources]
+                sources = [replace(source, mean=value) for source in self.sources]
             case Parameter.FEATURES_PER_SAMPLE:
                 return replace(self, features=int(self.features_at(value)))
             case _:
@@ -183,7 +185,7 @@ class Scenario:
         return np.rint(np.asarray(per_sample, float) * max(self.rows, 1)).clip(limits.low, limits.high)
 
     def source_sizes(self, total: ArrayLike) -> Floats:
-        """Share `total` rows among the sources, along a new last axis. No source shrinks as the total grows."""
+        """Shares `total` rows among the sources, along a new last axis. No source shrinks as the total grows."""
         shares = _proportions([source.size for source in self.sources])
         left, sizes = np.asarray(total, float), []
         for share, shares_left in zip(shares, np.cumsum(shares[::-1])[::-1], strict=True):
@@ -192,12 +194,12 @@ class Scenario:
         return np.stack(sizes, axis=-1)
 
     def source_ssrs(self, mean: ArrayLike) -> Floats:
-        """Each source's SSR, along a new last axis, when their average is `mean`."""
+        """Returns each source's SSR, along a new last axis, when their average is `mean`."""
         shares = _proportions([source.ssr for source in self.sources])
         return np.multiply.outer(np.asarray(mean, float), shares * len(shares))
 
     def variants(self) -> list["Scenario"]:
-        """One scenario for each compared value, or else this one alone."""
+        """Returns one scenario for each compared value, or else this one alone."""
         if self.compare is None:
             return [self]
         single = replace(self, compare=None)
@@ -240,12 +242,12 @@ class Scenario:
             raise InputError("At least one study needs a weight above 0.")
 
     def _check_spectra(self) -> None:
-        own = self.target_variances
-        studies = [own, *(own if source.variances is None else source.variances for source in self.sources)]
-        test = own if self.test_variances is None else self.test_variances
+        target = self.target_variances
+        studies = [target, *(target if source.variances is None else source.variances for source in self.sources)]
+        test = target if self.test_variances is None else self.test_variances
         masses = [shares for shares in (self.signal_shares, self.shift_shares) if shares is not None]
         check_bands(self.band_shares, studies, test, masses)
-        if self.has_means and not (all(own) and all(test)):
+        if self.has_means and not (all(target) and all(test)):
             raise InputError("Feature means need every variance to be above 0. Set the means to 0.")
 
     def _check_angles(self) -> None:
@@ -264,7 +266,7 @@ class Scenario:
 
 
 def widest_angle(count: int) -> float:
-    """The largest angle that `count` directions can all make with each other."""
+    """Returns the largest angle that `count` directions can all make with each other."""
     return math.degrees(math.acos(-1 / max(count - 1, 1)))
 
 

@@ -11,7 +11,7 @@ _DIFFERENCE = 0.02
 
 
 def minimise(cost: Callable[[Floats], Floats], centre: Floats, offsets: Sequence[float], steps: int) -> Floats:
-    """The best of `centre + offsets`, refined by `steps` parabolas through the three points around it."""
+    """Returns the best of `centre + offsets`, refined by `steps` parabolas through the three points around it."""
     grid = centre + np.array(offsets, float)[:, None]
     costs = np.array([cost(row) for row in grid])
     around = np.clip(costs.argmin(0) + np.array([[-1], [0], [1]]), 0, len(grid) - 1)
@@ -30,13 +30,14 @@ def minimise(cost: Callable[[Floats], Floats], centre: Floats, offsets: Sequence
 
 
 def _narrow(three: Floats, trial: Floats, rightwards: Flags, better: Flags) -> Floats:
+    """Returns the three points, or their costs, that bracket the least once the trial is known."""
     left, best, right = three
     middle, end = np.where(better, trial, best), np.where(better, best, trial)
     return np.where(rightwards == better, [end, middle, right], [left, middle, end])
 
 
 def refine_pair(cost: Callable[[Floats, Floats], Floats], x: Floats, y: Floats, steps: int) -> tuple[Floats, Floats]:
-    """Newton's method in two variables, by finite differences, keeping only moves that lower the cost."""
+    """Runs Newton's method in two variables, by finite differences, and keeps only moves that lower the cost."""
     h, least = _DIFFERENCE, cost(x, y)
     for _ in range(steps):
         east, west, north, south = cost(x + h, y), cost(x - h, y), cost(x, y + h), cost(x, y - h)
@@ -53,7 +54,7 @@ def refine_pair(cost: Callable[[Floats, Floats], Floats], x: Floats, y: Floats, 
 
 
 def descend(cost: Callable[[Ints], Floats], start: Ints, count: int) -> Ints:
-    """Walk downhill over the indices below `count`, from the lower of `start` and the index before it."""
+    """Walks downhill over the indices below `count`, from the lower of `start` and the index before it."""
     before, at_start = cost(start - 1), cost(start)
     step = np.where(at_start < before, 1, -1)
     best, least = np.where(step > 0, start, start - 1), np.minimum(before, at_start)
@@ -67,7 +68,7 @@ def descend(cost: Callable[[Ints], Floats], start: Ints, count: int) -> Ints:
 
 
 def best_convex_weights(forms: Floats, usable: Flags) -> Floats:
-    """For each positive definite A, the w ≥ 0 with Σw = 1 that minimises wᵀAw and is 0 where not `usable`.
+    """Returns, for each positive definite A, the w ≥ 0 of sum 1 that minimises wᵀAw and is 0 unless `usable`.
 
     That is v/Σv for the v ≥ 0 that minimises vᵀAv/2 − Σv, found by principal pivoting. Exchanging every
     offender at once is quick but can cycle; exchanging only the first always ends (Murty, 1974).
@@ -78,10 +79,13 @@ def best_convex_weights(forms: Floats, usable: Flags) -> Floats:
     # The small ridge settles ties between members whose errors are identical.
     forms = forms + identity * (1e-12 * diagonal[:, None] + 1e-100)
     for step in range(20 + 20 * count):
-        v = np.linalg.solve(np.where(free[:, None] & free[..., None], forms, identity), 1.0 * free[..., None])[..., 0]
+        among_free = np.where(free[:, None] & free[..., None], forms, identity)
+        v = np.linalg.solve(among_free, free[..., None].astype(float))[..., 0]
         offends = usable & np.where(free, v < 0, np.matvec(forms, v) < 1 - 1e-9)
         if not offends.any():
             break
-        free ^= offends if step < 10 else offends & (offends.cumsum(1) == 1)
+        if step >= 10:
+            offends &= offends.cumsum(1) == 1
+        free ^= offends
     v = np.maximum(v, 0)
     return v / np.maximum(v.sum(1, keepdims=True), 1e-300)

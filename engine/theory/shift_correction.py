@@ -33,7 +33,7 @@ def two_study_error(
     source_penalty: ArrayLike = 1.0,
     correlation: ArrayLike = 0.0,
 ) -> Floats:
-    """The target's error over its noise variance, beside one source. All but the spectrum broadcast together.
+    """Returns the target's error over its noise variance, beside one source. All but the spectrum broadcast together.
 
     A penalty is a study's noise variance over its signal variance, and `correlation` is that of the coefficients.
     `size` counts the target's rows, of which the intercept takes one; `source_size` has had its own taken.
@@ -48,8 +48,10 @@ def two_study_error(
         covariance = np.empty((2, 2, len(rho), len(eigenvalues)))
         determinant = np.column_stack([np.ones_like(a), a + b, a * b * apart]) @ powers
         covariance[0, 1] = covariance[1, 0] = rho[:, None] / determinant
-        for k, other in enumerate((b, a)):
-            np.divide(np.column_stack([np.ones_like(a), apart * other]) @ powers[:2], determinant, covariance[k, k])
+        for study, other in enumerate((b, a)):
+            np.divide(
+                np.column_stack([np.ones_like(a), apart * other]) @ powers[:2], determinant, covariance[study, study]
+            )
         return covariance
 
     rows, variances = (sizes - [[1], [0]]) / features, np.tile(eigenvalues, (2, 1))
@@ -58,15 +60,16 @@ def two_study_error(
 
 
 def bias_and_variance(cases: Cases, progress: Progress) -> tuple[Floats, Floats]:
-    """Both are NaN when the coefficients are tied to the feature means, which this theory leaves out."""
+    """Returns the two parts of the risk, or NaN where the coefficients are tied to the feature means."""
     if cases.geometry.signal_follows_means:
         return np.full(len(cases), np.nan), np.full(len(cases), np.nan)
     step = max(1, _CHUNK // (len(cases.geometry.shares) * cases.sizes.shape[1] ** 2))
-    bias, variance = np.hstack([_parts(cases.part(slice(i, i + step)), progress) for i in range(0, len(cases), step)])
+    chunks = (cases.part(slice(start, start + step)) for start in range(0, len(cases), step))
+    bias, variance = np.hstack([_chunk_bias_and_variance(chunk, progress) for chunk in chunks])
     return bias, variance
 
 
-def _parts(cases: Cases, progress: Progress) -> Floats:
+def _chunk_bias_and_variance(cases: Cases, progress: Progress) -> Floats:
     geometry, rows, signal = cases.geometry, cases.sizes.T / cases.features, (cases.coefficients**2).sum(-1).T
     variances, noise = geometry.variances[geometry.group], geometry.noise[:, None]
     posterior = partial(_posterior, cases.coefficients, variances)
@@ -77,21 +80,24 @@ def _parts(cases: Cases, progress: Progress) -> Floats:
     if geometry.uneven.any():
         # The fit expects coefficients that are spread evenly. What it misses beyond that acts on r as noise does.
         surplus = _surplus_bias(cases, variances, rows / errors)
-        more = _solve(feedback, np.matvec(surplus, variances))
-        risk = risk + surplus[0] @ geometry.test_variances + (slopes * more).sum(0)
+        added_noise = _solve(feedback, np.matvec(surplus, variances))
+        risk = risk + surplus[0] @ geometry.test_variances + (slopes * added_noise).sum(0)
     variance = (slopes * _solve(feedback, noise)).sum(0).clip(0, risk)
     return np.array([risk - variance, variance])
 
 
 def _surplus_bias(cases: Cases, variances: Floats, precision: Floats) -> Floats:
-    """(K, P, J) Σ_a (spread_ja − m_j)·(M_j A_k)_a², where M_j = (I + Aᵀ diag(·) A)⁻¹ is what stays unlearnt."""
+    """Returns Σ_a (spread_ja − m_j)·(M_j A_k)_a², of shape (K, P, J).
+
+    M_j = (I + Aᵀ diag(·) A)⁻¹ is what stays unlearnt.
+    """
     geometry = cases.geometry
     unlearnt = _unlearnt(cases.coefficients, variances, precision)
     return np.einsum("pjak,ja->kpj", unlearnt**2, geometry.spread - geometry.shares[:, None])
 
 
 def _unlearnt(factor: Floats, variances: Floats, precision: Floats) -> Floats:
-    """(P, J, d, K) M_j Aᵀ"""
+    """Returns M_j Aᵀ, of shape (P, J, d, K)."""
     factor = factor[:, None]
     information = factor.mT * (precision.T[:, None] * variances.T)[:, :, None] @ factor
     return np.asarray(np.linalg.solve(information + np.eye(factor.shape[-1]), factor.mT))
@@ -106,7 +112,10 @@ def _fixed_point(
     signal: Floats | float,
     progress: Progress = SILENT,
 ) -> tuple[Floats, Floats, Floats]:
-    """r, C and the equation's Jacobian. `rows` is n/p, `signal` is Ω's diagonal, and `posterior` gives C for n/(pr)."""
+    """Returns r, C and the equation's Jacobian.
+
+    `rows` is n/p, `signal` is Ω's diagonal, and `posterior` gives C for n/(pr).
+    """
     # As in the general solver the map is increasing and concave, so Newton's method falls from the prior's error.
     mass = variances * shares
     errors = noise + mass.sum(1, keepdims=True) * signal
@@ -131,7 +140,7 @@ def _solve(matrices: Floats, right: Floats) -> Floats:
 
 
 def _posterior(factor: Floats, variances: Floats, precision: Floats) -> Floats:
-    """C through the (P, K, d) factor A of Ω = AAᵀ, since Ω may be singular: C = A (I + Aᵀ diag(·) A)⁻¹ Aᵀ."""
+    """Returns C = A (I + Aᵀ diag(·) A)⁻¹ Aᵀ from the (P, K, d) factor A of Ω = AAᵀ, since Ω may be singular."""
     count, studies, axes = factor.shape
     if variances.shape[1] > 1 and (variances == variances[0]).all():
         # One decomposition serves every band.

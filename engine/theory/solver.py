@@ -28,7 +28,7 @@ class FitError:
     """The error of one fit, in each case. Its parts are infinite at the peak where rows match features."""
 
     offset: Floats
-    """(P, J, d) the mean fit less the target's coefficients, scaled so that its squared length is a risk."""
+    """The mean fit less the target's coefficients, of shape (P, J, d), scaled so that its squared length is a risk."""
     scatter: Floats
     """The risk from the randomness of the features, which the papers count as bias."""
     variance: Floats
@@ -36,7 +36,7 @@ class FitError:
     held_out: Floats | None = None
     """The mean squared error on a left-out training row."""
     traces: Floats | None = None
-    """(P, G) the solution t."""
+    """The solution t, of shape (P, G)."""
 
     @property
     def bias(self) -> Floats:
@@ -44,7 +44,10 @@ class FitError:
 
 
 def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats, bound: Floats | None = None) -> FitError:
-    """The fit to `sizes` rows of each study, which need not be whole. A known upper `bound` on t saves steps."""
+    """Returns the error of the fit to `sizes` rows of each study, which need not be whole.
+
+    A known upper `bound` on t saves steps.
+    """
     geometry, group = cases.geometry, cases.geometry.group
     count = len(geometry.variances)
     membership = np.eye(count)[group]
@@ -59,23 +62,23 @@ def solve(cases: Cases, sizes: Floats, penalty: Floats, weights: Floats, bound: 
     traces, change = np.minimum(moments / penalty[:, None], np.inf if bound is None else bound), np.inf
     for _ in range(_MOST_STEPS):
         e = 1 / (1 / weights + traces[:, group])
-        pull, squared_pull = sizes * e, sizes * e * e
-        resolvent.update(pull @ membership)
+        effective_rows, noise_gains = sizes * e, sizes * e * e
+        resolvent.update(effective_rows @ membership)
         pairs = resolvent.pair_traces()
         between, with_test, with_identity = pairs[:, :count], pairs[:, count], pairs[:, count + 1]
-        feedback = np.eye(count) - between * (squared_pull @ membership)[:, None]
+        feedback = np.eye(count) - between * (noise_gains @ membership)[:, None]
         if change < _TOLERANCE:
             break
-        constant = penalty[:, None] * with_identity + np.matvec(between, (squared_pull / weights) @ membership)
+        constant = penalty[:, None] * with_identity + np.matvec(between, (noise_gains / weights) @ membership)
         step = _solve(feedback, constant[..., None])[..., 0]
         traces, change = step, np.abs(step / traces - 1).max()
 
-    error = resolvent.mean_error(pull, membership)
+    error = resolvent.mean_error(effective_rows, membership)
     # A study's residual is its noise, its distance from the mean fit, and the fit's own fluctuation.
     causes = np.stack([np.broadcast_to(geometry.noise, sizes.shape), _distances(cases, error)], axis=-1)
-    fluctuation = _solve(feedback, between @ (membership.T @ (squared_pull[..., None] * causes)))
+    fluctuation = _solve(feedback, between @ (membership.T @ (noise_gains[..., None] * causes)))
     residuals = causes + fluctuation[:, group]
-    variance, scatter = np.vecmat(with_test[:, group] * squared_pull, residuals).T
+    variance, scatter = np.vecmat(with_test[:, group] * noise_gains, residuals).T
     rows = sizes * weights
     return FitError(
         error * geometry.test_scales,
@@ -96,35 +99,40 @@ class _Resolvent:
         self._probes = np.vstack([geometry.variances, geometry.test_variances, np.ones_like(geometry.shares)])
         self._products = (self._probes[:, None] * self._variances * self._shares).reshape(-1, len(self._shares)).T
 
-    def update(self, pull: Floats) -> None:
-        """Set Σ n_k e_k for each group of studies."""
-        self._diagonal = 1 / (pull @ self._variances + self._penalty[:, None])
+    def update(self, effective_rows: Floats) -> None:
+        """Sets Σ n_k e_k for each group of studies."""
+        self._diagonal = 1 / (effective_rows @ self._variances + self._penalty[:, None])
         if self._means.size:
-            moment = (self._means.T * pull[:, None]) @ self._means
+            moment = (self._means.T * effective_rows[:, None]) @ self._means
             self._average = (self._diagonal @ self._shares)[:, None, None]
             self._damping = np.linalg.inv(np.eye(moment.shape[-1]) + self._average * moment)
             self._low_rank = moment @ self._damping
 
     def pair_traces(self) -> Floats:
-        """(P, G + 2, G) tr(A Q S_g Q), for A each group's second moment, the test covariance and the identity."""
+        """Returns tr(A Q S_g Q), of shape (P, G + 2, G).
+
+        A is in turn each group's second moment, the test covariance and the identity.
+        """
         count, squared = len(self._variances), self._diagonal**2
         shape = (len(squared), count + 2, count)
         traces = (self._cases.features[:, None] * (squared @ self._products)).reshape(shape)
         if self._means.size:
             probed = squared @ (self._probes * self._shares).T
-            own = probed[:, None, :count]
+            of_groups = probed[:, None, :count]
             damped = self._means @ self._damping
             lengths = (damped**2).sum(-1)
             cubed = ((squared * self._diagonal) @ self._products).reshape(shape)
             traces -= 2 * cubed * np.einsum("pii->p", self._low_rank)[:, None, None]
-            traces += probed[..., None] * (own * (self._low_rank**2).sum((1, 2), keepdims=True) + lengths[:, None])
-            traces[:, :count] += lengths[..., None] * own + (self._average * damped @ self._means.T) ** 2
+            traces += probed[..., None] * (
+                of_groups * (self._low_rank**2).sum((1, 2), keepdims=True) + lengths[:, None]
+            )
+            traces[:, :count] += lengths[..., None] * of_groups + (self._average * damped @ self._means.T) ** 2
         return traces
 
-    def mean_error(self, pull: Floats, membership: Floats) -> Floats:
-        """(P, J, d) Q (Σ n_k e_k S_k δ_k − λβ): the mean fit less the target's coefficients β."""
+    def mean_error(self, effective_rows: Floats, membership: Floats) -> Floats:
+        """Returns Q (Σ n_k e_k S_k δ_k − λβ), the mean fit less the target's coefficients β, of shape (P, J, d)."""
         axes = self._means.shape[1]
-        drift = membership.T @ (pull[..., None] * self._cases.shifts)
+        drift = membership.T @ (effective_rows[..., None] * self._cases.shifts)
         common = -self._penalty[:, None] * self._cases.signal
         common[:, :axes] += np.vecdot(drift[..., :axes], self._means) @ self._means
         error = self._variances.T @ drift
@@ -137,7 +145,7 @@ class _Resolvent:
 
 
 def _distances(cases: Cases, error: Floats) -> Floats:
-    """(P, K) the squared distance from the mean fit to each study's coefficients, under its second moment."""
+    """Returns the (P, K) squared distances from the mean fit to each study's coefficients, under its second moment."""
     geometry, shifts, group = cases.geometry, cases.shifts, cases.geometry.group
     mass, axes = geometry.variances[:, :, None] * geometry.spread, geometry.mean_axes
     weighted = error * geometry.spread
@@ -150,7 +158,7 @@ def _distances(cases: Cases, error: Floats) -> Floats:
 
 
 def _at_peak(cases: Cases, sizes: Floats) -> Flags:
-    """Where the rows are within one of the number of features that vary."""
+    """Returns the cases in which the rows are within one of the number of features that vary."""
     geometry, rows = cases.geometry, sizes.sum(1)
     varying = cases.features * geometry.shares[geometry.variances[0] > 0].sum()
     return (rows > 0) & (np.abs(rows - varying) < 1 + 1e-6)

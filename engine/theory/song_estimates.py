@@ -14,16 +14,19 @@ keeps more features than the first share of the rows."""
 
 
 def lasso_penalty(outcome_sd: ArrayLike, rows: ArrayLike) -> Floats:
-    """λ_L/√n, with λ_L the outcome's standard deviation."""
+    """Returns λ_L/√n, with λ_L the outcome's standard deviation."""
     return np.divide(outcome_sd, np.sqrt(rows))
 
 
 def debiased(lasso: Floats, pull: Floats, squares: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats]:
-    """The coefficients, and the variance τ² of each one's error. For residuals r, `pull` is Xᵀr and `squares` rᵀr."""
+    """Returns the coefficients, and the variance τ² of each one's error.
+
+    For the residuals r, `pull` is Xᵀr and `squares` is rᵀr.
+    """
     free = np.asarray(rows - np.count_nonzero(lasso, axis=-1))
     return lasso + pull / free[..., None], squares / free**2
 
 
 def squared_length(coefficients: Floats, variance: Floats) -> Floats:
-    """‖β‖² ≈ ‖β̂‖² − pτ². For a difference of two studies' coefficients, the variances add."""
+    """Estimates ‖β‖² as ‖β̂‖² − pτ². For a difference of two studies' coefficients, the variances add."""
     return np.vecdot(coefficients, coefficients) - coefficients.shape[-1] * variance

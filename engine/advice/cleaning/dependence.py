@@ -3,7 +3,6 @@
 A model that has seen one row of a group predicts its other rows far too well, so they are held out together.
 """
 
-from engine.advice.cleaning.designs import is_crossed_design
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -12,6 +11,7 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.cleaning.copies import distinctive, feature_keys, sample_keys
+from engine.advice.cleaning.designs import is_crossed_design
 from engine.base.arrays import Floats, Ints
 from engine.base.likeness import likeness
 from engine.base.phrases import counted, quoted

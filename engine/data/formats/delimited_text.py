@@ -35,7 +35,6 @@ COMMENT_MARKS = ("#", "!")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _TELLING = 32 << 20
 _PLAIN_ASCII = bytes(range(32, 127)) + b"\t\n\r"
-_DOCUMENT_STARTS = (b"%PDF", b"%!PS", b"{\\rtf")
 _FILLER = ' \t\n,;|"\x00\x1a\ufeff'
 _RULE = re.compile(r"[|+: ]*[-=]{3}[-=|+: ]{2,}\n?")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
@@ -69,7 +68,7 @@ def detect_encoding(source: Input) -> str:
     with _open_bytes(source) as stream:
         start = stream.read(_TELLING)
     # Most tables leave nothing to detect, and chardet would load its models of languages even for those.
-    if not start.translate(None, delete=_PLAIN_ASCII) and not start.startswith(_DOCUMENT_STARTS):
+    if not start.translate(None, delete=_PLAIN_ASCII) and not start.startswith(b"%PDF"):
         return "utf-8"
 
     import chardet
