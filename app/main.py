@@ -17,7 +17,7 @@ from engine.base.errors import OUT_OF_MEMORY, InputError
 # Only the one that is asked for is imported, which keeps start-up quick.
 COMMANDS = {
     "recommend": "say whether to pool, and how many samples you need",
-    "predict": "print a saved project's predictions for new samples",
+    "predict": "predict new samples with an exported model or a saved project",
     "risk": "compute theoretical and simulated risks for a scenario",
     "summarise": "summarise a study, for a collaborator to pool without its rows",
     "self-test": "check that this installation works",

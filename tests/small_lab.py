@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from engine.advice.analyse import analyse
+from engine.advice.several.answers import Answer
 from engine.base.inputs import Input
 from engine.data.choices.request import ImportRequest
 from engine.data.importing import run_import
+from engine.presentation.model_tables import predict
 from engine.project.project import Project
 
 OUTCOME, TARGET, SOURCE, FEATURE = "<i>y</i>", "../x", "<b>x</b>", "=1+1"
@@ -32,6 +34,10 @@ def imported(table, *others, **roles):
     if state.problem:
         raise state.problem
     return state
+
+
+def predicted(new, analysis):
+    return predict(new, Answer(ImportRequest(()), analysis).model)
 
 
 @cache

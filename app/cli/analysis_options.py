@@ -1,18 +1,19 @@
 """The options that overrule the analysis, and those that set its goal and budget."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from engine.advice.results.analysis import Analysis
 from engine.advice.results.measure import GOAL_KINDS, Goal
 from engine.advice.results.options import LEVEL, LEVELS, OUTCOME_SCALES, PREPARATIONS, Options
 from engine.advice.sample_size.goal import Budget
+from engine.advice.several.answers import Answers
 from engine.base.errors import InputError
-from engine.base.phrases import quoted
+from engine.base.phrases import listed, quoted
 from engine.base.strategies import Strategy
 from engine.data.names import id_key
-from engine.data.studies import Studies
+from engine.data.tasks import Task
 from engine.presentation.text.outcomes.kinds import kind_of
 from engine.presentation.text.outcomes.metrics import METRICS
 from engine.project.project import Project
@@ -24,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for key, kind in GOAL_KINDS.items():
         text = f"the size for {kind.phrase.format('X')}".replace("%", "%%")
         goal.add_argument(f"--goal-{key}", type=float, metavar="X", help=text)
+    text = "among several outcomes, the one that a goal in RMSE is for (default: the first)"
+    size.add_argument("--goal-for", metavar="COL", help=text)
     size.add_argument(
         "--samples-per-percent",
         dest="price",
@@ -32,7 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"how many samples 1%% less error, or 0.01 more correlation, is worth (default: {Budget().price:g})",
     )
     more = size.add_mutually_exclusive_group()
-    more.add_argument("--afford", dest="affordable", type=int, metavar="N", help="forecast N further samples too")
+    more.add_argument(
+        "--afford", dest="affordable", type=int, metavar="N", help="plan N further samples, split between any targets"
+    )
     more.add_argument("--choose", type=int, metavar="N", help="and name N samples with no outcome to measure next")
     size.add_argument(
         "--assume-ssr",
@@ -51,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for option, names in (
         ("--prepare", PREPARATIONS),
         ("--outcome-scale", OUTCOME_SCALES),
-        ("--strategy", ("auto", *(each for each in Strategy if each is not Strategy.SONG_RULE))),
+        ("--strategy", ("auto", *(strategy for strategy in Strategy if strategy is not Strategy.SONG_RULE))),
     ):
         model.add_argument(option, choices=list(map(str, names)), metavar="NAME", help=", ".join(names))
     text = "use no curved model, so that the coefficients give every prediction"
@@ -71,10 +76,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def applied(arguments: argparse.Namespace, project: Project) -> Project:
-    """The project with whatever these options change in it. A saved analysis stays only if it still holds."""
+    """Returns the project with whatever these options change in it. Saved answers stay only if they still hold."""
 
     def given(kind: type) -> dict[str, Any]:
-        return {each.name: value for each in fields(kind) if (value := getattr(arguments, each.name, None)) is not None}
+        values = {field.name: getattr(arguments, field.name, None) for field in fields(kind)}
+        return {name: value for name, value in values.items() if value is not None}
 
     changes = given(Options)
     if arguments.strategy:
@@ -84,24 +90,27 @@ def applied(arguments: argparse.Namespace, project: Project) -> Project:
     chosen = {} if arguments.choose is None else {"affordable": arguments.choose}
     goals = [Goal(key, value) for key in GOAL_KINDS if (value := getattr(arguments, f"goal_{key}")) is not None]
     return replace(
-        project,
+        project if options == project.options else project.with_answers(()),
         options=options,
         budget=replace(project.budget, **given(Budget) | chosen),
         goal=goals[0] if goals else project.goal,
-        analysis=project.analysis if options == project.options else None,
     )
 
 
-def check_measure(arguments: argparse.Namespace, analysis: Analysis) -> None:
-    offered = [metric.key for metric in kind_of(analysis).metrics]
+def check_answers(arguments: argparse.Namespace, answers: Answers) -> None:
+    """Refuses a measure that suits none of the outcomes, and a goal for an outcome that is not among them."""
+    offered = dict.fromkeys(metric.key for answer in answers for metric in kind_of(answer.analysis).metrics)
     if arguments.measure and arguments.measure not in offered:
         raise InputError(
             f"The measure {arguments.measure} does not suit this outcome. Choose from: {', '.join(offered)}."
         )
+    outcomes = list(dict.fromkeys(answer.subject.outcome for answer in answers))
+    if arguments.goal_for and arguments.goal_for not in outcomes:
+        raise InputError(f"--goal-for takes one of the outcomes, {listed(outcomes)}, not {quoted(arguments.goal_for)}.")
 
 
-def check_kept(arguments: argparse.Namespace, studies: Studies) -> None:
+def check_kept(arguments: argparse.Namespace, tasks: Sequence[Task]) -> None:
     if arguments.keep:
-        names = {id_key(name) for study in studies.with_rows for name in study.names}
+        names = {id_key(name) for task in tasks for study in task.studies.with_rows for name in study.names}
         if unknown := [name for name in arguments.keep if id_key(name) not in names]:
             raise InputError(f"There is no sample called {quoted(unknown[0])} to keep. Give it as the answer names it.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.base.atomic import protect_inputs
-from engine.base.csv_output import COMMA, POINT
+from engine.base.csv_output import COMMA, POINT, CsvStyle
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.presentation.figures.figure import Figure
@@ -26,12 +26,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = f"of the PNG, from {RESOLUTIONS[0]} to {RESOLUTIONS[1]} (default: {usual.dpi}, or {slide.dpi} for a slide)"
     group.add_argument("--plot-dpi", type=int, metavar="N", help=text)
     group.add_argument("--no-plot-titles", action="store_true", help="leave the titles to your captions")
+    add_csv_argument(parser)
+
+
+def add_csv_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--csv-decimal",
         choices=_CSV_STYLES,
         default="point",
         help="of the CSV files that are written; with comma, semicolons separate the columns (default: %(default)s)",
     )
+
+
+def csv_style(arguments: argparse.Namespace) -> CsvStyle:
+    return _CSV_STYLES[arguments.csv_decimal]
 
 
 def figure_options(arguments: argparse.Namespace) -> FigureOptions:
@@ -41,7 +49,7 @@ def figure_options(arguments: argparse.Namespace) -> FigureOptions:
         width_mm=preset.width_mm if arguments.plot_width is None else arguments.plot_width,
         dpi=preset.dpi if arguments.plot_dpi is None else arguments.plot_dpi,
         titled=preset.titled and not arguments.no_plot_titles,
-        csv=_CSV_STYLES[arguments.csv_decimal],
+        csv=csv_style(arguments),
     )
 
 

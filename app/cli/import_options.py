@@ -10,6 +10,8 @@ from engine.data.choices.request import SWITCHES, ImportRequest
 from engine.data.choices.roles import ROLES
 
 _ORIENTATIONS = {"rows": False, "columns": True}
+_LEADERS = [role.follows for role in ROLES.values() if role.follows]
+"""The roles whose option may be repeated, with another role for the further values."""
 _HIDDEN = {"use": True, "skip": False}
 
 
@@ -30,10 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     roles = parser.add_argument_group("columns and studies", "Names match whatever their case and padding.")
     for role in ROLES.values():
-        text = role.help + f', or "" for {role.empty}' * bool(role.empty) + " (may be repeated)" * role.many
-        roles.add_argument(
-            role.option, dest=role.key, action="append" if role.many else Once, metavar=role.takes, help=text
-        )
+        if not role.follows:
+            repeats = role.many or role in _LEADERS
+            text = role.help + (f', or "" for {role.empty}' if role.empty else "")
+            text += " (may be repeated)" if repeats else ""
+            roles.add_argument(
+                role.option, dest=role.key, action="append" if repeats else Once, metavar=role.takes, help=text
+            )
     text = "a sample sheet with the outcome and study columns, joined by id (may be repeated)"
     roles.add_argument("--samples", action="append", default=[], type=Path, metavar="SHEET", help=text)
     text = "a table of feature names and coefficients to use as a source (may be repeated)"
@@ -60,23 +65,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def request_from(arguments: argparse.Namespace) -> ImportRequest:
-    given = arguments.files, arguments.samples, arguments.model
-    files, sheets, models = (tuple(each for path in paths for each in _inputs(path, arguments)) for paths in given)
-    request = ImportRequest(files, sheets, models=models, **{key: getattr(arguments, key) for key in SWITCHES})
+    def inputs(paths: list[Path]) -> tuple[Input, ...]:
+        return tuple(source for path in paths for source in _inputs(path, arguments))
+
+    switches = {key: getattr(arguments, key) for key in SWITCHES}
+    request = ImportRequest(
+        inputs(arguments.files), inputs(arguments.samples), models=inputs(arguments.model), **switches
+    )
     for role in ROLES.values():
-        request = role.given(request, getattr(arguments, role.key))
+        given = getattr(arguments, (role.follows or role).key)
+        if given and role.follows:
+            given = [name for name in given[1:] if name != given[0]]
+        elif given and role in _LEADERS:
+            given = given[0]
+        request = role.given(request, given)
+    if request.more_targets and not all([request.target, *request.more_targets]):
+        raise InputError("A study that is only planned cannot be one of several targets. Run once for it.")
     return request
 
 
 def _inputs(path: Path, arguments: argparse.Namespace) -> list[Input]:
-    """The file with its options, once for each worksheet that is asked for."""
-    names = {name for each in arguments.files + arguments.samples + arguments.model for name in (str(each), each.name)}
+    """Returns the file with its options, once for each worksheet that is asked for."""
+    names = {name for file in arguments.files + arguments.samples + arguments.model for name in (str(file), file.name)}
 
     def values(given: list[str], sheets_too: bool = False) -> list[str]:
-        pairs = [each.rpartition("=") for each in given]
-        own = [value for name, _, value in pairs if name in (str(path), path.name)]
-        general = [each for each, (name, _, _) in zip(given, pairs, strict=True) if name not in names]
-        return own or (general if sheets_too or path in arguments.files else [])
+        pairs = [text.rpartition("=") for text in given]
+        particular = [value for name, _, value in pairs if name in (str(path), path.name)]
+        general = [text for text, (name, _, _) in zip(given, pairs, strict=True) if name not in names]
+        return particular or (general if sheets_too or path in arguments.files else [])
 
     def last(given: list[str], convert: Callable[[str], object], *, sheets_too: bool = False) -> object:
         return convert(found[-1]) if (found := values(given, sheets_too)) else None

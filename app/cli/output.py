@@ -5,21 +5,15 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from engine.base.phrases import counted
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles, sentences
-
-if TYPE_CHECKING:
-    from engine.advice.results.analysis import Analysis
-    from engine.advice.sample_size.goal import Plan
-    from engine.presentation.model_tables import Predictions
 
 _WIDTH, _INDENT = 100, 23
 
 
 def print_json(result: dict[str, Any]) -> None:
-    """Strict JSON, with null for every infinite or undefined number."""
+    """Prints strict JSON, with null for every infinite or undefined number."""
     print(json.dumps(_strict(result), indent=2, allow_nan=False))
 
 
@@ -33,26 +27,10 @@ def bullets(texts: Iterable[str]) -> str:
     return "\n".join(map(wrapper.fill, texts))
 
 
-def answer_text(
-    analysis: "Analysis", plan: "Plan", predictions: "Predictions | None" = None, *, detailed: bool = False
-) -> str:
-    """The report's first page or, if `detailed`, all its sections; without the figures."""
-    from engine.presentation.report import appendix, details, first_page  # No other command needs these.
-
-    notes = f"{counted(len(analysis.notes), 'note')} on your data" if analysis.notes else "the checks on your data"
-    offer = [
-        Paragraph(f"For other sizes, the sources, the model and {notes}, add --details or --report FILE.pdf.", "muted")
-    ]
-    blocks = [
-        *first_page(analysis, plan, with_options=True),
-        *([*details(analysis, plan), *appendix(analysis, plan)] if detailed else offer),
-    ]
-    if predictions:
-        rows = tuple(map(predictions.shown_row, range(len(predictions.values))))
-        blocks += [Paragraph("Predictions", "heading"), Paragraph(predictions.meaning)]
-        blocks += [TextTable(predictions.header, rows), *(Paragraph(note, "bullet") for note in predictions.notes)]
+def blocks_text(blocks: Iterable[object]) -> str:
+    """Returns a report's blocks as the terminal shows them, without the figures."""
     # Tiles and tables stand between blank lines, which they share with their neighbours.
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(filter(None, map(_text, blocks)))).rstrip()
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(filter(None, map(_text, blocks)))).strip("\n")
 
 
 def _text(block: object) -> str:
@@ -64,6 +42,8 @@ def _text(block: object) -> str:
                 for tile in block.tiles
             )
             return "\n".join(["", *lines, ""])
+        case Paragraph(text, "title"):
+            return f"\n{text}\n{'=' * len(text)}"
         case Paragraph(text, "heading"):
             return f"\n{text}\n{'-' * len(text)}"
         case Paragraph(text, "subheading"):

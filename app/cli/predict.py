@@ -1,40 +1,54 @@
-"""`poolwise predict`: a saved model's predictions, with no new analysis."""
+"""`poolwise predict`: the predictions of a project or an exported model, with no new analysis."""
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from engine.base.archive import PROJECT_SUFFIX
+from app.cli.export_options import add_csv_argument, csv_style
+from app.cli.output import blocks_text
+from engine.advice.several.exported import ExportedModel
+from engine.base.archive import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.csv_output import table_text, write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.data.assembly.new_samples import load_new_samples
-from engine.presentation.model_tables import predict, reading_of
+from engine.presentation.predicting import predict_with
+from engine.presentation.text.export_words import contents
+from engine.project.model_file import for_export, read_models
 from engine.project.project import read_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "To compare the predictions with outcomes, use recommend --predict."
-    parser.add_argument("project", type=Path, metavar=f"PROJECT{PROJECT_SUFFIX}", help="saved with its results")
-    parser.add_argument("new", type=Path, metavar="NEW", help="a table of new samples")
+    text = f"an exported model ({MODEL_SUFFIX}), or a project ({PROJECT_SUFFIX}) that was saved with its results"
+    parser.add_argument("model", type=Path, metavar="MODEL", help=text)
+    text = "a table of new samples; with none, an exported model is described"
+    parser.add_argument("new", type=Path, nargs="?", metavar="NEW", help=text)
     parser.add_argument("--predictions", type=Path, metavar="FILE.csv", help="write them here, and print nothing")
+    add_csv_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    protect_inputs(
-        filter(None, [arguments.predictions]), list(map(Input.from_path, (arguments.project, arguments.new)))
-    )
-    project = read_project(arguments.project)
-    if not (project.analysis and project.request):
-        raise InputError(f"{arguments.project.name} holds no model. Analyse your data, and save the project again.")
-    new = load_new_samples(arguments.new, reading_of(project.analysis, replace(project.request, outcome=None)))
-    predictions = predict(new, project.analysis)
-    for note in predictions.notes:
+    is_exported = arguments.model.suffix.lower() == MODEL_SUFFIX
+    if not arguments.new:
+        if arguments.predictions or not is_exported:
+            raise InputError("Name the table of new samples after the model.")
+        print(blocks_text(contents(read_models(arguments.model))))
+        return 0
+    protect_inputs(filter(None, [arguments.predictions]), list(map(Input.from_path, (arguments.model, arguments.new))))
+    exported = read_models(arguments.model) if is_exported else _of_project(arguments.model)
+    table = predict_with(arguments.new, exported.models)
+    for note in (*exported.warnings, *table.notes):
         print(f"poolwise: {note}", file=sys.stderr)
     if arguments.predictions:
-        write_table(arguments.predictions, predictions.table())
+        write_table(arguments.predictions, table.table(), csv_style(arguments))
     else:
-        print(*table_text(predictions.table()).splitlines(), sep="\n")
+        print(*table_text(table.table(), csv_style(arguments)).splitlines(), sep="\n")
     return 0
+
+
+def _of_project(path: Path) -> ExportedModel:
+    project = read_project(path)
+    if not project.answers:
+        raise InputError(f"{path.name} holds no model. Analyse your data, and save the project again.")
+    return for_export(project.answers, project.validations)

@@ -16,6 +16,8 @@ from app.cli.headless import start_qt
 from engine.advice.analyse import analyse
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import plan
+from engine.advice.several.answers import Answer, require_predictor
+from engine.advice.several.plans import plan_all
 from engine.base.inputs import Input
 from engine.base.progress import SILENT
 from engine.base.strategies import Strategy
@@ -23,7 +25,6 @@ from engine.data.formats.registry import read_table
 from engine.data.importing import load_studies
 from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.json_output import record
-from engine.presentation.model_tables import require_predictor
 from engine.project.project import Project, read_project, write_project
 from engine.simulation.run import simulate
 from engine.theory.cases import Cases
@@ -68,7 +69,11 @@ def _advice() -> str:
 
 def _readers() -> str:
     import xlrd
+    from scipy.spatial import KDTree
+    from scipy.special import fdtri
 
+    _require(KDTree([[0.0], [3.0]]).query([2.0])[1] == 1, "the search for repeated samples is broken")
+    _require(abs(fdtri(10, 10, 0.5) - 1) < 1e-6, "the limits of a validation are broken")
     table = read_table(Input.from_path(str(files("resources") / "self-test.sav")), SILENT)
     _require(table.texts(table.cells[0]) == ["case", "1.5"] and xlrd.open_workbook, "a reader is broken")
     return "an SPSS file opens, and the other readers load"
@@ -151,9 +156,10 @@ def _report() -> str:
 
     analysis, request = _analysis(2), EXAMPLES[2].request
     with TemporaryDirectory() as folder:
+        answers = (Answer(request, analysis),)
         pdf, html = Path(folder, "report.pdf"), Path(folder, "report.html")
         for path in (pdf, html):
-            write_report(analysis, plan(analysis), request, path)
+            write_report(answers, plan_all(answers), path)
         _require(_is_pdf_with_text(pdf.read_bytes()), "the PDF report has no text")
         _require(request.files[0].sha256().encode() in html.read_bytes(), "the HTML report lacks the checksum")
     return "a report exports as PDF and HTML"

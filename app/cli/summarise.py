@@ -10,6 +10,7 @@ from app.cli.output import bullets, paragraphs
 from app.cli.project_options import project_from
 from engine.base.archive import SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
+from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.data.importing import read_studies
 from engine.data.names import tidy
@@ -33,7 +34,11 @@ def run(arguments: argparse.Namespace) -> int:
     request = project_from(arguments).request
     assert request
     protect_inputs(filter(None, [arguments.save]), request.inputs)
-    studies = read_studies(request)[1]
+    reading, studies = read_studies(request)
+    if request.more_outcomes or request.more_targets or request.each_target:
+        raise InputError("A summary is of one outcome in one study. Name one --outcome and one --target.")
+    if reading.every_class:
+        raise InputError("A summary is of two classes at most. Set one against the rest with --positive.")
 
     from engine.advice.summarise import summarise  # Slow to import, and bad input need not wait for it.
 

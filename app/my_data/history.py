@@ -27,11 +27,9 @@ class Choices:
         if not earlier or are_other_data(earlier, request):
             return Choices(asked, request)
         if (earlier.outcome, earlier.status, earlier.horizon) != (request.outcome, request.status, request.horizon):
-            goal, options = None, replace(options, outcome_scale=AUTO, strategy=None, earlier=())
+            goal, options = None, replace(options, outcome_scale=AUTO, strategy=None)
         if (earlier.outcome, earlier.status) != (request.outcome, request.status):
             options = replace(options, risk_at=None)
-        if earlier.target != request.target:
-            options = replace(options, earlier=())
         if (earlier.study, earlier.id) != (request.study, request.id):
             options = replace(options, left_out=(), kept=())
         return Choices(asked, request, options, goal, budget)

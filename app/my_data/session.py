@@ -18,7 +18,9 @@ from app.my_data.reader import Change, ChangeReader
 from engine.advice.results.analysis import Analysis, FirstLook, Validation
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
-from engine.advice.sample_size.goal import Budget, Plan, plan, with_milestone
+from engine.advice.sample_size.goal import Budget, Plan, plan
+from engine.advice.several.answers import Answer
+from engine.advice.several.record import with_forecasts
 from engine.base.errors import InputError
 from engine.base.memo import Memo
 from engine.base.progress import Progress
@@ -216,8 +218,8 @@ class DataSession(QObject):
 
     def _adopt(self, overview: Overview, change: Change) -> None:
         earlier, choices = self.request, self.choices
-        if earlier and self._answer and len(overview.request.additions) > len(earlier.additions):
-            choices = replace(choices, options=with_milestone(choices.options, self._answer))
+        if earlier and self._answer:
+            choices = replace(choices, options=with_forecasts(choices.options, (Answer(earlier, self._answer),)))
         other_data = are_other_data(earlier, overview.request)
         step = Step(change.name, self.choices, self._answer)
         self.history = self.history.leaving(step) if earlier and not change.opens else History()

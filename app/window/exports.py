@@ -13,6 +13,8 @@ from app.background.jobs import JobRunner
 from app.background.save_queue import Tasks
 from app.my_data.session import DataSession
 from app.window.document import OpenProject
+from engine.advice.several.answers import Answer, Answers
+from engine.advice.several.plans import Plans, plan_all
 from engine.base.archive import SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.csv_output import Cell, write_table
@@ -26,7 +28,8 @@ from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import FigureOptions
 from engine.presentation.match_table import match_table
-from engine.presentation.model_tables import Predictions, predict, read_new_samples, unmeasured_samples
+from engine.presentation.predicting import predict_file, rank_waiting
+from engine.presentation.prediction_table import PredictionTable
 from engine.presentation.text import summary_words
 from engine.presentation.text.loop_words import chosen_table
 from widgets import places
@@ -81,7 +84,7 @@ class Exports(QObject):
         if analysis and plan and request:
             kinds = {".pdf": "PDF document", ".html": "Web page"}
             if path := places.ask_to_save(self._window, "Save report", f"{self._project.name} report", kinds):
-                write = partial(write_report, analysis, plan, request, path, self._data.studies)
+                write = partial(write_report, *self._planned(), path, (), None)
                 self._write([path], write, f"Saved {path}")
 
     def save_coefficients(self) -> None:
@@ -103,25 +106,26 @@ class Exports(QObject):
                 write = partial(write_table, rows=rows, style=self._options.csv)
                 self._save("Export samples to measure", f"{self._project.name} to measure", _CSV, write)
 
-            self._tasks.run("Listing the samples", lambda _: chosen_table(analysis, plan, request), save)
+            self._tasks.run("Listing the samples", lambda _: chosen_table(*self._planned()), save)
 
     def rank(self) -> None:
-        if (analysis := self._data.analysis) and (studies := self._data.studies):
+        if self._data.analysis:
+            answers = self._planned()[0]
             show = partial(self._show_predictions, "your study", self._project.name)
-            self._tasks.run("Predicting", lambda _: predict(unmeasured_samples(analysis, studies), analysis), show)
+            self._tasks.run("Predicting", lambda _: rank_waiting(answers), show)
 
     def predict(self, path: Path | None = None) -> None:
-        analysis, request, studies = self._data.analysis, self._data.request, self._data.studies
+        analysis, request = self._data.analysis, self._data.request
         title = "Choose a table of new samples"
         if analysis and request and (path := path or places.ask_to_open(self._window, title, FILE_FILTER)):
             self._predicted_from.append(source := Input.from_path(path))
 
-            def job(progress: Progress) -> Predictions:
-                return predict(read_new_samples(source, analysis, request, studies, progress), analysis)
+            def job(progress: Progress) -> PredictionTable:
+                return predict_file(source, (Answer(request, analysis),), None, progress)
 
-            def show(predictions: Predictions) -> None:
-                if predictions.validation:
-                    self._data.validate(analysis, predictions.validation)
+            def show(predictions: PredictionTable) -> None:
+                if predictions.validations:
+                    self._data.validate(analysis, predictions.validations[0].validation)
                 self._show_predictions(source.name, source.stem, predictions)
 
             self._tasks.run("Predicting", job, show)
@@ -156,7 +160,12 @@ class Exports(QObject):
         summarise()
         _open(dialog)
 
-    def _show_predictions(self, origin: str, name: str, predictions: Predictions) -> None:
+    def _planned(self) -> tuple[Answers, Plans]:
+        analysis, request, choices = self._data.analysis, self._data.request, self._data.choices
+        answers = (Answer(request, analysis),) if request and analysis else ()
+        return answers, plan_all(answers, choices.goal, choices.budget)
+
+    def _show_predictions(self, origin: str, name: str, predictions: PredictionTable) -> None:
         dialog = PredictionsDialog(predictions, origin, self._window)
 
         def write(path: Path) -> None:

@@ -5,6 +5,7 @@ variance by Σ_{i≠j} w_i·C_ij²/(C_jj + 1). The weights w keep a few outlying
 """
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from engine.advice.bayes.eigenbasis import left_basis
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.pictures import as_selection
 from engine.advice.prepare import PreparedWay
+from engine.advice.preparing.recognise import fit_preparation, recognise, typical_rows
+from engine.advice.results.preparation import FeatureKind
 from engine.advice.score import Candidate
 from engine.advice.selection import Selection
 from engine.base.arrays import Floats, Ints
@@ -44,6 +47,29 @@ def to_measure(unmeasured: Study, fit: Candidate, progress: Progress, *, planned
     return tuple(map(unmeasured.name_of, np.r_[pool[first], np.delete(rows, first)].tolist()))
 
 
+def from_features(waiting: Study, names: Sequence[str], progress: Progress, *, mixed: bool = False) -> tuple[str, ...]:
+    """Returns all the samples, the most useful first, where there is no outcome yet and no source."""
+    firsts = {name: row for row, name in reversed(list(enumerate(waiting.names)))}
+    rows = np.random.default_rng(SEED).permutation(sorted(firsts.values())).astype(int)
+    pool = rows[:_MOST_CANDIDATES]
+    features = waiting.features[pool]
+    features = np.where(np.isnan(features), np.ma.masked_invalid(features).mean(axis=0).filled(0), features)
+    if not (varies := np.ptp(features, axis=0) > 0).any():
+        return tuple(map(waiting.name_of, rows.tolist()))
+    typical = typical_rows([Study(waiting.name, features, np.zeros(len(pool)))])
+    family = recognise(typical, names, mixed=mixed)
+    preparation = fit_preparation(family.offered[0], family, typical, varies)
+    prepared = preparation.apply(features)[:, varies]
+    prepared -= prepared.mean(axis=0)
+    prepared /= np.where((spreads := prepared.std(axis=0)) > 0, spreads, 1)
+    (candidates,) = _in_few_axes([prepared])
+    snr = priors.CHOOSING_SNR[1] if family.kind is FeatureKind.SPECTRA else 1.0
+    signal = np.column_stack([candidates, np.ones(len(pool))]) @ _posterior_root(candidates[:0], [], snr, 0.0)
+    groups = [waiting.groups[row] if waiting.groups else "" for row in pool]
+    first = _in_turn(signal, groups, Counter(), progress)
+    return tuple(map(waiting.name_of, np.r_[pool[first], np.delete(rows, first)].tolist()))
+
+
 def _coordinates(way: PreparedWay, candidates: Selection, studies: list[Selection], planned: bool) -> list[Floats]:
     """As the model sees the rows, with a median squared length of 1. The candidates share the target's centre."""
     rows = [each.prepared(way.preparation) * way.standardised.multipliers for each in (candidates, *studies)]
@@ -53,6 +79,11 @@ def _coordinates(way: PreparedWay, candidates: Selection, studies: list[Selectio
     for each, centre in zip(rows, centres, strict=True):
         each -= centre
         each -= (each @ axes.T * cuts) @ axes
+    return _in_few_axes(rows)
+
+
+def _in_few_axes(rows: list[Floats]) -> list[Floats]:
+    """Returns the candidates and the studies on a common basis, where the first two have a median length of 1."""
     if rows[0].shape[1] > _MOST_AXES:
         some = np.vstack(
             [rows[0][: _MOST_AXES // 2], *(each[:: 1 + len(each) * len(rows) // 300] for each in rows[1:])]

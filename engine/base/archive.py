@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 PROJECT_SUFFIX = ".poolwise"
 SUMMARY_SUFFIX = ".poolwise-summary"
+MODEL_SUFFIX = ".poolwise-model"
 
 _MANIFEST = "manifest.json"
 _LARGEST_MANIFEST = 256 << 20

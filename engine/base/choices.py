@@ -23,7 +23,8 @@ class Setting(Enum):
     ID = ("Name the column of sample ids with --id.", "Choose the sample id column.")
     POSITIVE = ("Name the event with --positive.", "Choose the event.")
     CLASSES = (
-        "Set one class against the rest with --positive, or keep two by giving --only for each, as in --only {}.",
+        "Correct any slip, set one class against the rest with --positive, or keep two by giving --only for each, as "
+        "in --only {}.",
         'Under "Event", choose two classes, or one against the rest.',
     )
     STATUS = ('Name the status with --status, or give --status "" for a plain number.', "Check the status.")
@@ -68,6 +69,15 @@ class Setting(Enum):
     CODE = (
         "If it marks a gap, give --gap {}. If it is real, give --real {}.",
         "Say below whether it is a gap or real.",
+    )
+    SCANS = (
+        "To choose the first samples to measure, give --choose N. If there are outcomes, name their column with "
+        "--outcome, or their file with --samples.",
+        "You can choose the first samples to measure. If there are outcomes, choose their column or add their file.",
+    )
+    CORRECTION = (
+        "If the added file is the right one, give --correct.",
+        "If the added file is the right one, it can replace what your study has.",
     )
     IGNORE = (
         "Correct the file, or leave the column out with --ignore.",

@@ -1,12 +1,14 @@
 """An import from start to end: files, tables, a reading, and studies."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from engine.base.errors import OUT_OF_MEMORY, InputError
 from engine.base.progress import SILENT, Progress
 from engine.data.assembly.assemble import assemble
 from engine.data.choices.request import ImportRequest
-from engine.data.reading.inputs import read_tables
+from engine.data.reading.inputs import Tables, read_tables
 from engine.data.reading.reading import Reading
 from engine.data.reading.resolve import resolve
 from engine.data.reading.table_cache import TableCache
@@ -14,22 +16,30 @@ from engine.data.reading.trace import Trace
 from engine.data.sources.models import with_model
 from engine.data.sources.summary_sources import with_summary
 from engine.data.studies import Studies
+from engine.data.tasks import Task, every_task
 
 
 @dataclass(frozen=True, eq=False)
 class Import:
-    """It has either a reading and its studies, or a problem."""
+    """It has either its tasks or a problem."""
 
     trace: Trace
     cache: TableCache
-    reading: Reading | None = None
-    studies: Studies | None = None
+    tasks: tuple[Task, ...] = ()
     problem: InputError | None = None
 
     @property
     def request(self) -> ImportRequest:
         """The user's choices, with every role that was guessed."""
-        return self.trace.request
+        return self.tasks[0].request if self.tasks else self.trace.request
+
+    @property
+    def reading(self) -> Reading | None:
+        return self.tasks[0].reading if self.tasks else None
+
+    @property
+    def studies(self) -> Studies | None:
+        return self.tasks[0].studies if self.tasks else None
 
 
 def run_import(
@@ -43,8 +53,7 @@ def run_import(
     """Imports for the window, which shows a problem beside the tables. It reuses the tables in an earlier `cache`."""
     trace, cache = Trace(choices, choices), TableCache(cache)
     try:
-        reading, studies = _imported(choices.held(), cache, trace, progress, forgiving=forgiving, cautious=cautious)
-        return Import(trace, cache, reading, studies)
+        return Import(trace, cache, _tasks(choices.held(), cache, trace, progress, forgiving, cautious))
     except InputError as problem:
         # A traceback would keep every step's arrays alive.
         problem.__context__ = problem.__cause__ = None
@@ -53,12 +62,22 @@ def run_import(
         cache.close()
 
 
+def read_tasks(
+    choices: ImportRequest, progress: Progress = SILENT, cache: TableCache | None = None, *, cautious: bool = True
+) -> tuple[Task, ...]:
+    """Imports or raises. Unless it is given a `cache` to fill, it keeps no table."""
+    return _tasks(choices, cache or TableCache(keep=False), Trace(choices, choices), progress, False, cautious)
+
+
 def read_studies(
     choices: ImportRequest, progress: Progress = SILENT, cache: TableCache | None = None, *, cautious: bool = True
 ) -> tuple[Reading, Studies]:
-    """Imports or raises. Unless it is given a `cache` to fill, it keeps no table."""
-    cache = cache or TableCache(keep=False)
-    return _imported(choices, cache, Trace(choices, choices), progress, forgiving=False, cautious=cautious)
+    """Imports as `read_tasks` does, for the first outcome and the first target alone."""
+    trace = Trace(choices, choices)
+    with _enough_memory():
+        tables = read_tables(choices, cache or TableCache(keep=False), trace, progress.part(0, 0.8))
+        task = _task(tables, trace, progress.part(0.8, 1), False, cautious)
+    return task.reading, task.studies
 
 
 def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies:
@@ -66,17 +85,31 @@ def load_studies(request: ImportRequest, progress: Progress = SILENT) -> Studies
     return read_studies(request, progress, cautious=False)[1]
 
 
-def _imported(
-    choices: ImportRequest, cache: TableCache, trace: Trace, progress: Progress, *, forgiving: bool, cautious: bool
-) -> tuple[Reading, Studies]:
-    try:
+def _tasks(
+    choices: ImportRequest, cache: TableCache, trace: Trace, progress: Progress, forgiving: bool, cautious: bool
+) -> tuple[Task, ...]:
+    def further_task(request: ImportRequest) -> Task:
+        return _task(replace(tables, choices=request), Trace(request, request), progress.part(1, 1), False, cautious)
+
+    with _enough_memory():
         tables = read_tables(choices, cache, trace, progress.part(0, 0.8))
-        reading, study_tables = resolve(tables, trace, forgiving=forgiving, cautious=cautious)
-        studies = assemble(reading, study_tables, progress.part(0.8, 1))
-        for source in reading.request.models:
-            studies = with_model(studies, tables.profiles[source])
-        for source, summary in zip(reading.request.summaries, tables.summaries, strict=True):
-            studies = with_summary(studies, summary, source.name, progress)
+        first = _task(tables, trace, progress.part(0.8, 1), forgiving, cautious)
+        return every_task(first, tables.choices, [study.name for study in trace.rows], further_task)
+
+
+def _task(tables: Tables, trace: Trace, progress: Progress, forgiving: bool, cautious: bool) -> Task:
+    reading, study_tables = resolve(tables, trace, forgiving=forgiving, cautious=cautious)
+    studies = assemble(reading, study_tables, progress)
+    for source in reading.request.models:
+        studies = with_model(studies, tables.profiles[source])
+    for source, summary in zip(reading.request.summaries, tables.summaries, strict=True):
+        studies = with_summary(studies, summary, source.name, progress.part(1, 1))
+    return Task(reading, studies)
+
+
+@contextmanager
+def _enough_memory() -> Iterator[None]:
+    try:
+        yield
     except MemoryError:
         raise InputError(OUT_OF_MEMORY) from None
-    return reading, studies

@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 
 from engine.advice.losses import area_under_curve, concordance
-from engine.advice.results.analysis import Estimate, normal_reach
+from engine.advice.results.analysis import Estimate, HeldOut, normal_reach
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import RiskCurve
+from engine.advice.several.answers import Claim
+from engine.advice.several.record import independent_samples
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.distributions import student_below
 from engine.data.pseudo_values import pseudo_values
@@ -20,6 +22,8 @@ _LEAST_FOR_THIRDS = 30
 @dataclass(frozen=True)
 class Agreement:
     samples: int
+    independent: int
+    """The same, with repeat scans of one sample counted once. The tests rest on this number."""
     rmse: float
     """RMSE² = bias² + SEP²·(n − 1)/n"""
     bias: float
@@ -28,29 +32,45 @@ class Agreement:
     """Of observed on predicted."""
     sep: float
     rpd: float
-    bias_t: float
-    slope_t: float
-    """Student's t, for a bias of 0 and a slope of 1."""
+    slope_error: float
+    """The slope's standard error."""
+    r: float
 
     @property
     def bias_p(self) -> float:
-        return _two_sided(self.bias_t, self.samples - 1)
+        # t = |bias|·√n/SEP
+        with np.errstate(all="ignore"):
+            return _two_sided(self.bias * np.sqrt(self.independent) / self.sep, self.independent - 1)
 
     @property
     def slope_p(self) -> float:
-        return _two_sided(self.slope_t, self.samples - 2)
+        with np.errstate(all="ignore"):
+            return _two_sided((self.slope - 1) / np.float64(self.slope_error), self.independent - 2)
+
+    def correlation(self, level: int) -> Estimate | None:
+        """Returns r with Fisher's interval: artanh r is about normal, with the variance 1/(n − 3)."""
+        if self.independent <= 3 or not abs(self.r) < 1:
+            return None
+        centre, reach = math.atanh(self.r), normal_reach(level) / math.sqrt(self.independent - 3)
+        return Estimate(self.r, math.tanh(centre - reach), math.tanh(centre + reach))
 
     @classmethod
-    def of(cls, observed: Floats, predicted: Floats) -> "Agreement":
+    def of_samples(cls, samples: HeldOut) -> "Agreement":
+        return cls.of(samples.observed, samples.predicted, independent_samples(samples))
+
+    @classmethod
+    def of(cls, observed: Floats, predicted: Floats, independent: int | None = None) -> "Agreement":
         n, misses, centred = len(observed), predicted - observed, predicted - predicted.mean()
+        independent = independent or n
         with np.errstate(all="ignore"):
             slope = centred @ observed / (centred @ centred) if np.ptp(predicted) > 0 else np.float64(math.nan)
             sep = np.sqrt(misses.var() * n / np.float64(n - 1))
-            # t = |bias|·√n/SEP, and t = |slope − 1|·√Σ(ŷ − mean ŷ)²/s, with s the spread around the fitted line
-            around = np.sqrt((observed - slope * centred).var() * n / np.float64(n - 2))
-            ts = misses.mean() * np.sqrt(n) / sep, (slope - 1) * np.sqrt(centred @ centred) / around
+            # The slope's variance is that around the fitted line, over (n − 2)·var(ŷ).
+            slope_error = np.sqrt((observed - slope * centred).var() / centred.var() / np.float64(independent - 2))
             rpd = np.sqrt(observed.var() / misses.var())
-        return cls(n, *map(float, (np.sqrt(np.mean(misses**2)), misses.mean(), slope, sep, rpd, *ts)))
+            r = slope * centred.std() / observed.std()
+        figures = np.sqrt(np.mean(misses**2)), misses.mean(), slope, sep, rpd, slope_error, r
+        return cls(n, independent, *map(float, figures))
 
 
 def _two_sided(t: float, dof: int) -> float:
@@ -70,7 +90,7 @@ class Discrimination:
 
     @classmethod
     def of(cls, observed: Floats, predicted: Floats, cut_off: float, level: int = LEVEL) -> "Discrimination | None":
-        """None unless both classes are there."""
+        """Returns None unless both classes are there."""
         if (events := observed > 0).all() or not events.any():
             return None
         flagged, count, expected = predicted >= cut_off, int(events.sum()), float(predicted.sum())
@@ -103,6 +123,13 @@ class TimeAgreement:
     """None if no sample was followed so long."""
     thirds: tuple[TimeGroup, ...]
     """By the predicted risk, the lowest first."""
+
+    @classmethod
+    def of_samples(cls, samples: HeldOut, claim: Claim) -> Self | None:
+        """Returns None for the samples of an older project, which were saved without their times."""
+        if samples.follow_up is None or not claim.horizon:
+            return None
+        return cls.of(samples.follow_up, samples.predicted, claim.horizon, claim.risk, claim.level)
 
     @classmethod
     def of(cls, follow_up: Floats, mean_times: Floats, horizon: float, risk: RiskCurve | None, level: int) -> Self:

@@ -11,8 +11,8 @@ import numpy as np
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.predictor import Link, Member, Scale, Term
 from engine.advice.results.preparation import DERIVATIVES, RANK_LEVELS, Preparation, Step
+from engine.advice.several.answers import require_predictor
 from engine.base.csv_output import Cell
-from engine.presentation.model_tables import require_predictor
 from engine.presentation.text import ranges
 
 _STEPS = {

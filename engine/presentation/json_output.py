@@ -5,15 +5,47 @@ from typing import Any
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, InterpolatorAdvice, StudySize
+from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, HeldOut, InterpolatorAdvice, StudySize
+from engine.advice.results.identity import ModelIdentity
+from engine.advice.results.options import Milestone
 from engine.advice.sample_size.goal import Plan, error_band, rmse_band
+from engine.advice.several.answers import Answers, Claim, by_target
+from engine.advice.several.plans import Plans
+from engine.advice.several.record import ValidationRecord, Validations
 from engine.base.arrays import Floats
 from engine.base.decisions import Decision
+from engine.presentation.agreement import Agreement, TimeAgreement
 from engine.presentation.calibration import held_out_slope
+from engine.presentation.criteria import criteria_of, outliers, result_of
 from engine.presentation.model_tables import Predictions
+from engine.presentation.prediction_table import PredictionTable
 from engine.presentation.text import loop_words, validation_words, wording
+from engine.presentation.text.outcomes.metrics import Correlation
 
 _AGREEMENT = ("samples", "rmse", "bias", "slope", "sep", "rpd", "bias_p", "slope_p")
+
+
+def whole_record(
+    answers: Answers, plans: Plans, table: PredictionTable | None = None, validations: Validations = ()
+) -> dict[str, Any]:
+    """Returns the first answer, with all of them under `outcomes` and `targets` where there are several."""
+    predictions = {part.model.identity.subject: part for part in table.parts} if table else {}
+    targets = []
+    for name, places in by_target(answers).items():
+        outcomes = []
+        for place in places:
+            answer = answers[place]
+            whole = record(answer.analysis, plans.plans[place], predictions.get(answer.subject))
+            outcomes.append(whole | {"model": answer.code or None})
+        several = {"outcomes": outcomes} if len(outcomes) > 1 else {}
+        targets.append(outcomes[0] | {"collect": plans.targets[name].added} | several)
+    result = dict(targets[0])
+    if len(targets) > 1:
+        result |= {"targets": targets, "split": plans.split}
+    return result | {
+        "validations": [_validation(kept, answers) for kept in validations],
+        "forecasts": list(map(_forecast, answers[0].analysis.shaping.options.earlier)),
+    }
 
 
 def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = None) -> dict[str, Any]:
@@ -21,9 +53,13 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
     advice = {name: value for name, value in asdict(analysis.recommendation).items() if value is not None}
     if classes:
         advice["brier"] = {end: value**2 for end, value in advice["rmse"].items()}
+    elif not analysis.measure.times:
+        advice["r"] = asdict(Correlation(analysis).today)
+    validation = (predictions and predictions.validation) or analysis.validation
     worth, survival = pooling.worth if pooling else Estimate(0, 0, 0), shaping.survival
     return {
         "outcome": analysis.outcome_name,
+        "target": analysis.target.name,
         "event": classes and classes.event,
         "survival": survival
         and {
@@ -34,7 +70,7 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
         },
         "features": analysis.features,
         "features_used": analysis.features_used,
-        "studies": [_study(analysis.target, "target"), *(_study(each.study, "source") for each in sources)],
+        "studies": [_study(analysis.target, "target"), *(_study(source.study, "source") for source in sources)],
         "preparation": {"kind": shaping.kind, "ways": list(map(asdict, shaping.ways)), "weighed": shaping.offered},
         "design": {
             "group": shaping.group or None,
@@ -46,10 +82,10 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
         "curvature": analysis.curvature and asdict(analysis.curvature),
         "set_aside": list(map(asdict, shaping.slips)),
         "snr": asdict(analysis.snr),
-        "ssr": {each.study.name: asdict(each.ssr) for each in sources},
+        "ssr": {source.study.name: asdict(source.ssr) for source in sources},
         "sources": {
-            each.study.name: {"keep": each.keep, "reversed": each.opposed, "worth": asdict(each.worth)}
-            for each in sources
+            source.study.name: {"keep": source.keep, "reversed": source.opposed, "worth": asdict(source.worth)}
+            for source in sources
         },
         "debiased_lasso": asdict(analysis.debiased_lasso or DebiasedLasso(np.nan, {}, ())),
         "pooling": pooling
@@ -75,11 +111,10 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
         "seed": analysis.seed,
         "chosen": plan.chosen,
         "earlier": [
-            {"date": each.date, "size": each.size, "forecast": asdict(loop_words.foreseen(each, analysis.target.used))}
-            for each in loop_words.outgrown(analysis)
+            {"date": old.date, "size": old.size, "forecast": asdict(loop_words.foreseen(old, analysis.target.used))}
+            for old in loop_words.outgrown(analysis)
         ],
-        "discrimination": (found := validation_words.discrimination(analysis)) and asdict(found),
-        "time_validation": (timed := validation_words.of_times(analysis)) and asdict(timed),
+        **_ranked_validation(validation.samples if validation else None, Claim.of(analysis)),
         "standards": analysis.standards and asdict(analysis.standards),
     } | (_predictions(predictions) if predictions else {})
 
@@ -116,7 +151,7 @@ def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
 
 
 def _predictions(predictions: Predictions) -> dict[str, Any]:
-    low, high = (each.tolist() for each in predictions.interval) if predictions.interval else (None, None)
+    low, high = (end.tolist() for end in predictions.interval) if predictions.interval else (None, None)
     return {
         "predictions": predictions.values.tolist(),
         "prediction_margin": predictions.margin,
@@ -125,7 +160,64 @@ def _predictions(predictions: Predictions) -> dict[str, Any]:
         "unusual": predictions.unusual.tolist(),
         "ids": predictions.ids,
         "reliability": None if predictions.reliability is None else predictions.reliability.tolist(),
-        "agreement": (found := predictions.agreement) and {name: getattr(found, name) for name in _AGREEMENT},
+        "agreement": (found := predictions.agreement) and _agreement(found, predictions.model.claim.level),
+    }
+
+
+def _ranked_validation(samples: HeldOut | None, claim: Claim) -> dict[str, Any]:
+    classes = samples and validation_words.discrimination(samples, claim)
+    times = samples and TimeAgreement.of_samples(samples, claim)
+    return {"discrimination": classes and asdict(classes), "time_validation": times and asdict(times)}
+
+
+def _agreement(found: Agreement, level: int) -> dict[str, Any]:
+    correlation = found.correlation(level)
+    return {name: getattr(found, name) for name in _AGREEMENT} | {"r": correlation and asdict(correlation)}
+
+
+def _validation(kept: ValidationRecord, answers: Answers) -> dict[str, Any]:
+    samples, claim = kept.validation.samples, kept.claim
+    figures = {} if claim.measure.times else _agreement(Agreement.of_samples(samples), claim.level)
+    names = samples.ids or [str(place + 1) for place in range(kept.size)]
+    return {
+        "file": kept.validation.file,
+        "date": kept.date or None,
+        "sha256": kept.sha256 or None,
+        "samples": kept.size,
+        "model": _model(kept.model),
+        "current": any(map(kept.is_for, answers)),
+        "result": result_of(samples, claim),
+        "contradicts": kept.contradicts,
+        "claimed": asdict(claim.ranking or claim.rmse),
+        "tests": {
+            test.key: {"value": test.value, "low": test.low, "high": test.high, "passed": test.passed}
+            for test in criteria_of(samples, claim)
+        },
+        "outliers": [] if claim.measure.ranking else [names[row] for row in outliers(samples)],
+        **figures,
+        **_ranked_validation(samples, claim),
+    }
+
+
+def _forecast(forecast: Milestone) -> dict[str, Any]:
+    points = zip(forecast.sizes, *forecast.band, strict=True)
+    curve = [{"size": int(size), "forecast": asdict(Estimate(*band))} for size, *band in points]
+    model = forecast.model and _model(forecast.model)
+    return {"date": forecast.date or None, "size": forecast.size, "model": model, "curve": curve}
+
+
+def _model(identity: ModelIdentity) -> dict[str, Any]:
+    subject = identity.subject
+    return {
+        "code": identity.code or None,
+        "outcome": subject.outcome,
+        "event": subject.classes and subject.classes[1],
+        "target": subject.target,
+        "samples": identity.samples,
+        "sources": identity.sources,
+        "strategy": identity.strategy,
+        "date": identity.computed_on or None,
+        "inputs": list(map(asdict, identity.inputs)),
     }
 
 
@@ -148,4 +240,4 @@ def _study(study: StudySize, role: str) -> dict[str, Any]:
 
 def _curve(sizes: Floats, band: Floats) -> list[dict[str, Any]]:
     bands = band.T.tolist()
-    return [{"size": int(size), "rmse": asdict(Estimate(*each))} for size, each in zip(sizes, bands, strict=True)]
+    return [{"size": int(size), "rmse": asdict(Estimate(*ends))} for size, ends in zip(sizes, bands, strict=True)]

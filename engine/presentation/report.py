@@ -7,15 +7,28 @@ from typing import TYPE_CHECKING
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
-from engine.base.phrases import quoted
-from engine.data.choices.request import ImportRequest
+from engine.advice.several.answers import Answers
+from engine.advice.several.plans import Plans
+from engine.advice.several.record import Validations
+from engine.base.phrases import listed
 from engine.data.choices.roles import chosen_roles
 from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTIONS, other_sizes, plan_section, titles
 from engine.presentation.figures.figure import Figure
-from engine.presentation.text import justification, methods_paragraph, paper_words, ranges, study_tables, wording
+from engine.presentation.text import (
+    justification,
+    loop_words,
+    methods_paragraph,
+    paper_words,
+    ranges,
+    several_words,
+    study_tables,
+    validation_words,
+    wording,
+)
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
 from engine.presentation.text.decision_words import guessed_target, things_to_check
 from engine.presentation.text.outcomes.kinds import metric_of
+from engine.presentation.text.record_words import model_name
 from engine.presentation.text.terms import TERMS, terms_in
 
 if TYPE_CHECKING:
@@ -55,29 +68,64 @@ class Report:
     blocks: tuple[Block, ...]
 
 
-def compose(analysis: Analysis, plan: Plan, request: ImportRequest, left_out: Sequence["LeftOut"] = ()) -> Report:
-    title = f"Pooling and sample size for {quoted(analysis.outcome_name)}"
-    blocks = (
-        Paragraph(title, "title"),
-        *first_page(analysis, plan),
-        *details(analysis, plan, left_out),
-        Paragraph("Methods", "heading"),
-        Paragraph(methods_paragraph.paragraph(analysis)),
-        *(Paragraph(reference, "bullet") for reference in methods_paragraph.references(analysis)),
-        *_record(analysis, request),
-        *appendix(analysis, plan),
-    )
+def compose(
+    answers: Answers, plans: Plans, validations: Validations = (), left_out: Sequence[Sequence["LeftOut"]] = ()
+) -> Report:
+    """Returns the whole report. `left_out` has, for each answer, any analyses without one of its sources."""
+    outcomes = list(dict.fromkeys(answer.subject.outcome for answer in answers))
+    title = f"Pooling and sample size for {listed(outcomes)}"
+    blocks: list[Block] = [Paragraph(title, "title")]
+    if several := len(answers) > 1:
+        blocks += at_a_glance(answers, plans)
+    for place, (answer, plan) in enumerate(zip(answers, plans.plans, strict=True)):
+        analysis = answer.analysis
+        if several:
+            blocks.append(Paragraph(several_words.labels(answers)[place], "title"))
+        blocks += first_page(analysis, plan, warnings=validation_words.warnings(answer, validations))
+        blocks += details(analysis, plan, left_out[place] if left_out else ())
+        blocks += (Paragraph("Methods", "heading"), Paragraph(methods_paragraph.paragraph(analysis)))
+        blocks += (Paragraph(reference, "bullet") for reference in methods_paragraph.references(analysis))
+        if several:
+            blocks += appendix(analysis, plan)
+    blocks += _record(answers, validations)
+    if not several:
+        blocks += appendix(answers[0].analysis, plans.plans[0])
     return Report(title, (*blocks, Paragraph("Terms", "heading"), _terms(blocks)))
 
 
-def first_page(analysis: Analysis, plan: Plan, *, with_options: bool = False) -> Iterator[Block]:
-    """Yields what was asked, the three answers and the plan, which are enough to act on."""
-    first = plan_section(analysis, plan, ranged=True)
+def at_a_glance(answers: Answers, plans: Plans) -> Iterator[Block]:
+    yield several_words.table(answers, plans)
+    yield Paragraph(several_words.joint_plan(answers, plans))
+
+
+def history(answers: Answers, validations: Validations) -> Iterator[Block]:
+    """Yields every validation and every earlier forecast that the project holds."""
+    if validations:
+        yield Paragraph("Validations", "subheading")
+        yield validation_words.history(validations)
+    if forecasts := loop_words.history(answers):
+        yield Paragraph("Earlier forecasts", "subheading")
+        yield forecasts
+
+
+def short_answer(
+    analysis: Analysis, plan: Plan, *, warnings: Sequence[str] = (), with_options: bool = False
+) -> Iterator[Block]:
+    """Yields what was asked, the three answers and what to check."""
     if guess := guessed_target(analysis.notes):
         yield Paragraph(guess.text + (" Name another with --target." if with_options else ""))
     yield Paragraph(f"{wording.overview(analysis)} {ranges.note(analysis.level)}", "muted")
     yield wording.tiles(analysis, plan)
+    yield from map(Paragraph, [*validation_words.contradiction(analysis), *warnings])
     yield from things_to_check(analysis, with_options=with_options)
+
+
+def first_page(
+    analysis: Analysis, plan: Plan, *, warnings: Sequence[str] = (), with_options: bool = False
+) -> Iterator[Block]:
+    """Yields the short answer and the plan, which are enough to act on."""
+    first = plan_section(analysis, plan, ranged=True)
+    yield from short_answer(analysis, plan, warnings=warnings, with_options=with_options)
     yield Paragraph(PLAN, "heading")
     if first.figures:
         yield Figures((first.figures[0],), wide=True)
@@ -115,29 +163,30 @@ def _section(title: str, heading: str, analysis: Analysis, plan: Plan, more: Ite
 
 
 def _in_pairs(figures: Sequence[Figure]) -> Iterator[Figures]:
-    """Those with rows of names go together, since they are the tall ones."""
+    """Yields the figures two by two. Those with rows of names go together, since they are the tall ones."""
     yield from (Figures((figure,), wide=True) for figure in figures if figure.key in _WIDE)
-    rest = sorted((figure for figure in figures if figure.key not in _WIDE), key=lambda each: not each.y.categories)
+    rest = sorted((figure for figure in figures if figure.key not in _WIDE), key=lambda figure: not figure.y.categories)
     yield from (Figures(tuple(rest[start : start + 2])) for start in range(0, len(rest), 2))
 
 
 def _terms(blocks: Sequence[Block]) -> TextTable:
-    """Those that the report uses."""
+    """Returns the meanings of the terms that the report uses."""
     texts = [block.text for block in blocks if isinstance(block, Paragraph)]
     texts += [name for block in blocks if isinstance(block, TextTable) for name in block.header]
     texts += [str(tile) for block in blocks if isinstance(block, Tiles) for tile in block.tiles]
-    texts += [each.y.label for block in blocks if isinstance(block, Figures) for each in block.figures]
+    texts += [figure.y.label for block in blocks if isinstance(block, Figures) for figure in block.figures]
     used = sorted({term for text in texts for term in terms_in(text)}, key=str.casefold)
     return TextTable(("Term", "Meaning"), tuple((term, TERMS[term]) for term in used))
 
 
-def _record(analysis: Analysis, request: ImportRequest) -> Iterator[Block]:
+def _record(answers: Answers, validations: Validations) -> Iterator[Block]:
+    first = answers[0]
     yield Paragraph("Record", "heading")
     yield Paragraph(
-        f"Computed by Poolwise {analysis.computed_by} with the random seed {analysis.seed}. "
+        f"Computed by Poolwise {first.analysis.computed_by} with the random seed {first.analysis.seed}. "
         f"Report written on {date.today().isoformat()}."
     )
-    yield Paragraph(" ".join(f"{role}: {names}." for role, names in chosen_roles(request)))
-    names = (f"{each.name} ({each.options.sheet})" if each.options.sheet else each.name for each in request.inputs)
-    sums = (each.sha256() for each in request.inputs)
-    yield TextTable(("Input", "SHA-256 checksum"), tuple(zip(names, sums, strict=True)))
+    yield Paragraph(" ".join(f"{role}: {names}." for role, names in chosen_roles(first.request)))
+    yield from (Paragraph(f"{model_name(answer.identity)}.", "bullet") for answer in answers if answer.code)
+    yield TextTable(("Input", "SHA-256 checksum"), tuple((file.name, file.sha256) for file in first.identity.inputs))
+    yield from history(answers, validations)

@@ -15,9 +15,10 @@ from engine.data.reading.inputs import read_tables
 from engine.data.reading.resolve import resolve
 from engine.data.reading.table_cache import TableCache
 from engine.data.reading.trace import Trace
-from engine.data.rows.additions import list_ids
+from engine.data.rows.additions import study_column
 from engine.data.rows.chosen_rows import condition, rows_with
 from engine.data.rows.dataset import Dataset
+from engine.data.rows.exported_names import list_ids, places_column
 
 _COULD_BE_USED = (Kind.NUMBER, Kind.BANDS, Kind.PAIRS, Kind.GENOTYPE, Kind.CATEGORY, Kind.ROW_NUMBER, Kind.EMPTY)
 
@@ -40,7 +41,8 @@ def with_only_what_is_used(
         used = {column.place for column in needed if column.table.input == source and source not in request.samples}
         used |= {found.place for column in needed if source in request.samples and (found := table.find(column.name))}
         used |= {column.place for column in (*map(table.find, names), *map(table.columns.get, keys)) if column}
-        used |= {column.place for column in list_ids(table, request) if source.added_to}
+        if source.added_to or places_column(table):
+            used |= {column.place for column in (*list_ids(table, request.id), study_column(table, request)) if column}
         used |= {pair[0].place for text in request.only if (pair := condition(text, table.find))}
         ignored = set(map(table.find, request.ignore))
         spare = (c for c in table.columns.values() if c in ignored or c.kind not in _COULD_BE_USED)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, Pool, Pooling
+from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, HeldOut, Pool, Pooling
 from engine.advice.results.measure import Times
 from engine.advice.results.options import Options
 from engine.advice.results.predictor import Envelope, Link, Member, Predictor, Term
@@ -31,11 +31,17 @@ def intact(analysis: Analysis) -> Analysis:
     if not analysis.planned:
         require({Strategy.MEAN_ONLY, Strategy.TARGET_ONLY, analysis.recommendation.strategy} <= set(errors))
         require(held_out and held_out.observed.shape == held_out.predicted.shape)
-        require(analysis.predictor and _fits_together(analysis.predictor))
+        require(analysis.predictor and fits_together(analysis.predictor))
     return analysis
 
 
-def _fits_together(predictor: Predictor) -> bool:
+def is_intact(samples: HeldOut) -> bool:
+    size = len(samples.observed)
+    shapes = samples.observed.shape == samples.predicted.shape == (size,) and len(samples.ids) in (0, size)
+    return size > 0 and shapes and (samples.follow_up is None or samples.follow_up.shape == (size, 2))
+
+
+def fits_together(predictor: Predictor) -> bool:
     count, envelope = len(predictor.features), predictor.envelope
     terms = [term for member in predictor.members for term in member.terms]
     for each in (envelope.preparation, *(term.preparation for term in terms)):

@@ -12,7 +12,9 @@ from engine.data.choices.roles import ROLES
 from engine.data.reading.table_cache import TableCache
 from engine.project.kept_tables import with_only_what_is_used
 
-_KEYS = {key: key for key in (*ROLES, *SWITCHES, "precedent")} | {"features": "extra_features"}
+_KEYS = {key: key for key in (*ROLES, *SWITCHES, "precedent", "corrections", "self_labelled")} | {
+    "features": "extra_features"
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,12 @@ class SavedInput:
     sha256: str = ""
     """Of the original file. In version 1 the content is that file."""
     added_to: str = ""
+
+    @classmethod
+    def of(cls, source: Input, *, with_folder: bool) -> "SavedInput":
+        folder = source.folder if with_folder else ""
+        saved = cls(source.name, folder, source.read_bytes(), *vars(source.options).values())
+        return replace(saved, sha256=source.sha256(), added_to=source.added_to)
 
     def restored(self) -> Input:
         require(self.decimal in (None, ".", ",") and (self.separator is None or len(self.separator) == 1))
@@ -72,25 +80,42 @@ class SavedRequest:
     reals: tuple[str, ...] = ()
     as_written: tuple[str, ...] = ()
     precedent: Precedent | None = None
+    more_outcomes: tuple[str, ...] = ()
+    more_targets: tuple[str, ...] = ()
+    each_class: bool = False
+    each_target: bool = False
+    cut: str | None = None
+    corrections: tuple[str, ...] = ()
+    self_labelled: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, request: ImportRequest, progress: Progress = SILENT, cache: TableCache | None = None) -> "SavedRequest":
-        r = with_only_what_is_used(request, progress, cache)
+        kept = with_only_what_is_used(request, progress, cache)
         # A folder's name can be a person's, so it is kept only where it may be what tells two files apart.
-        namesakes = Counter(each.stem.casefold() for each in r.files + r.samples)
+        namesakes = Counter(source.stem.casefold() for source in kept.files + kept.samples)
 
-        def saved(source: Input) -> SavedInput:
-            folder = source.folder if namesakes[source.stem.casefold()] > 1 else ""
-            options = vars(source.options).values()
-            kept = SavedInput(source.name, folder, source.read_bytes(), *options)
-            return replace(kept, sha256=source.sha256(), added_to=source.added_to)
+        def saved(sources: tuple[Input, ...]) -> tuple[SavedInput, ...]:
+            return tuple(SavedInput.of(source, with_folder=namesakes[source.stem.casefold()] > 1) for source in sources)
 
-        files, sheets, summaries, models = (tuple(map(saved, i)) for i in (r.files, r.samples, r.summaries, r.models))
-        roles = {saved: getattr(r, key) for key, saved in _KEYS.items()}
-        return cls(files, sheets, summaries, models=models, **roles)
+        return replace(
+            cls.without_inputs(kept),
+            tables=saved(kept.files),
+            sample_sheets=saved(kept.samples),
+            summaries=saved(kept.summaries),
+            models=saved(kept.models),
+        )
+
+    @classmethod
+    def without_inputs(cls, request: ImportRequest) -> "SavedRequest":
+        return cls((), (), (), **{saved: getattr(request, key) for key, saved in _KEYS.items()})
 
     def restored(self) -> ImportRequest:
-        inputs = self.tables, self.sample_sheets, self.summaries, self.models
-        files, sheets, summaries, models = (tuple(map(SavedInput.restored, each)) for each in inputs)
-        roles = {key: getattr(self, saved) for key, saved in _KEYS.items()}
-        return ImportRequest(files, sheets, summaries=summaries, models=models, **roles)
+        groups = self.tables, self.sample_sheets, self.summaries, self.models
+        files, sheets, summaries, models = (tuple(map(SavedInput.restored, group)) for group in groups)
+        choices = {key: getattr(self, saved) for key, saved in _KEYS.items()}
+        return ImportRequest(files, sheets, summaries=summaries, models=models, **choices)
+
+    def with_inputs_of(self, other: ImportRequest) -> ImportRequest:
+        """Returns these choices for the inputs of another request, and for the rows that it keeps."""
+        inputs = replace(self.restored(), files=other.files, samples=other.samples, only=other.only)
+        return replace(inputs, summaries=other.summaries, models=other.models)

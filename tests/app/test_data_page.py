@@ -131,7 +131,8 @@ def test_a_study_that_is_named_as_the_users_own_needs_no_question(opens, save, a
 def test_the_table_shows_each_columns_role(opened, session, analysed):
     (studies,) = analysed
     assert_holds(studies, TABLE)
-    assert list(shown(opened).values())[:4] == ["protein", "site", "Zürich (8 samples)", "sample"]
+    roles = [shown(opened)[key] for key in ("outcome", "study", "target", "id")]
+    assert roles == ["protein", "site", "Zürich (8 samples)", "sample"]
     assert list(headers(opened).values())[:4] == ["sample id", "study column", "outcome", "feature"]
     assert_same(load_studies(session.request), studies)
 
@@ -381,7 +382,8 @@ def test_rows_the_horizon_and_the_status_are_chosen_in_the_form(clinic, analysed
 
 def test_an_outcome_with_three_classes_offers_two_or_one_against_the_rest(clinic, analysed, pick, from_header):
     from_header("smoking", "Outcome")
-    pick(clinic.question.form.boxes["positive"], "Current against None")
+    assert shown(clinic)["positive"] == "Each class against the rest"
+    pick(clinic.roles.boxes["positive"], "Current against None")
     assert (analysed[-1].classes, shown(clinic)["positive"]) == (("None", "Current"), "Current against None")
     pick(clinic.roles.boxes["positive"], "Former against the rest")
     assert (analysed[-1].classes, analysed[-1].target.size) == (("other than Former", "Former"), 150)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView
 
 from engine.base.phrases import counted
 from engine.data.names import natural_order
-from engine.presentation.model_tables import Predictions
+from engine.presentation.prediction_table import PredictionTable
 from engine.presentation.text.terms import meanings
 from widgets import theme
 from widgets.text import plain_label, plain_tip
@@ -20,9 +20,9 @@ _UNUSUAL = "This sample is unlike those that the model has seen, so its predicti
 
 
 class _PredictionModel(QAbstractTableModel):
-    def __init__(self, predictions: Predictions, parent: QWidget) -> None:
+    def __init__(self, predictions: PredictionTable, parent: QWidget) -> None:
         super().__init__(parent)
-        self._predictions, self._order = predictions, list(range(len(predictions.values)))
+        self._predictions, self._order = predictions, list(range(len(predictions.samples)))
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if column < 0:
@@ -39,7 +39,7 @@ class _PredictionModel(QAbstractTableModel):
         self.endResetModel()
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self._predictions.values)
+        return 0 if parent.isValid() else len(self._predictions.samples)
 
     def columnCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self._predictions.header)
@@ -64,7 +64,7 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 
 class PredictionsDialog(QDialog):
-    def __init__(self, predictions: Predictions, file: str, parent: QWidget) -> None:
+    def __init__(self, predictions: PredictionTable, file: str, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Predictions")
         self.table = QTableView()
@@ -83,7 +83,7 @@ class PredictionsDialog(QDialog):
         self.export_button.setToolTip(plain_tip("Save these predictions, unrounded, for a spreadsheet."))
         self.export_button.setDefault(True)
         layout = QVBoxLayout(self)
-        layout.addWidget(plain_label(f"{counted(len(predictions.values), 'sample')} from {file}", "heading"))
+        layout.addWidget(plain_label(f"{counted(len(predictions.samples), 'sample')} from {file}", "heading"))
         for text in (predictions.meaning, *predictions.notes):
             layout.addWidget(plain_label(text))
         layout.addWidget(self.table, 1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
+from engine.advice.results.identity import ModelIdentity, Subject
 from engine.advice.results.preparation import RECIPES
 from engine.base.errors import InputError
 from engine.base.strategies import Strategy
@@ -27,6 +28,11 @@ class Milestone:
     sizes: tuple[float, ...]
     band: tuple[tuple[float, ...], ...]
     """The median, low and high error at each of those."""
+    model: ModelIdentity | None = None
+    """It is None only in an older project that was saved without its results."""
+
+    def is_for(self, subject: Subject) -> bool:
+        return self.model is None or self.model.subject == subject
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ class Options:
     """Whether the model must be a straight line in the prepared features."""
     no_standards: bool = False
     earlier: tuple[Milestone, ...] = ()
-    """The forecasts to set beside the result, the oldest first. They change no number."""
+    """The forecasts for every outcome and target so far, the oldest first. They change no number."""
     level: int = LEVEL
     """Of every interval that is shown. The verdict and the model do not depend on it."""
     keep_repeats: bool = False

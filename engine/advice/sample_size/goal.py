@@ -1,7 +1,7 @@
 """The sample size that is worth its price, or that reaches a goal. It only reads the forecast, and so is immediate."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles, quantiles_of
 from engine.advice.results.analysis import Analysis, Estimate, Forecast, middle_and_ends
 from engine.advice.results.measure import Goal
-from engine.advice.results.options import LEVEL, Milestone, Options
+from engine.advice.results.options import LEVEL
 from engine.advice.sample_size.other_sizes import riley_minimum, to_confirm
 from engine.base.arrays import Floats
 from engine.base.distributions import normal_quantile
@@ -29,6 +29,8 @@ class Budget:
     """How many more samples the user could collect. With no goal, that is the size of the plan."""
     measure: str = ""
     """The key of the measure in which the answer is given, if the user has chosen one. It changes no size."""
+    goal_for: str = ""
+    """Among several outcomes, the one in whose units a goal in RMSE is. Unless it is named, that is the first."""
 
     def __post_init__(self) -> None:
         if not 0 < self.price <= _HIGHEST_PRICE:
@@ -162,21 +164,19 @@ def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
     return [Estimate(usual.value, min(own.low, usual.low), max(own.high, usual.high)) for usual, own in both]
 
 
-def with_milestone(options: Options, analysis: Analysis) -> Options:
-    """Keeps this forecast, to be set beside the result once samples have been added."""
-    forecast = analysis.forecast
-    band = (
-        auc_band(analysis, forecast.recommended) if analysis.measure.classes else error_band(analysis, forecast.sizes)
-    )
-    kept = Milestone(
-        analysis.computed_on, analysis.target.used, tuple(forecast.sizes.tolist()), tuple(map(tuple, band.tolist()))
-    )
-    return replace(options, earlier=(*(each for each in options.earlier if each.size < kept.size), kept))
-
-
 def correlations(forecast: Forecast, errors: Floats) -> Floats:
     """r = √R², for errors indexed [draw, size]."""
     return np.sqrt(np.maximum(1 - errors / forecast.variance[:, None], 0))
+
+
+def losses_at(forecast: Forecast, sizes: Floats) -> Floats:
+    """Returns what further samples are to lower, log RMSE − r, indexed [draw, size]."""
+    errors = errors_at(forecast.sizes, forecast.recommended, sizes)
+    # At a low R² the error barely falls while r, on which people select, still climbs. Near 1, r adds nothing.
+    losses = np.log(errors) / 2
+    if forecast.prices_r:
+        losses -= correlations(forecast, errors)
+    return losses
 
 
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
@@ -257,11 +257,7 @@ def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
     forecast = analysis.forecast
     most = max(min(500 * price, forecast.sizes[-1] - start), 1)
     sizes = start + np.r_[0, np.geomspace(1, most, 150)]
-    errors = errors_at(forecast.sizes, forecast.recommended, sizes)
-    # At a low R² the error barely falls while r, on which people select, still climbs. Near 1, r adds nothing.
-    losses = np.log(errors) / 2
-    if forecast.prices_r:
-        losses -= correlations(forecast, errors)
+    losses = losses_at(forecast, sizes)
     costs = losses + sizes / (100 * price)
     own = Estimate.of(sizes[costs.argmin(axis=1)], analysis.level)
     best = sizes[place := costs.mean(axis=0).argmin()]

@@ -18,6 +18,7 @@ from engine.data.matching.feature_reader import FeatureReader, described
 from engine.data.names import column_key, id_key, natural_order
 from engine.data.reading.reading import Offered, Reading, StudyTables
 from engine.data.rows.dataset import Dataset
+from engine.data.rows.exported_names import place_names
 from engine.data.rows.split_studies import Part, StudyRows
 from engine.data.rows.target_first import check_target, usable_sources
 from engine.data.studies import Studies, Study
@@ -64,6 +65,11 @@ def assemble(reading: Reading, tables: StudyTables, progress: Progress) -> Studi
         matchings=tables.matchings,
         insisted=tuple(map(column_key, request.features)),
     )
+
+
+def assemble_waiting(reading: Reading, tables: StudyTables, progress: Progress) -> Study:
+    """Returns the samples of the first study, none of which has an outcome, with NaN for each gap."""
+    return _Builder.of(reading, tables).study(tables.rows[0], progress)
 
 
 @dataclass(frozen=True)
@@ -121,19 +127,33 @@ class _Builder:
                 yield Decision(DecisionKind.UNUSED_COLUMN, text, tuple(extra[:5]))
 
     def unmeasured(self, rows: list[StudyRows], progress: Progress) -> list[Study]:
-        """The target's samples that no row has an outcome for, and then each source's own rows of those."""
+        """Returns the target's samples that no row has an outcome for, and then each source's own rows of those."""
 
         def labels(part: Part) -> list[str]:
             return [self.ids[part.dataset][row] for row in part.rows.tolist()]
 
         def only(study: StudyRows, names: set[str], inside: bool) -> Study:
-            parts = [part for part in study.unmeasured if len(part.rows)]
-            flags = ([(name in names) == inside for name in labels(part)] for part in parts)
-            return self.study(StudyRows(study.name, tuple(map(Part.only, parts, map(np.array, flags)))), progress)
+            parts = []
+            for part in self._without_repeats([part for part in study.unmeasured if len(part.rows)]):
+                parts.append(part.only(np.array([(name in names) == inside for name in labels(part)], bool)))
+            return self.study(StudyRows(study.name, tuple(parts)), progress)
 
-        own = only(rows[0], {name for part in rows[0].parts for name in labels(part) if name}, False)
-        others = [only(each, set(own.ids) - {""}, True) for each in rows[1:]] if own.ids else []
-        return [own, *(each for each in others if each.size)]
+        waiting = only(rows[0], {name for part in rows[0].parts for name in labels(part) if name}, False)
+        others = [only(source, set(waiting.ids) - {""}, True) for source in rows[1:]] if waiting.ids else []
+        return [waiting, *(study for study in others if study.size)]
+
+    def _without_repeats(self, parts: list[Part]) -> list[Part]:
+        """Returns the parts without the rows that an added file repeats, with the same id and the same values."""
+        if not any(part.dataset.table.input.added_to for part in parts[1:]):
+            return parts
+        kept, earlier = [], set[tuple[str, bytes]]()
+        for part in parts:
+            names, values = self.ids[part.dataset], self.readers[part.dataset].rows(part.rows)
+            keys = [(names[row], cells.tobytes()) for row, cells in zip(part.rows.tolist(), values, strict=True)]
+            is_added = bool(part.dataset.table.input.added_to)
+            kept.append(part.only(np.array([not (is_added and key in earlier) for key in keys])))
+            earlier.update(keys)
+        return kept
 
     def study(self, rows: StudyRows, progress: Progress) -> Study:
         """With NaN for each gap, and without the rows that have nothing else."""
@@ -176,16 +196,8 @@ class _Builder:
 
 
 def _places(rows: StudyRows) -> tuple[str, ...]:
-    """As a spreadsheet numbers them."""
-    places = []
-    for part in rows.parts:
-        table = part.dataset.table
-        noun, file = (
-            "column" if table.input.options.samples_in_columns else "row",
-            f" of {table.file}" * (len(rows.parts) > 1),
-        )
-        places += [f"{noun} {line}{file}" for line in table.lines[part.rows].tolist()]
-    return tuple(places)
+    several = len({part.dataset for part in rows.parts}) > 1
+    return tuple(name for part in rows.parts for name in place_names(part.dataset.table, part.rows, with_file=several))
 
 
 def _labels(columns: dict[Dataset, Column | None]) -> _Labels:

@@ -1,7 +1,8 @@
 """A file of new samples, as rows that a model can predict."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,7 @@ from engine.data.reading.one_unit import in_unit, quantity_decisions
 from engine.data.reading.reading import Reading
 from engine.data.rows.chosen_rows import rows_with
 from engine.data.rows.dataset import id_candidates, moved
+from engine.data.rows.exported_names import STUDY_HEADING
 from engine.data.rows.later_outcomes import later_outcomes
 from engine.data.studies import NewSamples
 from engine.data.tables.row_kinds import RowKind
@@ -44,13 +46,37 @@ from engine.data.wrappers import is_wrapped_in
 _SAVE_ALIKE = "Correct the file, or save it as the studies were saved."
 
 
-def load_new_samples(path: Path | Input, reading: Reading, progress: Progress = SILENT) -> NewSamples:
+@dataclass(frozen=True, eq=False)
+class NewFile:
+    """A file of new samples, which is read once however many models predict them."""
+
+    source: Input
+    tables: dict[Input, Table] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, source: "Path | Input | NewFile") -> "NewFile":
+        if isinstance(source, NewFile):
+            return source
+        return cls(source if isinstance(source, Input) else Input.from_path(source))
+
+    @cached_property
+    def sha256(self) -> str:
+        return self.source.sha256()
+
+    def table(self, request: ImportRequest, progress: Progress) -> Table:
+        if self.source not in self.tables:
+            self.tables[self.source] = _read(self.source, request, progress)
+        return self.tables[self.source]
+
+
+def load_new_samples(path: Path | Input | NewFile, reading: Reading, progress: Progress = SILENT) -> NewSamples:
     """Returns the file's rows in its own order, read as the studies were. If it has the outcome, that comes too."""
     request, features, blanked = reading.request, reading.columns, Blanked()
-    source = path if isinstance(path, Input) else Input.from_path(path)
+    file = NewFile.of(path)
+    source = file.source
     try:
         keys = {feature.key for feature in features}
-        found = _of_the_block(aligned(_profile(source, keys, request, progress.part(0, 0.8)), keys), request)
+        found = _of_the_block(aligned(_profile(file, keys, request, progress.part(0, 0.8)), keys), request)
         columns, matching_notes = feature_columns(found, reading)
         read = with_gaps({column: column for column in columns if column}, request.gap_codes, blanked)
         read, on_scales = rescaled(read, request.rescalings)
@@ -92,9 +118,9 @@ def load_new_samples(path: Path | Input, reading: Reading, progress: Progress = 
 def _unseen_levels(features: Sequence[Feature], columns: list[Column | None], size: int) -> tuple[Flags, list[str]]:
     unseen, notes = np.zeros(size, bool), []
     coded = {
-        c: each.coding.levels
-        for c, each in zip(columns, features, strict=True)
-        if c and each.coding.kind is Kind.CATEGORY
+        column: feature.coding.levels
+        for column, feature in zip(columns, features, strict=True)
+        if column and feature.coding.kind is Kind.CATEGORY
     }
     for column, known in coded.items():
         labels, places = column.distinct()
@@ -108,8 +134,10 @@ def _unseen_levels(features: Sequence[Feature], columns: list[Column | None], si
 def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, classes: Classes | None) -> NewSamples:
     """Only the rows that the studies would have kept have one."""
     column, status = (found.find(name) if name else None for name in (request.outcome, request.status))
-    rows = np.flatnonzero(rows_with(request.only, found.find, found.table.size))
-    if not (column and len(rows)) or (request.status and not status):
+    if not column or (request.status and not status):
+        return new
+    conditions = (*request.only, *_of_the_target(found, request))
+    if not len(rows := np.flatnonzero(rows_with(conditions, found.find, found.table.size))):
         return new
     chosen = moved(found.columns, rows)
     columns = [in_unit(chosen[column.key], request.precedent.outcome_unit if request.precedent else "")]
@@ -122,6 +150,15 @@ def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, class
     return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if status else None) if known else new
 
 
+def _of_the_target(found: Profile, request: ImportRequest) -> list[str]:
+    """Returns the condition that picks one target's rows, where there are several, since each has its own model."""
+    if not (request.more_targets or request.each_target):
+        return []
+    if not found.find(name := request.study or STUDY_HEADING):
+        raise InputError(f"There are several targets, so it takes a column {quoted(name)} to say whose each sample is.")
+    return [f"{name}={request.target}"]
+
+
 def _of_the_block(found: Profile, request: ImportRequest) -> Profile:
     if not request.block or not (ids := _id_column(found, request)):
         return found
@@ -131,13 +168,13 @@ def _of_the_block(found: Profile, request: ImportRequest) -> Profile:
     return Profile(columns[ids.key].table, columns)
 
 
-def _profile(source: Input, keys: set[str], request: ImportRequest, progress: Progress) -> Profile:
-    table = _read(source, request, progress.part(0, 0.9))
-    if stored.is_stored(source):
+def _profile(file: NewFile, keys: set[str], request: ImportRequest, progress: Progress) -> Profile:
+    table = file.table(request, progress.part(0, 0.9))
+    if stored.is_stored(file.source):
         return marked_profile(table, request.marks, progress)
     table = plain_table(table, request.marks)
     # It is long if it has the columns that made a study's table so.
-    long = (each.options for each in request.files if {each.options.assays, each.options.values} <= set(table.header))
+    long = (old.options for old in request.files if {old.options.assays, old.options.values} <= set(table.header))
     options = next(long, ReadOptions())
     shape = Shape.of(table, options, request.marks, features={*keys, *map(marker_name, keys)})
     # A total costs nothing here, and a sample that is missed would shift every prediction after it.

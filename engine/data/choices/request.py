@@ -19,6 +19,8 @@ SWITCHES = {
     "all_features": "use as features even the columns of numbers that stand apart from the others",
     "numbers_only": "use every column of numbers, whatever its gaps, and no category unless --feature names it",
     "by_row_order": "join sample sheets by row order, not by id",
+    "each_class": "take each value of the outcome as a class, and set it against the rest",
+    "each_target": "take each study in turn as the target, with the rest as its sources",
 }
 """The fields that are on or off, with what each does."""
 
@@ -32,6 +34,8 @@ class Precedent:
     gap_codes: GapCodes
     rescalings: Mapping[str, Rescaling] = field(default_factory=dict)
     outcome_unit: str = ""
+    others: "Mapping[str, Precedent]" = field(default_factory=dict)
+    """What was learnt with each further outcome, by its key."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,20 @@ class ImportRequest:
     as_written: tuple[str, ...] = ()
     """These four are as in `Marks`."""
     precedent: Precedent | None = None
+    more_outcomes: tuple[str, ...] = ()
+    more_targets: tuple[str, ...] = ()
+    """These two get answers of their own, after the first outcome and the first target."""
+    each_target: bool = False
+    each_class: bool = False
+    """Whether each of the outcome's classes is set against the rest, beginning with `positive`."""
+    cut: str | None = None
+    """The lowest grade of the upper class, where an ordered outcome is cut in two."""
+    corrections: tuple[str, ...] = ()
+    """The names of the added files whose outcomes replace those that their samples had."""
+    self_labelled: tuple[str, ...] = ()
+    """The names of the files that were added while there were several targets, and say whose each row is."""
+    untried: tuple[str, ...] = ()
+    """The names of the added files that no import has taken in yet. One that brings nothing is refused."""
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:
@@ -98,6 +116,10 @@ class ImportRequest:
     @property
     def rescalings(self) -> Mapping[str, Rescaling]:
         return self.precedent.rescalings if self.precedent and AsWritten.SCALES not in self.as_written else {}
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        return (self.outcome, *self.more_outcomes) if self.outcome else self.more_outcomes
 
     @property
     def additions(self) -> tuple[Input, ...]:

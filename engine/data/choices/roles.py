@@ -30,10 +30,14 @@ class Role:
     """What it names: a column, or a value of some kind."""
     of: "Role | None" = None
     """The role on whose column it depends."""
+    follows: "Role | None" = None
+    """The role whose option it shares. It takes the values after the first."""
 
     def names(self, request: ImportRequest) -> tuple[str, ...]:
         chosen = getattr(request, self.key)
-        return chosen if self.many else (chosen,) * bool(chosen)
+        if self.many:
+            return tuple(chosen)
+        return (chosen,) if chosen else ()
 
     def given(self, request: ImportRequest, chosen: str | Sequence[str] | None) -> ImportRequest:
         change: dict[str, Any] = {self.key: tuple(dict.fromkeys(chosen or ())) if self.many else chosen}
@@ -44,8 +48,26 @@ OUTCOME = Role(
     "outcome",
     "--outcome",
     "Outcome",
-    "the column to predict: numbers, or two classes",
+    "the column to predict: numbers, classes or times",
     Setting.OUTCOME,
+)
+MORE_OUTCOMES = Role(
+    "more_outcomes",
+    OUTCOME.option,
+    "Further outcome",
+    "another column to predict, which gets an answer of its own and is no feature of the others",
+    Setting.OUTCOME,
+    many=True,
+    follows=OUTCOME,
+)
+CUT = Role(
+    "cut",
+    "--cut",
+    "Cut at",
+    "for ordered grades, the lowest one that counts as the event",
+    Setting.POSITIVE,
+    takes="GRADE",
+    of=OUTCOME,
 )
 POSITIVE = Role(
     "positive",
@@ -92,6 +114,17 @@ TARGET = Role(
     empty="a new study",
     takes="NAME",
     of=STUDY,
+)
+MORE_TARGETS = Role(
+    "more_targets",
+    TARGET.option,
+    "Further target",
+    "another study to predict for, with all the rest as its sources",
+    Setting.TARGET,
+    many=True,
+    takes="NAME",
+    of=STUDY,
+    follows=TARGET,
 )
 ID = Role(
     "id",
@@ -176,7 +209,7 @@ KINDS = {
 KIND = Role("kinds", "--kind", "Kind", f"what a column holds: {', '.join(KINDS)}", many=True, takes="COL=KIND")
 
 _IN_ORDER = (
-    *(OUTCOME, STATUS, POSITIVE, HORIZON, STUDY, TARGET, ID, GROUP, COVARIATE),
+    *(OUTCOME, MORE_OUTCOMES, STATUS, POSITIVE, CUT, HORIZON, STUDY, TARGET, MORE_TARGETS, ID, GROUP, COVARIATE),
     *(ONLY, IGNORE, FEATURE, KIND, GAPS, LOWS, REALS, AS_WRITTEN, BELOW_LIMIT, BLOCK),
 )
 ROLES = {role.key: role for role in _IN_ORDER}
@@ -190,13 +223,13 @@ def check_values(request: ImportRequest) -> None:
 
 
 def chosen_kinds(request: ImportRequest) -> dict[str, Kind]:
-    pairs = [each.rpartition("=") for each in request.kinds]
+    pairs = [text.rpartition("=") for text in request.kinds]
     if wrong := [name + sign + kind for name, sign, kind in pairs if not name or kind.strip().lower() not in KINDS]:
         raise InputError(f"{KIND.option} takes a column, = and one of {', '.join(KINDS)}, not {listed(wrong[:1])}.")
     return {name: KINDS[kind.strip().lower()] for name, _, kind in pairs}
 
 
 def chosen_roles(request: ImportRequest) -> list[tuple[str, str]]:
-    """Each role that is filled, by its label, with its names as text."""
+    """Returns each role that is filled, by its label, with its names as text."""
     filled = ((role, names) for role in ROLES.values() if (names := role.names(request)))
     return [(role.label, listed(names, 20) if role.many else names[0]) for role, names in filled]

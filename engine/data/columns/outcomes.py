@@ -14,6 +14,7 @@ from engine.data import vocabulary
 from engine.data.cells.spelling import LEVELS_OR_GAPS, Form, spell_number
 from engine.data.columns.coding import Coder, Feature, floor_of
 from engine.data.columns.column import Column, Kind
+from engine.data.columns.grades import NUMBERS, classes_at, grade_of, threshold_of
 from engine.data.names import study_key
 
 Classes = tuple[str, str]
@@ -24,7 +25,7 @@ MOST_CLASSES = 10
 _NEGATION = re.compile(r"(?:non?|not|un)[-_ ]?(.+)")
 
 
-def _holds_numbers(column: Column) -> bool:
+def holds_numbers(column: Column) -> bool:
     return column.kind is Kind.EMPTY or (column.kind is not Kind.CATEGORY and bool(np.isfinite(column.numbers()).any()))
 
 
@@ -38,7 +39,7 @@ def _uses(columns: Sequence[Column], spared: tuple[str, ...] = ()) -> Counter[st
 
 def class_counts(columns: Sequence[Column], most: int = 2) -> Counter[str]:
     """How often each value occurs, under its commonest spelling. Empty for numbers with more than `most` values."""
-    if all(map(_holds_numbers, columns)):
+    if all(map(holds_numbers, columns)):
         numbers = np.concatenate([column.numbers() for column in columns])
         values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
         return Counter(
@@ -58,15 +59,15 @@ def class_counts(columns: Sequence[Column], most: int = 2) -> Counter[str]:
 
 
 def choose_classes(columns: Sequence[Column], positive: str | None) -> tuple[Classes | None, list[Finding]]:
-    """None for a measurement. `positive` names the event, and "" keeps two numbers as numbers."""
+    """Returns None for a measurement. `positive` names the event, and "" keeps two numbers as numbers."""
     counts, name = class_counts(columns), quoted(columns[0].name)
-    numeric = all(map(_holds_numbers, columns))
+    numeric = all(map(holds_numbers, columns))
     if not numeric and not positive and (columns[0].may_identify or columns[0].kind is Kind.PAIRS):
         raise NeedsChoice(f"{name} holds {columns[0].kind.value}, which cannot be predicted.", Setting.OUTCOME)
     if not numeric and not positive and len(counts) > 2:
         labels = [label for label, _ in counts.most_common()]
         raise NeedsChoice(
-            f"The outcome {name} has {len(counts):,} classes: {listed(labels)}. Poolwise predicts one of two.",
+            f"The outcome {name} has {len(counts):,} classes: {listed(labels)}. {_why_not_each(len(counts))}",
             Setting.CLASSES,
             suggestion=f"{columns[0].name}={labels[0]}",
         )
@@ -88,8 +89,14 @@ def choose_classes(columns: Sequence[Column], positive: str | None) -> tuple[Cla
     return classes, [Decision(DecisionKind.ROLE, text, (columns[0].name,), counts[event], (Undo("--positive", other),))]
 
 
+def _why_not_each(count: int) -> str:
+    if count > MOST_CLASSES:
+        return f"At most {MOST_CLASSES} can each be set against the rest."
+    return "Your study has too few of all but two of them to set each against the rest."
+
+
 def classes_with(counts: Counter[str], event: str) -> Classes:
-    """Against the other value, or against all the others together."""
+    """Returns the event against the other value, or against all the others together."""
     event = next(label for label in counts if study_key(label) == study_key(event))
     others = [label for label in counts if label != event]
     return (others[0], event) if len(others) == 1 else against_the_rest(event)
@@ -100,7 +107,7 @@ def against_the_rest(event: str) -> Classes:
 
 
 def evident_event(counts: Counter[str]) -> str | None:
-    """Of two values."""
+    """Returns which of two values is the event, if their names say so."""
     keys = {label.casefold(): label for label in counts}
     if set(keys) in ({"0", "1"}, {"1", "2"}, {"-1", "1"}):
         return max(counts, key=float)
@@ -116,9 +123,15 @@ def evident_event(counts: Counter[str]) -> str | None:
 
 
 def outcome_values(column: Column, classes: Classes | None, below_limit: str | None) -> Floats:
-    """With NaN for each gap."""
-    if classes and not _holds_numbers(column):
-        texts, places = column.distinct(tuple(each.casefold() for each in classes) + ("none",) * _has_rest(classes))
+    """Returns each row's outcome, with NaN for each gap."""
+    if classes and (threshold := threshold_of(classes)):
+        upper = _reaches(column, threshold, below_limit)
+        return upper if classes == classes_at(threshold) else 1 - upper
+    if classes and not holds_numbers(column):
+        spared = [label.casefold() for label in classes]
+        if _has_rest(classes):
+            spared.append("none")
+        texts, places = column.distinct(tuple(spared))
         return _coded(column, texts, places, classes)
     below = {word.text for word in column.words if word.form is Form.BELOW_LIMIT}
     values = column.numbers()
@@ -132,7 +145,26 @@ def outcome_values(column: Column, classes: Classes | None, below_limit: str | N
     if not classes:
         return values
     distinct, places = np.unique(values, return_inverse=True)
-    return _coded(column, ["" if np.isnan(each) else spell_number(each) for each in distinct.tolist()], places, classes)
+    labels = ["" if np.isnan(value) else spell_number(value) for value in distinct.tolist()]
+    return _coded(column, labels, places, classes)
+
+
+def _reaches(column: Column, threshold: str, below_limit: str | None) -> Floats:
+    """Returns 1 for each row whose grade is at least the threshold, 0 for a lower one and NaN for a gap."""
+    scale, least = grade_of(threshold) or ("", 0)
+    if holds_numbers(column):
+        values = outcome_values(column, None, below_limit)
+        _refuse_any(column, np.isfinite(values) & (scale != NUMBERS), f"no grade like {quoted(threshold)}")
+    else:
+        labels, places = column.distinct(("none",))
+        by_label = np.full(len(labels), np.nan)
+        for place, label in enumerate(labels):
+            if label:
+                grade = grade_of(label)
+                by_label[place] = grade[1] if grade and grade[0] == scale else np.inf
+        values = by_label[places]
+        _refuse_any(column, np.isinf(values), f"no grade like {quoted(threshold)}")
+    return np.where(np.isnan(values), np.nan, values >= least)
 
 
 def _has_rest(classes: Classes) -> bool:

@@ -11,7 +11,18 @@ from engine.base.inputs import Input
 from engine.base.phrases import listed, quoted
 from engine.data import vocabulary
 from engine.data.choices.request import NO_COLUMN, ImportRequest
-from engine.data.choices.roles import COLUMN_ROLES, COVARIATE, GROUP, ID, KIND, ONLY, OUTCOME, STATUS, STUDY
+from engine.data.choices.roles import (
+    COLUMN_ROLES,
+    COVARIATE,
+    GROUP,
+    ID,
+    KIND,
+    MORE_OUTCOMES,
+    ONLY,
+    OUTCOME,
+    STATUS,
+    STUDY,
+)
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.families import outside_stems
 from engine.data.columns.follow_up import completing_time, statuses_of
@@ -22,6 +33,7 @@ from engine.data.reading.trace import Trace
 from engine.data.rows.chosen_rows import condition
 from engine.data.rows.dataset import Dataset, id_candidates
 from engine.data.rows.events import with_events_merged
+from engine.data.rows.scans import NoOutcomeYet, holds_scans_alone, wavelengths_among
 from engine.data.rows.split_studies import file_study_names
 from engine.data.sources.summary_format import Summary
 
@@ -30,7 +42,7 @@ _MOST_UNNAMED_STUDIES = 5
 """More labels than this, in a column whose name does not say that they are studies, are likelier to be cages."""
 _LEAST_MEAN_STUDY = 10
 _MOST_YEARS = 15
-_EXCLUSIVE = (OUTCOME, STATUS, STUDY, ID, GROUP, COVARIATE)
+_EXCLUSIVE = (OUTCOME, MORE_OUTCOMES, STATUS, STUDY, ID, GROUP, COVARIATE)
 
 
 def without_absent_names(request: ImportRequest, profiles: dict[Input, Profile]) -> ImportRequest:
@@ -51,6 +63,7 @@ def with_roles(
 ) -> tuple[ImportRequest, list[Dataset], list[Finding]]:
     """Returns a copy of the choices that names the outcome, the status, the study and the id as the files do."""
     request, findings = choices, list[Finding]()
+    _check_has_outcome(datasets, request.outcome)
     if summaries and request.outcome is None and datasets[0].find(outcome := summaries[0].outcome):
         request = replace(request, outcome=outcome)
         findings.append(f"Took {quoted(outcome)} as the outcome, as in the summary.")
@@ -73,9 +86,18 @@ def with_roles(
     for role in _EXCLUSIVE:
         if spelt := [next((c.name for d in datasets if (c := d.find(name))), name) for name in role.names(request)]:
             request = role.given(request, spelt if role.many else spelt[0])
-    trace.request = request
+    further = tuple(name for name in request.more_outcomes if name != request.outcome)
+    trace.request = request = replace(request, more_outcomes=further)
     _check_roles(datasets, request)
     return request, datasets, findings
+
+
+def _check_has_outcome(datasets: list[Dataset], name: str | None) -> None:
+    if name == NO_COLUMN:
+        raise NoOutcomeYet("No column is the outcome.")
+    if name and all(holds_scans_alone(dataset) and not dataset.find(name) for dataset in datasets):
+        files = listed([dataset.table.file for dataset in datasets])
+        raise NoOutcomeYet(f"There is no column {quoted(name)} in {files}, and nothing else that could be an outcome.")
 
 
 def _check_roles(datasets: list[Dataset], request: ImportRequest) -> None:
@@ -109,8 +131,17 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
             column for column in columns_without_role(datasets[1:], request) if vocabulary.OUTCOME.fits(column.name)
         ]
     numeric, classes = [c for c in free if c.kind is Kind.NUMBER], two_valued(free, datasets)
+    scans = wavelengths_among(numeric)
+    numeric = [column for column in numeric if column not in scans]
+    named = [c for c in free if c.kind is Kind.CATEGORY and c not in classes and c.key in ("outcome", "y")]
     if not (numeric or classes):
+        if named:
+            return named[0].name
         files = listed([dataset.table.file for dataset in datasets])
+        if all(map(holds_scans_alone, datasets)):
+            raise NoOutcomeYet(f"No column of {files} seems to be an outcome: there are only features.")
+        if scans:
+            raise NeedsChoice(f"Apart from their spectra, {files} share no column of numbers.", Setting.OUTCOME)
         shared = " that all of them have" if len(datasets) > 1 else ""
         raise NeedsChoice(
             f"There is no column of numbers in {files}{shared}, so none can be the outcome.", Setting.SEPARATOR
@@ -132,9 +163,10 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     if len(apart) == 1 and not is_numeric_name(apart[0].key):
         return apart[0].name
     # Its studies may code two classes differently.
-    if named := [c for c in free if c.kind is Kind.CATEGORY and c not in classes and c.key in ("outcome", "y")]:
+    if named:
         return named[0].name
-    likely = apart or numeric or list(classes)
+    if not (likely := apart or numeric or list(classes)):
+        raise NoOutcomeYet("No column seems to be an outcome: there are only features, and the names of the studies.")
     last = numeric[-1] if numeric and not described else None
     suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
     cause = f"It is not evident which column is the outcome: it could be {_either(likely)}."

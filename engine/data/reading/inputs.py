@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
+import numpy as np
+
+from engine.base.archive import MODEL_SUFFIX, PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.base.decisions import Finding
 from engine.base.errors import InputError
 from engine.base.inputs import Input
@@ -19,6 +21,7 @@ from engine.data.matching.wavelengths import aligned
 from engine.data.names import column_key, wavelength
 from engine.data.reading.table_cache import TableCache
 from engine.data.reading.trace import Trace
+from engine.data.rows.target_first import LEAST_TARGET_SIZE
 from engine.data.sources.models import WIDEST_MODEL, is_model
 from engine.data.sources.summary_format import Summary, read_summary
 
@@ -66,6 +69,8 @@ def _with_summaries_apart(request: ImportRequest) -> ImportRequest:
     for source in request.inputs:
         if source.name.lower().endswith(PROJECT_SUFFIX):
             raise InputError(f"{source.name} is a project, not a table. Open it first, and then add other files to it.")
+        if source.name.lower().endswith(MODEL_SUFFIX):
+            raise InputError(f"{source.name} is an exported model, which can only predict. Open it by itself.")
     found = tuple(source for source in request.files if source.name.lower().endswith(SUMMARY_SUFFIX))
     tables = tuple(source for source in request.files if source not in found)
     if (found or request.summaries) and not tables:
@@ -120,9 +125,11 @@ def _with_sheets_and_models_apart(
         """It is narrow, has other columns than the widest table and none of its measurements, and has no spectra."""
         if len(candidate.columns) > _WIDEST_SHEET or 2 * candidate.table.cells.size >= widest.table.cells.size:
             return False
-        if is_vcf(candidate.table) or set(map(marker_name, widest.columns)) & set(
-            map(marker_name, _measured(candidate))
-        ):
+        # A list of the first outcomes fills columns that the scans' own file has left all but empty.
+        shared = (widest.columns.get(key) for key in _measured(candidate))
+        awaited = {column.key for column in shared if column and np.count_nonzero(~column.gaps()) < LEAST_TARGET_SIZE}
+        measured = {marker_name(key) for key in _measured(candidate) if key not in awaited}
+        if is_vcf(candidate.table) or not measured.isdisjoint(map(marker_name, widest.columns)):
             return False
         alike = 2 * len(widest.columns.keys() & candidate.columns.keys()) > len(widest.columns)
         return not alike and sum(wavelength(key) is not None for key in candidate.columns) < 5
@@ -137,7 +144,8 @@ def _with_lists_apart(request: ImportRequest, profiles: dict[Input, Profile]) ->
     if not request.additions:
         return request
     first = profiles[request.files[0]]
-    roles = (first.find(name) for name in (request.outcome, request.status, request.id, request.study) if name)
-    features = set(_measured(first)) - {column.key for column in roles if column}
+    names = (*request.outcomes, *request.ignore, request.status, request.id, request.study)
+    roles = {column.key for name in names if name and (column := first.find(name))}
+    features = set(first.family or _measured(first)) - roles
     lists = tuple(s for s in request.files[1:] if s.added_to and features.isdisjoint(profiles[s].columns))
     return replace(request, files=tuple(s for s in request.files if s not in lists), samples=request.samples + lists)

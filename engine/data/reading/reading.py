@@ -33,6 +33,8 @@ class Reading:
     """Whether one label in two studies is one group, or each study has numbered its own."""
     mixed: bool = False
     findings: tuple[Finding, ...] = ()
+    every_class: tuple[str, ...] = ()
+    """All the outcome's classes, where each is to be set against the rest."""
 
     @property
     def columns(self) -> tuple[Feature, ...]:

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from engine.base.choices import NeedsChoice, Setting
-from engine.base.decisions import Finding
+from engine.base.decisions import Decision, Finding
+from engine.base.inputs import Input
 from engine.data.cells.spelling import spell_number
 from engine.data.choices.request import NEW_STUDY, ImportRequest, Precedent
-from engine.data.choices.roles import GROUP, STATUS, check_values
-from engine.data.columns.column import Kind
-from engine.data.columns.follow_up import status_classes
+from engine.data.choices.roles import GROUP, check_values
+from engine.data.columns.column import Apart, Kind
+from engine.data.columns.follow_up import statuses_of
 from engine.data.columns.gap_codes import Blanked
-from engine.data.columns.outcomes import MOST_CLASSES, Classes, choose_classes, class_counts
+from engine.data.columns.outcomes import Classes
+from engine.data.columns.profile import Profile
 from engine.data.names import study_key
+from engine.data.reading.classes import every_class, settle_classes
 from engine.data.reading.evidence.batches import check_study_column, confounded_batches, predictive_sites, site_decision
 from engine.data.reading.evidence.class_codings import with_one_coding
 from engine.data.reading.evidence.far_values import gap_decisions, learn_gap_codes, outcome_nines
@@ -20,7 +22,7 @@ from engine.data.reading.evidence.mixed_scales import learn_rescalings
 from engine.data.reading.evidence.pooled_rows import PooledRows
 from engine.data.reading.evidence.screening import designed_steps, screen
 from engine.data.reading.features import choose_features
-from engine.data.reading.guesses import with_roles, without_absent_names
+from engine.data.reading.guesses import loose_without_role, with_roles, without_absent_names
 from engine.data.reading.inputs import Tables
 from engine.data.reading.one_kind import kinds_in, marks_read_as_levels, with_one_kind
 from engine.data.reading.one_unit import with_one_unit
@@ -29,7 +31,7 @@ from engine.data.reading.trace import Trace
 from engine.data.rows.chosen_rows import with_chosen_rows
 from engine.data.rows.dataset import Dataset, with_gaps_for, with_rescalings
 from engine.data.rows.sample_sheets import join
-from engine.data.rows.split_studies import StudyRows, outcome_columns, split_rows
+from engine.data.rows.split_studies import StudyRows, split_rows
 from engine.data.rows.target_first import target_first
 from engine.data.rows.times import with_pseudo_values
 
@@ -43,11 +45,7 @@ def resolve(
     """If it is `forgiving`, a name that the files lack is guessed anew. If it is `cautious`, a doubt is a question."""
     choices = without_absent_names(tables.choices, tables.profiles) if forgiving else tables.choices
     check_values(choices)
-    profiles, on_units = with_one_unit(with_one_kind(tables.profiles, choices), choices)
-    trace.profiles = profiles
-    sheets = [profiles[source] for source in choices.samples if not source.added_to]
-    trace.unchosen = trace.datasets = join([profiles[source] for source in choices.files], sheets, choices)
-    trace.datasets = datasets = with_chosen_rows(trace.unchosen, choices.only)
+    datasets, profiles, on_units = joined(tables.profiles, choices, trace)
     request, datasets, on_roles = with_roles(datasets, choices, tables.summaries, trace)
     findings = [*tables.findings, *on_units, *(note for dataset in datasets for note in dataset.notes), *on_roles]
 
@@ -56,8 +54,8 @@ def resolve(
     trace.rows, on_rows = studies, on_rows = split_rows(datasets, request, classes)
     if cautious and classes and choices.study is None:
         check_study_column(datasets, studies, request)
-    if forgiving and request.target and study_key(request.target) not in (study_key(s.name) for s in studies):
-        request = replace(request, target=None)
+    if forgiving:
+        request = _without_absent_targets(request, studies)
     lists = [profiles[source] for source in choices.samples if source.added_to]
     summarised = [summary.study for summary in tables.summaries]
     rows, on_target = target_first(studies, lists, summarised, request, classes, on_rows)
@@ -72,7 +70,27 @@ def resolve(
     reading, study_tables = _choose_uses(datasets, rows, request, trace, cautious=cautious)
     findings += reading.findings
     reading = replace(reading, classes=None if survival else classes, survival=survival, findings=tuple(findings))
-    return reading, study_tables
+    settled = replace(reading.request, untried=())
+    return replace(reading, request=settled, every_class=every_class(datasets, request)), study_tables
+
+
+def joined(
+    as_read: dict[Input, Profile], choices: ImportRequest, trace: Trace
+) -> tuple[list[Dataset], dict[Input, Profile], list[Decision]]:
+    """Returns each data file's chosen rows beside their sample sheets, and every table in one kind and one unit."""
+    profiles, on_units = with_one_unit(with_one_kind(as_read, choices), choices)
+    trace.profiles = profiles
+    sheets = [profiles[source] for source in choices.samples if not source.added_to]
+    trace.unchosen = trace.datasets = join([profiles[source] for source in choices.files], sheets, choices)
+    trace.datasets = datasets = with_chosen_rows(trace.unchosen, choices.only)
+    return datasets, profiles, on_units
+
+
+def _without_absent_targets(request: ImportRequest, studies: list[StudyRows]) -> ImportRequest:
+    present = {study_key(study.name) for study in studies}
+    if request.target and study_key(request.target) not in present:
+        request = replace(request, target=None)
+    return replace(request, more_targets=tuple(name for name in request.more_targets if study_key(name) in present))
 
 
 def _read_cells(
@@ -83,8 +101,7 @@ def _read_cells(
     codes = precedent.gap_codes if precedent else outcome_nines(datasets, request, cautious=cautious)
     datasets = with_gaps_for(datasets, codes.without(request.reals), blanked)
     datasets, on_codings = with_one_coding(datasets, request, cautious=cautious)
-    classes, positive, findings = _classes(datasets, request, forgiving=forgiving)
-    request = replace(request, positive=positive)
+    request, classes, findings = settle_classes(datasets, request, forgiving=forgiving)
 
     pooled = PooledRows(split_rows(datasets, request, classes)[0])
     learnt, kept = learn_gap_codes(datasets, request, pooled, codes, cautious=cautious and not precedent)
@@ -103,23 +120,6 @@ def _read_cells(
     return request, datasets, classes, findings
 
 
-def _classes(
-    datasets: list[Dataset], request: ImportRequest, *, forgiving: bool
-) -> tuple[Classes | None, str | None, list[Finding]]:
-    """Returns the classes of the outcome or of its status, and the event."""
-    outcomes, positive = outcome_columns(datasets, request.outcome or ""), request.positive
-    columns = [d.require(request.status, STATUS.setting) if request.status else outcomes[d] for d in outcomes]
-    if forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns, MOST_CLASSES)):
-        positive = None
-    if request.status:
-        statuses = status_classes(columns, positive)
-        return statuses, statuses[1], []
-    if request.horizon:
-        raise NeedsChoice("A horizon is for an outcome that is a time to an event.", Setting.STATUS)
-    classes, findings = choose_classes(columns, positive)
-    return classes, classes[1] if classes else positive, findings
-
-
 def _choose_uses(
     datasets: list[Dataset], rows: list[StudyRows], request: ImportRequest, trace: Trace, *, cautious: bool
 ) -> tuple[Reading, StudyTables]:
@@ -128,7 +128,7 @@ def _choose_uses(
     first, findings = datasets[0], list[Finding]()
     sites = [] if request.numbers_only else predictive_sites(first, request, pooled)
     findings += map(site_decision, sites)
-    apart = screen(first, rows, request, sites)
+    apart = screen(first, rows, request, sites) | _statuses_of_further_outcomes(first, request)
     selection = choose_features(datasets, request, apart, sites)
     if request.group is None:
         trace.request = request = replace(request, group=GroupFinder(pooled, selection, request).guess())
@@ -152,12 +152,19 @@ def _choose_uses(
     return reading, StudyTables(rows, selection.offered, tuple(selection.matchings))
 
 
+def _statuses_of_further_outcomes(dataset: Dataset, request: ImportRequest) -> dict[str, Apart]:
+    """Whether an event ended another outcome's time is part of that outcome, and so no feature."""
+    free = loose_without_role(dataset, request)
+    times = filter(None, map(dataset.find, request.more_outcomes))
+    return {status.key: Apart.LATER for time in times for status in statuses_of(time, free)[0]}
+
+
 def _target_tables_first(datasets: list[Dataset], rows: list[StudyRows]) -> list[Dataset]:
     """The table with most of the target's rows sets the features, unless it was added later."""
     target = rows[0]
-    own = sorted(
+    target_parts = sorted(
         target.parts if target.size else target.unmeasured,
         key=lambda part: (bool(part.dataset.table.input.added_to), -len(part.rows)),
     )
     others = sorted((part for study in rows[1:] for part in study.parts), key=lambda part: datasets.index(part.dataset))
-    return list(dict.fromkeys(part.dataset for part in own + others))
+    return list(dict.fromkeys(part.dataset for part in target_parts + others))

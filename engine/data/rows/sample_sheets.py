@@ -16,6 +16,7 @@ from engine.data.columns.profile import Profile
 from engine.data.names import id_key, study_key
 from engine.data.rows.cohort_sheets import rival_sets, sheet_of
 from engine.data.rows.dataset import Dataset, id_candidates, moved
+from engine.data.rows.exported_names import place_names, places_column, unescaped
 from engine.data.rows.replicate_rows import rows_by_id
 from engine.data.wrappers import BARE, Block, bare_matches, matching_blocks
 
@@ -77,7 +78,8 @@ def _row_order_starts(datasets: list[Dataset], sheet: Profile) -> list[int] | No
 
 def _best_match(ours: list[Column], theirs: list[Column]) -> tuple[Column, Column, dict[str, Block]] | None:
     """The pair of id columns that agree best and, by wrapper, the sheet's id for each of the data's."""
-    labels = {column: set(column.distinct()[0]) - {""} for column in ours + theirs}
+    labels = {column: set(column.distinct()[0]) - {""} for column in ours}
+    labels |= {column: set(map(unescaped, column.distinct()[0])) - {""} for column in theirs}
 
     def bare(own: Column, other: Column) -> dict[str, Block]:
         found = bare_matches(labels[own], labels[other])
@@ -113,6 +115,8 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
     ours, theirs = ([] if name == NO_COLUMN else id_candidates(each, name) for each in (dataset.own, sheet.columns))
     if _is_for_others(sheet, dataset, datasets, request.outcome):
         return dataset
+    if places := places_column(sheet):
+        return _by_place(dataset, sheet, places, is_first=dataset is datasets[0])
     if not (best := _best_match(ours, theirs)):
         if dataset.table.input.added_to:
             return dataset  # Further samples came after the sheet was written.
@@ -125,7 +129,10 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
     elif (wrapper := next(iter(blocks))) != BARE:
         notes.append(f"Matched the ids of {file} and {sheet.table.file} as the * in {quoted(wrapper)}.")
     key_of = {label: key for block in blocks.values() for label, key in block.items()}
-    keys = {own: [key_of.get(label, "") for label in own.labels()], other: list(map(id_key, other.labels()))}
+    keys = {
+        own: [key_of.get(label, "") for label in own.labels()],
+        other: [id_key(unescaped(label)) for label in other.labels()],
+    }
     if len(set(keys[other])) < len(keys[other]):
         # Where each study numbers its own samples, it takes the study and the id to find one.
         for key in sorted(dataset.own.keys() & sheet.columns.keys()):
@@ -154,6 +161,18 @@ def _by_id(dataset: Dataset, sheet: Profile, request: ImportRequest, datasets: l
     pair = (own, lined_up[other.key])[:: 1 if BARE in blocks else -1]
     id_name = dataset.id_name or (other.name if other.named else own.name)
     return replace(joined, joined_by=(*pair, *dataset.joined_by), id_name=id_name)
+
+
+def _by_place(dataset: Dataset, sheet: Profile, places: Column, *, is_first: bool) -> Dataset:
+    """Joins a list of samples to measure that was made for rows with no ids."""
+    row_of = {id_key(label): row for row, label in enumerate(places.labels())}
+    every_row = np.arange(dataset.table.size)
+    rows = [row_of.get(id_key(name), -1) for name in place_names(dataset.table, every_row, with_file=True)]
+    if is_first and max(rows) < 0:
+        rows = [row_of.get(name, -1) for name in place_names(dataset.table, every_row)]
+    outcomes = Profile(sheet.table, {key: column for key, column in sheet.columns.items() if column is not places})
+    note = f"{sheet.table.file} was matched to {dataset.table.file} by the places that it names."
+    return _attach(dataset, outcomes, np.array(rows), note)[0] if max(rows) >= 0 else dataset
 
 
 def _is_for_others(sheet: Profile, dataset: Dataset, datasets: list[Dataset], outcome: str | None) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from engine.base.arrays import Flags, Floats, Ints
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.decisions import Decision, DecisionKind, Finding
+from engine.base.errors import InputError
 from engine.base.phrases import counted, quoted
 from engine.data.cells.spelling import Form
 from engine.data.choices.request import ImportRequest
@@ -16,6 +17,7 @@ from engine.data.columns.follow_up import follow_up_values
 from engine.data.columns.outcomes import Classes, outcome_values
 from engine.data.names import study_key, tidy, wavelength
 from engine.data.rows.dataset import Dataset
+from engine.data.rows.scans import NoOutcomeYet
 
 LEAST_SOURCE_SIZE = 3
 MOST_STUDIES = 200
@@ -105,7 +107,7 @@ def split_rows(
                 rows = np.flatnonzero(flags & (keys == key))
                 kind[key].append(Part(dataset, rows, outcome[rows], None if follow_up is None else follow_up[rows]))
     if not (no_study or any(len(part.rows) for each in parts.values() for part in each)):
-        raise NeedsChoice(f"The outcome {quoted(request.outcome or '')} has no values.", Setting.OUTCOME)
+        raise NoOutcomeYet(f"The outcome {quoted(request.outcome or '')} has no values.")
     if not parts:
         raise NeedsChoice(f"The study column {quoted(request.study or '')} has no values.", Setting.STUDY)
     if no_study:
@@ -118,10 +120,18 @@ def split_rows(
 def study_labels(dataset: Dataset, request: ImportRequest, file_name: str) -> tuple[list[str], Ints]:
     """Returns the names of a file's studies, and each row's place among them."""
     labels, places = [file_name], np.zeros(dataset.table.size, np.intp)
-    if request.study and dataset.find(request.study):
-        labels, places = _column_labels(dataset.require(request.study, Setting.STUDY))
-    if (added_to := dataset.table.input.added_to) and study_key(added_to) not in map(study_key, labels):
-        labels = [added_to] * len(labels)
+    source, has_column = dataset.table.input, bool(request.study and dataset.find(request.study))
+    if has_column:
+        labels, places = _column_labels(dataset.require(request.study or "", Setting.STUDY))
+    if source.name in request.self_labelled:
+        if not has_column:
+            remedy = f"Give it the column {quoted(request.study)}, or add" if request.study else "Add"
+            raise InputError(
+                f"There are several targets, and {source.name} does not say whose its samples are. {remedy} it while "
+                "its study is the only target."
+            )
+    elif source.added_to and study_key(source.added_to) not in map(study_key, labels):
+        labels = [source.added_to] * len(labels)
     return labels, places
 
 

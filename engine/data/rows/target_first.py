@@ -15,6 +15,7 @@ from engine.data.columns.outcomes import Classes
 from engine.data.columns.profile import Profile
 from engine.data.names import study_key
 from engine.data.rows.additions import with_additions
+from engine.data.rows.scans import NoOutcomeYet
 from engine.data.rows.split_studies import LEAST_SOURCE_SIZE, StudyRows
 from engine.data.studies import Study
 
@@ -50,6 +51,11 @@ def target_first(
     if not (target.parts or sources):
         cause = " ".join(["A new study can only be planned from other studies.", *map(text_of, on_sources)])
         raise NeedsChoice(cause, Setting.TARGET)
+    if not others and _not_yet_begun(target) is not target and target.size < LEAST_TARGET_SIZE:
+        raise NoOutcomeYet(
+            f"{quoted(target.name)} has {counted(target.size, 'sample')} with a value for {quoted(outcome)}; at least "
+            f"{LEAST_TARGET_SIZE} are needed."
+        )
     if not planned:
         check_target(target, outcome, len(studies) == 1, list(map(text_of, set_aside)))
     return [target, *sources], set_aside + on_target + findings + on_sources

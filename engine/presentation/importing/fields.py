@@ -9,7 +9,7 @@ from engine.base.choices import Setting
 from engine.base.inputs import NO_HEADER, SEPARATORS
 from engine.data.choices import edits
 from engine.data.choices.request import ImportRequest
-from engine.data.choices.roles import COLUMN, COVARIATE, ONLY, ROLES, TARGET, Role
+from engine.data.choices.roles import COLUMN, COVARIATE, CUT, MORE_TARGETS, ONLY, ROLES, TARGET, Role
 from engine.data.formats.delimited_text import ENCODINGS
 from engine.presentation.importing.preview import FileView, Overview
 from engine.presentation.text.picks import RequestEdit, RoleChange
@@ -82,7 +82,7 @@ _READ_OPTIONS = {
     ),
     "values": _ReadOption("Values are in", "In such a table, the column of the measurements.", Setting.VALUES, {}),
 }
-_ALSO_SETTLES = {"positive": Setting.CLASSES, "status": Setting.TIMED}
+_ALSO_SETTLES = {"outcome": Setting.SCANS, "positive": Setting.CLASSES, "status": Setting.TIMED}
 
 
 def role_fields(overview: Overview) -> Iterator[Field]:
@@ -109,10 +109,14 @@ def role_field(role: Role, overview: Overview) -> Field:
         names = role.names(overview.request)
         adjusted = overview.studies.covariates if overview.studies and role is COVARIATE else ()
         in_force = dict.fromkeys([*names, *(covariate.column_name for covariate in adjusted)])
+        if role is MORE_TARGETS and overview.request.each_target:
+            in_force = {"Every study in turn": None}
         shown = ", ".join(in_force) or ("(all rows)" if role is ONLY else "(none)")
         rest = {name: text for name, text in offers.items() if name not in names}
         offers, current = {"": shown} | {name: f"Remove {name}" for name in names} | rest, ""
-    label = f"{role.label}s" if role.many and role.takes == COLUMN else role.label
+    elif role is CUT:
+        current = current or ""
+    label = f"{role.label}s" if role.many and (role.takes == COLUMN or role.follows) else role.label
     return Field(
         role.key,
         "Your study" if role is TARGET else label,
@@ -120,7 +124,7 @@ def role_field(role: Role, overview: Overview) -> Field:
         offers,
         current,
         partial(_target_change, overview.request) if role is TARGET else partial(RoleChange, role.key),
-        (role.setting, _ALSO_SETTLES.get(role.key)),
+        () if role.follows else (role.setting, _ALSO_SETTLES.get(role.key)),
     )
 
 

@@ -18,6 +18,7 @@ from engine.data.names import wavelength
 from engine.data.reading.table_cache import TableCache
 from engine.data.sources.models import model_columns
 from engine.data.studies import Studies
+from engine.data.tasks import Task
 from engine.presentation.importing.role_choices import role_choices
 from engine.presentation.importing.table_marks import TableMarks, table_marks
 
@@ -81,6 +82,8 @@ class Overview:
     studies: Studies | None
     problem: InputError | None
     outcome_unconfirmed: bool = False
+    tasks: tuple[Task, ...] = ()
+    """One for each target and each outcome or class. The first has the `studies`."""
 
     @property
     def contents(self) -> str:
@@ -113,7 +116,10 @@ def _overview(state: Import, progress: Progress) -> Overview:
         (each for each in request.samples + request.files + request.models if each not in state.trace.profiles), None
     )
     files = tuple(_file_view(state, each, each == unread, progress) for each in request.inputs)
-    return Overview(state.trace.asked, request, state.cache, files, role_choices(state), state.studies, state.problem)
+    offers = role_choices(state)
+    return Overview(
+        state.trace.asked, request, state.cache, files, offers, state.studies, state.problem, False, state.tasks
+    )
 
 
 def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:

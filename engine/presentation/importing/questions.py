@@ -99,7 +99,8 @@ def _about_problem(overview: Overview, problem: InputError) -> Question:
     # A box with nothing chosen takes the present value as an answer too.
     fields = (replace(field, current=None) for field in offered if problem.setting in field.settings)
     picks = _remedies(problem, column)
-    return Question("One thing to settle first", window_wording(problem), picks, tuple(fields), True, place, column)
+    title = "There are no outcomes yet" if problem.setting is Setting.SCANS else "One thing to settle first"
+    return Question(title, window_wording(problem), picks, tuple(fields), True, place, column)
 
 
 def _cause(overview: Overview, problem: InputError) -> tuple[int, str]:
@@ -126,6 +127,9 @@ def _remedies(problem: NeedsChoice, column: str) -> tuple[Pick, ...]:
     match problem.setting:
         case Setting.BATCH:
             return (Pick("Go on all the same", without),)
+        case Setting.CORRECTION:
+            correction = RequestEdit("the correction", partial(edits.with_correction, name=problem.file))
+            return (Pick("Replace them", correction),)
         case Setting.CODE:
             return gap, Pick("It is real", RoleChange(roles.REALS.key, problem.suggestion))
         case Setting.WORD:

@@ -9,9 +9,10 @@ from engine.data import vocabulary
 from engine.data.cells.marks import GAP, LOW
 from engine.data.cells.spelling import spell_number
 from engine.data.choices import roles
-from engine.data.choices.edits import classes_choice
-from engine.data.choices.request import NEW_STUDY, NO_COLUMN
+from engine.data.choices.edits import EACH_CLASS, EACH_TARGET, classes_choice
+from engine.data.choices.request import NEW_STUDY, NO_COLUMN, ImportRequest
 from engine.data.columns.column import MOST_CATEGORIES, Column, Kind
+from engine.data.columns.grades import classes_at, grade_of
 from engine.data.columns.outcomes import MOST_CLASSES, against_the_rest, class_counts
 from engine.data.importing import Import
 from engine.data.names import study_key
@@ -21,7 +22,8 @@ from engine.data.wrappers import BARE
 
 Choices = dict[str, str]
 """How each name is shown."""
-_MOST_PAIRED, _MOST_FILTERS = 6, 100
+_MOST_PAIRED, _MOST_FILTERS, _MOST_GRADES = 6, 100, 21
+_EACH_CLASS = "Each class against the rest"
 _MARKS = (roles.GAPS, roles.REALS, roles.AS_WRITTEN)
 """Their boxes offer the choices that reverse a decision."""
 
@@ -49,6 +51,9 @@ def role_choices(state: Import) -> dict[str, Choices]:
         "covariates": names,
         "only": _conditions(loose[:_MOST_FILTERS]),
         "positive": _events(state),
+        "cut": _thresholds(state),
+        "more_outcomes": {name: name for name in outcomes if name != request.outcome} if request.outcome else {},
+        "more_targets": _further_targets(list(sizes), request),
     }
     flags = [c.name for c in loose[:_MOST_FILTERS] if c.whole and c.name != request.outcome and _few_values(c, 4)]
     if request.status or (flags and (setting is Setting.TIMED or vocabulary.DURATION.fits(request.outcome or ""))):
@@ -90,18 +95,54 @@ def _conditions(columns: list[Column]) -> Choices:
     return {f"{name}={value}": f"{name} = {value}" for name, value in pairs}
 
 
+def _further_targets(studies: list[str], request: ImportRequest) -> Choices:
+    if len(studies) < 2 or not request.target:
+        return {}
+    if request.each_target:
+        return {EACH_TARGET: "Stop taking every study in turn"}
+    return {EACH_TARGET: "Every study in turn"} | {name: name for name in studies if name != request.target}
+
+
+def _thresholds(state: Import) -> Choices:
+    """Returns the grades at which an ordered outcome can be cut."""
+    request = state.request
+    found = [column for dataset in state.trace.unchosen if (column := dataset.find(request.outcome or ""))]
+    if request.status or not found or found[0].may_identify:
+        return {}
+    values = class_counts(found, _MOST_GRADES)
+    grades = {value: grade for value in values if (grade := grade_of(value))}
+    # Grades recur, as the measurements of a small study do not.
+    is_ordered = (
+        values.total() >= 3 * len(values)
+        and len(grades) == len(values) > 2
+        and len({scale for scale, _ in grades.values()}) == 1
+    )
+    offered = sorted(grades, key=grades.__getitem__)[1:] if is_ordered else []
+    offered += roles.CUT.names(request)
+    return {"": "(not cut)"} | {value: classes_at(value)[1] for value in offered} if offered else {}
+
+
 def _events(state: Import) -> Choices:
     request = state.request
     found = [column for each in state.trace.unchosen if (column := each.find(request.status or request.outcome or ""))]
     if not found or found[0].may_identify:
         return {}
     values = sorted(class_counts(found, MOST_CLASSES if request.status or request.positive else 2))
+    if request.cut:
+        return {name: name for name in classes_at(request.cut)}
     if request.status or len(values) < 3:
         numbers = {"": "(none: they are amounts)"} if found[0].kind is Kind.NUMBER and not request.status else {}
+        if not (values or request.status) and len(class_counts(found, MOST_CLASSES)) > 2:
+            return numbers | {EACH_CLASS: _EACH_CLASS}
         return {value: value for value in values} | numbers if values[1:] else {}
     choices, rests = {}, [(value, "") for value in values]
+    if len(values) <= MOST_CLASSES:
+        choices[(request.positive or "") if request.each_class else EACH_CLASS] = _EACH_CLASS
+    if found[0].kind is Kind.NUMBER:
+        choices[""] = "(none: they are amounts)"
     for event, other in [*rests, *(permutations(values, 2) if len(values) <= _MOST_PAIRED else ())]:
-        current = state.trace.classes == ((other, event) if other else against_the_rest(event))
+        classes = (other, event) if other else against_the_rest(event)
+        current = state.trace.classes == classes and not request.each_class
         name = event if current else classes_choice(found[0].name, event, other)
         choices[name] = f"{event} against {other or 'the rest'}"
     return choices

@@ -1,48 +1,162 @@
 """How the model did on new samples with outcomes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from engine.advice.priors import SIGNIFICANT
-from engine.advice.results.analysis import Analysis, Validation
+from engine.advice.results.analysis import Analysis, HeldOut, Validation
+from engine.advice.several.answers import Answer, Claim
+from engine.advice.several.record import (
+    ValidationRecord,
+    Validations,
+    contradicts,
+    deciding,
+    independent_samples,
+    measured,
+)
 from engine.base.phrases import counted, joined, number
 from engine.presentation.agreement import Agreement, Discrimination, TimeAgreement, TimeGroup
 from engine.presentation.calibration import calibration_slope, log_odds
+from engine.presentation.criteria import Criterion, Result, criteria_of, result_of
 from engine.presentation.text import ranges
+from engine.presentation.text.blocks import TextTable, Tile, sentences
+from engine.presentation.text.record_words import NOT_RECORDED, subject_name
+
+RESULTS = {Result.PASS: "Pass", Result.FAIL: "Fail", Result.TOO_FEW: "Too few to pass"}
 
 
-def discrimination(analysis: Analysis) -> Discrimination | None:
+def discrimination(samples: HeldOut, claim: Claim) -> Discrimination | None:
     """The cut-off is the study's share of events, which weighs sensitivity and specificity alike."""
-    classes, validation = analysis.measure.classes, analysis.validation
-    if not (classes and validation):
-        return None
-    return Discrimination.of(validation.samples.observed, validation.samples.predicted, classes.share, analysis.level)
+    classes = claim.measure.classes
+    return Discrimination.of(samples.observed, samples.predicted, classes.share, claim.level) if classes else None
 
 
-def of_times(analysis: Analysis) -> TimeAgreement | None:
-    survival, validation, predictor = analysis.shaping.survival, analysis.validation, analysis.predictor
-    if not (survival and validation and predictor) or (follow_up := validation.samples.follow_up) is None:
-        return None
-    return TimeAgreement.of(follow_up, validation.samples.predicted, survival.horizon, predictor.risk, analysis.level)
+def with_its_say(tile: Tile, analysis: Analysis) -> Tile:
+    """Returns the tile on how good the model is, with what its validation found. One that contradicts it leads."""
+    if not analysis.validation:
+        return tile
+    samples, claim = analysis.validation.samples, Claim.of(analysis)
+    found, expected = found_and_claimed(samples, claim)
+    count = counted(independent_samples(samples), "new sample")
+    if contradicts(samples, claim):
+        detail = f"A validation on {count} contradicts the {expected} that your study gave. Do not rely on that figure."
+        return Tile(tile.question, f"{found} on new samples", "", detail, "no")
+    ending = {
+        Result.PASS: ", and passed",
+        Result.FAIL: f", but failed on {failures(criteria_of(samples, claim))}",
+        Result.TOO_FEW: "",
+    }[result_of(samples, claim)]
+    first, stop, _ = tile.detail.partition(". ")
+    return replace(tile, detail=sentences(f"A validation on {count} gave {found}{ending}.", first + stop.strip()))
+
+
+def contradiction(analysis: Analysis) -> list[str]:
+    """Returns what a validation that contradicts the claim means for the rest of the answer."""
+    if not (analysis.validation and contradicts(analysis.validation.samples, Claim.of(analysis))):
+        return []
+    return [
+        f"The samples of {analysis.validation.file} were predicted clearly worse than your study's own. The plan and "
+        "the predictions' intervals hold only for samples like your study's. Check that file's units and reference "
+        "values. If they are right, add its samples to your study, and validate again on others."
+    ]
+
+
+def claimed(claim: Claim) -> str:
+    if claim.measure.ranking and claim.ranking:
+        return f"{claim.measure.ranking.name} {ranges.with_range(claim.ranking, ranges.auc)}"
+    return f"{claim.measure.error_name} {ranges.with_range(claim.rmse)}"
+
+
+def found_and_claimed(samples: HeldOut, claim: Claim) -> tuple[str, str]:
+    """Returns the new samples' figure, and the model's own with its range."""
+    if not (ranking := claim.measure.ranking):
+        write = ranges.telling_apart(claim.rmse.low, claim.rmse.high)
+        return f"RMSE {write(Agreement.of_samples(samples).rmse)}", claimed(claim)
+    found = measured(samples, claim)
+    return f"{ranking.name} {ranges.auc(found.value)}" if found else f"no {ranking.name}", claimed(claim)
+
+
+def failures(criteria: Sequence[Criterion]) -> str:
+    names = (criterion.name for criterion in criteria if not criterion.passed)
+    return joined([f"the {name if name.isupper() else name.lower()}" for name in names])
+
+
+def in_short(record: ValidationRecord) -> str:
+    samples = record.validation.samples
+    found, result = found_and_claimed(samples, record.claim)[0], RESULTS[result_of(samples, record.claim)]
+    when = f", {record.date}" if record.date else ""
+    return f"{result}: {found} on {counted(independent_samples(samples), 'sample')}{when}"
+
+
+def caution(record: ValidationRecord) -> str:
+    """Returns what anyone should know who predicts with a model that this validation contradicts."""
+    found, expected = found_and_claimed(record.validation.samples, record.claim)
+    return (
+        f"The model for {subject_name(record.model.subject)} failed its validation, with {found} where it had claimed "
+        f"{expected}. Its predictions are less sure than they seem."
+    )
+
+
+def history(records: Validations) -> TextTable:
+    """Returns a row for each validation, the oldest first."""
+    rows = []
+    for record in records:
+        samples, claim = record.validation.samples, record.claim
+        what = (
+            record.date or NOT_RECORDED,
+            record.validation.file,
+            subject_name(record.model.subject),
+            record.model.code,
+        )
+        count, found = f"{independent_samples(samples):,}", found_and_claimed(samples, claim)[0]
+        rows.append((*what, count, found, RESULTS[result_of(samples, claim)]))
+    return TextTable(("Date", "File", "Predicting", "Model", "Samples", "Found", "Result"), tuple(rows))
+
+
+def warnings(answer: Answer, records: Validations) -> list[str]:
+    """Returns what to say beside an answer whose model has no validation, where an earlier model failed one badly."""
+    related = [record for record in records if record.model.subject == answer.subject]
+    if not related or any(record.is_for(answer) for record in related):
+        return []
+    record = deciding(record for record in related if record.model.code == related[-1].model.code)
+    if not (record and record.contradicts):
+        return []
+    found, expected = found_and_claimed(record.validation.samples, record.claim)
+    return [
+        f"An earlier model gave {found} on the new samples of {record.validation.file}, where it had claimed "
+        f"{expected}. The present one has not been validated yet."
+    ]
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
-    if validation := analysis.validation:
-        count = counted(len(validation.samples.observed), "new sample")
-        describe = _of_numbers
-        if analysis.measure.ranking:
-            describe = _of_classes if analysis.measure.classes else _of_times
-        figures, *warnings = describe(analysis, validation)
-        yield f"Independent validation on {count} of {validation.file}: {figures}."
-        yield from warnings
+    if analysis.validation:
+        yield from findings_of(analysis.validation, Claim.of(analysis))
+
+
+def findings_of(validation: Validation, claim: Claim) -> Iterator[str]:
+    samples = validation.samples
+    if claim.measure.classes:
+        figures, *remarks = _of_classes(samples, claim)
+    elif claim.measure.times:
+        figures, *remarks = _of_times(samples, claim)
+    else:
+        figures, *remarks = _of_numbers(samples, claim)
+    count = counted(independent_samples(samples), "new sample")
+    yield f"Independent validation on {count} of {validation.file}: {figures}."
+    if contradicts(samples, claim):
+        yield f"That is clearly worse than the {claimed(claim)} that the model's own study gave."
+    yield from remarks
 
 
 def _p(value: float) -> str:
-    return "" if math.isnan(value) else " (p < 0.001)" if value < 0.001 else f" (p = {number(value, 2)})"
+    if math.isnan(value):
+        return ""
+    return " (p < 0.001)" if value < 0.001 else f" (p = {number(value, 2)})"
 
 
-def _of_numbers(analysis: Analysis, validation: Validation) -> Iterator[str]:
-    found = Agreement.of(validation.samples.observed, validation.samples.predicted)
+def _of_numbers(samples: HeldOut, claim: Claim) -> Iterator[str]:
+    found = Agreement.of_samples(samples)
     figures = (
         ("RMSEP", found.rmse, ""),
         ("bias", found.bias, _p(found.bias_p)),
@@ -50,7 +164,10 @@ def _of_numbers(analysis: Analysis, validation: Validation) -> Iterator[str]:
         ("slope", found.slope, _p(found.slope_p)),
         ("RPD", found.rpd, ""),
     )
-    yield ", ".join(f"{name} {number(value)}{test}" for name, value, test in figures if math.isfinite(value))
+    said = [f"{name} {number(value)}{test}" for name, value, test in figures if math.isfinite(value)]
+    if correlation := found.correlation(claim.level):
+        said.append(f"r {ranges.with_range(correlation, ranges.r2)}")
+    yield ", ".join(said)
     if found.bias_p < SIGNIFICANT:
         way = "high" if found.bias > 0 else "low"
         yield f"The predictions are too {way}, by {number(abs(found.bias), 2)} on average, which is more than chance."
@@ -60,10 +177,10 @@ def _of_numbers(analysis: Analysis, validation: Validation) -> Iterator[str]:
         yield "Adding these samples to your study lets the model learn from them."
 
 
-def _of_classes(analysis: Analysis, validation: Validation) -> Iterator[str]:
-    agreement = Agreement.of(validation.samples.observed, validation.samples.predicted)
+def _of_classes(samples: HeldOut, claim: Claim) -> Iterator[str]:
+    agreement = Agreement.of_samples(samples)
     brier = f"Brier score {number(agreement.rmse**2, 2)}"
-    if not (found := discrimination(analysis)):
+    if not (found := discrimination(samples, claim)):
         yield f"{brier}. They are all of one class, so there is no AUC"
         return
     yield (
@@ -71,17 +188,15 @@ def _of_classes(analysis: Analysis, validation: Validation) -> Iterator[str]:
         f"{found.expected_events:,.1f} were predicted{_p(found.events_p)}. At a cut-off of {number(found.cut_off, 2)}, "
         f"the sensitivity is {found.sensitivity:.0%} and the specificity {found.specificity:.0%}"
     )
-    if slope := calibration_slope(
-        validation.samples.observed, log_odds(validation.samples.predicted), True, analysis.level
-    ):
+    if slope := calibration_slope(samples.observed, log_odds(samples.predicted), True, claim.level):
         yield f"Their calibration slope is {ranges.with_range(slope, ranges.slope)}."
     if found.events_p < SIGNIFICANT:
         way = "high" if found.expected_events > found.observed_events else "low"
         yield f"The probabilities are too {way} for these samples, by more than chance."
 
 
-def _of_times(analysis: Analysis, validation: Validation) -> Iterator[str]:
-    if not (found := of_times(analysis)):
+def _of_times(samples: HeldOut, claim: Claim) -> Iterator[str]:
+    if not (found := TimeAgreement.of_samples(samples, claim)):
         yield "they were saved without their times, so predict them again to see their C"
         return
     events = counted(found.events, "event")

@@ -8,10 +8,12 @@ from engine.presentation.text.choices import choices
 from engine.presentation.text.error_words import error_tile
 from engine.presentation.text.plan_words import samples_tile
 from engine.presentation.text.source_words import pool_tile
+from engine.presentation.text.validation_words import with_its_say
 
 
 def tiles(analysis: Analysis, plan: Plan) -> Tiles:
-    return Tiles((pool_tile(analysis, plan), error_tile(analysis, plan), samples_tile(analysis, plan)))
+    how_good = with_its_say(error_tile(analysis, plan), analysis)
+    return Tiles((pool_tile(analysis, plan), how_good, samples_tile(analysis, plan)))
 
 
 def answer(analysis: Analysis, plan: Plan) -> str:

@@ -67,7 +67,9 @@ def test_a_project_answers_alike_with_neither_the_table_nor_an_analysis(folder, 
 
 def test_a_project_can_be_given_another_target(answer):
     answer("lab.csv", *OPTIONS, "--save", "lab.poolwise")
-    assert answer("lab.poolwise", "--target", SOURCE) == answer("lab.csv", *FOR_THE_SOURCE)
+    changed = answer("lab.poolwise", "--target", SOURCE)
+    assert [forecast["model"]["target"] for forecast in changed["forecasts"]] == [TARGET]
+    assert changed | {"forecasts": []} == answer("lab.csv", *FOR_THE_SOURCE)
 
 
 def test_the_coefficients_give_the_predictions_in_the_original_units(answer):

@@ -98,7 +98,7 @@ def test_a_target_alone_gets_snr_and_a_sample_size_in_words(recommend):
     ("spoil", "options", "cause"),
     [
         (lambda t: t.rename(columns={"protein": "fat"}), [], "protein"),
-        (lambda t: t.assign(protein=["high", "low", "mid", "low", "mid"] * 34), [], "protein"),
+        (lambda t: t.assign(protein=["high", "low"] * 84 + ["mid"] * 2), [], "protein"),
         (lambda t: t.assign(protein=3.0), [], "protein"),
         (lambda t: t.iloc[47:], [], "Our lab"),
         (lambda t: t.assign(sample=["a", "b"] * 25 + list(t["sample"][50:])), [], "2 distinct samples"),

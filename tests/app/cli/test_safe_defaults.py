@@ -108,7 +108,7 @@ def test_a_sample_with_no_id_is_named_by_its_row_in_the_file_and_can_be_kept(run
     assert 'no sample called "row 99"' in run("data.csv", "--outcome", "y", "--keep", "row 99")
 
 
-@pytest.mark.parametrize("option", ["--outcome", "--study", "--id", "--group", "--target", "--predict"])
+@pytest.mark.parametrize("option", ["--study", "--id", "--group", "--predict"])
 def test_a_second_value_does_not_replace_the_first(run, option):
     assert f'{option} takes one value, and was given "y" and "g0"' in run("data.csv", option, "y", option, "g0")
 

@@ -7,8 +7,8 @@ import pytest
 from engine.advice.analyse import analyse
 from engine.advice.cleaning.interpolated import without_interpolated
 from engine.data.studies import Study
-from engine.presentation.model_tables import predict
 from tests.engine.data.lab_tables import guess, new_samples, request
+from tests.small_lab import predicted as predict
 
 
 def oversampled(features, outcome, count, rng):

@@ -15,10 +15,10 @@ from engine.advice.sample_size.goal import Budget, plan
 from engine.base.errors import InputError
 from engine.presentation.agreement import observed_mean_time, observed_risk
 from engine.presentation.json_output import record
-from engine.presentation.model_tables import predict
 from engine.presentation.text.justification import paragraph
 from tests.clinic import followed, trial
 from tests.engine.data.lab_tables import ROLES, load, new_samples, request
+from tests.small_lab import predicted as predict
 
 TIMES = {"outcome": "os_months", "status": "os_status"}
 TABLE, (NEW, LOG_HAZARD) = followed(600, 150)[0], followed(900, 900, seed=4)

@@ -8,9 +8,9 @@ from engine.advice.results.options import Options
 from engine.advice.summarise import summarise
 from engine.base.errors import InputError
 from engine.data.columns.column import Apart
-from engine.presentation.model_tables import predict
 from tests.clinic import AGES, patients, trial
 from tests.engine.data.lab_tables import ROLES, assert_same, by_id, file, load, new_samples, request, said, with_cell
+from tests.small_lab import predicted as predict
 
 TABLE, RNG = trial(), np.random.default_rng(0)
 ILL = TABLE.protein > 12.3
@@ -211,7 +211,7 @@ def test_only_keeps_rows_as_if_the_others_were_not_in_the_file():
 
 def test_several_classes_offer_two_or_one_against_the_rest():
     with pytest.raises(InputError, match=r"3 classes.*--positive.*--only"):
-        load(TABLE, outcome="smoking")
+        load(TABLE.assign(smoking=["yes", "no"] * 149 + ["yse", "no"]), outcome="smoking")
     rest, two = (
         load(TABLE, outcome="smoking", positive="current"),
         load(TABLE, outcome="smoking", only=("smoking=None", "smoking=Former")),

@@ -11,7 +11,6 @@ from engine.base.inputs import Input
 from engine.data.choices.request import ImportRequest
 from engine.data.importing import load_studies, run_import
 from engine.data.reading import table_cache
-from engine.presentation.model_tables import predict
 from tests.engine.data.lab_tables import (
     ROLES,
     assert_same,
@@ -21,6 +20,7 @@ from tests.engine.data.lab_tables import (
     study_table,
     with_cell,
 )
+from tests.small_lab import predicted as predict
 
 TABLE = study_table().assign(snp=["AA", "AG", "GG", "GG"] * 5, colour=["red", "green", "blue", "red"] * 5)
 REQUEST = request(TABLE, **ROLES, features=("colour",))

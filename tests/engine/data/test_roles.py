@@ -72,7 +72,7 @@ def test_files_name_their_studies_and_the_first_is_the_target():
         (TABLE, {"target": "Bern"}, 'no study called "Bern", only "Lyon" and "Zürich"'),
         (TABLE, {"id": "protein"}, "both the outcome and the sample id"),
         (
-            TABLE.assign(protein=["high", "low", "mid", "mid"] * 5),
+            TABLE.assign(protein=["high", "mid"] * 9 + ["low", "mid"]),
             {},
             '"protein" has 3 classes: "mid", "high" and "low"',
         ),

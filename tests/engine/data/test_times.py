@@ -5,12 +5,13 @@ import pytest
 
 from engine.advice.analyse import analyse
 from engine.advice.losses import concordance
+from engine.advice.several.answers import Answer
 from engine.base.errors import InputError
 from engine.base.progress import SILENT
 from engine.data.columns.column import Apart
 from engine.data.importing import run_import
 from engine.data.pseudo_values import pseudo_values
-from engine.presentation.model_tables import predict, read_new_samples
+from engine.presentation.predicting import predict_file
 from tests.clinic import followed
 from tests.engine.data.lab_tables import ROLES, assert_same, file, load, request, said, with_cell
 
@@ -122,11 +123,12 @@ def test_a_source_in_days_is_brought_to_months():
 def test_predictions_follow_the_risk_within_the_horizon_and_old_rows_are_no_validation():
     state = run_import(request(TABLE, **ROLES | {"outcome": "os_months"}), SILENT)
     analysis, (new, risk) = analyse(state.studies), followed(800, seed=1)
-    found = predict(read_new_samples(file(new.assign(sample="N" + new["sample"])), analysis, state.request), analysis)
+    answers = (Answer(state.request, analysis),)
+    (found,) = predict_file(file(new.assign(sample="N" + new["sample"])), answers).parts
     true_c = concordance(new.os_months.to_numpy(), new.os_status.to_numpy() > 0, found.values, 800).value
     assert np.corrcoef(found.values, risk)[0, 1] < -0.9
     assert found.interval[0].min() >= 0
     assert found.interval[1].max() <= state.studies.survival.horizon
-    assert (found.unusual.mean() < 0.03, found.agreement.samples, analysis.shaping.slips) == (True, 800, ())
+    assert (found.unusual.mean() < 0.03, len(found.validation.samples.ids), analysis.shaping.slips) == (True, 800, ())
     assert analysis.recommendation.concordance.low < true_c < analysis.recommendation.concordance.high
-    assert predict(read_new_samples(file(TABLE), analysis, state.request), analysis).agreement is None
+    assert predict_file(file(TABLE), answers).validations == ()

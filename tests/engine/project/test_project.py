@@ -20,7 +20,7 @@ from engine.data.assembly.new_samples import load_new_samples
 from engine.data.choices.request import ImportRequest
 from engine.data.importing import load_studies, run_import
 from engine.explore.presets import DEFAULT, preset
-from engine.presentation.model_tables import predict, read_new_samples, reading_of, unmeasured_samples
+from engine.presentation.predicting import predict_file, predict_with, rank_waiting, reading_of
 from engine.project.project import Project, read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
@@ -71,8 +71,7 @@ def test_a_version_1_project_opens_to_the_numbers_that_were_saved():
     assert (project.scenario.features, project.scenario.target_size) == (expected["scenario_features"], 24)
     studies = load_studies(project.request)
     assert [(study.name, study.size) for study in studies.all] == [(TARGET, 24), (SOURCE, 40), ("Partner", 30)]
-    new = load_new_samples(project.request.files[0], reading_of(analysis, project.request))
-    predicted = predict(new, analysis).values
+    predicted = predict_with(project.request.files[0], [project.answers[0].model]).parts[0].values
     np.testing.assert_allclose(predicted[:3], expected["first_predictions"], rtol=1e-12)
 
 
@@ -109,7 +108,7 @@ def test_a_version_3_project_opens_whole():
     )
     assert (studies.target.size, studies.unmeasured.size, len(analysis.validation.samples.ids)) == (40, 20, 20)
     assert analysis.predictor.members[-1].curved
-    lows = predict(unmeasured_samples(analysis, studies), analysis).interval[0]
+    lows = rank_waiting(project.answers).parts[0].interval[0]
     np.testing.assert_allclose(lows[:3], expected["ranked"], rtol=1e-9)
 
 
@@ -124,15 +123,19 @@ def test_a_version_4_project_opens_whole():
 
 def test_a_version_4_project_keeps_its_features_its_gap_codes_and_its_added_file():
     project = read_project(FIXTURES / "version-4-guesses.poolwise")
-    analysis, expected = project.analysis, json.loads((FIXTURES / "version-4-guesses.json").read_text())
+    expected = json.loads((FIXTURES / "version-4-guesses.json").read_text())
     studies = load_studies(project.request)
     assert ([study.size for study in studies.all], len(studies.features)) == (expected["sizes"], expected["features"])
     assert [source.name for source in project.request.additions] == ["more.csv"]
-    new = read_new_samples(Input.from_text("new.csv", expected["new"]), analysis, project.request)
+    source = Input.from_text("new.csv", expected["new"])
+    new, (found,) = (
+        load_new_samples(source, reading_of(project.answers[0].model)),
+        predict_file(source, project.answers).parts,
+    )
     # That release took a 0 for a gap in the studies, but not in so short a file of new samples.
     gaps = np.isnan(new.features).any(axis=1)
     assert gaps.nonzero()[0].tolist() == [0, 9]
-    np.testing.assert_allclose(predict(new, analysis).values[~gaps], np.array(expected["predictions"])[~gaps])
+    np.testing.assert_allclose(found.values[~gaps], np.array(expected["predictions"])[~gaps])
 
 
 def test_a_version_5_project_opens_whole():
@@ -141,8 +144,8 @@ def test_a_version_5_project_opens_whole():
     assert asdict(analysis.recommendation.rmse) == expected["rmse"]
     assert [[each.text, *map(str, each.undo)] for each in analysis.decisions] == expected["decisions"]
     assert [study.size for study in load_studies(project.request).all] == expected["sizes"]
-    new = read_new_samples(Input.from_text("new.csv", expected["new"]), analysis, project.request)
-    np.testing.assert_allclose(predict(new, analysis).values, expected["predictions"], rtol=1e-9)
+    (found,) = predict_file(Input.from_text("new.csv", expected["new"]), project.answers).parts
+    np.testing.assert_allclose(found.values, expected["predictions"], rtol=1e-9)
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])

@@ -11,6 +11,8 @@ from engine.advice.analyse import analyse
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget, plan
+from engine.advice.several.answers import Answer
+from engine.advice.several.plans import plan_all
 from engine.base.notes import check_note
 from engine.presentation.answer.sections import figures
 from engine.presentation.report import compose
@@ -39,9 +41,9 @@ class Page(HTMLParser):
         self.text += data
 
 
-def written(path, analysis=None):
-    analysis = analysis or lab_project().analysis
-    write_report(analysis, plan(analysis), lab_project().request, path)
+def written(path, analysis=None, **options):
+    answers = (Answer(lab_project().request, analysis or lab_project().analysis),)
+    write_report(answers, plan_all(answers), path, **options)
     return path
 
 
@@ -82,8 +84,8 @@ def test_the_pdf_is_complete(tmp_path):
 
 def test_the_first_page_is_the_tiles_the_plan_and_one_figure():
     analysis = lab_project().analysis
-    sizes = plan(analysis, Goal("gain", 8), Budget(affordable=7))
-    first, *rest = report_pages(compose(analysis, sizes, lab_project().request))
+    plans = plan_all(lab_project().answers, Goal("gain", 8), Budget(affordable=7))
+    (sizes,), (first, *rest) = plans.plans, report_pages(compose(lab_project().answers, plans))
 
     def words(shapes):
         return " ".join(words(each.shapes) if isinstance(each, Inset) else getattr(each, "text", "") for each in shapes)
@@ -112,7 +114,8 @@ def test_many_long_names_and_notes_stay_on_the_pages():
     (source,) = analysis.sources
     sources = tuple(replace(source, study=replace(source.study, name=f"{'W' * 70}{i}")) for i in range(50))
     analysis = replace(analysis, sources=sources, notes=(check_note("A long note. " * 900),))
-    pages = report_pages(compose(analysis, plan(analysis), lab_project().request))
+    answers = (Answer(lab_project().request, analysis),)
+    pages = report_pages(compose(answers, plan_all(answers)))
     strips = [[shape for shape in page.shapes if isinstance(shape, Inset)] for page in pages]
     texts = [[(strip, text) for strip in page for text in strip.shapes if isinstance(text, Text)] for page in strips]
     for strip, text in (pair for page in texts for pair in page):
@@ -123,7 +126,7 @@ def test_many_long_names_and_notes_stay_on_the_pages():
 
 def test_a_report_for_referees_has_their_parts_and_one_level_throughout(tmp_path):
     analysis = analyse(imported(lab_table()).studies, options=Options(level=95))
-    text = Page(written(tmp_path / "report.html", analysis)).text
+    text = Page(written(tmp_path / "report.html", analysis, leave_out_sources=True)).text
     for part in ("Missing values", "alibration slope", "Each source left out in turn", "we will collect", "95% interv"):
         assert part in text
     assert not re.findall(r".{30}90% (?:interval|range|pred|band).*", text)
