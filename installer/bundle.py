@@ -32,7 +32,7 @@ class Bundle:
 
 
 def _locked_python() -> Path:
-    """A Python for this machine with the locked packages and no others. A developer's .venv is left alone."""
+    """Returns a Python with the locked packages and no others. A developer's .venv is left alone."""
     require_programs("uv")
     folder = BUILD / "environment"
     command = ["uv", "sync", *LOCKED_PACKAGES, "--no-install-project", "--python", PYTHON_VERSION]
@@ -42,7 +42,7 @@ def _locked_python() -> Path:
 
 
 def freeze(bundle: Bundle, python: Callable[[Command], object]) -> None:
-    """`python` runs the target system's Python with the given arguments, in the project's folder."""
+    """Runs PyInstaller through `python`, which starts the target system's Python in the project's folder."""
     with step(f"Freeze the {bundle.system} bundle"):
         output = emptied(bundle.output).relative_to(ROOT)
         python(["-m", "PyInstaller", "--distpath", output, "--workpath", output / "work", "build.spec"])

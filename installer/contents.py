@@ -35,7 +35,7 @@ _UNUSED_FILE = re.compile(
 
 
 def own_modules() -> list[str]:
-    """All of them, since some are imported by name, which PyInstaller cannot follow."""
+    """Returns all of Poolwise's modules, since PyInstaller cannot follow those that are imported by name."""
     paths = (path for package in ("app", "widgets", "engine", "resources") for path in (ROOT / package).rglob("*.py"))
     names = (".".join(path.relative_to(ROOT).with_suffix("").parts) for path in paths if path.stem != "__main__")
     return sorted(name.removesuffix(".__init__") for name in names)

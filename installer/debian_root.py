@@ -23,7 +23,7 @@ def cached_root(name: str, suite: str, packages: Sequence[str] = ()) -> Path:
 
 
 def inside(root: Path, env: Mapping[str, str], readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> Command:
-    """The words to put before a command to run it in `root`, where shared folders keep the paths they have outside."""
+    """Returns the words that run a command in `root`, where shared folders keep the paths that they have outside."""
     env = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/root", "LANG": "C.UTF-8", **env}
     return [
         *("bwrap", "--bind", root, "/", "--dev", "/dev", "--proc", "/proc", "--ro-bind", "/sys", "/sys"),
@@ -35,5 +35,5 @@ def inside(root: Path, env: Mapping[str, str], readable: Sequence[Path] = (), wr
 
 
 def _debian_mirrors() -> list[str]:
-    """Those in this machine's apt sources. With none, debootstrap falls back on its own."""
+    """Returns the mirrors in this machine's apt sources. With none, debootstrap falls back on its own."""
     return run(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]).split()

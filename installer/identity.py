@@ -31,14 +31,14 @@ MACOS_BUNDLE = {
 
 
 def package_metadata(folder: Path) -> tuple[str, str]:
-    """What `importlib.metadata` needs, as a data file for PyInstaller. The build never installs Poolwise itself."""
+    """Writes what `importlib.metadata` needs, as a data file, since the build never installs Poolwise itself."""
     file = folder / "METADATA"
     file.write_text(f"Metadata-Version: 2.1\nName: poolwise\nVersion: {VERSION}\n", encoding="utf-8")
     return str(file), f"poolwise-{VERSION}.dist-info"
 
 
 def windows_version(program: str) -> object:
-    """The Details tab of the program's Properties."""
+    """Returns the Details tab of the program's Properties."""
     # It imports on Windows alone.
     from PyInstaller.utils.win32 import versioninfo as info  # type: ignore[import-untyped]
 

@@ -65,7 +65,7 @@ def pack_deb(folder: Path, icons: Path, version: str, deb: Path) -> None:
 
 
 def _add_desktop_files(tree: Path, icons: Path) -> None:
-    """No install script goes with them: dpkg's triggers refresh the menus, icons and file types."""
+    """Adds the menu entry, icons and file type. dpkg's triggers refresh those, so no install script is needed."""
     copies = {
         "applications/poolwise.desktop": INSTALLER / "poolwise.desktop",
         "mime/packages/poolwise.xml": INSTALLER / "poolwise-mime.xml",
@@ -82,7 +82,7 @@ def _add_desktop_files(tree: Path, icons: Path) -> None:
 
 
 def _dependencies(source: Path, files: list[Path]) -> list[str]:
-    """What the binaries link to, and what Poolwise looks for before it opens a window."""
+    """Returns what the binaries link to, and what Poolwise looks for before it opens a window."""
     # Qt loads its GTK theme only on desktops that have GTK.
     binaries = [file for file in files if _is_binary(file) and file.name != "libqgtk3.so"]
     (source / "debian/control").write_text("Source: poolwise\n")

@@ -31,7 +31,7 @@ class _Package:
 
 
 def write(file: Path, shipped: Iterable[Path]) -> None:
-    """`shipped` are the files that PyInstaller copies. A package among them that has no licence fails the build."""
+    """Writes the notices for the files that PyInstaller ships. A package with no licence fails the build."""
     packages = _packages_owning(set(shipped))
     if not {package.key for package in packages} >= _QT_PACKAGES:
         raise Failure("The bundle's files could not be traced to their packages.")

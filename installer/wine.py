@@ -46,13 +46,13 @@ class Wine:
 
 
 def host_path(path: Path) -> str:
-    """Wine shows the Linux file system as drive Z."""
+    """Returns a Linux path as Wine shows it, on drive Z."""
     return str(PureWindowsPath("Z:", path))
 
 
 @contextmanager
 def clean_wine(env: Mapping[str, str], readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> Iterator[Wine]:
-    """A new, empty Windows that is thrown away afterwards."""
+    """Yields a new, empty Windows that is thrown away afterwards."""
     root, runtime = cached_root("wine", "trixie", _PACKAGES), windows_python() / "ucrtbase.dll"
     with tempfile.TemporaryDirectory(prefix="poolwise-wine-") as folder:
         prefix = Path(folder)
@@ -98,7 +98,7 @@ def install_locked_packages(python: Path) -> None:
 
 
 def _gather_licences(python: Path) -> None:
-    """Into one LICENSE.txt that also covers the libraries Python links to, as other Windows builds have."""
+    """Writes one LICENSE.txt that also covers the libraries that Python links to, as other Windows builds have."""
     texts = []
     for name in _SHIPPED_WITH_PYTHON:
         (record,) = (python / "conda-meta").glob(f"{name}-[0-9]*.json")

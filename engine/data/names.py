@@ -14,14 +14,14 @@ _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\u200b\ufeff]")
 
 
 def tidy(text: str) -> str:
-    """The text without padding, line breaks or invisible characters."""
+    """Returns the text without padding, line breaks or invisible characters."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _CONTROLS.sub("", text))
     return " ".join(text.split())
 
 
 def id_key(text: str) -> str:
-    """Spreadsheets turn 007 into 7 and data frames turn it into 7.0, but plots 1.1 and 1.10 are two."""
+    """Returns one spelling for 007, 7 and 7.0, which programs turn into each other. Plots 1.1 and 1.10 stay two."""
     if text.isascii() and text.isidentifier():
         return text.lower()
     key = unicodedata.normalize("NFKC", tidy(text)).casefold()
@@ -44,9 +44,15 @@ def is_numeric_name(key: str) -> bool:
 
 
 def wavelength(key: str) -> float | None:
-    """The number in a name such as 1100, X1100, nm_1100 or 1100 nm."""
-    found = key if is_numeric_name(key) else (match := _WAVELENGTH.fullmatch(key)) and match[1]
-    return value if found and math.isfinite(value := float(found.replace(",", "."))) else None
+    """Returns the number in a name such as 1100, X1100, nm_1100 or 1100 nm."""
+    if is_numeric_name(key):
+        digits = key
+    elif match := _WAVELENGTH.fullmatch(key):
+        digits = match[1]
+    else:
+        return None
+    value = float(digits.replace(",", "."))
+    return value if math.isfinite(value) else None
 
 
 def natural_order(key: str) -> tuple[bool, float, str]:

@@ -9,7 +9,7 @@ from engine.base.arrays import Flags, Floats
 
 
 def pseudo_values(times: Floats, events: Flags, horizon: float) -> Floats:
-    """In n·log n steps. A curve that ends before the horizon stays level."""
+    """Returns the pseudo-values, in n·log n steps. A curve that ends before the horizon stays level."""
     if len(times) < 2:
         return np.minimum(times, horizon)
     # At the k-th distinct time, r are at risk and d have the event. The curve then holds for a width w.
@@ -25,5 +25,6 @@ def pseudo_values(times: Floats, events: Flags, horizon: float) -> Floats:
     before = np.r_[1, np.cumprod(1 - ended / others)[:-1]]
     areas = grid[0] + np.r_[0, np.cumsum(before[1:] * widths[:-1])]
     without = areas[places] + (before * onwards)[places] * (1 - (ended[places] - events) / others[places])
-    # Rounding would tell apart the rows that outlive the horizon.
-    return (horizon * ((len(times) * (grid[0] + tails[0]) - (len(times) - 1) * without) / horizon).round(9)) + 0.0
+    values = len(times) * (grid[0] + tails[0]) - (len(times) - 1) * without
+    # Rounding error would tell apart the rows that outlive the horizon. Adding 0 turns −0 into 0.
+    return horizon * (values / horizon).round(9) + 0.0

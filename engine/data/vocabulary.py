@@ -25,7 +25,7 @@ def words_of(name: str) -> list[str]:
 
 
 def is_unnamed(title: str) -> bool:
-    """A blank is no name, and nor is what a data frame puts in its place."""
+    """Returns whether a title is blank, or is what a data frame puts in place of a blank."""
     return title[:1] in "Uu." and bool(_UNNAMED.fullmatch(title.casefold()))
 
 
@@ -36,7 +36,7 @@ class Concept:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        """An import needs few of them, and compiling all would slow every start."""
+        """Compiles the pattern on first use. An import needs few of them, and compiling all would slow every start."""
         return re.compile(self._source)
 
     def fits(self, name: str) -> bool:

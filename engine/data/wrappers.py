@@ -17,25 +17,25 @@ _MOST_TOKENS = 16
 
 
 def bare_matches(names: Iterable[str], ids: Iterable[str]) -> Block:
-    """The names that are ids, but for case, punctuation or R's leading X."""
+    """Returns the names that are ids, but for case, punctuation or R's leading X."""
     keys, known = {name: id_key(name) for name in set(names)}, set(map(id_key, set(ids))) - {""}
     found = {name: key for name, key in keys.items() if key in known}
     if not (spare := _by_tokens(known.difference(found.values()))):
         return found
     loose = {name: _tokens(key) for name, key in keys.items() if name not in found}
-    loose = {name: id_key(each[1:]) if re.match(r"x \d", each) else each for name, each in loose.items()}
+    loose = {name: id_key(tokens[1:]) if re.match(r"x \d", tokens) else tokens for name, tokens in loose.items()}
     uses = Counter(loose.values())
-    return found | {name: spare[each] for name, each in loose.items() if each in spare and uses[each] == 1}
+    return found | {name: spare[tokens] for name, tokens in loose.items() if tokens in spare and uses[tokens] == 1}
 
 
 def matching_blocks(names: Iterable[str], ids: Iterable[str]) -> dict[str, Block]:
-    """By wrapper, each block of names that matches half of the ids, or that is half of the names."""
+    """Returns, by wrapper, each block of names that matches half of the ids, or that is half of the names."""
     names, known = set(names) - {""}, set(map(id_key, set(ids))) - {""}
     fewer = max(1, min(len(names), len(known)))
     if 2 * len(bare := bare_matches(names, known)) >= fewer:
         return {BARE: bare}
     by_tokens = _by_tokens(known)
-    openings = {each.split()[0] for each in by_tokens if each[0].isalpha() and " " in each}
+    openings = {tokens.split()[0] for tokens in by_tokens if tokens[0].isalpha() and " " in tokens}
     blocks: dict[str, Block] = defaultdict(dict)
     likeliest: Block = {}
     for name in sorted(names):
@@ -55,7 +55,7 @@ def matching_blocks(names: Iterable[str], ids: Iterable[str]) -> dict[str, Block
 
 def is_wrapped_in(name: str, wrapper: str) -> bool:
     if BARE not in wrapper:
-        return any(is_wrapped_in(name, each) for each in (wrapper + BARE, BARE + wrapper))
+        return any(is_wrapped_in(name, starred) for starred in (wrapper + BARE, BARE + wrapper))
     before, _, after = wrapper.casefold().partition(BARE)
     return bool(re.search(rf"(?:^|[/\\]){re.escape(before)}.+{re.escape(after)}$", name.casefold()))
 
@@ -71,7 +71,7 @@ def _by_tokens(keys: set[str]) -> dict[str, str]:
 
 
 def _unwrappings(name: str, openings: set[str]) -> Iterator[tuple[str, str]]:
-    """Each run of the name's words and numbers, longest first, with what stands around it short of any folder.
+    """Yields each run of the name's words and numbers, longest first, with its wrapper short of any folder.
 
     A run may also start inside a word that ends with one of the `openings`, as S1 does in SampleS1.
     """
@@ -83,5 +83,5 @@ def _unwrappings(name: str, openings: set[str]) -> Iterator[tuple[str, str]]:
             for cut in range(len(first) if rest else 1):
                 if not cut or first[cut:] in openings:
                     before, after = name[: tokens[start].start() + cut], name[tokens[start + length - 1].end() :]
-                    inside = " ".join([first[cut:], *rest]) if rest else first.lstrip("0") or "0"
+                    inside = " ".join([first[cut:], *rest]) if rest else (first.lstrip("0") or "0")
                     yield before.replace("\\", "/").rpartition("/")[2] + BARE + after, inside

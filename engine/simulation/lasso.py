@@ -19,7 +19,7 @@ _THRESHOLDS = np.linspace(0.1, 4, 40)
 
 class Lassos:
     def __init__(self, x: Floats, outcomes: Floats, used: Flags, scales: Floats, progress: Progress) -> None:
-        """`outcomes` and `used` are [case, row]. `scales` are [case, feature], and multiply the features."""
+        """Takes `outcomes` and `used` by [case, row], and the features' multipliers, `scales`, by [case, feature]."""
         needed, self._progress = used.any(0), progress
         self._x, self._used, self._scales = _single(x[needed]), _single(used[:, needed]), _single(scales)
         self._y = _single(outcomes[:, needed]) * self._used

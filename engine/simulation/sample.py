@@ -31,7 +31,10 @@ class Sample:
     """The directions that the coefficients' coordinates refer to, of shape (p, d)."""
 
     def __init__(self, cases: Cases, rng: Generator, progress: Progress, least_penalty: float = 0.0) -> None:
-        """With no fit's penalty below `least_penalty`, the row Gram matrix may do with single precision."""
+        """Draws the data.
+
+        If no fit's penalty is below `least_penalty`, single precision may do for the row Gram matrix.
+        """
         self._cases, self._rng, self._progress = cases, rng, progress
         geometry, sizes = cases.geometry, cases.sizes.astype(np.intp)
         fewest, most = int(cases.features[0]), int(cases.features[-1])

@@ -23,11 +23,12 @@ Band = tuple[float, float]
 
 
 def read_band(text: str) -> Band | None:
-    """Its two ends, of which one may be infinite."""
+    """Returns a band's two ends, of which one may be infinite, or None if the text is no band."""
     for pattern in (_CLOSED, _FROM, _UP_TO):
         if found := pattern.fullmatch(text.casefold()):
             ends = [float(end.replace(",", ".")) for end in found.groups() if end]
-            low, high = -inf if pattern is _UP_TO else ends[0], inf if pattern is _FROM else ends[-1]
+            low = -inf if pattern is _UP_TO else ends[0]
+            high = inf if pattern is _FROM else ends[-1]
             return (low, high) if low < high else None
     # A spreadsheet turns 5-9 into 9-May or 5-Sep, and 10-19 into Oct-19.
     typed = typed_in_date(text) if len(text) <= len("10-Oct") else None
@@ -35,12 +36,16 @@ def read_band(text: str) -> Band | None:
 
 
 def middle(band: Band, reach: float) -> float:
-    """That of an open band lies `reach` beyond its end."""
+    """Returns the middle of a band. That of an open band lies `reach` beyond its end."""
     low, high = band
-    return high - reach if low == -inf else low + reach if high == inf else (low + high) / 2
+    if low == -inf:
+        return high - reach
+    if high == inf:
+        return low + reach
+    return (low + high) / 2
 
 
 def usual_reach(bands: Iterable[Band]) -> float:
-    """Half the usual step from one band to the next, so that an open band counts as one more like the others."""
-    starts = sorted({end for low, high in bands for end in [high if low == -inf else low]})
-    return float(np.median(np.diff(starts))) / 2 if starts[1:] else 0.5
+    """Returns half the usual step between bands, so that an open band counts as one more like the others."""
+    starts = sorted({high if low == -inf else low for low, high in bands})
+    return float(np.median(np.diff(starts))) / 2 if len(starts) > 1 else 0.5

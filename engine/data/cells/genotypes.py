@@ -14,7 +14,7 @@ NO_CALLS = frozenset({"NN", "N/N", "N", "NC", "NOCALL", "NO CALL", "-/-", "?/?",
 
 @lru_cache(maxsize=4096)
 def read_call(text: str) -> str | None:
-    """The call's two alleles, "" for a failed call, or None if the text is no call."""
+    """Returns the call's two alleles, "" for a failed call, or None if the text is no call."""
     text = text.upper()
     if text in NO_CALLS:
         return ""
@@ -35,13 +35,13 @@ def calls_among(words: tuple[Word, ...]) -> tuple[Word, ...]:
 
 @lru_cache(maxsize=4096)
 def shows_two_alleles(words: tuple[Word, ...]) -> bool:
-    """In two or more pairings, as Yes and No, or Y and N, do not."""
+    """Returns whether the words pair two alleles in two or more ways, as Yes and No, or Y and N, do not."""
     return len({read_call(word.text) for word in calls_among(words)} - {""}) > 1 and len(alleles_of(words)) == 2
 
 
 @lru_cache(maxsize=4096)
 def is_surely_marker(words: tuple[Word, ...]) -> bool:
-    """Country codes, or batches A and B, do not pass."""
+    """Returns whether the words can only be calls, as country codes, or batches A and B, need not be."""
     filled = tuple(word for word in words if word.form is not Form.MISSING)
     if filled and all(_BASES.fullmatch(word.text) for word in filled) and len(alleles_of(words)) > 1:
         return True

@@ -16,22 +16,22 @@ class Identity:
     counted: str = ""
     """The allele whose copies a marker's values count."""
     alleles: frozenset[str] = frozenset()
-    """All that the marker is known to have."""
+    """All the alleles that the marker is known to have."""
     minus: bool = False
     """Whether its file says that those are on the minus strand."""
     sequence: str = ""
     mz: float = 0.0
     rt: float = 0.0
-    """In the unit of its file."""
+    """The retention time, in the unit of its file."""
     locus: str = ""
     """A marker's chromosome and position, as `locus_of` spells them."""
     unit: str = ""
-    """As its cells or a row under its name state it."""
+    """The unit that its cells, or a row under its name, state."""
 
     @staticmethod
     @lru_cache(maxsize=4096)
     def of_marker(counted: str, *others: str, minus: bool = False) -> "Identity":
-        alleles = frozenset(each.upper() for each in (counted, *others)) - {"", "0", "."}
+        alleles = frozenset(allele.upper() for allele in (counted, *others)) - {"", "0", "."}
         known = counted.upper() in alleles and len(alleles) <= 2 and not "".join(alleles).strip("ACGT")
         return Identity(counted.upper(), alleles, minus) if known else UNKNOWN
 
@@ -54,12 +54,15 @@ def locus_of(name: str) -> str:
 
 
 def marker_name(name: str) -> str:
-    """Without the allele that PLINK adds."""
+    """Returns a marker's name without the allele that PLINK adds."""
     return found[1] if (found := _PLINK_NAME.fullmatch(name)) else name
 
 
 def named_identities(names: Sequence[str]) -> dict[str, Identity]:
-    """Names that are sequences, or nearly all end in the counted allele, as vitamin_A and vitamin_C do not."""
+    """Returns the identities of names that are sequences, or that nearly all end in an allele.
+
+    A lone vitamin_A and vitamin_C are no markers.
+    """
     found = {name: Identity(sequence=name.upper()) for name in names if len(name) >= 40 and _SEQUENCE.fullmatch(name)}
     suffixed = {name: parts for name in names if "_" in name and (parts := _PLINK_NAME.fullmatch(name))}
     if 2 * len({parts[1] for parts in suffixed.values()}) <= max(len(suffixed), len(names) - 6):

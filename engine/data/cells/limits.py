@@ -8,7 +8,7 @@ from engine.base.phrases import counted
 
 MOST_CELLS = 300_000_000
 MOST_LINES = 2_000_000
-"""Rows, and equally columns, since a table may have its samples in either."""
+"""This limits the rows and equally the columns, since a table may have its samples in either."""
 MOST_WORKBOOK_CELLS = 30_000_000
 MOST_DISTINCT_WORDS = 5_000_000
 MOST_LINE_CHARACTERS = 50_000_000

@@ -42,24 +42,29 @@ class Marks:
 
 
 def marked_columns(table: Table, texts: Sequence[str]) -> list[tuple[list[int], Word]]:
-    """For each text, the places of the columns that it is for, and its value."""
-    keys, found = list(map(column_key, table.header)) if texts else [], []
+    """Returns, for each VALUE or COLUMN=VALUE, the places of the columns that it is for, and the value."""
+    if not texts:
+        return []
+    keys, found = list(map(column_key, table.header)), []
     for text in texts:
         name, _, value = text.partition("=")
         named = [place for place, key in enumerate(keys) if value and name and key == column_key(name)]
-        found.append((named or list(range(len(keys))), read_word(value if named else text, ".")))
+        if named:
+            found.append((named, read_word(value, ".")))
+        else:
+            found.append((list(range(len(keys))), read_word(text, ".")))
     return found
 
 
 def with_marks(table: Table, marks: Marks) -> Table:
     if lows := set(map(study_key, marks.lows)):
-        words = [Word(each.text, Form.BELOW_LIMIT) if study_key(each.text) in lows else each for each in table.words]
+        words = [Word(word.text, Form.BELOW_LIMIT) if study_key(word.text) in lows else word for word in table.words]
         table = replace(table, words=words)
     cells = table.cells.copy() if marks.gaps else table.cells
     for places, mark in marked_columns(table, marks.gaps):
         key = study_key(mark.text)
         named = np.array([study_key(word.text) == key or word.number == mark.number for word in table.words] + [False])
         for stretch in blocks(*cells.shape):
-            some = cells[stretch, places]
-            cells[stretch, places] = np.where(named[word_places(some)] | (some == mark.number), np.nan, some)
+            chosen = cells[stretch, places]
+            cells[stretch, places] = np.where(named[word_places(chosen)] | (chosen == mark.number), np.nan, chosen)
     return replace(table, cells=cells) if marks.gaps else table

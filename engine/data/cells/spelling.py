@@ -27,12 +27,12 @@ class Form(IntEnum):
     MISSING = auto()
     NUMBER = auto()
     GROUPED = auto()
-    """Such as 1,234: a thousand times too large if the mark was meant as a decimal one."""
+    """A number such as 1,234, which is a thousand times too large if the mark was meant as a decimal one."""
     PERCENT = auto()
     BELOW_LIMIT = auto()
-    """Such as <LOD, ND or <0.01."""
+    """A cell such as <LOD, ND or <0.01."""
     NEARLY_NUMBER = auto()
-    """Meant as a quantity, but not readable as one: >100, 12 mg, inf, or the other decimal mark."""
+    """A cell that is meant as a quantity but cannot be read as one: >100, 12 mg, inf, or the other decimal mark."""
     DATE = auto()
     TEXT = auto()
 
@@ -129,7 +129,7 @@ def read_word(cell: str, decimal: str) -> Word:
 
 
 def looks_numeric(cell: str) -> bool:
-    """Whether the cell is a number with either decimal mark."""
+    """Returns whether the cell is a number with either decimal mark."""
     cell = cell.strip()
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
 
@@ -147,6 +147,6 @@ def rounding_of(numbers: Floats) -> Floats:
 
 
 def fitting_marks(cell: str) -> list[str]:
-    """The decimal marks with which the cell is a number."""
+    """Returns the decimal marks with which the cell is a number."""
     text = tidy(cell).translate(_TYPOGRAPHY).rstrip("% ")
     return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]

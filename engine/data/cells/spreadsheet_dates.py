@@ -22,7 +22,7 @@ def typed_in_date(text: str) -> Typed | None:
 
 
 def typed_in_name(text: str) -> Typed | None:
-    """Of a name that a spreadsheet would take for a date, or of the gene's newer name, such as SEPTIN2."""
+    """Returns the month and number of a name that a spreadsheet takes for a date, or of its newer form, SEPTIN2."""
     return _typed(_NAME, text)
 
 
@@ -30,7 +30,8 @@ def _typed(pattern: re.Pattern[str], text: str) -> Typed | None:
     if not (found := pattern.fullmatch(text.casefold())):
         return None
     month = found["month"]
-    return int(month) if month.isdecimal() else MONTHS.index(month) + 1, int(found["number"])
+    month_number = int(month) if month.isdecimal() else MONTHS.index(month) + 1
+    return month_number, int(found["number"])
 
 
 def remark_on_dates(labels: Iterable[str]) -> str:

@@ -27,7 +27,7 @@ _BLOCK_CELLS = 500_000
 
 
 def word_places(cells: Floats) -> Ints:
-    """Each cell's place in the vocabulary, or -1 where it holds no word."""
+    """Returns each cell's place in the vocabulary, or -1 where it holds no word."""
     return np.maximum(cells.view(np.int64), _FIRST_WORD - 1) - _FIRST_WORD
 
 
@@ -36,7 +36,7 @@ def word_cells(places: Ints) -> Floats:
 
 
 def blocks(count: int, cells_each: int) -> Iterator[slice]:
-    """Stretches of rows or columns small enough to copy freely, and to keep the window responsive."""
+    """Yields stretches of rows or columns that are small enough to copy freely, and to keep the window responsive."""
     step = max(1, _BLOCK_CELLS // max(1, cells_each))
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
@@ -54,19 +54,24 @@ class Vocabulary(dict[str | float, float]):
     def __missing__(self, text: str | float) -> float:
         if isinstance(text, float):
             return text if math.isfinite(text) else self[str(text)]
-        plain = text if self.decimal == "." else "" if "." in text else text.replace(",", ".")
-        if (number := plain_number(plain)) is not None:
+        if self.decimal == ".":
+            number = plain_number(text)
+        else:
+            number = None if "." in text else plain_number(text.replace(",", "."))
+        if number is not None:
             return number
         word = read_word(text, self.decimal)
         if word.form is Form.NUMBER:
             return word.number
-        gap = (key := word.text.casefold()) in MISSING_MARKS and key not in LEVELS_OR_GAPS
-        self[text] = math.nan if gap else self.enter(word)
+        key = word.text.casefold()
+        is_gap = key in MISSING_MARKS and key not in LEVELS_OR_GAPS
+        self[text] = math.nan if is_gap else self.enter(word)
         return self[text]
 
     def enter(self, word: Word) -> float:
         # One label may stand for different codes in two columns.
-        if (key := word if word.is_coded else word.text) not in self._cells:
+        key = word if word.is_coded else word.text
+        if key not in self._cells:
             if len(self.words) >= limits.MOST_DISTINCT_WORDS:
                 raise InputError(
                     f"{self.file} has more than {limits.MOST_DISTINCT_WORDS:,} different cells that are not plain "
@@ -99,7 +104,7 @@ class Hint(Enum):
 @dataclass(frozen=True, eq=False)
 class Table:
     input: Input
-    """With every option as it was read."""
+    """The file, with every option as it was read."""
     header: tuple[str, ...]
     """One name a column, blank where the file gives none."""
     cells: Floats
@@ -112,13 +117,13 @@ class Table:
     withheld: frozenset[int] = frozenset()
     """The columns whose cells a project has not kept."""
     identities: Mapping[int, Identity] = field(default_factory=dict)
-    """By the column's place, where the file describes its features."""
+    """The features' identities by their columns' places, where the file describes them."""
     hints: Mapping[str, Hint] = field(default_factory=dict)
-    """By the column's title."""
+    """What the file's program means by its own columns, by their titles."""
     preamble: tuple[str, ...] = ()
     """The lines of a text file that stand above its header."""
     weight_type: str = ""
-    """As the preamble of a polygenic score gives it."""
+    """What a polygenic score's weights are, as its preamble says."""
 
     @property
     def file(self) -> str:
@@ -135,12 +140,12 @@ class Table:
 
     @property
     def rows_above_header(self) -> int:
-        """Full rows just above the header are read too, since they matter if the samples are in columns."""
+        """Returns how many full rows just above the header were read. They matter if samples are in columns."""
         return int(np.sum(self.lines < (self.input.options.header_row or 0)))
 
     @cached_property
     def extremes(self) -> tuple[Floats, Floats]:
-        """Each column's least and greatest plain number, or NaN where it has none."""
+        """Returns each column's least and greatest plain number, or NaN where it has none."""
         return np.fmin.reduce(self.cells), np.fmax.reduce(self.cells)
 
     @cached_property
@@ -148,7 +153,7 @@ class Table:
         return np.array([word.number for word in self.words])
 
     def numbers(self, cells: Floats) -> Floats:
-        """Some of the table's cells as plain numbers, with NaN for all that are not."""
+        """Returns some of the table's cells as plain numbers, with NaN for all that are not."""
         places = word_places(cells)
         found = places >= 0
         numbers = cells.copy()
@@ -168,23 +173,31 @@ class Table:
         return np.isnan(cells) & self._gap_words[word_places(cells)]
 
     def is_text(self, cells: Floats) -> Flags:
-        """Which of these cells are neither numbers nor gaps."""
+        """Returns which of these cells are neither numbers nor gaps."""
         return self._text_words[word_places(cells)]
 
     def texts(self, cells: Floats) -> list[str]:
-        """A row or column of the table's cells as text, blank for a gap."""
-        return [
-            self.words[place].text if place >= 0 else "" if math.isnan(number) else spell_number(number)
-            for place, number in zip(word_places(cells).tolist(), cells.tolist(), strict=True)
-        ]
+        """Returns a row or column of the table's cells as text, blank for a gap."""
+        texts = []
+        for place, number in zip(word_places(cells).tolist(), cells.tolist(), strict=True):
+            if place >= 0:
+                texts.append(self.words[place].text)
+            elif math.isnan(number):
+                texts.append("")
+            else:
+                texts.append(spell_number(number))
+        return texts
 
     def distinct(self, place: int) -> tuple[Floats, Ints]:
-        """A column's different cells, and each row's place among them."""
+        """Returns a column's different cells, and each row's place among them."""
         if place not in self._distinct:
-            if np.isnan(cells := self.cells[:, place].copy()).all():
-                # Words can be counted, which is far quicker than sorting.
-                used = np.bincount(codes := word_places(cells) + 1) > 0
-                found, places = np.r_[np.nan, word_cells(np.arange(len(used) - 1))][used], (np.cumsum(used) - 1)[codes]
+            cells = self.cells[:, place].copy()
+            if np.isnan(cells).all():
+                # Words can be counted, which is far quicker than sorting. The code 0 is a gap.
+                codes = word_places(cells) + 1
+                used = np.bincount(codes) > 0
+                found = np.r_[np.nan, word_cells(np.arange(len(used) - 1))][used]
+                places = (np.cumsum(used) - 1)[codes]
             else:
                 found, places = np.unique(cells.view(np.int64), return_inverse=True)
             self._distinct[place] = found.view(float), places
@@ -195,7 +208,7 @@ class Table:
         return {}
 
     def place(self, row: int, name: str) -> str:
-        """Where to find a cell in the file."""
+        """Returns where to find a cell in the file."""
         if self.input.options.samples_in_columns:
             return f"{self.file}, row {quoted(name)}, column {self.lines[row]}"
         return f"{self.file}, row {self.lines[row]}, column {quoted(name)}"

@@ -61,7 +61,7 @@ _MOLAR_MASSES = {
     r"bili": 584.66,
     r"uric|urate": 168.11,
 }
-"""In g/mol, of the analytes that laboratories report either by mass or by amount."""
+"""These are in g/mol, for the analytes that laboratories report either by mass or by amount."""
 _BRACKETED = re.compile(r"(.+?)[ _]?[(\[]([^(\[]+)[)\]]")
 
 
@@ -82,18 +82,18 @@ def split_unit(name: str) -> tuple[str, str]:
 
 
 def conversion(given: str, wanted: str, name: str) -> Conversion | None:
-    """Returns None if there is none. A unit that is not stated is taken to be the other one."""
+    """Returns the conversion between two units, or None. A unit that is not stated is taken to be the other one."""
     if not (given and wanted) or (given := unit_key(given)) == (wanted := unit_key(wanted)):
         return SAME
-    ours, theirs = _readings(wanted), _readings(given)
+    wanted_bases, given_bases = _readings(wanted), _readings(given)
     if mass := next((mass for analyte, mass in _MOLAR_MASSES.items() if re.search(analyte, name.casefold())), None):
-        for readings in (ours, theirs):
+        for readings in (wanted_bases, given_bases):
             if "mol/l" in readings:
                 readings["g/l"] = Conversion(readings["mol/l"].scale * mass)
-    if not (base := next((base for base in theirs if base in ours), None)):
+    if not (base := next((base for base in given_bases if base in wanted_bases), None)):
         return None
-    back = ours[base].inverse
-    return Conversion(float(f"{theirs[base].scale * back.scale:.12g}"), back(theirs[base].offset))
+    back = wanted_bases[base].inverse
+    return Conversion(float(f"{given_bases[base].scale * back.scale:.12g}"), back(given_bases[base].offset))
 
 
 def conversion_text(name: str, file: str, given: str, wanted: str, change: Conversion) -> str:
@@ -108,7 +108,7 @@ def _readings(key: str) -> dict[str, Conversion]:
     if not all(parts):
         return {}
     (base, size), *divisors = filter(None, parts)
-    for divisor, by in divisors:
-        base, size = f"{base}/{divisor}", size / by
+    for divisor, divisor_size in divisors:
+        base, size = f"{base}/{divisor}", size / divisor_size
     molar = {"mol/l": Conversion(size)} if base == "m" and key[:-1] in _PREFIXES else {}
     return {base: Conversion(size)} | molar

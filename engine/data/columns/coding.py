@@ -35,7 +35,7 @@ class Coding:
 
     kind: Kind = Kind.NUMBER
     level: str = ""
-    """Blank for the feature of a category's rare levels."""
+    """The allele or the level that is counted. It is blank for the feature of a category's rare levels."""
     levels: frozenset[str] = frozenset()
     merged: frozenset[str] = frozenset()
     """Further levels that give 1."""
@@ -51,12 +51,15 @@ class Coding:
         return level == self.level or level in self.merged
 
     def of(self, numbers: Values) -> Values:
-        """A lone number in a column of pairs is the first of the two."""
-        return numbers * (np.nan if self.part == 2 else self.scale) + self.offset
+        """Converts plain numbers. A lone number in a column of pairs is the first of the two."""
+        if self.part == 2:
+            return numbers * np.nan
+        return numbers * self.scale + self.offset
 
     def value(self, word: Word, below_limit: str | None = None) -> float:
         if self.kind is Kind.CATEGORY:
-            return self.counts(key) if (key := study_key(word.text)) in self.levels else np.nan
+            key = study_key(word.text)
+            return float(self.counts(key)) if key in self.levels else np.nan
         if self.reach and (band := read_band(word.text)):
             return middle(band, self.reach)
         if word.form is Form.MISSING:
@@ -66,7 +69,9 @@ class Coding:
         if self.part and (pair := read_pair(word.text)):
             return pair[self.part - 1]
         if self.kind is Kind.NUMBER and word.form is Form.BELOW_LIMIT and below_limit:
-            return np.nan if below_limit == GAP else _AT_THE_FLOOR if np.isnan(word.limit) else self.of(word.limit / 2)
+            if below_limit == GAP:
+                return np.nan
+            return _AT_THE_FLOOR if np.isnan(word.limit) else self.of(word.limit / 2)
         if self.kind is Kind.NUMBER:
             return _UNREADABLE if np.isnan(word.number) else self.of(word.number)
         call = genotypes.read_call(word.text) if self.kind is Kind.GENOTYPE else None
@@ -92,32 +97,35 @@ class Feature:
     is_flag: bool = False
     """Whether the studies have only 0 and 1 for it."""
     zeros: float = 0.0
-    """Of a count or an abundance among many: the share of the studies' samples that have none."""
+    """The share of the studies' samples that have none of it, if it is a count or an abundance among many."""
 
     @classmethod
     def numeric(cls, name: str) -> "Feature":
         return cls(name, column_key(name), name)
 
     def coding_of(self, column: Column) -> Coding:
-        """A marker counts its own allele, however the column spells or counts it."""
-        coding, theirs = self.coding, column.identity
+        """Returns the coding for a column of any table. A marker counts its own allele, however that spells it."""
+        coding, given = self.coding, column.identity
         if column.conversion != SAME and coding.kind is Kind.NUMBER:
             return replace(coding, scale=column.conversion.scale, offset=column.conversion.offset)
         if self.is_flag and column.words and _holds_flags(column):
             return _FLAG_IN_WORDS
-        own = self.identity.counted or (coding.level if coding.kind is Kind.GENOTYPE and coding.level.isalpha() else "")
-        if not own and not (coding.kind is Kind.GENOTYPE and theirs.counted and column.kind is Kind.NUMBER):
+        allele = self.identity.counted
+        if not allele and coding.kind is Kind.GENOTYPE and coding.level.isalpha():
+            allele = coding.level
+        if not allele and not (coding.kind is Kind.GENOTYPE and given.counted and column.kind is Kind.NUMBER):
             return coding
         spelt = complement if column.flipped else str
-        turned = bool(own and theirs.counted) and theirs.counted != spelt(own)
-        if len(coding.levels) > 2 and len(theirs.alleles) == 2 and own not in theirs.alleles:
+        turned = bool(allele and given.counted) and given.counted != spelt(allele)
+        if len(coding.levels) > 2 and len(given.alleles) == 2 and allele not in given.alleles:
             return _ABSENT_ALLELE
         if column.kind in (Kind.NUMBER, Kind.EMPTY):
             counts = _OTHER_ALLELE if turned else AS_NUMBER
-            return counts if theirs.counted or coding.kind is Kind.NUMBER else coding
+            return counts if given.counted or coding.kind is Kind.NUMBER else coding
         if any(word.text[:1].isdigit() for word in column.words):
             return Coding(Kind.GENOTYPE, "0" if turned else "1", frozenset("01"))
-        return Coding(Kind.GENOTYPE, spelt(own), frozenset(map(spelt, coding.levels if coding.level.isalpha() else ())))
+        alleles = coding.levels if coding.level.isalpha() else frozenset()
+        return Coding(Kind.GENOTYPE, spelt(allele), frozenset(map(spelt, alleles)))
 
 
 def _holds_flags(column: Column) -> bool:
@@ -139,7 +147,7 @@ class Coder:
             of_column[column].append(position)
         alike: dict[tuple[object, ...], list[Column]] = defaultdict(list)
         for column, positions in of_column.items():
-            alike[column.table, bool(column.words), *(codings[each] for each in positions)].append(column)
+            alike[column.table, bool(column.words), *(codings[position] for position in positions)].append(column)
         self._batches = []
         for batch in alike.values():
             decoder = _Decoder(batch, [codings[position] for position in of_column[batch[0]]], below_limit)
@@ -154,10 +162,8 @@ class Coder:
             cells = decoder.decode(chosen[decoder.table])
             if decoder.has_floors:
                 np.copyto(cells, self._floors[positions], where=cells == _AT_THE_FLOOR)
-            if (
-                max(np.fmax.reduce(cells, axis=None, initial=0), -np.fmin.reduce(cells, axis=None, initial=0))
-                > LARGEST_VALUE
-            ):
+            largest = max(np.fmax.reduce(cells, axis=None, initial=0), -np.fmin.reduce(cells, axis=None, initial=0))
+            if largest > LARGEST_VALUE:
                 row, place = np.argwhere(np.abs(cells) > LARGEST_VALUE)[0]
                 if np.isinf(cells[row, place]):
                     raise self._unreadable(positions[place], rows[row])
@@ -178,7 +184,7 @@ class Coder:
 
 
 class _Decoder:
-    """For columns of one table that each give features with these codings."""
+    """Decodes the columns of one table that each give features with these codings."""
 
     def __init__(self, columns: list[Column], codings: list[Coding], below_limit: str | None) -> None:
         self.table, self._places = columns[0].table, np.array([column.place for column in columns])
@@ -203,28 +209,37 @@ class _Decoder:
                 np.copyto(coded[..., place], coding.of(cells), where=plain)
         elif plain.any():
             numbers, places = np.unique(cells[plain], return_inverse=True)
-            coded[plain] = self._coded([Word(spell_number(each), Form.NUMBER) for each in numbers.tolist()])[places]
+            words = [Word(spell_number(number), Form.NUMBER) for number in numbers.tolist()]
+            coded[plain] = self._coded(words)[places]
         return coded.reshape(len(rows), len(self._places) * len(self._codings))
 
 
 def floor_of(columns: Sequence[Column]) -> float:
-    """For a cell that is below an unstated limit: half the least value, or the least if that is not positive."""
+    """Returns the value for a cell below an unstated limit.
+
+    It is half the least value, or the least itself if that is not positive.
+    """
     # The less there is of a target, the more cycles a qPCR takes to find it.
-    undetermined = any(word.text.casefold() == "undetermined" for column in columns for word in column.words)
-    if undetermined and 15 < (most := max(np.fmax.reduce(c.numbers(), initial=0) for c in columns)) <= _MOST_CYCLES:
-        return float(most)
+    if any(word.text.casefold() == "undetermined" for column in columns for word in column.words):
+        most = max(np.fmax.reduce(column.numbers(), initial=0) for column in columns)
+        if 15 < most <= _MOST_CYCLES:
+            return float(most)
     least = min(np.fmin.reduce(column.numbers(), initial=np.inf) for column in columns)
     return 0.0 if np.isinf(least) else float(min(least, least / 2))
 
 
 def filling_notes(features: Sequence[Feature], gaps: Floats, rows: int, where: str, whose: str = "") -> list[Decision]:
-    """`gaps` counts each feature's. The features of one column share theirs."""
+    """Returns the decision on filled gaps, if any. `gaps` counts each feature's, and one column's share theirs."""
     holed = np.flatnonzero(gaps).tolist()
     if not (counts := Counter({features[place].column_name: int(gaps[place]) for place in holed})):
         return []
     share = 100 * counts.total() / (rows * len({feature.column_name for feature in features}))
-    kinds = sorted({features[place].coding.kind is Kind.CATEGORY for place in holed})
-    how = " or ".join("the shares of the category's levels" if each else "the feature's mean" for each in kinds)
+    kinds, fillings = {features[place].coding.kind for place in holed}, []
+    if kinds - {Kind.CATEGORY}:
+        fillings.append("the feature's mean")
+    if Kind.CATEGORY in kinds:
+        fillings.append("the shares of the category's levels")
+    how = " or ".join(fillings)
     most = joined([f"{quoted(name)} ({count:,})" for name, count in counts.most_common(3)])
     text = (
         f"Filled in {counted(counts.total(), 'missing feature value')}{whose} ({share:.2g}% of all), each with "

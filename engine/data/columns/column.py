@@ -78,7 +78,7 @@ class Column:
     kind: Kind
     words: tuple[Word, ...] = ()
     word_places: tuple[int, ...] = ()
-    """Of those words, in the table's vocabulary."""
+    """The places of those words in the table's vocabulary."""
     stray: int | None = None
     """The row of the first cell that does not fit the column's kind."""
     repeated: bool = False
@@ -92,7 +92,7 @@ class Column:
     level_marks: tuple[str, ...] = ("none",)
     """The marks of a gap that are levels here, if it holds categories."""
     conversion: Conversion = SAME
-    """From the numbers in its cells to the unit that the studies share."""
+    """The conversion from the numbers in its cells to the unit that the studies share."""
 
     @property
     def is_measurement(self) -> bool:
@@ -100,7 +100,7 @@ class Column:
 
     @property
     def is_label(self) -> bool:
-        """Whether it sorts the rows into a few levels, with or without an order."""
+        """Returns whether it sorts the rows into a few levels, with or without an order."""
         return self.kind in (Kind.CATEGORY, Kind.BANDS, Kind.PAIRS) and self._may_predict
 
     @property
@@ -109,7 +109,7 @@ class Column:
 
     @property
     def holds_codes(self) -> bool:
-        """Whether its labels are such as 7, K07, B or JD, which mean nothing outside their study."""
+        """Returns whether its labels are such as 7, K07, B or JD, which mean nothing outside their study."""
         return all(_CODE_LABEL.fullmatch(word.text) for word in self.words if word.form is not Form.MISSING)
 
     @property
@@ -142,29 +142,33 @@ class Column:
         return self.table.texts(self.cells)
 
     def labels(self) -> list[str]:
-        """The texts, with a blank for each mark of a gap."""
+        """Returns the texts, with a blank for each mark of a gap."""
         gaps = {word.text for word in self.words if word.form is Form.MISSING}
         return ["" if text in gaps else text for text in self.texts()]
 
     def distinct(self, spared: tuple[str, ...] = ()) -> tuple[list[str], Ints]:
-        """The labels of its different cells, and each row's place among them. The `spared` marks are no gaps."""
+        """Returns the labels of its different cells, and each row's place among them.
+
+        The `spared` marks are no gaps.
+        """
         cells, places = self.table.distinct(self.place)
         texts, gaps = self.table.texts(cells), self.table.is_gap(cells).tolist()
-        return ["" if gap and t.casefold() not in spared else t for t, gap in zip(texts, gaps, strict=True)], places
+        labels = ["" if gap and text.casefold() not in spared else text for text, gap in zip(texts, gaps, strict=True)]
+        return labels, places
 
     def levels(self) -> tuple[list[str], Ints]:
         """Returns what `distinct` does, for a column of categories."""
         return self.distinct(self.level_marks)
 
     def shown(self, row: int) -> str:
-        """A cell as it was understood: a number is shown plainly, however the file spells it."""
+        """Returns a cell as it was understood: a number is shown plainly, however the file spells it."""
         cells = self.table.cells[row : row + 1, self.place]
         numbers = self.table.numbers(cells)
         understood = self.kind is Kind.NUMBER and row != self.stray and np.isfinite(numbers[0])
         return self.table.texts(numbers if understood else cells)[0]
 
     def cell(self, row: int) -> str:
-        """A cell and where it is, to start a message."""
+        """Returns a cell and where it is, to start a message."""
         (text,) = self.table.texts(self.table.cells[row : row + 1, self.place])
         return f"{self.table.place(row, self.name)}, holds {quoted(text)}"
 
@@ -181,4 +185,7 @@ def find_column(columns: dict[str, Column], name: str) -> Column | None:
 
 def on_copies(columns: Mapping[Key, Column], copies: Mapping[Table, Table]) -> dict[Key, Column]:
     """Returns the columns, each on the changed copy of its table if that has one."""
-    return {key: replace(c, table=copies[c.table]) if c.table in copies else c for key, c in columns.items()}
+    return {
+        key: replace(column, table=copies[column.table]) if column.table in copies else column
+        for key, column in columns.items()
+    }

@@ -32,23 +32,24 @@ _STEM_END = re.compile(r"\d.*|(?<=__).+", re.DOTALL)
 
 
 def _stem(column: Column) -> str:
-    """What the names of one family share."""
+    """Returns what the names of one family share."""
     if column.kind is Kind.GENOTYPE:
         return _CALLS
     return _AXIS if is_numeric_name(column.key) else _STEM_END.sub("0", column.key)
 
 
 def outside_stems(columns: Sequence[Column], least: int = 3) -> list[Column]:
-    """The columns whose stem fewer than `least` have."""
-    sizes = Counter(stems := list(map(_stem, columns)))
-    enough = {
-        each for each, size in sizes.items() if size >= (min(least, _LEAST_WAVELENGTHS) if each == _AXIS else least)
-    }
-    return [column for column, each in zip(columns, stems, strict=True) if each not in enough]
+    """Returns the columns whose stem fewer than `least` have."""
+    stems = list(map(_stem, columns))
+    sizes = Counter(stems)
+    common = {stem for stem, size in sizes.items() if size >= least}
+    if sizes[_AXIS] >= _LEAST_WAVELENGTHS:
+        common.add(_AXIS)
+    return [column for column, stem in zip(columns, stems, strict=True) if stem not in common]
 
 
 def find_family(columns: Sequence[Column]) -> list[Column]:
-    """Among the measurements of one table."""
+    """Returns the family among the measurements of one table, or nothing if they have none."""
     if columns and Hint.SAMPLE_TRAIT in (hints := columns[0].table.hints).values():
         return [column for column in columns if column.name not in hints]
     others = outside_stems(columns, _LEAST_OF_A_STEM)
@@ -60,7 +61,7 @@ def find_family(columns: Sequence[Column]) -> list[Column]:
 
 
 def are_alike(columns: Sequence[Column]) -> bool:
-    """Whether columns too few to be a family may still be one panel, such as the counts of a dozen phyla."""
+    """Returns whether columns too few to be a family may still be one panel, such as the counts of a dozen phyla."""
     if len(columns) < _LEAST_ALIKE or not all(column.is_measurement for column in columns) or _are_answers(columns):
         return False
     return 10 * len(outside_stems(columns)) < len(columns) or _Traits.of(columns).are_of_one_kind(_LEAST_ALIKE)
@@ -83,17 +84,18 @@ def shares_of_zeros(families: list[list[Column]]) -> dict[str, float]:
 
 
 def _are_answers(columns: Sequence[Column]) -> bool:
-    """Flags and ratings, as in a questionnaire. Markers have three values, or names such as rs12, or are many."""
+    """Returns whether the columns are flags and ratings. Markers have three values, or names like rs12, or are many."""
     markers = (column.kind is Kind.GENOTYPE or vocabulary.MARKER.fits(column.name) for column in columns)
     if len(columns) >= _SURE_BY_VALUES or 2 * sum(markers) > len(columns):
         return False
-    levels = [set((numbers := column.numbers()[:_ROWS_LOOKED_AT])[np.isfinite(numbers)].tolist()) for column in columns]
+    first_rows = (column.numbers()[:_ROWS_LOOKED_AT] for column in columns)
+    levels = [set(numbers[np.isfinite(numbers)].tolist()) for numbers in first_rows]
     answers = [values <= set(range(_HIGHEST_ANSWER + 1)) and values - {5, 9} != {0, 1, 2} for values in levels]
     return bool(np.mean(answers) > 0.5)
 
 
 def _unlike_the_family(others: list[Column], named: list[Column]) -> set[Column] | None:
-    """None where there is no family."""
+    """Returns those of the `others` that stand apart from the family, or None where there is no family."""
     traits = _Traits.of(others)
     if traits.are_of_one_kind():
         family, usual = others, traits
@@ -107,23 +109,27 @@ def _unlike_the_family(others: list[Column], named: list[Column]) -> set[Column]
     else:
         family = named[:: 1 + len(named) // 500]
         usual = _Traits.of(family)
-    shares = {style: count / len(family) for style, count in Counter(_style(each.name) for each in family).items()}
+    styles = Counter(_style(column.name) for column in family)
+    shares = {style: count / len(family) for style, count in styles.items()}
     odd = {"word": shares.get("word", 0) < 0.05, "capitals": shares.get("coded", 0) > 0.98, "coded": False}
     oddly_named = np.array([odd[_style(column.name)] for column in others])
     unlike = traits.unlike(usual) | (oddly_named & ~traits.plainly_of(usual))
-    odd_ones = (
-        c for c, found in zip(others, unlike.tolist(), strict=True) if found or vocabulary.SAMPLE_TRAIT.fits(c.name)
-    )
-    return {column for column in odd_ones if column.kind is Kind.NUMBER}
+    return {
+        column
+        for column, is_unlike in zip(others, unlike.tolist(), strict=True)
+        if column.kind is Kind.NUMBER and (is_unlike or vocabulary.SAMPLE_TRAIT.fits(column.name))
+    }
 
 
 def _style(name: str) -> str:
-    return "coded" if _STEM_END.search(name) else "capitals" if name.isupper() else "word"
+    if _STEM_END.search(name):
+        return "coded"
+    return "capitals" if name.isupper() else "word"
 
 
 @dataclass(frozen=True)
 class _Traits:
-    """One value a column. Shares are of its cells that are neither gaps nor 0."""
+    """What the values of some columns are like, with one entry for each. Shares are of cells that are not gaps or 0."""
 
     filled: Floats
     fractional: Floats
@@ -136,7 +142,7 @@ class _Traits:
     @classmethod
     def of(cls, columns: Sequence[Column]) -> "_Traits":
         table = columns[0].table
-        cells = table.cells[:: 1 + table.size // _ROWS_LOOKED_AT].take([each.place for each in columns], axis=1)
+        cells = table.cells[:: 1 + table.size // _ROWS_LOOKED_AT].take([column.place for column in columns], axis=1)
         values = table.numbers(cells) if any(column.words for column in columns) else cells
         # It is not known yet whether a run of nines is real.
         present = np.isfinite(values) & ~np.isin(values, NINES)
@@ -144,17 +150,20 @@ class _Traits:
         values = np.where(present, values.clip(-1e100, 1e100), 0)
         filled = np.count_nonzero(values, axis=0)
         size = np.abs(values).sum(axis=0) / known
-        deviation = np.sqrt(np.square((values - values.sum(axis=0) / known) * present).sum(axis=0) / known)
-        fractional, negative = (
-            each.sum(axis=0) / np.maximum(1, filled) for each in (values != values.round(), values < 0)
-        )
+        centred = np.where(present, values - values.sum(axis=0) / known, 0)
+        deviation = np.sqrt(np.square(centred).sum(axis=0) / known)
+        fractional = np.sum(values != values.round(), axis=0) / np.maximum(1, filled)
+        negative = np.sum(values < 0, axis=0) / np.maximum(1, filled)
         # A constant column says nothing of its kind.
-        varies = np.where(deviation > 1e-12 * size, 1, np.nan)
-        return cls(filled / known, fractional, negative, np.log10(size * varies), np.log10(deviation / (size * varies)))
+        size = np.where(deviation > 1e-12 * size, size, np.nan)
+        return cls(filled / known, fractional, negative, np.log10(size), np.log10(deviation / size))
 
     @property
     def _telling(self) -> Flags:
-        """Large numbers are whole once they are rounded, and a rare feature's few may be whole by chance."""
+        """Returns the columns whose being whole says something.
+
+        Large numbers are rounded, and a few are whole by chance.
+        """
         return (self.level < 3) & (self.filled > 0.5)
 
     def are_of_one_kind(self, least: int = _LEAST_BY_VALUES) -> bool:
@@ -167,11 +176,11 @@ class _Traits:
         return bool(varies.sum() >= _SURE_BY_VALUES or high - low < 0.3 or np.median(self.spread[varies]) > 0)
 
     def plainly_of(self, family: "_Traits") -> Flags:
-        """Whether the values fit a family so narrow that nothing else would. Any column may be standardised, though."""
+        """Returns the columns that fit a family so narrow that nothing else would. Any may be standardised, though."""
         fits = np.full(len(self.level), np.mean(family.negative) < 0.1)
-        for own, theirs in ((self.level, family.level), (self.spread, family.spread)):
-            low, high = np.fmin.reduce(theirs), np.fmax.reduce(theirs)
-            fits &= (high - low < 0.5) & (np.abs(own - (low + high) / 2) <= high - low)
+        for values, usual in ((self.level, family.level), (self.spread, family.spread)):
+            low, high = np.fmin.reduce(usual), np.fmax.reduce(usual)
+            fits &= (high - low < 0.5) & (np.abs(values - (low + high) / 2) <= high - low)
         return fits
 
     def unlike(self, family: "_Traits") -> Flags:
@@ -185,7 +194,7 @@ class _Traits:
 
 
 def _fence(logs: Floats) -> float:
-    """Past the bulk by half of its width, and then past a gap of a factor of 3 in which no column lies."""
+    """Returns the limit past the bulk by half of its width, and past a gap of a factor of 3 in which no column lies."""
     if not len(ordered := np.sort(logs[np.isfinite(logs)])):
         return np.inf
     low, high = np.percentile(ordered, [10, 90])

@@ -44,22 +44,22 @@ def statuses_of(time: Column, columns: list[Column]) -> tuple[list[Column], list
         # Of os_status and event, the first goes with os_months.
         most = max(_shared_words(flag, time) for flag in named)
         best = [flag for flag in named if _shared_words(flag, time) == most]
-        return best if len(best) == 1 else [], best
+        sure = best if len(best) == 1 else []
+        return sure, best
     if survival:
         binary = (flag for flag in flags if flag.kind is Kind.NUMBER and len(class_counts([flag])) == 2)
-        return [], [
-            flag for flag in binary if not vocabulary.SAMPLE_TRAIT.fits(flag.name) and _starts_at_zero(time, flag)
-        ]
-    if any(vocabulary.DURATION.fits(column.name) for column in columns) or named[1:]:
+        unexplained = (flag for flag in binary if not vocabulary.SAMPLE_TRAIT.fits(flag.name))
+        return [], [flag for flag in unexplained if _starts_at_zero(time, flag)]
+    if any(vocabulary.DURATION.fits(column.name) for column in columns) or len(named) > 1:
         return [], []
     return [], [flag for flag in named if vocabulary.CENSORING.fits(flag.name)]
 
 
 def _names_status_of(name: str, time: str) -> bool:
-    """All its words speak of an ending or are the time's own, so that smoking_status is none."""
-    own = [word for word in vocabulary.words_of(time) if not vocabulary.BARE_TIME.fits(word)]
+    """Returns whether all of a name's words speak of an ending or are the time's, as smoking_status's do not."""
+    time_words = [word for word in vocabulary.words_of(time) if not vocabulary.BARE_TIME.fits(word)]
     words = [word for word in vocabulary.words_of(name) if not vocabulary.BARE_TIME.fits(word)]
-    return bool(words) and all(vocabulary.STATUS_WORD.fits(word) or word in own for word in words)
+    return bool(words) and all(vocabulary.STATUS_WORD.fits(word) or word in time_words for word in words)
 
 
 def _shared_words(flag: Column, time: Column) -> int:
@@ -75,7 +75,7 @@ def _has_few_states(flag: Column) -> bool:
 
 
 def _holds_fates(flag: Column) -> bool:
-    """A status is a code, a yes or a no, or says how things ended. Patient and control are a diagnosis."""
+    """Returns whether a column holds a code, a yes or no, or how things ended. Patient and control are a diagnosis."""
     concepts = (vocabulary.FATE, vocabulary.YES, vocabulary.NO)
     return flag.kind is Kind.NUMBER or any(concept.fits(state) for state in _states(flag) for concept in concepts)
 
@@ -88,7 +88,7 @@ def _starts_at_zero(time: Column, flag: Column) -> bool:
     times, (labels, places) = time.numbers(), flag.distinct()
     known = np.isfinite(times)
     by_state = (times[known & (places == place)] for place, label in enumerate(labels) if label)
-    earliest = min((np.quantile(own, 0.05) for own in by_state if len(own)), default=np.inf)
+    earliest = min((np.quantile(state_times, 0.05) for state_times in by_state if len(state_times)), default=np.inf)
     return bool(0 <= earliest < _EARLY * np.quantile(times[known], 0.95))
 
 
@@ -121,7 +121,8 @@ def completing_time(time: Column, columns: Iterable[Column]) -> Column | None:
         is_last_seen = vocabulary.LAST_SEEN.fits
         return is_last_seen(name) or (is_last_seen(time.name) and vocabulary.SURVIVAL.fits(name))
 
-    others = (c for c in columns if c.key != time.key and c.kind is Kind.NUMBER and may_complete(c.name))
+    numeric = (column for column in columns if column.key != time.key and column.kind is Kind.NUMBER)
+    others = (column for column in numeric if may_complete(column.name))
     shares = {other: np.mean(other.numbers()[lacking] >= 0) for other in others}
     best = max(shares, key=lambda other: (shares[other], other.key), default=None)
     return best if best and shares[best] > 0.5 else None

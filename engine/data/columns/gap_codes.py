@@ -22,9 +22,9 @@ Blanked = dict[float, Counter[str]]
 @dataclass(frozen=True)
 class GapCodes:
     by_column: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
-    """By the column's key. They include the codes that would lie far off in it, though no study has them."""
+    """The codes by the column's key, with those that would lie far off in it though no study has them."""
     otherwise: tuple[float, ...] = ()
-    """Those of every other column, which is one of the family of features."""
+    """The codes of every other column, which is one of the family of features."""
 
     def of(self, key: str) -> tuple[float, ...]:
         return self.by_column.get(key, self.otherwise)
@@ -48,15 +48,16 @@ def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) 
         if column.kind is Kind.NUMBER:
             alike[column.table, _in_its_unit(codes.of(column.key), column)].append(column)
     copies: dict[Table, Table] = {}
-    for (table, numbers), own in alike.items():
-        places = np.array([column.place for column in own])
+    for (table, numbers), group in alike.items():
+        places = np.array([column.place for column in group])
         lows, highs = (ends[places] for ends in table.extremes)
         for code in numbers:
             # A code may also be a word, as one with a label is.
             worded = code in table.word_numbers
             if not len(reaching := np.flatnonzero(((lows <= code) & (code <= highs)) | worded)):
                 continue
-            hits = ((table.numbers(table.cells) if worded else table.cells) == code).take(places[reaching], axis=1)
+            cells = table.numbers(table.cells) if worded else table.cells
+            hits = (cells == code).take(places[reaching], axis=1)
             rows, found = np.divmod(np.flatnonzero(hits), len(reaching))
             if not len(rows):
                 continue
@@ -64,7 +65,7 @@ def with_gaps(columns: Mapping[Key, Column], codes: GapCodes, blanked: Blanked) 
                 copies[table] = replace(table, cells=table.cells.copy())
             copies[table].cells[rows, places[reaching[found]]] = np.nan
             counts = enumerate(np.bincount(reaching[found]).tolist())
-            blanked.setdefault(code, Counter()).update({own[at].name: count for at, count in counts if count})
+            blanked.setdefault(code, Counter()).update({group[member].name: count for member, count in counts if count})
     return on_copies(columns, copies)
 
 
@@ -74,7 +75,7 @@ def _in_its_unit(codes: tuple[float, ...], column: Column) -> tuple[float, ...]:
         return codes
 
     def bound(code: float) -> float:
-        """No study has a value beyond this on the code's side."""
+        """Returns the size that no study's values exceed on the code's side of 0."""
         return min(abs(other) for other in codes if other * code > 0) / FAR
 
     return tuple(code for code in codes if not code or abs(column.conversion(code)) > bound(code))

@@ -31,21 +31,21 @@ _UNREADABLE = (Form.TEXT, Form.DATE, Form.NEARLY_NUMBER)
 
 def typed(column: Column, uses: list[int]) -> Column:
     """Returns the column with its kind. It comes as numbers, with its words, and `uses` counts the cells of each."""
-    column = _by_words(column, uses) if column.words else column
-    if (
-        column.kind is Kind.NUMBER
-        and not column.identity.unit
-        and (kind := _kind_of_numbers(column)) is not Kind.NUMBER
-    ):
-        return replace(column, kind=kind)
-    return column
+    if column.words:
+        column = _by_words(column, uses)
+    if column.kind is not Kind.NUMBER or column.identity.unit:
+        return column
+    kind = _kind_of_numbers(column)
+    return column if kind is Kind.NUMBER else replace(column, kind=kind)
 
 
 def as_kind(column: Column, kind: Kind) -> Column:
     """Returns the column with this kind. A cell that does not fit is named when it is coded."""
     if column.kind in (kind, Kind.WITHHELD):
         return column
-    unfit = column.table.is_text(column.cells) & np.isnan(column.numbers()) & (kind is Kind.NUMBER)
+    if kind is not Kind.NUMBER:
+        return replace(column, kind=kind, stray=None)
+    unfit = column.table.is_text(column.cells) & np.isnan(column.numbers())
     return replace(column, kind=kind, stray=int(unfit.argmax()) if unfit.any() else None)
 
 
@@ -80,7 +80,7 @@ def _by_words(column: Column, uses: list[int]) -> Column:
 
 
 def _level_marks(column: Column) -> tuple[str, ...]:
-    """Among words None is a level. So is a minus beside a plus, and NA beside codes such as EU and SA."""
+    """Returns the marks of a gap that are levels here: None, a minus beside a plus, and NA beside EU and SA."""
     texts = {word.text for word in column.words if word.form is not Form.MISSING}
     if "+" in texts:
         return "none", "-", "–"
@@ -96,8 +96,10 @@ def _are_labels(column: Column, counts: dict[Word, int], forms: Counter[Form], n
     worded, total = forms[Form.TEXT] + forms[Form.DATE], forms.total()
     if not len(numbers):
         # ND is below a limit among numbers, and North Dakota among words. "1. Yes" and "2. No" are no amounts.
-        few = len(counts) <= _MOST_GRADES
-        return 2 * (worded + forms[Form.BELOW_LIMIT] + (forms[Form.NEARLY_NUMBER] if few else 0)) > total
+        labels = worded + forms[Form.BELOW_LIMIT]
+        if len(counts) <= _MOST_GRADES:
+            labels += forms[Form.NEARLY_NUMBER]
+        return 2 * labels > total
     if 2 * worded > total and (len(texts) > 2 or len(numbers) <= 2):
         return True
     if np.any(numbers % 1) or not texts:
@@ -112,7 +114,7 @@ def _are_labels(column: Column, counts: dict[Word, int], forms: Counter[Form], n
 
 
 def _are_bands(labels: list[Word], numbers: Floats) -> bool:
-    """Ranges that follow one another, or numbers whose greatest are lumped, as in ages up to 89 and then >89."""
+    """Returns whether ranges follow one another, or the greatest numbers are lumped, as in ages up to 89 and >89."""
     if not labels or len(labels) > MOST_CATEGORIES or not all(bands := [read_band(word.text) for word in labels]):
         return False
     if all(word.form is Form.DATE for word in labels):
@@ -126,7 +128,7 @@ def _are_bands(labels: list[Word], numbers: Floats) -> bool:
 
 
 def _are_pairs(column: Column, counts: dict[Word, int], filled: int) -> bool:
-    """Two readings, and not a day and its month, a case number and its year, or a microsatellite's two alleles."""
+    """Returns whether cells hold two readings, and not a day and month, a case and its year, or two alleles."""
     if not any(read_pair(word.text) for word in column.words[:20]) or vocabulary.SAMPLE.fits(column.name):
         return False
     pairs = {pair: count for word, count in counts.items() if (pair := read_pair(word.text))}
@@ -136,7 +138,7 @@ def _are_pairs(column: Column, counts: dict[Word, int], filled: int) -> bool:
 
 
 def _kind_of_labels(column: Column, uses: Counter[str]) -> Kind:
-    """`uses` counts the cells of each label."""
+    """Tells categories from ids and text. `uses` counts the cells of each label."""
     size, filled = column.table.size, uses.total()
     if vocabulary.SAMPLE.fits(column.name) and len(uses) >= min(_LEAST_IDS, size):
         return Kind.ID
@@ -155,7 +157,7 @@ def _kind_of_labels(column: Column, uses: Counter[str]) -> Kind:
 
 
 def _are_thousands(words: tuple[Word, ...], plain: Floats) -> bool:
-    """False where 1,234 stands among numbers such as 1.3: there, someone typed the other decimal mark."""
+    """Returns False where 1,234 stands among numbers such as 1.3, since someone typed the other decimal mark."""
     if not np.any(plain % 1):
         return True
     grouped = np.median([abs(word.number) for word in words if word.form is Form.GROUPED])
@@ -170,7 +172,8 @@ def _kind_of_numbers(column: Column) -> Kind:
     serial = column.whole and vocabulary.SERIAL_NUMBER.fits(name)
     if not (dated or names_ids or serial or (column.whole and (unnamed or column.words or _all_differ(column)))):
         return Kind.NUMBER
-    if not len(distinct := np.unique((numbers := column.numbers())[np.isfinite(numbers)])):
+    numbers = column.numbers()
+    if not len(distinct := np.unique(numbers[np.isfinite(numbers)])):
         return Kind.NUMBER
     if dated and any(first <= np.median(distinct) <= last for first, last in _DAY_NUMBERS):
         return Kind.DATE
@@ -205,9 +208,9 @@ def _all_differ(column: Column) -> bool:
 
 
 def with_marker_panel(columns: list[Column]) -> list[Column]:
-    """Among many markers, a column of the same calls is one too, even with one allele or three, or single letters."""
-    worded = (c for c in columns if c.kind in (Kind.CATEGORY, Kind.TEXT, Kind.GENOTYPE))
-    calls = {c: genotypes.calls_among(c.words) for c in worded if len(c.words) <= MOST_CATEGORIES}
+    """Makes a marker of each column with the calls of many others, even with one allele or three."""
+    worded = (column for column in columns if column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.GENOTYPE))
+    calls = {column: genotypes.calls_among(column.words) for column in worded if len(column.words) <= MOST_CATEGORIES}
     panel = [found for found in calls.values() if genotypes.shows_two_alleles(found)]
     if len(panel) < _MARKERS_IN_A_PANEL:
         return columns

@@ -35,21 +35,22 @@ def features_of(
         identity = first.identity
         if not alleles <= {"0", "1"}:
             identity = identity.counting(max(alleles), *sorted(alleles))
-        names = [f"{first.name} = {allele}" for allele in counted] if counted[1:] else [first.name] * len(counted)
+        names = [f"{first.name} = {allele}" if len(counted) > 1 else first.name for allele in counted]
         return [
             Feature(name, first.key, first.name, Coding(Kind.GENOTYPE, allele, alleles), identity=identity)
             for name, allele in zip(names, counted, strict=True)
         ]
     if Kind.PAIRS in kinds and not as_categories:
         return [
-            replace(feature, name=f"{first.name}, {part}", coding=Coding(part=at)) for at, part in enumerate(PARTS, 1)
+            replace(feature, name=f"{first.name}, {part}", coding=Coding(part=number))
+            for number, part in enumerate(PARTS, 1)
         ]
     if as_categories or any(map(_holds_labels, columns)) or (Kind.BANDS in kinds and numbers_only):
         return _indicators(columns, merge=not numbers_only)
     if Kind.BANDS in kinds:
         bands = {band for column in columns for word in column.words if (band := read_band(word.text))}
         numbers = np.unique(np.concatenate([column.numbers() for column in columns if column.kind is Kind.BANDS]))
-        reach = usual_reach([*bands, *((each, each) for each in numbers[np.isfinite(numbers)].tolist())])
+        reach = usual_reach([*bands, *((value, value) for value in numbers[np.isfinite(numbers)].tolist())])
         return [replace(feature, coding=Coding(reach=reach))]
     if all(map(_is_flag, columns)):
         return [replace(feature, is_flag=True)]
@@ -64,7 +65,7 @@ def _is_flag(column: Column) -> bool:
 
 
 def _alleles(columns: list[Column]) -> frozenset[str]:
-    """As the first column spells them. A VCF numbers its alleles, and 1 is the one that it counts."""
+    """Returns the alleles as the first column spells them. A VCF numbers its alleles, and counts the one called 1."""
     found = frozenset[str]()
     for column in columns:
         if alleles := genotypes.alleles_of(column.words):
@@ -82,7 +83,7 @@ def _holds_labels(column: Column) -> bool:
 
 def _spellings(columns: list[Column], *, with_none: bool = True) -> Counter[str]:
     found: Counter[str] = Counter()
-    for labels, places in (each.levels() if with_none else each.distinct() for each in columns):
+    for labels, places in (column.levels() if with_none else column.distinct() for column in columns):
         for label, count in zip(labels, np.bincount(places).tolist(), strict=True):
             found[label] += count
     del found[""]
@@ -90,7 +91,7 @@ def _spellings(columns: list[Column], *, with_none: bool = True) -> Counter[str]
 
 
 def _synonyms(key: str) -> set[str]:
-    return next((each for each in _SYNONYMS if key in each), {key})
+    return next((synonyms for synonyms in _SYNONYMS if key in synonyms), {key})
 
 
 def spelt_levels(columns: list[Column], keys: Set[str]) -> list[str]:
@@ -99,24 +100,26 @@ def spelt_levels(columns: list[Column], keys: Set[str]) -> list[str]:
 
 
 def share_a_level(column: Column, other: Column) -> bool:
-    own, theirs = (set(map(study_key, _spellings([each]))) for each in (column, other))
-    return any(not theirs.isdisjoint(_synonyms(key)) for key in own)
+    keys, other_keys = set(map(study_key, _spellings([column]))), set(map(study_key, _spellings([other])))
+    return any(not other_keys.isdisjoint(_synonyms(key)) for key in keys)
 
 
 def _indicators(columns: list[Column], *, merge: bool) -> list[Feature]:
-    """Of two levels, one says all. Of more, each has a feature, so that a penalty treats them alike."""
+    """Returns one feature for two levels. Of more, each has its own, so that a penalty treats them alike."""
     first, spellings = columns[0], _spellings(columns, with_none=merge)
     keys, counts, names = set(map(study_key, spellings)), Counter[str](), dict[str, str]()
     members = {key: _synonyms(key) if merge else {key} for key in keys}
     for label, count in sorted(spellings.items(), key=lambda use: (-use[1], use[0])):
-        counts[level := min(members[study_key(label)] & keys)] += count
+        level = min(members[study_key(label)] & keys)
+        counts[level] += count
         names.setdefault(level, label)
     rare = sorted(level for level, count in counts.items() if count < LEAST_OF_A_LEVEL)
     if merge and 1 < len(rare) < len(counts):
         labels = [names.pop(level) for level in rare]
-        names[""] = (
-            joined(labels).replace(" and ", " or ") if len(rare) <= _MOST_NAMED else f"{len(rare):,} rare levels"
-        )
+        if len(rare) <= _MOST_NAMED:
+            names[""] = joined(labels).replace(" and ", " or ")
+        else:
+            names[""] = f"{len(rare):,} rare levels"
         members[""] = set().union(*(members[level] for level in rare))
     if len(names) > MOST_LEVELS + 1:
         raise InputError(
@@ -124,6 +127,8 @@ def _indicators(columns: list[Column], *, merge: bool) -> list[Feature]:
             f"column of categories may have up to {MOST_LEVELS}. If they name groups, make it the group."
         )
     levels = frozenset().union(*members.values())
+    # The rare levels, whose key is blank, come last.
+    counted = sorted(names)[-1:] if len(names) <= 2 else sorted(names, key=lambda level: (not level, level))
     return [
         Feature(
             f"{first.name} = {names[level]}",
@@ -131,5 +136,5 @@ def _indicators(columns: list[Column], *, merge: bool) -> list[Feature]:
             first.name,
             Coding(Kind.CATEGORY, level, levels, frozenset(members[level] - {level})),
         )
-        for level in (sorted(names)[-1:] if len(names) <= 2 else sorted(names, key=lambda level: (not level, level)))
+        for level in counted
     ]

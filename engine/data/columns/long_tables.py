@@ -39,7 +39,7 @@ class _Labels:
 
 
 def widened(found: Profile, assays: str | None, values: str | None, wanted: Set[str]) -> Table | None:
-    """None unless the table is long. `wanted` holds the keys of the columns that the user has named."""
+    """Returns the wide table, or None unless it is long. `wanted` holds the keys of the columns that the user named."""
     table, named = found.table, [column for column in found.columns.values() if column.named]
     if assays == "" or len(table.header) > WIDEST_LONG_TABLE:
         return None
@@ -52,24 +52,28 @@ def widened(found: Profile, assays: str | None, values: str | None, wanted: Set[
     if not (keys := _Labels.of(key) if key else _assays(within, samples, wanted)):
         return None
     rows, told_by = _sample_rows(samples, keys, [column for column in within if column is not keys.column])
-    loose = [c for c in within if c is not keys.column and not _follows(c.cells, rows)]
-    measured = [c for c in loose if c.kind in (Kind.NUMBER, Kind.GENOTYPE) or c.key in _VALUES]
+    loose = [column for column in within if column is not keys.column and not _follows(column.cells, rows)]
+    measured = [column for column in loose if column.kind in (Kind.NUMBER, Kind.GENOTYPE) or column.key in _VALUES]
     measured = [column for column in measured if not (rows.any() and _follows(column.cells, keys.codes))]
     if not (value := value or _values(measured, keys, wanted, table, sure=bool(key))):
         return None
-    return _spread(found, rows, keys, value, [c for c in named if c not in loose], [samples.column, *told_by])
+    return _spread(
+        found, rows, keys, value, [column for column in named if column not in loose], [samples.column, *told_by]
+    )
 
 
 def _samples(columns: list[Column], *, sure: bool) -> _Labels | None:
-    """Ids that repeat or, beside a column that is surely of assays, the labels with the most levels."""
+    """Returns the ids that repeat or, beside a column that is surely of assays, the labels with the most levels."""
     others = [column for column in columns if not _names_assays(column.name)]
     candidates = [column for column in others if column.kind is Kind.ID or vocabulary.SAMPLE.fits(column.name)]
     if not candidates and (sure or len(others) < len(columns)):
         candidates = [column for column in others if column.kind in (Kind.CATEGORY, Kind.TEXT)]
     # An id with a word for each row has no repeats, which spares an ordinary table the rest.
     found = (_Labels.of(column) for column in candidates if 2 * len(column.words) <= column.table.size)
-    repeated = (each for each in found if 2 * len(each.names) <= len(each.codes))
-    return max(repeated, key=lambda each: (vocabulary.SPECIMEN.fits(each.column.name), len(each.names)), default=None)
+    repeated = (labels for labels in found if 2 * len(labels.names) <= len(labels.codes))
+    return max(
+        repeated, key=lambda labels: (vocabulary.SPECIMEN.fits(labels.column.name), len(labels.names)), default=None
+    )
 
 
 def _names_assays(name: str) -> bool:
@@ -77,7 +81,7 @@ def _names_assays(name: str) -> bool:
 
 
 def _follows(cells: Floats, codes: Ints) -> bool:
-    """Whether the rows of one code agree, gaps apart."""
+    """Returns whether the rows of one code agree, gaps apart."""
     bits, seen = cells.view(np.int64), np.zeros(codes.max() + 1, np.int64)
     known = bits != np.array(np.nan).view(np.int64)
     seen[codes[known]] = bits[known]
@@ -89,14 +93,13 @@ def _pairs(first: Ints, second: Ints) -> Ints:
 
 
 def _assays(columns: list[Column], samples: _Labels, wanted: Set[str]) -> _Labels | None:
-    """The labels that best tell a sample's rows apart, and that recur from sample to sample."""
+    """Returns the labels that best tell a sample's rows apart, and that recur from sample to sample."""
     ranked = []
     for column in columns:
         hinted = _names_assays(column.name)
         labelled = column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.ID) and not vocabulary.OCCASION.fits(column.name)
-        numbered = vocabulary.FEATURE.fits(column.name) or (
-            hinted and column.whole and not vocabulary.OUTCOME.fits(column.name)
-        )
+        coded = hinted and column.whole and not vocabulary.OUTCOME.fits(column.name)
+        numbered = vocabulary.FEATURE.fits(column.name) or coded
         if column.key in wanted or not (labelled or numbered):
             continue
         keys = _Labels.of(column)
@@ -105,33 +108,43 @@ def _assays(columns: list[Column], samples: _Labels, wanted: Set[str]) -> _Label
         dense = cells >= max(2, _LEAST_FILLED * len(keys.names)) * len(samples.names)
         if dense and (len(samples.names) == 1 or cells >= 1.5 * len(keys.names)) and len(keys.names) > 1:
             ranked.append(((hinted, cells, not vocabulary.SAMPLE.fits(column.name), -column.place), keys))
-    return max(ranked, key=lambda each: each[0])[1] if ranked else None
+    return max(ranked, key=lambda candidate: candidate[0])[1] if ranked else None
 
 
 def _sample_rows(samples: _Labels, keys: _Labels, columns: list[Column]) -> tuple[Ints, list[Column]]:
-    """Each row's place in the wide table. An id that has its assays twice is told apart by its study or its visit."""
+    """Returns each row's place in the wide table.
+
+    An id that has its assays twice is told apart by its study or its visit.
+    """
     rows, told_by = samples.codes, list[Column]()
 
     def repeats(codes: Ints) -> int:
         return int(len(codes) - _pairs(codes, keys.codes).max() - 1)
 
-    for column in sorted(columns, key=lambda each: not vocabulary.STUDY.fits(each.name)):
+    for column in sorted(columns, key=lambda column: not vocabulary.STUDY.fits(column.name)):
         if not (left := repeats(rows)):
             break
         finer = _pairs(rows, np.unique(column.cells.view(np.int64), return_inverse=True)[1])
         # A column of values tells every row apart, and leaves each sample one assay.
-        if _pairs(finer, keys.codes).max() / (finer.max() + 1) > 0.8 * (len(rows) - left) / (rows.max() + 1) > 0:
-            rows, told_by = (finer, [*told_by, column]) if repeats(finer) < left else (rows, told_by)
+        least_assays = 0.8 * (len(rows) - left) / (rows.max() + 1)
+        assays_per_sample = _pairs(finer, keys.codes).max() / (finer.max() + 1)
+        if assays_per_sample > least_assays and repeats(finer) < left:
+            rows = finer
+            told_by.append(column)
     return rows, told_by
 
 
 def _values(measured: list[Column], keys: _Labels, wanted: Set[str], table: Table, *, sure: bool) -> Column | None:
-    """Several measurements in a row, or an outcome that differs from row to row, mark repeats of a wide table."""
+    """Returns the column of values.
+
+    Several in a row, or an outcome that differs by row, mark a wide table's repeats.
+    """
     if not sure and any(column.key in wanted or vocabulary.OUTCOME.fits(column.name) for column in measured):
         return None
     sure = sure or _names_assays(keys.column.name) or not wanted.isdisjoint(map(column_key, keys.names))
     for name in (*_VALUES, *_OTHER_VALUES):
-        found = [c for c in measured if c.key == name] or [c for c in measured if name in vocabulary.words_of(c.name)]
+        found = [column for column in measured if column.key == name]
+        found = found or [column for column in measured if name in vocabulary.words_of(column.name)]
         if len(found) == 1 and (sure or len(measured) == 1):
             return found[0]
     if len(measured) == 1 and (sure or len(keys.names) >= _LEAST_UNNAMED_ASSAYS):
@@ -154,7 +167,8 @@ def _spread(found: Profile, rows: Ints, keys: _Labels, value: Column, steady: li
         cells[rows[known], place] = column.cells[known]
     numbers = value.numbers()
     known = np.isfinite(numbers)
-    counts, sums = (np.bincount(places[known], each, size * width) for each in (None, numbers[known]))
+    counts = np.bincount(places[known], minlength=size * width)
+    sums = np.bincount(places[known], numbers[known], minlength=size * width)
     # A table of counts lists only what it found.
     sparse = known.all() and numbers.min() == 1 and not np.any(numbers % 1) and numbers.max() > 100
     spread = np.full(size * width, 0.0 if sparse else np.nan)
@@ -164,18 +178,17 @@ def _spread(found: Profile, rows: Ints, keys: _Labels, value: Column, steady: li
     cells[:, len(steady) :] = spread.reshape(size, width)
     notes = [
         f"{table.file} has a row for each sample and {quoted(keys.column.name)}. Its {quoted(value.name)} was spread "
-        f"into {counted(width, 'column')}, with a row for each {' and '.join(quoted(each.name) for each in by)}."
+        f"into {counted(width, 'column')}, with a row for each {' and '.join(quoted(column.name) for column in by)}."
     ]
     if counts.max() > 1:
         notes.append(f"Averaged the repeats of {counted(int((counts > 1).sum()), 'measurement')}.")
     if sparse and not counts.all():
         notes.append("A count that is not listed was taken as 0.")
-    if dropped := [c.name for c in found.columns.values() if c.named and c not in (*steady, keys.column, value)]:
+    kept = (*steady, keys.column, value)
+    if dropped := [column.name for column in found.columns.values() if column.named and column not in kept]:
         notes.append(f"Left out {listed(dropped, 10)} of {table.file}, for differing between a sample's rows.")
     spreading = Decision(DecisionKind.LAYOUT, " ".join(notes), (value.name,), table.size, (Undo("--assays", ""),))
     source = table.input.with_options(assays=keys.column.name, values=value.name)
-    header, lines = (
-        (*(column.name for column in steady), *keys.names),
-        table.lines[np.unique(rows, return_index=True)[1]],
-    )
+    header = (*(column.name for column in steady), *keys.names)
+    lines = table.lines[np.unique(rows, return_index=True)[1]]
     return replace(table, input=source, header=header, cells=cells, lines=lines, notes=(*table.notes, spreading))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.base.progress import SILENT, Progress
 from engine.data import vocabulary
 from engine.data.cells.identity import UNKNOWN, Identity, named_identities
@@ -23,12 +24,13 @@ _HINTED_KINDS: dict[Hint | None, Kind] = {Hint.BOOKKEEPING: Kind.BOOKKEEPING, Hi
 class Profile:
     table: Table
     columns: dict[str, Column]
-    """By key, in the table's order. Columns with neither name nor values are absent."""
+    """The columns by key, in the table's order. Those with neither name nor values are absent."""
 
     @cached_property
     def family(self) -> frozenset[str]:
-        """The keys of its wavelengths, markers or genes. A table of unlike columns has none."""
-        return frozenset(each.key for each in find_family([c for c in self.columns.values() if c.is_measurement]))
+        """Returns the keys of its wavelengths, markers or genes. A table of unlike columns has none."""
+        measurements = [column for column in self.columns.values() if column.is_measurement]
+        return frozenset(column.key for column in find_family(measurements))
 
     def find(self, name: str) -> Column | None:
         return find_column(self.columns, name)
@@ -56,13 +58,15 @@ def profile(table: Table, progress: Progress) -> Profile:
         if place % 256 == 0:
             progress.report(0.5 + 0.5 * place / width, "Looking at the columns")
         unnamed = vocabulary.is_unnamed(title)
-        name, used, uses = f"column {place + 1}" if unnamed else title, [], []
-        if has_words[place]:
-            places = word_places(table.cells[:, place])
-            counts = np.bincount(places[places >= 0] - (least := places[places >= 0].min()))
-            used, uses = (counts.nonzero()[0] + least).tolist(), counts[counts > 0].tolist()
-        words = tuple(table.words[each] for each in used)
-        kind = Kind.WITHHELD if place in table.withheld else Kind.NUMBER if filled[place] or used else Kind.EMPTY
+        name = f"column {place + 1}" if unnamed else title
+        used, uses = _word_counts(table.cells[:, place]) if has_words[place] else ([], [])
+        words = tuple(table.words[word_place] for word_place in used)
+        if place in table.withheld:
+            kind = Kind.WITHHELD
+        elif filled[place] or used:
+            kind = Kind.NUMBER
+        else:
+            kind = Kind.EMPTY
         identity = table.identities.get(place) or named.get(title, UNKNOWN)
         column = Column(
             table,
@@ -82,6 +86,14 @@ def profile(table: Table, progress: Progress) -> Profile:
         if not (unnamed and column.kind is Kind.EMPTY):
             columns.append(column)
     return Profile(table, _by_key(with_marker_panel(columns)))
+
+
+def _word_counts(cells: Floats) -> tuple[list[int], list[int]]:
+    """Returns the places in the vocabulary of a column's words, and the number of cells that hold each."""
+    places = word_places(cells)
+    places = places[places >= 0]
+    counts = np.bincount(places - places.min())
+    return (counts.nonzero()[0] + places.min()).tolist(), counts[counts > 0].tolist()
 
 
 def retyped(column: Column, table: Table) -> Column:
@@ -114,14 +126,14 @@ def stacked(tables: Sequence[Mapping[str, Column]]) -> Profile:
 
 
 def _named_identities(table: Table) -> dict[str, Identity]:
-    """A name that ends in _A or _T tells of an allele only over counts of one."""
+    """Returns the identities in the names. One that ends in _A or _T tells of an allele only over its counts."""
     named = named_identities(table.header)
     places = [place for place, name in enumerate(table.header) if name in named and named[name].counted][:200]
     return {} if np.any(np.abs(table.cells[:50, places] - 1) > 1) else named
 
 
 def _by_key(columns: list[Column]) -> dict[str, Column]:
-    """Names that differ only in case, as some genes' do, keep their case. Equal names are numbered."""
+    """Keys the columns. Names that differ only in case, as some genes' do, keep it, and equal names are numbered."""
     keys, names = Counter(column.key for column in columns), Counter(column.name for column in columns)
     seen: Counter[str] = Counter()
     found = {}

@@ -29,14 +29,15 @@ def split_quantity(text: str) -> tuple[str, str] | None:
     currency, digits, unit = found.groups("")
     if currency:
         return None if unit else (digits, currency)
-    return (
-        (digits, unit) if unit and unit[0] not in "%/" and (is_known_unit(unit) or _ANY_UNIT.fullmatch(unit)) else None
-    )
+    if unit and unit[0] not in "%/" and (is_known_unit(unit) or _ANY_UNIT.fullmatch(unit)):
+        return digits, unit
+    return None
 
 
 def with_quantities(table: Table, columns: list[Column]) -> Table:
-    """Returns the table itself if none of the columns holds quantities."""
-    found = {c: read for c in columns if c.words and c.kind in _MAY_HOLD_QUANTITIES and (read := _quantities(c))}
+    """Returns the table with a number for each quantity, or the table itself if it holds none."""
+    worded = (column for column in columns if column.words and column.kind in _MAY_HOLD_QUANTITIES)
+    found = {column: read for column in worded if (read := _quantities(column))}
     if not found:
         return table
     cells, words, identities = table.cells.copy(), list(table.words), dict(table.identities)
@@ -52,19 +53,24 @@ def with_quantities(table: Table, columns: list[Column]) -> Table:
 
 def _quantities(column: Column) -> tuple[str, dict[int, Word]] | None:
     """Returns the column's unit, and its words in that unit by their places in the vocabulary."""
-    unread = [(at, w) for at, w in zip(column.word_places, column.words, strict=True) if np.isnan(w.number)]
-    unread = [(at, word) for at, word in unread if word.form not in (Form.MISSING, Form.BELOW_LIMIT)]
+    unread = [
+        (place, word)
+        for place, word in zip(column.word_places, column.words, strict=True)
+        if np.isnan(word.number) and word.form not in (Form.MISSING, Form.BELOW_LIMIT)
+    ]
     if not any(split_quantity(word.text) for _, word in unread[:20]) or vocabulary.SAMPLE.fits(column.name):
         return None
-    parts = {at: found for at, word in unread if (found := split_quantity(word.text))}
+    parts = {place: found for place, word in unread if (found := split_quantity(word.text))}
     uses = Counter(word_places(column.cells).tolist())
     units = Counter[str]()
-    for at, (_, unit) in parts.items():
-        units[unit] += uses[at]
-    plain = (numbers := column.numbers())[np.isfinite(numbers)]
-    if 2 * sum(uses[at] for at, _ in unread if at not in parts) > units.total():
+    for place, (_, unit) in parts.items():
+        units[unit] += uses[place]
+    numbers = column.numbers()
+    plain = numbers[np.isfinite(numbers)]
+    if 2 * sum(uses[place] for place, _ in unread if place not in parts) > units.total():
         return None
-    stated, commonest = column.identity.unit or split_unit(column.name)[1], min(units, key=lambda u: (-units[u], u))
+    stated = column.identity.unit or split_unit(column.name)[1]
+    commonest = min(units, key=lambda unit: (-units[unit], unit))
     wanted = stated if stated and conversion(commonest, stated, column.name) else commonest
     conversions = {unit: conversion(unit, wanted, column.name) for unit in units}
     marks = set(".,").intersection(*(fitting_marks(digits) for digits, _ in parts.values()))
@@ -75,12 +81,16 @@ def _quantities(column: Column) -> tuple[str, dict[int, Word]] | None:
     if (numbering or len(plain) > units.total()) and not is_known_unit(wanted):
         return None
     decimal = marks.pop() if len(marks) == 1 else column.table.input.options.decimal or "."
-    values = {at: to(read_word(digits, decimal).number) for at, (digits, u) in parts.items() if (to := conversions[u])}
+    values = {
+        place: convert(read_word(digits, decimal).number)
+        for place, (digits, unit) in parts.items()
+        if (convert := conversions[unit])
+    }
     if len(plain) and not _are_alike(plain, np.array(list(values.values()))):
         return None
     # Two doses stay two classes.
     form = Form.NUMBER if len(plain) or len(set(values.values())) > 2 else Form.TEXT
-    return wanted, {at: _word(column.table.words[at].text, form, value) for at, value in values.items()}
+    return wanted, {place: _word(column.table.words[place].text, form, value) for place, value in values.items()}
 
 
 def _word(text: str, form: Form, value: float) -> Word:
@@ -88,15 +98,15 @@ def _word(text: str, form: Form, value: float) -> Word:
 
 
 def _are_alike(plain: Floats, quantities: Floats) -> bool:
-    """Whether the bare numbers can be in the same unit, as 0 and a mark for a gap always can."""
+    """Returns whether the bare numbers can be in the same unit, as 0 and a mark for a gap always can."""
     fewer, more = sorted((plain[~np.isin(plain, (0, *NINES))], quantities), key=len)
     return not len(fewer) or bool(more.min() <= np.median(fewer) <= more.max())
 
 
 def converted_cells(column: Column) -> int:
     """Returns how many of a column's quantities were typed in another unit than the column's."""
-    parts = ((at, split_quantity(word.text)) for at, word in zip(column.word_places, column.words, strict=True))
-    others = [at for at, found in parts if found and unit_key(found[1]) != unit_key(column.identity.unit)]
+    parts = ((place, split_quantity(word.text)) for place, word in zip(column.word_places, column.words, strict=True))
+    others = [place for place, found in parts if found and unit_key(found[1]) != unit_key(column.identity.unit)]
     return int(np.isin(word_places(column.cells), others).sum())
 
 

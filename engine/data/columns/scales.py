@@ -24,7 +24,7 @@ class Rescaling:
 def rescaled(
     columns: Mapping[Key, Column], rescalings: Mapping[str, Rescaling]
 ) -> tuple[dict[Key, Column], list[Decision]]:
-    """`rescalings` go by the column's key. No table is written to."""
+    """Returns the columns with the `rescalings`, which go by key, applied to copies of their tables."""
     copies: dict[Table, Table] = {}
     decisions = []
     for column in dict.fromkeys(columns.values()):

@@ -39,19 +39,23 @@ class Shape:
         ids: Set[str] = frozenset(),
         features: Set[str] = frozenset(),
     ) -> "Shape":
-        """The keys of the columns that are `wanted` for a role or as `features` help, as do the sheets' ids."""
+        """Works out the shape, helped by the sheets' ids and the keys of the columns `wanted` for a role or as
+        `features`.
+        """
         named, turn = frozenset(wanted | features), options.samples_in_columns
         if turn is None:
             turn = not options.assays and has_samples_in_columns(table, named, ids)
         if turn:
-            return cls(sample_places(table, wanted, ids), options.assays and "", None, frozenset(), marks)
+            assays = None if options.assays is None else ""
+            return cls(sample_places(table, wanted, ids), assays, None, frozenset(), marks)
         may_be_long = options.assays is None and len(table.header) <= WIDEST_LONG_TABLE
         return cls(None, options.assays, options.values, named if may_be_long else frozenset(), marks)
 
 
 def marked_profile(table: Table, marks: Marks, progress: Progress) -> Profile:
     """Returns the columns of a table that has one sample in each row."""
-    found = profile(table := with_hints(with_marks(table, marks), marks), progress)
+    table = with_hints(with_marks(table, marks), marks)
+    found = profile(table, progress)
     if AsWritten.UNITS in marks.as_written:
         return found
     numbered = with_quantities(table, list(found.columns.values()))
@@ -59,7 +63,7 @@ def marked_profile(table: Table, marks: Marks, progress: Progress) -> Profile:
 
 
 def shaped(table: Table, shape: Shape, progress: Progress, spared: Set[RowKind] = frozenset()) -> Profile:
-    """Rows of the `spared` kinds stay, as samples."""
+    """Returns the table's typed columns. Rows of the `spared` kinds stay, as samples."""
     table = with_samples_in_rows(replace(table, input=table.input.with_options(assays=shape.assays)), shape.turned)
     if AsWritten.ROWS in shape.marks.as_written:
         spared = set(RowKind) - {RowKind.HEADER}

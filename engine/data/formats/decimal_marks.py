@@ -19,7 +19,7 @@ _ENOUGH_VOTES = 500
 
 
 def decimal_mark(cells: Iterable[str], file: str, *, point_is_usual: bool) -> str | None:
-    """The mark that these cells use, or None if none of them has one."""
+    """Returns the mark that these cells use, or None if none of them has one."""
     votes: Counter[str] = Counter()
     undecided: dict[str, str] = {}
     for cell in cells:
@@ -47,8 +47,9 @@ def sampled_decimal_mark(rows: list[Row], layout: Layout, file: str, separator: 
         row.cells for row in rows if row.number >= start and (layout.ids_start_with_hash or not is_comment(row.cells))
     ]
     places = [place for place in np.flatnonzero(layout.numeric).tolist() if place not in layout.labels]
-    # Between commas the mark is nearly always a point, and a thousand columns will show it.
-    places = places[:: 1 + len(places) // 1000] if separator == "," else places
+    if separator == ",":
+        # Between commas the mark is nearly always a point, and a thousand columns will show it.
+        places = places[:: 1 + len(places) // 1000]
 
     @cache
     def cells(place: int) -> list[str]:
@@ -68,7 +69,7 @@ def sampled_decimal_mark(rows: list[Row], layout: Layout, file: str, separator: 
 
 
 def _mixes_in_whole_numbers(column: list[str]) -> bool:
-    """1.234 among 987 and 56 is more likely a count."""
+    """Returns whether many cells are whole numbers. Among 987 and 56, 1.234 is more likely a count."""
     return len(column) / 5 < sum(cell.isdigit() and len(cell) > 1 for cell in column) < len(column)
 
 

@@ -88,7 +88,7 @@ def is_remark(line: str) -> bool:
 
 @contextmanager
 def open_lines(source: Input, encoding: str) -> Iterator[Lines]:
-    """The lines that hold anything, each with its number."""
+    """Yields the lines that hold anything, each with its number."""
     with _open_bytes(source) as stream:
         try:
             text = io.TextIOWrapper(stream, encoding)
@@ -125,7 +125,7 @@ def count_lines(lines: Lines, file: str, width: int, progress: Progress) -> int:
 
 
 def take_sample(rows: Iterator[T], weigh: Callable[[T], int], enough: int) -> list[T]:
-    """The first rows: past any preamble, but not many of a wide table. A comment should weigh nothing."""
+    """Returns the first rows: past any preamble, but not many of a wide table. A comment should weigh nothing."""
     sample: list[T] = []
     total = heaviest = heavy_rows = counted = 0
     for row in rows:
@@ -133,7 +133,8 @@ def take_sample(rows: Iterator[T], weigh: Callable[[T], int], enough: int) -> li
         weight = weigh(row)
         if weight > 2 * heaviest:
             heaviest, heavy_rows = weight, 0
-        heavy_rows += 4 * weight >= heaviest
+        if 4 * weight >= heaviest:
+            heavy_rows += 1
         total += weight
         counted += 10 if weight else 1
         if counted >= 10_000 or (total > enough and heavy_rows >= 12) or total > 200 * enough:
@@ -147,7 +148,7 @@ def declared_separator(first_line: str) -> str | None:
 
 
 def detect_separator(lines: list[str]) -> str:
-    """The separator that gives rows of one length, with no other separator left inside their cells.
+    """Returns the separator that gives rows of one length, with no other separator left inside their cells.
 
     `csv.Sniffer` is of no use here: it takes decimal commas for separators, and gives up on a preamble.
     """
@@ -167,7 +168,7 @@ def detect_separator(lines: list[str]) -> str:
         numeric = sum(map(looks_numeric, cells))
         worth = (count / len(rows) + 1) * (clean + numeric) / max(1, len(cells))
         # Names and dates hold spaces, so spaces have to do clearly better.
-        return worth * (0.7 if separator == " " else 1)
+        return 0.7 * worth if separator == " " else worth
 
     best = max(SEPARATORS.values(), key=merit)
     one_column = all(looks_numeric(line) for line in table) and best not in lines[0]
@@ -191,7 +192,7 @@ def _split(line: str, separator: str, following: Lines) -> list[str]:
 
 
 def split_line(number: int, line: str, separator: str, following: Lines, file: str) -> list[str]:
-    """A line's cells. A quoted cell with line breaks takes further lines from `following`."""
+    """Returns a line's cells. A quoted cell with line breaks takes further lines from `following`."""
     unclosed = InputError(f"{file}, row {number}: a quotation mark opens a cell and is not closed.")
     try:
         cells = _split(line, separator, iter(()) if line.startswith(COMMENT_MARKS) else following)
@@ -212,7 +213,7 @@ def split_lines(lines: Lines, separator: str, file: str) -> Iterator[Row]:
 
 
 def split_together(lines: list[str], separator: str, width: int) -> list[str] | None:
-    """The cells of all the lines in one list, or None unless each line has `width` of them."""
+    """Returns the cells of all the lines in one list, or None unless each line has `width` of them."""
     if '"' not in (text := separator.join(lines)):
         return text.split(separator) if set(map(str.count, lines, repeat(separator))) == {width - 1} else None
     try:

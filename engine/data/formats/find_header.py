@@ -37,10 +37,12 @@ def find_layout(rows: list[Row], header_row: int | None, file: str) -> Layout:
         index = _find_header(sample, file)
     elif header_row == NO_HEADER:
         index = None
-    elif (index := next((i for i, row in enumerate(rows) if row.number == header_row), None)) is None:
+    elif header_row in (numbers := [row.number for row in rows]):
+        index = numbers.index(header_row)
+    else:
         raise NeedsChoice(f"Row {header_row} of {file} holds no column names.", Setting.HEADER, file=file)
     if index is None:
-        first = next(i for i in range(len(rows)) if i in sample.body or sample.may_be_data(i))
+        first = next(place for place in range(len(rows)) if place in sample.body or sample.may_be_data(place))
         header = [""] * sample.width
     else:
         first, header = index, [tidy(cell) for cell in sample.cells(index)]
@@ -55,13 +57,13 @@ def find_layout(rows: list[Row], header_row: int | None, file: str) -> Layout:
         sample.extent if index is None else filled_extent(header),
         rows[first].number,
         numeric,
-        all(is_comment(sample.rows[i].cells) for i in sample.body),
+        all(is_comment(sample.rows[place].cells) for place in sample.body),
         _label_columns(sample, header),
     )
 
 
 def _find_header(sample: FirstRows, file: str) -> int | None:
-    """Of the rows above the first plain row of data, the one that best names the columns."""
+    """Returns the row that best names the columns, among those above the first plain row of data."""
     rows = sample.rows
     if len(rows) == 1:
         return 0
@@ -104,11 +106,11 @@ def _check_width(sample: FirstRows, index: int, file: str) -> None:
     row = sample.rows[index]
     if len(row.cells) >= sample.extent or is_comment(row.cells):
         return
-    row_names = [sample.rows[i].cells[0] for i in sample.body if i != index]
+    row_names = [sample.rows[other].cells[0] for other in sample.body if other != index]
     if (
         len(row.cells) < sample.extent - 1
         or len(set(row_names)) < len(row_names)
-        or any("." in n and looks_numeric(n) for n in row_names)
+        or any("." in name and looks_numeric(name) for name in row_names)
     ):
         raise InputError(
             f"{file} has {len(row.cells):,} column names in row {row.number}, but {sample.extent:,} cells in the rows "
@@ -126,7 +128,9 @@ def _label_columns(sample: FirstRows, header: list[str]) -> tuple[int, ...]:
             return 2
         if not sample.numeric[place]:
             return 1
-        return int(not measured[place] and any(CODE.fullmatch(cells[place]) for cells in rows))
+        if not measured[place] and any(CODE.fullmatch(cells[place]) for cells in rows):
+            return 1
+        return 0
 
     suspects = sorted((-rank, place) for place in range(sample.width) if (rank := suspicion(place)))
     return tuple(place for _, place in suspects[:_MOST_LABEL_COLUMNS])

@@ -22,24 +22,24 @@ class FirstRows:
     def __init__(self, rows: list[Row]) -> None:
         self.rows = [Row(row.number, list(map(str.strip, row.cells))) for row in rows]
         self.filled = [len(row.cells) - row.cells.count("") for row in self.rows]
-        table = [i for i, row in enumerate(self.rows) if not is_comment(row.cells)]
+        table = [index for index, row in enumerate(self.rows) if not is_comment(row.cells)]
         table = table if len(table) > 1 else list(range(len(rows)))
         widths: Counter[int] = Counter()
-        for i in reversed(table):
-            widths[len(self.rows[i].cells)] += self.filled[i] + 1
+        for index in reversed(table):
+            widths[len(self.rows[index].cells)] += self.filled[index] + 1
         self.width = widths.most_common(1)[0][0]
-        regular = [i for i in table if len(self.rows[i].cells) == self.width]
-        fullest = max(self.filled[i] for i in regular[len(regular) // 2 :])
-        regular = [i for i in regular if 2 * self.filled[i] > fullest] or regular
+        regular = [index for index in table if len(self.rows[index].cells) == self.width]
+        fullest = max(self.filled[index] for index in regular[len(regular) // 2 :])
+        regular = [index for index in regular if 2 * self.filled[index] > fullest] or regular
         self.body = regular[len(regular) // 2 :][-40:]
-        self.used = float(np.median([self.filled[i] for i in self.body]))
-        self.extent = max(filled_extent(self.rows[i].cells) for i in self.body)
+        self.used = float(np.median([self.filled[index] for index in self.body]))
+        self.extent = max(filled_extent(self.rows[index].cells) for index in self.body)
         numbers, words = zip(*map(self.parse, self.body), strict=True)
         self.numbers = np.array(numbers)
         self.numeric: Flags = np.isfinite(self.numbers).sum(axis=0) > np.sum(words, axis=0)
 
     def cells(self, index: int) -> list[str]:
-        """A row's cells at the table's width. One that is a cell short is aligned as R's header would be."""
+        """Returns a row's cells at the table's width. One that is a cell short is aligned as R's header would be."""
         cells = self.rows[index].cells
         if cells[0] == "#" and len(cells) > self.width:
             cells = cells[1:]
@@ -48,7 +48,7 @@ class FirstRows:
         return cells + [""] * (self.width - len(cells))
 
     def parse(self, index: int) -> tuple[Floats, Flags]:
-        """A row's numbers, and which of its cells are words."""
+        """Returns a row's numbers, and which of its cells are words."""
         cells = self.cells(index)[: self.width]
         numbers = np.fromiter(map(_rough_number, cells), float, self.width)
         words = np.isnan(numbers)
@@ -63,24 +63,26 @@ class FirstRows:
         return len(cells) == self.width and self.is_full(index) and not is_comment(cells)
 
     def unlike_data(self, index: int) -> tuple[int, bool]:
-        """How many different names a row would give to the number columns, and whether it is surely no data row."""
+        """Returns how many different names a row would give to the number columns, and whether it is surely no data
+        row.
+        """
         cells = self.cells(index)
         numbers, words = self.parse(index)
         if not self.numeric.any():
             return self._unlike_words(index), True
         names = {cells[place] for place in np.flatnonzero(words & self.numeric)}
         counted = np.isfinite(numbers) & self.numeric
-        others = self.numbers[[i != index for i in self.body]][:, counted]
-        own = numbers[counted]
+        others = self.numbers[[other != index for other in self.body]][:, counted]
+        candidates = numbers[counted]
         corner = not cells[0] or vocabulary.SAMPLE.fits(cells[0]) or vocabulary.FEATURE.fits(cells[0])
-        corner = corner and all(self.cells(i)[0] not in ("", cells[0]) for i in self.body[:3])
-        axis = _is_axis(own) and not any(map(_is_axis, others))
-        if corner or axis or _is_outlying(own, others):
-            return len(names) + len(set(own.tolist())), bool(names or corner or axis)
+        corner = corner and all(self.cells(other)[0] not in ("", cells[0]) for other in self.body[:3])
+        axis = _is_axis(candidates) and not any(map(_is_axis, others))
+        if corner or axis or _is_outlying(candidates, others):
+            return len(names) + len(set(candidates.tolist())), bool(names or corner or axis)
         return len(names), True
 
     def _unlike_words(self, index: int) -> int:
-        others = [self.cells(i) for i in self.body if i != index]
+        others = [self.cells(other) for other in self.body if other != index]
         cells = self.cells(index)[: min(self.width, 200)]
         new = {cell for place, cell in enumerate(cells) if all(cell != row[place] for row in others)}
         return len(new) if 2 * len(new) > len(cells) else 0
@@ -89,8 +91,9 @@ class FirstRows:
 def _rough_number(cell: str) -> float:
     if not cell or cell[0].isalpha():
         return math.nan
-    number = plain_number(cell.replace(",", "."))
-    return np.fmax(read_word(cell, ".").number, read_word(cell, ",").number) if number is None else number
+    if (number := plain_number(cell.replace(",", "."))) is not None:
+        return number
+    return np.fmax(read_word(cell, ".").number, read_word(cell, ",").number)
 
 
 def filled_extent(cells: list[str]) -> int:
@@ -98,7 +101,7 @@ def filled_extent(cells: list[str]) -> int:
 
 
 def _is_axis(numbers: Floats) -> bool:
-    """Whether the numbers run in nearly even steps, as wavelengths do."""
+    """Returns whether the numbers run in nearly even steps, as wavelengths do."""
     if len(numbers) < 3 or not np.all(np.abs(numbers) < 1e15):
         return False
     steps = np.diff(numbers) * np.sign(numbers[1] - numbers[0])

@@ -45,15 +45,16 @@ def _read_text(source: Input, progress: Progress) -> Table:
     file, options = source.name, source.options
     encoding = options.encoding or delimited_text.detect_encoding(source)
     with delimited_text.open_lines(source, encoding) as lines:
-        head = take_sample(
-            lines, lambda line: len(line[1]) * (not delimited_text.is_remark(line[1])), _SAMPLE_CHARACTERS
-        )
+        head = take_sample(lines, _weight_of_line, _SAMPLE_CHARACTERS)
         declared = delimited_text.declared_separator(head[0][1]) if head else None
-        head = head[bool(declared) :]
+        if declared:
+            head = head[1:]
         if not head:
             raise InputError(f"{file} is empty.")
         separator = options.separator or declared or delimited_text.detect_separator([line for _, line in head])
-        limits.check_size(file, len(head), min(line.count(separator) for _, line in head[-2:]) * (separator != " "))
+        # Spaces may only pad the cells, so their number says nothing of the width.
+        least_width = 0 if separator == " " else min(line.count(separator) for _, line in head[-2:])
+        limits.check_size(file, len(head), least_width)
         rows = list(delimited_text.split_lines(iter(head), separator, file))
         layout = find_layout(rows, options.header_row, file)
         count = delimited_text.count_lines(chain(head, lines), file, len(layout.header), progress)
@@ -65,14 +66,22 @@ def _read_text(source: Input, progress: Progress) -> Table:
     return replace(parser.table(), preamble=tuple(line for number, line in head if number < layout.header_row))
 
 
+def _weight_of_line(numbered_line: tuple[int, str]) -> int:
+    _, line = numbered_line
+    return 0 if delimited_text.is_remark(line) else len(line)
+
+
 def _read_workbook(source: Input, progress: Progress) -> Table:
     worksheet = workbooks.open_worksheet(source, progress)
     head = take_sample(worksheet.rows(), lambda row: len(row[1]) - row[1].count(""), _SAMPLE_CELLS)
     if not head:
         raise InputError(f"The sheet of {source.name} is empty.")
-    rows = [Row(n, [spell_number(c) if isinstance(c, float) else c for c in cells]) for n, cells in head]
+    rows, typed = [], []
+    for number, cells in head:
+        rows.append(Row(number, [spell_number(cell) if isinstance(cell, float) else cell for cell in cells]))
+        # Only a number that was typed as text can show a decimal mark.
+        typed.append(Row(number, [cell if isinstance(cell, str) else "" for cell in cells]))
     layout = find_layout(rows, source.options.header_row, source.name)
-    typed = [Row(n, [cell if isinstance(cell, str) else "" for cell in cells]) for n, cells in head]
     decimal = source.options.decimal or sampled_decimal_mark(typed, layout, source.name, "\t")
     source = source.with_options(encoding=None, separator=None, decimal=decimal, sheet=worksheet.sheet.name)
     parser = RowParser(source, layout, worksheet.sheet.height, progress)

@@ -7,7 +7,7 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Progress
 
-_WAYS = {
+_ADVICE = {
     ".rds": 'In R, run write.csv(readRDS("{}"), "data.csv").',
     ".rda .rdata": 'In R, run load("{}"), and then write.csv(NAME, "data.csv") for the table.',
     ".mat": 'In MATLAB, load it and run writetable(NAME, "data.csv"), or writematrix.',
@@ -21,14 +21,14 @@ _WAYS = {
     ".mzml .mzxml .cdf .wiff": "Pick its peaks with MZmine, XCMS or MS-DIAL, and export the table.",
     ".jmp .pzfx .prism .numbers .mtw .mpx .accdb .mdb": "In the program that saved it, export the table as CSV.",
 }
-_WAY_OF = {suffix: way for suffixes, way in _WAYS.items() for suffix in suffixes.split()}
+_ADVICE_BY_SUFFIX = {suffix: advice for suffixes, advice in _ADVICE.items() for suffix in suffixes.split()}
 
 
 def is_other_file(source: Input) -> bool:
-    return PurePath(source.name).suffix.lower() in _WAY_OF
+    return PurePath(source.name).suffix.lower() in _ADVICE_BY_SUFFIX
 
 
 def refuse(source: Input, _: Progress) -> NoReturn:
     suffix = PurePath(source.name).suffix.lower()
-    way = _WAY_OF[suffix].format(source.name)
-    raise InputError(f"Poolwise cannot open {suffix} files, such as {source.name}. {way}")
+    advice = _ADVICE_BY_SUFFIX[suffix].format(source.name)
+    raise InputError(f"Poolwise cannot open {suffix} files, such as {source.name}. {advice}")

@@ -60,7 +60,7 @@ class RowParser:
         self._batch_size = max(_CELLS_PER_BATCH // self._width, 1 if self._one_run else _LINES_PER_BATCH)
 
     def tracked(self, rows: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:
-        """The table's rows, reporting progress on the way."""
+        """Yields the table's rows, and reports progress on the way."""
         step = 1 + _CELLS_PER_REPORT // (self._width + 100)
         for count, row in enumerate(rows):
             if count % step == 0:
@@ -69,21 +69,21 @@ class RowParser:
                 yield row
 
     def add_header(self, cells: Sequence[str | float], line: str = "") -> None:
-        """Remember the header, which recurs where files have been joined end to end."""
+        """Remembers the header, which recurs where files have been joined end to end."""
         self._header_cells, self._header_line = cells, line
 
     def add_lines(self, lines: Lines, separator: str) -> None:
         batch: list[tuple[int, str]] = []
         for number, line in self.tracked(lines):
-            heads = number == self._layout.header_row
+            is_header = number == self._layout.header_row
             # A cell with a line break takes further lines, so it cannot wait in a batch.
-            waits = not (heads or ('"' in line and line.count('"') % 2))
+            waits = not (is_header or ('"' in line and line.count('"') % 2))
             if batch and not (waits and len(batch) < self._batch_size):
                 self._add_batch(batch, separator)
                 batch = []
             if waits:
                 batch.append((number, line))
-            elif heads:
+            elif is_header:
                 self.add_header(split_line(number, line, separator, lines, self._file), line)
             else:
                 self.add_cells(number, split_line(number, line, separator, lines, self._file))
@@ -101,10 +101,12 @@ class RowParser:
         if self._footer or self._header_line in lines or any(map(is_remark, lines)):
             return False
         lines = [" ".join(line.split()) for line in lines] if separator == " " else lines
-        return (self._add_run if self._one_run else self._add_mixed)(numbers, lines, separator)
+        if self._one_run:
+            return self._add_run(numbers, lines, separator)
+        return self._add_mixed(numbers, lines, separator)
 
     def _add_run(self, line_numbers: list[int], lines: list[str], separator: str) -> bool:
-        """For a table that is mostly one run of number columns, which is then never split into cells."""
+        """Adds lines that are mostly one run of number columns, which is never split into cells."""
         # A lone line shows its length by its numbers, which spares a wide table this count.
         if len(lines) > 1 and any(line.count(separator) != self._width - 1 for line in lines):
             return False
@@ -127,7 +129,7 @@ class RowParser:
         return True
 
     def _add_mixed(self, line_numbers: list[int], lines: list[str], separator: str) -> bool:
-        """For numbers and words in any order."""
+        """Adds lines that have numbers and words in any order."""
         if (cells := split_together(lines, separator, self._width)) is None:
             return False
         rows, width, vocabulary = self._next_rows(line_numbers), self._width, self._vocabulary
@@ -135,16 +137,16 @@ class RowParser:
         numbers = self._numbers(run, separator, len(lines) * len(self._plain))
         if numbers is not None:
             rows[:, self._plain] = numbers.reshape(-1, len(lines)).T
-        others = self._worded + self._plain * (numbers is None)
+        others = self._worded + self._plain if numbers is None else self._worded
         for places, read in ((others, vocabulary.__getitem__), (list(self._layout.labels), vocabulary.verbatim)):
             texts = chain.from_iterable([cells[place::width] for place in places])
             rows[:, places] = np.fromiter(map(read, texts), float, len(places) * len(lines)).reshape(-1, len(lines)).T
         return True
 
     def _numbers(self, run: str, separator: str, count: int) -> Floats | None:
-        """Plain numbers are a JSON array but for its brackets, which simdjson reads with no object for each cell."""
-        foreign = "." if self._vocabulary.decimal == "," else "" if separator == "," else ","
-        if "[" in run or (foreign and foreign in run):
+        """Reads plain numbers as a JSON array, for which simdjson makes no object for each cell."""
+        other_mark = "." if self._vocabulary.decimal == "," else ","
+        if "[" in run or (other_mark != separator and other_mark in run):
             return None
         if separator != ",":
             run = run.replace(",", ".").replace(separator, ",")
@@ -171,7 +173,7 @@ class RowParser:
                 row[place] = self._vocabulary.verbatim(cell)
 
     def _fits(self, number: int, cells: Sequence[str | float]) -> bool:
-        """False for a comment or a footer. A row of data that has the wrong length is an error."""
+        """Returns False for a comment or a footer. A row of data that has the wrong length is an error."""
         least, count = self._layout.least_width, len(cells)
         fits = least <= count <= self._width or (count > self._width and not "".join(map(str, cells[least:])).strip())
         if is_comment([str(cells[0])]) and not (fits and self._layout.ids_start_with_hash):
@@ -212,7 +214,7 @@ class RowParser:
         return Table(source, layout.header, cells, self._vocabulary.words, lines, notes=tuple(self._notes()))
 
     def _check_short_rows(self, lines: Ints) -> None:
-        """A program that omits empty last cells does so in every row. A lone short row of numbers has lost a cell."""
+        """Refuses a row that has lost a cell. A program that omits empty last cells does so in every row."""
         if not self._short:
             return
         number, count = next(iter(self._short.items()))
@@ -248,7 +250,7 @@ def _with_gaps_marked(run: str) -> str:
 
 
 def _is_prose(cells: Sequence[str | float], width: int) -> bool:
-    """Whether a short row is a remark under the table, as opposed to the start of a row of data."""
+    """Returns whether a short row is a remark under the table, as opposed to the start of a row of data."""
     first = tidy(str(cells[0]))
     return len(cells) < width and (
         first.endswith(":") or (len(cells) == 1 and not any(map(str.isdigit, first))) or first.count(" ") > 1

@@ -42,7 +42,7 @@ def read_table(source: Input, progress: Progress) -> Table:
 
 
 def first_lines(source: Input, progress: Progress) -> list[tuple[int, str]]:
-    """The start of a file, to show when it cannot be read as a table."""
+    """Returns the start of a file, to show when it cannot be read as a table."""
     try:
         if workbooks.is_workbook(source):
             rows = islice(workbooks.open_worksheet(source.with_options(use_hidden=True), progress).rows(), _LINES_SHOWN)

@@ -21,7 +21,7 @@ _OVERLAP = 10_000
 
 @dataclass
 class SheetState:
-    """Rows and columns count from 0."""
+    """What a worksheet hides, merges and has not computed. Rows and columns count from 0."""
 
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
@@ -30,7 +30,7 @@ class SheetState:
     uncomputed: str = ""
     """Where the first formula with no stored result is."""
     cells: int = 0
-    """In the rectangle up to the farthest filled cell."""
+    """The number of cells in the rectangle up to the farthest filled one."""
 
 
 def sheet_states(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetState]:
@@ -41,9 +41,8 @@ def sheet_states(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Shee
     if "xl/workbook.xml" not in members:
         return {}
     book = archive.read("xl/workbook.xml")
-    targets = {
-        each.get("Id"): each.get("Target", "") for each in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    }
+    relations = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
     states = {}
     for sheet in fromstring(book).iterfind(".//{*}sheet"):
         target = targets[next(value for key, value in sheet.items() if key.endswith("}id"))]
@@ -53,7 +52,7 @@ def sheet_states(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Shee
 
 
 def binary_sheet_states(content: bytes) -> dict[str, SheetState]:
-    """Of an .xls workbook. One that this reader refuses is left to the other."""
+    """Returns the states of an .xls workbook's sheets. A file that xlrd refuses is left to the main reader."""
     import xlrd  # Few users need it.
 
     def hidden(infos: dict[int, Any]) -> list[range]:
@@ -81,20 +80,25 @@ def _excel_state(xml: IO[bytes], recomputes: bool, progress: Progress) -> SheetS
             rows, columns = _far_corner(_DECLARED_CORNER.findall(stretch[:4096]))
             # The declared size includes cells that are only formatted, so a large one is checked.
             declared = 0 < rows * columns <= limits.MOST_WORKBOOK_CELLS
-            rows, columns = rows * declared, columns * declared
+            if not declared:
+                rows, columns = 0, 0
         if not declared:
             rows, columns = map(max, (rows, columns), _far_corner(_FILLED_CELL.findall(stretch)))
         if rows * columns > limits.MOST_WORKBOOK_CELLS:
             break
-        for tag, text in _HIDDEN.findall(stretch) if b"hidden=" in stretch else ():
-            ends = [int(number) for number in re.findall(rb'\b(?:r|min|max)="(\d+)"', text)]
-            (state.hidden_rows if tag == b"row" else state.hidden_columns).append(
-                range(min(ends, default=1) - 1, max(ends, default=0))
-            )
-        for address, stored in _FORMULA.findall(stretch) if b"<f" in stretch else ():
-            first_with.setdefault(stored if stored in (b"", b"0") else b"other", f"cell {address.decode()}")
+        if b"hidden=" in stretch:
+            for tag, text in _HIDDEN.findall(stretch):
+                ends = [int(number) for number in re.findall(rb'\b(?:r|min|max)="(\d+)"', text)]
+                hidden = state.hidden_rows if tag == b"row" else state.hidden_columns
+                hidden.append(range(min(ends, default=1) - 1, max(ends, default=0)))
+        if b"<f" in stretch:
+            for address, stored in _FORMULA.findall(stretch):
+                first_with.setdefault(stored if stored in (b"", b"0") else b"other", f"cell {address.decode()}")
     # Programs that compute nothing store nothing, or 0 for every formula, and ask Excel to compute on opening.
-    state.uncomputed = first_with.get(b"") or first_with.get(b"0", "") * (recomputes and b"other" not in first_with)
+    if b"" in first_with:
+        state.uncomputed = first_with[b""]
+    elif recomputes and b"other" not in first_with:
+        state.uncomputed = first_with.get(b"0", "")
     state.cells = rows * columns
     return state
 
@@ -124,25 +128,27 @@ class _OpenDocument:
             parser.Parse(stretch)
         return self._states
 
-    def _element(self, tag: str, given: dict[str, str]) -> None:
+    def _element(self, tag: str, attributes: dict[str, str]) -> None:
         state = self._state
         if tag in ("table:table-cell", "table:covered-table-cell"):
-            column, self._column = self._column, self._column + int(given.get("table:number-columns-repeated", 1))
-            if "office:value-type" in given or "office:value" in given or "table:formula" in given:
+            column, self._column = self._column, self._column + int(attributes.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attributes or "office:value" in attributes or "table:formula" in attributes:
                 self._widest = max(self._widest, self._column)
                 state.cells = self._widest * self._rows.stop
-            if (span := int(given.get("table:number-rows-spanned", 1))) > 1:
+            if (span := int(attributes.get("table:number-rows-spanned", 1))) > 1:
                 state.merged[self._rows.start, column] = self._rows.start + span - 1
-            if "table:formula" in given and not (state.uncomputed or any("value" in key for key in given)):
+            if "table:formula" in attributes and not (state.uncomputed or any("value" in key for key in attributes)):
                 state.uncomputed = f"row {self._rows.start + 1}"
         elif tag == "table:table-row":
-            self._rows, self._column = _following(self._rows, given.get("table:number-rows-repeated")), 0
-            state.hidden_rows += [self._rows] * (given.get("table:visibility", "visible") != "visible")
+            self._rows, self._column = _following(self._rows, attributes.get("table:number-rows-repeated")), 0
+            if attributes.get("table:visibility", "visible") != "visible":
+                state.hidden_rows.append(self._rows)
         elif tag == "table:table-column":
-            self._declared = _following(self._declared, given.get("table:number-columns-repeated"))
-            state.hidden_columns += [self._declared] * (given.get("table:visibility", "visible") != "visible")
+            self._declared = _following(self._declared, attributes.get("table:number-columns-repeated"))
+            if attributes.get("table:visibility", "visible") != "visible":
+                state.hidden_columns.append(self._declared)
         elif tag == "table:table":
-            self._begin(self._states.setdefault(given.get("table:name", ""), SheetState()))
+            self._begin(self._states.setdefault(attributes.get("table:name", ""), SheetState()))
 
 
 def _following(last: range, length: str | None) -> range:

@@ -29,7 +29,8 @@ def is_statistical(source: Input) -> bool:
 
 def read_statistical(source: Input, progress: Progress) -> Table:
     about = _read(source, metadataonly=True)[1]
-    limits.check_size(source.name, size := about.number_rows or 0, width := len(about.column_names))
+    size, width = about.number_rows or 0, len(about.column_names)
+    limits.check_size(source.name, size, width)
     limits.check_memory(source.name, 3 * size * width)
     columns, about = _read(source)
     if not (size := len(next(iter(columns.values()), ()))):
@@ -45,7 +46,8 @@ def read_statistical(source: Input, progress: Progress) -> Table:
         if distinct and distinct <= labels.keys():
             scale = _is_scale(labels, about.variable_measure.get(name))
             known = {value: _labelled_cell(value, labels[value], vocabulary, scale=scale) for value in distinct}
-            notes += [_scale_decision(name)] * scale
+            if scale:
+                notes.append(_scale_decision(name))
         else:
             gaps = _far_off_gaps(distinct, labels)
             known = {value: _plain_cell(value, vocabulary) for value in distinct.difference(gaps)}
@@ -57,12 +59,12 @@ def read_statistical(source: Input, progress: Progress) -> Table:
 
 
 def _is_transport(source: Input) -> bool:
-    """SAS's transport format is the only one that does not name its encoding."""
+    """Returns whether the file is in SAS's transport format, the only one that does not name its encoding."""
     return source.name.lower().endswith(".xpt")
 
 
 def _check_length(source: Input, length: int) -> None:
-    """A transport file does not count its rows. Whole rows of this `length` are followed only by blanks."""
+    """Refuses a transport file, which does not count its rows, unless only blanks follow `length` bytes of them."""
     content = source.read_bytes()
     end = content.find(b"HEADER RECORD*******OBS") + _RECORD + length
     if len(content) % _RECORD or content[end:].strip(b" \0")[:_HEADER_LENGTH] not in (b"", b"HEADER RECORD"):
@@ -85,7 +87,10 @@ def _read(source: Input, **options: object) -> tuple[dict[str, Sequence[object]]
 
 
 def _is_scale(labels: Mapping[Any, str], measure: str | None) -> bool:
-    """SPSS calls every new variable a scale, so that takes the even steps of a rating as well."""
+    """Returns whether labels are a scale.
+
+    SPSS calls every new variable one, so a rating's even steps are needed too.
+    """
     if len(labels) < 3 or not all(isinstance(code, float | int) for code in labels):
         return False
     is_rating = len(labels) >= _LEAST_RATINGS and max(labels) - min(labels) == len(labels) - 1
@@ -93,12 +98,11 @@ def _is_scale(labels: Mapping[Any, str], measure: str | None) -> bool:
 
 
 def _labelled_cell(value: object, label: str, vocabulary: Vocabulary, *, scale: bool) -> float:
-    """It keeps both the label and the code, so that the column can be had as categories or as numbers."""
+    """Returns a cell with both the label and the code, so that the column can be categories or numbers."""
     if not isinstance(value, float | int):
         return vocabulary.verbatim(label)
-    return vocabulary.enter(
-        Word(tidy(label) or str(value), Form.NUMBER if scale else Form.TEXT, float(value), is_coded=True)
-    )
+    form = Form.NUMBER if scale else Form.TEXT
+    return vocabulary.enter(Word(tidy(label) or str(value), form, float(value), is_coded=True))
 
 
 def _plain_cell(value: object, vocabulary: Vocabulary) -> float:
@@ -106,7 +110,7 @@ def _plain_cell(value: object, vocabulary: Vocabulary) -> float:
 
 
 def _far_off_gaps(distinct: set[Any], labels: Mapping[Any, str]) -> list[float]:
-    """A label alone makes no gap. The value must also lie further from the rest than their range, as 777 may."""
+    """Returns the values that are labelled as gaps and lie further from the rest than its range, as 777 may."""
     named = {value for value in distinct if value and read_word(labels.get(value, "0"), ".").form is Form.MISSING}
     rest = [value for value in distinct - named if isinstance(value, float | int)]
     if not (named and rest):

@@ -29,7 +29,7 @@ def is_stored(source: Input) -> bool:
 
 
 def write(table: Table, withheld: Set[int]) -> Input:
-    """The table's input, with this form in place of its file. Of the `withheld` columns it has only the names."""
+    """Returns the table's input, with this form in place of its file. The `withheld` columns keep only their names."""
     hidden, used = sorted(withheld), np.zeros(len(table.words), dtype=bool)
 
     def shown(stretch: slice) -> np.ndarray:
@@ -42,7 +42,8 @@ def write(table: Table, withheld: Set[int]) -> Input:
         used[places[places >= 0]] = True
     renumbered, parts = word_cells(np.cumsum(used) - 1), []
     for stretch in blocks(*table.cells.shape):
-        places = word_places(cells := shown(stretch))
+        cells = shown(stretch)
+        places = word_places(cells)
         cells[places >= 0] = renumbered[places[places >= 0]]
         parts.append(cells.astype("<f8", copy=False).tobytes())
     words = [table.words[place] for place in np.flatnonzero(used).tolist()]
@@ -50,14 +51,15 @@ def write(table: Table, withheld: Set[int]) -> Input:
         "header": table.header,
         "withheld": hidden,
         "words": [word.text for word in words],
-        "codes": {at: (word.number, word.form is Form.NUMBER) for at, word in enumerate(words) if word.is_coded},
+        "codes": {place: (word.number, word.form is Form.NUMBER) for place, word in enumerate(words) if word.is_coded},
         "lines": table.lines.tolist(),
         "sheets": table.sheets if len(table.sheets) == 1 else (),
         "notes": [note for note in table.notes if isinstance(note, str)],
         # These were applied to the cells, so only the original file can reverse them.
         "decisions": [asdict(replace(note, undo=())) for note in table.notes if isinstance(note, Decision)],
         "identities": {
-            place: asdict(each) | {"alleles": sorted(each.alleles)} for place, each in table.identities.items()
+            place: asdict(identity) | {"alleles": sorted(identity.alleles)}
+            for place, identity in table.identities.items()
         },
         "weight_type": table.weight_type,
     }
@@ -68,17 +70,18 @@ def write(table: Table, withheld: Set[int]) -> Input:
 def read(source: Input, _: Progress) -> Table:
     content = source.read_bytes()
     try:
-        head = json.loads(content[len(_MARK) : (end := content.index(b"\n", len(_MARK)))])
+        end = content.index(b"\n", len(_MARK))
+        head = json.loads(content[len(_MARK) : end])
         header, words, sheets, notes = (tuple(map(str, head[key])) for key in ("header", "words", "sheets", "notes"))
         lines, withheld = np.array(head["lines"], dtype=np.intp), frozenset(map(int, head["withheld"]))
         identities = structure(head.get("identities", {}), dict[int, Identity])
         decisions = structure(head.get("decisions", []), tuple[Decision, ...])
         known = [read_word(word, source.options.decimal or ".") for word in words]
-        for at, (code, scale) in structure(head.get("codes", {}), dict[int, tuple[float, bool]]).items():
-            known[at] = Word(words[at], Form.NUMBER if scale else Form.TEXT, code, is_coded=True)
+        for place, (code, scale) in structure(head.get("codes", {}), dict[int, tuple[float, bool]]).items():
+            known[place] = Word(words[place], Form.NUMBER if scale else Form.TEXT, code, is_coded=True)
         limits.check_memory(source.name, len(lines) * len(header))
         cells = np.frombuffer(content, "<f8", offset=end + 1).reshape(len(lines), len(header)).astype(float)
-        require(cells.size and all(word_places(cells[each]).max() < len(words) for each in blocks(*cells.shape)))
+        require(cells.size and all(word_places(cells[stretch]).max() < len(words) for stretch in blocks(*cells.shape)))
     except (ValueError, TypeError, LookupError, OverflowError, BaseValidationError) as error:
         raise InputError(f"The project's copy of {source.name} is damaged. Open the original file.") from error
     table = Table(source, header, cells, known, lines, sheets, withheld=withheld)

@@ -16,7 +16,7 @@ def is_vcf(table: Table) -> bool:
 
 
 def with_plain_calls(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The lines of any other file pass as they are."""
+    """Yields a VCF's lines with one value in each cell. The lines of any other file pass as they are."""
     for number, line in lines:
         yield number, line
         if line.startswith("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t"):
@@ -28,11 +28,11 @@ def with_plain_calls(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, st
 def _plain(line: str) -> str:
     if len(cells := line.split("\t", _FIXED)) <= _FIXED:
         return line
-    (chromosome, position, name, ref, alt, *_, fields), samples = cells[:_FIXED], cells[_FIXED]
+    chromosome, position, name, ref, alt, *_, fields, samples = cells
     keys, alleles = fields.split(":"), [ref, *alt.split(",")]
     if "DS" in keys and len(alleles) == 2:
-        at, called = keys.index("DS"), keys[0] == "GT"
-        plain = [_dosage(cell.split(":"), at, called=called) for cell in samples.split("\t")]
+        dosage_field, called = keys.index("DS"), keys[0] == "GT"
+        plain = [_dosage(cell.split(":"), dosage_field, called=called) for cell in samples.split("\t")]
     else:
         # Each file numbers a site's several alleles in its own order, so they go by base. Failing that, REF is counted.
         if len(alleles) == 2:
@@ -47,7 +47,7 @@ def _plain(line: str) -> str:
 
 
 def _copies(call: str) -> list[str]:
-    """A haploid call counts twice, as PLINK counts a man's X."""
+    """Returns a call's two alleles. A haploid call counts twice, as PLINK counts a man's X."""
     copies = _PHASE.split(call.strip())
     return copies * 2 if len(copies) == 1 else copies
 
@@ -59,12 +59,12 @@ def _call(call: str, alleles: list[str]) -> str:
     return "/".join(spelt.get(copy, copy) for copy in copies)
 
 
-def _dosage(fields: list[str], at: int, *, called: bool) -> str:
-    """A cell may omit its last fields. Its call, if it has one, is the first."""
+def _dosage(fields: list[str], dosage_field: int, *, called: bool) -> str:
+    """Returns a cell's dosage, or else its call's. The call is the first field, and the last ones may be omitted."""
     call = fields[0] if called else "."
-    if len(fields) <= at or fields[at] in ("", "."):
+    if len(fields) <= dosage_field or fields[dosage_field] in ("", "."):
         return "." if "." in (copies := _copies(call)) else str(copies.count("1"))
     # A haploid dosage runs from 0 to 1.
-    if call.isdecimal() and (share := plain_number(fields[at])) and share <= 1:
+    if call.isdecimal() and (share := plain_number(fields[dosage_field])) and share <= 1:
         return repr(2 * share)
-    return fields[at]
+    return fields[dosage_field]

@@ -51,7 +51,10 @@ class Worksheet:
     notes: tuple[Finding, ...] = ()
 
     def rows(self) -> Iterator[tuple[int, list[Cell]]]:
-        """The rows that hold anything. Cells merged down a column, as study labels often are, repeat their text."""
+        """Yields the rows that hold anything.
+
+        Cells merged down a column, as study labels often are, repeat their text.
+        """
         first_column = (self.sheet.start or (0, 0))[1]
         starts: dict[int, list[int]] = {}
         for row, column in self.state.merged:
@@ -68,17 +71,17 @@ class Worksheet:
             for place, (last, cell) in carried.items():
                 if index <= last:
                     cells[place] = cell
+            if hidden_columns:
+                cells = [cell for place, cell in enumerate(cells) if place not in hidden_columns]
             if index not in hidden_rows:
-                yield (
-                    index + 1,
-                    [c for at, c in enumerate(cells) if at not in hidden_columns] if hidden_columns else cells,
-                )
+                yield index + 1, cells
 
     def hidden(self) -> tuple[set[int], set[int]]:
-        """The hidden rows, and the places in a row of the hidden columns."""
+        """Returns the hidden rows, and the places in a row of the hidden columns."""
         (_, first), (bottom, right) = self.sheet.start or (0, 0), self.sheet.end or (0, 0)
         rows = {row for run in self.state.hidden_rows for row in run[: max(0, bottom + 1 - run.start)]}
-        return rows, {at - first for run in self.state.hidden_columns for at in run[: max(0, right + 1 - run.start)]}
+        columns = {column for run in self.state.hidden_columns for column in run[: max(0, right + 1 - run.start)]}
+        return rows, {column - first for column in columns}
 
     def _values(self) -> Iterator[Sequence[object]]:
         count = 0
@@ -98,7 +101,7 @@ def is_workbook(source: Input) -> bool:
 
 
 def open_worksheet(source: Input, progress: Progress) -> Worksheet:
-    """The worksheet that was asked for, or else the only one that holds a table."""
+    """Returns the worksheet that was asked for, or else the only one that holds a table."""
     try:
         with source.open() as stream:
             states = _checked_states(stream, source.name, progress)
@@ -124,7 +127,8 @@ def _as_seen(worksheet: Worksheet, source: Input) -> Worksheet:
         return worksheet
     filled_rows, filled_columns = 0, set()
     for number, cells in worksheet.rows():
-        filled_rows += number - 1 in rows
+        if number - 1 in rows:
+            filled_rows += 1
         filled_columns |= {place for place in columns if place >= 0 and cells[place] != ""}
     counts = {"hidden or filtered row": filled_rows, "hidden column": len(filled_columns)}
     if not (unseen := joined([counted(count, noun) for noun, count in counts.items() if count])):
@@ -137,23 +141,25 @@ def _as_seen(worksheet: Worksheet, source: Input) -> Worksheet:
 
 
 def _choose(book: CalamineWorkbook, source: Input, states: dict[str, SheetState], progress: Progress) -> Worksheet:
-    worksheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    names = tuple(each.name for each in worksheets)
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = tuple(sheet.name for sheet in sheets)
     if wanted := source.options.sheet:
         for name in sorted(names, key=lambda name: name != wanted):
             if study_key(name) == study_key(wanted):
                 return _load(book, name, names, states)
         raise NeedsSheet(f"{source.name} has no sheet {quoted(wanted)}, only {listed(names)}.", source.name, names)
     filled = []
-    for each in worksheets:
+    for sheet in sheets:
         progress.check()
-        if each.visible == SheetVisibleEnum.Visible and (loaded := _load(book, each.name, names, states)).sheet.height:
-            filled.append(loaded)
+        if sheet.visible == SheetVisibleEnum.Visible:
+            loaded = _load(book, sheet.name, names, states)
+            if loaded.sheet.height:
+                filled.append(loaded)
     if not filled:
         raise InputError(f"{source.name} is empty.")
-    tables = [each for each in filled if _holds_table(each)] or filled
+    tables = [worksheet for worksheet in filled if _holds_table(worksheet)] or filled
     if len(tables) > 1:
-        found = listed([each.sheet.name for each in tables])
+        found = listed([worksheet.sheet.name for worksheet in tables])
         raise NeedsSheet(f"{source.name} has tables on several sheets: {found}.", source.name, names)
     return tables[0]
 
@@ -175,7 +181,7 @@ def _holds_table(worksheet: Worksheet) -> bool:
 
 
 def _checked_states(stream: IO[bytes], file: str, progress: Progress) -> dict[str, SheetState]:
-    """The reader fills the whole rectangle up to the farthest cell, so one stray cell could exhaust the memory."""
+    """Returns the sheets' states, and refuses a far-off cell, up to which the reader would fill the memory."""
     if not zipfile.is_zipfile(stream):
         stream.seek(0)
         return binary_sheet_states(stream.read())

@@ -26,33 +26,42 @@ def strands(
     *,
     one_strand: bool = False,
 ) -> dict[str, Strand]:
-    """`frequencies` gives those of a marker's counted allele on each side."""
-    found, palindromes, hinted = dict[str, Strand](), [], dict[str, Strand]()
-    for key, (own, other) in pairs.items():
-        same, flipped = (len(own.alleles | each) <= 2 for each in (other.alleles, set(map(complement, other.alleles))))
-        if one_strand:
-            found[key] = Strand.SAME if same else Strand.CONFLICT
-        elif same and (both := own.alleles | other.alleles) == set(map(complement, both)):
+    """Returns each marker's strand. `frequencies` gives those of its counted allele in the target and in the other."""
+    found, palindromes = dict[str, Strand](), []
+    for key, (target, other) in pairs.items():
+        alleles = target.alleles | other.alleles
+        if len(alleles) <= 2 and not one_strand and alleles == set(map(complement, alleles)):
             palindromes.append(key)
+        elif len(alleles) <= 2:
+            found[key] = Strand.SAME
+        elif not one_strand and len(target.alleles | set(map(complement, other.alleles))) <= 2:
+            found[key] = Strand.OTHER
         else:
-            found[key] = Strand.SAME if same else Strand.OTHER if flipped else Strand.CONFLICT
+            found[key] = Strand.CONFLICT
+    hinted = dict[str, Strand]()
     for key in palindromes:
         first, second = (share - 0.5 for share in frequencies(key))
         if min(abs(first), abs(second)) > _CLEAR_FREQUENCY:
             agree = (first * second > 0) == (pairs[key][0].counted == pairs[key][1].counted)
             hinted[key] = Strand.SAME if agree else Strand.OTHER
 
-    def unstated(key: str, strand: Strand) -> bool:
-        """Whether it is a flip that the files' own word on their strands does not explain."""
-        return (strand is Strand.OTHER) != (pairs[key][0].minus != pairs[key][1].minus)
+    def is_unstated_flip(key: str, strand: Strand) -> bool:
+        """Returns whether the strand is not the one that the files' own word on their strands implies."""
+        target, other = pairs[key]
+        return (strand is Strand.OTHER) != (target.minus != other.minus)
 
-    flips = {unstated(key, strand) for key, strand in found.items() if strand is not Strand.CONFLICT}
-    contrary = sum(unstated(*each) for each in hinted.items())
+    flips = [is_unstated_flip(key, strand) for key, strand in found.items() if strand is not Strand.CONFLICT]
+    contrary = sum(is_unstated_flip(key, strand) for key, strand in hinted.items())
     # Where the other markers are all on one strand, so are these.
     # Frequencies differ between breeds, so they count only where too few markers name both alleles to show a flip.
-    telling = sum(max(len(pairs[key][0].alleles), len(pairs[key][1].alleles)) == 2 for key in found)
-    alike = len(flips) < 2 and (True in flips or telling >= _LEAST_TELLING or contrary <= _CONTRARY * len(hinted))
+    telling = sum(max(len(marker.alleles) for marker in pairs[key]) == 2 for key in found)
+    flipped = any(flips)
+    alike = all(flips) if flipped else telling >= _LEAST_TELLING or contrary <= _CONTRARY * len(hinted)
     for key in palindromes:
-        usual = Strand.OTHER if unstated(key, Strand.SAME) != (True in flips) else Strand.SAME
-        found[key] = usual if alike else hinted.get(key, Strand.UNSETTLED)
+        if not alike:
+            found[key] = hinted.get(key, Strand.UNSETTLED)
+        elif is_unstated_flip(key, Strand.SAME) == flipped:
+            found[key] = Strand.SAME
+        else:
+            found[key] = Strand.OTHER
     return found

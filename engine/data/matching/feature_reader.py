@@ -28,8 +28,9 @@ class FeatureReader:
         self.shared = len(features) - len(absent)
         if self.resampling:
             keys = self.resampling.known
-            own = [Feature(key, key, key, floor=floor_of([offered[key]]) * (below_limit == LOW)) for key in keys]
-            self._spectra = Coder(own, [offered[key] for key in keys], below_limit)
+            floors = {key: floor_of([offered[key]]) if below_limit == LOW else 0.0 for key in keys}
+            wavelengths = [Feature(key, key, key, floor=floors[key]) for key in keys]
+            self._spectra = Coder(wavelengths, [offered[key] for key in keys], below_limit)
             self._places = np.array(absent)[self.resampling.places]
             self.shared += len(self._places)
 
@@ -41,7 +42,7 @@ class FeatureReader:
 
 
 def described(file: str, names: list[str]) -> str:
-    """What features a file has, to show why they do not match another's."""
+    """Says what features a file has, to show why they do not match another's."""
     axis = sorted((name for name in names if wavelength(name) is not None), key=lambda name: wavelength(name) or 0)
     detail = f"from {axis[0]} to {axis[-1]}" if 2 * len(axis) > len(names) else f"such as {listed(names[:2])}"
     return f"{file} has {len(names):,}, {detail}"

@@ -16,7 +16,7 @@ from engine.data.matching.matching import Identities, Matching, match
 
 
 def column_identity(column: Column) -> Identity:
-    """Calls in letters show their own alleles, and count the one that sorts last."""
+    """Returns a column's identity. Calls in letters show their own alleles, and count the one that sorts last."""
     if not 0 < len(column.words) <= MOST_CATEGORIES or column.kind is Kind.NUMBER:
         return column.identity
     if not (alleles := genotypes.alleles_of(column.words)) or not min(alleles).isalpha():
@@ -25,37 +25,39 @@ def column_identity(column: Column) -> Identity:
 
 
 def feature_identities(features: Sequence[Feature]) -> dict[str, Identity]:
-    """Those of earlier releases have only their names and their codings to show it."""
-    named = named_identities([each.column_name for each in features if each.identity == UNKNOWN])
+    """Returns the identities by key. Features that earlier releases saved show theirs only by name and coding."""
+    named = named_identities([feature.column_name for feature in features if feature.identity == UNKNOWN])
 
     def identity(feature: Feature) -> Identity:
-        if feature.identity == UNKNOWN and (coding := feature.coding).kind is Kind.GENOTYPE:
-            return Identity.of_marker(coding.level, *coding.levels)
+        if feature.identity == UNKNOWN and feature.coding.kind is Kind.GENOTYPE:
+            return Identity.of_marker(feature.coding.level, *feature.coding.levels)
         return named.get(feature.column_name, feature.identity)
 
     return {feature.key: identity(feature) for feature in features}
 
 
 def matched(
-    own: Identities, columns: Mapping[str, Column], marks: Marks, ours: Mapping[str, Column] | None = None
+    target: Identities, columns: Mapping[str, Column], marks: Marks, target_columns: Mapping[str, Column] | None = None
 ) -> tuple[dict[str, Column], Matching]:
-    """The columns under the target's keys, and the rest under keys that it lacks. `ours` are the target's columns."""
-    theirs = {key: column_identity(column) for key, column in columns.items()}
+    """Returns the columns under the target's keys, and the rest under keys that the target lacks."""
+    identities = {key: column_identity(column) for key, column in columns.items()}
 
     def frequencies(key: str, other: str) -> tuple[float, float]:
-        return (_frequency(ours[key], own[key]), _frequency(columns[other], theirs[other])) if ours else (0.5, 0.5)
+        if not target_columns:
+            return 0.5, 0.5
+        return _frequency(target_columns[key], target[key]), _frequency(columns[other], identities[other])
 
-    found = match(own, theirs, frequencies, as_written=marks.as_written)
-    taken = {each.key for each in found.values()}
-    rest = {f"{key}\t" if key in own else key: column for key, column in columns.items() if key not in taken}
-    for key, each in found.items():
-        if each.usable:
-            column, flipped = columns[each.key], each.strand is Strand.OTHER
-            if each.conversion and each.conversion != SAME:
-                column = replace(column, conversion=each.conversion)
-            rest[key] = replace(column, key=key, flipped=flipped) if flipped or key != column.key else column
+    found = match(target, identities, frequencies, as_written=marks.as_written)
+    taken = {pair.key for pair in found.values()}
+    renamed = {f"{key}\t" if key in target else key: column for key, column in columns.items() if key not in taken}
+    for key, pair in found.items():
+        if pair.usable:
+            column, flipped = columns[pair.key], pair.strand is Strand.OTHER
+            if pair.conversion and pair.conversion != SAME:
+                column = replace(column, conversion=pair.conversion)
+            renamed[key] = replace(column, key=key, flipped=flipped) if flipped or key != column.key else column
     file = next(iter(columns.values())).table.file if columns else ""
-    return rest, Matching(file, found, {key: columns[key].name for key in taken}, len(own))
+    return renamed, Matching(file, found, {key: columns[key].name for key in taken}, len(target))
 
 
 def _frequency(column: Column, identity: Identity) -> float:

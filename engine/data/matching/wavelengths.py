@@ -20,32 +20,34 @@ _NM_TIMES_WAVENUMBER = 1e7
 
 
 def aligned(found: Profile, reference: Collection[str]) -> Profile:
-    """The profile, with the reference's key for each column that differs from it only in spelling."""
+    """Returns the profile, with the reference's key for each column that differs from it only in spelling."""
     if not (renamed := rounded_alike(found.columns, reference)):
         return found
     columns = (replace(column, key=renamed[key]) if key in renamed else column for key, column in found.columns.items())
     return Profile(found.table, {column.key: column for column in columns})
 
 
-def rounded_alike(own: Collection[str], reference: Iterable[str]) -> dict[str, str]:
-    """For each key that is one of the reference's but for rounding, or for R's changes to a name, that one."""
-    theirs = set(reference)
-    unmatched, spare = [key for key in own if key not in theirs], theirs.difference(own)
+def rounded_alike(keys: Collection[str], reference: Iterable[str]) -> dict[str, str]:
+    """Maps each key that is one of the reference's but for rounding, or for R's changes to a name, to that one."""
+    known = set(reference)
+    unmatched, spare = [key for key in keys if key not in known], known.difference(keys)
     if not (unmatched and spare):
         return {}
     as_in_r = {_as_in_r(key): key for key in sorted(spare)}
     renamed = {key: match for key in unmatched if (match := as_in_r.pop(_as_in_r(key), None))}
     spare -= set(renamed.values())
-    keys, grid = _grid(theirs)
-    if len(keys) < 2:
+    grid_keys, grid = _grid(known)
+    if len(grid_keys) < 2:
         return renamed
     steps = np.diff(grid)
-    room = _SHARE_OF_A_STEP * np.minimum(np.append(steps, np.inf), np.insert(steps, 0, np.inf))
-    room, midpoints = np.minimum(room, _SHARE_OF_THE_VALUE * np.abs(grid)), grid[:-1] + steps / 2
+    tolerance = _SHARE_OF_A_STEP * np.minimum(np.append(steps, np.inf), np.insert(steps, 0, np.inf))
+    tolerance, midpoints = np.minimum(tolerance, _SHARE_OF_THE_VALUE * np.abs(grid)), grid[:-1] + steps / 2
     for key, value in zip(*_grid(key for key in unmatched if key not in renamed), strict=True):
-        match = keys[place := np.searchsorted(midpoints, value)]
+        place = np.searchsorted(midpoints, value)
+        match = grid_keys[place]
         # Two whole numbers that differ are two names, as gene ids are.
-        if abs(grid[place] - value) <= room[place] * ("." in key + match) and match in spare:
+        allowed = tolerance[place] if "." in key + match else 0
+        if abs(grid[place] - value) <= allowed and match in spare:
             spare.remove(renamed.setdefault(key, match))
     return renamed
 
@@ -55,7 +57,7 @@ def _as_in_r(key: str) -> str:
 
 
 def _grid(keys: Iterable[str]) -> tuple[list[str], Floats]:
-    """The keys that are wavelengths, and their values, in rising order."""
+    """Returns the keys that are wavelengths, and their values, in rising order."""
     found = dict(sorted((value, key) for key in keys if (value := wavelength(key)) is not None))
     return list(found.values()), np.array(list(found))
 
@@ -73,7 +75,7 @@ class Resampling:
 
     @classmethod
     def between(cls, known: Iterable[str], wanted: Sequence[str]) -> "Resampling | None":
-        """None unless the known keys are an instrument's grid, as numbered genes and lists of peaks are not."""
+        """Returns None unless the known keys are an instrument's grid, as numbered genes and lists of peaks are not."""
         keys, grid = _grid(known)
         numbered = len(keys) and grid[0] < 100 and not np.any(grid % 1)
         if not wanted or len(keys) < _LEAST_GRID or numbered or _even(np.diff(grid)).mean() < 0.7:
@@ -94,7 +96,7 @@ class Resampling:
         return spectra[:, self.below] * (1 - self.share) + spectra[:, self.below + 1] * self.share
 
     def spread(self, coefficients: Floats) -> Floats:
-        """Coefficients on the known wavelengths that predict as these do on the resampled ones."""
+        """Returns coefficients on the known wavelengths that predict as these do on the resampled ones."""
         places, shares = np.r_[self.below, self.below + 1], np.r_[1 - self.share, self.share]
         return np.bincount(places, np.tile(coefficients, 2) * shares, len(self.known)).astype(float)
 

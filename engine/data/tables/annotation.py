@@ -15,7 +15,7 @@ _WINDOW = 200
 
 
 def name_column(table: Table) -> int:
-    """The first column, unless it is empty, only numbers the rows, or holds chromosomes."""
+    """Returns the column of names: the first that is not empty, and neither numbers the rows nor holds positions."""
     for place, column in enumerate(table.cells.T[:4]):
         title, numbers = table.header[place], table.numbers(column)
         counts = vocabulary.is_unnamed(title) and numbers[0] in (0, 1) and np.all(np.diff(numbers) == 1)
@@ -25,14 +25,14 @@ def name_column(table: Table) -> int:
 
 
 def sample_places(table: Table, wanted: Set[str], sample_ids: Set[str]) -> tuple[int, ...]:
-    """`wanted` holds the keys of the rows that the user has named, and `sample_ids` the sample sheets' ids."""
+    """Returns the samples' columns.
+
+    `wanted` holds the keys of the rows that the user has named, and `sample_ids` the sample sheets' ids.
+    """
     corner, header = name_column(table), table.header
     places = [place for place in range(corner + 1, len(header)) if header[place] or not table.headed]
-    listed = (
-        {name for block in matching_blocks(header[corner + 1 :], sample_ids).values() for name in block}
-        if sample_ids
-        else set()
-    )
+    blocks = matching_blocks(header[corner + 1 :], sample_ids) if sample_ids else {}
+    listed = {name for block in blocks.values() for name in block}
     sure = np.array([name in listed for name in header])
     for row, name in enumerate(table.texts(table.cells[:, corner])):
         if column_key(name) in wanted or vocabulary.OUTCOME.fits(name):
@@ -42,21 +42,22 @@ def sample_places(table: Table, wanted: Set[str], sample_ids: Set[str]) -> tuple
     if places and numbered[places].mean() >= 0.5:
         # Before samples that all have numbers in their names, a column that has none is one more description.
         leading = places[: int(np.argmax((numbered & ~describes)[places]))]
-        describes[leading] |= np.array(
-            [sure.any() or not vocabulary.CONTROL.fits(header[at]) for at in leading], dtype=bool
-        )
+        for place in leading:
+            if sure.any() or not vocabulary.CONTROL.fits(header[place]):
+                describes[place] = True
     return tuple(place for place in places if sure[place] or not describes[place]) or tuple(places)
 
 
 def _holds_words(table: Table) -> Flags:
-    """Text among samples of numbers, or anything but calls among genotypes."""
+    """Returns the columns that hold text among samples of numbers, or anything but calls among genotypes."""
     cells = table.cells[-_WINDOW:]
     text = table.is_text(cells)
     used, places = np.unique(word_places(cells), return_inverse=True)
-    calls = np.array([at >= 0 and read_call(table.words[at].text) is not None for at in used.tolist()])[
-        places.reshape(cells.shape)
-    ]
-    unlike = ~calls & (text | np.isfinite(table.numbers(cells))) if calls.mean() > 0.4 else text
+    is_call = np.array([place >= 0 and read_call(table.words[place].text) is not None for place in used.tolist()])
+    calls = is_call[places.reshape(cells.shape)]
+    are_genotypes = calls.mean() > 0.4
+    unlike = ~calls & (text | np.isfinite(table.numbers(cells))) if are_genotypes else text
     # Such a column may be mostly empty, as a list of contaminants is.
     describes = unlike.sum(axis=0) > 0.5 * np.count_nonzero(~table.is_gap(cells), axis=0)
-    return describes if calls.mean() > 0.4 or text.mean() < 0.5 or describes.mean() < 0.75 else np.zeros_like(describes)
+    samples_hold_words = not are_genotypes and text.mean() >= 0.5 and describes.mean() >= 0.75
+    return np.zeros_like(describes) if samples_hold_words else describes

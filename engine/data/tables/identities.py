@@ -17,7 +17,7 @@ _LEAST_BASES = 20
 
 
 def described_identities(table: Table, places: Iterable[int]) -> list[Identity]:
-    """One for each row, or none."""
+    """Returns an identity for each row from the columns at `places`, or none if they describe nothing."""
     titled = {
         " ".join(vocabulary.words_of(table.header[place])): table.cells[:, place] for place in sorted(places)[::-1]
     }
@@ -26,22 +26,25 @@ def described_identities(table: Table, places: Iterable[int]) -> list[Identity]:
         return table.texts(titled[title]) if title in titled else [""] * table.size
 
     def located(markers: Iterable[Identity]) -> list[Identity]:
-        places = zip(texts("chrom" if "chrom" in titled else "chr"), texts("pos"), strict=True)
-        return [replace(each, locus=locus_of(":".join(place))) for each, place in zip(markers, places, strict=True)]
+        chromosomes = texts("chrom" if "chrom" in titled else "chr")
+        return [
+            replace(marker, locus=locus_of(f"{chromosome}:{position}"))
+            for marker, chromosome, position in zip(markers, chromosomes, texts("pos"), strict=True)
+        ]
 
     for counted, other in (("counted", "alt"), ("alt", "ref"), ("a1", "a2")):
         if counted in titled and other in titled:
             return located(map(Identity.of_marker, texts(counted), texts(other)))
     if "alleles" in titled:
         pairs = zip(texts("alleles"), texts("strand"), strict=True)
-        return located(Identity.of_marker(*each.split("/")[::-1], minus=strand == "-") for each, strand in pairs)
+        return located(Identity.of_marker(*alleles.split("/")[::-1], minus=strand == "-") for alleles, strand in pairs)
     mz, rt = (next(filter(pattern.fullmatch, titled), None) for pattern in (_MZ, _RT))
     if mz and rt:
         peaks = np.nan_to_num(np.c_[table.numbers(titled[mz]), table.numbers(titled[rt])])
         return [Identity(mz=mass, rt=time) for mass, time in peaks.tolist()]
     for title in titled:
         start = table.texts(titled[title][:20])
-        bases = all(len(each) >= _LEAST_BASES and not each.upper().strip("ACGTUN") for each in start)
+        bases = all(len(text) >= _LEAST_BASES and not text.upper().strip("ACGTUN") for text in start)
         if bases or (_SEQUENCE.fullmatch(title) and all(map(str.isalpha, start))):
             return [Identity(sequence=text.upper()) for text in texts(title)]
     return []

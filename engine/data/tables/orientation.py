@@ -19,7 +19,10 @@ from engine.data.wrappers import bare_matches, matching_blocks
 
 
 def has_samples_in_columns(table: Table, wanted: Set[str], sample_ids: Set[str]) -> bool:
-    """`wanted` holds the keys of columns that the user has named, and `sample_ids` those of the sample sheets."""
+    """Returns whether the table is to be turned.
+
+    `wanted` holds the keys of the columns that the user has named, and `sample_ids` the sample sheets' ids.
+    """
     corner = name_column(table)
     across, down = table.header[corner + 1 :], table.texts(table.cells[:, corner])
     repeats = 2 * len(set(down)) <= len(down)
@@ -46,9 +49,10 @@ def _has_a_role(name: str) -> bool:
 
 
 def with_samples_in_rows(table: Table, places: Sequence[int] | None) -> Table:
-    """`places` are the samples' columns, if the table is to be turned."""
+    """Returns the table, turned if `places` gives the columns that are its samples."""
     table = replace(table, input=table.input.with_options(samples_in_columns=places is not None))
-    table = table if places is None else _turned(table, np.array(places, dtype=np.intp))
+    if places is not None:
+        table = _turned(table, np.array(places, dtype=np.intp))
     if not table.size:
         raise InputError(f"{table.file} has no samples when it is read with one in each column.")
     return table
@@ -73,12 +77,10 @@ def _turned(table: Table, places: Ints) -> Table:
 
 
 def _title(corner: str, names: list[Word]) -> str:
-    """The header usually names the samples, but it may be a row like the others, such as their outcomes."""
+    """Returns the title for the old header, which usually names the samples but may hold their outcomes."""
     like_ids = len(set(names)) == len(names) and not any(word.number % 1 > 0 for word in names)
-    if (
-        vocabulary.FEATURE.fits(corner)
-        or not corner
-        or (like_ids and not (vocabulary.SAMPLE.fits(corner) or _has_a_role(corner)))
-    ):
+    if not corner or vocabulary.FEATURE.fits(corner):
+        return "sample"
+    if like_ids and not (vocabulary.SAMPLE.fits(corner) or _has_a_role(corner)):
         return "sample"
     return corner

@@ -68,14 +68,14 @@ def with_described_units(table: Table) -> Table:
 
 
 def row_kinds(table: Table) -> Ints:
-    """From the outside in: each kind is looked for among the rows that the earlier ones have left."""
+    """Returns each row's kind. Each kind is looked for among the rows that the outer ones have left."""
     kinds, start, stop = np.zeros(table.size, np.intp), 0, table.size
     if not table.input.options.samples_in_columns:
         above = table.rows_above_header
         start = above + _descriptions(table.rows(slice(above, None)))
         stop = start + _footer_start(table.rows(slice(start, None)))
         kinds[:above], kinds[above:start], kinds[stop:] = RowKind.HEADER, RowKind.DESCRIPTION, RowKind.FOOTER
-    kinds[start:stop] = RowKind.TOTAL * _totals(table.rows(slice(start, stop)))
+    kinds[start:stop] = np.where(_totals(table.rows(slice(start, stop))), RowKind.TOTAL, RowKind.DATA)
     return kinds
 
 
@@ -84,18 +84,19 @@ def _label(table: Table, row: int) -> str:
 
 
 def _labelled(table: Table, samples: Floats) -> Flags:
-    """The columns in which all these samples have a label, such as their id or their site."""
+    """Returns the columns in which all these samples have a label, such as their id or their site."""
     return np.logical_and.reduce(table.is_text(samples))
 
 
 def _descriptions(table: Table) -> int:
-    """How many rows of units or labels come first."""
+    """Returns how many rows of units or labels come first."""
     has_numbers = np.isfinite(table.numbers(table.cells[: _MOST_DESCRIPTIONS + 1])).any(axis=1)
-    below = table.cells[(first := int(has_numbers.argmax())) :][:20]
+    first = int(has_numbers.argmax())
+    below = table.cells[first : first + 20]
     numeric, labelled = np.isfinite(table.numbers(below)).mean(axis=0) > 0.5, _labelled(table, below)
 
     def describes(cells: Floats) -> bool:
-        """A sample whose every measurement failed has its labels, and one word over and over."""
+        """Tells a row of units or labels from a sample whose every measurement failed, which repeats one word."""
         texts = np.array(table.texts(cells), dtype=object)
         words = set(texts[numeric & table.is_text(cells)])
         no_labels = labelled.any() and all(text in ("", "-") for text in texts[labelled])
@@ -106,7 +107,7 @@ def _descriptions(table: Table) -> int:
 
 
 def _footer_start(table: Table) -> int:
-    """Instruments add limits of detection and the like, often after a blank line."""
+    """Returns where the footer starts. Instruments add limits of detection and more, often after a blank line."""
     tail, start = range(max(1, table.size - _MOST_FOOTER_ROWS, table.size // 2), table.size), table.size
     while start - 1 in tail and _LIMIT.fullmatch(_label(table, start - 1)):
         start -= 1
@@ -116,7 +117,7 @@ def _footer_start(table: Table) -> int:
 
 
 def _starts_a_footer(table: Table, start: int) -> bool:
-    """Samples have labels, such as their plate, or else numbers in their names. A footer's rows have only titles."""
+    """Returns whether the rows from `start` have only titles, where samples have labels or numbered names."""
     labelled = _labelled(table, table.cells[:start][-50:])
     if _LIMIT.fullmatch(_label(table, start)):
         return True
@@ -128,7 +129,7 @@ def _starts_a_footer(table: Table, start: int) -> bool:
 
 
 def _totals(table: Table) -> Flags:
-    """With the remarks that may end a table, and the statistics that go by any other name or by none."""
+    """Returns the rows of totals, of other statistics with or without a name, and of remarks at the table's end."""
     found, end = _labelled_totals(table) | _means_with_deviations(table), table.size
     while end > 1 and (found[end - 1] or _is_remark(table, end - 1)):
         end -= 1
@@ -148,7 +149,7 @@ def _rows_with(table: Table, pattern: re.Pattern[str]) -> Flags:
 
 
 def _labelled_totals(table: Table) -> Flags:
-    """A sample called Total, or rated "average", has the other labels that samples have. A total lacks them."""
+    """Returns the rows that are called totals and lack the other labels, which a sample called Total has."""
     sure = _rows_with(table, _TOTAL)
     if not 0 < sure.sum() <= table.size / 2:
         return np.zeros_like(sure)
@@ -157,18 +158,19 @@ def _labelled_totals(table: Table) -> Flags:
         return np.zeros_like(sure)
     usual = table.is_text(table.cells[samples]).sum(axis=1).min()
     if usual <= 1:
+        # With no other label to go by, only one or two totals at the very end count.
         at_end = np.logical_and.accumulate(found[::-1])[::-1]
-        return at_end & (np.sum(sure & at_end) == sure.sum() <= 2)
+        return at_end if at_end[sure].all() and sure.sum() <= 2 else np.zeros_like(sure)
     for row in np.flatnonzero(found):
         found[row] = table.is_text(table.cells[row]).sum() == 1
-    return found & (found.sum() <= table.size / 3)
+    return found if found.sum() <= table.size / 3 else np.zeros_like(found)
 
 
 def _means_with_deviations(table: Table) -> Flags:
-    """A few rows have cells such as 75.2 ± 12.1, and no plain number."""
+    """Returns the rows, if they are few, that have cells such as 75.2 ± 12.1 and no plain number."""
     found = _rows_with(table, _MEAN_AND_DEVIATION)
     found[found] = np.isfinite(table.cells[found]).sum(axis=1) == 0
-    return found & (found.sum() <= table.size / 5)
+    return found if found.sum() <= table.size / 5 else np.zeros_like(found)
 
 
 def _is_remark(table: Table, row: int) -> bool:

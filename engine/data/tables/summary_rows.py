@@ -17,7 +17,7 @@ def summary_rows(table: Table) -> Flags:
     if table.size <= _LEAST_SAMPLES:
         return np.zeros(table.size, bool)
     places = np.flatnonzero(np.isfinite(table.numbers(table.cells[:: 1 + table.size // 5])).mean(axis=0) > 0.5)
-    if not places[1:].size:
+    if len(places) < 2:
         return np.zeros(table.size, bool)
     # The last column is often the outcome, which is what tells a sample with average features from a mean.
     places = places[:: -1 - len(places) // _MOST_COLUMNS]
@@ -30,11 +30,12 @@ def summary_rows(table: Table) -> Flags:
 
 
 def _after_blocks(numbers: Floats) -> Flags:
-    """Each block runs from the last summary to a row with its mean or its sum, which other statistics may follow."""
+    """Returns the rows that hold the mean or the sum of the block above them, and any statistics that follow."""
     found, start = np.zeros(len(numbers), bool), 0
     while (end := _block_end(numbers, start)) is not None:
         samples, rest = numbers[start:end], numbers[end : end + _MOST_ROWS]
-        moments = _moments(_sums(samples - (centre := np.nan_to_num(samples[0]))), centre)
+        centre = np.nan_to_num(samples[0])
+        moments = _moments(_sums(samples - centre), centre)
         agree = _agree(rest, np.vstack([moments, _other_statistics(samples, moments)]))
         start = end + max(1, int(np.logical_and.accumulate(agree).sum()))
         found[end:start] = True
@@ -53,7 +54,7 @@ def _block_end(numbers: Floats, start: int) -> int | None:
 
 
 def _at_the_end(numbers: Floats) -> Flags:
-    """A least or greatest value may be one sample's, so such rows count only beside a mean, a sum or a deviation."""
+    """Returns the last rows that hold statistics. An extreme may be a sample's, so it counts only beside a moment."""
     found, start = np.zeros(len(numbers), bool), max(_LEAST_SAMPLES, len(numbers) - _MOST_ROWS)
     centre = np.nan_to_num(numbers[len(numbers) // 2])
     sums = _sums(numbers[:start] - centre)
@@ -97,7 +98,7 @@ def _agree(rows: Floats, statistics: Floats) -> Flags:
 
 
 def _chance(row: Floats, samples: Floats) -> float:
-    """The chance that a sample has a value is the width of its last digit times the density there, taken as normal."""
+    """Returns the chance that a sample has these values: each last digit's width times the normal density there."""
     chance = 1.0
     for value, rounding, column in zip(row, rounding_of(row), samples.T, strict=True):
         column = column[np.isfinite(column)]
@@ -105,7 +106,9 @@ def _chance(row: Floats, samples: Floats) -> float:
             continue
         distance = min(abs(value - column.mean()) / column.std(), 3)
         is_measured = len(np.unique(column)) > min(_MANY_LEVELS, len(column) / 2)
-        chance *= np.exp(-(distance**2) / 2) * (min(1, rounding / column.std()) if is_measured else 1)
+        width = min(1, rounding / column.std()) if is_measured else 1
+        chance *= np.exp(-(distance**2) / 2) * width
         # A value that no sample comes near, such as a sum, is evidence however it is rounded.
-        chance *= 1 if column.min() <= value <= column.max() else 0.1
+        if not column.min() <= value <= column.max():
+            chance *= 0.1
     return float(chance)

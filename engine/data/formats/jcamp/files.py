@@ -28,19 +28,24 @@ def is_jcamp(source: Input) -> bool:
 
 
 def with_spectra_together(files: tuple[Input, ...]) -> tuple[Input, ...]:
-    """Files of one spectrum each are the samples of one study for each folder, and are known by their names."""
+    """Joins the files of one spectrum each into one study for each folder. Their names become the samples' ids."""
     folders: dict[str, list[Input]] = {}
     for source in files:
         if is_jcamp(source) and len(_blocks(source.read_bytes())) == 1:
             folders.setdefault(source.folder, []).append(source)
     for folder, (first, *others) in folders.items():
-        named = (
-            f"##TITLE={each.stem}\n##$FIRST".encode() + _blocks(each.read_bytes())[0].lstrip()[2:]
-            for each in (first, *others)
-        )
-        joined = Input(f"{folder or 'Spectra'}.jdx", b"\n".join(named), folder=folder) if others else first
-        files = tuple(joined if each is first else each for each in files if not any(each is other for other in others))
+        if not others:
+            continue
+        content = b"\n".join(map(_titled_by_file, (first, *others)))
+        joined = Input(f"{folder or 'Spectra'}.jdx", content, folder=folder)
+        kept = (file for file in files if not any(file is other for other in others))
+        files = tuple(joined if file is first else file for file in kept)
     return files
+
+
+def _titled_by_file(source: Input) -> bytes:
+    """Returns the file's one block, with the file's name as its title and its own title under another label."""
+    return f"##TITLE={source.stem}\n##$FIRST".encode() + _blocks(source.read_bytes())[0].lstrip()[2:]
 
 
 def _blocks(content: bytes) -> list[bytes]:
@@ -53,7 +58,7 @@ def in_signal_of(first: Input, source: Input) -> Input:
 
 
 def read_jcamp(source: Input, progress: Progress) -> Table:
-    """Every spectrum is brought to the first one's grid and signal, and any concentrations become columns."""
+    """Brings every spectrum to the first one's grid and signal, and makes columns of any concentrations."""
     if not (blocks := _blocks(source.read_bytes())):
         raise InputError(f"{source.name} holds no spectrum that Poolwise can read. Export the spectra as CSV.")
     first = read_spectrum(blocks[0], source.name)
@@ -72,16 +77,21 @@ def read_jcamp(source: Input, progress: Progress) -> Table:
         ids.append(vocabulary.verbatim(spectrum.title))
         spectra[row] = _on_grid(grid, spectrum.x, spectrum.values_as(signal, source.name))
         amounts.append({name: vocabulary[value] for name, value in spectrum.amounts.items()})
-    names = list(dict.fromkeys(name for each in amounts for name in each))
-    cells = np.column_stack([ids, np.array([[each.get(name, np.nan) for name in names] for each in amounts]), spectra])
+    names = list(dict.fromkeys(name for by_name in amounts for name in by_name))
+    concentrations = np.array([[by_name.get(name, np.nan) for name in names] for by_name in amounts])
+    cells = np.column_stack([ids, concentrations, spectra])
     header = ("sample", *names, *(spell_number(float(f"{x:.8g}")) for x in grid.tolist()))
     read = source.with_options(encoding=None, separator=None, decimal=".", header_row=NO_HEADER, signal=signal or None)
-    notes = tuple(_conversion(source, own, signal, count) for own, count in signals.items() if own not in ("", signal))
+    notes = tuple(
+        _conversion(source, given, signal, count) for given, count in signals.items() if given not in ("", signal)
+    )
     return Table(read, header, cells, vocabulary.words, np.arange(len(blocks)) + 1, notes=notes)
 
 
-def _conversion(source: Input, own: str, signal: str, count: int) -> Decision:
-    text = f"Converted {counted(count, 'sample')} of {source.name} from {own} to {signal}, to match the first spectra."
+def _conversion(source: Input, given: str, signal: str, count: int) -> Decision:
+    text = (
+        f"Converted {counted(count, 'sample')} of {source.name} from {given} to {signal}, to match the first spectra."
+    )
     return Decision(DecisionKind.UNITS, text, count=count, weighty=True)
 
 

@@ -16,20 +16,19 @@ _COMPRESSED_TOKEN = re.compile(r"[^\s,;][\d.]*")
 
 
 def ordinates(lines: list[str], most: int) -> list[float]:
-    """Raises ValueError where a check fails, or where there are more than `most`."""
+    """Returns the values, and raises `ValueError` where a check fails or there are more than `most`."""
     if not _COMPRESSED.search("\n".join(lines)):
-        return [
-            float(token) if token != "?" else math.nan for line in lines for token in _PLAIN_TOKEN.findall(line)[1:]
-        ]
+        tokens = [token for line in lines for token in _PLAIN_TOKEN.findall(line)[1:]]
+        return [math.nan if token == "?" else float(token) for token in tokens]
     values: list[float] = []
     checked = False
     for line in lines:
         tokens = _COMPRESSED_TOKEN.findall(line)[1:]
-        own = list(_decoded(tokens, most))
+        decoded = list(_decoded(tokens, most))
         # After a line that ends in a difference, the next one starts by repeating its last value.
-        if checked and own and not math.isclose(own.pop(0), values[-1]):
+        if checked and decoded and not math.isclose(decoded.pop(0), values[-1]):
             raise ValueError
-        values += own
+        values += decoded
         if len(values) > most:
             raise ValueError
         checked = next((token[0] in _DIF for token in reversed(tokens) if token[0] not in _DUP), checked)

@@ -33,23 +33,27 @@ class Spectrum:
 
     @property
     def signal(self) -> str:
-        """What its values are, or "" if the file does not say that they are absorbances or shares of the light."""
+        """Returns what its values are, or "" unless the file calls them absorbances or shares of the light."""
         for name in _SHARES_OF_LIGHT:
             if name[:7] in self.y_units or self.y_units.replace(" ", "") == f"%{name[0]}":
                 return _PERCENT + name if np.fmax.reduce(self.y) > _MOST_OF_A_FRACTION else name
         return _ABSORBANCE if self.y_units.startswith("abs") else ""
 
     def values_as(self, signal: str, file: str) -> Floats:
-        own = self.signal
-        if own == signal or not (own and signal):
+        given = self.signal
+        if given == signal or not (given and signal):
             return self.y
-        if _ABSORBANCE not in (own, signal) and own.removeprefix(_PERCENT) != signal.removeprefix(_PERCENT):
-            raise InputError(f"In {file}, {quoted(self.title)} is a {own}, which cannot be compared with a {signal}.")
-        # T = 10^−A
-        share = 10**-self.y if own == _ABSORBANCE else self.y / (100 if own.startswith(_PERCENT) else 1)
+        if _ABSORBANCE not in (given, signal) and given.removeprefix(_PERCENT) != signal.removeprefix(_PERCENT):
+            raise InputError(f"In {file}, {quoted(self.title)} is a {given}, which cannot be compared with a {signal}.")
+        if given == _ABSORBANCE:
+            share = 10**-self.y  # T = 10^−A
+        elif given.startswith(_PERCENT):
+            share = self.y / 100
+        else:
+            share = self.y
         if signal == _ABSORBANCE:
             return -np.log10(np.where(share > 0, share, np.nan))
-        return share * (100 if signal.startswith(_PERCENT) else 1)
+        return 100 * share if signal.startswith(_PERCENT) else share
 
 
 def read_spectrum(block: bytes, file: str) -> Spectrum:

@@ -32,7 +32,7 @@ def marks_handling(column: Column) -> bool:
         return False
     if vocabulary.SITE.fits(name):
         return len(labels) <= _MOST_BATCHES
-    named = vocabulary.GROUP.fits(name) or (vocabulary.BATCH.fits(name) and not vocabulary.words_of(name)[1:])
+    named = vocabulary.GROUP.fits(name) or (vocabulary.BATCH.fits(name) and len(vocabulary.words_of(name)) < 2)
     return named and (column.holds_codes or len(labels) > _MOST_KINDS)
 
 
@@ -46,14 +46,14 @@ def predictive_sites(dataset: Dataset, request: ImportRequest, pooled: PooledRow
         if not (labelled and (regional or vocabulary.SITE.fits(column.name))) or column.repeated:
             continue
         codes = pooled.labels(column.key)[1]
-        own = np.where(pooled.studies == 0, codes, 0)
-        levels = len(np.unique(own[own > 0]))
-        if not 1 < levels <= min(_MOST_BATCHES, np.count_nonzero(own) / LEAST_OF_A_LEVEL):
+        in_target = np.where(pooled.studies == 0, codes, 0)
+        levels = len(np.unique(in_target[in_target > 0]))
+        if not 1 < levels <= min(_MOST_BATCHES, np.count_nonzero(in_target) / LEAST_OF_A_LEVEL):
             continue
         # Where the site all but gives the class, it is a question.
         if pooled.two_valued and pooled.times is None and _coincides(column, pooled):
             continue
-        if max(pooled.outcome_likeness(labels).z for labels in (own, codes)) > _PREDICTS:
+        if max(pooled.outcome_likeness(labels).z for labels in (in_target, codes)) > _PREDICTS:
             found.append(column)
     return found
 
@@ -66,7 +66,7 @@ def site_decision(column: Column) -> Decision:
 
 
 def check_study_column(datasets: list[Dataset], studies: list[StudyRows], request: ImportRequest) -> None:
-    """A guessed study column in whose every study the class is constant is a batch that coincides with it."""
+    """Asks about a guessed study column within which the class is constant, since it may be a batch."""
     if request.study and all(len(np.unique(study.outcome)) < 2 for study in studies):
         raise _question(next(filter(None, (dataset.find(request.study) for dataset in datasets))), request)
 
@@ -85,10 +85,10 @@ def confounded_batches(
 
 
 def _may_be_batch(column: Column, two_classes: bool) -> bool:
-    """Goes by its name or labels, since a column that only restates the outcome coincides with it too."""
+    """Judges by the name or the labels, since a column that only restates the outcome coincides with it too."""
     if column.kind is Kind.WITHHELD or vocabulary.OUTCOME.fits(column.name):
         return False
-    abbreviated = any(word.text[1:] and word.text.isalpha() for word in column.words)
+    abbreviated = any(len(word.text) > 1 and word.text.isalpha() for word in column.words)
     coded = column.kind is Kind.CATEGORY and column.holds_codes and not abbreviated
     # An amount can truly follow the day or a coded level, as growth and standards do.
     timed = column.kind is Kind.DATE or vocabulary.DAY.fits(column.name)
@@ -100,7 +100,8 @@ def _coincides(column: Column, pooled: PooledRows) -> bool:
     codes = np.where(in_target, pooled.labels(column.key)[1], 0)
     if not 1 < len(np.unique(codes[codes > 0])) <= min(_MOST_BATCHES, in_target.sum() / 3):
         return False
-    return pooled.outcome_likeness(codes + in_target).correlation > _COINCIDES
+    # The target's rows with no label count as one more batch.
+    return pooled.outcome_likeness(np.where(in_target, codes + 1, 0)).correlation > _COINCIDES
 
 
 def _question(column: Column, request: ImportRequest) -> NeedsChoice:

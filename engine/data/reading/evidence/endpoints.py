@@ -12,7 +12,7 @@ _ASSOCIATED = 1.64
 
 
 def later_endpoints(dataset: Dataset, request: ImportRequest, pooled: PooledRows, columns: list[Column]) -> set[Column]:
-    """A name nominates one of these columns. Its values must be a time with a status, or tell of the outcome."""
+    """Returns the columns that a name nominates, and that are a time with a status or tell of the outcome."""
     every = [column for column in dataset.loose if column.name != request.status]
     among_endpoints = pooled.two_valued or vocabulary.LATER_RESULT.fits(request.outcome or "")
 

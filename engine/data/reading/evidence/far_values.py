@@ -42,7 +42,10 @@ def outcome_nines(datasets: list[Dataset], request: ImportRequest, *, cautious: 
         columns = [column for dataset in datasets if (column := dataset.find(name)) and column.kind is Kind.NUMBER]
         if columns:
             values = _values(columns)
-            codes[columns[0].key] = (*_far_nines(values), *([9.0] if _is_ninth_code(values) else []))
+            far = _far_nines(values)
+            if _is_ninth_code(values):
+                far.append(9.0)
+            codes[columns[0].key] = tuple(far)
     found = GapCodes(codes).without(request.reals)
     for dataset in datasets if cautious else ():
         if (outcome := dataset.find(request.outcome or "")) and -9 in found.of(outcome.key):
@@ -51,7 +54,7 @@ def outcome_nines(datasets: list[Dataset], request: ImportRequest, *, cautious: 
 
 
 def _check_minus_nine(outcome: Column) -> None:
-    """To drop a real outcome would lose the very sample that says most."""
+    """Asks about a −9 near the other outcomes, since to drop a real one would lose the most telling sample."""
     values = outcome.numbers()
     rows, others = np.flatnonzero(values == -9), values[np.isfinite(values) & ~np.isin(values, NINES)]
     if len(rows) and len(others) and others.min() + 9 < np.ptp(others):
@@ -104,7 +107,7 @@ def _values(columns: list[Column]) -> Floats:
 
 
 def _with_codes_as_typed(column: Column) -> Floats:
-    """Converted to another unit, −999 would no longer be known for a code."""
+    """Returns the numbers with their codes unconverted. In another unit, −999 would not be known for one."""
     if column.conversion == SAME:
         return column.numbers()
     typed = column.table.numbers(column.cells)
@@ -129,7 +132,7 @@ def _far_nines(values: Floats) -> list[float]:
 
 
 def _is_ninth_code(values: Floats) -> bool:
-    """Questionnaires write 9 for no answer, beside answers of 0 to 2."""
+    """Returns whether 9 stands beside answers of 0 to 2, as questionnaires write it for no answer."""
     nines = np.count_nonzero(values == 9)
     return bool(3 <= nines < len(values) / 2 and np.isin(values, (0, 1, 2, 9)).all() and values.min() < 2)
 
@@ -141,13 +144,17 @@ def _is_far_zero(values: Floats, name: str) -> bool:
         return False
     if vocabulary.NEVER_ZERO.fits(name):
         return bool(np.quantile(others, 0.05) > np.median(others) / 5 and others.min() > np.median(others) / 10)
-    return bool(others.mean() > _FAR_ZERO * others.std() < 2 * others.min())
+    far = _FAR_ZERO * others.std()
+    return bool(others.mean() > far and 2 * others.min() > far)
 
 
 def _column_codes(
     columns: list[Column], pooled: PooledRows, outcome: Floats, of_family: tuple[float, ...] | None
 ) -> tuple[tuple[float, ...], list[Decision]]:
-    """The log odds of a gap come from convention and the name, and the rows' outcomes can overturn them."""
+    """Returns a column's codes, and decisions on those kept as real.
+
+    Convention and the name give the log odds of a gap, and the rows' outcomes can overturn them.
+    """
     name, values = columns[0].name, _values(columns)
     odds = dict.fromkeys(_far_nines(values), TIP)
     if of_family is not None:
@@ -162,13 +169,15 @@ def _column_codes(
             odds[0.0] = TIP / 2 if share <= _FEW else -TIP
     present = [code for code in odds if code in values]
     codes, kept = [*(of_family or ()), *(code for code in odds if code not in present)], []
-    own = pooled.numbers(columns[0].key) if present else values
+    numbers = pooled.numbers(columns[0].key) if present else values
     for code in present:
-        rows = np.isfinite(own + outcome) & ((own == code) | ~np.isin(own, present))
-        suspect = own[rows] == code
+        rows = np.isfinite(numbers + outcome) & ((numbers == code) | ~np.isin(numbers, present))
+        suspect = numbers[rows] == code
         evidence = 0.0
         if suspect.any():
-            evidence = evidence_for_real(own[rows], outcome[rows], pooled.studies[rows], suspect, own_level=code == 0)
+            evidence = evidence_for_real(
+                numbers[rows], outcome[rows], pooled.studies[rows], suspect, own_level=code == 0
+            )
         if evidence < odds[code]:
             codes.append(code)
         elif odds[code] > 0:
@@ -182,15 +191,16 @@ def _family_codes(family: list[Column]) -> tuple[tuple[float, ...], set[str]]:
     family = sorted(family, key=lambda column: id(column.table))
     for column in family:
         places[column.table].append(column.place)
-    lows, highs = np.hstack([np.take(table.extremes, own, axis=1) for table, own in places.items()])
+    lows, highs = np.hstack([np.take(table.extremes, of_table, axis=1) for table, of_table in places.items()])
     uses = {code: np.count_nonzero((lows == code) | (highs == code)) for code in (*NINES, *_NO_CALLS)}
     low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
     if low in uses or high in uses:
         low, high = _range_without(places, [code for code in uses if uses[code]])
     codes = []
     for code in NINES:
-        far = abs(code) > (FAR if uses[code] else _FAR_UNSEEN) * (high if code > 0 else -low)
-        if far and (high > 0 or code != 99):
+        reach = FAR if uses[code] else _FAR_UNSEEN
+        nearest = high if code > 0 else -low
+        if abs(code) > reach * nearest and (high > 0 or code != 99):
             codes.append(code)
     # Rare counts would have their 3s and 4s. Markers that are coded −1, 0 and 1 have no 2s, and copy numbers have few.
     if len(family) >= _LEAST_MARKERS and low >= 0 and high == 2:
@@ -205,9 +215,9 @@ def _family_codes(family: list[Column]) -> tuple[tuple[float, ...], set[str]]:
 
 def _range_without(places: dict[Table, list[int]], codes: list[float]) -> tuple[float, float]:
     low, high = np.inf, -np.inf
-    for table, own in places.items():
-        for stretch in blocks(table.size, len(own)):
-            cells = table.cells[stretch].take(own, axis=1)
+    for table, of_table in places.items():
+        for stretch in blocks(table.size, len(of_table)):
+            cells = table.cells[stretch].take(of_table, axis=1)
             cells[np.isin(cells, codes)] = np.nan
             low, high = np.fmin.reduce(cells, None, initial=low), np.fmax.reduce(cells, None, initial=high)
     return low, high
@@ -215,7 +225,8 @@ def _range_without(places: dict[Table, list[int]], codes: list[float]) -> tuple[
 
 def are_singled_out(rows: Flags, dataset: Dataset, outcome: str, pooled: PooledRows) -> bool:
     """Tests the other columns together, and then the likeliest alone, with Bonferroni's correction."""
-    usable = [c for c in dataset.own.values() if (c.is_measurement or c.is_label) and c.key != outcome]
+    columns = (column for column in dataset.own.values() if column.key != outcome)
+    usable = [column for column in columns if column.is_measurement or column.is_label]
     others = []
     for column in usable[:: 1 + len(usable) // _MOST_LOOKED_AT]:
         if column.kind is Kind.NUMBER:
@@ -240,14 +251,19 @@ def _kept(name: str, code: float, count: int, witness: str) -> Decision:
 
 
 def gap_decisions(blanked: Blanked) -> Iterator[Decision]:
+    """Yields a decision for each code and column, or one for the code where very many columns have it."""
     for code, counts in blanked.items():
-        few = len(counts) <= _MOST_NAMED
-        for names in [[name] for name in counts] if few else [list(counts)]:
-            count, mark = sum(counts[name] for name in names), f"{names[0]}={code:.0f}" if few else f"{code:.0f}"
-            text = (
-                f"Read {code:.0f} as a gap in {counted(count, 'cell')} of {listed(names, 3)}. It lies far from the "
-                "other values there, and nothing bears it out."
-            )
-            yield Decision(
-                DecisionKind.GAP_CODE, text, tuple(names[:_MOST_NAMED]), count, (Undo("--real", mark),), True
-            )
+        if len(counts) > _MOST_NAMED:
+            yield _gap_decision(code, list(counts), counts.total(), f"{code:.0f}")
+        else:
+            for name, count in counts.items():
+                yield _gap_decision(code, [name], count, f"{name}={code:.0f}")
+
+
+def _gap_decision(code: float, names: list[str], count: int, mark: str) -> Decision:
+    text = (
+        f"Read {code:.0f} as a gap in {counted(count, 'cell')} of {listed(names, 3)}. It lies far from the "
+        "other values there, and nothing bears it out."
+    )
+    undo = (Undo("--real", mark),)
+    return Decision(DecisionKind.GAP_CODE, text, tuple(names[:_MOST_NAMED]), count, undo, weighty=True)

@@ -33,7 +33,7 @@ _QUANTITY = re.compile(r"(?:[^\W\d_]{3,}[ _]?)?(?:[<>≤≥]\d+|\d+(?: ?[-–] ?
 """An amount or a band that is written with words, such as 0.5 kg or Ages 7-12."""
 _LEAST_GROUPS = 3
 _MOST_LEVELS_OF_A_FACTOR = 5
-"""Of a diet or a stage, say. In a table of unlike columns, where such factors abound, twice as many."""
+"""A diet or a stage has this many. A table of unlike columns, where such factors abound, is allowed twice that."""
 _MOST_ROWS = 3000
 _MOST_FEATURES = _MOST_CANDIDATES = 200
 _LEVELS_FOR_A_CURVE = 12
@@ -45,7 +45,7 @@ class _Grouping:
     codes: Ints
     outcomes: Likeness
     features: Likeness | None
-    """None unless they are alike too."""
+    """The likeness of the features, or None unless they are alike too."""
 
     @property
     def z(self) -> float:
@@ -86,7 +86,8 @@ class GroupFinder:
         if len(cells) == len(np.unique(codes[rows])):
             return True
         values = np.c_[self._pooled.ranks[rows], self._features(rows, column.key)]
-        np.add.at(means := np.zeros((len(cells), values.shape[1])), places, values)
+        means = np.zeros((len(cells), values.shape[1]))
+        np.add.at(means, places, values)
         labels, studies = codes[rows][firsts], indicators(self._studies[rows][firsts])
         means /= np.sqrt(np.bincount(places))[:, None]
         return any(likeness(part, labels, studies).z > _SHARED_Z for part in (means[:, :1], means[:, 1:]))
@@ -94,9 +95,9 @@ class GroupFinder:
     def _candidates(self) -> list[Column]:
         dataset = next(iter(self._selection.offered))
         taken = {*dataset.joined_by, *(dataset.find(covariate.column_name) for covariate in self._selection.covariates)}
-        free = [c for c in loose_without_role(dataset, self._request) if c.named and not c.repeated]
+        free = [column for column in loose_without_role(dataset, self._request) if column.named and not column.repeated]
         kinds = (Kind.CATEGORY, Kind.TEXT, Kind.ID, Kind.DATE)
-        labels = (c for c in free if c.kind in kinds or (c.kind is Kind.NUMBER and c.whole))
+        labels = (column for column in free if column.kind in kinds or (column.kind is Kind.NUMBER and column.whole))
         return [column for column in labels if column not in taken][:_MOST_CANDIDATES]
 
     def _grouping(self, column: Column) -> _Grouping | None:
@@ -105,12 +106,14 @@ class GroupFinder:
         if len(np.unique(codes[(self._studies == self._studies.min()) & (codes > 0)])) < _LEAST_GROUPS:
             return None
         nested = self._several and len(np.unique(by_study[codes > 0])) == levels
-        most = _MOST_LEVELS_OF_A_FACTOR * (1 if len(self._selection.features) > 30 else 2)
+        most = _MOST_LEVELS_OF_A_FACTOR if len(self._selection.features) > 30 else 2 * _MOST_LEVELS_OF_A_FACTOR
         if levels <= most and not (nested or vocabulary.GROUP.fits(column.name)):
             return None
         if self._holds_quantities(column, codes):
             return None
-        tried = [self._tested(column, by_study), *([] if nested else [self._tested(column, codes)])]
+        tried = [self._tested(column, by_study)]
+        if not nested:
+            tried.append(self._tested(column, codes))
         found = next((grouping for grouping in tried if grouping and self._is_group(grouping, codes)), None)
         return found and _Grouping(column, by_study, found.outcomes, found.features)
 
@@ -189,7 +192,7 @@ class GroupFinder:
         return _Grouping(column, codes, outcomes, features if alike else None)
 
     def _trend(self, column: Column, rows: Ints, studies: Floats) -> Floats:
-        """People of one age are alike too, but so are those of the next age. Labels have no such order."""
+        """Returns a smooth trend in the numbers. People of one age are alike, but so are those of the next age."""
         ranks = ranked_within(self._pooled.numbers(column.key)[rows, None], np.zeros(len(rows), dtype=np.intp))
         return np.c_[studies * ranks, ranks**2, ranks**3] if len(np.unique(ranks)) >= _LEVELS_FOR_A_CURVE else ranks
 
@@ -205,13 +208,14 @@ class GroupFinder:
 
     @cached_property
     def _first_of_its_sample(self) -> Flags:
-        """A sample that was measured twice is like itself, which says nothing of its labels."""
-        columns = {d: column for d in self._selection.offered if (column := d.id_column(self._request.id))}
+        """Returns each sample's first row. A second measurement is like the first, whatever their labels."""
+        datasets = self._selection.offered
+        columns = {dataset: column for dataset in datasets if (column := dataset.id_column(self._request.id))}
         ids = self._pooled.labels_of(columns)[1]
         return (ids == 0) | np.isin(np.arange(len(ids)), np.unique(ids, return_index=True)[1])
 
-    def _features(self, rows: Ints, but: str) -> Floats:
-        features = [feature for feature in self._selection.features if feature.key != but]
+    def _features(self, rows: Ints, excluded_key: str) -> Floats:
+        features = [feature for feature in self._selection.features if feature.key != excluded_key]
         features = features[:: 1 + len(features) // _MOST_FEATURES]
         pieces, start = [], 0
         for part in self._pooled.parts:

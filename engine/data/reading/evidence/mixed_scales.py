@@ -16,7 +16,7 @@ from engine.data.rows.dataset import Dataset
 
 _INCHES, _FEET, _POUNDS = Conversion(100 * INCH), Conversion(12 * INCH), Conversion(POUND / 1000)
 _ODDS = dict.fromkeys(map(Conversion, (100, 1000)), TIP) | dict.fromkeys((Conversion(10), _INCHES, _POUNDS), -TIP)
-"""The log odds of a slip. Two kinds of sample can differ by the smaller factors, so those need the outcomes' word."""
+"""The log odds of a wrong unit. Kinds of sample can differ by the smaller factors, so those need more evidence."""
 _NAMED = {
     vocabulary.HEIGHT: (_INCHES, _FEET, Conversion(10)),
     vocabulary.WEIGHT: (_POUNDS,),
@@ -41,7 +41,9 @@ def learn_rescalings(datasets: list[Dataset], request: ImportRequest, pooled: Po
     first, found = datasets[0], {}
     outcome = first.find(request.outcome or "")
     candidates = loose_without_role(first, request) + list(filter(None, map(first.find, request.covariates)))
-    for column in candidates + ([outcome] if outcome and not request.status else []):
+    if outcome and not request.status:
+        candidates.append(outcome)
+    for column in candidates:
         if column.kind is not Kind.NUMBER:
             continue
         values = pooled.numbers(column.key)
@@ -52,8 +54,8 @@ def learn_rescalings(datasets: list[Dataset], request: ImportRequest, pooled: Po
         mixed = np.intersect1d(pooled.studies[few], pooled.studies[many])
         if not any(_two_clusters(values[pooled.studies == study]) for study in mixed):
             continue
-        odds = _slip_odds(column.name)
-        change = min(odds, key=lambda each: _misfit(each(values[few]), values[many]))
+        odds = _conversion_odds(column.name)
+        change = min(odds, key=lambda convert: _misfit(convert(values[few]), values[many]))
         if _misfit(change(values[few]), values[many]) > 1:
             continue
         # Rows whose outcomes differ from the others' are another kind of sample.
@@ -64,7 +66,8 @@ def learn_rescalings(datasets: list[Dataset], request: ImportRequest, pooled: Po
             evidence = evidence_for_real(
                 values[rows], pooled.outcome[rows], pooled.studies[rows], few[rows], own_level=True
             )
-            real = evidence >= odds[change] or pooled.outcome_likeness(few + 2 * many).z > _APART
+            cluster_codes = np.select([few, many], [1, 2])
+            real = evidence >= odds[change] or pooled.outcome_likeness(cluster_codes).z > _APART
         if not real:
             found[column.key] = _rescaling(change, values[few], values[many])
     return found
@@ -88,7 +91,7 @@ def _two_clusters(values: Floats) -> tuple[Flags, Flags] | None:
     return (below, above) if 2 * cut < len(logs) else (above, below)
 
 
-def _slip_odds(name: str) -> dict[Conversion, float]:
+def _conversion_odds(name: str) -> dict[Conversion, float]:
     """Returns the conversions to try, in both directions. A name adds those of its quantity."""
     named = [change for concept, changes in _NAMED.items() if concept.fits(name) for change in changes]
     named += filter(None, (conversion("mg/dL", unit, name) for unit in ("mmol/L", "umol/L")))
@@ -100,15 +103,17 @@ def _misfit(converted: Floats, others: Floats) -> float:
     """Compares the means and the spreads of the logarithms. Up to 1, they are alike."""
     if converted.min() <= 0:
         return np.inf
-    own, usual = np.log(converted), np.log(others)
-    chance = np.sqrt(1 / len(own) + 1 / len(usual))
-    shift = abs(own.mean() - usual.mean()) / usual.std()
-    stretch = abs(np.log((own.std(ddof=1) + 1e-9) / usual.std())) if len(own) > 2 else 0
-    return max(shift, stretch) / (_APART * chance + _UNLIKE_ROWS) if usual.std() * chance < _PRECISION else np.inf
+    logs, usual = np.log(converted), np.log(others)
+    chance = np.sqrt(1 / len(logs) + 1 / len(usual))
+    if not usual.std() * chance < _PRECISION:
+        return np.inf
+    shift = abs(logs.mean() - usual.mean()) / usual.std()
+    stretch = abs(np.log((logs.std(ddof=1) + 1e-9) / usual.std())) if len(logs) > 2 else 0
+    return max(shift, stretch) / (_APART * chance + _UNLIKE_ROWS)
 
 
 def _rescaling(change: Conversion, few: Floats, many: Floats) -> Rescaling:
-    """It takes the values that it would bring among the others, and that lie nearer to the few than to those."""
+    """Returns a rule for the values that it would bring among the many, and that lie nearer to the few."""
     margin = np.ptp(many) / 2
     low, high = change.inverse(max(many.min() - margin, many.min() / 10)), change.inverse(many.max() + margin)
     middle = np.exp((np.log(few).mean() + np.log(many).mean()) / 2)

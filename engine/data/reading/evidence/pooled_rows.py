@@ -19,12 +19,13 @@ class PooledRows:
     """Each method returns one value a row, in the order of the studies. A column is known by its key."""
 
     def __init__(self, studies: list[StudyRows], most: int | None = None) -> None:
-        """Of more than `most` rows, it takes an even sample."""
+        """Takes the studies' rows, or an even sample of them if there are more than `most`."""
         step = 1 + sum(study.size for study in studies) // most if most else 1
         self.parts, numbers = [], []
         for number, study in enumerate(studies):
             for part in study.parts:
-                kept = np.arange(len(part.rows)) % (step if len(part.rows) > 20 * step else 1) == 0
+                stride = step if len(part.rows) > 20 * step else 1
+                kept = np.arange(len(part.rows)) % stride == 0
                 self.parts.append(part.only(kept))
                 numbers.append(np.full(kept.sum(), number))
         self.studies: Ints = np.concatenate(numbers)
@@ -38,7 +39,7 @@ class PooledRows:
 
     @cached_property
     def ranks(self) -> Floats:
-        """[row, 1]: the outcome's ranks within each study."""
+        """Returns the outcome's ranks within each study, as one column."""
         return ranked_within(self.outcome[:, None], self.studies)
 
     @cached_property
@@ -64,16 +65,26 @@ class PooledRows:
         return np.concatenate(pieces)
 
     def labels(self, key: str) -> tuple[list[str], Ints]:
-        return self.labels_of({p.dataset: column for p in self.parts if (column := p.dataset.columns.get(key))})
+        datasets = (part.dataset for part in self.parts)
+        return self.labels_of({dataset: dataset.columns[key] for dataset in datasets if key in dataset.columns})
 
     def labels_of(self, columns: dict[Dataset, Column]) -> tuple[list[str], Ints]:
         """Returns the labels' keys and each row's place among them. The first is the blank of a row that has none."""
-        levels = {d: c.levels() if c.kind is Kind.CATEGORY else c.distinct() for d, c in columns.items()}
+        levels = {
+            dataset: column.levels() if column.kind is Kind.CATEGORY else column.distinct()
+            for dataset, column in columns.items()
+        }
         key_of = {label: id_key(label) for labels, _ in levels.values() for label in labels}
         keys = sorted({"", *key_of.values()})
         place_of = {key: place for place, key in enumerate(keys)}
-        codes = {d: np.array([place_of[key_of[label]] for label in own])[rows] for d, (own, rows) in levels.items()}
-        pieces = [codes[p.dataset][p.rows] if p.dataset in codes else np.zeros(len(p.rows), int) for p in self.parts]
+        codes = {
+            dataset: np.array([place_of[key_of[label]] for label in labels])[of_row]
+            for dataset, (labels, of_row) in levels.items()
+        }
+        pieces = [
+            codes[part.dataset][part.rows] if part.dataset in codes else np.zeros(len(part.rows), int)
+            for part in self.parts
+        ]
         used, places = np.unique(np.concatenate([*pieces, [0]]), return_inverse=True)
         return [keys[place] for place in used.tolist()], places[:-1]
 

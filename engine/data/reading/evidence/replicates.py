@@ -19,26 +19,31 @@ _SAME_SCATTER = 0.98
 
 
 def replicates_of_outcome(pooled: PooledRows, columns: list[Column]) -> list[Column]:
-    """Returns them with any column of their scatter."""
+    """Returns the outcome's replicates among the columns, with any column of their mean or scatter."""
     if pooled.two_valued or pooled.times is not None:
         return []
     outcome = pooled.outcome
     values = {column: pooled.numbers(column.key) for column in columns if column.kind is Kind.NUMBER}
-    distances = {column: _distance(own, outcome) for column, own in values.items()}
+    distances = {column: _distance(numbers, outcome) for column, numbers in values.items()}
     # Even replicates of pure noise lie nearer to their mean than this.
-    near = sorted((c for c in values if distances[c] < 2 * outcome.std()), key=distances.__getitem__)[:_MOST_COLUMNS]
-    if not near[1:]:
+    near = [column for column in values if distances[column] < 2 * outcome.std()]
+    near = sorted(near, key=distances.__getitem__)[:_MOST_COLUMNS]
+    if len(near) < 2:
         return []
     table = np.array([outcome, *map(values.__getitem__, near)])
     means, replicates = _means_and_replicates(table)
-    replicates = replicates if replicates.any() else _chosen_from(table)
+    if not replicates.any():
+        replicates = _chosen_from(table)
     if not replicates.any():
         return []
     found = list(compress(near, (means | replicates)[1:]))
     whole = np.isfinite(table[replicates]).all(axis=0)
     deviations, levels = table[replicates][:, whole].std(axis=0), table[replicates][:, whole].mean(axis=0)
     scatters = deviations, deviations / np.where(levels, levels, np.inf)
-    return found + [c for c in values if c not in found and any(_follows(values[c][whole], s) for s in scatters)]
+    for column, numbers in values.items():
+        if column not in found and any(_follows(numbers[whole], scatter) for scatter in scatters):
+            found.append(column)
+    return found
 
 
 def _distance(values: Floats, outcome: Floats) -> float:
@@ -47,13 +52,16 @@ def _distance(values: Floats, outcome: Floats) -> float:
 
 
 def _means_and_replicates(table: Floats) -> tuple[Flags, Flags]:
-    """`table` is [column, row], with the outcome first. Every subset of its columns is tried."""
+    """Returns which columns are means and which are their replicates, by trying every subset.
+
+    `table` is [column, row], with the outcome first.
+    """
     table = table[:, np.isfinite(table).sum(axis=0) > 2]
     table = table[:, :: 1 + table.shape[1] // _MOST_ROWS]
     is_mean, is_replicate = np.zeros((2, len(table)), bool)
     if table.shape[1] < _LEAST_ROWS:
         return is_mean, is_replicate
-    subsets = np.array([each for each in product((0.0, 1.0), repeat=len(table)) if sum(each) > 1])
+    subsets = np.array([subset for subset in product((0.0, 1.0), repeat=len(table)) if sum(subset) > 1])
     known, filled = np.isfinite(table), np.nan_to_num(table)
     with np.errstate(invalid="ignore"):
         means = subsets @ filled / (subsets @ known)
@@ -77,9 +85,11 @@ def _means_and_replicates(table: Floats) -> tuple[Flags, Flags]:
 
 def _chosen_from(table: Floats) -> Flags:
     """Returns the columns of which the outcome is now one and now another, though it seldom ties by chance."""
-    shares = (equal := table == table[0]).mean(axis=1)
+    equal = table == table[0]
+    shares = equal.mean(axis=1)
     chosen = (shares >= _OFTEN) & (shares < _MOSTLY)
-    return chosen & (equal[chosen].any(axis=0).mean() >= _MOSTLY and 2 * len(np.unique(table[0])) > table.shape[1])
+    seldom_ties = 2 * len(np.unique(table[0])) > table.shape[1]
+    return chosen if seldom_ties and equal[chosen].any(axis=0).mean() >= _MOSTLY else np.zeros_like(chosen)
 
 
 def _follows(values: Floats, scatter: Floats) -> bool:

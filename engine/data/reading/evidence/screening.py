@@ -34,7 +34,8 @@ _STEPS_PREDICT = 3.09
 def screen(dataset: Dataset, rows: list[StudyRows], request: ImportRequest, sites: list[Column]) -> dict[str, Apart]:
     """Returns, by key, why each is set apart. `rows` starts with the target's, and `dataset` is the target's table."""
     free = {column.key for column in columns_without_role([dataset], request) if column not in sites}
-    columns = [c for key, c in dataset.own.items() if key in free and (c.is_measurement or c.is_label)]
+    columns = [column for key, column in dataset.own.items() if key in free]
+    columns = [column for column in columns if column.is_measurement or column.is_label]
     family, apart = dataset.profile.family, {}
     for column in dataset.outside_family(columns):
         if column.is_label:
@@ -53,12 +54,11 @@ def screen(dataset: Dataset, rows: list[StudyRows], request: ImportRequest, site
 def _unfit(
     dataset: Dataset, rows: list[StudyRows], request: ImportRequest, columns: list[Column]
 ) -> dict[Column, Apart]:
-    """Some columns always stay."""
-    candidates = rows[0].parts, rows[0].unmeasured, *(study.parts for study in rows[1:])
-    own = next(filter(None, ([p for p in parts if p.dataset is dataset and len(p.rows)] for parts in candidates)), [])
-    found = dict.fromkeys(_mostly_empty(own, columns) if own else (), Apart.EMPTY)
+    """Returns why each of the columns that cannot predict is set apart, unless that would leave none."""
+    parts = _first_parts_in(dataset, rows)
+    empty = _mostly_empty(parts, columns) if parts else []
     # A table that is mostly gaps has no better columns to fall back on.
-    found = found if len(found) <= 0.9 * len(columns) else {}
+    found = dict.fromkeys(empty, Apart.EMPTY) if len(empty) <= 0.9 * len(columns) else {}
     pooled, loose = PooledRows(rows, _MOST_ROWS), dataset.outside_family(columns)
     found |= {column: Apart.CAUSED for column in loose if _is_caused(column, pooled)}
     found |= dict.fromkeys(later_endpoints(dataset, request, pooled, loose), Apart.LATER)
@@ -69,10 +69,20 @@ def _unfit(
     return found if len(found) < len(columns) else {}
 
 
+def _first_parts_in(dataset: Dataset, rows: list[StudyRows]) -> list[Part]:
+    """Returns the target's measured rows in this table, or else its unmeasured ones, or else a source's."""
+    for parts in (rows[0].parts, rows[0].unmeasured, *(study.parts for study in rows[1:])):
+        if found := [part for part in parts if part.dataset is dataset and len(part.rows)]:
+            return found
+    return []
+
+
 def designed_steps(dataset: Dataset, request: ImportRequest, pooled: PooledRows) -> list[str]:
     """Returns the keys of the columns that look like a numbering, but are shuffled and predict a measured outcome."""
+    if pooled.two_valued:
+        return []
     found, chosen = [], set(map(dataset.find, chosen_kinds(request)))
-    for column in [] if pooled.two_valued else columns_without_role([dataset], request):
+    for column in columns_without_role([dataset], request):
         if column.kind not in (Kind.ID, Kind.ROW_NUMBER) or column.words or not column.named:
             continue
         labelling = vocabulary.SAMPLE.fits(column.name) or vocabulary.SERIAL_NUMBER.fits(column.name)
@@ -108,7 +118,9 @@ def _is_restated_by(values: Floats, pooled: PooledRows) -> bool:
     if pooled.times is not None and np.mean(values == pooled.times) > _SAME_TIMES:
         return True
     values, outcome = values[known], pooled.observed[known]
-    if (count := len(distinct := np.unique(values))) == 2:
+    distinct = np.unique(values)
+    count = len(distinct)
+    if count == 2:
         return _restates((values > values.min()).astype(np.intp), outcome)
     if pooled.two_valued:
         return _cuts(outcome.astype(np.intp), values)
@@ -134,7 +146,7 @@ def _follows(marked: Flags, pooled: PooledRows) -> bool:
 
 
 def _restates(levels: Ints, outcome: Floats) -> bool:
-    """Whether each level has one value of the outcome, or one range of it."""
+    """Returns whether each level has one value of the outcome, or one range of it."""
     count = len(np.unique(levels))
     if count > 1 and len(np.unique(levels + 1j * outcome)) == count:
         return _information(outcome) * (1 - count / len(levels)) > _NO_CHANCE
@@ -142,19 +154,19 @@ def _restates(levels: Ints, outcome: Floats) -> bool:
 
 
 def _cuts(levels: Ints, values: Floats) -> bool:
-    """Whether the levels are ranges of the values, as classes of BMI are.
+    """Returns whether the levels are ranges of the values, as classes of BMI are.
 
     A strong cause can part them too, but leaves their middle halves further apart than those are wide.
     """
     ranges = sorted((values[levels == level] for level in np.unique(levels)), key=np.min)
-    if not ranges[1:] or any(lower.max() > upper.min() for lower, upper in pairwise(ranges)):
+    if len(ranges) < 2 or any(lower.max() > upper.min() for lower, upper in pairwise(ranges)):
         return False
-    lows, highs = np.array([np.quantile(each, [0.25, 0.75]) for each in ranges]).T
+    lows, highs = np.array([np.quantile(level_values, [0.25, 0.75]) for level_values in ranges]).T
     touching = np.median(lows[1:] - highs[:-1]) < 2 * np.mean(highs - lows) and len(np.unique(values)) > 2 * len(ranges)
     return bool(touching and _information(levels) - lgamma(len(ranges) + 1) > _NO_CHANCE)
 
 
 def _information(values: np.ndarray) -> float:
-    """n times the entropy: −Σ nₖ·log(nₖ/n)."""
+    """Returns n times the entropy, −Σ nₖ·log(nₖ/n)."""
     counts = np.unique(values, return_counts=True)[1]
     return float(-(counts * np.log(counts / len(values))).sum())
