@@ -4,7 +4,8 @@ from pathlib import Path
 
 from installer.project import NUMERIC_VERSION, PUBLISHER, VERSION
 
-_MACOS_FILE_TYPE = "poolwise.project"
+_MACOS_FILE_TYPES = {"project": "poolwise", "model": "poolwise-model"}
+"""The extension of each kind of file that the app opens."""
 MACOS_BUNDLE = {
     "bundle_identifier": "poolwise.app",
     "version": VERSION,
@@ -13,18 +14,20 @@ MACOS_BUNDLE = {
         "LSApplicationCategoryType": "public.app-category.education",
         "CFBundleDocumentTypes": [
             {
-                "CFBundleTypeName": "Poolwise project",
+                "CFBundleTypeName": f"Poolwise {kind}",
                 "CFBundleTypeRole": "Editor",
-                "LSItemContentTypes": [_MACOS_FILE_TYPE],
+                "LSItemContentTypes": [f"poolwise.{kind}"],
             }
+            for kind in _MACOS_FILE_TYPES
         ],
         "UTExportedTypeDeclarations": [
             {
-                "UTTypeIdentifier": _MACOS_FILE_TYPE,
-                "UTTypeDescription": "Poolwise project",
+                "UTTypeIdentifier": f"poolwise.{kind}",
+                "UTTypeDescription": f"Poolwise {kind}",
                 "UTTypeConformsTo": ["public.data"],
-                "UTTypeTagSpecification": {"public.filename-extension": ["poolwise"]},
+                "UTTypeTagSpecification": {"public.filename-extension": [extension]},
             }
+            for kind, extension in _MACOS_FILE_TYPES.items()
         ],
     },
 }

@@ -5,4 +5,9 @@
     <icon name="poolwise"/>
     <glob pattern="*.poolwise"/>
   </mime-type>
+  <mime-type type="application/x-poolwise-model">
+    <comment>Poolwise model</comment>
+    <icon name="poolwise"/>
+    <glob pattern="*.poolwise-model"/>
+  </mime-type>
 </mime-info>

@@ -14,9 +14,7 @@ BrandingText "Poolwise ${VERSION}"
 !define CONSOLE_PROGRAM "poolwise-cli.exe"
 !define UNINSTALLER "Uninstall Poolwise.exe"
 !define SHORTCUT "$SMPROGRAMS\Poolwise.lnk"
-!define FILE_TYPE "Poolwise.Project"
-!define FILE_TYPE_KEY "Software\Classes\${FILE_TYPE}"
-!define EXTENSION_KEY "Software\Classes\.poolwise"
+!define CLASSES_KEY "Software\Classes"
 !define APPS_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\Poolwise"
 
 ; Exit statuses, as docs/installing.md lists them. NSIS itself uses 1 and 2.
@@ -82,6 +80,22 @@ VIAddVersionKey "LegalCopyright" "${PUBLISHER}"
 !macro RequirePoolwiseClosed FOLDER
     !insertmacro RequireClosed "${FOLDER}\${PROGRAM}"
     !insertmacro RequireClosed "${FOLDER}\${CONSOLE_PROGRAM}"
+!macroend
+
+!macro AddFileType EXTENSION TYPE DESCRIPTION
+    WriteRegStr HKCU "${CLASSES_KEY}\${EXTENSION}" "" "${TYPE}"
+    WriteRegStr HKCU "${CLASSES_KEY}\${TYPE}" "" "${DESCRIPTION}"
+    WriteRegStr HKCU "${CLASSES_KEY}\${TYPE}\DefaultIcon" "" "$INSTDIR\${PROGRAM},0"
+    WriteRegStr HKCU "${CLASSES_KEY}\${TYPE}\shell\open\command" "" '"$INSTDIR\${PROGRAM}" "%1"'
+!macroend
+
+; An extension that another program has since taken is left to it.
+!macro RemoveFileType EXTENSION TYPE
+    ReadRegStr $0 HKCU "${CLASSES_KEY}\${EXTENSION}" ""
+    ${If} $0 == "${TYPE}"
+        DeleteRegKey HKCU "${CLASSES_KEY}\${EXTENSION}"
+    ${EndIf}
+    DeleteRegKey HKCU "${CLASSES_KEY}\${TYPE}"
 !macroend
 
 !macro AnnounceFileTypes
@@ -160,10 +174,8 @@ Section "Install"
 
     File /r "${FILES}"
 
-    WriteRegStr HKCU "${EXTENSION_KEY}" "" "${FILE_TYPE}"
-    WriteRegStr HKCU "${FILE_TYPE_KEY}" "" "Poolwise project"
-    WriteRegStr HKCU "${FILE_TYPE_KEY}\DefaultIcon" "" "$INSTDIR\${PROGRAM},0"
-    WriteRegStr HKCU "${FILE_TYPE_KEY}\shell\open\command" "" '"$INSTDIR\${PROGRAM}" "%1"'
+    !insertmacro AddFileType ".poolwise" "Poolwise.Project" "Poolwise project"
+    !insertmacro AddFileType ".poolwise-model" "Poolwise.Model" "Poolwise model"
     !insertmacro AnnounceFileTypes
 
     ; This becomes the shortcut's working folder, where file dialogs start.
@@ -181,11 +193,8 @@ Section "Uninstall"
     RMDir "$INSTDIR"
     Delete "${SHORTCUT}"
 
-    ReadRegStr $0 HKCU "${EXTENSION_KEY}" ""
-    ${If} $0 == "${FILE_TYPE}"
-        DeleteRegKey HKCU "${EXTENSION_KEY}"
-    ${EndIf}
-    DeleteRegKey HKCU "${FILE_TYPE_KEY}"
+    !insertmacro RemoveFileType ".poolwise" "Poolwise.Project"
+    !insertmacro RemoveFileType ".poolwise-model" "Poolwise.Model"
     DeleteRegKey HKCU "${APPS_KEY}"
     !insertmacro AnnounceFileTypes
 SectionEnd

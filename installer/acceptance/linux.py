@@ -6,7 +6,15 @@ from pathlib import Path
 
 from installer.acceptance.expectations import expect, expect_equal, expect_listing, listing
 from installer.acceptance.screen import SOCKETS, virtual_screen
-from installer.acceptance.usage import PROJECT, Data, Installation, expect_no_error_log, open_window, use_command_line
+from installer.acceptance.usage import (
+    MODEL,
+    PROJECT,
+    Data,
+    Installation,
+    expect_no_error_log,
+    open_window,
+    use_command_line,
+)
 from installer.bundle import check_self_test
 from installer.debian_root import cached_root, inside
 from installer.linux import BUNDLE, DEB, INSTALLED_FOLDER, PORTABLE, pack_deb
@@ -59,9 +67,10 @@ def check(data: Data, evidence: Path) -> None:
             run([*as_root, *_INSTALL, "desktop-file-utils", "shared-mime-info", "libglib2.0-bin"])
             complaints = run([*as_user, "desktop-file-validate", "/usr/share/applications/poolwise.desktop"])
             expect_equal(complaints, "", "Complaints about the menu entry")
-            file_type = run([*as_user, "gio", "info", "--attributes=standard::content-type", PROJECT]).split()[-1]
-            expect_equal(file_type, "application/x-poolwise", "A project's type")
-            expect("poolwise.desktop" in run([*as_user, "gio", "mime", file_type]), "Poolwise does not open projects.")
+            for file, wanted in ((PROJECT, "application/x-poolwise"), (MODEL, "application/x-poolwise-model")):
+                file_type = run([*as_user, "gio", "info", "--attributes=standard::content-type", file]).split()[-1]
+                expect_equal(file_type, wanted, f"The type of {file}")
+                expect("poolwise.desktop" in run([*as_user, "gio", "mime", wanted]), f"Poolwise does not open {file}.")
             expect((root / "usr/share/icons/hicolor/48x48/apps/poolwise.png").is_file(), "There is no icon.")
         with step("Removal takes what was installed, and nothing else"):
             work = listing(documents)

@@ -18,6 +18,7 @@ from installer.shell import Command, Failure, require_programs, run, step
 EXAMPLE = ROOT / "resources/examples/simulated-pooling-helps.csv"
 EXAMPLE_OPTIONS = ("--outcome", "protein", "--study", "study", "--id", "sample", "--target", "Our lab")
 PROJECT = "étude de blé.poolwise"
+MODEL = "étude de blé.poolwise-model"
 _COUNTS = ROOT / "resources/examples/simulated-case-control-counts.csv"
 _COUNTS_OPTIONS = ("--outcome", "diagnosis", "--study", "study", "--id", "sample", "--target", "Our lab")
 _OLD_PROJECTS = sorted((ROOT / "tests/fixtures").glob("*.poolwise"))
@@ -94,6 +95,11 @@ def use_command_line(installation: Installation, data: Data, evidence: Path) -> 
         expect(len(predicted) > 1, "The saved project predicts nothing.")
         _check_figures(Path(shutil.copytree(installation.documents / figures, evidence / "figures")))
         _check_report(Path(shutil.copy(installation.documents / report, evidence / "report.pdf")), recommendation)
+    with step("It exports a model that predicts as the project does, and validates it as the source does"):
+        installation.run("recommend", PROJECT, "--export-model", MODEL)
+        expect_equal(installation.run("predict", MODEL, table).splitlines(), predicted, "The model's predictions")
+        # The search for rows that the studies already hold is the one use of SciPy's trees.
+        as_from_source("recommend", PROJECT, "--predict", table)
     return recommendation
 
 

@@ -67,6 +67,11 @@ def check(data: Data, evidence: Path) -> None:
 
         installation = Installation(folder, documents, wine.command(folder / "poolwise-cli.exe", cwd=documents))
         recommendation = use_command_line(installation, data, evidence)
+        with step("A double-click on an exported model would start the installed program"):
+            command = wine.run("reg", "query", r"HKCU\Software\Classes\Poolwise.Model\shell\open\command", "/ve")
+            expect('Poolwise.exe" "%1"' in command, f"A model is opened by {command}.")
+            file_type = wine.run("reg", "query", r"HKCU\Software\Classes\.poolwise-model", "/ve")
+            expect("Poolwise.Model" in file_type, f"A model's type is {file_type}.")
         _share_file_types(wine)
         double_click = wine.command("start", "/wait", wine.windows_path(documents / PROJECT))
         with open_window(double_click, screen, recommendation, evidence / "window.png"):

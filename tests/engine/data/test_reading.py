@@ -1,6 +1,8 @@
 import gzip
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 from engine.base.choices import NeedsChoice, window_wording
@@ -249,6 +251,7 @@ def test_a_first_column_of_compounds_does_not_turn_a_table_with_an_outcome():
         (gzip.compress(CLEAN.encode())[:-40], "damaged or cut short"),
         (b"PK\x03\x04 and no more", "not a workbook"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a table"),
+        (b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", "not a table"),
     ],
     ids=lambda value: value if len(value) < 26 and isinstance(value, str) and value.isprintable() else "",
 )
@@ -272,7 +275,7 @@ def test_a_table_past_the_limit_is_refused_before_its_array_is_made(monkeypatch)
 
 
 def test_a_table_that_would_not_fit_in_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "_BYTES_PER_CELL", 1e12)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=100))
     with pytest.raises(InputError, match="GB of memory"):
         load(CLEAN)
 

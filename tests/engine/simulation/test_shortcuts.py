@@ -249,9 +249,15 @@ def test_leave_one_out_from_the_noise_spectrum_is_ridge_cv(rows, features, mean,
     assert [*along, across] == pytest.approx([*expected[:3], np.linalg.norm(expected[3:])], abs=1e-5)
 
 
+def test_drawn_eigenvectors_stay_orthonormal_and_evenly_spread_over_many_rows():
+    vectors = wishart.eigenvectors(np.random.default_rng(0), 300, 250, SILENT)
+    assert vectors.T @ vectors == pytest.approx(np.eye(250), abs=1e-10)
+    # An entry of a random unit vector is nearly normal, with a variance of 1 over its length.
+    assert stats.kstest(vectors[:, -5:].ravel() * np.sqrt(300), "norm").pvalue > 0.001
+
+
 @pytest.mark.parametrize(("rows", "columns"), [(1, 4), (5, 9), (9, 5)])
-def test_drawn_eigenvalues_and_eigenvectors_make_a_wishart_matrix(rows, columns, monkeypatch):
-    monkeypatch.setattr(wishart, "_BLOCK", 2)
+def test_drawn_eigenvalues_and_eigenvectors_make_a_wishart_matrix(rows, columns):
     rng, made = np.random.default_rng(0), []
     for _ in range(1000):
         vectors = wishart.eigenvectors(rng, rows, min(rows, columns), SILENT)
