@@ -16,6 +16,7 @@ from engine.data.choices.request import ImportRequest
 from engine.presentation.answer.sections import PLAN
 from engine.presentation.importing.preview import Overview
 from widgets.advice.asked_bar import AskedBar
+from widgets.advice.model_card import ModelCard
 from widgets.advice.results import Results
 from widgets.advice.veil import Veil
 from widgets.advice.waiting import Waiting
@@ -27,7 +28,6 @@ from widgets.scrolling import scrolling
 
 _STOPPED = "The analysis was stopped."
 _NARROWEST, _QUESTION_WIDTH = 660, 520
-_LEAST_LINES = 34
 _BRIEF_MILLISECONDS = 700
 """Work that ends this soon shows no first look, which would only flicker."""
 
@@ -49,10 +49,9 @@ class AnswerPage(QWidget):
         self.asked, self.question = AskedBar(), QuestionCard(banner=False)
         self.welcome, self.waiting, self.results = Welcome(), Waiting(), Results()
         self.veil, self._asking, self._main = Veil(self.results), _centred(self.question), QStackedWidget()
-        # On a short screen the answer scrolls as a whole, and its plot is not squeezed.
-        self.results.setMinimumHeight(_LEAST_LINES * self.fontMetrics().height())
-        self._answer = scrolling(self.results)
-        for widget in (self.welcome, self._asking, self.waiting, self._answer):
+        self.model_card = ModelCard()
+        self._answer, self._model = scrolling(self.results), scrolling(self.model_card)
+        for widget in (self.welcome, self._asking, self.waiting, self._answer, self._model):
             self._main.addWidget(widget)
         self._main.setMinimumWidth(_NARROWEST)  # Or an answer with wide tables could push the window off the screen.
         # The keyboard starts from the page, and Tab leads into it.
@@ -74,6 +73,7 @@ class AnswerPage(QWidget):
             (self.question.picked, session.apply),
             (self.question.withdrawn, session.undo),
             (self.results.picked, session.apply),
+            (self.results.answers.selected, session.select),
             (self.results.aim_changed, session.set_aim),
             (waiting.retry_button.clicked, session.resume),
             (waiting.undo_button.clicked, session.undo),
@@ -88,12 +88,12 @@ class AnswerPage(QWidget):
 
     @property
     def _defaults(self) -> Options:
-        """The earlier forecasts are a record, and no choice."""
+        """Gives the default options, with the earlier forecasts, which are a record and no choice."""
         return Options(earlier=self._session.choices.options.earlier)
 
     def _show_session(self) -> None:
         session = self._session
-        analysis, plan, draft, change = session.analysis, session.plan, session.reader.draft, session.change
+        shown, analysis, draft, change = session.shown, session.analysis, session.reader.draft, session.change
         if are_other_data(self._request, session.request):
             self._shown = None
             self.results.show_tab(PLAN)
@@ -107,9 +107,12 @@ class AnswerPage(QWidget):
         if draft and not change:
             self._show(self._asking)
             self.question.show_question(draft.question)
-        elif analysis and plan:
+        elif shown:
             self._show(self._answer)
-            self.results.show_answer(analysis, plan)
+            self.results.show_answer(shown)
+        elif session.exported and not change:
+            self.model_card.show_model(session.exported)
+            self._show(self._model)
         elif dimmed:
             self._show(self._answer)
         else:

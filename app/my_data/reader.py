@@ -10,6 +10,7 @@ from app.my_data.history import are_other_data
 from engine.base.choices import NeedsChoice
 from engine.data.choices.request import ImportRequest
 from engine.data.reading.table_cache import TableCache
+from engine.data.rows.scans import NoOutcomeYet
 from engine.presentation.importing.preview import Overview, look_over
 from engine.presentation.importing.questions import Question, question_of
 
@@ -90,4 +91,7 @@ class ChangeReader(QObject):
 
     def _holds_only_features(self, change: Change, overview: Overview) -> bool:
         just_opened = change.opens and change.cache is None
+        if isinstance(overview.problem, NoOutcomeYet):
+            names = (column.name for view in overview.files for column in view.columns)
+            return just_opened and not set(self._features).isdisjoint(names)
         return just_opened and overview.outcome_unconfirmed and overview.request.outcome in self._features

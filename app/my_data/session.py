@@ -1,10 +1,10 @@
-"""The work on the user's data, with no widget: choices -> studies -> analysis -> plan.
+"""The work on the user's data, with no widget: choices -> tasks -> answers -> plans.
 
 A change drops whatever lies to its right, and `resume` works out what is missing. A change to the data takes effect
 only once it has been read and its questions have been answered, so one that fails leaves everything as it was.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,14 +13,15 @@ from time import monotonic
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.background.jobs import JobRunner
-from app.my_data.history import Choices, History, Step, are_other_data
+from app.my_data.history import Choices, History, Step, are_other_data, typed_number
 from app.my_data.reader import Change, ChangeReader
-from engine.advice.results.analysis import Analysis, FirstLook, Validation
+from engine.advice.results.analysis import Analysis, FirstLook
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
-from engine.advice.sample_size.goal import Budget, Plan, plan
-from engine.advice.several.answers import Answer
-from engine.advice.several.record import with_forecasts
+from engine.advice.sample_size.goal import Budget, Plan
+from engine.advice.several.answers import Answers
+from engine.advice.several.exported import ExportedModel
+from engine.advice.several.record import Validations, with_forecasts, with_validations
 from engine.base.errors import InputError
 from engine.base.memo import Memo
 from engine.base.progress import Progress
@@ -28,6 +29,8 @@ from engine.data.choices import edits
 from engine.data.choices.request import ImportRequest
 from engine.data.reading.table_cache import TableCache
 from engine.data.studies import Studies
+from engine.data.tasks import Task
+from engine.presentation.answer.shown import Display, Shown
 from engine.presentation.importing.preview import Overview, look_over
 from engine.presentation.text.picks import RequestEdit, RoleChange
 from engine.project.project import Project
@@ -50,11 +53,14 @@ class DataSession(QObject):
         self.choices, self.history = Choices(), History()
         self.overview: Overview | None = None
         """None until the tables have been read again, after a project has been opened or a change undone."""
-        self.result: Analysis | InputError | None = None
+        self.result: Answers | InputError | None = None
+        self.exported: ExportedModel | None = None
+        """A model that is open for predicting alone, in place of any data."""
         self._cache: TableCache | None = None
         self._look: FirstLook | None = None
-        self._planned: tuple[Analysis, Plan] | None = None
-        self._memo, self._typed, self._typed_at = Memo(), "", 0.0
+        self._display, self._selected = Display(), 0
+        self._memos: list[Memo] = []
+        self._typed, self._typed_at = "", 0.0
         self.reader, self.rereading, self.analysing = ChangeReader(self), JobRunner(self), JobRunner(self)
         self.runners = (self.reader.runner, self.rereading, self.analysing)
         self.reader.settled.connect(self._adopt)
@@ -75,7 +81,7 @@ class DataSession(QObject):
 
     @property
     def change(self) -> Change | None:
-        """The one that is being read. Meanwhile there are no studies and no analysis to show, save or export."""
+        """Gives the change that is being read. Meanwhile there is nothing to show, save or export."""
         return self.reader.change
 
     @property
@@ -83,29 +89,41 @@ class DataSession(QObject):
         return any(runner.busy for runner in self.runners)
 
     @property
+    def tasks(self) -> tuple[Task, ...]:
+        return self.overview.tasks if self.overview and not self.change else ()
+
+    @property
     def studies(self) -> Studies | None:
-        return self.overview.studies if self.overview and not self.change else None
+        """Gives the studies of the selected answer."""
+        return self.tasks[self._selected].studies if self._selected < len(self.tasks) else None
+
+    @property
+    def answers(self) -> Answers:
+        """Gives the answers as they were worked out, without their validations."""
+        return () if self.change else self._answers
+
+    @property
+    def shown(self) -> Shown | None:
+        if not self.answers:
+            return None
+        choices = self.choices
+        return self._display.of(self.answers, self._selected, choices.goal, choices.budget, choices.validations)
 
     @property
     def analysis(self) -> Analysis | None:
-        return None if self.change else self._answer
+        return shown.analysis if (shown := self.shown) else None
+
+    @property
+    def plan(self) -> Plan | None:
+        return shown.plan if (shown := self.shown) else None
 
     @property
     def first_look(self) -> FirstLook | None:
         return self._look if self.analysing.busy and not self.change else None
 
     @property
-    def plan(self) -> Plan | None:
-        if not (analysis := self.analysis):
-            return None
-        old, goal, budget = self._planned, self.choices.goal, self.choices.budget
-        if not old or (old[0], old[1].goal, old[1].budget) != (analysis, goal, budget):
-            old = self._planned = analysis, plan(analysis, goal, budget)
-        return old[1]
-
-    @property
     def to_undo(self) -> str:
-        """The name of the change that `undo` would take back, if there is one."""
+        """Gives the name of the change that `undo` would take back, if there is one."""
         if pending := self._pending:
             return pending.name
         return self.history.past[-1].name if self.history.past else ""
@@ -142,46 +160,52 @@ class DataSession(QObject):
         before, after = self.choices, replace(self.choices, goal=goal, budget=budget)
         if after == before:
             return
-        typed = _typed_number(before, after)
+        typed = typed_number(before, after)
         if typed and typed == self._typed and monotonic() - self._typed_at < _TYPING_SECONDS:
             self._move_to(after)
         else:
             self._choose(after, f"the change to the {typed or 'plan'}")
         self._typed, self._typed_at = typed, monotonic()
 
-    def validate(self, analysis: Analysis, validation: Validation) -> None:
-        """Sets the validation beside that analysis, unless it has been replaced meanwhile."""
-        if self.result is analysis:
-            self.result = replace(analysis, validation=validation)
-            self.changed.emit()
+    def select(self, place: int) -> None:
+        """Shows another of several answers. That changes nothing, so it is no step to undo."""
+        self._selected = place
+        self.changed.emit()
+
+    def keep_validations(self, records: Validations) -> None:
+        kept = with_validations(self.choices.validations, records)
+        if kept != self.choices.validations:
+            self._choose(replace(self.choices, validations=kept), "the validation")
 
     def undo(self) -> None:
         if self._pending:
             self.reader.drop()
             self.changed.emit()
         elif self.history.past:
-            self._travel(*self.history.undone(self.choices, self._answer))
+            self._travel(*self.history.undone(self.choices, self._answers))
 
     def redo(self) -> None:
         if self.to_redo:
-            self._travel(*self.history.redone(self.choices, self._answer))
+            self._travel(*self.history.redone(self.choices, self._answers))
 
-    def restore(self, project: Project) -> None:
-        """The saved answer is there at once, while the tables are read again behind it."""
+    def restore(self, project: Project, exported: ExportedModel | None = None) -> None:
+        """Shows the saved answers at once, while the tables are read again behind them."""
         self.reader.drop()
-        self.choices, self.history, self._cache, self._typed = Choices(), History(), None, ""
+        self.choices, self.history = Choices(), History()
+        self._cache, self._typed, self._selected, self.exported = None, "", 0, exported
         self._forget_tables()
-        choices = Choices(project.request, project.request, project.options, project.goal, project.budget)
-        self._move_to(choices, project.analysis)
+        request = project.request
+        choices = Choices(request, request, project.options, project.goal, project.budget, project.validations)
+        self._move_to(choices, project.answers)
         self.began.emit()
 
     def resume(self) -> None:
         asked, overview = self.choices.asked, self.overview
         if asked and not overview and not self.rereading.busy:
             self.rereading.start(partial(look_over, asked, self._cache, self._cache is not None, cautious=False))
-        elif overview and overview.studies and not (self.result or self.analysing.busy):
+        elif overview and overview.tasks and not (self.result or self.analysing.busy):
             self._look = None
-            self.analysing.start(partial(_analyse, overview.studies, self.choices.options, self._memo))
+            self.analysing.start(partial(_analyse, overview.tasks, self.choices.options, self._memos))
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -195,8 +219,8 @@ class DataSession(QObject):
             runner.shut_down()
 
     @property
-    def _answer(self) -> Analysis | None:
-        return self.result if isinstance(self.result, Analysis) else None
+    def _answers(self) -> Answers:
+        return self.result if isinstance(self.result, tuple) else ()
 
     @property
     def _pending(self) -> Change | None:
@@ -212,40 +236,46 @@ class DataSession(QObject):
         return Change("", lambda: asked, self._cache)
 
     def _read(self, change: Change) -> None:
-        studies = self.overview.studies if self.overview else None
-        self.reader.read(change, self.request, studies.feature_names if studies else ())
+        features: tuple[str, ...] = ()
+        if self.exported:
+            features = tuple(column.name for column in self.exported.models[0].predictor.columns)
+        elif self.overview and self.overview.studies:
+            features = self.overview.studies.feature_names
+        self.reader.read(change, self.request, features)
         self.changed.emit()
 
     def _adopt(self, overview: Overview, change: Change) -> None:
-        earlier, choices = self.request, self.choices
-        if earlier and self._answer:
-            choices = replace(choices, options=with_forecasts(choices.options, (Answer(earlier, self._answer),)))
-        other_data = are_other_data(earlier, overview.request)
-        step = Step(change.name, self.choices, self._answer)
+        earlier = self.request
+        choices = replace(self.choices, options=with_forecasts(self.choices.options, self._answers))
+        step = Step(change.name, self.choices, self._answers)
         self.history = self.history.leaving(step) if earlier and not change.opens else History()
+        if len(overview.tasks) != len(self._answers):
+            self._selected = 0
         self._forget_tables()
-        self.choices, self._typed = choices.with_data(overview.asked, overview.request), ""
-        self.overview, self._cache = overview, overview.cache
-        if other_data:
+        self.choices = choices.with_data(overview.asked, overview.request)
+        self.overview, self._cache, self._typed, self.exported = overview, overview.cache, "", None
+        if are_other_data(earlier, overview.request):
             self.replaced.emit(earlier)
         self.resume()
 
     def _choose(self, choices: Choices, name: str) -> None:
-        self.history, self._typed = self.history.leaving(Step(name, self.choices, self._answer)), ""
+        self.history, self._typed = self.history.leaving(Step(name, self.choices, self._answers)), ""
         self._move_to(choices)
 
     def _travel(self, step: Step, history: History) -> None:
         self.history, self._typed = history, ""
-        self._move_to(step.choices, step.analysis)
+        if step.choices.request is not self.request and len(step.answers) != len(self._answers):
+            self._selected = 0
+        self._move_to(step.choices, step.answers)
 
-    def _move_to(self, choices: Choices, analysis: Analysis | None = None) -> None:
-        """Keeps whatever does not depend on what has changed. `analysis` is the answer there, if it is known."""
+    def _move_to(self, choices: Choices, answers: Answers = ()) -> None:
+        """Keeps whatever does not depend on what has changed. The `answers` are those there, if they are known."""
         if choices.request is not self.request:
             self._forget_tables()
         elif choices.options != self.choices.options:
             self.analysing.cancel()
             self.result = None
-        self.choices, self.result = choices, self.result or analysis
+        self.choices, self.result = choices, self.result or answers or None
         if self.result:
             self.analysing.cancel()
         self.resume()
@@ -253,7 +283,7 @@ class DataSession(QObject):
     def _forget_tables(self) -> None:
         self.rereading.cancel()
         self.analysing.cancel()
-        self.overview, self.result, self._memo = None, None, Memo()
+        self.overview, self.result, self._memos = None, None, []
 
     def _receive_tables(self, overview: Overview) -> None:
         self.overview, self._cache = overview, overview.cache
@@ -268,28 +298,16 @@ class DataSession(QObject):
             self._look = look
             self.changed.emit()
 
-    def _receive_result(self, result: Analysis | InputError) -> None:
+    def _receive_result(self, result: Answers | InputError) -> None:
         self.result, goal = result, self.choices.goal
-        ranks = goal is not None and goal.measure in ("auc", "c")
-        if isinstance(result, Analysis) and goal and ranks and goal.measure not in result.measure.goals:
-            self.choices = replace(self.choices, goal=None)
+        if self._answers and goal and goal.measure in ("auc", "c"):
+            suits = any(goal.measure in answer.analysis.measure.goals for answer in self._answers)
+            self.choices = replace(self.choices, goal=goal if suits else None)
         self.changed.emit()
 
 
-def _typed_number(before: Choices, after: Choices) -> str:
-    """Returns the name of the number that the user has typed, if that is the only change."""
-    if before.goal and after.goal and before.goal.measure == after.goal.measure and before.budget == after.budget:
-        return "goal"
-    if before.goal != after.goal:
-        return ""
-    if replace(before.budget, price=after.budget.price) == after.budget:
-        return "price"
-    was_set = before.budget.affordable and after.budget.affordable
-    return "budget" if was_set and replace(before.budget, affordable=after.budget.affordable) == after.budget else ""
-
-
-def _analyse(studies: Studies, options: Options, memo: Memo, progress: Progress) -> Analysis:
+def _analyse(tasks: Sequence[Task], options: Options, memos: list[Memo], progress: Progress) -> Answers:
     progress.report(0, "Getting ready")
-    from engine.advice.analyse import analyse  # The window opens without waiting for it to load.
+    from engine.advice.several.loop import analyse_all  # The window opens without waiting for it to load.
 
-    return analyse(studies, progress, options, memo)
+    return analyse_all(tasks, progress, options, memos)

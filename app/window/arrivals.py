@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from app.my_data.reader import Draft
 from app.my_data.session import DataSession
-from engine.advice.results.analysis import Analysis
-from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
+from engine.advice.several.answers import Answers
+from engine.base.archive import MODEL_SUFFIX, PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.base.phrases import listed
 from widgets.messages import Button, message_box
+
+_ARCHIVES = (PROJECT_SUFFIX, SUMMARY_SUFFIX, MODEL_SUFFIX)
 
 
 class Arrivals(QObject):
@@ -37,9 +39,12 @@ class Arrivals(QObject):
 
     def _ask(self, paths: list[Path], open_instead: Callable[[], None] | None) -> None:
         data = self._data
-        are_tables = paths and not any(path.suffix.lower() in (PROJECT_SUFFIX, SUMMARY_SUFFIX) for path in paths)
+        are_tables = paths and not any(path.suffix.lower() in _ARCHIVES for path in paths)
         if are_tables and data.change:
             self._until_read.append(partial(self._ask, paths, open_instead))
+        elif are_tables and data.exported and not data.reader.draft:
+            for path in paths:
+                self._predict(path)
         elif are_tables and data.request and not data.reader.draft:
             self._offer_uses(paths, open_instead)
         else:
@@ -48,7 +53,7 @@ class Arrivals(QObject):
     def _offer_uses(self, paths: list[Path], open_instead: Callable[[], None] | None) -> None:
         data = self._data
         has_target = bool(data.request and data.request.target)
-        will_predict = can_predict(data.analysis) if data.analysis else has_target and data.busy
+        will_predict = can_predict(data.answers) if data.answers else has_target and data.busy
         question = f"What is in {listed([path.name for path in paths], 3)}?"
         box = message_box(self._window, question, Button.Cancel, asks=True)
         box.setInformativeText("Further samples, and a list that you have filled in, are more of your study.")
@@ -59,7 +64,7 @@ class Arrivals(QObject):
             ("&Other data to open", True, open_instead),
         ):
             if suits and use:
-                box.addButton(text, QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda _=False, f=use: f())
+                box.addButton(text, QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda _=False, act=use: act())
         box.open()
 
     def _predict_when_answered(self, path: Path) -> None:
@@ -69,11 +74,11 @@ class Arrivals(QObject):
     def _catch_up(self) -> None:
         while self._until_read and not self._data.change:
             self._until_read.pop(0)()
-        while self._until_answered and (self._data.analysis or not self._data.busy):
+        while self._until_answered and (self._data.answers or not self._data.busy):
             path = self._until_answered.pop(0)
-            if can_predict(self._data.analysis):
+            if can_predict(self._data.answers):
                 self._predict(path)
 
 
-def can_predict(analysis: Analysis | None) -> bool:
-    return bool(analysis and analysis.predictor and not analysis.planned)
+def can_predict(answers: Answers) -> bool:
+    return bool(answers) and all(answer.analysis.predictor for answer in answers)

@@ -11,20 +11,25 @@ from app.background.save_queue import Tasks
 from app.explore.page import ExplorePage
 from app.my_data.history import are_other_data
 from app.my_data.session import DataSession
-from engine.base.archive import PROJECT_SUFFIX, SUMMARY_SUFFIX
+from engine.advice.several.exported import ExportedModel
+from engine.base.archive import MODEL_SUFFIX, PROJECT_SUFFIX, SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.errors import InputError
 from engine.base.phrases import quoted
 from engine.base.progress import Progress
 from engine.data.choices.request import ImportRequest
 from engine.presentation.importing.examples import EXAMPLES, Example
+from engine.project.model_file import read_models
 from engine.project.project import Project, read_project, write_project
 from widgets import places
 from widgets.clipboard import Copied
 from widgets.importing.file_kinds import DATA_PATTERNS
 from widgets.messages import Button, message_box
 
-_FILTERS = f"Tables and projects ({DATA_PATTERNS} *{PROJECT_SUFFIX});;Projects (*{PROJECT_SUFFIX});;All files (*)"
+_FILTERS = (
+    f"Tables, projects and models ({DATA_PATTERNS} *{PROJECT_SUFFIX} *{MODEL_SUFFIX});;"
+    f"Projects (*{PROJECT_SUFFIX});;Exported models (*{MODEL_SUFFIX});;All files (*)"
+)
 
 
 class OpenProject(QObject):
@@ -34,6 +39,8 @@ class OpenProject(QObject):
     def __init__(self, window: QMainWindow, data: DataSession, explore: ExplorePage, tasks: Tasks) -> None:
         super().__init__(window)
         self.path: Path | None = None
+        self.model_path: Path | None = None
+        """The file of the exported model that was opened last."""
         self._window, self._data, self._explore, self._tasks = window, data, explore, tasks
         self._first_scenario = explore.scenario
         self._saved = self.current
@@ -44,13 +51,23 @@ class OpenProject(QObject):
 
     @property
     def current(self) -> Project:
-        chosen, analysis, explore = self._data.choices, self._data.analysis, self._explore
+        chosen, answers = self._data.choices, self._data.answers
         return Project(
-            chosen.request, chosen.goal, explore.scenario, analysis, chosen.options, chosen.budget, explore.pins
+            request=chosen.request,
+            goal=chosen.goal,
+            scenario=self._explore.scenario,
+            analysis=answers[0].analysis if answers else None,
+            options=chosen.options,
+            budget=chosen.budget,
+            pins=self._explore.pins,
+            more_answers=answers[1:],
+            validations=chosen.validations,
         )
 
     @property
     def name(self) -> str:
+        if self._data.exported and self.model_path:
+            return self.model_path.stem
         if self.path:
             return self.path.stem
         return self._data.request.files[0].stem if self._data.request else "Untitled"
@@ -69,6 +86,10 @@ class OpenProject(QObject):
             self._tasks.refuse(InputError("Open a project by itself. You can add other files to it afterwards."))
         elif PROJECT_SUFFIX in suffixes:
             self.unless_unsaved(partial(self._read, paths[0]))
+        elif MODEL_SUFFIX in suffixes and len(paths) > 1:
+            self._tasks.refuse(InputError("Open the model by itself, and then give it the samples to predict."))
+        elif MODEL_SUFFIX in suffixes:
+            self.unless_unsaved(partial(self._read_model, paths[0]))
         elif suffixes == {SUMMARY_SUFFIX}:
             self._tasks.after(partial(self._data.add, paths))
         elif paths:
@@ -105,11 +126,10 @@ class OpenProject(QObject):
 
     @property
     def _data_modified(self) -> bool:
-        data, saved = self._data, self._saved
-        results_unsaved = bool(self.path and data.analysis and data.analysis is not saved.analysis)
+        data, now, saved = self._data, self.current, self._saved
+        results_unsaved = bool(self.path and now.analysis and now.analysis is not saved.analysis)
         being_altered = bool(data.change and not data.change.opens)
-        choices = data.request, data.choices.goal, data.choices.options, data.choices.budget
-        return results_unsaved or being_altered or choices != (saved.request, saved.goal, saved.options, saved.budget)
+        return results_unsaved or being_altered or _choices_in(now) != _choices_in(saved)
 
     def _take_answer(self, proceed: Callable[[], object], answer: int) -> None:
         if answer == Button.Discard:
@@ -159,6 +179,15 @@ class OpenProject(QObject):
     def _read(self, path: Path) -> None:
         self._tasks.run(f"Opening {path.name}", lambda _: read_project(path), partial(self._show, path))
 
+    def _read_model(self, path: Path) -> None:
+        self._tasks.run(f"Opening {path.name}", lambda _: read_models(path), partial(self._show_model, path))
+
+    def _show_model(self, path: Path, exported: ExportedModel) -> None:
+        self._show(None, Project())
+        self.model_path = path
+        self._data.restore(Project(), exported)
+        places.remember_file(path)
+
     def _show(self, path: Path | None, project: Project) -> None:
         self._explore.show_scenario(project.scenario or self._first_scenario)
         self._explore.show_pins(project.pins)
@@ -183,3 +212,7 @@ class OpenProject(QObject):
     def _show_title(self) -> None:
         self._window.setWindowTitle(f"{self.name}[*] – Poolwise")
         self._window.setWindowModified(self.modified)
+
+
+def _choices_in(project: Project) -> tuple[object, ...]:
+    return project.request, project.goal, project.options, project.budget, project.validations

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from app.background.jobs import JobRunner
 from app.background.save_queue import Tasks
+from app.my_data.history import are_other_data
 from app.my_data.session import DataSession
 from app.window.document import OpenProject
-from engine.advice.several.answers import Answer, Answers
-from engine.advice.several.plans import Plans, plan_all
-from engine.base.archive import SUMMARY_SUFFIX
+from engine.advice.several.record import Validations
+from engine.base.archive import MODEL_SUFFIX, SUMMARY_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.csv_output import Cell, write_table
 from engine.base.inputs import Input
@@ -24,26 +24,32 @@ from engine.base.progress import Progress
 from engine.data.names import tidy
 from engine.data.sources.summary_format import Summary, write_summary
 from engine.data.studies import Studies, Study
+from engine.presentation import validation_report
 from engine.presentation.coefficients import coefficient_table
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import FigureOptions
+from engine.presentation.first_samples import FirstSamples, choose_first
 from engine.presentation.match_table import match_table
-from engine.presentation.predicting import predict_file, rank_waiting
+from engine.presentation.predicting import predict_file, predict_with, rank_waiting
 from engine.presentation.prediction_table import PredictionTable
-from engine.presentation.text import summary_words
-from engine.presentation.text.loop_words import chosen_table
+from engine.presentation.text import loop_words, several_words, summary_words
+from engine.project.model_file import for_export, write_models
 from widgets import places
+from widgets.asking.number_dialog import NumberDialog
 from widgets.dialogs.figure_dialog import KIND_NAMES, FigureDialog
+from widgets.dialogs.model_dialog import ModelDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
+from widgets.dialogs.record_dialog import RecordDialog
 from widgets.dialogs.summary_dialog import SummaryDialog
 from widgets.importing.file_kinds import FILE_FILTER
 from widgets.messages import confirm_replacing
 from widgets.printing.figure_files import figure_image, folder_paths, write_figure, write_figures
-from widgets.printing.report_files import write_report
+from widgets.printing.report_files import write_document, write_report
 from widgets.regional import spreadsheet_style
 
 _CLIPBOARD_DPI = 300
 _CSV = {".csv": "CSV table"}
+_DOCUMENTS = {".pdf": "PDF document", ".html": "Web page"}
 
 
 class Exports(QObject):
@@ -62,7 +68,7 @@ class Exports(QObject):
         self._tasks.run("Copying the figure", lambda _: figure_image(figure, options), place)
 
     def export_figures(self, figures: Sequence[Figure]) -> None:
-        """One goes to a file, and several to a folder."""
+        """Saves one figure as a file, or several into a folder."""
         dialog = FigureDialog(figures, self._options, self._window)
 
         def export() -> None:
@@ -79,56 +85,88 @@ class Exports(QObject):
         write = partial(write_figure, figure, options=self._options)
         self._save("Export figure", figure.key, {f".{kind}": KIND_NAMES[kind]}, write)
 
-    def save_report(self) -> None:
-        analysis, plan, request = self._data.analysis, self._data.plan, self._data.request
-        if analysis and plan and request:
-            kinds = {".pdf": "PDF document", ".html": "Web page"}
-            if path := places.ask_to_save(self._window, "Save report", f"{self._project.name} report", kinds):
-                write = partial(write_report, *self._planned(), path, (), None)
-                self._write([path], write, f"Saved {path}")
+    def save_report(self, *, leave_out_sources: bool = False) -> None:
+        shown, tasks = self._data.shown, self._data.tasks
+        if shown and (path := places.ask_to_save(self._window, "Save report", self._named("report"), _DOCUMENTS)):
+
+            def write(progress: Progress) -> None:
+                answers, plans, kept = shown.answers, shown.plans, shown.validations
+                write_report(answers, plans, path, kept, tasks, progress, leave_out_sources=leave_out_sources)
+
+            self._write([path], write, f"Saved {path}")
 
     def save_coefficients(self) -> None:
-        if analysis := self._data.analysis:
-            write = partial(write_table, rows=coefficient_table(analysis), style=self._options.csv)
-            title = "Export the linear model's coefficients" if analysis.curvature else "Export coefficients"
-            self._save(title, f"{self._project.name} coefficients", _CSV, write)
+        if shown := self._data.shown:
+            write = partial(write_table, rows=coefficient_table(shown.analysis), style=self._options.csv)
+            title = "Export the linear model's coefficients" if shown.analysis.curvature else "Export coefficients"
+            which = f"{several_words.labels(shown.answers)[shown.selected]} " if len(shown.answers) > 1 else ""
+            self._save(title, self._named(f"{which}coefficients"), _CSV, write)
 
     def save_matches(self) -> None:
         if studies := self._data.studies:
-            write = partial(write_table, rows=match_table(studies), style=self._options.csv)
-            self._save("Export feature matches", f"{self._project.name} matches", _CSV, write)
+            self._save_table("Export feature matches", self._named("matches"), match_table(studies))
 
     def save_chosen(self) -> None:
-        analysis, plan, request = self._data.analysis, self._data.plan, self._data.request
-        if analysis and plan and request:
+        if shown := self._data.shown:
+            save = partial(self._save_table, "Export samples to measure", self._named("to measure"))
+            self._tasks.run("Listing the samples", lambda _: loop_words.chosen_table(shown.answers, shown.plans), save)
 
-            def save(rows: list[tuple[Cell, ...]]) -> None:
-                write = partial(write_table, rows=rows, style=self._options.csv)
-                self._save("Export samples to measure", f"{self._project.name} to measure", _CSV, write)
+    def save_first_samples(self) -> None:
+        """Chooses among samples that have only their features, and saves the list to fill in."""
+        if not (draft := self._data.reader.draft):
+            return
+        asked, cache = draft.overview.asked, draft.overview.cache
+        dialog = NumberDialog("How many samples can you measure?", self._window, whole=True)
 
-            self._tasks.run("Listing the samples", lambda _: chosen_table(*self._planned()), save)
+        def save(first: FirstSamples) -> None:
+            self._save_table("Export samples to measure", f"{asked.files[0].stem} to measure", first.table())
+
+        def choose() -> None:
+            job = partial(choose_first, asked, int(dialog.box.value), cache=cache)
+            self._tasks.run("Choosing the samples", job, save)
+
+        dialog.accepted.connect(choose)
+        dialog.open()
 
     def rank(self) -> None:
-        if self._data.analysis:
-            answers = self._planned()[0]
+        if (shown := self._data.shown) and (tasks := self._data.tasks):
             show = partial(self._show_predictions, "your study", self._project.name)
-            self._tasks.run("Predicting", lambda _: rank_waiting(answers), show)
+            self._tasks.run("Predicting", lambda _: rank_waiting(shown.answers, tasks), show)
 
     def predict(self, path: Path | None = None) -> None:
-        analysis, request = self._data.analysis, self._data.request
-        title = "Choose a table of new samples"
-        if analysis and request and (path := path or places.ask_to_open(self._window, title, FILE_FILTER)):
-            self._predicted_from.append(source := Input.from_path(path))
+        shown, exported, request = self._data.shown, self._data.exported, self._data.request
+        if not (shown or exported):
+            return
+        if not (path := path or places.ask_to_open(self._window, "Choose a table of new samples", FILE_FILTER)):
+            return
+        self._predicted_from.append(source := Input.from_path(path))
+        tasks = self._data.tasks
 
-            def job(progress: Progress) -> PredictionTable:
-                return predict_file(source, (Answer(request, analysis),), None, progress)
+        def job(progress: Progress) -> PredictionTable:
+            if exported:
+                return predict_with(source, exported.models, progress)
+            assert shown
+            return predict_file(source, shown.answers, tasks, progress)
 
-            def show(predictions: PredictionTable) -> None:
-                if predictions.validations:
-                    self._data.validate(analysis, predictions.validations[0].validation)
-                self._show_predictions(source.name, source.stem, predictions)
+        def show(predictions: PredictionTable) -> None:
+            if not are_other_data(request, self._data.request):
+                self._data.keep_validations(predictions.validations)
+            self._show_predictions(source.name, source.stem, predictions)
 
-            self._tasks.run("Predicting", job, show)
+        self._tasks.run("Predicting", job, show)
+
+    def show_record(self) -> None:
+        dialog = RecordDialog(loop_words.history(self._data.answers), self._data.choices.validations, self._window)
+        dialog.report_button.clicked.connect(lambda: self._save_validation((dialog.validations.record,), dialog))
+        _open(dialog)
+
+    def export_model(self) -> None:
+        if shown := self._data.shown:
+            exported = for_export(shown.answers, shown.validations)
+            kinds, write = {MODEL_SUFFIX: "Poolwise model"}, partial(write_models, exported)
+            dialog = ModelDialog(exported, self._window)
+            dialog.accepted.connect(partial(self._save, "Save model", self._project.name, kinds, write))
+            _open(dialog)
 
     def export_summary(self) -> None:
         if not (studies := self._data.studies):
@@ -160,20 +198,30 @@ class Exports(QObject):
         summarise()
         _open(dialog)
 
-    def _planned(self) -> tuple[Answers, Plans]:
-        analysis, request, choices = self._data.analysis, self._data.request, self._data.choices
-        answers = (Answer(request, analysis),) if request and analysis else ()
-        return answers, plan_all(answers, choices.goal, choices.budget)
-
     def _show_predictions(self, origin: str, name: str, predictions: PredictionTable) -> None:
-        dialog = PredictionsDialog(predictions, origin, self._window)
+        warnings = self._data.exported.warnings if self._data.exported else ()
+        dialog = PredictionsDialog(predictions, origin, self._window, warnings)
 
         def write(path: Path) -> None:
             write_table(path, predictions.table(), self._options.csv)
 
         stem = f"{name} predictions"
         dialog.export_button.clicked.connect(lambda: self._save("Export predictions", stem, _CSV, write, dialog))
+        dialog.report_button.clicked.connect(lambda: self._save_validation(predictions.validations, dialog))
         _open(dialog)
+
+    def _save_validation(self, records: Validations, parent: QWidget) -> None:
+        def write(path: Path) -> None:
+            write_document(validation_report.compose(records), path)
+
+        stem = f"{Path(records[0].validation.file).stem} validation"
+        self._save("Save the validation's report", stem, _DOCUMENTS, write, parent)
+
+    def _named(self, what: str) -> str:
+        return f"{self._project.name} {what}"
+
+    def _save_table(self, title: str, stem: str, rows: Sequence[Sequence[Cell]]) -> None:
+        self._save(title, stem, _CSV, partial(write_table, rows=rows, style=self._options.csv))
 
     def _save_figures(self, figures: Sequence[Figure], kinds: Sequence[str]) -> None:
         if not (folder := places.ask_for_folder(self._window, "Choose a folder for the figures")):
@@ -198,7 +246,10 @@ class Exports(QObject):
 
     def _write(self, paths: Sequence[Path], write: Callable[[Progress], None], notice: str) -> None:
         inputs = [*self._predicted_from, *(self._data.request.inputs if self._data.request else ())]
-        inputs += [Input.from_path(self._project.path)] if self._project.path else []
+        if draft := self._data.reader.draft:
+            inputs += draft.overview.asked.inputs
+        if self._project.path:
+            inputs.append(Input.from_path(self._project.path))
 
         def job(progress: Progress) -> None:
             protect_inputs(paths, inputs)

@@ -19,7 +19,7 @@ class Menus(QObject):
         super().__init__(bar)
         file, edit, view, results = (bar.addMenu(title) for title in ("&File", "&Edit", "&View", "&Results"))
         self.new = _add(file, "&New", "Close the data and start afresh.", _Key.New)
-        self.open = _add(file, "&Open…", "Open tables of data, or a project.", _Key.Open)
+        self.open = _add(file, "&Open…", "Open tables of data, a project or an exported model.", _Key.Open)
         self.add = _add(file, "A&dd…", "Add more of your study, another study, a summary or a sample sheet.")
         self.recent = file.addMenu("Open &recent")
         self.examples = ExampleMenu(bar)
@@ -40,28 +40,7 @@ class Menus(QObject):
         self.answer_page = _add(view, "&Answer", "Whether to pool, and how many samples you need.", "Ctrl+1")
         self.data_page = _add(view, "&Data", "Your table, and what was done with it.", "Ctrl+2")
         self.explore_page = _add(view, "E&xplore", "Theory and simulation, with no data needed.", "Ctrl+3")
-        self.report = _add(
-            results, "Save a &report…", "The answer, figures, checks and methods, as PDF or a web page.", "Ctrl+R"
-        )
-        self.figures = _add(results, "Export all &figures…", "Save this page's figures into a folder.", "Ctrl+E")
-        results.addSeparator()
-        self.predict = _add(
-            results, "&Predict new samples…", "Apply the recommended model to a table of new samples.", "Ctrl+Shift+P"
-        )
-        self.rank = _add(results, "Ran&k unmeasured samples", "Predict your study's samples that have no outcome yet.")
-        self.chosen = _add(
-            results, "Export samples to mea&sure…", "Save the plan's samples as a list, with the outcome to fill in."
-        )
-        results.addSeparator()
-        self.coefficients = _add(
-            results, "Export &coefficients…", "Save the recommended model as a table, in your data's units."
-        )
-        self.matches = _add(
-            results, "Export feature &matches…", "Save which feature of each source's file is which of yours."
-        )
-        self.summary = _add(
-            results, "Export a s&ummary…", "Let a collaborator pool your study without receiving its rows."
-        )
+        self._add_results(results)
         self.exports = QMenu(bar)
         """That of the Export button."""
         self.exports.addActions(results.actions())
@@ -86,6 +65,40 @@ class Menus(QObject):
             action.setIcon(icon(name))
             action.setIconText(action.iconText().rstrip("…"))
             action.setIconVisibleInMenu(False)
+
+    def _add_results(self, menu: QMenu) -> None:
+        self.report = _add(
+            menu, "Save a &report…", "The answer, figures, checks and methods, as PDF or a web page.", "Ctrl+R"
+        )
+        self.full_report = _add(
+            menu,
+            "Save a report with each source &left out…",
+            "It also shows how far your result rests on each source, and repeats the analysis once for each.",
+        )
+        self.figures = _add(menu, "Export all &figures…", "Save this page's figures into a folder.", "Ctrl+E")
+        menu.addSeparator()
+        self.chosen = _add(
+            menu, "Export samples to mea&sure…", "Save the plan's samples as a list, with the outcome to fill in."
+        )
+        self.rank = _add(menu, "Ran&k unmeasured samples", "Predict your study's samples that have no outcome yet.")
+        self.predict = _add(
+            menu,
+            "&Predict or validate new samples…",
+            "Apply the model to a table of new samples. If it has their outcomes, they validate the model.",
+            "Ctrl+Shift+P",
+        )
+        self.record = _add(
+            menu, "Forecasts and &validations…", "See all that this project has kept, and save a validation's report."
+        )
+        self.model = _add(menu, "Export the m&odel…", "Save a file that predicts new samples and cannot be changed.")
+        menu.addSeparator()
+        self.coefficients = _add(menu, "Export &coefficients…", "Save the model as a table, in your data's units.")
+        self.matches = _add(
+            menu, "Export feature &matches…", "Save which feature of each source's file is which of yours."
+        )
+        self.summary = _add(
+            menu, "Export a s&ummary…", "Let a collaborator pool your study without receiving its rows."
+        )
 
     def show_history(self, to_undo: str, to_redo: str) -> None:
         """Names the changes that Undo and Redo would act on. With no name, there is none."""

@@ -16,6 +16,7 @@ from app.my_data.session import DataSession
 from app.window.arrivals import Arrivals, can_predict
 from app.window.document import OpenProject
 from app.window.menus import Menus
+from engine.advice.several.record import outgrown
 from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.answer.sections import figures
 from engine.theory.scenario import Scenario
@@ -160,6 +161,15 @@ class MainWindow(QMainWindow):
         self.menus.matches.triggered.connect(lambda: self.exports.save_matches())
         self.menus.coefficients.triggered.connect(lambda: self.exports.save_coefficients())
         self.menus.report.triggered.connect(lambda: self.exports.save_report())
+        self.menus.full_report.triggered.connect(lambda: self.exports.save_report(leave_out_sources=True))
+        self.menus.record.triggered.connect(lambda: self.exports.show_record())
+        self.menus.model.triggered.connect(lambda: self.exports.export_model())
+        self.answer_page.model_card.predict_button.clicked.connect(self.menus.predict.trigger)
+        self.answer_page.results.list_button.clicked.connect(self.menus.chosen.trigger)
+        self.answer_page.results.validations_button.clicked.connect(self.menus.record.trigger)
+        for card in (self.answer_page.question, self.data_page.question):
+            card.list_requested.connect(lambda: self.exports.save_first_samples())
+            card.addition_requested.connect(self.menus.add.trigger)
         self.menus.figures.triggered.connect(self._export_all_figures)
         self.answer_page.view_made.connect(self._connect_view)
         self.data_page.plots.view_made.connect(self._connect_view)
@@ -190,7 +200,6 @@ class MainWindow(QMainWindow):
         session, menus, draft = self.session, self.menus, self.session.reader.draft
         if self._sent_to_data and not (session.change or (draft and draft.question.is_problem)):
             self._show_answer_page()
-        analysis, studies = (None, None) if draft else (session.analysis, session.studies)
         exploring, has_data = self.pages.currentWidget() is self.explore_page, bool(session.request or draft)
         if not has_data and self.pages.currentWidget() is self.data_page:
             self._show_answer_page()
@@ -199,16 +208,27 @@ class MainWindow(QMainWindow):
         menus.add.setEnabled(has_data or bool(session.change))
         menus.show_history(*(("", "") if exploring else (session.to_undo, session.to_redo)))
         menus.paste.setText("&Paste a spectrum" if exploring else "&Paste a table")
+        for action in (menus.save, menus.save_as):
+            action.setEnabled(not session.exported)
+        self._enable_exports(exploring)
+
+    def _enable_exports(self, exploring: bool) -> None:
+        session, menus = self.session, self.menus
+        answers, studies = ((), None) if session.reader.draft else (session.answers, session.studies)
+        analyses = [answer.analysis for answer in answers]
         for action in (menus.chosen, menus.rank):
-            action.setVisible(bool(analysis and analysis.to_measure))
+            action.setVisible(any(analysis.to_measure for analysis in analyses))
         for action in (menus.chosen, menus.explore, menus.report):
-            action.setEnabled(analysis is not None)
-        for action in (menus.predict, menus.coefficients):
-            action.setEnabled(can_predict(analysis))
-        menus.rank.setEnabled(bool(analysis and analysis.predictor and studies))
+            action.setEnabled(bool(answers))
+        menus.full_report.setVisible(any(analysis.sources and not analysis.planned for analysis in analyses))
+        menus.record.setVisible(bool(session.choices.validations) or any(map(outgrown, analyses)))
+        for action in (menus.model, menus.coefficients):
+            action.setEnabled(can_predict(answers))
+        menus.predict.setEnabled(can_predict(answers) or bool(session.exported))
+        menus.rank.setEnabled(can_predict(answers) and studies is not None)
         menus.summary.setEnabled(studies is not None)
         menus.matches.setEnabled(bool(studies and studies.matchings))
-        menus.figures.setEnabled(analysis is not None or exploring)
+        menus.figures.setEnabled(bool(answers) or exploring)
         self.toolbar.export_button.setEnabled(bool(session.request) or exploring)
 
     def _paste(self) -> None:

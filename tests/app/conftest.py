@@ -4,6 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from app.my_data import reader, session
@@ -11,6 +12,7 @@ from app.window.window import MainWindow
 from engine.advice.results.measure import Goal
 from engine.project.project import write_project
 from tests.small_lab import TARGET, lab_project
+from widgets.asking.names_dialog import NamesDialog
 
 PATIENCE = 60_000
 
@@ -62,6 +64,28 @@ class User:
         """Opens a table with several studies, and says which is theirs."""
         self.does(self._window.menus.open, path)
         self.says(own)
+
+    def picks(self, box, text):
+        place = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert place >= 0
+        box.setCurrentIndex(place)
+        box.activated.emit(place)
+        self.waits()
+
+    def ticks(self, box, *names):
+        """Chooses several outcomes or studies, beside those that are chosen already."""
+        self.picks(box, "Several")
+        dialog = self.sees(NamesDialog)
+        for name in names:
+            dialog.items[name].setCheckState(Qt.CheckState.Checked)
+        dialog.ok_button.click()
+        self.waits()
+
+    def adds(self, path, use):
+        """Adds a file, and says what is in it."""
+        self.does(self._window.menus.add, path)
+        next(button for button in self.sees(QMessageBox).buttons() if use in button.text().replace("&", "")).click()
+        self.waits()
 
     def answers(self, button):
         self.sees(QMessageBox).button(button).click()

@@ -33,7 +33,7 @@ def page(window, analysed):
 def analysed(session, monkeypatch):
     """Gathers the studies that go to be analysed."""
     studies = []
-    monkeypatch.setattr(session.analysing, "start", lambda job: studies.append(job.args[0]))
+    monkeypatch.setattr(session.analysing, "start", lambda job: studies.append(job.args[0][0].studies))
     return studies
 
 

@@ -17,7 +17,7 @@ from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.text.picks import RoleChange
 from tests.clinic import followed
 from tests.small_lab import OUTCOME, ROLES, SOURCE, TARGET, lab_table
-from widgets.dialogs.number_dialog import NumberDialog
+from widgets.asking.number_dialog import NumberDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
 
 

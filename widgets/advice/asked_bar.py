@@ -5,15 +5,14 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from engine.advice.results.analysis import Analysis
 from engine.base.phrases import counted
-from engine.data.choices import roles
 from engine.presentation.importing.decision_list import decision_list
-from engine.presentation.importing.fields import role_field
 from engine.presentation.importing.preview import Overview
+from engine.presentation.importing.several_fields import class_choices, outcome_field, target_field
 from engine.presentation.text.choices import option_choices
-from engine.presentation.text.picks import TypedNumber
+from engine.presentation.text.picks import Choice
 from engine.presentation.text.terms import meanings
+from widgets.asking.completing import complete
 from widgets.buttons import button, row
-from widgets.dialogs.number_dialog import NumberDialog
 from widgets.icons import icon
 from widgets.importing.choice_box import WordBox
 from widgets.job_bar import JobBar
@@ -31,6 +30,7 @@ class AskedBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._analysis: Analysis | None = None
+        self._overview: Overview | None = None
         self.outcome, self.target, self.sizes = WordBox(), WordBox(), plain_label(wrap=False)
         self.sizes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.job_bar = JobBar()
@@ -59,13 +59,15 @@ class AskedBar(QWidget):
         self.options.aboutToShow.connect(self._list_options)
 
     def show_overview(self, overview: Overview) -> None:
-        self.outcome.show_field(role_field(roles.OUTCOME, overview))
-        self.target.show_field(role_field(roles.TARGET, overview))
+        self.outcome.show_field(outcome_field(overview))
+        self.target.show_field(target_field(overview))
+        self._overview = overview
         if studies := overview.studies:
             self._show_sizes(studies.target.size, len(studies.sources))
 
     def show_names(self, outcome: str, target: str) -> None:
         """Shows the names while the tables are read again, and there is nothing else to choose from."""
+        self._overview = None
         for box, name in ((self.outcome, outcome), (self.target, target or "a new study")):
             box.show_name(name)
 
@@ -78,6 +80,9 @@ class AskedBar(QWidget):
             self._show_sizes(analysis.target.used, len(analysis.sources))
 
     def _show_sizes(self, samples: int, sources: int) -> None:
+        if self._overview and len({task.studies.target.name for task in self._overview.tasks}) > 1:
+            self.sizes.setText("in turn, each with all the other studies.")
+            return
         others = {0: "no other study", 1: "1 other study"}.get(sources, f"{sources:,} other studies")
         size = f"({counted(samples, 'sample')}), " if samples else ""
         self.sizes.setText(f"{size}with {others}.")
@@ -86,7 +91,7 @@ class AskedBar(QWidget):
         for earlier in self.options.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
             earlier.deleteLater()
         self.options.clear()
-        for choice in option_choices(self._analysis) if self._analysis else ():
+        for choice in self._choices():
             title = self.fontMetrics().elidedText(choice.label, Qt.TextElideMode.ElideMiddle, _WIDEST_TITLE)
             menu = QMenu(literal(title), self.options)
             menu.setObjectName(choice.key)
@@ -96,10 +101,11 @@ class AskedBar(QWidget):
         self.options.addSeparator()
         self.options.addAction("Groups, covariates and rows…").triggered.connect(self.roles_requested)
 
+    def _choices(self) -> list[Choice]:
+        of_classes = class_choices(self._overview) if self._overview else []
+        of_analysis = option_choices(self._analysis) if self._analysis else []
+        keys = {choice.key for choice in of_classes}
+        return [*(choice for choice in of_analysis if choice.key not in keys), *of_classes]
+
     def _pick(self, change: object) -> None:
-        if isinstance(change, TypedNumber):
-            dialog = NumberDialog(change.prompt, self)
-            dialog.accepted.connect(lambda: self.picked.emit(change.apply(dialog.box.value)))
-            dialog.open()
-        else:
-            self.picked.emit(change)
+        complete(change, self, self.picked.emit)

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QRadioButton
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.measure import GOAL_KINDS, Goal
-from engine.advice.sample_size.goal import Plan
+from engine.advice.sample_size.goal import Budget
 from engine.presentation.answer.aims import goal_kind, starting_budget, starting_goal
+from engine.presentation.answer.shown import Shown
 from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.outcomes.metrics import METRICS
 from engine.presentation.text.terms import TERMS
@@ -26,11 +27,11 @@ class PlanForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Analysis, Plan] | None = None
+        self._shown: Shown | None = None
         self.by_worth = self._radio("what is worthwhile", "Collect until further samples add little.")
         self.by_goal = self._radio("a goal", "Collect enough for an 80% chance of a result that you name.")
         self.by_budget = self._radio("a budget", "See what the samples that you can afford should give.")
-        self._ways = QButtonGroup(self)
+        self._bases = QButtonGroup(self)
         self.goal_kind = QComboBox()
         self.goal_kind.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.goal_kind.setAccessibleName("Kind of goal")
@@ -45,41 +46,41 @@ class PlanForm(QWidget):
         row.setSpacing(14)
         row.addWidget(plain_label("Size by", "muted", wrap=False))
         for button in (self.by_worth, self.by_goal, self.by_budget):
-            self._ways.addButton(button)
+            self._bases.addButton(button)
             row.addWidget(button)
         for widget in (self._for_worth, self._for_goal, self._for_budget):
             row.addWidget(widget)
         row.addStretch(1)
         # The plot does not move when a box appears.
         self.setMinimumHeight(self._for_goal.sizeHint().height() + 4)
-        self._ways.buttonToggled.connect(self._change_way)
+        self._bases.buttonToggled.connect(self._change_basis)
         self.goal_kind.activated.connect(lambda: self._aim_at(self.goal_kind.currentData()))
         self.goal.edited.connect(self._change_goal)
         self.price.edited.connect(lambda price: self._change_budget(price=price))
         self.affordable.edited.connect(lambda count: self._change_budget(affordable=count))
 
-    def show_plan(self, analysis: Analysis, plan: Plan, *, with_price: bool) -> None:
-        self._shown = analysis, plan
-        way = self._way_of(plan)
-        way.setChecked(True)
-        self.by_goal.setEnabled(not analysis.no_signal)
-        self._for_worth.setVisible(way is self.by_worth and with_price)
-        self._for_goal.setVisible(way is self.by_goal)
-        self._for_budget.setVisible(way is self.by_budget)
-        self.price.show_value(plan.budget.price)
-        if plan.budget.affordable:
-            self.affordable.show_value(plan.budget.affordable)
-        if plan.goal:
-            self._show_goal(analysis, plan.goal)
+    def show_plan(self, shown: Shown, *, with_price: bool) -> None:
+        self._shown = shown
+        basis = self._basis_of(shown)
+        basis.setChecked(True)
+        self.by_goal.setEnabled(not shown.analysis.no_signal)
+        self._for_worth.setVisible(basis is self.by_worth and with_price)
+        self._for_goal.setVisible(basis is self.by_goal)
+        self._for_budget.setVisible(basis is self.by_budget)
+        self.price.show_value(shown.budget.price)
+        if shown.budget.affordable:
+            self.affordable.show_value(shown.budget.affordable)
+        if shown.goal:
+            self._show_goal(shown.analysis, shown.goal)
 
     def choose_measure(self, key: str) -> None:
         """A goal moves to the new measure, and keeps about the same size."""
         assert self._shown
-        analysis, plan = self._shown
-        goal = plan.goal
-        if goal and (kind := goal_kind(METRICS[key](analysis))) != goal.measure:
-            goal = starting_goal(analysis, plan, kind)
-        self.aim_changed.emit(goal, replace(plan.budget, measure=key))
+        shown, budget = self._shown, replace(self._shown.budget, measure=key)
+        if shown.plan.goal and (kind := goal_kind(METRICS[key](shown.analysis))) != shown.plan.goal.measure:
+            self._set_goal(starting_goal(shown.analysis, shown.plan, kind), budget)
+        else:
+            self.aim_changed.emit(shown.goal, budget)
 
     def _show_goal(self, analysis: Analysis, goal: Goal) -> None:
         # A planned study has no error today, which a gain could be measured from.
@@ -95,39 +96,45 @@ class PlanForm(QWidget):
         self.goal.high = ends.highest * (1 - _INSIDE)
         self.goal.show_value(goal.value)
 
-    def _way_of(self, plan: Plan) -> QRadioButton:
-        if plan.goal:
+    def _basis_of(self, shown: Shown) -> QRadioButton:
+        if shown.goal:
             return self.by_goal
-        return self.by_budget if plan.by_budget else self.by_worth
+        return self.by_budget if shown.budget.affordable else self.by_worth
 
-    def _change_way(self, button: QRadioButton, checked: bool) -> None:
+    def _change_basis(self, button: QRadioButton, checked: bool) -> None:
         assert self._shown
-        analysis, plan = self._shown
-        if not checked or button is self._way_of(plan):
+        shown, analysis = self._shown, self._shown.analysis
+        if not checked or button is self._basis_of(shown):
             return
         if button is self.by_worth:
-            self.aim_changed.emit(None, replace(plan.budget, affordable=None))
+            self.aim_changed.emit(None, replace(shown.budget, affordable=None))
         elif button is self.by_budget:
-            affordable = plan.budget.affordable or starting_budget(analysis, plan)
-            self.aim_changed.emit(None, replace(plan.budget, affordable=affordable))
+            affordable = shown.budget.affordable or shown.plans.added or starting_budget(analysis)
+            self.aim_changed.emit(None, replace(shown.budget, affordable=affordable))
         else:
-            kind = goal_kind(metric_of(analysis, plan))
+            kind = goal_kind(metric_of(analysis, shown.plan))
             self._aim_at(analysis.measure.goals[0] if analysis.planned and kind == "gain" else kind)
 
     def _aim_at(self, kind: str) -> None:
         assert self._shown
-        analysis, plan = self._shown
-        if not plan.goal or plan.goal.measure != kind:
-            self.aim_changed.emit(starting_goal(analysis, plan, kind), replace(plan.budget, affordable=None))
+        shown = self._shown
+        if not shown.goal or shown.goal.measure != kind:
+            self._set_goal(starting_goal(shown.analysis, shown.plan, kind), replace(shown.budget, affordable=None))
 
     def _change_goal(self, value: float) -> None:
         assert self._shown
-        self.aim_changed.emit(Goal(self.goal_kind.currentData(), value), self._shown[1].budget)
+        self._set_goal(Goal(self.goal_kind.currentData(), value), self._shown.budget)
+
+    def _set_goal(self, goal: Goal, budget: Budget) -> None:
+        """A goal in an outcome's own units is for the outcome that is on show."""
+        assert self._shown
+        if len(self._shown.answers) > 1:
+            budget = replace(budget, goal_for=self._shown.analysis.outcome_name)
+        self.aim_changed.emit(goal, budget)
 
     def _change_budget(self, **change: float) -> None:
         assert self._shown
-        plan = self._shown[1]
-        self.aim_changed.emit(plan.goal, replace(plan.budget, **change))  # type: ignore[arg-type]
+        self.aim_changed.emit(self._shown.goal, replace(self._shown.budget, **change))  # type: ignore[arg-type]
 
     def _radio(self, text: str, tip: str) -> QRadioButton:
         button = QRadioButton(text)

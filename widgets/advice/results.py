@@ -18,19 +18,24 @@ from PySide6.QtWidgets import (
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
 from engine.presentation.answer.sections import MODEL, PAPERS, PLAN, SECTIONS, SOURCES, plan_section, titles
+from engine.presentation.answer.shown import Shown
 from engine.presentation.importing.decision_list import sample_pick
-from engine.presentation.text import justification, paper_words, wording
+from engine.presentation.text import justification, paper_words, several_words, validation_words
 from engine.presentation.text.outcomes.kinds import kind_of, metric_of
 from engine.presentation.text.terms import meanings
 from widgets import buttons
 from widgets.advice.plan_form import PlanForm
+from widgets.advice.row_chooser import RowChooser
 from widgets.advice.section_view import SectionView
-from widgets.advice.words import TileCard
+from widgets.advice.words import Notice, TileCard
 from widgets.icons import icon
 from widgets.pick_menu import pop_up
 from widgets.text import plain_label, plain_tip
 
 _TABS = (PLAN, SOURCES, MODEL)
+_LEAST_LINES = 23
+_MOST_ANSWERS = 4
+"""The table of answers scrolls if it has more rows."""
 
 
 class Results(QWidget):
@@ -45,11 +50,16 @@ class Results(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("Results")
-        self._shown: tuple[Analysis, Plan] | None = None
+        self._shown: Shown | None = None
         self._stale: set[str] = set()
+        self.answers = RowChooser("The selected row fills the tiles below.", _MOST_ANSWERS)
+        self.warning = Notice()
         self.tiles = [TileCard() for _ in range(3)]
         self.tabs, self.measure, self.plan_form = QTabWidget(), QComboBox(), PlanForm()
         self.grant_button = QPushButton(icon("copy"), "Copy the paragraph for a grant")
+        self.list_button = QPushButton(icon("download"), "Save the samples to measure…")
+        self.list_button.setToolTip("Fill their outcomes into that list, and add it here.")
+        self.validations_button = _link("All validations, and their reports", "chevron-right")
         self.sizes_button = _link("Other sizes", "chevron-right")
         self.sizes_button.setCheckable(True)
         self.papers_button = _link(paper_words.HEADING, "chevron-right")
@@ -57,9 +67,11 @@ class Results(QWidget):
         self.back_button.setAccessibleName("Back to the sources")
         papers_header = _row(self.back_button, plain_label(paper_words.HEADING, "heading", wrap=False))
         self.sections = {
-            PLAN: SectionView(self.plan_form, _row(self.grant_button, self.sizes_button)),
+            PLAN: SectionView(
+                self.plan_form, _column(_row(self.grant_button, self.sizes_button), _row(self.list_button))
+            ),
             SOURCES: SectionView(footer=_row(self.papers_button)),
-            MODEL: SectionView(),
+            MODEL: SectionView(footer=_row(self.validations_button)),
             PAPERS: SectionView(papers_header),
         }
         self._sources = QStackedWidget()
@@ -74,24 +86,29 @@ class Results(QWidget):
         self.back_button.clicked.connect(lambda: self._turn_to(SOURCES, self.papers_button))
         self.tabs.currentChanged.connect(self._draw_section)
 
-    def show_answer(self, analysis: Analysis, plan: Plan) -> None:
-        earlier, self._shown = self._shown, (analysis, plan)
-        if earlier == self._shown:
+    def show_answer(self, shown: Shown) -> None:
+        earlier, self._shown = self._shown, shown
+        if earlier == shown:
             return
+        analysis, plan = shown.analysis, shown.plan
+        self._show_answers(shown, earlier)
+        self.warning.show_text(" ".join(validation_words.warnings(shown.answers[shown.selected], shown.validations)))
+        self.list_button.setVisible(any(target.chosen for target in shown.plans.targets.values()))
+        self.validations_button.setVisible(bool(shown.validations))
         self._stale.update(self.sections)
         offered = titles(analysis)
         self.tabs.setTabVisible(_TABS.index(MODEL), MODEL in offered)
         self.papers_button.setVisible(PAPERS in offered)
         if PAPERS not in offered:
             self._sources.setCurrentWidget(self.sections[SOURCES])
-        for card, tile in zip(self.tiles, wording.tiles(analysis, plan).tiles, strict=True):
+        for card, tile in zip(self.tiles, shown.tiles, strict=True):
             card.show_tile(tile)
         self._show_measures(analysis, plan)
         self.plan_form.setVisible(not analysis.no_signal or bool(analysis.to_measure))
         for button in (self.grant_button, self.sizes_button):
             button.setVisible(not analysis.no_signal)
         self.grant_button.setToolTip(plain_tip(justification.paragraph(analysis, plan)))
-        self.plan_form.show_plan(analysis, plan, with_price=self.sizes_button.isChecked())
+        self.plan_form.show_plan(shown, with_price=self.sizes_button.isChecked())
         self._draw_section()
 
     def show_tab(self, title: str) -> None:
@@ -101,7 +118,7 @@ class Results(QWidget):
 
     def offer_to_leave_out(self, name: str, study: str, place: QPoint) -> None:
         assert self._shown
-        analysis = self._shown[0]
+        analysis = self._shown.analysis
         if study not in (analysis.target.name, *(source.study.name for source in analysis.sources)):
             return
         pop_up(self, place, [sample_pick((study, name), analysis.shaping.options)], self.picked.emit)
@@ -115,6 +132,8 @@ class Results(QWidget):
         self.tabs.setFocusProxy(None)  # type: ignore[arg-type]
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.tabBar().setAccessibleName("Sections of the answer")
+        # On a short screen the answer scrolls as a whole, and its plot is not squeezed.
+        self.tabs.setMinimumHeight(_LEAST_LINES * self.fontMetrics().height())
         self.measure.setAccessibleName("Measure")
         self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         corner = _row(plain_label("Measure", "muted", wrap=False), self.measure)
@@ -126,8 +145,20 @@ class Results(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
+        column.addWidget(self.answers)
+        column.addWidget(self.warning)
         column.addLayout(row)
         column.addWidget(self.tabs, 1)
+
+    def _show_answers(self, shown: Shown, earlier: Shown | None) -> None:
+        self.answers.setVisible(len(shown.answers) > 1)
+        if len(shown.answers) == 1:
+            return
+        if earlier and earlier.plans is shown.plans:
+            table = self.answers.table.table
+        else:
+            table = several_words.table(shown.answers, shown.plans)
+        self.answers.show_rows(table, several_words.joint_plan(shown.answers, shown.plans), shown.selected)
 
     def _show_measures(self, analysis: Analysis, plan: Plan) -> None:
         chosen = metric_of(analysis, plan)
@@ -144,11 +175,13 @@ class Results(QWidget):
         if title == SOURCES and self._sources.currentWidget() is self.sections[PAPERS]:
             title = PAPERS
         view = self.sections[title]
-        if self._shown and title in self._stale and title in titles(self._shown[0]):
+        if self._shown and title in self._stale and title in titles(self._shown.analysis):
             self._stale.remove(title)
             make = partial(plan_section, detailed=self.sizes_button.isChecked()) if title == PLAN else SECTIONS[title]
-            view.show_section(make(*self._shown))
-        for earlier, later in pairwise([*self.tiles, self.tabs.tabBar(), self.measure, *view.tab_stops()]):
+            view.show_section(make(self._shown.analysis, self._shown.plan))
+        for earlier, later in pairwise(
+            [self.answers.table, *self.tiles, self.tabs.tabBar(), self.measure, *view.tab_stops()]
+        ):
             QWidget.setTabOrder(earlier, later)
 
     def _turn_to(self, title: str, way_back: QPushButton) -> None:
@@ -159,12 +192,12 @@ class Results(QWidget):
         self.sizes_button.setIcon(icon("chevron-down" if shown else "chevron-right", "accent"))
         if self._shown:
             self._stale.add(PLAN)
-            self.plan_form.show_plan(*self._shown, with_price=shown)
+            self.plan_form.show_plan(self._shown, with_price=shown)
             self._draw_section()
 
     def _copy_paragraph(self) -> None:
         assert self._shown
-        QGuiApplication.clipboard().setText(justification.paragraph(*self._shown))
+        QGuiApplication.clipboard().setText(justification.paragraph(self._shown.analysis, self._shown.plan))
         self.announced.emit("Copied the paragraph that justifies the sample size. Paste it into your proposal.")
 
 
@@ -178,4 +211,13 @@ def _row(*widgets: QWidget) -> QWidget:
     holder = QWidget()
     holder.setLayout(row := buttons.row(*widgets, None))
     row.setContentsMargins(0, 0, 0, 0)
+    return holder
+
+
+def _column(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        column.addWidget(widget)
     return holder

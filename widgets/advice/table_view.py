@@ -15,6 +15,7 @@ from widgets.text import plain_tip
 
 _LONGEST_NAME = 34
 """In characters of average width. The pointer shows a longer one whole."""
+_NARROWEST = 60
 
 
 class TableView(QTableView):
@@ -22,10 +23,10 @@ class TableView(QTableView):
 
     def __init__(self, table: TextTable) -> None:
         super().__init__()
-        self.table = table
+        self._cells = QStandardItemModel(self)
+        self._widths: list[int] = []
         self.setHorizontalHeader(header := DottedHeader())
-        self.setModel(self._model())
-        self.setAccessibleName(f"Table of {', '.join(filter(None, table.header))}")
+        self.setModel(self._cells)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -40,18 +41,24 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(round(1.6 * self.fontMetrics().height()))
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.ensurePolished()
-        self._widths = [
-            max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) + 4
-            for column in range(len(table.header))
-        ]
-        self._widths[0] = min(self._widths[0], _LONGEST_NAME * self.fontMetrics().averageCharWidth())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.copy_action, whole = QAction("&Copy", self), QAction("Copy the whole &table", self)
         self.copy_action.setShortcut(QKeySequence.StandardKey.Copy)
         self.copy_action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.copy_action.triggered.connect(self._copy)
-        whole.triggered.connect(self._copy_all)
+        self.copy_action.triggered.connect(self.copy_selection)
+        whole.triggered.connect(self.copy_all)
         self.addActions([self.copy_action, whole])
+        self.show_table(table)
+
+    def show_table(self, table: TextTable) -> None:
+        self.table = table
+        self._fill()
+        self.setAccessibleName(f"Table of {', '.join(filter(None, table.header))}")
+        header, columns = self.horizontalHeader(), range(len(table.header))
+        self._widths = [max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) + 4 for column in columns]
+        self._widths[0] = min(self._widths[0], _LONGEST_NAME * self.fontMetrics().averageCharWidth())
+        self._share_width()
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         height = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length()
@@ -61,36 +68,46 @@ class TableView(QTableView):
         return self.sizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        spare = max(self.viewport().width() - sum(self._widths), 0) // len(self._widths)
-        for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + spare)
+        self._share_width()
         super().resizeEvent(event)
 
-    def _model(self) -> QStandardItemModel:
-        model, bold = QStandardItemModel(self), self.font()
+    def _share_width(self) -> None:
+        """Room to spare goes evenly to the columns. Where there is too little, the widest give some up."""
+        widths, room = list(self._widths), self.viewport().width()
+        widest = max(widths, default=0)
+        while sum(widths) > room and widest > _NARROWEST:
+            widest -= 4
+            widths = [min(width, widest) for width in widths]
+        spare = max(room - sum(widths), 0)
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width + spare // len(widths))
+
+    def _fill(self) -> None:
+        model, bold = self._cells, self.font()
+        model.clear()
         bold.setBold(True)
         for column, name in enumerate(self.table.header):
             model.setHorizontalHeaderItem(column, item := QStandardItem(name))
             item.setToolTip(plain_tip(meanings(name)))
         for row, cells in enumerate(self.table.rows):
             items = list(map(QStandardItem, cells))
-            items[0].setToolTip(plain_tip(cells[0] if len(cells[0]) > _LONGEST_NAME / 3 else ""))
+            for item in items:
+                item.setToolTip(plain_tip(item.text() if len(item.text()) > _LONGEST_NAME / 3 else ""))
             if row == self.table.marked:
                 for item in items:
                     item.setFont(bold)
             model.appendRow(items)
-        return model
 
-    def _copy(self) -> None:
+    def copy_selection(self) -> None:
         """A whole table brings its header. With nothing selected, all of it is copied."""
         cells = {(index.row(), index.column()) for index in self.selectedIndexes()}
         if len(cells) in (0, len(self.table.rows) * len(self.table.header)):
-            self._copy_all()
+            self.copy_all()
             return
         rows, columns = (sorted(set(places)) for places in zip(*cells, strict=True))
         _place([[self.table.rows[row][column] if (row, column) in cells else "" for column in columns] for row in rows])
 
-    def _copy_all(self) -> None:
+    def copy_all(self) -> None:
         _place([list(row) for row in (self.table.header, *self.table.rows)])
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QHeaderView, QLabel, QSi
 from engine.presentation.text.blocks import Paragraph, Tile, Verdict
 from engine.presentation.text.terms import meanings, places_of_terms
 from widgets import theme
-from widgets.icons import icon
+from widgets.icons import icon, icon_label
 from widgets.text import Role, plain_label, plain_tip, style_label
 
 _VERDICTS: dict[Verdict, tuple[str, str]] = {
@@ -108,6 +108,23 @@ def paragraph_widget(paragraph: Paragraph) -> QWidget:
     row.addWidget(TermLabel("•", "muted", wrap=False))
     row.addWidget(label, 1)
     return item
+
+
+class Notice(theme.Card):
+    """A warning that stands beside the answer. It is hidden while it has no text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "problem")
+        self.label = TermLabel()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(14, 7, 12, 7)
+        row.addWidget(icon_label("triangle-alert", "warning"))
+        row.addWidget(self.label, 1)
+
+    def show_text(self, text: str) -> None:
+        self.label.show_text(text)
+        self.setVisible(bool(text))
 
 
 class _VerdictIcon(QWidget):

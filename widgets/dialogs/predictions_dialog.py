@@ -1,21 +1,26 @@
 """Shows the predictions for new samples."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QVBoxLayout, QWidget
 
 from engine.base.phrases import counted
 from engine.data.names import natural_order
 from engine.presentation.prediction_table import PredictionTable
 from engine.presentation.text.terms import meanings
 from widgets import theme
+from widgets.advice.validation_list import ValidationList
+from widgets.advice.words import Notice
 from widgets.text import plain_label, plain_tip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_ROWS_MEASURED, _MOST_VALIDATIONS = 30, 3
 _UNUSUAL = "This sample is unlike those that the model has seen, so its prediction cannot be trusted."
 
 
@@ -64,7 +69,7 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 
 class PredictionsDialog(QDialog):
-    def __init__(self, predictions: PredictionTable, file: str, parent: QWidget) -> None:
+    def __init__(self, predictions: PredictionTable, file: str, parent: QWidget, warnings: Sequence[str] = ()) -> None:
         super().__init__(parent)
         self.setWindowTitle("Predictions")
         self.table = QTableView()
@@ -75,17 +80,34 @@ class PredictionsDialog(QDialog):
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.table.setSortingEnabled(True)
         self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setResizeContentsPrecision(_ROWS_MEASURED)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.resizeColumnsToContents()
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         self.export_button = buttons.addButton("&Export as CSV…", QDialogButtonBox.ButtonRole.ActionRole)
         self.export_button.setToolTip(plain_tip("Save these predictions, unrounded, for a spreadsheet."))
         self.export_button.setDefault(True)
+        self.report_button = buttons.addButton("Save the validation's &report…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.report_button.setToolTip(
+            plain_tip("A short report with the tests and their limits, for an auditor to file.")
+        )
+        self.report_button.setVisible(bool(predictions.validations))
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"{counted(len(predictions.samples), 'sample')} from {file}", "heading"))
-        for text in (predictions.meaning, *predictions.notes):
+        layout.addWidget(notice := Notice())
+        notice.show_text(" ".join(warnings))
+        if predictions.validations:
+            layout.addWidget(ValidationList(predictions.validations, _MOST_VALIDATIONS))
+        for text in (predictions.meaning, *_remarks(predictions)):
             layout.addWidget(plain_label(text))
         layout.addWidget(self.table, 1)
         layout.addWidget(buttons)
-        self.resize(760, 520)
+        wanted = QSize(max(self.table.horizontalHeader().length() + 50, 760), 640 if predictions.validations else 520)
+        self.resize(wanted.boundedTo(self.screen().availableSize() * 0.95))
+
+
+def _remarks(predictions: PredictionTable) -> tuple[str, ...]:
+    """Returns the notes without the validations' findings, which have their own place."""
+    return replace(predictions, parts=tuple(replace(part, validation=None) for part in predictions.parts)).notes

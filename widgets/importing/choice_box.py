@@ -8,6 +8,8 @@ from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QListView, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from engine.presentation.importing.fields import Field
+from engine.presentation.text.picks import TickedNames
+from widgets.asking.completing import complete
 from widgets.buttons import row
 from widgets.text import explained_label, plain_tip
 
@@ -70,9 +72,15 @@ class ChoiceBox(QComboBox):
         return self.currentText() if self.currentIndex() >= 0 else self.placeholderText()
 
     def _announce(self, index: int) -> None:
-        if self._field and index != self._shown:
+        if not self._field:
+            return
+        change = self._field.change(list(self._field.offers)[index])
+        if isinstance(change, TickedNames):
+            self.setCurrentIndex(self._shown)  # The user may yet cancel.
+            complete(change, self, self.picked.emit)
+        elif index != self._shown:
             self._shown = index
-            self.picked.emit(self._field.change(list(self._field.offers)[index]))
+            self.picked.emit(change)
 
 
 class WordBox(ChoiceBox):
@@ -106,7 +114,10 @@ class WordBox(ChoiceBox):
 
     def _face(self) -> str:
         if self._field and self._shown >= 0:
-            return list(self._field.offers)[self._shown] or self.currentText().lower()
+            name = list(self._field.offers)[self._shown]
+            if self._field.face and name == self._field.current:
+                return self._field.face
+            return name or self.currentText().lower()
         return super()._face()
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QGridLayout, QPushButton, QVBoxLayout
 
 from engine.presentation.importing.questions import Question
 from widgets import theme
+from widgets.asking.completing import complete
 from widgets.buttons import button, clear
 from widgets.importing.choice_box import FieldForm
 from widgets.text import plain_label
@@ -20,6 +21,8 @@ class QuestionCard(theme.Card):
 
     picked = Signal(object)
     withdrawn = Signal()
+    list_requested = Signal()
+    addition_requested = Signal()
 
     def __init__(self, *, banner: bool) -> None:
         super().__init__()
@@ -61,13 +64,14 @@ class QuestionCard(theme.Card):
         self.detail.setText(question.detail)
         clear(self._picks)
         columns, widest = (_BUTTONS_IN_A_ROW, _WIDEST_IN_A_ROW) if self._banner else (1, _WIDEST_BUTTON)
-        self.buttons = []
-        for place, pick in enumerate(question.picks):
+        self.buttons = self._list_buttons() if question.offers_list else []
+        for pick in question.picks:
             text = self.fontMetrics().elidedText(pick.text, Qt.TextElideMode.ElideMiddle, widest)
             made = button(text, pick.text if text != pick.text else "", "primary" if question.proposes else "")
-            made.clicked.connect(lambda _=False, change=pick.change: self.picked.emit(change))
-            self._picks.addWidget(made, *divmod(place, columns))
+            made.clicked.connect(lambda _=False, change=pick.change: complete(change, self, self.picked.emit))
             self.buttons.append(made)
+        for place, made in enumerate(self.buttons):
+            self._picks.addWidget(made, *divmod(place, columns))
         self.form.show_fields(())
         self.form.show_fields(question.fields)
         self.form.setVisible(bool(question.fields))
@@ -75,3 +79,9 @@ class QuestionCard(theme.Card):
         for before, after in pairwise(order):
             self.setTabOrder(before, after)
         self.setFocus()  # No answer is singled out, and Tab leads to the first.
+
+    def _list_buttons(self) -> list[QPushButton]:
+        choose, add = button("Choose samples to measure…", role="primary"), button("Add the filled list…")
+        choose.clicked.connect(self.list_requested)
+        add.clicked.connect(self.addition_requested)
+        return [choose, add]

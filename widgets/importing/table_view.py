@@ -113,7 +113,8 @@ class DataTable(QTableView):
         metrics, usual = QFontMetrics(bold), header.defaultSectionSize()
         for place, column in enumerate(view.columns[:_MOST_FITTED]):
             texts = (column.name, *(word.text for word in column.words[:_MOST_WORDS]))
-            width = max(map(metrics.horizontalAdvance, texts)) + 2 * _PADDING + 2
+            role_width = self.fontMetrics().horizontalAdvance(view.roles[place].capitalize()) + _ARROW
+            width = max(role_width, *map(metrics.horizontalAdvance, texts)) + 2 * _PADDING + 2
             header.resizeSection(place, min(max(width, usual), 2 * usual))
 
     def _offer_roles(self, section: int) -> None:

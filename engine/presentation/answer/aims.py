@@ -55,8 +55,6 @@ def _round_values(analysis: Analysis, kind: str) -> list[float]:
     return [share for share in _SHARES if share > GOAL_KINDS[kind].lowest]
 
 
-def starting_budget(analysis: Analysis, now: Plan) -> int:
-    """Returns the further samples of the present plan or, if it has none, about as many again as there are."""
-    if now.advised and now.advised.added:
-        return now.advised.added
+def starting_budget(analysis: Analysis) -> int:
+    """Returns about as many samples again as there are, for a plan that advises none."""
     return int(float(f"{analysis.target.used or 50:.1g}"))

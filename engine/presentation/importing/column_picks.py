@@ -10,6 +10,7 @@ from engine.presentation.text.picks import Pick, RequestEdit
 
 _MEANINGS = {
     roles.OUTCOME: "what to predict",
+    roles.MORE_OUTCOMES: "predict it too",
     roles.FEATURE: "predict from it",
     roles.COVARIATE: "adjust for it, as for age or sex",
     roles.STATUS: "says whether the event happened",
@@ -41,7 +42,7 @@ def _role_picks(overview: Overview, view: FileView, column: Column) -> list[Pick
             use == role.label.lower(),
         )
         for role, meaning in _MEANINGS.items()
-        if role is not roles.STATUS or role.key in overview.choices
+        if role not in (roles.STATUS, roles.MORE_OUTCOMES) or role.key in overview.choices
     ]
 
 

@@ -12,7 +12,7 @@ from engine.data.choices.request import ImportRequest
 from engine.data.choices.roles import COLUMN, COVARIATE, CUT, MORE_TARGETS, ONLY, ROLES, TARGET, Role
 from engine.data.formats.delimited_text import ENCODINGS
 from engine.presentation.importing.preview import FileView, Overview
-from engine.presentation.text.picks import RequestEdit, RoleChange
+from engine.presentation.text.picks import Pick, RequestEdit, RoleChange, TickedNames
 
 _EVERY_WORKSHEET = "*"
 """No worksheet can have this name."""
@@ -27,11 +27,16 @@ class Field:
     offers: Mapping[Any, str]
     """The text for each value."""
     current: object
-    change: Callable[[Any], RoleChange | RequestEdit]
+    change: Callable[[Any], RoleChange | RequestEdit | TickedNames]
     """Returns the change that picking a value asks for."""
     settings: tuple[Setting | None, ...] = ()
     """Those of the problems that it can settle."""
     placeholder: str = "Choose…"
+    face: str = ""
+    """What stands for the current value in a sentence, where that is not its name."""
+
+    def picks(self) -> list[Pick]:
+        return [Pick(text, self.change(value), value == self.current) for value, text in self.offers.items()]
 
 
 @dataclass(frozen=True)

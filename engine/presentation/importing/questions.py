@@ -9,12 +9,17 @@ from engine.base.phrases import quoted
 from engine.data import vocabulary
 from engine.data.choices import edits, roles
 from engine.data.choices.request import NEW_STUDY, NO_COLUMN, ImportRequest
-from engine.presentation.importing.fields import Field, reading_fields, role_field, role_fields
+from engine.presentation.importing.fields import Field, reading_fields, role_fields
 from engine.presentation.importing.preview import LEFT_OUT, Overview
+from engine.presentation.importing.several_fields import outcome_field, target_field
 from engine.presentation.text.decision_words import guessed_target
 from engine.presentation.text.picks import Pick, RequestEdit, RoleChange
 
-_MOST_BUTTONS = 7
+_MOST_BUTTONS = 8
+_SCANS_ALONE = (
+    "Poolwise can choose the samples that tell most about the rest. Measure those, type the results into their list, "
+    "and add it here."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,8 @@ class Question:
     column: str = ""
     proposes: bool = False
     """Whether its one pick is the likely answer."""
+    offers_list: bool = False
+    """Whether there are only features so far, from which the first samples to measure can be chosen."""
 
 
 def question_of(overview: Overview, earlier: ImportRequest | None) -> Question | None:
@@ -54,14 +61,14 @@ def _which_outcome(overview: Overview) -> Question:
         "What do you want to predict?",
         "Choose the column that holds the outcome. It will be predicted from the other columns.",
         (Pick(f"Predict {quoted(likeliest)}", RoleChange(roles.OUTCOME.key, likeliest)),),
-        (replace(role_field(roles.OUTCOME, overview), label="Another column", current=None),),
+        (replace(outcome_field(overview), label="Another column", current=None),),
         column=likeliest,
         proposes=True,
     )
 
 
 def _which_study(overview: Overview) -> Question:
-    field = role_field(roles.TARGET, overview)
+    field = target_field(overview)
     title = "Which study is yours?"
     detail = "The answer is for that study. The others are data that it could borrow from."
     picks = [Pick(text, field.change(name)) for name, text in field.offers.items() if name != NEW_STUDY]
@@ -99,8 +106,13 @@ def _about_problem(overview: Overview, problem: InputError) -> Question:
     # A box with nothing chosen takes the present value as an answer too.
     fields = (replace(field, current=None) for field in offered if problem.setting in field.settings)
     picks = _remedies(problem, column)
-    title = "There are no outcomes yet" if problem.setting is Setting.SCANS else "One thing to settle first"
-    return Question(title, window_wording(problem), picks, tuple(fields), True, place, column)
+    if problem.setting is Setting.SCANS:
+        outcome = replace(outcome_field(overview), label="Or predict a column", current=None)
+        detail = f"{problem.cause} {_SCANS_ALONE}"
+        return Question("There are no outcomes to learn from yet", detail, fields=(outcome,), offers_list=True)
+    if problem.setting is Setting.CORRECTION:
+        return Question("Is this a correction?", problem.cause, picks, is_problem=True, file=place, proposes=True)
+    return Question("One thing to settle first", window_wording(problem), picks, tuple(fields), True, place, column)
 
 
 def _cause(overview: Overview, problem: InputError) -> tuple[int, str]:
@@ -129,7 +141,7 @@ def _remedies(problem: NeedsChoice, column: str) -> tuple[Pick, ...]:
             return (Pick("Go on all the same", without),)
         case Setting.CORRECTION:
             correction = RequestEdit("the correction", partial(edits.with_correction, name=problem.file))
-            return (Pick("Replace them", correction),)
+            return (Pick("Use the new results", correction),)
         case Setting.CODE:
             return gap, Pick("It is real", RoleChange(roles.REALS.key, problem.suggestion))
         case Setting.WORD:

@@ -108,15 +108,15 @@ def _outcome(analysis: Analysis) -> Iterator[Choice]:
     if classes := analysis.measure.classes:
         both = (classes.other, classes.event)
         offered = both[1:] if both == against_the_rest(classes.event) else both[::-1]
-        events = (Pick(each, RoleChange("positive", each), each == classes.event) for each in offered)
-        count = f", which {classes.events:,} of your {analysis.target.used:,} rows have" * (not analysis.planned)
+        events = (Pick(name, RoleChange("positive", name), name == classes.event) for name in offered)
+        count = "" if analysis.planned else f", which {classes.events:,} of your {analysis.target.used:,} rows have"
         sentence = f"The model gives the probability that {name} is {quoted(classes.event)}{count}."
         yield Choice("event", f"Event: {classes.event}", sentence, tuple(events))
     elif survival := shaping.survival:
         horizon = number(survival.horizon, 6)
         times = [
-            Pick(f"Up to {number(each, 6)}", RoleChange("horizon", spell_number(each)), each == survival.horizon)
-            for each in sorted({*survival.horizons, survival.horizon})
+            Pick(f"Up to {number(time, 6)}", RoleChange("horizon", spell_number(time)), time == survival.horizon)
+            for time in sorted({*survival.horizons, survival.horizon})
         ]
         sentence = (
             f"{name} is a time to an event, which happened where {quoted(survival.status)} is "
@@ -134,7 +134,8 @@ def _outcome(analysis: Analysis) -> Iterator[Choice]:
             how += ". Errors and predictions are in its own units"
         scales = {AUTO: "Let the data choose", "plain": "As measured", "log": "On the log scale"}
         picks = (
-            Pick(text, replace(options, outcome_scale=s), options.outcome_scale == s) for s, text in scales.items()
+            Pick(text, replace(options, outcome_scale=scale), options.outcome_scale == scale)
+            for scale, text in scales.items()
         )
         yield Choice("outcome_scale", label, f"The outcome {name} was fitted {how}.", tuple(picks))
 

@@ -1,6 +1,6 @@
 """A thing that shaped the answer, with the ways to change it that the window offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.advice.results.options import Options
@@ -41,10 +41,21 @@ class TypedNumber:
     apply: Callable[[float], Options]
 
 
+@dataclass(frozen=True, eq=False)
+class TickedNames:
+    """A change for which the user first ticks one or more names."""
+
+    prompt: str
+    offers: Mapping[str, str]
+    """The text for each name."""
+    ticked: tuple[str, ...]
+    apply: Callable[[Sequence[str]], RequestEdit]
+
+
 @dataclass(frozen=True)
 class Pick:
     text: str
-    change: Options | RoleChange | RequestEdit | TypedNumber
+    change: Options | RoleChange | RequestEdit | TypedNumber | TickedNames
     current: bool | None = None
     """None for what is done once, and is not one of several states."""
     under: str = ""

@@ -11,10 +11,10 @@ _LEAST = 1e-9
 
 
 class NumberDialog(QDialog):
-    def __init__(self, prompt: str, parent: QWidget) -> None:
+    def __init__(self, prompt: str, parent: QWidget, *, whole: bool = False) -> None:
         super().__init__(parent)
         self.setWindowTitle("Poolwise")
-        self.box = NumberBox(_LEAST, math.inf)
+        self.box = NumberBox(1 if whole else _LEAST, math.inf, whole=whole)
         self.box.show_nothing()
         self.box.setAccessibleName(prompt)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)

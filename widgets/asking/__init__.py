@@ -1,0 +1,1 @@
+"""The small dialogs that ask for what a change still lacks."""
