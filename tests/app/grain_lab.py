@@ -16,7 +16,7 @@ def grain_table():
         "sample": [f"S{row}" for row in range(210)],
         "study": ["Our lab"] * 160 + ["Partner"] * 50,
         "protein": (12 + contents[:, 0] + rng.normal(0, 0.2, 210)).round(2),
-        "oil": (4 + 0.3 * contents[:, 1] + rng.normal(0, 0.25, 210)).round(2),
+        "oil": (20 + 1.2 * contents[:, 1] + rng.normal(0, 1, 210)).round(2),
     }
     return pd.concat([pd.DataFrame(labels), pd.DataFrame(spectra.round(5), columns=wavelengths)], axis=1)
 
