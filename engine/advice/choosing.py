@@ -58,12 +58,14 @@ def from_features(waiting: Study, names: Sequence[str], progress: Progress, *, m
         return tuple(map(waiting.name_of, rows.tolist()))
     typical = typical_rows([Study(waiting.name, features, np.zeros(len(pool)))])
     family = recognise(typical, names, mixed=mixed)
-    preparation = fit_preparation(family.offered[0], family, typical, varies)
+    # Raw spectra differ most in their baselines, which say little of any outcome.
+    recipe = "snv-derivative1" if family.kind is FeatureKind.SPECTRA else family.offered[0]
+    preparation = fit_preparation(recipe, family, typical, varies)
     prepared = preparation.apply(features)[:, varies]
     prepared -= prepared.mean(axis=0)
     prepared /= np.where((spreads := prepared.std(axis=0)) > 0, spreads, 1)
     (candidates,) = _in_few_axes([prepared])
-    snr = priors.CHOOSING_SNR[1] if family.kind is FeatureKind.SPECTRA else 1.0
+    snr = float(np.sqrt(np.prod(priors.CHOOSING_SNR)))  # Nothing shows it yet, so it lies midway between its bounds.
     signal = np.column_stack([candidates, np.ones(len(pool))]) @ _posterior_root(candidates[:0], [], snr, 0.0)
     groups = [waiting.groups[row] if waiting.groups else "" for row in pool]
     first = _in_turn(signal, groups, Counter(), progress)

@@ -32,10 +32,10 @@ from engine.presentation.text.record_words import NOT_RECORDED, identity_table, 
 _SIGNS: dict[Result, Verdict] = {Result.PASS: "yes", Result.FAIL: "no", Result.TOO_FEW: "unsure"}
 _MOST_NAMED = 30
 _LIMITS_OF_NUMBERS = (
-    "The bias, the SEP and the slope are tested as in ISO 12099, each at the 5% level, so a sound model fails one of "
-    "them about once in seven validations. The bias is predicted less observed, and its limit is t·SEP/√n. The SEP's "
-    "limit is the model's held-out RMSE, in place of the SEC, times √F. The slope is that of observed on predicted, "
-    "and is tested against 1 by Student's t. The RMSEP passes if its interval meets that of the claimed RMSE."
+    "The bias, the SEP and the slope are tested as in ISO 12099, each at the 5% level, so even a flawless model fails "
+    "one of them about once in seven validations. The bias is predicted less observed, and its limit is t·SEP/√n. "
+    "The SEP's limit is the model's held-out RMSE, in place of the SEC, times √F. The slope is that of observed on "
+    "predicted, and is tested against 1 by Student's t. The RMSEP passes if its interval meets that of the claim."
 )
 _LIMITS_OF_RANKS = (
     "ISO 12099 is for measurements, so this outcome has tests of its own. The first passes if its interval meets that "
@@ -53,6 +53,8 @@ def compose(records: Sequence[ValidationRecord]) -> Report:
         blocks.append(validation_words.history(tuple(records)))
     for record in records:
         blocks += _summary(record)
+    methods = (_LIMITS_OF_RANKS if record.claim.measure.ranking else _LIMITS_OF_NUMBERS for record in records)
+    blocks += (Paragraph("How the limits were set", "heading"), *map(Paragraph, dict.fromkeys(methods)))
     for label, record in zip(subject_labels([record.model.subject for record in records]), records, strict=True):
         blocks += (Paragraph(f"The samples: {label}", "heading"), _sample_table(record))
     blocks.append(Paragraph(f"Report written on {date.today().isoformat()}.", "muted"))
@@ -61,21 +63,20 @@ def compose(records: Sequence[ValidationRecord]) -> Report:
 
 def _summary(record: ValidationRecord) -> Iterator[Block]:
     samples, claim = record.validation.samples, record.claim
-    criteria, is_number = criteria_of(samples, claim), not claim.measure.ranking
+    criteria = criteria_of(samples, claim)
     yield Paragraph(f"Model {record.model.code}: {subject_name(record.model.subject)}", "heading")
     yield Tiles(_tiles(record, criteria))
     if criteria:
         yield TextTable(("Statistic", "Found", "Limit", "Result"), tuple(map(_criterion_row, criteria)))
-        yield Paragraph(_LIMITS_OF_NUMBERS if is_number else _LIMITS_OF_RANKS, "muted")
     yield Paragraph(" ".join(validation_words.findings_of(record.validation, claim)))
     yield from (Paragraph(text, "bullet") for text in _odd_samples(record))
     if figures := _figures(record):
         yield Figures(figures)
     yield Paragraph("What was validated", "subheading")
     yield identity_table(record.model)
-    files = [(f"{record.validation.file} (validation)", record.sha256 or NOT_RECORDED)]
-    files += ((f"{source.name} (study)", source.sha256) for source in record.model.inputs)
-    yield TextTable(("File", "SHA-256 checksum"), tuple(files))
+    if inputs := tuple((source.name, source.sha256) for source in record.model.inputs):
+        yield TextTable(("Study file", "SHA-256 checksum"), inputs)
+    yield TextTable(("New samples", "SHA-256 checksum"), ((record.validation.file, record.sha256 or NOT_RECORDED),))
 
 
 def _tiles(record: ValidationRecord, criteria: Sequence[Criterion]) -> tuple[Tile, ...]:

@@ -39,7 +39,7 @@ def _row(analysis: Analysis, plan: Plan, plans: Plans) -> dict[str, str]:
         correlation = Correlation(analysis).with_range(Correlation(analysis).today)
     share = f"Collect {added:,} more" if added else "Collect none"
     then = ""
-    if added and not analysis.no_signal:
+    if added and not (analysis.no_signal or today.verdict):  # A validation may have discredited the forecast.
         then = f"{metric.name} {metric.write(metric.at(analysis.target.used + added).value)}"
     return {
         "Samples": f"{analysis.target.used:,}",
