@@ -1,7 +1,7 @@
 """One model's predictions for new samples."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -33,7 +33,9 @@ class Predictions:
     unusual: Flags
     meaning: str
     remarks: tuple[str, ...]
-    """On the new samples themselves."""
+    """On how the new samples were read."""
+    shifted: tuple[str, ...]
+    """The columns in which they lie far off as a whole."""
     validation: Validation | None
     interval: tuple[Floats, Floats] | None = None
     """Probabilities have none."""
@@ -42,7 +44,8 @@ class Predictions:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.remarks, *self.findings)
+        unusual = [self.name(place) for place in np.flatnonzero(self.unusual).tolist()]
+        return (*self.remarks, *cautions(self.shifted, unusual), *self.findings)
 
     @cached_property
     def findings(self) -> tuple[str, ...]:
@@ -88,8 +91,9 @@ def predict(new: NewSamples, model: Model, values: Floats | None = None) -> Pred
     predictor, claim = model.predictor, model.claim
     values = predicted_values(new, model) if values is None else values
     unusual, outcome = predictor.unusual(new.features) | new.unseen, model.identity.subject.outcome
-    remarks = (*(note.text for note in new.notes), *_remarks(new, unusual, model))
-    plain = Predictions(model, "", new.ids, values, unusual, "", remarks, _validation(new, values, claim.horizon))
+    remarks, shifted = tuple(_remarks(new, model)), tuple(predictor.shifted(new.features))
+    validation = _validation(new, values, claim.horizon)
+    plain = Predictions(model, "", new.ids, values, unusual, "", remarks, shifted, validation)
     if classes := claim.measure.classes:
         event = classes.event
         meaning = f"Each is the probability of {quoted(event)}, if {classes.share:.0%} are so, as in your study."
@@ -138,24 +142,29 @@ def sample_names(new: NewSamples) -> list[str]:
     return [name or f"no. {place}" for place, name in enumerate(ids, 1)]
 
 
-def _remarks(new: NewSamples, unusual: Flags, model: Model) -> Iterator[str]:
+def _remarks(new: NewSamples, model: Model) -> Iterator[str]:
+    yield from (note.text for note in new.notes)
     gaps = np.isnan(new.features).sum(axis=0)
     fillings = filling_notes(model.predictor.columns, gaps, len(new.features), "in your study", " of the new samples")
     yield from (filling.text for filling in fillings)
-    if shifted := model.predictor.shifted(new.features):
+    if seen := int(np.sum(new.seen)):
+        yield (
+            f"Your studies already hold {seen:,} of these samples, so predicting them is no validation. Their error is "
+            "left out of the comparison with the outcome."
+        )
+
+
+def cautions(shifted: Sequence[str], unusual: Sequence[str]) -> Iterator[str]:
+    """Yields the warnings on columns that lie far off, and on samples that are unlike the studies' own."""
+    if shifted:
         yield (
             f"These samples lie far from your study's in {counted(len(shifted), 'feature')}: {listed(shifted)}. Those "
             "may be coded otherwise, as in another unit, as logarithms or by the other allele. Check before you rely "
             "on any of these predictions."
         )
-    if far := np.flatnonzero(unusual).tolist():
-        which = listed([new.ids[row] if new.ids else str(row + 1) for row in far])
+    if unusual:
         yield (
-            f"Do not trust the prediction for {counted(len(far), 'new sample')} unlike those that the model has seen: "
-            f"{which}. Check for a failed measurement, another material, a new level, other units or a typing slip."
-        )
-    if seen := int(np.sum(new.seen)):
-        yield (
-            f"Your studies already hold {seen:,} of these samples, so predicting them is no validation. Their error is "
-            "left out of the comparison with the outcome."
+            f"Do not trust the prediction for {counted(len(unusual), 'new sample')} unlike those that the model has "
+            f"seen: {listed(unusual)}. Check for a failed measurement, another material, a new level, other units or "
+            "a typing slip."
         )

@@ -1,18 +1,20 @@
 """The predictions of one model or of several, as one table with a row for each sample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from engine.advice.several.record import Validations
 from engine.base.arrays import Flags
 from engine.base.csv_output import Cell
+from engine.base.phrases import listed
 from engine.data.rows.exported_names import SAMPLE_HEADING, STUDY_HEADING
-from engine.presentation.model_tables import Predictions
+from engine.presentation.model_tables import Predictions, cautions
 from engine.presentation.text import ranges
-from engine.presentation.text.record_words import model_name, subject_labels
+from engine.presentation.text.record_words import models_name, subject_labels
 
 Entry = tuple[Predictions, int]
 """One model's predictions, and a sample's place among them."""
@@ -56,14 +58,21 @@ class PredictionTable:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What holds for all the models is said once, and the rest under each one's name."""
-        shared = [text for text in self.parts[0].remarks if all(text in part.remarks for part in self.parts)]
+        """Each is said once, under the names of its models unless it holds for all."""
         labels = subject_labels([part.model.identity.subject for part in self.parts])
-        notes = list(shared)
-        for label, part in zip(labels, self.parts, strict=True):
-            prefix = f"{label}: " if len(self.parts) > 1 else ""
-            notes += (prefix + text for text in part.notes if text not in shared)
-        return tuple(notes)
+
+        def said_once(texts_of_parts: Iterable[Sequence[str]]) -> Iterator[str]:
+            holders: dict[str, list[str]] = {}
+            for label, texts in zip(labels, texts_of_parts, strict=True):
+                for text in texts:
+                    holders.setdefault(text, []).append(label)
+            for text, names in holders.items():
+                yield text if len(names) >= len(labels) else f"For {listed(names)}: {text}"
+
+        shifted = list(dict.fromkeys(name for part in self.parts for name in part.shifted))
+        unusual = [sample.name for sample in compress(self.samples, self.unusual)]
+        remarks, findings = (part.remarks for part in self.parts), (part.findings for part in self.parts)
+        return (*said_once(remarks), *cautions(shifted, unusual), *said_once(findings))
 
     @cached_property
     def header(self) -> tuple[str, ...]:
@@ -90,10 +99,9 @@ class PredictionTable:
 
     def table(self) -> list[tuple[Cell, ...]]:
         """Returns the rows for a file, each of which names its models."""
-        names = {part: model_name(part.model.identity) for part in self.parts}
         rows: list[tuple[Cell, ...]] = [(*self.header, "Model")]
         for place, sample in enumerate(self.samples):
-            rows.append((*self.row(place), " | ".join(names[part] for part, _ in sample.entries.values())))
+            rows.append((*self.row(place), models_name([part.model.identity for part, _ in sample.entries.values()])))
         return rows
 
     def _cells(self, place: int) -> Iterator[tuple[Cell, str]]:

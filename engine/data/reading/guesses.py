@@ -139,7 +139,7 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
             return named[0].name
         files = listed([dataset.table.file for dataset in datasets])
         if all(map(holds_scans_alone, datasets)):
-            raise NoOutcomeYet(f"No column of {files} seems to be an outcome: there are only features.")
+            raise _only_features(datasets)
         if scans:
             raise NeedsChoice(f"Apart from their spectra, {files} share no column of numbers.", Setting.OUTCOME)
         shared = " that all of them have" if len(datasets) > 1 else ""
@@ -165,12 +165,18 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     # Its studies may code two classes differently.
     if named:
         return named[0].name
-    if not (likely := apart or numeric or list(classes)):
-        raise NoOutcomeYet("No column seems to be an outcome: there are only features, and the names of the studies.")
+    likely = apart or numeric or list(classes)
+    if not likely or (not (apart or classes) and all(map(holds_scans_alone, datasets))):
+        raise _only_features(datasets)
     last = numeric[-1] if numeric and not described else None
     suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
     cause = f"It is not evident which column is the outcome: it could be {_either(likely)}."
     raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def _only_features(datasets: list[Dataset]) -> NoOutcomeYet:
+    files = listed([dataset.table.file for dataset in datasets])
+    return NoOutcomeYet(f"No column of {files} seems to be an outcome: there are only features.")
 
 
 def _varies(key: str, datasets: list[Dataset]) -> bool:

@@ -1,13 +1,14 @@
-"""Recognises a file of scans that has no outcome yet. None of its wavelengths is one."""
+"""Recognises a file of scans or genotypes that has no outcome yet. None of its wavelengths or markers is one."""
 
 from collections.abc import Iterable
 
 from engine.base.choices import NeedsChoice, Setting
 from engine.data.columns.column import Column, Kind
+from engine.data.columns.families import outside_stems
 from engine.data.names import wavelength
 from engine.data.rows.dataset import Dataset
 
-_LEAST_WAVELENGTHS = 10
+_LEAST_WAVELENGTHS, _LEAST_MARKERS = 10, 100
 
 
 def wavelengths_among(columns: Iterable[Column]) -> set[Column]:
@@ -23,8 +24,19 @@ def holds_scans_alone(dataset: Dataset) -> bool:
     """Returns whether it has spectra or genotypes, and no other column of numbers."""
     columns = dataset.columns.values()
     numbers = [column for column in columns if column.kind is Kind.NUMBER]
-    scans = wavelengths_among(numbers)
-    return len(scans) == len(numbers) and bool(scans or any(column.kind is Kind.GENOTYPE for column in columns))
+    if not numbers:
+        return any(column.kind is Kind.GENOTYPE for column in columns)
+    return len(wavelengths_among(numbers)) == len(numbers) or _are_markers(numbers)
+
+
+def _are_markers(columns: list[Column]) -> bool:
+    """Returns whether they are many, are named alike, and all count alleles."""
+    if len(columns) < _LEAST_MARKERS or not all(column.whole for column in columns) or outside_stems(columns):
+        return False
+    return all(
+        -1 <= column.table.extremes[0][column.place] <= column.table.extremes[1][column.place] <= 2
+        for column in columns
+    )
 
 
 class NoOutcomeYet(NeedsChoice):

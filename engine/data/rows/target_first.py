@@ -77,6 +77,8 @@ def _choose_target(studies: list[StudyRows], request: ImportRequest) -> tuple[St
         raise NeedsChoice(cause, Setting.TARGET if len(studies) > 1 else Setting.STUDY)
     if len(studies) == 1:
         return studies[0], []
+    if request.each_target:
+        return next(filter(_can_be_target, studies), studies[0]), []
     first_file = [study for study in studies if study.parts[0].dataset is studies[0].parts[0].dataset]
     named = [study for study in studies if vocabulary.OWN_STUDY.fits(study.name)]
     if len(first_file) == 1:
@@ -95,7 +97,9 @@ def _choose_target(studies: list[StudyRows], request: ImportRequest) -> tuple[St
 def _can_be_target(study: StudyRows) -> bool:
     """With two classes, or events and censored times, it takes some of each."""
     counts = np.unique(np.concatenate([part.observed for part in study.parts]), return_counts=True)[1]
-    return bool((counts.min() if len(counts) == 2 else study.size * _varies(study)) >= LEAST_TARGET_SIZE)
+    if len(counts) == 2:
+        return bool(counts.min() >= LEAST_TARGET_SIZE)
+    return study.size >= LEAST_TARGET_SIZE and _varies(study)
 
 
 def _not_yet_begun(target: StudyRows) -> StudyRows:

@@ -39,6 +39,15 @@ def model_name(identity: ModelIdentity) -> str:
     )
 
 
+def models_name(identities: Sequence[ModelIdentity]) -> str:
+    """Returns the whole name of one model, or the codes of several that were fitted together."""
+    first, *others = identities
+    if not others:
+        return model_name(first)
+    codes = joined([identity.code for identity in identities])
+    return f"Models {codes}, by Poolwise {first.computed_by} on {first.computed_on}"
+
+
 def identity_table(identity: ModelIdentity) -> TextTable:
     studies = f"{counted(identity.samples, 'sample')} of {identity.subject.target}"
     if identity.sources:

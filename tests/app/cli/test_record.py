@@ -223,6 +223,16 @@ def test_scans_with_no_ids_go_round_the_loop_by_their_rows(ask):
     assert found["recommendation"]["rmse"] == pytest.approx(wanted["recommendation"]["rmse"])
 
 
+def test_genotypes_have_no_outcome_unless_a_column_is_named_otherwise(ask):
+    rng = np.random.default_rng(0)
+    markers = pd.DataFrame(rng.binomial(2, 0.4, (40, 120))).add_prefix("snp")
+    markers.to_csv("lines.csv", index=False)
+    assert len(ask("lines.csv", "--choose", 8)["chosen"]) == 8
+    markers.assign(affected=rng.integers(2, size=40)).to_csv("lines.csv", index=False)
+    assert "only features" not in ask("lines.csv")
+    assert 'Did you mean "affected"' in ask("lines.csv", "--outcome", "afected")
+
+
 def test_numbered_columns_are_no_spectrum(ask):
     grain().iloc[:, 2:].set_axis([f"X{place}" for place in range(1, 12)], axis=1).to_csv("lab.csv", index=False)
     assert "It is not evident which column is the outcome" in ask("lab.csv")

@@ -13,13 +13,17 @@ from engine.advice.results.analysis import Estimate
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import plan
+from engine.advice.several.plans import plan_all
+from engine.advice.several.record import outgrown
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.base.progress import Cancelled, Progress
 from engine.data.assembly.new_samples import load_new_samples
 from engine.data.choices.request import ImportRequest
-from engine.data.importing import load_studies, run_import
+from engine.data.importing import load_studies, read_tasks, run_import
 from engine.explore.presets import DEFAULT, preset
+from engine.presentation import validation_report
+from engine.presentation.json_output import whole_record
 from engine.presentation.predicting import predict_file, predict_with, rank_waiting, reading_of
 from engine.project.project import Project, read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
@@ -146,6 +150,29 @@ def test_a_version_5_project_opens_whole():
     assert [study.size for study in load_studies(project.request).all] == expected["sizes"]
     (found,) = predict_file(Input.from_text("new.csv", expected["new"]), project.answers).parts
     np.testing.assert_allclose(found.values, expected["predictions"], rtol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["1", "2", "3", "4", "4-guesses", "5"])
+def test_an_older_project_is_the_same_once_it_is_saved_anew_and_can_be_analysed_again(name, path):
+    old = read_project(FIXTURES / f"version-{name}.poolwise")
+    write_project(old, path)
+    new = read_project(path)
+    records = [
+        whole_record(one.answers, plan_all(one.answers, one.goal, one.budget), None, one.validations)
+        for one in (old, new)
+    ]
+    np.testing.assert_equal(*records)
+    (task,) = read_tasks(new.request, cautious=False)
+    assert (task.studies.target.name, task.studies.target.size) == (old.analysis.target.name, old.analysis.target.rows)
+
+
+def test_an_older_projects_validation_and_forecast_enter_its_record():
+    project = read_project(FIXTURES / "version-3.poolwise")
+    (answer,), (kept,), (forecast,) = project.answers, project.validations, project.options.earlier
+    assert (kept.size, kept.date, kept.is_for(answer)) == (20, "", True)
+    assert outgrown(answer.analysis) == [forecast]
+    assert not forecast.is_for(replace(answer.subject, outcome="another"))
+    assert "not recorded" in str(validation_report.compose(project.validations).blocks)
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
