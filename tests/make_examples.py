@@ -75,9 +75,23 @@ def clinical_rows():
         yield [f"S{k + 1:03}", hospital, f"{dose:.1f}", *(f"{x:g}" if isinstance(x, float) else x for x in row)]
 
 
+def grain_rows():
+    """Each constituent has its own band. Of our 120 samples, 80 have been scanned but not yet measured."""
+    rng, wavelengths = np.random.default_rng(7), np.arange(1100, 1700, 10)
+    contents = rng.normal(size=(200, 4))
+    bands = np.exp(-(((wavelengths - np.array([[1510], [1210], [1440], [1580]])) / 60) ** 2))
+    baseline = 0.4 + (wavelengths - 1100) / 2000
+    spectra = (baseline + 0.02 * contents @ bands) * rng.normal(1, 0.03, (200, 1)) + rng.normal(0, 0.002, (200, 60))
+    measured = [12, 4, 11] + contents[:, :3] * [1.2, 0.5, 0.9] + rng.normal(size=(200, 3)) * [0.3, 0.25, 0.15]
+    yield ["sample", "study", "protein", "oil", "moisture", *wavelengths]
+    for row, (outcomes, spectrum) in enumerate(zip(measured, spectra, strict=True)):
+        cells = ["" if 40 <= row < 120 else f"{outcome:.2f}" for outcome in outcomes]
+        yield [f"G{row + 1:03}", "Our lab" if row < 120 else "Partner lab", *cells, *(f"{x:.4f}" for x in spectrum)]
+
+
 if __name__ == "__main__":
-    for each, rows in zip(
-        EXAMPLES, [*map(tidy_rows, range(3)), spectra_rows(), counts_rows(), clinical_rows()], strict=True
-    ):
-        with each.request.files[0].origin.open("w", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(rows)
+    tables = [*map(tidy_rows, range(3)), spectra_rows(), counts_rows(), clinical_rows(), None, grain_rows()]
+    for example, rows in zip(EXAMPLES, tables, strict=True):
+        if rows:  # The genotyped lines are kept as they are.
+            with example.request.files[0].origin.open("w", newline="") as file:
+                csv.writer(file, lineterminator="\n").writerows(rows)

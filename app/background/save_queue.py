@@ -49,14 +49,14 @@ class Tasks(QObject):
             self._advance()
 
     def after(self, action: Callable[[], object]) -> None:
-        """Act in turn: at once, or when the tasks at hand have ended in whatever way."""
+        """Acts in turn: at once, or when the tasks at hand have ended in whatever way."""
         if self.busy:
             self.run("Waiting", lambda _: None, lambda _: action())
         else:
             action()
 
     def when_done(self, action: Callable[[], object]) -> None:
-        """Act once the tasks at hand have ended, unless one of them fails or is cancelled."""
+        """Acts once the tasks at hand have ended, unless one of them fails or is cancelled."""
         self._when_done = action
 
     def announce(self, text: str) -> None:

@@ -1,6 +1,6 @@
 """The simulated studies that ship with the program."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,12 +14,14 @@ class Example:
     story: str
     file: str
     outcome: str = "protein"
+    more_outcomes: tuple[str, ...] = ()
 
     @property
     def request(self) -> ImportRequest:
         path = Path(str(files("resources") / "examples" / self.file))
         given = (Input.from_path(path),)
-        return ImportRequest(given, outcome=self.outcome, study="study", target="Our lab", id="sample")
+        request = ImportRequest(given, outcome=self.outcome, study="study", target="Our lab", id="sample")
+        return replace(request, more_outcomes=self.more_outcomes)
 
 
 EXAMPLES = (
@@ -45,5 +47,11 @@ EXAMPLES = (
         "Simulated: 260 genotyped lines, of which 60 have been grown.",
         "simulated-lines.csv",
         "yield",
+    ),
+    Example(
+        "Three outcomes",
+        "Simulated: protein, oil and moisture of grain, from spectra.",
+        "simulated-grain.csv",
+        more_outcomes=("oil", "moisture"),
     ),
 )

@@ -1,5 +1,6 @@
 """An import as the window shows it: each file's table, each column's role, and the choices on offer."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from engine.base.choices import NeedsChoice, Setting
@@ -53,7 +54,7 @@ class FileView:
         return bool(self.worksheets or self.input.options.sheet) or self.input.name.lower().endswith(_WORKBOOKS)
 
     def changeable(self, columns: list[Column], *, to_features: bool) -> list[str]:
-        """Of several columns, those with no other role that can become features, or be left out."""
+        """Returns the columns that can become features, or be left out. Of several, those with a role are spared."""
         role_of = dict(zip(self.columns, self.roles, strict=True))
 
         def can(column: Column) -> bool:
@@ -64,7 +65,7 @@ class FileView:
 
     @property
     def is_stored(self) -> bool:
-        """Whether it can be read in only one way, as a summary, a project's copy or an SPSS file can."""
+        """Says whether it can be read in only one way, as a summary, a project's copy or an SPSS file can."""
         return self.kind == "summaries" or (self.table is not None and not format_of(self.input).has_options)
 
 
@@ -98,7 +99,7 @@ class Overview:
 def look_over(
     request: ImportRequest, cache: TableCache | None, forgiving: bool, progress: Progress, *, cautious: bool = True
 ) -> Overview:
-    """Import, and where the outcome is not evident, go on with the likeliest for the user to confirm."""
+    """Imports and, where the outcome is not evident, goes on with the likeliest for the user to confirm."""
     state = run_import(request, progress, cache, forgiving=forgiving, cautious=cautious)
     problem = state.problem
     if isinstance(problem, NeedsChoice) and problem.setting is Setting.OUTCOME and problem.suggestion:
@@ -112,63 +113,64 @@ def look_over(
 
 def _overview(state: Import, progress: Progress) -> Overview:
     request = state.request
-    unread = next(
-        (each for each in request.samples + request.files + request.models if each not in state.trace.profiles), None
-    )
-    files = tuple(_file_view(state, each, each == unread, progress) for each in request.inputs)
-    offers = role_choices(state)
-    return Overview(
-        state.trace.asked, request, state.cache, files, offers, state.studies, state.problem, False, state.tasks
-    )
+    tables = (*request.samples, *request.files, *request.models)
+    failed = next((source for source in tables if source not in state.trace.profiles), None)
+    files = tuple(_file_view(state, source, source == failed, progress) for source in request.inputs)
+    asked, offers = state.trace.asked, role_choices(state)
+    return Overview(asked, request, state.cache, files, offers, state.studies, state.problem, tasks=state.tasks)
 
 
 def _file_view(state: Import, source: Input, failed: bool, progress: Progress) -> FileView:
-    request = state.request
-    kind = next(each for each in ("samples", "summaries", "models", "files") if source in getattr(request, each))
+    kind = next(kind for kind in ("samples", "summaries", "models", "files") if source in getattr(state.request, kind))
+    titles = state.cache.titles(source)
     if source not in state.trace.profiles:
         worksheets = state.problem.sheets if failed and isinstance(state.problem, NeedsSheet) else ()
         lines = tuple(first_lines(source, progress)) if failed and not worksheets else ()
-        return FileView(source, kind, lines=lines, worksheets=worksheets, titles=state.cache.titles(source))
-    found = state.trace.profiles[source]
+        return FileView(source, kind, lines=lines, worksheets=worksheets, titles=titles)
+    profile = state.trace.profiles[source]
+    table, columns = profile.table, tuple(profile.columns.values())
     if kind == "models":
-        meanings, columns = model_columns(found, state.studies) if state.studies else {}, tuple(found.columns.values())
+        meanings = model_columns(profile, state.studies) if state.studies else {}
         shown = tuple(meanings.get(column, LEFT_OUT) for column in columns)
-        return FileView(source, kind, found.table, columns, shown, worksheets=found.table.sheets)
-    given = (role for role in reversed(roles.COLUMN_ROLES) if role is not roles.FEATURE)
-    uses = {c: role.label.lower() for role in given for name in role.names(request) if (c := found.find(name))}
-    joins = (
-        {(c.table.input, c.place) for d in state.trace.datasets for c in (*d.joined_by, d.id_column(request.id)) if c}
-        if state.studies
-        else ()
-    )
-    uses |= {column: SAMPLE_ID for column in found.columns.values() if (source, column.place) in joins}
-    adjusted = state.reading.covariates if state.reading else ()
-    uses |= {c: COVARIATE for covariate in adjusted if (c := found.find(covariate.column_name))}
-    asked, apart = set(request.features), set(state.studies.set_apart if state.studies else ())
-    used = {feature.key for feature in state.studies.features} if state.studies else None
+        return FileView(source, kind, table, columns, shown, worksheets=table.sheets)
+    special, features = _special_roles(state, source), _features(state, source, kind)
+    apart = set(state.studies.set_apart if state.studies else ())
 
-    def resampled(column: Column) -> bool:
-        return source != request.files[0] and wavelength(column.key) is not None
+    def prominence(column: Column) -> tuple[bool, bool]:
+        """Columns with a role come first, where they can be seen, and then those that were set apart."""
+        return special.get(column, LEFT_OUT) == LEFT_OUT, column.name not in apart
 
-    def role(column: Column) -> str:
-        usable = column.is_measurement or column.is_label or column.key in (used or ())
-        offered = column.name in asked or (usable and kind == "files")
-        return uses.get(column) or (
-            FEATURE if offered and (used is None or column.key in used or resampled(column)) else LEFT_OUT
-        )
+    columns = tuple(sorted(columns, key=prominence))
+    uses = dict.fromkeys(features, FEATURE) | special
+    shown = tuple(uses.get(column, LEFT_OUT) for column in columns)
+    return FileView(source, kind, table, columns, shown, (), table.sheets, titles, table_marks(state, table))
 
-    # Columns with a role come first, where they can be seen.
-    columns = tuple(
-        sorted(found.columns.values(), key=lambda c: (uses.get(c, LEFT_OUT) == LEFT_OUT, c.name not in apart))
-    )
-    return FileView(
-        source,
-        kind,
-        found.table,
-        columns,
-        tuple(map(role, columns)),
-        (),
-        found.table.sheets,
-        state.cache.titles(source),
-        table_marks(state, found.table),
-    )
+
+def _special_roles(state: Import, source: Input) -> dict[Column, str]:
+    """Returns the role of each of the file's columns that has been given one, other than that of a feature."""
+    request, profile = state.request, state.trace.profiles[source]
+    uses: dict[Column, str] = {}
+    for role in reversed(roles.COLUMN_ROLES):
+        if role is not roles.FEATURE:
+            uses |= dict.fromkeys(filter(None, map(profile.find, role.names(request))), role.label.lower())
+    if state.studies:
+        ids = (column for data in state.trace.datasets for column in (*data.joined_by, data.id_column(request.id)))
+        places = {column.place for column in ids if column and column.table.input == source}
+        uses |= {column: SAMPLE_ID for column in profile.columns.values() if column.place in places}
+    for covariate in state.reading.covariates if state.reading else ():
+        if column := profile.find(covariate.column_name):
+            uses[column] = COVARIATE
+    return uses
+
+
+def _features(state: Import, source: Input, kind: str) -> Iterator[Column]:
+    """Yields the file's columns that are features or, while the import has a problem, that could be."""
+    asked, is_first = set(state.request.features), source == state.request.files[0]
+    used = {feature.key for feature in state.studies.features} if state.studies else set()
+    for column in state.trace.profiles[source].columns.values():
+        usable = column.is_measurement or column.is_label or column.key in used
+        if column.name not in asked and not (usable and kind == "files"):
+            continue
+        # Another file's spectra are resampled at the first one's wavelengths.
+        if not state.studies or column.key in used or (not is_first and wavelength(column.key) is not None):
+            yield column

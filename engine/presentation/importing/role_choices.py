@@ -1,8 +1,9 @@
 """The names on offer for each role of the import's form."""
 
+from collections.abc import Iterable
 from itertools import permutations
 
-from engine.base.choices import Setting
+from engine.base.choices import NeedsChoice, Setting
 from engine.base.notes import decisions_in
 from engine.base.phrases import counted, number
 from engine.data import vocabulary
@@ -29,57 +30,102 @@ _MARKS = (roles.GAPS, roles.REALS, roles.AS_WRITTEN)
 
 
 def role_choices(state: Import) -> dict[str, Choices]:
-    """Only for the roles that these data call for."""
-    request, problem = state.request, state.problem
-    tables = [found for source, found in state.trace.profiles.items() if source not in request.models]
-    columns = list({k: c for each in tables for k, c in each.columns.items() if c.kind is not Kind.WITHHELD}.values())
-    # Among 20,000 genes, the few columns that are not genes come first.
-    members = state.trace.unchosen[0].profile.family if state.trace.unchosen else frozenset()
-    loose = sorted((c for c in columns if c.key not in members), key=lambda column: column.is_measurement)
-    columns = list(dict.fromkeys([*loose, *columns]))
-    names, setting = {column.name: column.name for column in columns}, getattr(problem, "setting", None)
-    outcomes = [c.name for c in columns if c.kind in (Kind.NUMBER, Kind.ROW_NUMBER, Kind.CATEGORY)]
-    sizes = {each.name: each.size for each in state.trace.rows}
-    sizes |= {study.name: study.size for study in state.studies.with_rows if study.size} if state.studies else {}
+    """Returns the names on offer, for only those roles that these data call for."""
+    request = state.request
+    loose, columns = _columns(state)
+    names = _as_they_are(column.name for column in columns)
+    outcomes = [column.name for column in columns if column.kind in (Kind.NUMBER, Kind.ROW_NUMBER, Kind.CATEGORY)]
+    sizes = _study_sizes(state)
+    studies = {name: f"{name} ({counted(size, 'sample')})" for name, size in sizes.items()}
+    no_study_column = "(each file is a study)" if len(request.files) > 1 else "(none: all one study)"
     choices = {
-        "outcome": {name: name for name in (*outcomes, *roles.OUTCOME.names(request))},
-        "study": {NO_COLUMN: "(each file is a study)" if request.files[1:] else "(none: all one study)"} | names,
-        "target": {name: f"{name} ({counted(size, 'sample')})" for name, size in sizes.items()}
-        | {NEW_STUDY: "A new study"},
-        "id": {NO_COLUMN: "(none)"} | names | {name: name for name in roles.ID.names(request)},
+        "outcome": _as_they_are([*outcomes, *roles.OUTCOME.names(request)]),
+        "study": {NO_COLUMN: no_study_column} | names,
+        "target": studies | {NEW_STUDY: "A new study"},
+        "id": {NO_COLUMN: "(none)"} | names | _as_they_are(roles.ID.names(request)),
         "group": {NO_COLUMN: "(none)"} | names,
         "covariates": names,
         "only": _conditions(loose[:_MOST_FILTERS]),
         "positive": _events(state),
         "cut": _thresholds(state),
-        "more_outcomes": {name: name for name in outcomes if name != request.outcome} if request.outcome else {},
+        "more_outcomes": _as_they_are(name for name in outcomes if request.outcome and name != request.outcome),
         "more_targets": _further_targets(list(sizes), request),
+        "status": _statuses(state, loose[:_MOST_FILTERS]),
+        "horizon": _horizons(state),
+        "block": _blocks(state),
+        **_marks(state),
     }
-    flags = [c.name for c in loose[:_MOST_FILTERS] if c.whole and c.name != request.outcome and _few_values(c, 4)]
-    if request.status or (flags and (setting is Setting.TIMED or vocabulary.DURATION.fits(request.outcome or ""))):
-        choices["status"] = {NO_COLUMN: "(none: a plain number)"} | {
-            n: n for n in (*flags, *roles.STATUS.names(request))
-        }
-    if target := next(
-        (each for each in state.trace.rows if request.status and each.name == request.target and each.size), None
-    ):
-        choices["horizon"] = {spell_number(each): number(each, 6) for each in round_horizons(target)}
-        choices["horizon"] |= {each: each for each in roles.HORIZON.names(request) if each not in choices["horizon"]}
+    if request.below_limit or _is_open(Setting.BELOW_LIMIT, state):
+        choices["below_limit"] = {LOW: "Low: half the limit", GAP: "Gaps"}
+    return {role: offers for role, offers in choices.items() if offers or role == "outcome"}
+
+
+def _as_they_are(names: Iterable[str]) -> Choices:
+    return {name: name for name in names}
+
+
+def _is_open(setting: Setting, state: Import) -> bool:
+    return isinstance(state.problem, NeedsChoice) and state.problem.setting is setting
+
+
+def _columns(state: Import) -> tuple[list[Column], list[Column]]:
+    """Returns the few columns that are no members of the family of features, and then all, with those first."""
+    by_key: dict[str, Column] = {}
+    for source, profile in state.trace.profiles.items():
+        if source not in state.request.models:
+            by_key |= {key: column for key, column in profile.columns.items() if column.kind is not Kind.WITHHELD}
+    family = state.trace.unchosen[0].profile.family if state.trace.unchosen else frozenset()
+    loose = [column for column in by_key.values() if column.key not in family]
+    loose.sort(key=lambda column: column.is_measurement)
+    return loose, list(dict.fromkeys([*loose, *by_key.values()]))
+
+
+def _study_sizes(state: Import) -> dict[str, int]:
+    sizes = {rows.name: rows.size for rows in state.trace.rows}
+    if state.studies:
+        sizes |= {study.name: study.size for study in state.studies.with_rows if study.size}
+    return sizes
+
+
+def _statuses(state: Import, columns: list[Column]) -> Choices:
+    """Returns the columns that could say whether an event happened, if the outcome may be a time."""
+    request = state.request
+    others = (column for column in columns if column.name != request.outcome)
+    flags = [column.name for column in others if column.whole and _few_values(column, 4)]
+    may_be_time = _is_open(Setting.TIMED, state) or vocabulary.DURATION.fits(request.outcome or "")
+    if not (request.status or (flags and may_be_time)):
+        return {}
+    return {NO_COLUMN: "(none: a plain number)"} | _as_they_are([*flags, *roles.STATUS.names(request)])
+
+
+def _horizons(state: Import) -> Choices:
+    request = state.request
+    target = next((rows for rows in state.trace.rows if rows.name == request.target and rows.size), None)
+    if not (request.status and target):
+        return {}
+    offers = {spell_number(time): number(time, 6) for time in round_horizons(target)}
+    return offers | _as_they_are(typed for typed in roles.HORIZON.names(request) if typed not in offers)
+
+
+def _marks(state: Import) -> dict[str, Choices]:
+    """Returns for each role of marks those that would reverse a decision, and those that the user has given."""
+    choices: dict[str, Choices] = {role.key: {} for role in (*_MARKS, roles.LOWS)}
+    keys = {role.option: role.key for role in _MARKS}
     for decision in decisions_in(state.studies.notes if state.studies else ()):
         for undo in decision.undo:
-            if role := next((role for role in _MARKS if role.option == undo.option), None):
+            if undo.option in keys:
                 name, _, value = (undo.value or "").rpartition("=")
-                choices.setdefault(role.key, {})[undo.value or ""] = f"{value} in {name}" if name else value
+                choices[keys[undo.option]][undo.value or ""] = f"{value} in {name}" if name else value
     for role in (*_MARKS, roles.LOWS):
-        choices[role.key] = choices.get(role.key, {}) | {name: name for name in role.names(request)}
-    if request.below_limit or setting is Setting.BELOW_LIMIT:
-        choices["below_limit"] = {LOW: "Low: half the limit", GAP: "Gaps"}
-    blocks = (
-        problem.blocks if isinstance(problem, NeedsBlock) else [b for each in state.trace.datasets for b in each.blocks]
-    )
-    if blocks:
-        choices["block"] = {block: block for block in blocks} | {BARE: "All, as repeats"}
-    return {role: each for role, each in choices.items() if each or role == "outcome"}
+        choices[role.key] |= _as_they_are(role.names(state.request))
+    return choices
+
+
+def _blocks(state: Import) -> Choices:
+    blocks = [block for dataset in state.trace.datasets for block in dataset.blocks]
+    if isinstance(state.problem, NeedsBlock):
+        blocks = list(state.problem.blocks)
+    return _as_they_are(blocks) | {BARE: "All, as repeats"} if blocks else {}
 
 
 def _few_values(column: Column, most: int) -> list[str]:
@@ -90,9 +136,11 @@ def _few_values(column: Column, most: int) -> list[str]:
 
 
 def _conditions(columns: list[Column]) -> Choices:
-    most = (MOST_CATEGORIES if column.is_label else MOST_CLASSES for column in columns)
-    pairs = ((c.name, value) for c, count in zip(columns, most, strict=True) for value in _few_values(c, count))
-    return {f"{name}={value}": f"{name} = {value}" for name, value in pairs}
+    conditions = {}
+    for column in columns:
+        for value in _few_values(column, MOST_CATEGORIES if column.is_label else MOST_CLASSES):
+            conditions[f"{column.name}={value}"] = f"{column.name} = {value}"
+    return conditions
 
 
 def _further_targets(studies: list[str], request: ImportRequest) -> Choices:
@@ -124,7 +172,9 @@ def _thresholds(state: Import) -> Choices:
 
 def _events(state: Import) -> Choices:
     request = state.request
-    found = [column for each in state.trace.unchosen if (column := each.find(request.status or request.outcome or ""))]
+    found = [
+        column for dataset in state.trace.unchosen if (column := dataset.find(request.status or request.outcome or ""))
+    ]
     if not found or found[0].may_identify:
         return {}
     values = sorted(class_counts(found, MOST_CLASSES if request.status or request.positive else 2))
