@@ -19,10 +19,12 @@ from app.window.window import MainWindow
 from engine.advice.results.measure import Goal
 from engine.advice.sample_size.goal import Budget
 from engine.base.strategies import Strategy
+from engine.data.choices.edits import EACH_TARGET
 from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.text.picks import RoleChange
 from widgets import places
 from widgets.dialogs.figure_dialog import FigureDialog
+from widgets.dialogs.model_dialog import ModelDialog
 from widgets.dialogs.predictions_dialog import PredictionsDialog
 
 
@@ -73,12 +75,17 @@ def steps(window, folder):
         menus.figures.trigger()
         window.findChild(FigureDialog).accept()
 
+    def export_model():
+        menus.model.trigger()
+        window.findChild(ModelDialog).accept()
+
     yield "Open 500 × 1,000 and answer", lambda: window.project.open([folder / "lab.csv"])
     for title in list(results.sections)[1:]:
         yield f"Show the tab {title}", lambda title=title: results.show_tab(title)
     results.show_tab("Plan")
     yield "Set a goal", lambda: session.set_aim(Goal("r2", 0.6), Budget())
-    session.set_aim(None, Budget())
+    yield "Undo that", menus.undo.trigger
+    yield "Change the measure", lambda: session.set_aim(None, Budget(measure="rmse"))
     yield "Change the price", lambda: session.set_aim(None, Budget(50))
     yield "Change to 95% intervals", choose(level=95)
     yield "Change the strategy", choose(strategy=Strategy.ENSEMBLE)
@@ -99,10 +106,18 @@ def steps(window, folder):
     yield "Export all figures", choosing("figures", export_figures)
     for kind in ("pdf", "html"):
         yield f"Save the report as {kind.upper()}", choosing(f"report.{kind}", menus.report.trigger)
+    yield "Save the report with each source left out", choosing("full.pdf", menus.full_report.trigger)
+    yield "Export the model", choosing("lab.poolwise-model", export_model)
     yield "Save the project", choosing("work.poolwise", menus.save.trigger)
     window.project.start_anew()
     yield "Open the project", lambda: window.project.open([folder / "work.poolwise"])
     yield "Explore this scenario", menus.explore.trigger
+    menus.answer_page.trigger()
+    yield "Answer for all three studies", lambda: session.apply(RoleChange("more_targets", EACH_TARGET))
+    yield "Select another of them", lambda: session.select(1)
+    yield "Split a budget between them", lambda: session.set_aim(None, Budget(affordable=100))
+    menus.undo.trigger()
+    yield "Undo a change of the data, until its answer shows", lambda: (menus.undo.trigger(), session.cancel())
 
 
 def measure():

@@ -5,7 +5,7 @@ import re
 TERMS = {
     "Target": "Your own study: the one whose new samples you want to predict.",
     "Source": "Another study, site, instrument or batch, with the same features and outcome.",
-    "Outcome": "The number, or the one of two classes, that you want to predict.",
+    "Outcome": "The number, the class or the time that you want to predict.",
     "Event": "The one of an outcome's two values whose probability is predicted.",
     "Feature": "A measurement to predict from, such as a wavelength, a marker or a gene.",
     "Covariate": "A column such as age or sex, which enters the model with no penalty.",
