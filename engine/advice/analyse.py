@@ -1,19 +1,14 @@
-"""From studies to an analysis, in the six steps of docs/methods.md."""
+"""From studies to an analysis."""
 
 from dataclasses import replace
 
 from engine.advice.choosing import to_measure
-from engine.advice.clean import Exemptions, clean
-from engine.advice.conclude import conclude
-from engine.advice.decide import decide
-from engine.advice.fit import fit
-from engine.advice.forecast import forecast
 from engine.advice.planned_study import plan_study
-from engine.advice.prepare import prepare
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import Options
 from engine.advice.score import score
-from engine.advice.standards import carry_across, find_standards
+from engine.advice.standards import Transfer, carry_across, find_standards
+from engine.advice.steps import advise, fit_strategies, without_presentation
 from engine.base.blas import threads_for
 from engine.base.memo import Memo
 from engine.base.progress import SILENT, Progress
@@ -23,26 +18,27 @@ from engine.data.studies import Studies
 def analyse(
     studies: Studies, progress: Progress = SILENT, options: Options | None = None, memo: Memo | None = None
 ) -> Analysis:
-    options, memo = options or Options(), memo or Memo()
-    if not options.no_standards and (found := find_standards(studies)):
-        return carry_across(studies, found, options, _analyse, progress)
-    return _analyse(studies, progress, options, memo)
+    options, memo, transfer = options or Options(), memo or Memo(), None
+    if not options.no_standards and find_standards(studies):
+        transfer = memo.run(carry_across, studies, without_presentation(options), progress=progress.part(0, 0.5))
+        progress = progress.part(0.5, 1)
+    if studies.target.size:
+        analysis = _with_outcomes(studies, transfer, options, memo, progress)
+    else:
+        analysis = plan_study(studies, transfer, options, memo, progress)
+    if not (transfer and analysis.standards):
+        return analysis
+    return replace(analysis, to_measure=tuple(name for name in analysis.to_measure if name not in transfer.assayed))
 
 
-def _analyse(studies: Studies, progress: Progress, options: Options, memo: Memo) -> Analysis:
-    if not studies.target.size:
-        return plan_study(studies, options, _analyse, progress)
-    with threads_for(min(sum(study.size for study in studies.with_rows), len(studies.features))):
-        cleaned = memo.run(clean, studies, Exemptions.of(options), progress=progress.part(0, 0.2))
-        prepared = memo.run(
-            prepare, cleaned, options.prepare, options.outcome_scale, options.linear, progress=progress.part(0.2, 0.5)
-        )
-    fitted = memo.run(fit, prepared, progress=progress.part(0.5, 0.9))
+def _with_outcomes(
+    studies: Studies, transfer: Transfer | None, options: Options, memo: Memo, progress: Progress
+) -> Analysis:
+    prepared, fitted = fit_strategies(studies, options, memo, progress.part(0, 0.9))
     progress.report(0.9, "Forecasting other sample sizes")
     with threads_for(0):
-        decision = decide(score(fitted), options.strategy)
-        outlook = forecast(decision, cleaned.measure)
-        analysis = conclude(prepared, fitted, decision, outlook, options)
+        scored = score(fitted)
+        decision, analysis = advise(prepared, fitted, transfer.among(scored) if transfer else scored, options)
         if not studies.unmeasured:
             return analysis
         best = decision.candidates[decision.advised]

@@ -11,6 +11,7 @@ from engine.advice import pictures, priors
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision, evidence
+from engine.advice.describing.measured import measured_samples
 from engine.advice.fit import Fitted
 from engine.advice.forecast import Outlook, tied_snr
 from engine.advice.outcome import may_log
@@ -48,7 +49,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
     lent = [each for each in sources if each.study.used and not each.is_model]
     new_rows, snr = (
         sum(each.study.used - each.repeated for each in lent),
-        to_zero(tied_snr(decision, cleaned.measure.variance, level)),
+        to_zero(tied_snr(decision, outlook.measure.variance, level)),
     )
     scarce = outlook.measure.too_few(size.groups or rows, rows)
     probability = min(decision.probability, priors.LIKELY - 0.01 if scarce else 1)
@@ -56,8 +57,8 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
     notes = [*cleaned.dependence.notes(studies.group, repeats), *_outlying(used)]
     if scarce:
         notes.append(f"With only {scarce}, your study is too small to judge: treat every figure as a rough guess.")
-    ranking, auc = outcome.ranking(used.predictions, level) or (None, None)
-    predictor, names = predictor_of(cleaned, used, level), target.names
+    scores, measured_ranking = outcome.ranking(used.predictions, level) or (None, None)
+    predictor, names, ranking = predictor_of(cleaned, used, level), target.names, used.ranking(level)
     if options.risk_at:
         predictor = replace(predictor, risk=outcome.risk_curve(used.predictions, options.risk_at))
     avoidable = 1 - np.median(outlook.used.floor / errors_with(outlook.used, rows))
@@ -80,9 +81,11 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
             used.score.rmse(level),
             probability,
             evidence(probability),
-            auc if outlook.measure.classes else None,
+            ranking if outlook.measure.classes else None,
             _beyond_covariates(decision, cleaned.measure.variance, level) if target.baseline.covariates else None,
-            auc if outlook.measure.times else None,
+            ranking if outlook.measure.times else None,
+            replace(used.score, luck=0).rmse(level) if used.score.luck else None,
+            measured_ranking if used.ranking_luck else None,
         ),
         pooling=pooling,
         forecast=outlook.used,
@@ -91,12 +94,14 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         seed=SEED,
         computed_by=version("poolwise"),
         computed_on=date.today().isoformat(),
-        predictor=replace(predictor, avoidable=float(np.clip(avoidable, 0, 1))),
+        predictor=replace(
+            predictor, avoidable=float(np.clip(avoidable, 0, 1)), measured=measured_samples(prepared, used, predictor)
+        ),
         held_out=HeldOut(
             outcome.observed[outcome.present],
             used.predictions[outcome.present],
             tuple(names[row] for row in outcome.slots[outcome.present]),
-            ranking,
+            scores,
             None if target.follow_up is None else target.follow_up[outcome.slots[outcome.present]],
         ),
         effects=pictures.effects(cleaned, predictor.members[0]),
@@ -104,20 +109,22 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         gain_map=theory.gain_map(new_rows, any(each.opposed for each in lent)) if new_rows else None,
         gaps=studies.gaps,
         rankings={
-            strategy: found[1]
+            strategy: found
             for strategy, candidate in decision.candidates.items()
-            if (found := outcome.ranking(candidate.predictions, level))
+            if (found := candidate.ranking(level))
         },
+        standards=used.standards(level),
         debiased_lasso=fitted.debiased_lasso,
         interpolator=interpolator_advice(int(cleaned.usable.sum()), rows, snr.value, *shifts, fitted.correlated),
     )
 
 
 def predictor_of(cleaned: Cleaned, candidate: Candidate, level: int = LEVEL) -> Predictor:
+    cleaned = candidate.training(cleaned)
     studies, target = cleaned.given, cleaned.selections[0].study
     fill = np.concatenate([each.mean(axis=0) for each in (target.features, target.covariates) if each is not None])
     envelope = pictures.envelope(cleaned, candidate.model.sources)
-    margin = candidate.model.lead.outcome.margin(candidate.predictions, level)
+    margin = candidate.model.lead.outcome.margin(candidate.predictions, level) * float(np.exp(candidate.score.luck / 2))
     return Predictor(studies.features, studies.covariates, fill, candidate.members(), envelope, margin)
 
 

@@ -22,6 +22,36 @@ from engine.base.strategies import Strategy
 
 
 @dataclass(frozen=True, eq=False)
+class PoolingCase:
+    """All that the verdict on pooling rests on."""
+
+    gain: Floats
+    """Even quantiles of log(MSE alone / MSE pooled)."""
+    has_signal: bool
+    borrows: bool
+    probability: float
+    """That the advice is right."""
+    is_useless: bool
+    """Whether the sources have shown that they have nothing to lend."""
+
+    @property
+    def chance_of_gain(self) -> float:
+        return _chance_above_zero(self.gain)
+
+    @property
+    def verdict(self) -> Pool:
+        low, high = 1 - np.exp(-np.quantile(self.gain, [1 - priors.STRONG, priors.STRONG]) / 2)
+        losing = self.chance_of_gain <= 1 - priors.LIKELY and low < -priors.LITTLE_GAIN
+        if not self.has_signal:
+            return Pool.TOO_EARLY
+        if not self.borrows and (self.is_useless or losing):
+            return Pool.NO
+        if self.borrows and self.probability >= priors.LIKELY and high > priors.LITTLE_GAIN:
+            return Pool.YES
+        return Pool.LITTLE_DIFFERENCE if max(-low, high) <= priors.LITTLE_GAIN else Pool.TOO_EARLY
+
+
+@dataclass(frozen=True, eq=False)
 class Decision:
     candidates: dict[Strategy, Candidate]
     advised: Strategy
@@ -32,24 +62,17 @@ class Decision:
     gains: dict[Strategy, Floats]
     """Even quantiles of log(MSE alone / MSE pooled). The advised strategy's median is above 0 just if it borrows."""
 
-    @property
-    def chance_of_gain(self) -> float:
-        return _chance_above_zero(self.gains[self.advised])
-
-    def verdict(self, any_useful: float) -> Pool:
+    def case(self, any_useful: float) -> PoolingCase:
         """`any_useful` is the probability that the likeliest source has anything to lend."""
-        low, high = 1 - np.exp(-np.quantile(self.gains[self.advised], [1 - priors.STRONG, priors.STRONG]) / 2)
         stacked, alone = self.candidates.get(Strategy.POOLED), self.candidates[Strategy.TARGET_ONLY]
-        if self.advised is Strategy.MEAN_ONLY:
-            return Pool.TOO_EARLY
-        if not self.candidates[self.advised].unpooled:
-            harmful = stacked and alone.score.beats(stacked.score) >= priors.LIKELY and any_useful <= 0.5
-            losing = self.chance_of_gain <= 1 - priors.LIKELY and low < -priors.LITTLE_GAIN
-            if harmful or losing or any_useful <= 1 - priors.LIKELY:
-                return Pool.NO
-        elif self.probability >= priors.LIKELY and high > priors.LITTLE_GAIN:
-            return Pool.YES
-        return Pool.LITTLE_DIFFERENCE if max(-low, high) <= priors.LITTLE_GAIN else Pool.TOO_EARLY
+        harmful = stacked is not None and alone.score.beats(stacked.score) >= priors.LIKELY and any_useful <= 0.5
+        return PoolingCase(
+            self.gains[self.advised],
+            has_signal=self.advised is not Strategy.MEAN_ONLY,
+            borrows=self.candidates[self.advised].unpooled is not None,
+            probability=self.probability,
+            is_useless=harmful or any_useful <= 1 - priors.LIKELY,
+        )
 
 
 def evidence(probability: float) -> Evidence:
@@ -81,8 +104,11 @@ def decide(scored: Mapping[Strategy, Candidate], asked: Strategy | None = None) 
     # The advice is only as sure as its least sure comparison with a choice that it turns down.
     rejected = [Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT]
     if advised is not Strategy.MEAN_ONLY:
-        rejected = [Strategy.MEAN_ONLY] + [default] * (advised is Strategy.SPARSE)
-        rejected += [Strategy.POOLED] * (not candidates[advised].unpooled)
+        rejected = [Strategy.MEAN_ONLY]
+        if advised is Strategy.SPARSE:
+            rejected.append(default)
+        if not candidates[advised].unpooled:
+            rejected.append(Strategy.POOLED)
     chances = [scores[advised].beats(scores[strategy]) for strategy in rejected if strategy in scores]
     if candidates[advised].unpooled:
         chances.append(_chance_above_zero(gains[advised]))

@@ -47,6 +47,10 @@ class Model:
         return self.fits[0].theory or self.ridge_theory
 
     @property
+    def learns_as_ridge(self) -> bool:
+        return self.fits[0].theory is None
+
+    @property
     def sources(self) -> tuple[str, ...]:
         return tuple(self.lead.source_names[k] for k in sorted({k for fit in self.fits for k in fit.sources}))
 

@@ -30,7 +30,7 @@ class Outlook:
     used: Forecast
     advised: Forecast
     measure: Measure
-    """For two classes or a time, tied to the measured AUC or C."""
+    """With the variance steadied as the errors are, and for two classes or a time tied to the AUC or C."""
 
 
 def forecast_sizes(size: int) -> Floats:
@@ -39,14 +39,19 @@ def forecast_sizes(size: int) -> Floats:
 
 
 def forecast(decision: Decision, measure: Measure) -> Outlook:
+    luck = decision.candidates[Strategy.MEAN_ONLY].score.luck
+    measure = replace(measure, variance=measure.variance * float(np.exp(luck)))
     curves = {strategy: _curves(decision, strategy, measure) for strategy in {decision.advised, decision.used}}
     used, candidate = curves[decision.used], decision.candidates[decision.used]
-    if ranking := candidate.model.lead.outcome.ranking(candidate.predictions):
+    if ranking := candidate.ranking():
         # Each draw gets the variance that gives it its own place in the interval of the AUC or C.
-        most, z = 1 - 0.5 / len(ranking[0]), -normal_quantile(shuffled_quantiles(0)) / normal_reach(LEVEL)
-        middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking[1]).values())
+        most, z = (
+            1 - 0.5 / candidate.model.lead.outcome.present.sum(),
+            -normal_quantile(shuffled_quantiles(0)) / normal_reach(LEVEL),
+        )
+        middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking).values())
         errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
-        measure = measure.tied_to(min(ranking[1].value, most), float(np.median(errors)))
+        measure = measure.tied_to(min(ranking.value, most), float(np.median(errors)))
         assert measure.ranking
         variances = errors / measure.ranking.unexplained(middle + z * np.where(z < 0, middle - low, high - middle))
         used = replace(used, variance=variances)
@@ -61,7 +66,7 @@ def _curves(decision: Decision, strategy: Strategy, measure: Measure) -> Forecas
     pooled, alone, noise = map(measure.after_link, (*theory.errors(sizes), theory.draws.noise[:, None]))
     shape = pooled if candidate.unpooled else alone
     floor = errors[:, None] * noise / shape[:, now, None]
-    unit = mean.mse / (1 + 1 / theory.rows)
+    unit = mean.steadied_mse / (1 + 1 / theory.rows)
 
     def tied(curves: Floats, today: Floats) -> Floats:
         """Theory's curves, through `today`: with more rows to the floor, and with fewer to the mean's error."""
@@ -98,7 +103,7 @@ def tied_snr(decision: Decision, variance: float, level: int) -> Estimate:
     today = theory.errors(np.array([theory.rows]))[not advised.unpooled][:, 0]
     floor = np.median(advised.linear().score.mse_at(shuffled_quantiles(0), _AVERAGE) * theory.draws.noise / today)
     # The noise's share, 1/(1 + SNR), moves linearly on either side of its median, and stays put at 0 and 1.
-    shares, share = 1 / (1 + snr), min(floor / min(variance, mean.mse), 1 - 1e-6)
+    shares, share = 1 / (1 + snr), min(floor / min(variance, mean.steadied_mse), 1 - 1e-6)
     moved = 1 / np.interp(shares, [0, np.median(shares), 1], [0, share, 1]) - 1
     return replace(Estimate.of(np.r_[snr, moved], level), value=float(1 / share - 1))
 

@@ -24,6 +24,8 @@ class Score:
     """One for each held-out sample, with the mean squared error as their mean."""
     usual_dispersion: float = 2.0
     """The squared coefficient of variation that the losses would have with normal residuals."""
+    luck: float = 0.0
+    """The log of the factor by which the true error seems to exceed these losses. No paired comparison uses it."""
 
     @classmethod
     def of(cls, residuals: Floats, present: Flags) -> "Score":
@@ -44,6 +46,10 @@ class Score:
         return float(self.losses.mean())
 
     @property
+    def steadied_mse(self) -> float:
+        return self.mse * float(np.exp(self.luck))
+
+    @property
     def log_error(self) -> float:
         """The standard error of the log of `mse`: √(2·CV²/n), for the losses' coefficient of variation CV."""
         n, seen = len(self.losses), (self.losses / self.mse).var(ddof=1)
@@ -53,7 +59,8 @@ class Score:
     def mse_at(self, quantiles: Floats, width: float = 1.0) -> Floats:
         """Quantiles of the true error. A mean of skewed losses is mostly too low: its log by half its variance."""
         error = self.log_error
-        return self.mse * np.exp(error**2 / 2 + width * error * student_quantile(len(self.losses) - 1, quantiles))
+        deviations = student_quantile(len(self.losses) - 1, quantiles)
+        return self.steadied_mse * np.exp(error**2 / 2 + width * error * deviations)
 
     def rmse(self, level: int = LEVEL) -> Estimate:
         return Estimate(*np.sqrt(self.mse_at(middle_and_ends(level))).tolist())

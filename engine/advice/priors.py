@@ -136,6 +136,9 @@ STRAY_PRIOR = 8  # One sample in about this many defies a small study's model, a
 UNSEEN_MISS = 0.5  # The least total Brier loss: half a sure miss, as Jeffreys's prior adds to a count of none.
 DEPENDENCE = 2.0  # Held-out losses have about twice the textbook variance, since each sample helps predict the others.
 PRIOR_SAMPLES = 20  # Few losses rarely show their tails, so they lean on those of this many normal residuals.
+# With this probability, a target's error is that of its sources to within the first deviation, and else within the
+# second: in the log of a squared error, or the logit of an AUC or C. On real data it cuts the miss by a seventh.
+LIKE_ERRORS, ERROR_DEVIATIONS = 0.6, (0.5, 1.5)
 AUC_DEPENDENCE = 1.5  # Likewise for the AUC, whose ranks have no long tails.
 HAZARD_DOUBT = 0.4  # Of the log of the slope that takes a mean time to a log hazard, around the one that it implies.
 MOST_LOG_HAZARD = 12.0  # From the shortest mean time to the longest. Very few events would imply any slope.
@@ -181,6 +184,9 @@ PLANNED_CERTAINTY = 0.9  # With no outcome measured, nothing is surer than this.
 USUAL_DOUBT = 0.75  # The centile of the candidates' variances above which one counts no more, or outliers would rule.
 CHOOSING_SNR = (0.3, 100.0)  # A choice needs some signal to aim at, and no reference method is free of noise.
 SHARED_NOISE = 0.5  # The share of their noise that the rows of a group are taken to have in common.
+# The slope of the target's miss on a source's, for one sample and in standard deviations, as NOISE_SLOPE_KNOTS has it.
+MEASURED_SLOPE, MEASURED_SLOPE_DOUBT = 0.3, 0.35
+SAME_PLACE, LEAST_REACH = 3.0, 1.0  # A sample lies within this many times the pairs' distance, and one deviation.
 SAME_CHANGES = 0.6  # The median cosine of the changes between standards. On real pairs of instruments it is over 0.9.
 OTHER_INSTRUMENT = 0.1  # The SSR for the forecast of a new study that standards tie to its one source.
 

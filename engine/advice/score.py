@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.advice.bayes.penalty_posterior import normalised
+from engine.advice.clean import Cleaned
 from engine.advice.fit import Fitted, Model
 from engine.advice.losses import Score
 from engine.advice.outcome import Calibration
+from engine.advice.results.analysis import Estimate, Standards
+from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Member, Term
 from engine.advice.strategies.table import LinearFit
 from engine.base.arrays import Floats
+from engine.base.distributions import logistic, logit
 from engine.base.strategies import Strategy
 
 
@@ -22,15 +26,39 @@ class Candidate:
     score: Score
     unpooled: "Candidate | None" = None
     """Where it borrows, the same method on the target alone."""
+    ranking_luck: float = 0.0
+    """As `Score.luck`, for the logit of the AUC or C."""
+
+    def training(self, cleaned: Cleaned) -> Cleaned:
+        """Returns the rows that its members have learnt from, which are the `cleaned` ones unless it has others."""
+        return cleaned
+
+    def standards(self, level: int) -> Standards | None:
+        return None
+
+    def ranking(self, level: int = LEVEL) -> Estimate | None:
+        """Returns the AUC or C, if the outcome is judged by that."""
+        if not (found := self.model.lead.outcome.ranking(self.predictions, level)):
+            return None
+        if not self.ranking_luck:
+            return found[1]
+        low, high = ranking_logits(found[1]) + self.ranking_luck
+        return Estimate(*logistic([(low + high) / 2, low, high]).tolist())
 
     def linear(self) -> "Candidate":
-        """Without its curved fit."""
-        return _candidate(replace(self.model, fits=tuple(fit for fit in self.model.fits if not fit.way.curve)))
+        """Returns it without its curved fit."""
+        line = _candidate(replace(self.model, fits=tuple(fit for fit in self.model.fits if not fit.way.curve)))
+        return replace(line, score=replace(line.score, luck=self.score.luck))
 
     def members(self) -> tuple[Member, ...]:
         weights = self.model.weights
         line = self.model.lead.term(self.model.fits[0].coefficients)
         return tuple(_member(fit, weight, line) for fit, weight in zip(self.model.fits, weights.tolist(), strict=True))
+
+
+def ranking_logits(ranking: Estimate) -> Floats:
+    """Returns the ends of its interval on the logit scale, where they lie evenly around it. Neither is infinite."""
+    return logit(np.clip([ranking.low, ranking.high], 1e-3, 1 - 1e-3))
 
 
 def score(fitted: Fitted) -> dict[Strategy, Candidate]:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles
 from engine.advice.clean import Cleaned
-from engine.advice.decide import Decision
+from engine.advice.decide import Decision, PoolingCase
 from engine.advice.fit import Fitted
 from engine.advice.forecast import settling_size, worth
 from engine.advice.prepare import Prepared
@@ -42,7 +42,7 @@ def advise_on_sources(
     }
     if not fitted.judgements:
         return tuple(advice.values()), None
-    lead, theory = (prepared.joint or prepared.own)[0], fitted.models[Strategy.POOLED_WITH_SHIFT].theory
+    lead, theory = (prepared.joint or prepared.own)[0], decision.candidates[Strategy.POOLED_WITH_SHIFT].model.theory
     kept, gain = decision.candidates[decision.advised].model.sources, decision.gains[decision.advised]
     expected, most = max(theory.gain().mean(), 1e-9), {}
     for k, name in enumerate(lead.source_names):
@@ -69,10 +69,19 @@ def advise_on_sources(
             lead.problem.repeated_rows(k),
             float(np.median(draws.correlation)),
         )
-    verdict = decision.verdict(max(float(each.useful.mean()) for each in fitted.judgements.values()))
-    together = worth(curves, theory.rows, gain, sum(most[name] for name in kept or most), level)
-    is_open = verdict is Pool.TOO_EARLY and decision.advised is not Strategy.MEAN_ONLY
-    settled = settling_size(gain, curves, theory.rows) if is_open else None
-    return tuple(advice.values()), Pooling(
-        verdict, decision.chance_of_gain, Estimate.of(1 - np.exp(-gain / 2), level), together, settled
+    case = decision.case(max(float(judgement.useful.mean()) for judgement in fitted.judgements.values()))
+    return tuple(advice.values()), pooling_of(
+        case, curves, theory.rows, sum(most[name] for name in kept or most), level
+    )
+
+
+def pooling_of(case: PoolingCase, curves: Forecast, size: int, most: float, level: int) -> Pooling:
+    """Returns the answer for a target of this size, to which the sources are worth no more than `most` samples."""
+    is_open = case.verdict is Pool.TOO_EARLY and case.has_signal
+    return Pooling(
+        case.verdict,
+        case.chance_of_gain,
+        Estimate.of(1 - np.exp(-case.gain / 2), level),
+        worth(curves, size, case.gain, most, level),
+        settling_size(case.gain, curves, size) if is_open else None,
     )

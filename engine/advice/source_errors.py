@@ -1,19 +1,26 @@
 """How well each source predicts its own held-out samples, which says what to expect of a target like it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.groups import is_grouped
 from engine.advice.bayes.penalty_posterior import penalty_posterior
+from engine.advice.decide import Decision
 from engine.advice.fit import Model
 from engine.advice.outcome import Outcome
 from engine.advice.prepare import PreparedWay
+from engine.advice.results.analysis import normal_reach
+from engine.advice.results.options import LEVEL
+from engine.advice.score import Candidate, ranking_logits
 from engine.base.arrays import Floats, Ints
+from engine.base.distributions import logit
+from engine.base.strategies import Strategy
 from engine.data.studies import FittedModel, Studies
 
 _MOST_ROWS = 1000
+_DEVIATIONS = np.linspace(-6, 6, 601)
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,47 @@ class OwnError:
         if ranking is None:
             return cls(len(outcome.slots), error, None)
         return cls(len(outcome.slots), error / float(outcome.values.var(ddof=1)), ranking[1].value)
+
+
+def steadied(decision: Decision, studies: Studies) -> Decision:
+    """Returns the decision with the target's luck taken out of its errors, as far as the sources' own errors show it.
+
+    All strategies were scored on the same samples, so all move alike. An interval keeps its width: on real data, the
+    narrower one of the posterior holds the error in only four cases of five.
+    """
+    advised, mean = decision.candidates[decision.advised], decision.candidates[Strategy.MEAN_ONLY]
+    if not (advised.model.learns_as_ridge and (errors := source_errors(advised.model, studies))):
+        return decision
+    score, weights = advised.score, np.sqrt([error.rows for error in errors])
+    theirs = np.average(np.log([error.error for error in errors]), weights=weights)
+    ranking, ranking_luck = advised.ranking(), 0.0
+    if ranking:
+        theirs += np.log(advised.model.lead.outcome.values.var(ddof=1))
+        logits = logit(np.clip([error.ranking or 0 for error in errors], 0.01, 0.99))
+        low, high = ranking_logits(ranking)
+        ranking_luck = _luck(
+            (low + high) / 2 - np.average(logits, weights=weights), (high - low) / 2 / normal_reach(LEVEL)
+        )
+    luck = _luck(2 * np.log(score.rmse().value) - theirs, score.log_error)
+
+    def moved(candidate: Candidate) -> Candidate:
+        return replace(candidate, score=replace(candidate.score, luck=luck), ranking_luck=ranking_luck)
+
+    if not ranking:
+        # The noise is part of a number's variance, which therefore moves by the same amount.
+        added = min(score.mse / mean.score.mse, 1) * np.expm1(luck)
+        mean = replace(mean, score=replace(mean.score, luck=float(np.log1p(added))))
+    candidates = {strategy: moved(candidate) for strategy, candidate in decision.candidates.items()}
+    return replace(decision, candidates=candidates | {Strategy.MEAN_ONLY: mean})
+
+
+def _luck(excess: float, error: float) -> float:
+    """Returns the posterior median of the true value less the measured one, which lies `excess` above the sources'."""
+    lucks = error * _DEVIATIONS
+    near, far = (np.exp(-(((excess + lucks) / width) ** 2) / 2) / width for width in priors.ERROR_DEVIATIONS)
+    # The last term leaves alone a target whose error is of another order than the sources'.
+    masses = np.exp(-(_DEVIATIONS**2) / 2) * (priors.LIKE_ERRORS * near + (1 - priors.LIKE_ERRORS) * far + 1e-2)
+    return float(np.interp(0.5, (np.cumsum(masses) - masses / 2) / masses.sum(), lucks))
 
 
 def source_errors(model: Model, studies: Studies) -> list[OwnError]:
@@ -52,7 +100,7 @@ def source_errors(model: Model, studies: Studies) -> list[OwnError]:
 
 
 def own_residuals(way: PreparedWay, source: int, rows: Ints) -> Floats:
-    """Returns those of a source's own ridge regression, each without its row, on the outcome's working scale."""
+    """Returns the held-out residuals of a source's own ridge regression on the outcome's working scale."""
     study, design, place = way.problem.sources[source].study, way.problem.design, source + 1
     shares = study.eigenvalues / (study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0])
     # With the eigenvectors U = X·(UᵀX)ᵀ/D, the hat matrix is U·shares·Uᵀ + QQᵀ.
@@ -60,7 +108,9 @@ def own_residuals(way: PreparedWay, source: int, rows: Ints) -> Floats:
     leverages = basis**2 @ shares + np.square(design.baselines[place].basis[rows]).sum(axis=1)
     residuals = (design.outcomes[place][rows] - basis @ (shares * study.outcome)) / np.maximum(1 - leverages, 1e-9)
     residuals *= np.sqrt(way.outcome.slope_ratio(way.standardised.selections[place].outcome))
-    return way.spread * (residuals + way.curve.optimism[place][rows] if way.curve else residuals)
+    if way.curve:
+        residuals += way.curve.optimism[place][rows]
+    return way.spread * residuals
 
 
 def _held_out(way: PreparedWay, source: int, slots: Ints) -> Floats:

@@ -4,40 +4,33 @@ Each takes what the source's model makes of its scan there as its outcome in the
 measurements, so they serve the model alone. The error, the SNR and the size come from real assays.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.bayes.penalty_posterior import quantiles_of
+from engine.advice.clean import Cleaned
 from engine.advice.cleaning.copies import select
-from engine.advice.forecast import worth
+from engine.advice.conclude import predictor_of
+from engine.advice.decide import decide
+from engine.advice.fit import Model
 from engine.advice.losses import Score
 from engine.advice.pictures import as_selection
 from engine.advice.preparing.recognise import recognise, typical_rows
-from engine.advice.results.analysis import (
-    Analysis,
-    Estimate,
-    Forecast,
-    HeldOut,
-    Pool,
-    Pooling,
-    Standards,
-    normal_reach,
-)
+from engine.advice.results.analysis import Estimate, Standards
 from engine.advice.results.options import Options
+from engine.advice.results.predictor import Member
 from engine.advice.results.preparation import FeatureKind
-from engine.advice.sample_size.goal import errors_at, errors_with
-from engine.advice.sample_size.theory import shuffled_quantiles
+from engine.advice.score import Candidate, score
+from engine.advice.steps import fit_strategies
 from engine.base.arrays import Floats
-from engine.base.distributions import normal_quantile
 from engine.base.memo import Memo
 from engine.base.progress import Progress
+from engine.base.strategies import Strategy
 from engine.data.names import numbered_order
 from engine.data.studies import Studies, Study
-
-Analyse = Callable[[Studies, Progress, Options, Memo], Analysis]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,30 +86,120 @@ def _same_samples(own: Floats, theirs: Floats) -> bool:
     return bool(alike) and not np.allclose(own, theirs)
 
 
-def carry_across(
-    studies: Studies, found: Sequence[Pairs], options: Options, analyse: Analyse, progress: Progress
-) -> Analysis:
+@dataclass(frozen=True, eq=False)
+class Transfer:
+    """The model that is fitted to the standards and to any assays of the target's own."""
+
+    cleaned: Cleaned
+    fitted: Candidate
+    sources: tuple[str, ...]
+    lent_errors: dict[str, Estimate]
+    """For each standard, the RMSE of its source's model."""
+    assays: int
+    """Of the target's own."""
+    assayed: frozenset[str]
+    """The standards whose outcome is a source's assay."""
+
+    def standards(self, rmse: Estimate) -> Standards:
+        return Standards(len(self.lent_errors), self.sources, self.assays, rmse)
+
+    def inferred_rmse(self, level: int) -> Estimate:
+        """Returns the source's own error, with that by which held-out standards miss the source's values."""
+        outcome = self.fitted.model.lead.outcome
+        is_standard = np.isin(np.array(outcome.selection.names)[outcome.slots], list(self.lent_errors))
+        misses = (outcome.observed - self.fitted.predictions)[is_standard & outcome.present]
+        squares = np.mean(np.square([astuple(rmse) for rmse in self.lent_errors.values()]), axis=0)
+        return Estimate(*np.sqrt(squares + np.square(astuple(Score.of_rows(misses).rmse(level)))).tolist())
+
+    def among(self, scored: Mapping[Strategy, Candidate]) -> Mapping[Strategy, Candidate]:
+        """Returns the strategies with this as the way to pool, unless enough assays clearly do better without."""
+        plain = scored.get(Strategy.POOLED_WITH_SHIFT)
+        if not plain:
+            return scored
+        carried = self.judged_as(plain, scored[Strategy.TARGET_ONLY])
+        if len(plain.score.losses) >= priors.LEAST_TO_JUDGE and plain.score.beats(carried.score) >= priors.CLEAR_WIN:
+            return scored
+        return {**scored, Strategy.POOLED_WITH_SHIFT: carried}
+
+    def judged_as(self, plain: Candidate, alone: Candidate) -> "_Carried":
+        """Returns it with its held-out predictions of the assays alone, as the `plain` way to pool has them."""
+        theirs, assays = self.fitted.model.lead.outcome, plain.model.lead.outcome
+        names = np.array(theirs.selection.names)[theirs.slots[theirs.present]].tolist()
+        known = dict(zip(names, self.fitted.predictions[theirs.present].tolist(), strict=True))
+        predictions = plain.predictions.copy()
+        for place in map(tuple, np.argwhere(assays.present)):
+            name = assays.selection.study.name_of(assays.selection.rows[assays.slots[place]])
+            predictions[place] = known.get(name, predictions[place])
+        count, model = len(self.lent_errors), plain.model
+        ridge, linear = (replace(theory, head_start=count) for theory in (model.ridge_theory, model.linear_theory))
+        lenders = tuple(dict.fromkeys([*self.sources, *self.fitted.model.sources]))
+        carried = _CarriedModel(model.fits, ridge, linear, lenders)
+        return _Carried(carried, predictions, assays.score(predictions), alone, transfer=self, plain=plain)
+
+
+@dataclass(frozen=True, eq=False)
+class _CarriedModel(Model):
+    """It learns from further assays as the plain way to pool does, with a head start of one row for each standard."""
+
+    lenders: tuple[str, ...]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.lenders
+
+    @property
+    def expected_gain(self) -> float:
+        from_standards = self.theory.gain() - replace(self.theory, head_start=0).gain()
+        return super().expected_gain + float(np.median(from_standards))
+
+
+@dataclass(frozen=True, eq=False)
+class _Carried(Candidate):
+    transfer: Transfer = field(kw_only=True)
+    plain: Candidate = field(kw_only=True)
+
+    def training(self, cleaned: Cleaned) -> Cleaned:
+        return self.transfer.cleaned
+
+    def standards(self, level: int) -> Standards:
+        return self.transfer.standards(self.score.rmse(level))
+
+    def linear(self) -> Candidate:
+        line = replace(self.transfer, fitted=self.transfer.fitted.linear()).judged_as(self.plain, self)
+        return replace(line, score=replace(line.score, luck=self.score.luck))
+
+    def members(self) -> tuple[Member, ...]:
+        return self.transfer.fitted.members()
+
+
+def carry_across(studies: Studies, options: Options, progress: Progress) -> Transfer | None:
+    """Returns None if no model that learns from the standards beats the mean."""
     assert studies.unmeasured
-    few = select(studies.unmeasured, np.isfinite(studies.unmeasured.outcome))
-    assayed = studies.target if studies.target.size else as_selection(few, found[0].source).study if few.size else None
-    standards, lent_errors = [], []
+    found, own = find_standards(studies), studies.target
+    if not own.size:
+        few = select(studies.unmeasured, np.isfinite(studies.unmeasured.outcome))
+        own = as_selection(few, found[0].source).study if few.size else own
+    standards, lent_errors, assayed = [], dict[str, Estimate](), set[str]()
     for pairs in found:
         alone = replace(studies, target=replace(pairs.source, lacks=None), sources=(), unmeasured=None)
-        known = analyse(alone, progress.part(0, 0.3), replace(options, strategy=None), Memo())
-        assert known.predictor
-        outcome = np.where(np.isnan(pairs.assays), known.predictor.predict(pairs.theirs), pairs.assays)
+        cleaned, model, _ = _advised(alone, options, progress.part(0, 0.5))
+        has_assay = np.isfinite(pairs.assays)
+        outcome = np.where(has_assay, pairs.assays, predictor_of(cleaned, model).predict(pairs.theirs))
         standards.append(replace(pairs.own, outcome=outcome))
-        lent_errors += [known.recommendation.rmse] * pairs.own.size
-    together = replace(studies, target=_stacked([*filter(None, [assayed]), *standards]), unmeasured=None)
-    carried = analyse(together, progress.part(0.3, 0.6), options, Memo())
-    lone = not studies.target.size and len(studies.sources) == 1 and options.assumed_ssr is None
-    plain = replace(options, assumed_ssr=priors.OTHER_INSTRUMENT) if lone else options
-    without = analyse(studies, progress.part(0.6, 1), plain, Memo())
-    sources, assays = tuple(pairs.source.name for pairs in found), assayed.size if assayed else 0
-    if without.planned:
-        rmse = _inferred(carried, [name for each in standards for name in each.names], lent_errors)
-        return _unassayed(without, carried, Standards(len(lent_errors), sources, assays, rmse))
-    return _assayed(without, carried, Standards(len(lent_errors), sources, assays, without.recommendation.rmse))
+        lent_errors |= dict.fromkeys(pairs.own.names, model.score.rmse(options.level))
+        assayed.update(compress(pairs.own.names, has_assay))
+    together = replace(studies, target=_stacked([own, *standards] if own.size else standards), unmeasured=None)
+    cleaned, model, strategy = _advised(together, options, progress.part(0.5, 1))
+    if strategy is Strategy.MEAN_ONLY:
+        return None
+    sources = tuple(pairs.source.name for pairs in found)
+    return Transfer(cleaned, model, sources, lent_errors, own.size, frozenset(assayed))
+
+
+def _advised(studies: Studies, options: Options, progress: Progress) -> tuple[Cleaned, Candidate, Strategy]:
+    prepared, fitted = fit_strategies(studies, options, Memo(), progress)
+    decision = decide(score(fitted))
+    return prepared.cleaned, decision.candidates[decision.advised], decision.advised
 
 
 def _stacked(parts: Sequence[Study]) -> Study:
@@ -128,80 +211,3 @@ def _stacked(parts: Sequence[Study]) -> Study:
         tuple(name for each in parts for name in each.groups or ("",) * each.size) if parts[0].groups else None,
         places=tuple(name for each in parts for name in each.names),
     )
-
-
-def _inferred(carried: Analysis, names: Sequence[str], lent: Sequence[Estimate]) -> Estimate:
-    """The source's own squared error, and that with which held-out standards are given the source's values."""
-    assert carried.held_out
-    is_standard = np.isin(carried.held_out.ids, names)
-    transfer = Score.of_rows((carried.held_out.observed - carried.held_out.predicted)[is_standard]).rmse(carried.level)
-    squares = np.mean(np.square([list(vars(each).values()) for each in lent]), axis=0)
-    return Estimate(*np.sqrt(squares + np.square(list(vars(transfer).values()))).tolist())
-
-
-def _with_model(without: Analysis, carried: Analysis, standards: Standards) -> Analysis:
-    assert carried.predictor
-    margin = carried.predictor.margin * standards.rmse.value / carried.recommendation.rmse.value
-    used = {*standards.sources, *carried.recommendation.sources}
-    sources = tuple(replace(each, keep=each.study.name in used) for each in without.sources)
-    return replace(
-        without,
-        predictor=replace(carried.predictor, margin=margin),
-        effects=carried.effects,
-        curvature=carried.curvature,
-        shaping=replace(without.shaping, ways=carried.shaping.ways),
-        recommendation=replace(without.recommendation, sources=tuple(s.study.name for s in sources if s.keep)),
-        sources=sources,
-        standards=standards,
-    )
-
-
-def _through(forecast: Forecast, size: float, errors: Floats, standards: Standards) -> Forecast:
-    """The curve goes on from where as many more rows as there are standards would take it, at today's `errors`."""
-    levels = errors / errors_with(forecast, size + standards.count)
-    curves = errors_at(forecast.sizes, forecast.recommended, forecast.sizes + standards.count) * levels[:, None]
-    floor = np.minimum(forecast.floor * np.maximum(levels, 1), curves[:, -1])
-    return replace(forecast, recommended=curves, alone=np.maximum(forecast.alone, curves), floor=floor)
-
-
-def _unassayed(planned: Analysis, carried: Analysis, standards: Standards) -> Analysis:
-    forecast, (value, low, high) = planned.forecast, vars(standards.rmse).values()
-    places = normal_quantile(quantiles_of(forecast.recommended[:, 0])) / normal_reach(planned.level)
-    forecast = _through(forecast, forecast.sizes[0], value**2 * (high / low) ** places, standards)
-    advice = replace(planned.recommendation, rmse=standards.rmse)
-    return _with_model(replace(planned, forecast=forecast, recommendation=advice), carried, standards)
-
-
-def _assayed(without: Analysis, carried: Analysis, standards: Standards) -> Analysis:
-    """Judged on the assays alone. The standards are not used if enough of those clearly do better without."""
-    before, after, size = without.held_out, carried.held_out, without.target.used
-    assert before
-    assert after
-    known = dict(zip(after.ids, after.predicted.tolist(), strict=True))
-    predicted = np.array([known.get(name, own) for name, own in zip(before.ids, before.predicted, strict=True)])
-    old, new = Score.of_rows(before.observed - before.predicted), Score.of_rows(before.observed - predicted)
-    worse = size >= priors.LEAST_TO_JUDGE and old.beats(new) >= priors.CLEAR_WIN
-    if worse or carried.no_signal:
-        return without
-    fall, forecast = new.mse / old.mse, without.forecast
-    rmse = Estimate(*(each * fall**0.5 for each in vars(without.recommendation.rmse).values()))
-    forecast = _through(forecast, size, fall * errors_with(forecast, size), standards)
-    doubt = priors.PAIRED_DOUBT * new.paired_error(old) * normal_quantile(shuffled_quantiles(9))
-    gain = np.log(errors_with(forecast, size, alone=True) / errors_with(forecast, size)) + doubt
-    chance, lent = (
-        float(np.mean(gain > 0)),
-        worth(forecast, size, gain, sum(s.study.used for s in without.sources), without.level),
-    )
-    verdict = Pool.YES if chance >= priors.LIKELY else Pool.TOO_EARLY
-    used = carried.recommendation
-    advice = replace(without.recommendation, strategy=used.strategy, advised=used.advised, rmse=rmse)
-    analysis = replace(
-        without,
-        recommendation=advice,
-        strategies=without.strategies | {advice.strategy: rmse},
-        sources=tuple(replace(s, worth=lent) if (s.study.name,) == standards.sources else s for s in without.sources),
-        pooling=Pooling(verdict, chance, Estimate.of(1 - np.exp(-gain / 2), without.level), lent),
-        forecast=forecast,
-        held_out=HeldOut(before.observed, predicted, before.ids),
-    )
-    return _with_model(analysis, carried, replace(standards, rmse=rmse))

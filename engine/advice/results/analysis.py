@@ -112,6 +112,10 @@ class Recommendation:
     """The R² that the features add to that of the covariates alone."""
     concordance: Estimate | None = None
     """Harrell's C, for a time to an event."""
+    measured_rmse: Estimate | None = None
+    """On the target's held-out samples alone, where `rmse` also leans on the sources' own errors."""
+    measured_ranking: Estimate | None = None
+    """Likewise the AUC or C."""
 
     @property
     def ranking(self) -> Estimate | None:
@@ -318,7 +322,7 @@ class Analysis:
     seed: int
     computed_by: str
     """The release of Poolwise."""
-    # A planned study has none of the rest but pictures, and a project from 0.1.0 has neither pictures nor effects.
+    # A planned study has no held-out samples, and a project from 0.1.0 has neither pictures nor effects.
     predictor: Predictor | None = None
     held_out: HeldOut | None = None
     effects: Effects | None = None

@@ -1,5 +1,6 @@
 """The recommended model, with every fitted step between a table of new samples and its predictions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import inf
@@ -8,13 +9,14 @@ import numpy as np
 
 from engine.advice.results.kernel import GaussianKernel, WeightedKernel
 from engine.advice.results.preparation import Preparation
-from engine.base.arrays import Flags, Floats
+from engine.base.arrays import Flags, Floats, Ints
 from engine.base.distributions import logistic
 from engine.data.cells.table import blocks
 from engine.data.columns.coding import Feature
 
 _BY_CHANCE, _MOST_OF_A_BATCH = 3, 200
 """A batch lies far off in a feature beyond one standard deviation and so many standard errors."""
+_AXES_OF_A_PLACE = 10
 _LEAST_SHIFTED, _MANY_SHIFTED = 3, 0.1
 """Another cohort may well be older or heavier, so it takes so many columns, and this share of all."""
 
@@ -43,7 +45,7 @@ class Link:
 
     def working(self, outcome: Floats) -> Floats:
         """What is fitted. Two values are fitted as 0 and 1, and the fit is turned into log odds afterwards."""
-        return np.log(outcome + self.offset) if self.scale is Scale.LOG else outcome
+        return np.log(np.maximum(outcome + self.offset, 1e-300)) if self.scale is Scale.LOG else outcome
 
     def prediction(self, scores: Floats) -> Floats:
         if self.scale is Scale.LOGIT:
@@ -110,6 +112,10 @@ class Envelope:
         scores = standardised @ self.axes.T
         return ((scores / self.spreads) ** 2).sum(axis=1), ((standardised - scores @ self.axes) ** 2).sum(axis=1)
 
+    def places(self, features: Floats) -> Floats:
+        """Returns the rows' scores on the leading axes, in standard deviations."""
+        return (self._standardised(features) @ self.axes.T / self.spreads)[:, :_AXES_OF_A_PLACE]
+
     def remoteness(self, features: Floats) -> Floats:
         """The mean of a row's two distances, each over the usual one."""
         both = self.distances(self._standardised(features))
@@ -146,6 +152,28 @@ class RiskCurve:
 
 
 @dataclass(frozen=True, eq=False)
+class Measured:
+    """What the sources' measurements of some samples add to the predictions of those very samples."""
+
+    sources: tuple[str, ...]
+    ids: tuple[str, ...]
+    corrections: Floats
+    """For each id, on the first member's scale."""
+    error_ratio: float
+    """The RMSE of such a prediction, over that of another."""
+    places: Floats
+    """[id, axis]: where each should lie on the envelope's leading axes. A sample elsewhere only has the same name."""
+    reach: float
+    """The furthest that it may lie from there."""
+
+    def rows_of(self, ids: Sequence[str], places: Floats) -> Ints:
+        """Returns each sample's place among its own, or -1."""
+        known = {name: row for row, name in enumerate(self.ids)}
+        rows = np.array([known.get(name, -1) for name in ids], int)
+        return np.where(np.linalg.norm(places - self.places[rows], axis=1) <= self.reach, rows, -1)
+
+
+@dataclass(frozen=True, eq=False)
 class Predictor:
     """Its methods take rows of `columns`, with NaN for gaps."""
 
@@ -161,6 +189,9 @@ class Predictor:
     """The share of the squared error that is the fit's own and no noise, and so grows with a sample's distance."""
     risk: RiskCurve | None = None
     """For a time to an event, if the user has asked for the risk by some time."""
+    level_unknown: bool = False
+    """Whether it is the sources' model for a study with no outcomes, which may lie above or below all of them."""
+    measured: Measured | None = None
 
     @property
     def columns(self) -> tuple[Feature, ...]:
@@ -173,20 +204,34 @@ class Predictor:
         total = sum(member.weight for member in straight) if len(straight) < len(self.members) else 1
         return replace(self, members=tuple(replace(member, weight=member.weight / total) for member in straight))
 
-    def predict(self, rows: Floats) -> Floats:
+    def predict(self, rows: Floats, ids: Sequence[str] | None = None) -> Floats:
+        """With `ids`, a sample that a source has measured is predicted with that measurement."""
         filled = self._filled(rows)
-        return np.sum([member.weight * member.predict(*filled) for member in self.members], axis=0)
+        predictions = np.sum([member.weight * member.predict(*filled) for member in self.members], axis=0)
+        if self.measured and (found := (places := self._measured_rows(rows, ids)) >= 0).any():
+            link = self.members[0].link
+            predictions[found] = link.prediction(
+                link.working(predictions[found]) + self.measured.corrections[places[found]]
+            )
+        return predictions
 
-    def widths(self, rows: Floats) -> Floats:
-        """Each row's RMSE, over the usual one."""
-        return np.sqrt(1 - self.avoidable + self.avoidable * self.envelope.remoteness(self._filled(rows)[0]))
+    def is_measured(self, rows: Floats, ids: Sequence[str] | None) -> Flags:
+        """Returns which of the samples a source has measured."""
+        return self._measured_rows(rows, ids) >= 0
+
+    def widths(self, rows: Floats, ids: Sequence[str] | None = None) -> Floats:
+        """Returns each row's RMSE, over the usual one."""
+        widths = np.sqrt(1 - self.avoidable + self.avoidable * self.envelope.remoteness(self._filled(rows)[0]))
+        if self.measured:
+            widths[self.is_measured(rows, ids)] *= self.measured.error_ratio
+        return widths
 
     def interval(self, predictions: Floats, widths: Floats | float = 1.0) -> tuple[Floats, Floats]:
         """For a numeric outcome."""
         link = self.members[0].link
         lowest = 0.0 if link.lowest == 0 or link.scale is Scale.LOG else -inf
         link = Link(link.scale, link.offset, lowest, link.ceiling)
-        centre = link.working(np.maximum(predictions, link.lowest + 1e-300))
+        centre = link.working(predictions)
         return link.prediction(centre - widths * self.margin), link.prediction(centre + widths * self.margin)
 
     def unusual(self, rows: Floats) -> Flags:
@@ -203,6 +248,11 @@ class Predictor:
         far = np.flatnonzero(shifts > 1 + _BY_CHANCE / np.sqrt(min(len(rows), _MOST_OF_A_BATCH)))
         names = list(dict.fromkeys(self.features[place].column_name for place in far[np.argsort(-shifts[far])]))
         return names if len(names) >= max(_LEAST_SHIFTED, _MANY_SHIFTED * len(shifts)) else []
+
+    def _measured_rows(self, rows: Floats, ids: Sequence[str] | None) -> Ints:
+        if not (self.measured and ids):
+            return np.full(len(rows), -1)
+        return self.measured.rows_of(ids, self.envelope.places(self._filled(rows)[0]))
 
     def _filled(self, rows: Floats) -> list[Floats]:
         return np.hsplit(np.where(np.isnan(rows), self.fill, rows), [len(self.features)])

@@ -37,9 +37,15 @@ class Theory:
     """How many independent rows one more is worth, for all draws or as a column."""
     overlap: float = 0.0
     """Further rows repeat a source's as today's do, so each makes this much of a source's row redundant."""
+    head_start: int = 0
+    """The rows that the pooled model has beside the target's own, as standards are."""
 
     def errors(self, sizes: Floats) -> tuple[Floats, Floats]:
         """Mean squared errors by [draw, size], with the sources and without."""
+        pooled, alone = self._errors(sizes)
+        return self._errors(sizes + self.head_start)[0] if self.head_start else pooled, alone
+
+    def _errors(self, sizes: Floats) -> tuple[Floats, Floats]:
         draws, samples = self.draws, np.maximum(sizes * self.pace, 2)
         error = partial(two_study_error, self.spectrum.values, self.spectrum.multiplicities, samples)
         penalty, noise = (draws.noise / draws.signal / self.row_length)[:, None], draws.noise[:, None]
