@@ -11,6 +11,8 @@ from engine.advice import pictures, priors
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision, evidence
+from engine.advice.describing.effects import effects
+from engine.advice.describing.equation import plain_equation
 from engine.advice.describing.measured import measured_samples
 from engine.advice.fit import Fitted
 from engine.advice.forecast import Outlook, tied_snr
@@ -63,6 +65,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         predictor = replace(predictor, risk=outcome.risk_curve(used.predictions, options.risk_at))
     avoidable = 1 - np.median(outlook.used.floor / errors_with(outlook.used, rows))
     shifts = [each.study.used for each in lent], [each.ssr.value for each in lent]
+    alike = [source.study.name for source in lent if source.study.name in used.model.sources and not source.opposed]
     return Analysis(
         outcome_name=studies.outcome_name,
         features=len(studies.features),
@@ -104,7 +107,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
             scores,
             None if target.follow_up is None else target.follow_up[outcome.slots[outcome.present]],
         ),
-        effects=pictures.effects(cleaned, predictor.members[0]),
+        effects=effects(cleaned, predictor),
         pictures=prepared.pictures,
         gain_map=theory.gain_map(new_rows, any(each.opposed for each in lent)) if new_rows else None,
         gaps=studies.gaps,
@@ -114,6 +117,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
             if (found := candidate.ranking(level))
         },
         standards=used.standards(level),
+        equation=None if decision.used is Strategy.MEAN_ONLY else plain_equation(cleaned, used, alike, level),
         debiased_lasso=fitted.debiased_lasso,
         interpolator=interpolator_advice(int(cleaned.usable.sum()), rows, snr.value, *shifts, fitted.correlated),
     )

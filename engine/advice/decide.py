@@ -5,6 +5,7 @@ and another replaces it only with a clear win. Whether a method is used with its
 that of the gain from pooling, from which the sources' worth and both forecasts follow too.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -101,21 +102,31 @@ def decide(scored: Mapping[Strategy, Candidate], asked: Strategy | None = None) 
         s for s in rivals if scores[s].beats(scores[default]) >= priors.CLEAR_WIN and scores[s].mse < mean.score.mse
     ]
     advised = min(winners, key=lambda strategy: scores[strategy].mse, default=default)
-    # The advice is only as sure as its least sure comparison with a choice that it turns down.
-    rejected = [Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT]
-    if advised is not Strategy.MEAN_ONLY:
-        rejected = [Strategy.MEAN_ONLY]
-        if advised is Strategy.SPARSE:
-            rejected.append(default)
-        if not candidates[advised].unpooled:
-            rejected.append(Strategy.POOLED)
-    chances = [scores[advised].beats(scores[strategy]) for strategy in rejected if strategy in scores]
-    if candidates[advised].unpooled:
-        chances.append(_chance_above_zero(gains[advised]))
-    else:  # Where nothing is borrowed, at most half the posterior is on a gain.
+    if not candidates[advised].unpooled:
+        # Where nothing is borrowed, at most half the posterior is on a gain.
         gain = gains.get(advised, pooling_gain(shift.score, alone.score, expected))
         gains[advised] = gain - max(np.median(gain), 0)
-    return Decision(candidates, advised, asked or advised, min(chances), gains)
+    return Decision(
+        candidates, advised, asked or advised, _sureness(candidates, advised, default, gains[advised]), gains
+    )
+
+
+def _sureness(candidates: Mapping[Strategy, Candidate], advised: Strategy, default: Strategy, gain: Floats) -> float:
+    """Returns the probability of the advice's least sure comparison with a choice that it turns down."""
+    best, mean, chances = candidates[advised], candidates[Strategy.MEAN_ONLY], []
+    if advised is Strategy.MEAN_ONLY:
+        rejected = [Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT]
+    elif best.unpooled:
+        # The sources have shown a signal, which a small target need not show again on its own.
+        promised = float(np.log1p(_departure(best, mean) / best.score.mse))
+        chances = [_chance_above_zero(gain), _chance_above_zero(pooling_gain(best.score, mean.score, promised))]
+        rejected = []
+    else:
+        rejected = [Strategy.MEAN_ONLY, Strategy.POOLED]
+    if advised is Strategy.SPARSE:
+        rejected.append(default)
+    chances += [best.score.beats(candidates[strategy].score) for strategy in rejected if strategy in candidates]
+    return min(chances)
 
 
 def pooling_gain(pooled: Score, alone: Score, expected: float) -> Floats:
@@ -125,8 +136,9 @@ def pooling_gain(pooled: Score, alone: Score, expected: float) -> Floats:
     prior also falls away, since a fit that may borrow nothing seldom does much harm.
     """
     measured, dof = np.log(alone.mse / pooled.mse), len(pooled.losses) - 1
-    error = priors.PAIRED_DOUBT * pooled.paired_error(alone)
-    centre, width = expected, np.hypot(priors.GAIN_DOUBT * expected, priors.LEAST_GAIN_DOUBT)
+    paired = pooled.paired_error(alone)
+    centre, error = expected, priors.PAIRED_DOUBT * paired
+    width = math.hypot(priors.GAIN_DOUBT * expected, priors.FIT_LUCK * paired, priors.LEAST_GAIN_DOUBT)
     steps = np.sinh(np.linspace(-3, 3, 400))
     gains = np.sort(np.r_[measured + error * steps, centre + width * steps])
     logs = -np.log1p(((gains - centre) / width) ** 2) - np.log1p((np.minimum(gains, 0) / priors.HARM) ** 2)
@@ -139,11 +151,16 @@ def _chance_above_zero(quantiles: Floats) -> float:
     return float(np.interp(0, quantiles, 1 - even_quantiles(len(quantiles))))
 
 
+def _departure(fit: Candidate, mean: Candidate) -> float:
+    """Returns the mean square by which a fit departs from the mean. A posterior mean expects to gain that much."""
+    return float(np.mean((fit.predictions - mean.predictions)[mean.model.lead.outcome.present] ** 2))
+
+
 def _usable(fit: Candidate, mean: Candidate) -> bool:
-    """A posterior mean expects to gain as much as it departs from the mean, which is far less noisy than its score.
+    """Returns whether a fit beats the mean, or promises to by its departure, which is far less noisy than its score.
 
     The fit takes some signal for granted, so that promise is void where there is more likely none.
     """
-    departure = np.mean((fit.predictions - mean.predictions)[mean.model.lead.outcome.present] ** 2) / mean.score.mse
-    promising = departure > priors.USABLE_SPREAD and np.median(fit.model.ridge_theory.snr) > 0
-    return bool(promising or fit.score.mse < (1 - priors.USABLE_SPREAD) * mean.score.mse)
+    least = priors.USABLE_SPREAD * mean.score.mse
+    promising = _departure(fit, mean) > least and np.median(fit.model.ridge_theory.snr) > 0
+    return bool(promising or fit.score.mse < mean.score.mse - least)

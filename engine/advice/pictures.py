@@ -10,8 +10,8 @@ from engine.advice.bayes.eigenbasis import left_basis
 from engine.advice.clean import Cleaned
 from engine.advice.preparing.recognise import fit_preparation, typical_rows
 from engine.advice.preparing.standardise import standardise
-from engine.advice.results.pictures import Effects, Pictures, Scores, Spectra
-from engine.advice.results.predictor import Envelope, Member, Term
+from engine.advice.results.pictures import Pictures, Scores, Spectra
+from engine.advice.results.predictor import Envelope, Term
 from engine.advice.results.preparation import FeatureKind, Preparation
 from engine.advice.selection import Selection
 from engine.base.arrays import Floats
@@ -19,7 +19,7 @@ from engine.base.progress import SILENT, Progress
 from engine.data.studies import Study
 
 _MOST_POINTS, _MOST_CELLS, _ROWS_FOR_AXES = 2000, 2_500_000, 240
-_MOST_SPECTRA, _MOST_WAVELENGTHS, _LEADING = 90, 500, 15
+_MOST_SPECTRA, _MOST_WAVELENGTHS = 90, 500
 _MOST_AXES, _FOLDS = 20, 5
 
 
@@ -133,16 +133,3 @@ def envelope(cleaned: Cleaned, sources: Sequence[str]) -> Envelope:
 def _limit(logs: Floats) -> float:
     middle, upper, top = np.quantile(logs, [0.5, 0.84, 0.99])
     return float(np.exp(max(middle + priors.UNUSUAL_DEVIATIONS * (upper - middle), top + np.log(priors.UNUSUAL_RATIO))))
-
-
-def effects(cleaned: Cleaned, member: Member) -> Effects | None:
-    """Of one member of the average, with what it takes from any source's model."""
-    some, names = cleaned.selections[0].thinned(_ROWS_FOR_AXES), cleaned.given.feature_names
-    values = np.sum([term.coefficients * some.prepared(term.preparation).std(axis=0) for term in member.terms], axis=0)
-    if not values.any():
-        return None
-    if cleaned.family.kind is FeatureKind.SPECTRA:
-        axis = cleaned.family.axis
-        return Effects(tuple(names[j] for j in axis), values[axis], cleaned.family.wavelengths)
-    leading = np.argsort(-np.abs(values), kind="stable")[: min(_LEADING, np.count_nonzero(values))]
-    return Effects(tuple(names[j] for j in leading), values[leading])

@@ -46,7 +46,7 @@ from engine.data.studies import Studies, Study
 
 _MOST_TURNS = 5
 _ONLY_WITH_OUTCOMES: dict[str, Any] = dict.fromkeys(
-    ["held_out", "effects", "gain_map", "debiased_lasso", "interpolator", "curvature"]
+    ["held_out", "effects", "gain_map", "debiased_lasso", "interpolator", "curvature", "equation"]
 )
 
 
@@ -162,7 +162,7 @@ def _mixed_forecast(turns: Sequence[_Turn], assumed: float | None) -> Forecast:
         curves = turn.analysis.forecast
         if assumed is not None:
             curves = _with_assumed_shift(turn.theory, curves, assumed)
-        parts.append(_for_another_study(curves, priors.STUDY_DOUBT / np.sqrt(len(turns))))
+        parts.append(_for_another_study(curves, len(turns)))
     recommended, alone, floor, variance = map(np.concatenate, zip(*parts, strict=True))
     return Forecast(forecast_sizes(PLANNED_SIZE), recommended, alone, floor, variance, fixed_luck=False, prices_r=True)
 
@@ -171,14 +171,27 @@ def _doubted(stream: int, doubt: float) -> Floats:
     return np.exp(doubt * normal_quantile(shuffled_quantiles(stream)))
 
 
-def _for_another_study(own: Forecast, doubt: float) -> list[Floats]:
-    """A few sources show only part of how studies differ: in the outcome's variance, and in what a sample teaches."""
-    levels, sizes = _doubted(3, doubt), forecast_sizes(PLANNED_SIZE) * _doubted(4, doubt)[:, None]
-    moved = (
-        [errors_at(own.sizes, curve[None], wanted)[0] for curve, wanted in zip(curves, sizes, strict=True)]
-        for curves in (own.recommended, own.alone)
-    )
-    return [*(levels[:, None] * curves for curves in moved), levels * own.floor, levels * own.variance]
+def _for_another_study(own: Forecast, turns: int) -> list[Floats]:
+    """Returns the curves, the floor and the variance with the doubt that a few sources leave about another study.
+
+    It may differ in its outcome's variance, in its signal, and in what a sample teaches.
+    """
+    doubt, signal_doubt = np.array([priors.STUDY_DOUBT, priors.SIGNAL_DOUBT]) / np.sqrt(turns)
+    variances, signals = own.variance * _doubted(3, doubt), _doubted(8, signal_doubt)[:, None]
+    sizes = forecast_sizes(PLANNED_SIZE) * _doubted(4, doubt)[:, None]
+
+    def at_other_sizes(curves: Floats) -> Floats:
+        pairs = zip(curves, sizes, strict=True)
+        return np.array([errors_at(own.sizes, curve[None], wanted)[0] for curve, wanted in pairs])
+
+    def in_another_study(errors: Floats) -> Floats:
+        # With f times the odds of signal to error, a share u that is unexplained becomes u/(u + f·(1 − u)).
+        shares = errors / own.variance[:, None]
+        explained = np.maximum(1 - shares, 0)
+        return variances[:, None] * shares / (1 - explained + signals * explained)
+
+    recommended, alone = (in_another_study(at_other_sizes(curves)) for curves in (own.recommended, own.alone))
+    return [recommended, alone, in_another_study(own.floor[:, None])[:, 0], variances]
 
 
 def _with_assumed_shift(theory: Theory, own: Forecast, ssr: float) -> Forecast:

@@ -154,10 +154,8 @@ STRONG, LIKELY = 0.95, 0.8  # The probabilities from which evidence is strong, a
 LEAST_TO_JUDGE, EVENTS_TO_JUDGE = 12, 8  # Fewer samples, or of the rarer class, never give more than weak evidence.
 CLEAR_WIN = 0.95  # The least of several held-out errors is a noisy guide, so a challenger must be this sure to win.
 USABLE_SPREAD = 0.025  # Of the mean's error: a model must beat the mean by this much, or depart from it so far.
-GAIN_DOUBT, LEAST_GAIN_DOUBT = (
-    0.5,
-    0.03,
-)  # The model's gain from pooling is off by this share, and at least this.
+GAIN_DOUBT, LEAST_GAIN_DOUBT = 0.4, 0.01  # The model's gain from pooling is off by this share, and at least this.
+FIT_LUCK = 0.4  # Of their paired error. The further two fits lie apart, the more luck has a say in which is better.
 PAIRED_DOUBT = 1.6  # Times a paired error: on real data, a held-out gain strays this much further from the true one.
 HARM = 0.1  # In log squared error. A fit that may borrow nothing seldom does more harm.
 CURVATURE_MATTERS = 0.05  # A fall in error from which the curved model is said to differ from the linear one.
@@ -177,7 +175,8 @@ KNOWN_RMSE, KNOWN_AUC = 0.1, 0.05  # An error is known once its interval is this
 FEW_FEATURES = 50  # With more, nobody fits the plain regression that the rules of Riley and others are for.
 ASSURANCE = 0.8  # The chance that a grant usually asks for.
 MOST_FOR_LUCK = 3.0  # Times the pilot's size. On a flat curve, no number of samples would make up for bad luck.
-STUDY_DOUBT = 0.5  # Of the log of the error, the size and the SSR of a planned study, around those of a lone source.
+STUDY_DOUBT = 0.5  # Of the log of the variance, the size and the SSR of a planned study, around those of a lone source.
+SIGNAL_DOUBT = 1.0  # Likewise of its SNR. Without it, the range of R² holds for under half of real pairs of studies.
 PLANNED_CERTAINTY = 0.9  # With no outcome measured, nothing is surer than this.
 
 # Samples with no outcome
@@ -200,6 +199,10 @@ FAR_SHIFT = 1.5  # A kept source with a larger SSR looks unrelated, so its liken
 NOISY = 3.0  # Times the target's noise variance, from which that is given as the reason to drop a source.
 SIGNIFICANT = 0.05  # As ISO 12099 tests a bias and a slope.
 CORRELATED = 1.3  # The mean squared eigenvalue of the features' correlations, which is 1 for independent ones.
+
+# The plain equation
+MOST_TERMS = 20  # Nobody works out a longer one by hand.
+WIDEST_SLOPE = 2.5  # The prior's deviation for one standard deviation of a feature, as Gelman and others have it.
 
 # Summaries
 SHARED_AXES = 0.25  # For each sample. A model with more gives its samples' own noise away.

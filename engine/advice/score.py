@@ -29,6 +29,11 @@ class Candidate:
     ranking_luck: float = 0.0
     """As `Score.luck`, for the logit of the AUC or C."""
 
+    def with_predictions(self, predictions: Floats) -> "Candidate":
+        """Returns it with other predictions of the same samples, which have had the same luck."""
+        score = replace(self.model.lead.outcome.score(predictions), luck=self.score.luck)
+        return replace(self, predictions=predictions, score=score)
+
     def training(self, cleaned: Cleaned) -> Cleaned:
         """Returns the rows that its members have learnt from, which are the `cleaned` ones unless it has others."""
         return cleaned
@@ -48,7 +53,7 @@ class Candidate:
     def linear(self) -> "Candidate":
         """Returns it without its curved fit."""
         line = _candidate(replace(self.model, fits=tuple(fit for fit in self.model.fits if not fit.way.curve)))
-        return replace(line, score=replace(line.score, luck=self.score.luck))
+        return replace(self.with_predictions(line.predictions), model=line.model)
 
     def members(self) -> tuple[Member, ...]:
         weights = self.model.weights

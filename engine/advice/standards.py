@@ -166,7 +166,7 @@ class _Carried(Candidate):
 
     def linear(self) -> Candidate:
         line = replace(self.transfer, fitted=self.transfer.fitted.linear()).judged_as(self.plain, self)
-        return replace(line, score=replace(line.score, luck=self.score.luck))
+        return self.with_predictions(line.predictions)
 
     def members(self) -> tuple[Member, ...]:
         return self.transfer.fitted.members()

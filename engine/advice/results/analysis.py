@@ -10,7 +10,7 @@ from engine.advice import priors
 from engine.advice.results.measure import Measure
 from engine.advice.results.options import LEVEL, Options
 from engine.advice.results.pictures import Effects, Pictures
-from engine.advice.results.predictor import Predictor
+from engine.advice.results.predictor import Link, Predictor
 from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
 from engine.base.decisions import Decision
@@ -163,6 +163,30 @@ class Curvature:
     def matters(self) -> bool:
         """Whether the linear fit's SNR would seem to contradict the error."""
         return self.gain.value > priors.CURVATURE_MATTERS
+
+
+@dataclass(frozen=True)
+class Slope:
+    name: str
+    estimate: Estimate
+    """For one unit of the feature, on the equation's scale."""
+    against: str = ""
+    """For one level of several, the level that it is compared with."""
+
+
+@dataclass(frozen=True)
+class Equation:
+    """One plain regression on few features, beside the model in use."""
+
+    link: Link
+    intercept: float
+    """The target's."""
+    slopes: tuple[Slope, ...]
+    sources: tuple[str, ...]
+    """Those whose rows it has used."""
+    rmse: Estimate
+    ranking: Estimate | None
+    """Its AUC or C."""
 
 
 @dataclass(frozen=True)
@@ -340,6 +364,7 @@ class Analysis:
     gaps: Gaps | None = None
     rankings: dict[Strategy, Estimate] = field(default_factory=dict)
     """The AUC or C of each strategy, if the outcome has one."""
+    equation: Equation | None = None
 
     @property
     def decisions(self) -> list[Decision]:

@@ -59,6 +59,14 @@ class GaussianKernel(Kernel):
         squares = squared_distances(self.damped(scaled), self.landmarks)
         return np.exp(-squares, out=squares)
 
+    def mean_slopes(self, prepared: Floats, coefficients: Floats) -> Floats:
+        """Returns the mean gradient over these rows of the fit with these coefficients."""
+        scaled = (prepared - self.centre) * self.multipliers
+        pulls = self.columns(scaled) * coefficients[: len(self.landmarks)]
+        # ∇ Σ αₗ·exp(−‖u − l‖²) = 2·Σ αₗ·exp(−‖u − l‖²)·(l − u)
+        gradient = 2 * (pulls.sum(axis=0) @ self.landmarks - pulls.sum(axis=1) @ self.damped(scaled)) / len(scaled)
+        return self.damped(gradient) * self.multipliers
+
 
 @dataclass(frozen=True, eq=False)
 class WeightedKernel(Kernel):

@@ -41,10 +41,22 @@ class Pictures:
 
 
 @dataclass(frozen=True, eq=False)
-class Effects:
-    """The change in the prediction, on the model's scale, for one standard deviation of a prepared feature."""
+class Response:
+    """The mean prediction for the target's samples, with one feature set to each of some values."""
 
+    name: str
+    values: Floats
+    predictions: Floats
+    labels: tuple[str, ...] = ()
+    """For a category, the level that each value stands for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
     names: tuple[str, ...]
     values: Floats
+    """How far each response moves. With none, the change in the score for one deviation of a prepared feature."""
     wavelengths: Floats | None = None
     """For spectra, which have every feature in order. Otherwise there are the leading few, the largest first."""
+    responses: tuple[Response, ...] = ()
+    """One for each name. Spectra have none, and nor has a project from 0.3.0 or earlier."""

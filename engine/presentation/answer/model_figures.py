@@ -184,10 +184,11 @@ def effects_figure(analysis: Analysis) -> Figure | None:
     if not (effects := analysis.effects):
         return None
     effect, style = Axis(f"Effect on {kind_of(analysis).effect_scale}"), model_style(analysis)
-    caption = (
-        "The change in the prediction for one standard deviation of each prepared feature. Correlated features share "
-        "their effect, and none of this shows a cause."
-    )
+    what = "The change in the prediction for one standard deviation of each prepared feature."
+    if effects.responses:
+        effect = Axis(f"Change in {_quantity(analysis)[0].lower()}{_quantity(analysis)[1:]}")
+        what = "How far the prediction moves over each feature's usual values. A bar to the left means that it falls."
+    caption = f"{what} Correlated features share their effect, and none of this shows a cause."
     if effects.wavelengths is not None:
         zero = Rule("No effect", 0, vertical=False, style=DOTTED_GUIDE, listed=False)
         vector = Line("Effect", effects.wavelengths, effects.values, style, width=1.2, listed=False)
@@ -198,3 +199,29 @@ def effects_figure(analysis: Analysis) -> Figure | None:
         Bars("Effect", effects.values, rows, style, listed=False),
     )
     return Figure("effects", "The leading features", effect, Axis("", categories=effects.names), marks, caption)
+
+
+def response_figure(analysis: Analysis, place: int = 0) -> Figure | None:
+    """Returns how the prediction changes with one of the leading features. All share one scale."""
+    if not (analysis.effects and analysis.effects.responses):
+        return None
+    response, style = analysis.effects.responses[place], model_style(analysis)
+    everything = np.concatenate([other.predictions for other in analysis.effects.responses])
+    margin = 0.08 * np.ptp(everything)
+    predicted = Axis(_quantity(analysis), limits=(everything.min() - margin, everything.max() + margin))
+    title, caption = f"The prediction against {response.name}", "The other features stay as they are in your samples."
+    if response.labels:
+        levels = Points("Prediction", response.predictions, response.values, style, size=10, listed=False)
+        return Figure("response", title, predicted, Axis("", categories=response.labels), (levels,), caption)
+    marks = (
+        Line("Prediction", response.values, response.predictions, style, listed=False),
+        Points("Prediction", response.values, response.predictions, style, listed=False),
+    )
+    caption += " The points span the usual values of this one."
+    return Figure("response", title, Axis(response.name), predicted, marks, caption)
+
+
+def _quantity(analysis: Analysis) -> str:
+    if analysis.predictor and (risk := analysis.predictor.risk):
+        return f"Predicted risk by {number(risk.time, 6)}"
+    return kind_of(analysis).predicted_label

@@ -3,7 +3,7 @@
 import math
 
 from engine.advice import priors
-from engine.advice.results.analysis import Analysis, FirstLook
+from engine.advice.results.analysis import Analysis, FirstLook, Pool
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
@@ -80,7 +80,9 @@ def _without_signal(analysis: Analysis, metric: Metric) -> Tile:
 
 def _other(metric: Metric, size: int) -> str:
     """Returns the figure on the other side of the choice whether to pool."""
-    if not (comparison := comparison_of(metric)):
+    comparison, pooling = comparison_of(metric), metric.analysis.pooling
+    # One fit to all rows is not the way to pool that the verdict is about, so it would contradict an open one.
+    if not comparison or not (comparison.pools or (pooling and pooling.verdict is Pool.NO)):
         return ""
     value = metric.write(comparison.other(size))
     also = "also " if value == metric.write(metric.at(size).value) else ""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.kernel import WeightedKernel
 from engine.advice.results.options import AUTO
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.base.strategies import Strategy
@@ -40,13 +41,9 @@ def references(analysis: Analysis) -> tuple[str, ...]:
 def in_full(estimate: Estimate, factor: float = 1, unit: str = "", digits: int = 3) -> str:
     write = ranges.to_digits_of(abs(factor * estimate.value), digits)
     value, low, high = (write(factor * each) + unit for each in (estimate.value, estimate.low, estimate.high))
-    return (
-        value
-        if low == high
-        else f"{value} ({low} to {high})"
-        if math.isfinite(estimate.high)
-        else f"{value} (at least {low})"
-    )
+    if low == high:
+        return value
+    return f"{value} ({low} to {high})" if math.isfinite(estimate.high) else f"{value} (at least {low})"
 
 
 def _data(analysis: Analysis) -> Iterator[str]:
@@ -78,10 +75,13 @@ def _data(analysis: Analysis) -> Iterator[str]:
         )
     else:
         yield f"The preparation of the features was: {described}."
-    if curvature := analysis.curvature:
+    if (curvature := analysis.curvature) and analysis.predictor:
+        kernel = "a Gaussian kernel fit"
+        if isinstance(analysis.predictor.members[-1].terms[0].kernel, WeightedKernel):
+            kernel = "a Laplace kernel fit with learnt feature weights (Radhakrishnan and others) and additive ramps"
         yield (
-            f"These linear fits were averaged with a Gaussian kernel fit (Nyström's approximation; weight "
-            f"{curvature.weight:.2f}), whose weight came from held-out errors and was recomputed without each sample."
+            f"These linear fits were averaged with {kernel}, in Nyström's approximation. Its weight of "
+            f"{curvature.weight:.2f} came from held-out errors and was recomputed without each sample."
         )
     if standards := analysis.standards:
         yield (
@@ -93,7 +93,10 @@ def _data(analysis: Analysis) -> Iterator[str]:
     adjusted = f" and its own unpenalised effects of {listed(shaping.covariates, 8)}" * bool(shaping.covariates)
     yield f"Each study had its own intercept{adjusted}."
     if classes:
-        yield "The outcome was fitted as 0 and 1, and scores became probabilities by the linear discriminant's link."
+        yield (
+            "The outcome was fitted as 0 and 1. Scores became probabilities by the linear discriminant's link, and "
+            "were shrunk towards the share of events as far as held-out samples defied them."
+        )
     if survival := shaping.survival:
         yield (
             f"The times were censored unless {quoted(survival.status)} was {quoted(survival.event)}. Within each study "
@@ -130,6 +133,12 @@ def _models(analysis: Analysis) -> Iterator[str]:
     auc += f" and Harrell's C {in_full(advice.concordance, digits=2)}" if advice.concordance else ""
     yield f"The model {how} was {MODELS[advice.strategy]}{borrowed}."
     yield f"Its {analysis.measure.error_name} was {in_full(advice.rmse)}{auc}."
+    if measured := advice.measured_ranking or advice.measured_rmse:
+        name = analysis.measure.ranking.name if analysis.measure.ranking else analysis.measure.error_name
+        yield (
+            "These are posterior estimates, for which the sources' own held-out errors gave the prior. The target's "
+            f"held-out samples alone gave {in_full(measured)} for the {name}."
+        )
     if slope := held_out_slope(analysis):
         yield f"Its calibration slope on the held-out samples was {ranges.with_range(slope, ranges.slope)}."
     if advice.beyond_covariates:

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.advice.results.analysis import Analysis, Estimate
 from engine.advice.sample_size.curves import rmse_alone
-from engine.base.phrases import number, quoted
+from engine.base.phrases import listed, number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.agreement import Agreement
 from engine.presentation.calibration import held_out_slope
@@ -86,6 +86,32 @@ def _why_not_lowest(analysis: Analysis) -> str:
         reason = "the lowest of several noisy scores is partly luck, and that is no clear win"
     rival = quoted(label(analysis, lowest))
     return f"The {loss.name} of {rival} is {ranges.percent(lead)} lower, but {reason}."
+
+
+def steadying(analysis: Analysis) -> str:
+    """Returns what the target's own samples gave, where the figures also lean on the sources' errors."""
+    advice, kind = analysis.recommendation, kind_of(analysis)
+    if not advice.measured_rmse:
+        return ""
+    measured = kind.recorded.said(advice.measured_ranking or advice.measured_rmse)
+    return (
+        f"Your held-out samples alone give {measured}. So few can be lucky or unlucky, so the figures here also lean "
+        "on how well the sources predict their own."
+    )
+
+
+def measured_samples(metric: Metric) -> str:
+    """Returns the error of a sample that a source has measured, which is lower than that of a new one."""
+    analysis = metric.analysis
+    if not (analysis.predictor and (measured := analysis.predictor.measured)):
+        return ""
+    value = metric.write(metric.of(analysis.recommendation.rmse.value * measured.error_ratio))
+    if value == metric.write(metric.today.value):
+        return ""
+    return (
+        f"A sample that {listed(measured.sources)} has measured is predicted with that measurement, if it has the same "
+        f"id. For those, {metric.noun} is about {value}. Every other figure is for a sample that no study has seen."
+    )
 
 
 def agreement(analysis: Analysis) -> str:

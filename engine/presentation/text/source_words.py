@@ -30,7 +30,7 @@ def pool_tile(analysis: Analysis, plan: Plan) -> Tile:
 
     if not (pooling := analysis.pooling):
         return tile("neither", "Nothing to pool", f"Add another study's file to see whether it would help {study}.")
-    if analysis.planned and (standards := analysis.standards):
+    if analysis.planned and (standards := analysis.standards) and pooling.verdict is Pool.YES:
         detail = f"{standards.count:,} standards carry the calibration across to {study}."
         return tile("yes", f"Yes, with {_which(analysis, standards.sources)}", detail)
     if analysis.no_signal:

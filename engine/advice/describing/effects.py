@@ -1,0 +1,123 @@
+"""The features that matter most to the model in use, and how its prediction changes with each."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.advice.clean import Cleaned
+from engine.advice.results.kernel import GaussianKernel
+from engine.advice.results.pictures import Effects, Response
+from engine.advice.results.predictor import Member, Predictor, Term
+from engine.advice.results.preparation import FeatureKind
+from engine.advice.selection import Selection
+from engine.base.arrays import Floats
+from engine.data.columns.column import Kind
+
+_LEADING, _ROWS_FOR_SLOPES, _MOST_ROWS, _MOST_CELLS = 12, 240, 16, 100_000
+_CENTILES = np.linspace(0.05, 0.95, 9)
+
+
+def effects(cleaned: Cleaned, predictor: Predictor) -> Effects | None:
+    some, lead = cleaned.selections[0].thinned(_ROWS_FOR_SLOPES), predictor.members[0]
+    if not _slopes(lead, some).any():
+        return None
+    if cleaned.family.kind is FeatureKind.SPECTRA:
+        return _regression_vector(cleaned, predictor, some)
+    importance = np.sum([member.weight * _shares(member, some) for member in predictor.members], axis=0)
+    ranked = np.argsort(-importance, kind="stable")[: np.count_nonzero(importance)]
+    leading = list({_variable(predictor, place): None for place in ranked[: 4 * _LEADING].tolist()})[:_LEADING]
+    rows = _typical_rows(some, predictor)
+    responses = _responses(predictor, some, rows, leading)
+    changes = np.array([_change(response) for response in responses])
+    order = np.argsort(-np.abs(changes), kind="stable")[: np.count_nonzero(changes)]
+    if not len(order):
+        return None
+    responses = [responses[place] for place in order]
+    return Effects(tuple(response.name for response in responses), changes[order], responses=tuple(responses))
+
+
+def _regression_vector(cleaned: Cleaned, predictor: Predictor, some: Selection) -> Effects:
+    """Returns the slopes of the weightiest line, averaged with those of a curve, which has the same preparation."""
+    lead, last = predictor.members[0], predictor.members[-1]
+    values, axis = _slopes(lead, some), cleaned.family.axis
+    if last.curved:
+        values = (1 - last.weight) * values + last.weight * _slopes(last, some)
+    return Effects(tuple(predictor.features[place].name for place in axis), values[axis], cleaned.family.wavelengths)
+
+
+def _slopes(member: Member, some: Selection) -> Floats:
+    """Returns the mean change in its score for one standard deviation of each prepared feature."""
+    return np.sum([_term_slopes(term, some.prepared(term.preparation)) for term in member.terms], axis=0)
+
+
+def _term_slopes(term: Term, prepared: Floats) -> Floats:
+    if isinstance(term.kernel, GaussianKernel):
+        return term.kernel.mean_slopes(prepared, term.coefficients) * prepared.std(axis=0)
+    # A step or a bend has no telling slope. The weights that its kernel has learnt rank the features instead.
+    return (term.kernel.multipliers if term.kernel else term.coefficients) * prepared.std(axis=0)
+
+
+def _shares(member: Member, some: Selection) -> Floats:
+    sizes = np.abs(_slopes(member, some))
+    return sizes / (sizes.sum() or 1)
+
+
+def _variable(predictor: Predictor, place: int) -> tuple[int, ...]:
+    """Returns the features that change together with this one: all the levels of a category."""
+    feature = predictor.features[place]
+    if feature.coding.kind is not Kind.CATEGORY:
+        return (place,)
+    return tuple(k for k, other in enumerate(predictor.features) if other.key == feature.key)
+
+
+def _typical_rows(some: Selection, predictor: Predictor) -> Floats:
+    """Returns some of the target's rows, or only their mean where many features make each prediction slow."""
+    count = min(_MOST_CELLS // (_LEADING * len(_CENTILES) * len(predictor.columns)), _MOST_ROWS)
+    if count < 4:
+        return predictor.fill[None]
+    study, rows = some.study, some.thinned(count).rows
+    return np.hstack([part[rows] for part in (study.features, study.covariates) if part is not None])
+
+
+def _responses(predictor: Predictor, some: Selection, rows: Floats, variables: list[tuple[int, ...]]) -> list[Response]:
+    """Returns the mean prediction for the `rows`, with each variable set in turn to each of its values."""
+    empty, changed = [], []
+    for places in variables:
+        response, settings = _settings(predictor, some, places)
+        copies = np.tile(rows, (len(settings), 1))
+        copies[:, list(places)] = np.repeat(settings, len(rows), axis=0)
+        empty.append(response)
+        changed.append(copies)
+    predictions = predictor.predict(np.vstack(changed))
+    if predictor.risk:
+        predictions = predictor.risk.at(predictions)
+    ends = np.cumsum([len(response.values) for response in empty])[:-1]
+    means = np.split(predictions.reshape(-1, len(rows)).mean(axis=1), ends)
+    return [replace(response, predictions=mean) for response, mean in zip(empty, means, strict=True)]
+
+
+def _settings(predictor: Predictor, some: Selection, places: tuple[int, ...]) -> tuple[Response, Floats]:
+    """Returns a response with no predictions yet, and its features' values by [setting, feature]."""
+    features, seen = (
+        [predictor.features[place] for place in places],
+        some.study.features[np.ix_(some.rows, np.array(places))],
+    )
+    if len(places) > 1:
+        levels = np.flatnonzero((seen == 1).any(axis=0))
+        labels = tuple(features[level].name.removeprefix(f"{features[0].column_name} = ") for level in levels)
+        positions = np.arange(len(levels), dtype=float)
+        return Response(features[0].column_name, positions, positions, labels), np.eye(len(places))[levels]
+    if features[0].coding.kind is Kind.CATEGORY:
+        values = np.array([0.0, 1.0])
+        return Response(features[0].name, values, values, ("No", "Yes")), values[:, None]
+    values = np.unique(np.quantile(seen, _CENTILES, method="nearest"))
+    if len(values) < 2:
+        values = np.unique([seen.min(), seen.max()])
+    return Response(features[0].name, values, values), values[:, None]
+
+
+def _change(response: Response) -> float:
+    """Returns how far the prediction moves, which is negative where its highest comes before its lowest."""
+    predictions = response.predictions
+    falls = len(response.labels) <= 2 and predictions.argmax() < predictions.argmin()
+    return float(-np.ptp(predictions) if falls else np.ptp(predictions))

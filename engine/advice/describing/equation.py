@@ -1,0 +1,133 @@
+"""One plain regression on few features as they were measured, which a reader can quote and work out by hand.
+
+It is least squares, or logistic regression for two classes. Each study has its own intercept, and all have the same
+slopes. A weak normal prior keeps the slopes finite where the classes separate or the features repeat each other.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.advice import priors
+from engine.advice.bayes.problem import slots_of
+from engine.advice.clean import Cleaned
+from engine.advice.outcome import Outcome
+from engine.advice.results.analysis import Equation, Estimate, Slope, middle_and_ends
+from engine.advice.results.predictor import Scale
+from engine.advice.results.preparation import FeatureKind
+from engine.advice.score import Candidate
+from engine.advice.selection import Selection
+from engine.base.arrays import Floats
+from engine.base.distributions import logistic, student_quantile
+from engine.data.columns.coding import Feature
+from engine.data.columns.column import Kind
+
+_MOST_STEPS, _SETTLED, _FLAT = 30, 1e-8, 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class _Regression:
+    intercept: float
+    slopes: Floats
+    errors: Floats
+    """The slopes' standard errors."""
+    freedom: int
+    held_out: Floats
+    """The predictions of the target's samples, by [sample, slot]."""
+
+
+def plain_equation(cleaned: Cleaned, used: Candidate, lenders: list[str], level: int) -> Equation | None:
+    """Returns None with many features or too few rows. The `lenders` take part unless they likely do harm."""
+    target, outcome, columns = cleaned.selections[0], used.model.lead.outcome, cleaned.given.features
+    if cleaned.family.kind is FeatureKind.SPECTRA or cleaned.usable.sum() > 2 * priors.MOST_TERMS:
+        return None
+    columns += cleaned.given.covariates
+    places, references = _terms(cleaned, columns)
+    sources = [s for s in cleaned.selections[1 : cleaned.observed] if s.study.name in lenders and s.study.lacks is None]
+    rows = sum(len(study.rows) for study in (target, *sources))
+    if not 0 < len(places) <= min(priors.MOST_TERMS, rows // 2):
+        return None
+    fit = _regression([target, *sources], places, outcome)
+    if sources and len(places) <= len(target.rows) // 2:
+        alone = _regression([target], places, outcome)
+        if outcome.score(alone.held_out).beats(outcome.score(fit.held_out)) >= priors.LIKELY:
+            fit, sources = alone, []
+    ends = fit.slopes[:, None] + fit.errors[:, None] * student_quantile(fit.freedom, middle_and_ends(level))
+    slopes = (
+        Slope(columns[place].name, Estimate(*row), references.get(columns[place].key, ""))
+        for place, row in zip(places, ends.tolist(), strict=True)
+    )
+    # It is scored on the samples that scored the model in use, and so has had the same luck.
+    scored = used.with_predictions(fit.held_out)
+    names = tuple(source.study.name for source in sources)
+    return Equation(outcome.link, fit.intercept, tuple(slopes), names, scored.score.rmse(level), scored.ranking(level))
+
+
+def _values(study: Selection, places: list[int]) -> Floats:
+    parts = [part[study.rows] for part in (study.study.features, study.study.covariates) if part is not None]
+    return np.hstack(parts)[:, places]
+
+
+def _terms(cleaned: Cleaned, columns: tuple[Feature, ...]) -> tuple[list[int], dict[str, str]]:
+    """Returns the columns that get a slope, and the name of each category's commonest level, which gets none."""
+    usable = np.r_[cleaned.usable, np.ones(len(cleaned.given.covariates), bool)]
+    places = np.flatnonzero(usable).tolist()
+    values = _values(cleaned.selections[0], places)
+    totals = dict(zip(places, values.sum(axis=0).tolist(), strict=True))
+    places = [place for place, spread in zip(places, np.ptp(values, axis=0), strict=True) if spread > 0]
+    references = {}
+    for key in {columns[place].key for place in places if columns[place].coding.kind is Kind.CATEGORY}:
+        if len(levels := [place for place in places if columns[place].key == key]) > 1:
+            places.remove(commonest := max(levels, key=totals.__getitem__))
+            references[key] = columns[commonest].name.removeprefix(f"{columns[commonest].column_name} = ")
+    return places, references
+
+
+def _regression(studies: list[Selection], places: list[int], outcome: Outcome) -> _Regression:
+    values = np.vstack([_values(study, places) for study in studies])
+    observed = np.concatenate([outcome.working(study.outcome) for study in studies])
+    labels = np.concatenate([study.labels for study in studies])
+    intercepts = np.repeat(np.eye(len(studies)), [len(study.rows) for study in studies], axis=0)
+    centre, spreads = values.mean(axis=0), values.std(axis=0)
+    design, is_logistic = np.hstack([(values - centre) / spreads, intercepts]), outcome.link.scale is Scale.LOGIT
+    precisions = np.r_[np.full(len(places), priors.WIDEST_SLOPE**-2), np.full(len(studies), _FLAT)]
+    coefficients, weights, residuals = _newton(design, observed, precisions, is_logistic=is_logistic)
+    information = (design.T * weights) @ design + np.diag(precisions)
+    covariance, freedom = np.linalg.inv(information), max(len(np.unique(labels)) - design.shape[1], 1)
+    gradients = np.zeros((labels.max() + 1, design.shape[1]))
+    np.add.at(gradients, labels, design * residuals[:, None])
+    # The sandwich H⁻¹(Σggᵀ)H⁻¹ allows for groups and uneven noise. In a small study it can fall short of the model's.
+    sandwich = np.square(gradients @ covariance).sum(axis=0) * len(np.unique(labels)) / freedom
+    noise = 1.0 if is_logistic else residuals @ residuals / max(len(residuals) - design.shape[1], 1)
+    errors = np.sqrt(np.maximum(sandwich, noise * np.diag(covariance)))
+
+    # Without sample g, one Newton step gives b − (H − H_g)⁻¹·gradient_g, which for least squares is exact.
+    samples = labels[outcome.slots[:, 0]]
+    rows = slots_of(samples, labels)
+    held = design[rows] * (rows >= 0)[..., None]
+    steps = np.linalg.solve(information - (held.mT * weights[rows][:, None]) @ held, gradients[samples, :, None])
+    scores = (design[outcome.slots] @ (coefficients[:, None] - steps))[..., 0]
+    slopes = coefficients[: len(places)] / spreads
+    intercept = float(coefficients[len(places)] - centre @ slopes)
+    if is_logistic:
+        predictions = logistic(scores)
+    else:
+        calibration = outcome.calibrate((observed[outcome.slots] - scores) * outcome.present, outcome.values)
+        predictions, intercept = calibration.held_out, intercept + calibration.shift
+    return _Regression(intercept, slopes, errors[: len(places)] / spreads, freedom, predictions * outcome.present)
+
+
+def _newton(
+    design: Floats, observed: Floats, precisions: Floats, *, is_logistic: bool
+) -> tuple[Floats, Floats, Floats]:
+    """Returns the coefficients, with each row's weight and residual."""
+    coefficients = np.zeros(design.shape[1])
+    for _ in range(_MOST_STEPS):
+        means = logistic(design @ coefficients) if is_logistic else design @ coefficients
+        weights = means * (1 - means) if is_logistic else np.ones(len(means))
+        gradient = design.T @ (observed - means) - precisions * coefficients
+        step = np.linalg.solve((design.T * weights) @ design + np.diag(precisions), gradient)
+        if np.abs(step).max() <= _SETTLED * np.abs(coefficients).max():
+            break
+        coefficients = coefficients + step
+    return coefficients, weights, observed - means
