@@ -47,7 +47,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
     theory = decision.candidates[decision.advised].model.linear_theory
     rows, units = len(target.rows), len(np.unique(target.labels))
     size = StudySize(studies.target.name, studies.target.size, rows, units * (units < priors.GROUPED * rows))
-    sources, pooling = advise_on_sources(prepared, fitted, decision, outlook.advised, level)
+    sources, pooling = advise_on_sources(prepared, fitted, decision, outlook, level)
     lent = [each for each in sources if each.study.used and not each.is_model]
     new_rows, snr = (
         sum(each.study.used - each.repeated for each in lent),

@@ -34,6 +34,8 @@ class PoolingCase:
     """That the advice is right."""
     is_useless: bool
     """Whether the sources have shown that they have nothing to lend."""
+    little: float = priors.LITTLE_GAIN
+    """The share by which the error can change and make little difference."""
 
     @property
     def chance_of_gain(self) -> float:
@@ -42,14 +44,14 @@ class PoolingCase:
     @property
     def verdict(self) -> Pool:
         low, high = 1 - np.exp(-np.quantile(self.gain, [1 - priors.STRONG, priors.STRONG]) / 2)
-        losing = self.chance_of_gain <= 1 - priors.LIKELY and low < -priors.LITTLE_GAIN
+        losing = self.chance_of_gain <= 1 - priors.LIKELY and low < -self.little
         if not self.has_signal:
             return Pool.TOO_EARLY
         if not self.borrows and (self.is_useless or losing):
             return Pool.NO
-        if self.borrows and self.probability >= priors.LIKELY and high > priors.LITTLE_GAIN:
+        if self.borrows and self.probability >= priors.LIKELY and high > self.little:
             return Pool.YES
-        return Pool.LITTLE_DIFFERENCE if max(-low, high) <= priors.LITTLE_GAIN else Pool.TOO_EARLY
+        return Pool.LITTLE_DIFFERENCE if max(-low, high) <= self.little else Pool.TOO_EARLY
 
 
 @dataclass(frozen=True, eq=False)

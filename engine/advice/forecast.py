@@ -108,7 +108,7 @@ def tied_snr(decision: Decision, variance: float, level: int) -> Estimate:
     return replace(Estimate.of(np.r_[snr, moved], level), value=float(1 / share - 1))
 
 
-def settling_size(gains: Floats, curves: Forecast, size: int) -> int | None:
+def settling_size(gains: Floats, curves: Forecast, size: int, little: float) -> int | None:
     """The size, at least twice today's, with an 80% chance that the gain is then likely, unlikely or surely small."""
     later, excess = curves.sizes >= 2 * size, np.log(curves.alone / curves.floor[:, None]).mean(axis=0)
     # With a share u = n₀/n of today's variance left, the posterior's centre has moved by √(1 − u) of each draw's way.
@@ -118,7 +118,7 @@ def settling_size(gains: Floats, curves: Forecast, size: int) -> int | None:
     spreads = np.ptp(np.quantile(gains, [1 - priors.STRONG, priors.STRONG])) / 2 / z * np.sqrt(left)
     # The gain itself fades with the part of the error that samples can remove.
     fading = excess[later] / max(np.interp(size, curves.sizes, excess), 1e-9)
-    small = fading * (centres + z * spreads) < 2 * priors.LITTLE_GAIN
+    small = fading * (centres + z * spreads) < 2 * little
     settled = curves.sizes[later][
         np.mean(small | (centres > normal_quantile(priors.LIKELY) * spreads), 0) >= priors.ASSURANCE
     ]

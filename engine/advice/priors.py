@@ -160,6 +160,7 @@ PAIRED_DOUBT = 1.6  # Times a paired error: on real data, a held-out gain strays
 HARM = 0.1  # In log squared error. A fit that may borrow nothing seldom does more harm.
 CURVATURE_MATTERS = 0.05  # A fall in error from which the curved model is said to differ from the linear one.
 LITTLE_GAIN = 0.03  # A change in the error that is surely smaller makes little difference to anybody.
+LITTLE_RANKING = 0.03  # Nor does one in the AUC or C. With a weak signal, they move far more than the error does.
 AS_GOOD_AS_ZERO = 0.02  # A central interval never holds 0, which SNR and SSR can be; one that comes this near does.
 
 # Forecast

@@ -10,7 +10,7 @@ from engine.advice.bayes.penalty_posterior import even_quantiles
 from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision, PoolingCase
 from engine.advice.fit import Fitted
-from engine.advice.forecast import settling_size, worth
+from engine.advice.forecast import Outlook, settling_size, worth
 from engine.advice.prepare import Prepared
 from engine.advice.results.analysis import Estimate, Forecast, Pool, Pooling, SourceAdvice, StudySize
 from engine.base.strategies import Strategy
@@ -33,9 +33,10 @@ def described(size: StudySize, cleaned: Cleaned) -> StudySize:
 
 
 def advise_on_sources(
-    prepared: Prepared, fitted: Fitted, decision: Decision, curves: Forecast, level: int
+    prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Outlook, level: int
 ) -> tuple[tuple[SourceAdvice, ...], Pooling | None]:
     sizes = {source.name: source.size for source in prepared.cleaned.given.sources}
+    curves, advised = outlook.advised, decision.candidates[decision.advised]
     unknown, nothing = Estimate(nan, nan, nan), Estimate(0, 0, 0)
     advice = {
         name: SourceAdvice(StudySize(name, sizes[name], 0), unknown, nothing, nan, False, False) for name in sizes
@@ -43,7 +44,7 @@ def advise_on_sources(
     if not fitted.judgements:
         return tuple(advice.values()), None
     lead, theory = (prepared.joint or prepared.own)[0], decision.candidates[Strategy.POOLED_WITH_SHIFT].model.theory
-    kept, gain = decision.candidates[decision.advised].model.sources, decision.gains[decision.advised]
+    kept, gain = advised.model.sources, decision.gains[decision.advised]
     expected, most = max(theory.gain().mean(), 1e-9), {}
     for k, name in enumerate(lead.source_names):
         judgement, is_model = fitted.judgements[name], name in lead.models
@@ -70,6 +71,7 @@ def advise_on_sources(
             float(np.median(draws.correlation)),
         )
     case = decision.case(max(float(judgement.useful.mean()) for judgement in fitted.judgements.values()))
+    case = replace(case, little=outlook.measure.little_gain(advised.score.rmse().value))
     return tuple(advice.values()), pooling_of(
         case, curves, theory.rows, sum(most[name] for name in kept or most), level
     )
@@ -83,5 +85,5 @@ def pooling_of(case: PoolingCase, curves: Forecast, size: int, most: float, leve
         case.chance_of_gain,
         Estimate.of(1 - np.exp(-case.gain / 2), level),
         worth(curves, size, case.gain, most, level),
-        settling_size(case.gain, curves, size) if is_open else None,
+        settling_size(case.gain, curves, size, case.little) if is_open else None,
     )

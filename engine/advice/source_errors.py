@@ -19,7 +19,6 @@ from engine.base.distributions import logit
 from engine.base.strategies import Strategy
 from engine.data.studies import FittedModel, Studies
 
-_MOST_ROWS = 1000
 _DEVIATIONS = np.linspace(-6, 6, 601)
 
 
@@ -87,32 +86,33 @@ def source_errors(model: Model, studies: Studies) -> list[OwnError]:
         for source in studies.sources
         if isinstance(source, FittedModel) and source.name in model.sources and source.error
     ]
-    with_rows = {study.name for study in studies.with_rows}
+    observed, outcome = {study.name for study in studies.with_rows}, model.lead.outcome
     for place, source in enumerate(model.lead.standardised.selections[1:]):
-        if source.study.name not in with_rows.intersection(model.sources) or is_grouped(source.labels):
-            continue
-        slots = np.arange(0, len(source.rows), 1 + len(source.rows) // _MOST_ROWS)[:, None]
-        if not np.ptp(source.outcome[slots]):
-            continue
-        predictions = np.tensordot(model.weights, [_held_out(fit.way, place, slots) for fit in model.fits], 1)
-        found.append(OwnError.of(model.lead.outcome.on(source, slots), predictions))
+        # Stand-in rows have a study's squared errors, and none of its classes or times.
+        can_rank = source.study.name in observed or not (studies.classes or studies.survival)
+        if source.study.name in model.sources and can_rank and not is_grouped(source.labels):
+            slots = np.arange(len(source.rows))[:, None]
+            predictions = np.tensordot(model.weights, [_held_out(fit.way, place, slots) for fit in model.fits], 1)
+            found.append(OwnError.of(outcome.on(source, slots), predictions))
     return [error for error in found if error.rows >= priors.LEAST_TO_JUDGE]
 
 
-def own_residuals(way: PreparedWay, source: int, rows: Ints) -> Floats:
-    """Returns the held-out residuals of a source's own ridge regression on the outcome's working scale."""
+def own_residuals(way: PreparedWay, source: int) -> Floats:
+    """Returns the held-out residuals of a source's own ridge regression, on the outcome's working scale.
+
+    Each row is given the mean leverage, as in generalised cross-validation, which an exact summary also allows.
+    """
     study, design, place = way.problem.sources[source].study, way.problem.design, source + 1
-    shares = study.eigenvalues / (study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0])
-    # With the eigenvectors U = X·(UᵀX)ᵀ/D, the hat matrix is U·shares·Uᵀ + QQᵀ.
-    basis = design.coordinates[place][rows] @ study.rows.T / study.eigenvalues
-    leverages = basis**2 @ shares + np.square(design.baselines[place].basis[rows]).sum(axis=1)
-    residuals = (design.outcomes[place][rows] - basis @ (shares * study.outcome)) / np.maximum(1 - leverages, 1e-9)
+    variances = study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0]
+    fitted = design.coordinates[place] @ (study.outcome / variances @ study.rows)
+    freedom = design.baselines[place].dof - (study.eigenvalues / variances).sum()
+    residuals = (design.outcomes[place] - fitted) * len(fitted) / max(freedom, 1e-9)
     residuals *= np.sqrt(way.outcome.slope_ratio(way.standardised.selections[place].outcome))
     if way.curve:
-        residuals += way.curve.optimism[place][rows]
+        residuals += way.curve.optimism[place]
     return way.spread * residuals
 
 
 def _held_out(way: PreparedWay, source: int, slots: Ints) -> Floats:
-    selection, residuals = way.standardised.selections[source + 1], own_residuals(way, source, slots[:, 0])
+    selection, residuals = way.standardised.selections[source + 1], own_residuals(way, source)
     return way.outcome.on(selection, slots).calibrate(residuals[:, None], selection.outcome).held_out

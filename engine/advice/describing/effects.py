@@ -1,7 +1,5 @@
 """The features that matter most to the model in use, and how its prediction changes with each."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.advice.clean import Cleaned
@@ -11,9 +9,10 @@ from engine.advice.results.predictor import Member, Predictor, Term
 from engine.advice.results.preparation import FeatureKind
 from engine.advice.selection import Selection
 from engine.base.arrays import Floats
+from engine.data.columns.coding import Feature
 from engine.data.columns.column import Kind
 
-_LEADING, _ROWS_FOR_SLOPES, _MOST_ROWS, _MOST_CELLS = 12, 240, 16, 100_000
+_LEADING, _ROWS_FOR_SLOPES, _LEAST_ROWS, _MOST_ROWS, _MOST_CELLS = 12, 240, 4, 16, 100_000
 _CENTILES = np.linspace(0.05, 0.95, 9)
 
 
@@ -25,9 +24,9 @@ def effects(cleaned: Cleaned, predictor: Predictor) -> Effects | None:
         return _regression_vector(cleaned, predictor, some)
     importance = np.sum([member.weight * _shares(member, some) for member in predictor.members], axis=0)
     ranked = np.argsort(-importance, kind="stable")[: np.count_nonzero(importance)]
-    leading = list({_variable(predictor, place): None for place in ranked[: 4 * _LEADING].tolist()})[:_LEADING]
+    leading = list(dict.fromkeys(_variable(predictor, place) for place in ranked[: 4 * _LEADING].tolist()))[:_LEADING]
     rows = _typical_rows(some, predictor)
-    responses = _responses(predictor, some, rows, leading)
+    responses = [_response(predictor, some, rows, places) for places in leading]
     changes = np.array([_change(response) for response in responses])
     order = np.argsort(-np.abs(changes), kind="stable")[: np.count_nonzero(changes)]
     if not len(order):
@@ -73,47 +72,41 @@ def _variable(predictor: Predictor, place: int) -> tuple[int, ...]:
 def _typical_rows(some: Selection, predictor: Predictor) -> Floats:
     """Returns some of the target's rows, or only their mean where many features make each prediction slow."""
     count = min(_MOST_CELLS // (_LEADING * len(_CENTILES) * len(predictor.columns)), _MOST_ROWS)
-    if count < 4:
+    if count < _LEAST_ROWS:
         return predictor.fill[None]
     study, rows = some.study, some.thinned(count).rows
     return np.hstack([part[rows] for part in (study.features, study.covariates) if part is not None])
 
 
-def _responses(predictor: Predictor, some: Selection, rows: Floats, variables: list[tuple[int, ...]]) -> list[Response]:
-    """Returns the mean prediction for the `rows`, with each variable set in turn to each of its values."""
-    empty, changed = [], []
-    for places in variables:
-        response, settings = _settings(predictor, some, places)
-        copies = np.tile(rows, (len(settings), 1))
-        copies[:, list(places)] = np.repeat(settings, len(rows), axis=0)
-        empty.append(response)
-        changed.append(copies)
-    predictions = predictor.predict(np.vstack(changed))
+def _response(predictor: Predictor, some: Selection, rows: Floats, places: tuple[int, ...]) -> Response:
+    """Returns the mean prediction for the `rows`, with one variable set in turn to each of its values."""
+    features = [predictor.features[place] for place in places]
+    settings, labels = _settings(features, some.study.features[np.ix_(some.rows, np.array(places))])
+    copies = np.tile(rows, (len(settings), 1))
+    copies[:, list(places)] = np.repeat(settings, len(rows), axis=0)
+    predictions = predictor.predict(copies)
     if predictor.risk:
         predictions = predictor.risk.at(predictions)
-    ends = np.cumsum([len(response.values) for response in empty])[:-1]
-    means = np.split(predictions.reshape(-1, len(rows)).mean(axis=1), ends)
-    return [replace(response, predictions=mean) for response, mean in zip(empty, means, strict=True)]
+    name = features[0].column_name if len(places) > 1 else features[0].name
+    values = np.arange(len(labels), dtype=float) if labels else settings[:, 0]
+    return Response(name, values, predictions.reshape(-1, len(rows)).mean(axis=1), labels)
 
 
-def _settings(predictor: Predictor, some: Selection, places: tuple[int, ...]) -> tuple[Response, Floats]:
-    """Returns a response with no predictions yet, and its features' values by [setting, feature]."""
-    features, seen = (
-        [predictor.features[place] for place in places],
-        some.study.features[np.ix_(some.rows, np.array(places))],
-    )
-    if len(places) > 1:
-        levels = np.flatnonzero((seen == 1).any(axis=0))
-        labels = tuple(features[level].name.removeprefix(f"{features[0].column_name} = ") for level in levels)
-        positions = np.arange(len(levels), dtype=float)
-        return Response(features[0].column_name, positions, positions, labels), np.eye(len(places))[levels]
+def _settings(features: list[Feature], seen: Floats) -> tuple[Floats, tuple[str, ...]]:
+    """Returns a variable's usual values by [setting, feature], and for a category the name of each."""
+    if len(features) > 1:
+        levels = np.flatnonzero((seen == 1).any(axis=0) | ~seen.any())
+        return np.eye(len(features))[levels], tuple(level_name(features[level]) for level in levels)
     if features[0].coding.kind is Kind.CATEGORY:
-        values = np.array([0.0, 1.0])
-        return Response(features[0].name, values, values, ("No", "Yes")), values[:, None]
+        return np.array([[0.0], [1.0]]), ("No", "Yes")
     values = np.unique(np.quantile(seen, _CENTILES, method="nearest"))
     if len(values) < 2:
         values = np.unique([seen.min(), seen.max()])
-    return Response(features[0].name, values, values), values[:, None]
+    return values[:, None], ()
+
+
+def level_name(feature: Feature) -> str:
+    return feature.name.removeprefix(f"{feature.column_name} = ")
 
 
 def _change(response: Response) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.problem import slots_of
 from engine.advice.clean import Cleaned
+from engine.advice.describing.effects import level_name
 from engine.advice.outcome import Outcome
 from engine.advice.results.analysis import Equation, Estimate, Slope, middle_and_ends
 from engine.advice.results.predictor import Scale
@@ -79,7 +80,7 @@ def _terms(cleaned: Cleaned, columns: tuple[Feature, ...]) -> tuple[list[int], d
     for key in {columns[place].key for place in places if columns[place].coding.kind is Kind.CATEGORY}:
         if len(levels := [place for place in places if columns[place].key == key]) > 1:
             places.remove(commonest := max(levels, key=totals.__getitem__))
-            references[key] = columns[commonest].name.removeprefix(f"{columns[commonest].column_name} = ")
+            references[key] = level_name(columns[commonest])
     return places, references
 
 

@@ -166,6 +166,14 @@ class Measure:
         assert self.ranking
         return separation_auc(self.ranking.separation(rmse**2 / self.variance))
 
+    def little_gain(self, rmse: float) -> float:
+        """Returns the share by which this error can fall, and make little difference to it or to the AUC or C."""
+        if not self.ranking:
+            return priors.LITTLE_GAIN
+        today = self.auc(rmse)
+        now, worse = self.ranking.unexplained([auc_separation(today), auc_separation(today - priors.LITTLE_RANKING)])
+        return min(priors.LITTLE_GAIN, 1 - math.sqrt(now / worse))
+
     def squared_error_of(self, goal: Goal, today: ArrayLike, variance: ArrayLike) -> Floats:
         """What meets the goal, given today's mean squared error and the outcome's variance, or draws of them."""
         today, variance = np.asarray(today, float), np.asarray(variance, float)

@@ -13,6 +13,7 @@ from engine.advice.decide import pooling_gain
 from engine.advice.losses import Score, area_under_curve
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
+from engine.advice.sample_size.curves import unexplained_band
 from engine.advice.sample_size.goal import _sizes_with_bad_luck, error_band, plan
 from engine.advice.sample_size.theory import lasso_theory
 from engine.advice.strategies.shift_corrected import _judge, _Loan
@@ -36,14 +37,19 @@ def unclear_gain(expected):
     """Quantiles at 5%, 50% and 95%, where the held-out losses say little."""
     pooled, alone = np.random.default_rng(0).normal(size=(2, 20)) ** 2
     scores = Score(pooled / pooled.mean()), Score(alone / alone.mean())
-    return np.quantile(pooling_gain(*scores, np.full(9, expected)), [0.05, 0.5, 0.95])
+    return np.quantile(pooling_gain(*scores, expected), [0.05, 0.5, 0.95])
 
 
 def test_a_gain_that_theory_is_sure_of_is_still_doubted():
     low, _, high = unclear_gain(0.3)
     assert high - low > 0.6
     low, _, high = unclear_gain(0.0)
-    assert high - low > 0.05
+    assert high - low > 0.3
+
+
+def test_two_fits_that_are_the_same_leave_a_little_doubt():
+    same = Score(np.random.default_rng(0).normal(size=20) ** 2)
+    assert 0.03 < np.ptp(np.quantile(pooling_gain(same, same, 0.0), [0.05, 0.95])) < 0.15
 
 
 def test_pooling_that_may_borrow_nothing_is_expected_to_harm_less_than_it_could_help():
@@ -154,6 +160,8 @@ def test_a_planned_study_is_less_sure_than_the_source_that_stands_in_for_it():
     planned = analyse(together(new, replace(source, name="source")), options=Options(assumed_ssr=0.05))
     _, low, high = error_band(planned, np.array([200]))[:, 0]
     assert high / low > 1.8
+    _, low, high = 1 - unexplained_band(planned, np.array([200]))[:, 0]
+    assert low - high > 0.3
     assert (planned.recommendation.strategy, planned.pooling.probability) == (Strategy.POOLED_WITH_SHIFT, 0.9)
 
 

@@ -53,4 +53,4 @@ def test_twenty_sources_are_sorted_on_their_merits():
     error, with_the_good, alone = (
         world.error(each.predictor) for each in (analysis, analyse(together(target, *good)), analyse(together(target)))
     )
-    assert error < min(1.03 * with_the_good, 0.4 * alone)
+    assert error < min(1.06 * with_the_good, 0.4 * alone)

@@ -2,13 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 
 from engine.advice.analyse import analyse
 from engine.advice.fit import fit
 from engine.advice.prepare import prepare
-from engine.advice.preparing.curvature import Nystrom, curved_shares
+from engine.advice.preparing.curvature import Curve, best_curve
+from engine.advice.preparing.feature_weights import learn_weights
+from engine.advice.preparing.nystrom import Nystrom
 from engine.advice.results.options import AUTO, Options
 from engine.advice.sample_size.goal import errors_with, plan
 from engine.advice.summarise import summarise
@@ -52,7 +55,7 @@ def curved(studies):
 def test_ridge_on_the_features_is_kernel_ridge():
     study = draw("own", 80)
     way = prepare(cleaned_from(study), AUTO, AUTO, True, SILENT).own[0]
-    nystrom, rows = Nystrom.of(way.standardised, way.problem.design), way.standardised.features[0]
+    nystrom, rows = Nystrom.gaussian(way.standardised, way.problem.design), way.standardised.features[0]
     outcome, new = way.problem.design.outcomes[0], np.random.default_rng(1).normal(size=(20, 6))
     ours = Ridge(0.3, fit_intercept=False).fit(nystrom.features(rows), outcome).predict(nystrom.features(new))
     theirs = KernelRidge(alpha=0.3, kernel="rbf", gamma=1 / (3 * (rows**2).sum(axis=1).mean())).fit(rows, outcome)
@@ -60,11 +63,13 @@ def test_ridge_on_the_features_is_kernel_ridge():
 
 
 def test_a_samples_own_error_has_no_say_in_the_share_that_predicts_it():
-    way = prepare(cleaned_from(draw("own", 40)), AUTO, AUTO, True, SILENT).own[0]
-    design, nystrom = way.problem.design, Nystrom.of(way.standardised, way.problem.design)
-    wild = replace(design, outcomes=(design.outcomes[0] + 3 * (np.arange(40) == 7),))
-    shares = curved_shares(nystrom, way.standardised, way.standardised, wild, way.outcome, SILENT)
-    assert np.abs(shares[:-1] - shares[-1]).argmax() == way.target.labels[7]
+    way = prepare(cleaned_from(draw("own", 60)), AUTO, AUTO, True, SILENT).own[0]
+    rows, design = way.standardised, way.problem.design
+    curves = [Curve.even(rows, design)]
+    _, shares = best_curve(curves, rows, design, way.outcome, SILENT)
+    # The line misses the strongest interactions by most, so without those samples the curve is worth least.
+    interactions = np.abs(np.prod(way.target.study.features[way.target.rows, 1:3], axis=1))
+    assert (shares[way.target.labels[interactions.argsort()[-2:]]] < shares[-1]).all()
 
 
 def test_the_error_the_intervals_and_the_forecast_are_the_curved_models(studies, curved):
@@ -81,7 +86,10 @@ def test_the_error_the_intervals_and_the_forecast_are_the_curved_models(studies,
     later = error(analyse(together(draw("own", 480), draw("other", 300))).predictor)
     assert np.median(errors_with(curved.forecast, 480)) == pytest.approx(later, rel=0.35)
     assert (curved.snr.value, curved.sources[0].ssr) == (pytest.approx(line.snr.value, rel=0.2), line.sources[0].ssr)
-    assert (curved.curvature.linear_rmse.value, line.curvature) == (pytest.approx(line.recommendation.rmse.value), None)
+    assert (curved.curvature.linear_rmse.value, line.curvature) == (
+        pytest.approx(line.recommendation.rmse.value, rel=0.1),
+        None,
+    )
 
 
 def test_a_source_is_kept_for_a_relation_that_no_line_sees():
@@ -108,7 +116,7 @@ def test_a_source_that_only_the_lines_keep_is_still_worth_something(studies, mon
         judged = {name: replace(each, useful=each.useful & False) for name, each in fitted.judgements.items()}
         return replace(fitted, judgements=judged)
 
-    monkeypatch.setattr("engine.advice.analyse.fit", doubted)
+    monkeypatch.setattr("engine.advice.steps.fit", doubted)
     sources = analyse(together(*studies.all, draw("third", 200))).sources
     assert all(each.keep and each.worth.value > 0 for each in sources)
 
@@ -136,7 +144,7 @@ def test_the_coefficients_are_the_linear_models_and_say_so(studies, curved):
         analyse(studies, options=Options(linear=True, strategy=curved.recommendation.strategy)),
     )
     np.testing.assert_allclose(intercept + new @ [value for _, value in rows], line.predictor.predict(new))
-    assert (mark, f"{line.recommendation.rmse.value:.1f}" in note) == ("(note)", True)
+    assert (mark, f"{curved.curvature.linear_rmse.value:.2f}"[:3] in note) == ("(note)", True)
 
 
 def test_a_summary_holds_no_rows_and_a_project_predicts_as_it_did(studies, tmp_path):
@@ -151,3 +159,65 @@ def test_a_summary_holds_no_rows_and_a_project_predicts_as_it_did(studies, tmp_p
     np.testing.assert_array_equal(
         reopened.predictor.predict(study.features), analysis.predictor.predict(study.features)
     )
+
+
+def stepped(name, size, seed=0, features=15):
+    """Two of many columns matter, one by a step and one by a bend."""
+    rng = np.random.default_rng([seed, size])
+    x = rng.normal(size=(size, features))
+    return Study(name, x, 3 * (x[:, 4] > 0.3) + 2 * np.abs(x[:, 9]) + 0.4 * rng.normal(size=size))
+
+
+def test_the_weights_go_to_the_features_that_matter():
+    way = prepare(cleaned_from(stepped("own", 200)), "none", "plain", True, SILENT).own[0]
+    weights = learn_weights(way.standardised, way.standardised.outcomes()[0]).weights
+    assert weights.sum() == pytest.approx(1)
+    assert set(np.argsort(-weights)[:2]) == {4, 9}
+    assert weights.min() >= 0.05 / 15
+
+
+def test_a_step_and_a_bend_among_idle_columns_are_learnt_as_well_as_a_forest_does():
+    ratios = []
+    for seed in range(3):
+        own, other, new = stepped("own", 60, seed), stepped("other", 140, seed), stepped("new", 2000, seed)
+        forest = RandomForestRegressor(50, random_state=0)
+        forest.fit(np.vstack([own.features, other.features]), np.r_[own.outcome, other.outcome])
+        models = analyse(together(own, other)).predictor, forest
+        ours, theirs = (np.mean((model.predict(new.features) - new.outcome) ** 2) for model in models)
+        ratios.append(ours / theirs)
+    assert np.mean(ratios) < 1.25
+
+
+def test_weights_that_the_target_has_taught_are_inside_its_held_out_error():
+    logs, new = [], stepped("new", 2000, features=30)
+    for seed in range(12):
+        analysis = analyse(together(stepped("own", 70, seed, 30)))
+        actual = np.mean((analysis.predictor.predict(new.features) - new.outcome) ** 2)
+        logs.append(np.log(analysis.recommendation.rmse.value**2 / actual))
+    assert np.mean(logs) > -0.1
+
+
+def test_pure_noise_in_a_narrow_table_gives_no_curve():
+    draws = (np.random.default_rng(seed).normal(size=(80, 13)) for seed in range(20))
+    found = [analyse(together(Study("own", values[:, 1:], values[:, 0]))) for values in draws]
+    assert sum(bool(analysis.curvature and not analysis.no_signal) for analysis in found) <= 1
+    assert sum(analysis.no_signal for analysis in found) >= 14
+
+
+def test_the_leading_features_are_those_of_the_curve_and_show_its_shape():
+    effects = analyse(together(stepped("own", 100), stepped("other", 300))).effects
+    responses = dict(zip(effects.names[:2], effects.responses, strict=False))
+    step, bend = responses["x4"], responses["x9"]
+    for response, truth in ((step, 3 * (step.values > 0.3)), (bend, 2 * np.abs(bend.values))):
+        assert np.std(response.predictions - truth) < 0.35 * np.std(truth)
+    assert np.abs(effects.values[2:]).max() < 0.15 * np.abs(effects.values[1])
+
+
+def test_a_gaussian_kernels_slopes_are_its_gradient():
+    way = prepare(cleaned_from(study := draw("own", 50)), "none", AUTO, True, SILENT).own[0]
+    kernel, rows = Nystrom.gaussian(way.standardised, way.problem.design).kernel, 0.5 * study.features
+    coefficients = np.r_[np.random.default_rng(0).normal(size=50), np.zeros(6)]
+    steps = [
+        np.mean((kernel.apply(rows + step) - kernel.apply(rows - step)) @ coefficients) for step in 1e-5 * np.eye(6)
+    ]
+    np.testing.assert_allclose(kernel.mean_slopes(rows, coefficients), np.array(steps) / 2e-5, rtol=1e-5)

@@ -55,12 +55,12 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
     """Each model finds this share of the signal, so its true error is known."""
     signal, noise = np.random.default_rng(0).normal(size=(2, 150)) * [[2], [1]]
 
-    theory = SimpleNamespace(gain=lambda: np.full(10, 0.1), snr=np.ones(10))
+    theory = SimpleNamespace(snr=np.ones(10))
     lead = SimpleNamespace(outcome=SimpleNamespace(present=np.ones((150, 1), bool)))
 
     def candidate(share, unpooled=None):
         residuals = (1 - share) * signal + noise
-        model = SimpleNamespace(sources=("source",) * bool(unpooled), ridge_theory=theory, lead=lead)
+        model = SimpleNamespace(sources=("source",) * bool(unpooled), ridge_theory=theory, lead=lead, expected_gain=0.1)
         return Candidate(model, (signal + noise - residuals)[:, None], score(residuals), unpooled)
 
     candidates = {Strategy.MEAN_ONLY: candidate(0), Strategy.TARGET_ONLY: (own := candidate(alone))}

@@ -99,7 +99,7 @@ def test_a_goal_in_r_is_its_square_as_a_goal_in_r2():
 
 
 def test_the_settling_size_mostly_settles_the_verdict():
-    pilots = (pilot(Setting(features=10, target_size=25, snr=1, ssr=0.3), seed)[1:] for seed in range(24))
+    pilots = (pilot(Setting(features=10, target_size=25, snr=1, ssr=0.8), seed)[1:] for seed in range(24))
     undecided = [(now, grown) for now, grown in pilots if now.pooling.settled_at]
     assert len(undecided) >= 4
     assert all("may settle" in source_words.settling(now) for now, _ in undecided)
@@ -124,5 +124,5 @@ def test_a_shift_with_no_upper_end_is_written_so():
 def test_a_held_out_gain_is_trusted_less_than_its_paired_error_says():
     losses = np.random.default_rng(0).chisquare(1, (2, 2000))
     pooled, alone = Score(losses[0]), Score(1.5 * losses[0] + losses[1])
-    gains = pooling_gain(pooled, alone, np.array([-50.0, 50.0]))
-    assert gains.std() == pytest.approx(1.25 * pooled.paired_error(alone), rel=0.05)
+    gains = pooling_gain(pooled, alone, 50.0)
+    assert gains.std() == pytest.approx(1.6 * pooled.paired_error(alone), rel=0.05)

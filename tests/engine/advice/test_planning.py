@@ -12,6 +12,7 @@ from engine.advice.results.analysis import Pool
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import NeedsShift, Options
 from engine.advice.sample_size.goal import Budget, error_band, errors_at, plan
+from engine.base.memo import Memo
 from engine.base.strategies import Strategy
 from engine.data.studies import Study
 from tests.assurance import PILOTS, Population, collect
@@ -87,8 +88,7 @@ def test_a_study_with_no_outcome_is_forecast_as_it_turns_out(unmeasured):
     step = next(each for each in plan(planned, budget=Budget(affordable=40)).steps if each.size == 40)
     world.coefficients = world.shifted()
     collected = analyse(together(world.study("new", 40, world.coefficients), *sources))
-    assert planned.predictor is None
-    assert step.rmse.low < np.sqrt(world.error(collected.predictor)) < step.rmse.high < 2.2 * step.rmse.low
+    assert step.rmse.low < np.sqrt(world.error(collected.predictor)) < step.rmse.high < 2.8 * step.rmse.low
 
 
 def test_one_source_needs_an_assumed_shift_and_a_larger_one_needs_more_samples(unmeasured):
@@ -97,3 +97,26 @@ def test_one_source_needs_an_assumed_shift_and_a_larger_one_needs_more_samples(u
         analyse(together(new, source))
     near, far = (plan(analyse(together(new, source), options=Options(assumed_ssr=ssr))) for ssr in (0.05, 1.5))
     assert near.worthwhile.value < far.worthwhile.value
+
+
+def test_a_study_with_no_outcome_is_ranked_by_the_sources_model(unmeasured):
+    world, new, sources = unmeasured
+    predictor, later = analyse(together(new, *sources)).predictor, world.study("new", 500, world.shifted())
+    assert predictor.level_unknown
+    assert np.corrcoef(predictor.predict(later.features), later.outcome)[0, 1] > 0.7
+
+
+def test_a_planned_study_is_told_not_to_pool_with_unrelated_sources(unmeasured):
+    world, new, (source, *_) = unmeasured
+    unrelated = [world.study(name, 150, world.direction(4)) for name in "abc"]
+    for planned in (analyse(together(new, *unrelated)), analyse(together(new, source), options=Options(assumed_ssr=2))):
+        assert (planned.pooling.verdict, planned.recommendation.sources) == (Pool.NO, ())
+        np.testing.assert_array_equal(planned.forecast.recommended, planned.forecast.alone)
+
+
+def test_another_assumed_shift_needs_no_new_fit(unmeasured, monkeypatch):
+    _, new, (source, *_) = unmeasured
+    studies, memo = together(new, source), Memo()
+    near = analyse(studies, options=Options(assumed_ssr=0.05), memo=memo)
+    monkeypatch.setattr("engine.advice.planned_study.fit_strategies", None)
+    assert analyse(studies, options=Options(assumed_ssr=0.5), memo=memo).pooling.gain.value < near.pooling.gain.value

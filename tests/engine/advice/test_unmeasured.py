@@ -8,8 +8,11 @@ import pytest
 
 from engine.advice import choosing
 from engine.advice.analyse import analyse
+from engine.advice.cleaning.copies import select
+from engine.advice.results.analysis import PLANNED_SIZE
 from engine.advice.results.options import Options
-from engine.advice.sample_size.goal import plan
+from engine.advice.sample_size.curves import rmse_alone
+from engine.advice.sample_size.goal import error_band, plan
 from engine.advice.standards import find_standards
 from engine.base.progress import SILENT
 from engine.data.studies import Study
@@ -90,12 +93,7 @@ def test_standards_lower_the_error_and_count_as_no_samples():
     studies, test = two_instruments(6)
     carried, without = (analyse(studies, options=Options(no_standards=each)) for each in (False, True))
     assert rmse(carried, test) < 0.95 * rmse(without, test)
-    assert (carried.standards.count, carried.target.used, len(carried.held_out.ids), carried.snr) == (
-        14,
-        6,
-        6,
-        without.snr,
-    )
+    assert (carried.standards.count, carried.target.used, len(carried.held_out.ids)) == (14, 6, 6)
     assert (carried.recommendation.sources, without.standards) == (("old",), None)
 
 
@@ -115,3 +113,25 @@ def test_equal_ids_alone_make_no_standards():
 def test_standards_are_not_used_against_the_assays():
     studies, _ = two_instruments(25)
     assert not analyse(replace(studies, target=replace(studies.target, outcome=studies.target.outcome + 5))).standards
+
+
+@pytest.mark.parametrize("assays", [0, 6])
+def test_the_gain_from_standards_is_the_gap_between_the_curves(assays):
+    analysis = analyse(two_instruments(assays)[0])
+    size = np.array([assays or PLANNED_SIZE])
+    gap = 1 - error_band(analysis, size)[0, 0] / rmse_alone(analysis, size)[0]
+    assert (analysis.pooling.verdict, analysis.pooling.gain.value) == ("yes", pytest.approx(gap, abs=0.02))
+
+
+def test_standards_that_a_source_has_assayed_are_not_advised_for_measuring():
+    studies, _ = two_instruments(6)
+    (source,), (scans,) = studies.sources, studies.rescanned
+    outcomes = analyse(together(source)).predictor.predict(scans.features)
+    wider = Study(
+        "old",
+        np.vstack([source.features, scans.features[:8]]),
+        np.r_[source.outcome, outcomes[:8]],
+        source.ids + scans.ids[:8],
+    )
+    analysis = analyse(replace(studies, sources=(wider,), rescanned=(select(scans, np.arange(14) >= 8),)))
+    assert (analysis.standards.count, set(analysis.to_measure)) == (14, set(scans.ids[8:]))
