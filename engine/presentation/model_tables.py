@@ -1,5 +1,6 @@
 """One model's predictions for new samples."""
 
+from engine.base.phrases import listed
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,10 @@ from engine.presentation.text import ranges, validation_words
 from engine.presentation.text.blocks import sentences
 
 _PROBABILITY_DECIMALS = 3
+_LEVEL_UNKNOWN = (
+    "These come from the sources' model, since your study has no outcomes yet. Use them to rank the samples. Their "
+    "level is unknown: all may be too high or too low."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +43,7 @@ class Predictions:
     """The columns in which they lie far off as a whole."""
     validation: Validation | None
     interval: tuple[Floats, Floats] | None = None
-    """Probabilities have none."""
+    """Probabilities have none, and nor have predictions whose level is unknown."""
     reliability: Floats | None = None
     """The R² to expect of samples as far out as each."""
 
@@ -77,19 +82,26 @@ class Predictions:
         """Returns a number with the decimals that give the margin three digits."""
         if isinstance(cell, str):
             return cell
-        decimals = 2 - math.floor(math.log10(self.margin or 1)) if self.interval else _PROBABILITY_DECIMALS
+        decimals = _PROBABILITY_DECIMALS
+        if self.interval or not self.model.claim.measure.ranking:
+            margin = self.margin if self.interval else self.model.claim.rmse.value
+            decimals = 2 - math.floor(math.log10(margin or 1))
         return ranges.to_decimals(min(max(decimals, 0), 12))(cell)
 
 
 def predicted_values(new: NewSamples, model: Model) -> Floats:
     """Returns a number, a probability or a mean time for each sample. Every prediction is made here."""
-    return model.predictor.predict(new.features)
+    return model.predictor.predict(new.features, new.ids)
 
 
 def predict(new: NewSamples, model: Model, values: Floats | None = None) -> Predictions:
     """Returns the predictions with all that is said of them. Several classes give `values` that add up to 1."""
+    predictions = _predictions(new, model, predicted_values(new, model) if values is None else values)
+    return replace(predictions, meaning=_LEVEL_UNKNOWN) if model.predictor.level_unknown else predictions
+
+
+def _predictions(new: NewSamples, model: Model, values: Floats) -> Predictions:
     predictor, claim = model.predictor, model.claim
-    values = predicted_values(new, model) if values is None else values
     unusual, outcome = predictor.unusual(new.features) | new.unseen, model.identity.subject.outcome
     remarks, shifted = tuple(_remarks(new, model)), tuple(predictor.shifted(new.features))
     validation = _validation(new, values, claim.horizon)
@@ -107,7 +119,9 @@ def predict(new: NewSamples, model: Model, values: Floats | None = None) -> Pred
         horizon = number(claim.horizon, 6)
         quantity = f"Mean {outcome} up to {horizon}"
         meaning = f"Each is the mean time without the event, counted up to {horizon}. {meaning}"
-    widths = predictor.widths(new.features)
+    if predictor.level_unknown:
+        return replace(plain, quantity=quantity)
+    widths = predictor.widths(new.features, new.ids)
     reliability = np.maximum(1 - (widths * claim.rmse.value) ** 2 / claim.measure.variance, 0)
     interval = predictor.interval(values, widths)
     return replace(plain, quantity=quantity, meaning=meaning, interval=interval, reliability=reliability)
@@ -147,6 +161,13 @@ def _remarks(new: NewSamples, model: Model) -> Iterator[str]:
     gaps = np.isnan(new.features).sum(axis=0)
     fillings = filling_notes(model.predictor.columns, gaps, len(new.features), "in your study", " of the new samples")
     yield from (filling.text for filling in fillings)
+    if (measured := model.predictor.measured) and (count := model.predictor.is_measured(new.features, new.ids).sum()):
+        rmse = model.claim.rmse.value
+        yield (
+            f"The predictions for {count:,} of these samples use what {listed(measured.sources)} measured on them. "
+            f"Their RMSE should be about {number(rmse * measured.error_ratio, 2)}, against {number(rmse, 2)} for a "
+            "sample that no study has seen."
+        )
     if seen := int(np.sum(new.seen)):
         yield (
             f"Your studies already hold {seen:,} of these samples, so predicting them is no validation. Their error is "

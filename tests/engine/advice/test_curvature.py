@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 from engine.advice.analyse import analyse
 from engine.advice.fit import fit
 from engine.advice.prepare import prepare
-from engine.advice.preparing.curvature import Curve, best_curve
+from engine.advice.preparing.curvature import _share_likelihoods
 from engine.advice.preparing.feature_weights import learn_weights
 from engine.advice.preparing.nystrom import Nystrom
 from engine.advice.results.options import AUTO, Options
@@ -63,13 +63,10 @@ def test_ridge_on_the_features_is_kernel_ridge():
 
 
 def test_a_samples_own_error_has_no_say_in_the_share_that_predicts_it():
-    way = prepare(cleaned_from(draw("own", 60)), AUTO, AUTO, True, SILENT).own[0]
-    rows, design = way.standardised, way.problem.design
-    curves = [Curve.even(rows, design)]
-    _, shares = best_curve(curves, rows, design, way.outcome, SILENT)
-    # The line misses the strongest interactions by most, so without those samples the curve is worth least.
-    interactions = np.abs(np.prod(way.target.study.features[way.target.rows, 1:3], axis=1))
-    assert (shares[way.target.labels[interactions.argsort()[-2:]]] < shares[-1]).all()
+    line, curve = np.random.default_rng(0).normal(size=(2, 40, 1))
+    slots, wild = np.arange(40)[:, None], curve + 3 * (np.arange(40) == 7)[:, None]
+    before, after = (_share_likelihoods(line, misses, slots, slots[:, 0], 41) for misses in (curve, wild))
+    assert np.flatnonzero(np.isclose(before, after).all(axis=0)).tolist() == [7]
 
 
 def test_the_error_the_intervals_and_the_forecast_are_the_curved_models(studies, curved):
