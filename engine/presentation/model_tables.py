@@ -1,6 +1,5 @@
 """One model's predictions for new samples."""
 
-from engine.base.phrases import listed
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
