@@ -249,7 +249,7 @@ class DataSession(QObject):
         choices = replace(self.choices, options=with_forecasts(self.choices.options, self._answers))
         step = Step(change.name, self.choices, self._answers)
         self.history = self.history.leaving(step) if earlier and not change.opens else History()
-        if len(overview.tasks) != len(self._answers):
+        if change.opens or len(overview.tasks) != len(self._answers):
             self._selected = 0
         self._forget_tables()
         self.choices = choices.with_data(overview.asked, overview.request)

@@ -59,6 +59,19 @@ def test_the_selected_row_fills_the_tiles_and_is_no_step_to_undo(qtbot, window, 
     assert today.answer.text() == first
 
 
+def test_the_keyboard_goes_from_the_table_to_the_tiles_and_no_row_is_cut_off(qtbot, window, page, truth):
+    results, table = page.results, page.results.answers.table
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    table.setFocus()
+    qtbot.keyClick(table, Qt.Key_Tab)
+    assert window.focusWidget() is results.tiles[0]
+    for title in ("Model", "Plan"):
+        results.show_tab(title)
+    qtbot.waitUntil(lambda: results.height() <= results.parentWidget().height())
+    assert (table.horizontalScrollBar().maximum(), table.verticalScrollBar().maximum()) == (0, 0)
+
+
 def test_one_outcome_alone_has_no_table_and_undo_brings_the_others_back(window, page, user, truth):
     window.session.select(1)
     user.picks(page.asked.outcome, "protein")

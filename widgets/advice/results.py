@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QPushButton,
+    QSizePolicy,
     QStackedWidget,
     QTabWidget,
     QVBoxLayout,
@@ -134,6 +135,7 @@ class Results(QWidget):
         self.tabs.tabBar().setAccessibleName("Sections of the answer")
         # On a short screen the answer scrolls as a whole, and its plot is not squeezed.
         self.tabs.setMinimumHeight(_LEAST_LINES * self.fontMetrics().height())
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.measure.setAccessibleName("Measure")
         self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         corner = _row(plain_label("Measure", "muted", wrap=False), self.measure)

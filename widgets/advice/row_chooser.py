@@ -20,6 +20,9 @@ class _RowTable(TableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setSectionsClickable(False)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -37,7 +40,9 @@ class _RowTable(TableView):
         hidden_rows = max(len(self.table.rows) - self._most_rows - 0.5, 0)
         if hidden_rows < 1:
             hidden_rows = 0
-        return super().sizeHint() - QSize(0, round(hidden_rows * self.verticalHeader().defaultSectionSize()))
+        size = super().sizeHint() - QSize(0, round(hidden_rows * self.verticalHeader().defaultSectionSize()))
+        bar = self.horizontalScrollBar()
+        return size + QSize(0, bar.sizeHint().height()) if bar.maximum() else size
 
 
 class RowChooser(theme.Card):

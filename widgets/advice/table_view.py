@@ -15,7 +15,6 @@ from widgets.text import plain_tip
 
 _LONGEST_NAME = 34
 """In characters of average width. The pointer shows a longer one whole."""
-_NARROWEST = 60
 
 
 class TableView(QTableView):
@@ -72,15 +71,9 @@ class TableView(QTableView):
         super().resizeEvent(event)
 
     def _share_width(self) -> None:
-        """Room to spare goes evenly to the columns. Where there is too little, the widest give some up."""
-        widths, room = list(self._widths), self.viewport().width()
-        widest = max(widths, default=0)
-        while sum(widths) > room and widest > _NARROWEST:
-            widest -= 4
-            widths = [min(width, widest) for width in widths]
-        spare = max(room - sum(widths), 0)
-        for column, width in enumerate(widths):
-            self.setColumnWidth(column, width + spare // len(widths))
+        spare = max(self.viewport().width() - sum(self._widths), 0)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + spare // len(self._widths))
 
     def _fill(self) -> None:
         model, bold = self._cells, self.font()
@@ -91,8 +84,7 @@ class TableView(QTableView):
             item.setToolTip(plain_tip(meanings(name)))
         for row, cells in enumerate(self.table.rows):
             items = list(map(QStandardItem, cells))
-            for item in items:
-                item.setToolTip(plain_tip(item.text() if len(item.text()) > _LONGEST_NAME / 3 else ""))
+            items[0].setToolTip(plain_tip(cells[0] if len(cells[0]) > _LONGEST_NAME / 3 else ""))
             if row == self.table.marked:
                 for item in items:
                     item.setFont(bold)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.presentation.figures.figure import Figure
 from engine.presentation.report import FIGURE_WIDTH_MM, GUTTER_MM, Block, Figures, NewPage, Report
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles, Verdict
@@ -49,6 +50,7 @@ class _Strip:
     """Whether the page must not end below it."""
     header: "_Strip | None" = None
     """What to repeat above it, should it begin a page."""
+    begins_page: bool = False
     ends_page: bool = False
 
 
@@ -60,7 +62,8 @@ def report_pages(report: Report) -> list[Sheet]:
             # A first page that has run over leaves no second one nearly empty.
             y = _BOTTOM if len(pages) == 1 else y
             continue
-        if y > _TOP and y + sum(strip.space_above + strip.height for strip in run) > _BOTTOM:
+        overflows = y + sum(strip.space_above + strip.height for strip in run) > _BOTTOM
+        if y > _TOP and (overflows or run[0].begins_page):
             pages.append([])
             y, run = _TOP, [*filter(None, [run[0].header]), *run]
         for strip in run:
@@ -126,6 +129,8 @@ def _paragraph(paragraph: Paragraph) -> list[_Strip]:
         # No heading ends a page, and no first or last line stands alone on one.
         with_next = bold or (place in (0, len(lines) - 2) and len(lines) > 1)
         strips.append(_Strip(shapes, _LINE_SPACING * size, space if place == 0 else 0, with_next))
+    if paragraph.role == "title" and strips:
+        strips[0] = replace(strips[0], begins_page=True)
     return strips
 
 
@@ -133,8 +138,7 @@ def _table(table: TextTable) -> list[_Strip]:
     plain, bold = Type(9), Type(9, bold=True)
     columns = zip(table.header, *table.rows, strict=True)
     widths = np.array([max(map(bold.width, cells)) + _CELL_GAP for cells in columns])
-    # Only one column holds names or sentences, which may be of any length.
-    widths[widths.argmax()] -= max(widths.sum() - _WIDTH, 0)
+    widths = np.minimum(widths, _widest_column(widths))
     widths += (_WIDTH - widths.sum()) / len(widths)
     places = list(zip((np.cumsum(widths) - widths).tolist(), (widths - _CELL_GAP + 1).tolist(), strict=True))
 
@@ -152,6 +156,17 @@ def _table(table: TextTable) -> list[_Strip]:
     # A short table stays whole, and a long one leaves a few rows together at each end.
     held = (at < _ROWS_TOGETHER - 1 or at >= len(rows) - _ROWS_TOGETHER for at in range(len(rows)))
     return [header, *(replace(strip, with_next=stays) for strip, stays in zip(rows[:-1], held, strict=False)), rows[-1]]
+
+
+def _widest_column(wanted: Floats) -> float:
+    """Returns the width at which columns must wrap for all to fit the page. Narrower ones keep what they want."""
+    room = float(_WIDTH)
+    for place, width in enumerate(sorted(wanted.tolist())):
+        share = room / (len(wanted) - place)
+        if width > share:
+            return share
+        room -= width
+    return _WIDTH
 
 
 def _fitted(figure: Figure, width_mm: float) -> Sheet:

@@ -68,7 +68,7 @@ def _which_outcome(overview: Overview) -> Question:
 
 
 def _which_study(overview: Overview) -> Question:
-    field = target_field(overview)
+    field = target_field(overview, guessed=True)
     title = "Which study is yours?"
     detail = "The answer is for that study. The others are data that it could borrow from."
     picks = [Pick(text, field.change(name)) for name, text in field.offers.items() if name != NEW_STUDY]

@@ -27,10 +27,10 @@ def outcome_field(overview: Overview) -> Field:
     return _with_several(field, several, "outcomes")
 
 
-def target_field(overview: Overview) -> Field:
+def target_field(overview: Overview, *, guessed: bool = False) -> Field:
     field, request = role_field(roles.TARGET, overview), overview.request
     studies = {name: text for name, text in field.offers.items() if name != NEW_STUDY}
-    chosen = tuple(dict.fromkeys(task.studies.target.name for task in overview.tasks))
+    chosen = () if guessed else tuple(dict.fromkeys(task.studies.target.name for task in overview.tasks))
     prompt = "Tick the studies to predict for. Each gets its own answer, with all the others as its sources."
     several = TickedNames(prompt, studies, chosen, partial(_targets_change, request.study))
     return _with_several(field, several, "studies")

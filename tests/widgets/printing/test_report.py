@@ -15,8 +15,9 @@ from engine.advice.several.answers import Answer
 from engine.advice.several.plans import plan_all
 from engine.base.notes import check_note
 from engine.presentation.answer.sections import figures
-from engine.presentation.report import compose
+from engine.presentation.report import Report, compose
 from engine.presentation.text import model_words, ranges, wording
+from engine.presentation.text.blocks import Paragraph, TextTable
 from engine.presentation.text.outcomes.kinds import metric_of
 from tests.small_lab import OUTCOME, SOURCE, imported, lab_project, lab_table
 from widgets.printing.lettering import Type
@@ -130,3 +131,17 @@ def test_a_report_for_referees_has_their_parts_and_one_level_throughout(tmp_path
     for part in ("Missing values", "alibration slope", "Each source left out in turn", "we will collect", "95% interv"):
         assert part in text
     assert not re.findall(r".{30}90% (?:interval|range|pred|band).*", text)
+
+
+def test_each_title_begins_a_page(qapp):
+    blocks = [block for name in "AB" for block in (Paragraph(name, "title"), Paragraph("A line."))]
+    pages = report_pages(Report("Two answers", tuple(blocks)))
+    assert [page.shapes[0].shapes[0].text for page in pages] == ["A", "B"]
+
+
+def test_several_wide_columns_share_the_page_and_break_no_word(qapp):
+    cells = ("protein", "40", "Yes, with Last year and Partner", "RMSE 1.54 on new samples", "Collect about 100 more")
+    table = TextTable(tuple("ABCDEFG"), ((*cells, "0.94 (0.87 to 0.97)", "RMSE 0.29"),))
+    (page,) = report_pages(Report("Wide", (table,)))
+    written = [shape.text for shape in page.shapes[1].shapes if hasattr(shape, "text")]
+    assert " ".join(written).split() == " ".join(table.rows[0]).split()
