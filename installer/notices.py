@@ -16,7 +16,7 @@ from installer.shell import Failure
 
 _LICENCE_FILE = re.compile(r"(?i)(.*_)?(licen[cs]e|copying|notice)(?!.*\.(py|pyc|so|pyd)$)")
 _QT_PACKAGES = {"pyside6_essentials", "shiboken6"}
-# Qt's wheels hold no licence text, and a wheel only names the licences of the Rust crates inside it.
+# Qt's wheels hold only the commercial terms, which do not apply, and a wheel only names its Rust crates' licences.
 _STANDARD_TEXTS = INSTALLER / "licences"
 _QT_LICENCES = {"LGPL-3.0", "GPL-3.0"}
 
@@ -38,10 +38,10 @@ def write(file: Path, shipped: Iterable[Path]) -> None:
     sections = {"The Lucide icons": _read(ROOT / "resources/icons/LICENSE.txt")}
     standard_licences = set(_QT_LICENCES)
     for package in packages:
-        if package.licence:
+        if package.key not in _QT_PACKAGES:
+            if not package.licence:
+                raise Failure(f"{package.title} is in the bundle, but has no licence file.")
             sections[package.title] = package.licence
-        elif package.key not in _QT_PACKAGES:
-            raise Failure(f"{package.title} is in the bundle, but has no licence file.")
         if package.parts:
             sections[f"Code inside {package.title}"] = "\n\n".join(map(_notice, package.parts))
         for part in package.parts:

@@ -21,6 +21,7 @@ def test_the_notices_name_the_crates_inside_calamine_and_hold_qts_licence(tmp_pa
     assert not [name for name, version in compiled if f"crates/{name.decode()}/{version.decode()}" not in text]
     assert re.search(r"GNU LESSER GENERAL PUBLIC LICENSE\s+Version 3", text)
     assert "Apache License" in text
+    assert "commercial Qt licenses" not in text
 
 
 def test_a_crate_whose_licence_has_no_text_here_fails_the_build(tmp_path, monkeypatch):

@@ -53,12 +53,14 @@ def with_quantities(table: Table, columns: list[Column]) -> Table:
 
 def _quantities(column: Column) -> tuple[str, dict[int, Word]] | None:
     """Returns the column's unit, and its words in that unit by their places in the vocabulary."""
+    if vocabulary.SAMPLE.fits(column.name):
+        return None
     unread = [
         (place, word)
         for place, word in zip(column.word_places, column.words, strict=True)
         if np.isnan(word.number) and word.form not in (Form.MISSING, Form.BELOW_LIMIT)
     ]
-    if not any(split_quantity(word.text) for _, word in unread[:20]) or vocabulary.SAMPLE.fits(column.name):
+    if not any(split_quantity(word.text) for _, word in unread[:20]):
         return None
     parts = {place: found for place, word in unread if (found := split_quantity(word.text))}
     uses = Counter(word_places(column.cells).tolist())
