@@ -63,7 +63,8 @@ def _open_window(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="poolwise",
         description="Open the Poolwise window, on data files or a project if any are named.",
-        epilog="commands (each has its own --help):\n" + "\n".join(f"  {n:<12}{h}" for n, h in COMMANDS.items()),
+        epilog="commands (each has its own --help):\n"
+        + "\n".join(f"  {name:<12}{purpose}" for name, purpose in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE")

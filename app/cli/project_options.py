@@ -52,7 +52,7 @@ def with_added(project: Project, paths: list[Path], *, correct: bool) -> Project
 
 
 def _settled(request: ImportRequest) -> ImportRequest:
-    """The oldest projects leave some of their roles to be worked out."""
+    """Returns the request with every role filled, which that of the oldest projects is not."""
     return (
         request if request.precedent and request.target is not None else read_tasks(request, cautious=False)[0].request
     )

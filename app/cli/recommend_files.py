@@ -55,7 +55,7 @@ def exports_asked(arguments: argparse.Namespace) -> dict[str, Path]:
 
 
 def check_destinations(arguments: argparse.Namespace, inputs: list[Input]) -> None:
-    """This comes before the analysis, so that a slip costs no wait."""
+    """Refuses a file that cannot be written. It comes before the analysis, so that a slip costs no wait."""
     if arguments.predictions and not (arguments.predict or arguments.rank):
         raise InputError("--predictions needs --predict, with the table of new samples, or --rank.")
     if arguments.leave_out_sources and not arguments.report:
@@ -105,7 +105,7 @@ def write_tables(
 
 
 def write_plots(arguments: argparse.Namespace, answers: Answers, plans: Plans, inputs: list[Input]) -> None:
-    """Of several answers, each has a folder of its own."""
+    """Writes the figures. Of several answers, each has a folder of its own."""
     folders = [arguments.plots / name for name in _file_names(answers)] if answers[1:] else [arguments.plots]
     for answer, plan, folder in zip(answers, plans.plans, folders, strict=True):
         make_folder(folder)

@@ -39,15 +39,17 @@ _DEFAULT_REPLICATES = 100
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "Any one number may be a range START:STOP:STEP, with both ends included. Numbers given with a preset or a "
-        f"scenario replace its own. Presets: {', '.join(each.name for each in presets())}."
+        f"scenario replace its own. Presets: {', '.join(ready.name for ready in presets())}."
     )
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--preset", metavar="NAME", help="start from a ready-made scenario")
     start.add_argument("--scenario", metavar="FILE", type=Path, help="start from a scenario file")
     for parameter in BASICS:
-        penalty = parameter is Parameter.PENALTY
-        metavar = "L|best|leave-one-out" if penalty else "N" if parameter.limits.whole else "X"
-        parser.add_argument(_option(parameter), metavar=metavar, help=parameter.meaning + " Default: 0." * penalty)
+        if parameter is Parameter.PENALTY:
+            metavar, text = "L|best|leave-one-out", f"{parameter.meaning} Default: 0."
+        else:
+            metavar, text = "N" if parameter.limits.whole else "X", parameter.meaning
+        parser.add_argument(_option(parameter), metavar=metavar, help=text)
     parser.add_argument(
         "--spectrum", metavar="FILE", type=Path, help="a table of eigenvalues, which also sets the number of features"
     )
@@ -93,19 +95,24 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def scenario_from(arguments: argparse.Namespace) -> Scenario:
-    given = {p: text for p in BASICS if (text := getattr(arguments, p.value)) is not None}
-    optional = {Parameter.PENALTY, *[Parameter.FEATURES] * bool(arguments.spectrum)}
+    given = {parameter: text for parameter in BASICS if (text := getattr(arguments, parameter.value)) is not None}
+    optional = {Parameter.PENALTY, Parameter.FEATURES} if arguments.spectrum else {Parameter.PENALTY}
     if arguments.preset is not None or arguments.scenario:
         scenario = read_scenario(arguments.scenario) if arguments.scenario else preset(arguments.preset).scenario
-    elif missing := [_option(p) for p in BASICS if p not in given and p not in optional]:
+    elif missing := [
+        _option(parameter) for parameter in BASICS if parameter not in given and parameter not in optional
+    ]:
         raise InputError(f"Give {', '.join(missing)}, or else --preset or --scenario.")
     else:
         scenario = Scenario(features=2, target_size=0, snr=0, sources=(Source(0, 0),))
-    if len(ranges := [_option(p) for p, text in given.items() if ":" in text]) > 1:
+    if len(ranges := [_option(parameter) for parameter, text in given.items() if ":" in text]) > 1:
         raise InputError(f"Only one number may be a range, not {' and '.join(ranges)}.")
 
-    sweep, compare = (s if s and s.parameter.sets not in given else None for s in (scenario.sweep, scenario.compare))
-    scenario = replace(scenario, sweep=sweep, compare=compare)
+    # A number that is given is no longer varied.
+    if scenario.sweep and scenario.sweep.parameter.sets in given:
+        scenario = replace(scenario, sweep=None)
+    if scenario.compare and scenario.compare.parameter.sets in given:
+        scenario = replace(scenario, compare=None)
     if arguments.spectrum:
         from engine.explore.spectrum_file import with_spectrum_from  # The table reader is slow to import.
 
@@ -119,7 +126,7 @@ def scenario_from(arguments: argparse.Namespace) -> Scenario:
     own_count = scenario.replicates or _DEFAULT_REPLICATES
     return replace(
         scenario,
-        strategies=tuple(s for s in STRATEGIES if s in (*STRATEGIES[:3], *scenario.strategies)),
+        strategies=tuple(strategy for strategy in STRATEGIES if strategy in (*STRATEGIES[:3], *scenario.strategies)),
         replicates=own_count if arguments.simulate is _SCENARIO_REPLICATES else arguments.simulate,
         seed=scenario.seed if arguments.seed is None else arguments.seed,
     )
@@ -142,7 +149,7 @@ def _with_option(scenario: Scenario, parameter: Parameter, text: str) -> Scenari
 
 
 def _values(parameter: Parameter, text: str) -> tuple[float, ...]:
-    """Decimal arithmetic, so that 0:1:0.1 holds 0.3 and ends at 1."""
+    """Returns the number or the range. The arithmetic is decimal, so that 0:1:0.1 holds 0.3 and ends at 1."""
     try:
         if ":" not in text:
             return (float(text),)
@@ -152,7 +159,7 @@ def _values(parameter: Parameter, text: str) -> tuple[float, ...]:
         # Compared as a decimal: a whole number with a million digits takes minutes to make.
         if (steps := (stop - start) / step) > MOST_VALUES - 1:
             raise InputError(f"{_option(parameter)} {text} has more than {MOST_VALUES:,} values. Use a larger STEP.")
-        return (*(float(start + i * step) for i in range(math.ceil(steps))), float(stop))
+        return (*(float(start + place * step) for place in range(math.ceil(steps))), float(stop))
     except (ValueError, OverflowError, DecimalException):
         words = ", best, leave-one-out" if parameter is Parameter.PENALTY else ""
         raise InputError(f'{_option(parameter)} must be a number{words} or START:STOP:STEP, not "{text}".') from None
@@ -168,7 +175,7 @@ def _simulate(scenario: Scenario) -> tuple[SimulatedRisks, ...]:
 
 
 def _figures(arguments: argparse.Namespace, scenario: Scenario, simulated: tuple[SimulatedRisks, ...]) -> list[Figure]:
-    """A single setting is drawn, and simulated, along a default range. A preset is drawn as in the window."""
+    """Returns the figures. A single setting is drawn along a default range, and a preset as in the window."""
     swept = with_sweep(scenario)
     if swept != scenario and scenario.replicates:
         simulated = _simulate(swept)
@@ -183,42 +190,43 @@ def _points(scenario: Scenario, simulated: SimulatedRisks | None) -> Iterator[di
     cases = Cases.swept(scenario)
     risks, best_sizes = expected_risks(cases), closed_forms.best_target_size(cases)
     means = {strategy: simulated.risk(strategy) for strategy in risks} if simulated else {}
-    for i in range(len(cases)):
-        point: dict[str, Any] = {p.value: scenario.value(p) for p in Parameter}
+    for case in range(len(cases)):
+        point: dict[str, Any] = {parameter.value: scenario.value(parameter) for parameter in Parameter}
         point |= {
-            "features": cases.features[i],
-            "features_per_sample": cases.features[i] / max(cases.sizes[i].sum(), 1),
+            "features": cases.features[case],
+            "features_per_sample": cases.features[case] / max(cases.sizes[case].sum(), 1),
         }
         if scenario.sweep:
-            point[scenario.sweep.parameter.value] = scenario.sweep.values[i]
-        point |= {p.value: int(point[p.value]) for p in Parameter if p.limits.whole}
-        point["best_target_size"] = best_sizes[i]
+            point[scenario.sweep.parameter.value] = scenario.sweep.values[case]
+        point |= {parameter.value: int(point[parameter.value]) for parameter in Parameter if parameter.limits.whole}
+        point["best_target_size"] = best_sizes[case]
         for strategy, risk in risks.items():
             point[strategy.value] = {
-                "risk": risk.bias[i] + risk.variance[i],
-                "bias": risk.bias[i],
-                "variance": risk.variance[i],
-                "simulated": means[strategy].mean[i] if means else math.nan,
-                "standard_error": means[strategy].standard_error[i] if means else math.nan,
+                "risk": risk.bias[case] + risk.variance[case],
+                "bias": risk.bias[case],
+                "variance": risk.variance[case],
+                "simulated": means[strategy].mean[case] if means else math.nan,
+                "standard_error": means[strategy].standard_error[case] if means else math.nan,
             }
             if risk.mixture is not None:
-                point[strategy.value]["weights"] = list(risk.mixture[i])
+                point[strategy.value]["weights"] = list(risk.mixture[case])
             elif risk.learners:
-                point[strategy.value]["penalty"] = risk.learners[0].penalty[i]
-        point["pooled"]["source_weight"] = risks[Strategy.POOLED].learners[0].weights[i, 1]
+                point[strategy.value]["penalty"] = risk.learners[0].penalty[case]
+        point["pooled"]["source_weight"] = risks[Strategy.POOLED].learners[0].weights[case, 1]
         yield point
 
 
 def _table(scenario: Scenario, points: list[dict[str, Any]]) -> str:
     varied = [sweep.parameter for sweep in (scenario.compare, scenario.sweep) if sweep]
-    columns = [[p.label, *(f"{point[p.value]:,.10g}" for point in points)] for p in varied]
+    columns = [[parameter.label, *(f"{point[parameter.value]:,.10g}" for point in points)] for parameter in varied]
     for strategy in scenario.strategies:
         risks = [point[strategy.value] for point in points]
         name, has_theory = wording.strategy_name(scenario, strategy), strategy not in SIMULATED_ONLY
-        columns += [[name, *(wording.number(r["risk"]) for r in risks)]] * has_theory
+        if has_theory:
+            columns.append([name, *(wording.number(risk["risk"]) for risk in risks)])
         if scenario.replicates:
             title = "simulated" if has_theory else f"{name}, simulated"
-            columns.append([title, *(_with_error(r["simulated"], r["standard_error"]) for r in risks)])
+            columns.append([title, *(_with_error(risk["simulated"], risk["standard_error"]) for risk in risks)])
     columns.append(["Best target size", *(wording.number(round(point["best_target_size"], 0)) for point in points)])
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
     return "\n".join("  ".join(row) for row in zip(*padded, strict=True))

@@ -176,7 +176,7 @@ def _project() -> str:
         reopened = read_project(path)
     assert reopened.analysis
     assert reopened.request
-    before, after = (json.dumps(record(each, plan(each))) for each in (analysis, reopened.analysis))
+    before, after = (json.dumps(record(version, plan(version))) for version in (analysis, reopened.analysis))
     _require(before == after, "the results have changed")
     _require(load_studies(reopened.request).features == require_predictor(analysis).features, "the data have changed")
     return "a project reopens to the same numbers"

@@ -26,7 +26,7 @@ _MOST_CANDIDATES, _MOST_ROWS, _MOST_AXES, _MOST_STEPS, _MOST_CELLS = 5000, 1000,
 
 
 def to_measure(unmeasured: Study, fit: Candidate, progress: Progress, *, planned: bool = False) -> tuple[str, ...]:
-    """The most useful first. For a `planned` study, the fit is that of a source which stands in for it."""
+    """Returns the samples, the most useful first. For a `planned` study, the fit is that of a source in its place."""
     way, theory = fit.model.lead, fit.model.linear_theory
     waiting, rng = as_selection(unmeasured, way.target.study), np.random.default_rng(SEED)
     firsts = {name: row for row, name in reversed(list(enumerate(waiting.names))) if np.isnan(unmeasured.outcome[row])}
@@ -34,16 +34,18 @@ def to_measure(unmeasured: Study, fit: Candidate, progress: Progress, *, planned
     rows = rng.permutation(sorted(firsts.values())).astype(int)
     if len(pool := rows[:_MOST_CANDIDATES]) < 2:
         return tuple(firsts)
-    own, *others = way.standardised.selections
-    lenders = [each for each in others if each.study.name in fit.model.sources] + [own] * planned
-    studies = [own.thinned(_MOST_ROWS), *(each.thinned(_MOST_ROWS // len(lenders)) for each in lenders)]
+    target, *others = way.standardised.selections
+    lenders = [source for source in others if source.study.name in fit.model.sources]
+    if planned:
+        lenders.append(target)
+    studies = [target.thinned(_MOST_ROWS), *(lender.thinned(_MOST_ROWS // len(lenders)) for lender in lenders)]
     candidates, measured, *lent = _coordinates(way, Selection.of(waiting.study, pool, pool), studies, planned)
     snr = float(np.clip(np.median(theory.snr), *priors.CHOOSING_SNR))
     alike = float(np.median(theory.draws.correlation**2)) or priors.ALIKE**2
     root = _posterior_root(measured[: 0 if planned else None], lent, snr, alike)
     groups = [unmeasured.groups[row] if unmeasured.groups else "" for row in pool]
     signal = np.column_stack([candidates, np.ones(len(pool))]) @ root
-    first = _in_turn(signal, groups, Counter(() if planned else own.study.groups or ()), progress)
+    first = _in_turn(signal, groups, Counter(() if planned else target.study.groups or ()), progress)
     return tuple(map(unmeasured.name_of, np.r_[pool[first], np.delete(rows, first)].tolist()))
 
 
@@ -73,14 +75,14 @@ def from_features(waiting: Study, names: Sequence[str], progress: Progress, *, m
 
 
 def _coordinates(way: PreparedWay, candidates: Selection, studies: list[Selection], planned: bool) -> list[Floats]:
-    """As the model sees the rows, with a median squared length of 1. The candidates share the target's centre."""
-    rows = [each.prepared(way.preparation) * way.standardised.multipliers for each in (candidates, *studies)]
-    centres = [each.mean(axis=0) for each in rows]
+    """Returns the rows as the model sees them. The candidates share the target's centre."""
+    rows = [selection.prepared(way.preparation) * way.standardised.multipliers for selection in (candidates, *studies)]
+    centres = [block.mean(axis=0) for block in rows]
     centres[0] = centres[1] = centres[0] if planned else np.average(centres[:2], 0, [len(rows[0]), len(rows[1])])
     axes, cuts = way.problem.design.damped_axes()
-    for each, centre in zip(rows, centres, strict=True):
-        each -= centre
-        each -= (each @ axes.T * cuts) @ axes
+    for block, centre in zip(rows, centres, strict=True):
+        block -= centre
+        block -= (block @ axes.T * cuts) @ axes
     return _in_few_axes(rows)
 
 
@@ -88,17 +90,17 @@ def _in_few_axes(rows: list[Floats]) -> list[Floats]:
     """Returns the candidates and the studies on a common basis, where the first two have a median length of 1."""
     if rows[0].shape[1] > _MOST_AXES:
         some = np.vstack(
-            [rows[0][: _MOST_AXES // 2], *(each[:: 1 + len(each) * len(rows) // 300] for each in rows[1:])]
+            [rows[0][: _MOST_AXES // 2], *(block[:: 1 + len(block) * len(rows) // 300] for block in rows[1:])]
         )
         values, vectors = left_basis(some)
         basis = some.T @ (vectors / np.sqrt(values))
-        rows = [each @ basis for each in rows]
+        rows = [block @ basis for block in rows]
     length = np.sqrt(np.median(np.square(np.vstack(rows[:2])).sum(axis=1))) or 1.0
-    return [each / length for each in rows]
+    return [block / length for block in rows]
 
 
 def _posterior_root(measured: Floats, lent: list[Floats], snr: float, alike: float) -> Floats:
-    """Of the covariance of the coefficients and the intercept. The sources tell a share `alike`, ρ², of them."""
+    """Returns a root of the covariance of coefficients and intercept. The sources tell a share `alike`, ρ², of them."""
     size = measured.shape[1]
     told = np.linalg.inv(np.eye(size) / snr + sum(rows.T @ rows for rows in lent))
     precision = np.eye(size + 1) / (1 + snr)
@@ -108,12 +110,12 @@ def _posterior_root(measured: Floats, lent: list[Floats], snr: float, alike: flo
 
 
 def _in_turn(signal: Floats, groups: list[str], taken: Counter[str], progress: Progress) -> Ints:
-    """C is signal·signalᵀ, less uuᵀ for each sample that has been chosen."""
+    """Returns the order of choice. C is signal·signalᵀ, less uuᵀ for each sample that has been chosen."""
     variances, labels = np.square(signal).sum(axis=1), np.array(groups)
     weights = np.minimum(1, np.quantile(variances, priors.USUAL_DOUBT) / variances)
     totals = np.einsum("ij,ij->i", signal @ ((signal.T * weights) @ signal), signal)  # Σ_i w_i·C_ij²
     # Rows of one group share some of their noise, so each further one tells less.
-    noise = 1 + priors.SHARED_NOISE * np.array([taken[group] * bool(group) for group in groups], float)
+    noise = 1 + priors.SHARED_NOISE * np.array([taken[group] if group else 0 for group in groups], float)
     count = min(len(signal), _MOST_STEPS, _MOST_CELLS // signal.size)
     chosen, updates = np.zeros(count, int), np.zeros((count, len(signal)))
     for step in range(count):
@@ -125,5 +127,6 @@ def _in_turn(signal: Floats, groups: list[str], taken: Counter[str], progress: P
         through = signal @ ((weights * u) @ signal) - (past @ (weights * u)) @ past
         totals += u**2 * (weights @ u**2) - 2 * u * through
         variances -= u**2
-        noise += priors.SHARED_NOISE * (labels == groups[best]) * bool(groups[best])
+        if groups[best]:
+            noise[labels == groups[best]] += priors.SHARED_NOISE
     return chosen

@@ -16,33 +16,49 @@ def log_odds(probabilities: Floats) -> Floats:
 def calibration_slope(
     observed: Floats, scores: Floats, classes: bool, level: int, independent: float = 1.0
 ) -> Estimate | None:
-    """None where the scores do not vary, or part the classes fully. `independent` is the share of rows that count."""
+    """Returns None where the scores do not vary, or part the classes fully. A share `independent` of rows count."""
     if len(scores) < 3 or not (spread := scores.std()) > 1e-9 * np.abs(scores).max():
         return None
     events, others = scores[observed > 0], scores[observed == 0]
     if classes and not (events.min() < others.max() and others.min() < events.max()):
         return None
-    x, line = np.column_stack([np.ones(len(scores)), (scores - scores.mean()) / spread]), np.zeros(2)
-    for _ in range(_MOST_STEPS if classes else 2):
-        fitted = logistic(x @ line) if classes else x @ line
-        inverse = np.linalg.pinv(x.T * (fitted * (1 - fitted) if classes else 1) @ x)
-        line += inverse @ ((observed - fitted) @ x)
-    # For a number, errors may grow with it, so the variance is the sandwich (XᵀX)⁻¹Xᵀdiag(e²/(1 − h)²)X(XᵀX)⁻¹.
-    influence = x @ inverse[1] * (observed - fitted) / np.maximum(1 - np.vecdot(x @ inverse, x), 1e-3)
-    error = np.sqrt((inverse[1, 1] if classes else influence @ influence) / independent)
-    return Estimate(*((line[1] + error * normal_quantile(middle_and_ends(level))) / spread).tolist())
+    design = np.column_stack([np.ones(len(scores)), (scores - scores.mean()) / spread])
+    slope, variance = _logistic_slope(design, observed) if classes else _linear_slope(design, observed)
+    ends = slope + np.sqrt(variance / independent) * normal_quantile(middle_and_ends(level))
+    return Estimate(*(ends / spread).tolist())
+
+
+def _logistic_slope(design: Floats, observed: Floats) -> tuple[float, float]:
+    """Returns the slope by Newton's method, and its variance."""
+    line = np.zeros(2)
+    for _ in range(_MOST_STEPS):
+        fitted = logistic(design @ line)
+        inverse = np.linalg.pinv(design.T * (fitted * (1 - fitted)) @ design)
+        line += inverse @ ((observed - fitted) @ design)
+    return float(line[1]), float(inverse[1, 1])
+
+
+def _linear_slope(design: Floats, observed: Floats) -> tuple[float, float]:
+    """Returns the slope by least squares, and its variance."""
+    inverse = np.linalg.pinv(design.T @ design)
+    line = inverse @ (observed @ design)
+    # Errors may grow with the outcome, so the variance is the sandwich (XᵀX)⁻¹Xᵀdiag(e²/(1 − h)²)X(XᵀX)⁻¹.
+    leverages = np.vecdot(design @ inverse, design)
+    influence = design @ inverse[1] * (observed - design @ line) / np.maximum(1 - leverages, 1e-3)
+    return float(line[1]), float(influence @ influence)
 
 
 def held_out_slope(analysis: Analysis) -> Estimate | None:
-    """Leaving a sample out moves the mean against it, which would lower the slope, so that move is undone."""
+    """Returns the slope of the study's own held-out predictions."""
     held_out, target, classes = analysis.held_out, analysis.target, bool(analysis.measure.classes)
     if not held_out or analysis.no_signal:
         return None
     observed, units = held_out.observed, target.groups or target.used
-    scores = (
-        log_odds(held_out.predicted)
-        if classes
-        else held_out.predicted + (observed - observed.mean()) / (target.used - 1)
-    )
-    scores = scores if held_out.ranking is None else held_out.ranking
+    if held_out.ranking is not None:
+        scores = held_out.ranking
+    elif classes:
+        scores = log_odds(held_out.predicted)
+    else:
+        # Leaving a sample out moves the mean against it, which would lower the slope, so that move is undone.
+        scores = held_out.predicted + (observed - observed.mean()) / (target.used - 1)
     return calibration_slope(observed, scores, classes, analysis.level, (units / target.used) ** 0.5)

@@ -55,7 +55,7 @@ def criteria_of(samples: HeldOut, claim: Claim) -> list[Criterion]:
 
 
 def result_of(samples: HeldOut, claim: Claim) -> Result:
-    """A few samples can fail a model, but they cannot pass it."""
+    """Returns the overall result. A few samples can fail a model, but they cannot pass it."""
     criteria = criteria_of(samples, claim)
     if contradicts(samples, claim) or not all(criterion.passed for criterion in criteria):
         return Result.FAIL
@@ -72,7 +72,7 @@ def outliers(samples: HeldOut) -> Ints:
 
 
 def _against_claim(samples: HeldOut, claim: Claim) -> list[Criterion]:
-    """The limit is the value at which the interval of these samples would just meet that of the claim."""
+    """Returns the test whose limit is where these samples' interval would just meet that of the claim."""
     if not (found := measured(samples, claim)):
         return []
     if not (ranking := claim.measure.ranking):

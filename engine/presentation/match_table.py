@@ -18,12 +18,13 @@ def match_table(studies: Studies) -> list[tuple[Cell, ...]]:
             level = matching.found.get(column_key(feature.name)) if feature.name != feature.column_name else None
             found[feature.name if level else feature.column_name] = level or matching.found.get(feature.key)
         for name, match in found.items():
-            theirs = (matching.names[match.key], str(match.by), _alleles(match)) if match else ("", "no match", "")
-            rows.append((matching.file, name, *theirs))
+            in_source = (matching.names[match.key], str(match.by), _alleles(match)) if match else ("", "no match", "")
+            rows.append((matching.file, name, *in_source))
     return rows
 
 
 def _alleles(match: Match) -> str:
     if not match.usable:
         return f"left out: {match.strand}"
-    return ", ".join(["other strand"] * (match.strand is Strand.OTHER) + ["turned to your allele"] * match.turned)
+    changes = {"other strand": match.strand is Strand.OTHER, "turned to your allele": match.turned}
+    return ", ".join(change for change, was_made in changes.items() if was_made)

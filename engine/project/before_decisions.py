@@ -19,13 +19,18 @@ _GAP_NOTE = re.compile(r"In .+, (-?\d+) was read as a mark for a missing value, 
 
 
 def with_additions_marked(request: ImportRequest, names: list[str]) -> ImportRequest:
-    """Those versions listed by name the files that were added to the target."""
+    """Marks the files that were added to the target, which those versions listed by name."""
 
     def marked(inputs: tuple[Input, ...]) -> tuple[Input, ...]:
         # A namesake that came later was another study's file.
-        firsts = {next(source for source in inputs if source.name == name) for name in {s.name for s in inputs}}
+        firsts = {
+            next(source for source in inputs if source.name == name) for name in {source.name for source in inputs}
+        }
         target = request.target or ""
-        return tuple(replace(s, added_to=target) if s in firsts and s.name in names else s for s in inputs)
+        return tuple(
+            replace(source, added_to=target) if source in firsts and source.name in names else source
+            for source in inputs
+        )
 
     return request.with_each(marked)
 

@@ -70,14 +70,16 @@ class SavedAnswer:
 
 
 def write_project(project: Project, path: Path, progress: Progress = SILENT, cache: TableCache | None = None) -> None:
-    """With the import's `cache`, the files need not be read again."""
+    """Saves the project. With the import's `cache`, the files need not be read again."""
     further = project.answers[1:]
     manifest = {
         "data": project.request and SavedRequest.of(project.request, progress.part(0, 0.5), cache),
         "goal": project.goal,
         "scenario": project.scenario and scenario_file.to_dict(project.scenario),
         "results": project.analysis,
-        "more_results": [SavedAnswer(SavedRequest.without_inputs(one.request), one.analysis) for one in further],
+        "more_results": [
+            SavedAnswer(SavedRequest.without_inputs(answer.request), answer.analysis) for answer in further
+        ],
         "validations": project.validations,
         "options": project.options,
         "budget": project.budget,

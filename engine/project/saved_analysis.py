@@ -22,11 +22,13 @@ from engine.data.names import study_key
 
 def intact(analysis: Analysis) -> Analysis:
     forecast, errors, held_out = analysis.forecast, analysis.strategies, analysis.held_out
-    require(all(0 < each.low <= each.value <= each.high for each in (analysis.recommendation.rmse, *errors.values())))
+    require(
+        all(0 < error.low <= error.value <= error.high for error in (analysis.recommendation.rmse, *errors.values()))
+    )
     require(0 < analysis.measure.variance < math.inf and analysis.target.used >= 0)
     require(forecast.recommended.shape == forecast.alone.shape == (*forecast.floor.shape, *forecast.sizes.shape))
     require(forecast.variance.shape == forecast.floor.shape and forecast.sizes.size > 1 and forecast.floor.size)
-    require(all(np.all(each > 0) for each in (forecast.sizes, forecast.recommended, forecast.alone)))
+    require(all(np.all(values > 0) for values in (forecast.sizes, forecast.recommended, forecast.alone)))
     require(analysis.shaping.ways and all(way.preparation in RECIPES for way in analysis.shaping.ways))
     if not analysis.planned:
         require({Strategy.MEAN_ONLY, Strategy.TARGET_ONLY, analysis.recommendation.strategy} <= set(errors))
@@ -44,12 +46,15 @@ def is_intact(samples: HeldOut) -> bool:
 def fits_together(predictor: Predictor) -> bool:
     count, envelope = len(predictor.features), predictor.envelope
     terms = [term for member in predictor.members for term in member.terms]
-    for each in (envelope.preparation, *(term.preparation for term in terms)):
-        require(all(0 <= place < count for place in each.family))
-        require(Step.LOG not in each.recipe.steps or getattr(each.offsets, "shape", 0) == (len(each.family),))
+    for preparation in (envelope.preparation, *(term.preparation for term in terms)):
+        require(all(0 <= place < count for place in preparation.family))
         require(
-            Step.RANKS not in each.recipe.steps
-            or getattr(each.knots, "shape", 0) == (len(RANK_LEVELS), len(each.family))
+            Step.LOG not in preparation.recipe.steps
+            or getattr(preparation.offsets, "shape", 0) == (len(preparation.family),)
+        )
+        require(
+            Step.RANKS not in preparation.recipe.steps
+            or getattr(preparation.knots, "shape", 0) == (len(RANK_LEVELS), len(preparation.family))
         )
     require(all(member.on_covariates.shape == (len(predictor.covariates),) for member in predictor.members))
     require(
@@ -62,18 +67,25 @@ def fits_together(predictor: Predictor) -> bool:
             require(kernel.landmarks.shape[1:] == (count,) and kernel.reach.shape == (2, count))
             require(kernel.apply(kernel.centre[None]).shape == (1, len(term.coefficients)))
     require(predictor.linear.members and not predictor.members[0].curved)
-    return bool(terms) and all(each.shape == (count,) for each in by_feature)
+    return bool(terms) and all(values.shape == (count,) for values in by_feature)
 
 
 def with_rows_renamed(
     options: Options, analysis: Analysis | None, request: ImportRequest
 ) -> tuple[Options, Analysis | None]:
-    """0.2.0 named a sample with no id by its place among the sorted rows, as in "mine #12"."""
+    """Renames the samples with no id, which 0.2.0 named by their place among the sorted rows, as in "mine #12"."""
     drawn = analysis.pictures if analysis else None
-    named = [*options.left_out, *((each.study, name) for each in (drawn.scores if drawn else ()) for name in each.ids)]
+    named = [
+        *options.left_out,
+        *((scores.study, name) for scores in (drawn.scores if drawn else ()) for name in scores.ids),
+    ]
     if not any(name.startswith(f"{study} #") for study, name in named):
         return options, analysis
-    names = {f"{s.name} #{row + 1}": s.name_of(row) for s in load_studies(request).with_rows for row in range(s.size)}
+    names = {
+        f"{study.name} #{row + 1}": study.name_of(row)
+        for study in load_studies(request).with_rows
+        for row in range(study.size)
+    }
 
     def renamed(part: Any) -> Any:
         return part and replace(part, ids=tuple(names.get(name, name) for name in part.ids))
@@ -87,7 +99,7 @@ def with_rows_renamed(
 
 
 def with_times(analysis: Analysis) -> Analysis:
-    """Up to 0.3.0, a time's forecast was of its RMSE alone. It is tied here to the C that was measured."""
+    """Ties a time's forecast to the C that was measured. Up to 0.3.0, it was of the RMSE alone."""
     order, target = analysis.recommendation.concordance, analysis.target
     if analysis.measure.times or not (order and target.events):
         return analysis
@@ -96,7 +108,7 @@ def with_times(analysis: Analysis) -> Analysis:
 
 
 def with_one_warning(analysis: Analysis) -> Analysis:
-    """Before version 4, the debiased Lasso's warnings called its estimate impossible, and gave the cause apart."""
+    """Merges the debiased Lasso's warnings, which before version 4 gave the failure and its cause apart."""
     if not (old := analysis.debiased_lasso):
         return analysis
     correlated = any("uncorrelated" in warning for warning in old.warnings)
@@ -114,12 +126,14 @@ def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest)
         "measure": {"variance": old["outcome_variance"]},
         "shaping": {"kind": "measurements", "ways": [way], "offered": ["none"]},
         "target": size(old["target"]),
-        "sources": [each | {"study": size(each), "opposed": each["reversed"]} for each in old["sources"]],
-        "strategies": {each["name"]: each["rmse"] for each in old["strategies"]},
+        "sources": [source | {"study": size(source), "opposed": source["reversed"]} for source in old["sources"]],
+        "strategies": {strategy["name"]: strategy["rmse"] for strategy in old["strategies"]},
         "recommendation": advice | {"advised": advice["strategy"]},
         "pooling": None,
         "forecast": old["forecast"] | {"variance": old["forecast"]["floor"]},
-        "notes": [{"stage": "import" if n in old["import_notes"] else "checks", "text": n} for n in old["notes"]],
+        "notes": [
+            {"stage": "import" if note in old["import_notes"] else "checks", "text": note} for note in old["notes"]
+        ],
     }
     analysis = saved.read(old | moved, Analysis)
     require(not analysis.planned)
@@ -132,19 +146,20 @@ def from_version_1(saved: Manifest, old: dict[str, Any], request: ImportRequest)
 
 
 def _pooling(analysis: Analysis, worth: Estimate) -> Pooling:
-    """Version 1 said only whether it pooled, and how surely. Its two forecasts hold the gain."""
+    """Returns the verdict of version 1, which said only whether it pooled. Its two forecasts hold the gain."""
     forecast, advice = analysis.forecast, analysis.recommendation
     now = np.searchsorted(forecast.sizes, analysis.target.used)
     gains = 1 - np.sqrt(forecast.recommended[:, now] / forecast.alone[:, now])
     sure = advice.probability >= priors.LIKELY and not analysis.no_signal
-    verdict = Pool.TOO_EARLY if not sure else Pool.YES if advice.sources else Pool.NO
-    return Pooling(
-        verdict, float(np.mean(gains > 0)) if advice.sources else 1 - advice.probability, Estimate.of(gains), worth
-    )
+    if advice.sources:
+        verdict, probability = Pool.YES, float(np.mean(gains > 0))
+    else:
+        verdict, probability = Pool.NO, 1 - advice.probability
+    return Pooling(verdict if sure else Pool.TOO_EARLY, probability, Estimate.of(gains), worth)
 
 
 def _predictor(saved: Manifest, old: dict[str, Any], request: ImportRequest) -> Predictor:
-    """Version 1 knew only its features' names, so the rest comes from the project's tables."""
+    """Returns the model of version 1, which knew only its features' names. The rest comes from the tables."""
     studies, model = load_studies(request), old["model"]
     if absent := sorted(set(old["features"]) - set(studies.feature_names)):
         # Its release took some columns for numbers or genotypes that now have another kind.

@@ -102,35 +102,35 @@ class Plan:
 
     @property
     def chance(self) -> float:
-        """That some practical size reaches the goal."""
+        """The probability that some practical size reaches the goal."""
         return float(self.chances[-1])
 
 
 def sizes_reaching(sizes: Floats, curves: Floats, errors: Floats | float) -> Floats:
-    """For each falling curve, the size at which it reaches its error; infinite if it never does."""
+    """Returns the size at which each falling curve reaches its error, or infinity if it never does."""
     pairs = zip(np.log(np.broadcast_to(errors, len(curves))), np.log(curves), strict=True)
     return np.exp([np.interp(-level, -curve, np.log(sizes), right=np.inf) for level, curve in pairs])
 
 
 def errors_at(sizes: Floats, curves: Floats, wanted: Floats) -> Floats:
-    """[draw, wanted size], on straight lines between the logarithms."""
+    """Returns the errors by [draw, wanted size], on straight lines between the logarithms."""
     places = np.interp(np.log(wanted), np.log(sizes), np.arange(len(sizes)))
     below, logs = np.minimum(places.astype(int), len(sizes) - 2), np.log(curves)
     return np.exp(logs[:, below] + (places - below) * (logs[:, below + 1] - logs[:, below]))
 
 
 def errors_with(forecast: Forecast, size: float, *, alone: bool = False) -> Floats:
-    """Each draw's at one size."""
+    """Returns each draw's mean squared error at one size."""
     return errors_at(forecast.sizes, forecast.alone if alone else forecast.recommended, np.array([size]))[:, 0]
 
 
 def rmse_band(curves: Floats, level: int = LEVEL) -> Floats:
-    """Rows of median, low and high RMSE at each size."""
+    """Returns rows of median, low and high RMSE at each size."""
     return np.sqrt(np.quantile(curves, middle_and_ends(level), axis=0, method="inverted_cdf"))
 
 
 def error_band(analysis: Analysis, sizes: Floats) -> Floats:
-    """The recommended strategy's, as wide at today's size as today's interval, which also doubts the model."""
+    """Returns the band of the model in use. Today it is as wide as today's interval, which also doubts the model."""
     forecast, today = analysis.forecast, analysis.recommendation.rmse
     wanted = np.r_[analysis.target.used or forecast.sizes[0], sizes]
     band = rmse_band(errors_at(forecast.sizes, forecast.recommended, wanted), analysis.level)
@@ -138,7 +138,7 @@ def error_band(analysis: Analysis, sizes: Floats) -> Floats:
 
 
 def auc_band(analysis: Analysis, errors: Floats) -> Floats:
-    """Rows of median, low and high AUC or C, for errors indexed [draw, size]."""
+    """Returns rows of median, low and high AUC or C, for errors indexed [draw, size]."""
     measure = analysis.measure
     band = rmse_band(errors / analysis.forecast.variance[:, None] * measure.variance, analysis.level)
     return np.vectorize(measure.auc)(band)[[0, 2, 1]]
@@ -149,7 +149,7 @@ def auc_of(analysis: Analysis, errors: Floats) -> Estimate | None:
 
 
 def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
-    """The share by which the error falls from today's, at each size. Its range includes the luck of today's fit."""
+    """Returns the share by which the error falls from today's, with a range that includes the luck of today's fit."""
     forecast = analysis.forecast
     start = analysis.target.used or forecast.sizes[0]
     errors = errors_at(forecast.sizes, forecast.recommended, np.array([start, *sizes], float))
@@ -160,12 +160,15 @@ def falls(analysis: Analysis, sizes: list[float]) -> list[Estimate]:
     z = np.random.default_rng(analysis.seed).permutation(normal_quantile(even_quantiles(len(left))))
     lucky = left / (left + (1 - left) * np.exp(np.sqrt(variances) * z[:, None] - variances / 2))
     estimate = partial(Estimate.of, level=analysis.level)
-    both = zip(*(map(estimate, 1 - np.sqrt(each.T)) for each in (left, lucky)), strict=True)
-    return [Estimate(usual.value, min(own.low, usual.low), max(own.high, usual.high)) for usual, own in both]
+    found = []
+    for usual_shares, lucky_shares in zip(left.T, lucky.T, strict=True):
+        usual, with_luck = estimate(1 - np.sqrt(usual_shares)), estimate(1 - np.sqrt(lucky_shares))
+        found.append(Estimate(usual.value, min(with_luck.low, usual.low), max(with_luck.high, usual.high)))
+    return found
 
 
 def correlations(forecast: Forecast, errors: Floats) -> Floats:
-    """r = √R², for errors indexed [draw, size]."""
+    """Returns r = √R², for errors indexed [draw, size]."""
     return np.sqrt(np.maximum(1 - errors / forecast.variance[:, None], 0))
 
 
@@ -180,39 +183,30 @@ def losses_at(forecast: Forecast, sizes: Floats) -> Floats:
 
 
 def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = None) -> Plan:
-    forecast, measure, have, budget = analysis.forecast, analysis.measure, analysis.target.used, budget or Budget()
+    forecast, have, budget = analysis.forecast, analysis.target.used, budget or Budget()
     start, estimate = have or int(forecast.sizes[0]), partial(Estimate.of, level=analysis.level)
-    today, worthwhile = errors_with(forecast, start), _worthwhile(analysis, start, budget.price)
-    wanted = (
-        measure.squared_error_of(goal, today, forecast.variance) if goal else errors_with(forecast, worthwhile.value)
-    )
-    doubt = float(np.log(today / wanted).std()) if goal else 0.0
-    both = forecast.recommended, forecast.alone
-    reaching, alone = (_sizes_with_bad_luck(forecast.sizes, curves, wanted, doubt, start) for curves in both)
-    if goal and forecast.fixed_luck and goal.measure != "gain":
-        reaching, alone = (_sizes_as_saved(forecast, curves, wanted, goal, start) for curves in both)
+    worthwhile = _worthwhile(analysis, start, budget.price)
+    assured, advised = None, None
     if goal:
-        wanted = measure.squared_error_of(goal, [analysis.recommendation.rmse.value**2], [measure.variance])
-    enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
-    assured = _in_whole_groups(analysis, enough) if goal and math.isfinite(enough) and not analysis.no_signal else None
-    if goal:
-        needed, advised = estimate(reaching), assured and max(_rounded_up(analysis, assured), start)
+        reaching, alone = _sizes_for_goal(analysis, goal, start)
+        today, variance = [analysis.recommendation.rmse.value**2], [analysis.measure.variance]
+        wanted, needed = analysis.measure.squared_error_of(goal, today, variance), estimate(reaching)
+        enough = float(np.quantile(reaching, priors.ASSURANCE, method="inverted_cdf"))
+        if math.isfinite(enough) and not analysis.no_signal:
+            assured = _in_whole_groups(analysis, enough)
+            advised = max(_rounded_up(analysis, assured), start)
     else:
-        needed, advised = worthwhile, have + budget.affordable if budget.affordable else int(worthwhile.value)
+        wanted, needed = errors_with(forecast, worthwhile.value), worthwhile
+        reaching = _sizes_with_bad_luck(forecast.sizes, forecast.recommended, wanted, 0.0, start)
+        alone = _sizes_with_bad_luck(forecast.sizes, forecast.alone, wanted, 0.0, start)
+        advised = have + budget.affordable if budget.affordable else int(worthwhile.value)
 
-    def step(size: int) -> NextStep:
-        errors, chance = errors_with(forecast, size), float(np.mean(reaching <= size)) if goal else None
-        rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
-        (gain,) = falls(analysis, [size])
-        drawn, value = estimate(correlations(forecast, errors[:, None])), measure.r(rmse.value)
-        r = None if measure.classes else Estimate(value, min(drawn.low, value), max(drawn.high, value))
-        return NextStep(size, size - have, rmse, gain, chance, auc_of(analysis, errors), r)
-
-    best = estimate(np.sqrt(forecast.floor)), auc_of(analysis, forecast.floor)
     known = to_confirm(analysis)
     confirming = _rounded(analysis, known) if known > have else math.ceil(known)
-    if measure.ranking and not goal and advised == have:
+    if analysis.measure.ranking and not goal and advised == have:
         advised = max(confirming, have)  # An AUC or C that could be poor or good is no place to stop.
+    step = partial(_next_step, analysis, reaching if goal else None)
+    best_rmse, best_auc = estimate(np.sqrt(forecast.floor)), auc_of(analysis, forecast.floor)
     return Plan(
         goal=goal,
         budget=budget,
@@ -222,19 +216,45 @@ def plan(analysis: Analysis, goal: Goal | None = None, budget: Budget | None = N
         assured=assured,
         goal_rmse=math.sqrt(Estimate.of(wanted).value),
         chances=(reaching[:, None] <= forecast.sizes).mean(axis=0),
-        best_rmse=best[0],
+        best_rmse=best_rmse,
         advised=step(advised) if advised else None,
         steps=tuple(map(step, _step_sizes(analysis, start, [advised, confirming], budget.affordable))),
-        best_auc=best[1],
+        best_auc=best_auc,
         to_confirm=confirming or None,
         chosen=analysis.to_measure[: budget.affordable or (advised or have) - have],
-        riley_minimum=riley_minimum(analysis, *best),
+        riley_minimum=riley_minimum(analysis, best_rmse, best_auc),
     )
 
 
-def _sizes_with_bad_luck(sizes: Floats, curves: Floats, wanted: Floats, doubt: float, pilot: int) -> Floats:
-    """A pilot that can name a size at all has often been a lucky one, so the upper half of the draws aim lower.
+def _next_step(analysis: Analysis, reaching: Floats | None, size: int) -> NextStep:
+    """Returns what this size should give. `reaching` has the size at which each draw reaches any goal."""
+    errors = errors_with(analysis.forecast, size)
+    chance = None if reaching is None else float(np.mean(reaching <= size))
+    rmse = Estimate(*error_band(analysis, np.array([size]))[:, 0].tolist())
+    (gain,) = falls(analysis, [size])
+    correlation = None
+    if not analysis.measure.classes:
+        drawn = Estimate.of(correlations(analysis.forecast, errors[:, None]), analysis.level)
+        value = analysis.measure.r(rmse.value)
+        correlation = Estimate(value, min(drawn.low, value), max(drawn.high, value))
+    return NextStep(size, size - analysis.target.used, rmse, gain, chance, auc_of(analysis, errors), correlation)
 
+
+def _sizes_for_goal(analysis: Analysis, goal: Goal, start: int) -> list[Floats]:
+    """Returns the size at which each draw reaches the goal, with the sources and then without them."""
+    forecast = analysis.forecast
+    today, both = errors_with(forecast, start), (forecast.recommended, forecast.alone)
+    wanted = analysis.measure.squared_error_of(goal, today, forecast.variance)
+    if forecast.fixed_luck and goal.measure != "gain":
+        return [_sizes_as_saved(forecast, curves, wanted, goal, start) for curves in both]
+    doubt = float(np.log(today / wanted).std())
+    return [_sizes_with_bad_luck(forecast.sizes, curves, wanted, doubt, start) for curves in both]
+
+
+def _sizes_with_bad_luck(sizes: Floats, curves: Floats, wanted: Floats, doubt: float, pilot: int) -> Floats:
+    """Returns the size at which each draw reaches its goal, allowing for a pilot's luck.
+
+    A pilot that can name a size at all has often been a lucky one, so the upper half of the draws aim lower.
     From the assured size up, that is by one `doubt`: the standard deviation of the log distance to the goal.
     """
     plain = sizes_reaching(sizes, curves, wanted)
@@ -244,7 +264,7 @@ def _sizes_with_bad_luck(sizes: Floats, curves: Floats, wanted: Floats, doubt: f
 
 
 def _sizes_as_saved(forecast: Forecast, curves: Floats, wanted: Floats, goal: Goal, pilot: int) -> Floats:
-    """A project does not store its sizes, so one from 0.2.0 needs that release's rule to open to the same ones."""
+    """Returns the sizes by the rule of 0.2.0. A project does not store them, and must open to the same ones."""
     plain = sizes_reaching(forecast.sizes, curves, wanted)
     luck = np.clip((quantiles_of(plain) - 0.5) / 0.3, 0, 1)
     slope = float(np.median(np.log2(errors_with(forecast, pilot) / errors_with(forecast, 2 * pilot))))
@@ -259,18 +279,18 @@ def _worthwhile(analysis: Analysis, start: int, price: float) -> Estimate:
     sizes = start + np.r_[0, np.geomspace(1, most, 150)]
     losses = losses_at(forecast, sizes)
     costs = losses + sizes / (100 * price)
-    own = Estimate.of(sizes[costs.argmin(axis=1)], analysis.level)
+    by_draw = Estimate.of(sizes[costs.argmin(axis=1)], analysis.level)
     best = sizes[place := costs.mean(axis=0).argmin()]
     gain = losses[:, 0].mean() - losses[:, place].mean()
     # Until a signal shows, the data give no ground for collecting more.
     if analysis.no_signal or gain < priors.LEAST_STEP:
         best = start
-    ends = (best, min(own.low, best), max(own.high, best))
+    ends = (best, min(by_draw.low, best), max(by_draw.high, best))
     return Estimate(*(_rounded(analysis, size) if size > start else start for size in ends))
 
 
 def _rounded(analysis: Analysis, size: float) -> int:
-    """So that the number of further samples is a round one."""
+    """Returns the nearest size at which the number of further samples is a round one."""
     added = size - analysis.target.used
     digits = int(math.log10(max(added, 1)))
     unit = 10 ** (digits - 1) if digits > 1 else 5**digits
@@ -292,8 +312,10 @@ def _in_whole_groups(analysis: Analysis, size: float) -> int:
 
 def _step_sizes(analysis: Analysis, start: int, named: list[int | None], affordable: int | None) -> list[int]:
     have = analysis.target.used
-    own = {start, *(max(size, start) for size in [*named, affordable and have + affordable] if size)}
+    marked = {start, *(max(size, start) for size in [*named, affordable and have + affordable] if size)}
     usual = [
         _rounded(analysis, size) for size in (np.array([1.5, 2, 3, 5, 10]) * have if have else (20, 50, 100, 200, 500))
     ]
-    return sorted(own | {size for size in usual if all(abs(math.log(size / other)) > _DISTINCT_SIZES for other in own)})
+    return sorted(
+        marked | {size for size in usual if all(abs(math.log(size / other)) > _DISTINCT_SIZES for other in marked)}
+    )

@@ -71,7 +71,7 @@ def _room_for(tasks: Sequence[Task]) -> int:
 
 
 def _suited(options: Options, task: Task, tasks: Sequence[Task]) -> Options:
-    """An option for one kind of outcome passes over the others, as long as there is one of that kind."""
+    """Returns the options without those that are meant for another of the outcomes, which is of another kind."""
     if not task.studies.survival and any(other.studies.survival for other in tasks):
         options = replace(options, risk_at=None)
     if not _is_number(task) and any(map(_is_number, tasks)):

@@ -119,7 +119,11 @@ def split_budget(targets: Sequence[Sequence[Analysis]], total: int) -> list[int]
 def _expected_losses(analyses: Sequence[Analysis], added: Floats) -> Floats:
     """Returns a target's loss after each number of further samples, as the mean over its outcomes."""
     return np.mean(
-        [losses_at(one.forecast, np.maximum(one.target.used + added, 1)).mean(axis=0) for one in analyses], 0
+        [
+            losses_at(analysis.forecast, np.maximum(analysis.target.used + added, 1)).mean(axis=0)
+            for analysis in analyses
+        ],
+        0,
     )
 
 

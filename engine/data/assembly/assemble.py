@@ -33,12 +33,14 @@ def assemble(reading: Reading, tables: StudyTables, progress: Progress) -> Studi
     planned = not rows[0].size
     unmeasured, *rescanned = builder.unmeasured(rows, progress.part(0, 0))
     rows = [replace(rows[0], parts=rows[0].unmeasured) if planned else rows[0], *rows[1:]]
-    ends = np.cumsum([0, *(each.size for each in rows)]).tolist()
+    ends = np.cumsum([0, *(study.size for study in rows)]).tolist()
     target, *sources = (
-        builder.study(each, progress.part(ends[place] / ends[-1], ends[place + 1] / ends[-1]))
-        for place, each in enumerate(rows)
+        builder.study(study_rows, progress.part(ends[place] / ends[-1], ends[place + 1] / ends[-1]))
+        for place, study_rows in enumerate(rows)
     )
-    unmatched = sum(len(p.rows) for each in rows for p in each.parts if not builder.readers[p.dataset].shared)
+    unmatched = sum(
+        len(part.rows) for study in rows for part in study.parts if not builder.readers[part.dataset].shared
+    )
     if blank := ends[-1] - unmatched - sum(study.size for study in (target, *sources)):
         text = f"Set aside {counted(blank, 'row')} with no value for any feature."
         notes.append(Decision(DecisionKind.UNUSED_ROWS, text, count=blank))
@@ -49,7 +51,7 @@ def assemble(reading: Reading, tables: StudyTables, progress: Progress) -> Studi
         raise InputError(f"No study has both features and an outcome. {' '.join(map(text_of, unusable))}")
     studies = Studies(request.outcome or "", reading.features, target, tuple(sources))
     studies = replace(studies, unmeasured=unmeasured if unmeasured.size else None, rescanned=tuple(rescanned))
-    no_outcome = {each.name: sum(len(part.rows) for part in each.unmeasured) for each in rows}
+    no_outcome = {study.name: sum(len(part.rows) for part in study.unmeasured) for study in rows}
     studies, on_gaps = with_gaps_filled(replace(studies, covariates=reading.covariates), no_outcome, progress)
     if planned:
         studies = _with_no_target_rows(studies)
@@ -89,13 +91,16 @@ class _Builder:
             reading,
             offered,
             {dataset: FeatureReader(features, columns, below) for dataset, columns in offered.items()},
-            {each: Coder(covariates, [each.find(c.column_name) for c in covariates], below) for each in offered},
-            _labels({each: each.id_column(request.id) for each in offered}),
-            _labels({each: each.find(request.group) if request.group else None for each in offered}),
+            {
+                dataset: Coder(covariates, [dataset.find(column.column_name) for column in covariates], below)
+                for dataset in offered
+            },
+            _labels({dataset: dataset.id_column(request.id) for dataset in offered}),
+            _labels({dataset: dataset.find(request.group) if request.group else None for dataset in offered}),
         )
 
     def check_additions(self) -> None:
-        """A file that was added to a study must have most of its features, or its rows would be mostly gaps."""
+        """Refuses an added file that lacks most of the features, since its rows would be mostly gaps."""
         most = max(reader.shared for reader in self.readers.values())
         for dataset, reader in self.readers.items():
             if dataset.table.input.added_to and reader.shared < most / 2:
@@ -105,7 +110,7 @@ class _Builder:
                 )
 
     def matching_notes(self) -> Iterator[Finding]:
-        (first, own), *others = self.offered.items()
+        (first, wanted), *others = self.offered.items()
 
         def names(columns: dict[str, Column]) -> list[str]:
             return [columns[key].name for key in sorted(columns, key=natural_order)]
@@ -114,15 +119,15 @@ class _Builder:
             reader, file = self.readers[dataset], dataset.table.file
             if not reader.shared:
                 cause = (
-                    f"{described(first.table.file, names(own))}; {described(file, names(columns))}. Features are "
+                    f"{described(first.table.file, names(wanted))}; {described(file, names(columns))}. Features are "
                     "matched by name, sequence or m/z, and spectra where their wavelengths overlap."
                 )
-                if not any(self.readers[each].shared for each, _ in others):
+                if not any(self.readers[other].shared for other, _ in others):
                     raise InputError(f"The studies have no shared features: {cause}")
                 yield f"{file} shares no feature with your study: {cause}"
             elif reader.resampling:
-                yield f"Resampled the spectra of {file} onto {reader.shared:,} of your {len(own):,} wavelengths."
-            elif extra := names({k: c for k, c in columns.items() if k not in own and k not in first.own}):
+                yield f"Resampled the spectra of {file} onto {reader.shared:,} of your {len(wanted):,} wavelengths."
+            elif extra := names({key: columns[key] for key in columns.keys() - wanted.keys() - first.own.keys()}):
                 text = f"Left out {counted(len(extra), 'feature')} of {file} that your study lacks: {listed(extra)}."
                 yield Decision(DecisionKind.UNUSED_COLUMN, text, tuple(extra[:5]))
 
@@ -156,7 +161,7 @@ class _Builder:
         return kept
 
     def study(self, rows: StudyRows, progress: Progress) -> Study:
-        """With NaN for each gap, and without the rows that have nothing else."""
+        """Returns the study with NaN for each gap, and without the rows that have nothing else."""
         width = len(self.reading.features)
         matrix, marks, blank = np.empty((rows.size, width)), np.empty(rows.size), np.empty(rows.size, dtype=bool)
         weights, done = 2 + np.sin(np.arange(width)), 0
@@ -201,11 +206,11 @@ def _places(rows: StudyRows) -> tuple[str, ...]:
 
 
 def _labels(columns: dict[Dataset, Column | None]) -> _Labels:
-    """Each row's label, in one spelling for all the spellings that mean it."""
-    labels = {each: column.labels() if column else [""] * each.table.size for each, column in columns.items()}
+    """Returns each row's label, in one spelling for all the spellings that mean it."""
+    labels = {dataset: column.labels() if column else [""] * dataset.table.size for dataset, column in columns.items()}
     key_of = {label: id_key(label) for label in sorted(set().union(*labels.values()), reverse=True)}
     spelling = {key: label for label, key in key_of.items()}
-    return {dataset: [spelling[key_of[label]] for label in each] for dataset, each in labels.items()}
+    return {dataset: [spelling[key_of[label]] for label in column_labels] for dataset, column_labels in labels.items()}
 
 
 def _with_no_target_rows(studies: Studies) -> Studies:

@@ -22,10 +22,12 @@ _MOST_COLUMNS = 12
 def with_gaps_filled(
     studies: Studies, no_outcome: Mapping[str, int], progress: Progress
 ) -> tuple[Studies, list[Finding]]:
-    """`no_outcome` counts each study's rows that have none."""
+    """Fills each gap with its study's mean. `no_outcome` counts each study's rows that have none."""
     every = studies.with_rows
     features = [_fill_gaps(study.features, progress) for study in every]
-    covariates = [np.zeros(0) if s.covariates is None else _fill_gaps(s.covariates, progress) for s in every]
+    covariates = [
+        np.zeros(0) if study.covariates is None else _fill_gaps(study.covariates, progress) for study in every
+    ]
     gaps = _counted(every, studies.features + studies.covariates, np.hstack([features, covariates]), no_outcome)
     on_covariates = list(_fill_covariates(every, studies.covariates, covariates))
     studies, on_features = _with_absent_features(studies, features)
@@ -33,21 +35,23 @@ def with_gaps_filled(
 
 
 def _counted(every: Sequence[Study], features: Sequence[Feature], gaps: Floats, no_outcome: Mapping[str, int]) -> Gaps:
-    """The features of one column share their gaps, so the first stands for it."""
+    """Returns the gaps by study and by column. The features of one column share theirs, so the first stands for it."""
     firsts = list({feature.column_name: place for place, feature in reversed(list(enumerate(features)))}.values())[::-1]
     sizes, gaps = np.array([study.size for study in every])[:, None], gaps[:, firsts].astype(int)
     lacking = (gaps == sizes) & (sizes > 0)
-    filled = gaps * ~lacking
-    studies = (
-        StudyGaps(
-            s.name, no_outcome[s.name], int(own.sum()), own.sum() / max(s.size * (~none).sum(), 1), int(none.sum())
-        )
-        for s, own, none in zip(every, filled, lacking, strict=True)
-    )
+    filled = np.where(lacking, 0, gaps)
+    studies = []
+    for study, counts, lacks in zip(every, filled, lacking, strict=True):
+        share = counts.sum() / max(study.size * (~lacks).sum(), 1)
+        studies.append(StudyGaps(study.name, no_outcome[study.name], int(counts.sum()), share, int(lacks.sum())))
     holed = np.argsort(-filled.sum(axis=0), kind="stable")[: np.count_nonzero(filled.sum(axis=0))]
-    worst = [(features[firsts[j]], filled[:, j].tolist()) for j in holed[:_MOST_COLUMNS]]
-    columns = (ColumnGaps(f.column_name, own, sum(rest), f.coding.kind is Kind.CATEGORY) for f, (own, *rest) in worst)
-    return Gaps(tuple(studies), tuple(columns), len(holed) - len(worst))
+    columns = []
+    for place in holed[:_MOST_COLUMNS]:
+        feature, (in_target, *in_sources) = features[firsts[place]], filled[:, place].tolist()
+        columns.append(
+            ColumnGaps(feature.column_name, in_target, sum(in_sources), feature.coding.kind is Kind.CATEGORY)
+        )
+    return Gaps(tuple(studies), tuple(columns), len(holed) - len(columns))
 
 
 def _with_absent_features(studies: Studies, gaps: Sequence[Floats]) -> tuple[Studies, list[Finding]]:
@@ -88,13 +92,15 @@ def _columns(studies: Studies, flags: Flags) -> list[str]:
 
 
 def _fill_covariates(every: Sequence[Study], covariates: Sequence[Feature], counts: Sequence[Floats]) -> Iterator[str]:
-    """A study that has no value for a covariate takes the mean of the first one with rows."""
+    """Gives a study that lacks a covariate the mean of the first one with rows, and yields the notes."""
     filled, means = 0, None
     for study, gaps in zip(every, counts, strict=True):
         if study.covariates is None or not study.size:
             continue
         filled += int(gaps[gaps < study.size].sum())
-        if empty := list(dict.fromkeys(each.column_name for each in compress(covariates, gaps == study.size))):
+        if empty := list(
+            dict.fromkeys(covariate.column_name for covariate in compress(covariates, gaps == study.size))
+        ):
             if means is None:
                 raise InputError(f"{quoted(study.name)} has no values for the covariate {quoted(empty[0])}.")
             study.covariates[:, gaps == study.size] = means[gaps == study.size]

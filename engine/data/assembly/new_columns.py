@@ -18,17 +18,18 @@ _NEVER_UNSEEN, _MOST_INDEPENDENT = 1e-6, 10
 
 
 def feature_columns(found: Profile, reading: Reading) -> tuple[list[Column | None], list[Finding]]:
-    """None for a marker that cannot be settled, and for a peak, a sequence or a taxon that this run did not find."""
+    """Returns each feature's column, or None for an unsettled marker and for what this run did not find."""
     features, request, file = reading.columns, reading.request, found.table.file
-    columns, matching = matched(own := feature_identities(features), found.columns, request.marks)
+    identities = feature_identities(features)
+    columns, matching = matched(identities, found.columns, request.marks)
     _check_units(matching)
     # Nobody asked for a site to be adjusted for, so new samples need not give it.
     optional = {covariate.column_name for covariate in reading.covariates}.difference(request.covariates)
-    strands = {key: each.strand for key, each in matching.found.items()}
-    by_run = 2 * sum(each.by in (By.SEQUENCE, By.PEAK) for each in matching.found.values()) > len(matching.found)
+    strands = {key: match.strand for key, match in matching.found.items()}
+    by_run = 2 * sum(match.by in (By.SEQUENCE, By.PEAK) for match in matching.found.values()) > len(matching.found)
     chosen, absent = [], []
     for feature in features:
-        column, identity = columns.get(feature.key), own[feature.key]
+        column, identity = columns.get(feature.key), identities[feature.key]
         if not (column or identity.sequence or identity.mz or strands.get(feature.key) is Strand.UNSETTLED):
             # Calls of other alleles are named when they are coded.
             column = found.find(feature.column_name)
@@ -37,11 +38,11 @@ def feature_columns(found: Profile, reading: Reading) -> tuple[list[Column | Non
             absent.append(feature)
         chosen.append(column.sole() if column else None)
     plain = all(
-        each.by is By.NAME and each.strand is Strand.SAME and each.link == SAME for each in matching.found.values()
+        match.by is By.NAME and match.strand is Strand.SAME and match.link == SAME for match in matching.found.values()
     )
     findings: list[Finding] = [] if plain else list(matching.notes())
     if names := list(dict.fromkeys(feature.column_name for feature in absent)):
-        remark = remark_on_dates([*names, *(column.name for key, column in columns.items() if key not in own)])
+        remark = remark_on_dates([*names, *(column.name for key, column in columns.items() if key not in identities)])
         counts = [column for column, feature in zip(chosen, features, strict=True) if column and feature.zeros]
         if remark or not _are_unseen(absent, counts, found, len(matching.found)):
             raise InputError(
@@ -55,16 +56,16 @@ def feature_columns(found: Profile, reading: Reading) -> tuple[list[Column | Non
 
 
 def _check_units(matching: Matching) -> None:
-    for each in matching.found.values():
-        if not each.conversion:
+    for match in matching.found.values():
+        if not match.conversion:
             raise InputError(
-                f"{matching.file} has {quoted(matching.names[each.key])} in {each.units[0]}, which Poolwise cannot "
-                f"convert to the studies' {each.units[1]}. Convert it, and state that unit."
+                f"{matching.file} has {quoted(matching.names[match.key])} in {match.units[0]}, which Poolwise cannot "
+                f"convert to the studies' {match.units[1]}. Convert it, and state that unit."
             )
 
 
 def _are_unseen(absent: list[Feature], counts: list[Column], found: Profile, matches: int) -> bool:
-    """Whether the file names its taxa as the studies do, lists none that is all 0, and lacks only rare ones."""
+    """Returns whether the file names its taxa as the studies do, lists none that is all 0, and lacks only rare ones."""
     rows = min(found.table.size, _MOST_INDEPENDENT)
     if any(feature.zeros**rows < _NEVER_UNSEEN for feature in absent):
         return False

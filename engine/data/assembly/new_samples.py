@@ -87,7 +87,10 @@ def load_new_samples(path: Path | Input | NewFile, reading: Reading, progress: P
             progress.report(0.8 + 0.2 * stretch.start / len(matrix), "Coding the new samples")
             matrix[stretch] = coder.rows(np.arange(stretch.start, stretch.stop))
         # A run lists only the sequences and the taxa that it found.
-        unlisted = [not c and bool(f.identity.sequence or f.zeros) for f, c in zip(features, columns, strict=True)]
+        unlisted = [
+            not column and bool(feature.identity.sequence or feature.zeros)
+            for feature, column in zip(features, columns, strict=True)
+        ]
         matrix[:, unlisted] = 0
     except MemoryError:
         raise InputError(f"There is not enough memory for {source.name}. Predict fewer samples at a time.") from None
@@ -132,7 +135,7 @@ def _unseen_levels(features: Sequence[Feature], columns: list[Column | None], si
 
 
 def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, classes: Classes | None) -> NewSamples:
-    """Only the rows that the studies would have kept have one."""
+    """Returns the samples with any outcomes. Only the rows that the studies would have kept have one."""
     column, status = (found.find(name) if name else None for name in (request.outcome, request.status))
     if not column or (request.status and not status):
         return new
@@ -146,8 +149,9 @@ def _with_outcome(new: NewSamples, found: Profile, request: ImportRequest, class
         classes = against_the_rest(request.positive or "")
     values = np.full((found.table.size, len(columns)), np.nan)
     values[rows] = later_outcomes(columns, chosen.values(), request, classes)
-    known = np.isfinite(values[:, 0]).any()
-    return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if status else None) if known else new
+    if np.isnan(values[:, 0]).all():
+        return new
+    return replace(new, outcome=values[:, 0], events=values[:, 1] > 0 if status else None)
 
 
 def _of_the_target(found: Profile, request: ImportRequest) -> list[str]:
@@ -182,7 +186,7 @@ def _profile(file: NewFile, keys: set[str], request: ImportRequest, progress: Pr
 
 
 def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
-    """Where so few rows leave the reading in doubt, the studies' files settle it."""
+    """Reads the table. Where so few rows leave the reading in doubt, the studies' files settle it."""
     first = request.files[0] if request.files else source
     model, source = first.options, in_signal_of(first, source)
     while True:
@@ -201,4 +205,6 @@ def _read(source: Input, request: ImportRequest, progress: Progress) -> Table:
 
 def _id_column(found: Profile, request: ImportRequest) -> Column | None:
     named = found.find(request.id) if request.id else None
-    return named or next((c for c in id_candidates(found.columns, None) if c.kind is Kind.ID or not c.named), None)
+    return named or next(
+        (column for column in id_candidates(found.columns, None) if column.kind is Kind.ID or not column.named), None
+    )

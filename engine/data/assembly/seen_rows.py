@@ -18,7 +18,7 @@ _MOSTLY = 0.9
 
 
 def with_seen_rows(new: NewSamples, columns: Sequence[Feature], studies: Studies) -> NewSamples:
-    """`columns` are those of the new samples, which an old project has in an order of its own."""
+    """Marks the samples that the studies hold. An old project has its `columns` in an order of its own."""
     if new.outcome is None:
         return new
     places = {column.name: place for place, column in enumerate(columns)}
@@ -33,7 +33,7 @@ def as_filed(study: Study) -> Study:
 
 
 def _by_id(new: NewSamples, study: Study) -> Flags:
-    """A sample that was measured again. Ids count only if their outcomes agree, since every lab has an S001."""
+    """Returns which were measured again. Ids count only if their outcomes agree, since every lab has an S001."""
     assert new.outcome is not None
     known = {id_key(name): value for name, value in zip(study.ids or (), study.outcome.tolist(), strict=False) if name}
     earlier = np.array([known.get(id_key(name), np.nan) for name in new.ids or [""] * len(new.outcome)])

@@ -24,7 +24,7 @@ EACH_TARGET = "\teach target"
 
 
 def with_role(request: ImportRequest, key: str, name: str) -> ImportRequest:
-    """A column that takes a role gives up the one it had. Given a role of several columns again, it gives that up."""
+    """Gives a name a role, in place of any other. Given a role of several names again, it gives that role up."""
     role = ROLES[key]
     if role is POSITIVE:
         return _with_event(request, name)
@@ -78,7 +78,7 @@ def _with_dependants_reopened(before: ImportRequest, after: ImportRequest) -> Im
 
 
 def classes_choice(outcome: str, event: str, other: str) -> str:
-    """The name to give the role of the event, to set one of several classes against another or against the rest."""
+    """Returns the name to give the role of the event, to set one of several classes against another or the rest."""
     return "\t".join(filter(None, [outcome, event, other]))
 
 
@@ -93,7 +93,7 @@ def with_kind(request: ImportRequest, names: Iterable[str], kind: str) -> Import
 
 
 def _looking_again(request: ImportRequest) -> ImportRequest:
-    """Where no study or id column was found, the changed files may have one. Their cells are judged anew too."""
+    """Reopens what changed files may settle otherwise: an absent study or id column, and the precedent."""
     lone = not request.study and len(request.files) == 1
     target = None if lone else request.target
     return replace(request, study=request.study or None, id=request.id or None, target=target, precedent=None)
@@ -161,7 +161,7 @@ def with_every_worksheet(request: ImportRequest, source: Input, names: Sequence[
 
 
 def as_kind(request: ImportRequest, source: Input, kind: str) -> ImportRequest:
-    """`kind` is the request's field for it: "files", "samples" or "models"."""
+    """Moves the input to another of the request's lists: "files", "samples" or "models"."""
     rest = _looking_again(replacing(request, source))
     change: dict[str, Any] = {kind: (*getattr(rest, kind), source)}
     return replace(rest, **change)

@@ -105,12 +105,12 @@ class ImportRequest:
 
     @property
     def below_limit_in_force(self) -> str | None:
-        """Whoever names a word for a low value means <LOD as one too."""
+        """How <LOD is read. Whoever names a word for a low value means it as one too."""
         return self.below_limit or (LOW if self.lows else None)
 
     @property
     def gap_codes(self) -> GapCodes:
-        """Those of the precedent, less the numbers that the user calls real."""
+        """The codes of the precedent, less the numbers that the user calls real."""
         return self.precedent.gap_codes.without(self.reals) if self.precedent else GapCodes()
 
     @property
@@ -135,6 +135,9 @@ class ImportRequest:
         return replace(self, files=files, samples=samples, summaries=summaries, models=models)
 
     def held(self) -> Self:
-        """With every input's bytes in memory, so that what is analysed, saved and checksummed is one and the same."""
-        contents = {origin: each.read_bytes() for origin, each in {i.origin: i for i in self.inputs}.items()}
-        return self.with_each(lambda inputs: tuple(replace(each, origin=contents[each.origin]) for each in inputs))
+        """Returns the request with its inputs in memory, so that the same bytes are analysed, saved and checksummed."""
+        distinct = {source.origin: source for source in self.inputs}
+        contents = {origin: source.read_bytes() for origin, source in distinct.items()}
+        return self.with_each(
+            lambda inputs: tuple(replace(source, origin=contents[source.origin]) for source in inputs)
+        )

@@ -38,7 +38,7 @@ def _uses(columns: Sequence[Column], spared: tuple[str, ...] = ()) -> Counter[st
 
 
 def class_counts(columns: Sequence[Column], most: int = 2) -> Counter[str]:
-    """How often each value occurs, under its commonest spelling. Empty for numbers with more than `most` values."""
+    """Counts each value under its commonest spelling, or none for numbers with more than `most` values."""
     if all(map(holds_numbers, columns)):
         numbers = np.concatenate([column.numbers() for column in columns])
         values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)

@@ -41,7 +41,7 @@ class Selection:
 def choose_features(
     datasets: list[Dataset], request: ImportRequest, apart: Mapping[str, Apart], sites: list[Column]
 ) -> Selection:
-    """`datasets` starts with the target's, of whose columns some are set `apart` and some are `sites` to adjust for."""
+    """Chooses among the columns of the first dataset, the target's. Some are set `apart`, and `sites` adjusted for."""
     first = datasets[0]
     _require_columns(datasets, request)
     # A marker with one allele in one file is known for a marker by the others.
@@ -50,23 +50,26 @@ def choose_features(
     offered = {dataset: _offered(dataset, adjusted, markers) for dataset in datasets}
     findings = [finding for dataset in datasets for finding in _unused(dataset, adjusted, offered[dataset])]
     unused = {column: apart[key] for key, column in offered[first].items() if key in apart}
-    own = offered[first] = {key: column for key, column in offered[first].items() if key not in apart}
+    in_target = offered[first] = {key: column for key, column in offered[first].items() if key not in apart}
     for dataset in datasets:
         if not offered[dataset]:
             raise InputError(
                 f"{dataset.table.file} has no features: apart from the outcome, no column that can be used holds "
                 "numbers, categories or genotypes."
             )
-    matchings, identities = [], {key: _own_identity(column) for key, column in own.items()} if datasets[1:] else {}
+    matchings, identities = (
+        [],
+        {key: _own_identity(column) for key, column in in_target.items()} if datasets[1:] else {},
+    )
     for dataset in datasets[1:]:
-        lent = {key: column for key, column in offered[dataset].items() if _can_lend(column, own.get(key))}
-        offered[dataset], matching = matched(identities, lent, request.marks, own)
-        if matching.found and not any(each.conversion for each in matching.found.values()):
+        lent = {key: column for key, column in offered[dataset].items() if _can_lend(column, in_target.get(key))}
+        offered[dataset], matching = matched(identities, lent, request.marks, in_target)
+        if matching.found and not any(match.conversion for match in matching.found.values()):
             raise InputError(f"{dataset.table.file} has its features in other units. {text_of(next(matching.notes()))}")
         matchings.append(matching)
         findings += matching.notes()
     features, below_limit = [], request.below_limit_in_force
-    for key in sorted(own, key=natural_order):
+    for key in sorted(in_target, key=natural_order):
         columns = [table[key] for table in offered.values() if key in table]
         features += (found := features_of(columns, below_limit, numbers_only=request.numbers_only))
         if found and any(column.words for column in columns):
@@ -74,11 +77,15 @@ def choose_features(
     zeros = shares_of_zeros(
         [[table[key] for key in first.profile.family if key in table] for table in offered.values()]
     )
-    features = [replace(f, zeros=zeros[f.key]) if zeros.get(f.key) else f for f in features]
+    features = [
+        replace(feature, zeros=zeros[feature.key]) if zeros.get(feature.key) else feature for feature in features
+    ]
     for kind, how in ((Kind.GENOTYPE, "0, 1 or 2 copies of an allele"), (Kind.CATEGORY, "0 or 1 for each level")):
         if coded := len({feature.key for feature in features if feature.coding.kind is kind}):
             findings.append(f"Coded the {kind.value} in {counted(coded, 'column')} as {how}.")
-    covariates = dict.fromkeys(each for name in adjusted.covariates for each in _covariates(datasets, name, request))
+    covariates = dict.fromkeys(
+        covariate for name in adjusted.covariates for covariate in _covariates(datasets, name, request)
+    )
     # The empty members of a family can be thousands, and are nobody's to decide on one by one.
     named = {column.name: unused[column] for column in first.outside_family(unused)}
     findings += (apart_decision(name, reason) for name, reason in named.items())
@@ -90,7 +97,7 @@ def choose_features(
             else (Undo("--numbers-only"),)
         )
         findings.append(Decision(DecisionKind.UNUSED_COLUMN, text, tuple(members[:_MOST_NAMED]), 0, undo))
-    mixed = not (first.profile.family or are_alike([*own.values()]))
+    mixed = not (first.profile.family or are_alike([*in_target.values()]))
     return Selection(features, list(covariates), named, offered, matchings, mixed, findings)
 
 
@@ -103,7 +110,7 @@ def _require_columns(datasets: list[Dataset], request: ImportRequest) -> None:
     for name in (name for role in COLUMN_ROLES if role.many for name in role.names(request)):
         column = next(filter(None, (dataset.find(name) for dataset in datasets)), None)
         if not column or (column.kind is Kind.WITHHELD and name not in request.ignore):
-            next((each for each in datasets if each.find(name)), datasets[0]).require(name, None)
+            next((dataset for dataset in datasets if dataset.find(name)), datasets[0]).require(name, None)
     if len({len(dataset.own) for dataset in datasets if not dataset.table.headed}) > 1:
         raise InputError(
             "The files have no column names and different numbers of columns, so their features cannot be matched."
@@ -112,7 +119,12 @@ def _require_columns(datasets: list[Dataset], request: ImportRequest) -> None:
 
 def _keys(dataset: Dataset, request: ImportRequest, *roles: Role) -> set[str]:
     names = (name for role in roles for name in role.names(request))
-    return {c.key for name in names for each in (dataset.own, dataset.described) if (c := find_column(each, name))}
+    return {
+        column.key
+        for name in names
+        for columns in (dataset.own, dataset.described)
+        if (column := find_column(columns, name))
+    }
 
 
 def _free(dataset: Dataset, request: ImportRequest) -> Iterator[Column]:
@@ -124,9 +136,10 @@ def _free(dataset: Dataset, request: ImportRequest) -> Iterator[Column]:
 def _offered(dataset: Dataset, request: ImportRequest, markers: set[str]) -> dict[str, Column]:
     asked = _keys(dataset, request, FEATURE)
     return {
-        c.key: c
-        for c in _free(dataset, request)
-        if c.key in asked or (c.key in dataset.own and (c.is_measurement or c.is_label or c.key in markers))
+        column.key: column
+        for column in _free(dataset, request)
+        if column.key in asked
+        or (column.key in dataset.own and (column.is_measurement or column.is_label or column.key in markers))
     }
 
 
@@ -134,13 +147,13 @@ def _own_identity(column: Column) -> Identity:
     return column.identity if column.is_label and not column.identity.counted else column_identity(column)
 
 
-def _can_lend(column: Column, own: Column | None) -> bool:
-    """Words cannot stand for the target's numbers."""
-    if not own:
+def _can_lend(column: Column, in_target: Column | None) -> bool:
+    """Returns whether a source's column can serve. Words cannot stand for the target's numbers."""
+    if not in_target:
         return not (column.repeated or column.is_label)
-    if column.kind is Kind.CATEGORY and own.kind in (Kind.NUMBER, Kind.BANDS, Kind.PAIRS):
+    if column.kind is Kind.CATEGORY and in_target.kind in (Kind.NUMBER, Kind.BANDS, Kind.PAIRS):
         return False
-    return not (column.repeated or own.repeated)
+    return not (column.repeated or in_target.repeated)
 
 
 def _coding_findings(columns: list[Column], features: list[Feature]) -> Iterator[Finding]:
@@ -164,7 +177,9 @@ def _coding_findings(columns: list[Column], features: list[Feature]) -> Iterator
             rare = spelt_levels(columns, coding.merged)
             text = f"Merged the rare levels of {quoted(name)} into one: {listed(rare, 10)}."
             yield Decision(DecisionKind.CODING, text, (name,))
-        unlike = (c for c in columns[1:] if c.kind is not Kind.EMPTY and not share_a_level(c, columns[0]))
+        unlike = (
+            column for column in columns[1:] if column.kind is not Kind.EMPTY and not share_a_level(column, columns[0])
+        )
         if files := [column.table.file for column in unlike]:
             yield f"{quoted(name)} has none of your levels in {listed(files)}. If they mean the same, spell them alike."
 

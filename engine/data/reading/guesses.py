@@ -84,12 +84,16 @@ def with_roles(
             datasets = [with_events_merged(dataset, request) for dataset in datasets]
         trace.request, trace.datasets = request, datasets
     for role in _EXCLUSIVE:
-        if spelt := [next((c.name for d in datasets if (c := d.find(name))), name) for name in role.names(request)]:
+        if spelt := [_as_spelt(name, datasets) for name in role.names(request)]:
             request = role.given(request, spelt if role.many else spelt[0])
     further = tuple(name for name in request.more_outcomes if name != request.outcome)
     trace.request = request = replace(request, more_outcomes=further)
     _check_roles(datasets, request)
     return request, datasets, findings
+
+
+def _as_spelt(name: str, datasets: list[Dataset]) -> str:
+    return next((column.name for dataset in datasets if (column := dataset.find(name))), name)
 
 
 def _check_has_outcome(datasets: list[Dataset], name: str | None) -> None:
@@ -111,11 +115,13 @@ def _check_roles(datasets: list[Dataset], request: ImportRequest) -> None:
 
 
 def columns_without_role(datasets: list[Dataset], request: ImportRequest) -> list[Column]:
-    """The columns that every file has and that have no role yet."""
+    """Returns the columns that every file has and that have no role yet."""
     first = datasets[0]
     taken = {first.find(name) for role in COLUMN_ROLES for name in role.names(request)}
     others = [dataset.columns for dataset in datasets[1:]]
-    return [c for key, c in first.columns.items() if c not in taken and all(key in other for other in others)]
+    return [
+        column for key, column in first.columns.items() if column not in taken and all(key in other for other in others)
+    ]
 
 
 def loose_without_role(dataset: Dataset, request: ImportRequest) -> list[Column]:
@@ -124,54 +130,73 @@ def loose_without_role(dataset: Dataset, request: ImportRequest) -> list[Column]
 
 
 def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
+    """Returns the outcome where its name or its standing apart shows it, and otherwise asks with the likeliest."""
     free = columns_without_role(datasets, request)
     if datasets[1:] and not any(vocabulary.OUTCOME.fits(column.name) for column in free):
         # The first file's samples may have no outcome yet.
-        free += [
-            column for column in columns_without_role(datasets[1:], request) if vocabulary.OUTCOME.fits(column.name)
-        ]
-    numeric, classes = [c for c in free if c.kind is Kind.NUMBER], two_valued(free, datasets)
-    scans = wavelengths_among(numeric)
+        in_sources = columns_without_role(datasets[1:], request)
+        free += [column for column in in_sources if vocabulary.OUTCOME.fits(column.name)]
+    numeric = [column for column in free if column.kind is Kind.NUMBER]
+    scans, classes = wavelengths_among(numeric), two_valued(free, datasets)
     numeric = [column for column in numeric if column not in scans]
-    named = [c for c in free if c.kind is Kind.CATEGORY and c not in classes and c.key in ("outcome", "y")]
-    if not (numeric or classes):
-        if named:
-            return named[0].name
-        files = listed([dataset.table.file for dataset in datasets])
-        if all(map(holds_scans_alone, datasets)):
-            raise _only_features(datasets)
-        if scans:
-            raise NeedsChoice(f"Apart from their spectra, {files} share no column of numbers.", Setting.OUTCOME)
-        shared = " that all of them have" if len(datasets) > 1 else ""
-        raise NeedsChoice(
-            f"There is no column of numbers in {files}{shared}, so none can be the outcome.", Setting.SEPARATOR
-        )
+    # Such a column may have more than two classes, or studies that code two of them differently.
+    words = (column for column in free if column.kind is Kind.CATEGORY and column not in classes)
+    named = next((column.name for column in words if column.key in ("outcome", "y")), None)
+    if not (numeric or classes or named):
+        raise _no_candidate(datasets, has_scans=bool(scans))
     wanted = study_key(request.target or "")
-    classes = {c: labels for c, labels in classes.items() if wanted not in map(study_key, labels)}
+    classes = {column: labels for column, labels in classes.items() if wanted not in map(study_key, labels)}
     by_key = {column.key: column for column in (*numeric, *classes)}
     for key in vocabulary.OUTCOME_WORDS:
         # A y beside an x is a position, and some programs write a phenotype even when they have none.
         if key in by_key and not (key == "y" and "x" in by_key) and _varies(key, datasets):
             return by_key[key].name
-    described = datasets[0].described
-    conditions = [c for c in classes if vocabulary.CLASS.fits(c.name) or any(map(_names_condition, classes[c]))]
-    apart = [c for c in numeric if c.key in described] or outside_stems(datasets[0].outside_family(numeric))
-    loose = datasets[0].outside_family(free)
-    times = [column for column in apart if vocabulary.DURATION.fits(column.name) and statuses_of(column, loose)[0]]
-    apart = times or conditions + [c for c in apart if _study_rank(c) is None and not vocabulary.HOLDER.fits(c.name)]
-    apart = apart or [c for c in classes if not vocabulary.STUDY.fits(c.name) and not vocabulary.SEX.fits(c.name)]
+    apart = _standing_apart(datasets[0], free, numeric, classes)
     if len(apart) == 1 and not is_numeric_name(apart[0].key):
         return apart[0].name
-    # Its studies may code two classes differently.
     if named:
-        return named[0].name
+        return named
     likely = apart or numeric or list(classes)
     if not likely or (not (apart or classes) and all(map(holds_scans_alone, datasets))):
         raise _only_features(datasets)
-    last = numeric[-1] if numeric and not described else None
+    last = numeric[-1] if numeric and not datasets[0].described else None
     suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
     cause = f"It is not evident which column is the outcome: it could be {_either(likely)}."
     raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def _standing_apart(
+    dataset: Dataset, free: list[Column], numeric: list[Column], classes: dict[Column, list[str]]
+) -> list[Column]:
+    """Returns the columns that are unlike features: times to an event, or else conditions and lone measurements."""
+    described = [column for column in numeric if column.key in dataset.described]
+    lone, loose = described or outside_stems(dataset.outside_family(numeric)), dataset.outside_family(free)
+    if times := [column for column in lone if vocabulary.DURATION.fits(column.name) and statuses_of(column, loose)[0]]:
+        return times
+    conditions = [
+        column
+        for column, labels in classes.items()
+        if vocabulary.CLASS.fits(column.name) or any(map(_names_condition, labels))
+    ]
+    measurements = [
+        column for column in lone if _study_rank(column) is None and not vocabulary.HOLDER.fits(column.name)
+    ]
+    if conditions or measurements:
+        return conditions + measurements
+    return [
+        column for column in classes if not (vocabulary.STUDY.fits(column.name) or vocabulary.SEX.fits(column.name))
+    ]
+
+
+def _no_candidate(datasets: list[Dataset], *, has_scans: bool) -> NeedsChoice:
+    if all(map(holds_scans_alone, datasets)):
+        return _only_features(datasets)
+    files = listed([dataset.table.file for dataset in datasets])
+    if has_scans:
+        return NeedsChoice(f"Apart from their spectra, {files} share no column of numbers.", Setting.OUTCOME)
+    shared = " that all of them have" if len(datasets) > 1 else ""
+    cause = f"There is no column of numbers in {files}{shared}, so none can be the outcome."
+    return NeedsChoice(cause, Setting.SEPARATOR)
 
 
 def _only_features(datasets: list[Dataset]) -> NoOutcomeYet:
@@ -189,7 +214,7 @@ def _names_condition(label: str) -> bool:
 
 
 def guess_status(datasets: list[Dataset], request: ImportRequest) -> str:
-    if not (dataset := next((each for each in datasets if each.find(request.outcome or "")), None)):
+    if not (dataset := next((dataset for dataset in datasets if dataset.find(request.outcome or "")), None)):
         return NO_COLUMN
     time = dataset.require(request.outcome or "", Setting.OUTCOME)
     sure, possible = statuses_of(time, loose_without_role(dataset, request))
@@ -210,21 +235,25 @@ def _either(columns: list[Column]) -> str:
 
 
 def two_valued(columns: list[Column], datasets: list[Dataset]) -> dict[Column, list[str]]:
-    """The columns of text that could be an outcome, with their two values."""
+    """Returns the columns of text that could be an outcome, with their two values."""
     texts = [column for column in columns if column.kind is Kind.CATEGORY][:200]
-    counts = {c: class_counts([own for each in datasets if (own := each.find(c.name))] or [c]) for c in texts}
-    return {column: list(found) for column, found in counts.items() if len(found) == 2}
+    found = {}
+    for column in texts:
+        in_each_file = list(filter(None, (dataset.find(column.name) for dataset in datasets)))
+        if len(counts := class_counts(in_each_file or [column])) == 2:
+            found[column] = list(counts)
+    return found
 
 
 def _likeliest_outcome(columns: list[Column], last_in_file: Column | None) -> Column:
-    """A table's last column or else its first, passing over those that only hold flags."""
+    """Returns a table's last column or else its first, passing over those that only hold flags."""
     ordered = sorted(columns, key=lambda column: column is not last_in_file)
-    graded = (each for each in ordered[:50] if len(np.unique(each.numbers())) > 2)
+    graded = (column for column in ordered[:50] if len(np.unique(column.numbers())) > 2)
     return next(graded, ordered[0])
 
 
 def _study_rank(column: Column) -> int | None:
-    """A few years are studies, whatever their column is called."""
+    """Returns how surely a column names studies, with 0 the surest. A few years do, whatever they are called."""
     if vocabulary.STUDY.fits(column.name):
         phrase = vocabulary.phrase_of(column.name).removesuffix("id").removesuffix("name").strip()
         return vocabulary.STUDY_WORDS.index(phrase)
@@ -284,7 +313,9 @@ def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
     free = {column.key: column for column in columns_without_role(datasets, request) if column.kind is Kind.ID}
     keys = {column: set(map(id_key, column.distinct()[0])) - {""} for column in id_candidates(free, None)}
     # Of a visit's id and its subject's, the first is the sample's.
-    for column in sorted(keys, key=lambda each: (not vocabulary.SAMPLE.fits(each.name), -len(keys[each]), each.key)):
+    for column in sorted(
+        keys, key=lambda column: (not vocabulary.SAMPLE.fits(column.name), -len(keys[column]), column.key)
+    ):
         unique, numbers = len(keys[column]) == column.table.size, all(key.isdecimal() for key in keys[column])
         # People's names that never recur would do nothing as ids but travel in the project.
         needless = len(datasets) == 1 and unique and vocabulary.GROUP.fits(column.name) and " " in "".join(keys[column])
@@ -296,7 +327,7 @@ def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
 
 
 def _numbers_identify(datasets: list[Dataset], name: str, request: ImportRequest) -> bool:
-    """Numbers that start at 1 may only count each study's rows. They are ids if equal ones have equal outcomes."""
+    """Returns whether numbers are ids. Those from 1 may only count rows, unless equal ones have equal outcomes."""
     ids = np.concatenate([dataset.require(name, Setting.ID).numbers() for dataset in datasets])
     if len(np.unique(ids[np.isfinite(ids)])) < min(5, len(ids)):
         return False

@@ -50,7 +50,9 @@ def read_tables(choices: ImportRequest, cache: TableCache, trace: Trace, progres
         if (sorted_out := _with_sheets_and_models_apart(listed, profiles, cache)) == request:
             break
         request, profiles = sorted_out, _read(sorted_out, cache, trace, progress.part(1, 1))
-    findings: list[Finding] = [f"Took {s.name} for a sample sheet." for s in request.samples[len(listed.samples) :]]
+    findings: list[Finding] = [
+        f"Took {source.name} for a sample sheet." for source in request.samples[len(listed.samples) :]
+    ]
     as_read = {source: profile.table.input for source, profile in profiles.items()}
     request = request.with_each(lambda inputs: tuple(as_read.get(source, source) for source in inputs))
     profiles = {profile.table.input: profile for profile in profiles.values()}
@@ -79,7 +81,7 @@ def _with_summaries_apart(request: ImportRequest) -> ImportRequest:
 
 
 def _read(request: ImportRequest, cache: TableCache, trace: Trace, progress: Progress) -> dict[Input, Profile]:
-    """Sheets come first, since their ids show which way round the data lie."""
+    """Reads the inputs. Sheets come first, since their ids show which way round the data lie."""
     profiles: dict[Input, Profile] = {}
     trace.asked, trace.request, trace.profiles = request, request, profiles
     wanted = {column_key(name) for name in (request.outcome, request.study) if name}
@@ -108,7 +110,7 @@ def _with_sheets_and_models_apart(
     request: ImportRequest, profiles: dict[Input, Profile], cache: TableCache
 ) -> ImportRequest:
     def holds_model(source: Input) -> bool:
-        """Its rows name the measurements of a larger table."""
+        """Returns whether its rows name the measurements of a larger table."""
         table = profiles[source].table
         if (table.size if table.input.options.samples_in_columns else len(table.header)) > WIDEST_MODEL:
             return False
@@ -122,7 +124,7 @@ def _with_sheets_and_models_apart(
     widest = max((profiles[source] for source in tables), key=lambda profile: profile.table.cells.size)
 
     def is_sheet(candidate: Profile) -> bool:
-        """It is narrow, has other columns than the widest table and none of its measurements, and has no spectra."""
+        """Returns whether it is narrow, unlike the widest table, and has no spectra or other measurement of that."""
         if len(candidate.columns) > _WIDEST_SHEET or 2 * candidate.table.cells.size >= widest.table.cells.size:
             return False
         # A list of the first outcomes fills columns that the scans' own file has left all but empty.
@@ -140,12 +142,16 @@ def _with_sheets_and_models_apart(
 
 
 def _with_lists_apart(request: ImportRequest, profiles: dict[Input, Profile]) -> ImportRequest:
-    """An added table with none of the features is a list of outcomes, and is kept among the sample sheets."""
+    """Moves each added table with none of the features among the sample sheets, as a list of outcomes."""
     if not request.additions:
         return request
     first = profiles[request.files[0]]
     names = (*request.outcomes, *request.ignore, request.status, request.id, request.study)
     roles = {column.key for name in names if name and (column := first.find(name))}
     features = set(first.family or _measured(first)) - roles
-    lists = tuple(s for s in request.files[1:] if s.added_to and features.isdisjoint(profiles[s].columns))
-    return replace(request, files=tuple(s for s in request.files if s not in lists), samples=request.samples + lists)
+    lists = tuple(
+        source for source in request.files[1:] if source.added_to and features.isdisjoint(profiles[source].columns)
+    )
+    return replace(
+        request, files=tuple(source for source in request.files if source not in lists), samples=request.samples + lists
+    )

@@ -22,7 +22,7 @@ _MOST_CODES = 10
 
 
 def with_one_kind(profiles: Mapping[Input, Profile], request: ImportRequest) -> dict[Input, Profile]:
-    """The user's choice of a kind comes first, then any precedent, and then the cells of all the files."""
+    """Settles each kind: by the user's choice, or else by any precedent, or else by the cells of all the files."""
     chosen, found = chosen_kinds(request), dict(profiles)
     if absent := [name for name in chosen if not any(profile.find(name) for profile in profiles.values())]:
         raise InputError(f"There is no column {quoted(absent[0])} to give a kind.")
@@ -30,14 +30,16 @@ def with_one_kind(profiles: Mapping[Input, Profile], request: ImportRequest) -> 
         tables = [profiles[source] for source in sources]
         shared = _shared_kinds(tables) if tables[1:] else {}
         for source, table in zip(sources, tables, strict=True):
-            own = {key: _like(table.columns[key], model) for key, model in shared.items() if key in table.columns}
-            found[source] = table.with_columns(own)
+            alike = {key: _like(table.columns[key], model) for key, model in shared.items() if key in table.columns}
+            found[source] = table.with_columns(alike)
     earlier = request.precedent.kinds if request.precedent else {}
     for source in request.files + request.samples:
         columns = found[source].columns
         known = (key for key in earlier if key in columns and columns[key].kind is not Kind.EMPTY)
         changed = {key: as_kind(columns[key], earlier[key]) for key in known}
-        changed |= {c.key: as_kind(c, kind) for name, kind in chosen.items() if (c := found[source].find(name))}
+        changed |= {
+            column.key: as_kind(column, kind) for name, kind in chosen.items() if (column := found[source].find(name))
+        }
         found[source] = found[source].with_columns(changed)
     return found
 
@@ -63,10 +65,12 @@ def _shared_kinds(tables: list[Profile]) -> dict[str, Column]:
 
 
 def _are_amounts_and_words(columns: list[Column]) -> bool:
-    """Words cannot stand for measurements, so such a source has another column under the same name."""
-    amounts = (c for c in columns if c.kind is Kind.NUMBER and c.stray is None)
+    """Returns whether one file has measurements where another has words, which makes them two columns."""
+    amounts = (column for column in columns if column.kind is Kind.NUMBER and column.stray is None)
     measured = any(not column.whole or len(column.distinct()[0]) > _MOST_CODES for column in amounts)
-    return measured and any(c.kind is Kind.CATEGORY and not np.isfinite(c.numbers()).any() for c in columns)
+    return measured and any(
+        column.kind is Kind.CATEGORY and not np.isfinite(column.numbers()).any() for column in columns
+    )
 
 
 def _like(column: Column, model: Column) -> Column:

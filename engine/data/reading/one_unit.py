@@ -18,12 +18,16 @@ from engine.data.columns.quantities import converted_cells, has_quantities
 def with_one_unit(
     profiles: Mapping[Input, Profile], request: ImportRequest
 ) -> tuple[dict[Input, Profile], list[Decision]]:
-    """The first file that states a column's unit sets it."""
+    """Converts each column to its unit in the first file that states one."""
     found, units, decisions = dict(profiles), dict[str, str](), list[Decision]()
     for source in () if AsWritten.UNITS in request.as_written else request.files + request.samples:
         profile, changed = profiles[source], {}
         ignored = set(map(profile.find, request.ignore))
-        stated = [c for c in profile.columns.values() if c.identity.unit and c.kind is Kind.NUMBER and c not in ignored]
+        stated = [
+            column
+            for column in profile.columns.values()
+            if column.identity.unit and column.kind is Kind.NUMBER and column not in ignored
+        ]
         decisions += quantity_decisions(stated)
         for column in stated:
             changed[column.key] = new = in_unit(column, units.setdefault(column.key, column.identity.unit))
@@ -52,6 +56,7 @@ def quantity_decisions(columns: Iterable[Column]) -> Iterator[Decision]:
     for column in filter(has_quantities, columns):
         count = converted_cells(column)
         text = f"Read the cells of {quoted(column.name)} as numbers, with the unit {quoted(column.identity.unit)}."
-        text += f" Converted {counted(count, 'cell')} of {column.table.file} from another unit." * bool(count)
+        if count:
+            text += f" Converted {counted(count, 'cell')} of {column.table.file} from another unit."
         kind = DecisionKind.UNITS if count else DecisionKind.CODING
         yield Decision(kind, text, (column.name,), count, AsWritten.UNITS.undo, weighty=bool(count))

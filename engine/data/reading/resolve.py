@@ -42,7 +42,7 @@ _MOST_ROWS = 4000
 def resolve(
     tables: Tables, trace: Trace, *, forgiving: bool = False, cautious: bool = True
 ) -> tuple[Reading, StudyTables]:
-    """If it is `forgiving`, a name that the files lack is guessed anew. If it is `cautious`, a doubt is a question."""
+    """Returns the reading. If `forgiving`, it guesses anew a name that the files lack. If `cautious`, it asks."""
     choices = without_absent_names(tables.choices, tables.profiles) if forgiving else tables.choices
     check_values(choices)
     datasets, profiles, on_units = joined(tables.profiles, choices, trace)
@@ -107,7 +107,9 @@ def _read_cells(
     learnt, kept = learn_gap_codes(datasets, request, pooled, codes, cautious=cautious and not precedent)
     if not precedent:
         codes, steps = learnt, dict.fromkeys(designed_steps(datasets[0], request, pooled), Kind.NUMBER)
-        datasets = with_gaps_for([d.with_kinds(steps) for d in datasets], codes.without(request.reals), blanked)
+        datasets = with_gaps_for(
+            [dataset.with_kinds(steps) for dataset in datasets], codes.without(request.reals), blanked
+        )
         rescalings = learn_rescalings(
             datasets, request, PooledRows(split_rows(datasets, request, classes)[0], _MOST_ROWS)
         )
@@ -153,14 +155,14 @@ def _choose_uses(
 
 
 def _statuses_of_further_outcomes(dataset: Dataset, request: ImportRequest) -> dict[str, Apart]:
-    """Whether an event ended another outcome's time is part of that outcome, and so no feature."""
+    """Returns the columns that say how another outcome's time ended. They are part of it, and so no features."""
     free = loose_without_role(dataset, request)
     times = filter(None, map(dataset.find, request.more_outcomes))
     return {status.key: Apart.LATER for time in times for status in statuses_of(time, free)[0]}
 
 
 def _target_tables_first(datasets: list[Dataset], rows: list[StudyRows]) -> list[Dataset]:
-    """The table with most of the target's rows sets the features, unless it was added later."""
+    """Puts first the table that sets the features: that with most of the target's rows, unless it was added."""
     target = rows[0]
     target_parts = sorted(
         target.parts if target.size else target.unmeasured,

@@ -30,7 +30,7 @@ class TableCache:
     def profile(
         self, source: Input, marks: Marks, wanted: Set[str], sample_ids: Set[str], progress: Progress
     ) -> Profile:
-        """`wanted` and `sample_ids` help to tell which way round the table lies."""
+        """Returns the table with its columns. `wanted` and `sample_ids` help to tell which way round it lies."""
         earlier = self._earlier or self
         if stored.is_stored(source):
             found = self._profiles.get((source, marks)) or earlier._profiles.get((source, marks))
@@ -47,7 +47,7 @@ class TableCache:
         return self._profiles.setdefault(key, found)
 
     def titles(self, source: Input) -> tuple[str, ...]:
-        """Of a file that has been read, if it is narrow enough to be a long table."""
+        """Returns the column names of a file that has been read, if it is narrow enough to be a long table."""
         table = self._tables.get(_as_filed(source))
         narrow = table and len(table.header) <= WIDEST_LONG_TABLE and not source.options.samples_in_columns
         return tuple(filter(None, table.header)) if table and narrow else ()

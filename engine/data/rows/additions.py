@@ -63,7 +63,7 @@ def with_additions(
 
 
 def _with_each_sample_once(study: StudyRows, request: ImportRequest) -> tuple[StudyRows, list[Finding]]:
-    """A sample that an added file repeats is refused or, if that file corrects, takes the place of the earlier rows."""
+    """Refuses a sample that an added file repeats or, if that file corrects, drops its earlier rows."""
     parts, findings, earlier = list[Part](), list[Finding](), set[str]()
     for part in study.parts:
         names, source = _names(part, request), part.dataset.table.input

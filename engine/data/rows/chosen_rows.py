@@ -17,13 +17,13 @@ Find = Callable[[str], Column | None]
 
 
 def condition(text: str, find: Find) -> tuple[Column, str] | None:
-    """The column and the value of COLUMN=VALUE, either of which may hold an equals sign of its own."""
+    """Returns the column and the value of COLUMN=VALUE, either of which may hold an equals sign of its own."""
     splits = ((text[:at], text[at + 1 :]) for at, character in enumerate(text) if character == "=")
     return next(((column, value) for name, value in splits if (column := find(name))), None)
 
 
 def rows_with(conditions: Sequence[str], find: Find, size: int) -> Flags:
-    """A condition on a column that the table lacks holds for all its rows."""
+    """Returns which rows meet the conditions. One on a column that the table lacks holds for all."""
     wanted, kept = defaultdict(set), np.ones(size, bool)
     for column, value in filter(None, (condition(text, find) for text in conditions)):
         wanted[column].add(study_key(value))
@@ -44,7 +44,9 @@ def _chosen(dataset: Dataset, conditions: Sequence[str]) -> Dataset:
     if not len(rows := np.flatnonzero(rows_with(conditions, dataset.find, size))):
         raise NeedsChoice(f"No row of {file} has {listed(conditions)}.", Setting.ONLY)
     lacking = [text for text in conditions if not condition(text, dataset.find)]
-    notes = [f"{file} has no column for {listed(lacking)}, so its rows were not chosen by that."] * bool(lacking)
+    notes = []
+    if lacking:
+        notes.append(f"{file} has no column for {listed(lacking)}, so its rows were not chosen by that.")
     if applied := [text for text in conditions if text not in lacking]:
         notes.append(f"Kept {len(rows):,} of the {counted(size, 'row')} of {file}, for {listed(applied)}.")
     return replace(dataset.rows(rows), notes=(*dataset.notes, *notes))

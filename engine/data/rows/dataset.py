@@ -28,6 +28,7 @@ class Dataset:
     """Of the data file, before any rows were chosen."""
     table: Table
     own: dict[str, Column]
+    """The data file's own columns."""
     described: dict[str, Column] = field(default_factory=dict)
     """From the sample sheets."""
     joined_by: tuple[Column, ...] = ()
@@ -58,8 +59,10 @@ class Dataset:
     def require(self, name: str, setting: Setting | None) -> Column:
         if column := self.find(name):
             return column.sole()
-        files = " or ".join(dict.fromkeys([self.table.file, *(each.table.file for each in self.described.values())]))
-        names = {each.key.strip().casefold(): each.name for each in self.columns.values()}
+        files = " or ".join(
+            dict.fromkeys([self.table.file, *(column.table.file for column in self.described.values())])
+        )
+        names = {column.key.strip().casefold(): column.name for column in self.columns.values()}
         close = [names[key] for key in get_close_matches(column_key(name), list(names)[:5000], n=1, cutoff=0.7)]
         offer = f"Did you mean {listed(close)}?" if close else f"The columns are {listed(list(names.values()), 6)}."
         cause = f"There is no column {quoted(name)} in {files}. {offer}"
@@ -83,9 +86,12 @@ class Dataset:
 
     def with_columns(self, new: Mapping[Column, Column]) -> "Dataset":
         """Returns the dataset with each of its columns replaced by the new one for it."""
-        own, described = ({key: new[column] for key, column in side.items()} for side in (self.own, self.described))
+        filed = {key: new[column] for key, column in self.own.items()}
+        described = {key: new[column] for key, column in self.described.items()}
         joined_by = tuple(new[column] for column in self.joined_by)
-        return replace(self, table=next(iter(own.values())).table, own=own, described=described, joined_by=joined_by)
+        return replace(
+            self, table=next(iter(filed.values())).table, own=filed, described=described, joined_by=joined_by
+        )
 
     def with_labels(self, name: str, labels: list[str]) -> "Dataset":
         """Returns the dataset with these cells in one of its columns."""
@@ -127,7 +133,7 @@ def with_rescalings(
 
 
 def moved(columns: dict[Key, Column], rows: Ints) -> dict[Key, Column]:
-    """The columns with only these rows, and a row of gaps for each -1."""
+    """Returns the columns with only these rows, and a row of gaps for each -1."""
     tables = {table: table.rows(rows) for table in {column.table for column in columns.values()}}
     for table in tables.values():
         table.cells[rows < 0] = np.nan
@@ -136,12 +142,13 @@ def moved(columns: dict[Key, Column], rows: Ints) -> dict[Key, Column]:
         # Any other stray cell is met when the column is coded.
         return None if column.stray is None else next(iter(np.flatnonzero(rows == column.stray).tolist()), None)
 
-    return {key: replace(each, table=tables[each.table], stray=stray(each)) for key, each in columns.items()}
+    return {key: replace(column, table=tables[column.table], stray=stray(column)) for key, column in columns.items()}
 
 
 def id_candidates(columns: dict[str, Column], name: str | None) -> list[Column]:
     if name and (named := find_column(columns, name)):
         return [named]
     return sorted(
-        (c for c in columns.values() if c.may_identify), key=lambda c: (not vocabulary.SAMPLE.fits(c.name), c.key)
+        (column for column in columns.values() if column.may_identify),
+        key=lambda column: (not vocabulary.SAMPLE.fits(column.name), column.key),
     )[:8]

@@ -22,7 +22,11 @@ def with_events_merged(dataset: Dataset, request: ImportRequest) -> Dataset:
         return dataset
     measured = ~table.is_gap(table.cells[:, outcome.place])
     ignored = {dataset.find(name) for name in request.ignore}
-    used = [c for c in dataset.own.values() if c.is_measurement and c not in ignored and c is not outcome]
+    used = [
+        column
+        for column in dataset.own.values()
+        if column.is_measurement and column not in ignored and column is not outcome
+    ]
     if measured.all() or not (measured.any() and used):
         return dataset
     places = [column.place for column in used[:: 1 + len(used) // _COLUMNS_LOOKED_AT]]
@@ -37,7 +41,7 @@ def with_events_merged(dataset: Dataset, request: ImportRequest) -> Dataset:
 
 
 def _samples(ids: Column, study: Column | None) -> Ints:
-    """For each row, the first row of its sample."""
+    """Returns, for each row, the first row of its sample."""
     sites = study.labels() if study else []
     sites = list(map(study_key, sites)) if sites and all(sites) else [""] * ids.table.size
     first: dict[tuple[str, str], int] = {}
@@ -68,7 +72,7 @@ def _merged(dataset: Dataset, ids: Column, samples: Ints, used: list[Column]) ->
 def _conflict(dataset: Dataset, ids: Column, row: int, differs: Flags, matters: Flags) -> NeedsChoice:
     columns = [column for column in dataset.own.values() if differs[column.place]]
     twice = next(column for column in columns if matters[column.place])
-    event = next((f", one for each {quoted(c.name)}" for c in columns if c.kind is Kind.CATEGORY), "")
+    event = next((f", one for each {quoted(column.name)}" for column in columns if column.kind is Kind.CATEGORY), "")
     return NeedsChoice(
         f"{dataset.table.file} has each sample on several rows{event}. They cannot be merged, because "
         f"{quoted(ids.texts()[row])} has two values for {quoted(twice.name)}.",

@@ -15,15 +15,17 @@ _ALIKE = 3.09
 
 
 def rows_by_id(sheet: Profile, ids: Column, keys: list[str]) -> dict[str, list[int]]:
-    """Where the rows are no replicates, one that is repeated exactly counts once."""
+    """Returns each sample's rows. Where they are no replicates, one that is repeated exactly counts once."""
     rows: dict[str, list[int]] = defaultdict(list)
     for row, key in enumerate(keys):
         rows[key].append(row)
     rows.pop("", None)
-    repeated, cells = [own for own in rows.values() if own[1:]], sheet.table.cells
-    differing = [(row, own[0]) for own in repeated for row in own if cells[row].tobytes() != cells[own[0]].tobytes()]
+    repeated, cells = [sample_rows for sample_rows in rows.values() if sample_rows[1:]], sheet.table.cells
+    differing: list[tuple[int, int]] = []
+    for first, *later in repeated:
+        differing += ((row, first) for row in later if cells[row].tobytes() != cells[first].tobytes())
     if not differing:
-        return {key: own[:1] for key, own in rows.items()}
+        return {key: sample_rows[:1] for key, sample_rows in rows.items()}
     if not _are_replicates(sheet, repeated, len(rows)):
         second, first = min(differing)
         raise NeedsChoice(
@@ -35,7 +37,7 @@ def rows_by_id(sheet: Profile, ids: Column, keys: list[str]) -> dict[str, list[i
 
 
 def _are_replicates(sheet: Profile, repeated: list[list[int]], samples: int) -> bool:
-    """Either a column numbers each sample's replicates, or most samples have several rows and those are alike."""
+    """Returns whether a column numbers each sample's replicates, or most samples have several rows that are alike."""
     rows, labels = np.concatenate(repeated), np.repeat(np.arange(len(repeated)), list(map(len, repeated)))
     for column in sheet.columns.values():
         numbering = vocabulary.OCCASION.fits(column.name) or vocabulary.REPLICATE.fits(column.name)

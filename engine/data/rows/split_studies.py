@@ -60,11 +60,11 @@ class StudyRows:
 
 
 def outcome_columns(datasets: list[Dataset], name: str) -> dict[Dataset, Column]:
-    """A file may lack the outcome only if it has no other column of numbers that might be it under another name."""
+    """Returns the outcome of each file. One may lack it only if no other column might be it under another name."""
     having = [dataset for dataset in datasets if dataset.find(name)]
-    for dataset in (each for each in datasets if each not in having):
-        own = (column.key for column in dataset.loose if column.kind in (Kind.NUMBER, Kind.CATEGORY))
-        if not having or any(wavelength(key) is None and not having[0].find(key) for key in own):
+    for dataset in (file for file in datasets if file not in having):
+        keys = (column.key for column in dataset.loose if column.kind in (Kind.NUMBER, Kind.CATEGORY))
+        if not having or any(wavelength(key) is None and not having[0].find(key) for key in keys):
             dataset.require(name, Setting.OUTCOME)
     return {dataset: dataset.require(name, Setting.OUTCOME) for dataset in having}
 
@@ -72,7 +72,7 @@ def outcome_columns(datasets: list[Dataset], name: str) -> dict[Dataset, Column]
 def split_rows(
     datasets: list[Dataset], request: ImportRequest, classes: Classes | None
 ) -> tuple[list[StudyRows], list[Finding]]:
-    """The studies, in the order of their files and then of their names. `classes` are the status's, if any."""
+    """Returns the studies, in the order of their files and then of their names. `classes` are the status's, if any."""
     if request.study and not any(dataset.find(request.study) for dataset in datasets):
         datasets[0].require(request.study, Setting.STUDY)
     columns, below_limit = outcome_columns(datasets, request.outcome or ""), request.below_limit_in_force
@@ -106,7 +106,7 @@ def split_rows(
             for kind, flags in ((parts, known), (unmeasured, ~known)):
                 rows = np.flatnonzero(flags & (keys == key))
                 kind[key].append(Part(dataset, rows, outcome[rows], None if follow_up is None else follow_up[rows]))
-    if not (no_study or any(len(part.rows) for each in parts.values() for part in each)):
+    if not (no_study or any(len(part.rows) for study_parts in parts.values() for part in study_parts)):
         raise NoOutcomeYet(f"The outcome {quoted(request.outcome or '')} has no values.")
     if not parts:
         raise NeedsChoice(f"The study column {quoted(request.study or '')} has no values.", Setting.STUDY)
@@ -159,6 +159,7 @@ def file_study_names(datasets: list[Dataset], request: ImportRequest) -> list[st
         for place in free:
             namesakes[study_key(names[place])].append(place)
         for key, places in namesakes.items():
-            for place in (places[1:] if key in known else places) if places[1:] else ():
-                names[place] = alternatives[place] or names[place]
+            if len(places) > 1:
+                for place in places[1:] if key in known else places:
+                    names[place] = alternatives[place] or names[place]
     return names

@@ -68,7 +68,7 @@ def _varies(study: Rows) -> bool:
 def _choose_target(studies: list[StudyRows], request: ImportRequest) -> tuple[StudyRows, list[Finding]]:
     by_key = {study_key(study.name): study for study in studies}
     if request.target == NEW_STUDY:
-        return StudyRows("New study" + " (planned)" * ("newstudy" in by_key), ()), []
+        return StudyRows("New study (planned)" if "newstudy" in by_key else "New study", ()), []
     if request.target is not None:
         if target := by_key.get(study_key(request.target)):
             return target, []
@@ -95,7 +95,7 @@ def _choose_target(studies: list[StudyRows], request: ImportRequest) -> tuple[St
 
 
 def _can_be_target(study: StudyRows) -> bool:
-    """With two classes, or events and censored times, it takes some of each."""
+    """Returns whether it is large enough. With two classes, or events and censored times, it takes some of each."""
     counts = np.unique(np.concatenate([part.observed for part in study.parts]), return_counts=True)[1]
     if len(counts) == 2:
         return bool(counts.min() >= LEAST_TARGET_SIZE)
@@ -103,7 +103,7 @@ def _can_be_target(study: StudyRows) -> bool:
 
 
 def _not_yet_begun(target: StudyRows) -> StudyRows:
-    """With too few outcomes to analyse, or to vary, and more samples waiting, it is still being planned."""
+    """Returns the target as planned, if it has too few outcomes to analyse or to vary, and more samples waiting."""
     counts = np.unique(target.outcome, return_counts=True)[1]
     too_few = target.size < LEAST_TARGET_SIZE or target.size - counts.max() < 2
     if too_few and sum(len(part.rows) for part in target.unmeasured) >= LEAST_TARGET_SIZE:

@@ -25,22 +25,22 @@ _LEAST_EVENTS = 3
 def with_pseudo_values(
     rows: list[StudyRows], request: ImportRequest
 ) -> tuple[list[StudyRows], Survival, list[Finding]]:
-    """`rows` starts with the target's. A study that is only planned takes its horizon from the largest source."""
+    """Turns times into pseudo-values. The target is first, and if planned takes the largest source's horizon."""
     lead = rows[0] if rows[0].size else max(rows, key=lambda study: study.size)
     survival, notes, changed = _survival(lead, request), list[Finding](), [] if rows[0].size else [rows[0]]
     for study in rows[len(changed) :]:
-        own, name = _follow_up(study), quoted(study.name)
-        factor = _calendar_factor(_follow_up(lead)[:, 0], own[:, 0])
+        follow_up, name = _follow_up(study), quoted(study.name)
+        factor = _calendar_factor(_follow_up(lead)[:, 0], follow_up[:, 0])
         if factor != 1 and AsWritten.TIMES not in request.as_written:
-            own[:, 0] *= factor
+            follow_up[:, 0] *= factor
             text = f"The times of {name} seem to be in other units, and were multiplied by {number(factor)}."
             undo = AsWritten.TIMES.undo
             notes.append(Decision(DecisionKind.UNITS, text, (request.outcome or "",), study.size, undo, weighty=True))
-        if own[:, 0].max() < survival.horizon:
+        if follow_up[:, 0].max() < survival.horizon:
             notes.append(f"Follow-up in {name} ends before the horizon, so it tells only of early events.")
-        values = np.c_[pseudo_values(own[:, 0], own[:, 1] > 0, survival.horizon), own]
+        values = np.c_[pseudo_values(follow_up[:, 0], follow_up[:, 1] > 0, survival.horizon), follow_up]
         pieces = zip(study.parts, np.split(values, np.cumsum([len(part.rows) for part in study.parts])), strict=False)
-        parts = tuple(replace(part, outcome=each[:, 0], follow_up=each[:, 1:]) for part, each in pieces)
+        parts = tuple(replace(part, outcome=piece[:, 0], follow_up=piece[:, 1:]) for part, piece in pieces)
         changed.append(replace(study, parts=parts))
     return changed, survival, notes
 
@@ -66,15 +66,15 @@ def _follow_up(study: StudyRows) -> Floats:
 
 
 def _rounded(time: float) -> float:
-    """Down, to two digits."""
+    """Returns the time rounded down to two digits."""
     step = 10.0 ** np.floor(np.log10(time) - 1) if time > 0 else 1
     return float(f"{np.floor(time / step + 1e-9) * step:.2g}")
 
 
 def _calendar_factor(times: Floats, others: Floats) -> float:
-    """Days beside months would otherwise be cut off at a thirtieth of the horizon."""
-    own, other = (float(np.quantile(each, _USUAL_HORIZON)) for each in (times, others))
-    if not (own and other) or 1 / _OTHER_UNITS < own / other < _OTHER_UNITS:
+    """Returns what brings the other times to the unit of the first, such as days to months."""
+    usual, other = (float(np.quantile(values, _USUAL_HORIZON)) for values in (times, others))
+    if not (usual and other) or 1 / _OTHER_UNITS < usual / other < _OTHER_UNITS:
         return 1.0
     factors = np.r_[_CALENDAR, 1 / _CALENDAR]
-    return float(factors[np.abs(np.log(factors * other / own)).argmin()])
+    return float(factors[np.abs(np.log(factors * other / usual)).argmin()])

@@ -27,7 +27,7 @@ RESULTS = {Result.PASS: "Pass", Result.FAIL: "Fail", Result.TOO_FEW: "Too few to
 
 
 def discrimination(samples: HeldOut, claim: Claim) -> Discrimination | None:
-    """The cut-off is the study's share of events, which weighs sensitivity and specificity alike."""
+    """Returns how classes are told apart at the study's share of events, which weighs both kinds of error alike."""
     classes = claim.measure.classes
     return Discrimination.of(samples.observed, samples.predicted, classes.share, claim.level) if classes else None
 
