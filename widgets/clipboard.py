@@ -58,7 +58,9 @@ class Copied:
         pasted = Input.from_text("The pasted table", text)
         # A sheet can also hold numbers as text. If those have commas, the mark is worked out as it is for a file.
         commas = any("," in cell and _WITH_COMMA.fullmatch(cell) for row in rows for cell in row.values())
-        return pasted.with_options(separator="\t", decimal=None if commas else ".") if rows else pasted
+        if not rows:
+            return pasted
+        return pasted.with_options(separator="\t", decimal=None if commas else ".")
 
     def added_to(self, request: ImportRequest) -> ImportRequest:
         return edits.with_pasted(request, self.table())

@@ -16,6 +16,7 @@ from app.my_data.session import DataSession
 from app.window.arrivals import Arrivals, can_predict
 from app.window.document import OpenProject
 from app.window.menus import Menus
+from engine.advice.results.analysis import Analysis
 from engine.advice.several.record import outgrown
 from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.answer.sections import figures
@@ -223,7 +224,7 @@ class MainWindow(QMainWindow):
         menus.full_report.setVisible(any(analysis.sources and not analysis.planned for analysis in analyses))
         menus.record.setVisible(bool(session.choices.validations) or any(map(outgrown, analyses)))
         for action in (menus.model, menus.coefficients):
-            action.setEnabled(can_predict(answers))
+            action.setEnabled(can_predict(answers) and not any(map(_ranks_only, analyses)))
         menus.predict.setEnabled(can_predict(answers) or bool(session.exported))
         menus.rank.setEnabled(can_predict(answers) and studies is not None)
         menus.summary.setEnabled(studies is not None)
@@ -243,6 +244,11 @@ class MainWindow(QMainWindow):
     def _show_scenario(self, scenario: Scenario) -> None:
         self.explore_page.show_scenario(scenario)
         self.pages.setCurrentWidget(self.explore_page)
+
+
+def _ranks_only(analysis: Analysis) -> bool:
+    """Says whether the model can order samples but not tell their level, as that of a planned study can."""
+    return bool(analysis.predictor and analysis.predictor.level_unknown)
 
 
 def _local_files(event: QDropEvent) -> list[Path]:

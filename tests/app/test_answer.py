@@ -240,6 +240,8 @@ def test_each_tab_is_drawn_when_it_is_shown_and_fits_a_small_screen(qtbot, windo
         qtbot.wait(20)
         for area in (area for area in view.findChildren(QScrollArea) if area.isVisible()):
             assert (area.verticalScrollBar().maximum(), area.horizontalScrollBar().maximum()) == (0, 0), title
+        if title == "Features":
+            continue  # With so many features there is no equation, and so no table.
         table = table_view(results, title)
         assert table.horizontalHeader().length() <= table.viewport().width()
         assert table.columnWidth(0) >= table.sizeHintForColumn(0)
@@ -261,7 +263,26 @@ def test_in_a_narrow_window_the_last_column_goes_under_the_one_before(qtbot, win
 
 def test_a_project_from_the_first_release_shows_every_tab(window, user, results, request):
     user.does(window.menus.open, request.config.rootpath / "tests/fixtures/version-1.poolwise")
-    for title, view in results.sections.items():
+    for title in ("Plan", "Sources", "Papers", "Model"):
         results.show_tab(title)
-        assert view.section.words
+        assert results.sections[title].section.words
+    assert not results.features_button.isVisible()
     assert not window.isWindowModified()
+
+
+def test_a_click_on_a_leading_feature_shows_its_effect_beside_the_equation(qtbot, window, user, saved):
+    results, effects = window.answer_page.results, window.session.analysis.effects
+    results.show_tab("Model")
+    canvas = results.sections["Model"].views["effects"].canvas
+    qtbot.waitUntil(lambda: canvas.height() > 200)
+    names = (QPoint(20, height) for height in range(canvas.height()))
+    on_third = [place for place in names if canvas.row_at(canvas.viewport().mapToGlobal(place)) == 2]
+    qtbot.mouseClick(canvas.viewport(), Qt.LeftButton, pos=on_third[len(on_third) // 2])
+    view = results.sections["Features"]
+    bars, response = view.section.figures
+    assert (view.isVisible(), response.x.label, list(bars.marks[-1].y)) == (True, effects.names[2], [2])
+    assert view.section.words[0].text == "A plain equation"
+    qtbot.keyClick(results.feature, Qt.Key_Down)
+    assert view.section.figures[1].x.label == effects.names[3]
+    results.model_button.click()
+    assert results.sections["Model"].isVisible()

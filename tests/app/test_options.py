@@ -137,7 +137,7 @@ def test_a_study_with_no_outcomes_and_one_source_is_asked_for_the_shift(window, 
     form.button.click()
     user.waits()
     assert labels(window)["assumed_ssr"] == "Assumed shift: SSR 0.1"
-    assert (window.menus.predict.isEnabled(), window.menus.report.isEnabled()) == (False, True)
+    assert (window.menus.coefficients.isEnabled(), window.menus.report.isEnabled()) == (False, True)
     window.menus.explore.trigger()
     user.waits()
     assert window.explore_page.scenario.sources[0].ssr == 0.1

@@ -162,3 +162,15 @@ def test_only_the_report_that_says_so_leaves_each_source_out(window, user, truth
     user.does(window.menus.report, short := tmp_path / "short.html")
     user.does(window.menus.full_report, full := tmp_path / "full.html")
     assert ["Each source left out" in path.read_text() for path in (short, full)] == [False, True]
+
+
+def test_a_study_with_no_outcomes_can_rank_its_samples_but_export_no_model(window, page, user, tmp_path):
+    truth = write_files(tmp_path).drop(columns="oil")
+    truth["outcome"] = truth.pop("protein").mask(truth.study == "Our lab")
+    truth.to_csv(path := tmp_path / "new.csv")
+    user.does(window.menus.open, path)
+    page.waiting.shift_form.button.click()
+    user.waits()
+    user.does(window.menus.rank)
+    assert user.sees(PredictionsDialog).table.model().rowCount() == 160
+    assert (window.menus.model.isEnabled(), window.menus.coefficients.isEnabled()) == (False, False)

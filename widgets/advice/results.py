@@ -1,6 +1,5 @@
 """The answer: three tiles, and tabs for the plan, the sources and the model."""
 
-from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -18,10 +17,20 @@ from PySide6.QtWidgets import (
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
-from engine.presentation.answer.sections import MODEL, PAPERS, PLAN, SECTIONS, SOURCES, plan_section, titles
+from engine.presentation.answer.sections import (
+    MODEL,
+    PAPERS,
+    PLAN,
+    SECTIONS,
+    SOURCES,
+    Section,
+    features_section,
+    plan_section,
+    titles,
+)
 from engine.presentation.answer.shown import Shown
 from engine.presentation.importing.decision_list import sample_pick
-from engine.presentation.text import justification, paper_words, several_words, validation_words
+from engine.presentation.text import equation_words, justification, paper_words, several_words, validation_words
 from engine.presentation.text.outcomes.kinds import kind_of, metric_of
 from engine.presentation.text.terms import meanings
 from widgets import buttons
@@ -33,7 +42,10 @@ from widgets.icons import icon
 from widgets.pick_menu import pop_up
 from widgets.text import plain_label, plain_tip
 
+FEATURES = "Features"
 _TABS = (PLAN, SOURCES, MODEL)
+_OPENS_FROM = {PAPERS: SOURCES, FEATURES: MODEL}
+"""The sections that have no tab, each with the one in whose place it opens."""
 _LEAST_LINES = 23
 _MOST_ANSWERS = 4
 """The table of answers scrolls if it has more rows."""
@@ -66,25 +78,36 @@ class Results(QWidget):
         self.papers_button = _link(paper_words.HEADING, "chevron-right")
         self.back_button = _link(SOURCES, "chevron-left")
         self.back_button.setAccessibleName("Back to the sources")
+        self.features_button, self.model_button = _link("", "chevron-right"), _link(MODEL, "chevron-left")
+        self.model_button.setAccessibleName("Back to the model")
+        self.feature = QComboBox()
+        self.feature.setAccessibleName("Feature")
+        self.feature.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.feature.setMinimumContentsLength(24)
         papers_header = _row(self.back_button, plain_label(paper_words.HEADING, "heading", wrap=False))
         self.sections = {
             PLAN: SectionView(
                 self.plan_form, _column(_row(self.grant_button, self.sizes_button), _row(self.list_button))
             ),
             SOURCES: SectionView(footer=_row(self.papers_button)),
-            MODEL: SectionView(footer=_row(self.validations_button)),
+            MODEL: SectionView(closing=_column(_row(self.features_button), _row(self.validations_button))),
             PAPERS: SectionView(papers_header),
+            FEATURES: SectionView(_row(self.model_button, self.feature)),
         }
-        self._sources = QStackedWidget()
+        self._stacks = {title: QStackedWidget() for title in _TABS}
         self._lay_out()
         for view in self.sections.values():
             view.sample_clicked.connect(self.offer_to_leave_out)
+            view.row_clicked.connect(self._choose_feature)
         self.plan_form.aim_changed.connect(self.aim_changed)
         self.measure.activated.connect(lambda: self.plan_form.choose_measure(self.measure.currentData()))
         self.grant_button.clicked.connect(self._copy_paragraph)
         self.sizes_button.toggled.connect(self._show_other_sizes)
         self.papers_button.clicked.connect(lambda: self._turn_to(PAPERS, self.back_button))
         self.back_button.clicked.connect(lambda: self._turn_to(SOURCES, self.papers_button))
+        self.features_button.clicked.connect(lambda: self._turn_to(FEATURES, self.feature))
+        self.model_button.clicked.connect(lambda: self._turn_to(MODEL, self.features_button))
+        self.feature.activated.connect(self._show_feature)
         self.tabs.currentChanged.connect(self._draw_section)
 
     def show_answer(self, shown: Shown) -> None:
@@ -96,12 +119,13 @@ class Results(QWidget):
         self.warning.show_text(" ".join(validation_words.warnings(shown.answers[shown.selected], shown.validations)))
         self.list_button.setVisible(any(target.chosen for target in shown.plans.targets.values()))
         self.validations_button.setVisible(bool(shown.validations))
+        self._offer_features(analysis)
         self._stale.update(self.sections)
         offered = titles(analysis)
-        self.tabs.setTabVisible(_TABS.index(MODEL), MODEL in offered)
         self.papers_button.setVisible(PAPERS in offered)
         if PAPERS not in offered:
-            self._sources.setCurrentWidget(self.sections[SOURCES])
+            self._stacks[SOURCES].setCurrentWidget(self.sections[SOURCES])
+        self.tabs.setTabVisible(_TABS.index(MODEL), MODEL in offered)
         for card, tile in zip(self.tiles, shown.tiles, strict=True):
             card.show_tile(tile)
         self._show_measures(analysis, plan)
@@ -113,8 +137,10 @@ class Results(QWidget):
         self._draw_section()
 
     def show_tab(self, title: str) -> None:
-        self._sources.setCurrentWidget(self.sections[PAPERS if title == PAPERS else SOURCES])
-        self.tabs.setCurrentIndex(_TABS.index(SOURCES if title == PAPERS else title))
+        shown_tab = _OPENS_FROM.get(title, title)
+        for tab, stack in self._stacks.items():
+            stack.setCurrentWidget(self.sections[title if tab == shown_tab else tab])
+        self.tabs.setCurrentIndex(_TABS.index(shown_tab))
         self._draw_section()
 
     def offer_to_leave_out(self, name: str, study: str, place: QPoint) -> None:
@@ -125,10 +151,10 @@ class Results(QWidget):
         pop_up(self, place, [sample_pick((study, name), analysis.shaping.options)], self.picked.emit)
 
     def _lay_out(self) -> None:
-        self._sources.addWidget(self.sections[SOURCES])
-        self._sources.addWidget(self.sections[PAPERS])
-        for title in _TABS:
-            self.tabs.addTab(self._sources if title == SOURCES else self.sections[title], title)
+        for title, view in self.sections.items():
+            self._stacks[_OPENS_FROM.get(title, title)].addWidget(view)
+        for title, stack in self._stacks.items():
+            self.tabs.addTab(stack, title)
         # The tab widget would hand the focus back to its bar, and so close the order into a loop.
         self.tabs.setFocusProxy(None)  # type: ignore[arg-type]
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -172,23 +198,54 @@ class Results(QWidget):
         self.measure.setCurrentIndex(self.measure.findData(chosen.key))
         self.measure.setToolTip(plain_tip(meanings(chosen.name)))
 
+    def _offer_features(self, analysis: Analysis) -> None:
+        """The chosen feature stays chosen for as long as it is among the leading ones."""
+        names = [response.name for response in analysis.effects.responses] if analysis.effects else []
+        chosen = self.feature.currentText()
+        self.feature.clear()
+        self.feature.addItems(names)
+        self.feature.setCurrentIndex(names.index(chosen) if chosen in names else 0)
+        self.feature.setVisible(bool(names))
+        if names:
+            text = "Each feature's effect, and an equation" if analysis.equation else "Each feature's effect"
+        else:
+            text = equation_words.HEADING if analysis.equation else ""
+        self.features_button.setText(text)
+        self.features_button.setVisible(bool(text))
+        if not text:
+            self._stacks[MODEL].setCurrentWidget(self.sections[MODEL])
+
+    def _choose_feature(self, figure_key: str, row: int) -> None:
+        if figure_key == "effects" and row < self.feature.count():
+            self.feature.setCurrentIndex(row)
+            self._show_feature()
+
+    def _show_feature(self) -> None:
+        self._stale.add(FEATURES)
+        self.show_tab(FEATURES)
+
+    def _section(self, title: str, shown: Shown) -> Section:
+        if title == PLAN:
+            return plan_section(shown.analysis, shown.plan, detailed=self.sizes_button.isChecked())
+        if title == FEATURES:
+            return features_section(shown.analysis, shown.plan, self.feature.currentIndex())
+        return SECTIONS[title](shown.analysis, shown.plan)
+
     def _draw_section(self) -> None:
-        title = _TABS[self.tabs.currentIndex()]
-        if title == SOURCES and self._sources.currentWidget() is self.sections[PAPERS]:
-            title = PAPERS
+        tab = _TABS[self.tabs.currentIndex()]
+        title = next(title for title, view in self.sections.items() if view is self._stacks[tab].currentWidget())
         view = self.sections[title]
-        if self._shown and title in self._stale and title in titles(self._shown.analysis):
+        if self._shown and title in self._stale and tab in titles(self._shown.analysis):
             self._stale.remove(title)
-            make = partial(plan_section, detailed=self.sizes_button.isChecked()) if title == PLAN else SECTIONS[title]
-            view.show_section(make(self._shown.analysis, self._shown.plan))
+            view.show_section(self._section(title, self._shown))
         for earlier, later in pairwise(
             [self.answers.table, *self.tiles, self.tabs.tabBar(), self.measure, *view.tab_stops()]
         ):
             QWidget.setTabOrder(earlier, later)
 
-    def _turn_to(self, title: str, way_back: QPushButton) -> None:
+    def _turn_to(self, title: str, focus: QWidget) -> None:
         self.show_tab(title)
-        way_back.setFocus()
+        focus.setFocus()
 
     def _show_other_sizes(self, shown: bool) -> None:
         self.sizes_button.setIcon(icon("chevron-down" if shown else "chevron-right", "accent"))

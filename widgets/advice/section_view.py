@@ -29,11 +29,14 @@ class SectionView(QWidget):
     view_made = Signal(FigureView)
     sample_clicked = Signal(str, str, QPoint)
     """A sample's id, its study's name, and the place on the screen."""
+    row_clicked = Signal(str, int)
 
-    def __init__(self, header: QWidget | None = None, footer: QWidget | None = None) -> None:
-        """A `header` stands above all else, and a `footer` below the first run of words and tables."""
+    def __init__(
+        self, header: QWidget | None = None, footer: QWidget | None = None, closing: QWidget | None = None
+    ) -> None:
+        """A `header` stands above all else, a `footer` below the first words, and a `closing` below the last column."""
         super().__init__()
-        self._header, self._footer = header, footer
+        self._header, self._footer, self._closing = header, footer, closing
         self.section: Section | None = None
         self.views: dict[str, FigureView] = {}
         self._laid_out_for = self._room
@@ -79,6 +82,8 @@ class SectionView(QWidget):
             if footer and words:
                 widgets.insert(words[-1] + 1, footer)
                 footer = None
+            if self._closing and place == min(len(section.columns), most) - 1:
+                widgets.append(self._closing)
             column.fill(widgets)
             self._row.setStretch(place, 2 if words else 3)
 
@@ -109,6 +114,7 @@ class SectionView(QWidget):
             if layout := view.layout():
                 layout.setContentsMargins(0, 0, 0, 0)
             view.point_clicked.connect(self.sample_clicked)
+            view.row_clicked.connect(self.row_clicked)
             self.view_made.emit(view)
         self.views[part.key].least_lines = _LINES_WHEN_STACKED if roomy else _LEAST_LINES
         self.views[part.key].show_figure(part)

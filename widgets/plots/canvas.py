@@ -109,6 +109,12 @@ class Canvas(pg.GraphicsLayoutWidget):
             return (mark.labels[index], mark.name) if mark.labels else None
         return None
 
+    def row_at(self, place: QPoint) -> int | None:
+        """Returns the category that is level with this place on the screen, be it on its bar or on its name."""
+        point = self.mapToScene(self.viewport().mapFromGlobal(place))
+        row = round(self._box.mapSceneToView(point).y())
+        return row if self.figure and 0 <= row < len(self.figure.y.categories) else None
+
     def _position(self, place: QPoint) -> tuple[float, float] | None:
         point = self.mapToScene(self.viewport().mapFromGlobal(place))
         inside = self._box.mapSceneToView(point)

@@ -28,6 +28,8 @@ class FigureView(theme.Card):
     numbers_requested = Signal(object)
     point_clicked = Signal(str, str, QPoint)
     """A click of either button on something with a label: the label, its mark's name, and the place on the screen."""
+    row_clicked = Signal(str, int)
+    """A click on one of a figure's rows of names. It carries the figure's key, and the row."""
 
     def __init__(self, lines: int | None = None, parent: QWidget | None = None, *, compact: bool = False) -> None:
         """`lines` fixes the plot's height, in lines of text. Without it the plot fills its place.
@@ -73,6 +75,7 @@ class FigureView(theme.Card):
         canvas = Canvas(self._system_look(), legend_rows=2 if self._compact else 8)
         canvas.setMinimumWidth(220 if self._compact else 280)
         canvas.clicked.connect(self._click)
+        canvas.clicked.connect(self._click_row)
         if self._compact:
             canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         canvas.setFrameShape(QFrame.Shape.NoFrame)
@@ -119,6 +122,10 @@ class FigureView(theme.Card):
         if found:
             self.point_clicked.emit(*found, place)
         return bool(found)
+
+    def _click_row(self, place: QPoint) -> None:
+        if self.figure and (row := self.canvas.row_at(place)) is not None:
+            self.row_clicked.emit(self.figure.key, row)
 
     def _show_caption(self) -> None:
         button = self.caption_button

@@ -121,7 +121,7 @@ def _samples(analysis: Analysis, held_out: HeldOut, x: Floats, y: Floats) -> Poi
 
 
 def roc_curve(events: Floats, scores: Floats) -> tuple[Floats, Floats]:
-    """The false and true positive rates as the threshold falls. Equal scores make one diagonal step."""
+    """Returns the false and true positive rates as the threshold falls. Equal scores make one diagonal step."""
     places = np.unique(-scores.round(9), return_inverse=True)[1]
     false, true = (np.r_[0, np.bincount(places, kind).cumsum() / kind.sum()] for kind in (1 - events, events))
     return false, true
@@ -180,7 +180,8 @@ _PLOTS: dict[Plot, Callable[[Analysis, HeldOut], Figure | None]] = {
 }
 
 
-def effects_figure(analysis: Analysis) -> Figure | None:
+def effects_figure(analysis: Analysis, chosen: int | None = None) -> Figure | None:
+    """Returns the leading features, or a spectrum's regression vector. Beside a `chosen` feature the others fade."""
     if not (effects := analysis.effects):
         return None
     effect, style = Axis(f"Effect on {kind_of(analysis).effect_scale}"), model_style(analysis)
@@ -193,12 +194,16 @@ def effects_figure(analysis: Analysis) -> Figure | None:
         zero = Rule("No effect", 0, vertical=False, style=DOTTED_GUIDE, listed=False)
         vector = Line("Effect", effects.wavelengths, effects.values, style, width=1.2, listed=False)
         return Figure("effects", "The regression vector", Axis("Wavelength"), effect, (zero, vector), caption)
-    rows = np.arange(len(effects.names), dtype=float)
-    marks = (
-        Rule("No effect", 0, vertical=True, style=DOTTED_GUIDE, listed=False),
-        Bars("Effect", effects.values, rows, style, listed=False),
-    )
-    return Figure("effects", "The leading features", effect, Axis("", categories=effects.names), marks, caption)
+    bars = Bars("Effect", effects.values, np.arange(len(effects.names), dtype=float), style, listed=False)
+    marks: list[Mark] = [Rule("No effect", 0, vertical=True, style=DOTTED_GUIDE, listed=False)]
+    if chosen is None:
+        marks.append(bars)
+    else:
+        is_chosen = bars.y == chosen
+        marks.append(replace(bars, x=bars.x[~is_chosen], y=bars.y[~is_chosen], opacity=0.35))
+        marks.append(replace(bars, x=bars.x[is_chosen], y=bars.y[is_chosen]))
+    names = Axis("", categories=effects.names)
+    return Figure("effects", "The leading features", effect, names, tuple(marks), caption)
 
 
 def response_figure(analysis: Analysis, place: int = 0) -> Figure | None:

@@ -12,6 +12,7 @@ from engine.presentation.answer.marks import study_styles, styles_of
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.style import Style
 from engine.presentation.text import (
+    equation_words,
     error_words,
     loop_words,
     model_words,
@@ -94,13 +95,24 @@ def _model(analysis: Analysis, plan: Plan) -> Section:
         *_said(model_words.choice(analysis)),
         Paragraph(model_words.meaning(analysis), "muted"),
         model_words.strategy_table(metric, model_words.compared(analysis)),
-        Paragraph(model_words.how_compared(metric), "muted"),
+        Paragraph(sentences(model_words.how_compared(metric), model_words.steadying(analysis)), "muted"),
         *_said(error_words.beyond_covariates(analysis), model_words.agreement(analysis)),
+        *_said(model_words.measured_samples(metric)),
     ]
     strategies, effects = model_figures.strategy_figure(metric), model_figures.effects_figure(analysis)
     held_out, new = model_figures.held_out_figures(analysis), model_figures.validation_figures(analysis)
-    section = Section.of(_validation(analysis), [*words, strategies], [*new, *held_out], [effects])
-    return replace(section, extras=(strategies, *held_out) if new else (strategies,))
+    response = model_figures.response_figure(analysis)
+    section = Section.of(_validation(analysis), [*words, strategies], [*new, *held_out], [effects, response])
+    extras = [strategies, response, *(held_out if new else ())]
+    return replace(section, extras=tuple(filter(None, extras)))
+
+
+def features_section(analysis: Analysis, plan: Plan, chosen: int = 0) -> Section:
+    """Returns how the prediction changes with the `chosen` one of the leading features, and any plain equation."""
+    equation = equation_words.blocks(metric_of(analysis, plan))
+    if not (response := model_figures.response_figure(analysis, chosen)):
+        return Section.of((), equation)
+    return Section.of((), [model_figures.effects_figure(analysis, chosen)], [response], equation)
 
 
 def _validation(analysis: Analysis) -> list[Paragraph]:

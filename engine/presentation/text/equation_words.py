@@ -39,10 +39,8 @@ def _origin(equation: Equation) -> str:
 def _error(chosen: Metric, equation: Equation) -> str:
     kind = kind_of(chosen.analysis)
     metric = kind.recorded if equation.ranking else chosen
-    own = equation.ranking or metric.converted(equation.rmse)
-    return (
-        f"On new samples it should give {metric.said(own)}, where the model in use gives {metric.said(metric.today)}."
-    )
+    expected = metric.said(equation.ranking or metric.converted(equation.rmse))
+    return f"On new samples it should give {expected}, where the model in use gives {metric.said(metric.today)}."
 
 
 def _formula(analysis: Analysis, equation: Equation) -> str:

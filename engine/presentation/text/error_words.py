@@ -24,7 +24,7 @@ def baseline(analysis: Analysis) -> str:
 
 
 def is_faint(analysis: Analysis) -> bool:
-    """Whether the advised model uses features that have shown no sure signal, and predict next to nothing."""
+    """Says whether the advised model uses features that have shown no sure signal, and predict next to nothing."""
     advice = analysis.recommendation
     if analysis.planned or analysis.no_signal or analysis.snr.low > 0 or (advice.ranking and advice.ranking.low > 0.5):
         return False

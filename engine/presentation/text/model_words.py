@@ -23,7 +23,8 @@ _VISIBLE_LEAD = 0.005
 def compared(analysis: Analysis) -> dict[Strategy, Estimate]:
     """Returns the strategies' errors. The interpolators belong with the papers' answers, unless one is in use."""
     used = analysis.recommendation.strategy
-    errors = {s: rmse for s, rmse in analysis.strategies.items() if s is used or s not in INTERPOLATORS}
+    left_out = set(INTERPOLATORS) - {used}
+    errors = {strategy: rmse for strategy, rmse in analysis.strategies.items() if strategy not in left_out}
     if _is_alone(analysis, Strategy.TARGET_ONLY):
         measured = errors[Strategy.TARGET_ONLY]
         factor = float(rmse_alone(analysis, np.array([analysis.target.used]))[0]) / measured.value
@@ -32,7 +33,7 @@ def compared(analysis: Analysis) -> dict[Strategy, Estimate]:
 
 
 def _is_alone(analysis: Analysis, strategy: Strategy) -> bool:
-    """Whether this is the model in use without its sources, whose figure the verdict has already given."""
+    """Says whether this is the model in use without its sources, whose figure the verdict has already given."""
     advice = analysis.recommendation
     has_own_twin = advice.strategy in (Strategy.SPARSE, *INTERPOLATORS)
     return strategy is Strategy.TARGET_ONLY and bool(advice.sources) and not (has_own_twin or analysis.no_signal)
@@ -115,7 +116,7 @@ def measured_samples(metric: Metric) -> str:
 
 
 def agreement(analysis: Analysis) -> str:
-    """The calibration slope, and what spectroscopists report beside it."""
+    """Returns the calibration slope, and what spectroscopists report beside it."""
     held_out, slope = analysis.held_out, held_out_slope(analysis)
     if not (held_out and slope):
         return ""

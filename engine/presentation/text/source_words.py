@@ -22,7 +22,7 @@ _ROOM_FOR_NAMES = 20
 
 
 def pool_tile(analysis: Analysis, plan: Plan) -> Tile:
-    """Its first sentence names the user's study."""
+    """Returns the tile with the verdict. Its first sentence names the user's study."""
     study, advice = quoted(analysis.target.name), analysis.recommendation
 
     def tile(verdict: Verdict, answer: str, *detail: str) -> Tile:
@@ -98,7 +98,9 @@ def _shift(analysis: Analysis) -> str:
         return ""
     shifts, one = [source.ssr.value for source in known], len(known) == 1
     shift = max(shifts) if kept else min(shifts)
-    ssr = f"SSR {ssr_text(shift)}" if one else f"SSR {ssr_text(shift)} or {'less' if kept else 'more'}"
+    ssr = f"SSR {ssr_text(shift)}"
+    if not one and not (kept and ssr_text(shift) == "0"):
+        ssr += " or less" if kept else " or more"
     if all(source.opposed for source in known):
         return f"{'Its' if one else 'Their'} effects are reversed ({ssr})."
     if all(source.repeated >= priors.MOSTLY * source.study.used > 0 for source in known):
@@ -161,7 +163,8 @@ def oddities(analysis: Analysis) -> Iterator[str]:
     if again := [source.study.name for source in analysis.sources if source.repeated]:
         yield f"Rows of {listed(again, 3)} that repeat your own samples bring no new outcomes."
     kept = [source for source in analysis.sources if source.keep]
-    if far := {s.study.name: s.likeness for s in kept if s.ssr.value > priors.FAR_SHIFT and s.likeness > 0}:
+    shifted = (source for source in kept if source.ssr.value > priors.FAR_SHIFT)
+    if far := {source.study.name: source.likeness for source in shifted if source.likeness > 0}:
         likeness = " to ".join(dict.fromkeys(f"{end(far.values()):.1f}" for end in (min, max)))
         yield f"Despite the shift, the effects in {listed(list(far), 3)} correlate with yours, at about {likeness}."
 
@@ -175,7 +178,7 @@ def verdict(analysis: Analysis, source: SourceAdvice) -> str:
 
 
 def in_order(analysis: Analysis) -> list[SourceAdvice]:
-    """The most useful first."""
+    """Returns the sources, with the most useful first."""
     return sorted(
         analysis.sources,
         key=lambda source: (not source.keep, -source.worth.value, math.isnan(source.ssr.value), source.ssr.value),
