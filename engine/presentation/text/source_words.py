@@ -55,7 +55,11 @@ def pool_tile(analysis: Analysis, plan: Plan) -> Tile:
 
 def _largest_change(metric: Metric) -> str:
     most = metric.as_written(max(map(abs, possible_changes(metric))))
-    return f"it changes {metric.noun} by {metric.write(most)} at most" if most else f"it leaves {metric.noun} as it is"
+    # Where the model does not pool, the plot shows plain pooling, which can do worse than this.
+    pooling = "it" if metric.analysis.recommendation.sources else "the best way to pool"
+    if not most:
+        return f"{pooling} leaves {metric.noun} as it is"
+    return f"{pooling} changes {metric.noun} by {metric.write(most)} at most"
 
 
 def _which(analysis: Analysis, names: Sequence[str]) -> str:
