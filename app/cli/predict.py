@@ -2,11 +2,12 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from app.cli.export_options import add_csv_argument, csv_style
 from app.cli.output import blocks_text
-from engine.advice.several.exported import ExportedModel
+from engine.advice.several.answers import Model
 from engine.base.archive import MODEL_SUFFIX, PROJECT_SUFFIX
 from engine.base.atomic import protect_inputs
 from engine.base.csv_output import table_text, write_table
@@ -14,7 +15,8 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.presentation.predicting import predict_with
 from engine.presentation.text.export_words import contents
-from engine.project.model_file import for_export, read_models
+from engine.presentation.text.validation_words import cautions
+from engine.project.model_file import read_models
 from engine.project.project import read_project
 
 
@@ -36,9 +38,9 @@ def run(arguments: argparse.Namespace) -> int:
         print(blocks_text(contents(read_models(arguments.model))))
         return 0
     protect_inputs(filter(None, [arguments.predictions]), list(map(Input.from_path, (arguments.model, arguments.new))))
-    exported = read_models(arguments.model) if is_exported else _of_project(arguments.model)
-    table = predict_with(arguments.new, exported.models)
-    for note in (*exported.warnings, *table.notes):
+    models, warnings = _of_export(arguments.model) if is_exported else _of_project(arguments.model)
+    table = predict_with(arguments.new, models)
+    for note in (*warnings, *table.notes):
         print(f"poolwise: {note}", file=sys.stderr)
     if arguments.predictions:
         write_table(arguments.predictions, table.table(), csv_style(arguments))
@@ -47,8 +49,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _of_project(path: Path) -> ExportedModel:
+def _of_export(path: Path) -> tuple[Sequence[Model], Sequence[str]]:
+    exported = read_models(path)
+    return exported.models, exported.warnings
+
+
+def _of_project(path: Path) -> tuple[Sequence[Model], Sequence[str]]:
     project = read_project(path)
     if not project.answers:
         raise InputError(f"{path.name} holds no model. Analyse your data, and save the project again.")
-    return for_export(project.answers, project.validations)
+    return [answer.model for answer in project.answers], cautions(project.answers, project.validations)

@@ -11,7 +11,7 @@ import numpy as np
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.predictor import Link, Member, Scale, Term
 from engine.advice.results.preparation import DERIVATIVES, RANK_LEVELS, Preparation, Step
-from engine.advice.several.answers import require_predictor
+from engine.advice.several.answers import require_own_model
 from engine.base.csv_output import Cell
 from engine.presentation.text import ranges
 
@@ -46,7 +46,7 @@ def linear_notes(analysis: Analysis) -> Iterator[str]:
 
 
 def _linear_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
-    predictor = require_predictor(analysis).linear
+    predictor = require_own_model(analysis).linear
     names, plain = [column.name for column in predictor.columns], all(map(_is_straight, predictor.members))
     members = _merged([_summed(predictor.members)] if plain else predictor.members)
     if plain and len((first := members[0]).terms) == 1:

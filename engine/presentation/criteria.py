@@ -26,6 +26,7 @@ class Result(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     TOO_FEW = "too_few"
+    NO_CLAIM = "no_claim"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Criterion:
 
 def criteria_of(samples: HeldOut, claim: Claim) -> list[Criterion]:
     """Returns the tests that these samples allow, the one against the model's own claim first."""
+    if not claim.is_made:
+        return []
     if claim.measure.classes:
         particular = _of_classes(samples, claim)
     elif claim.measure.times:
@@ -56,6 +59,8 @@ def criteria_of(samples: HeldOut, claim: Claim) -> list[Criterion]:
 
 def result_of(samples: HeldOut, claim: Claim) -> Result:
     """Returns the overall result. A few samples can fail a model, but they cannot pass it."""
+    if not claim.is_made:
+        return Result.NO_CLAIM
     criteria = criteria_of(samples, claim)
     if contradicts(samples, claim) or not all(criterion.passed for criterion in criteria):
         return Result.FAIL

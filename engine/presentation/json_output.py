@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, HeldOut, InterpolatorAdvice, StudySize
+from engine.advice.results.analysis import (
+    Analysis,
+    DebiasedLasso,
+    Equation,
+    Estimate,
+    HeldOut,
+    InterpolatorAdvice,
+    StudySize,
+)
 from engine.advice.results.identity import ModelIdentity
 from engine.advice.results.options import Milestone
 from engine.advice.sample_size.goal import Plan, error_band, rmse_band
@@ -80,6 +88,7 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
             "converted": shaping.converted,
         },
         "curvature": analysis.curvature and asdict(analysis.curvature),
+        **_of_the_model(analysis),
         "set_aside": list(map(asdict, shaping.slips)),
         "snr": asdict(analysis.snr),
         "ssr": {source.study.name: asdict(source.ssr) for source in sources},
@@ -117,6 +126,39 @@ def record(analysis: Analysis, plan: Plan, predictions: Predictions | None = Non
         **_ranked_validation(validation.samples if validation else None, Claim.of(analysis)),
         "standards": analysis.standards and asdict(analysis.standards),
     } | (_predictions(predictions) if predictions else {})
+
+
+def _of_the_model(analysis: Analysis) -> dict[str, Any]:
+    predictor, effects = analysis.predictor, analysis.effects
+    measured, leading = None, None
+    if predictor and predictor.measured:
+        ratio = predictor.measured.error_ratio
+        rmse = {end: value * ratio for end, value in asdict(analysis.recommendation.rmse).items()}
+        measured = {"sources": predictor.measured.sources, "samples": len(predictor.measured.ids), "rmse": rmse}
+    if effects and effects.responses:
+        changes = zip(effects.names, effects.values.tolist(), strict=True)
+        leading = [{"name": name, "change": change} for name, change in changes]
+    return {
+        "equation": analysis.equation and _equation(analysis.equation),
+        "leading_features": leading,
+        "measured_by_sources": measured,
+        "level_unknown": bool(predictor and predictor.level_unknown),
+    }
+
+
+def _equation(equation: Equation) -> dict[str, Any]:
+    slopes = [
+        {"name": slope.name, **asdict(slope.estimate), "against": slope.against or None} for slope in equation.slopes
+    ]
+    return {
+        "scale": equation.link.scale,
+        "offset": equation.link.offset,
+        "intercept": equation.intercept,
+        "slopes": slopes,
+        "sources": equation.sources,
+        "rmse": asdict(equation.rmse),
+        "ranking": equation.ranking and asdict(equation.ranking),
+    }
 
 
 def _sample_size(analysis: Analysis, plan: Plan) -> dict[str, Any]:
@@ -188,7 +230,7 @@ def _validation(kept: ValidationRecord, answers: Answers) -> dict[str, Any]:
         "current": any(map(kept.is_for, answers)),
         "result": result_of(samples, claim),
         "contradicts": kept.contradicts,
-        "claimed": asdict(claim.ranking or claim.rmse),
+        "claimed": asdict(claim.ranking or claim.rmse) if claim.is_made else None,
         "tests": {
             test.key: {"value": test.value, "low": test.low, "high": test.high, "passed": test.passed}
             for test in criteria_of(samples, claim)

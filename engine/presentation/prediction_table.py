@@ -50,7 +50,8 @@ class PredictionTable:
             meanings.append(
                 f"For samples like those of your study, {self._level}% of true values should lie from Low to High."
             )
-        if not all(part.interval for part in self.parts):
+        meanings += {part.meaning for part in self.parts if part.model.predictor.level_unknown}
+        if any(part.model.claim.measure.classes for part in self.parts):
             meanings.append("The probabilities are for samples in which each class is as common as in your study.")
         if self._classes:
             meanings.append("Those of the classes add up to 1.")
@@ -58,7 +59,7 @@ class PredictionTable:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """Each is said once, under the names of its models unless it holds for all."""
+        """The notes, each said once, under the names of its models unless it holds for all."""
         labels = subject_labels([part.model.identity.subject for part in self.parts])
 
         def said_once(texts_of_parts: Iterable[Sequence[str]]) -> Iterator[str]:
@@ -113,9 +114,10 @@ class PredictionTable:
         for label, first in self._columns.items():
             if label in sample.entries:
                 part, row = sample.entries[label]
-                yield from ((cell, part.shown(cell)) for cell in (float(part.values[row]), *part.ends(row)))
+                cells = [(cell, part.shown(cell)) for cell in (float(part.values[row]), *part.ends(row))]
             else:
-                yield from [("", "")] * (3 if first.interval else 1)
+                cells = []
+            yield from cells + [("", "")] * ((3 if first.interval else 1) - len(cells))
         if self._classes:
             yield (likeliest := self._likeliest(sample)), likeliest
         yield (unusual := "yes" if self.unusual[place] else "no"), unusual
@@ -142,11 +144,12 @@ class PredictionTable:
 
     @cached_property
     def _columns(self) -> dict[str, Predictions]:
-        """For each label, the first model that fills its column, in the models' order."""
+        """For each label in the models' order, a model that fills its column: one with intervals if any has them."""
         labels = {part: label for sample in self.samples for label, (part, _) in sample.entries.items()}
         columns: dict[str, Predictions] = {}
         for part in self.parts:
-            columns.setdefault(labels[part], part)
+            if not columns.setdefault(labels[part], part).interval and part.interval:
+                columns[labels[part]] = part
         return columns
 
     @cached_property
@@ -167,4 +170,4 @@ class PredictionTable:
 
     @cached_property
     def _has_reliability(self) -> bool:
-        return len(self._columns) == 1 and self.parts[0].reliability is not None
+        return len(self._columns) == 1 and any(part.reliability is not None for part in self.parts)

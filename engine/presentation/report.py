@@ -15,6 +15,7 @@ from engine.data.choices.roles import chosen_roles
 from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTIONS, other_sizes, plan_section, titles
 from engine.presentation.figures.figure import Figure
 from engine.presentation.text import (
+    equation_words,
     justification,
     loop_words,
     methods_paragraph,
@@ -142,8 +143,9 @@ def details(analysis: Analysis, plan: Plan, left_out: Sequence["LeftOut"] = ()) 
         yield Paragraph("Other sizes", "heading")
         yield from other_sizes(analysis, plan)
         yield from _in_pairs(plan_section(analysis, plan).figures[1:])
-    turns = study_tables.left_out(analysis, metric_of(analysis, plan), left_out)
-    for_referees = {MODEL: turns, DATA: study_tables.missing(analysis)}
+    metric = metric_of(analysis, plan)
+    on_the_model = [*equation_words.blocks(metric), *study_tables.left_out(analysis, metric, left_out)]
+    for_referees: dict[str, Iterable[Block]] = {MODEL: on_the_model, DATA: study_tables.missing(analysis)}
     for title in titles(analysis):
         if title not in (PLAN, PAPERS):
             yield from _section(title, title, analysis, plan, for_referees.get(title, ()))

@@ -29,7 +29,12 @@ from engine.presentation.text import ranges, validation_words
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, Tiles, Verdict
 from engine.presentation.text.record_words import NOT_RECORDED, identity_table, subject_labels, subject_name
 
-_SIGNS: dict[Result, Verdict] = {Result.PASS: "yes", Result.FAIL: "no", Result.TOO_FEW: "unsure"}
+_SIGNS: dict[Result, Verdict] = {
+    Result.PASS: "yes",
+    Result.FAIL: "no",
+    Result.TOO_FEW: "unsure",
+    Result.NO_CLAIM: "neither",
+}
 _MOST_NAMED = 30
 _LIMITS_OF_NUMBERS = (
     "The bias, the SEP and the slope are tested as in ISO 12099, each at the 5% level, so even a flawless model fails "
@@ -86,6 +91,7 @@ def _tiles(record: ValidationRecord, criteria: Sequence[Criterion]) -> tuple[Til
         Result.PASS: "Every statistic lies within its limit.",
         Result.FAIL: f"It failed on {validation_words.failures(criteria)}.",
         Result.TOO_FEW: f"Nothing failed, but a pass takes {LEAST_SAMPLES} samples whose outcomes differ.",
+        Result.NO_CLAIM: "It was the sources' model, from before your study had outcomes.",
     }[result]
     rows = f" They have {counted(record.size, 'row')}." if record.size > count else ""
     when = f"Validated on {record.date}." if record.date else "The date was not recorded."

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from engine.advice.results.identity import ModelIdentity
 from engine.advice.results.predictor import Predictor
-from engine.advice.several.answers import Answers, Claim, Model, model_code
+from engine.advice.several.answers import Answers, Claim, Model, model_code, require_own_model
 from engine.advice.several.exported import ExportedModel, bare_model
 from engine.advice.several.record import Validations, deciding
 from engine.base.archive import MODEL_SUFFIX as MODEL_SUFFIX
 from engine.base.archive import Format, read_archive, require, write_archive
 from engine.base.errors import InputError
 from engine.base.inputs import Input, ReadOptions
+from engine.base.phrases import counted, listed
 from engine.base.progress import SILENT, Progress
 from engine.presentation.text import validation_words
 from engine.project.saved_analysis import fits_together
@@ -32,13 +33,17 @@ class SavedModel:
 
 
 def for_export(answers: Answers, validations: Validations = ()) -> ExportedModel:
-    lines, warnings = [], []
+    lines, warnings = [], validation_words.cautions(answers, validations)
     for answer in answers:
+        if measured := require_own_model(answer.analysis).measured:
+            warnings.append(
+                f"{listed(measured.sources)} measured {counted(len(measured.ids), 'sample')} of your study. This model "
+                "predicts them from their features alone, and the project also from those measurements."
+            )
         record = deciding(record for record in validations if record.is_for(answer))
         lines.append(validation_words.in_short(record) if record else "")
-        if record and record.contradicts:
-            warnings.append(validation_words.caution(record))
-    return ExportedModel(tuple(bare_model(answer.model) for answer in answers), tuple(lines), tuple(warnings))
+    models = tuple(bare_model(answer.model) for answer in answers)
+    return ExportedModel(models, tuple(lines), tuple(dict.fromkeys(warnings)))
 
 
 def write_models(exported: ExportedModel, path: Path, progress: Progress = SILENT) -> None:

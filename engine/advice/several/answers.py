@@ -30,6 +30,8 @@ class Claim:
     """The independent samples or groups on which the error was measured."""
     horizon: float | None = None
     risk: RiskCurve | None = None
+    is_made: bool = True
+    """The sources' model for a study with no outcomes claims nothing. Its errors are then only a forecast."""
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Claim":
@@ -37,7 +39,8 @@ class Claim:
         samples = analysis.target.groups or analysis.target.used or (standards.count if standards else 0)
         horizon = survival.horizon if survival else None
         risk = analysis.predictor.risk if analysis.predictor else None
-        return cls(advice.rmse, advice.ranking, analysis.measure, analysis.level, samples, horizon, risk)
+        is_made = bool(analysis.predictor and not analysis.predictor.level_unknown)
+        return cls(advice.rmse, advice.ranking, analysis.measure, analysis.level, samples, horizon, risk, is_made)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +124,17 @@ def require_predictor(analysis: Analysis) -> Predictor:
             "samples first."
         )
     return analysis.predictor
+
+
+def require_own_model(analysis: Analysis) -> Predictor:
+    """Returns the model, unless it is only the sources', which can rank the target's samples and no more."""
+    predictor = require_predictor(analysis)
+    if predictor.level_unknown:
+        raise InputError(
+            f"{quoted(analysis.target.name)} has no outcomes yet, so the sources' model can rank its samples, but may "
+            "put them all too high or too low. Measure at least five samples before you hand a model on."
+        )
+    return predictor
 
 
 def model_code(predictor: Predictor) -> str:

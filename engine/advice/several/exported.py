@@ -15,7 +15,7 @@ class ExportedModel:
     validations: tuple[str, ...]
     """For each model, a line on the validation that speaks for it, if there is one."""
     warnings: tuple[str, ...] = ()
-    """To be shown with every prediction, where a validation has contradicted a model's claim."""
+    """To be shown with every prediction, as where a validation has contradicted a model's claim."""
 
 
 def bare_model(model: Model) -> Model:
@@ -42,4 +42,5 @@ def bare_model(model: Model) -> Model:
         each_class=request.each_class,
     )
     inputs = tuple(InputFile("", source.sha256) for source in model.identity.inputs)
-    return replace(model, identity=replace(model.identity, inputs=inputs), request=bare)
+    predictor = replace(model.predictor, measured=None)  # That holds ids, and a value for each.
+    return Model(replace(model.identity, inputs=inputs), predictor, model.claim, bare)

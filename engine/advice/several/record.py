@@ -126,7 +126,7 @@ def independent_samples(samples: HeldOut) -> int:
 
 def contradicts(samples: HeldOut, claim: Claim) -> bool:
     """Returns whether the new samples did so much worse than was claimed that the two intervals do not meet."""
-    if not (found := measured(samples, claim)):
+    if not (claim.is_made and (found := measured(samples, claim))):
         return False
     if claim.measure.ranking:
         return claim.ranking is not None and found.high < claim.ranking.low

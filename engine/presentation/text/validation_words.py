@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from engine.advice.priors import SIGNIFICANT
 from engine.advice.results.analysis import Analysis, HeldOut, Validation
-from engine.advice.several.answers import Answer, Claim
+from engine.advice.several.answers import Answer, Answers, Claim
 from engine.advice.several.record import (
     ValidationRecord,
     Validations,
@@ -23,7 +23,7 @@ from engine.presentation.text import ranges
 from engine.presentation.text.blocks import TextTable, Tile, sentences
 from engine.presentation.text.record_words import NOT_RECORDED, subject_name
 
-RESULTS = {Result.PASS: "Pass", Result.FAIL: "Fail", Result.TOO_FEW: "Too few to pass"}
+RESULTS = {Result.PASS: "Pass", Result.FAIL: "Fail", Result.TOO_FEW: "Too few to pass", Result.NO_CLAIM: "Not judged"}
 
 
 def discrimination(samples: HeldOut, claim: Claim) -> Discrimination | None:
@@ -45,8 +45,7 @@ def with_its_say(tile: Tile, analysis: Analysis) -> Tile:
     ending = {
         Result.PASS: ", and passed",
         Result.FAIL: f", but failed on {failures(criteria_of(samples, claim))}",
-        Result.TOO_FEW: "",
-    }[result_of(samples, claim)]
+    }.get(result_of(samples, claim), "")
     first, stop, _ = tile.detail.partition(". ")
     return replace(tile, detail=sentences(f"A validation on {count} gave {found}{ending}.", first + stop.strip()))
 
@@ -63,6 +62,8 @@ def contradiction(analysis: Analysis) -> list[str]:
 
 
 def claimed(claim: Claim) -> str:
+    if not claim.is_made:
+        return "no figure"
     if claim.measure.ranking and claim.ranking:
         return f"{claim.measure.ranking.name} {ranges.with_range(claim.ranking, ranges.auc)}"
     return f"{claim.measure.error_name} {ranges.with_range(claim.rmse)}"
@@ -89,13 +90,18 @@ def in_short(record: ValidationRecord) -> str:
     return f"{result}: {found} on {counted(independent_samples(samples), 'sample')}{when}"
 
 
-def caution(record: ValidationRecord) -> str:
-    """Returns what anyone should know who predicts with a model that this validation contradicts."""
-    found, expected = found_and_claimed(record.validation.samples, record.claim)
-    return (
-        f"The model for {subject_name(record.model.subject)} failed its validation, with {found} where it had claimed "
-        f"{expected}. Its predictions are less sure than they seem."
-    )
+def cautions(answers: Answers, kept: Validations) -> list[str]:
+    """Returns what anyone should know who predicts with a model that its validation contradicts."""
+    texts = []
+    for answer in answers:
+        record = deciding(record for record in kept if record.is_for(answer))
+        if record and record.contradicts:
+            found, expected = found_and_claimed(record.validation.samples, record.claim)
+            texts.append(
+                f"The model for {subject_name(answer.subject)} failed its validation, with {found} where it had "
+                f"claimed {expected}. Its predictions are less sure than they seem."
+            )
+    return texts
 
 
 def history(records: Validations) -> TextTable:

@@ -236,3 +236,55 @@ def test_genotypes_have_no_outcome_unless_a_column_is_named_otherwise(ask):
 def test_numbered_columns_are_no_spectrum(ask):
     grain().iloc[:, 2:].set_axis([f"X{place}" for place in range(1, 12)], axis=1).to_csv("lab.csv", index=False)
     assert "It is not evident which column is the outcome" in ask("lab.csv")
+
+
+def test_a_study_with_no_outcomes_is_ranked_but_neither_judged_nor_handed_on(ask):
+    table = grain((("ours", 30), ("a", 50), ("b", 50))).drop(columns=OUTCOMES[1:])
+    blanked(table, range(30), ["protein"]).to_csv("lab.csv", index=False)
+    new = grain((("ours", 40),), 1, "N")
+    new.assign(protein=new.protein + 50).to_csv("new.csv", index=False)
+    found = ask("lab.csv", *PROTEIN, "--predict", "new.csv", "--save", "a.poolwise", "--validation-report", "v.html")
+    (kept,) = found["validations"]
+    assert (found["level_unknown"], kept["result"], kept["contradicts"], kept["tests"]) == (True, "no_claim", False, {})
+    assert "before you hand a model on" in ask("a.poolwise", "--export-model", "m.poolwise-model")
+    assert "before you hand a model on" in ask("a.poolwise", "--coefficients", "c.csv")
+    # Beside a target that has outcomes, its rows have no interval, and stay in their columns.
+    blanked(table, range(35), ["protein"]).to_csv("lab.csv", index=False)
+    ask("lab.csv", *PROTEIN, "--target", "a", "--rank", "--predictions", "p.csv")
+    ranked = pd.read_csv("p.csv")
+    assert (set(ranked.Study[ranked["Low (90%)"].notna()]), set(ranked.Unusual) <= {"yes", "no"}) == ({"a"}, True)
+
+
+def test_a_ranking_in_which_all_tie_is_refused(ask):
+    table = grain((("ours", 40),)).drop(columns=OUTCOMES[1:])
+    blanked(table, range(10), ["protein"]).to_csv("lab.csv", index=False)
+    assert "nothing to rank" in ask("lab.csv", *PROTEIN, "--strategy", "mean_only", "--rank")
+
+
+def test_what_a_source_measured_serves_the_project_and_stays_out_of_an_exported_model(ask, capsys):
+    rng, lines = np.random.default_rng(0), grain((("ours", 150),), prefix="line-").drop(columns=[*OUTCOMES, "site"])
+    merit = lines.g0 + rng.normal(size=150)
+    lines.assign(y=(merit + rng.normal(0, 0.3, 150)).mask(lines.index >= 50)).to_csv("ours.csv", index=False)
+    lines.assign(y=merit + rng.normal(0, 0.3, 150)).to_csv("earlier.csv", index=False)
+    lines[50:].to_csv("new.csv", index=False)
+    files = ["--save", "a.poolwise", "--export-model", "m.poolwise-model"]
+    found = ask("ours.csv", "earlier.csv", "--outcome", "y", "--predict", "new.csv", *files)
+    assert found["measured_by_sources"]["rmse"]["value"] < 0.7 * found["recommendation"]["rmse"]["value"]
+    main(["predict", "a.poolwise", "new.csv"])
+    assert list(pd.read_csv(io.StringIO(capsys.readouterr().out))["Predicted y"]) == pytest.approx(found["predictions"])
+    with zipfile.ZipFile("m.poolwise-model") as archive:
+        assert b"line-" not in archive.read("manifest.json")
+    main(["predict", "m.poolwise-model", "new.csv"])
+    assert "from their features alone" in capsys.readouterr().err
+
+
+def test_the_plain_equation_is_that_of_least_squares(ask, capsys):
+    table = grain((("ours", 150),)).drop(columns=[*OUTCOMES[1:], "site"])
+    table.to_csv("lab.csv", index=False)
+    found = ask("lab.csv", "--outcome", "protein", "--outcome-scale", "plain", "--save", "a.poolwise")
+    line = np.linalg.lstsq(np.column_stack([np.ones(150), table.filter(like="g")]), table.protein)[0]
+    slopes = {slope["name"]: slope["value"] for slope in found["equation"]["slopes"]}
+    assert [found["equation"]["intercept"], *map(slopes.get, table.filter(like="g"))] == pytest.approx(line, abs=0.01)
+    assert found["leading_features"][0]["name"] == f"g{np.abs(line[1:]).argmax()}"
+    main(["recommend", "a.poolwise", "--details"])
+    assert "A plain equation" in capsys.readouterr().out

@@ -25,6 +25,7 @@ from engine.explore.presets import DEFAULT, preset
 from engine.presentation import validation_report
 from engine.presentation.json_output import whole_record
 from engine.presentation.predicting import predict_file, predict_with, rank_waiting, reading_of
+from engine.project.model_file import read_models
 from engine.project.project import Project, read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
@@ -150,6 +151,32 @@ def test_a_version_5_project_opens_whole():
     assert [study.size for study in load_studies(project.request).all] == expected["sizes"]
     (found,) = predict_file(Input.from_text("new.csv", expected["new"]), project.answers).parts
     np.testing.assert_allclose(found.values, expected["predictions"], rtol=1e-9)
+
+
+def test_a_version_6_project_and_its_exported_model_open_whole():
+    project, expected = (
+        read_project(FIXTURES / "version-6.poolwise"),
+        json.loads((FIXTURES / "version-6.json").read_text()),
+    )
+    source, tasks = Input.from_text("new.csv", expected["new"]), read_tasks(project.request, cautious=False)
+    by_project = predict_file(source, project.answers).parts
+    by_model = predict_with(source, read_models(FIXTURES / "version-1.poolwise-model").models).parts
+    for place, (answer, wanted) in enumerate(zip(project.answers, expected["answers"], strict=True)):
+        assert (answer.subject.outcome, answer.code) == (wanted["outcome"], wanted["model"])
+        assert (asdict(answer.analysis.recommendation.rmse), tasks[place].studies.target.size) == (
+            wanted["rmse"],
+            wanted["used"],
+        )
+        np.testing.assert_allclose([by_project[place].values, by_model[place].values], [wanted["predictions"]] * 2)
+    record = whole_record(project.answers, plan_all(project.answers), None, project.validations)
+    kept = [
+        [one["file"], one["samples"], one["model"]["code"], one["current"], one["result"]]
+        for one in record["validations"]
+    ]
+    assert kept == expected["validations"]
+    assert [[old["model"]["outcome"], old["size"]] for old in record["forecasts"]] == expected["forecasts"]
+    oil = tasks[1].studies.target
+    assert oil.outcome[oil.ids.index("S20")] == 4.1  # As it was corrected.
 
 
 @pytest.mark.parametrize("name", ["1", "2", "3", "4", "4-guesses", "5"])
