@@ -9,4 +9,6 @@ D, U   the eigenvalues and eigenvectors of the Gram matrix: XXᵀ = U D Uᵀ
 c      the noise slope: where a source measured a target sample again, ε₀/τ₀ = c·ε₁/τ₁ + noise of variance λ₀
 P      the precision of all outcomes, with each study's Q projected out
 E_J    the indicator columns of the rows J of one held-out sample. Its *products* are [y E_J]ᵀ P [y E_J].
+
+A sample may have several rows in a study, so arrays give each sample a few *slots*, of which some may be empty.
 """

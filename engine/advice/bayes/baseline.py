@@ -14,13 +14,16 @@ _SINGULAR = 1e-8
 @dataclass(frozen=True, eq=False)
 class Baseline:
     basis: Floats
-    """Q"""
+    """Q, the orthonormal basis of the intercept and the covariates."""
     covariates: tuple[int, ...] = ()
-    """Those that it holds."""
+    """The places of the covariates that it holds."""
 
     @classmethod
     def of(cls, labels: Ints, covariates: Floats | None = None) -> "Baseline":
-        """A covariate is left out if others determine it, or if no sample but one shows its effect."""
+        """Builds the basis.
+
+        A covariate is left out if others determine it, or if no sample but one shows its effect.
+        """
         basis, kept = np.full((len(labels), 1), len(labels) ** -0.5), list[int]()
         samples = np.unique(labels, return_inverse=True)[1]
         for place, column in enumerate(() if covariates is None else covariates.T):
@@ -44,20 +47,20 @@ class Baseline:
         return values - self.basis @ (self.basis.T @ values)
 
     def remove_from(self, rows: Floats) -> Floats:
-        """In place, a few rows at a time. Returns Qᵀ·rows as they were."""
+        """Removes the baseline in place, a few rows at a time, and returns Qᵀ·rows as they were."""
         fitted = self.basis.T @ rows
         for part in blocks(*rows.shape):
             rows[part] -= self.basis[part] @ fitted
         return fitted
 
     def refit(self, slots: Ints) -> Floats:
-        """W, with (I − Q_J Q_Jᵀ)⁻¹ = I + WᵀW, for each set J of rows along the last axis, which is padded with -1."""
+        """Returns W, with (I − Q_J Q_Jᵀ)⁻¹ = I + WᵀW, for each set J of rows along the last axis, padded with -1."""
         # By Woodbury's identity, W = (I − Q_JᵀQ_J)^(−1/2) Q_Jᵀ.
-        own = self.basis[slots] * (slots >= 0)[..., None]
-        values, vectors = np.linalg.eigh(np.eye(own.shape[-1]) - own.mT @ own)
-        return (own @ vectors / np.sqrt(np.where(values > _SINGULAR, values, np.inf))[..., None, :]).mT
+        held_basis = np.where((slots >= 0)[..., None], self.basis[slots], 0)
+        values, vectors = np.linalg.eigh(np.eye(held_basis.shape[-1]) - held_basis.mT @ held_basis)
+        return (held_basis @ vectors / np.sqrt(np.where(values > _SINGULAR, values, np.inf))[..., None, :]).mT
 
     def held_out(self, residuals: Floats, slots: Ints) -> Floats:
-        """What these residuals [set, slot] become when the baseline is fitted again without their set."""
+        """Returns what these residuals [set, slot] become when the baseline is fitted again without their set."""
         refit = self.refit(slots)
         return residuals + (refit.mT @ (refit @ residuals[..., None]))[..., 0]

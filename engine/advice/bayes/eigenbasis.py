@@ -15,7 +15,7 @@ from engine.advice.bayes.baseline import Baseline
 from engine.base.arrays import Flags, Floats, Ints
 
 _RANK_CUTOFF = 1e-12
-"""Relative to the largest eigenvalue."""
+"""An eigenvalue below this share of the largest counts as 0."""
 _LEAST_NOISE = 1e-8
 _FEW_SLOTS = 8
 """With more, a matrix product for each sample is quicker than one for each pair of slots."""
@@ -28,7 +28,7 @@ def leading_eigenpairs(gram: Floats) -> tuple[Floats, Floats]:
 
 
 def left_basis(rows: Floats) -> tuple[Floats, Floats]:
-    """The nonzero eigenvalues of rows·rowsᵀ and their eigenvectors, through the smaller Gram matrix."""
+    """Returns the nonzero eigenvalues of rows·rowsᵀ and their eigenvectors, through the smaller Gram matrix."""
     if len(rows) <= rows.shape[1]:
         return leading_eigenpairs(rows @ rows.T)
     values, vectors = leading_eigenpairs(rows.T @ rows)
@@ -36,24 +36,26 @@ def left_basis(rows: Floats) -> tuple[Floats, Floats]:
 
 
 def by_slot(responses: Floats, samples: int) -> Floats:
-    """The indicators among the columns [outcome, slot 0 of each sample, slot 1, …], as [row, slot, sample]."""
+    """Returns the indicators among the columns [outcome, slot 0 of each sample, slot 1, …], as [row, slot, sample]."""
     return responses[:, 1:].reshape(len(responses), (responses.shape[1] - 1) // samples, samples)
 
 
 def indicator_products(indicators: Floats, weights: Floats) -> Floats:
-    """EᵀWE for each row of `weights` and each sample. `indicators` is indexed as `by_slot` gives them."""
+    """Returns EᵀWE for each row of `weights` and each sample. `indicators` is indexed as `by_slot` gives them."""
     _, slots, samples = indicators.shape
     if slots > _FEW_SLOTS:
         grouped = np.ascontiguousarray(indicators.T)
-        return np.array([(grouped * each) @ grouped.mT for each in weights])
+        return np.array([(grouped * diagonal) @ grouped.mT for diagonal in weights])
     products = np.empty((len(weights), samples, slots, slots))
-    for a, b in combinations_with_replacement(range(slots), 2):
-        products[..., a, b] = products[..., b, a] = weights @ (indicators[:, a] * indicators[:, b])
+    for first, second in combinations_with_replacement(range(slots), 2):
+        products[..., first, second] = products[..., second, first] = weights @ (
+            indicators[:, first] * indicators[:, second]
+        )
     return products
 
 
 def sample_products(responses: Floats, samples: int, weights: Floats | None = None) -> Floats:
-    """[y E]ᵀW[y E] for each row of `weights` and each sample. By default there is one row, of ones."""
+    """Returns [y E]ᵀW[y E] for each row of `weights` and each sample. By default there is one row, of ones."""
     weights = np.ones((1, len(responses))) if weights is None else weights
     indicators, with_outcome = by_slot(responses, samples), (weights * responses[:, 0]) @ responses
     products = np.empty((len(weights), samples, 1 + indicators.shape[1], 1 + indicators.shape[1]))
@@ -64,13 +66,17 @@ def sample_products(responses: Floats, samples: int, weights: Floats | None = No
 
 
 def join_products(parts: Sequence[Floats]) -> Floats:
-    """The products of independent studies: they share the outcome's place and each keeps its own slots."""
+    """Returns the products of independent studies: they share the outcome's place and each keeps its own slots."""
     size = 1 + sum(part.shape[1] - 1 for part in parts)
     joined, start = np.zeros((len(parts[0]), size, size)), 1
     for part in parts:
-        own = slice(start, start + part.shape[1] - 1)
+        slots = slice(start, start + part.shape[1] - 1)
         joined[:, 0, 0] += part[:, 0, 0]
-        joined[:, 0, own], joined[:, own, 0], joined[:, own, own] = part[:, 0, 1:], part[:, 1:, 0], part[:, 1:, 1:]
+        joined[:, 0, slots], joined[:, slots, 0], joined[:, slots, slots] = (
+            part[:, 0, 1:],
+            part[:, 1:, 0],
+            part[:, 1:, 1:],
+        )
         start += part.shape[1] - 1
     return joined
 
@@ -100,21 +106,24 @@ class Eigenbasis:
 
     @property
     def residual_squares(self) -> float:
-        """With a floor that keeps the penalty of a noiseless outcome within its grid."""
-        least = _LEAST_NOISE * float(self.outcome @ self.outcome) * (self.residual_dof > 0)
+        """Returns the sum of squares outside the basis. A floor keeps a noiseless outcome's penalty within its grid."""
+        least = _LEAST_NOISE * float(self.outcome @ self.outcome) if self.residual_dof > 0 else 0.0
         return max(float(self.residual_products[0, 0, 0]), least)
 
     def coefficients(self, penalties: Floats, weights: Floats) -> Floats:
-        """The weighted average over these penalties of β = XᵀU(D + λ)⁻¹Uᵀy."""
+        """Returns the weighted average over these penalties of β = XᵀU(D + λ)⁻¹Uᵀy."""
         return self.rows.T @ (self.outcome * (weights @ (1 / (self.eigenvalues + penalties[:, None]))))
 
     def precisions(self, penalties: Floats) -> Floats:
-        """For each penalty, the `sample_products` under U(D + λ)⁻¹Uᵀ + (I − UUᵀ)/λ, which is (XXᵀ + λI)⁻¹."""
+        """Returns the `sample_products` under (XXᵀ + λI)⁻¹ = U(D + λ)⁻¹Uᵀ + (I − UUᵀ)/λ, for each penalty."""
         products = sample_products(self.responses, len(self.present), 1 / (self.eigenvalues + penalties[:, None]))
         return products + self.residual_products / penalties[:, None, None, None]
 
     def rescaled(self, gain: float, factor: float) -> "Eigenbasis":
-        """With its rows times `gain` and its outcome times `factor`. Indicators follow, to stay in the old units."""
+        """Multiplies the rows by `gain` and the outcome by `factor`.
+
+        The indicators follow, to stay in the old units.
+        """
         rows, responses, products = self.rows * gain, self.responses * factor, self.residual_products * factor**2
         return Eigenbasis(self.eigenvalues * gain**2, rows, responses, products, self.dof, self.present)
 
@@ -122,7 +131,7 @@ class Eigenbasis:
 def diagonalise(
     rows: Floats, outcome: Floats, slots: Ints, baseline: Baseline | None = None, *, complete: bool = False
 ) -> tuple[Eigenbasis, Floats]:
-    """One study, from rows and outcome less their baseline, which by default is an intercept; and the basis U.
+    """Returns one study's eigenbasis and U, from rows and outcome less their baseline, by default an intercept.
 
     `slots[sample]` lists the rows of each held-out sample, padded with -1. With `complete`, the basis also spans
     the directions that no feature reaches.
@@ -139,22 +148,23 @@ def diagonalise(
     responses = np.column_stack([outcome @ basis, indicators])
     # The products outside the basis are those under I − QQᵀ, less those inside it.
     whole = np.empty((len(slots), 1 + slots.shape[1], 1 + slots.shape[1]))
-    own = baseline.basis[slots] * present[..., None]
+    held_basis = baseline.basis[slots] * present[..., None]
     whole[:, 0, 0] = outcome @ outcome
     whole[:, 0, 1:] = whole[:, 1:, 0] = outcome[slots] * present
-    whole[:, 1:, 1:] = np.eye(slots.shape[1]) * present[:, None] - own @ own.mT
+    whole[:, 1:, 1:] = np.eye(slots.shape[1]) * present[:, None] - held_basis @ held_basis.mT
     complete = len(eigenvalues) >= baseline.dof
-    residual_products = 0 * whole if complete else whole - sample_products(responses, len(slots))[0]
+    residual_products = np.zeros_like(whole) if complete else whole - sample_products(responses, len(slots))[0]
     return Eigenbasis(eigenvalues, basis.T @ rows, responses, residual_products, baseline.dof, present), basis
 
 
 def merge(studies: Sequence[Eigenbasis], eigenvalues: Floats | None = None) -> Eigenbasis:
-    """The studies stacked into one, each with its own intercept. Slots keep the studies' order.
+    """Returns the studies stacked into one, each with its own intercept. Slots keep the studies' order.
 
     Where the columns are already the principal axes of the stack, give their `eigenvalues` to save a decomposition.
     """
     rows, samples = np.vstack([study.rows for study in studies]), len(studies[0].present)
-    outcome, present = np.concatenate([each.outcome for each in studies]), np.hstack([each.present for each in studies])
+    outcome = np.concatenate([study.outcome for study in studies])
+    present = np.hstack([study.present for study in studies])
     if eigenvalues is None:
         eigenvalues, basis = left_basis(rows)
         basis *= np.where(outcome @ basis < 0, -1, 1)

@@ -13,12 +13,12 @@ from engine.base.arrays import Floats, Ints
 
 
 def is_grouped(labels: Ints) -> bool:
-    """Whether many of a study's rows share their label."""
+    """Returns whether many of a study's rows share their label."""
     return len(np.unique(labels)) < priors.GROUPED * len(labels)
 
 
 def design_effect(rows: Floats, outcome: Floats, labels: Ints) -> float:
-    """How many of these centred rows tell as much about the coefficients as one independent row."""
+    """Returns how many of these centred rows tell as much about the coefficients as one independent row."""
     if not is_grouped(labels):
         return 1.0
     # For a slope it is 1 + (m − 1)·ρ_x·ρ_y, for groups of m rows and intraclass correlations ρ.
@@ -36,7 +36,10 @@ class IndependentRows(NamedTuple):
 
 
 def independent_rows(rows: Floats, outcome: Floats, labels: Ints, unused: int) -> IndependentRows:
-    """The contrasts within groups where those tell most, or else one row a group. Labels from `unused` up are free."""
+    """Returns the contrasts within groups where those tell most, or else one row a group.
+
+    Labels from `unused` up are free.
+    """
     shuffled = np.random.default_rng(SEED).permutation(len(labels))
     both, labels, within = np.column_stack([rows, outcome])[shuffled], labels[shuffled], None
     first, contrasts = np.unique(labels, return_index=True)[1], _contrasts(both, labels)
@@ -53,7 +56,7 @@ def independent_rows(rows: Floats, outcome: Floats, labels: Ints, unused: int) -
 
 
 def with_group_noise(draws: Draws, outcome: Floats, labels: Ints, contrasts: Floats, within: float) -> Draws:
-    """Contrasts show the signal, but not the noise that a group shares: that is the rest of the outcome's variance."""
+    """Adds the noise that a group shares, which contrasts do not show: the rest of the outcome's variance."""
     variance, seen, groups = outcome.var(ddof=1), contrasts.var(ddof=1), len(np.unique(labels))
     between = max(variance - seen * within, 0)
     doubt = between * ((groups - 1) / np.random.default_rng(SEED).chisquare(groups - 1, len(draws.noise)) - 1)
@@ -77,6 +80,6 @@ def _shows_signal(contrasts: Floats) -> bool:
 
 
 def _within(contrasts: Floats, values: Floats) -> float:
-    """The share of the variance of these centred values that lies within groups."""
+    """Returns the share of the variance of these centred values that lies within groups."""
     total = np.vdot(values, values) / (len(values) - 1)
     return min(float(np.vdot(contrasts, contrasts) / len(contrasts) / total), 1) if total and len(contrasts) else 0.0

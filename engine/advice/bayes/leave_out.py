@@ -15,7 +15,7 @@ class Fit:
 
     coefficients: Floats
     residuals: Floats
-    """[sample, target slot]: the outcome less its prediction from all other samples; 0 in an empty slot."""
+    """The outcome less its prediction from all other samples, by [sample, target slot]. An empty slot has 0."""
     log_evidence: float
     log_evidence_without: Floats
     """The log evidence with each sample's target rows left out."""
@@ -24,7 +24,7 @@ class Fit:
 
 
 def block_residuals(products: Floats, present: Flags) -> Floats:
-    """What the other rows fail to predict in each sample's rows: y_J − E[y_J | the rest] = (P_JJ)⁻¹(Py)_J."""
+    """Returns what the other rows fail to predict in a sample's rows J: y_J − E[y_J | the rest] = (P_JJ)⁻¹(Py)_J."""
     block, given = _blocks(products, present), products[..., 1:, :1]
     return np.asarray(given / block if present.shape[1] == 1 else np.linalg.solve(block, given), float)[..., 0]
 
@@ -43,29 +43,29 @@ def _blocks(products: Floats, present: Flags) -> Floats:
 
 
 def leave_out(products: Floats, present: Flags, target_slots: int) -> tuple[Floats, Floats]:
-    """Target residuals with the whole sample left out, and the log density that its target rows add to the evidence.
+    """Returns the target's residuals without the whole sample, and the log density that its target rows add.
 
     `products` is indexed [model, sample, …] and the target's slots come first.
     """
     # log p(y_J | the rest) = (log|P_JJ| − (Py)_Jᵀ(P_JJ)⁻¹(Py)_J)/2 + constant, for the target rows J
-    own, own_present = products[..., : 1 + target_slots, : 1 + target_slots], present[:, :target_slots]
-    block = own[..., 1:, 1:] + np.eye(target_slots) * ~own_present[:, None, :]
+    target, target_present = products[..., : 1 + target_slots, : 1 + target_slots], present[:, :target_slots]
+    block = target[..., 1:, 1:] + np.eye(target_slots) * ~target_present[:, None, :]
     log_precision = np.log(block[..., 0, 0]) if target_slots == 1 else np.linalg.slogdet(block)[1]
-    left = block_residuals(own, own_present)
-    log_densities = (log_precision - (left * own[..., 1:, 0]).sum(axis=-1)) / 2
-    return left if present.shape[1] == target_slots else block_residuals(products, present)[
-        ..., :target_slots
-    ], log_densities
+    residuals = block_residuals(target, target_present)
+    log_densities = (log_precision - (residuals * target[..., 1:, 0]).sum(axis=-1)) / 2
+    if present.shape[1] > target_slots:
+        residuals = block_residuals(products, present)[..., :target_slots]
+    return residuals, log_densities
 
 
 def reweigh(log_weights_without: Floats, residuals: Floats) -> tuple[Floats, Floats]:
-    """Average the models' residuals, for each sample with weights that have not seen it."""
+    """Averages the models' residuals, for each sample with weights that have not seen it."""
     weights = normalised(log_weights_without, axis=0)
     return (weights[..., None] * residuals).sum(axis=0), log_sum(log_weights_without, axis=0)
 
 
 def weighed_by_errors(fit: Fit, present: Flags) -> Fit:
-    """With the likelihood of its held-out errors as its evidence, halved because every pair of samples enters twice."""
+    """Makes the likelihood of the held-out errors the evidence, halved since each pair of samples enters twice."""
     # log evidence = −(n/4)·log Σ loss. A sample of several rows counts as between one and all: their geometric mean.
     losses = (fit.residuals**2).sum(axis=1) + 1e-30
     power = -np.sqrt(len(losses) * present.sum()) / 4
@@ -74,7 +74,7 @@ def weighed_by_errors(fit: Fit, present: Flags) -> Fit:
 
 
 def average(fits: Sequence[Fit], masses: Floats) -> tuple[Fit, Floats]:
-    """The Bayesian average of the fits, and the posterior weight of each."""
+    """Returns the Bayesian average of the fits, and the posterior weight of each."""
     log_priors = np.log(masses / masses.sum())
     logs = log_priors + [fit.log_evidence for fit in fits]
     residuals, without = reweigh(

@@ -23,9 +23,9 @@ from engine.base.arrays import Floats
 @dataclass(frozen=True, eq=False)
 class _Setting:
     study: Eigenbasis
-    """Of the outcome less b·f, with √g·f as its last column."""
+    """The outcome less b·f, on the features and a last column √g·f."""
     slope: float
-    """b"""
+    """The slope b of the outcome on the model's predictions."""
     column_scale: float
     """√g over the spread of f."""
     given: Floats
@@ -35,7 +35,7 @@ class _Setting:
 
 class ModelSource:
     def __init__(self, problem: Problem, mixture: Floats, alone: Fit) -> None:
-        """`mixture` combines the problem's models into this one. `alone` is the target's own fit."""
+        """Fits the model that `mixture` makes of the problem's models. `alone` is the target's own fit."""
         design, models = problem.design, problem.models
         predictions = design.baselines[0].removed_from(models.predictions @ mixture)
         self._learnt = float(models.learnt @ np.abs(mixture) / np.abs(mixture).sum())
@@ -49,9 +49,9 @@ class ModelSource:
         for slope, variance in priors_of:
             column_scale = float(np.sqrt(variance / (self._variance or 1.0)))
             rows = np.column_stack([design.coordinates[0], column_scale * predictions])
-            left = design.outcomes[0] - slope * predictions
-            study, basis = diagonalise(rows, left, problem.slots[0], design.baselines[0])
-            prior = self._penalty_prior(study, left) if slope else None
+            remainder = design.outcomes[0] - slope * predictions
+            study, basis = diagonalise(rows, remainder, problem.slots[0], design.baselines[0])
+            prior = self._penalty_prior(study, remainder) if slope else None
             self._settings.append(_Setting(study, slope, column_scale, predictions @ basis, prior))
             fit = (fit_ridge_by_errors if problem.grouped else fit_ridge)(study, problem.target_slots, prior)
             on_models = (slope + fit.coefficients[-1] * column_scale) * mixture
@@ -64,17 +64,20 @@ class ModelSource:
     def draws(self) -> Draws:
         return mix([partial(self._draw, setting) for setting in self._settings], self._weights)
 
-    def _penalty_prior(self, study: Eigenbasis, left: Floats) -> Floats:
-        """A study like the source has about as much signal, of which the model leaves what it has not learnt."""
+    def _penalty_prior(self, study: Eigenbasis, remainder: Floats) -> Floats:
+        """Returns the penalty's prior, for a study with about the source's signal less what its model has learnt."""
         # signal left = Var f·(1/learnt − ρ²), and λ = noise·(row length)/(signal left)
         signal = self._variance * (1 / self._learnt - priors.USUAL_LIKENESS**2) + 1e-12
-        variance = left @ left / study.dof
+        variance = remainder @ remainder / study.dof
         centre = np.log(max(variance - signal, variance / 2) * self._row_length / signal + 1e-12)
         tied = np.exp(-(((LOG_GRID - centre) / priors.LEFT_DOUBT) ** 2) / 2) / (priors.LEFT_DOUBT * np.sqrt(2 * np.pi))
         return np.log(priors.TIED * tied + (1 - priors.TIED) * np.exp(reference_prior(study)))
 
     def _draw(self, setting: _Setting) -> Draws:
-        """In the learning curve, the model acts as a noiseless source whose ρ² is the share of signal that it gives."""
+        """Draws for the learning curve.
+
+        There the model acts as a noiseless source, whose ρ² is the share of the signal that it gives.
+        """
         study, given = setting.study, setting.given
         draws, rest = draw_signal(study, setting.penalty_prior)
         column, precisions = study.rows[:, -1], 1 / (study.eigenvalues + (draws.noise / draws.signal)[:, None])

@@ -37,7 +37,7 @@ def normalised(logs: Floats, axis: int | None = None) -> Floats:
 
 
 def pick(weights: Floats, quantiles: Floats) -> Ints:
-    """The index at each quantile of a discrete distribution."""
+    """Returns the index at each quantile of a discrete distribution."""
     total = np.cumsum(weights)
     return np.minimum(np.searchsorted(total, quantiles * total[-1]), len(total) - 1)
 
@@ -47,12 +47,12 @@ def even_quantiles(count: int) -> Floats:
 
 
 def quantiles_of(values: Floats) -> Floats:
-    """The even quantiles, in the order of these values."""
+    """Returns the even quantiles, in the order of these values."""
     return even_quantiles(len(values))[np.argsort(np.argsort(values))]
 
 
 def reference_prior(study: Eigenbasis) -> Floats:
-    """The log density on `LOG_GRID` of the reference prior (Berger, De Oliveira and Sansó, 2001).
+    """Returns the log density on `LOG_GRID` of the reference prior (Berger, De Oliveira and Sansó, 2001).
 
     It is flat in the signal's share of the variance for independent features, and nearly flat in the log penalty
     for spectra, whose best penalties lie many powers of ten lower.
@@ -78,7 +78,7 @@ class Nodes:
 def integrate(
     study: Eigenbasis, eigenvalues: Floats, outcomes: Floats, means: Floats, log_prior: LogPrior, *, rough: bool = False
 ) -> Nodes:
-    """Nodes for several models of `study`'s outcome at once. Each array has a row for each model."""
+    """Returns the nodes for several models of `study`'s outcome at once. Each array has a row for each model."""
     low, high = np.full(len(eigenvalues), LOG_GRID[0]), np.full(len(eigenvalues), LOG_GRID[-1])
     count, zooms = (_NODES // 2, _ZOOMS - 1) if rough else (_NODES, _ZOOMS)
     for _ in range(zooms):
@@ -101,15 +101,15 @@ def _integrate_scale(
 ) -> tuple[Floats, Floats]:
     variances = eigenvalues[:, None, :] + penalties[..., None]
     products = (1 / variances) @ np.stack([outcomes**2, outcomes * means, means**2], axis=2)
-    own, cross, predicted = products[..., :1], products[..., 1:2], products[..., 2:]
-    own = own + study.residual_squares / penalties[..., None]
+    observed, cross, predicted = products[..., :1], products[..., 1:2], products[..., 2:]
+    observed = observed + study.residual_squares / penalties[..., None]
     log_volume = (np.log(variances).sum(axis=2) + study.residual_dof * np.log(penalties))[..., None]
-    # With t = 1/τ, log p(y) = n·log t − (own·t² − 2·cross·t + predicted + log|D + λ|)/2, whose peak is a root.
+    # With t = 1/τ, log p(y) = n·log t − (observed·t² − 2·cross·t + predicted + log|D + λ|)/2. Its peak is a root.
     n = study.dof
-    peak = (cross + np.sqrt(cross**2 + 4 * own * n)) / (2 * own)
-    width = 1 / np.sqrt(own * peak**2 + n)
+    peak = (cross + np.sqrt(cross**2 + 4 * observed * n)) / (2 * observed)
+    width = 1 / np.sqrt(observed * peak**2 + n)
     t = peak * np.exp(width * _HERMITE_NODES)
-    log_likelihood = n * np.log(t) - (own * t**2 - 2 * cross * t + predicted + log_volume) / 2
+    log_likelihood = n * np.log(t) - (observed * t**2 - 2 * cross * t + predicted + log_volume) / 2
     return 1 / t, log_likelihood + np.log(width) + _HERMITE_LOG_WEIGHTS
 
 
@@ -122,32 +122,35 @@ class PenaltyPosterior:
     log_evidence: float
 
     def at(self, quantiles: Floats) -> tuple[Floats, Floats]:
-        """Penalties and scales at these quantiles."""
+        """Returns the penalties and the scales at these quantiles."""
         middles = np.cumsum(self.weights) - self.weights / 2
-        penalties, scales = (np.exp(np.interp(quantiles, middles, np.log(v))) for v in (self.penalties, self.scales))
+        penalties = np.exp(np.interp(quantiles, middles, np.log(self.penalties)))
+        scales = np.exp(np.interp(quantiles, middles, np.log(self.scales)))
         return penalties, scales
 
 
 def penalty_posterior(study: Eigenbasis, prior: Floats | None = None) -> PenaltyPosterior:
-    """For one study alone. `prior` is a log density on `LOG_GRID`; the default is the reference prior."""
+    """Returns the posterior for one study alone. `prior` is a log density on `LOG_GRID`, by default the reference."""
     density = (reference_prior(study) if prior is None else prior) + np.log(priors.SCALE_DENSITY)
+
+    def log_prior(log_penalty: Floats, _: Floats) -> Floats:
+        return np.interp(log_penalty, LOG_GRID, density)
+
     outcome = study.outcome[None]
-    nodes = integrate(
-        study, study.eigenvalues[None], outcome, 0 * outcome, lambda p, _: np.interp(p, LOG_GRID, density)
-    )
+    nodes = integrate(study, study.eigenvalues[None], outcome, np.zeros_like(outcome), log_prior)
     logs = log_sum(nodes.log_weights[0], axis=1)
     return PenaltyPosterior(nodes.penalties[0, :, 1], nodes.scales[0, :, 1], normalised(logs), float(log_sum(logs)))
 
 
 def log_likelihoods(study: Eigenbasis) -> Floats:
-    """The log likelihood of each penalty in `LOG_GRID`, with the scale integrated out."""
+    """Returns the log likelihood of each penalty in `LOG_GRID`, with the scale integrated out."""
     outcome = study.outcome[None]
-    _, logs = _integrate_scale(study, study.eigenvalues[None], outcome, 0 * outcome, np.exp(LOG_GRID)[None])
+    _, logs = _integrate_scale(study, study.eigenvalues[None], outcome, np.zeros_like(outcome), np.exp(LOG_GRID)[None])
     return log_sum(logs[0], axis=1)
 
 
 def rough_log_evidence(study: Eigenbasis) -> float:
-    """Up to a constant that depends on the dof alone, on a coarse grid: enough to choose between whole models."""
+    """Returns the log evidence on a coarse grid, less a constant of the dof: enough to choose between whole models."""
     # With τ integrated out, log p(y | λ) = −(log|D + λ| + dof·log yᵀ(XXᵀ + λI)⁻¹y)/2 + constant.
     penalties = np.exp(LOG_GRID[::2])
     variances = study.eigenvalues + penalties[:, None]
@@ -157,6 +160,7 @@ def rough_log_evidence(study: Eigenbasis) -> float:
 
 
 def null_log_evidence(study: Eigenbasis) -> float:
-    """Of no signal at all: ∫ σ⁻ⁿ exp(−yᵀy/2σ²) d log σ = Γ(n/2)·(yᵀy/2)^(−n/2)/2, times the scale's prior."""
+    """Returns the log evidence for no signal at all."""
+    # ∫ σ⁻ⁿ exp(−yᵀy/2σ²) d log σ = Γ(n/2)·(yᵀy/2)^(−n/2)/2, times the scale's prior
     squares = study.outcome @ study.outcome + study.residual_squares
     return float(np.log(priors.SCALE_DENSITY / 2) + lgamma(study.dof / 2) - study.dof / 2 * np.log(squares / 2))

@@ -40,20 +40,23 @@ class Draws:
 
 
 def mix(makers: Sequence[Callable[[], Draws]], weights: Floats) -> Draws:
-    """Only the parts that get a draw are made."""
+    """Returns draws from a mixture. Only the parts that get a draw are made."""
     owners = np.random.default_rng(SEED).permutation(pick(weights, even_quantiles(DRAWS)))
     made, owners = np.unique(owners, return_inverse=True)
-    return Draws(*np.array([list(vars(makers[k]()).values()) for k in made])[owners, :, np.arange(DRAWS)].T)
+    return Draws(*np.array([list(vars(makers[part]()).values()) for part in made])[owners, :, np.arange(DRAWS)].T)
 
 
 def draw_null(target: Eigenbasis) -> Draws:
     squares = target.outcome @ target.outcome + target.residual_squares
-    noise, zeros, ones = (
-        squares / np.random.default_rng(SEED).chisquare(target.dof, DRAWS),
-        np.zeros(DRAWS),
-        np.ones(DRAWS),
+    noise = squares / np.random.default_rng(SEED).chisquare(target.dof, DRAWS)
+    return _without_source(np.zeros(DRAWS), 1e-9 * noise, noise)
+
+
+def _without_source(snr: Floats, signal: Floats, noise: Floats) -> Draws:
+    zeros, ones = np.zeros(DRAWS), np.ones(DRAWS)
+    return Draws(
+        snr, zeros, signal, noise, correlation=zeros, source_penalty=ones, source_noise=ones, source_size=zeros
     )
-    return Draws(zeros, zeros, 1e-9 * noise, noise, zeros, ones, ones, zeros)
 
 
 def draw_alone(target: Eigenbasis) -> Draws:
@@ -61,7 +64,7 @@ def draw_alone(target: Eigenbasis) -> Draws:
 
 
 def draw_signal(target: Eigenbasis, prior: Floats | None = None) -> tuple[Draws, Floats]:
-    """With no source. The second result is the signal on the target's rows, [draw, axis of its eigenbasis]."""
+    """Returns draws with no source, and the signal on the target's rows by [draw, axis of its eigenbasis]."""
     rng = np.random.default_rng(SEED)
     penalties, scales = penalty_posterior(target, prior).at(rng.permutation(even_quantiles(DRAWS)))
     signal = scales**2 * target.dof / rng.chisquare(target.dof, DRAWS)
@@ -69,8 +72,7 @@ def draw_signal(target: Eigenbasis, prior: Floats | None = None) -> tuple[Draws,
     shares = target.eigenvalues / (target.eigenvalues + penalties[:, None])
     noise = signal * penalties
     fitted = shares * target.outcome + np.sqrt(shares * noise[:, None]) * rng.standard_normal(shares.shape)
-    zeros, ones = np.zeros(DRAWS), np.ones(DRAWS)
-    return Draws(_variance(fitted.T, target, rng) / noise, zeros, signal, noise, zeros, ones, ones, zeros), fitted
+    return _without_source(_variance(fitted.T, target, rng) / noise, signal, noise), fitted
 
 
 def draw_shift_model(model: ShiftModel) -> Draws:
@@ -83,25 +85,24 @@ def draw_shift_model(model: ShiftModel) -> Draws:
     remeasured = source.remeasured.rows @ common if source.remeasured else on_target
     unconditioned = [on_target, source.study.rows @ common, remeasured, *noises]
     columns, start = [], 0
-    alike = np.array([abs(each.correlation) > priors.ALIKE for each in model.slices])[:, None, None]
-    for each, nodes in model.chosen_nodes(model.weights * np.where(alike, priors.ALIKE_WEIGHT, 1), DRAWS):
+    alike = np.array([abs(setting.correlation) > priors.ALIKE for setting in model.slices])[:, None, None]
+    for setting, nodes in model.chosen_nodes(model.weights * np.where(alike, priors.ALIKE_WEIGHT, 1), DRAWS):
         penalties, scales = model.nodes.penalties.flat[nodes], model.nodes.scales.flat[nodes]
-        own, lent = _condition(
-            model, each, penalties, scales, [p[:, start : start + len(nodes)] for p in unconditioned]
-        )
+        of_slice = [part[:, start : start + len(nodes)] for part in unconditioned]
+        target_signal, source_signal = _condition(model, setting, penalties, scales, of_slice)
         start += len(nodes)
-        noise = scales**2 * (penalties + each.noise_slope**2 * each.penalty)
-        fixed = np.tile([[each.correlation], [each.penalty], [each.scale**2 * each.penalty]], len(nodes))
-        columns.append((own, lent - own, np.vstack([scales**2, noise, fixed])))
-    own, shift, variances = (np.hstack(part) for part in zip(*columns, strict=True))
-    realised = _variance(own, target, rng)
+        noise = scales**2 * (penalties + setting.noise_slope**2 * setting.penalty)
+        fixed = np.tile([[setting.correlation], [setting.penalty], [setting.scale**2 * setting.penalty]], len(nodes))
+        columns.append((target_signal, source_signal - target_signal, np.vstack([scales**2, noise, fixed])))
+    target_signal, shift, variances = (np.hstack(part) for part in zip(*columns, strict=True))
+    realised = _variance(target_signal, target, rng)
     size = np.full(DRAWS, float(source.study.dof))
     table = np.vstack([realised / variances[1], _variance(shift, target, rng) / realised, variances, size])
     return Draws(*table[:, rng.permutation(DRAWS)])
 
 
 def _normals(rows: int) -> Floats:
-    """[row, draw]. Every model takes the same ones, since drawing them is a third of the work."""
+    """Returns normal numbers by [row, draw]. Every model takes the same, since drawing them is a third of the work."""
     return _normal_pool(-(-rows // _POOL_STEP) * _POOL_STEP)[:rows]
 
 
@@ -111,31 +112,33 @@ def _normal_pool(rows: int) -> Floats:
 
 
 def _condition(
-    model: ShiftModel, each: Slice, penalties: Floats, scales: Floats, unconditioned: Sequence[Floats]
+    model: ShiftModel, setting: Slice, penalties: Floats, scales: Floats, unconditioned: Sequence[Floats]
 ) -> tuple[Floats, Floats]:
-    """The target's and the source's signal on the target's rows, by Matheron's rule.
+    """Returns the target's and the source's signal on the target's rows, by Matheron's rule.
 
     A prior draw (f*, y*) gives the posterior draw f* + Cov(f, y)·Cov(y)⁻¹(y − y*): first for y₁, then for y₀ given y₁.
     """
     target, study, remeasured = model.target, model.source.study, model.source.remeasured
     on_target, on_source, on_remeasured, source_noise, shift, noise, unmatched_noise = unconditioned
-    rho, noise_slope, eigenvalues = each.correlation, each.noise_slope, target.eigenvalues[:, None]
-    spread, apart = (study.eigenvalues + each.penalty)[:, None], np.sqrt(1 - rho**2)
-    lent = (study.outcome[:, None] / each.scale - on_source - np.sqrt(each.penalty) * source_noise) / spread
+    rho, noise_slope, eigenvalues = setting.correlation, setting.noise_slope, target.eigenvalues[:, None]
+    spread, apart = (study.eigenvalues + setting.penalty)[:, None], np.sqrt(1 - rho**2)
+    source_dual = (
+        study.outcome[:, None] / setting.scale - on_source - np.sqrt(setting.penalty) * source_noise
+    ) / spread
     shift = np.sqrt(eigenvalues) * shift
     reach = model.reach(rho, noise_slope)
-    simulated = rho * on_target + reach @ lent + apart * shift + np.sqrt(penalties) * noise
+    simulated = rho * on_target + reach @ source_dual + apart * shift + np.sqrt(penalties) * noise
     if remeasured:
-        missing = np.sqrt(each.penalty) * model.unmatched_root @ unmatched_noise
-        simulated += noise_slope * (remeasured.responses[:, :1] / each.scale - on_remeasured + missing)
-    innovation = each.basis.T @ (target.outcome[:, None] / scales - simulated)
-    dual = each.basis @ (innovation / (each.eigenvalues[:, None] + penalties))
-    common = on_target + rho * eigenvalues * dual + model.reach(1, 0) @ (lent - reach.T @ dual / spread)
+        missing = np.sqrt(setting.penalty) * model.unmatched_root @ unmatched_noise
+        simulated += noise_slope * (remeasured.responses[:, :1] / setting.scale - on_remeasured + missing)
+    innovation = setting.basis.T @ (target.outcome[:, None] / scales - simulated)
+    dual = setting.basis @ (innovation / (setting.eigenvalues[:, None] + penalties))
+    common = on_target + rho * eigenvalues * dual + model.reach(1, 0) @ (source_dual - reach.T @ dual / spread)
     if remeasured:
         common -= noise_slope * target.rows @ (remeasured.rows.T @ dual)
-    return scales * (rho * common + apart * (shift + apart * eigenvalues * dual)), each.scale * common
+    return scales * (rho * common + apart * (shift + apart * eigenvalues * dual)), setting.scale * common
 
 
 def _variance(signals: Floats, target: Eigenbasis, rng: np.random.Generator) -> Floats:
-    """The variance over the population from which the target's rows are a sample."""
+    """Returns the variance over the population from which the target's rows are a sample."""
     return (signals**2).sum(axis=0) / rng.chisquare(target.dof, signals.shape[1])

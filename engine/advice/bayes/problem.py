@@ -56,8 +56,9 @@ class Problem:
         return self.target.present
 
     def held_out(self, residuals: Floats) -> Floats:
-        """Those of the target's rows by [sample, slot], with the baseline fitted again without each sample."""
-        return self.design.baselines[0].held_out(residuals[self.slots[0]] * self.present, self.slots[0])
+        """Returns the target's residuals by [sample, slot], with the baseline fitted again without each sample."""
+        by_slot = np.where(self.present, residuals[self.slots[0]], 0)
+        return self.design.baselines[0].held_out(by_slot, self.slots[0])
 
     @property
     def grouped(self) -> bool:
@@ -65,38 +66,38 @@ class Problem:
 
     @property
     def effective_rows(self) -> float:
-        """The independent rows that would tell as much as the target's."""
+        """Returns the number of independent rows that would tell as much as the target's."""
         design = self.design
         return (self.target.dof + 1) / design_effect(design.coordinates[0], design.outcomes[0], self.labels[0])
 
     def with_independent_rows(self, progress: Progress) -> "Problem":
-        """The same studies, in a form for which the likelihood holds. Its design serves the ridge models alone."""
+        """Returns the studies in a form for which the likelihood holds. Its design serves only the ridge models."""
         design, axes = self.design, len(self.design.eigenvalues)
         rows = [np.hstack([design.coordinates[0], self.models.predictions]), *design.coordinates[1:]]
-        unused = 1 + max(each.max() for each in self.labels) + np.cumsum([0, *map(len, self.labels)])
+        unused = 1 + max(labels.max() for labels in self.labels) + np.cumsum([0, *map(len, self.labels)])
         studies = list(map(independent_rows, rows, design.outcomes, self.labels, unused))
-        labels, outcomes = [each.labels for each in studies], tuple(each.outcome for each in studies)
-        coordinates, baselines = tuple(each.rows[:, :axes] for each in studies), tuple(map(Baseline.of, labels))
+        labels, outcomes = [study.labels for study in studies], tuple(study.outcome for study in studies)
+        coordinates, baselines = tuple(study.rows[:, :axes] for study in studies), tuple(map(Baseline.of, labels))
         design = replace(design, coordinates=coordinates, outcomes=outcomes, baselines=baselines)
         models = replace(self.models, predictions=studies[0].rows[:, axes:])
         return replace(build_problem(design, labels, progress, models), within=studies[0].within)
 
     def overlap(self, sources: Sequence[int]) -> float:
-        """The share of the target's rows whose outcome one of these sources repeats."""
-        repeated = [self.labels[k + 1] for k in sources if self.repeats[k]]
+        """Returns the share of the target's rows whose outcome one of these sources repeats."""
+        repeated = [self.labels[source + 1] for source in sources if self.repeats[source]]
         return float(np.isin(self.labels[0], np.concatenate(repeated)).mean()) if repeated else 0.0
 
     def repeated_rows(self, source: int) -> int:
-        """How many of its rows only repeat an outcome of the target's. A source known by its model has none."""
+        """Returns how many of its rows only repeat an outcome of the target's. A source known by its model has none."""
         repeats = source < len(self.repeats) and self.repeats[source]
         return int(np.isin(self.labels[source + 1], self.labels[0]).sum()) if repeats else 0
 
     def counted_once(self, source: int) -> SourceCluster | None:
-        """The source without the samples whose outcome the target already holds, if enough of it is left."""
+        """Returns the source without the samples whose outcome the target already holds, if enough of it is left."""
         if not self.repeats[source]:
             return self.sources[source]
-        own = ~np.isin(self.labels[source + 1], self.labels[0])
-        rows, outcome = self.design.coordinates[source + 1][own], self.design.outcomes[source + 1][own]
+        new = ~np.isin(self.labels[source + 1], self.labels[0])
+        rows, outcome = self.design.coordinates[source + 1][new], self.design.outcomes[source + 1][new]
         if len(outcome) < priors.LEAST_PAIRS or np.ptp(outcome) == 0:
             return None
         study, _ = diagonalise(rows - rows.mean(axis=0), outcome - outcome.mean(), self.slots[0][:, :0])
@@ -111,10 +112,10 @@ def build_problem(
     held_out: Ints | None = None,
 ) -> Problem:
     held_out = held_out_labels(labels) if held_out is None else held_out
-    slots = tuple(slots_of(held_out, each) for each in labels)
-    partners = [partner_rows(labels[0], each) for each in labels[1:]]
+    slots = tuple(slots_of(held_out, study_labels) for study_labels in labels)
+    partners = [partner_rows(labels[0], study_labels) for study_labels in labels[1:]]
     repeats = tuple(
-        _repeats(design.outcomes[0], y, rows) for y, rows in zip(design.outcomes[1:], partners, strict=True)
+        _repeats(design.outcomes[0], outcome, rows) for outcome, rows in zip(design.outcomes[1:], partners, strict=True)
     )
     affordable = len(labels[0]) <= max(_MOST_REMEASURED_ROWS, len(design.eigenvalues) + 1)
     remeasured = [
@@ -125,11 +126,12 @@ def build_problem(
         design.coordinates[0], design.outcomes[0], slots[0], design.baselines[0], complete=any(remeasured)
     )
 
-    def source(k: int) -> SourceCluster:
+    def source(number: int) -> SourceCluster:
         progress.check()
-        own = design.coordinates[k + 1], design.outcomes[k + 1], slots[k + 1], design.baselines[k + 1]
-        again = _remeasured_rows(basis, partners[k], *own) if remeasured[k] else None
-        return SourceCluster((k,), diagonalise(*own)[0], again)
+        study = number + 1
+        data = design.coordinates[study], design.outcomes[study], slots[study], design.baselines[study]
+        again = _remeasured_rows(basis, partners[number], *data) if remeasured[number] else None
+        return SourceCluster((number,), diagonalise(*data)[0], again)
 
     sources = in_parallel(source, range(len(partners)), min(max(map(len, labels)), len(design.eigenvalues)))
     return Problem(
@@ -144,14 +146,16 @@ def build_problem(
 
 
 def held_out_labels(labels: Sequence[Ints]) -> Ints:
+    """Returns the target's samples that will be held out, which are all of them unless that would cost too much."""
     samples = labels[0][np.sort(np.unique(labels[0], return_index=True)[1])]
-    width = sum(np.bincount(each[np.isin(each, samples)], minlength=1).max() for each in labels)
+    width = sum(np.bincount(of_rows[np.isin(of_rows, samples)], minlength=1).max() for of_rows in labels)
     count = min(len(samples), _MOST_HELD_OUT, max(min(_MOST_INDICATORS // width, _MOST_PRODUCTS // width**2), 10))
     # Rows are in the outcome's order, so an even thinning is a stratified sample.
     return samples[((np.arange(count) + 0.5) * len(samples) / count).astype(int)]
 
 
 def slots_of(samples: Ints, labels: Ints) -> Ints:
+    """Returns the rows of each of these samples by [sample, slot], padded with -1."""
     order = np.argsort(labels, kind="stable")
     first, last = np.searchsorted(labels[order], samples), np.searchsorted(labels[order], samples, side="right")
     places = first[:, None] + np.arange((last - first).max())
@@ -159,24 +163,24 @@ def slots_of(samples: Ints, labels: Ints) -> Ints:
 
 
 def partner_rows(target: Ints, source: Ints) -> Ints:
-    """For each target row, the source's row of the same sample, or -1. Rows of a larger group are not paired."""
+    """Returns the source's row of each target row's sample, or -1. The rows of a larger group are not paired."""
     values, rows, counts = np.unique(source, return_index=True, return_counts=True)
     places = np.minimum(np.searchsorted(values, target), len(values) - 1)
     return np.where((values[places] == target) & (counts[places] < priors.LARGE_GROUP), rows[places], -1)
 
 
 def _repeats(target: Floats, source: Floats, partners: Ints) -> bool:
-    """Whether most pairs differ by one constant, as a repeated value does after centring, or all lie on a line."""
+    """Returns whether most pairs differ by one constant, as repeats do after centring, or all lie on a line."""
     paired = np.flatnonzero(partners >= 0)
     if len(paired) < 2:
         return False
-    own, other = target[paired], source[partners[paired]]
-    if np.mean(np.abs(own - other - np.median(own - other)) < 1e-6 * target.std()) >= priors.MOSTLY_EQUAL:
+    first, second = target[paired], source[partners[paired]]
+    if np.mean(np.abs(first - second - np.median(first - second)) < 1e-6 * target.std()) >= priors.MOSTLY_EQUAL:
         return True
     return bool(
         len(paired) >= priors.LEAST_PAIRS
-        and own.std() * other.std() > 0
-        and abs(np.corrcoef(own, other)[0, 1]) > priors.ON_A_LINE
+        and first.std() * second.std() > 0
+        and abs(np.corrcoef(first, second)[0, 1]) > priors.ON_A_LINE
     )
 
 
@@ -186,7 +190,8 @@ def _remeasured_rows(
     paired = partners >= 0
     matched, partners = basis[paired].T, partners[paired]
     held = slots.T.ravel()
-    indicators = ((partners[:, None] == held) - baseline.basis[partners] @ baseline.basis[held].T) * (held >= 0)
+    indicators = (partners[:, None] == held) - baseline.basis[partners] @ baseline.basis[held].T
+    indicators[:, held < 0] = 0
     responses = matched @ np.column_stack([outcome[partners], indicators])
     unknown = np.vstack([basis[~paired], (matched @ baseline.basis[partners]).T])
     return RemeasuredRows(matched @ rows[partners], responses, unknown.T @ unknown)

@@ -21,7 +21,7 @@ class Moments:
     spread: Floats
     """Each feature's standard deviation."""
     correlation: Floats
-    """With the outcome."""
+    """Each feature's correlation with the outcome."""
 
     @classmethod
     def of(cls, study: Study) -> "Moments":
@@ -31,29 +31,32 @@ class Moments:
             centred = study.features[block] - mean
             squares += np.einsum("ij,ij->j", centred, centred)
             with_outcome += outcome[block] @ centred
-        squares *= squares > study.size * (1e-11 * mean) ** 2
+        # A constant feature has only the rounding error of its mean left.
+        squares[squares <= study.size * (1e-11 * mean) ** 2] = 0
         lengths = np.sqrt(squares) * np.linalg.norm(outcome)
         return cls(np.sqrt(squares / (study.size - 1)), with_outcome / np.where(lengths > 0, lengths, np.inf))
 
 
 def canonical_order(study: Study, moments: Moments, usable: Flags) -> Ints:
-    """By outcome, then by a projection of the features that their order and units do not change."""
-    weights = usable * moments.correlation / np.where(moments.spread > 0, moments.spread, 1)
+    """Orders the rows by outcome, and then by a projection of the features that their order and units do not change."""
+    weights = np.where(usable, moments.correlation, 0) / np.where(moments.spread > 0, moments.spread, 1)
     return np.lexsort((study.features @ weights, study.outcome))
 
 
 def usable_features(
     studies: Sequence[Study], moments: Sequence[Moments], features: Sequence[Feature], insisted: Flags
 ) -> tuple[Flags, list[Finding]]:
-    varying, (copies, close) = np.any([each.spread > 0 for each in moments], axis=0), np.zeros((2, len(features)), bool)
-    for study, own in zip(studies, moments, strict=True):
+    """Returns the features that vary and are no copy of the outcome, unless the user has `insisted` on such a copy."""
+    varying, copies, close = np.zeros((3, len(features)), bool)
+    for study, study_moments in zip(studies, moments, strict=True):
+        varying |= study_moments.spread > 0
         if study.size >= priors.ROWS_FOR_COPIES or len(np.unique(study.outcome)) >= priors.VALUES_FOR_COPIES:
-            close |= np.abs(own.correlation) > priors.NEARLY_COPY
-            copies[_computed_from_outcome(study, np.flatnonzero(np.abs(own.correlation) > priors.MAY_BE_DERIVED))] = (
-                True
-            )
+            correlations = np.abs(study_moments.correlation)
+            close |= correlations > priors.NEARLY_COPY
+            copies[_computed_from_outcome(study, np.flatnonzero(correlations > priors.MAY_BE_DERIVED))] = True
     # What follows the outcome exactly, with nothing else to predict from, is a calibration.
-    left_out = copies & ~insisted & (varying & ~copies).any()
+    is_calibration = not (varying & ~copies).any()
+    left_out = np.zeros_like(copies) if is_calibration else copies & ~insisted
     if not (varying & ~left_out & (moments[0].spread > 0)).any():
         raise InputError(
             f"No usable feature varies in {quoted(studies[0].name)}: each is constant there or a copy of the outcome."
@@ -62,28 +65,31 @@ def usable_features(
 
 
 def _computed_from_outcome(study: Study, candidates: Ints) -> list[int]:
-    """Those that are a line in the outcome, or in its logarithm, root, square or inverse, to within their rounding."""
+    """Returns the candidates that are a line in the outcome, or its log, root, square or inverse, but for rounding."""
     rows = np.argsort(study.outcome, kind="stable")[:: 1 + study.size // 300]
     outcome, values = study.outcome[rows], study.features[np.ix_(rows, candidates)]
     # A few round values are exact, as the concentrations of standards are.
     exact = len(np.unique(outcome)) < len(rows) / 2 or not np.any(outcome % 0.5)
-    slack, found = 0 * outcome if exact else _last_digits(outcome), []
+    outcome_steps = np.zeros_like(outcome) if exact else _last_digits(outcome)
+    found = []
     with np.errstate(all="ignore"):
-        pairs = [(form, values, False) for form in (np.positive, np.log, np.sqrt, np.square, np.reciprocal)]
-        for form, columns, logged in [*pairs, (np.positive, np.log(values), True)]:
+        forms = [(form, values, False) for form in (np.positive, np.log, np.sqrt, np.square, np.reciprocal)]
+        for form, columns, logged in [*forms, (np.positive, np.log(values), True)]:
             line, centred = form(outcome) - form(outcome).mean(), columns - columns.mean(axis=0)
             products = line @ centred
-            for j in np.flatnonzero(products**2 > priors.COPY**2 * (line @ line) * (centred**2).sum(axis=0)):
-                slope, own = products[j] / (line @ line), _last_digits(values[:, j]) / (values[:, j] if logged else 1)
+            for place in np.flatnonzero(products**2 > priors.COPY**2 * (line @ line) * (centred**2).sum(axis=0)):
+                slope, steps = products[place] / (line @ line), _last_digits(values[:, place])
+                if logged:
+                    steps = steps / values[:, place]
                 # Rounding to a step h leaves a variance of h²/12.
-                rounding = np.mean(own**2 + (slope * (form(outcome + slack) - form(outcome))) ** 2) / 12
-                if np.mean((centred[:, j] - slope * line) ** 2) <= priors.ROUNDING**2 * rounding:
-                    found.append(int(candidates[j]))
+                rounding = np.mean(steps**2 + (slope * (form(outcome + outcome_steps) - form(outcome))) ** 2) / 12
+                if np.mean((centred[:, place] - slope * line) ** 2) <= priors.ROUNDING**2 * rounding:
+                    found.append(int(candidates[place]))
     return found
 
 
 def _last_digits(values: Floats) -> Floats:
-    """The step to which each was rounded, whether to so many decimals or to so many significant digits."""
+    """Returns the step to which each value was rounded, whether to so many decimals or significant digits."""
     parts = [f"{abs(value):.11e}".split("e") for value in values.tolist()]
     digits, powers = np.array([(len(head.rstrip("0")) - 2, int(power)) for head, power in parts]).T
     return 10.0 ** np.maximum((powers - digits).min(), np.where(values == 0, -np.inf, powers - digits.max()))

@@ -16,7 +16,7 @@ KEEP_REPEATS = (Undo("--keep-repeats"),)
 
 
 def feature_keys(studies: Sequence[Study]) -> list[Ints]:
-    """For each row, a number that it shares only with rows of the same features, where chance cannot explain that."""
+    """Returns a number for each row that only rows of the same features share, where chance cannot explain that."""
     sizes, width = [study.size for study in studies], studies[0].features.shape[1]
     # A quick hash of a few of the columns usually shows that all rows differ.
     hashes = np.concatenate([_rough_hashes(study.features[:, :: 1 + width // 1000]) for study in studies])
@@ -27,7 +27,8 @@ def feature_keys(studies: Sequence[Study]) -> list[Ints]:
     if len(seen) == sum(sizes):
         return keys
     unique = np.split(len(seen) + np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-    return [own if told else other for own, other, told in zip(keys, unique, distinctive(studies), strict=True)]
+    choices = zip(keys, unique, distinctive(studies), strict=True)
+    return [by_features if is_distinctive else by_row for by_features, by_row, is_distinctive in choices]
 
 
 def sample_keys(studies: Sequence[Study], keys: Sequence[Ints], *, mixed: bool) -> list[Ints]:
@@ -42,9 +43,9 @@ def sample_keys(studies: Sequence[Study], keys: Sequence[Ints], *, mixed: bool) 
     apart = np.zeros(len(together), bool)
     if mixed:
         apart[repeated] = _are_commonplace(np.vstack([study.features for study in studies]), repeated)
-    for study, own, start in zip(studies, keys, np.r_[0, ends], strict=False):
+    for study, study_keys, start in zip(studies, keys, np.r_[0, ends], strict=False):
         first_ids: dict[int, str] = {}
-        for row, (key, name) in enumerate(zip(own.tolist(), study.ids or (), strict=False)):
+        for row, (key, name) in enumerate(zip(study_keys.tolist(), study.ids or (), strict=False)):
             apart[start + row] |= bool(name) and first_ids.setdefault(key, name) != name
     return np.split(np.where(apart, together.max() + 1 + np.arange(len(together)), together), ends[:-1])
 
@@ -60,7 +61,7 @@ def _are_commonplace(features: Floats, rows: Ints) -> Flags:
 
 
 def _rough_hashes(rows: Floats) -> Ints:
-    """The bytes are swapped since those that come last are all 0 in a whole number."""
+    """Returns a hash of each row. The bytes are swapped, since the last ones of a whole number are all 0."""
     return (rows + 0.0).view(np.int64).byteswap() @ np.random.default_rng(0).integers(1 << 62, size=rows.shape[1])
 
 
@@ -69,17 +70,17 @@ def _digest(row: Floats) -> bytes:
 
 
 def distinctive(studies: Sequence[Study]) -> list[bool]:
-    """Whether each study's features tell its samples apart. One that lacks some has only its own to do so."""
+    """Returns whether each study's features tell its samples apart. One that lacks some has only its own to do so."""
     together = not _copies_arise_by_chance(studies)
-    return [together and (each.lacks is None or not _copies_arise_by_chance([each])) for each in studies]
+    return [together and (study.lacks is None or not _copies_arise_by_chance([study])) for study in studies]
 
 
 def _copies_arise_by_chance(studies: Sequence[Study]) -> bool:
-    """True for a few features with a few levels each, as in a designed experiment, and for rare markers."""
+    """Returns True for a few features with a few levels each, as in a design, and for rare markers."""
     size = sum(study.size for study in studies)
     expected = size * (size - 1) / 2
-    for j in range(studies[0].features.shape[1]):
-        _, counts = np.unique(np.concatenate([study.features[:, j] for study in studies]), return_counts=True)
+    for place in range(studies[0].features.shape[1]):
+        _, counts = np.unique(np.concatenate([study.features[:, place] for study in studies]), return_counts=True)
         expected *= (counts**2).sum() / size**2
         if expected < priors.CHANCE_COPIES:
             return False
@@ -98,10 +99,12 @@ def samples_of(study: Study, rows: Flags) -> tuple[tuple[str, str], ...]:
 
 
 def _with_rows(study: Study, rows: Ints) -> Study:
-    """With the labels and covariates of these rows."""
-    labels = study.ids, study.groups, study.places
-    ids, groups, places = (each and tuple(each[row] for row in rows.tolist()) for each in labels)
-    covariates, follow_up = (None if each is None else each[rows] for each in (study.covariates, study.follow_up))
+    """Returns the study with the labels, covariates and follow-up of these rows."""
+    ids, groups, places = (
+        labels and tuple(labels[row] for row in rows.tolist()) for labels in (study.ids, study.groups, study.places)
+    )
+    covariates = None if study.covariates is None else study.covariates[rows]
+    follow_up = None if study.follow_up is None else study.follow_up[rows]
     return replace(study, ids=ids, groups=groups, places=places, covariates=covariates, follow_up=follow_up)
 
 
@@ -110,20 +113,22 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
     owners: dict[tuple[int, float], int] = {}
     distinct, notes, samples = [], list[Finding](), sample_keys(studies, feature_keys(studies), mixed=mixed)
     seen: set[int] = set()
-    for k, (study, keys) in enumerate(zip(studies, samples, strict=True)):
+    for number, (study, keys) in enumerate(zip(studies, samples, strict=True)):
         kept, origins = np.ones(study.size, bool), set()
-        for i, row in enumerate(zip(keys.tolist(), study.outcome.tolist(), strict=True)):
-            if row in owners:
-                kept[i] = False
-                origins.add(owners[row])
-            owners.setdefault(row, k)
+        for row, pair in enumerate(zip(keys.tolist(), study.outcome.tolist(), strict=True)):
+            if pair in owners:
+                kept[row] = False
+                origins.add(owners[pair])
+            owners.setdefault(pair, number)
         # Where most repeated samples have another outcome, as in a design that is run twice, equal ones are luck.
         again = study.size - len(set(keys.tolist()) - seen)
         seen.update(keys.tolist())
         if 2 * np.count_nonzero(~kept) <= again:
             kept[:] = True
         else:
-            where = joined(["the same study" if j == k else quoted(studies[j].name) for j in sorted(origins)])
+            where = joined(
+                ["the same study" if origin == number else quoted(studies[origin].name) for origin in sorted(origins)]
+            )
             count = int((~kept).sum())
             text = (
                 f"In {quoted(study.name)}, {counted(count, 'row')} duplicated a row of {where} exactly. "
@@ -135,7 +140,7 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
 
 
 def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[Finding]]:
-    """One row for each sample and outcome value, if nearly every sample's rows repeat one value."""
+    """Returns one row for each sample and outcome value, if nearly every sample's rows repeat one value."""
     pairs, rows, counts = np.unique(np.c_[samples, study.outcome], axis=0, return_inverse=True, return_counts=True)
     conflicts = np.flatnonzero(np.bincount(pairs[:, 0].astype(int)) > 1)
     if counts.max() == 1 or len(conflicts) > priors.CONFLICTING * (np.bincount(samples) > 1).sum():

@@ -17,15 +17,16 @@ _ROWS_TRIED, _LEAST_TRIED, _ROWS_FOR_VALUES = 80, 12, 200
 
 
 def without_interpolated(studies: Sequence[Study]) -> tuple[list[Study], list[Finding]]:
-    """A row's two parents may stand in any study."""
+    """Returns the studies without the rows that lie between two parents, which may stand in any study."""
     measured, outcome = _measurements(studies), np.concatenate([study.outcome for study in studies])
     owners = np.repeat(np.arange(len(studies)), [study.size for study in studies])
     made, tried = np.zeros(len(owners), bool), max(_LEAST_TRIED, _ROWS_TRIED // len(studies))
-    for own in (owners == k for k in range(len(studies))):
-        if (cloud := _Cloud.of(measured, outcome, own)) and cloud.has_made_rows(own, tried):
+    for number in range(len(studies)):
+        in_study = owners == number
+        if (cloud := _Cloud.of(measured, outcome, in_study)) and cloud.has_made_rows(in_study, tried):
             # Once most are gone, the parents of the rest are among their neighbours.
             for _ in range(2):
-                rows = np.flatnonzero(own & ~made)
+                rows = np.flatnonzero(in_study & ~made)
                 made[rows] = cloud.bends(rows, np.flatnonzero(cloud.near & ~made)) < cloud.angle
     made_rows = [(study, made[owners == place]) for place, study in enumerate(studies)]
     kept = [select(study, ~rows) for study, rows in made_rows]
@@ -64,7 +65,7 @@ class _Cloud:
 
     @classmethod
     def of(cls, measured: Floats, outcome: Floats, study: Flags) -> "_Cloud | None":
-        """The axes are the study's own, since another may be in other units."""
+        """Returns the rows on this study's axes, since another may be in other units, or None if it has too few."""
         measured = measured[:, np.ptp(measured[study], axis=0) > 0] if study.any() else measured[:, :0]
         if measured.shape[1] < priors.LEAST_AXES_OF_A_LINE:
             return None
@@ -86,12 +87,13 @@ class _Cloud:
         return min(priors.WIDEST_BEND, (2 * priors.CHANCE_BEND / _NEIGHBOURS**2) ** (1 / (axes - 1)))
 
     def has_made_rows(self, study: Flags, tried: int) -> bool:
-        """A few rows of each outcome are enough to clear an honest study."""
+        """Returns whether the study has interpolated rows. A few rows of each outcome clear an honest one."""
         rows, everyone, exact = np.flatnonzero(study), np.flatnonzero(self.near), priors.EXACT_BEND * self.angle
         rows = rows[np.argsort(self.points[rows, -1], kind="stable")]
         if np.mean(self.bends(rows[:: 1 + len(rows) // tried], everyone) < exact) < priors.LEAST_MADE / 2:
             return False
-        made = (bends := self.bends(rows, everyone)) < self.angle
+        bends = self.bends(rows, everyone)
+        made = bends < self.angle
         if np.sum(bends < exact) < max(priors.LEAST_MADE * len(rows), priors.MOSTLY_EXACT * (made.sum() + 1)):
             return False
         # Rows along a smooth curve lie between their neighbours, but not between any rows that would be left.

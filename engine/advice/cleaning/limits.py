@@ -11,14 +11,15 @@ from engine.data.studies import FittedModel, Studies, Study
 
 MOST_SOURCES = 50
 MOST_DIMENSIONS = 10_000
-"""Of rows or features, whichever are fewer. Time grows with its cube."""
+"""This limits the rows or the features, whichever are fewer. Time grows with the cube of that number."""
 MOST_ROWS_OF_A_GROUP = 500
 """A larger group is thinned, since holding it out costs the cube of its size."""
 
 
 def memory_needed(rows: int, features: int) -> float:
-    """In bytes, as measured: copies of the data, more of the few hundred rows that are tried first, and their axes."""
-    axes, curved = min(rows, features), 6 * rows * kernel_rank(rows) + 2e6 if features <= priors.WIDEST_CURVED else 0
+    """Returns the bytes, as measured, for copies of the data, the rows that are tried first, and their axes."""
+    axes = min(rows, features)
+    curved = 6 * rows * kernel_rank(rows) + 2e6 if features <= priors.WIDEST_CURVED else 0
     ways = 24 * min(rows, 1500) * min(axes, 700)  # Several are fitted side by side, until the data single one out.
     return 8 * ((2 * rows + 8 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2 + curved + ways) + 5e7
 

@@ -27,26 +27,31 @@ _CHEAP_FIT, _MOST_SINGLED_OUT, _SAFE_SIDE = 2e8, 5, 0.9
 def without_slips(
     studies: Sequence[Study], given: Studies, kept: Sequence[tuple[str, str]], *, composition: bool
 ) -> tuple[list[Study], list[Slip], list[Finding]]:
-    """A rare event is no slip, and neither is the bloom of a rare taxon in a `composition`."""
+    """Sets aside the rows with a slip. A rare event is none, and nor is a rare taxon's bloom in a `composition`."""
     left, slips, notes, insisted = [], [], list[Finding](), {(owner, id_key(name)) for owner, name in kept}
     # A 0 or a run of nines that the import found to be real is not judged again.
-    real = {name for d in decisions_in(given.notes) if d.kind is DecisionKind.REAL_VALUE for name in d.columns}
+    borne_out = (decision for decision in decisions_in(given.notes) if decision.kind is DecisionKind.REAL_VALUE)
+    real = {name for decision in borne_out for name in decision.columns}
     for study in studies:
-        values = (
-            {}
-            if composition or study.size < priors.LEAST_FOR_SLIPS
-            else _feature_slips(study, studies, given.feature_names, real)
-        )
+        values: dict[int, str] = {}
+        if study.size >= priors.LEAST_FOR_SLIPS and not composition:
+            values = _feature_slips(study, studies, given.feature_names, real)
         if len(values) > _most(study.size):
             count, example = counted(len(values), "row"), min(values.values())
             notes.append(f"In {quoted(study.name)}, {count} have values such as {example}: too many to be slips.")
             values = {}
         if study.size >= priors.LEAST_FOR_SLIPS and not (given.classes or given.survival):
-            spared = (study.outcome == 0) & (given.outcome_name in real)
-            far = np.flatnonzero(_outlying_outcomes(study, studies) & ~spared).tolist()
-            values = {i: f"{number(study.outcome[i], 6)} in {quoted(given.outcome_name)}" for i in far} | values
-        rows = [i for i in values if not insisted & {(owner, id_key(study.name_of(i))) for owner in (study.name, "")}]
-        slips += sorted((Slip(study.name, study.name_of(i), values[i]) for i in rows), key=lambda slip: slip.sample)
+            far = _outlying_outcomes(study, studies)
+            if given.outcome_name in real:
+                far = far & (study.outcome != 0)
+            where = quoted(given.outcome_name)
+            values = {
+                row: f"{number(study.outcome[row], 6)} in {where}" for row in np.flatnonzero(far).tolist()
+            } | values
+        spared = {name for owner, name in insisted if owner in (study.name, "")}
+        rows = [row for row in values if id_key(study.name_of(row)) not in spared]
+        found = (Slip(study.name, study.name_of(row), values[row]) for row in rows)
+        slips += sorted(found, key=lambda slip: slip.sample)
         left.append(select(study, ~np.isin(np.arange(study.size), rows)))
     return left, slips, notes
 
@@ -60,23 +65,20 @@ def slip_decision(slip: Slip) -> Decision:
 
 
 def _feature_slips(study: Study, studies: Sequence[Study], names: Sequence[str], real: Set[str]) -> dict[int, str]:
-    """A value that many rows have is a level of its own, and one that its row's outcome bears out is real."""
+    """Describes each row's far-off feature, unless many rows have that value or the row's outcome bears it out."""
     ordinary, values = _distances(study.outcome) < priors.FAR, {}
     cells = sorted(_outlying_cells(study.features), key=lambda cell: names[cell[1]], reverse=True)
     for row, place in cells:
         value = study.features[row, place]
         same = sum(np.count_nonzero(other.features[:, place] == value) for other in studies)
         # A rare flag or allele would stand out among zeros and the means that fill their gaps.
-        if (
-            not ordinary[row]
-            or same > _most(study.size)
-            or value in (1, 2)
-            or (value in NINES and names[place] in real)
-        ):
+        may_be_real = value in (1, 2) or (value in NINES and names[place] in real)
+        if may_be_real or not ordinary[row] or same > _most(study.size):
             continue
-        rows = np.setdiff1d(np.arange(study.size), [other for other, at in cells if at == place and other != row])
+        other_outliers = [other for other, column in cells if column == place and other != row]
+        rows = np.setdiff1d(np.arange(study.size), other_outliers)
         evidence = evidence_for_real(
-            study.features[rows, place], study.outcome[rows], 0 * rows, rows == row, own_level=False
+            study.features[rows, place], study.outcome[rows], np.zeros_like(rows), rows == row, own_level=False
         )
         if evidence < TIP:
             values[row] = f"{number(value, 6)} in {quoted(names[place])}"
@@ -88,18 +90,18 @@ def _most(size: int) -> int:
 
 
 def _spread(values: Floats) -> Floats:
-    """A standard deviation of each column that a quarter of its values cannot inflate."""
+    """Returns a standard deviation of each column that a quarter of its values cannot inflate."""
     return np.quantile(np.abs(values - np.median(values, axis=0)), 0.75, axis=0, method="lower") / 1.15
 
 
 def _distances(values: Floats, least_spread: float = 0.0) -> Floats:
-    """From each column's median, in spreads; 0 in a column that is nearly all one value."""
+    """Returns the distances from each column's median, in spreads, or 0 in a column that is nearly all one value."""
     spread = np.maximum(_spread(values), least_spread)
     return np.abs(values - np.median(values, axis=0)) / np.where(spread > 0, spread, np.inf)
 
 
 def _isolated(distances: Floats, far: float, gap: float) -> Flags:
-    """In each column with a `far` value, the few above the lowest wide gap, so that one cannot hide another."""
+    """Returns the few values above the lowest wide gap in a column with a `far` one, so that none hides another."""
     ranked = -np.sort(-distances, axis=0)[: _most(len(distances)) + 1]
     gaps = (ranked[:-1] > gap * ranked[1:]) & (ranked[:-1] > far / 2) & (ranked[0] > far)
     return distances >= np.where(gaps, ranked[:-1], np.inf).min(axis=0)
@@ -126,13 +128,11 @@ def _outlying_outcomes(study: Study, studies: Sequence[Study]) -> Flags:
 
 
 def _residuals(features: Floats, outcome: Floats) -> Floats:
-    """Of ridge regression without each row, times √(1 − leverage) so that all vary alike. Far outcomes are capped."""
+    """Returns ridge's held-out residuals, times √(1 − leverage) so that all vary alike. Far outcomes are capped."""
     reach, spreads = priors.FAR / 2 * _spread(outcome) or np.inf, features.std(axis=0) * np.sqrt(features.shape[1])
     capped = np.clip(outcome - np.median(outcome), -reach, reach)
-    rows, centred = (
-        (features - features.mean(axis=0)) / np.where(np.ptp(features, axis=0) > 0, spreads, np.inf),
-        capped - capped.mean(),
-    )
+    rows = (features - features.mean(axis=0)) / np.where(np.ptp(features, axis=0) > 0, spreads, np.inf)
+    centred = capped - capped.mean()
     study, basis = diagonalise(rows, centred / centred.std(), np.zeros((1, 0), int))
     # With H = 11ᵀ/n + U·D/(D + λ)·Uᵀ, the held-out residuals are (y − Hy)/(1 − diag H).
     shares = study.eigenvalues / (study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0])
@@ -142,34 +142,33 @@ def _residuals(features: Floats, outcome: Floats) -> Floats:
 
 
 def _explained(pool: Sequence[Study], far: Flags) -> Flags:
-    """Which `far` rows of the first study one feature predicts, by a line that the other rows clearly show.
+    """Returns the `far` rows of the first study that one feature predicts, by a line that the other rows show.
 
     Ridge misses the effect of one rare mutation among many features.
     """
-    y, rows = np.concatenate([s.outcome - np.median(s.outcome) for s in pool]), np.flatnonzero(far)
+    y = np.concatenate([study.outcome - np.median(study.outcome) for study in pool])
+    rows = np.flatnonzero(far)
     count, width, explained = len(y), pool[0].features.shape[1], np.zeros(len(far), bool)
     # Among many features, one can single out any two rows by chance.
-    if (
-        comb(count, min(int((np.abs(y) > np.abs(y[rows]).min() / 2).sum()), _MOST_SINGLED_OUT))
-        < priors.CHANCE_MARKER * width
-    ):
+    singled_out = min(int((np.abs(y) > np.abs(y[rows]).min() / 2).sum()), _MOST_SINGLED_OUT)
+    if comb(count, singled_out) < priors.CHANCE_MARKER * width:
         return explained
     centred, freedom = y - y.mean(), count - 3
     total = centred @ centred - centred[rows, None] ** 2 * count / (count - 1)
     for band in blocks(width, count):
-        x = np.vstack([s.features[:, band] - np.median(s.features[:, band], axis=0) for s in pool])
+        x = np.vstack([study.features[:, band] - np.median(study.features[:, band], axis=0) for study in pool])
         x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0) * count**0.5, np.inf)
         # Without row i, its residual is e/(1 − h) and the sum of squares falls by e²/(1 − h). t² = (n − 3)·R²/(1 − R²)
         slopes, free = centred @ x, np.maximum(1 - 1 / count - x[rows] ** 2, 1e-9)
         misses = centred[rows, None] - x[rows] * slopes
-        left = centred @ centred - slopes**2 - misses**2 / free
-        clear = freedom * (total - left) > 2 * np.log(priors.CHANCE_MARKER * width) * left
+        residual_squares = centred @ centred - slopes**2 - misses**2 / free
+        clear = freedom * (total - residual_squares) > 2 * np.log(priors.CHANCE_MARKER * width) * residual_squares
         explained[rows] |= (clear & (np.abs(misses / free) < np.abs(y[rows, None]) / 2)).any(axis=1)
     return explained
 
 
 def _outlying_cells(features: Floats) -> Iterator[tuple[int, int]]:
-    """Values that would set their feature's scale. Zeros mean that something is absent."""
+    """Yields the row and column of each value that would set its feature's scale. A zero only means absence."""
     size, centre = len(features), features.mean(axis=0)
     reach = np.maximum(features.max(axis=0) - centre, centre - features.min(axis=0))
     squares = np.sum([((features[part] - centre) ** 2).sum(axis=0) for part in blocks(*features.shape)], axis=0)

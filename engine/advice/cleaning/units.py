@@ -20,42 +20,47 @@ def units_decision(text: str, source: Study, *columns: str) -> Decision:
 
 
 def in_target_form(studies: Sequence[Study], given: Studies, *, composition: bool) -> tuple[list[Study], list[Finding]]:
-    """Counts and intensities are often sent as logarithms or log-ratios. A `composition` is a raw target."""
+    """Converts sources sent as logarithms or log-ratios, or the reverse. A `composition` is a raw target."""
     if given.mixed:
         return list(studies), []
-    own, usable, notes = typical_rows(studies[:1]), [studies[0]], list[Finding]()
+    target_rows, usable, notes = typical_rows(studies[:1]), [studies[0]], list[Finding]()
     for source in studies[1:]:
-        has, name = np.ones(own.shape[1], bool) if source.lacks is None else ~source.lacks, quoted(source.name)
+        name = quoted(source.name)
+        has = np.ones(target_rows.shape[1], bool) if source.lacks is None else ~source.lacks
         sample = typical_rows([replace(source, lacks=None)])
-        means, spreads = (np.median(np.abs(each[has])) for each in (sample.mean(axis=0), sample.std(axis=0)))
+        means, spreads = (np.median(np.abs(moment[has])) for moment in (sample.mean(axis=0), sample.std(axis=0)))
         if composition and sample.min() < 0 and means < priors.CENTRED * spreads:
             text = f"{name} was not used: its features were centred, and yours are raw. Ask for its raw values."
             notes.append(units_decision(text, source))
             continue
-        raw, logged = (own, sample) if composition else (sample, own)
+        raw, logged = (target_rows, sample) if composition else (sample, target_rows)
         one_is_raw = composition or recognise(sample, given.feature_names).kind in COMPOSITIONS
         if one_is_raw and _are_logarithms(logged[:, has], raw[:, has]):
             # Quantile for quantile, which needs neither the logarithm's base nor what was added before it.
-            values = _above_floor(source.features[:, has], own[:, has]) if composition else source.features[:, has]
+            values = source.features[:, has]
+            if composition:
+                values = _above_floor(values, target_rows[:, has])
             known, counts = np.unique(values[:: 1 + len(values) // len(sample)], return_counts=True)
-            ordered, features = np.sort(own[:, has], axis=None), source.features.copy()
+            ordered, features = np.sort(target_rows[:, has], axis=None), source.features.copy()
             levels = np.interp(values, known, (np.cumsum(counts) - counts / 2) / counts.sum())
             features[:, has] = np.interp(levels, np.linspace(0, 1, ordered.size), ordered)
             source = replace(source, features=features)
-            theirs, yours = ("logarithms", "raw") if composition else ("raw values", "logarithms")
-            text = f"The features of {name} seem to be {theirs} while yours are {yours}, and were converted."
+            given_form, target_form = ("logarithms", "raw") if composition else ("raw values", "logarithms")
+            text = f"The features of {name} seem to be {given_form} while yours are {target_form}, and were converted."
             notes.append(units_decision(text, source))
         usable.append(source)
     return usable, notes
 
 
 def _above_floor(logged: Floats, raw: Floats) -> Floats:
-    """Log-ratios move each row by its own amount, which its zeros show."""
-    return logged - logged.min(axis=1, keepdims=True) * (np.mean(raw.min(axis=1) == 0) > 0.5)
+    """Undoes the amount by which log-ratios move each row. Its least value shows that, where most rows have zeros."""
+    if np.mean(raw.min(axis=1) == 0) > 0.5:
+        return logged - logged.min(axis=1, keepdims=True)
+    return logged
 
 
 def _are_logarithms(logged: Floats, raw: Floats) -> bool:
-    """Whether their quantiles, zeros apart, follow the logarithms of the raw ones far better than the raw ones."""
+    """Returns whether the quantiles, zeros apart, follow the logarithms of the raw ones far better than those."""
     logged = _above_floor(logged, raw)
     if not (np.ptp(logged) and raw.max() > 0):
         return False
@@ -68,7 +73,7 @@ def _are_logarithms(logged: Floats, raw: Floats) -> bool:
 def in_target_units(
     target: Study, source: Study, spreads: tuple[Floats, Floats], given: Studies
 ) -> tuple[Study, list[Finding]]:
-    """The source, with all its features or its outcome converted. `spreads` are the studies' standard deviations."""
+    """Converts all the source's features, or its outcome, if need be. `spreads` are the studies' deviations."""
     factor, notes = overall_factor(*spreads), list[Finding]()
     name, on_outcome = quoted(source.name), outcome_factor(target, source, given)
     if factor != 1:
@@ -101,23 +106,24 @@ def outcome_factor(target: Study, source: Study, given: Studies) -> float:
     overlap = min(low.min(), high.min()) >= 0 and low.max() > np.quantile(high, priors.LOW_END) / 2
     if overlap and max(ratio, 1 / ratio) < priors.POPULATION_FACTORS[1]:
         return 1.0
-    levels = [abs(s.outcome.mean()) for s in (target, source) if abs(s.outcome.mean()) > s.outcome.std()]
-    if len(levels) == 2:
-        if 1 / priors.SAME_LEVEL < (levelled := levels[0] / levels[1]) < priors.SAME_LEVEL:
+    if all(abs(study.outcome.mean()) > study.outcome.std() for study in (target, source)):
+        levelled = abs(target.outcome.mean()) / abs(source.outcome.mean())
+        if 1 / priors.SAME_LEVEL < levelled < priors.SAME_LEVEL:
             return 1.0  # The same level with another spread is noise or a narrower range, not another unit.
-        ratio = levelled if 1 / priors.LEVEL_FITS < levelled / ratio < priors.LEVEL_FITS else ratio
+        if 1 / priors.LEVEL_FITS < levelled / ratio < priors.LEVEL_FITS:
+            ratio = levelled
     return float(round_factors(np.array(ratio)))
 
 
-def overall_factor(own: Floats, other: Floats) -> float:
+def overall_factor(target: Floats, source: Floats) -> float:
     """Returns what to multiply all the source's features by, from the two studies' standard deviations."""
-    if (varying := (own > 0) & (other > 0)).sum() < priors.FEATURES_FOR_ONE_UNIT:
+    if (varying := (target > 0) & (source > 0)).sum() < priors.FEATURES_FOR_ONE_UNIT:
         return 1.0
-    typical = float(np.exp(np.median(np.log(own[varying] / other[varying]))))
+    typical = float(np.exp(np.median(np.log(target[varying] / source[varying]))))
     return 1.0 if 1 / priors.OTHER_UNITS < typical < priors.OTHER_UNITS else float(round_factors(np.array(typical)))
 
 
 def round_factors(ratios: Floats) -> Floats:
-    """The nearest power of ten where one is within a factor of two."""
+    """Returns the nearest power of ten where one is within a factor of two."""
     powers = 10.0 ** np.round(np.log10(ratios))
     return np.where(np.abs(np.log(ratios / powers)) < np.log(2), powers, ratios)

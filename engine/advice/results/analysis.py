@@ -26,12 +26,12 @@ PLANNED_SIZE = 50
 
 
 def middle_and_ends(level: int) -> Floats:
-    """The quantiles of a median and of a central interval."""
+    """Returns the quantiles of a median and of a central interval."""
     return np.array([100, 100 - level, 100 + level]) / 200
 
 
 def normal_reach(level: int) -> float:
-    """The standard deviations on either side of a normal interval."""
+    """Returns the standard deviations on either side of a normal interval."""
     return float(normal_quantile(middle_and_ends(level)[2]))
 
 
@@ -45,7 +45,7 @@ class Estimate:
 
     @classmethod
     def of(cls, draws: Floats, level: int = LEVEL) -> "Estimate":
-        """The median and central interval of draws, which may be infinite."""
+        """Returns the median and central interval of draws, which may be infinite."""
         return cls(*np.quantile(draws, middle_and_ends(level), method="inverted_cdf").tolist())
 
 
@@ -71,17 +71,17 @@ class StudySize:
     groups: int = 0
     """Where several rows are held out together, how many such groups there are."""
     events: int | None = None
-    """Among the rows that are used, for two classes or a time."""
+    """The number of events among the rows that are used, for two classes or a time."""
     mean: float = nan
     sd: float = nan
-    """Of the outcome as it was analysed; for a time, of the follow-up."""
+    """The mean and this are of the outcome as it was analysed or, for a time, of the follow-up."""
 
 
 @dataclass(frozen=True)
 class SourceAdvice:
     study: StudySize
     ssr: Estimate
-    """NaN for a source that could not be used."""
+    """It is NaN for a source that could not be used."""
     worth: Estimate
     """How many more target samples would lower the error as much as this source does alone."""
     noise_ratio: float
@@ -99,13 +99,13 @@ class SourceAdvice:
 @dataclass(frozen=True)
 class Recommendation:
     strategy: Strategy
-    """Whose model predicts, and whose error is given and forecast."""
+    """The strategy whose model predicts, and whose error is given and forecast."""
     advised: Strategy
-    """The same, unless the user chose another."""
+    """The strategy that the data suggest. It is the same, unless the user chose another."""
     sources: tuple[str, ...]
     rmse: Estimate
     probability: float
-    """That the advice is right, against the choice that it rejects."""
+    """The probability that the advice is right, against the choice that it rejects."""
     evidence: Evidence
     auc: Estimate | None = None
     beyond_covariates: Estimate | None = None
@@ -113,13 +113,13 @@ class Recommendation:
     concordance: Estimate | None = None
     """Harrell's C, for a time to an event."""
     measured_rmse: Estimate | None = None
-    """On the target's held-out samples alone, where `rmse` also leans on the sources' own errors."""
+    """The RMSE on the target's held-out samples alone, where `rmse` also leans on the sources' own errors."""
     measured_ranking: Estimate | None = None
-    """Likewise the AUC or C."""
+    """The AUC or C on the target's held-out samples alone."""
 
     @property
     def ranking(self) -> Estimate | None:
-        """The AUC or C, if the outcome has one."""
+        """Returns the AUC or C, if the outcome has one."""
         return self.auc or self.concordance
 
 
@@ -129,18 +129,18 @@ class Pooling:
 
     verdict: Pool
     probability: float
-    """That pooling lowers the error."""
+    """The probability that pooling lowers the error."""
     gain: Estimate
     """The share by which it lowers the error."""
     worth: Estimate
-    """Of the kept sources together, in target samples."""
+    """The worth of the kept sources together, in target samples."""
     settled_at: int | None = None
     """Where it is too early to tell, the target size that should settle it."""
 
 
 @dataclass(frozen=True)
 class Way:
-    """One of the fits that are averaged."""
+    """One of the fits that are averaged: a preparation of the features, with a scale for the outcome."""
 
     preparation: str
     log_outcome: bool
@@ -151,17 +151,17 @@ class Way:
 
 @dataclass(frozen=True)
 class Curvature:
-    """Of a model in use that has a curved member."""
+    """What the curved member adds to the model in use."""
 
     weight: float
     gain: Estimate
     """The share by which it lowers the error."""
     linear_rmse: Estimate
-    """Of the other members alone."""
+    """The RMSE of the other members alone."""
 
     @property
     def matters(self) -> bool:
-        """Whether the linear fit's SNR would seem to contradict the error."""
+        """Returns whether the linear fit's SNR would seem to contradict the error."""
         return self.gain.value > priors.CURVATURE_MATTERS
 
 
@@ -169,7 +169,7 @@ class Curvature:
 class Slope:
     name: str
     estimate: Estimate
-    """For one unit of the feature, on the equation's scale."""
+    """The change for one unit of the feature, on the equation's scale."""
     against: str = ""
     """For one level of several, the level that it is compared with."""
 
@@ -180,10 +180,10 @@ class Equation:
 
     link: Link
     intercept: float
-    """The target's."""
+    """The intercept for the target."""
     slopes: tuple[Slope, ...]
     sources: tuple[str, ...]
-    """Those whose rows it has used."""
+    """The sources whose rows it has used."""
     rmse: Estimate
     ranking: Estimate | None
     """Its AUC or C."""
@@ -204,7 +204,7 @@ class Shaping:
 
     kind: FeatureKind
     ways: tuple[Way, ...]
-    """The linear ones, the weightiest first. SNR and SSR are for that one."""
+    """The linear fits that are averaged. The weightiest comes first, and the SNR and SSR are for that one."""
     offered: tuple[str, ...]
     """The preparations that suit the features, and were weighed."""
     may_log: bool = False
@@ -216,7 +216,7 @@ class Shaping:
     slips: tuple[Slip, ...] = ()
     confounded: tuple[str, ...] = ()
     reasons: dict[str, Apart] = field(default_factory=dict)
-    """For the columns that are set apart."""
+    """Why each column was set apart."""
     converted: tuple[str, ...] = ()
     """The features that a source has in other units."""
     survival: Survival | None = None
@@ -250,7 +250,7 @@ class Standards:
     count: int
     sources: tuple[str, ...]
     assays: int
-    """Of the target's own."""
+    """The number of the target's own samples that have an outcome."""
     rmse: Estimate
     """Measured on those assays if they suffice for an analysis, and otherwise inferred."""
 
@@ -263,13 +263,15 @@ class DebiasedLasso:
 
     @classmethod
     def of(cls, snr: float, ssr: dict[str, float], *, correlated: bool) -> "DebiasedLasso":
-        """With one sentence on why it fails, if it does."""
+        """Returns the estimates, with one sentence on why they fail if they do."""
         cause = "it is a difference of two large numbers, which takes far more samples to settle"
         if correlated:
             cause = "it assumes uncorrelated features, and yours are correlated"
         failed = [name for name, value in ssr.items() if not value >= 0]
         where = f" for {listed(failed)}" if snr >= 0 and failed and not correlated else ""
-        return cls(snr, ssr, (f"It fails here{where}, because {cause}.",) * bool(correlated or failed or not snr >= 0))
+        if correlated or failed or not snr >= 0:
+            return cls(snr, ssr, (f"It fails here{where}, because {cause}.",))
+        return cls(snr, ssr, ())
 
 
 @dataclass(frozen=True)
@@ -321,7 +323,7 @@ class FirstLook:
     pictures: Pictures
     measure: Measure
     own_error: Estimate
-    """Of ridge regression on the target alone, or on a part of a large one."""
+    """The RMSE of ridge regression on the target alone, or on a part of a large one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -330,7 +332,7 @@ class Analysis:
     features: int
     features_used: int
     target: StudySize
-    """With no rows for a study that is being planned. The errors are then for the least size of the forecast."""
+    """It has no rows for a study that is being planned, whose errors are for the least size of the forecast."""
     measure: Measure
     shaping: Shaping
     snr: Estimate
@@ -368,7 +370,7 @@ class Analysis:
 
     @property
     def decisions(self) -> list[Decision]:
-        """Those that move the answer come first."""
+        """Returns the decisions, with those that move the answer first."""
         return decisions_in(self.notes)
 
     @property

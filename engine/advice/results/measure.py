@@ -53,7 +53,7 @@ class Goal:
 
 
 class Ranking(ABC):
-    """Of an outcome that is judged by the share of pairs that it orders rightly: the AUC, or Harrell's C.
+    """An outcome that is judged by the share of pairs that are ordered rightly: the AUC, or Harrell's C.
 
     Errors and that share are tied through a separation d, with AUC or C = Φ(d/√2).
     """
@@ -62,7 +62,7 @@ class Ranking(ABC):
     """A key of `GOAL_KINDS`."""
     events: int
     share: float
-    """Of events, in the target."""
+    """The share of the target's rows that are events."""
     separation_shift: float
     """By how much the measured ranking shows a wider separation than the measured error does."""
 
@@ -113,7 +113,7 @@ class Measure:
     """For a two-valued outcome the mean squared error is the Brier score, and the error is its root."""
 
     variance: float
-    """Of the target's outcome."""
+    """The variance of the target's outcome."""
     classes: Classes | None = None
     times: Times | None = None
 
@@ -127,7 +127,7 @@ class Measure:
 
     @property
     def goals(self) -> tuple[str, ...]:
-        """The keys of `GOAL_KINDS` to offer."""
+        """Returns the keys of `GOAL_KINDS` to offer."""
         return (self.ranking.goal, "gain") if self.ranking else ("r2", "r", "rmse", "gain")
 
     def tied_to(self, auc: float, error: float) -> "Measure":
@@ -138,14 +138,14 @@ class Measure:
         return replace(self, classes=tied) if isinstance(tied, Classes) else replace(self, times=tied)
 
     def too_few(self, units: int, rows: int) -> str:
-        """What a target of so many held-out samples or groups has too few of to be judged, if anything."""
+        """Says what a target of so many held-out samples or groups has too few of to be judged, or returns ""."""
         if units < priors.LEAST_TO_JUDGE:
             return counted(units, "group" if units < rows else "sample")
         rarer = min(self.classes.events, rows - self.classes.events) if self.classes else rows
-        return f"{counted(rarer, 'sample')} of the rarer outcome" * (rarer < priors.EVENTS_TO_JUDGE)
+        return f"{counted(rarer, 'sample')} of the rarer outcome" if rarer < priors.EVENTS_TO_JUDGE else ""
 
     def after_link(self, linear: Floats) -> Floats:
-        """A linear fit's share u of the variance that is unexplained, as that of the predictions which it gives."""
+        """Turns the share u of the variance that a linear fit leaves into the share that its predictions leave."""
         if not self.classes:
             return linear
         # The classes lie d apart, with d² = (1 − u)/(u·m(1 − m)) for a share m of events.
@@ -158,7 +158,7 @@ class Measure:
         return 1 - rmse**2 / self.variance
 
     def r(self, rmse: float) -> float:
-        """The correlation of predicted and observed, which for a calibrated model is √R²."""
+        """Returns the correlation of predicted and observed, which for a calibrated model is √R²."""
         return math.sqrt(max(self.r2(rmse), 0))
 
     def auc(self, rmse: float) -> float:
@@ -175,7 +175,7 @@ class Measure:
         return min(priors.LITTLE_GAIN, 1 - math.sqrt(now / worse))
 
     def squared_error_of(self, goal: Goal, today: ArrayLike, variance: ArrayLike) -> Floats:
-        """What meets the goal, given today's mean squared error and the outcome's variance, or draws of them."""
+        """Returns the squared error that meets the goal, from today's and the outcome's variance, or their draws."""
         today, variance = np.asarray(today, float), np.asarray(variance, float)
         if self.ranking and goal.measure == self.ranking.goal:
             return variance * self.ranking.unexplained(auc_separation(goal.value))
@@ -188,7 +188,8 @@ class Measure:
             return today * (1 - goal.value / 100) ** 2
         if goal.measure == "rmse":
             return np.full_like(today, goal.value**2)
-        return variance * (1 - goal.value ** (2 if goal.measure == "r" else 1))
+        r2 = goal.value**2 if goal.measure == "r" else goal.value
+        return variance * (1 - r2)
 
 
 _APART = np.linspace(-3, 8, 221)
@@ -196,7 +197,7 @@ _APART = np.linspace(-3, 8, 221)
 
 @lru_cache(8)
 def _unexplained(share: float) -> Floats:
-    """The Brier score over m(1 − m), for normal scores whose classes lie d standard deviations apart.
+    """Returns the Brier score over m(1 − m), for normal scores whose classes lie d standard deviations apart.
 
     Among events the log odds are logit m + d²/2 + d·z, and the Brier score is m·E[1 − P]. A model that does worse
     than the share itself is taken as the mirror image of one that does as much better.
@@ -212,5 +213,5 @@ def separation_auc(apart: float) -> float:
 
 
 def auc_separation(auc: float) -> float:
-    """AUC = Φ(d/√2)"""
+    """Returns the d for which AUC = Φ(d/√2)."""
     return math.sqrt(2) * NormalDist().inv_cdf(min(max(auc, 1e-4), 1 - 1e-4))

@@ -33,7 +33,7 @@ class Pictures:
     """A key of `RECIPES`: how the features were prepared for the axes, and for `Spectra.after`."""
     scores: tuple[Scores, ...]
     shares: tuple[float, float]
-    """Of the features' variance, on each of the two axes."""
+    """The share of the features' variance on each of the two axes."""
     wavelengths: Floats | None = None
     spectra: tuple[Spectra, ...] = ()
     unmeasured: Scores | None = None

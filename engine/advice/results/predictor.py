@@ -22,7 +22,7 @@ _LEAST_SHIFTED, _MANY_SHIFTED = 3, 0.1
 
 
 class Scale(StrEnum):
-    """On which the model is linear."""
+    """The scale on which the model is linear."""
 
     PLAIN = "plain"
     LOG = "log"
@@ -44,7 +44,7 @@ class Link:
     usual: float = 0.5
 
     def working(self, outcome: Floats) -> Floats:
-        """What is fitted. Two values are fitted as 0 and 1, and the fit is turned into log odds afterwards."""
+        """Returns what is fitted. Two values are fitted as 0 and 1, and the fit is turned into log odds afterwards."""
         return np.log(np.maximum(outcome + self.offset, 1e-300)) if self.scale is Scale.LOG else outcome
 
     def prediction(self, scores: Floats) -> Floats:
@@ -54,7 +54,7 @@ class Link:
         return np.clip(values, self.lowest, self.highest)
 
     def held_back(self, predictions: Floats) -> Flags:
-        """Which lie at a bound that is the model's."""
+        """Returns which predictions lie at a bound that is the model's, and not the outcome's own."""
         return np.isin(predictions, [self.lowest or -inf, self.highest if self.highest < self.ceiling else inf])
 
 
@@ -63,12 +63,13 @@ class Term:
     preparation: Preparation
     coefficients: Floats
     kernel: GaussianKernel | WeightedKernel | None = None
-    """With one, the coefficients are on what that gives."""
+    """If there is one, the coefficients are for the columns that it gives."""
 
     def score(self, features: Floats) -> Floats:
         parts = blocks(len(features), max(features.shape[1], len(self.coefficients)))
         prepared = (self.preparation.apply(features[part]) for part in parts)
-        return np.concatenate([(self.kernel.apply(x) if self.kernel else x) @ self.coefficients for x in prepared])
+        columns = map(self.kernel.apply, prepared) if self.kernel else prepared
+        return np.concatenate([part @ self.coefficients for part in columns])
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +104,12 @@ class Envelope:
     most_leverage: float = inf
     most_residual: float = inf
     least_spread: float = 0.0
-    """Of a raw row. Taking shares or SNV can make a blank look like any other sample."""
+    """The least standard deviation of a raw row. Taking shares or SNV can make a blank look like any sample."""
     usual_distances: tuple[float, ...] = ()
     """The mean T² and Q of the target's rows, when held out."""
 
     def distances(self, standardised: Floats) -> tuple[Floats, Floats]:
-        """Hotelling's T² along the axes, and Q, the squared distance from their span."""
+        """Returns hotelling's T² along the axes, and Q, the squared distance from their span."""
         scores = standardised @ self.axes.T
         return ((scores / self.spreads) ** 2).sum(axis=1), ((standardised - scores @ self.axes) ** 2).sum(axis=1)
 
@@ -117,10 +118,10 @@ class Envelope:
         return (self._standardised(features) @ self.axes.T / self.spreads)[:, :_AXES_OF_A_PLACE]
 
     def remoteness(self, features: Floats) -> Floats:
-        """The mean of a row's two distances, each over the usual one."""
+        """Returns the mean of a row's two distances, each over the usual one."""
         both = self.distances(self._standardised(features))
         # Where the axes span all the features, Q is 0 and has no say.
-        ratios = [each / usual for each, usual in zip(both, self.usual_distances, strict=False) if usual > 1e-6]
+        ratios = [distance / usual for distance, usual in zip(both, self.usual_distances, strict=False) if usual > 1e-6]
         return np.mean(ratios, axis=0) if ratios else np.ones(len(features))
 
     def shifts(self, features: Floats) -> Floats:
@@ -199,20 +200,20 @@ class Predictor:
 
     @property
     def linear(self) -> "Predictor":
-        """Without its curved member."""
+        """Returns the predictor without its curved member."""
         straight = [member for member in self.members if not member.curved]
         total = sum(member.weight for member in straight) if len(straight) < len(self.members) else 1
         return replace(self, members=tuple(replace(member, weight=member.weight / total) for member in straight))
 
     def predict(self, rows: Floats, ids: Sequence[str] | None = None) -> Floats:
-        """With `ids`, a sample that a source has measured is predicted with that measurement."""
+        """Returns the predictions. With `ids`, a sample that a source has measured also uses that measurement."""
         filled = self._filled(rows)
         predictions = np.sum([member.weight * member.predict(*filled) for member in self.members], axis=0)
-        if self.measured and (found := (places := self._measured_rows(rows, ids)) >= 0).any():
+        places = self._measured_rows(rows, ids)
+        if self.measured and (found := places >= 0).any():
             link = self.members[0].link
-            predictions[found] = link.prediction(
-                link.working(predictions[found]) + self.measured.corrections[places[found]]
-            )
+            corrected = link.working(predictions[found]) + self.measured.corrections[places[found]]
+            predictions[found] = link.prediction(corrected)
         return predictions
 
     def is_measured(self, rows: Floats, ids: Sequence[str] | None) -> Flags:
@@ -227,7 +228,7 @@ class Predictor:
         return widths
 
     def interval(self, predictions: Floats, widths: Floats | float = 1.0) -> tuple[Floats, Floats]:
-        """For a numeric outcome."""
+        """Returns the two ends of each prediction's interval, for a numeric outcome."""
         link = self.members[0].link
         lowest = 0.0 if link.lowest == 0 or link.scale is Scale.LOG else -inf
         link = Link(link.scale, link.offset, lowest, link.ceiling)
@@ -235,9 +236,9 @@ class Predictor:
         return link.prediction(centre - widths * self.margin), link.prediction(centre + widths * self.margin)
 
     def unusual(self, rows: Floats) -> Flags:
-        """The rows that are unlike those that the model has seen, are mostly gaps, or take a member to its bounds."""
+        """Returns the rows that are unlike the training rows, are mostly gaps, or take a member to its bounds."""
         filled = self._filled(rows)
-        bounded = [m.link.held_back(m.predict(*filled)) for m in self.members]
+        bounded = [member.link.held_back(member.predict(*filled)) for member in self.members]
         return np.any([self.envelope.outside(filled[0]), np.isnan(rows).mean(axis=1) > 0.5, *bounded], axis=0)
 
     def shifted(self, rows: Floats) -> list[str]:

@@ -90,15 +90,16 @@ class Preparation:
         return min(max(int(len(self.family) * _WINDOW_SHARES[order]) | 1, 5), 101)
 
     def apply(self, rows: Floats, lacks: Flags | None = None) -> Floats:
-        """A study that `lacks` some features is prepared on the rest."""
+        """Returns the prepared rows. A study that `lacks` some features is prepared on the rest."""
         if not self.recipe.steps:
             return rows
         family = np.array(self.family, np.intp)
         known = np.ones(len(family), bool) if lacks is None else ~lacks[family]
         whole = np.array_equal(family[known], np.arange(rows.shape[1]))
         values = rows if whole else rows.take(family[known], axis=1)
-        for step in self.recipe.steps if known.any() else ():
-            values = self.take_step(step, values, known)
+        if known.any():
+            for step in self.recipe.steps:
+                values = self.take_step(step, values, known)
         if whole:
             return values
         prepared = rows.copy()
@@ -107,7 +108,7 @@ class Preparation:
 
     @cached_property
     def _levels(self) -> Floats:
-        """Of each knot. Equal knots share the mean of their levels."""
+        """Returns the level of each knot. Equal knots share the mean of their levels."""
         assert self.knots is not None
         tied = self.knots[:, None] == self.knots
         return np.einsum("abj,b->aj", tied, RANK_LEVELS) / tied.sum(axis=1)
@@ -129,12 +130,15 @@ class Preparation:
 
 
 def _divided(values: Floats, by: Floats) -> Floats:
-    """A blank row stays blank."""
+    """Divides each row by its own number, but leaves a blank row blank."""
     return values / np.where(by > 0, by, 1)
 
 
 def _savitzky_golay(values: Floats, window: int, order: int) -> Floats:
-    """The derivative at the middle of a parabola fitted to each window. The end values continue beyond the ends."""
+    """Returns the derivative at the middle of a parabola fitted to each window.
+
+    The end values continue beyond the ends.
+    """
     weights = factorial(order) * np.linalg.pinv(np.vander(np.arange(window) - window // 2, 3, increasing=True))[order]
     # A stretch at a time as a matrix product, which is several times quicker than SciPy's filter.
     width, half = values.shape[1], window // 2
@@ -145,7 +149,7 @@ def _savitzky_golay(values: Floats, window: int, order: int) -> Floats:
 
 
 def _ranks(values: Floats, knots: Floats, levels: Floats) -> Floats:
-    """The level at each value, on straight lines between knots."""
+    """Returns the level at each value, on straight lines between knots."""
     below, steps = np.zeros(values.shape, np.uint8), np.diff(knots, axis=0, append=np.inf)
     for knot in knots[1:]:
         below += values >= knot

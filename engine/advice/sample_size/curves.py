@@ -37,8 +37,8 @@ def rmse_stacked(analysis: Analysis, sizes: Floats) -> Floats:
     With m rows from the sources, its squared error is that of n + m rows of one's own, plus (m/(n + m))² times a
     constant. That is the bias from the sources' shift, and today's held-out error gives it.
     """
-    lent = sum(source.study.used for source in analysis.sources if not source.is_model)
-    totals = np.r_[analysis.target.used, sizes] + lent
+    source_rows = sum(source.study.used for source in analysis.sources if not source.is_model)
+    totals = np.r_[analysis.target.used, sizes] + source_rows
     unbiased = error_band(analysis, totals)[0] ** 2
     excess = analysis.strategies[Strategy.POOLED].value ** 2 / unbiased[0] - 1
     return np.sqrt(unbiased[1:] + excess * unbiased[0] * (totals[0] / totals[1:]) ** 2)

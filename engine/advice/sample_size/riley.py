@@ -11,7 +11,7 @@ _SHRINKAGE, _OPTIMISM, _RISK_MARGIN, _FOR_RESIDUALS = 0.9, 0.05, 0.05, 234
 
 
 def for_a_number(parameters: int, r2: float) -> int:
-    """The largest of the sizes for a shrinkage of 0.9, an optimism of 0.05 in R², and the residual SD within 10%."""
+    """Returns the size for all of a shrinkage of 0.9, an optimism of 0.05 in R², and the residual SD within 10%."""
 
     def shrinkage(size: int) -> float:
         # S = 1 + (p − 2)/(n·log(1 − R²_apparent)), where 1 − R²_apparent = (1 − R²)(n − p − 1)/(n − 1)
@@ -22,16 +22,16 @@ def for_a_number(parameters: int, r2: float) -> int:
 
 
 def for_two_classes(parameters: int, cox_snell: float, share: float) -> int:
-    """The largest of the sizes for a shrinkage of 0.9, an optimism of 0.05, and the overall risk within 0.05."""
+    """Returns the size for all of a shrinkage of 0.9, an optimism of 0.05, and the overall risk within 0.05."""
     # n = p/((S − 1)·log(1 − R²/S)), and the optimism asks for S = R²/(R² + 0.05·R²_max)
     most = 1 - math.exp(-2 * _entropy(share))
     shrinkages = _SHRINKAGE, cox_snell / (cox_snell + _OPTIMISM * most)
-    sizes = (parameters / ((each - 1) * math.log(1 - cox_snell / each)) for each in shrinkages)
+    sizes = (parameters / ((shrinkage - 1) * math.log(1 - cox_snell / shrinkage)) for shrinkage in shrinkages)
     return math.ceil(max(*sizes, (1.96 / _RISK_MARGIN) ** 2 * share * (1 - share)))
 
 
 def cox_snell_r2(auc: float, share: float) -> float:
-    """For normal scores: 1 − exp(−2·I), with I the information that the score holds about the class."""
+    """Returns 1 − exp(−2·I) for normal scores, where I is the information that the score holds about the class."""
     apart, (z, weights) = auc_separation(auc), np.polynomial.hermite_e.hermegauss(40)
     # Within a class of share m, the log odds for that class are logit m + d²/2 + d·z.
     loss = sum(

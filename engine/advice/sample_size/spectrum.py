@@ -12,7 +12,7 @@ _CONSTRAINT_WEIGHT = 30.0
 
 
 def estimate_spectrum(problem: Problem, features: int) -> tuple[Spectrum, float]:
-    """The spectrum, and the mean squared length of a row in the problem's coordinates."""
+    """Returns the spectrum, and the mean squared length of a row in the problem's coordinates."""
     eigenvalues, dof = _distinct_eigenvalues(problem)
     if not eigenvalues.any():  # A rare feature can be constant in the rows that stand for the groups.
         eigenvalues = problem.design.eigenvalues[-dof:]
@@ -20,7 +20,7 @@ def estimate_spectrum(problem: Problem, features: int) -> tuple[Spectrum, float]
 
 
 def fit_spectrum(eigenvalues: Floats, dof: int, features: int) -> Spectrum:
-    """Match ridge's degrees of freedom at many penalties. `eigenvalues` are the Gram matrix's nonzero eigenvalues."""
+    """Matches ridge's degrees of freedom at many penalties. `eigenvalues` are the Gram matrix's nonzero ones."""
     eigenvalues = eigenvalues * dof / eigenvalues.sum()
     shifted = eigenvalues + _PENALTIES[:, None]
     degrees = (eigenvalues / shifted).sum(axis=1)
@@ -36,14 +36,14 @@ def fit_spectrum(eigenvalues: Floats, dof: int, features: int) -> Spectrum:
 
 
 def _distinct_eigenvalues(problem: Problem) -> tuple[Floats, int]:
-    """A sample's second row would read as low rank, and make the needed sample size far too small."""
+    """Returns the eigenvalues and dof of one row a sample. A second would read as low rank, and understate the size."""
     design, labels = problem.design, np.concatenate(problem.labels)
     first = np.zeros(len(labels), bool)
     first[np.unique(labels, return_index=True)[1]] = True
     if first.all():
         return design.eigenvalues, len(labels) - len(problem.labels)
-    flags = np.split(first, np.cumsum([len(each) for each in problem.labels])[:-1])
-    parts = [rows[own] for rows, own in zip(design.coordinates, flags, strict=True) if own.sum() > 1]
+    flags = np.split(first, np.cumsum([len(study_labels) for study_labels in problem.labels])[:-1])
+    parts = [rows[is_first] for rows, is_first in zip(design.coordinates, flags, strict=True) if is_first.sum() > 1]
     rows = np.vstack([part - part.mean(axis=0) for part in parts])
     eigenvalues = np.linalg.eigvalsh(rows @ rows.T if len(rows) < rows.shape[1] else rows.T @ rows)
     dof = len(rows) - len(parts)

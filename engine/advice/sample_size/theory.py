@@ -30,9 +30,9 @@ class Theory:
     """The mean squared length of a row, in the coordinates to which the draws refer."""
     draws: Draws
     snr: Floats
-    """From the whole posterior, of which `draws` are a part."""
+    """The SNR's draws from the whole posterior, of which `draws` are a part."""
     rows: int
-    """The target's, today."""
+    """The number of the target's rows today."""
     pace: Floats | float
     """How many independent rows one more is worth, for all draws or as a column."""
     overlap: float = 0.0
@@ -41,9 +41,11 @@ class Theory:
     """The rows that the pooled model has beside the target's own, as standards are."""
 
     def errors(self, sizes: Floats) -> tuple[Floats, Floats]:
-        """Mean squared errors by [draw, size], with the sources and without."""
+        """Returns the mean squared errors by [draw, size], with the sources and without."""
         pooled, alone = self._errors(sizes)
-        return self._errors(sizes + self.head_start)[0] if self.head_start else pooled, alone
+        if self.head_start:
+            pooled = self._errors(sizes + self.head_start)[0]
+        return pooled, alone
 
     def _errors(self, sizes: Floats) -> tuple[Floats, Floats]:
         draws, samples = self.draws, np.maximum(sizes * self.pace, 2)
@@ -52,19 +54,19 @@ class Theory:
         alone = noise * error(penalty)
         if not draws.source_size.any():
             return alone, alone
-        lent = np.maximum(draws.source_size[:, None] - self.overlap * (samples - self.rows * self.pace), 0)
+        source_rows = np.maximum(draws.source_size[:, None] - self.overlap * (samples - self.rows * self.pace), 0)
         pooled = noise * error(
-            penalty, lent, draws.source_penalty[:, None] / self.row_length, draws.correlation[:, None]
+            penalty, source_rows, draws.source_penalty[:, None] / self.row_length, draws.correlation[:, None]
         )
         return np.minimum(np.minimum.accumulate(pooled, axis=1), alone), alone
 
     def gain(self) -> Floats:
-        """log(MSE alone / MSE pooled) today, for each draw."""
+        """Returns today's log(MSE alone / MSE pooled) for each draw."""
         pooled, alone = self.errors(np.array([self.rows]))
         return np.log(alone / pooled)[:, 0]
 
     def gain_map(self, source_size: int, opposed: bool) -> GainMap:
-        """The gain from a source like the target in all but its shift, for SNRs around the estimated one.
+        """Returns the gain from a source like the target in all but its shift, for SNRs around the estimated one.
 
         An SSR above 2 gains only as reversed effects, so the map goes there only for an `opposed` source.
         """
@@ -78,7 +80,7 @@ class Theory:
 
 
 def ridge_theory(problem: Problem, features: int, draws: Draws, kept: Sequence[int]) -> Theory:
-    """With fewer of the draws in which nearly all of today's error could be learnt away.
+    """Returns ridge's theory, with fewer of the draws in which nearly all of today's error could be learnt away.
 
     With more features than rows, the likelihood cannot tell noise from a signal spread thinly over all axes. The
     model's prior leaves that open, but in real data it is nearly always noise.
@@ -91,22 +93,32 @@ def ridge_theory(problem: Problem, features: int, draws: Draws, kept: Sequence[i
     return replace(theory, draws=draws.at(pick(weights, even_quantiles(CURVES))))
 
 
-def lasso_theory(problem: Problem, features: int, coefficients: Floats, error: float, lent: int) -> Theory:
-    """With k active features, the Lasso learns as ridge does on d = k(1 + 2·log(p/k)) independent ones.
+def lasso_theory(problem: Problem, features: int, coefficients: Floats, error: float, source_rows: int) -> Theory:
+    """Returns the theory of a Lasso with k active features, which learns as ridge does on d = k(1 + 2·log(p/k)).
 
-    That is about the number of rows from which it finds them without noise (Donoho and Tanner). Each draw has its own
-    k, its own share of the `lent` rows, and the signal that explains the held-out `error` with those.
+    That d is about the number of rows from which it finds them without noise (Donoho and Tanner). Each draw has its own
+    k, its own share of the `source_rows`, and the signal that explains the held-out `error` with those.
     """
     # (Σ|β|)²/Σβ² counts the Lasso's small false finds too, and (Σβ²)²/Σβ⁴ only its largest; k is their geometric mean.
-    squares, ones = coefficients**2 + 1e-100, np.ones(CURVES)
+    squares = coefficients**2 + 1e-100
     active = np.abs(coefficients).sum() * np.sqrt(squares.sum() / (squares @ squares))
     active = np.clip(active * np.exp(priors.SUPPORT_DOUBT * normal_quantile(shuffled_quantiles(6))), 1, features)
     dimensions = np.minimum(active * (1 + priors.LASSO_COST * np.log(features / active)), features)
-    extra, rows = lent * priors.LEAST_LENT ** shuffled_quantiles(7), problem.effective_rows
+    extra, rows = source_rows * priors.LEAST_LENT ** shuffled_quantiles(7), problem.effective_rows
     # Ridge has e = 1 − s + s/(1 + sa), with a = n/(de). So the signal is s = (u + √(u² + 4u/a))/2, with u = 1 − e.
-    explained = 1 - (error := min(error, 0.99))
+    error = min(error, 0.99)
+    explained = 1 - error
     signal = (explained + np.sqrt(explained**2 + 4 * explained * dimensions * error / (rows + extra))) / 2
     noise, scale = np.maximum(1 - signal, priors.LEAST_NOISE_SHARE * error + 1e-9), features / dimensions
-    draws = Draws(signal / noise, 0 * ones, 1 - noise, noise, ones, noise / (1 - noise), noise, extra * scale)
+    draws = Draws(
+        snr=signal / noise,
+        ssr=np.zeros(CURVES),
+        signal=1 - noise,
+        noise=noise,
+        correlation=np.ones(CURVES),
+        source_penalty=noise / (1 - noise),
+        source_noise=noise,
+        source_size=extra * scale,
+    )
     pace = rows / len(problem.labels[0]) * scale[:, None]
     return Theory(Spectrum(np.ones(1), np.array([features])), 1.0, draws, draws.snr, len(problem.labels[0]), pace)

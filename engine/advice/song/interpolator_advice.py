@@ -14,21 +14,20 @@ from engine.theory.interpolator import best_target_size, bias_and_variance, pool
 def interpolator_risk(
     features: int, target_size: ArrayLike, snr: ArrayLike, sizes: Sequence[int] = (), ssrs: Sequence[ArrayLike] = ()
 ) -> Floats:
-    """With equal noise, and the sources' shifts at right angles to each other."""
+    """Returns the risk for equal noise, and for shifts that are at right angles to each other."""
     rows = np.asarray(target_size) + sum(sizes)
     shifts = [np.asarray(snr, float) * np.asarray(ssr, float) for ssr in ssrs]
-    spread, drift = (sum(n**power * shift for n, shift in zip(sizes, shifts, strict=True)) for power in (1, 2))
+    spread = sum(size * shift for size, shift in zip(sizes, shifts, strict=True))
+    drift = sum(size**2 * shift for size, shift in zip(sizes, shifts, strict=True))
     return np.add(*bias_and_variance(features, rows, snr, rows, spread, drift))
 
 
 def interpolator_advice(
     features: int, target_size: int, snr: float, sizes: Sequence[int], ssrs: Sequence[float], correlated: bool
 ) -> InterpolatorAdvice:
-    rows, lent = target_size + sum(sizes), sum(sizes)
-    pooled, alone = (
-        interpolator_risk(features, target_size, snr, sizes, ssrs),
-        interpolator_risk(features, target_size, snr),
-    )
+    rows, source_rows = target_size + sum(sizes), sum(sizes)
+    pooled = interpolator_risk(features, target_size, snr, sizes, ssrs)
+    alone = interpolator_risk(features, target_size, snr)
     pool, best, reasons = None, None, []
     if not sizes:
         reasons.append("The pooling rule needs a source with rows, and there is none.")
@@ -39,15 +38,15 @@ def interpolator_advice(
             reason += f" For plain least squares, pooling would {'lower' if pooled < alone else 'raise'} the risk."
         reasons.append(reason)
     elif len(sizes) == 1:
-        pool = bool(ssrs[0] < pooling_threshold(features, target_size, lent, snr))
+        pool = bool(ssrs[0] < pooling_threshold(features, target_size, source_rows, snr))
     else:
         pool = bool(pooled < alone)
-    if lent >= features - 2:
+    if source_rows >= features - 2:
         reasons.append("There is no best target size, since the sources alone have as many rows as there are features.")
     elif len(sizes) <= 1:
-        best = float(np.round(best_target_size(features, lent, snr, sum(ssrs))))
+        best = float(np.round(best_target_size(features, source_rows, snr, sum(ssrs))))
     else:
-        best = float(interpolator_risk(features, np.arange(features - lent - 1), snr, sizes, ssrs).argmin())
+        best = float(interpolator_risk(features, np.arange(features - source_rows - 1), snr, sizes, ssrs).argmin())
     if correlated and (pool is not None or best is not None):
         reasons.append("The formulas assume uncorrelated features, and yours are correlated.")
     return InterpolatorAdvice(pool, best, tuple(reasons))

@@ -13,9 +13,10 @@ _FOLDS = 20
 
 
 def fit_ensemble(problem: Problem, alone: Fit) -> tuple[Floats, Floats, Floats]:
-    """Coefficients, held-out residuals and each study's weight. A sample is scored with weights from other folds."""
-    members = [(alone.coefficients, alone.residuals), *(source_fit(problem, each.study) for each in problem.sources)]
-    coefficients, residuals = np.array([c for c, _ in members]), np.stack([r for _, r in members], axis=2)
+    """Returns the coefficients, held-out residuals and studies' weights. A sample's weights come from other folds."""
+    source_fits = (source_fit(problem, source.study) for source in problem.sources)
+    member_coefficients, member_residuals = zip((alone.coefficients, alone.residuals), *source_fits, strict=True)
+    coefficients, residuals = np.array(member_coefficients), np.stack(member_residuals, axis=2)
     folds = np.arange(len(residuals)) % _FOLDS
     # The sum of squares is a quadratic form in the weights. The last form leaves no fold out.
     forms = np.tensordot(folds != np.arange(_FOLDS + 1)[:, None], residuals.mT @ residuals, 1)
@@ -24,7 +25,7 @@ def fit_ensemble(problem: Problem, alone: Fit) -> tuple[Floats, Floats, Floats]:
 
 
 def source_fit(problem: Problem, source: Eigenbasis) -> tuple[Floats, Floats]:
-    """A source's own fit, with the target's intercept, scored without the source's rows of each sample."""
+    """Returns a source's own fit, with the target's intercept, scored without the source's rows of each sample."""
     penalty = penalty_posterior(source).at(np.array([0.5]))[0]
     coefficients = source.coefficients(penalty, np.ones(1))
     rows = problem.design.coordinates[0]
@@ -34,6 +35,6 @@ def source_fit(problem: Problem, source: Eigenbasis) -> tuple[Floats, Floats]:
         removed = block_residuals(source.precisions(penalty)[0], source.present)
         indicators = by_slot(source.responses, len(removed))
         changes = (np.einsum("bs,msb->bm", removed, indicators) / (source.eigenvalues + penalty)) @ source.rows
-        own = np.einsum("bsr,br->bs", rows[problem.slots[0]], changes) * problem.present
-        residuals += problem.design.baselines[0].held_out(own, problem.slots[0])
+        on_target = np.where(problem.present, np.einsum("bsr,br->bs", rows[problem.slots[0]], changes), 0)
+        residuals += problem.design.baselines[0].held_out(on_target, problem.slots[0])
     return coefficients, residuals

@@ -1,4 +1,4 @@
-"""The Lasso, ½βᵀGβ − bᵀβ + λ|β|₁. At its minimum, the pull b − Gβ is λ·sign(β) where β ≠ 0, and at most λ elsewhere.
+"""The Lasso, ½βᵀGβ − bᵀβ + λ|β|₁. At its minimum, the score b − Gβ is λ·sign(β) where β ≠ 0, and at most λ elsewhere.
 
 Alternating directions (Boyd, Parikh, Chu, Peleato and Eckstein, 2011) move every penalty of a path with one matrix
 product. They are slow on correlated features, where few are active, so those are found a few signs at a time (Lee,
@@ -15,22 +15,22 @@ _STIFFNESS, _RELAXATION, _STEPS = 0.5, 1.7, 50
 _AT_ONCE = 4
 """Signs that are tried in one step. At least one of them stays, since the step lowers the loss."""
 _FEW_DIRECTIONS = 0.05
-"""Of the features. With fewer, finding the signs is the quicker way."""
+"""With fewer directions than this share of the features, finding the signs is the quicker way."""
 
 
 def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float, progress: Progress) -> Floats:
-    """By [feature, falling penalty]. No pull misses its condition by more than this share of the penalty."""
+    """Returns the fits by [feature, falling penalty]. No score misses its condition by `tolerance` of the penalty."""
     # (tr G)²/tr G² counts the directions in which the features vary.
     spread = np.trace(gram) ** 2 > _FEW_DIRECTIONS * len(moment) * np.vdot(gram, gram)
     path = _alternating(gram, moment, penalties) if spread else np.zeros((len(penalties), len(moment)))
-    pulls = (moment - path @ gram) / penalties[:, None]
-    misses = np.where(path == 0, np.abs(pulls) - 1, np.abs(pulls - np.sign(path))).max(axis=1)
-    for k in np.flatnonzero(misses >= tolerance):
+    scores = (moment - path @ gram) / penalties[:, None]
+    misses = np.where(path == 0, np.abs(scores) - 1, np.abs(scores - np.sign(path))).max(axis=1)
+    for step in np.flatnonzero(misses >= tolerance):
         # Each sign costs a step, so the last penalty's answer is the nearer start while this one is smeared out.
-        last = path[k - 1] if k else 0 * moment
-        smeared = np.count_nonzero(path[k]) > 2 * np.count_nonzero(last) and len(path) > 1
-        start = last if smeared or not spread else path[k]
-        path[k] = _by_signs(gram, moment, penalties[k], start.copy(), tolerance, progress)
+        last = path[step - 1] if step else np.zeros_like(moment)
+        smeared = np.count_nonzero(path[step]) > 2 * np.count_nonzero(last) and len(path) > 1
+        start = last if smeared or not spread else path[step]
+        path[step] = _by_signs(gram, moment, penalties[step], start.copy(), tolerance, progress)
     return path.T
 
 
@@ -45,7 +45,8 @@ def _alternating(gram: Floats, moment: Floats, penalties: Floats) -> Floats:
     both = np.clip(moment / stiffness, -limits, limits).astype(np.float32)
     # With v = z + u: u = clip(v, ±λ/ρ), z = v − u, and v += α·((G + ρ)⁻¹(b + ρ(z − u)) − z).
     for _ in range(_STEPS):
-        sparse = both - (dual := np.minimum(np.maximum(both, -limits), limits))
+        dual = np.minimum(np.maximum(both, -limits), limits)
+        sparse = both - dual
         both += _RELAXATION * (ridge + (sparse - dual) @ inverse - sparse)
     return sparse.astype(float)
 
@@ -61,16 +62,16 @@ def _by_signs(
         rows, now = gram[active], coefficients[active]
         within = rows[:, active]
         within.flat[:: len(active) + 1] += 1e-10 * np.maximum(np.diag(within), 1)
-        aim = np.linalg.solve(within, moment[active] - penalty * signs[active])
-        if len(crossing := np.flatnonzero(aim * signs[active] < 0)):
-            shares = now[crossing] / (now - aim)[crossing]
-            coefficients[active] += shares.min() * (aim - now)
+        unconstrained = np.linalg.solve(within, moment[active] - penalty * signs[active])
+        if len(crossing := np.flatnonzero(unconstrained * signs[active] < 0)):
+            shares = now[crossing] / (now - unconstrained)[crossing]
+            coefficients[active] += shares.min() * (unconstrained - now)
             first = active[crossing[shares == shares.min()]]
             coefficients[first] = signs[first] = 0
             continue
-        coefficients[active], pull = aim, moment - aim @ rows
-        most = np.argsort(-np.abs(pull))[:_AT_ONCE]
-        if not len(most := most[np.abs(pull[most]) > penalty * (1 + tolerance)]):
+        coefficients[active], score = unconstrained, moment - unconstrained @ rows
+        most = np.argsort(-np.abs(score))[:_AT_ONCE]
+        if not len(most := most[np.abs(score[most]) > penalty * (1 + tolerance)]):
             break
-        signs[most] = np.sign(pull[most])
+        signs[most] = np.sign(score[most])
     return coefficients

@@ -24,7 +24,7 @@ _FOLDS = 8
 _SCREENED = 400
 _STEPS = 12
 _TOLERANCE = 0.02
-"""Of a penalty. The next on the path lies at least 27% away."""
+"""A fit may miss by this share of its penalty. The next penalty on the path lies at least 27% away."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +48,13 @@ class _Rows:
         self._gram = features.T @ features if features.shape[1] <= _SCREENED else None
 
     def removed(self, fold: Ints) -> tuple[Floats, Floats]:
-        """The fold's rows, and a few more that stand for fitting the baseline again to what is left."""
+        """Returns the fold's rows, and a few more that stand for fitting the baseline again to what is left."""
         held = self.slots[fold][self.slots[fold] >= 0]
         refit, rows, outcome = self.baseline.refit(held), self.features[held], self.outcome[held]
         return np.vstack([rows, refit @ rows]), np.r_[outcome, refit @ outcome]
 
     def moment(self, removed: tuple[Floats, Floats], start: Floats | None) -> Floats:
-        """The features' products with what `start` leaves of the outcome."""
+        """Returns the features' products with what `start` leaves of the outcome."""
         rows, outcome = removed
         if start is None:
             return self._moment - outcome @ rows
@@ -68,20 +68,20 @@ class _Rows:
 
 
 def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress) -> tuple[Floats, Floats]:
-    """Coefficients and held-out residuals. `signs` has the sign of each source to pool; with none, one Lasso."""
+    """Returns coefficients and held-out residuals. `signs` has the sign of each source to pool, if there is any."""
     design = problem.design
     target = _Rows(design.features[0], design.outcomes[0], design.baselines[0], problem.slots[0])
     samples = np.random.default_rng(SEED).permutation(len(problem.present))
     folds = [samples[first::_FOLDS] for first in range(min(_FOLDS, len(samples)))] + [samples[:0]]
     studies = [target]
-    for k, sign in signs.items():
-        outcome = design.outcomes[k + 1]
+    for source, sign in signs.items():
+        number = source + 1
+        features, outcome, baseline = design.features[number], design.outcomes[number], design.baselines[number]
         weight = min(1.0, target.outcome.var() / outcome.var())
-        studies.append(
-            _Rows(design.features[k + 1], sign * outcome, design.baselines[k + 1], problem.slots[k + 1], weight)
-        )
+        studies.append(_Rows(features, sign * outcome, baseline, problem.slots[number], weight))
+    stages = [studies, [target]] if signs else [[target]]
     starts: list[Floats | None] = [None] * len(folds)
-    for stage in [studies, [target]] if signs else [[target]]:
+    for stage in stages:
         jobs = [partial(_path, stage, fold, start, progress) for fold, start in zip(folds, starts, strict=True)]
         paths = in_parallel(call, jobs, min(target.features.shape[1], _SCREENED))
         residuals = np.zeros((*problem.present.shape, _STEPS))
@@ -89,22 +89,22 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
             residuals[fold] = _fold_residuals(target, fold, start, path)
         weights = _step_weights(residuals, folds, is_correction=starts[0] is not None)
         count = target.features.shape[1]
-        fitted = [path.averaged(own, count) for path, own in zip(paths, weights, strict=True)]
+        fitted = [path.averaged(fold_weights, count) for path, fold_weights in zip(paths, weights, strict=True)]
         starts = [fit if start is None else fit + start for fit, start in zip(fitted, starts, strict=True)]
-    left = np.zeros(problem.present.shape)
-    for fold, own in zip(folds, weights, strict=True):
-        left[fold] = residuals[fold] @ own
-    return np.asarray(starts[-1]), left
+    held_out = np.zeros(problem.present.shape)
+    for fold, fold_weights in zip(folds, weights, strict=True):
+        held_out[fold] = residuals[fold] @ fold_weights
+    return np.asarray(starts[-1]), held_out
 
 
 def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None, progress: Progress) -> _Path:
     progress.check()
-    removed = [study.removed(fold) for study in studies]
-    moment = np.sum([s.weight * s.moment(gone, start) for s, gone in zip(studies, removed, strict=True)], axis=0)
+    removals = [(study, study.removed(fold)) for study in studies]
+    moment = np.sum([study.weight * study.moment(removed, start) for study, removed in removals], axis=0)
     columns = np.arange(len(moment))
     if len(moment) > _SCREENED:
         columns = np.argsort(-np.abs(moment), kind="stable")[:_SCREENED]
-    gram = np.sum([s.weight * s.gram(gone[0], columns) for s, gone in zip(studies, removed, strict=True)], axis=0)
+    gram = np.sum([study.weight * study.gram(rows, columns) for study, (rows, _) in removals], axis=0)
     size = sum(len(study.outcome) for study in studies)
     penalties = max(np.abs(moment).max(), 1e-12) * np.geomspace(1, 0.03 if size < len(moment) else 0.003, _STEPS)
     return _Path(columns, lasso_path(gram, moment[columns], penalties, _TOLERANCE, progress))
@@ -113,15 +113,16 @@ def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None, progress: 
 def _fold_residuals(target: _Rows, fold: Ints, start: Floats | None, path: _Path) -> Floats:
     slots = target.slots[fold]
     rows, present = target.features[slots], (slots >= 0)[..., None]
-    left = target.outcome[slots] - (0 if start is None else rows @ start)
-    left = (left[..., None] - rows[..., path.columns] @ path.coefficients) * present
-    return target.baseline.held_out(left.reshape(slots.size, -1).T, slots.ravel()).T.reshape(left.shape)
+    residuals = target.outcome[slots] - (0 if start is None else rows @ start)
+    residuals = np.where(present, residuals[..., None] - rows[..., path.columns] @ path.coefficients, 0)
+    return target.baseline.held_out(residuals.reshape(slots.size, -1).T, slots.ravel()).T.reshape(residuals.shape)
 
 
 def _step_weights(residuals: Floats, folds: Sequence[Ints], *, is_correction: bool) -> Floats:
-    """For each fold, weights on the penalties from the other folds' errors. Picking one would be far noisier."""
+    """Returns each fold's weights on the penalties, from the other folds' errors. To pick one would be far noisier."""
     losses = (residuals**2).sum(axis=1) + 1e-30
     others = np.array([np.delete(losses, fold, axis=0).sum(axis=0) for fold in folds])
     logs = -len(losses) / 4 * np.log(others)
-    logs[:, 0] += np.log(_STEPS) * is_correction  # Half the prior is on needing no correction.
+    if is_correction:
+        logs[:, 0] += np.log(_STEPS)  # Half the prior is on needing no correction.
     return normalised(logs, axis=1)

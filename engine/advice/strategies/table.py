@@ -24,20 +24,20 @@ from engine.base.progress import Progress
 class LinearFit:
     way: PreparedWay
     coefficients: Floats
-    """On the standardised features."""
+    """The coefficients of the standardised features."""
     residuals: Floats
-    """Held out, by [sample, slot]."""
+    """The held-out residuals, by [sample, slot]."""
     sources: tuple[int, ...] = ()
     on_models: Floats = field(default_factory=lambda: np.zeros(0))
     theory: Theory | None = None
-    """Where it does not learn as ridge regression does."""
+    """Its learning curves, where it does not learn as ridge regression does."""
     gain: float = 0.0
-    """As in `Fit`."""
+    """What it expects of its sources, as in `Fit`."""
 
 
 class Fits:
     def __init__(self, way: PreparedWay, progress: Progress, lead: "Fits | None" = None) -> None:
-        """`lead` has the weightiest way's fits."""
+        """Prepares to fit one way. `lead` has the fits of the weightiest way, unless this is that one."""
         self.way, self._problem, self._progress, self.leads = way, way.problem, progress, lead is None
         self._ridge = fit_ridge_by_errors if way.problem.grouped else fit_ridge
         self._alone = self._ridge(way.problem.target, way.problem.target_slots)
@@ -46,15 +46,16 @@ class Fits:
 
     @property
     def kept_rows(self) -> dict[int, float]:
-        """The sign of each kept source that has rows."""
-        return {k: self.borrowing.kept[k] for k in self._all if k in self.borrowing.kept}
+        """Returns the sign of each kept source that has rows."""
+        return {source: self.borrowing.kept[source] for source in self._all if source in self.borrowing.kept}
 
     @cached_property
     def theory(self) -> Theory:
         return ridge_theory(self._problem, self.way.standardised.count, self.borrowing.draws, list(self.kept_rows))
 
     def mean_only(self) -> LinearFit:
-        return self._from_axes(0 * self._alone.coefficients, self._problem.held_out(self._problem.design.outcomes[0]))
+        residuals = self._problem.held_out(self._problem.design.outcomes[0])
+        return self._from_axes(np.zeros_like(self._alone.coefficients), residuals)
 
     def target_only(self) -> LinearFit:
         return self._from_axes(self._alone.coefficients, self._alone.residuals)
@@ -82,20 +83,21 @@ class Fits:
     def sparse(self) -> LinearFit:
         problem, kept = self._problem, self.kept_rows
         coefficients, residuals = fit_sparse(problem, kept, self._progress)
-        lent = sum(problem.sources[k].study.dof - problem.repeated_rows(k) for k in kept)
+        source_rows = sum(problem.sources[source].study.dof - problem.repeated_rows(source) for source in kept)
         error = float(np.mean(residuals[problem.present] ** 2))
-        theory = lasso_theory(problem, self.way.standardised.count, coefficients, error, lent)
+        theory = lasso_theory(problem, self.way.standardised.count, coefficients, error, source_rows)
         return LinearFit(self.way, coefficients, residuals, tuple(kept), theory=theory)
 
     def source_model(self) -> LinearFit:
-        """One ridge regression on the sources' rows or, if none has rows, the mean of their models as they stand."""
+        """Fits one ridge regression to the sources' rows or, if none has rows, averages their models as they stand."""
         problem, models = self._problem, self._problem.models.predictions
         if problem.sources:
             first, *others = (source.study for source in problem.sources)
             return self._from_axes(*source_fit(problem, merge([first, *others]) if others else first), *self._all)
         on_models = np.full(models.shape[1], 1 / models.shape[1])
         residuals = problem.design.outcomes[0] - problem.design.baselines[0].removed_from(models @ on_models)
-        fit = self._from_axes(0 * self._alone.coefficients, problem.held_out(residuals), *range(len(on_models)))
+        on_axes = np.zeros_like(self._alone.coefficients)
+        fit = self._from_axes(on_axes, problem.held_out(residuals), *range(len(on_models)))
         return replace(fit, on_models=on_models)
 
     def interpolator(self) -> LinearFit:
@@ -112,7 +114,7 @@ class Fits:
 
     def _from_axes(self, on_axes: Floats, residuals: Floats, *sources: int) -> LinearFit:
         if curve := self.way.curve:
-            residuals = residuals + curve.optimism[0][self._problem.slots[0]] * self._problem.present
+            residuals = residuals + np.where(self._problem.present, curve.optimism[0][self._problem.slots[0]], 0)
         return LinearFit(self.way, self._problem.design.feature_coefficients(on_axes), residuals, sources)
 
 

@@ -39,9 +39,7 @@ class Shape:
         ids: Set[str] = frozenset(),
         features: Set[str] = frozenset(),
     ) -> "Shape":
-        """Works out the shape, helped by the sheets' ids and the keys of the columns `wanted` for a role or as
-        `features`.
-        """
+        """Works out the shape from the sheets' ids and the keys of the columns `wanted` for a role or as features."""
         named, turn = frozenset(wanted | features), options.samples_in_columns
         if turn is None:
             turn = not options.assays and has_samples_in_columns(table, named, ids)

@@ -63,9 +63,7 @@ class FirstRows:
         return len(cells) == self.width and self.is_full(index) and not is_comment(cells)
 
     def unlike_data(self, index: int) -> tuple[int, bool]:
-        """Returns how many different names a row would give to the number columns, and whether it is surely no data
-        row.
-        """
+        """Returns how many different names a row gives the number columns, and whether it is surely no data row."""
         cells = self.cells(index)
         numbers, words = self.parse(index)
         if not self.numeric.any():

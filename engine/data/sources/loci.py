@@ -16,9 +16,9 @@ def locus_columns(table: Profile) -> list[tuple[Column, Column]]:
 
 def listed_loci(table: Profile, features: Identities) -> list[str]:
     """Returns each row's locus or "", in the build that the features share most."""
-    own = {identity.locus or locus_of(key) for key, identity in features.items()} - {""}
+    wanted = {identity.locus or locus_of(key) for key, identity in features.items()} - {""}
     builds = [
         [locus_of(":".join(place)) for place in zip(chromosome.labels(), position.labels(), strict=True)]
         for chromosome, position in locus_columns(table)
     ]
-    return max(builds, key=lambda loci: len(own.intersection(loci)), default=[""] * table.table.size)
+    return max(builds, key=lambda loci: len(wanted.intersection(loci)), default=[""] * table.table.size)

@@ -43,21 +43,25 @@ class _Columns:
 
 
 def _titled(table: Profile, pattern: re.Pattern[str], *, numbers: bool) -> list[Column]:
-    named = (c for c in table.columns.values() if pattern.fullmatch(re.sub(r"[-_. ]+", " ", c.name.casefold())))
+    columns = table.columns.values()
+    named = (column for column in columns if pattern.fullmatch(re.sub(r"[-_. ]+", " ", column.name.casefold())))
     return [column for column in named if (column.kind is Kind.NUMBER) == numbers]
 
 
 def _allele_columns(table: Profile) -> list[Column]:
-    """The effect allele, and the other if it is given. With no header they stand in that order, as PLINK has them."""
+    """Returns the effect allele's column and any other's. With no header they stand in that order, as in PLINK."""
     if table.table.headed:
-        found = [_titled(table, pattern, numbers=False)[:1] for pattern in (_EFFECT_ALLELE, _OTHER_ALLELE)]
-        return found[0] and found[0] + found[1]
+        effect, other = (_titled(table, pattern, numbers=False)[:1] for pattern in (_EFFECT_ALLELE, _OTHER_ALLELE))
+        return effect + other if effect else []
     worded = (column for column in table.columns.values() if column.words and column.kind is not Kind.NUMBER)
     return [column for column in worded if not "".join(column.distinct()[0]).upper().strip("ACGT")][:2]
 
 
 def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Columns | None:
-    """Unless it is `sure` that the table is a model, its titles or an intercept have to say so."""
+    """Returns a model's two columns.
+
+    Unless it is `sure` that the table is one, its titles or an intercept must say so.
+    """
     known = {*features, *map(marker_name, features)}
     spectra = 2 * sum(wavelength(key) is not None for key in features) > len(features)
 
@@ -69,7 +73,8 @@ def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Colum
 
     titled = _titled(table, _COEFFICIENT, numbers=True) or _titled(table, _RATIO, numbers=True)
     perhaps = _titled(table, _PERHAPS_COEFFICIENT, numbers=True)
-    others = [c for c in table.columns.values() if c not in titled and c.kind not in (Kind.ROW_NUMBER, Kind.EMPTY)]
+    filled = (column for column in table.columns.values() if column.kind not in (Kind.ROW_NUMBER, Kind.EMPTY))
+    others = [column for column in filled if column not in titled]
     if not others or not (titled or perhaps or sure or len(table.columns) <= 3):
         return None
     names = max(others, key=matches)
@@ -86,18 +91,16 @@ def _columns(table: Profile, features: Collection[str], *, sure: bool) -> _Colum
 
 
 def is_model(table: Profile, features: Collection[str]) -> bool:
-    """`table` is as it stands in its file, and `features` holds the keys of the widest file's measurements."""
+    """Returns whether a table, as it stands in its file, gives coefficients for the measurements with these keys."""
     return len(table.columns) <= WIDEST_MODEL and _columns(table, features, sure=False) is not None
 
 
 def model_columns(table: Profile, studies: Studies) -> dict[Column, str]:
-    """What each column that is read means."""
+    """Returns what each column that is read means."""
     if not (found := _columns(table, [feature.key for feature in studies.features], sure=True)):
         return {}
-    return dict.fromkeys(_allele_columns(table), "allele") | {
-        found.names: "feature name",
-        found.coefficients: "coefficient",
-    }
+    alleles = dict.fromkeys(_allele_columns(table), "allele")
+    return alleles | {found.names: "feature name", found.coefficients: "coefficient"}
 
 
 def with_model(studies: Studies, table: Profile) -> Studies:
@@ -114,8 +117,10 @@ def with_model(studies: Studies, table: Profile) -> Studies:
             raise InputError(f"{found.names.cell(row)} a second time. A model has one coefficient a feature.")
     coefficients, used, matching, notes = _placed(table, features, rows, values, loci)
     if not coefficients.any():
-        theirs, ours = listed([labels[row] for row in rows.values()], 2), listed(studies.feature_names, 2)
-        raise InputError(f"{file} has no coefficient for any of your features: it names {theirs}, and you have {ours}.")
+        given, wanted = listed([labels[row] for row in rows.values()], 2), listed(studies.feature_names, 2)
+        raise InputError(
+            f"{file} has no coefficient for any of your features: it names {given}, and you have {wanted}."
+        )
     name, taken = tidy(table.table.input.stem), {study_key(study.name) for study in studies.all}
     while study_key(name) in taken:
         name += " (model)"
@@ -126,7 +131,7 @@ def with_model(studies: Studies, table: Profile) -> Studies:
 
 
 def _additive_weights(table: Profile, column: Column) -> Floats:
-    """Odds and hazard ratios are logged. Most scores that name such a ratio list its logarithm, which lies near 0."""
+    """Returns the weights with any ratios logged. Most scores that name a ratio list its logarithm, near 0."""
     for flag in _titled(table, _NOT_ADDITIVE, numbers=False) + _titled(table, _NOT_ADDITIVE, numbers=True):
         if rows := [row for row, label in enumerate(flag.labels()) if label.casefold() not in ("", "false", "0")]:
             raise InputError(
@@ -135,31 +140,36 @@ def _additive_weights(table: Profile, column: Column) -> Floats:
             )
     values, stated = outcome_values(column, None, None), table.find("weight_type")
     types = stated.labels() if stated else [table.table.weight_type] * len(values)
-    ratios = np.array([bool(_RATIO.fullmatch(each.casefold().replace("_", " "))) for each in types])
+    ratios = np.array([bool(_RATIO.fullmatch(name.casefold().replace("_", " "))) for name in types])
     near_one = ratios.any() and not np.any(values[ratios] < 0) and np.mean(values[ratios] > _LEAST_USUAL_RATIO) > 0.5
-    ratios = (ratios & near_one) | bool(_RATIO.fullmatch(column.key.replace("_", " ")))
+    if _RATIO.fullmatch(column.key.replace("_", " ")):
+        ratios[:] = True
+    elif not near_one:
+        ratios[:] = False
     return np.where(ratios, np.log(np.where(values > 0, values, np.nan)), values)
 
 
 def _placed(
     table: Profile, features: tuple[Feature, ...], rows: dict[str, int], values: Floats, loci: list[str]
 ) -> tuple[Floats, set[int], Matching, list[str]]:
-    """The coefficients in the features' order, and the rows that gave them."""
+    """Returns the coefficients in the features' order, and the rows that gave them."""
     identities, alleles = feature_identities(features), [column.labels() for column in _allele_columns(table)]
     # A level is named with its column.
-    keys = [column_key(each.name) if each.name != each.column_name else each.key for each in features]
-    own, named = {key: identities.get(key, UNKNOWN) for key in keys}, named_identities(list(rows))
-    theirs = {
-        key: Identity.of_marker(*(each[row] for each in alleles)) if alleles else named.get(key, UNKNOWN)
+    keys = [feature.key if feature.name == feature.column_name else column_key(feature.name) for feature in features]
+    wanted, named = {key: identities.get(key, UNKNOWN) for key in keys}, named_identities(list(rows))
+    given = {
+        key: Identity.of_marker(*(labels[row] for labels in alleles)) if alleles else named.get(key, UNKNOWN)
         for key, row in rows.items()
     }
-    found = match(own, {key: replace(each, locus=loci[rows[key]]) for key, each in theirs.items()})
+    found = match(wanted, {key: replace(identity, locus=loci[rows[key]]) for key, identity in given.items()})
     coefficients, used, notes, assumed = np.zeros(len(features)), set(), [], 0
     for place, key in enumerate(keys):
-        if (each := found.get(key)) and each.usable:
-            coefficients[place] = values[row := rows[each.key]] / each.link.scale
-            assumed += bool(own[key].counted) != bool(theirs[each.key].counted)
+        if (pair := found.get(key)) and pair.usable:
+            row = rows[pair.key]
+            coefficients[place] = values[row] / pair.link.scale
             used.add(row)
+            if bool(wanted[key].counted) != bool(given[pair.key].counted):
+                assumed += 1
     if assumed:
         notes.append(
             f"For {counted(assumed, 'marker')}, {table.table.file} and your table do not both name an allele, so "
@@ -172,4 +182,4 @@ def _placed(
         coefficients[[place_of[key] for key in resampling.known]] += resampling.spread(values[reached])
         used.update(reached)
         notes.append(f"Moved the coefficients of {quoted(table.table.file)} onto your wavelengths.")
-    return coefficients, used, Matching(table.table.file, found, {key: key for key in rows}, len(own)), notes
+    return coefficients, used, Matching(table.table.file, found, {key: key for key in rows}, len(wanted)), notes

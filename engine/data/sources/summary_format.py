@@ -26,7 +26,7 @@ _CODING_NAMES = {kind: name for name, kind in _CODINGS.items()}
 class SharedModel:
     preparation: str
     coefficients: Floats
-    """On the prepared features."""
+    """The coefficients of the prepared features."""
     learnt: float
     """The share of the study's signal that it has learnt."""
     scale: Literal["", "plain", "log", "logit"] = ""
@@ -37,7 +37,7 @@ class SharedModel:
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """It has either a model, or the means and the factor."""
+    """A study without its rows. It has either a model, or the means and the factor."""
 
     study: str
     outcome: str
@@ -46,14 +46,14 @@ class Summary:
     classes: tuple[str, str] | None = None
     model: SharedModel | None = None
     means: Floats | None = None
-    """Of each feature, and last of the outcome."""
+    """The mean of each feature, and last that of the outcome."""
     factor: Floats | None = None
     """F, with FᵀF = ZᵀZ for the centred Z = [X y]. It has fewer rows than the study, and no more than columns."""
     horizon: float | None = None
     """For a time to an event, that up to which the mean time was counted."""
 
-    def stand_ins(self) -> Floats:
-        """Made-up rows [X y], as many as the study's, with its means and cross-products."""
+    def synthetic_rows(self) -> Floats:
+        """Returns synthetic rows [X y], as many as the study's, with its means and cross-products."""
         assert self.factor is not None
         mixing = np.random.default_rng(0).standard_normal((self.size, len(self.factor) + 1))
         mixing[:, 0] = 1  # The other columns come out orthogonal to this one, and so have mean 0.
@@ -84,18 +84,14 @@ def write_summary(summary: Summary, path: Path, progress: Progress = SILENT) -> 
     write_archive(path, SUMMARY, vars(summary) | {"features": list(map(saved, summary.features))}, progress)
 
 
+def _restored(saved: _SavedFeature) -> Feature:
+    column, coding = saved.column or saved.name, Coding(_CODINGS[saved.coding], saved.level, saved.levels, saved.merged)
+    return Feature(saved.name, column_key(column), column, coding, identity=saved.identity)
+
+
 def read_summary(source: Input) -> Summary:
     with read_archive(source, SUMMARY) as saved:
-        features = tuple(
-            Feature(
-                f.name,
-                column_key(f.column or f.name),
-                f.column or f.name,
-                Coding(_CODINGS[f.coding], f.level, f.levels, f.merged),
-                identity=f.identity,
-            )
-            for f in saved.read(saved.values["features"], list[_SavedFeature])
-        )
+        features = tuple(map(_restored, saved.read(saved.values["features"], list[_SavedFeature])))
         summary = replace(saved.read(saved.values | {"features": []}, Summary), features=features)
         model, means, factor = summary.model, summary.means, summary.factor
         require(summary.horizon is None or 0 < summary.horizon < 1e110)
@@ -108,7 +104,7 @@ def read_summary(source: Input) -> Summary:
         if means is None or factor is None:
             raise ValueError
         require(means.shape == factor.shape[1:] == (len(features) + 1,) and 0 < len(factor) < summary.size)
-        require(all(np.all(np.abs(each) < 1e110) for each in (means, factor)))
+        require(all(np.all(np.abs(values) < 1e110) for values in (means, factor)))
         limits.check_size(source.name, summary.size, len(means))
         limits.check_memory(source.name, 2 * summary.size * len(means))
         return summary

@@ -80,7 +80,7 @@ def test_the_file_has_no_row_or_id_and_depends_only_on_the_cross_products(tmp_pa
     table = lab_table(features)
     summary = summary_of(table, exact=True)
     assert summary.factor.shape == (min(39, features + 1), features + 1)
-    other_rows = pd.DataFrame(summary.stand_ins(), columns=[*(each.name for each in summary.features), OUTCOME])
+    other_rows = pd.DataFrame(summary.synthetic_rows(), columns=[*(each.name for each in summary.features), OUTCOME])
     again = summary_of(other_rows.assign(site=SOURCE), exact=True, id="")
     np.testing.assert_allclose(again.factor, summary.factor, atol=1e-7)
     write_summary(summary, path := tmp_path / "a.poolwise-summary")
