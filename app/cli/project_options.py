@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli import import_options
+from engine.advice.results.options import AUTO
 from engine.advice.several.record import with_forecasts
 from engine.base.archive import PROJECT_SUFFIX
 from engine.base.errors import InputError
@@ -31,9 +32,12 @@ def project_from(arguments: argparse.Namespace) -> Project:
         raise InputError(f"{first.name} holds a scenario but no data. Open it in the window.")
     if (request := _changed(saved, asked)) == saved:
         return project
+    project = replace(_without_answers(project), request=request)
     if request.outcome != saved.outcome:
         project = replace(project, goal=None)
-    return replace(_without_answers(project), request=request)
+    if not set(saved.outcomes) <= set(request.outcomes):
+        project = replace(project, options=replace(project.options, outcome_scale=AUTO, risk_at=None))
+    return project
 
 
 def with_added(project: Project, paths: list[Path], *, correct: bool) -> Project:

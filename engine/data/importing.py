@@ -8,12 +8,14 @@ from engine.base.errors import OUT_OF_MEMORY, InputError
 from engine.base.progress import SILENT, Progress
 from engine.data.assembly.assemble import assemble
 from engine.data.choices.request import ImportRequest
+from engine.data.names import column_key, study_key
 from engine.data.reading.inputs import Tables, read_tables
 from engine.data.reading.reading import Reading
 from engine.data.reading.resolve import resolve
 from engine.data.reading.table_cache import TableCache
 from engine.data.reading.trace import Trace
 from engine.data.sources.models import with_model
+from engine.data.sources.summary_format import Summary
 from engine.data.sources.summary_sources import with_summary
 from engine.data.studies import Studies
 from engine.data.tasks import Task, every_task
@@ -103,8 +105,19 @@ def _task(tables: Tables, trace: Trace, progress: Progress, forgiving: bool, cau
     for source in reading.request.models:
         studies = with_model(studies, tables.profiles[source])
     for source, summary in zip(reading.request.summaries, tables.summaries, strict=True):
-        studies = with_summary(studies, summary, source.name, progress.part(1, 1))
+        if not _is_for_another_task(summary, reading):
+            studies = with_summary(studies, summary, source.name, progress.part(1, 1))
     return Task(reading, studies)
+
+
+def _is_for_another_task(summary: Summary, reading: Reading) -> bool:
+    """Returns whether it summarises another of the outcomes, or another of this outcome's classes."""
+    if column_key(summary.outcome) in map(column_key, reading.request.more_outcomes):
+        return True
+    if not (summary.classes and reading.classes):
+        return False
+    event = study_key(summary.classes[1])
+    return event != study_key(reading.classes[1]) and event in map(study_key, reading.every_class)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Apart
 from engine.data.names import column_key, study_key
 from engine.data.reading.reading import Reading
+from engine.data.rows.scans import NoOutcomeYet
 from engine.data.studies import Studies
 
 _LEAST_OF_A_CLASS = 3
@@ -39,7 +40,11 @@ Importer = Callable[[ImportRequest], Task]
 
 def every_task(first: Task, choices: ImportRequest, study_names: Sequence[str], read: Importer) -> tuple[Task, ...]:
     """Returns the tasks by target and then by outcome. The first one's request gives all of them again."""
-    by_outcome = [first, *(read(_for_outcome(name, first.request, choices)) for name in first.request.more_outcomes)]
+    try:
+        further = [read(_for_outcome(name, first.request, choices)) for name in first.request.more_outcomes]
+    except NoOutcomeYet as problem:
+        raise NeedsChoice(f"{problem.cause} Leave it out of the outcomes for now.", Setting.OUTCOME) from problem
+    by_outcome = [first, *further]
     tasks = [task for outcome in by_outcome for task in _classes_of(outcome, read)]
     unfit = []
     for name in _further_targets(first.request, study_names):
@@ -53,14 +58,16 @@ def every_task(first: Task, choices: ImportRequest, study_names: Sequence[str], 
             tasks += (task for outcome in turns for task in _classes_of(outcome, read))
     if unfit:
         tasks[0] = _with_note(tasks[0], f"{listed(unfit, 10)} had too few different outcomes to be a target.")
-    return (_with_precedents(tasks[0], by_outcome[1:]), *tasks[1:])
+    return (_with_precedents(tasks[0], further), *tasks[1:])
 
 
 def _for_outcome(name: str, settled: ImportRequest, choices: ImportRequest) -> ImportRequest:
-    """The event, the status and the threshold that the user gave are those of the first outcome."""
+    """Returns the request for a further outcome. The event, status, threshold and models are the first one's."""
     others = [other for other in (settled.outcome or "", *settled.more_outcomes) if other != name]
     precedent = choices.precedent.others.get(column_key(name)) if choices.precedent else None
-    unsettled = replace(settled, positive=None, status=None, horizon=None, cut=None, each_class=False)
+    unsettled = replace(settled, positive=None, status=None, horizon=None, cut=None, each_class=False, models=())
+    if precedent:
+        unsettled = replace(unsettled, status=precedent.status, positive=precedent.positive, horizon=precedent.horizon)
     if settled.status:
         unsettled = replace(unsettled, ignore=(*settled.ignore, settled.status))
     return replace(unsettled, outcome=name, more_outcomes=tuple(others), group=choices.group, precedent=precedent)
@@ -111,11 +118,13 @@ def _further_classes(first: Task, read: Importer) -> Iterator[Task]:
         if name == first.request.positive:
             continue
         try:
-            task = read(replace(first.request, positive=name, each_class=False))
+            task = read(replace(first.request, positive=name))
         except InputError:
             continue  # The files have been read once, so only the class can be at fault.
-        if task.studies.target.outcome.sum() >= _LEAST_OF_A_CLASS or not first.studies.target.size:
-            yield Task(replace(task.reading, request=replace(task.request, each_class=True)), task.studies)
+        is_learnable = task.studies.target.outcome.sum() >= _LEAST_OF_A_CLASS or not first.studies.target.size
+        # A class that is too rare gives way to the first common one.
+        if task.request.positive == name and is_learnable:
+            yield task
 
 
 def _with_note(task: Task, finding: Decision | str) -> Task:
@@ -123,9 +132,14 @@ def _with_note(task: Task, finding: Decision | str) -> Task:
 
 
 def _with_precedents(first: Task, further: Sequence[Task]) -> Task:
-    """What was learnt with each further outcome must also stand when the project is reopened."""
+    """Returns the first task with what was settled for the further outcomes, which stands when samples are added."""
     precedent = first.request.precedent
-    others = {column_key(task.studies.outcome_name): found for task in further if (found := task.request.precedent)}
+    others = {}
+    for request in (task.request for task in further):
+        if request.precedent:
+            positive = None if request.each_class else request.positive
+            settled = replace(request.precedent, status=request.status, positive=positive, horizon=request.horizon)
+            others[column_key(request.outcome or "")] = settled
     if not (precedent and others):
         return first
     request = replace(first.request, precedent=replace(precedent, others=others))

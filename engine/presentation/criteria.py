@@ -40,7 +40,7 @@ class Criterion:
 
     @property
     def passed(self) -> bool:
-        return self.low <= self.value <= self.high
+        return bool(self.low <= self.value <= self.high)
 
 
 def criteria_of(samples: HeldOut, claim: Claim) -> list[Criterion]:

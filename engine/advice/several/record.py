@@ -129,8 +129,8 @@ def contradicts(samples: HeldOut, claim: Claim) -> bool:
     if not (claim.is_made and (found := measured(samples, claim))):
         return False
     if claim.measure.ranking:
-        return claim.ranking is not None and found.high < claim.ranking.low
-    return found.low > claim.rmse.high
+        return claim.ranking is not None and bool(found.high < claim.ranking.low)
+    return bool(found.low > claim.rmse.high)
 
 
 def with_forecasts(options: Options, answers: Answers) -> Options:

@@ -36,6 +36,10 @@ class Precedent:
     outcome_unit: str = ""
     others: "Mapping[str, Precedent]" = field(default_factory=dict)
     """What was learnt with each further outcome, by its key."""
+    status: str | None = None
+    positive: str | None = None
+    horizon: str | None = None
+    """These three were settled for a further outcome. The request itself has those of the first."""
 
 
 @dataclass(frozen=True)

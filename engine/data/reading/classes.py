@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+import numpy as np
+
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.decisions import Finding
 from engine.base.errors import InputError
@@ -19,6 +21,7 @@ from engine.data.columns.outcomes import (
     class_counts,
     classes_with,
     holds_numbers,
+    outcome_values,
 )
 from engine.data.names import numbered_order, study_key
 from engine.data.rows.dataset import Dataset
@@ -39,7 +42,7 @@ def settle_classes(
     elif request.horizon:
         raise NeedsChoice("A horizon is for an outcome that is a time to an event.", Setting.STATUS)
     elif request.cut:
-        classes = _cut_classes(request.cut, positive)
+        classes = _cut_classes(columns, request.cut, request)
         return replace(request, positive=classes[1], each_class=False), classes, []
     if forgiving and positive and study_key(positive) not in map(study_key, class_counts(columns, MOST_CLASSES)):
         positive = None
@@ -61,13 +64,19 @@ def every_class(datasets: list[Dataset], request: ImportRequest) -> tuple[str, .
     return _in_order(class_counts(columns, MOST_CLASSES))
 
 
-def _cut_classes(threshold: str, positive: str | None) -> Classes:
+def _cut_classes(columns: list[Column], threshold: str, request: ImportRequest) -> Classes:
     if not grade_of(threshold):
         raise InputError(
             f"{quoted(threshold)} is in no known order. Cut at a number, or at a grade such as III or moderate."
         )
     lower, upper = classes_at(threshold)
-    return (upper, lower) if positive == lower else (lower, upper)
+    values = np.concatenate(
+        [outcome_values(column, (lower, upper), request.below_limit_in_force) for column in columns]
+    )
+    if len(sides := np.unique(values[np.isfinite(values)])) == 1:
+        cause = f"{quoted(columns[0].name)} is always {upper if sides[0] else lower}, so that threshold parts nothing."
+        raise InputError(f"{cause} Cut at another.")
+    return (upper, lower) if request.positive == lower else (lower, upper)
 
 
 def _first_of_several(datasets: list[Dataset], columns: list[Column], request: ImportRequest) -> str | None:

@@ -13,6 +13,7 @@ from engine.data.cells.identity import marker_name
 from engine.data.cells.marks import Marks
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Kind
+from engine.data.columns.follow_up import statuses_of
 from engine.data.columns.profile import Profile
 from engine.data.formats import stored
 from engine.data.formats.jcamp.files import in_signal_of, with_spectra_together
@@ -148,6 +149,8 @@ def _with_lists_apart(request: ImportRequest, profiles: dict[Input, Profile]) ->
     first = profiles[request.files[0]]
     names = (*request.outcomes, *request.ignore, request.status, request.id, request.study)
     roles = {column.key for name in names if name and (column := first.find(name))}
+    for time in filter(None, map(first.find, request.more_outcomes)):
+        roles.update(status.key for status in statuses_of(time, list(first.columns.values()))[0])
     features = set(first.family or _measured(first)) - roles
     lists = tuple(
         source for source in request.files[1:] if source.added_to and features.isdisjoint(profiles[source].columns)

@@ -116,7 +116,8 @@ def _read_cells(
     else:
         rescalings = dict(precedent.rescalings)
     unit = next((outcome.identity.unit for dataset in datasets if (outcome := dataset.find(request.outcome or ""))), "")
-    request = replace(request, precedent=Precedent(kinds_in(datasets), codes, rescalings, unit))
+    others = precedent.others if precedent else {}
+    request = replace(request, precedent=Precedent(kinds_in(datasets), codes, rescalings, unit, others))
     datasets, on_scales = with_rescalings(datasets, request.rescalings)
     findings += [*on_codings, *gap_decisions(blanked), *kept, *on_scales, *marks_read_as_levels(datasets)]
     return request, datasets, classes, findings

@@ -180,3 +180,39 @@ def test_the_terminal_and_the_files_have_every_outcome(ask, capsys):
     assert [line.split()[0] for line in lines[:4]] == ["Outcome", *OUTCOMES]
     assert all(f'<h1 class="title">{name}</h1>' in Path("r.html").read_text() for name in OUTCOMES)
     assert sorted(path.name for path in Path().glob("c-*")) == ["c-1-protein.csv", "c-2-oil.csv", "c-3-moisture.csv"]
+
+
+def test_a_summary_serves_the_outcome_that_it_names(ask, capsys):
+    grain((("ours", 40),)).to_csv("lab.csv", index=False)
+    grain((("theirs", 80),), 1, "T").drop(columns=["protein", "moisture"]).to_csv("theirs.csv", index=False)
+    main(["summarise", "theirs.csv", "--outcome", "oil", "--save", "oil.poolwise-summary"])
+    capsys.readouterr()
+    found = ask("lab.csv", "oil.poolwise-summary", *THREE)["outcomes"]
+    assert [list(answer["sources"]) for answer in found] == [[], ["theirs"], []]
+
+
+def test_outcomes_of_every_kind_share_one_list_and_one_validation(ask):
+    def patients(seed):
+        rng, table = np.random.default_rng(seed), grain((("ours", 120),), seed, f"P{seed}-").drop(columns=OUTCOMES[1:])
+        life, follow_up = rng.exponential(30 * np.exp(-table.g0)), rng.uniform(5, 80, 120)
+        response = np.where(table.g1 + rng.normal(size=120) > 0, "yes", "no")
+        return table.assign(os_months=np.minimum(life, follow_up), os_status=(life <= follow_up) + 0, response=response)
+
+    columns, table = ["protein", "os_months", "os_status", "response"], patients(0)
+    blanked(table, range(100, 120), columns).to_csv("lab.csv", index=False)
+    # These times would move the horizon, if it were guessed anew.
+    table[100:110][["id", *columns]].assign(os_months=np.arange(70, 80)).to_csv("list.csv", index=False)
+    patients(1).assign(protein=5.0, response="yes", os_status=0).to_csv("constant.csv", index=False)
+    outcomes = ["--outcome", "protein", "--outcome", "os_months", "--outcome", "response"]
+    ask("lab.csv", *outcomes, "--risk-at", 24, "--save", "a.poolwise")
+    found = ask("a.poolwise", "--add", "list.csv", "--predict", "constant.csv")
+    assert [(answer["features"], answer["studies"][0]["used"]) for answer in found["outcomes"]] == [(8, 110)] * 3
+    assert [len(answer["earlier"]) for answer in found["outcomes"]] == [1, 1, 1]
+    assert ask("a.poolwise", "--outcome", "response")["event"] == "yes"
+    assert [kept["result"] for kept in found["validations"]] == ["fail"] * 3
+
+
+def test_a_threshold_that_parts_nothing_and_an_empty_further_outcome_are_refused(ask):
+    blanked(grain(), range(100), ["oil"]).to_csv("lab.csv", index=False)
+    assert "is always below 99" in ask("lab.csv", *OURS, "--outcome", "protein", "--cut", 99)
+    assert '"oil" has no values. Leave it out' in ask("lab.csv", *OURS, *THREE, "--choose", 3)
