@@ -27,6 +27,10 @@ class Setting(Enum):
         "in --only {}.",
         'Under "Event", choose two classes, or one against the rest.',
     )
+    GRADES = (
+        "Cut them in two at a grade, as with --cut {}, or give --each-class to set each against the rest.",
+        "Cut them in two at a grade, or set each against the rest.",
+    )
     STATUS = ('Name the status with --status, or give --status "" for a plain number.', "Check the status.")
     TIMED = (
         'If so, give --status {}. If it is a plain number, give --status "".',

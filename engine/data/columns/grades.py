@@ -1,6 +1,7 @@
 """Ordered grades, which a threshold cuts into two classes."""
 
 import re
+from collections.abc import Collection
 
 from engine.data.cells.spelling import plain_number
 
@@ -35,6 +36,14 @@ def grade_of(label: str) -> Grade | None:
             if text in synonyms.split("|"):
                 return scale[0], place
     return None
+
+
+def in_order_of_grade(labels: Collection[str]) -> tuple[str, ...]:
+    """Returns the labels from the lowest up if they are all grades of one scale, and otherwise none."""
+    grades = {label: grade for label in labels if (grade := grade_of(label))}
+    if len(grades) < len(labels) or len({scale for scale, _ in grades.values()}) > 1:
+        return ()
+    return tuple(sorted(grades, key=grades.__getitem__))
 
 
 def classes_at(threshold: str) -> tuple[str, str]:

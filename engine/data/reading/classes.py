@@ -13,7 +13,7 @@ from engine.data.choices.request import ImportRequest
 from engine.data.choices.roles import STATUS
 from engine.data.columns.column import Column
 from engine.data.columns.follow_up import status_classes
-from engine.data.columns.grades import classes_at, grade_of
+from engine.data.columns.grades import classes_at, grade_of, in_order_of_grade
 from engine.data.columns.outcomes import (
     MOST_CLASSES,
     Classes,
@@ -92,6 +92,10 @@ def _first_of_several(datasets: list[Dataset], columns: list[Column], request: I
         return None
     common = _common_in_target(_in_order(counts), _counts_by_study(datasets, request), request.target)
     if not request.each_class:
+        if len(common) > 2 and (grades := in_order_of_grade(counts)):
+            # A middle grade has others on both sides, so a threshold often serves better than each against the rest.
+            cause = f"The outcome {quoted(columns[0].name)} has {len(grades)} ordered grades: {listed(grades)}."
+            raise NeedsChoice(cause, Setting.GRADES, suggestion=grades[len(grades) // 2])
         return common[0] if len(common) > 2 else None
     if request.positive and study_key(request.positive) in map(study_key, common):
         return request.positive
@@ -124,7 +128,4 @@ def _common_in_target(classes: tuple[str, ...], by_study: dict[str, Counter[str]
 
 
 def _in_order(counts: Counter[str]) -> tuple[str, ...]:
-    grades = {label: grade for label in counts if (grade := grade_of(label))}
-    if len(grades) == len(counts):
-        return tuple(sorted(grades, key=grades.__getitem__))
-    return tuple(sorted(counts, key=lambda label: numbered_order(label.casefold())))
+    return in_order_of_grade(counts) or tuple(sorted(counts, key=lambda label: numbered_order(label.casefold())))

@@ -87,7 +87,7 @@ _READ_OPTIONS = {
     ),
     "values": _ReadOption("Values are in", "In such a table, the column of the measurements.", Setting.VALUES, {}),
 }
-_ALSO_SETTLES = {"outcome": Setting.SCANS, "positive": Setting.CLASSES, "status": Setting.TIMED}
+_ALSO_SETTLES = {"cut": Setting.GRADES, "outcome": Setting.SCANS, "positive": Setting.CLASSES, "status": Setting.TIMED}
 
 
 def role_fields(overview: Overview) -> Iterator[Field]:

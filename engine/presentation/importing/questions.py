@@ -9,6 +9,7 @@ from engine.base.phrases import quoted
 from engine.data import vocabulary
 from engine.data.choices import edits, roles
 from engine.data.choices.request import NEW_STUDY, NO_COLUMN, ImportRequest
+from engine.data.columns.grades import classes_at
 from engine.presentation.importing.fields import Field, reading_fields, role_fields
 from engine.presentation.importing.preview import LEFT_OUT, Overview
 from engine.presentation.importing.several_fields import outcome_field, target_field
@@ -142,6 +143,9 @@ def _remedies(problem: NeedsChoice, column: str) -> tuple[Pick, ...]:
         case Setting.CORRECTION:
             correction = RequestEdit("the correction", partial(edits.with_correction, name=problem.file))
             return (Pick("Use the new results", correction),)
+        case Setting.GRADES:
+            cut = Pick(f"Predict {classes_at(problem.suggestion)[1]}", RoleChange(roles.CUT.key, problem.suggestion))
+            return cut, Pick("Set each against the rest", RoleChange(roles.POSITIVE.key, edits.EACH_CLASS))
         case Setting.CODE:
             return gap, Pick("It is real", RoleChange(roles.REALS.key, problem.suggestion))
         case Setting.WORD:

@@ -13,7 +13,7 @@ from engine.data.choices import roles
 from engine.data.choices.edits import EACH_CLASS, EACH_TARGET, classes_choice
 from engine.data.choices.request import NEW_STUDY, NO_COLUMN, ImportRequest
 from engine.data.columns.column import MOST_CATEGORIES, Column, Kind
-from engine.data.columns.grades import classes_at, grade_of
+from engine.data.columns.grades import classes_at, in_order_of_grade
 from engine.data.columns.outcomes import MOST_CLASSES, against_the_rest, class_counts
 from engine.data.importing import Import
 from engine.data.names import study_key
@@ -158,14 +158,8 @@ def _thresholds(state: Import) -> Choices:
     if request.status or not found or found[0].may_identify:
         return {}
     values = class_counts(found, _MOST_GRADES)
-    grades = {value: grade for value in values if (grade := grade_of(value))}
     # Grades recur, as the measurements of a small study do not.
-    is_ordered = (
-        values.total() >= 3 * len(values)
-        and len(grades) == len(values) > 2
-        and len({scale for scale, _ in grades.values()}) == 1
-    )
-    offered = sorted(grades, key=grades.__getitem__)[1:] if is_ordered else []
+    offered = list(in_order_of_grade(values)[1:]) if 2 < len(values) <= values.total() / 3 else []
     offered += roles.CUT.names(request)
     return {"": "(not cut)"} | {value: classes_at(value)[1] for value in offered} if offered else {}
 

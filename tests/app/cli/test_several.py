@@ -128,6 +128,10 @@ def test_ordered_grades_are_cut_at_a_threshold(ask, grades):
     assert (cut["event"], cut["studies"]) == (f"{grades[2]} or more", two["studies"])
     assert cut["recommendation"]["auc"] == pytest.approx(two["recommendation"]["auc"])
     assert ask("a.poolwise", "--linear")["studies"] == two["studies"]
+    if isinstance(grades[0], str):
+        assert f'--cut "{grades[2]}", or give --each-class' in ask("lab.csv", *OURS, "--outcome", "y")
+    each = ask("lab.csv", *OURS, "--outcome", "y", "--each-class")["outcomes"]
+    assert [answer["event"] for answer in each] == list(map(str, grades))
     assert "no known order" in ask("lab.csv", *OURS, "--outcome", "y", "--cut", "purple")
 
 

@@ -2,6 +2,12 @@ import numpy as np
 import pytest
 
 from engine.base.errors import InputError
+from engine.base.inputs import Input
+from engine.base.progress import SILENT
+from engine.data.choices.request import ImportRequest
+from engine.data.importing import read_tasks
+from engine.presentation.importing.preview import look_over
+from engine.presentation.importing.questions import question_of
 from tests.engine.data.lab_tables import (
     ROLES,
     by_sample,
@@ -14,6 +20,7 @@ from tests.engine.data.lab_tables import (
     study_table,
     with_cell,
 )
+from tests.grain import OUTCOMES, grain
 
 TABLE = study_table(features=12)
 EVENT = np.arange(20) % 3 > 0
@@ -118,3 +125,13 @@ def test_a_new_study_has_every_study_as_a_source():
     assert [(study.name, study.size) for study in studies.all] == [("New study", 0), ("Lyon", 12), ("Zürich", 8)]
     assert studies.unmeasured is None
     assert load(TABLE, study="", target="").sources[0].size == 20
+
+
+def test_the_question_on_ordered_grades_offers_a_threshold_and_each_class():
+    table = grain().drop(columns=OUTCOMES).assign(y=["mild", "severe", "moderate", "mild"] * 25)
+    overview = look_over(
+        ImportRequest((Input.from_text("lab.csv", table.to_csv(index=False)),), target="ours"), None, False, SILENT
+    )
+    cut, each = (read_tasks(pick.change.apply(overview.asked)) for pick in question_of(overview, None).picks)
+    assert [task.studies.classes[1] for task in cut] == ["moderate or more"]
+    assert [task.studies.classes[1] for task in each] == ["mild", "moderate", "severe"]
