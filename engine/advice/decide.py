@@ -163,6 +163,6 @@ def _usable(fit: Candidate, mean: Candidate) -> bool:
 
     The fit takes some signal for granted, so that promise is void where there is more likely none.
     """
-    least = priors.USABLE_SPREAD * mean.score.mse
+    least = mean.model.lead.outcome.usable_spread * mean.score.mse
     promising = _departure(fit, mean) > least and np.median(fit.model.ridge_theory.snr) > 0
     return bool(promising or fit.score.mse < mean.score.mse - least)

@@ -64,6 +64,11 @@ class Outcome:
     def mean_without_each(self) -> Floats:
         return self._mean_of_others(self.observed, self.values)
 
+    @property
+    def usable_spread(self) -> float:
+        """The share of the mean's error that a model must remove to be of use."""
+        return priors.USABLE_SPREAD
+
     def working(self, values: Floats) -> Floats:
         """Any study's outcome, on the scale of the fit."""
         return values
@@ -145,6 +150,11 @@ class LoggedNumber(Outcome):
 
 class TwoClasses(Outcome):
     """Fitted as 0 and 1, and turned into a probability by the linear discriminant's link."""
+
+    @property
+    def usable_spread(self) -> float:
+        # The same AUC removes a share of the error that is in proportion to m(1 − m), for a share m of events.
+        return priors.USABLE_SPREAD * 4 * _class_variance(self.values)
 
     def slope_ratio(self, values: Floats) -> float:
         # Equal odds ratios give slopes, and a noise variance, in proportion to m(1 − m) for a share m of events.

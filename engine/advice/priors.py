@@ -139,6 +139,8 @@ PRIOR_SAMPLES = 20  # Few losses rarely show their tails, so they lean on those 
 # With this probability, a target's error is that of its sources to within the first deviation, and else within the
 # second: in the log of a squared error, or the logit of an AUC or C. On real data it cuts the miss by a seventh.
 LIKE_ERRORS, ERROR_DEVIATIONS = 0.6, (0.5, 1.5)
+SAME_ERROR = 0.1  # The deviation within one population, beyond chance.
+UNLIKE_ERRORS = 0.01  # A flat part of that prior, which leaves alone a target whose error is of another order.
 AUC_DEPENDENCE = 1.5  # Likewise for the AUC, whose ranks have no long tails.
 HAZARD_DOUBT = 0.4  # Of the log of the slope that takes a mean time to a log hazard, around the one that it implies.
 MOST_LOG_HAZARD = 12.0  # From the shortest mean time to the longest. Very few events would imply any slope.

@@ -1,5 +1,6 @@
 """How well each source predicts its own held-out samples, which says what to expect of a target like it."""
 
+from engine.advice.bayes.eigenbasis import Eigenbasis
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from engine.base.distributions import logit
 from engine.base.strategies import Strategy
 from engine.data.studies import FittedModel, Studies
 
+_MOST_ROWS = 600
 _DEVIATIONS = np.linspace(-6, 6, 601)
 
 
@@ -32,7 +34,7 @@ class OwnError:
 
     @classmethod
     def of(cls, outcome: Outcome, predictions: Floats) -> "OwnError":
-        error, ranking = outcome.score(predictions).mse, outcome.ranking(predictions)
+        error, ranking = outcome.score(predictions).rmse().value ** 2, outcome.ranking(predictions)
         if ranking is None:
             return cls(len(outcome.slots), error, None)
         return cls(len(outcome.slots), error / float(outcome.values.var(ddof=1)), ranking[1].value)
@@ -49,15 +51,19 @@ def steadied(decision: Decision, studies: Studies) -> Decision:
         return decision
     score, weights = advised.score, np.sqrt([error.rows for error in errors])
     theirs = np.average(np.log([error.error for error in errors]), weights=weights)
+    # Samples of one population differ only by chance, and a little by how much each model has learnt.
+    lead = advised.model.lead
+    same = 0.0 if lead.models else priors.LIKE_ERRORS * lead.one_population
+    chance = np.hypot(priors.SAME_ERROR, np.sqrt(2 * priors.DEPENDENCE / (weights @ weights)))
+    masses = same, (1 - same) * priors.LIKE_ERRORS, (1 - same) * (1 - priors.LIKE_ERRORS)
+    prior = list(zip(masses, (chance, *priors.ERROR_DEVIATIONS), strict=True))
     ranking, ranking_luck = advised.ranking(), 0.0
     if ranking:
-        theirs += np.log(advised.model.lead.outcome.values.var(ddof=1))
-        logits = logit(np.clip([error.ranking or 0 for error in errors], 0.01, 0.99))
+        theirs += np.log(lead.outcome.values.var(ddof=1))
+        their_ranking = np.average(logit(np.clip([error.ranking or 0 for error in errors], 0.01, 0.99)), weights=weights)
         low, high = ranking_logits(ranking)
-        ranking_luck = _luck(
-            (low + high) / 2 - np.average(logits, weights=weights), (high - low) / 2 / normal_reach(LEVEL)
-        )
-    luck = _luck(2 * np.log(score.rmse().value) - theirs, score.log_error)
+        ranking_luck = _luck((low + high) / 2 - their_ranking, (high - low) / 2 / normal_reach(LEVEL), prior)
+    luck = _luck(2 * np.log(score.rmse().value) - theirs, score.log_error, prior)
 
     def moved(candidate: Candidate) -> Candidate:
         return replace(candidate, score=replace(candidate.score, luck=luck), ranking_luck=ranking_luck)
@@ -70,12 +76,14 @@ def steadied(decision: Decision, studies: Studies) -> Decision:
     return replace(decision, candidates=candidates | {Strategy.MEAN_ONLY: mean})
 
 
-def _luck(excess: float, error: float) -> float:
-    """Returns the posterior median of the true value less the measured one, which lies `excess` above the sources'."""
+def _luck(excess: float, error: float, prior: list[tuple[float, float]]) -> float:
+    """Returns the posterior median of the true value less the measured one, which lies `excess` above the sources'.
+
+    The `prior` lists the masses and deviations of normal distributions around the sources' value.
+    """
     lucks = error * _DEVIATIONS
-    near, far = (np.exp(-(((excess + lucks) / width) ** 2) / 2) / width for width in priors.ERROR_DEVIATIONS)
-    # The last term leaves alone a target whose error is of another order than the sources'.
-    masses = np.exp(-(_DEVIATIONS**2) / 2) * (priors.LIKE_ERRORS * near + (1 - priors.LIKE_ERRORS) * far + 1e-2)
+    densities = sum(mass * np.exp(-(((excess + lucks) / width) ** 2) / 2) / width for mass, width in prior)
+    masses = np.exp(-(_DEVIATIONS**2) / 2) * (densities + priors.UNLIKE_ERRORS)
     return float(np.interp(0.5, (np.cumsum(masses) - masses / 2) / masses.sum(), lucks))
 
 
@@ -88,31 +96,45 @@ def source_errors(model: Model, studies: Studies) -> list[OwnError]:
     ]
     observed, outcome = {study.name for study in studies.with_rows}, model.lead.outcome
     for place, source in enumerate(model.lead.standardised.selections[1:]):
-        # Stand-in rows have a study's squared errors, and none of its classes or times.
-        can_rank = source.study.name in observed or not (studies.classes or studies.survival)
-        if source.study.name in model.sources and can_rank and not is_grouped(source.labels):
-            slots = np.arange(len(source.rows))[:, None]
+        if source.study.name not in model.sources or is_grouped(source.labels):
+            continue
+        if source.study.name in observed:
+            slots = np.arange(0, len(source.rows), 1 + len(source.rows) // _MOST_ROWS)[:, None]
             predictions = np.tensordot(model.weights, [_held_out(fit.way, place, slots) for fit in model.fits], 1)
-            found.append(OwnError.of(outcome.on(source, slots), predictions))
+            if np.ptp(source.outcome[slots]):
+                found.append(OwnError.of(outcome.on(source, slots), predictions))
+        elif not (studies.classes or studies.survival):
+            found.append(OwnError(len(source.rows), _error_from_cross_products(model.lead, place), None))
     return [error for error in found if error.rows >= priors.LEAST_TO_JUDGE]
 
 
-def own_residuals(way: PreparedWay, source: int) -> Floats:
-    """Returns the held-out residuals of a source's own ridge regression, on the outcome's working scale.
+def _shrinkage(study: Eigenbasis) -> Floats:
+    """Returns D/(D + λ) at the median of the study's own posterior for λ."""
+    return study.eigenvalues / (study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0])
 
-    Each row is given the mean leverage, as in generalised cross-validation, which an exact summary also allows.
-    """
+
+def _error_from_cross_products(way: PreparedWay, source: int) -> float:
+    """Returns a summary's squared error by generalised cross-validation, which needs no single row."""
+    study = way.problem.sources[source].study
+    shares = _shrinkage(study)
+    # GCV = n·RSS/(residual degrees of freedom)²
+    squares = study.residual_squares + np.square((1 - shares) * study.outcome).sum()
+    return float(way.spread**2 * (study.dof + 1) * squares / (study.dof - shares.sum()) ** 2)
+
+
+def own_residuals(way: PreparedWay, source: int, rows: Ints) -> Floats:
+    """Returns the held-out residuals of a source's own ridge regression, on the outcome's working scale."""
     study, design, place = way.problem.sources[source].study, way.problem.design, source + 1
-    variances = study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0]
-    fitted = design.coordinates[place] @ (study.outcome / variances @ study.rows)
-    freedom = design.baselines[place].dof - (study.eigenvalues / variances).sum()
-    residuals = (design.outcomes[place] - fitted) * len(fitted) / max(freedom, 1e-9)
+    # With the eigenvectors U = X·(UᵀX)ᵀ/D, the hat matrix is U·shares·Uᵀ + QQᵀ.
+    shares, basis = _shrinkage(study), design.coordinates[place][rows] @ study.rows.T / study.eigenvalues
+    leverages = basis**2 @ shares + np.square(design.baselines[place].basis[rows]).sum(axis=1)
+    residuals = (design.outcomes[place][rows] - basis @ (shares * study.outcome)) / np.maximum(1 - leverages, 1e-9)
     residuals *= np.sqrt(way.outcome.slope_ratio(way.standardised.selections[place].outcome))
     if way.curve:
-        residuals += way.curve.optimism[place]
+        residuals += way.curve.optimism[place][rows]
     return way.spread * residuals
 
 
 def _held_out(way: PreparedWay, source: int, slots: Ints) -> Floats:
-    selection, residuals = way.standardised.selections[source + 1], own_residuals(way, source)
+    selection, residuals = way.standardised.selections[source + 1], own_residuals(way, source, slots[:, 0])
     return way.outcome.on(selection, slots).calibrate(residuals[:, None], selection.outcome).held_out

@@ -74,7 +74,7 @@ def _trials(prepared: Prepared) -> list[_Trial]:
         shared = sum(bool(name) and sample_of.get(name) == sample for name, sample in labelled)
         if shared < priors.LEAST_PAIRS or way.problem.repeats[k]:
             continue
-        misses = own_residuals(way, k)
+        misses = own_residuals(way, k, np.arange(len(source.rows)))
         predictions = way.spread * way.problem.design.outcomes[k + 1] - misses
         values = np.column_stack([predictions, misses / misses.std()])
         _, firsts, samples = np.unique(np.array(ids)[source.rows], return_index=True, return_inverse=True)

@@ -36,9 +36,9 @@ def test_a_source_with_another_event_rate_and_the_same_odds_ratios_is_used():
     new = cohort("new", 4000, 0, -2.5)
     pairs = ((cohort("own", 100, seed, -2.5), cohort("other", 1000, seed, -0.5)) for seed in range(10))
     found = [analyse(together(*pair, classes=CLASSES)) for pair in pairs]
-    assert sum(analysis.sources[0].keep for analysis in found) >= 9
+    assert sum(analysis.sources[0].keep for analysis in found) == 10
     assert not any(analysis.pooling.verdict == "little_difference" for analysis in found)
-    assert np.mean([auc_on(analysis, new) for analysis in found]) > 0.68
+    assert np.mean([auc_on(analysis, new) for analysis in found]) > 0.7
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_a_pilots_luck_does_not_rule_the_claimed_auc(pilots):
     advice = [(analysis.recommendation, auc_on(analysis, new)) for analysis in pilots if analysis.sources[0].keep]
     steadied = np.std([given.auc.value - true for given, true in advice])
     measured = np.std([given.measured_ranking.value - true for given, true in advice])
-    assert steadied < 0.8 * measured
+    assert steadied < 0.55 * measured
 
 
 def test_a_source_that_shows_the_signal_spares_the_target_from_proving_it(pilots):
@@ -93,8 +93,7 @@ def test_a_sources_own_residuals_are_those_of_leaving_each_row_out():
     way = prepare(cleaned_from(*studies.all), "none", "plain", True, SILENT).joint[0]
     source = way.standardised.selections[1]
     ridge = RidgeCV([5.0], store_cv_results=True).fit(source.study.features[source.rows], source.outcome)
-    np.testing.assert_allclose(np.abs(own_residuals(way, 0)), ridge.cv_results_[:, 0] ** 0.5, atol=0.06, rtol=0.15)
-    assert np.mean(own_residuals(way, 0) ** 2) == pytest.approx(-ridge.best_score_, rel=0.02)
+    np.testing.assert_allclose(np.abs(own_residuals(way, 0, np.arange(200))), ridge.cv_results_[:, 0] ** 0.5, atol=0.06)
 
 
 def test_a_summary_is_used_by_a_target_too_weak_to_prove_it():

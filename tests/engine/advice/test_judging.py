@@ -56,7 +56,7 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
     signal, noise = np.random.default_rng(0).normal(size=(2, 150)) * [[2], [1]]
 
     theory = SimpleNamespace(snr=np.ones(10))
-    lead = SimpleNamespace(outcome=SimpleNamespace(present=np.ones((150, 1), bool)))
+    lead = SimpleNamespace(outcome=SimpleNamespace(present=np.ones((150, 1), bool), usable_spread=0.025))
 
     def candidate(share, unpooled=None):
         residuals = (1 - share) * signal + noise

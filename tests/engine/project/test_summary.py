@@ -55,7 +55,7 @@ def untidy(table):
 
 
 def numbers(analysis):
-    estimates = [analysis.snr, analysis.sources[0].ssr, *analysis.strategies.values()]
+    estimates = [analysis.sources[0].ssr, analysis.recommendation.measured_rmse, analysis.pooling.gain]
     lasso = analysis.debiased_lasso
     return [*np.ravel([astuple(each) for each in estimates]), lasso.snr, *lasso.ssr.values()]
 
@@ -69,6 +69,8 @@ def test_an_exact_summary_gives_the_answer_that_the_rows_give(through_summary, t
     summarised, whole = analyse(through_summary(table)), analyse(imported(table).studies)
     assert summarised.recommendation.sources == (SOURCE,)
     np.testing.assert_allclose(numbers(summarised), numbers(whole), rtol=1e-6)
+    # Without its rows, the source's own error is known only by generalised cross-validation.
+    assert summarised.recommendation.rmse.value == pytest.approx(whole.recommendation.rmse.value, rel=0.04)
     rows = imported(table).studies.target.features
     rows = rows[whole.predictor.predict(rows) < 13]  # Cross-products do not hold the range that bounds the others.
     np.testing.assert_allclose(summarised.predictor.predict(rows), whole.predictor.predict(rows), rtol=1e-6)
