@@ -20,7 +20,7 @@ _TRIAL_SIZE, _LEADING, _UNDAMPED = 200, 31, 0.99
 @dataclass(frozen=True, eq=False)
 class Design:
     features: tuple[Floats, ...]
-    """Of each study, target first: less its baseline, and of unit variance over all of them on average."""
+    """Each study's features less its baseline, target first. Their variance over all studies is 1 on average."""
     outcomes: tuple[Floats, ...]
     baselines: tuple[Baseline, ...]
     coordinates: tuple[Floats, ...]
@@ -28,7 +28,7 @@ class Design:
     eigenvalues: Floats
     """The sum of squares along each axis, ascending."""
     axes: Floats
-    """Takes coefficients on the coordinates to the features; for wide data, to weights on the stacked rows."""
+    """It takes coefficients on the coordinates to the features or, for wide data, to weights on the stacked rows."""
     wide: bool
 
     def feature_coefficients(self, coefficients: Floats) -> Floats:
@@ -39,7 +39,7 @@ class Design:
         return np.sum([part.T @ rows for part, rows in zip(parts, self.features, strict=True)], axis=0).T
 
     def damped_axes(self) -> tuple[Floats, Floats]:
-        """The leading axes that are damped, by [axis, feature] and of length 1, and the share taken off each."""
+        """Returns the damped axes, by [axis, feature] and of length 1, and the share that is taken off each."""
         size = len(self.eigenvalues)
         directions = self.feature_coefficients(np.eye(size, min(_LEADING, size), min(_LEADING - size, 0))).T
         factors = np.linalg.norm(directions, axis=1)
@@ -48,7 +48,7 @@ class Design:
 
 
 def damping(eigenvalues: Floats, axes: int) -> Floats:
-    """Factors that bring about this many leading axes down to the size of the next, and keep the total."""
+    """Returns factors that bring about this many leading axes down to the size of the next, and keep the total."""
     # An eigenvalue D becomes D/(1 + D/level), up to a common factor.
     level = eigenvalues[::-1][min(axes, len(eigenvalues) // 2)]
     factors = 1 / np.sqrt(1 + eigenvalues / level)
@@ -62,15 +62,20 @@ def compress(
     count: int,
     progress: Progress,
 ) -> Design:
-    """`count` is the number of features in use; the other columns are zero."""
+    """Puts the studies on their principal axes.
+
+    `count` is the number of features in use, and the other columns are 0.
+    """
     edges = np.cumsum([0, *map(len, features)])
     wide = bool(features[0].shape[1] > edges[-1])
     # The coordinates are U√D = XV/√p, from whichever of XXᵀ/p = UDUᵀ and XᵀX/p = VDVᵀ is smaller.
     if wide:
         gram = np.zeros((edges[-1], edges[-1]))
-        for j, k in combinations_with_replacement(range(len(features)), 2):
+        # Only the lower triangle is read.
+        for earlier, later in combinations_with_replacement(range(len(features)), 2):
             progress.check()
-            gram[edges[k] : edges[k + 1], edges[j] : edges[j + 1]] = features[k] @ features[j].T
+            block = slice(edges[later], edges[later + 1]), slice(edges[earlier], edges[earlier + 1])
+            gram[block] = features[later] @ features[earlier].T
         progress.check()
         eigenvalues, vectors = leading_eigenpairs(gram / count)
         stacked, axes = vectors * np.sqrt(eigenvalues), vectors / (count * np.sqrt(eigenvalues))
@@ -93,7 +98,7 @@ def compress(
 
 
 def damp_dominant_axes(design: Design) -> Design:
-    """Shrink the few largest axes as far as the studies' own likelihoods prefer it.
+    """Shrinks the few largest axes as far as the studies' own likelihoods prefer it.
 
     Ridge expects signal in proportion to an axis's variance. In spectra the baseline holds nearly all the variance
     and little of the signal, and an undamped fit then smooths the real signal away.
@@ -103,11 +108,13 @@ def damp_dominant_axes(design: Design) -> Design:
         return design
     options = [np.ones(len(values)), *(damping(values, count) for count in priors.DAMPED_AXES)]
 
-    def log_evidence(k: int) -> list[float]:
+    def log_evidence(study: int) -> list[float]:
+        rows, outcome, baseline = design.coordinates[study], design.outcomes[study], design.baselines[study]
         # A large study is judged on the leading axes alone, which bounds the cost.
-        rows, unheld = design.coordinates[k], (design.outcomes[k], np.zeros((1, 0), int), design.baselines[k])
-        axes = slice(None if len(rows) <= _TRIAL_SIZE else -_TRIAL_SIZE, None)
-        return [rough_log_evidence(diagonalise(rows[:, axes] * each[axes], *unheld)[0]) for each in options]
+        axes = slice(None) if len(rows) <= _TRIAL_SIZE else slice(-_TRIAL_SIZE, None)
+        none_held_out = np.zeros((1, 0), int)
+        damped = (rows[:, axes] * factors[axes] for factors in options)
+        return [rough_log_evidence(diagonalise(trial, outcome, none_held_out, baseline)[0]) for trial in damped]
 
     size = min(max(map(len, design.outcomes)), len(values), _TRIAL_SIZE)
     evidence = np.sum(in_parallel(log_evidence, range(len(design.outcomes)), size), axis=0)

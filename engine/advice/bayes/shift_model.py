@@ -45,7 +45,7 @@ class Slice:
     noise_slope: float
     penalty: float
     scale: float
-    """The source's, like the penalty."""
+    """This scale and the penalty are the source's."""
     eigenvalues: Floats
     basis: Floats
     """With `eigenvalues`, the eigendecomposition of C."""
@@ -56,7 +56,7 @@ class Slice:
 class ShiftModel:
     def __init__(self, target: Eigenbasis, source: SourceCluster, progress: Progress) -> None:
         self.target, self.source, self._progress = target, source, progress
-        self._own_posterior = penalty_posterior(source.study)
+        self._source_posterior = penalty_posterior(source.study)
         self._reference = reference_prior(target)
         self._cross = target.rows @ source.study.rows.T
         self.slices, self.nodes = self._sample_slices()
@@ -67,11 +67,11 @@ class ShiftModel:
 
     @property
     def source_signal(self) -> float:
-        """The log Bayes factor, from the source's own rows, that it has any signal."""
-        return self._own_posterior.log_evidence - null_log_evidence(self.source.study)
+        """Returns the log Bayes factor, from the source's own rows, that it has any signal."""
+        return self._source_posterior.log_evidence - null_log_evidence(self.source.study)
 
     def chosen_nodes(self, weights: Floats, count: int) -> Iterator[tuple[Slice, Ints]]:
-        """An evenly spread sample of the nodes, as flat indices grouped by slice."""
+        """Returns an evenly spread sample of the nodes, as flat indices grouped by slice."""
         chosen = pick(weights.ravel(), even_quantiles(count))
         owners = chosen // weights[0].size
         for owner in np.unique(owners):
@@ -79,34 +79,38 @@ class ShiftModel:
             yield self.slices[owner], chosen[owners == owner]
 
     def reach(self, correlation: float, noise_slope: float) -> Floats:
-        """A, in the two studies' eigenbases."""
-        return (
-            correlation * self._cross - noise_slope * self._remeasured_products[0]
-            if noise_slope
-            else correlation * self._cross
-        )
+        """Returns A, in the two studies' eigenbases."""
+        if not noise_slope:
+            return correlation * self._cross
+        return correlation * self._cross - noise_slope * self._remeasured_products[0]
 
     @cached_property
     def unmatched_root(self) -> Floats:
-        """The symmetric square root of `RemeasuredRows.unmatched`."""
+        """Returns the symmetric square root of `RemeasuredRows.unmatched`."""
         assert self.source.remeasured
         values, vectors = np.linalg.eigh(self.source.remeasured.unmatched)
         return (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
 
     @cached_property
     def _remeasured_products(self) -> tuple[Floats, Floats, Floats]:
+        """Returns X_r X₁ᵀ, X₀X_rᵀ + X_r X₀ᵀ and X_r X_rᵀ."""
         assert self.source.remeasured
         remeasured = self.source.remeasured.rows
         mixed = self.target.rows @ remeasured.T
         return remeasured @ self.source.study.rows.T, mixed + mixed.T, remeasured @ remeasured.T
 
     def _sample_slices(self) -> tuple[list[Slice], Nodes]:
-        """Importance sampling. Many settings are tried with C taken as diagonal, which says where slices are needed."""
+        """Samples slices by importance.
+
+        Many settings are tried with C taken as diagonal, to see where they are needed.
+        """
         size, tried = len(self.target.eigenvalues), 144 if self.source.remeasured else 60
         # Steps by irrational numbers cover the other two dimensions evenly along any stretch of ρ.
         order = np.arange(tried)
-        penalties, scales = self._own_posterior.at((0.5 + order * _GOLDEN) % 1)
-        slopes = np.interp((0.25 + order * _SILVER) % 1, *priors.NOISE_SLOPE_KNOTS) * bool(self.source.remeasured)
+        penalties, scales = self._source_posterior.at((0.5 + order * _GOLDEN) % 1)
+        slopes = np.zeros(tried)
+        if self.source.remeasured:
+            slopes = np.interp((0.25 + order * _SILVER) % 1, *priors.NOISE_SLOPE_KNOTS)
         settings = np.array([prior_correlation(even_quantiles(tried)), slopes, penalties, scales])
         variances, means = self._diagonals(*settings)
         outcomes = np.broadcast_to(self.target.outcome, means.shape)
@@ -116,12 +120,12 @@ class ShiftModel:
         # A slice costs the cube of the target's size, and a large target leaves few settings in doubt.
         count = next(slices for most, slices in _SLICES if size <= most)
         chosen, times = np.unique(pick(proposal, even_quantiles(count)), return_counts=True)
-        slices = [self._slice(*each) for each in settings.T[chosen]]
+        slices = [self._slice(*setting) for setting in settings.T[chosen]]
         nodes = integrate(
             self.target,
-            np.array([each.eigenvalues for each in slices]),
-            np.array([self.target.outcome @ each.basis for each in slices]),
-            np.array([each.mean for each in slices]),
+            np.array([setting.eigenvalues for setting in slices]),
+            np.array([self.target.outcome @ setting.basis for setting in slices]),
+            np.array([setting.mean for setting in slices]),
             self._log_prior(settings[:, chosen]),
         )
         masses = times / (count * tried * proposal[chosen])
@@ -130,30 +134,25 @@ class ShiftModel:
     def _diagonals(
         self, correlations: Floats, slopes: Floats, penalties: Floats, scales: Floats
     ) -> tuple[Floats, Floats]:
-        """The diagonal of C, and m, in the target's eigenbasis, for each setting."""
+        """Returns the diagonal of C, and m, in the target's eigenbasis, for each setting."""
         study, remeasured, rho, c = self.source.study, self.source.remeasured, correlations[:, None], slopes[:, None]
         inverses = 1 / (study.eigenvalues + penalties[:, None])
         duals = inverses * study.outcome
-        variances, means = (
-            self.target.eigenvalues - rho**2 * (inverses @ (self._cross**2).T),
-            rho * (duals @ self._cross.T),
-        )
+        variances = self.target.eigenvalues - rho**2 * (inverses @ (self._cross**2).T)
+        means = rho * (duals @ self._cross.T)
         if remeasured:
-            again, mixed, own = self._remeasured_products
+            again, mixed, gram = self._remeasured_products
             variances += rho * c * (2 * inverses @ (self._cross * again).T - np.diag(mixed))
             variances += c**2 * (
-                np.diag(own) + penalties[:, None] * np.diag(remeasured.unmatched) - inverses @ (again**2).T
+                np.diag(gram) + penalties[:, None] * np.diag(remeasured.unmatched) - inverses @ (again**2).T
             )
             means += c * (remeasured.responses[:, 0] - duals @ again.T)
         return np.maximum(variances, 0), means / scales[:, None]
 
     def _log_prior(self, settings: Floats) -> LogPrior:
         _, slopes, penalties, scales = settings[..., None, None]
-        repeated_noise, source_signal, source_noise = (
-            slopes**2 * penalties,
-            np.log(scales),
-            np.log(scales * np.sqrt(penalties)),
-        )
+        repeated_noise = slopes**2 * penalties
+        source_signal, source_noise = np.log(scales), np.log(scales * np.sqrt(penalties))
 
         def log_prior(log_penalty: Floats, log_scale: Floats) -> Floats:
             # The prior is on the whole noise λ₀ + c²λ₁; the last two terms change variable to log λ₀.
@@ -170,14 +169,15 @@ class ShiftModel:
         learned = self.reach(correlation, noise_slope) / np.sqrt(self.source.study.eigenvalues + penalty)
         covariance = np.diag(self.target.eigenvalues) - learned @ learned.T
         if self.source.remeasured and noise_slope:
-            _, mixed, own = self._remeasured_products
+            _, mixed, gram = self._remeasured_products
             covariance += (
-                noise_slope**2 * (own + penalty * self.source.remeasured.unmatched) - correlation * noise_slope * mixed
+                noise_slope**2 * (gram + penalty * self.source.remeasured.unmatched) - correlation * noise_slope * mixed
             )
         eigenvalues, basis = np.linalg.eigh(covariance)
         study, remeasured = self.source.study, self.source.remeasured
         mean = learned @ (study.outcome / np.sqrt(study.eigenvalues + penalty))
-        mean = mean + noise_slope * remeasured.responses[:, 0] if remeasured else mean
+        if remeasured:
+            mean = mean + noise_slope * remeasured.responses[:, 0]
         return Slice(correlation, noise_slope, penalty, scale, np.maximum(eigenvalues, 0), basis, mean @ basis / scale)
 
     def _coefficients(self) -> Floats:
@@ -185,33 +185,39 @@ class ShiftModel:
         # With α = (C + λ₀I)⁻¹(y₀ − τ₀m): E[β₀] = X₀ᵀα + ρX₁ᵀV⁻¹(τ₀y₁/τ₁ − Aᵀα) − ρcX_rᵀα
         on_target, on_remeasured = np.zeros((2, len(self.target.eigenvalues)))
         on_source = np.zeros(len(study.eigenvalues))
-        for i, each in enumerate(self.slices):
-            weights, scales = self.weights[i].ravel(), self.nodes.scales[i].ravel()
-            left = self.target.outcome @ each.basis - scales[:, None] * each.mean
-            dual = each.basis @ (weights @ (left / (each.eigenvalues + self.nodes.penalties[i].reshape(-1, 1))))
-            lent = weights @ scales / each.scale * study.outcome - dual @ self.reach(each.correlation, each.noise_slope)
+        for number, setting in enumerate(self.slices):
+            weights, scales = self.weights[number].ravel(), self.nodes.scales[number].ravel()
+            residuals = self.target.outcome @ setting.basis - scales[:, None] * setting.mean
+            dual = setting.basis @ (
+                weights @ (residuals / (setting.eigenvalues + self.nodes.penalties[number].reshape(-1, 1)))
+            )
+            unexplained = weights @ scales / setting.scale * study.outcome - dual @ self.reach(
+                setting.correlation, setting.noise_slope
+            )
             on_target += dual
-            on_remeasured -= each.correlation * each.noise_slope * dual
-            on_source += each.correlation * lent / (study.eigenvalues + each.penalty)
-        return (
-            on_target @ self.target.rows
-            + on_source @ study.rows
-            + (on_remeasured @ remeasured.rows if remeasured else 0)
-        )
+            on_remeasured -= setting.correlation * setting.noise_slope * dual
+            on_source += setting.correlation * unexplained / (study.eigenvalues + setting.penalty)
+        coefficients = on_target @ self.target.rows + on_source @ study.rows
+        return coefficients + on_remeasured @ remeasured.rows if remeasured else coefficients
 
     def _leave_out(self) -> tuple[Floats, float, Floats, float]:
         # Flattened weights also reach the nodes that only matter once some sample is gone, as few of many do.
         proposal, samples = normalised(_FLATTENING * self.nodes.log_weights), len(self.target.present)
         present = np.hstack([self.target.present, self.source.study.present])
         residuals, logs, log_densities, gains = [], [], [], []
-        count = 6 if samples > _MANY_SAMPLES else 96 if samples * present.shape[1] ** 2 < _FEW_PRODUCTS else 24
-        for each, chosen in self.chosen_nodes(proposal, count):
+        if samples > _MANY_SAMPLES:
+            count = 6
+        elif samples * present.shape[1] ** 2 < _FEW_PRODUCTS:
+            count = 96
+        else:
+            count = 24
+        for setting, chosen in self.chosen_nodes(proposal, count):
             nodes, counts = np.unique(chosen, return_counts=True)
-            products = self._precisions(each, self.nodes.penalties.flat[nodes], self.nodes.scales.flat[nodes])
-            left, densities = leave_out(products, present, self.target.present.shape[1])
-            residuals.append(left)
+            products = self._precisions(setting, self.nodes.penalties.flat[nodes], self.nodes.scales.flat[nodes])
+            held_out, densities = leave_out(products, present, self.target.present.shape[1])
+            residuals.append(held_out)
             middle = len(nodes) // 2
-            gains += [self._gain(each, nodes[middle], products[middle], present)] * len(nodes)
+            gains += [self._gain(setting, nodes[middle], products[middle], present)] * len(nodes)
             log_densities.append(densities)
             logs.append(np.log(counts) + (1 - _FLATTENING) * self.nodes.log_weights.flat[nodes])
         log_evidence, log_weights = float(log_sum(self.nodes.log_weights)), np.concatenate(logs)
@@ -227,37 +233,39 @@ class ShiftModel:
         with_source = held_out_variance(products[None], present, slots)
         return float(np.log(held_out_variance(alone, target.present, slots) / with_source)[0])
 
-    def _precisions(self, each: Slice, penalties: Floats, scales: Floats) -> Floats:
-        """The products under the joint precision of target and source, at each node. That of y with y is left out."""
+    def _precisions(self, setting: Slice, penalties: Floats, scales: Floats) -> Floats:
+        """Returns the products under the studies' joint precision at each node, but for that of y with y."""
         # p(y₀, y₁) = p(y₀ | y₁)·p(y₁), so yᵀPy = (y₀/τ₀ − m)ᵀ(C + λ₀I)⁻¹(y₀/τ₀ − m) + y₁ᵀV⁻¹y₁/τ₁².
         # An indicator of a target row stands in for y₀, and one of a source row for y₁, also within m.
         target, study, remeasured = self.target, self.source.study, self.source.remeasured
-        (samples, own), lent = target.present.shape, study.present.shape[1]
-        indicators = each.basis.T @ target.responses[:, 1:]
-        if lent:
-            reach = each.basis.T @ self.reach(each.correlation, each.noise_slope) / -each.scale
-            means = reach / (study.eigenvalues + each.penalty) @ study.responses[:, 1:]
+        samples, target_slots = target.present.shape
+        source_slots = study.present.shape[1]
+        slots = target_slots + source_slots
+        indicators = setting.basis.T @ target.responses[:, 1:]
+        if source_slots:
+            reach = setting.basis.T @ self.reach(setting.correlation, setting.noise_slope) / -setting.scale
+            means = reach / (study.eigenvalues + setting.penalty) @ study.responses[:, 1:]
             if remeasured:
-                means -= each.noise_slope / each.scale * each.basis.T @ remeasured.responses[:, 1:]
+                means -= setting.noise_slope / setting.scale * setting.basis.T @ remeasured.responses[:, 1:]
             indicators = np.hstack([indicators, means])
-        weights, scales = 1 / (each.eigenvalues + penalties[:, None]), scales[:, None]
-        given = (weights * (target.outcome @ each.basis / scales - each.mean)) @ indicators
-        factors = np.where(np.arange(own + lent) < own, 1 / scales, 1)[:, None]
-        products = np.zeros((len(penalties), samples, 1 + own + lent, 1 + own + lent))
-        products[..., 1:, 0] = given.reshape(-1, own + lent, samples).mT * factors
-        products[..., 1:, 1:] = indicator_products(indicators.reshape(-1, own + lent, samples), weights) * (
+        weights, scales = 1 / (setting.eigenvalues + penalties[:, None]), scales[:, None]
+        given = (weights * (target.outcome @ setting.basis / scales - setting.mean)) @ indicators
+        factors = np.where(np.arange(slots) < target_slots, 1 / scales, 1)[:, None]
+        products = np.zeros((len(penalties), samples, 1 + slots, 1 + slots))
+        products[..., 1:, 0] = given.reshape(-1, slots, samples).mT * factors
+        products[..., 1:, 1:] = indicator_products(indicators.reshape(-1, slots, samples), weights) * (
             factors[..., None] * factors[..., None, :]
         )
-        products[..., : 1 + own, : 1 + own] += (
+        products[..., : 1 + target_slots, : 1 + target_slots] += (
             target.residual_products / (penalties * scales[:, 0] ** 2)[:, None, None, None]
         )
-        if lent:
-            source = study.precisions(np.array([each.penalty]))[0] / each.scale**2
-            products[..., 1 + own :, 0] += source[:, 1:, 0]
-            products[..., 1 + own :, 1 + own :] += source[:, 1:, 1:]
+        if source_slots:
+            source = study.precisions(np.array([setting.penalty]))[0] / setting.scale**2
+            products[..., 1 + target_slots :, 0] += source[:, 1:, 0]
+            products[..., 1 + target_slots :, 1 + target_slots :] += source[:, 1:, 1:]
         return products
 
 
 def _student(deviation: Floats, width: float) -> Floats:
-    """The density of Student's t with three degrees of freedom."""
+    """Returns the density of Student's t with three degrees of freedom."""
     return 2 / (np.pi * np.sqrt(3) * width) / (1 + (deviation / width) ** 2 / 3) ** 2

@@ -27,7 +27,7 @@ from engine.base.progress import Progress
 
 
 def prior_correlation(quantiles: Floats) -> Floats:
-    """The prior for the correlation of two studies' coefficients: mostly alike, sometimes unrelated or opposed."""
+    """Returns the prior's quantiles for two studies' correlation: mostly alike, sometimes unrelated or opposed."""
     return np.interp(quantiles, *priors.CORRELATION_KNOTS)
 
 
@@ -58,7 +58,7 @@ class _Scales:
 
 
 def form_clusters(sources: Sequence[SourceCluster], most: int, progress: Progress) -> list[SourceCluster]:
-    """The most distinct clusters of an average-linkage tree of the sources. The last is all of them."""
+    """Returns the most distinct clusters of an average-linkage tree of the sources. The last is all of them."""
     if len(sources) < 2:
         return []
     scales = _source_scales([source.study for source in sources])
@@ -69,24 +69,24 @@ def form_clusters(sources: Sequence[SourceCluster], most: int, progress: Progres
         return _correlation(sources[pair[0]].study, scales[pair[0]], sources[pair[1]].study, scales[pair[1]])
 
     correlations = np.eye(len(sources))
-    for (j, k), value in zip(pairs, in_parallel(correlation, pairs, size), strict=True):
-        correlations[j, k] = correlations[k, j] = value
+    for (first, second), value in zip(pairs, in_parallel(correlation, pairs, size), strict=True):
+        correlations[first, second] = correlations[second, first] = value
 
     def cluster(members: tuple[int, ...]) -> SourceCluster:
         progress.check()
         within = correlations[np.ix_(members, members)]
-        return _as_one_study([sources[k] for k in members], [scales[k] for k in members], within)
+        return _as_one_study([sources[member] for member in members], [scales[member] for member in members], within)
 
     return in_parallel(cluster, _linkage(np.abs(correlations), most), size)
 
 
 def _source_scales(studies: Sequence[Eigenbasis]) -> list[_Scales]:
-    """Each source's signal and noise. A small source cannot tell them apart, so it leans on the others' ratio."""
+    """Returns each source's signal and noise. A small one cannot tell them apart, and leans on the others' ratio."""
     likelihoods = np.array([log_likelihoods(study) for study in studies])
     scales = []
-    for study, own in zip(studies, likelihoods, strict=True):
+    for study, likelihood in zip(studies, likelihoods, strict=True):
         reference = reference_prior(study)
-        others = normalised(reference + likelihoods.sum(axis=0) - own) / (LOG_GRID[1] - LOG_GRID[0])
+        others = normalised(reference + likelihoods.sum(axis=0) - likelihood) / (LOG_GRID[1] - LOG_GRID[0])
         prior = priors.PENALTY_FROM_OTHERS * others + (1 - priors.PENALTY_FROM_OTHERS) * np.exp(reference)
         penalty, scale = penalty_posterior(study, np.log(prior)).at(np.array([0.5]))
         scales.append(_Scales(float(scale[0]), float(scale[0] * np.sqrt(penalty[0]))))
@@ -94,7 +94,10 @@ def _source_scales(studies: Sequence[Eigenbasis]) -> list[_Scales]:
 
 
 def _correlation(first: Eigenbasis, first_scales: _Scales, second: Eigenbasis, second_scales: _Scales) -> float:
-    """The posterior median correlation of two sources' coefficients. One decomposition serves every value of it."""
+    """Returns the posterior median correlation of two sources' coefficients.
+
+    One decomposition serves every value of it.
+    """
     # Whitened, the outcomes have cross-covariance ρ·LSRᵀ: so u = Lᵀy₁ and v = Rᵀy₂ pair up with correlations ρS.
     whitened = []
     for study, scales in ((first, first_scales), (second, second_scales)):
@@ -114,7 +117,7 @@ def _linkage(likeness: Floats, most: int) -> list[tuple[int, ...]]:
     def closeness(pair: tuple[tuple[int, ...], ...]) -> float:
         return round(float(likeness[np.ix_(*pair)].mean()), 9)
 
-    open_clusters: list[tuple[int, ...]] = [(k,) for k in range(len(likeness))]
+    open_clusters: list[tuple[int, ...]] = [(source,) for source in range(len(likeness))]
     formed_at: dict[tuple[int, ...], float] = {}
     lifetimes: dict[tuple[int, ...], float] = {}
     while len(open_clusters) > 1:
@@ -127,13 +130,13 @@ def _linkage(likeness: Floats, most: int) -> list[tuple[int, ...]]:
 
 
 def _as_one_study(sources: Sequence[SourceCluster], scales: Sequence[_Scales], correlations: Floats) -> SourceCluster:
-    """The sources stacked with one noise level and one signal size, each with the sign that most of them share."""
+    """Stacks the sources with one noise level and one signal size, each with the sign that most of them share."""
     common = np.linalg.eigh(correlations)[1][:, -1]
     # On a tie, the first source gives the sign.
     signs = np.copysign(1, common * (np.sign(round(common.sum(), 6)) or common[0]))
-    signal, noise = np.exp(np.mean(np.log([(own.signal, own.noise) for own in scales]), axis=0))
+    signal, noise = np.exp(np.mean(np.log([(scale.signal, scale.noise) for scale in scales]), axis=0))
     parts = [
-        source.study.rescaled(own.signal / signal * noise / own.noise, sign * noise / own.noise)
-        for source, own, sign in zip(sources, scales, signs, strict=True)
+        source.study.rescaled(scale.signal / signal * noise / scale.noise, sign * noise / scale.noise)
+        for source, scale, sign in zip(sources, scales, signs, strict=True)
     ]
     return SourceCluster(tuple(member for source in sources for member in source.members), merge(parts))

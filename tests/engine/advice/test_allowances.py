@@ -16,7 +16,7 @@ from engine.advice.results.options import Options
 from engine.advice.sample_size.curves import unexplained_band
 from engine.advice.sample_size.goal import _sizes_with_bad_luck, error_band, plan
 from engine.advice.sample_size.theory import lasso_theory
-from engine.advice.strategies.shift_corrected import _judge, _Loan
+from engine.advice.strategies.shift_corrected import _Component, _judge
 from engine.base.strategies import Strategy
 from engine.data.studies import Study
 from tests.engine.advice.problems import problem_from
@@ -169,7 +169,7 @@ def test_a_source_is_dropped_if_too_noisy_to_matter_and_reversed_only_if_surely_
     def judged(correlations, penalty):
         ones = np.ones(len(correlations))
         draws = Draws(ones, ones, ones, ones, correlations, penalty * ones, ones, 100 * ones)
-        return _judge(_Loan(None, lambda: draws), draws, 40)
+        return _judge(_Component(None, lambda: draws), draws, 40)
 
     assert [judged(np.ones(100), penalty).keep for penalty in (4, 100)] == [True, False]
     assert [judged(np.where(np.arange(100) < count, -1, 0.5), 1).sign for count in (70, 95)] == [1, -1]
