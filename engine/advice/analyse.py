@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from engine.advice.choosing import to_measure
-from engine.advice.planned_study import plan_study
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.options import Options
 from engine.advice.score import score
-from engine.advice.standards import Transfer, carry_across, find_standards
 from engine.advice.steps import advise, fit_strategies, without_presentation
+from engine.advice.unmeasured.choosing import to_measure
+from engine.advice.unmeasured.planned_study import plan_study
+from engine.advice.unmeasured.standards import Transfer, carry_across, find_standards
 from engine.base.blas import threads_for
 from engine.base.memo import Memo
 from engine.base.progress import SILENT, Progress

@@ -95,14 +95,14 @@ def clean(given: Studies, exemptions: Exemptions, progress: Progress) -> Cleaned
         observed, found = in_target_form(observed, given, composition=composition)
         notes += found
     # Stand-in rows have the cross-products of the raw values, which say nothing of their logarithms.
-    summarised = [source.stand_ins for source in given.sources if isinstance(source, CrossProducts)]
-    stand_ins, slips = [] if composition else summarised, list[Slip]()
+    summarised = [source.synthetic for source in given.sources if isinstance(source, CrossProducts)]
+    synthetic, slips = [] if composition else summarised, list[Slip]()
     notes += [_summary_note(study, used=not composition) for study in summarised]
     converted: tuple[str, ...] = ()
     # Counts of one taxon can truly differ a thousandfold between studies.
     if not (exemptions.keep_units or composition):
-        studies, converted, found = in_target_scales(observed + stand_ins, given)
-        observed, stand_ins, notes = studies[: len(observed)], studies[len(observed) :], notes + found
+        studies, converted, found = in_target_scales(observed + synthetic, given)
+        observed, synthetic, notes = studies[: len(observed)], studies[len(observed) :], notes + found
     while True:
         if not exemptions.keep_repeats:
             observed, copies = first_copies(observed, mixed=given.mixed)
@@ -112,8 +112,8 @@ def clean(given: Studies, exemptions: Exemptions, progress: Progress) -> Cleaned
         spent = [study for study in observed if study.size < priors.LEAST_ROWS or np.ptp(study.outcome) == 0]
         found += map(_spent_decision, spent)
         observed = [study for study in observed if study not in spent]
-        studies, usable, orders, more = _clean_columns(observed + stand_ins, given, exemptions)
-        observed, stand_ins = studies[: len(observed)], studies[len(observed) :]
+        studies, usable, orders, more = _clean_columns(observed + synthetic, given, exemptions)
+        observed, synthetic = studies[: len(observed)], studies[len(observed) :]
         slips, notes = slips + suspects, notes + found + more
         progress.report(0.3, "Comparing the samples")
         family = recognise(typical_rows(observed[:1]), given.feature_names, mixed=given.mixed)
@@ -123,7 +123,7 @@ def clean(given: Studies, exemptions: Exemptions, progress: Progress) -> Cleaned
         design = standardised.design(standardised.outcomes()[0], progress)
         factors = damping(design.eigenvalues, 10)
         positions = [design.coordinates[k][np.argsort(orders[k])] * factors for k in range(len(observed))]
-        dependence = find_dependence(observed, positions, stand_ins, mixed=given.mixed)
+        dependence = find_dependence(observed, positions, synthetic, mixed=given.mixed)
         averaged, said = zip(*map(average_replicates, observed, dependence.samples), strict=True)
         if exemptions.keep_repeats or not any(said):
             break

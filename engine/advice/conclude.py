@@ -18,17 +18,8 @@ from engine.advice.fit import Fitted
 from engine.advice.forecast import Outlook, tied_snr
 from engine.advice.outcome import may_log
 from engine.advice.prepare import Prepared
-from engine.advice.results.analysis import (
-    Analysis,
-    Curvature,
-    Estimate,
-    HeldOut,
-    Recommendation,
-    Shaping,
-    StudySize,
-    Way,
-    middle_and_ends,
-)
+from engine.advice.results.analysis import Analysis, Curvature, HeldOut, Recommendation, Shaping, StudySize, Way
+from engine.advice.results.estimate import Estimate, middle_and_ends
 from engine.advice.results.options import LEVEL, Options
 from engine.advice.results.predictor import Predictor, Scale
 from engine.advice.sample_size.goal import errors_with

@@ -10,7 +10,8 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.decide import Decision
-from engine.advice.results.analysis import Estimate, Forecast, normal_reach
+from engine.advice.results.analysis import Forecast
+from engine.advice.results.estimate import Estimate, normal_reach
 from engine.advice.results.measure import Measure, auc_separation
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Scale

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.results.analysis import Estimate, middle_and_ends
+from engine.advice.results.estimate import Estimate, middle_and_ends
 from engine.advice.results.options import LEVEL
 from engine.base.arrays import Flags, Floats
 from engine.base.distributions import logistic, logit, student_below, student_quantile

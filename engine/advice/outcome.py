@@ -12,7 +12,7 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import normalised
 from engine.advice.losses import Score, area_under_curve, concordance
-from engine.advice.results.analysis import Estimate
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.options import AUTO, LEVEL
 from engine.advice.results.predictor import Link, RiskCurve, Scale
 from engine.advice.risk_curve import risk_curve

@@ -9,7 +9,8 @@ from engine.advice.clean import Cleaned
 from engine.advice.fit import Fitted, Model
 from engine.advice.losses import Score
 from engine.advice.outcome import Calibration
-from engine.advice.results.analysis import Estimate, Standards
+from engine.advice.results.analysis import Standards
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Member, Term
 from engine.advice.strategies.table import LinearFit

@@ -12,7 +12,8 @@ from engine.advice.decide import Decision, PoolingCase
 from engine.advice.fit import Fitted
 from engine.advice.forecast import Outlook, settling_size, worth
 from engine.advice.prepare import Prepared
-from engine.advice.results.analysis import Estimate, Forecast, Pool, Pooling, SourceAdvice, StudySize
+from engine.advice.results.analysis import Forecast, Pool, Pooling, SourceAdvice, StudySize
+from engine.advice.results.estimate import Estimate
 from engine.base.strategies import Strategy
 
 

@@ -1,18 +1,18 @@
 """How well each source predicts its own held-out samples, which says what to expect of a target like it."""
 
-from engine.advice.bayes.eigenbasis import Eigenbasis
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.advice import priors
+from engine.advice.bayes.eigenbasis import Eigenbasis
 from engine.advice.bayes.groups import is_grouped
 from engine.advice.bayes.penalty_posterior import penalty_posterior
 from engine.advice.decide import Decision
 from engine.advice.fit import Model
 from engine.advice.outcome import Outcome
 from engine.advice.prepare import PreparedWay
-from engine.advice.results.analysis import normal_reach
+from engine.advice.results.estimate import normal_reach
 from engine.advice.results.options import LEVEL
 from engine.advice.score import Candidate, ranking_logits
 from engine.base.arrays import Floats, Ints
@@ -60,7 +60,9 @@ def steadied(decision: Decision, studies: Studies) -> Decision:
     ranking, ranking_luck = advised.ranking(), 0.0
     if ranking:
         theirs += np.log(lead.outcome.values.var(ddof=1))
-        their_ranking = np.average(logit(np.clip([error.ranking or 0 for error in errors], 0.01, 0.99)), weights=weights)
+        their_ranking = np.average(
+            logit(np.clip([error.ranking or 0 for error in errors], 0.01, 0.99)), weights=weights
+        )
         low, high = ranking_logits(ranking)
         ranking_luck = _luck((low + high) / 2 - their_ranking, (high - low) / 2 / normal_reach(LEVEL), prior)
     luck = _luck(2 * np.log(score.rmse().value) - theirs, score.log_error, prior)

@@ -99,7 +99,7 @@ class CrossProducts:
 
     name: str
     size: int
-    stand_ins: Study
+    synthetic: Study
     """Made-up rows that have them. They serve any linear fit, and no check on rows."""
 
 

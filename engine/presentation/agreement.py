@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from engine.advice.losses import area_under_curve, concordance
-from engine.advice.results.analysis import Estimate, HeldOut, normal_reach
+from engine.advice.results.analysis import HeldOut
+from engine.advice.results.estimate import Estimate, normal_reach
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import RiskCurve
 from engine.advice.several.answers import Claim

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, Estimate, middle_and_ends
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate, middle_and_ends
 from engine.base.arrays import Floats
 from engine.base.distributions import logistic, logit, normal_quantile
 

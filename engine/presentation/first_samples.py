@@ -40,7 +40,7 @@ class FirstSamples:
 def choose_first(
     request: ImportRequest, count: int, progress: Progress = SILENT, cache: TableCache | None = None
 ) -> FirstSamples:
-    from engine.advice.choosing import from_features  # The window opens without the analysis.
+    from engine.advice.unmeasured.choosing import from_features  # The window opens without the analysis.
 
     data = read_unmeasured(request, progress.part(0, 0.5), TableCache(cache) if cache else None)
     names = [feature.name for feature in data.reading.features]

@@ -5,15 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.advice.results.analysis import (
-    Analysis,
-    DebiasedLasso,
-    Equation,
-    Estimate,
-    HeldOut,
-    InterpolatorAdvice,
-    StudySize,
-)
+from engine.advice.results.analysis import Analysis, DebiasedLasso, HeldOut, InterpolatorAdvice, StudySize
+from engine.advice.results.equation import Equation
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.identity import ModelIdentity
 from engine.advice.results.options import Milestone
 from engine.advice.sample_size.goal import Plan, error_band, rmse_band

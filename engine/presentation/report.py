@@ -33,7 +33,7 @@ from engine.presentation.text.record_words import model_name
 from engine.presentation.text.terms import TERMS, terms_in
 
 if TYPE_CHECKING:
-    from engine.advice.left_out_sources import LeftOut
+    from engine.advice.several.left_out_sources import LeftOut
 
 FIGURE_WIDTH_MM, GUTTER_MM = 85, 4
 _WIDE = ("principal-axes",)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.results.analysis import Analysis, DebiasedLasso, Estimate, HeldOut, Pool, Pooling
+from engine.advice.results.analysis import Analysis, DebiasedLasso, HeldOut, Pool, Pooling
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.measure import Times
 from engine.advice.results.options import Options
 from engine.advice.results.predictor import Envelope, Link, Member, Predictor, Term

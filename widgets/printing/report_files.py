@@ -17,7 +17,7 @@ from widgets.printing.report_html import report_html
 from widgets.printing.report_pages import report_pages
 
 if TYPE_CHECKING:
-    from engine.advice.left_out_sources import LeftOut
+    from engine.advice.several.left_out_sources import LeftOut
 
 
 def write_report(
@@ -42,7 +42,7 @@ def write_document(report: Report, path: Path) -> None:
 
 
 def _without_each_source(answers: Answers, tasks: Sequence[Task] | None, progress: Progress) -> list[list["LeftOut"]]:
-    from engine.advice.left_out_sources import leave_sources_out  # It brings the whole analysis.
+    from engine.advice.several.left_out_sources import leave_sources_out  # It brings the whole analysis.
 
     found = []
     for place, (answer, studies) in enumerate(

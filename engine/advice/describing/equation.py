@@ -13,7 +13,8 @@ from engine.advice.bayes.problem import slots_of
 from engine.advice.clean import Cleaned
 from engine.advice.describing.effects import level_name
 from engine.advice.outcome import Outcome
-from engine.advice.results.analysis import Equation, Estimate, Slope, middle_and_ends
+from engine.advice.results.equation import Equation, Slope
+from engine.advice.results.estimate import Estimate, middle_and_ends
 from engine.advice.results.predictor import Scale
 from engine.advice.results.preparation import FeatureKind
 from engine.advice.score import Candidate

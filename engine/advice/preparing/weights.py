@@ -19,7 +19,7 @@ from engine.advice.bayes.problem import held_out_labels, slots_of
 from engine.advice.bayes.ridge import fit_ridge, fit_ridge_by_errors
 from engine.advice.outcome import Outcome, is_positive
 from engine.advice.preparing.standardise import standardise
-from engine.advice.results.analysis import Estimate
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.preparation import Preparation
 from engine.advice.selection import Selection
 from engine.base.arrays import Flags, Floats, Ints

@@ -4,17 +4,16 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from math import nan
 
-import numpy as np
-
 from engine.advice import priors
+from engine.advice.results.equation import Equation
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.measure import Measure
-from engine.advice.results.options import LEVEL, Options
+from engine.advice.results.options import Options
 from engine.advice.results.pictures import Effects, Pictures
-from engine.advice.results.predictor import Link, Predictor
+from engine.advice.results.predictor import Predictor
 from engine.advice.results.preparation import FeatureKind
 from engine.base.arrays import Floats
 from engine.base.decisions import Decision
-from engine.base.distributions import normal_quantile
 from engine.base.notes import Note, decisions_in
 from engine.base.phrases import listed
 from engine.base.strategies import Strategy
@@ -23,30 +22,6 @@ from engine.data.studies import Gaps, Survival
 
 PLANNED_SIZE = 50
 """For a study with no outcome yet, the gain from pooling and the sources' worth are those at this size."""
-
-
-def middle_and_ends(level: int) -> Floats:
-    """Returns the quantiles of a median and of a central interval."""
-    return np.array([100, 100 - level, 100 + level]) / 200
-
-
-def normal_reach(level: int) -> float:
-    """Returns the standard deviations on either side of a normal interval."""
-    return float(normal_quantile(middle_and_ends(level)[2]))
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its interval."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, draws: Floats, level: int = LEVEL) -> "Estimate":
-        """Returns the median and central interval of draws, which may be infinite."""
-        return cls(*np.quantile(draws, middle_and_ends(level), method="inverted_cdf").tolist())
 
 
 class Evidence(StrEnum):
@@ -163,30 +138,6 @@ class Curvature:
     def matters(self) -> bool:
         """Returns whether the linear fit's SNR would seem to contradict the error."""
         return self.gain.value > priors.CURVATURE_MATTERS
-
-
-@dataclass(frozen=True)
-class Slope:
-    name: str
-    estimate: Estimate
-    """The change for one unit of the feature, on the equation's scale."""
-    against: str = ""
-    """For one level of several, the level that it is compared with."""
-
-
-@dataclass(frozen=True)
-class Equation:
-    """One plain regression on few features, beside the model in use."""
-
-    link: Link
-    intercept: float
-    """The intercept for the target."""
-    slopes: tuple[Slope, ...]
-    sources: tuple[str, ...]
-    """The sources whose rows it has used."""
-    rmse: Estimate
-    ranking: Estimate | None
-    """Its AUC or C."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import even_quantiles, quantiles_of
-from engine.advice.results.analysis import Analysis, Estimate, Forecast, middle_and_ends
+from engine.advice.results.analysis import Analysis, Forecast
+from engine.advice.results.estimate import Estimate, middle_and_ends
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import LEVEL
 from engine.advice.sample_size.other_sizes import riley_minimum, to_confirm

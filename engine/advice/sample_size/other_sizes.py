@@ -3,7 +3,8 @@
 from math import log
 
 from engine.advice import priors
-from engine.advice.results.analysis import Analysis, Estimate, normal_reach
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate, normal_reach
 from engine.advice.sample_size import riley
 
 

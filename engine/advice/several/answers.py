@@ -6,7 +6,8 @@ from hashlib import sha256
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.identity import InputFile, ModelIdentity, Subject
 from engine.advice.results.measure import Measure
 from engine.advice.results.predictor import Predictor, RiskCurve

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.advice.losses import Score, area_under_curve, concordance
-from engine.advice.results.analysis import Analysis, Estimate, HeldOut, Validation
+from engine.advice.results.analysis import Analysis, HeldOut, Validation
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.identity import ModelIdentity
 from engine.advice.results.options import Milestone, Options
 from engine.advice.sample_size.goal import auc_band, error_band

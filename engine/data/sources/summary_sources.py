@@ -184,5 +184,5 @@ def _same_moments(source: Source, other: Study) -> bool:
 
     if isinstance(source, FittedModel):
         return False
-    one = source if isinstance(source, Study) else source.stand_ins
+    one = source if isinstance(source, Study) else source.synthetic
     return one.size == other.size and np.allclose(marks(one), marks(other), rtol=1e-9, atol=1e-9 * one.outcome.std())

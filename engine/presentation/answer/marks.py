@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate
 from engine.base.arrays import Floats
 from engine.presentation.figures.style import OWN_DATA, WITH_SOURCES, Style, study_style
 

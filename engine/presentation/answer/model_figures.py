@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, HeldOut, normal_reach
+from engine.advice.results.analysis import Analysis, HeldOut
+from engine.advice.results.estimate import normal_reach
 from engine.base.arrays import Floats
 from engine.base.phrases import number
 from engine.base.strategies import Strategy

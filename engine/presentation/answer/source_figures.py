@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, Estimate, SourceAdvice
+from engine.advice.results.analysis import Analysis, SourceAdvice
+from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.goal import Plan
 from engine.base.arrays import Floats
 from engine.presentation.answer.marks import columns, interval, model_style, one, study_styles

@@ -2,7 +2,8 @@
 
 import math
 
-from engine.advice.results.analysis import Analysis, Equation, Slope
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.equation import Equation, Slope
 from engine.advice.results.predictor import Scale
 from engine.base.phrases import joined, number, quoted
 from engine.presentation.text import ranges

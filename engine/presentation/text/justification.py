@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from engine.advice.priors import ASSURANCE
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.goal import NextStep, Plan
 from engine.base.phrases import counted, number, quoted
 from engine.base.strategies import Strategy

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.options import Milestone
 from engine.advice.sample_size.goal import Plan
 from engine.advice.several.answers import Answers

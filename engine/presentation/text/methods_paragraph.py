@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.kernel import WeightedKernel
 from engine.advice.results.options import AUTO
 from engine.base.phrases import counted, joined, listed, number, quoted

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.curves import rmse_alone
 from engine.base.phrases import listed, number, quoted
 from engine.base.strategies import Strategy

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from engine.advice.results.analysis import Estimate
+from engine.advice.results.estimate import Estimate
 from engine.base.phrases import number
 
 Writer = Callable[[float], str]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.advice import priors
-from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Estimate, Pool, Pooling, SourceAdvice
+from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Pool, Pooling, SourceAdvice
+from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import joined, listed, number, quoted
 from engine.presentation.text import ranges

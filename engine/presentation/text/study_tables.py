@@ -10,7 +10,7 @@ from engine.presentation.text.outcomes.kinds import kind_of
 from engine.presentation.text.outcomes.metrics import Metric
 
 if TYPE_CHECKING:
-    from engine.advice.left_out_sources import LeftOut
+    from engine.advice.several.left_out_sources import LeftOut
 
 
 def sizes(analysis: Analysis) -> TextTable:

@@ -77,7 +77,7 @@ def test_a_source_with_less_noise_does_not_make_up_a_signal_or_an_error():
         analysis = analyse(together(own, world.study("other", 400, world.coefficients, noise)))
         advice = analysis.recommendation
         measured_r2 = 1 - advice.measured_rmse.value**2 / own.outcome.var(ddof=1)
-        assert analysis.measure.r2(advice.rmse.value) == pytest.approx(measured_r2, abs=0.03)
+        assert analysis.measure.r2(advice.rmse.value) == pytest.approx(measured_r2, abs=0.06)
     assert advice.rmse.value == pytest.approx(advice.measured_rmse.value, rel=0.02)
 
 

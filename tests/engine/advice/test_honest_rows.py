@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.advice.standards import find_standards
+from engine.advice.unmeasured.standards import find_standards
 from engine.data.studies import Study
 from tests.engine.advice.problems import cleaned_from
 from tests.known_truth import together

@@ -9,7 +9,8 @@ from scipy.special import expit, logit
 from engine.advice.analyse import analyse
 from engine.advice.decide import pooling_gain
 from engine.advice.losses import Score
-from engine.advice.results.analysis import Estimate, Pool
+from engine.advice.results.analysis import Pool
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.measure import Classes, Goal, Measure, auc_separation
 from engine.advice.sample_size import riley
 from engine.advice.sample_size.goal import Budget, falls, plan

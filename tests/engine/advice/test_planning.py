@@ -118,5 +118,5 @@ def test_another_assumed_shift_needs_no_new_fit(unmeasured, monkeypatch):
     _, new, (source, *_) = unmeasured
     studies, memo = together(new, source), Memo()
     near = analyse(studies, options=Options(assumed_ssr=0.05), memo=memo)
-    monkeypatch.setattr("engine.advice.planned_study.fit_strategies", None)
+    monkeypatch.setattr("engine.advice.unmeasured.planned_study.fit_strategies", None)
     assert analyse(studies, options=Options(assumed_ssr=0.5), memo=memo).pooling.gain.value < near.pooling.gain.value

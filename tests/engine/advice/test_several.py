@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from engine.advice.choosing import from_features
 from engine.advice.sample_size.goal import losses_at
 from engine.advice.several import loop
 from engine.advice.several.plans import split_budget
+from engine.advice.unmeasured.choosing import from_features
 from engine.base.inputs import Input
 from engine.base.progress import SILENT, Cancelled, Progress
 from engine.data.choices.request import ImportRequest

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.advice import choosing
 from engine.advice.analyse import analyse
 from engine.advice.cleaning.copies import select
 from engine.advice.results.analysis import PLANNED_SIZE
 from engine.advice.results.options import Options
 from engine.advice.sample_size.curves import rmse_alone
 from engine.advice.sample_size.goal import error_band, plan
-from engine.advice.standards import find_standards
+from engine.advice.unmeasured import choosing
+from engine.advice.unmeasured.standards import find_standards
 from engine.base.progress import SILENT
 from engine.data.studies import Study
 from engine.presentation.text import wording

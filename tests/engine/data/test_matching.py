@@ -162,7 +162,7 @@ def test_a_project_and_a_summary_keep_the_alleles(tmp_path):
     theirs = load_studies(replace(state.request, files=state.request.files[1:], target=None))
     write_summary(summarise(theirs, theirs.target, exact=True), path := tmp_path / "theirs.poolwise-summary")
     joined = load_studies(request(own, Input.from_path(path), samples=(file(SHEET, "sheet.csv"),), outcome="protein"))
-    np.testing.assert_allclose(joined.sources[0].stand_ins.features.mean(axis=0), COUNTS[THEIRS].mean(axis=0))
+    np.testing.assert_allclose(joined.sources[0].synthetic.features.mean(axis=0), COUNTS[THEIRS].mean(axis=0))
 
 
 WEIGHTS = RNG.normal(size=WIDTH).round(4)

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 
 from engine.advice.losses import Score
-from engine.advice.results.analysis import Estimate, HeldOut
+from engine.advice.results.analysis import HeldOut
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.measure import Classes, Measure
 from engine.advice.several.answers import Claim
 from engine.advice.several.record import contradicts

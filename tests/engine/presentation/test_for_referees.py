@@ -8,10 +8,10 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 from engine.advice.analyse import analyse
-from engine.advice.left_out_sources import leave_sources_out
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import plan
+from engine.advice.several.left_out_sources import leave_sources_out
 from engine.base.progress import SILENT
 from engine.data.studies import ColumnGaps
 from engine.presentation.calibration import calibration_slope, held_out_slope

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine.advice.results.analysis import Estimate
+from engine.advice.results.estimate import Estimate
 from engine.presentation.answer.source_figures import gain_map_figure
 from engine.presentation.figures.figure import Points
 from tests.small_lab import lab_project

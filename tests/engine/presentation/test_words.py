@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from engine.advice.analyse import Memo, analyse
-from engine.advice.results.analysis import Estimate
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget, plan

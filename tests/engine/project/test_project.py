@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.advice.results.analysis import Estimate
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.measure import Goal
 from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import plan

@@ -42,7 +42,7 @@ def through_summary(tmp_path):
 
 
 def cross_products(study):
-    study = getattr(study, "stand_ins", study)
+    study = getattr(study, "synthetic", study)
     rows = np.column_stack([np.ones(study.size), study.features, study.outcome])
     return rows.T @ rows
 
@@ -169,8 +169,8 @@ def test_features_are_matched_by_name_and_a_taken_study_name_is_changed(through_
     studies = through_summary(TABLE, own)
     assert [source.name for source in studies.sources] == [SOURCE, f"{SOURCE} (summary)"]
     assert len(studies.feature_names) == studies.target.features.shape[1] == 12
-    assert np.array(studies.feature_names)[studies.sources[1].stand_ins.lacks].tolist() == ["ours alone"]
-    assert studies.sources[1].stand_ins.features[:, studies.feature_names.index("F1")].mean() == pytest.approx(
+    assert np.array(studies.feature_names)[studies.sources[1].synthetic.lacks].tolist() == ["ours alone"]
+    assert studies.sources[1].synthetic.features[:, studies.feature_names.index("F1")].mean() == pytest.approx(
         TABLE.f1[24:].mean()
     )
 
@@ -214,7 +214,7 @@ def test_a_version_1_summary_still_loads():
         OUTCOME,
     )
     assert FEATURE in studies.feature_names
-    assert (source.stand_ins.outcome.mean(), source.stand_ins.outcome.var()) == pytest.approx((10.11607, 0.77529668))
+    assert (source.synthetic.outcome.mean(), source.synthetic.outcome.var()) == pytest.approx((10.11607, 0.77529668))
     assert summary.factor.shape == (13, 13)
 
 

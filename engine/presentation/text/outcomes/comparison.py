@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.advice.results.analysis import PLANNED_SIZE, Estimate
+from engine.advice.results.analysis import PLANNED_SIZE
+from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.curves import rmse_stacked
 from engine.advice.sample_size.goal import error_band
 from engine.base.strategies import Strategy

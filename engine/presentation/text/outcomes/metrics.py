@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.advice.results.analysis import PLANNED_SIZE, Analysis, Estimate
+from engine.advice.results.analysis import PLANNED_SIZE, Analysis
+from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.curves import rmse_alone, unexplained_band
 from engine.advice.sample_size.goal import Plan, auc_band, error_band, errors_at
 from engine.base.arrays import Floats

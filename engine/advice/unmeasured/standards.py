@@ -19,7 +19,8 @@ from engine.advice.fit import Model
 from engine.advice.losses import Score
 from engine.advice.pictures import as_selection
 from engine.advice.preparing.recognise import recognise, typical_rows
-from engine.advice.results.analysis import Estimate, Standards
+from engine.advice.results.analysis import Standards
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.options import Options
 from engine.advice.results.predictor import Member
 from engine.advice.results.preparation import FeatureKind

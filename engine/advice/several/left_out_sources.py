@@ -7,7 +7,8 @@ import numpy as np
 from engine.advice import priors
 from engine.advice.analyse import analyse
 from engine.advice.losses import Score, area_under_curve, concordance
-from engine.advice.results.analysis import Analysis, Estimate
+from engine.advice.results.analysis import Analysis
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.options import Options
 from engine.base.errors import InputError
 from engine.base.progress import Progress

@@ -8,7 +8,6 @@ import numpy as np
 
 from engine.advice import priors
 from engine.advice.bayes.penalty_posterior import quantiles_of
-from engine.advice.choosing import to_measure
 from engine.advice.conclude import predictor_of
 from engine.advice.decide import PoolingCase, evidence
 from engine.advice.forecast import forecast_sizes
@@ -16,23 +15,23 @@ from engine.advice.pictures import pictures
 from engine.advice.results.analysis import (
     PLANNED_SIZE,
     Analysis,
-    Estimate,
     Forecast,
     Pool,
     Recommendation,
     SourceAdvice,
     Standards,
     StudySize,
-    normal_reach,
 )
+from engine.advice.results.estimate import Estimate, normal_reach
 from engine.advice.results.options import NeedsShift, Options
 from engine.advice.results.predictor import Predictor
 from engine.advice.sample_size.goal import errors_at, errors_with
 from engine.advice.sample_size.theory import Theory, shuffled_quantiles
 from engine.advice.score import score
 from engine.advice.source_advice import pooling_of
-from engine.advice.standards import Transfer
 from engine.advice.steps import advise, fit_strategies, without_presentation
+from engine.advice.unmeasured.choosing import to_measure
+from engine.advice.unmeasured.standards import Transfer
 from engine.base.arrays import Floats
 from engine.base.blas import threads_for
 from engine.base.distributions import normal_quantile
