@@ -14,7 +14,7 @@ from engine.base.arrays import Floats
 from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
-_TRIAL_SIZE, _LEADING, _UNDAMPED = 200, 31, 0.99
+_TRIAL_SIZE, _LEADING, _UNDAMPED = 100, 31, 0.99
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,12 +54,13 @@ class Slice:
 
 
 class ShiftModel:
-    def __init__(self, target: Eigenbasis, source: SourceCluster, progress: Progress) -> None:
+    def __init__(self, target: Eigenbasis, source: SourceCluster, progress: Progress, *, rough: bool = False) -> None:
+        """A `rough` model has half the slices. They serve a prediction, and would give a coarse SSR."""
         self.target, self.source, self._progress = target, source, progress
         self._source_posterior = penalty_posterior(source.study)
         self._reference = reference_prior(target)
         self._cross = target.rows @ source.study.rows.T
-        self.slices, self.nodes = self._sample_slices()
+        self.slices, self.nodes = self._sample_slices(rough=rough)
         self.weights = normalised(self.nodes.log_weights)
 
     def fit(self) -> Fit:
@@ -99,7 +100,7 @@ class ShiftModel:
         mixed = self.target.rows @ remeasured.T
         return remeasured @ self.source.study.rows.T, mixed + mixed.T, remeasured @ remeasured.T
 
-    def _sample_slices(self) -> tuple[list[Slice], Nodes]:
+    def _sample_slices(self, *, rough: bool) -> tuple[list[Slice], Nodes]:
         """Samples slices by importance.
 
         Many settings are tried with C taken as diagonal, to see where they are needed.
@@ -114,11 +115,13 @@ class ShiftModel:
         settings = np.array([prior_correlation(even_quantiles(tried)), slopes, penalties, scales])
         variances, means = self._diagonals(*settings)
         outcomes = np.broadcast_to(self.target.outcome, means.shape)
-        rough = integrate(self.target, variances, outcomes, means, self._log_prior(settings), rough=True)
-        found = normalised(_FLATTENING * log_sum(rough.log_weights, axis=(1, 2)))
+        trial = integrate(self.target, variances, outcomes, means, self._log_prior(settings), rough=True)
+        found = normalised(_FLATTENING * log_sum(trial.log_weights, axis=(1, 2)))
         proposal = (1 - _FROM_PRIOR) * found + _FROM_PRIOR / tried
         # A slice costs the cube of the target's size, and a large target leaves few settings in doubt.
         count = next(slices for most, slices in _SLICES if size <= most)
+        if rough:
+            count //= 2
         chosen, times = np.unique(pick(proposal, even_quantiles(count)), return_counts=True)
         slices = [self._slice(*setting) for setting in settings.T[chosen]]
         nodes = integrate(

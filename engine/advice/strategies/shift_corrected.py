@@ -130,7 +130,7 @@ class Borrowing:
         self._progress.report(0, "Weighing each source")
         with_rows = list(range(len(self._problem.sources)))
         if lead := self._lead:
-            # Beside all the kept sources together, a second preparation tries only those that did best alone.
+            # Beside all the kept sources together, a second preparation tries only the one that did best alone.
             ranked = sorted(
                 with_rows, key=lambda number: (number not in lead.kept, -lead._singles[number].fit.log_evidence)
             )
@@ -167,7 +167,8 @@ class Borrowing:
         first_model = len(self._problem.sources)
         signs = np.array([self.kept.get(first_model + model, 0) for model in range(self._models)])
         merged = [self._from_models(signs)] if np.count_nonzero(signs) > 1 else []
-        clusters = form_clusters(with_rows, 1 if self._lead else priors.MOST_CLUSTERS, self._progress)
+        tells_apart = self._problem.target.dof > priors.TELLING_TARGET and len(with_rows) <= priors.FEW_SOURCES
+        clusters = form_clusters(with_rows, 1 if self._lead or tells_apart else priors.MOST_CLUSTERS, self._progress)
         merged += in_parallel(self._from_rows, clusters, self._size)
         masses = np.ones(len(singles) + len(merged))
         if merged:
@@ -176,7 +177,8 @@ class Borrowing:
         return [self._alone, *singles.values(), *merged], masses
 
     def _from_rows(self, cluster: SourceCluster) -> _Component:
-        model = ShiftModel(self._problem.target, cluster, self._progress)
+        gives_ssr = self._lead is None and len(cluster.members) == 1
+        model = ShiftModel(self._problem.target, cluster, self._progress, rough=not gives_ssr)
         fit = model.fit()
         # Without a signal it is independent of the target: p(y₀, y₁) = p(y₀)·p(y₁ | noise).
         logs = np.array([self._alone.fit.log_evidence, fit.log_evidence + model.source_signal])

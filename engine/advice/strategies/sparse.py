@@ -45,7 +45,6 @@ class _Rows:
     def __init__(self, features: Floats, outcome: Floats, baseline: Baseline, slots: Ints, weight: float = 1.0) -> None:
         self.features, self.outcome, self.slots, self.weight = features, outcome, slots, weight
         self.baseline, self._moment = baseline, outcome @ features
-        self._gram = features.T @ features if features.shape[1] <= _SCREENED else None
 
     def removed(self, fold: Ints) -> tuple[Floats, Floats]:
         """Returns the fold's rows, and a few more that stand for fitting the baseline again to what is left."""
@@ -59,12 +58,6 @@ class _Rows:
         if start is None:
             return self._moment - outcome @ rows
         return self._moment - (self.features @ start) @ self.features - (outcome - rows @ start) @ rows
-
-    def gram(self, removed: Floats, columns: Ints) -> Floats:
-        if self._gram is not None:
-            return self._gram - removed.T @ removed
-        chosen, gone = self.features[:, columns], removed[:, columns]
-        return chosen.T @ chosen - gone.T @ gone
 
 
 def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress) -> tuple[Floats, Floats]:
@@ -82,7 +75,8 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     stages = [studies, [target]] if signs else [[target]]
     starts: list[Floats | None] = [None] * len(folds)
     for stage in stages:
-        jobs = [partial(_path, stage, fold, start, progress) for fold, start in zip(folds, starts, strict=True)]
+        whole = _gram(stage, slice(None)) if target.features.shape[1] <= _SCREENED else None
+        jobs = [partial(_path, stage, whole, fold, start, progress) for fold, start in zip(folds, starts, strict=True)]
         paths = in_parallel(call, jobs, min(target.features.shape[1], _SCREENED))
         residuals = np.zeros((*problem.present.shape, _STEPS))
         for fold, start, path in zip(folds[:-1], starts, paths, strict=False):
@@ -97,14 +91,28 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     return np.asarray(starts[-1]), held_out
 
 
-def _path(studies: Sequence[_Rows], fold: Ints, start: Floats | None, progress: Progress) -> _Path:
+def _gram(studies: Sequence[_Rows], columns: Ints | slice) -> Floats:
+    """Returns the weighted sum of the studies' Gram matrices for these columns."""
+    target, *sources = studies
+    gram = (chosen := target.features[:, columns]).T @ chosen
+    for source in sources:
+        chosen = source.features[:, columns]
+        gram += source.weight * (chosen.T @ chosen)
+    return gram
+
+
+def _path(
+    studies: Sequence[_Rows], whole: Floats | None, fold: Ints, start: Floats | None, progress: Progress
+) -> _Path:
+    """Returns the path without one fold. `whole` is the Gram matrix of all rows, where no column is screened out."""
     progress.check()
     removals = [(study, study.removed(fold)) for study in studies]
     moment = np.sum([study.weight * study.moment(removed, start) for study, removed in removals], axis=0)
     columns = np.arange(len(moment))
     if len(moment) > _SCREENED:
         columns = np.argsort(-np.abs(moment), kind="stable")[:_SCREENED]
-    gram = np.sum([study.weight * study.gram(rows, columns) for study, (rows, _) in removals], axis=0)
+    gone = np.vstack([np.sqrt(study.weight) * rows[:, columns] for study, (rows, _) in removals])
+    gram = (_gram(studies, columns) if whole is None else whole) - gone.T @ gone
     size = sum(len(study.outcome) for study in studies)
     penalties = max(np.abs(moment).max(), 1e-12) * np.geomspace(1, 0.03 if size < len(moment) else 0.003, _STEPS)
     return _Path(columns, lasso_path(gram, moment[columns], penalties, _TOLERANCE, progress))
