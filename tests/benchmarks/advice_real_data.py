@@ -15,6 +15,8 @@ import pandas as pd
 
 from engine.advice.analyse import analyse
 from engine.advice.cleaning.copies import select
+from engine.advice.results.options import Options
+from engine.advice.sample_size.curves import unexplained_band
 from engine.advice.sample_size.goal import error_band, plan
 from engine.advice.summarise import summarise
 from engine.base.progress import Progress
@@ -145,6 +147,22 @@ def judge_planned(folder, case, seed):
     }
 
 
+def judge_one_source(folder, case, seed):
+    """The user takes the new study for one with another instrument, season or site."""
+    rows, sources, test = deal(folder, case, seed, case.size)
+    source = [sources[seed % len(sources)]]
+    planned = analyse(studies_of(rows.head(0), source, test), options=Options(assumed_ssr=0.25))
+    size, actual = np.array([case.size]), rmse(analysed(rows, source, test).predictor.predict(test.features), test)
+    value, low, high = error_band(planned, size)[:, 0]
+    _, least, most = np.minimum(unexplained_band(planned, size)[:, 0], 1)
+    return {
+        "Forecast over actual RMSE": np.log(value / actual),
+        "Band, high over low": np.log(high / low),
+        "Band held": float(low <= actual <= high),
+        "Band of R² held": float(least <= min(actual**2 / test.outcome.var(), 1) <= most),
+    }
+
+
 def judge_summaries(folder, case, seed):
     rows, sources, test = deal(folder, case, seed, case.size)
     sources = [select(each, ~np.isin(each.ids, rows.id)) for each in sources]
@@ -195,6 +213,7 @@ def main():
         "verdicts": judge_verdicts,
         "forecasts": judge_forecasts,
         "planned": judge_planned,
+        "one-source": judge_one_source,
         "summaries": judge_summaries,
         "narrow": judge_narrow,
     }
