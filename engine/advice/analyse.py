@@ -18,7 +18,10 @@ from engine.data.studies import Studies
 def analyse(
     studies: Studies, progress: Progress = SILENT, options: Options | None = None, memo: Memo | None = None
 ) -> Analysis:
-    options, memo, transfer = options or Options(), memo or Memo(), None
+    """Returns the answer for these studies. A `memo` spares the steps whose inputs have not changed."""
+    options = options or Options()
+    memo = memo or Memo()
+    transfer = None
     if not options.no_standards and find_standards(studies):
         transfer = memo.run(carry_across, studies, without_presentation(options), progress=progress.part(0, 0.5))
         progress = progress.part(0.5, 1)
@@ -38,7 +41,8 @@ def _with_outcomes(
     progress.report(0.9, "Forecasting other sample sizes")
     with threads_for(0):
         scored = score(fitted)
-        decision, analysis = advise(prepared, fitted, transfer.among(scored) if transfer else scored, options)
+        candidates = transfer.among(scored) if transfer else scored
+        decision, analysis = advise(prepared, fitted, candidates, options)
         if not studies.unmeasured:
             return analysis
         best = decision.candidates[decision.advised]

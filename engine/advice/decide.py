@@ -31,7 +31,7 @@ class PoolingCase:
     has_signal: bool
     borrows: bool
     probability: float
-    """That the advice is right."""
+    """The probability that the advice is right."""
     is_useless: bool
     """Whether the sources have shown that they have nothing to lend."""
     little: float = priors.LITTLE_GAIN
@@ -61,12 +61,12 @@ class Decision:
     used: Strategy
     """The same, unless the user chose another."""
     probability: float
-    """That the advised one beats each choice that it rejects."""
+    """The probability that the advised one beats each choice that it rejects."""
     gains: dict[Strategy, Floats]
     """Even quantiles of log(MSE alone / MSE pooled). The advised strategy's median is above 0 just if it borrows."""
 
     def case(self, any_useful: float) -> PoolingCase:
-        """`any_useful` is the probability that the likeliest source has anything to lend."""
+        """Returns the case for pooling. `any_useful` is the chance that the likeliest source has anything to lend."""
         stacked, alone = self.candidates.get(Strategy.POOLED), self.candidates[Strategy.TARGET_ONLY]
         harmful = stacked is not None and alone.score.beats(stacked.score) >= priors.LIKELY and any_useful <= 0.5
         return PoolingCase(
@@ -85,37 +85,67 @@ def evidence(probability: float) -> Evidence:
 
 
 def decide(scored: Mapping[Strategy, Candidate], asked: Strategy | None = None) -> Decision:
+    """Returns the strategy to advise. One that the user has `asked` for is used in its place."""
     if asked and asked not in scored:
         raise InputError(f'The strategy "{asked}" needs a source of another kind than there is.')
-    candidates, mean, alone = dict(scored), scored[Strategy.MEAN_ONLY], scored[Strategy.TARGET_ONLY]
+    alone = scored[Strategy.TARGET_ONLY]
     shift = scored.get(Strategy.POOLED_WITH_SHIFT, alone)
     expected = shift.model.expected_gain
-    borrowing = {strategy: candidate for strategy, candidate in scored.items() if candidate.unpooled}
-    gains = {s: pooling_gain(own.score, (own.unpooled or alone).score, expected) for s, own in borrowing.items()}
+    gains = {
+        strategy: pooling_gain(candidate.score, candidate.unpooled.score, expected)
+        for strategy, candidate in scored.items()
+        if candidate.unpooled
+    }
     # A method that borrows must gain by it, and use no source that was dropped.
-    pooling = [s for s in gains if np.median(gains[s]) > 0 and set(scored[s].model.sources) <= set(shift.model.sources)]
-    if Strategy.SPARSE not in pooling:
+    may_pool = {
+        strategy
+        for strategy, gain in gains.items()
+        if np.median(gain) > 0 and set(scored[strategy].model.sources) <= set(shift.model.sources)
+    }
+    candidates = dict(scored)
+    if Strategy.SPARSE not in may_pool:
         candidates[Strategy.SPARSE] = scored[Strategy.SPARSE].unpooled or scored[Strategy.SPARSE]
-    default = Strategy.POOLED_WITH_SHIFT if Strategy.POOLED_WITH_SHIFT in pooling else Strategy.TARGET_ONLY
-    default = default if _usable(candidates[default], mean) else Strategy.MEAN_ONLY
-    scores = {strategy: candidate.score for strategy, candidate in candidates.items()}
-    rivals = [Strategy.TARGET_ONLY, Strategy.SPARSE, *(s for s in (Strategy.POOLED, Strategy.ENSEMBLE) if s in pooling)]
-    winners = [
-        s for s in rivals if scores[s].beats(scores[default]) >= priors.CLEAR_WIN and scores[s].mse < mean.score.mse
-    ]
-    advised = min(winners, key=lambda strategy: scores[strategy].mse, default=default)
+    default = _default(candidates, may_pool)
+    advised = _clear_winner(candidates, may_pool, default) or default
     if not candidates[advised].unpooled:
         # Where nothing is borrowed, at most half the posterior is on a gain.
         gain = gains.get(advised, pooling_gain(shift.score, alone.score, expected))
         gains[advised] = gain - max(np.median(gain), 0)
     return Decision(
-        candidates, advised, asked or advised, _sureness(candidates, advised, default, gains[advised]), gains
+        candidates=candidates,
+        advised=advised,
+        used=asked or advised,
+        probability=_sureness(candidates, advised, default, gains[advised]),
+        gains=gains,
     )
+
+
+def _default(candidates: Mapping[Strategy, Candidate], may_pool: set[Strategy]) -> Strategy:
+    """Returns ridge regression, with the sources if they help, or else the mean if that fit is of no use."""
+    ridge = Strategy.POOLED_WITH_SHIFT if Strategy.POOLED_WITH_SHIFT in may_pool else Strategy.TARGET_ONLY
+    return ridge if _usable(candidates[ridge], candidates[Strategy.MEAN_ONLY]) else Strategy.MEAN_ONLY
+
+
+def _clear_winner(
+    candidates: Mapping[Strategy, Candidate], may_pool: set[Strategy], default: Strategy
+) -> Strategy | None:
+    """Returns the best of the strategies that clearly beat the default and do better than the mean, if any does."""
+    scores = {strategy: candidate.score for strategy, candidate in candidates.items()}
+    rivals = [Strategy.TARGET_ONLY, Strategy.SPARSE]
+    rivals += [strategy for strategy in (Strategy.POOLED, Strategy.ENSEMBLE) if strategy in may_pool]
+    winners = [
+        rival
+        for rival in rivals
+        if scores[rival].beats(scores[default]) >= priors.CLEAR_WIN
+        and scores[rival].mse < scores[Strategy.MEAN_ONLY].mse
+    ]
+    return min(winners, key=lambda strategy: scores[strategy].mse, default=None)
 
 
 def _sureness(candidates: Mapping[Strategy, Candidate], advised: Strategy, default: Strategy, gain: Floats) -> float:
     """Returns the probability of the advice's least sure comparison with a choice that it turns down."""
-    best, mean, chances = candidates[advised], candidates[Strategy.MEAN_ONLY], []
+    best, mean = candidates[advised], candidates[Strategy.MEAN_ONLY]
+    chances = []
     if advised is Strategy.MEAN_ONLY:
         rejected = [Strategy.TARGET_ONLY, Strategy.POOLED_WITH_SHIFT]
     elif best.unpooled:
@@ -139,11 +169,11 @@ def pooling_gain(pooled: Score, alone: Score, expected: float) -> Floats:
     """
     measured, dof = np.log(alone.mse / pooled.mse), len(pooled.losses) - 1
     paired = pooled.paired_error(alone)
-    centre, error = expected, priors.PAIRED_DOUBT * paired
+    error = priors.PAIRED_DOUBT * paired
     width = math.hypot(priors.GAIN_DOUBT * expected, priors.FIT_LUCK * paired, priors.LEAST_GAIN_DOUBT)
     steps = np.sinh(np.linspace(-3, 3, 400))
-    gains = np.sort(np.r_[measured + error * steps, centre + width * steps])
-    logs = -np.log1p(((gains - centre) / width) ** 2) - np.log1p((np.minimum(gains, 0) / priors.HARM) ** 2)
+    gains = np.sort(np.r_[measured + error * steps, expected + width * steps])
+    logs = -np.log1p(((gains - expected) / width) ** 2) - np.log1p((np.minimum(gains, 0) / priors.HARM) ** 2)
     logs -= (dof + 1) / 2 * np.log1p(((gains - measured) / error) ** 2 / dof)
     masses = np.exp(logs - logs.max()) * np.gradient(gains)
     return np.interp(even_quantiles(CURVES), (np.cumsum(masses) - masses / 2) / masses.sum(), gains)

@@ -4,7 +4,7 @@ Theory gives each draw's shape, and today's held-out error its level. The curve 
 the gain from pooling, and falls to the same floor. So the verdict, the curves and the sources' worth are one posterior.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Scale
 from engine.advice.sample_size.goal import sizes_reaching
 from engine.advice.sample_size.theory import shuffled_quantiles
+from engine.advice.score import Candidate
 from engine.base.arrays import Floats
 from engine.base.distributions import normal_quantile
 from engine.base.strategies import Strategy
@@ -40,23 +41,28 @@ def forecast_sizes(size: int) -> Floats:
 
 
 def forecast(decision: Decision, measure: Measure) -> Outlook:
+    """Returns the curves of the strategy in use and of the advised one, with the measure in which they are read."""
     luck = decision.candidates[Strategy.MEAN_ONLY].score.luck
     measure = replace(measure, variance=measure.variance * float(np.exp(luck)))
     curves = {strategy: _curves(decision, strategy, measure) for strategy in {decision.advised, decision.used}}
     used, candidate = curves[decision.used], decision.candidates[decision.used]
     if ranking := candidate.ranking():
-        # Each draw gets the variance that gives it its own place in the interval of the AUC or C.
-        most, z = (
-            1 - 0.5 / candidate.model.lead.outcome.present.sum(),
-            -normal_quantile(shuffled_quantiles(0)) / normal_reach(LEVEL),
-        )
-        middle, low, high = (auc_separation(min(each, most)) for each in vars(ranking).values())
-        errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
-        measure = measure.tied_to(min(ranking.value, most), float(np.median(errors)))
-        assert measure.ranking
-        variances = errors / measure.ranking.unexplained(middle + z * np.where(z < 0, middle - low, high - middle))
+        measure, variances = _tied_to_ranking(measure, candidate, ranking)
         used = replace(used, variance=variances)
     return Outlook(used, curves[decision.advised], measure)
+
+
+def _tied_to_ranking(measure: Measure, candidate: Candidate, ranking: Estimate) -> tuple[Measure, Floats]:
+    """Returns the measure tied to today's AUC or C, and the variance that gives each draw its place in the interval."""
+    highest = 1 - 0.5 / candidate.model.lead.outcome.present.sum()
+    errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
+    measure = measure.tied_to(min(ranking.value, highest), float(np.median(errors)))
+    middle, low, high = (auc_separation(min(value, highest)) for value in astuple(ranking))
+    # A place of −1 is the interval's lower end, and one of 1 its upper end.
+    places = -normal_quantile(shuffled_quantiles(0)) / normal_reach(LEVEL)
+    separations = middle + places * np.where(places < 0, middle - low, high - middle)
+    assert measure.ranking
+    return measure, errors / measure.ranking.unexplained(separations)
 
 
 def _curves(decision: Decision, strategy: Strategy, measure: Measure) -> Forecast:
@@ -70,13 +76,13 @@ def _curves(decision: Decision, strategy: Strategy, measure: Measure) -> Forecas
     unit = mean.steadied_mse / (1 + 1 / theory.rows)
 
     def tied(curves: Floats, today: Floats) -> Floats:
-        """Theory's curves, through `today`: with more rows to the floor, and with fewer to the mean's error."""
+        """Returns theory's curves through `today`: with more rows to the floor, and with fewer to the mean's error."""
         # Later: floor + (today − floor)·(T(n) − σ²)/(T(now) − σ²)
-        own = curves[:, now, None]
-        later = floor + np.maximum(today - floor, 0) * (curves - noise) / (own - noise)
+        untied = curves[:, now, None]
+        later = floor + np.maximum(today - floor, 0) * (curves - noise) / (untied - noise)
         # Earlier: T(n)·(today/T(now))^f, where f falls from 1 to 0 as log T rises to that of a fit with no features.
-        fading = np.clip(1 - np.log(curves / own) / np.maximum(-np.log(own), 0.5), 0, 1)
-        earlier = np.minimum(unit * curves * (today / unit / own) ** fading, unit * (1 + 1 / sizes))
+        fading = np.clip(1 - np.log(curves / untied) / np.maximum(-np.log(untied), 0.5), 0, 1)
+        earlier = np.minimum(unit * curves * (today / unit / untied) ** fading, unit * (1 + 1 / sizes))
         both = np.where(sizes < theory.rows, np.maximum(earlier, today), later)
         return np.minimum.accumulate(both, axis=1)
 
@@ -93,7 +99,7 @@ def _curves(decision: Decision, strategy: Strategy, measure: Measure) -> Forecas
 
 
 def tied_snr(decision: Decision, variance: float, level: int) -> Estimate:
-    """The linear fit's SNR is that of its forecast's floor, so that it agrees with the best reachable R².
+    """Returns the linear fit's SNR: that of its forecast's floor, so that it agrees with the best reachable R².
 
     Its interval pools the posterior's draws as they are, and as they become when their median is moved there.
     """
@@ -101,7 +107,8 @@ def tied_snr(decision: Decision, variance: float, level: int) -> Estimate:
     snr, theory = advised.model.linear_theory.snr, advised.model.fits[0].theory or advised.model.linear_theory
     if advised.model.lead.outcome.link.scale is not Scale.PLAIN or not np.median(snr) or advised.score is mean:
         return Estimate.of(snr, level)
-    today = theory.errors(np.array([theory.rows]))[not advised.unpooled][:, 0]
+    pooled, alone = theory.errors(np.array([theory.rows]))
+    today = pooled[:, 0] if advised.unpooled else alone[:, 0]
     floor = np.median(advised.linear().score.mse_at(shuffled_quantiles(0), _AVERAGE) * theory.draws.noise / today)
     # The noise's share, 1/(1 + SNR), moves linearly on either side of its median, and stays put at 0 and 1.
     shares, share = 1 / (1 + snr), min(floor / min(variance, mean.steadied_mse), 1 - 1e-6)
@@ -110,24 +117,23 @@ def tied_snr(decision: Decision, variance: float, level: int) -> Estimate:
 
 
 def settling_size(gains: Floats, curves: Forecast, size: int, little: float) -> int | None:
-    """The size, at least twice today's, with an 80% chance that the gain is then likely, unlikely or surely small."""
+    """Returns the size, at least twice today's, at which the gain should be likely, unlikely or surely small."""
     later, excess = curves.sizes >= 2 * size, np.log(curves.alone / curves.floor[:, None]).mean(axis=0)
     # With a share u = n₀/n of today's variance left, the posterior's centre has moved by √(1 − u) of each draw's way.
     left, middle = size / curves.sizes[later], np.median(gains)
     centres = np.abs(middle + (gains - middle)[:, None] * np.sqrt(1 - left))
-    z = normal_quantile(priors.STRONG)
-    spreads = np.ptp(np.quantile(gains, [1 - priors.STRONG, priors.STRONG])) / 2 / z * np.sqrt(left)
+    reach = normal_quantile(priors.STRONG)
+    spreads = np.ptp(np.quantile(gains, [1 - priors.STRONG, priors.STRONG])) / 2 / reach * np.sqrt(left)
     # The gain itself fades with the part of the error that samples can remove.
     fading = excess[later] / max(np.interp(size, curves.sizes, excess), 1e-9)
-    small = fading * (centres + z * spreads) < 2 * little
-    settled = curves.sizes[later][
-        np.mean(small | (centres > normal_quantile(priors.LIKELY) * spreads), 0) >= priors.ASSURANCE
-    ]
+    small = fading * (centres + reach * spreads) < 2 * little
+    clear = centres > normal_quantile(priors.LIKELY) * spreads
+    settled = curves.sizes[later][np.mean(small | clear, axis=0) >= priors.ASSURANCE]
     return int(settled[0]) if len(settled) else None
 
 
 def worth(curves: Forecast, size: int, gain: Floats, most: float, level: int) -> Estimate:
-    """How many more target samples alone would lower the error by these gains, up to what the sources could tell."""
+    """Returns how many more target samples alone would lower the error by these gains, up to `most`."""
     later = curves.sizes >= size
     curve = np.exp(np.log(curves.alone[:, later]).mean(axis=0))
     sizes = sizes_reaching(curves.sizes[later], np.tile(curve / curve[0], (len(gain), 1)), np.exp(-gain))

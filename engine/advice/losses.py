@@ -38,7 +38,7 @@ class Score:
 
     @classmethod
     def of_rows(cls, misses: Floats) -> "Score":
-        """Where each row is a sample of its own."""
+        """Returns the score of rows that are each a sample of their own."""
         return cls.of(misses[:, None], np.ones((len(misses), 1), bool))
 
     @property
@@ -51,13 +51,13 @@ class Score:
 
     @property
     def log_error(self) -> float:
-        """The standard error of the log of `mse`: √(2·CV²/n), for the losses' coefficient of variation CV."""
+        """Returns the standard error of the log of `mse`: √(2·CV²/n), for the losses' coefficient of variation CV."""
         n, seen = len(self.losses), (self.losses / self.mse).var(ddof=1)
         dispersion = (n * seen + priors.PRIOR_SAMPLES * self.usual_dispersion) / (n + priors.PRIOR_SAMPLES)
         return float(np.sqrt(priors.DEPENDENCE * dispersion / n))
 
     def mse_at(self, quantiles: Floats, width: float = 1.0) -> Floats:
-        """Quantiles of the true error. A mean of skewed losses is mostly too low: its log by half its variance."""
+        """Returns quantiles of the true error. The log of a mean of skewed losses is too low by half its variance."""
         error = self.log_error
         deviations = student_quantile(len(self.losses) - 1, quantiles)
         return self.steadied_mse * np.exp(error**2 / 2 + width * error * deviations)
@@ -66,13 +66,12 @@ class Score:
         return Estimate(*np.sqrt(self.mse_at(middle_and_ends(level))).tolist())
 
     def ratio_at(self, other: "Score", quantiles: Floats) -> Floats:
-        """Quantiles of this true error over the other's."""
-        return (
-            self.mse / other.mse * np.exp(self.paired_error(other) * student_quantile(len(self.losses) - 1, quantiles))
-        )
+        """Returns quantiles of this true error over the other's."""
+        deviations = student_quantile(len(self.losses) - 1, quantiles)
+        return self.mse / other.mse * np.exp(self.paired_error(other) * deviations)
 
     def beats(self, other: "Score") -> float:
-        """The probability that this true error is below the other's."""
+        """Returns the probability that this true error is below the other's."""
         return float(student_below(len(self.losses) - 1, np.log(other.mse / self.mse) / self.paired_error(other)))
 
     def paired_error(self, other: "Score") -> float:
@@ -86,12 +85,13 @@ class Score:
 def area_under_curve(
     events: Flags, scores: Floats, samples: int, level: int = LEVEL, dependence: float = priors.AUC_DEPENDENCE
 ) -> Estimate:
-    """The chance that an event scores above another row. `samples` counts the rows that are independent."""
-    others, own = np.sort(scores[~events].round(9)), scores[events].round(9)
-    area = float(np.mean(np.searchsorted(others, own) + np.searchsorted(others, own, side="right")) / 2 / len(others))
+    """Returns the chance that an event scores above another row. `samples` counts the rows that are independent."""
+    of_others, of_events = np.sort(scores[~events].round(9)), scores[events].round(9)
+    below, up_to = np.searchsorted(of_others, of_events), np.searchsorted(of_others, of_events, side="right")
+    area = float(np.mean(below + up_to) / 2 / len(of_others))
     # Hanley and McNeil's variance with Newcombe's mean of the two counts, on the logit scale, a little inside 0 and 1.
     inside, half = (area * len(scores) + 0.5) / (len(scores) + 1), len(scores) / 2 - 1
-    variance = (1 + half * ((1 - inside) / (2 - inside) + inside / (1 + inside))) / (len(own) * len(others))
+    variance = (1 + half * ((1 - inside) / (2 - inside) + inside / (1 + inside))) / (len(of_events) * len(of_others))
     error = np.sqrt(dependence * len(scores) / samples * variance / (inside * (1 - inside)))
     return _share(area, inside, error, samples, level)
 
@@ -104,13 +104,14 @@ def concordance(
     level: int = LEVEL,
     dependence: float = priors.AUC_DEPENDENCE,
 ) -> Estimate:
-    """Harrell's C: of the pairs in which one surely had the event first, the share that is predicted in that order."""
+    """Returns Harrell's C: of the pairs in which one surely had the event first, the share that is predicted so."""
     some = slice(None, None, 1 + len(times) // _MOST_PAIRED)
     samples = round(samples * len(times[some]) / len(times))
     times, events, predicted = times[some], events[some], predicted[some]
     first = events[:, None] & ((times[:, None] < times) | ((times[:, None] == times) & ~events))
     right = first * (1 + np.sign(predicted - predicted[:, None], dtype=np.float32)) / 2
-    pairs, agree = (each.sum(axis=0, dtype=float) + each.sum(axis=1, dtype=float) for each in (first, right))
+    pairs = first.sum(axis=0, dtype=float) + first.sum(axis=1, dtype=float)
+    agree = right.sum(axis=0, dtype=float) + right.sum(axis=1, dtype=float)
     # By the jackknife, a row moves C by (its agreements − C·its pairs)/(all pairs). The interval is on the logit scale.
     value, inside = agree.sum() / max(pairs.sum(), 1), (agree.sum() + 1) / (pairs.sum() + 2)
     variance = (np.square(agree - value * pairs).sum() + 1) / max(pairs.sum() / 2, 1) ** 2
@@ -119,6 +120,6 @@ def concordance(
 
 
 def _share(value: float, inside: float, error: float, samples: int, level: int) -> Estimate:
-    """Its interval is on the logit scale, around a value a little `inside` 0 and 1."""
+    """Returns a share with its interval, which is on the logit scale around a value a little `inside` 0 and 1."""
     low, high = logistic(logit(inside) + error * student_quantile(samples - 1, middle_and_ends(level)[1:])).tolist()
     return Estimate(value, min(low, value), max(high, value))

@@ -66,11 +66,11 @@ class Outcome:
 
     @property
     def usable_spread(self) -> float:
-        """The share of the mean's error that a model must remove to be of use."""
+        """Returns the share of the mean's error that a model must remove to be of use."""
         return priors.USABLE_SPREAD
 
     def working(self, values: Floats) -> Floats:
-        """Any study's outcome, on the scale of the fit."""
+        """Returns any study's outcome, on the scale of the fit."""
         return values
 
     def slope_ratio(self, values: Floats) -> float:
@@ -82,19 +82,19 @@ class Outcome:
         return abs(float(self.values.mean())) if scale == Scale.LOG else 1.0
 
     def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
-        """From a fit's held-out residuals, and all the outcomes that it has learnt from."""
+        """Returns a fit's link and held-out predictions, from its residuals and the outcomes it has learnt from."""
         link = self._bounded(residuals, known)
         return Calibration(link.prediction(self.observed - residuals), link)
 
     def misses(self, residuals: Floats) -> Floats:
-        """What is left of a fit's held-out residuals once the link has done its part."""
+        """Returns what is left of a fit's held-out residuals once the link has done its part."""
         return residuals
 
     def score(self, predictions: Floats) -> Score:
-        return Score.of((self.observed - predictions) * self.present, self.present)
+        return Score.of(np.where(self.present, self.observed - predictions, 0.0), self.present)
 
     def margin(self, predictions: Floats, level: int = LEVEL) -> float:
-        """Half the width of a prediction interval: by the residuals' ranks, or Student's t when they are few."""
+        """Returns half the width of a prediction interval: by the residuals' ranks, or Student's t for few."""
         fitted = np.maximum(predictions, self.values.min()) if self.link.scale is Scale.LOG else predictions
         misses = np.abs(self.link.working(self.observed) - self.link.working(fitted))[self.present]
         count, fewest = len(misses), priors.TAIL_RANKS * 100 / (100 - level)
@@ -111,11 +111,14 @@ class Outcome:
 
     @property
     def _independent(self) -> int:
-        """A sample of several rows counts as between one and all of them: their geometric mean."""
+        """Returns how many rows count as independent: the geometric mean of the numbers of samples and of rows."""
         return round(np.sqrt(len(self.slots) * self.present.sum()))
 
     def _bounded(self, residuals: Floats, known: Floats) -> Link:
-        """A fit may pass the known outcomes by the usual gap between two, and further as its held-out R² earns it."""
+        """Returns the link with bounds on its predictions.
+
+        A fit may pass the known outcomes by the usual gap between two, and further as its held-out R² earns it.
+        """
         # margin = range·(1/(n − 1) + R²/2)
         explained = max(1 - np.mean(residuals[self.present] ** 2) / self.working(self.values).var(), 0)
         margin = np.ptp(known) * (1 / (len(known) - 1) + priors.EXTRAPOLATION * explained)
@@ -123,8 +126,9 @@ class Outcome:
         return replace(self.link, lowest=max(self.link.lowest, lowest), highest=min(highest, self.link.ceiling))
 
     def _mean_of_others(self, held_out: Floats, whole: Floats) -> Floats:
-        """For each held-out sample, the mean of `whole` without its own values."""
-        total, count = whole.sum() - (held_out * self.present).sum(axis=1), len(whole) - self.present.sum(axis=1)
+        """Returns, for each held-out sample, the mean of `whole` without its own values."""
+        total = whole.sum() - np.where(self.present, held_out, 0.0).sum(axis=1)
+        count = len(whole) - self.present.sum(axis=1)
         return (total / count)[:, None]
 
 
@@ -140,7 +144,8 @@ class LoggedNumber(Outcome):
 
     def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
         # The exponential of a mean log is a median. Times Σy/Σexp(fit), the predictions have the outcome's own mean.
-        link, present, logs = self._bounded(residuals, known), self.present, self.working(self.values)[self.slots]
+        link, present = self._bounded(residuals, known), self.present
+        logs = self.working(self.values)[self.slots]
         scores = np.minimum(logs - residuals, np.log(link.highest + link.offset))
         lifted, medians = np.exp(logs), np.exp(scores)
         factors = self._mean_of_others(lifted, lifted[present]) / self._mean_of_others(medians, medians[present])
@@ -165,13 +170,21 @@ class TwoClasses(Outcome):
 
     def calibrate(self, residuals: Floats, known: Floats) -> Calibration:
         # With m the share of events and v the squared error: log odds = logit m + (fit − m − R²(1 − 2m)/2)/v
-        share, error = self.values.mean(), max(float(np.mean(residuals[self.present] ** 2)), priors.LEAST_CLASS_ERROR)
+        share, share_of_others = self.values.mean(), self._share_of_others
+        error = max(float(np.mean(residuals[self.present] ** 2)), priors.LEAST_CLASS_ERROR)
         explained = max(1 - error / (share * (1 - share)), 0)
-        own, whole = (logit(m) - (m + explained * (0.5 - m)) / error for m in (self._share_of_others, share))
-        bold, usual = logistic((self.observed - residuals) / error + own), self._share_of_others
+
+        def shift(events: Floats) -> Floats:
+            return logit(events) - (events + explained * (0.5 - events)) / error
+
+        bold = logistic((self.observed - residuals) / error + shift(share_of_others))
         strays = self._strays(bold)
-        link = replace(self.link, strays=float(strays[-1]), usual=float(share))
-        return Calibration(bold + strays[:-1, None] * (usual - bold), link, 1 / error, float(whole))
+        return Calibration(
+            held_out=bold + strays[:-1, None] * (share_of_others - bold),
+            link=replace(self.link, strays=float(strays[-1]), usual=float(share)),
+            slope=1 / error,
+            shift=float(shift(share)),
+        )
 
     def _strays(self, bold: Floats) -> Floats:
         """Returns the posterior mean of the share of samples that defy their score, without each and last with all.
@@ -179,17 +192,18 @@ class TwoClasses(Outcome):
         Few held-out samples cannot show that sure predictions never fail, so a small study claims no certainty.
         """
         chances = bold + _STRAYS[:, None, None] * (self._share_of_others - bold)
-        logs = (np.log(np.where(self.observed > 0, chances, 1 - chances)) * self.present).sum(axis=2)
+        logs = np.where(self.present, np.log(np.where(self.observed > 0, chances, 1 - chances)), 0.0).sum(axis=2)
         # The grid is even in the logarithm, which adds log ε to the density.
         whole = logs.sum(axis=1) + (priors.STRAY_PRIOR - 1) * np.log1p(-_STRAYS) + np.log(_STRAYS)
         return _STRAYS @ normalised(np.column_stack([whole[:, None] - logs, whole]), axis=0)
 
     def misses(self, residuals: Floats) -> Floats:
-        return (self.observed - self.calibrate(residuals, self.values).held_out) * self.present
+        return np.where(self.present, self.observed - self.calibrate(residuals, self.values).held_out, 0.0)
 
     def score(self, predictions: Floats) -> Score:
-        """A few samples that were all classed rightly do not show that misses are rare."""
-        losses = (measured := super().score(predictions)).losses.copy()
+        """Returns the Brier losses. A few samples that were all classed rightly do not show that misses are rare."""
+        measured = super().score(predictions)
+        losses = measured.losses.copy()
         losses[losses.argmax()] += max(priors.UNSEEN_MISS - losses.sum(), 0)
         return replace(measured, losses=losses)
 
@@ -229,8 +243,15 @@ def _class_variance(events: Floats) -> float:
     return share * (1 - share)
 
 
+def _skewness(values: Floats) -> float:
+    return float(np.mean((values - values.mean()) ** 3) / values.std() ** 3)
+
+
 def is_positive(values: Floats) -> bool:
-    """Of a source's outcome. A few values below 0 are blanks, and with many it has been given as logarithms already."""
+    """Returns whether a source's outcome is a positive quantity.
+
+    A few values below 0 are blanks. With many, it has been given as logarithms already.
+    """
     return bool(np.mean(values < 0) <= priors.MOST_BLANKS and values.max() > 0)
 
 
@@ -255,7 +276,7 @@ def outcomes_for(studies: Studies, target: Selection, slots: Ints, asked: str) -
     logged = LoggedNumber(target, slots, Link(Scale.LOG, offset, 0.0))
     if asked != AUTO:
         return [logged]
-    skew, log_skew = (np.mean((each - each.mean()) ** 3) / each.std() ** 3 for each in (values, logged.working(values)))
-    if skew > abs(log_skew) and values.std() > priors.VARIED_OUTCOME * values.mean():
+    is_less_skewed = abs(_skewness(logged.working(values))) < _skewness(values)
+    if is_less_skewed and values.std() > priors.VARIED_OUTCOME * values.mean():
         return [Outcome(target, slots, Link(lowest=0.0)), logged]
     return [Outcome(target, slots, Link())]

@@ -1,7 +1,8 @@
 """Reduces the studies to what can be drawn, and finds the region in which new samples should lie."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from engine.advice.results.pictures import Pictures, Scores, Spectra
 from engine.advice.results.predictor import Envelope, Term
 from engine.advice.results.preparation import FeatureKind, Preparation
 from engine.advice.selection import Selection
-from engine.base.arrays import Floats
+from engine.base.arrays import Flags, Floats, Ints
 from engine.base.progress import SILENT, Progress
 from engine.data.studies import Study
 
@@ -24,69 +25,89 @@ _MOST_AXES, _FOLDS = 20, 5
 
 
 def _sample(selections: Sequence[Selection], rows: int) -> list[Selection]:
-    """Half of it from the target, if that has so many."""
-    target = selections[0].thinned(rows // 2 if len(selections) > 1 else rows)
-    return [
-        target,
-        *(each.thinned(max((rows - len(target.rows)) // (len(selections) - 1), 4)) for each in selections[1:]),
-    ]
+    """Returns about this many rows in all, of which half are the target's if it has so many."""
+    target, *sources = selections
+    if not sources:
+        return [target.thinned(rows)]
+    target = target.thinned(rows // 2)
+    rows_of_a_source = max((rows - len(target.rows)) // len(sources), 4)
+    return [target, *(source.thinned(rows_of_a_source) for source in sources)]
 
 
 def _leading_axes(rows: Floats, most: int) -> tuple[Floats, Floats]:
-    """[axis, feature], and the standard deviation along each."""
-    values, vectors = (each[..., ::-1][..., :most] for each in left_basis(rows))
+    """Returns the principal axes by [axis, feature], and the standard deviation along each."""
+    values, vectors = left_basis(rows)
+    values, vectors = values[::-1][:most], vectors[:, ::-1][:, :most]
     return (vectors / np.sqrt(values)).T @ rows, np.sqrt(values / len(rows))
 
 
 def _two_axes(rows: Floats) -> tuple[Floats, Floats]:
-    """Found on some of the rows and refined on all, or those few would seem to lie further out than the rest."""
-    step = -(-len(rows) // _ROWS_FOR_AXES)
+    """Returns the first two principal axes and their spreads, with zeros where the rows have fewer."""
+    step = ceil(len(rows) / _ROWS_FOR_AXES)
     axes = _leading_axes(rows[::step], 10)[0]
-    for _ in range(3 * (step > 1)):
-        axes = np.linalg.qr(rows.T @ (rows @ axes.T))[0].T
+    if step > 1:
+        # Axes that were found on some rows are refined on all, or those few would seem to lie further out.
+        for _ in range(3):
+            axes = np.linalg.qr(rows.T @ (rows @ axes.T))[0].T
     within, spreads = _leading_axes(rows @ axes.T, 2)
     return np.vstack([within @ axes, np.zeros((2, rows.shape[1]))])[:2], np.r_[spreads, 0, 0][:2]
 
 
 def pictures(cleaned: Cleaned, preparation: Preparation, progress: Progress, planned: Study | None = None) -> Pictures:
-    """The studies keep their own means here, since a difference in them is the first thing to see.
+    """Returns the samples on their first two principal axes and, if they are spectra, some of those.
 
     `planned` holds the samples of a target that took no part in the analysis.
     """
-    observed = list(cleaned.selections[: cleaned.observed])
-    unmeasured = planned or cleaned.given.unmeasured
-    waiting = unmeasured and as_selection(unmeasured, observed[0].study)
-    if planned and waiting:
-        observed.insert(0, waiting)
-    shown = _sample(observed, max(min(_MOST_POINTS, _MOST_CELLS // len(cleaned.usable)), _ROWS_FOR_AXES))
-    multipliers = standardise(shown, preparation, cleaned.usable, progress).multipliers
-    rows = np.vstack([_filled(each, preparation, shown[0]) for each in shown])
-    rows -= (centre := rows.mean(axis=0))
-    rows *= multipliers
-    axes, spreads = _two_axes(rows)
-    axes *= np.where(axes.sum(axis=1) < 0, -1, 1)[:, None]
-    parts = np.hsplit(axes @ rows.T, np.cumsum([len(each.rows) for each in shown])[:-1])
-    scores = (Scores(each.study.name, each.names, *part) for each, part in zip(shown, parts, strict=True))
-    shares = (spreads**2 / max(float(np.vdot(rows, rows)) / len(rows), 1e-300)).tolist()
-    found = Pictures(preparation.name, tuple(scores), (shares[0], shares[1]))
-    if waiting:
-        terms = (Term(preparation, axis * multipliers) for axis in axes)
-        places = (term.score(waiting.study.features) - term.coefficients @ centre for term in terms)
-        found = replace(found, unmeasured=Scores(waiting.study.name, waiting.names, *places))
+    studies = list(cleaned.selections[: cleaned.observed])
+    waiting = None
+    if unmeasured := planned or cleaned.given.unmeasured:
+        waiting = as_selection(unmeasured, studies[0].study)
+        if planned:
+            studies.insert(0, waiting)
+    found = _on_two_axes(studies, waiting, preparation, cleaned.usable, progress)
     if cleaned.family.kind is not FeatureKind.SPECTRA:
         return found
-    step = -(-len(cleaned.family.axis) // _MOST_WAVELENGTHS)
-    columns, spectra = cleaned.family.axis[::step], []
-    for each in (selection.thinned(max(_MOST_SPECTRA // len(observed), 4)) for selection in observed):
-        gaps = 0 if each.study.lacks is None else np.where(each.study.lacks[columns], np.nan, 0)
-        before, after = (each.prepared(way)[:, columns] + gaps for way in (Preparation(), preparation))
-        after[:, np.isin(columns, preparation.unshared)] = np.nan
-        spectra.append(Spectra(each.study.name, each.names, before, after))
-    return replace(found, wavelengths=cleaned.family.wavelengths[::step], spectra=tuple(spectra))
+    step = ceil(len(cleaned.family.axis) / _MOST_WAVELENGTHS)
+    columns, count = cleaned.family.axis[::step], max(_MOST_SPECTRA // len(studies), 4)
+    spectra = tuple(_spectra(study.thinned(count), preparation, columns) for study in studies)
+    return replace(found, wavelengths=cleaned.family.wavelengths[::step], spectra=spectra)
+
+
+def _on_two_axes(
+    studies: list[Selection], waiting: Selection | None, preparation: Preparation, usable: Flags, progress: Progress
+) -> Pictures:
+    """Returns the samples' scores. The studies keep their own means, since a difference there is the first to see."""
+    shown = _sample(studies, max(min(_MOST_POINTS, _MOST_CELLS // len(usable)), _ROWS_FOR_AXES))
+    multipliers = standardise(shown, preparation, usable, progress).multipliers
+    rows = np.vstack([_filled(selection, preparation, shown[0]) for selection in shown])
+    centre = rows.mean(axis=0)
+    rows -= centre
+    rows *= multipliers
+    axes, spreads = _two_axes(rows)
+    axes[axes.sum(axis=1) < 0] *= -1
+    parts = np.hsplit(axes @ rows.T, np.cumsum([len(selection.rows) for selection in shown])[:-1])
+    scores = [Scores(study.study.name, study.names, *part) for study, part in zip(shown, parts, strict=True)]
+    first_share, second_share = (spreads**2 / max(float(np.vdot(rows, rows)) / len(rows), 1e-300)).tolist()
+    unmeasured = None
+    if waiting:
+        terms = [Term(preparation, axis * multipliers) for axis in axes]
+        places = [term.score(waiting.study.features) - term.coefficients @ centre for term in terms]
+        unmeasured = Scores(waiting.study.name, waiting.names, *places)
+    return Pictures(preparation.name, tuple(scores), (first_share, second_share), unmeasured=unmeasured)
+
+
+def _spectra(selection: Selection, preparation: Preparation, columns: Ints) -> Spectra:
+    before = selection.prepared(Preparation())[:, columns]
+    after = selection.prepared(preparation)[:, columns]
+    if selection.study.lacks is not None:
+        lacking = selection.study.lacks[columns]
+        before[:, lacking] = after[:, lacking] = np.nan
+    after[:, np.isin(columns, preparation.unshared)] = np.nan
+    return Spectra(selection.study.name, selection.names, before, after)
 
 
 def as_selection(unmeasured: Study, like: Study) -> Selection:
-    """All of its rows, with each gap filled by the mean in a study `like` it."""
+    """Returns all of a study's rows, with each gap filled by the mean in a study `like` it."""
     rows, gaps = np.arange(unmeasured.size), np.isnan(unmeasured.features)
     filled = np.where(gaps, like.features.mean(axis=0), unmeasured.features) if gaps.any() else unmeasured.features
     return Selection.of(replace(unmeasured, features=filled, covariates=None), rows, rows)
@@ -98,36 +119,53 @@ def _filled(selection: Selection, preparation: Preparation, target: Selection) -
 
 
 def envelope(cleaned: Cleaned, sources: Sequence[str]) -> Envelope:
-    """Its limits come from the distances of rows that played no part in the axes, as a new sample does not."""
+    """Returns the region in which the rows of the target and these sources lie.
+
+    Its limits come from the distances of rows that played no part in the axes, as a new sample does not.
+    """
     target, *others = cleaned.selections[: cleaned.observed]
-    whole = [target, *(each for each in others if each.study.name in sources and each.study.lacks is None)]
+    whole = [target, *(source for source in others if source.study.name in sources and source.study.lacks is None)]
     # Covariates are left in, since a new sample has their effects on its features too.
-    sample = [Selection.of(replace(s.study, covariates=None), s.rows, s.labels) for s in _sample(whole, _ROWS_FOR_AXES)]
+    sample = [selection.without_covariates() for selection in _sample(whole, _ROWS_FOR_AXES)]
     family, usable = cleaned.family, cleaned.usable_in(whole)
-    preparation = fit_preparation(family.offered[0], family, typical_rows([each.study for each in whole]), usable)
+    typical = typical_rows([selection.study for selection in whole])
+    preparation = fit_preparation(family.offered[0], family, typical, usable)
     standardised = standardise(sample, preparation, usable, SILENT)
-    rows, multipliers, own = np.vstack(standardised.features), standardised.multipliers, len(sample[0].rows)
+    rows, multipliers = np.vstack(standardised.features), standardised.multipliers
     del standardised
-    labels = np.unique(np.concatenate([each.labels for each in sample]), return_inverse=True)[1]
     centre = sample[0].prepared(preparation).mean(axis=0)
 
     def around(training: Floats) -> Envelope:
-        axes = _leading_axes(training, max(min(_MOST_AXES, len(training) // 4), 1))
-        return Envelope(preparation, centre, multipliers, *axes)
+        axes, spreads = _leading_axes(training, max(min(_MOST_AXES, len(training) // 4), 1))
+        return Envelope(preparation, centre, multipliers, axes, spreads)
 
-    distances = np.zeros((2, len(rows)))
-    for held in (labels % _FOLDS == fold for fold in np.unique(labels % _FOLDS)):
-        distances[:, held] = around(rows[~held] if not held.all() else rows).distances(rows[held])
-    # The centre is the mean of these same rows, and a new sample lies a little further from it.
-    logs = np.log(distances * (own + 1) / (own - 1) + 1e-9 * np.count_nonzero(multipliers))
-    limits = [max(_limit(each), _limit(each[:own])) for each in logs]
-    usual = tuple((distances[:, :own].mean(axis=1) * (own + 1) / (own - 1)).tolist())
-    least = priors.BLANK * min(float(each.study.features[each.rows].std(axis=1).min()) for each in sample)
-    # The rows that gave the axes lie further along them than new ones do, and are not unusual for that.
-    leverage = max(limits[0], 1.01 * float((whole_axes := around(rows)).distances(rows)[0].max()))
+    distances = _held_out_distances(rows, np.concatenate([selection.labels for selection in sample]), around)
+    # The centre is the mean of these same n rows, and a new sample lies (n + 1)/(n − 1) times as far from it.
+    size = len(sample[0].rows)
+    usual = distances[:, :size].mean(axis=1) * (size + 1) / (size - 1)
+    both_logs = np.log(distances * (size + 1) / (size - 1) + 1e-9 * np.count_nonzero(multipliers))
+    most_leverage, most_residual = (max(_limit(logs), _limit(logs[:size])) for logs in both_logs)
+    flattest = min(float(selection.study.features[selection.rows].std(axis=1).min()) for selection in sample)
+    found = around(rows)
     return replace(
-        whole_axes, most_leverage=leverage, most_residual=limits[1], least_spread=least, usual_distances=usual
+        found,
+        # The rows that gave the axes lie further along them than new ones do, and are not unusual for that.
+        most_leverage=max(most_leverage, 1.01 * float(found.distances(rows)[0].max())),
+        most_residual=most_residual,
+        least_spread=priors.BLANK * flattest,
+        usual_distances=tuple(usual.tolist()),
     )
+
+
+def _held_out_distances(rows: Floats, labels: Ints, around: Callable[[Floats], Envelope]) -> Floats:
+    """Returns each row's T² and Q, by [distance, row], from an envelope `around` the other folds."""
+    folds = np.unique(labels, return_inverse=True)[1] % _FOLDS
+    distances = np.zeros((2, len(rows)))
+    for fold in np.unique(folds):
+        held = folds == fold
+        training = rows if held.all() else rows[~held]
+        distances[:, held] = around(training).distances(rows[held])
+    return distances
 
 
 def _limit(logs: Floats) -> float:

@@ -7,6 +7,7 @@ together with the sources that have rows.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,10 +48,10 @@ class PreparedWay(WeighedWay):
     one_population: float
     """The probability that all the studies with rows are samples of one, as far as their means show."""
     curve: Curve | None = None
-    """Of the curved way, whose standardised features are the kernel's."""
+    """Only the curved way has one. Its standardised features are the kernel's."""
 
     def term(self, coefficients: Floats, line: Term | None = None) -> Term:
-        """In the data's own units. Beyond the training rows, a curve goes on as the `line` does."""
+        """Returns a fit in the data's own units. Beyond the training rows, a curve goes on as the `line` does."""
         values = self.spread * coefficients * self.standardised.multipliers
         if not (self.curve and line):
             return Term(self.preparation, values)
@@ -64,101 +65,137 @@ class PreparedWay(WeighedWay):
 
     @property
     def source_names(self) -> list[str]:
-        """As the problem numbers them."""
-        return [*(each.study.name for each in self.standardised.selections[1:]), *self.models]
+        """Returns the sources' names, in the order in which the problem numbers them."""
+        return [*(source.study.name for source in self.standardised.selections[1:]), *self.models]
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
     cleaned: Cleaned
     own: Sequence[PreparedWay]
-    """The linear ways, the weightiest first, and then any curved one."""
+    """The ways for the target alone: the linear ones, the weightiest first, and then any curved one."""
     joint: Sequence[PreparedWay]
-    """Empty where no source has rows."""
+    """Likewise the ways for all the studies together. There are none where no source has rows."""
     pictures: Pictures
 
 
-def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, linear: bool, progress: Progress) -> Prepared:
-    target, names = cleaned.selections[0], cleaned.family.offered if preparation == AUTO else (preparation,)
-    slots = slots_of(cleaned.held_out, target.labels)
-    outcomes = outcomes_for(cleaned.given, target, slots, outcome_scale)
-    offers = [(cleaned.selections[:1], names, outcomes)]
-    if len(cleaned.selections) > 1:
-        if cleaned.observed < len(cleaned.selections):
-            names = tuple(name for name in names if RECIPES[name].linear)
-            outcomes = [each for each in outcomes if each.link.scale is not Scale.LOG]
-        if not (names and outcomes):
-            raise InputError(
-                "An exact summary holds cross-products of the raw values, and cannot be prepared that way. "
-                "Ask its maker for a summary that holds a model, which is the default."
-            )
-        offers.append((cleaned.selections, names, outcomes))
-    size = len(cleaned.compared[1].eigenvalues)
+class _Offer(NamedTuple):
+    """Some studies, with the preparations and the outcome's scales that are to be weighed for them."""
 
-    def weighed(offer: tuple[Sequence[Selection], Sequence[str], Sequence[Outcome]]) -> list[WeighedWay]:
-        selections, names, outcomes = offer
-        studies, usable = [each.study for each in selections[: cleaned.observed]], cleaned.usable_in(selections)
+    selections: Sequence[Selection]
+    preparations: Sequence[str]
+    outcomes: Sequence[Outcome]
+
+
+def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, linear: bool, progress: Progress) -> Prepared:
+    """Returns the ways that are worth fitting. `preparation` and `outcome_scale` are the user's choices, or `AUTO`."""
+    offers = _offers(cleaned, preparation, outcome_scale)
+    size = len(cleaned.compared[1].eigenvalues)
+    may_curve = not linear and len(cleaned.usable) <= priors.WIDEST_CURVED
+
+    def weighed(offer: _Offer) -> list[WeighedWay]:
+        studies = [selection.study for selection in offer.selections[: cleaned.observed]]
+        usable = cleaned.usable_in(offer.selections)
+        preparations = fit_preparations(offer.preparations, cleaned.family, studies, usable)
+        # The last offer takes longest, so it alone reports its progress.
         part = progress.part(0, 0.6) if offer is offers[-1] else Progress(cancelled=progress.cancelled)
-        return weigh(selections, fit_preparations(names, cleaned.family, studies, usable), outcomes, usable, part)
+        return weigh(offer.selections, preparations, offer.outcomes, usable, part)
 
     with threads_for(0):
         ways = side_by_side(weighed, offers, size)
         drawn = pictures.pictures(cleaned, ways[-1][0].preparation, progress)
     progress.publish(FirstLook(drawn, cleaned.measure, ways[0][0].trial_error))
-    curves = not linear and len(cleaned.usable) <= priors.WIDEST_CURVED
-    jobs = [(offer[0], own) for offer, own in zip(offers, ways, strict=True)]
-    own, *joint = side_by_side(lambda job: _prepared(cleaned, *job, curves, progress.part(0.6, 0.6)), jobs, size)
-    return Prepared(cleaned, own, joint[0] if joint else [], drawn)
+
+    def with_matrices(place: int) -> list[PreparedWay]:
+        return _prepared(cleaned, offers[place].selections, ways[place], may_curve, progress.part(0.6, 0.6))
+
+    alone, *joint = side_by_side(with_matrices, range(len(offers)), size)
+    return Prepared(cleaned, alone, joint[0] if joint else [], drawn)
+
+
+def _offers(cleaned: Cleaned, preparation: str, outcome_scale: str) -> list[_Offer]:
+    """Returns the offer for the target alone, and then that for all the studies if any source has rows."""
+    target = cleaned.selections[0]
+    names = cleaned.family.offered if preparation == AUTO else (preparation,)
+    outcomes = outcomes_for(cleaned.given, target, slots_of(cleaned.held_out, target.labels), outcome_scale)
+    alone = _Offer(cleaned.selections[:1], names, outcomes)
+    if len(cleaned.selections) == 1:
+        return [alone]
+    has_synthetic_rows = cleaned.observed < len(cleaned.selections)
+    if has_synthetic_rows:
+        names = tuple(name for name in names if RECIPES[name].linear)
+        outcomes = [outcome for outcome in outcomes if outcome.link.scale is not Scale.LOG]
+    if not (names and outcomes):
+        raise InputError(
+            "An exact summary holds cross-products of the raw values, and cannot be prepared that way. "
+            "Ask its maker for a summary that holds a model, which is the default."
+        )
+    return [alone, _Offer(cleaned.selections, names, outcomes)]
 
 
 def _prepared(
-    cleaned: Cleaned, selections: Sequence[Selection], ways: list[WeighedWay], curves: bool, progress: Progress
+    cleaned: Cleaned, selections: Sequence[Selection], ways: list[WeighedWay], may_curve: bool, progress: Progress
 ) -> list[PreparedWay]:
-    def prepared(way: WeighedWay) -> list[PreparedWay]:
-        line = _matrices(cleaned, way, selections, progress)
-        return [line, *(_curved(cleaned, line, ways, progress) if curves and way is ways[0] else ())]
+    """Returns the linear ways with their matrices, and then any curved one."""
 
-    (lead, *curved), *others = in_parallel(prepared, ways, len(cleaned.compared[1].eigenvalues))
+    def line_and_curve(way: WeighedWay) -> list[PreparedWay]:
+        line = _linear(cleaned, way, selections, progress)
+        if may_curve and way is ways[0] and (curved := _curved(cleaned, line, ways, progress)):
+            return [line, curved]
+        return [line]
+
+    (lead, *curved), *others = in_parallel(line_and_curve, ways, len(cleaned.compared[1].eigenvalues))
     return [lead, *chain(*others), *curved]
 
 
-def _curved(cleaned: Cleaned, lead: PreparedWay, ways: list[WeighedWay], progress: Progress) -> list[PreparedWay]:
-    """One way or none. The kernel is put on the weightiest way, and takes its share from all of them alike."""
-    rows, design = lead.standardised, lead.problem.design
-    # Stand-in rows have a study's cross-products, and none of its curvature.
-    if len(selections := rows.selections) > cleaned.observed or len(selections[0].rows) < priors.LEAST_TO_JUDGE:
-        return []
-    if any(each.baseline.covariates for each in selections):
-        apart = [Selection.of(replace(each.study, covariates=None), each.rows, each.labels) for each in selections]
-        rows = standardise(apart, lead.preparation, cleaned.usable_in(selections), progress)
+def _curved(cleaned: Cleaned, lead: PreparedWay, ways: list[WeighedWay], progress: Progress) -> PreparedWay | None:
+    """Returns the weightiest way with a kernel, if that likely helps. It takes its share from all the `ways` alike."""
+    selections = lead.standardised.selections
+    # Synthetic rows have a study's cross-products, and none of its curvature.
+    if len(selections) > cleaned.observed or len(lead.target.rows) < priors.LEAST_TO_JUDGE:
+        return None
     outcomes = lead.standardised.outcomes(lead.outcome.working)[0]
-    narrow = rows.count <= priors.WIDEST_WEIGHTED and cleaned.family.kind is not FeatureKind.SPECTRA
+    if not (found := _likeliest_curve(cleaned, lead, outcomes, progress)):
+        return None
+    curve, shares = found
+    standardised = _kernel_features(curve, lead)
+    design = standardised.design(outcomes, progress, _slope_ratios(lead, selections))
+    problem = build_problem(design, lead.problem.labels, progress, lead.problem.models, cleaned.held_out)
+    log_weights = log_sum(np.array([way.log_weights for way in ways]), axis=0) + np.log(shares / (1 - shares))
+    return replace(lead, log_weights=log_weights, standardised=standardised, problem=problem, curve=curve)
+
+
+def _likeliest_curve(
+    cleaned: Cleaned, lead: PreparedWay, outcomes: list[Floats], progress: Progress
+) -> tuple[Curve, Floats] | None:
+    """Returns the better of a kernel that weighs all features alike and, for few features, one with learnt weights."""
+    rows, design = lead.standardised, lead.problem.design
+    if any(selection.baseline.covariates for selection in rows.selections):
+        unadjusted = [selection.without_covariates() for selection in rows.selections]
+        rows = standardise(unadjusted, lead.preparation, cleaned.usable_in(unadjusted), progress)
     with threads_for(0):
         curves = [Curve.even(rows, design)]
-        if narrow:
+        if rows.count <= priors.WIDEST_WEIGHTED and cleaned.family.kind is not FeatureKind.SPECTRA:
             curves.append(Curve.learnt(rows, outcomes))
-        found = best_curve(curves, lead.standardised, design, lead.outcome, progress)
-    if not found:
-        return []
-    curve, shares = found
-    features = list(map(curve.nystrom.features, curve.rows.features))
-    for selection, each in zip(selections, features, strict=True):
-        selection.baseline.remove_from(each)
-    multiplier = (sum(np.vdot(x, x) for x in features) / sum(x.size for x in features)) ** -0.5
-    for each in features:
-        each *= multiplier
-    curved = Standardised(selections, lead.preparation, tuple(features), np.full(features[0].shape[1], multiplier))
-    design, labels = curved.design(outcomes, progress, _slope_ratios(lead, selections)), lead.problem.labels
-    problem = build_problem(design, labels, progress, lead.problem.models, cleaned.held_out)
-    logs = log_sum(np.array([way.log_weights for way in ways]), axis=0) + np.log(shares / (1 - shares))
-    return [replace(lead, log_weights=logs, standardised=curved, problem=problem, curve=curve)]
+        return best_curve(curves, lead.standardised, design, lead.outcome, progress)
 
 
-def _matrices(cleaned: Cleaned, way: WeighedWay, selections: Sequence[Selection], progress: Progress) -> PreparedWay:
+def _kernel_features(curve: Curve, lead: PreparedWay) -> Standardised:
+    """Returns each study's features of the kernel, less its baseline, with a mean square of 1 over all studies."""
+    selections = lead.standardised.selections
+    features = [curve.nystrom.features(rows) for rows in curve.rows.features]
+    for selection, rows in zip(selections, features, strict=True):
+        selection.baseline.remove_from(rows)
+    multiplier = (sum(np.vdot(rows, rows) for rows in features) / sum(rows.size for rows in features)) ** -0.5
+    for rows in features:
+        rows *= multiplier
+    return Standardised(selections, lead.preparation, tuple(features), np.full(features[0].shape[1], multiplier))
+
+
+def _linear(cleaned: Cleaned, way: WeighedWay, selections: Sequence[Selection], progress: Progress) -> PreparedWay:
+    """Returns a way with its matrices. Those in which the samples were compared serve again where they can."""
     earlier, design = cleaned.compared
-    # What served to compare the samples serves again, if the rows and their baselines are still the same.
-    same = [each.baseline.dof for each in earlier.selections] == [each.baseline.dof for each in selections]
-    if same and way.preparation.name == earlier.preparation.name and not way.preparation.unshared:
+    if _serves_again(earlier, way, selections):
         standardised = replace(earlier, selections=tuple(selections))
     else:
         standardised = standardise(selections, way.preparation, cleaned.usable_in(selections), progress)
@@ -167,28 +204,53 @@ def _matrices(cleaned: Cleaned, way: WeighedWay, selections: Sequence[Selection]
     ratios = _slope_ratios(way, selections)
     if standardised.features is not earlier.features or way.outcome.link.scale is Scale.LOG or set(ratios) != {1}:
         design = standardised.design(outcomes, progress, ratios)
-    target, models = selections[0], [each for each in cleaned.given.sources if isinstance(each, FittedModel)]
-    terms = {model.name: _term(cleaned, model, way.outcome) for model in models}
-    scores = np.array([term.score(target.study.features)[target.rows] for term in terms.values()]) / spread
-    learnt, scaled = np.array([model.learnt for model in models]), np.array([bool(model.scale) for model in models])
-    lent = Models(scores.reshape(len(models), len(target.rows)).T, learnt, scaled)
-    labels = [each.labels for each in selections]
-    problem = build_problem(damp_dominant_axes(design), labels, progress, lent, cleaned.held_out)
-    alike = chance_of_one_population(standardised, design.eigenvalues)
+    terms, models = _source_models(cleaned, way.outcome, spread)
+    labels = [selection.labels for selection in selections]
     return PreparedWay(
-        way.preparation, way.outcome, way.log_weights, way.trial_error, standardised, problem, spread, terms, alike
+        preparation=way.preparation,
+        outcome=way.outcome,
+        log_weights=way.log_weights,
+        trial_error=way.trial_error,
+        standardised=standardised,
+        problem=build_problem(damp_dominant_axes(design), labels, progress, models, cleaned.held_out),
+        spread=spread,
+        models=terms,
+        one_population=chance_of_one_population(standardised, design.eigenvalues),
     )
+
+
+def _serves_again(earlier: Standardised, way: WeighedWay, selections: Sequence[Selection]) -> bool:
+    """Returns whether the rows, their baselines and their preparation are still those of the `earlier` matrices."""
+    before = [selection.baseline.dof for selection in earlier.selections]
+    now = [selection.baseline.dof for selection in selections]
+    return before == now and way.preparation.name == earlier.preparation.name and not way.preparation.unshared
 
 
 def _slope_ratios(way: WeighedWay, selections: Sequence[Selection]) -> list[float]:
     return [way.outcome.slope_ratio(study.outcome) for study in selections]
 
 
+def _source_models(cleaned: Cleaned, outcome: Outcome, spread: float) -> tuple[dict[str, Term], Models]:
+    """Returns the sources that are known by their models: as terms, and by their predictions of the target's rows."""
+    target = cleaned.selections[0]
+    models = [source for source in cleaned.given.sources if isinstance(source, FittedModel)]
+    terms = {model.name: _term(cleaned, model, outcome) for model in models}
+    scores = np.array([term.score(target.study.features)[target.rows] for term in terms.values()]) / spread
+    return terms, Models(
+        predictions=scores.reshape(len(models), len(target.rows)).T,
+        learnt=np.array([model.learnt for model in models]),
+        scaled=np.array([bool(model.scale) for model in models]),
+    )
+
+
 def _term(cleaned: Cleaned, model: FittedModel, outcome: Outcome) -> Term:
-    """A feature that is not used here is not prepared either, so a coefficient for its prepared values must go."""
+    """Returns a source's model on the outcome's working scale."""
     if model.preparation not in RECIPES:
         raise InputError("A summary is damaged, or prepares its features in a way that needs a newer Poolwise.")
     usable, rows = cleaned.usable_in(cleaned.selections[:1]), typical_rows([cleaned.selections[0].study])
     preparation = fit_preparation(model.preparation, cleaned.family, rows, usable)
     coefficients = model.coefficients * outcome.factor_from(model.scale)
-    return Term(preparation, coefficients * usable if preparation.recipe.steps else coefficients)
+    if preparation.recipe.steps:
+        # A feature that is not used here is not prepared either, so a coefficient for its prepared values must go.
+        coefficients = np.where(usable, coefficients, 0.0)
+    return Term(preparation, coefficients)

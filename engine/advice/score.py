@@ -13,6 +13,7 @@ from engine.advice.results.analysis import Standards
 from engine.advice.results.estimate import Estimate
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Member, Term
+from engine.advice.selection import Selection
 from engine.advice.strategies.table import LinearFit
 from engine.base.arrays import Floats
 from engine.base.distributions import logistic, logit
@@ -23,7 +24,7 @@ from engine.base.strategies import Strategy
 class Candidate:
     model: Model
     predictions: Floats
-    """By [sample, slot], with 0 in an empty slot."""
+    """The held-out predictions, by [sample, slot], with 0 in an empty slot."""
     score: Score
     unpooled: "Candidate | None" = None
     """Where it borrows, the same method on the target alone."""
@@ -68,38 +69,58 @@ def ranking_logits(ranking: Estimate) -> Floats:
 
 
 def score(fitted: Fitted) -> dict[Strategy, Candidate]:
+    """Returns each strategy's held-out predictions. One that borrows comes with its method on the target alone."""
     ridge, lasso = _candidate(fitted.models[Strategy.TARGET_ONLY]), _candidate(fitted.own_lasso)
-    return {
-        strategy: _candidate(model, (lasso if strategy is Strategy.SPARSE else ridge) if model.sources else None)
-        for strategy, model in fitted.models.items()
-    }
+    candidates = {}
+    for strategy, model in fitted.models.items():
+        unpooled = None
+        if model.sources:
+            unpooled = lasso if strategy is Strategy.SPARSE else ridge
+        candidates[strategy] = _candidate(model, unpooled)
+    return candidates
 
 
 def _candidate(model: Model, unpooled: Candidate | None = None) -> Candidate:
-    """Each sample is predicted with the weights that the ways have without it."""
+    """Returns the average of a model's fits, in which each sample has the weights that the ways have without it."""
     outcome = model.lead.outcome
     samples = model.lead.target.labels[outcome.slots[:, 0]]
     weights = normalised(np.array([fit.way.log_weights[samples] for fit in model.fits]), axis=0)
-    predictions = (weights[..., None] * [_calibrated(fit).held_out for fit in model.fits]).sum(axis=0) * outcome.present
+    held_out = [_calibrated(fit).held_out for fit in model.fits]
+    predictions = np.where(outcome.present, (weights[..., None] * held_out).sum(axis=0), 0.0)
     return Candidate(model, predictions, outcome.score(predictions), unpooled)
 
 
 def _calibrated(fit: LinearFit) -> Calibration:
-    known = [each.outcome for k, each in enumerate(fit.way.standardised.selections, -1) if k < 0 or k in fit.sources]
+    target, *sources = fit.way.standardised.selections
+    known = [target.outcome, *(source.outcome for place, source in enumerate(sources) if place in fit.sources)]
     return fit.way.outcome.calibrate(fit.way.spread * fit.residuals, np.concatenate(known))
 
 
 def _member(fit: LinearFit, weight: float, line: Term) -> Member:
-    """In the data's own units. The baseline is what least squares makes of the rest of the outcome."""
-    way, target, study, (_, link, slope, shift) = fit.way, fit.way.target, fit.way.target.study, _calibrated(fit)
+    """Returns a fit in the data's own units, with the sources' models that it uses and the target's baseline."""
+    way, target = fit.way, fit.way.target
     terms = [way.term(fit.coefficients, line)]
-    lent = zip(way.models.values(), fit.on_models, strict=False)
-    terms += [replace(term, coefficients=factor * term.coefficients) for term, factor in lent if factor]
-    rest = way.outcome.working(target.outcome) - sum(term.score(study.features)[target.rows] for term in terms)
+    for term, factor in zip(way.models.values(), fit.on_models, strict=False):
+        if factor:
+            terms.append(replace(term, coefficients=factor * term.coefficients))
+    explained = sum(term.score(target.study.features)[target.rows] for term in terms)
+    intercept, on_covariates = _baseline(target, way.outcome.working(target.outcome) - explained)
+    _, link, slope, shift = _calibrated(fit)
+    return Member(
+        weight=weight,
+        link=link,
+        intercept=slope * intercept + shift,
+        terms=tuple(replace(term, coefficients=slope * term.coefficients) for term in terms),
+        on_covariates=slope * on_covariates,
+    )
+
+
+def _baseline(target: Selection, rest: Floats) -> tuple[float, Floats]:
+    """Returns the intercept and the covariates' slopes, by least squares on the `rest` of the outcome."""
+    study = target.study
     covariates = np.zeros((len(rest), 0)) if study.covariates is None else study.covariates[target.rows]
-    held, on_covariates = list(target.baseline.covariates), np.zeros(covariates.shape[1])
-    centred = covariates[:, held] - covariates[:, held].mean(axis=0)
-    on_covariates[held] = np.linalg.lstsq(centred / centred.std(axis=0), rest)[0] / centred.std(axis=0)
-    intercept = float(np.mean(rest - covariates @ on_covariates))
-    scaled = tuple(replace(term, coefficients=slope * term.coefficients) for term in terms)
-    return Member(weight, link, slope * intercept + shift, scaled, slope * on_covariates)
+    used = list(target.baseline.covariates)
+    centred = covariates[:, used] - covariates[:, used].mean(axis=0)
+    slopes = np.zeros(covariates.shape[1])
+    slopes[used] = np.linalg.lstsq(centred / centred.std(axis=0), rest)[0] / centred.std(axis=0)
+    return float(np.mean(rest - covariates @ slopes)), slopes

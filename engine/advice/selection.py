@@ -1,6 +1,6 @@
 """The rows of a study that an analysis uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,9 +24,8 @@ class Selection:
 
     @classmethod
     def of(cls, study: Study, rows: Ints, labels: Ints) -> "Selection":
-        return cls(
-            study, rows, labels, Baseline.of(labels, None if study.covariates is None else study.covariates[rows])
-        )
+        covariates = None if study.covariates is None else study.covariates[rows]
+        return cls(study, rows, labels, Baseline.of(labels, covariates))
 
     @property
     def outcome(self) -> Floats:
@@ -40,15 +39,24 @@ class Selection:
     def names(self) -> tuple[str, ...]:
         return tuple(map(self.study.name_of, self.rows.tolist()))
 
+    def columns(self, places: Ints | slice = slice(None)) -> Floats:
+        """Returns the features and then the covariates, as a predictor takes them, at these places among its rows."""
+        parts = (self.study.features, self.study.covariates)
+        return np.hstack([part[self.rows[places]] for part in parts if part is not None])
+
+    def without_covariates(self) -> "Selection":
+        """Returns the same rows, with a baseline that is only their mean."""
+        return Selection.of(replace(self.study, covariates=None), self.rows, self.labels)
+
     def thinned(self, most: int) -> "Selection":
-        """The rows are in the outcome's order, so an even thinning is a stratified sample."""
+        """Returns no more than `most` rows, evenly spaced. In the outcome's order, that is a stratified sample."""
         if len(self.rows) <= most:
             return self
         places = np.linspace(0, len(self.rows) - 1, most).round().astype(int)
         return Selection.of(self.study, self.rows[places], self.labels[places])
 
     def prepared(self, preparation: Preparation, progress: Progress = SILENT) -> Floats:
-        """A few rows at a time, since each step makes a copy."""
+        """Returns the prepared features. They are made a few rows at a time, since each step makes a copy."""
         rows = np.empty((len(self.rows), self.study.features.shape[1]))
         for part in blocks(*rows.shape):
             progress.check()

@@ -14,77 +14,106 @@ from engine.advice.forecast import Outlook, settling_size, worth
 from engine.advice.prepare import Prepared
 from engine.advice.results.analysis import Forecast, Pool, Pooling, SourceAdvice, StudySize
 from engine.advice.results.estimate import Estimate
+from engine.advice.sample_size.theory import Theory
+from engine.advice.strategies.shift_corrected import Judgement
+from engine.base.arrays import Floats
 from engine.base.strategies import Strategy
 
 
 def to_zero(estimate: Estimate) -> Estimate:
-    """An SNR or SSR, whose interval is extended to 0 where it comes near."""
-    return replace(estimate, low=estimate.low * (estimate.low >= priors.AS_GOOD_AS_ZERO))
+    """Returns an SNR or SSR with its interval extended to 0, if it comes near."""
+    if estimate.low < priors.AS_GOOD_AS_ZERO:
+        return replace(estimate, low=0.0)
+    return estimate
 
 
 def described(size: StudySize, cleaned: Cleaned) -> StudySize:
-    """With its outcome's figures, if it has rows of its own."""
-    for each in cleaned.selections[: cleaned.observed]:
-        if each.study.name == size.name:
-            timed = each.study.follow_up
-            values, events = (each.outcome, each.outcome) if timed is None else timed[each.rows].T
-            count = int(events.sum()) if cleaned.given.classes or timed is not None else None
-            return replace(size, events=count, mean=float(values.mean()), sd=float(values.std(ddof=1)))
+    """Returns a study's size with the figures of its outcome, if it has real rows."""
+    for selection in cleaned.selections[: cleaned.observed]:
+        if selection.study.name != size.name:
+            continue
+        values, events = selection.outcome, None
+        if selection.follow_up is not None:
+            values, ended = selection.follow_up.T
+            events = int(ended.sum())
+        elif cleaned.given.classes:
+            events = int(values.sum())
+        return replace(size, events=events, mean=float(values.mean()), sd=float(values.std(ddof=1)))
     return size
 
 
 def advise_on_sources(
     prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Outlook, level: int
 ) -> tuple[tuple[SourceAdvice, ...], Pooling | None]:
+    """Returns the advice on each source, and the verdict on pooling if any source could be used."""
     sizes = {source.name: source.size for source in prepared.cleaned.given.sources}
-    curves, advised = outlook.advised, decision.candidates[decision.advised]
-    unknown, nothing = Estimate(nan, nan, nan), Estimate(0, 0, 0)
-    advice = {
-        name: SourceAdvice(StudySize(name, sizes[name], 0), unknown, nothing, nan, False, False) for name in sizes
-    }
+    advice = {name: _unusable(name, size) for name, size in sizes.items()}
     if not fitted.judgements:
         return tuple(advice.values()), None
-    lead, theory = (prepared.joint or prepared.own)[0], decision.candidates[Strategy.POOLED_WITH_SHIFT].model.theory
+    curves, advised = outlook.advised, decision.candidates[decision.advised]
+    lead = (prepared.joint or prepared.own)[0]
+    theory = decision.candidates[Strategy.POOLED_WITH_SHIFT].model.theory
     kept, gain = advised.model.sources, decision.gains[decision.advised]
-    expected, most = max(theory.gain().mean(), 1e-9), {}
-    for k, name in enumerate(lead.source_names):
+    expected = max(theory.gain().mean(), 1e-9)
+    most_worth = {}
+    for place, name in enumerate(lead.source_names):
         judgement, is_model = fitted.judgements[name], name in lead.models
-        draws, rows = judgement.distinct, sizes[name] if is_model else len(lead.problem.labels[k + 1])
+        draws = judgement.distinct
+        rows = sizes[name] if is_model else len(lead.problem.labels[place + 1])
         noise_ratio = float(np.median(draws.source_noise / draws.noise))
         # No source can tell more than as many rows of one's own, unless it is less noisy.
-        most[name], own = (rows or curves.sizes[-1]) / np.clip(noise_ratio, 0.1, 1), gain
+        most_worth[name] = (rows or curves.sizes[-1]) / np.clip(noise_ratio, 0.1, 1)
+        its_gain = gain
         if kept != (name,):
-            # Its share of the gain is what theory expects of it alone, and nothing in the draws where it is of no use.
-            # The lines may keep a source that the curve has judged to be of none.
-            useful = judgement.useful | (name in kept and not judgement.keep)
-            shares = np.minimum((replace(theory, draws=judgement.draws).gain() + 1e-9) / expected, 1) * useful
-            own = np.quantile(shares, even_quantiles(len(gain)), method="inverted_cdf") * np.maximum(gain, 0)
-            own -= np.median(own) * (name not in kept)
+            its_gain = _share_of_gain(gain, expected, theory, judgement, is_kept=name in kept)
         advice[name] = SourceAdvice(
-            described(StudySize(name, sizes[name], rows), prepared.cleaned),
-            to_zero(Estimate.of(draws.ssr, level)),
-            worth(curves, theory.rows, own, most[name], level),
-            noise_ratio,
-            name in kept,
-            name in kept and judgement.sign < 0,
-            is_model,
-            lead.problem.repeated_rows(k),
-            float(np.median(draws.correlation)),
+            study=described(StudySize(name, sizes[name], rows), prepared.cleaned),
+            ssr=to_zero(Estimate.of(draws.ssr, level)),
+            worth=worth(curves, theory.rows, its_gain, most_worth[name], level),
+            noise_ratio=noise_ratio,
+            keep=name in kept,
+            opposed=name in kept and judgement.sign < 0,
+            is_model=is_model,
+            repeated=lead.problem.repeated_rows(place),
+            likeness=float(np.median(draws.correlation)),
         )
     case = decision.case(max(float(judgement.useful.mean()) for judgement in fitted.judgements.values()))
     case = replace(case, little=outlook.measure.little_gain(advised.score.rmse().value))
-    return tuple(advice.values()), pooling_of(
-        case, curves, theory.rows, sum(most[name] for name in kept or most), level
+    most_together = sum(most_worth[name] for name in kept or most_worth)
+    return tuple(advice.values()), pooling_of(case, curves, theory.rows, most_together, level)
+
+
+def _unusable(name: str, size: int) -> SourceAdvice:
+    return SourceAdvice(
+        study=StudySize(name, size, used=0),
+        ssr=Estimate(nan, nan, nan),
+        worth=Estimate(0, 0, 0),
+        noise_ratio=nan,
+        keep=False,
+        opposed=False,
     )
+
+
+def _share_of_gain(gain: Floats, expected: float, theory: Theory, judgement: Judgement, *, is_kept: bool) -> Floats:
+    """Returns quantiles of one source's part in the `gain` from all, of which theory has `expected` so much.
+
+    Its share is what theory expects of it alone, and nothing in the draws where it is of no use.
+    """
+    shares = np.minimum((replace(theory, draws=judgement.draws).gain() + 1e-9) / expected, 1)
+    # The lines may keep a source that the curve has judged to be of no use.
+    if judgement.keep or not is_kept:
+        shares = np.where(judgement.useful, shares, 0.0)
+    part = np.quantile(shares, even_quantiles(len(gain)), method="inverted_cdf") * np.maximum(gain, 0)
+    return part if is_kept else part - np.median(part)
 
 
 def pooling_of(case: PoolingCase, curves: Forecast, size: int, most: float, level: int) -> Pooling:
     """Returns the answer for a target of this size, to which the sources are worth no more than `most` samples."""
     is_open = case.verdict is Pool.TOO_EARLY and case.has_signal
     return Pooling(
-        case.verdict,
-        case.chance_of_gain,
-        Estimate.of(1 - np.exp(-case.gain / 2), level),
-        worth(curves, size, case.gain, most, level),
-        settling_size(case.gain, curves, size, case.little) if is_open else None,
+        verdict=case.verdict,
+        probability=case.chance_of_gain,
+        gain=Estimate.of(1 - np.exp(-case.gain / 2), level),
+        worth=worth(curves, size, case.gain, most, level),
+        settled_at=settling_size(case.gain, curves, size, case.little) if is_open else None,
     )

@@ -26,6 +26,8 @@ _DEVIATIONS = np.linspace(-6, 6, 601)
 
 @dataclass(frozen=True)
 class OwnError:
+    """How well a study's own model predicts its held-out samples."""
+
     rows: int
     error: float
     """The mean squared one. Classes and times differ in their share of events, so theirs is over the variance."""
@@ -49,23 +51,18 @@ def steadied(decision: Decision, studies: Studies) -> Decision:
     advised, mean = decision.candidates[decision.advised], decision.candidates[Strategy.MEAN_ONLY]
     if not (advised.model.learns_as_ridge and (errors := source_errors(advised.model, studies))):
         return decision
-    score, weights = advised.score, np.sqrt([error.rows for error in errors])
-    theirs = np.average(np.log([error.error for error in errors]), weights=weights)
-    # Samples of one population differ only by chance, and a little by how much each model has learnt.
-    lead = advised.model.lead
-    same = 0.0 if lead.models else priors.LIKE_ERRORS * lead.one_population
-    chance = np.hypot(priors.SAME_ERROR, np.sqrt(2 * priors.DEPENDENCE / (weights @ weights)))
-    masses = same, (1 - same) * priors.LIKE_ERRORS, (1 - same) * (1 - priors.LIKE_ERRORS)
-    prior = list(zip(masses, (chance, *priors.ERROR_DEVIATIONS), strict=True))
+    weights = np.sqrt([error.rows for error in errors])
+    prior = _prior_around_sources(advised.model.lead, weights)
+    sources_log_error = np.average(np.log([error.error for error in errors]), weights=weights)
     ranking, ranking_luck = advised.ranking(), 0.0
     if ranking:
-        theirs += np.log(lead.outcome.values.var(ddof=1))
-        their_ranking = np.average(
-            logit(np.clip([error.ranking or 0 for error in errors], 0.01, 0.99)), weights=weights
-        )
+        sources_log_error += np.log(advised.model.lead.outcome.values.var(ddof=1))
+        sources_logits = logit(np.clip([error.ranking or 0 for error in errors], 0.01, 0.99))
         low, high = ranking_logits(ranking)
-        ranking_luck = _luck((low + high) / 2 - their_ranking, (high - low) / 2 / normal_reach(LEVEL), prior)
-    luck = _luck(2 * np.log(score.rmse().value) - theirs, score.log_error, prior)
+        excess = (low + high) / 2 - np.average(sources_logits, weights=weights)
+        ranking_luck = _luck(excess, (high - low) / 2 / normal_reach(LEVEL), prior)
+    score = advised.score
+    luck = _luck(2 * np.log(score.rmse().value) - sources_log_error, score.log_error, prior)
 
     def moved(candidate: Candidate) -> Candidate:
         return replace(candidate, score=replace(candidate.score, luck=luck), ranking_luck=ranking_luck)
@@ -76,6 +73,15 @@ def steadied(decision: Decision, studies: Studies) -> Decision:
         mean = replace(mean, score=replace(mean.score, luck=float(np.log1p(added))))
     candidates = {strategy: moved(candidate) for strategy, candidate in decision.candidates.items()}
     return replace(decision, candidates=candidates | {Strategy.MEAN_ONLY: mean})
+
+
+def _prior_around_sources(lead: PreparedWay, weights: Floats) -> list[tuple[float, float]]:
+    """Returns the masses and deviations for a target of the sources' population, one like them, and any other."""
+    same = 0.0 if lead.models else priors.LIKE_ERRORS * lead.one_population
+    # Samples of one population differ only by chance, and a little by how much each model has learnt.
+    by_chance = float(np.hypot(priors.SAME_ERROR, np.sqrt(2 * priors.DEPENDENCE / (weights @ weights))))
+    near, far = priors.ERROR_DEVIATIONS
+    return [(same, by_chance), ((1 - same) * priors.LIKE_ERRORS, near), ((1 - same) * (1 - priors.LIKE_ERRORS), far)]
 
 
 def _luck(excess: float, error: float, prior: list[tuple[float, float]]) -> float:
@@ -90,7 +96,7 @@ def _luck(excess: float, error: float, prior: list[tuple[float, float]]) -> floa
 
 
 def source_errors(model: Model, studies: Studies) -> list[OwnError]:
-    """Returns those of the sources that the model uses, where they have enough independent rows to show one."""
+    """Returns the own error of each source that the model uses, if it has enough independent rows to show one."""
     found = [
         OwnError(source.size, source.error, source.ranking)
         for source in studies.sources
@@ -126,7 +132,8 @@ def _error_from_cross_products(way: PreparedWay, source: int) -> float:
 
 def own_residuals(way: PreparedWay, source: int, rows: Ints) -> Floats:
     """Returns the held-out residuals of a source's own ridge regression, on the outcome's working scale."""
-    study, design, place = way.problem.sources[source].study, way.problem.design, source + 1
+    study, design = way.problem.sources[source].study, way.problem.design
+    place = source + 1  # Among all the studies, of which the target is the first.
     # With the eigenvectors U = X·(UᵀX)ᵀ/D, the hat matrix is U·shares·Uᵀ + QQᵀ.
     shares, basis = _shrinkage(study), design.coordinates[place][rows] @ study.rows.T / study.eigenvalues
     leverages = basis**2 @ shares + np.square(design.baselines[place].basis[rows]).sum(axis=1)
@@ -138,5 +145,7 @@ def own_residuals(way: PreparedWay, source: int, rows: Ints) -> Floats:
 
 
 def _held_out(way: PreparedWay, source: int, slots: Ints) -> Floats:
-    selection, residuals = way.standardised.selections[source + 1], own_residuals(way, source, slots[:, 0])
+    """Returns a source's own held-out predictions, in the outcome's units."""
+    selection = way.standardised.selections[source + 1]
+    residuals = own_residuals(way, source, slots[:, 0])
     return way.outcome.on(selection, slots).calibrate(residuals[:, None], selection.outcome).held_out

@@ -17,6 +17,7 @@ _CENTILES = np.linspace(0.05, 0.95, 9)
 
 
 def effects(cleaned: Cleaned, predictor: Predictor) -> Effects | None:
+    """Returns the leading features with their responses or, for spectra, the slope at every wavelength."""
     some, lead = cleaned.selections[0].thinned(_ROWS_FOR_SLOPES), predictor.members[0]
     if not _slopes(lead, some).any():
         return None
@@ -66,7 +67,7 @@ def _variable(predictor: Predictor, place: int) -> tuple[int, ...]:
     feature = predictor.features[place]
     if feature.coding.kind is not Kind.CATEGORY:
         return (place,)
-    return tuple(k for k, other in enumerate(predictor.features) if other.key == feature.key)
+    return tuple(column for column, other in enumerate(predictor.features) if other.key == feature.key)
 
 
 def _typical_rows(some: Selection, predictor: Predictor) -> Floats:
@@ -74,8 +75,7 @@ def _typical_rows(some: Selection, predictor: Predictor) -> Floats:
     count = min(_MOST_CELLS // (_LEADING * len(_CENTILES) * len(predictor.columns)), _MOST_ROWS)
     if count < _LEAST_ROWS:
         return predictor.fill[None]
-    study, rows = some.study, some.thinned(count).rows
-    return np.hstack([part[rows] for part in (study.features, study.covariates) if part is not None])
+    return some.thinned(count).columns()
 
 
 def _response(predictor: Predictor, some: Selection, rows: Floats, places: tuple[int, ...]) -> Response:

@@ -39,13 +39,13 @@ class _Regression:
 
 
 def plain_equation(cleaned: Cleaned, used: Candidate, lenders: list[str], level: int) -> Equation | None:
-    """Returns None with many features or too few rows. The `lenders` take part unless they likely do harm."""
-    target, outcome, columns = cleaned.selections[0], used.model.lead.outcome, cleaned.given.features
+    """Returns the equation, if features are few and rows enough. The `lenders` take part unless they likely harm."""
     if cleaned.family.kind is FeatureKind.SPECTRA or cleaned.usable.sum() > 2 * priors.MOST_TERMS:
         return None
-    columns += cleaned.given.covariates
+    target, *others = cleaned.selections[: cleaned.observed]
+    outcome, columns = used.model.lead.outcome, cleaned.given.features + cleaned.given.covariates
     places, references = _terms(cleaned, columns)
-    sources = [s for s in cleaned.selections[1 : cleaned.observed] if s.study.name in lenders and s.study.lacks is None]
+    sources = [source for source in others if source.study.name in lenders and source.study.lacks is None]
     rows = sum(len(study.rows) for study in (target, *sources))
     if not 0 < len(places) <= min(priors.MOST_TERMS, rows // 2):
         return None
@@ -61,52 +61,54 @@ def plain_equation(cleaned: Cleaned, used: Candidate, lenders: list[str], level:
     )
     # It is scored on the samples that scored the model in use, and so has had the same luck.
     scored = used.with_predictions(fit.held_out)
-    names = tuple(source.study.name for source in sources)
-    return Equation(outcome.link, fit.intercept, tuple(slopes), names, scored.score.rmse(level), scored.ranking(level))
-
-
-def _values(study: Selection, places: list[int]) -> Floats:
-    parts = [part[study.rows] for part in (study.study.features, study.study.covariates) if part is not None]
-    return np.hstack(parts)[:, places]
+    return Equation(
+        link=outcome.link,
+        intercept=fit.intercept,
+        slopes=tuple(slopes),
+        sources=tuple(source.study.name for source in sources),
+        rmse=scored.score.rmse(level),
+        ranking=scored.ranking(level),
+    )
 
 
 def _terms(cleaned: Cleaned, columns: tuple[Feature, ...]) -> tuple[list[int], dict[str, str]]:
     """Returns the columns that get a slope, and the name of each category's commonest level, which gets none."""
     usable = np.r_[cleaned.usable, np.ones(len(cleaned.given.covariates), bool)]
     places = np.flatnonzero(usable).tolist()
-    values = _values(cleaned.selections[0], places)
+    values = cleaned.selections[0].columns()[:, places]
     totals = dict(zip(places, values.sum(axis=0).tolist(), strict=True))
     places = [place for place, spread in zip(places, np.ptp(values, axis=0), strict=True) if spread > 0]
     references = {}
     for key in {columns[place].key for place in places if columns[place].coding.kind is Kind.CATEGORY}:
-        if len(levels := [place for place in places if columns[place].key == key]) > 1:
-            places.remove(commonest := max(levels, key=totals.__getitem__))
+        levels = [place for place in places if columns[place].key == key]
+        if len(levels) > 1:
+            commonest = max(levels, key=totals.__getitem__)
+            places.remove(commonest)
             references[key] = level_name(columns[commonest])
     return places, references
 
 
 def _regression(studies: list[Selection], places: list[int], outcome: Outcome) -> _Regression:
-    values = np.vstack([_values(study, places) for study in studies])
+    """Returns the fit of the outcome to the columns at these `places`. The first study is the target."""
+    values = np.vstack([study.columns()[:, places] for study in studies])
     observed = np.concatenate([outcome.working(study.outcome) for study in studies])
     labels = np.concatenate([study.labels for study in studies])
     intercepts = np.repeat(np.eye(len(studies)), [len(study.rows) for study in studies], axis=0)
     centre, spreads = values.mean(axis=0), values.std(axis=0)
-    design, is_logistic = np.hstack([(values - centre) / spreads, intercepts]), outcome.link.scale is Scale.LOGIT
+    design = np.hstack([(values - centre) / spreads, intercepts])
+    is_logistic = outcome.link.scale is Scale.LOGIT
     precisions = np.r_[np.full(len(places), priors.WIDEST_SLOPE**-2), np.full(len(studies), _FLAT)]
     coefficients, weights, residuals = _newton(design, observed, precisions, is_logistic=is_logistic)
     information = (design.T * weights) @ design + np.diag(precisions)
-    covariance, freedom = np.linalg.inv(information), max(len(np.unique(labels)) - design.shape[1], 1)
     gradients = np.zeros((labels.max() + 1, design.shape[1]))
     np.add.at(gradients, labels, design * residuals[:, None])
-    # The sandwich H⁻¹(Σggᵀ)H⁻¹ allows for groups and uneven noise. In a small study it can fall short of the model's.
-    sandwich = np.square(gradients @ covariance).sum(axis=0) * len(np.unique(labels)) / freedom
-    noise = 1.0 if is_logistic else residuals @ residuals / max(len(residuals) - design.shape[1], 1)
-    errors = np.sqrt(np.maximum(sandwich, noise * np.diag(covariance)))
+    noise = 1.0 if is_logistic else float(residuals @ residuals) / max(len(residuals) - design.shape[1], 1)
+    errors, freedom = _standard_errors(information, gradients, noise, len(np.unique(labels)))
 
     # Without sample g, one Newton step gives b − (H − H_g)⁻¹·gradient_g, which for least squares is exact.
     samples = labels[outcome.slots[:, 0]]
     rows = slots_of(samples, labels)
-    held = design[rows] * (rows >= 0)[..., None]
+    held = np.where((rows >= 0)[..., None], design[rows], 0.0)
     steps = np.linalg.solve(information - (held.mT * weights[rows][:, None]) @ held, gradients[samples, :, None])
     scores = (design[outcome.slots] @ (coefficients[:, None] - steps))[..., 0]
     slopes = coefficients[: len(places)] / spreads
@@ -114,9 +116,24 @@ def _regression(studies: list[Selection], places: list[int], outcome: Outcome) -
     if is_logistic:
         predictions = logistic(scores)
     else:
-        calibration = outcome.calibrate((observed[outcome.slots] - scores) * outcome.present, outcome.values)
+        misses = np.where(outcome.present, observed[outcome.slots] - scores, 0.0)
+        calibration = outcome.calibrate(misses, outcome.values)
         predictions, intercept = calibration.held_out, intercept + calibration.shift
-    return _Regression(intercept, slopes, errors[: len(places)] / spreads, freedom, predictions * outcome.present)
+    return _Regression(
+        intercept=intercept,
+        slopes=slopes,
+        errors=errors[: len(places)] / spreads,
+        freedom=freedom,
+        held_out=np.where(outcome.present, predictions, 0.0),
+    )
+
+
+def _standard_errors(information: Floats, gradients: Floats, noise: float, samples: int) -> tuple[Floats, int]:
+    """Returns the coefficients' standard errors and degrees of freedom, from the gradient of each sample."""
+    covariance, freedom = np.linalg.inv(information), max(samples - len(information), 1)
+    # The sandwich H⁻¹(Σggᵀ)H⁻¹ allows for groups and uneven noise. In a small study it can fall short of the model's.
+    sandwich = np.square(gradients @ covariance).sum(axis=0) * samples / freedom
+    return np.sqrt(np.maximum(sandwich, noise * np.diag(covariance))), freedom
 
 
 def _newton(

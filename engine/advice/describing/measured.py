@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.prepare import Prepared
+from engine.advice.prepare import Prepared, PreparedWay
 from engine.advice.results.predictor import Measured, Predictor
 from engine.advice.score import Candidate
 from engine.advice.selection import Selection
@@ -23,18 +23,17 @@ class _Trial:
 
     selection: Selection
     places: dict[str, int]
-    """Of each id among the selection's rows."""
+    """The place of each id among the selection's rows."""
     values: Floats
     """[row, 2]: its own model's held-out prediction, and the miss in standard deviations."""
 
     def rows(self, ids: list[str]) -> Floats:
         """Returns its features and covariates for these samples, all of which it has."""
-        study, rows = self.selection.study, self.selection.rows[[self.places[name] for name in ids]]
-        return np.hstack([part[rows] for part in (study.features, study.covariates) if part is not None])
+        return self.selection.columns(np.array([self.places[name] for name in ids]))
 
 
 def measured_samples(prepared: Prepared, used: Candidate, predictor: Predictor) -> Measured | None:
-    """Returns None unless the measurements lower the held-out error of the samples that have one."""
+    """Returns a correction for each sample that only a source has measured, if that lowers the held-out error."""
     outcome, link = used.model.lead.outcome, predictor.members[0].link
     target = outcome.selection
     if not (prepared.joint and target.study.ids) or prepared.cleaned.measure.ranking:
@@ -49,48 +48,62 @@ def measured_samples(prepared: Prepared, used: Candidate, predictor: Predictor) 
     paired = [target.study.ids[row] for row in rows.tolist()]
     held_out = link.working(np.maximum(used.predictions[outcome.present][is_paired], outcome.values.min()))
     misses = link.working(target.study.outcome[rows]) - held_out
-    their_misses, learnt = _columns(trials, paired)[1], np.zeros(len(trials))
+    source_misses = _columns(trials, paired)[1]
+    learnt = np.zeros(len(trials))
     if any(trial.selection.study.name in used.model.sources for trial in trials):
         # A model that has seen a source's row predicts part of its miss already, as a held-out one does not.
         seen = link.working(np.maximum(_predicted(trials, waiting, predictor), outcome.values.min()))
         learnt = _slopes_on_misses(trials, waiting, seen) - _slopes_on_misses(trials, paired, held_out)
-    slopes, left = _regress(their_misses, misses - their_misses @ learnt)
+    slopes, left = _regress(source_misses, misses - source_misses @ learnt)
     error_ratio = float(np.linalg.norm(left) / (np.linalg.norm(misses) + 1e-300))
     if not 0 < error_ratio < 1:
         return None
-    corrections, names = _columns(trials, waiting)[1] @ slopes, tuple(trial.selection.study.name for trial in trials)
-    own_places = dict(zip(paired, predictor.envelope.places(target.study.features[rows]), strict=True))
-    return Measured(names, tuple(waiting), corrections, error_ratio, *_places(trials, predictor, own_places, waiting))
+    in_target = dict(zip(paired, predictor.envelope.places(target.study.features[rows]), strict=True))
+    places, reach = _places(trials, predictor, in_target, waiting)
+    return Measured(
+        sources=tuple(trial.selection.study.name for trial in trials),
+        ids=tuple(waiting),
+        corrections=_columns(trials, waiting)[1] @ slopes,
+        error_ratio=error_ratio,
+        places=places,
+        reach=reach,
+    )
 
 
 def _trials(prepared: Prepared) -> list[_Trial]:
-    way, trials = prepared.joint[0], []
+    """Returns the sources that share enough samples with the target by id, and have outcomes of their own for them."""
+    way = prepared.joint[0]
     target, *sources = way.standardised.selections[: prepared.cleaned.observed]
-    own_samples, *their_samples = prepared.cleaned.dependence.samples
-    sample_of = dict(zip(target.study.ids or (), own_samples.tolist(), strict=True))
-    for k, source in enumerate(sources):
-        ids = source.study.ids or ()
-        labelled = zip(ids, their_samples[k].tolist(), strict=False)
+    target_samples, *source_samples = prepared.cleaned.dependence.samples
+    sample_of = dict(zip(target.study.ids or (), target_samples.tolist(), strict=True))
+    trials = []
+    for place, source in enumerate(sources):
+        labelled = zip(source.study.ids or (), source_samples[place].tolist(), strict=False)
         shared = sum(bool(name) and sample_of.get(name) == sample for name, sample in labelled)
-        if shared < priors.LEAST_PAIRS or way.problem.repeats[k]:
-            continue
-        misses = own_residuals(way, k, np.arange(len(source.rows)))
-        predictions = way.spread * way.problem.design.outcomes[k + 1] - misses
-        values = np.column_stack([predictions, misses / misses.std()])
-        _, firsts, samples = np.unique(np.array(ids)[source.rows], return_index=True, return_inverse=True)
-        for column in values.T:
-            column[firsts] = np.bincount(samples, column) / np.bincount(samples)
-        places = {ids[source.rows[place]]: place for place in firsts.tolist() if ids[source.rows[place]]}
-        trials.append(_Trial(source, places, values))
+        if shared >= priors.LEAST_PAIRS and not way.problem.repeats[place]:
+            trials.append(_trial(way, place))
     return trials
+
+
+def _trial(way: PreparedWay, place: int) -> _Trial:
+    """Returns the source at this place. A sample's first row holds the mean of all its rows."""
+    source = way.standardised.selections[place + 1]
+    misses = own_residuals(way, place, np.arange(len(source.rows)))
+    predictions = way.spread * way.problem.design.outcomes[place + 1] - misses
+    values = np.column_stack([predictions, misses / misses.std()])
+    ids, firsts, samples = np.unique(np.array(source.study.ids)[source.rows], return_index=True, return_inverse=True)
+    for column in values.T:
+        column[firsts] = np.bincount(samples, column) / np.bincount(samples)
+    places = {name: first for name, first in zip(ids.tolist(), firsts.tolist(), strict=True) if name}
+    return _Trial(source, places, values)
 
 
 def _columns(trials: list[_Trial], ids: list[str]) -> Floats:
     """Returns the sources' own predictions and their misses, each by [sample, source], with 0 for an unmeasured one."""
     columns = np.zeros((2, len(ids), len(trials)))
-    for k, trial in enumerate(trials):
+    for source, trial in enumerate(trials):
         places = np.array([trial.places.get(name, -1) for name in ids])
-        columns[:, places >= 0, k] = trial.values[places[places >= 0]].T
+        columns[:, places >= 0, source] = trial.values[places[places >= 0]].T
     return columns
 
 
@@ -105,8 +118,8 @@ def _predicted(trials: list[_Trial], ids: list[str], predictor: Predictor) -> Fl
 
 def _slopes_on_misses(trials: list[_Trial], ids: list[str], predictions: Floats) -> Floats:
     """Returns how far these predictions follow each source's misses, beyond what its own model predicts."""
-    theirs, misses = _columns(trials, ids)
-    slopes = np.linalg.lstsq(np.column_stack([misses, theirs, np.ones(len(ids))]), predictions)[0]
+    by_sources, misses = _columns(trials, ids)
+    slopes = np.linalg.lstsq(np.column_stack([misses, by_sources, np.ones(len(ids))]), predictions)[0]
     return slopes[: len(trials)].astype(float)
 
 
@@ -122,17 +135,18 @@ def _regress(columns: Floats, misses: Floats) -> tuple[Floats, Floats]:
 
 
 def _places(
-    trials: list[_Trial], predictor: Predictor, own: dict[str, Floats], waiting: list[str]
+    trials: list[_Trial], predictor: Predictor, in_target: dict[str, Floats], waiting: list[str]
 ) -> tuple[Floats, float]:
     """Returns where the target's rows of the `waiting` samples should lie, and how far off they may be."""
     expected, strays = dict[str, Floats](), []
     for trial in trials:
         ids = list(trial.places)
-        theirs = dict(zip(ids, predictor.envelope.places(trial.rows(ids)[:, : len(predictor.features)]), strict=True))
-        if gaps := [own[name] - theirs[name] for name in own if name in theirs]:
+        features = trial.rows(ids)[:, : len(predictor.features)]
+        in_source = dict(zip(ids, predictor.envelope.places(features), strict=True))
+        if gaps := [in_target[name] - in_source[name] for name in in_target if name in in_source]:
             offset = np.mean(gaps, axis=0)
             strays += [gap - offset for gap in gaps]
-            expected = {name: place + offset for name, place in theirs.items()} | expected
+            expected = {name: place + offset for name, place in in_source.items()} | expected
     usual, nowhere = float(np.sqrt(np.square(strays).sum(axis=1).mean())), np.full(len(strays[0]), np.nan)
     places = np.array([expected.get(name, nowhere) for name in waiting])
     return places, max(priors.SAME_PLACE * usual, priors.LEAST_REACH)

@@ -13,6 +13,7 @@ from engine.advice.preparing.feature_weights import learn_weights
 from engine.advice.preparing.nystrom import Nystrom
 from engine.advice.preparing.standardise import Standardised
 from engine.advice.preparing.weights import by_label, totals_without_each, trial_fit
+from engine.advice.selection import Selection
 from engine.base.arrays import Floats, Ints
 from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
@@ -25,7 +26,7 @@ _SHARES = np.linspace(0, 1, 11)
 class Curve:
     nystrom: Nystrom
     rows: Standardised
-    """Those that the kernel compares."""
+    """The rows that the kernel compares."""
     optimism: tuple[Floats, ...]
     """As in `FeatureWeights`."""
     weights: Floats | None = None
@@ -42,8 +43,11 @@ class Curve:
 
 
 def _on_one_centre(rows: Standardised) -> Standardised:
-    """A step lies at the same value in every study, unless a study is so far off that its instrument must be."""
-    offsets = [offset * (np.abs(offset) < priors.OTHER_ZERO) for offset in rows.offsets]
+    """Returns every study's rows around the target's means.
+
+    A step lies at the same value in every study, unless a study is so far off that its instrument must be.
+    """
+    offsets = [np.where(np.abs(offset) < priors.OTHER_ZERO, offset, 0.0) for offset in rows.offsets]
     return replace(rows, features=tuple(study + offset for study, offset in zip(rows.features, offsets, strict=True)))
 
 
@@ -55,44 +59,55 @@ def best_curve(
     Within each study, a share w has the likelihood of the held-out errors of (1 − w)·line + w·curve. Half of the
     prior is on w = 0, and the share is the posterior mean. There is no curve if its share may well be 0.
     """
-    selections, (outcomes, spread) = linear.selections, linear.outcomes(kind.working)
-    usable = [k for k, study in enumerate(selections) if k and len(np.unique(study.labels)) >= priors.LEAST_TO_JUDGE]
-    sources = sorted(usable, key=lambda k: -len(selections[k].rows))[:_MOST_SOURCES]
+    selections = linear.selections
+    outcomes, spread = linear.outcomes(kind.working)
+    sources = _largest_sources(selections)
     count = max(study.labels.max() for study in selections) + 2
 
-    def log_likelihoods(k: int) -> Floats:
-        """Returns them by [curve, line, share, label]."""
+    def log_likelihoods(study: int) -> Floats:
+        """Returns one study's log likelihoods, by [curve, line, share, label]. The second line has learnt weights."""
         progress.check()
         logs = np.zeros((len(curves), 2, len(_SHARES), count))
-        trial = selections[k].thinned(max(_SOURCE_ROWS // len(sources), _LEAST_SOURCE_ROWS) if k else _TARGET_ROWS)
-        chosen, samples = np.isin(selections[k].rows, trial.rows), held_out_labels([trial.labels])
-        outcome, slots = trial.baseline.removed_from(outcomes[k][chosen]), slots_of(samples, trial.labels)
+        most_rows = _TARGET_ROWS if study == 0 else max(_SOURCE_ROWS // len(sources), _LEAST_SOURCE_ROWS)
+        trial = selections[study].thinned(most_rows)
         if not np.ptp(trial.outcome):
             return logs
+        chosen = np.isin(selections[study].rows, trial.rows)
+        outcome = trial.baseline.removed_from(outcomes[study][chosen])
+        samples = held_out_labels([trial.labels])
+        slots = slots_of(samples, trial.labels)
 
         def misses(rows: Floats, optimism: Floats | float = 0.0) -> Floats:
             residuals = trial_fit(trial.baseline.removed_from(rows), outcome, trial, slots, held_out=True)[1]
             return kind.on(trial, slots).misses(spread * (residuals + optimism))
 
-        line = misses(design.coordinates[k][chosen])
+        line = misses(design.coordinates[study][chosen])
         for curve, by_line in zip(curves, logs, strict=True):
-            optimism = curve.optimism[k][chosen][slots] * (slots >= 0)
-            curved = misses(curve.nystrom.features(curve.rows.features[k][chosen]), optimism)
+            optimism = np.where(slots >= 0, curve.optimism[study][chosen][slots], 0.0)
+            curved = misses(curve.nystrom.features(curve.rows.features[study][chosen]), optimism)
             by_line[:] = _share_likelihoods(line, curved, slots, samples, count)
             if curve.weights is not None:
                 # Knowing which features matter would help a line too, and is no reason to give up its equation.
-                weighted_line = misses(linear.features[k][chosen] * curve.weights, optimism)
+                weighted_line = misses(linear.features[study][chosen] * curve.weights, optimism)
                 by_line[1] = _share_likelihoods(weighted_line, curved, slots, samples, count)
         return logs
 
     found = in_parallel(log_likelihoods, [0, *sources], min(max(map(len, outcomes)), len(design.eigenvalues)))
-    logs = np.log(np.where(_SHARES, 1 / (len(_SHARES) - 1), 1))[:, None] + sum(found)
+    log_prior = np.log(np.where(_SHARES > 0, 1 / (len(_SHARES) - 1), 1))
+    logs = log_prior[:, None] + sum(found)
     posteriors = normalised(logs, axis=2)
     likely = np.flatnonzero(1 - posteriors[:, :, 0, -1].max(axis=1) >= priors.LIKELY_CURVED)
     if not len(likely):
         return None
     best = likely[log_sum(logs[likely, 0, :, -1], axis=1).argmax()]
     return curves[best], (_SHARES @ posteriors[best, 0]).clip(1e-6, 1 - 1e-6)
+
+
+def _largest_sources(selections: tuple[Selection, ...]) -> list[int]:
+    """Returns the places of the few largest sources, among those with enough samples to judge a curve."""
+    places = range(1, len(selections))
+    large_enough = [place for place in places if len(np.unique(selections[place].labels)) >= priors.LEAST_TO_JUDGE]
+    return sorted(large_enough, key=lambda place: -len(selections[place].rows))[:_MOST_SOURCES]
 
 
 def _share_likelihoods(line: Floats, curve: Floats, slots: Ints, samples: Ints, count: int) -> Floats:

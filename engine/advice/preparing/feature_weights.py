@@ -20,13 +20,16 @@ _PENALTIES = np.geomspace(1e-3, 30, 10)
 @dataclass(frozen=True, eq=False)
 class FeatureWeights:
     weights: Floats
-    """They add up to 1."""
+    """One for each feature. They add up to 1."""
     optimism: tuple[Floats, ...]
     """For each row of each study, what its held-out residual lacks because its outcome has had a say in the weights."""
 
 
 def learn_weights(rows: Standardised, outcomes: list[Floats]) -> FeatureWeights:
-    """The sources alone teach them if they are as large as the target, whose held-out errors then stay exact."""
+    """Returns how much each feature matters.
+
+    The sources alone teach that if they are as large as the target, whose held-out errors then stay exact.
+    """
     sizes = np.array([len(outcome) for outcome in outcomes])
     taught = sizes.copy()
     if sizes[1:].sum() >= min(sizes[0], _MOST_ROWS):
@@ -68,11 +71,16 @@ def _gradient_weights(features: Floats, outcome: Floats, similarities: Floats, u
 
 
 def _optimism(features: Floats, outcome: Floats, labels: Ints, even: Floats, weights: Floats) -> Floats:
-    """Each fold is predicted from the others twice: with the weights of all rows, and with those of the others."""
+    """Returns how far each row's outcome has moved its own prediction through the weights.
+
+    Each fold is predicted from the others twice: with the weights of all rows, and with those of the others.
+    """
     folds = np.unique(labels, return_inverse=True)[1] % _FOLDS
     whole, optimism = _similarities(features, weights), np.zeros(len(outcome))
     penalty = _likeliest_penalty(whole, outcome)
-    for fold in range(folds.max() + 1 if folds.any() else 0):
+    if not folds.any():
+        return optimism
+    for fold in range(folds.max() + 1):
         held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         blind = _gradient_weights(features[rest], outcome[rest], even[rest][:, rest], weights > 0)
         for sign, similarities in ((1, whole), (-1, _similarities(features, blind))):

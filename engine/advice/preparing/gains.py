@@ -14,16 +14,21 @@ from engine.advice.preparing.standardise import Standardised
 
 
 def with_matched_gains(standardised: Standardised) -> Standardised:
-    """The same object, if no source needs it."""
-    (target, *sources), features = standardised.selections, list(standardised.features)
-    for k, source in enumerate(sources, 1):
+    """Returns the features with each source's gain undone, or the very same object if no source needs that."""
+    target, *sources = standardised.selections
+    features = list(standardised.features)
+    for place, source in enumerate(sources, 1):
         partners = partner_rows(target.labels, source.labels)
-        if np.count_nonzero(paired := partners >= 0) < priors.LEAST_FOR_GAINS:
+        paired = partners >= 0
+        if np.count_nonzero(paired) < priors.LEAST_FOR_GAINS:
             continue
-        own, other = features[0][paired].var(axis=0), features[k][partners[paired]].var(axis=0)
-        both = (own > 1e-12) & (other > 1e-12)
+        in_target, in_source = features[0][paired].var(axis=0), features[place][partners[paired]].var(axis=0)
+        varies = (in_target > 1e-12) & (in_source > 1e-12)
+        if not varies.any():
+            continue
         # One gain serves all features: on real data, a gain for each predicts no better.
-        if both.any() and abs(gain := np.median(np.log(own[both] / other[both])) / 2) > priors.LEAST_GAIN:
-            features[k] = features[k] * np.exp(gain)
+        log_gain = np.median(np.log(in_target[varies] / in_source[varies])) / 2
+        if abs(log_gain) > priors.LEAST_GAIN:
+            features[place] = features[place] * np.exp(log_gain)
     unchanged = all(new is old for new, old in zip(features, standardised.features, strict=True))
     return standardised if unchanged else replace(standardised, features=tuple(features))

@@ -31,7 +31,7 @@ class Nystrom:
 
     @classmethod
     def gaussian(cls, rows: Standardised, design: Design) -> "Nystrom":
-        """The distances are damped as the linear `design` is."""
+        """Returns a kernel that weighs all features alike, with its distances damped as the linear `design` is."""
         landmarks = _landmarks(rows.features)
         kernel = GaussianKernel(rows.means[0], rows.multipliers, landmarks, _reach(rows), *design.damped_axes())
         landmarks = kernel.damped(landmarks)
@@ -42,7 +42,7 @@ class Nystrom:
 
     @classmethod
     def weighted(cls, rows: Standardised, weights: Floats) -> "Nystrom":
-        """`weights` say how much each feature matters, and add up to 1."""
+        """Returns a kernel with ramps. The `weights` say how much each feature matters, and add up to 1."""
         landmarks = _landmarks(_distinct(rows.features))
         scales = kernel_scales(landmarks, weights)
         landmarks *= scales
@@ -53,12 +53,12 @@ class Nystrom:
         gap = np.zeros((len(landmarks), len(heights)))
         whitening = np.block([[whitening, gap], [np.zeros((len(heights), whitening.shape[1])), np.diag(heights)]])
         kernel = WeightedKernel(
-            rows.means[0],
-            rows.multipliers * scales,
-            landmarks,
-            _reach(rows) * scales,
-            tuple(ramp_features),
-            ramp_ends * scales[ramp_features],
+            centre=rows.means[0],
+            multipliers=rows.multipliers * scales,
+            landmarks=landmarks,
+            reach=_reach(rows) * scales,
+            ramp_features=tuple(ramp_features),
+            ramp_ends=ramp_ends * scales[ramp_features],
         )
         return cls(kernel, whitening, scales)
 
@@ -70,12 +70,15 @@ class Nystrom:
 
 
 def kernel_rank(rows: int) -> int:
-    """Many rows make do with the leading directions, which keeps the cost in step with the line's."""
+    """Returns how many directions to keep. Many rows make do with few, so that the cost keeps step with the line's."""
     return min(max(_MOST_CELLS // max(rows, 1), _LEAST_RANK), priors.LANDMARKS)
 
 
 def _reach(rows: Standardised) -> Floats:
-    return np.array([end([end(study, axis=0) for study in rows.features], axis=0) for end in (np.min, np.max)])
+    """Returns the least and the greatest value of each feature in any study."""
+    least = np.min([study.min(axis=0) for study in rows.features], axis=0)
+    greatest = np.max([study.max(axis=0) for study in rows.features], axis=0)
+    return np.array([least, greatest])
 
 
 def _whitening(similarities: Floats, rows: Standardised) -> Floats:
@@ -86,18 +89,19 @@ def _whitening(similarities: Floats, rows: Standardised) -> Floats:
 
 
 def _landmarks(studies: Sequence[Floats]) -> Floats:
-    """The target's rows come first. Rows are in the outcome's order, so an even thinning is a stratified sample."""
-    lent = sum(map(len, studies[1:]))
-    own = min(len(studies[0]), max(priors.LANDMARKS - lent, priors.LANDMARKS // 2))
-    counts = [own, *(min((priors.LANDMARKS - own) * len(rows) // lent, len(rows)) for rows in studies[1:])]
-    chosen = (
-        np.linspace(0, len(rows) - 1, count).round().astype(int) for rows, count in zip(studies, counts, strict=True)
-    )
-    return np.vstack([rows[places] for rows, places in zip(studies, chosen, strict=True)])
+    """Returns evenly spaced rows, the target's first. In the outcome's order, they are a stratified sample."""
+    target, *sources = studies
+    source_rows = sum(map(len, sources))
+    from_target = min(len(target), max(priors.LANDMARKS - source_rows, priors.LANDMARKS // 2))
+    from_sources = [min((priors.LANDMARKS - from_target) * len(rows) // source_rows, len(rows)) for rows in sources]
+    landmarks = []
+    for rows, count in zip(studies, [from_target, *from_sources], strict=True):
+        landmarks.append(rows[np.linspace(0, len(rows) - 1, count).round().astype(int)])
+    return np.vstack(landmarks)
 
 
 def _distinct(studies: Sequence[Floats]) -> list[Floats]:
-    """Studies of one design repeat each other's rows, which would waste landmarks."""
+    """Returns each row once. Studies of one design repeat each other's rows, which would waste landmarks."""
     direction = np.cos(np.arange(studies[0].shape[1]) + 1.0)
     keys = np.concatenate([rows @ direction for rows in studies]).round(9)
     is_first = np.zeros(len(keys), bool)

@@ -12,7 +12,8 @@ def chance_of_one_population(standardised: Standardised, eigenvalues: Floats) ->
     """Returns the probability for the least alike source, from even odds. `eigenvalues` are the features'."""
     target, *sources = standardised.selections
     # Correlated features count as (ΣD)²/ΣD² independent ones, and the outcome as one more.
-    counts, chances = np.array([eigenvalues.sum() ** 2 / (eigenvalues @ eigenvalues), 1]), [1.0]
+    counts = np.array([eigenvalues.sum() ** 2 / (eigenvalues @ eigenvalues), 1])
+    chances = [1.0]
     for source, offset in zip(sources, standardised.offsets[1:], strict=True):
         by_chance = 1 / len(target.rows) + 1 / len(source.rows)
         apart = (source.outcome.mean() - target.outcome.mean()) ** 2 / np.r_[source.outcome, target.outcome].var()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
 
 import numpy as np
 
@@ -37,62 +38,77 @@ class Family:
 
 
 def typical_rows(studies: Sequence[Study]) -> Floats:
-    """An even sample of each study that has every feature."""
+    """Returns an even sample of each study that has every feature."""
     whole = [study for study in studies if study.lacks is None]
     rows = max(min(_MOST_ROWS, _MOST_CELLS // whole[0].features.shape[1]) // len(whole), 20)
-    return np.vstack([s.features[np.argsort(s.outcome, kind="stable")[:: -(-s.size // rows)]] for s in whole])
+    samples = []
+    for study in whole:
+        by_outcome = np.argsort(study.outcome, kind="stable")
+        samples.append(study.features[by_outcome[:: ceil(study.size / rows)]])
+    return np.vstack(samples)
 
 
 def recognise(rows: Floats, names: Sequence[str], *, mixed: bool = False) -> Family:
-    """A `mixed` table has unlike columns, so that each is prepared on its own."""
+    """Returns the kind of these features. A `mixed` table has unlike columns, so that each is prepared on its own."""
     axis, wavelengths = _axis(names)
     centred = rows - rows.mean(axis=0)
-    spreads = np.sqrt((centred**2).mean(axis=0)) * (np.ptp(rows, axis=0) > 0)
+    spreads = np.where(np.ptp(rows, axis=0) > 0, np.sqrt((centred**2).mean(axis=0)), 0.0)
     varying = np.flatnonzero(spreads)
     varying = varying[:: 1 + len(varying) // _MOST_COLUMNS]
-    values, scores = rows[:, varying], centred[:, varying] / spreads[varying]
+    values = rows[:, varying]
     many = len(varying) >= priors.LEAST_FAMILY and not mixed
 
     def family(kind: FeatureKind, *offered: str) -> Family:
-        return Family(kind, offered, axis, wavelengths, rows.min(axis=0) >= 0)
+        return Family(kind, offered, axis, wavelengths, positive=rows.min(axis=0) >= 0)
 
     if not len(varying):
         return family(FeatureKind.MEASUREMENTS, "none")
     if many and np.isin(values, (-1, 0, 1, 2)).mean() > priors.MOSTLY:
         return family(FeatureKind.GENOTYPES, "none", "unscaled")
     if len(axis) >= priors.LEAST_FAMILY:
-        along = centred[:, axis] / np.where(spreads[axis] > 0, spreads[axis], np.inf)
-        named = wavelength(column_key(names[axis[0]])) and wavelengths[0] > priors.LEAST_WAVELENGTH
-        least = priors.NAMED_NEIGHBOURS if named else priors.NEIGHBOURS
-        if np.median((along[:, 1:] * along[:, :-1]).mean(axis=0)) > least:
+        is_named = bool(wavelength(column_key(names[axis[0]]))) and wavelengths[0] > priors.LEAST_WAVELENGTH
+        if _are_spectra(centred[:, axis], spreads[axis], is_named=is_named):
             return family(FeatureKind.SPECTRA, *_FOR_SPECTRA)
-    squares, positive = scores * scores, values.min(axis=0) >= 0
-    skews, kurtoses = (squares * scores).mean(axis=0), (squares * squares).mean(axis=0) - 3
+    skews, skewed, tailed = _shapes(values, centred[:, varying] / spreads[varying])
+    positive = values.min(axis=0) >= 0
     if many and positive.mean() > priors.MOSTLY and (kind := _composition(values[:, positive], np.median(skews))):
-        # The total of intensities can be the signal itself, as in the concentration of urine.
-        return family(kind, *_FOR_COUNTS, *["ranks"] * (kind is FeatureKind.INTENSITIES))
+        if kind is FeatureKind.INTENSITIES:
+            # The total of intensities can be the signal itself, as in the concentration of urine.
+            return family(kind, *_FOR_COUNTS, "ranks")
+        return family(kind, *_FOR_COUNTS)
+    gains_by = {"log": skewed & positive & (skews > 0), "ranks": tailed}
+    if mixed:
+        acts_on = {name: np.isin(np.arange(len(names)), varying[columns]) for name, columns in gains_by.items()}
+        offered = [name for name, columns in gains_by.items() if columns.any()]
+        return replace(family(FeatureKind.MEASUREMENTS, "none", *offered), acts_on=acts_on)
+    offered = [name for name, columns in gains_by.items() if columns.mean() > priors.SOME_COLUMNS]
+    low, high = np.quantile(spreads[varying], [0.25, 0.75])
+    if many and priors.ALIKE_SCALES + np.sqrt(6 / len(rows)) < high / low < priors.UNLIKE_SCALES:
+        offered.append("unscaled")
+    return family(FeatureKind.MEASUREMENTS, "none", *offered)
+
+
+def _are_spectra(centred: Floats, spreads: Floats, *, is_named: bool) -> bool:
+    """Returns whether neighbouring columns correlate as a spectrum's do. Less will do if named as wavelengths."""
+    scores = centred / np.where(spreads > 0, spreads, np.inf)
+    correlations = (scores[:, 1:] * scores[:, :-1]).mean(axis=0)
+    return bool(np.median(correlations) > (priors.NAMED_NEIGHBOURS if is_named else priors.NEIGHBOURS))
+
+
+def _shapes(values: Floats, scores: Floats) -> tuple[Floats, Flags, Flags]:
+    """Returns each column's skewness, whether it is clearly skewed, and whether it has a long tail of either kind."""
+    squares = scores * scores
+    skews, kurtoses = (squares * scores).mean(axis=0), (squares * squares).mean(axis=0) - 3
+    graded = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) > priors.LEAST_STEPS
     # Normal rows have a skewness of 0 ± √(6/n), and a kurtosis of 0 ± √(24/n).
-    steps, chance = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0), np.sqrt(6 / len(rows))
-    graded = steps > priors.LEAST_STEPS
+    chance = np.sqrt(6 / len(values))
     skewed = graded & (np.abs(skews) > max(priors.SKEWED_COLUMN, priors.BY_CHANCE * chance))
     tailed = skewed | (graded & (kurtoses > max(priors.HEAVY_TAILS, priors.TAILS_BY_CHANCE * chance)))
-    if mixed:
-        logged, ranked = (
-            np.isin(np.arange(len(names)), varying[each]) for each in (skewed & positive & (skews > 0), tailed)
-        )
-        offered = ("none", *["log"] * bool(logged.any()), *["ranks"] * bool(ranked.any()))
-        return replace(family(FeatureKind.MEASUREMENTS, *offered), acts_on={"log": logged, "ranks": ranked})
-    low, high = np.quantile(spreads[varying], [0.25, 0.75])
-    suits = {
-        "log": np.mean(skewed & positive & (skews > 0)) > priors.SOME_COLUMNS,
-        "ranks": np.mean(tailed) > priors.SOME_COLUMNS,
-        "unscaled": many and priors.ALIKE_SCALES + chance < high / low < priors.UNLIKE_SCALES,
-    }
-    return family(FeatureKind.MEASUREMENTS, "none", *(name for name, wanted in suits.items() if wanted))
+    return skews, skewed, tailed
 
 
 def _composition(values: Floats, skew: float) -> FeatureKind | None:
-    """Values with long right tails, or counts whose totals differ far more than counting alone would make them."""
+    """Returns the kind of values with long right tails, or of counts whose totals differ far more than by chance."""
     totals, whole = values.sum(axis=1), np.mean(values % 1 == 0) > priors.WHOLE
     uneven = values.max() > priors.SMALL_COUNT and totals.var() > priors.UNEVEN_DEPTH * values.var(axis=0).sum()
     if skew < priors.SKEWED_FAMILY and not (whole and uneven):
@@ -103,6 +119,7 @@ def _composition(values: Floats, skew: float) -> FeatureKind | None:
 
 
 def _axis(names: Sequence[str]) -> tuple[Ints, Floats]:
+    """Returns the columns whose names differ only in a number, and those numbers, if they are most of all."""
     stems: dict[tuple[str, str], list[tuple[float, int]]] = {}
     for place, name in enumerate(names):
         if parts := _NUMBERED.fullmatch(name):
@@ -115,20 +132,21 @@ def _axis(names: Sequence[str]) -> tuple[Ints, Floats]:
 def fit_preparations(
     names: Sequence[str], family: Family, studies: Sequence[Study], usable: Flags
 ) -> list[Preparation]:
-    """Each on all the features, and on each range of a spectrum that the target shares with the sources."""
-    rows, spectrum = typical_rows(studies), np.isin(np.arange(len(usable)), family.axis) & usable
+    """Returns each preparation on all the features, and on each range of a spectrum that the sources share."""
+    rows = typical_rows(studies)
+    spectrum = np.isin(np.arange(len(usable)), family.axis) & usable
     ranges = shared_ranges(studies[1:], spectrum) if family.kind is FeatureKind.SPECTRA else []
-    return [
-        replace(
-            fit_preparation(name, family, rows, usable & ~unshared), unshared=tuple(np.flatnonzero(unshared).tolist())
-        )
-        for unshared in (spectrum & ~shared for shared in [spectrum, *ranges])
-        for name in names
-    ]
+    preparations = []
+    for shared in [spectrum, *ranges]:
+        unshared = spectrum & ~shared
+        for name in names:
+            preparation = fit_preparation(name, family, rows, usable & ~unshared)
+            preparations.append(replace(preparation, unshared=tuple(np.flatnonzero(unshared).tolist())))
+    return preparations
 
 
 def fit_preparation(name: str, family: Family, rows: Floats, usable: Flags) -> Preparation:
-    """Settles which columns it acts on, and its offsets and knots, on these typical rows."""
+    """Returns a preparation whose columns, offsets and knots are settled on these typical rows."""
     steps, chosen = RECIPES[name].steps, usable & family.acts_on.get(name, True)
     columns = np.flatnonzero(chosen if chosen.any() else usable)
     if {Step.SNV, Step.SLOPE, Step.CURVATURE} & set(steps):
@@ -149,16 +167,17 @@ def fit_preparation(name: str, family: Family, rows: Floats, usable: Flags) -> P
 
 
 def _knots(values: Floats) -> Floats:
-    """Each column's quantiles. Sorting is five times quicker than numpy's search for so many."""
+    """Returns each column's quantiles. Sorting is five times quicker than numpy's search for so many."""
     below, share = np.divmod(RANK_LEVELS * (len(values) - 1), 1)
     low, high = np.sort(values, axis=0)[[below.astype(int), np.minimum(below.astype(int) + 1, len(values) - 1)]]
     return low + share[:, None] * (high - low)
 
 
 def _offsets(values: Floats, *, together: bool) -> Floats:
-    """A low quantile of the positive values: of all of them for shares, and otherwise of each column's own."""
+    """Returns a low quantile of the positive values: of all of them for shares, and otherwise of each column's own."""
     if together:
-        place = int(priors.OFFSET_QUANTILE * (len(positive := values[values > 0]) - 1))
+        positive = values[values > 0]
+        place = int(priors.OFFSET_QUANTILE * (len(positive) - 1))
         return np.full(values.shape[1], np.partition(positive, place)[place])
     zeros = (values <= 0).sum(axis=0)
     places = np.minimum(zeros + priors.OFFSET_QUANTILE * (len(values) - zeros), len(values) - 1).astype(int)

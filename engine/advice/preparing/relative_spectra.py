@@ -18,16 +18,18 @@ _ROWS_COMPARED, _MOST_ROWS = 200, 600
 
 
 def relative_spectra(studies: Studies, preparation: Preparation, progress: Progress) -> dict[str, Floats]:
-    """For each source with enough rows: its variance over the target's along each axis, from the strongest down."""
+    """Returns each large enough source's variance over the target's along each axis, from the strongest down."""
     selections = [_selection(study) for study in studies.with_rows if study.size >= priors.LEAST_FOR_UNITS]
     if len(selections) < 2 or selections[0].study is not studies.target:
         return {}
     standardised = standardise(selections, preparation, np.ones(len(studies.features), bool), progress)
-    (own, *others), count, ratios = standardised.features, standardised.count, {}
-    for selection, rows in zip(selections[1:], others, strict=True):
+    target, *sources = standardised.features
+    count = standardised.count
+    ratios = {}
+    for selection, rows in zip(selections[1:], sources, strict=True):
         progress.check()
-        size = min(len(own), len(rows), _ROWS_COMPARED)
-        both = np.array([_eigenvalues(each, size)[: min(size - 1, count)] for each in (rows, own)])
+        size = min(len(target), len(rows), _ROWS_COMPARED)
+        both = np.array([_eigenvalues(study, size)[: min(size - 1, count)] for study in (rows, target)])
         both += 1e-9 * both.max() + 1e-100
         # The axes that so few rows cannot reach show together in the weaker half of those that they can.
         rest = np.divide(*both[:, both.shape[1] // 2 :].sum(axis=1))
@@ -41,7 +43,7 @@ def _selection(study: Study) -> Selection:
 
 
 def _eigenvalues(rows: Floats, size: int) -> Floats:
-    """Falling, and averaged over as many samples of this size as the rows give."""
+    """Returns the eigenvalues in falling order, averaged over as many samples of this size as the rows give."""
     samples = rows[: len(rows) // size * size].reshape(-1, size, rows.shape[1])
     samples = samples - samples.mean(axis=1, keepdims=True)
     return np.maximum(np.linalg.eigvalsh(samples @ samples.mT), 0).mean(axis=0)[::-1]

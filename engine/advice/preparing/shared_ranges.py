@@ -14,11 +14,12 @@ from engine.data.studies import Study
 
 
 def shared_ranges(sources: Iterable[Study], wavelengths: Flags) -> list[Flags]:
-    """The widest first, so that one narrow source cannot take the others' range away."""
-    own = (wavelengths & ~source.lacks for source in sources if source.lacks is not None)
+    """Returns the shared ranges, the widest first, so that one narrow source cannot take the others' range away."""
+    coverages = (wavelengths & ~source.lacks for source in sources if source.lacks is not None)
     ranges, shared = list[Flags](), wavelengths
-    for covered in sorted(own, key=np.count_nonzero, reverse=True):
-        if not priors.LEAST_FAMILY <= (count := (shared & covered).sum()) < shared.sum():
+    for covered in sorted(coverages, key=np.count_nonzero, reverse=True):
+        count = (shared & covered).sum()
+        if not priors.LEAST_FAMILY <= count < shared.sum():
             continue
         if ranges and count >= priors.SAME_RANGE * shared.sum():
             ranges.pop()

@@ -21,7 +21,7 @@ class Standardised:
     multipliers: Floats
     """0 for a feature that is not used."""
     means: tuple[Floats, ...] = ()
-    """Of each study's prepared features."""
+    """The means of each study's prepared features."""
 
     @property
     def count(self) -> int:
@@ -29,42 +29,51 @@ class Standardised:
 
     @property
     def offsets(self) -> list[Floats]:
-        """How far each study's means lie from the target's, in standard deviations."""
+        """Returns how far each study's means lie from the target's, in standard deviations."""
         return [(means - self.means[0]) * self.multipliers for means in self.means]
 
     def outcomes(self, working: Callable[[Floats], Floats] = np.asarray) -> tuple[list[Floats], float]:
-        """Each study's, less its baseline and in units of the target's spread; and that spread."""
-        left = [each.baseline.removed_from(working(each.outcome)) for each in self.selections]
-        spread = float(np.sqrt(left[0] @ left[0] / self.selections[0].baseline.dof))
-        return [each / spread for each in left], spread
+        """Returns each study's outcome, less its baseline and in units of the target's spread, and that spread."""
+        centred = [selection.baseline.removed_from(working(selection.outcome)) for selection in self.selections]
+        spread = float(np.sqrt(centred[0] @ centred[0] / self.selections[0].baseline.dof))
+        return [outcome / spread for outcome in centred], spread
 
     def design(self, outcomes: Sequence[Floats], progress: Progress, slope_ratios: Sequence[float] = ()) -> Design:
-        """A study whose slopes and noise variance are r times the target's comes level as √r·X and y/√r."""
+        """Returns the studies on their principal axes.
+
+        A study whose slopes and noise variance are r times the target's comes level as √r·X and y/√r.
+        """
         features, outcomes = list(self.features), list(outcomes)
-        for k, ratio in enumerate(slope_ratios):
+        for study, ratio in enumerate(slope_ratios):
             if ratio != 1:
-                features[k], outcomes[k] = features[k] * np.sqrt(ratio), outcomes[k] / np.sqrt(ratio)
-        return compress(features, outcomes, [each.baseline for each in self.selections], self.count, progress)
+                features[study] = features[study] * np.sqrt(ratio)
+                outcomes[study] = outcomes[study] / np.sqrt(ratio)
+        baselines = [selection.baseline for selection in self.selections]
+        return compress(features, outcomes, baselines, self.count, progress)
 
 
 def standardise(
     selections: Sequence[Selection], preparation: Preparation, usable: Flags, progress: Progress
 ) -> Standardised:
-    features, squares, dof = [], np.zeros(len(usable)), np.zeros(len(usable))
-    means = []
-    for each in selections:
-        rows = each.prepared(preparation, progress)
-        fitted = each.baseline.remove_from(rows)
+    """Returns the prepared features, less each study's baseline, in units of their spread within the studies."""
+    features, means = [], []
+    squares, dof = np.zeros(len(usable)), np.zeros(len(usable))
+    for selection in selections:
+        rows = selection.prepared(preparation, progress)
+        fitted = selection.baseline.remove_from(rows)
         means.append(fitted[0] / np.sqrt(len(rows)))
-        own = np.einsum("ij,ij->j", rows, rows)
+        study_squares = np.einsum("ij,ij->j", rows, rows)
         # What is left of a constant is rounding error, of its own size or of the values that it was prepared from.
-        varies = own > 1e-22 * (fitted**2).sum(axis=0)
+        varies = study_squares > 1e-22 * (fitted**2).sum(axis=0)
         if family := list(preparation.family):
-            varies[family] &= own[family] > 1e-22 * own[family].max()
+            varies[family] &= study_squares[family] > 1e-22 * study_squares[family].max()
         rows[:, ~varies] = 0
         features.append(rows)
-        squares += own * varies
-        dof += each.baseline.dof * (True if each.study.lacks is None else ~each.study.lacks)
+        squares[varies] += study_squares[varies]
+        if selection.study.lacks is None:
+            dof += selection.baseline.dof
+        else:
+            dof[~selection.study.lacks] += selection.baseline.dof
     used = usable & (squares > 0)
     used[list(preparation.unshared)] = False
     variances = np.where(used, squares / dof, np.inf)

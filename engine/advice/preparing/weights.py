@@ -7,7 +7,6 @@ the final average include the choosing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
@@ -41,6 +40,27 @@ class WeighedWay:
     """The RMSE of the target's own ridge regression."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """The rows of one study on which every way is tried."""
+
+    selection: Selection
+    samples: Ints
+    """The labels of its held-out samples."""
+    slots: Ints
+    scales: list[Outcome]
+    """Its outcome on each scale. There are none if it has no say in the choice between them."""
+    predictions: Floats
+    """Its held-out predictions, by [scale, preparation, sample, slot], which the trying fills in."""
+
+    @classmethod
+    def of(cls, selection: Selection, outcomes: Sequence[Outcome], preparations: int) -> "_Trial":
+        samples = held_out_labels([selection.labels])
+        slots = slots_of(samples, selection.labels)
+        scales = [outcome.on(selection, slots) for outcome in outcomes]
+        return cls(selection, samples, slots, scales, np.zeros((len(scales), preparations, *slots.shape)))
+
+
 def weigh(
     selections: Sequence[Selection],
     preparations: Sequence[Preparation],
@@ -48,56 +68,91 @@ def weigh(
     usable: Flags,
     progress: Progress,
 ) -> list[WeighedWay]:
-    """The ways that are worth fitting, the weightiest first."""
-    trials = _thinned(selections if len(preparations) * len(outcomes) > 1 else selections[:1], len(usable))
-    samples = [held_out_labels([trial.labels]) for trial in trials]
-    slots = [slots_of(labels, trial.labels) for labels, trial in zip(samples, trials, strict=True)]
-    shape = len(outcomes), len(preparations), max(each.labels.max() for each in selections) + 2
-    # A study votes on the scale if it has measured the same quantity as the target.
-    voters = [k for k, trial in enumerate(trials) if not k or (outcomes[1:] and is_positive(trial.outcome))]
-    scales = {k: [outcome.on(trials[k], slots[k]) for outcome in outcomes] for k in voters}
-    evidence, predictions = np.zeros(shape), {k: np.zeros((*shape[:2], *slots[k].shape)) for k in voters}
-    reaches = np.ones((len(preparations), 1))
-
-    def try_preparation(j: int) -> None:
-        progress.report(j / len(preparations), "Trying ways to prepare the features")
-        standardised = standardise(trials, preparations[j], usable, progress)
-        reaches[j] = _held_out_reach(standardised.features)
-        for i, outcome in enumerate(outcomes):
-            working, spread = standardised.outcomes(outcome.working)
-            for k, trial in enumerate(trials):
-                logs, residuals = trial_fit(standardised.features[k], working[k], trial, slots[k], held_out=k in voters)
-                evidence[i, j] += by_label(logs, samples[k], shape[2])
-                if k in voters:
-                    predictions[k][i, j] = scales[k][i].calibrate(spread * residuals, trial.outcome).held_out
-
-    in_parallel(try_preparation, range(len(preparations)), min(max(len(each.rows) for each in trials), len(usable)))
-    # A range of wavelengths has the prior of its share of the features, raised since sources lend more there.
-    lost = np.array([len(each.unshared) for each in preparations])[:, None] / usable.sum()
-    logs = priors.TEMPERING * evidence + priors.SHARED_PREFERENCE * (lost > 0) + np.log1p(-lost)
-    logs -= 2 * np.log(np.maximum(reaches / reaches.min() / priors.WILD_REACH, 1))
-    logs -= log_sum(logs, axis=1)[:, None]
-    shares = np.exp(logs)
-    for i, k in product(range(len(outcomes)), voters):
-        # log likelihood = −(n/2)·log Σ loss
-        losses = scales[k][i].score((shares[i][:, samples[k], None] * predictions[k][i]).sum(axis=0)).losses
-        rest = totals_without_each(losses)
-        logs[i] += priors.TEMPERING * by_label(-len(losses) / 2 * np.log(rest), samples[k], shape[2])
-    ways = [
-        WeighedWay(preparations[j], outcomes[i], logs[i, j], scales[0][i].score(predictions[0][i, j]).rmse())
-        for i, j in np.ndindex(shape[:2])
-    ]
+    """Returns the ways that are worth fitting, the weightiest first."""
+    has_choice = len(preparations) * len(outcomes) > 1
+    target, *sources = _thinned(selections if has_choice else selections[:1], len(usable))
+    trials = [_Trial.of(target, outcomes, len(preparations))]
+    for source in sources:
+        # A source has a say in the scale if it has measured the same quantity as the target.
+        has_say = len(outcomes) > 1 and is_positive(source.outcome)
+        trials.append(_Trial.of(source, outcomes if has_say else (), len(preparations)))
+    labels = max(selection.labels.max() for selection in selections) + 2
+    evidence, reaches = _try_ways(trials, preparations, usable, labels, progress)
+    log_weights = _weigh_preparations(evidence, reaches, preparations, usable)
+    _weigh_scales(log_weights, trials)
+    ways = []
+    for scale, place in np.ndindex(len(outcomes), len(preparations)):
+        error = trials[0].scales[scale].score(trials[0].predictions[scale, place]).rmse()
+        ways.append(WeighedWay(preparations[place], outcomes[scale], log_weights[scale, place], error))
     ways.sort(key=lambda way: -way.log_weights[-1])
-    rows = sum(len(each.rows) for each in selections)
+    rows = sum(len(selection.rows) for selection in selections)
     if rows * min(rows, len(usable)) * len(usable) > _ROOM_FOR_SEVERAL:
         return ways[:1]
-    # The best few on each range of features, so that the ways of one range do not crowd out another.
-    ranges, least = [way.preparation.unshared for way in ways], ways[0].log_weights[-1] + np.log(priors.LEAST_WEIGHT)
-    return [
-        way
-        for k, way in enumerate(ways)
-        if ranges[:k].count(ranges[k]) < priors.MOST_WAYS and way.log_weights[-1] > least
-    ]
+    return _best_few(ways)
+
+
+def _try_ways(
+    trials: list[_Trial], preparations: Sequence[Preparation], usable: Flags, labels: int, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Fits every study in every way, and fills in the trials' predictions.
+
+    It returns the log evidence by [scale, preparation, label left out], and how far out each preparation's new samples
+    would lie.
+    """
+    selections, outcomes = [trial.selection for trial in trials], trials[0].scales
+    evidence = np.zeros((len(outcomes), len(preparations), labels))
+    reaches = np.ones(len(preparations))
+
+    def try_preparation(place: int) -> None:
+        progress.report(place / len(preparations), "Trying ways to prepare the features")
+        standardised = standardise(selections, preparations[place], usable, progress)
+        reaches[place] = _held_out_reach(standardised.features)
+        for scale, outcome in enumerate(outcomes):
+            working, spread = standardised.outcomes(outcome.working)
+            for trial, rows, values in zip(trials, standardised.features, working, strict=True):
+                logs, residuals = trial_fit(rows, values, trial.selection, trial.slots, held_out=bool(trial.scales))
+                evidence[scale, place] += by_label(logs, trial.samples, labels)
+                if trial.scales:
+                    calibration = trial.scales[scale].calibrate(spread * residuals, trial.selection.outcome)
+                    trial.predictions[scale, place] = calibration.held_out
+
+    size = min(max(len(selection.rows) for selection in selections), len(usable))
+    in_parallel(try_preparation, range(len(preparations)), size)
+    return evidence, reaches
+
+
+def _weigh_preparations(
+    evidence: Floats, reaches: Floats, preparations: Sequence[Preparation], usable: Flags
+) -> Floats:
+    """Returns log weights that are laid out as the `evidence` is, and add up to 1 within each scale."""
+    # A range of wavelengths has the prior of its share of the features, raised since sources lend more there.
+    lost = np.array([len(preparation.unshared) for preparation in preparations])[:, None] / usable.sum()
+    logs = priors.TEMPERING * evidence + np.where(lost > 0, priors.SHARED_PREFERENCE, 0.0) + np.log1p(-lost)
+    logs -= 2 * np.log(np.maximum(reaches / reaches.min() / priors.WILD_REACH, 1))[:, None]
+    return logs - log_sum(logs, axis=1)[:, None]
+
+
+def _weigh_scales(log_weights: Floats, trials: list[_Trial]) -> None:
+    """Adds to each scale's log weights the likelihood of its held-out errors, averaged over the preparations."""
+    shares = np.exp(log_weights)
+    for trial in trials:
+        for scale, outcome in enumerate(trial.scales):
+            predictions = (shares[scale][:, trial.samples, None] * trial.predictions[scale]).sum(axis=0)
+            losses = outcome.score(predictions).losses
+            # log likelihood = −(n/2)·log Σ loss
+            likelihoods = -len(losses) / 2 * np.log(totals_without_each(losses))
+            log_weights[scale] += priors.TEMPERING * by_label(likelihoods, trial.samples, log_weights.shape[2])
+
+
+def _best_few(ways: list[WeighedWay]) -> list[WeighedWay]:
+    """Returns the best few on each range of features, so that the ways of one range do not crowd out another."""
+    least = ways[0].log_weights[-1] + np.log(priors.LEAST_WEIGHT)
+    kept: list[WeighedWay] = []
+    for way in ways:
+        on_its_range = sum(other.preparation.unshared == way.preparation.unshared for other in kept)
+        if on_its_range < priors.MOST_WAYS and way.log_weights[-1] > least:
+            kept.append(way)
+    return kept
 
 
 def _held_out_reach(studies: Sequence[Floats]) -> float:
@@ -114,18 +169,21 @@ def _held_out_reach(studies: Sequence[Floats]) -> float:
 
 
 def _thinned(selections: Sequence[Selection], features: int) -> list[Selection]:
+    """Returns some rows of the target, and of the largest few sources that have most of the features."""
+    target, *sources = selections
     whole = [
-        each
-        for each in selections[1:]
-        if each.study.mostly_whole and len(np.unique(each.labels)) >= priors.LEAST_GROUPS
+        source
+        for source in sources
+        if source.study.mostly_whole and len(np.unique(source.labels)) >= priors.LEAST_GROUPS
     ]
-    sources, rows = sorted(whole, key=lambda each: -len(each.rows))[:_MOST_SOURCES], max(_MOST_CELLS // features, 200)
-    source_rows = min(_SOURCE_ROWS, max(rows // 2 // max(len(sources), 1), 30))
-    return [selections[0].thinned(min(_TARGET_ROWS, rows // 2)), *(each.thinned(source_rows) for each in sources)]
+    largest = sorted(whole, key=lambda source: -len(source.rows))[:_MOST_SOURCES]
+    rows = max(_MOST_CELLS // features, 200)
+    source_rows = min(_SOURCE_ROWS, max(rows // 2 // max(len(largest), 1), 30))
+    return [target.thinned(min(_TARGET_ROWS, rows // 2)), *(source.thinned(source_rows) for source in largest)]
 
 
 def trial_fit(rows: Floats, outcome: Floats, trial: Selection, slots: Ints, *, held_out: bool) -> tuple[Floats, Floats]:
-    """One study's log evidence without each of its samples and then with all, and its held-out residuals."""
+    """Returns one study's log evidence without each of its samples and then with all, and its held-out residuals."""
     length, grouped = np.sqrt(np.einsum("ij,ij", rows, rows) / len(rows)) or 1, is_grouped(trial.labels)
     study = diagonalise(rows / length, outcome, slots if held_out or grouped else slots[:1, :0], trial.baseline)[0]
     if not (held_out or grouped):
@@ -135,12 +193,12 @@ def trial_fit(rows: Floats, outcome: Floats, trial: Selection, slots: Ints, *, h
 
 
 def totals_without_each(losses: Floats) -> Floats:
-    """The last is the total of all."""
+    """Returns the total without each loss in turn, and last the total of all."""
     return np.r_[np.maximum(losses.sum() - losses, 1e-12 * losses.sum()), losses.sum()]
 
 
 def by_label(values: Floats, samples: Ints, count: int) -> Floats:
-    """`values` ends with that for no sample, which also stands for the samples that play no part."""
+    """Returns the `samples`' values by label. The last value is for no sample, and serves every other label too."""
     spread = np.full(count, values[-1])
     spread[samples] = values[:-1]
     return spread

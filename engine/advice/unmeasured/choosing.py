@@ -5,7 +5,7 @@ variance by Σ_{i≠j} w_i·C_ij²/(C_jj + 1). The weights w keep a few outlying
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -28,11 +28,11 @@ _MOST_CANDIDATES, _MOST_ROWS, _MOST_AXES, _MOST_STEPS, _MOST_CELLS = 5000, 1000,
 def to_measure(unmeasured: Study, fit: Candidate, progress: Progress, *, planned: bool = False) -> tuple[str, ...]:
     """Returns the samples, the most useful first. For a `planned` study, the fit is that of a source in its place."""
     way, theory = fit.model.lead, fit.model.linear_theory
-    waiting, rng = as_selection(unmeasured, way.target.study), np.random.default_rng(SEED)
+    waiting = as_selection(unmeasured, way.target.study)
     firsts = {name: row for row, name in reversed(list(enumerate(waiting.names))) if np.isnan(unmeasured.outcome[row])}
-    # Those that are not weighed follow in a random order, which is the next best thing.
-    rows = rng.permutation(sorted(firsts.values())).astype(int)
-    if len(pool := rows[:_MOST_CANDIDATES]) < 2:
+    rows = _shuffled(firsts.values())
+    pool = rows[:_MOST_CANDIDATES]
+    if len(pool) < 2:
         return tuple(firsts)
     target, *others = way.standardised.selections
     lenders = [source for source in others if source.study.name in fit.model.sources]
@@ -42,17 +42,17 @@ def to_measure(unmeasured: Study, fit: Candidate, progress: Progress, *, planned
     candidates, measured, *lent = _coordinates(way, Selection.of(waiting.study, pool, pool), studies, planned)
     snr = float(np.clip(np.median(theory.snr), *priors.CHOOSING_SNR))
     alike = float(np.median(theory.draws.correlation**2)) or priors.ALIKE**2
-    root = _posterior_root(measured[: 0 if planned else None], lent, snr, alike)
-    groups = [unmeasured.groups[row] if unmeasured.groups else "" for row in pool]
-    signal = np.column_stack([candidates, np.ones(len(pool))]) @ root
-    first = _in_turn(signal, groups, Counter(() if planned else target.study.groups or ()), progress)
-    return tuple(map(unmeasured.name_of, np.r_[pool[first], np.delete(rows, first)].tolist()))
+    groups_measured = Counter(target.study.groups or ())
+    if planned:
+        measured, groups_measured = measured[:0], Counter()
+    root = _posterior_root(measured, lent, snr, alike)
+    return _in_order(unmeasured, rows, candidates, root, groups_measured, progress)
 
 
 def from_features(waiting: Study, names: Sequence[str], progress: Progress, *, mixed: bool = False) -> tuple[str, ...]:
     """Returns all the samples, the most useful first, where there is no outcome yet and no source."""
     firsts = {name: row for row, name in reversed(list(enumerate(waiting.names)))}
-    rows = np.random.default_rng(SEED).permutation(sorted(firsts.values())).astype(int)
+    rows = _shuffled(firsts.values())
     pool = rows[:_MOST_CANDIDATES]
     features = waiting.features[pool]
     features = np.where(np.isnan(features), np.ma.masked_invalid(features).mean(axis=0).filled(0), features)
@@ -65,12 +65,27 @@ def from_features(waiting: Study, names: Sequence[str], progress: Progress, *, m
     preparation = fit_preparation(recipe, family, typical, varies)
     prepared = preparation.apply(features)[:, varies]
     prepared -= prepared.mean(axis=0)
-    prepared /= np.where((spreads := prepared.std(axis=0)) > 0, spreads, 1)
+    spreads = prepared.std(axis=0)
+    prepared /= np.where(spreads > 0, spreads, 1)
     (candidates,) = _in_few_axes([prepared])
     snr = float(np.sqrt(np.prod(priors.CHOOSING_SNR)))  # Nothing shows it yet, so it lies midway between its bounds.
-    signal = np.column_stack([candidates, np.ones(len(pool))]) @ _posterior_root(candidates[:0], [], snr, 0.0)
+    root = _posterior_root(candidates[:0], [], snr, 0.0)
+    return _in_order(waiting, rows, candidates, root, Counter(), progress)
+
+
+def _shuffled(rows: Iterable[int]) -> Ints:
+    """Returns the rows in a random order, which is the next best thing for those that are not weighed."""
+    return np.random.default_rng(SEED).permutation(sorted(rows)).astype(int)
+
+
+def _in_order(
+    waiting: Study, rows: Ints, candidates: Floats, root: Floats, taken: Counter[str], progress: Progress
+) -> tuple[str, ...]:
+    """Returns the names of the `rows`, the most useful first. The `candidates` are the coordinates of the first few."""
+    pool = rows[: len(candidates)]
+    signal = np.column_stack([candidates, np.ones(len(pool))]) @ root
     groups = [waiting.groups[row] if waiting.groups else "" for row in pool]
-    first = _in_turn(signal, groups, Counter(), progress)
+    first = _in_turn(signal, groups, taken, progress)
     return tuple(map(waiting.name_of, np.r_[pool[first], np.delete(rows, first)].tolist()))
 
 
@@ -122,11 +137,13 @@ def _in_turn(signal: Floats, groups: list[str], taken: Counter[str], progress: P
         progress.check()
         gains = (totals - weights * variances**2) / (variances + noise)
         gains[chosen[:step]] = -np.inf
-        chosen[step], past = (best := gains.argmax()), updates[:step]
-        updates[step] = u = (signal @ signal[best] - past[:, best] @ past) / np.sqrt(variances[best] + noise[best])
-        through = signal @ ((weights * u) @ signal) - (past @ (weights * u)) @ past
-        totals += u**2 * (weights @ u**2) - 2 * u * through
-        variances -= u**2
+        best = chosen[step] = gains.argmax()
+        past = updates[:step]
+        update = (signal @ signal[best] - past[:, best] @ past) / np.sqrt(variances[best] + noise[best])
+        updates[step] = update
+        through = signal @ ((weights * update) @ signal) - (past @ (weights * update)) @ past
+        totals += update**2 * (weights @ update**2) - 2 * update * through
+        variances -= update**2
         if groups[best]:
             noise[labels == groups[best]] += priors.SHARED_NOISE
     return chosen

@@ -1,4 +1,4 @@
-"""The forecast for a study that has no outcome yet. Each source in turn stands in for it."""
+"""The forecast for a study that has no outcome yet. Each source in turn takes its place, as a proxy."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
@@ -7,34 +7,32 @@ from typing import Any
 import numpy as np
 
 from engine.advice import priors
-from engine.advice.bayes.penalty_posterior import quantiles_of
 from engine.advice.conclude import predictor_of
 from engine.advice.decide import PoolingCase, evidence
-from engine.advice.forecast import forecast_sizes
 from engine.advice.pictures import pictures
 from engine.advice.results.analysis import (
     PLANNED_SIZE,
     Analysis,
     Forecast,
     Pool,
+    Pooling,
     Recommendation,
     SourceAdvice,
     Standards,
     StudySize,
 )
-from engine.advice.results.estimate import Estimate, normal_reach
+from engine.advice.results.estimate import Estimate
 from engine.advice.results.options import NeedsShift, Options
 from engine.advice.results.predictor import Predictor
-from engine.advice.sample_size.goal import errors_at, errors_with
-from engine.advice.sample_size.theory import Theory, shuffled_quantiles
+from engine.advice.sample_size.goal import errors_with
+from engine.advice.sample_size.theory import Theory
 from engine.advice.score import score
 from engine.advice.source_advice import pooling_of
 from engine.advice.steps import advise, fit_strategies, without_presentation
 from engine.advice.unmeasured.choosing import to_measure
+from engine.advice.unmeasured.planned_forecast import from_standards, mixed_forecast, with_assumed_shift
 from engine.advice.unmeasured.standards import Transfer
-from engine.base.arrays import Floats
 from engine.base.blas import threads_for
-from engine.base.distributions import normal_quantile
 from engine.base.errors import InputError
 from engine.base.memo import Memo
 from engine.base.notes import Note, check_note
@@ -55,69 +53,63 @@ class _Turn:
 
     analysis: Analysis
     theory: Theory
-    """Of that source alone."""
+    """The theory of that source alone."""
+
+    def forecast(self, assumed: float | None) -> Forecast:
+        """Returns its curves. With an `assumed` SSR, they are for a study that borrows from this source."""
+        if assumed is None:
+            return self.analysis.forecast
+        return with_assumed_shift(self.theory, self.analysis.forecast, assumed)
 
 
 def plan_study(
     studies: Studies, transfer: Transfer | None, options: Options, memo: Memo, progress: Progress
 ) -> Analysis:
-    stand_ins, is_lone = _stand_ins(studies), len(studies.sources) == 1
-    if is_lone and options.assumed_ssr is None:
-        if not transfer:
-            raise NeedsShift(
-                "One source cannot show how far a new study will differ from it. Say how like "
-                f"{quoted(stand_ins[0].name)} your study will be."
-            )
-        options = replace(options, assumed_ssr=priors.OTHER_INSTRUMENT)
-    assumed = options.assumed_ssr if is_lone else None
+    """Returns the analysis of a target that has no outcomes, from those of the sources in its place."""
+    proxies = _proxies(studies)
+    assumed = None
+    if len(studies.sources) == 1:
+        assumed = _assumed_ssr(proxies[0], transfer, options)
+        options = replace(options, assumed_ssr=assumed)
     turns = memo.run(_take_turns, studies, without_presentation(options), progress=progress)
-    analyses, curves = [turn.analysis for turn in turns], _mixed_forecast(turns, assumed)
+    analyses = [turn.analysis for turn in turns]
+    curves = mixed_forecast([turn.forecast(assumed) for turn in turns])
     predictor, standards = _sources_model(analyses), None
     if transfer:
         standards = transfer.standards(transfer.inferred_rmse(options.level))
-        curves = _from_standards(curves, standards, options.level)
-        predictor = predictor_of(transfer.cleaned, transfer.fitted, options.level)
-        margin = predictor.margin * standards.rmse.value / transfer.fitted.score.rmse().value
-        predictor = replace(predictor, margin=margin)
+        curves = from_standards(curves, standards, options.level)
+        predictor = _carried_model(transfer, standards, options.level)
     case = _case(curves, analyses, is_useless=not transfer and _is_useless(analyses, assumed))
     if not case.borrows:
         curves = replace(curves, recommended=curves.alone)
-    first, most = analyses[0], sum(source.size for source in studies.sources)
-    pooling = replace(pooling_of(case, curves, PLANNED_SIZE, most, options.level), settled_at=None)
+    pooling = _pooling(studies, case, curves, options.level)
     sources = tuple(
         _source(source.name, source.size, analyses, assumed, pooling.worth, case.borrows, transfer)
         for source in studies.sources
     )
-    strategy = Strategy.POOLED_WITH_SHIFT if case.borrows else Strategy.TARGET_ONLY
-    # No advice is more than weak before any outcome has been measured.
-    probability = min(case.probability, priors.LIKELY - 0.01)
+    rmse = standards.rmse if standards else Estimate.of(np.sqrt(curves.recommended[:, 0]), options.level)
+    first = analyses[0]
     return replace(
         first,
-        target=StudySize(studies.target.name, studies.unmeasured.size if studies.unmeasured else 0, 0),
+        target=StudySize(studies.target.name, studies.unmeasured.size if studies.unmeasured else 0, used=0),
         measure=replace(first.measure, variance=float(np.median(curves.variance))),
         shaping=replace(first.shaping, options=options),
         snr=_spanning([analysis.snr for analysis in analyses]),
         sources=sources,
         strategies={},
         rankings={},
-        recommendation=Recommendation(
-            strategy,
-            strategy if case.has_signal else Strategy.MEAN_ONLY,
-            tuple(source.study.name for source in sources if source.keep),
-            standards.rmse if standards else Estimate.of(np.sqrt(curves.recommended[:, 0]), options.level),
-            probability,
-            evidence(probability),
-        ),
-        pooling=replace(pooling, probability=min(pooling.probability, priors.PLANNED_CERTAINTY)),
+        recommendation=_recommendation(case, sources, rmse),
+        pooling=pooling,
         forecast=curves,
-        notes=tuple(dict.fromkeys([*studies.notes, _note(studies, stand_ins, assumed), *first.notes])),
+        notes=tuple(dict.fromkeys([*studies.notes, _note(studies, proxies, assumed), *first.notes])),
         predictor=predictor,
         standards=standards,
         **_ONLY_WITH_OUTCOMES,
     )
 
 
-def _stand_ins(studies: Studies) -> list[Study]:
+def _proxies(studies: Studies) -> list[Study]:
+    """Returns the largest few of the sources that can take the target's place."""
     whole = [study for study in studies.with_rows[1:] if study.size >= priors.LEAST_TO_JUDGE and study.mostly_whole]
     if not whole:
         raise InputError(
@@ -126,13 +118,28 @@ def _stand_ins(studies: Studies) -> list[Study]:
     return sorted(whole, key=lambda study: -study.size)[:_MOST_TURNS]
 
 
+def _assumed_ssr(source: Study, transfer: Transfer | None, options: Options) -> float:
+    """Returns how far the new study is taken to lie from its only source."""
+    if options.assumed_ssr is not None:
+        return options.assumed_ssr
+    if transfer:
+        return priors.OTHER_INSTRUMENT
+    raise NeedsShift(
+        "One source cannot show how far a new study will differ from it. Say how like "
+        f"{quoted(source.name)} your study will be."
+    )
+
+
 def _take_turns(studies: Studies, options: Options, progress: Progress) -> list[_Turn]:
-    """The first turn also says which of the new study's samples to measure, and draws them among the sources'."""
-    turns, stand_ins = list[_Turn](), _stand_ins(studies)
-    for done, study in enumerate(stand_ins):
+    """Returns the analysis of each proxy in turn, with the other studies as its sources.
+
+    The first also says which of the new study's samples to measure, and draws them among the sources'.
+    """
+    turns, proxies = list[_Turn](), _proxies(studies)
+    for done, study in enumerate(proxies):
         others = tuple(source for source in studies.sources if source is not study)
         turn = replace(studies, target=replace(study, lacks=None), sources=others, unmeasured=None)
-        part = progress.part(done / len(stand_ins), (done + 1) / len(stand_ins))
+        part = progress.part(done / len(proxies), (done + 1) / len(proxies))
         prepared, fitted = fit_strategies(turn, options, Memo(), part)
         with threads_for(0):
             scored = score(fitted)
@@ -155,68 +162,10 @@ def _sources_model(analyses: Sequence[Analysis]) -> Predictor:
     return replace(predictors[0], members=shared, measured=None, level_unknown=True)
 
 
-def _mixed_forecast(turns: Sequence[_Turn], assumed: float | None) -> Forecast:
-    parts = []
-    for turn in turns:
-        curves = turn.analysis.forecast
-        if assumed is not None:
-            curves = _with_assumed_shift(turn.theory, curves, assumed)
-        parts.append(_for_another_study(curves, len(turns)))
-    recommended, alone, floor, variance = map(np.concatenate, zip(*parts, strict=True))
-    return Forecast(forecast_sizes(PLANNED_SIZE), recommended, alone, floor, variance, fixed_luck=False, prices_r=True)
-
-
-def _doubted(stream: int, doubt: float) -> Floats:
-    return np.exp(doubt * normal_quantile(shuffled_quantiles(stream)))
-
-
-def _for_another_study(own: Forecast, turns: int) -> list[Floats]:
-    """Returns the curves, the floor and the variance with the doubt that a few sources leave about another study.
-
-    It may differ in its outcome's variance, in its signal, and in what a sample teaches.
-    """
-    doubt, signal_doubt = np.array([priors.STUDY_DOUBT, priors.SIGNAL_DOUBT]) / np.sqrt(turns)
-    variances, signals = own.variance * _doubted(3, doubt), _doubted(8, signal_doubt)[:, None]
-    sizes = forecast_sizes(PLANNED_SIZE) * _doubted(4, doubt)[:, None]
-
-    def at_other_sizes(curves: Floats) -> Floats:
-        pairs = zip(curves, sizes, strict=True)
-        return np.array([errors_at(own.sizes, curve[None], wanted)[0] for curve, wanted in pairs])
-
-    def in_another_study(errors: Floats) -> Floats:
-        # With f times the odds of signal to error, a share u that is unexplained becomes u/(u + f·(1 − u)).
-        shares = errors / own.variance[:, None]
-        explained = np.maximum(1 - shares, 0)
-        return variances[:, None] * shares / (1 - explained + signals * explained)
-
-    recommended, alone = (in_another_study(at_other_sizes(curves)) for curves in (own.recommended, own.alone))
-    return [recommended, alone, in_another_study(own.floor[:, None])[:, 0], variances]
-
-
-def _with_assumed_shift(theory: Theory, own: Forecast, ssr: float) -> Forecast:
-    """A new study like the source, which lends its rows with ρ = 1 − SSR/2."""
-    draws, noise = theory.draws, theory.draws.noise[:, None]
-    lent = replace(
-        draws,
-        correlation=np.maximum(1 - ssr / 2 * _doubted(5, priors.STUDY_DOUBT), 0),
-        source_penalty=draws.noise / draws.signal,
-        source_size=np.full(len(noise), theory.rows * theory.pace - 1),
-    )
-    pooled, alone = replace(theory, draws=lent).errors(own.sizes)
-    curves = own.floor[:, None] + (own.alone - own.floor[:, None]) * (pooled - noise) / (alone - noise)
-    return replace(own, recommended=np.minimum.accumulate(curves, axis=1))
-
-
-def _from_standards(curves: Forecast, standards: Standards, level: int) -> Forecast:
-    """Returns the curves from where as many rows as there are standards would take them, at the inferred error."""
-    value, low, high = astuple(standards.rmse)
-    places = normal_quantile(quantiles_of(curves.recommended[:, 0])) / normal_reach(level)
-    levels = value**2 * (high / low) ** places / errors_with(curves, curves.sizes[0] + standards.count)
-    carried = errors_at(curves.sizes, curves.recommended, curves.sizes + standards.count) * levels[:, None]
-    # Wherever the standards show a larger error than the source's, a study alone would have that too.
-    worse = np.maximum(levels, 1)
-    alone = np.maximum(curves.alone * worse[:, None], carried)
-    return replace(curves, recommended=carried, alone=alone, floor=np.minimum(curves.floor * worse, carried[:, -1]))
+def _carried_model(transfer: Transfer, standards: Standards, level: int) -> Predictor:
+    """Returns the model that was fitted to the standards, with its intervals widened to the inferred error."""
+    predictor = predictor_of(transfer.cleaned, transfer.fitted, level)
+    return replace(predictor, margin=predictor.margin * standards.rmse.value / transfer.fitted.score.rmse().value)
 
 
 def _is_useless(turns: Sequence[Analysis], assumed: float | None) -> bool:
@@ -239,8 +188,28 @@ def _case(curves: Forecast, turns: Sequence[Analysis], *, is_useless: bool) -> P
     )
 
 
-def _note(studies: Studies, stand_ins: Sequence[Study], assumed: float | None) -> Note:
-    names = listed([study.name for study in stand_ins])
+def _pooling(studies: Studies, case: PoolingCase, curves: Forecast, level: int) -> Pooling:
+    source_rows = sum(source.size for source in studies.sources)
+    pooling = pooling_of(case, curves, PLANNED_SIZE, source_rows, level)
+    return replace(pooling, probability=min(pooling.probability, priors.PLANNED_CERTAINTY), settled_at=None)
+
+
+def _recommendation(case: PoolingCase, sources: Sequence[SourceAdvice], rmse: Estimate) -> Recommendation:
+    strategy = Strategy.POOLED_WITH_SHIFT if case.borrows else Strategy.TARGET_ONLY
+    # No advice is more than weak before any outcome has been measured.
+    probability = min(case.probability, priors.LIKELY - 0.01)
+    return Recommendation(
+        strategy=strategy,
+        advised=strategy if case.has_signal else Strategy.MEAN_ONLY,
+        sources=tuple(source.study.name for source in sources if source.keep),
+        rmse=rmse,
+        probability=probability,
+        evidence=evidence(probability),
+    )
+
+
+def _note(studies: Studies, proxies: Sequence[Study], assumed: float | None) -> Note:
+    names = listed([study.name for study in proxies])
     how = f"each of {names} stood in for it in turn"
     if assumed is not None:
         how = f"it is taken to be like {names}, with an SSR of {number(assumed)}"
@@ -256,19 +225,20 @@ def _source(
     pools: bool,
     transfer: Transfer | None,
 ) -> SourceAdvice:
-    """Returns it as the other studies found it. If any of them kept it, the new one may be like that one."""
+    """Returns the advice on a source as the proxies found it. If any kept it, the new study may be like that one."""
     found = [source for turn in turns for source in turn.sources if source.study.name == name]
     seen = [turn.target for turn in turns if turn.target.name == name]
     seen += [source.study for source in found if source.study.used]
     size = replace(seen[0], groups=0) if seen else StudySize(name, rows, rows)
     if not found:
-        return SourceAdvice(size, Estimate(*[np.nan if assumed is None else assumed] * 3), lent, 1.0, pools, False)
+        shift = np.nan if assumed is None else assumed
+        return SourceAdvice(size, Estimate(shift, shift, shift), lent, noise_ratio=1.0, keep=pools, opposed=False)
     kept = [source.worth for source in found if source.keep and pools]
     if transfer and name in transfer.sources:
         kept = kept or [lent]
     worth = _spanning(kept) if kept else Estimate(0, 0, max(source.worth.high for source in found))
     ssr = _spanning([source.ssr for source in found])
-    return SourceAdvice(size, ssr, worth, 1.0, bool(kept), False, found[0].is_model)
+    return SourceAdvice(size, ssr, worth, noise_ratio=1.0, keep=bool(kept), opposed=False, is_model=found[0].is_model)
 
 
 def _spanning(estimates: Sequence[Estimate]) -> Estimate:

@@ -36,55 +36,70 @@ from engine.data.studies import Studies, Study
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
+    """The standards that the target shares with one source."""
+
     source: Study
-    own: Study
-    """The target's scans."""
-    theirs: Floats
-    """The source's, row for row."""
+    target_scans: Study
+    source_scans: Floats
+    """They match the target's, row for row."""
     assays: Floats
     """The source's outcomes for them, and NaN where it has none."""
 
 
 def find_standards(studies: Studies) -> list[Pairs]:
-    """A sample that several sources have scanned goes with the largest."""
-    waiting, found = studies.unmeasured, []
+    """Returns each source's standards. A sample that several sources have scanned goes with the largest."""
+    waiting = studies.unmeasured
     if not (waiting and waiting.ids) or studies.classes or studies.survival or studies.covariates:
         return []
-    left = {name: row for row, name in enumerate(waiting.ids) if name and np.isnan(waiting.outcome[row])}
-    for source in sorted(studies.with_rows[1:], key=lambda each: -each.size):
-        scans = [*(each for each in studies.rescanned if each.name == source.name), source]
-        places = {name: (each, row) for each in scans for row, name in enumerate(each.ids or ()) if name in left}
+    unpaired = {name: row for row, name in enumerate(waiting.ids) if name and np.isnan(waiting.outcome[row])}
+    found = []
+    for source in sorted(studies.with_rows[1:], key=lambda study: -study.size):
+        parts = [*(part for part in studies.rescanned if part.name == source.name), source]
+        places = {name: (part, row) for part in parts for row, name in enumerate(part.ids or ()) if name in unpaired}
         if len(places) < priors.LEAST_PAIRS or source.size < priors.LEAST_TO_JUDGE:
             continue
-        if (
-            recognise(typical_rows([source]), studies.feature_names, mixed=studies.mixed).kind
-            is not FeatureKind.SPECTRA
-        ):
+        family = recognise(typical_rows([source]), studies.feature_names, mixed=studies.mixed)
+        if family.kind is not FeatureKind.SPECTRA:
             return []
-        own = as_selection(select(waiting, np.isin(np.arange(waiting.size), [left[n] for n in places])), source).study
-        rows = [places[name] for name in own.names]
-        theirs = np.array([each.features[row] for each, row in rows])
-        theirs = np.where(np.isnan(theirs), source.features.mean(axis=0), theirs)
-        order = np.argsort(list(map(numbered_order, own.names)))
-        if _same_samples(own.features[order], theirs[order]):
-            found.append(Pairs(source, own, theirs, np.array([each.outcome[row] for each, row in rows])))
-            left = {name: row for name, row in left.items() if name not in places}
+        is_paired = np.isin(np.arange(waiting.size), [unpaired[name] for name in places])
+        pairs = _pairs(select(waiting, is_paired), source, places)
+        order = np.argsort(list(map(numbered_order, pairs.target_scans.names)))
+        if _same_samples(pairs.target_scans.features[order], pairs.source_scans[order]):
+            found.append(pairs)
+            unpaired = {name: row for name, row in unpaired.items() if name not in places}
     return found
 
 
-def _same_samples(own: Floats, theirs: Floats) -> bool:
-    """Every lab has an S001, and two may both number their samples in order of variety or of harvest.
+def _pairs(target_scans: Study, source: Study, places: Mapping[str, tuple[Study, int]]) -> Pairs:
+    """Returns the scans side by side, with their gaps filled. `places` says where the source's scan of each id is."""
+    rows = [places[name] for name in target_scans.names]
+    source_scans = np.array([part.features[row] for part, row in rows])
+    return Pairs(
+        source=source,
+        target_scans=as_selection(target_scans, source).study,
+        source_scans=np.where(np.isnan(source_scans), source.features.mean(axis=0), source_scans),
+        assays=np.array([part.outcome[row] for part, row in rows]),
+    )
 
-    From one id to the next, scans of the same samples change alike on both instruments. They are no copies, though.
+
+def _same_samples(target_scans: Floats, source_scans: Floats) -> bool:
+    """Returns whether scans with the same ids are of the same samples, and no mere copies.
+
+    Every lab has an S001, and two may both number their samples in order of variety or of harvest. But from one id to
+    the next, scans of the same samples change alike on both instruments.
     """
-    steps = (np.diff(scans, axis=0) for scans in (own, theirs))
-    shapes = (step - step.mean(axis=1, keepdims=True) for step in steps)
-    first, second = (each / (np.linalg.norm(each, axis=1, keepdims=True) + 1e-300) for each in shapes)
-    cosines = first @ second.T
+    cosines = _changes(target_scans) @ _changes(source_scans).T
     # Under a random pairing, the mean of n cosines has about the variance of one, over n − 1.
-    excess = (np.diag(cosines).mean() - cosines.mean()) * np.sqrt(len(own) - 1)
+    excess = (np.diag(cosines).mean() - cosines.mean()) * np.sqrt(len(target_scans) - 1)
     alike = excess > priors.SAME_SAMPLES * cosines.std() and np.median(np.diag(cosines)) > priors.SAME_CHANGES
-    return bool(alike) and not np.allclose(own, theirs)
+    return bool(alike) and not np.allclose(target_scans, source_scans)
+
+
+def _changes(scans: Floats) -> Floats:
+    """Returns the shape of the change from each scan to the next, with a mean of 0 and a length of 1."""
+    steps = np.diff(scans, axis=0)
+    shapes = steps - steps.mean(axis=1, keepdims=True)
+    return shapes / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-300)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +112,7 @@ class Transfer:
     lent_errors: dict[str, Estimate]
     """For each standard, the RMSE of its source's model."""
     assays: int
-    """Of the target's own."""
+    """The number of the target's own samples that have an outcome."""
     assayed: frozenset[str]
     """The standards whose outcome is a source's assay."""
 
@@ -124,9 +139,9 @@ class Transfer:
 
     def judged_as(self, plain: Candidate, alone: Candidate) -> "_Carried":
         """Returns it with its held-out predictions of the assays alone, as the `plain` way to pool has them."""
-        theirs, assays = self.fitted.model.lead.outcome, plain.model.lead.outcome
-        names = np.array(theirs.selection.names)[theirs.slots[theirs.present]].tolist()
-        known = dict(zip(names, self.fitted.predictions[theirs.present].tolist(), strict=True))
+        with_standards, assays = self.fitted.model.lead.outcome, plain.model.lead.outcome
+        names = np.array(with_standards.selection.names)[with_standards.slots[with_standards.present]].tolist()
+        known = dict(zip(names, self.fitted.predictions[with_standards.present].tolist(), strict=True))
         predictions = plain.predictions.copy()
         for place in map(tuple, np.argwhere(assays.present)):
             name = assays.selection.study.name_of(assays.selection.rows[assays.slots[place]])
@@ -174,27 +189,41 @@ class _Carried(Candidate):
 
 
 def carry_across(studies: Studies, options: Options, progress: Progress) -> Transfer | None:
-    """Returns None if no model that learns from the standards beats the mean."""
-    assert studies.unmeasured
-    found, own = find_standards(studies), studies.target
-    if not own.size:
-        few = select(studies.unmeasured, np.isfinite(studies.unmeasured.outcome))
-        own = as_selection(few, found[0].source).study if few.size else own
-    standards, lent_errors, assayed = [], dict[str, Estimate](), set[str]()
+    """Returns the model that learns from the standards, or None if it does not beat the mean."""
+    found = find_standards(studies)
+    standards = []
+    lent_errors: dict[str, Estimate] = {}
+    assayed: set[str] = set()
     for pairs in found:
         alone = replace(studies, target=replace(pairs.source, lacks=None), sources=(), unmeasured=None)
         cleaned, model, _ = _advised(alone, options, progress.part(0, 0.5))
         has_assay = np.isfinite(pairs.assays)
-        outcome = np.where(has_assay, pairs.assays, predictor_of(cleaned, model).predict(pairs.theirs))
-        standards.append(replace(pairs.own, outcome=outcome))
-        lent_errors |= dict.fromkeys(pairs.own.names, model.score.rmse(options.level))
-        assayed.update(compress(pairs.own.names, has_assay))
-    together = replace(studies, target=_stacked([own, *standards] if own.size else standards), unmeasured=None)
+        outcome = np.where(has_assay, pairs.assays, predictor_of(cleaned, model).predict(pairs.source_scans))
+        standards.append(replace(pairs.target_scans, outcome=outcome))
+        lent_errors |= dict.fromkeys(pairs.target_scans.names, model.score.rmse(options.level))
+        assayed.update(compress(pairs.target_scans.names, has_assay))
+    assays = _assays(studies, found[0].source)
+    together = replace(studies, target=_stacked([assays, *standards] if assays.size else standards), unmeasured=None)
     cleaned, model, strategy = _advised(together, options, progress.part(0.5, 1))
     if strategy is Strategy.MEAN_ONLY:
         return None
-    sources = tuple(pairs.source.name for pairs in found)
-    return Transfer(cleaned, model, sources, lent_errors, own.size, frozenset(assayed))
+    return Transfer(
+        cleaned=cleaned,
+        fitted=model,
+        sources=tuple(pairs.source.name for pairs in found),
+        lent_errors=lent_errors,
+        assays=assays.size,
+        assayed=frozenset(assayed),
+    )
+
+
+def _assays(studies: Studies, like: Study) -> Study:
+    """Returns the target's samples that have an outcome. Where they are too few, they are among the unmeasured."""
+    if studies.target.size:
+        return studies.target
+    assert studies.unmeasured
+    few = select(studies.unmeasured, np.isfinite(studies.unmeasured.outcome))
+    return as_selection(few, like).study if few.size else studies.target
 
 
 def _advised(studies: Studies, options: Options, progress: Progress) -> tuple[Cleaned, Candidate, Strategy]:
@@ -204,11 +233,13 @@ def _advised(studies: Studies, options: Options, progress: Progress) -> tuple[Cl
 
 
 def _stacked(parts: Sequence[Study]) -> Study:
+    ids = tuple(name for part in parts for name in part.ids or ("",) * part.size)
+    groups = tuple(name for part in parts for name in part.groups or ("",) * part.size)
     return Study(
-        parts[0].name,
-        np.vstack([each.features for each in parts]),
-        np.concatenate([each.outcome for each in parts]),
-        tuple(name for each in parts for name in each.ids or ("",) * each.size),
-        tuple(name for each in parts for name in each.groups or ("",) * each.size) if parts[0].groups else None,
-        places=tuple(name for each in parts for name in each.names),
+        name=parts[0].name,
+        features=np.vstack([part.features for part in parts]),
+        outcome=np.concatenate([part.outcome for part in parts]),
+        ids=ids,
+        groups=groups if parts[0].groups else None,
+        places=tuple(name for part in parts for name in part.names),
     )
