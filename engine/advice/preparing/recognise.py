@@ -83,7 +83,7 @@ def recognise(rows: Floats, names: Sequence[str], *, mixed: bool = False) -> Fam
         return replace(family(FeatureKind.MEASUREMENTS, "none", *offered), acts_on=acts_on)
     offered = [name for name, columns in gains_by.items() if columns.mean() > priors.SOME_COLUMNS]
     low, high = np.quantile(spreads[varying], [0.25, 0.75])
-    if many and priors.ALIKE_SCALES + np.sqrt(6 / len(rows)) < high / low < priors.UNLIKE_SCALES:
+    if many and priors.ALIKE_SCALES + _by_chance(rows) < high / low < priors.UNLIKE_SCALES:
         offered.append("unscaled")
     return family(FeatureKind.MEASUREMENTS, "none", *offered)
 
@@ -100,11 +100,15 @@ def _shapes(values: Floats, scores: Floats) -> tuple[Floats, Flags, Flags]:
     squares = scores * scores
     skews, kurtoses = (squares * scores).mean(axis=0), (squares * squares).mean(axis=0) - 3
     graded = np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) > priors.LEAST_STEPS
-    # Normal rows have a skewness of 0 ± √(6/n), and a kurtosis of 0 ± √(24/n).
-    chance = np.sqrt(6 / len(values))
+    chance = _by_chance(values)
     skewed = graded & (np.abs(skews) > max(priors.SKEWED_COLUMN, priors.BY_CHANCE * chance))
     tailed = skewed | (graded & (kurtoses > max(priors.HEAVY_TAILS, priors.TAILS_BY_CHANCE * chance)))
     return skews, skewed, tailed
+
+
+def _by_chance(rows: Floats) -> float:
+    """Returns √(6/n). Normal rows have a skewness of 0 ± that, and a kurtosis of 0 ± twice that."""
+    return float(np.sqrt(6 / len(rows)))
 
 
 def _composition(values: Floats, skew: float) -> FeatureKind | None:
