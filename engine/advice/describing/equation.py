@@ -19,7 +19,7 @@ from engine.advice.results.predictor import Scale
 from engine.advice.results.preparation import FeatureKind
 from engine.advice.score import Candidate
 from engine.advice.selection import Selection
-from engine.base.arrays import Floats
+from engine.base.arrays import Flags, Floats
 from engine.base.distributions import logistic, student_quantile
 from engine.data.columns.coding import Feature
 from engine.data.columns.column import Kind
@@ -29,6 +29,10 @@ _MOST_STEPS, _SETTLED, _FLAT = 30, 1e-8, 1e-9
 
 @dataclass(frozen=True, eq=False)
 class _Regression:
+    places: list[int]
+    """The columns that have a slope."""
+    references: dict[str, str]
+    """For each category's key, the level that the others are compared with."""
     intercept: float
     slopes: Floats
     errors: Floats
@@ -44,20 +48,17 @@ def plain_equation(cleaned: Cleaned, used: Candidate, lenders: list[str], level:
         return None
     target, *others = cleaned.selections[: cleaned.observed]
     outcome, columns = used.model.lead.outcome, cleaned.given.features + cleaned.given.covariates
-    places, references = _terms(cleaned, columns)
     sources = [source for source in others if source.study.name in lenders and source.study.lacks is None]
-    rows = sum(len(study.rows) for study in (target, *sources))
-    if not 0 < len(places) <= min(priors.MOST_TERMS, rows // 2):
+    fit = _small_regression([target, *sources], columns, cleaned.usable, outcome)
+    alone = _small_regression([target], columns, cleaned.usable, outcome) if sources else None
+    if alone and (not fit or outcome.score(alone.held_out).beats(outcome.score(fit.held_out)) >= priors.LIKELY):
+        fit, sources = alone, []
+    if not fit:
         return None
-    fit = _regression([target, *sources], places, outcome)
-    if sources and len(places) <= len(target.rows) // 2:
-        alone = _regression([target], places, outcome)
-        if outcome.score(alone.held_out).beats(outcome.score(fit.held_out)) >= priors.LIKELY:
-            fit, sources = alone, []
     ends = fit.slopes[:, None] + fit.errors[:, None] * student_quantile(fit.freedom, middle_and_ends(level))
     slopes = (
-        Slope(columns[place].name, Estimate(*row), references.get(columns[place].key, ""))
-        for place, row in zip(places, ends.tolist(), strict=True)
+        Slope(columns[place].name, Estimate(*row), fit.references.get(columns[place].key, ""))
+        for place, row in zip(fit.places, ends.tolist(), strict=True)
     )
     # It is scored on the samples that scored the model in use, and so has had the same luck.
     scored = used.with_predictions(fit.held_out)
@@ -71,13 +72,26 @@ def plain_equation(cleaned: Cleaned, used: Candidate, lenders: list[str], level:
     )
 
 
-def _terms(cleaned: Cleaned, columns: tuple[Feature, ...]) -> tuple[list[int], dict[str, str]]:
-    """Returns the columns that get a slope, and the name of each category's commonest level, which gets none."""
-    usable = np.r_[cleaned.usable, np.ones(len(cleaned.given.covariates), bool)]
-    places = np.flatnonzero(usable).tolist()
-    values = cleaned.selections[0].columns()[:, places]
-    totals = dict(zip(places, values.sum(axis=0).tolist(), strict=True))
-    places = [place for place, spread in zip(places, np.ptp(values, axis=0), strict=True) if spread > 0]
+def _small_regression(
+    studies: list[Selection], columns: tuple[Feature, ...], usable: Flags, outcome: Outcome
+) -> _Regression | None:
+    """Returns the fit to these studies, unless it has too many terms for a reader or for their rows."""
+    places, references = _terms(studies, columns, usable)
+    rows = sum(len(study.rows) for study in studies)
+    if not 0 < len(places) <= min(priors.MOST_TERMS, rows // 2):
+        return None
+    return _regression(studies, places, references, outcome)
+
+
+def _terms(studies: list[Selection], columns: tuple[Feature, ...], usable: Flags) -> tuple[list[int], dict[str, str]]:
+    """Returns the columns that get a slope, and each category's commonest level in the target, which gets none.
+
+    A level that only a source has gets a slope too, or its rows would count among those of the commonest.
+    """
+    varies = np.any([np.ptp(study.columns(), axis=0) > 0 for study in studies], axis=0)
+    varies[: len(usable)] &= usable
+    places = np.flatnonzero(varies).tolist()
+    totals = studies[0].columns().sum(axis=0).tolist()
     references = {}
     for key in {columns[place].key for place in places if columns[place].coding.kind is Kind.CATEGORY}:
         levels = [place for place in places if columns[place].key == key]
@@ -88,7 +102,9 @@ def _terms(cleaned: Cleaned, columns: tuple[Feature, ...]) -> tuple[list[int], d
     return places, references
 
 
-def _regression(studies: list[Selection], places: list[int], outcome: Outcome) -> _Regression:
+def _regression(
+    studies: list[Selection], places: list[int], references: dict[str, str], outcome: Outcome
+) -> _Regression:
     """Returns the fit of the outcome to the columns at these `places`. The first study is the target."""
     values = np.vstack([study.columns()[:, places] for study in studies])
     observed = np.concatenate([outcome.working(study.outcome) for study in studies])
@@ -120,6 +136,8 @@ def _regression(studies: list[Selection], places: list[int], outcome: Outcome) -
         calibration = outcome.calibrate(misses, outcome.values)
         predictions, intercept = calibration.held_out, intercept + calibration.shift
     return _Regression(
+        places=places,
+        references=references,
         intercept=intercept,
         slopes=slopes,
         errors=errors[: len(places)] / spreads,

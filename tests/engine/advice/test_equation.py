@@ -82,3 +82,14 @@ def test_the_written_equation_can_be_worked_out_and_names_each_reference_level()
     scores = intercept + np.c_[table.age, table.smoking == "daily", table.smoking == "past"] @ values
     assert np.abs(expit(scores) - risks).mean() < 0.04
     assert analysis.effects.responses[1].labels == ("daily", "never", "past")
+
+
+def test_a_level_that_only_a_source_has_is_not_taken_for_the_reference_level():
+    rng = np.random.default_rng(0)
+    smoking = np.r_[rng.choice(["never", "past"], 60, p=[0.6, 0.4]), rng.choice(["never", "past", "daily"], 300)]
+    table = pd.DataFrame({"site": ["own"] * 60 + ["other"] * 300, "age": rng.normal(60, 9, 360), "smoking": smoking})
+    table["y"] = table.age / 5 + (smoking == "past") + 2 * (smoking == "daily") + rng.normal(size=360)
+    equation = analyse(run_import(request(table, outcome="y", study="site", target="own")).studies).equation
+    slopes = {slope.name: slope.estimate.value for slope in equation.slopes}
+    assert slopes == pytest.approx({"age": 0.2, "smoking = past": 1, "smoking = daily": 2}, abs=0.25)
+    assert equation.sources == ("other",)
