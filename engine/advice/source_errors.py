@@ -10,10 +10,11 @@ from engine.advice.bayes.groups import is_grouped
 from engine.advice.bayes.penalty_posterior import penalty_posterior
 from engine.advice.decide import Decision
 from engine.advice.fit import Model
-from engine.advice.outcome import Outcome
+from engine.advice.outcome import Outcome, is_positive
 from engine.advice.prepare import PreparedWay
 from engine.advice.results.estimate import normal_reach
 from engine.advice.results.options import LEVEL
+from engine.advice.results.predictor import Scale
 from engine.advice.score import Candidate, ranking_logits
 from engine.base.arrays import Floats, Ints
 from engine.base.distributions import logit
@@ -103,9 +104,12 @@ def source_errors(model: Model, studies: Studies) -> list[OwnError]:
         if isinstance(source, FittedModel) and source.name in model.sources and source.error
     ]
     observed, outcome = {study.name for study in studies.with_rows}, model.lead.outcome
+    takes_logs = any(fit.way.outcome.link.scale is Scale.LOG for fit in model.fits)
     for place, source in enumerate(model.lead.standardised.selections[1:]):
         if source.study.name not in model.sources or is_grouped(source.labels):
             continue
+        if takes_logs and not is_positive(source.outcome):
+            continue  # It holds logarithms already, so its error is not in the target's units.
         if source.study.name in observed:
             slots = np.arange(0, len(source.rows), 1 + len(source.rows) // _MOST_ROWS)[:, None]
             predictions = np.tensordot(model.weights, [_held_out(fit.way, place, slots) for fit in model.fits], 1)

@@ -17,7 +17,7 @@ from engine.advice.summarise import summarise
 from engine.base.progress import SILENT
 from engine.data.studies import FittedModel, Study
 from tests.engine.advice.problems import cleaned_from
-from tests.known_truth import Setting, World, together
+from tests.known_truth import Setting, World, narrowed, together
 
 LOG_ODDS, CLASSES = np.array([0.6, -0.5, 0.4, 0.3, 0, 0]), ("no", "yes")
 
@@ -195,3 +195,12 @@ def test_replicates_markers_and_a_sparse_design_are_no_crossed_design():
     assert not is_crossed_design(reactions("few", rng.permutation(120)[:25], 0).features)
     assert not is_crossed_design(np.repeat(rng.normal(size=(10, 30)), 20, axis=0))
     assert not is_crossed_design(1.0 * rng.binomial(2, 0.4, (300, 100)))
+
+
+def test_a_source_that_gives_its_outcome_as_logarithms_has_no_say_in_the_error():
+    world = World(Setting(features=6, snr=9), 0)
+    own, other = (world.study(name, size, world.coefficients) for name, size in (("own", 40), ("other", 100)))
+    raw, logged = replace(own, outcome=np.exp(own.outcome / 3)), replace(other, outcome=other.outcome / 3 - 8)
+    advice = analyse(together(raw, logged)).recommendation
+    assert (advice.sources, advice.measured_rmse) == (("other",), None)
+    assert advice.rmse.value < raw.outcome.std()
