@@ -33,7 +33,7 @@ def summarise(studies: Studies, study: Study, progress: Progress = SILENT, *, ex
     known = np.ones(len(studies.features), bool) if study.lacks is None else ~study.lacks
     features = tuple(compress(studies.features, known))
     target = replace(study, features=study.features.compress(known, axis=1), lacks=None)
-    alone = replace(studies, features=features, target=target, sources=())
+    alone = replace(studies, features=features, target=target, sources=(), unmeasured=None)
     with threads_for(min(target.features.shape)):
         cleaned = clean(alone, Exemptions(), progress.part(0, 0.3))
         used = cleaned.selections[0].study

@@ -204,3 +204,10 @@ def test_a_source_that_gives_its_outcome_as_logarithms_has_no_say_in_the_error()
     advice = analyse(together(raw, logged)).recommendation
     assert (advice.sources, advice.measured_rmse) == (("other",), None)
     assert advice.rmse.value < raw.outcome.std()
+
+
+def test_a_source_that_lacks_a_feature_is_summarised_beside_a_target_with_unmeasured_samples():
+    own, other = World(Setting(features=6, source_size=40), 0).studies().all
+    waiting = Study("target", own.features[:10] + 1, np.full(10, np.nan))
+    narrow = narrowed(other, own, 5)
+    assert summarise(together(own, narrow, unmeasured=waiting), narrow).model.coefficients.shape == (5,)
