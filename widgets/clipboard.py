@@ -67,7 +67,7 @@ class Copied:
 
 
 def _excel_rows(content: bytes) -> Iterator[_Row]:
-    """Hidden rows and columns are left out, as the user saw them."""
+    """Yields the rows that Excel copied. Hidden rows and columns are left out, as the user saw them."""
     hidden: set[int] = set()
     columns, line, carried = 0, 0, dict[int, tuple[int, str]]()
     for _, element in iterparse(io.BytesIO(content)):
@@ -88,7 +88,10 @@ def _excel_rows(content: bytes) -> Iterator[_Row]:
 
 
 def _merged_down(carried: dict[int, tuple[int, str]], line: int) -> _Row:
-    """A label that is merged down several rows applies to each. `carried` has its last row and its text."""
+    """Returns the labels that reach this line from above.
+
+    A label that is merged down several rows applies to each. `carried` has its last row and its text.
+    """
     return {column: text for column, (last, text) in carried.items() if line <= last}
 
 
@@ -111,7 +114,10 @@ def _excel_text(data: Element) -> str:
 
 
 def _calc_rows(page: str) -> Iterator[_Row]:
-    """LibreOffice writes regular HTML, in which `sdval` is a cell's number and `sdnum` ends with its format."""
+    """Yields the rows that LibreOffice copied.
+
+    LibreOffice writes regular HTML, in which `sdval` is a cell's number and `sdnum` ends with its format.
+    """
     carried: dict[int, tuple[int, str]] = {}
     for line, markup in enumerate(found[0] for found in re.finditer(r"(?s)<tr\b.*?</tr>", page)):
         row, column = _merged_down(carried, line), 0
@@ -130,7 +136,10 @@ def _calc_rows(page: str) -> Iterator[_Row]:
 
 
 def _is_date(number_format: str) -> bool:
-    """In every language, the format of a date or a time has capitals like YY or D/M outside its brackets and quotes."""
+    """Says whether a cell's format is that of a date.
+
+    In every language, the format of a date or a time has capitals like YY or D/M outside its brackets and quotes.
+    """
     codes = re.sub(r"\[[^]]{3,}]|&quot;.*?&quot;", "", number_format)
     return bool(re.search(r"([A-Z])\1|[A-Z][-/.:][A-Z]", codes))
 

@@ -49,7 +49,10 @@ def ask_to_open_several(parent: QWidget, title: str, filters: str) -> list[Path]
 
 
 def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` describes each suffix on offer, the default first. The answer always has one of them."""
+    """Asks where to save.
+
+    `kinds` describes each suffix on offer, the default first. The answer always has one of them.
+    """
     suffixes = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
     default = next(iter(kinds))
     suggestion = Path(_folder(), file_stem(stem) + default)
@@ -81,6 +84,6 @@ def _folder() -> str:
 
 
 def _noted(path: Path) -> Path:
-    """The next dialog opens in its folder."""
+    """Returns the path, and lets the next dialog open in its folder."""
     settings().setValue("files/folder", str(path if path.is_dir() else path.parent))
     return path

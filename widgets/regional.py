@@ -14,7 +14,10 @@ def spreadsheet_style() -> CsvStyle:
 
 
 def _list_separator() -> str:
-    """Excel on Windows splits at this, which in Switzerland is a semicolon although the decimal mark is a point."""
+    """Returns the system's list separator.
+
+    Excel on Windows splits at this, which in Switzerland is a semicolon although the decimal mark is a point.
+    """
     if sys.platform != "win32":
         return ""
     regional = QSettings(r"HKEY_CURRENT_USER\Control Panel\International", QSettings.Format.NativeFormat)

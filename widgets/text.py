@@ -48,7 +48,10 @@ def literal(text: str) -> str:
 
 
 def plain_tip(text: str, *, wrap: bool = True) -> str:
-    """Screen readers speak a tooltip as it stands, so only text that Qt would take for markup is made into markup."""
+    """Returns a tooltip that shows this text.
+
+    Screen readers speak a tooltip as it stands, so only text that Qt would take for markup is made into markup.
+    """
     if wrap:
         text = "\n".join(textwrap.fill(line, _TIP_WIDTH, break_on_hyphens=False) for line in text.splitlines())
     if QtGui.Qt.mightBeRichText(text):

@@ -37,5 +37,6 @@ class Toolbar(QFrame):
 def _tool(action: QAction) -> QToolButton:
     tool = QToolButton()
     tool.setDefaultAction(action)
+    # Qt leaves out the words of an action of low priority, such as Undo, whose icon everyone knows.
     tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return tool

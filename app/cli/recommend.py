@@ -74,6 +74,8 @@ def run(arguments: argparse.Namespace) -> int:
         analysis_options.check_kept(arguments, tasks)
         project = project.with_answers(_analyse(tasks, project.options))
     analysis_options.check_answers(arguments, project.answers)
+    if arguments.correct:
+        _confirm_corrections(project.answers, len(arguments.add))
 
     table = None
     if new_file:
@@ -114,6 +116,14 @@ def _deliver(
 
     blocks = list(answer_blocks(answers, plans, validations, detailed=arguments.details))
     print(blocks_text([*blocks, *(prediction_blocks(table) if table else ())]))
+
+
+def _confirm_corrections(answers: Answers, count: int) -> None:
+    """Says what the files that were added last have changed."""
+    files = tuple(f"{name} " for name in answers[0].request.corrections[-count:])
+    texts = (decision.text for answer in answers for decision in answer.analysis.decisions)
+    for text in dict.fromkeys(text for text in texts if text.startswith(files)):
+        print(f"poolwise: {text}", file=sys.stderr)
 
 
 def _check_enough_waiting(arguments: argparse.Namespace, answers: Answers) -> None:

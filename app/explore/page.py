@@ -98,7 +98,7 @@ class ExplorePage(QWidget):
             self.changed.emit()
 
     def show_scenario(self, scenario: Scenario) -> None:
-        """A scenario with no sweep is given a default one."""
+        """Shows a scenario. One with no sweep is given a default one."""
         scenario = with_sweep(scenario)
         if scenario.origin and scenario.origin != self.scenario.origin:
             self.plots.start_over()

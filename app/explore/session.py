@@ -104,7 +104,7 @@ class ExploreSession(QObject):
         self.update_theory()
 
     def pause(self) -> None:
-        """Leave the cores to others. A simulation that is cut short starts again on `resume`."""
+        """Leaves the cores to others. A simulation that is cut short starts again on `resume`."""
         self._paused = True
         self._rest.stop()
         if self.simulation.busy:
@@ -150,7 +150,10 @@ def _simulate(scenario: Scenario, progress: Progress) -> tuple[SimulatedRisks, .
 
 
 def _same_simulation(one: Scenario, other: Scenario) -> bool:
-    """The swept number's own setting plays no part, unless it also fixes the proportions of several sources."""
+    """Says whether two scenarios simulate the same.
+
+    The swept number's own setting plays no part, unless it also fixes the proportions of several sources.
+    """
     one = replace(one, budget=other.budget)
     if one.sweep is None or one.sweep != other.sweep:
         return one == other

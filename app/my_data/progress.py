@@ -5,7 +5,7 @@ from widgets.job_bar import JobBar
 
 
 def follow_work(bar: JobBar, session: DataSession) -> None:
-    """The bar's owner says when it is on show."""
+    """Lets the bar show the session's progress. The bar's owner says when it is on show."""
     bar.cancel_requested.connect(session.cancel)
     for runner in session.runners:
         runner.progressed.connect(bar.show_progress)

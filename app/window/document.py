@@ -152,7 +152,10 @@ class OpenProject(QObject):
             proceed()
 
     def _replace_data(self, proceed: Callable[[], object]) -> None:
-        """New data leave the scenario as it is, so only the data's own changes are at stake."""
+        """Goes on unless changes would be lost.
+
+        New data leave the scenario as it is, so only the data's own changes are at stake.
+        """
         self._tasks.after(lambda: self.unless_unsaved(proceed) if self._data_modified else proceed())
 
     def _ask_for_path(self) -> Path | None:

@@ -32,7 +32,7 @@ from engine.presentation.first_samples import FirstSamples, choose_first
 from engine.presentation.match_table import match_table
 from engine.presentation.predicting import predict_file, predict_with, rank_waiting
 from engine.presentation.prediction_table import PredictionTable
-from engine.presentation.text import loop_words, several_words, summary_words
+from engine.presentation.text import validation_words, loop_words, several_words, summary_words
 from engine.project.model_file import for_export, write_models
 from widgets import places
 from widgets.asking.number_dialog import NumberDialog
@@ -199,7 +199,14 @@ class Exports(QObject):
         _open(dialog)
 
     def _show_predictions(self, origin: str, name: str, predictions: PredictionTable) -> None:
-        warnings = self._data.exported.warnings if self._data.exported else ()
+        warnings: Sequence[str] = ()
+        if exported := self._data.exported:
+            warnings = exported.warnings
+        elif shown := self._data.shown:
+            # A validation on these very samples has its own place in the dialog.
+            here = {record.sha256 for record in predictions.validations}
+            earlier = tuple(record for record in shown.validations if record.sha256 not in here)
+            warnings = validation_words.cautions(shown.answers, earlier)
         dialog = PredictionsDialog(predictions, origin, self._window, warnings)
 
         def write(path: Path) -> None:

@@ -61,6 +61,8 @@ class Menus(QObject):
         for menu in (file, edit, view, results, helping, self.recent, self.exports):
             menu.setToolTipsVisible(True)
         self.tools = (self.open, self.add, self.undo, self.redo)
+        self.undo.setPriority(QAction.Priority.LowPriority)
+        self.redo.setPriority(QAction.Priority.LowPriority)
         for action, name in zip(self.tools, ("folder-open", "file-plus", "undo-2", "redo-2"), strict=True):
             action.setIcon(icon(name))
             action.setIconText(action.iconText().rstrip("…"))

@@ -127,7 +127,10 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentWidget(self.answer_page)
 
     def _show_question(self) -> None:
-        """A problem is shown beside the table. Once it is settled, the user is taken back to the answer."""
+        """Shows any open question.
+
+        A problem is shown beside the table. Once it is settled, the user is taken back to the answer.
+        """
         draft = self.session.reader.draft
         if draft and draft.question.is_problem and self.pages.currentWidget() is not self.data_page:
             self._sent_to_data = True

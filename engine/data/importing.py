@@ -32,7 +32,7 @@ class Import:
 
     @property
     def request(self) -> ImportRequest:
-        """The user's choices, with every role that was guessed."""
+        """Returns the user's choices, with every role that was guessed."""
         return self.tasks[0].request if self.tasks else self.trace.request
 
     @property

@@ -89,7 +89,7 @@ class Study:
         return tuple(map(self.name_of, range(self.size)))
 
     def name_of(self, row: int) -> str:
-        """By which the user can find it, whatever has been sorted or dropped since it was read."""
+        """Returns a name by which the user can find it, whatever has been sorted or dropped since it was read."""
         return (self.ids[row] if self.ids else "") or (self.places[row] if self.places else f"row {row + 1}")
 
 
@@ -168,7 +168,7 @@ class Studies:
         return tuple(study for study in self.all if isinstance(study, Study))
 
     def with_source(self, source: Source, matching: Matching, *notes: Finding) -> "Studies":
-        sources = tuple(sorted([*self.sources, source], key=lambda each: study_key(each.name)))
+        sources = tuple(sorted([*self.sources, source], key=lambda study: study_key(study.name)))
         said = (*self.notes, *map(import_note, [*notes, *matching.notes()]))
         return replace(self, sources=sources, matchings=(*self.matchings, matching), notes=said)
 

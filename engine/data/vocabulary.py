@@ -73,6 +73,7 @@ SAMPLE = Concept(
     "ID, LabID, Sample #, patient_no, USUBJID",
     "lipid, ID2, sample weight, case",
 )
+LINE = Concept(rf"gid|(?:line|entry|clone|genotype|hybrid){_NUMBERED}", "Line, entry_no, GID", "baseline, line speed")
 SPECIMEN = Concept(rf".*(?:{_SPECIMENS}|subj).*|id", "SampleID, id", "PlateID, WellID")
 SERIAL_NUMBER = Concept("#|no|nr|index|idx|obs|record|row ?(?:names?|number|no|nr)?", "No., #, rownames", "body index")
 DATE = Concept(_with(r"(?:birth|visit|scan)?date\d*|datum|fecha|datetime|timestamp|dob"), "Scan date", "arachidate")

@@ -7,6 +7,7 @@ from itertools import product
 from string import ascii_uppercase
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.predictor import Link, Member, Scale, Term
@@ -28,9 +29,10 @@ _STEPS = {
 
 
 def coefficient_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
-    """In the original units. A model that is linear in the raw features has two columns and no instructions.
+    """Returns the model in the original units.
 
-    Those two give the prediction of every sample that is not marked as unusual, as one at a member's bounds is.
+    One that is linear in the raw features has two columns and no instructions. Those two give the prediction of every
+    sample that is not marked as unusual, as one at a member's bounds is.
     """
     return [*_linear_table(analysis), *(("(note)", note) for note in linear_notes(analysis))]
 
@@ -38,7 +40,7 @@ def coefficient_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
 def linear_notes(analysis: Analysis) -> Iterator[str]:
     if curvature := analysis.curvature:
         name, errors = analysis.measure.error_name, (curvature.linear_rmse, analysis.recommendation.rmse)
-        line, whole = (ranges.with_range(each, ranges.telling_apart(each.low, each.high)) for each in errors)
+        line, whole = (ranges.with_range(error, ranges.telling_apart(error.low, error.high)) for error in errors)
         yield (
             f"The coefficients are those of the linear model, whose {name} is {line}. The model in use is curved, and "
             f"has no such equation. Its {name} is {whole}, and its predictions differ."
@@ -47,52 +49,74 @@ def linear_notes(analysis: Analysis) -> Iterator[str]:
 
 def _linear_table(analysis: Analysis) -> list[tuple[Cell, ...]]:
     predictor = require_own_model(analysis).linear
-    names, plain = [column.name for column in predictor.columns], all(map(_is_straight, predictor.members))
-    members = _merged([_summed(predictor.members)] if plain else predictor.members)
-    if plain and len((first := members[0]).terms) == 1:
-        values = np.r_[first.terms[0].coefficients, first.on_covariates] + 0.0
-        return [("Feature", "Coefficient"), ("(intercept)", first.intercept), *zip(names, values.tolist(), strict=True)]
-    columns: dict[str, Sequence[Cell]] = {"Feature": ["(intercept)", *names]}
-    how, parts = [], []
-    letters = ("".join(each) for size in (1, 2) for each in product(ascii_uppercase, repeat=size))
-    for member in members:
-        own = [next(letters) for _ in member.terms]
-        for letter, term in zip(own, member.terms, strict=True):
-            lead = letter == own[0]
-            values = np.r_[member.intercept * lead, term.coefficients, member.on_covariates * lead] + 0.0
-            columns |= {f"Coefficient {letter}": values.tolist()} | _settings(term.preparation, letter, len(names))
-            how.append(f"Score {letter}: {_instructions(term.preparation, letter)}")
-        parts.append(f"{member.weight!r} × {_formula(member.link, ' + '.join(own))}")
+    names = [column.name for column in predictor.columns]
+    is_straight = all(map(_is_straight, predictor.members))
+    members = _merged([_summed(predictor.members)] if is_straight else predictor.members)
+    first = members[0]
+    if is_straight and len(first.terms) == 1:
+        values = _cells(first.terms[0].coefficients, first.on_covariates)
+        return [("Feature", "Coefficient"), ("(intercept)", first.intercept), *zip(names, values, strict=True)]
     classes = analysis.measure.classes
-    how.append(f"{f'The probability of {classes.event}' if classes else 'The prediction'} is {' + '.join(parts)}")
-    return [tuple(columns), *zip(*columns.values(), strict=True), *(("(how)", line) for line in how)]
+    return _table_of_scores(members, names, f"The probability of {classes.event}" if classes else "The prediction")
+
+
+def _table_of_scores(members: Sequence[Member], names: Sequence[str], predicted: str) -> list[tuple[Cell, ...]]:
+    """Returns a lettered column for each term, and the instructions that turn their scores into a prediction."""
+    columns: dict[str, Sequence[Cell]] = {"Feature": ["(intercept)", *names]}
+    instructions, formulas = [], []
+    alphabet = ("".join(letters) for size in (1, 2) for letters in product(ascii_uppercase, repeat=size))
+    for member in members:
+        letters = [next(alphabet) for _ in member.terms]
+        for letter, term in zip(letters, member.terms, strict=True):
+            # A member's intercept and covariates are counted once, with its first term.
+            if letter == letters[0]:
+                values = _cells([member.intercept], term.coefficients, member.on_covariates)
+            else:
+                values = _cells([0.0], term.coefficients, np.zeros_like(member.on_covariates))
+            columns[f"Coefficient {letter}"] = values
+            columns |= _settings(term.preparation, letter, len(names))
+            instructions.append(f"Score {letter}: {_instructions(term.preparation, letter)}")
+        formulas.append(f"{member.weight!r} × {_formula(member.link, ' + '.join(letters))}")
+    instructions.append(f"{predicted} is {' + '.join(formulas)}")
+    return [tuple(columns), *zip(*columns.values(), strict=True), *(("(how)", line) for line in instructions)]
+
+
+def _cells(*parts: ArrayLike) -> list[float]:
+    """Returns the numbers in one list. Adding 0 turns any −0 into 0."""
+    values: list[float] = (np.concatenate(parts) + 0.0).tolist()
+    return values
 
 
 def _is_straight(member: Member) -> bool:
-    link, steps = member.link, any(term.preparation.recipe.steps for term in member.terms)
-    return link.scale is Scale.PLAIN and link.lowest != 0 and not steps
+    has_steps = any(term.preparation.recipe.steps for term in member.terms)
+    return member.link.scale is Scale.PLAIN and member.link.lowest != 0 and not has_steps
 
 
 def _summed(members: Sequence[Member]) -> Member:
-    terms = tuple(replace(t, coefficients=m.weight * t.coefficients) for m in members for t in m.terms)
-    on_covariates = np.sum([m.weight * m.on_covariates for m in members], axis=0)
-    return Member(1.0, Link(), sum(m.weight * m.intercept for m in members), terms, on_covariates)
+    """Returns the one member that predicts the weighted sum of these straight ones."""
+    terms = [
+        replace(term, coefficients=member.weight * term.coefficients) for member in members for term in member.terms
+    ]
+    intercept = sum(member.weight * member.intercept for member in members)
+    on_covariates = np.sum([member.weight * member.on_covariates for member in members], axis=0)
+    return Member(1.0, Link(), intercept, tuple(terms), on_covariates)
 
 
 def _merged(members: Sequence[Member]) -> list[Member]:
-    """Terms with one preparation add up to one."""
+    """Returns the members, in each of which the terms with the same preparation are added up."""
     merged = []
     for member in members:
         alike: dict[object, Term] = {}
         for term in member.terms:
-            earlier = alike.get(key := (term.preparation.recipe.steps, term.preparation.family))
+            key = term.preparation.recipe.steps, term.preparation.family
+            earlier = alike.get(key)
             alike[key] = replace(term, coefficients=term.coefficients + earlier.coefficients) if earlier else term
         merged.append(replace(member, terms=tuple(alike.values())))
     return merged
 
 
 def _settings(preparation: Preparation, letter: str, count: int) -> dict[str, Sequence[Cell]]:
-    """Columns for the features that the steps act on, blank for the others."""
+    """Returns the columns that the steps need. They are blank for the features that the steps leave alone."""
 
     def column(values: Sequence[float]) -> list[Cell]:
         cells = dict(zip(preparation.family, values, strict=True))
@@ -103,8 +127,9 @@ def _settings(preparation: Preparation, letter: str, count: int) -> dict[str, Se
         found[f"Place {letter}"] = column(range(1, len(preparation.family) + 1))
     if preparation.offsets is not None:
         found[f"Offset {letter}"] = column(preparation.offsets.tolist())
-    for level, knots in zip(RANK_LEVELS, () if preparation.knots is None else preparation.knots, strict=False):
-        found[f"Knot {letter} at {level:.5g}"] = column(knots.tolist())
+    if preparation.knots is not None:
+        for level, knots in zip(RANK_LEVELS, preparation.knots, strict=False):
+            found[f"Knot {letter} at {level:.5g}"] = column(knots.tolist())
     return found
 
 
@@ -129,6 +154,8 @@ def _formula(link: Link, score: str) -> str:
     if link.scale is Scale.LOGIT:
         top = f"{link.strays * link.usual!r} + {1 - link.strays!r}" if link.strays else "1"
         return f"({top}/(1 + exp(−({score}))))"
-    value = f"exp({score}){f' − {link.offset!r}' * bool(link.offset)}" if link.scale is Scale.LOG else score
+    value = score
+    if link.scale is Scale.LOG:
+        value = f"exp({score}) − {link.offset!r}" if link.offset else f"exp({score})"
     value = f"max({value}, {link.lowest!r})" if math.isfinite(link.lowest) else f"({value})"
     return f"min({value}, {link.highest!r})" if math.isfinite(link.highest) else value

@@ -58,14 +58,16 @@ def criteria_of(samples: HeldOut, claim: Claim) -> list[Criterion]:
 
 
 def result_of(samples: HeldOut, claim: Claim) -> Result:
-    """Returns the overall result. A few samples can fail a model, but they cannot pass it."""
+    """Returns the overall result. A few samples cannot pass a model, and fail it only by contradicting its claim."""
     if not claim.is_made:
         return Result.NO_CLAIM
-    criteria = criteria_of(samples, claim)
-    if contradicts(samples, claim) or not all(criterion.passed for criterion in criteria):
+    if contradicts(samples, claim):
         return Result.FAIL
-    is_judged = independent_samples(samples) >= LEAST_SAMPLES and measured(samples, claim)
-    return Result.PASS if is_judged else Result.TOO_FEW
+    if independent_samples(samples) < LEAST_SAMPLES:
+        return Result.TOO_FEW
+    if not all(criterion.passed for criterion in criteria_of(samples, claim)):
+        return Result.FAIL
+    return Result.PASS if measured(samples, claim) else Result.TOO_FEW
 
 
 def outliers(samples: HeldOut) -> Ints:

@@ -53,19 +53,19 @@ class Predictions:
 
     @cached_property
     def findings(self) -> tuple[str, ...]:
-        """How the predictions agree with any outcomes that the samples have."""
+        """Says how the predictions agree with any outcomes that the samples have."""
         return tuple(validation_words.findings_of(self.validation, self.model.claim)) if self.validation else ()
 
     @property
     def agreement(self) -> Agreement | None:
-        """It is None for times, whose pseudo-values are no observations."""
+        """Returns the agreement with any outcomes. It is None for times, whose pseudo-values are no observations."""
         if not self.validation or self.validation.samples.follow_up is not None:
             return None
         return Agreement.of_samples(self.validation.samples)
 
     @cached_property
     def margin(self) -> float:
-        """Half the width of the median interval."""
+        """Returns half the width of the median interval."""
         return float(np.median(self.interval[1] - self.interval[0]) / 2) if self.interval else math.nan
 
     def name(self, place: int) -> str:

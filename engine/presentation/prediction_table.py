@@ -59,7 +59,7 @@ class PredictionTable:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """The notes, each said once, under the names of its models unless it holds for all."""
+        """Returns the notes, each said once, under the names of its models unless it holds for all."""
         labels = subject_labels([part.model.identity.subject for part in self.parts])
 
         def said_once(texts_of_parts: Iterable[Sequence[str]]) -> Iterator[str]:
@@ -72,7 +72,8 @@ class PredictionTable:
 
         shifted = list(dict.fromkeys(name for part in self.parts for name in part.shifted))
         unusual = [sample.name for sample in compress(self.samples, self.unusual)]
-        remarks, findings = (part.remarks for part in self.parts), (part.findings for part in self.parts)
+        remarks = (part.remarks for part in self.parts)
+        findings = ([" ".join(part.findings)] if part.findings else [] for part in self.parts)
         return (*said_once(remarks), *cautions(shifted, unusual), *said_once(findings))
 
     @cached_property
@@ -144,7 +145,7 @@ class PredictionTable:
 
     @cached_property
     def _columns(self) -> dict[str, Predictions]:
-        """For each label in the models' order, a model that fills its column: one with intervals if any has them."""
+        """Returns a model for each label's column, in the models' order. It is one with intervals, if any has them."""
         labels = {part: label for sample in self.samples for label, (part, _) in sample.entries.items()}
         columns: dict[str, Predictions] = {}
         for part in self.parts:
@@ -154,7 +155,7 @@ class PredictionTable:
 
     @cached_property
     def _classes(self) -> list[str]:
-        """The labels of the columns that are the classes of one outcome, if there is one such set."""
+        """Returns the labels of the columns that are the classes of one outcome, if there is one such set."""
         columns = {label: part.model for label, part in self._columns.items() if part.model.request.each_class}
         sets = {(model.identity.subject.outcome, model.identity.subject.target) for model in columns.values()}
         is_one_set = len(sets) == 1 or (self._has_studies and len({outcome for outcome, _ in sets}) == 1)

@@ -36,9 +36,12 @@ _SIGNS: dict[Result, Verdict] = {
     Result.NO_CLAIM: "neither",
 }
 _MOST_NAMED = 30
+_LEAST_FOR_OUTLIERS = 11
+"""Of n residuals, none can lie more than (n − 1)/√n SEPs from their mean."""
 _LIMITS_OF_NUMBERS = (
     "The bias, the SEP and the slope are tested as in ISO 12099, each at the 5% level, so even a flawless model fails "
-    "one of them about once in seven validations. The bias is predicted less observed, and its limit is t·SEP/√n. "
+    "one of them about once in seven validations. A model from few samples often has a slight bias or slope that a "
+    "large validation detects. The bias is predicted less observed, and its limit is t·SEP/√n. "
     "The SEP's limit is the model's held-out RMSE, in place of the SEC, times √F. The slope is that of observed on "
     "predicted, and is tested against 1 by Student's t. The RMSEP passes if its interval meets that of the claim."
 )
@@ -58,6 +61,7 @@ def compose(records: Sequence[ValidationRecord]) -> Report:
         blocks.append(validation_words.history(tuple(records)))
     for record in records:
         blocks += _summary(record)
+    blocks += _files(records)
     methods = (_LIMITS_OF_RANKS if record.claim.measure.ranking else _LIMITS_OF_NUMBERS for record in records)
     blocks += (Paragraph("How the limits were set", "heading"), *map(Paragraph, dict.fromkeys(methods)))
     for label, record in zip(subject_labels([record.model.subject for record in records]), records, strict=True):
@@ -72,16 +76,25 @@ def _summary(record: ValidationRecord) -> Iterator[Block]:
     yield Paragraph(f"Model {record.model.code}: {subject_name(record.model.subject)}", "heading")
     yield Tiles(_tiles(record, criteria))
     if criteria:
-        yield TextTable(("Statistic", "Found", "Limit", "Result"), tuple(map(_criterion_row, criteria)))
+        is_judged = result_of(samples, claim) is not Result.TOO_FEW
+        rows = tuple(_criterion_row(criterion, is_judged=is_judged) for criterion in criteria)
+        yield TextTable(("Statistic", "Found", "Limit", "Result"), rows)
     yield Paragraph(" ".join(validation_words.findings_of(record.validation, claim)))
     yield from (Paragraph(text, "bullet") for text in _odd_samples(record))
     if figures := _figures(record):
         yield Figures(figures)
     yield Paragraph("What was validated", "subheading")
     yield identity_table(record.model)
-    if inputs := tuple((source.name, source.sha256) for source in record.model.inputs):
-        yield TextTable(("Study file", "SHA-256 checksum"), inputs)
-    yield TextTable(("New samples", "SHA-256 checksum"), ((record.validation.file, record.sha256 or NOT_RECORDED),))
+
+
+def _files(records: Sequence[ValidationRecord]) -> Iterator[Block]:
+    """Yields the checksums of the files, which the models of several outcomes share."""
+    studies = dict.fromkeys((source.name, source.sha256) for record in records for source in record.model.inputs)
+    new = dict.fromkeys((record.validation.file, record.sha256 or NOT_RECORDED) for record in records)
+    yield Paragraph("The files", "heading")
+    yield TextTable(("New samples", "SHA-256 checksum"), tuple(new))
+    if studies:
+        yield TextTable(("Study file", "SHA-256 checksum"), tuple(studies))
 
 
 def _tiles(record: ValidationRecord, criteria: Sequence[Criterion]) -> tuple[Tile, ...]:
@@ -90,7 +103,7 @@ def _tiles(record: ValidationRecord, criteria: Sequence[Criterion]) -> tuple[Til
     reason = {
         Result.PASS: "Every statistic lies within its limit.",
         Result.FAIL: f"It failed on {validation_words.failures(criteria)}.",
-        Result.TOO_FEW: f"Nothing failed, but a pass takes {LEAST_SAMPLES} samples whose outcomes differ.",
+        Result.TOO_FEW: f"They do not contradict the claim. A pass takes {LEAST_SAMPLES} whose outcomes differ.",
         Result.NO_CLAIM: "It was the sources' model, from before your study had outcomes.",
     }[result]
     rows = f" They have {counted(record.size, 'row')}." if record.size > count else ""
@@ -103,15 +116,19 @@ def _tiles(record: ValidationRecord, criteria: Sequence[Criterion]) -> tuple[Til
     )
 
 
-def _criterion_row(criterion: Criterion) -> tuple[str, ...]:
-    value, low, high = (number(figure) for figure in (criterion.value, criterion.low, criterion.high))
+def _criterion_row(criterion: Criterion, *, is_judged: bool) -> tuple[str, ...]:
+    figures = criterion.value, criterion.low, criterion.high
+    # A value that would read the same as its limit gets more digits.
+    digits = 5 if number(criterion.value) in (number(criterion.low), number(criterion.high)) else 3
+    value, low, high = (number(figure, digits) for figure in figures)
     if math.isinf(criterion.low):
         limit = f"at most {high}"
     elif math.isinf(criterion.high):
         limit = f"at least {low}"
     else:
         limit = f"{low} to {high}"
-    return criterion.name, value, limit, "Pass" if criterion.passed else "Fail"
+    within, outside = ("Pass", "Fail") if is_judged else ("Within", "Outside")
+    return criterion.name, value, limit, within if criterion.passed else outside
 
 
 def _odd_samples(record: ValidationRecord) -> Iterator[str]:
@@ -121,10 +138,10 @@ def _odd_samples(record: ValidationRecord) -> Iterator[str]:
         rule = f"more than {OUTLIER_SEPS} SEPs from the bias"
         if names:
             yield (
-                f"{counted(len(names), 'outlier')}, with a residual {rule}: {listed(names, _MOST_NAMED)}. Every "
-                "statistic includes them. Check their reference values and scans."
+                f"{counted(len(names), 'outlier')}, with a residual {rule}: {listed(names, _MOST_NAMED)}. Outliers "
+                "stay in every statistic. Check their reference values and scans."
             )
-        else:
+        elif record.size >= _LEAST_FOR_OUTLIERS:
             yield f"There is no outlier: no residual lies {rule}."
     if record.unusual:
         unusual = listed(record.unusual, _MOST_NAMED)

@@ -68,7 +68,7 @@ def test_what_is_added_gives_the_answer_of_one_whole_file(whole, ask):
     ("text", "cause"),
     [
         ("id,y\nsample-30,1\nnobody,2", '"nobody", but your study has no sample'),
-        ("id,y\nsample-30,1\nsample-0,2", 'another outcome for "sample-0"'),
+        ("id,y\nsample-30,1\nsample-0,2", 'would change the "y" of "sample-0" from '),
         ("id,y\nsample-30,1\nsample-30,2", "two outcomes"),
         ("id,y\nsample-30,\nsample-31,", "no new value"),
         ("id,a,b\nsample-30,1,2\nsample-31,3,4", "none of your study's features"),

@@ -28,9 +28,9 @@ class PlanForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._shown: Shown | None = None
-        self.by_worth = self._radio("what is worthwhile", "Collect until further samples add little.")
-        self.by_goal = self._radio("a goal", "Collect enough for an 80% chance of a result that you name.")
-        self.by_budget = self._radio("a budget", "See what the samples that you can afford should give.")
+        self.by_worth = self._radio("Worthwhile", "Collect until further samples add little.")
+        self.by_goal = self._radio("Goal", "Collect enough for an 80% chance of a result that you name.")
+        self.by_budget = self._radio("Budget", "See what the samples that you can afford should give.")
         self._bases = QButtonGroup(self)
         self.goal_kind = QComboBox()
         self.goal_kind.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -44,7 +44,7 @@ class PlanForm(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(14)
-        row.addWidget(plain_label("Size by", "muted", wrap=False))
+        row.addWidget(plain_label("Size", "muted", wrap=False))
         for button in (self.by_worth, self.by_goal, self.by_budget):
             self._bases.addButton(button)
             row.addWidget(button)
@@ -74,7 +74,7 @@ class PlanForm(QWidget):
             self._show_goal(shown.analysis, shown.goal)
 
     def choose_measure(self, key: str) -> None:
-        """A goal moves to the new measure, and keeps about the same size."""
+        """Changes the measure. A goal moves to the new measure, and keeps about the same size."""
         assert self._shown
         shown, budget = self._shown, replace(self._shown.budget, measure=key)
         if shown.plan.goal and (kind := goal_kind(METRICS[key](shown.analysis))) != shown.plan.goal.measure:
@@ -126,7 +126,7 @@ class PlanForm(QWidget):
         self._set_goal(Goal(self.goal_kind.currentData(), value), self._shown.budget)
 
     def _set_goal(self, goal: Goal, budget: Budget) -> None:
-        """A goal in an outcome's own units is for the outcome that is on show."""
+        """Sets the goal. A goal in an outcome's own units is for the outcome that is on show."""
         assert self._shown
         if len(self._shown.answers) > 1:
             budget = replace(budget, goal_for=self._shown.analysis.outcome_name)

@@ -69,7 +69,7 @@ class Results(QWidget):
         self.warning = Notice()
         self.tiles = [TileCard() for _ in range(3)]
         self.tabs, self.measure, self.plan_form = QTabWidget(), QComboBox(), PlanForm()
-        self.grant_button = QPushButton(icon("copy"), "Copy the paragraph for a grant")
+        self.grant_button = QPushButton(icon("copy"), "Copy for a grant")
         self.list_button = QPushButton(icon("download"), "Save the samples to measure…")
         self.list_button.setToolTip("Fill their outcomes into that list, and add it here.")
         self.validations_button = _link("All validations, and their reports", "chevron-right")
@@ -164,7 +164,7 @@ class Results(QWidget):
         self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.measure.setAccessibleName("Measure")
         self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        corner = _row(plain_label("Measure", "muted", wrap=False), self.measure)
+        corner = _row(self.measure)
         self.tabs.setCornerWidget(corner)
         row = QHBoxLayout()
         row.setSpacing(10)
@@ -196,10 +196,10 @@ class Results(QWidget):
             for key, name in names.items():
                 self.measure.addItem(name, key)
         self.measure.setCurrentIndex(self.measure.findData(chosen.key))
-        self.measure.setToolTip(plain_tip(meanings(chosen.name)))
+        self.measure.setToolTip(plain_tip(f"The measure in which the answer is given. {meanings(chosen.name)}"))
 
     def _offer_features(self, analysis: Analysis) -> None:
-        """The chosen feature stays chosen for as long as it is among the leading ones."""
+        """Lists the leading features. The chosen one stays chosen for as long as it is among them."""
         names = [response.name for response in analysis.effects.responses] if analysis.effects else []
         chosen = self.feature.currentText()
         self.feature.clear()

@@ -28,7 +28,7 @@ class _RowTable(TableView):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def copy_selection(self) -> None:
-        """The selection says which row is on show, so the whole table is copied."""
+        """Copies the whole table, since the selection only says which row is on show."""
         self.copy_all()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -117,7 +117,7 @@ class SectionView(QWidget):
             view.row_clicked.connect(self.row_clicked)
             self.view_made.emit(view)
         self.views[part.key].least_lines = _LINES_WHEN_STACKED if roomy else _LEAST_LINES
-        self.views[part.key].show_figure(part)
+        self.views[part.key].show_figure(part, titled=not (self.section and part in self.section.untitled))
         return self.views[part.key]
 
 

@@ -91,7 +91,7 @@ class TableView(QTableView):
             model.appendRow(items)
 
     def copy_selection(self) -> None:
-        """A whole table brings its header. With nothing selected, all of it is copied."""
+        """Copies the selected cells. A whole table brings its header. With nothing selected, all of it is copied."""
         cells = {(index.row(), index.column()) for index in self.selectedIndexes()}
         if len(cells) in (0, len(self.table.rows) * len(self.table.header)):
             self.copy_all()
@@ -104,6 +104,9 @@ class TableView(QTableView):
 
 
 def _place(rows: list[list[str]]) -> None:
-    """A count loses the mark between its thousands, which some spreadsheets would take for a decimal one."""
+    """Puts the rows on the clipboard.
+
+    A count loses the mark between its thousands, which some spreadsheets would take for a decimal one.
+    """
     plain = [[re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell) for cell in row] for row in rows]
     QGuiApplication.clipboard().setText(table_text(plain, CsvStyle("\t", spreadsheet_style().decimal)))

@@ -183,7 +183,7 @@ class TileCard(theme.Card):
         self._place_span()
 
     def _place_span(self) -> None:
-        """The range stands beside the answer if it fits, and otherwise below."""
+        """Puts the range beside the answer if it fits, and otherwise below."""
         width = sum(label.fontMetrics().horizontalAdvance(label.text()) for label in (self.answer, self.span))
         beside = bool(self.span.text()) and width + 40 <= self.width()
         self.answer.setWordWrap(not beside)

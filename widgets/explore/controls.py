@@ -63,7 +63,7 @@ class LimitedBox(NumberBox):
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 8)
 
     def show_value(self, value: float | None) -> None:
-        """None means that the number is not the user's to set just now."""
+        """Shows the number. None means that the number is not the user's to set just now."""
         self.setEnabled(value is not None)
         if value is None:
             self.clear()

@@ -53,7 +53,10 @@ class Section(QWidget):
         self._unfold(not folded)
 
     def add(self, name: str, tip: str, control: Control, read: Reader, write: Writer) -> None:
-        """`read` takes the control's value from a scenario; `write` gives the scenario with a new value."""
+        """Adds a control.
+
+        `read` takes the control's value from a scenario; `write` gives the scenario with a new value.
+        """
         row, self._rows = self._rows, self._rows + 2  # The row between is for an error.
         control.setAccessibleName(name)
         control.setToolTip(plain_tip(tip))

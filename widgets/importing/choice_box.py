@@ -53,7 +53,7 @@ class ChoiceBox(QComboBox):
         super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """A name that is too long loses its middle, where Qt would cut off its end."""
+        """Paints the box. A name that is too long loses its middle, where Qt would cut off its end."""
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         room = self.width() - _ARROW_AND_MARGINS + 4
@@ -65,7 +65,7 @@ class ChoiceBox(QComboBox):
         painter.end()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling past the box must not change the analysis."""
+        """Ignores the wheel, since scrolling past the box must not change the analysis."""
         event.ignore()
 
     def _face(self) -> str:

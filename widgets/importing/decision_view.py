@@ -29,7 +29,10 @@ class DecisionView(QWidget):
         self._column.setSpacing(3)
 
     def show_decisions(self, decisions: DecisionList, columns: Collection[str], *, settled: bool) -> None:
-        """A decision about one of the `columns` can be looked up. Until the list is `settled`, more may come."""
+        """Shows the decisions.
+
+        A decision about one of the `columns` can be looked up. Until the list is `settled`, more may come.
+        """
         self.decisions, self.links = decisions, []
         clear(self._column)
         if settled and not decisions.to_check:
@@ -85,7 +88,7 @@ class DecisionView(QWidget):
         return link
 
     def _add_links(self, links: list[QPushButton]) -> None:
-        """They run on into further lines, as words do."""
+        """Adds the links, which run on into further lines as words do."""
         room = (_LONGEST_LINK + 4) * self.fontMetrics().averageCharWidth()
         lines: list[list[QPushButton]] = []
         for link in links:

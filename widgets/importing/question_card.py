@@ -67,7 +67,8 @@ class QuestionCard(theme.Card):
         self.buttons = self._list_buttons() if question.offers_list else []
         for pick in question.picks:
             text = self.fontMetrics().elidedText(pick.text, Qt.TextElideMode.ElideMiddle, widest)
-            made = button(text, pick.text if text != pick.text else "", "primary" if question.proposes else "")
+            is_proposed = question.proposes and pick is question.picks[0]
+            made = button(text, pick.text if text != pick.text else "", "primary" if is_proposed else "")
             made.clicked.connect(lambda _=False, change=pick.change: complete(change, self, self.picked.emit))
             self.buttons.append(made)
         for place, made in enumerate(self.buttons):

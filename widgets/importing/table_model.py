@@ -28,7 +28,7 @@ class TableModel(QAbstractTableModel):
         self._cell_mark = lru_cache(_REMEMBERED_CELLS)(self._change)
 
     def show_file(self, view: FileView | None, sample_marks: Mapping[Sample, RowMark]) -> None:
-        """`sample_marks` say which samples the analysis merged or did without."""
+        """Shows a file. `sample_marks` say which samples the analysis merged or did without."""
         self.beginResetModel()
         self.view, self._sample_marks = view, sample_marks
         self._row_mark.cache_clear()

@@ -69,7 +69,7 @@ class FigureView(theme.Card):
 
     @cached_property
     def canvas(self) -> "Canvas":
-        """Made on first use, so that the window appears without waiting for pyqtgraph."""
+        """Makes the canvas on first use, so that the window appears without waiting for pyqtgraph."""
         from widgets.plots.canvas import Canvas
 
         canvas = Canvas(self._system_look(), legend_rows=2 if self._compact else 8)
@@ -84,9 +84,9 @@ class FigureView(theme.Card):
         canvas.show()  # Left to Qt, that happens only after the page has been painted once without it.
         return canvas
 
-    def show_figure(self, figure: Figure) -> None:
+    def show_figure(self, figure: Figure, *, titled: bool = True) -> None:
         self.figure = figure
-        self._title.setText(figure.title)
+        self._title.setText(figure.title if titled else "")
         self._caption.setText(figure.caption)
         self._caption.setVisible(bool(figure.caption) and not self._compact)
         self.caption_button.setVisible(bool(figure.caption) and self._compact)

@@ -29,7 +29,7 @@ def figure_image(figure: Figure, options: FigureOptions) -> QImage:
 
 
 def write_figure(figure: Figure, path: Path, options: FigureOptions) -> None:
-    """The path's suffix chooses the kind of file."""
+    """Writes a figure. The path's suffix chooses the kind of file."""
     if (suffix := path.suffix.lower()) == ".csv":
         write_table(path, figure_table(figure), options.csv)
     elif suffix == ".png":
@@ -40,7 +40,7 @@ def write_figure(figure: Figure, path: Path, options: FigureOptions) -> None:
 
 
 def folder_paths(figures: Iterable[Figure], folder: Path, kinds: Sequence[str]) -> list[Path]:
-    """Every file that `write_figures` writes."""
+    """Returns every file that `write_figures` writes."""
     return [*(folder / f"{figure.key}.{kind}" for figure in figures for kind in kinds), folder / _CAPTIONS]
 
 

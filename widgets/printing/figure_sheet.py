@@ -128,7 +128,7 @@ class _Upright:
         return _TICK + _GAP + max((self.letters.width(line) for _, lines in self.ticks for line in lines), default=0)
 
     def shapes(self, area: PlotArea, x: float, side: int) -> Iterator[Shape]:
-        """`side` is -1 for an axis on the left of its plot, and 1 for one on the right."""
+        """Yields the axis. `side` is -1 for an axis on the left of its plot, and 1 for one on the right."""
         letters, box = self.letters, area.box
         heights = area.down([place for place, _ in self.ticks]).tolist()
         runs = [segment(x, box.top(), x, box.bottom()), *(segment(x, y, x + side * _TICK, y) for y in heights)]
@@ -165,7 +165,10 @@ def _add_bottom_axis(shapes: list[Shape], area: PlotArea, letters: Type, width: 
 
 
 def _colour_bar(heat: HeatMap, box: QRectF) -> Iterator[Shape]:
-    """Each step reaches under the next, or a renderer would leave a hairline between them."""
+    """Yields the steps of a colour bar.
+
+    Each step reaches under the next, or a renderer would leave a hairline between them.
+    """
     colours, step = colour_table(heat, dark=False)[:, :3], box.height() / _BAR_STEPS
     for level in range(_BAR_STEPS):
         bottom, colour = box.bottom() - level * step, colours[round(255 * level / (_BAR_STEPS - 1))]

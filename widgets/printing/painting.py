@@ -34,7 +34,7 @@ def png_bytes(image: QImage) -> bytes:
 
 
 def pdf_bytes(pages: Sequence[Sheet]) -> bytes:
-    """All pages take the size and title of the first."""
+    """Returns the PDF. All pages take the size and title of the first."""
     first, buffer = pages[0], QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

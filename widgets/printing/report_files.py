@@ -30,13 +30,16 @@ def write_report(
     *,
     leave_out_sources: bool = False,
 ) -> None:
-    """To leave out each source in turn takes an analysis for each, and reads the `tasks` if they are not given."""
+    """Writes the answers' report.
+
+    To leave out each source in turn takes an analysis for each, and reads the `tasks` if they are not given.
+    """
     left_out = _without_each_source(answers, tasks, progress) if leave_out_sources else []
     write_document(compose(answers, plans, validations, left_out), path)
 
 
 def write_document(report: Report, path: Path) -> None:
-    """The path's suffix chooses the kind of file."""
+    """Writes any report. The path's suffix chooses the kind of file."""
     is_pdf = path.suffix.lower() == ".pdf"
     write_bytes(path, pdf_bytes(report_pages(report)) if is_pdf else report_html(report).encode(errors="replace"))
 

@@ -78,7 +78,7 @@ def report_pages(report: Report) -> list[Sheet]:
 
 
 def _all_strips(blocks: Sequence[Block]) -> list[_Strip]:
-    """A table stays with the words that lead to it."""
+    """Returns the strips of the blocks. A table stays with the words that lead to it."""
     strips: list[_Strip] = []
     leads = False
     for block in reversed(blocks):

@@ -81,7 +81,7 @@ def _add_shapes(parent: Element, shapes: Iterable[Shape]) -> None:
 
 
 def _add(parent: Element, tag: str, /, **attributes: str | float) -> Element:
-    """An attribute that is empty is left out."""
+    """Adds an element. An attribute that is empty is left out."""
     texts = {
         name.replace("_", "-"): value if isinstance(value, str) else _number(value)
         for name, value in attributes.items()

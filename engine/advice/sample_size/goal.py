@@ -86,11 +86,14 @@ class Plan:
     riley_minimum: int | None = None
     chosen: tuple[str, ...] = ()
     """The samples to measure next: as many as the user can afford, or else as are advised."""
+    share: int | None = None
+    """The further samples that this target gets, where a budget is split between several."""
 
     @property
     def by_budget(self) -> bool:
         """Whether the advised samples are those that the user can afford."""
-        return bool(not self.goal and self.budget.affordable)
+        stays_as_it_is = self.share == 0 and self.advised and not self.advised.added
+        return bool(not self.goal and (self.budget.affordable or stays_as_it_is))
 
     @property
     def confirms(self) -> bool:

@@ -32,7 +32,7 @@ class LeftOut:
 
 
 def leave_sources_out(studies: Studies, analysis: Analysis, progress: Progress) -> list[LeftOut]:
-    """Those that the model uses come first, and then the largest."""
+    """Analyses the study without each source in turn. Those that the model uses come first, and then the largest."""
     usable = {source.study.name for source in analysis.sources if np.isfinite(source.ssr.value)}
     turns = [source for source in studies.sources if source.name in usable]
     turns.sort(key=lambda source: (source.name not in analysis.recommendation.sources, -source.size))

@@ -55,6 +55,8 @@ def plan_all(answers: Answers, goal: Goal | None = None, budget: Budget | None =
     for name, group in places.items():
         for place in group:
             plans[place] = plan(analyses[place], goals[place], replace(budget, affordable=shares[name] or None))
+            if is_split:
+                plans[place] = _with_share(plans[place], shares[name] or 0)
         leader = max(group, key=lambda place: _need(analyses[place], plans[place]))
         share, advised = shares[name], plans[leader].advised
         if share is None:
@@ -63,6 +65,14 @@ def plan_all(answers: Answers, goal: Goal | None = None, budget: Budget | None =
         plans |= {place: replace(plans[place], chosen=chosen) for place in group}
         targets[name] = TargetPlan(share, leader, chosen)
     return Plans(tuple(plans[place] for place in range(len(answers))), targets, is_split)
+
+
+def _with_share(sizes: Plan, share: int) -> Plan:
+    """Returns the plan of a target that has this share of a budget. With none and no goal, it stays at today's size."""
+    today = sizes.steps[0]
+    if share or sizes.goal or today.added:
+        return replace(sizes, share=share)
+    return replace(sizes, share=share, advised=today)
 
 
 def _goals(analyses: Sequence[Analysis], goal: Goal | None, outcome: str) -> list[Goal | None]:

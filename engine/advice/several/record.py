@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.advice.losses import Score, area_under_curve, concordance
+from engine.advice.priors import PRIOR_SAMPLES
 from engine.advice.results.analysis import Analysis, HeldOut, Validation
-from engine.advice.results.estimate import Estimate
+from engine.advice.results.estimate import Estimate, middle_and_ends
 from engine.advice.results.identity import ModelIdentity
 from engine.advice.results.options import Milestone, Options
 from engine.advice.sample_size.goal import auc_band, error_band
 from engine.advice.several.answers import Answer, Answers, Claim, subject_of
+from engine.base.distributions import student_quantile
 from engine.data.names import id_key
 
 
@@ -115,8 +117,12 @@ def _rmse(samples: HeldOut, level: int) -> Estimate:
         by_sample = np.bincount(places, squares) / np.bincount(places)
     else:
         by_sample = squares
-    rmse, interval = float(np.sqrt(squares.mean())), Score.of_rows(np.sqrt(by_sample)).rmse(level)
-    return Estimate(rmse, min(interval.low, rmse), max(interval.high, rmse))
+    score, rmse = Score.of_rows(np.sqrt(by_sample)), float(np.sqrt(squares.mean()))
+    # The spread of a few squares is mostly taken from the prior, so its samples count among the degrees of freedom.
+    # Without them, two or three check samples could be ten times as far off as was claimed, and raise no alarm.
+    deviations = student_quantile(len(by_sample) - 1 + PRIOR_SAMPLES, middle_and_ends(level)[1:])
+    low, high = np.sqrt(score.mse * np.exp(score.log_error**2 / 2 + score.log_error * deviations)).tolist()
+    return Estimate(rmse, min(low, rmse), max(high, rmse))
 
 
 def independent_samples(samples: HeldOut) -> int:

@@ -118,7 +118,7 @@ def with_more_of_target(request: ImportRequest, paths: Iterable[Path | str], *, 
             "A study that is only planned has no rows to add to. Add the file, and choose it as the target."
         )
     for source in map(Input.from_path, paths):
-        names = (f"{count} {source.name}" for count in count_from(2))
+        names = (source.name.replace(source.stem, f"{source.stem} ({count})", 1) for count in count_from(2))
         added = replace(source, name=_free_name(request, source.name, names), added_to=request.target or "")
         request = replace(request, files=(*request.files, added), untried=(*request.untried, added.name))
         if request.more_targets or request.each_target:

@@ -109,12 +109,12 @@ class ImportRequest:
 
     @property
     def below_limit_in_force(self) -> str | None:
-        """How <LOD is read. Whoever names a word for a low value means it as one too."""
+        """Says how <LOD is read. Whoever names a word for a low value means it as one too."""
         return self.below_limit or (LOW if self.lows else None)
 
     @property
     def gap_codes(self) -> GapCodes:
-        """The codes of the precedent, less the numbers that the user calls real."""
+        """Returns the codes of the precedent, less the numbers that the user calls real."""
         return self.precedent.gap_codes.without(self.reals) if self.precedent else GapCodes()
 
     @property
@@ -127,7 +127,7 @@ class ImportRequest:
 
     @property
     def additions(self) -> tuple[Input, ...]:
-        """The further samples and the lists of outcomes that were added to a study."""
+        """Returns the further samples and the lists of outcomes that were added to a study."""
         return tuple(source for source in self.inputs if source.added_to)
 
     @property

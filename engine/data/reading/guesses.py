@@ -26,14 +26,15 @@ from engine.data.choices.roles import (
 from engine.data.columns.column import Column, Kind
 from engine.data.columns.families import outside_stems
 from engine.data.columns.follow_up import completing_time, statuses_of
-from engine.data.columns.outcomes import class_counts
+from engine.data.columns.outcomes import MOST_CLASSES, class_counts
 from engine.data.columns.profile import Profile
 from engine.data.names import id_key, is_numeric_name, study_key
 from engine.data.reading.trace import Trace
 from engine.data.rows.chosen_rows import condition
 from engine.data.rows.dataset import Dataset, id_candidates
 from engine.data.rows.events import with_events_merged
-from engine.data.rows.scans import NoOutcomeYet, holds_scans_alone, wavelengths_among
+from engine.data.reading.id_guess import id_among
+from engine.data.rows.scans import NoOutcomeYet, OutcomeOrNone, holds_scans_alone, wavelengths_among
 from engine.data.rows.split_studies import file_study_names
 from engine.data.sources.summary_format import Summary
 
@@ -143,6 +144,7 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     words = (column for column in free if column.kind is Kind.CATEGORY and column not in classes)
     named = next((column.name for column in words if column.key in ("outcome", "y")), None)
     if not (numeric or classes or named):
+        _propose_several_classes(free, datasets, request)
         raise _no_candidate(datasets, has_scans=bool(scans))
     wanted = study_key(request.target or "")
     classes = {column: labels for column, labels in classes.items() if wanted not in map(study_key, labels)}
@@ -156,6 +158,8 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
         return apart[0].name
     if named:
         return named
+    if not apart:
+        _propose_several_classes(free, datasets, request)
     likely = apart or numeric or list(classes)
     if not likely or (not (apart or classes) and all(map(holds_scans_alone, datasets))):
         raise _only_features(datasets)
@@ -163,6 +167,25 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
     suggestion = likely[0] if likely[0] in classes else _likeliest_outcome(likely, last)
     cause = f"It is not evident which column is the outcome: it could be {_either(likely)}."
     raise NeedsChoice(cause, Setting.OUTCOME, suggestion=suggestion.name)
+
+
+def _propose_several_classes(free: list[Column], datasets: list[Dataset], request: ImportRequest) -> None:
+    """Asks about any column of a few classes, such as a variety, where all else is spectra or genotypes."""
+    if not all(map(holds_scans_alone, datasets)):
+        return
+    not_outcomes = (vocabulary.STUDY, vocabulary.GROUP, vocabulary.HOLDER, vocabulary.SEX)
+    likely = []
+    for column in free:
+        if column.kind is not Kind.CATEGORY or any(concept.fits(column.name) for concept in not_outcomes):
+            continue
+        counts = class_counts([column])
+        names_target = study_key(request.target or "") in map(study_key, counts)
+        names_studies = names_target or any(map(vocabulary.OWN_STUDY.fits, counts))
+        if 2 < len(counts) <= min(MOST_CLASSES, column.table.size // 3) and not names_studies:
+            likely.append(column)
+    if likely:
+        cause = f"Apart from the features, only {_either(likely)} could be the outcome."
+        raise OutcomeOrNone(cause, suggestion=likely[0].name)
 
 
 def _standing_apart(
@@ -308,33 +331,4 @@ def guess_study(datasets: list[Dataset], request: ImportRequest) -> str:
 
 
 def guess_id(datasets: list[Dataset], request: ImportRequest) -> str:
-    if datasets[0].id_name:
-        return datasets[0].id_name
-    free = {column.key: column for column in columns_without_role(datasets, request) if column.kind is Kind.ID}
-    keys = {column: set(map(id_key, column.distinct()[0])) - {""} for column in id_candidates(free, None)}
-    # Of a visit's id and its subject's, the first is the sample's.
-    for column in sorted(
-        keys, key=lambda column: (not vocabulary.SAMPLE.fits(column.name), -len(keys[column]), column.key)
-    ):
-        unique, numbers = len(keys[column]) == column.table.size, all(key.isdecimal() for key in keys[column])
-        # People's names that never recur would do nothing as ids but travel in the project.
-        needless = len(datasets) == 1 and unique and vocabulary.GROUP.fits(column.name) and " " in "".join(keys[column])
-        if needless or (vocabulary.HOLDER.fits(column.name) and not unique):
-            continue
-        if not numbers or (vocabulary.SAMPLE.fits(column.name) and _numbers_identify(datasets, column.name, request)):
-            return column.name
-    return NO_COLUMN
-
-
-def _numbers_identify(datasets: list[Dataset], name: str, request: ImportRequest) -> bool:
-    """Returns whether numbers are ids. Those from 1 may only count rows, unless equal ones have equal outcomes."""
-    ids = np.concatenate([dataset.require(name, Setting.ID).numbers() for dataset in datasets])
-    if len(np.unique(ids[np.isfinite(ids)])) < min(5, len(ids)):
-        return False
-    if np.fmin.reduce(ids) > 1:
-        return True
-    columns = [(dataset.find(request.outcome or ""), dataset.table.size) for dataset in datasets]
-    outcomes = np.array([label for column, size in columns for label in (column.labels() if column else [""] * size)])
-    known = np.isfinite(ids) & (outcomes != "")
-    distinct = len(np.unique(ids[known]))
-    return distinct < known.sum() and len(set(zip(ids[known], outcomes[known], strict=True))) == distinct
+    return id_among(columns_without_role(datasets, request), datasets, request)

@@ -10,6 +10,7 @@ from engine.base.arrays import Flags, Floats
 from engine.base.choices import NeedsChoice, Setting
 from engine.base.decisions import Decision, DecisionKind, Finding
 from engine.base.errors import InputError
+from engine.base.inputs import Input
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.data.choices.request import ImportRequest
 from engine.data.columns.column import Column, Kind
@@ -20,7 +21,7 @@ from engine.data.rows.exported_names import STUDY_HEADING, is_place, list_ids, p
 from engine.data.rows.later_outcomes import later_outcomes
 from engine.data.rows.split_studies import Part, StudyRows
 
-_MOST_NAMED = 10
+_MOST_NAMED, _MOST_ASKED = 10, 3
 Outcomes = dict[str, Floats]
 """By a sample's name or key: its outcome, and for a time its status too."""
 
@@ -70,7 +71,7 @@ def _with_each_sample_once(study: StudyRows, request: ImportRequest) -> tuple[St
         twice = list(dict.fromkeys(name for name in names if id_key(name) in earlier)) if source.added_to else []
         if twice and source.name not in request.corrections:
             raise NeedsCorrection(
-                f"Your study already has an outcome for {listed(twice)}, so {source.name} would add "
+                f"Your study already has an outcome for {listed(twice)}, so {_as_chosen(source)} would add "
                 f"{counted(len(twice), 'sample')} twice. New samples need ids of their own.",
                 source.name,
             )
@@ -151,13 +152,15 @@ def _with_outcomes(
         for name, key in keys.items()
         if key in known and key not in settled and not np.allclose(known[key], given[name], atol=0)
     ]
+    pairs = {name: (known[keys[name]], given[name]) for name in changed}
     if changed and file not in request.corrections:
-        raise NeedsCorrection(f"Your study already has another outcome for {listed(changed)} than {file} gives.", file)
+        changes = _changes(pairs, request, classes, _MOST_ASKED)
+        raise NeedsCorrection(f"{_as_chosen(table.table.input)} would change {changes}.", file)
     new = {key: given[name] for name, key in keys.items() if key in waiting or name in changed}
     findings: list[Finding] = []
     if changed:
-        pairs = {name: (known[keys[name]], given[name]) for name in changed}
-        findings.append(_correction(file, pairs, request, classes))
+        text = f"{file} corrected {_changes(pairs, request, classes, _MOST_NAMED)}."
+        findings.append(Decision(DecisionKind.RECODED, text, (request.outcome or "",), len(pairs)))
     return _with_values(study, new, request), len(new), findings
 
 
@@ -196,17 +199,22 @@ def _with_values(study: StudyRows, new: Outcomes, request: ImportRequest) -> Stu
     return StudyRows(study.name, (*measured, *filled), tuple(waiting))
 
 
-def _correction(
-    file: str, changes: Mapping[str, Sequence[Floats]], request: ImportRequest, classes: Classes | None
-) -> Decision:
+def _as_chosen(source: Input) -> str:
+    """Returns a file's name as the user knows it. One that is added again has a number in the project."""
+    return source.path.name if source.path else source.name
+
+
+def _changes(
+    changes: Mapping[str, Sequence[Floats]], request: ImportRequest, classes: Classes | None, most: int
+) -> str:
+    """Returns a phrase that names the outcome, and the old and the new value of the first few samples."""
+
     def said(values: Floats) -> str:
         if request.status:
             return f"{number(values[0], 8)} ({'event' if values[1] else 'censored'})"
         return quoted(classes[int(values[0])]) if classes else number(values[0], 8)
 
-    shown = [f"{quoted(name)} from {said(old)} to {said(new)}" for name, (old, new) in changes.items()][:_MOST_NAMED]
+    shown = [f"{quoted(name)} from {said(old)} to {said(new)}" for name, (old, new) in changes.items()][:most]
     if len(changes) > len(shown):
         shown.append(f"{len(changes) - len(shown):,} more")
-    outcome = request.outcome or ""
-    text = f"{file} corrected the {quoted(outcome)} of {joined(shown)}."
-    return Decision(DecisionKind.RECODED, text, (outcome,), len(changes))
+    return f"the {quoted(request.outcome or '')} of {joined(shown)}"

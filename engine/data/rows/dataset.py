@@ -46,7 +46,7 @@ class Dataset:
 
     @cached_property
     def loose(self) -> list[Column]:
-        """The columns outside the family of features, which are judged one by one."""
+        """Returns the columns outside the family of features, which are judged one by one."""
         return self.outside_family(self.columns.values())
 
     def find(self, name: str) -> Column | None:

@@ -44,3 +44,13 @@ class NoOutcomeYet(NeedsChoice):
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause, Setting.SCANS)
+
+
+class OutcomeOrNone(NeedsChoice):
+    """One column could be the outcome, or else it only describes samples that have none yet."""
+
+    def __init__(self, cause: str, suggestion: str) -> None:
+        super().__init__(cause, Setting.OUTCOME, suggestion=suggestion)
+
+    def __str__(self) -> str:
+        return f'{super().__str__()} If there is no outcome yet, give --outcome "" with --choose N.'

@@ -39,7 +39,7 @@ class Part:
 
     @property
     def observed(self) -> Floats:
-        """The outcome or, where that is a time, whether the event ended it."""
+        """Returns the outcome or, where that is a time, whether the event ended it."""
         return self.outcome if self.follow_up is None else self.follow_up[:, 1]
 
 

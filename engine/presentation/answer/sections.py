@@ -37,6 +37,8 @@ class Section:
     """Side by side on a screen, under the lead."""
     extras: tuple[Part, ...] = ()
     """The parts that a short screen does without."""
+    untitled: tuple[Figure, ...] = ()
+    """The figures whose title a screen leaves out, since a tile above them says the same."""
 
     @classmethod
     def of(cls, lead: Iterable[Paragraph | TextTable], *columns: Iterable[Part | None]) -> "Section":
@@ -58,7 +60,10 @@ def _said(*texts: str) -> list[Paragraph]:
 
 
 def plan_section(analysis: Analysis, plan: Plan, *, detailed: bool = False, ranged: bool = False) -> Section:
-    """It has one size, unless it is `detailed`. The figures of its short table may be `ranged`."""
+    """Returns the curve and its table.
+
+    It has one size, unless it is `detailed`. The figures of its short table may be `ranged`.
+    """
     lead = _said(loop_words.against_forecast(analysis, metric_of(analysis, plan)), loop_words.which(analysis, plan))
     if analysis.no_signal:
         return Section.of(lead, plan_words.finding_a_signal(analysis))
@@ -66,10 +71,10 @@ def plan_section(analysis: Analysis, plan: Plan, *, detailed: bool = False, rang
     if analysis.planned:
         lead += _validation(analysis)
     if detailed:
-        return Section.of(lead, [curve], other_sizes(analysis, plan))
+        return replace(Section.of(lead, [curve], other_sizes(analysis, plan)), untitled=(curve,))
     table = step_table.step_table(analysis, plan, step_table.few_sizes(analysis, plan), ranged=ranged)
     chance = plan_figures.chance_figure(analysis, plan)
-    return replace(Section.of(lead, [curve], [table, chance]), extras=(chance,) if chance else ())
+    return replace(Section.of(lead, [curve], [table, chance]), extras=(chance,) if chance else (), untitled=(curve,))
 
 
 def other_sizes(analysis: Analysis, plan: Plan) -> list[Paragraph | TextTable]:

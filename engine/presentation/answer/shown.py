@@ -32,11 +32,7 @@ class Shown:
 
     @property
     def tiles(self) -> tuple[Tile, ...]:
-        pool, today, size = wording.tiles(self.analysis, self.plan).tiles
-        if self.plans.is_split and not self.plans.targets[self.analysis.target.name].added:
-            detail = "It gains more in the other studies. The plan below is for this study by itself."
-            size = Tile(size.question, "None from this budget", "", detail)
-        return pool, today, size
+        return wording.tiles(self.analysis, self.plan).tiles
 
 
 class Display:

@@ -42,7 +42,7 @@ def _rows(analysis: Analysis, estimates: dict[str, Estimate]) -> list[Mark]:
 
 
 def shift_figure(analysis: Analysis) -> Figure | None:
-    """A single source has no figure, since the table says all that one dot could."""
+    """Returns the figure of the shifts. A single source has no figure, since the table says all that one dot could."""
     if len(shifts := {source.study.name: source.ssr for source in _usable(analysis)}) < 2:
         return None
     # One source's long interval would press all the others against 0.

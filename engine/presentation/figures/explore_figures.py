@@ -51,7 +51,10 @@ class _Series:
     pinned: bool = False
 
     def marks(self, name: str, style: Style, theory: Floats, simulated: RunningMean | None = None) -> Iterator[Mark]:
-        """The legend names each strategy once and each set of curves once, and not every pair of them."""
+        """Yields a strategy's marks.
+
+        The legend names each strategy once and each set of curves once, and not every pair of them.
+        """
         full_name = f"{name}, {self.label}" if self.label else name
         drawn = replace(style, symbol=self.symbol or style.symbol)
         has_theory = np.isfinite(theory).any()

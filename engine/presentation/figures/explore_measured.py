@@ -19,7 +19,10 @@ def measured_note(origin: Origin) -> str:
 
 
 def style_of(scenario: Scenario, strategy: Strategy) -> Style:
-    """The curve that stands for the answer's forecast keeps its colour, unless plain pooling is drawn beside it."""
+    """Returns a strategy's style.
+
+    The curve that stands for the answer's forecast keeps its colour, unless plain pooling is drawn beside it.
+    """
     if scenario.origin and strategy is scenario.pooling and Strategy.POOLED not in scenario.strategies:
         return STRATEGY_STYLES[Strategy.POOLED]
     return STRATEGY_STYLES[strategy]

@@ -53,7 +53,10 @@ def layers(marks: Sequence[Mark]) -> Iterator[Layer]:
 
 
 def _interleaved(bundles: Sequence[Curves]) -> list[Line]:
-    """Each bundle's lines are spread evenly through the pile, so that no study hides the others."""
+    """Returns the lines in drawing order.
+
+    Each bundle's lines are spread evenly through the pile, so that no study hides the others.
+    """
     pile = [((place + 0.5) / len(bundle.y), bundle, y) for bundle in bundles for place, y in enumerate(bundle.y)]
     pile.sort(key=lambda entry: entry[0])
     return [Line(bundle.name, bundle.x, y, bundle.style, _THIN, bundle.opacity) for _, bundle, y in pile]

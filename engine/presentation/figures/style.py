@@ -58,7 +58,10 @@ _SOURCE_SYMBOLS = ("s", "t1", "d", "t", "p", "star", "t2", "t3")
 
 
 def study_style(index: int) -> Style:
-    """The target is study 0, and is drawn in ink. The first 56 sources each have their own colour and symbol."""
+    """Returns a study's style.
+
+    The target is study 0, and is drawn in ink. The first 56 sources each have their own colour and symbol.
+    """
     if index == 0:
         return INK
     colours = _SOURCE_COLOURS[(index - 1) % len(_SOURCE_COLOURS)]

@@ -47,7 +47,7 @@ def _role_picks(overview: Overview, view: FileView, column: Column) -> list[Pick
 
 
 def _with_role(request: ImportRequest, role: roles.Role, name: str) -> ImportRequest:
-    """Giving a column a role that it has would take the role away."""
+    """Returns the request in which the column has the role. To give it the role again would take it away."""
     return request if name in role.names(request) else edits.with_role(request, role.key, name)
 
 

@@ -31,7 +31,10 @@ class DecisionList:
 
 
 def decision_list(analysis: Analysis | None, notes: Sequence[Note], options: Options) -> DecisionList:
-    """`notes` are those of the import, which serve until there is an analysis."""
+    """Returns the decisions, the weightiest first.
+
+    `notes` are those of the import, which serve until there is an analysis.
+    """
     ordered = sorted(analysis.notes if analysis else notes, key=weight_of)
     weighty = [note for note in ordered if note.decision and note.decision.weighty]
     choices = data_choices(analysis) if analysis else []

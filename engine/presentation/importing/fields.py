@@ -134,7 +134,10 @@ def role_field(role: Role, overview: Overview) -> Field:
 
 
 def _target_change(settled: ImportRequest, name: str) -> RequestEdit:
-    """Whoever names their study also confirms the column of its name, so both stand when a file is added."""
+    """Returns the edit that names the target.
+
+    Whoever names their study also confirms the column of its name, so both stand when a file is added.
+    """
 
     def with_target(request: ImportRequest) -> ImportRequest:
         return replace(request, study=request.study or settled.study or request.study, target=name)

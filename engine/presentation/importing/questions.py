@@ -35,7 +35,7 @@ class Question:
     """The place among the overview's files of the one that is concerned."""
     column: str = ""
     proposes: bool = False
-    """Whether its one pick is the likely answer."""
+    """Whether its first pick is the likely answer."""
     offers_list: bool = False
     """Whether there are only features so far, from which the first samples to measure can be chosen."""
 
@@ -61,7 +61,10 @@ def _which_outcome(overview: Overview) -> Question:
     return Question(
         "What do you want to predict?",
         "Choose the column that holds the outcome. It will be predicted from the other columns.",
-        (Pick(f"Predict {quoted(likeliest)}", RoleChange(roles.OUTCOME.key, likeliest)),),
+        (
+            Pick(f"Predict {quoted(likeliest)}", RoleChange(roles.OUTCOME.key, likeliest)),
+            Pick("Nothing is measured yet", RoleChange(roles.OUTCOME.key, NO_COLUMN)),
+        ),
         (replace(outcome_field(overview), label="Another column", current=None),),
         column=likeliest,
         proposes=True,

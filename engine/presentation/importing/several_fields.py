@@ -83,7 +83,10 @@ def _outcomes_change(names: Sequence[str]) -> RequestEdit:
 
 
 def _targets_change(study_column: str | None, names: Sequence[str]) -> RequestEdit:
-    """Whoever names their study also confirms the column of its name, so both stand when a file is added."""
+    """Returns the edit that names the targets.
+
+    Whoever names their study also confirms the column of its name, so both stand when a file is added.
+    """
 
     def with_targets(request: ImportRequest) -> ImportRequest:
         study = request.study or study_column or request.study

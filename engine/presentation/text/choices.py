@@ -196,7 +196,7 @@ def _standards(analysis: Analysis) -> Iterator[Choice]:
 
 
 def _design(analysis: Analysis) -> Iterator[Choice]:
-    """A group or a covariate that was guessed is shown as a decision instead."""
+    """Yields the choices of group and covariates. One that was guessed is shown as a decision instead."""
     shaping, roles = analysis.shaping, (DecisionKind.GROUP, DecisionKind.COVARIATE)
     guessed = {name for decision in analysis.decisions if decision.kind in roles for name in decision.columns}
     if (group := shaping.group) and group not in guessed:

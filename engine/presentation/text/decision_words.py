@@ -74,7 +74,7 @@ def weighty_decisions(analysis: Analysis) -> list[Decision]:
 
 
 def things_to_check(analysis: Analysis, *, with_options: bool = False) -> Iterator[Paragraph]:
-    """On the command line, each comes `with_options` that reverse it."""
+    """Yields the decisions that move the answer. On the command line, each comes `with_options` that reverse it."""
     if not (decisions := weighty_decisions(analysis)):
         return
     yield Paragraph(f"{counted(len(decisions), 'thing')} to check", "subheading")

@@ -50,7 +50,7 @@ def _formula(analysis: Analysis, equation: Equation) -> str:
         name = f"({slope.name})" if " " in slope.name else slope.name
         score += f" {'−' if slope.estimate.value < 0 else '+'} {number(abs(slope.estimate.value), _DIGITS)} × {name}"
     if classes := analysis.measure.classes:
-        return f"Probability of {classes.event} = 1/(1 + exp(−score)), where score = {score}"
+        return f"The probability of {quoted(classes.event)} is 1/(1 + exp(−score)), where score = {score}"
     if survival := analysis.shaping.survival:
         return f"Mean {analysis.outcome_name} up to {number(survival.horizon, 6)} = {score}"
     if equation.link.scale is Scale.LOG:

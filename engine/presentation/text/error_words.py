@@ -24,8 +24,13 @@ def baseline(analysis: Analysis) -> str:
 
 
 def is_faint(analysis: Analysis) -> bool:
-    """Says whether the advised model uses features that have shown no sure signal, and predict next to nothing."""
+    """Says whether the advised model uses features that have shown no sure signal, and predict next to nothing.
+
+    A planned study is judged by the signal in its sources.
+    """
     advice = analysis.recommendation
+    if analysis.planned and not (analysis.no_signal or analysis.standards):
+        return analysis.snr.value < priors.FAINT and not analysis.curvature
     if analysis.planned or analysis.no_signal or analysis.snr.low > 0 or (advice.ranking and advice.ranking.low > 0.5):
         return False
     if advice.beyond_covariates:
@@ -41,6 +46,9 @@ def error_tile(analysis: Analysis, plan: Plan) -> Tile:
         question = _TODAY
     elif analysis.no_signal:
         return _without_signal(analysis, metric)
+    elif is_faint(analysis) and analysis.planned:
+        detail = f"By the sources, no model would do much better than {baseline(analysis)}."
+        return Tile(_EXPECTED, "No clear signal yet", "", detail)
     elif is_faint(analysis):
         detail = f"No model does much better than {baseline(analysis)}."
         figure = f"The one in use gives {metric.said(metric.today)}."
@@ -86,7 +94,7 @@ def _other(metric: Metric, size: int) -> str:
         return ""
     value = metric.write(comparison.other(size))
     also = "also " if value == metric.write(metric.at(size).value) else ""
-    return f"It is {also}{value} with {comparison.other_phrase}."
+    return f"{comparison.other_name} {also}give {value}."
 
 
 def _signal(analysis: Analysis) -> str:

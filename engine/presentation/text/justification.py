@@ -6,6 +6,8 @@ from engine.advice.priors import ASSURANCE
 from engine.advice.results.analysis import Analysis
 from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.goal import NextStep, Plan
+from engine.advice.several.answers import Claim
+from engine.presentation.text.validation_words import found_and_claimed, is_contradicted
 from engine.base.phrases import counted, number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.text import ranges
@@ -105,8 +107,11 @@ def _basis(metric: Metric) -> Iterator[str]:
             f"This rests on {data}, in which {MODELS[advice.strategy]} had {_performance(metric, metric.today)} "
             "on held-out samples."
         )
+    if analysis.validation and is_contradicted(analysis):
+        found, _ = found_and_claimed(analysis.validation.samples, Claim.of(analysis))
+        yield f"An independent validation gave a clearly worse {found}, so the forecast may be too hopeful."
     if is_faint(analysis):
-        yield "The pilot does not yet show a clear signal, so the forecast is a rough guide."
+        yield "These data do not yet show a clear signal, so the forecast is a rough guide."
 
 
 def _other_sizes(analysis: Analysis, plan: Plan) -> Iterator[str]:

@@ -32,7 +32,12 @@ PAPERS = (
 
 
 def paragraph(analysis: Analysis) -> str:
-    return " ".join([*_data(analysis), *_models(analysis), ranges.note(analysis.level)])
+    parts = [_data(analysis), _preparation(analysis), *_fitting(analysis)]
+    if analysis.planned:
+        parts.append(_without_outcomes(analysis))
+    else:
+        parts += (*_comparison(analysis), *_results(analysis))
+    return " ".join([*parts, ranges.note(analysis.level)])
 
 
 def references(analysis: Analysis) -> tuple[str, ...]:
@@ -41,41 +46,56 @@ def references(analysis: Analysis) -> tuple[str, ...]:
 
 def in_full(estimate: Estimate, factor: float = 1, unit: str = "", digits: int = 3) -> str:
     write = ranges.to_digits_of(abs(factor * estimate.value), digits)
-    value, low, high = (write(factor * each) + unit for each in (estimate.value, estimate.low, estimate.high))
+    value, low, high = (write(factor * figure) + unit for figure in (estimate.value, estimate.low, estimate.high))
     if low == high:
         return value
     return f"{value} ({low} to {high})" if math.isfinite(estimate.high) else f"{value} (at least {low})"
 
 
-def _data(analysis: Analysis) -> Iterator[str]:
-    target, shaping, classes = analysis.target, analysis.shaping, analysis.measure.classes
-    rows = [source.study.used for source in analysis.sources if source.study.used and not source.is_model]
-    groups = f" in {counted(target.groups, 'group')}" * bool(target.groups)
-    left = f" (of {target.rows:,} rows, after checks for replicates and slips)" * (target.used != target.rows)
-    studies = [f"a target study of {counted(target.used, 'observation')}{groups}{left}"] * (not analysis.planned)
-    if rows:
-        studies.append(
-            f"one source study of {rows[0]:,}"
-            if len(rows) == 1
-            else f"{len(rows)} source studies of {sum(rows):,} in all"
-        )
-    if models := sum(source.is_model for source in analysis.sources):
-        studies.append(counted(models, "previously fitted model"))
-    outcome = quoted(analysis.outcome_name) + (f" (the event being {quoted(classes.event)})" if classes else "")
-    yield (
+def _data(analysis: Analysis) -> str:
+    outcome = quoted(analysis.outcome_name)
+    if classes := analysis.measure.classes:
+        outcome += f" (the event being {quoted(classes.event)})"
+    return (
         f"We used Poolwise {analysis.computed_by} to predict {outcome} from "
-        f"{counted(analysis.features_used, 'feature')}, with {joined(studies)}."
+        f"{counted(analysis.features_used, 'feature')}, with {joined(list(_studies(analysis)))}."
     )
-    ways = list(map(way_words, shaping.ways))
-    weights = (f" (weight {way.weight:.2f})" * (len(ways) > 1) for way in shaping.ways)
-    described = "; ".join(way + weight for way, weight in zip(ways, weights, strict=True))
-    if shaping.options.prepare == AUTO and len(shaping.offered) > 1:
-        yield (
-            f"{len(shaping.offered)} preparations of the features were weighed by their marginal likelihood, and the "
-            f"weights were recomputed without each held-out sample. We used: {described}."
-        )
+
+
+def _studies(analysis: Analysis) -> Iterator[str]:
+    target = analysis.target
+    if not analysis.planned:
+        size = counted(target.used, "observation")
+        if target.groups:
+            size += f" in {counted(target.groups, 'group')}"
+        if target.used != target.rows:
+            size += f" (of {target.rows:,} rows, after checks for replicates and mistyped values)"
+        yield f"a target study of {size}"
+    sizes = [source.study.used for source in analysis.sources if source.study.used and not source.is_model]
+    if len(sizes) == 1:
+        yield f"one source study of {sizes[0]:,}"
+    elif sizes:
+        yield f"{len(sizes)} source studies of {sum(sizes):,} in all"
+    if models := sum(source.is_model for source in analysis.sources):
+        yield counted(models, "previously fitted model")
+
+
+def _preparation(analysis: Analysis) -> str:
+    shaping = analysis.shaping
+    if len(shaping.ways) > 1:
+        described = "; ".join(f"{way_words(way)} (weight {way.weight:.2f})" for way in shaping.ways)
     else:
-        yield f"The preparation of the features was: {described}."
+        described = way_words(shaping.ways[0])
+    if shaping.options.prepare == AUTO and len(shaping.offered) > 1:
+        return (
+            f"We weighed {len(shaping.offered)} preparations of the features by their marginal likelihood, and "
+            f"recomputed the weights without each held-out sample. We used: {described}."
+        )
+    return f"The preparation of the features was: {described}."
+
+
+def _fitting(analysis: Analysis) -> Iterator[str]:
+    shaping = analysis.shaping
     if (curvature := analysis.curvature) and analysis.predictor:
         kernel = "a Gaussian kernel fit"
         if isinstance(analysis.predictor.members[-1].terms[0].kernel, WeightedKernel):
@@ -91,9 +111,11 @@ def _data(analysis: Analysis) -> Iterator[str]:
         )
     if analysis.gaps and (filled := sum(study.filled for study in analysis.gaps.studies)):
         yield f"We filled {counted(filled, 'missing value')} with the column's mean or level shares within each study."
-    adjusted = f" and its own unpenalised effects of {listed(shaping.covariates, 8)}" * bool(shaping.covariates)
-    yield f"Each study had its own intercept{adjusted}."
-    if classes:
+    if shaping.covariates:
+        yield f"Each study had its own intercept and its own unpenalised effects of {listed(shaping.covariates, 8)}."
+    else:
+        yield "Each study had its own intercept."
+    if analysis.measure.classes:
         yield (
             "The outcome was fitted as 0 and 1. Scores became probabilities by the linear discriminant's link, and "
             "were shrunk towards the share of events as far as held-out samples defied them."
@@ -107,33 +129,46 @@ def _data(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _models(analysis: Analysis) -> Iterator[str]:
-    advice = analysis.recommendation
-    if analysis.planned:
-        assumed = analysis.shaping.options.assumed_ssr if len(analysis.sources) == 1 else None
+def _without_outcomes(analysis: Analysis) -> str:
+    assumed = analysis.shaping.options.assumed_ssr
+    if assumed is not None and len(analysis.sources) == 1:
+        how = f"it was assumed to resemble the source study, with a shift-to-signal ratio of {number(assumed)}"
+    else:
         how = "each source study in turn stood in for it, with the others as its sources"
-        if assumed is not None:
-            how = f"it was assumed to resemble the source study, with a shift-to-signal ratio of {number(assumed)}"
-        yield f"The target study had no outcomes yet, so {how}."
-        return
+    return f"The target study had no outcomes yet, so {how}."
+
+
+def _comparison(analysis: Analysis) -> Iterator[str]:
     unpenalised = (Strategy.MEAN_ONLY, Strategy.TARGET_INTERPOLATOR, Strategy.POOLED_INTERPOLATOR)
     compared = joined([MODELS[strategy] for strategy in analysis.strategies if strategy not in unpenalised])
-    unit = "group of related rows" if analysis.target.groups else "sample"
-    unit = f"group of {quoted(analysis.shaping.group)}" if analysis.shaping.group else unit
-    held = len(analysis.held_out.observed) if analysis.held_out else analysis.target.used
-    some = f" We held out {held:,} of the observations, spread over the outcome." * (held < analysis.target.used)
+    if analysis.shaping.group:
+        unit = f"group of {quoted(analysis.shaping.group)}"
+    else:
+        unit = "group of related rows" if analysis.target.groups else "sample"
     yield (
         f"We compared {compared} by their {analysis.measure.error_name} on held-out target samples, leaving one {unit} "
-        f"at a time out of every study (in folds, for the Lasso).{some} The scaling of the features was settled on all "
-        "rows. Since held-out losses are dependent and skewed, each mean squared error has an interval on the log "
-        "scale with twice the textbook variance, and its logarithm was raised by half that variance."
+        "at a time out of every study (in folds, for the Lasso)."
     )
+    if analysis.held_out and len(analysis.held_out.observed) < analysis.target.used:
+        yield f"We held out {len(analysis.held_out.observed):,} of the observations, spread over the outcome."
+    yield (
+        "The scaling of the features was settled on all rows. Since held-out losses are dependent and skewed, each "
+        "mean squared error has an interval on the log scale with twice the textbook variance, and its logarithm was "
+        "raised by half that variance."
+    )
+
+
+def _results(analysis: Analysis) -> Iterator[str]:
+    advice = analysis.recommendation
     borrowed = f", borrowing from {listed(advice.sources, 8)}" if advice.sources else ""
     how = "selected" if advice.strategy is advice.advised else "that we chose, in place of the recommended one,"
-    auc = f" and its AUC {in_full(advice.auc, digits=2)}" if advice.auc else ""
-    auc += f" and Harrell's C {in_full(advice.concordance, digits=2)}" if advice.concordance else ""
     yield f"The model {how} was {MODELS[advice.strategy]}{borrowed}."
-    yield f"Its {analysis.measure.error_name} was {in_full(advice.rmse)}{auc}."
+    figures = in_full(advice.rmse)
+    if advice.auc:
+        figures += f" and its AUC {in_full(advice.auc, digits=2)}"
+    if advice.concordance:
+        figures += f" and Harrell's C {in_full(advice.concordance, digits=2)}"
+    yield f"Its {analysis.measure.error_name} was {figures}."
     if measured := advice.measured_ranking or advice.measured_rmse:
         name = analysis.measure.ranking.name if analysis.measure.ranking else analysis.measure.error_name
         yield (

@@ -43,11 +43,11 @@ def debiased_lasso(analysis: Analysis) -> Iterator[Paragraph | TextTable]:
     yield Paragraph(sentences("This is their estimator of SNR and SSR.", *lasso.warnings))
     if not lasso.snr >= 0:
         return
-    ours = {source.study.name: ssr_range(source.ssr) for source in analysis.sources}
+    estimated = {source.study.name: ssr_range(source.ssr) for source in analysis.sources}
     unclear = analysis.no_signal or is_faint(analysis)
     rows = [("SNR", "no clear signal" if unclear else ranges.with_range(analysis.snr), number(lasso.snr, 2))]
     rows += [
-        (f"SSR of {name}", ours.get(name, ""), number(value, 2) if value >= 0 else "none")
+        (f"SSR of {name}", estimated.get(name, ""), number(value, 2) if value >= 0 else "none")
         for name, value in lasso.ssr.items()
     ]
     yield TextTable(("Ratio", "Poolwise", "Debiased Lasso"), tuple(rows))

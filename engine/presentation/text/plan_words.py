@@ -19,17 +19,41 @@ _NEAR = 0.15
 
 
 def samples_tile(analysis: Analysis, plan: Plan) -> Tile:
-    if analysis.no_signal:
+    if analysis.no_signal and plan.share:
+        return Tile(_QUESTION, f"Collect {plan.share:,} more", "", "They may show whether there is a signal.")
+    if analysis.no_signal and plan.share is None:
         detail = "A weak signal may show with many more samples, a related source or a less noisy outcome."
         return Tile(_QUESTION, "No size can be advised yet", "", detail)
     metric, step = metric_of(analysis, plan), plan.advised
-    if plan.goal:
+    if plan.share == 0:
+        answer, detail = "None from this budget", sentences("The samples gain more elsewhere.", _unfunded(analysis, plan))
+    elif plan.share and plan.goal:
+        answer, detail = f"Collect {plan.share:,} more", f"That is its share of your budget. {_goal_takes(plan)}"
+    elif plan.goal:
         answer, detail = _for_goal(analysis, plan)
     elif step and step.added:
         answer, detail = _collect(analysis, plan, step), _reason(metric, plan, step)
     else:
         answer, detail = _no_more(metric)
     return Tile(_QUESTION, answer, "", detail)
+
+
+def _unfunded(analysis: Analysis, plan: Plan) -> str:
+    """Returns what a target that gets none of a budget would call for by itself."""
+    if analysis.no_signal:
+        return "No size can be advised here yet."
+    if plan.goal:
+        return _goal_takes(plan)
+    further = plan.worthwhile.value - analysis.target.used
+    return f"With more to spend, about {ranges.samples(further)} would be worthwhile here." if further >= 1 else ""
+
+
+def _goal_takes(plan: Plan) -> str:
+    if not plan.advised:
+        return f"No size makes {plan.goal} safe."
+    if not plan.advised.added:
+        return f"It has enough for {plan.goal}."
+    return f"To be safe for {plan.goal}, it needs about {plan.advised.added:,} more."
 
 
 def groups_among(analysis: Analysis, size: float) -> int:
@@ -56,13 +80,21 @@ def _reason(metric: Metric, plan: Plan, step: NextStep) -> str:
         return f"{known} They serve mainly to test the model."
     if plan.by_budget:
         excess = math.log(step.added / max(plan.worthwhile.value - analysis.target.used, 0.5))
-        verdict = "Fewer would do nearly as well." if excess > 0 else "More would still be worthwhile."
-        return sentences(_buys(metric, step), verdict if abs(excess) > _NEAR else "That is about what is worthwhile.")
+        return sentences(_buys(metric, step), _against_worthwhile(metric, step, excess))
     if analysis.planned:
         return sentences(_buys(metric, step), "Add the first outcomes here for a firmer plan.")
     if _stays(metric, step.size) and not is_faint(analysis):
         return sentences(_buys(metric, step), "The gain is so slight that you could also stop now.")
-    return sentences(_buys(metric, step), "Further ones add little.")
+    return sentences(_buys(metric, step), "More add little.")
+
+
+def _against_worthwhile(metric: Metric, step: NextStep, excess: float) -> str:
+    """Returns how a budget compares with the worthwhile size, which it exceeds by `excess` in the log."""
+    if excess > _NEAR:
+        return "Fewer would do nearly as well."
+    if _stays(metric, step.size) and not is_faint(metric.analysis):
+        return "So few change it only slightly."
+    return "More would still be worthwhile." if excess < -_NEAR else "That is about what is worthwhile."
 
 
 def _buys(metric: Metric, step: NextStep) -> str:

@@ -7,6 +7,8 @@ from engine.advice.several.plans import Plans
 from engine.base.phrases import counted, joined, listed, quoted
 from engine.presentation.text import wording
 from engine.presentation.text.blocks import TextTable, sentences
+from engine.presentation.text.error_words import is_faint
+from engine.presentation.text.validation_words import is_contradicted
 from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.outcomes.metrics import Correlation
 from engine.presentation.text.record_words import subject_labels
@@ -32,14 +34,14 @@ def _heading(answers: Answers) -> str:
 def _row(analysis: Analysis, plan: Plan, plans: Plans) -> dict[str, str]:
     pool, today, size = wording.tiles(analysis, plan).tiles
     metric, added = metric_of(analysis, plan), plans.targets[analysis.target.name].added
-    has_figure = not (analysis.planned or analysis.no_signal)
+    has_figure = not (analysis.planned or analysis.no_signal or is_faint(analysis) or is_contradicted(analysis))
     correlation = ""
     # Those who choose among families or sites select on the correlation.
     if has_figure and len(plans.targets) > 1 and not (analysis.measure.ranking or isinstance(metric, Correlation)):
         correlation = Correlation(analysis).with_range(Correlation(analysis).today)
     share = f"Collect {added:,} more" if added else "Collect none"
     then = ""
-    if added and not (analysis.no_signal or today.verdict):  # A validation may have discredited the forecast.
+    if added and not (analysis.no_signal or is_faint(analysis) or is_contradicted(analysis)):
         then = f"{metric.name} {metric.write(metric.at(analysis.target.used + added).value)}"
     return {
         "Samples": f"{analysis.target.used:,}",
@@ -58,7 +60,10 @@ def joint_plan(answers: Answers, plans: Plans) -> str:
     plan = _for_targets(plans) if len(plans.targets) > 1 else _for_outcomes(answers, plans)
     chosen = [name for target in plans.targets.values() for name in target.chosen]
     which = f"One list names {counted(len(chosen), 'sample')} to measure: {listed(chosen, 3)}." if chosen else ""
-    return sentences(plan, _goal_remarks(answers, plans), which)
+    pairs = zip(labels(answers), answers, strict=True)
+    failed = [label for label, answer in pairs if is_contradicted(answer.analysis)]
+    alarm = f"A validation contradicts what was claimed for {listed(failed)}." if failed else ""
+    return sentences(alarm, plan, _goal_remarks(answers, plans), which)
 
 
 def _for_outcomes(answers: Answers, plans: Plans) -> str:
@@ -76,8 +81,8 @@ def _for_targets(plans: Plans) -> str:
     shares = [f"{target.added:,} for {quoted(name)}" for name, target in plans.targets.items() if target.added]
     if plans.is_split:
         return (
-            f"Your {counted(plans.added, 'further sample')} would gain most as {joined(shares)}. Each target counts "
-            "alike, and what its new samples would lend to the others is not counted."
+            f"Your budget gains most this way: {joined(shares)}. Each target counts alike, and what its new samples "
+            "would lend to the others is not counted."
         )
     if not shares:
         return "No target calls for more samples."

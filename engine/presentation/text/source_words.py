@@ -40,8 +40,8 @@ def pool_tile(analysis: Analysis, plan: Plan) -> Tile:
     overruled = "" if advice.strategy is advice.advised else _in_use(analysis)
     if pooling.verdict is Pool.YES:
         names = [source.study.name for source in analysis.sources if source.keep]
-        likely = "very likely" if pooling.probability >= priors.STRONG else "likely"
-        detail = f"It is {likely} to help {study}."
+        likely = "very likely" if pooling.probability >= priors.STRONG else "probably"
+        detail = f"It {likely} helps {study}."
         return tile("yes", f"Yes, with {_which(analysis, names)}", detail, overruled or _shift(analysis))
     if pooling.verdict is Pool.NO:
         return tile(
@@ -103,9 +103,10 @@ def _shift(analysis: Analysis) -> str:
         return ""
     shifts, one = [source.ssr.value for source in known], len(known) == 1
     shift = max(shifts) if kept else min(shifts)
-    ssr = f"SSR {ssr_text(shift)}"
-    if not one and not (kept and ssr_text(shift) == "0"):
-        ssr += " or less" if kept else " or more"
+    if one or ssr_text(shift) == "0":
+        ssr = f"SSR {ssr_text(shift)}"
+    else:
+        ssr = f"SSR {'≤' if kept else '≥'} {ssr_text(shift)}"
     if all(source.opposed for source in known):
         return f"{'Its' if one else 'Their'} effects are reversed ({ssr})."
     if all(source.repeated >= priors.MOSTLY * source.study.used > 0 for source in known):
@@ -121,7 +122,7 @@ def ssr_text(value: float) -> str:
 
 
 def ssr_range(ssr: Estimate) -> str:
-    """Where the signal may be 0, the shift over it has no upper end."""
+    """Writes a shift with its range. Where the signal may be 0, the shift over it has no upper end."""
     if not ssr.high > _ENDLESS:
         return ranges.with_range(ssr, ssr_text)
     return f"over {ssr_text(ssr.low)}" if ssr.low else "not known"
@@ -141,7 +142,7 @@ def signal(analysis: Analysis) -> str:
 
 
 def open_ended(analysis: Analysis, worth: Estimate) -> Estimate:
-    """A model of unknown size may be worth more than the forecast reaches."""
+    """Returns the worth, with no upper end if it reaches the end of the forecast."""
     return replace(worth, high=math.inf) if worth.high >= analysis.forecast.sizes[-1] else worth
 
 

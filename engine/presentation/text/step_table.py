@@ -47,7 +47,7 @@ def step_table(analysis: Analysis, plan: Plan, sizes: dict[int, str], *, ranged:
     columns = {"Plan": list(sizes.values())}
     if have:
         columns["Add"] = [f"{size - have:,}" if size > have else "" for size in sizes]
-    columns["In all" if have else "Samples"] = [f"{size:,}" for size in sizes]
+    columns["Total" if have else "Samples"] = [f"{size:,}" for size in sizes]
     if analysis.target.groups:
         columns["Groups"] = [f"{plan_words.groups_among(analysis, size):,}" for size in sizes]
     for name in kind.counts(have):

@@ -20,7 +20,7 @@ _NO_ROW_CHECKS = (
 
 
 def contents(summary: Summary, rows: int) -> str:
-    """`rows` counts the study's before they were cleaned."""
+    """Says what a summary holds. The study had so many `rows` before they were cleaned."""
     features = counted(len(summary.features), "feature")
     held = f"the names, means and exact cross-products of {quoted(summary.outcome)} and {features}"
     if summary.model:
@@ -31,14 +31,16 @@ def contents(summary: Summary, rows: int) -> str:
         )
     if summary.horizon:
         held += f", for the mean time up to {number(summary.horizon, 6)}"
-    cleaned = (
-        f" There were {rows:,} rows before copies and slips were set aside and repeat measurements averaged, as in an "
-        "analysis."
-    )
-    return (
+    text = (
         f"The summary of {quoted(summary.study)} holds {held}. It comes from {counted(summary.size, 'sample')}, "
         "and holds none of their ids."
-    ) + cleaned * (rows != summary.size)
+    )
+    if rows != summary.size:
+        text += (
+            f" There were {rows:,} rows before copies and mistyped rows were set aside and repeat measurements "
+            "averaged, as in an analysis."
+        )
+    return text
 
 
 def cautions(summary: Summary) -> tuple[str, ...]:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from engine.advice.priors import SIGNIFICANT
 from engine.advice.results.analysis import Analysis, HeldOut, Validation
 from engine.advice.several.answers import Answer, Answers, Claim
@@ -15,15 +17,15 @@ from engine.advice.several.record import (
     independent_samples,
     measured,
 )
-from engine.base.phrases import counted, joined, number
+from engine.base.phrases import counted, joined, listed, number
 from engine.presentation.agreement import Agreement, Discrimination, TimeAgreement, TimeGroup
 from engine.presentation.calibration import calibration_slope, log_odds
-from engine.presentation.criteria import Criterion, Result, criteria_of, result_of
+from engine.presentation.criteria import LEAST_SAMPLES, Criterion, Result, criteria_of, outliers, result_of
 from engine.presentation.text import ranges
 from engine.presentation.text.blocks import TextTable, Tile, sentences
 from engine.presentation.text.record_words import NOT_RECORDED, subject_name
 
-RESULTS = {Result.PASS: "Pass", Result.FAIL: "Fail", Result.TOO_FEW: "Too few to pass", Result.NO_CLAIM: "Not judged"}
+RESULTS = {Result.PASS: "Pass", Result.FAIL: "Fail", Result.TOO_FEW: "Too few to judge", Result.NO_CLAIM: "Not judged"}
 
 
 def discrimination(samples: HeldOut, claim: Claim) -> Discrimination | None:
@@ -44,21 +46,38 @@ def with_its_say(tile: Tile, analysis: Analysis) -> Tile:
         return Tile(tile.question, f"{found} on new samples", "", detail, "no")
     ending = {
         Result.PASS: ", and passed",
+        Result.TOO_FEW: ", but so few cannot judge the model",
         Result.FAIL: f", but failed on {failures(criteria_of(samples, claim))}",
     }.get(result_of(samples, claim), "")
     first, stop, _ = tile.detail.partition(". ")
-    return replace(tile, detail=sentences(f"A validation on {count} gave {found}{ending}.", first + stop.strip()))
+    return replace(tile, detail=sentences(first + stop.strip(), f"A validation on {count} gave {found}{ending}."))
+
+
+def is_contradicted(analysis: Analysis) -> bool:
+    return bool(analysis.validation and contradicts(analysis.validation.samples, Claim.of(analysis)))
 
 
 def contradiction(analysis: Analysis) -> list[str]:
     """Returns what a validation that contradicts the claim means for the rest of the answer."""
-    if not (analysis.validation and contradicts(analysis.validation.samples, Claim.of(analysis))):
+    if not (analysis.validation and is_contradicted(analysis)):
         return []
-    return [
-        f"The samples of {analysis.validation.file} were predicted clearly worse than your study's own. The plan and "
-        "the predictions' intervals hold only for samples like your study's. Check that file's units and reference "
-        "values. If they are right, add its samples to your study, and validate again on others."
-    ]
+    advice = (
+        "Check that file's units and reference values. If they are right, add its samples to your study, and validate "
+        "again on others. Until then, the plan and the predictions' intervals hold only for samples like your study's."
+    )
+    cause = f"The samples of {analysis.validation.file} were predicted clearly worse than your study's own."
+    return [sentences(cause, _owed_to_outliers(analysis.validation.samples, Claim.of(analysis)), advice)]
+
+
+def _owed_to_outliers(samples: HeldOut, claim: Claim) -> str:
+    """Returns a sentence that names the outliers, if the other samples would not have contradicted the claim."""
+    if claim.measure.ranking or not (samples.ids and len(rows := outliers(samples))):
+        return ""
+    others = HeldOut(np.delete(samples.observed, rows), np.delete(samples.predicted, rows))
+    if contradicts(others, claim):
+        return ""
+    names = listed(list(dict.fromkeys(samples.ids[row] for row in rows)))
+    return f"Without {names}, the others give {found_and_claimed(others, claim)[0]}."
 
 
 def claimed(claim: Claim) -> str:
@@ -152,6 +171,10 @@ def findings_of(validation: Validation, claim: Claim) -> Iterator[str]:
     yield f"Independent validation on {count} of {validation.file}: {figures}."
     if contradicts(samples, claim):
         yield f"That is clearly worse than the {claimed(claim)} that the model's own study gave."
+        yield from filter(None, [_owed_to_outliers(samples, claim)])
+    elif claim.is_made and independent_samples(samples) < LEAST_SAMPLES:
+        yield f"That does not contradict the model's claim, but it takes {LEAST_SAMPLES} samples to judge it."
+        return
     yield from remarks
 
 

@@ -1,5 +1,7 @@
 """The answer in short: its three tiles, and what shaped it."""
 
+from dataclasses import replace
+
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, quoted
@@ -8,12 +10,15 @@ from engine.presentation.text.choices import choices
 from engine.presentation.text.error_words import error_tile
 from engine.presentation.text.plan_words import samples_tile
 from engine.presentation.text.source_words import pool_tile
-from engine.presentation.text.validation_words import with_its_say
+from engine.presentation.text.validation_words import is_contradicted, with_its_say
 
 
 def tiles(analysis: Analysis, plan: Plan) -> Tiles:
     how_good = with_its_say(error_tile(analysis, plan), analysis)
-    return Tiles((pool_tile(analysis, plan), how_good, samples_tile(analysis, plan)))
+    how_many = samples_tile(analysis, plan)
+    if is_contradicted(analysis):
+        how_many = replace(how_many, detail="This plan rests on the contradicted figure. Check the new samples first.")
+    return Tiles((pool_tile(analysis, plan), how_good, how_many))
 
 
 def answer(analysis: Analysis, plan: Plan) -> str:

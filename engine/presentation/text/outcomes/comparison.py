@@ -37,8 +37,8 @@ class Comparison:
         return {0: STACKED, 1: "With the source"}.get(lenders, "With the sources")
 
     @property
-    def other_phrase(self) -> str:
-        return (ALONE if self.pools else self.pooled_name).lower()
+    def other_name(self) -> str:
+        return ALONE if self.pools else self.pooled_name
 
     def alone(self, size: float) -> float:
         return self.metric.alone(size) if self.pools else self.metric.at(size).value

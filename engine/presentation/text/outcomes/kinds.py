@@ -153,7 +153,7 @@ class ClassKind(RankedKind):
         return Plot.ROC, Plot.CALIBRATION
 
     def counts(self, size: float) -> dict[str, int]:
-        """The rarer class sets the size, so it is counted too where it is not the event."""
+        """Counts the events, and also the other class if it is the rarer one, since that sets the size."""
         assert self.analysis.measure.classes
         events = super().counts(size)
         return (
@@ -179,7 +179,7 @@ class TimeKind(RankedKind):
         return f"Pseudo-value of {self.analysis.outcome_name}"
 
     def plots(self, samples: HeldOut) -> tuple[Plot, ...]:
-        """An older project has pseudo-values, and not the times themselves."""
+        """Returns the plots that suit. An older project has pseudo-values, and not the times themselves."""
         return (Plot.SCATTER,) if samples.follow_up is None else (Plot.THIRDS,)
 
     def time_agreement(self, samples: HeldOut) -> TimeAgreement | None:

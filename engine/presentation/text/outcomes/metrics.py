@@ -122,7 +122,7 @@ class Rmse(Metric):
 
     @cached_property
     def _writer(self) -> ranges.Writer:
-        """The digits tell today's ends apart, and leave two for the error of a far larger study."""
+        """Returns a writer whose digits tell today's ends apart, and leave two for a far larger study's error."""
         return ranges.to_digits_of(
             min(self.today.low, self._later), ranges.digits_apart(self.today.low, self.today.high)
         )
@@ -209,7 +209,7 @@ class Concordance(Auc):
         return "Harrell's C"
 
     def from_milestone(self, forecast: Estimate) -> Estimate:
-        """The forecasts for a time are kept as errors."""
+        """Converts an earlier forecast, which for a time is kept as an error."""
         return self.converted(forecast)
 
 
