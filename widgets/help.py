@@ -8,7 +8,7 @@ from PySide6.QtGui import QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QTabWidget, QTextBrowser, QVBoxLayout, QWidget
 
 from engine.base.strategies import Strategy
-from engine.presentation.text.methods_paragraph import PAPERS
+from engine.presentation.text.documents.methods_paragraph import PAPERS
 from engine.presentation.text.terms import TERMS
 from widgets import theme
 from widgets.messages import message_box

@@ -9,8 +9,9 @@ from engine.base.phrases import counted
 from engine.presentation import report
 from engine.presentation.prediction_table import PredictionTable
 from engine.presentation.report import Block
-from engine.presentation.text import several_words, validation_words
+from engine.presentation.text.advice import several_words
 from engine.presentation.text.blocks import Paragraph, TextTable
+from engine.presentation.text.model import validation_words
 
 
 def answer_blocks(answers: Answers, plans: Plans, validations: Validations, *, detailed: bool) -> Iterator[Block]:

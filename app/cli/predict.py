@@ -14,8 +14,8 @@ from engine.base.csv_output import table_text, write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.presentation.predicting import predict_with
-from engine.presentation.text.export_words import contents
-from engine.presentation.text.validation_words import cautions
+from engine.presentation.text.model.export_words import contents
+from engine.presentation.text.model.validation_words import cautions
 from engine.project.model_file import read_models
 from engine.project.project import read_project
 

@@ -15,7 +15,7 @@ from engine.data.choices.request import SWITCHES, ImportRequest
 from engine.data.choices.roles import POSITIVE, ROLES, Role
 from engine.data.importing import read_tasks
 from engine.data.names import column_key, study_key
-from engine.data.rows.scans import NoOutcomeYet
+from engine.data.rows.scans import NoOutcomeYet, OutcomeOrNone
 from engine.project.project import Project, read_project
 
 
@@ -48,7 +48,7 @@ def with_added(project: Project, paths: list[Path], *, correct: bool) -> Project
         return project
     try:
         settled = project.request if project.answers else read_tasks(project.request)[0].request
-    except NoOutcomeYet:
+    except (NoOutcomeYet, OutcomeOrNone):
         return replace(project, request=edits.with_paths(project.request, paths))
     return replace(
         _without_answers(project), request=edits.with_more_of_target(_settled(settled), paths, correct=correct)

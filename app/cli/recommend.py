@@ -27,7 +27,7 @@ from engine.data.tasks import Task
 from engine.presentation.json_output import whole_record
 from engine.presentation.predicting import predict_file, rank_waiting, read_new_samples
 from engine.presentation.prediction_table import PredictionTable
-from engine.presentation.text.choices import ASSUMED_SHIFTS
+from engine.presentation.text.advice.choices import ASSUMED_SHIFTS
 from engine.project.project import Project, write_project
 
 
@@ -136,7 +136,7 @@ def _check_enough_waiting(arguments: argparse.Namespace, answers: Answers) -> No
 
 
 def _export_model(path: Path, project: Project) -> None:
-    from engine.presentation.text.export_words import contents
+    from engine.presentation.text.model.export_words import contents
     from engine.project.model_file import for_export, write_models
 
     exported = for_export(project.answers, project.validations)

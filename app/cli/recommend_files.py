@@ -22,8 +22,8 @@ from engine.presentation.coefficients import coefficient_table, linear_notes
 from engine.presentation.match_table import match_table
 from engine.presentation.predicting import studies_of
 from engine.presentation.prediction_table import PredictionTable
-from engine.presentation.text import several_words
-from engine.presentation.text.loop_words import chosen_table
+from engine.presentation.text.advice import several_words
+from engine.presentation.text.advice.loop_words import chosen_table
 
 _DOCUMENTS = (".pdf", ".html", ".htm")
 _EXPORTS = {

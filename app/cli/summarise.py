@@ -15,7 +15,7 @@ from engine.base.inputs import Input
 from engine.data.importing import read_studies
 from engine.data.names import tidy
 from engine.data.sources.summary_format import write_summary
-from engine.presentation.text import summary_words
+from engine.presentation.text.documents import summary_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -32,7 +32,9 @@ from engine.presentation.first_samples import FirstSamples, choose_first
 from engine.presentation.match_table import match_table
 from engine.presentation.predicting import predict_file, predict_with, rank_waiting
 from engine.presentation.prediction_table import PredictionTable
-from engine.presentation.text import validation_words, loop_words, several_words, summary_words
+from engine.presentation.text.advice import loop_words, several_words
+from engine.presentation.text.documents import summary_words
+from engine.presentation.text.model import validation_words
 from engine.project.model_file import for_export, write_models
 from widgets import places
 from widgets.asking.number_dialog import NumberDialog

@@ -21,7 +21,8 @@ from engine.presentation.calibration import held_out_slope
 from engine.presentation.criteria import criteria_of, outliers, result_of
 from engine.presentation.model_tables import Predictions
 from engine.presentation.prediction_table import PredictionTable
-from engine.presentation.text import loop_words, validation_words, wording
+from engine.presentation.text.advice import loop_words, wording
+from engine.presentation.text.model import validation_words
 from engine.presentation.text.outcomes.metrics import Correlation
 
 _AGREEMENT = ("samples", "rmse", "bias", "slope", "sep", "rpd", "bias_p", "slope_p")

@@ -18,8 +18,9 @@ from engine.data.columns.coding import filling_notes
 from engine.data.pseudo_values import pseudo_values
 from engine.data.studies import NewSamples
 from engine.presentation.agreement import Agreement
-from engine.presentation.text import ranges, validation_words
+from engine.presentation.text import ranges
 from engine.presentation.text.blocks import sentences
+from engine.presentation.text.model import validation_words
 
 _PROBABILITY_DECIMALS = 3
 _LEVEL_UNKNOWN = (

@@ -14,20 +14,12 @@ from engine.base.phrases import listed
 from engine.data.choices.roles import chosen_roles
 from engine.presentation.answer.sections import DATA, MODEL, PAPERS, PLAN, SECTIONS, other_sizes, plan_section, titles
 from engine.presentation.figures.figure import Figure
-from engine.presentation.text import (
-    equation_words,
-    justification,
-    loop_words,
-    methods_paragraph,
-    paper_words,
-    ranges,
-    several_words,
-    study_tables,
-    validation_words,
-    wording,
-)
+from engine.presentation.text import ranges
+from engine.presentation.text.advice import loop_words, several_words, wording
+from engine.presentation.text.advice.decision_words import guessed_target, things_to_check
 from engine.presentation.text.blocks import Paragraph, TextTable, Tiles
-from engine.presentation.text.decision_words import guessed_target, things_to_check
+from engine.presentation.text.documents import justification, methods_paragraph, paper_words, study_tables
+from engine.presentation.text.model import equation_words, validation_words
 from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.record_words import model_name
 from engine.presentation.text.terms import TERMS, terms_in

@@ -25,8 +25,9 @@ from engine.presentation.criteria import (
 from engine.presentation.figures.figure import Axis, Figure, Line, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, study_style
 from engine.presentation.report import Block, Figures, Report
-from engine.presentation.text import ranges, validation_words
+from engine.presentation.text import ranges
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, Tiles, Verdict
+from engine.presentation.text.model import validation_words
 from engine.presentation.text.record_words import NOT_RECORDED, identity_table, subject_labels, subject_name
 
 _SIGNS: dict[Result, Verdict] = {

@@ -14,7 +14,7 @@ from engine.base.errors import InputError
 from engine.base.inputs import Input, ReadOptions
 from engine.base.phrases import counted, listed
 from engine.base.progress import SILENT, Progress
-from engine.presentation.text import validation_words
+from engine.presentation.text.model import validation_words
 from engine.project.saved_analysis import fits_together
 from engine.project.saved_request import SavedRequest
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from app.main import main
 from engine.presentation.answer.sections import figures
-from engine.presentation.text import loop_words
+from engine.presentation.text.advice import loop_words
 from engine.presentation.text.outcomes.kinds import metric_of
 from tests.small_lab import lab_table
 from widgets.dialogs.predictions_dialog import PredictionsDialog

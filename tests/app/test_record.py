@@ -64,6 +64,16 @@ def test_a_contradiction_takes_the_tile_and_a_few_check_samples_do_not_hide_it(w
     assert tile.icon.verdict == "no"
 
 
+def test_a_projects_predictions_carry_the_warning_of_its_failed_validation(truth, predicts):
+    def warns(name):
+        dialog = predicts(name)
+        found = any("failed its validation" in label.text() for label in dialog.findChildren(QLabel))
+        dialog.reject()
+        return found
+
+    assert [warns(name) for name in ("scans.csv", "shifted.csv", "scans.csv")] == [False, False, True]
+
+
 def test_the_record_outlasts_other_outcomes_other_targets_and_the_projects_file(
     window, page, user, listed, predicts, tmp_path
 ):

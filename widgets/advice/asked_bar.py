@@ -8,7 +8,7 @@ from engine.base.phrases import counted
 from engine.presentation.importing.decision_list import decision_list
 from engine.presentation.importing.preview import Overview
 from engine.presentation.importing.several_fields import class_choices, outcome_field, target_field
-from engine.presentation.text.choices import option_choices
+from engine.presentation.text.advice.choices import option_choices
 from engine.presentation.text.picks import Choice
 from engine.presentation.text.terms import meanings
 from widgets.asking.completing import complete

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout
 
 from engine.advice.several.exported import ExportedModel
-from engine.presentation.text import export_words
+from engine.presentation.text.model import export_words
 from widgets import theme
 from widgets.advice.blocks_view import BlocksView
 from widgets.advice.words import Notice

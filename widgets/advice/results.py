@@ -30,7 +30,9 @@ from engine.presentation.answer.sections import (
 )
 from engine.presentation.answer.shown import Shown
 from engine.presentation.importing.decision_list import sample_pick
-from engine.presentation.text import equation_words, justification, paper_words, several_words, validation_words
+from engine.presentation.text.advice import several_words
+from engine.presentation.text.documents import justification, paper_words
+from engine.presentation.text.model import equation_words, validation_words
 from engine.presentation.text.outcomes.kinds import kind_of, metric_of
 from engine.presentation.text.terms import meanings
 from widgets import buttons

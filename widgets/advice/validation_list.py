@@ -1,7 +1,7 @@
 """Validations in a table, with the findings of the selected one."""
 
 from engine.advice.several.record import ValidationRecord, Validations
-from engine.presentation.text import validation_words
+from engine.presentation.text.model import validation_words
 from widgets.advice.row_chooser import RowChooser
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, 
 
 from engine.advice.results.analysis import FirstLook
 from engine.presentation.answer.sections import first_look
-from engine.presentation.text.choices import ASSUMED_SHIFTS
+from engine.presentation.text.advice.choices import ASSUMED_SHIFTS
 from widgets import theme
 from widgets.advice.section_view import SectionView
 from widgets.job_bar import JobBar

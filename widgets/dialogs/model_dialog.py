@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
 
 from engine.advice.several.exported import ExportedModel
-from engine.presentation.text import export_words
+from engine.presentation.text.model import export_words
 from widgets.advice.blocks_view import BlocksView
 from widgets.text import plain_label
 

@@ -93,10 +93,11 @@ def with_kind(request: ImportRequest, names: Iterable[str], kind: str) -> Import
 
 
 def _looking_again(request: ImportRequest) -> ImportRequest:
-    """Reopens what changed files may settle otherwise: an absent study or id column, and the precedent."""
+    """Reopens what changed files may settle otherwise: an absent outcome, study or id, and the precedent."""
     lone = not request.study and len(request.files) == 1
     target = None if lone else request.target
-    return replace(request, study=request.study or None, id=request.id or None, target=target, precedent=None)
+    request = replace(request, outcome=request.outcome or None, study=request.study or None, id=request.id or None)
+    return replace(request, target=target, precedent=None)
 
 
 def with_inputs(request: ImportRequest, added: Iterable[Input]) -> ImportRequest:

@@ -28,12 +28,12 @@ from engine.data.columns.families import outside_stems
 from engine.data.columns.follow_up import completing_time, statuses_of
 from engine.data.columns.outcomes import MOST_CLASSES, class_counts
 from engine.data.columns.profile import Profile
-from engine.data.names import id_key, is_numeric_name, study_key
+from engine.data.names import is_numeric_name, study_key
+from engine.data.reading.id_guess import id_among, numbers_lines
 from engine.data.reading.trace import Trace
 from engine.data.rows.chosen_rows import condition
-from engine.data.rows.dataset import Dataset, id_candidates
+from engine.data.rows.dataset import Dataset
 from engine.data.rows.events import with_events_merged
-from engine.data.reading.id_guess import id_among
 from engine.data.rows.scans import NoOutcomeYet, OutcomeOrNone, holds_scans_alone, wavelengths_among
 from engine.data.rows.split_studies import file_study_names
 from engine.data.sources.summary_format import Summary
@@ -139,7 +139,7 @@ def guess_outcome(datasets: list[Dataset], request: ImportRequest) -> str:
         free += [column for column in in_sources if vocabulary.OUTCOME.fits(column.name)]
     numeric = [column for column in free if column.kind is Kind.NUMBER]
     scans, classes = wavelengths_among(numeric), two_valued(free, datasets)
-    numeric = [column for column in numeric if column not in scans]
+    numeric = [column for column in numeric if column not in scans and not numbers_lines(column)]
     # Such a column may have more than two classes, or studies that code two of them differently.
     words = (column for column in free if column.kind is Kind.CATEGORY and column not in classes)
     named = next((column.name for column in words if column.key in ("outcome", "y")), None)

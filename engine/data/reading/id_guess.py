@@ -1,27 +1,13 @@
 """Guesses which column holds the ids of the samples."""
 
-from dataclasses import replace
-from itertools import combinations
 import numpy as np
-from engine.base.choices import NeedsChoice, Setting
-from engine.base.decisions import Decision, DecisionKind, Finding, Undo
-from engine.base.inputs import Input
-from engine.base.phrases import listed, quoted
+
+from engine.base.choices import Setting
 from engine.data import vocabulary
 from engine.data.choices.request import NO_COLUMN, ImportRequest
 from engine.data.columns.column import Column, Kind
-from engine.data.columns.families import outside_stems
-from engine.data.columns.follow_up import completing_time, statuses_of
-from engine.data.columns.outcomes import MOST_CLASSES, class_counts
-from engine.data.columns.profile import Profile
-from engine.data.names import id_key, is_numeric_name, study_key
-from engine.data.reading.trace import Trace
-from engine.data.rows.chosen_rows import condition
+from engine.data.names import id_key
 from engine.data.rows.dataset import Dataset, id_candidates
-from engine.data.rows.events import with_events_merged
-from engine.data.rows.scans import NoOutcomeYet, OutcomeOrNone, holds_scans_alone, wavelengths_among
-from engine.data.rows.split_studies import file_study_names
-from engine.data.sources.summary_format import Summary
 
 _LEAST_LINES, _MOST_ROWS_OF_LINE = 20, 10
 
@@ -43,10 +29,10 @@ def id_among(columns: list[Column], datasets: list[Dataset], request: ImportRequ
             continue
         if not numbers or (vocabulary.SAMPLE.fits(column.name) and _numbers_identify(datasets, column.name, request)):
             return column.name
-    return next((column.name for column in columns if _numbers_lines(column)), NO_COLUMN)
+    return next((column.name for column in columns if numbers_lines(column)), NO_COLUMN)
 
 
-def _numbers_lines(column: Column) -> bool:
+def numbers_lines(column: Column) -> bool:
     """Returns whether it numbers a breeder's lines: many whole numbers, of which each has only a few rows."""
     if not (column.kind is Kind.NUMBER and column.whole and vocabulary.LINE.fits(column.name)):
         return False

@@ -13,7 +13,8 @@ from engine.base.strategies import Strategy
 from engine.presentation.answer.marks import columns, model_style, one, point_size
 from engine.presentation.figures.figure import Axis, Bars, Figure, Line, Mark, Points, Rule, Shade
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, OWN_DATA, WITH_SOURCES, study_style
-from engine.presentation.text import model_words, ranges
+from engine.presentation.text import ranges
+from engine.presentation.text.model import model_words
 from engine.presentation.text.outcomes.kinds import Plot, kind_of
 from engine.presentation.text.outcomes.metrics import Metric
 

@@ -11,12 +11,13 @@ from engine.base.arrays import Floats
 from engine.presentation.answer.marks import columns, interval, model_style, one
 from engine.presentation.figures.figure import Axis, Band, Figure, Line, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE, INK, OWN_DATA, WITH_SOURCES, Style
-from engine.presentation.text import loop_words, plan_words, ranges
+from engine.presentation.text import ranges
+from engine.presentation.text.advice import loop_words, plan_words
+from engine.presentation.text.advice.step_table import advised_name, chances_at, few_sizes
 from engine.presentation.text.blocks import sentences
 from engine.presentation.text.outcomes.comparison import ALONE, comparison_of
 from engine.presentation.text.outcomes.kinds import kind_of, metric_of
 from engine.presentation.text.outcomes.metrics import Metric
-from engine.presentation.text.step_table import advised_name, chances_at, few_sizes
 
 _ADVISED = Style(INK.on_light, INK.on_dark, symbol="d")
 _FIRST_PLANNED = 20

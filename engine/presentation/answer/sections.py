@@ -11,19 +11,10 @@ from engine.presentation.answer import data_figures, model_figures, paper_figure
 from engine.presentation.answer.marks import study_styles, styles_of
 from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.style import Style
-from engine.presentation.text import (
-    equation_words,
-    error_words,
-    loop_words,
-    model_words,
-    paper_words,
-    plan_words,
-    source_words,
-    step_table,
-    study_tables,
-    validation_words,
-)
+from engine.presentation.text.advice import error_words, loop_words, plan_words, source_words, step_table
 from engine.presentation.text.blocks import Paragraph, TextTable, sentences
+from engine.presentation.text.documents import paper_words, study_tables
+from engine.presentation.text.model import equation_words, model_words, validation_words
 from engine.presentation.text.outcomes.kinds import metric_of
 
 Part = Paragraph | TextTable | Figure

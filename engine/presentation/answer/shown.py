@@ -8,7 +8,7 @@ from engine.advice.sample_size.goal import Budget, Plan
 from engine.advice.several.answers import Answers
 from engine.advice.several.plans import Plans, plan_all
 from engine.advice.several.record import Validations, validated
-from engine.presentation.text import wording
+from engine.presentation.text.advice import wording
 from engine.presentation.text.blocks import Tile
 
 

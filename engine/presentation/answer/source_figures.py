@@ -12,9 +12,9 @@ from engine.presentation.answer.marks import columns, interval, model_style, one
 from engine.presentation.figures.figure import Axis, Figure, HeatMap, Mark, Points, Rule
 from engine.presentation.figures.style import DOTTED_GUIDE, GUIDE
 from engine.presentation.text import ranges
-from engine.presentation.text.error_words import is_faint
+from engine.presentation.text.advice.error_words import is_faint
+from engine.presentation.text.advice.source_words import in_order
 from engine.presentation.text.outcomes.metrics import Metric
-from engine.presentation.text.source_words import in_order
 from engine.presentation.text.terms import TERMS
 
 SNR_LABEL = "Signal-to-noise ratio (SNR)"

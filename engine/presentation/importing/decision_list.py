@@ -9,8 +9,8 @@ from engine.base.decisions import DecisionKind
 from engine.base.notes import Note
 from engine.base.phrases import quoted
 from engine.presentation.importing.table_marks import RowMark, Sample
-from engine.presentation.text.choices import CAUTION, data_choices
-from engine.presentation.text.decision_words import choice_of, weight_of
+from engine.presentation.text.advice.choices import CAUTION, data_choices
+from engine.presentation.text.advice.decision_words import choice_of, weight_of
 from engine.presentation.text.picks import Choice, Pick
 
 _MARKS = {

@@ -13,7 +13,7 @@ from engine.data.columns.grades import classes_at
 from engine.presentation.importing.fields import Field, reading_fields, role_fields
 from engine.presentation.importing.preview import LEFT_OUT, Overview
 from engine.presentation.importing.several_fields import outcome_field, target_field
-from engine.presentation.text.decision_words import guessed_target
+from engine.presentation.text.advice.decision_words import guessed_target
 from engine.presentation.text.picks import Pick, RequestEdit, RoleChange
 
 _MOST_BUTTONS = 8

@@ -288,3 +288,44 @@ def test_the_plain_equation_is_that_of_least_squares(ask, capsys):
     assert found["leading_features"][0]["name"] == f"g{np.abs(line[1:]).argmax()}"
     main(["recommend", "a.poolwise", "--details"])
     assert "A plain equation" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("sites", [1, 2, 3])
+def test_a_few_classes_beside_spectra_are_proposed_and_can_be_declined(ask, sites):
+    table = grain([(name, 30) for name in ("a", "b", "c")[:sites]], spectra=True)
+    scans = table.drop(columns=OUTCOMES)
+    scans.assign(variety=np.resize(["durum", "emmer", "spelt"], len(table))).to_csv("scans.csv", index=False)
+    assert 'only "variety" could be the outcome' in ask("scans.csv")
+    assert len(ask("scans.csv", "--outcome", "", "--choose", 8)["chosen"]) == 8
+    table[["id", "protein"]].to_csv("list.csv", index=False)
+    assert ask("scans.csv", "--outcome", "", "--add", "list.csv")["outcome"] == "protein"
+    scans.assign(plate=np.resize(["P1", "P2", "P3"], len(table))).to_csv("scans.csv", index=False)
+    assert "could be the outcome" not in ask("scans.csv")
+
+
+def test_numbered_lines_are_ids_and_no_outcome_but_a_few_production_lines_are_neither(ask):
+    table = grain((("ours", 60),), spectra=True).drop(columns=["id", "site", *OUTCOMES[1:]])
+    table.insert(0, "Line", np.random.default_rng(0).permutation(9000)[:60] + 100)
+    blanked(table, range(40, 60), ["protein"]).to_csv("lab.csv", index=False)
+    found = ask("lab.csv", "--choose", 5)
+    assert (found["outcome"], set(found["chosen"]) < set(table.Line[40:].astype(str))) == ("protein", True)
+    table.assign(Line=np.resize([2, 3, 4], 60)).to_csv("lab.csv", index=False)
+    assert ask("lab.csv", "--outcome", "protein")["studies"][0]["used"] == 60
+
+
+def test_a_list_that_is_added_again_is_asked_about_by_its_own_name(table, ask):
+    results = table[30:34][["id", "protein"]].assign(protein=[11.5, 12, 12.5, 13])
+    results.to_csv("list.csv", index=False)
+    saved(ask, "--add", "list.csv")
+    results.assign(protein=[11.25, 12, 12.5, 13]).to_csv("list.csv", index=False)
+    wanted = f'poolwise: list.csv would change the "protein" of "{results.id[30]}" from 11.5 to 11.25.'
+    assert ask("a.poolwise", "--add", "list.csv").startswith(wanted)
+
+
+def test_a_contradiction_that_one_outlier_causes_names_it_and_reaches_the_grant_paragraph(table, ask):
+    new = grain((("ours", 200),), 1, "N", spectra=True)
+    new.loc[:3, "protein"] += 25
+    new.to_csv("new.csv", index=False)
+    found = ask("a.poolwise", "--predict", "new.csv", "--report", "r.html")
+    assert "rests on the contradicted figure" in found["recommendation"]["text"]
+    assert all(words in Path("r.html").read_text() for words in ("the others give RMSE", "may be too hopeful"))

@@ -220,3 +220,13 @@ def test_a_threshold_that_parts_nothing_and_an_empty_further_outcome_are_refused
     blanked(grain(), range(100), ["oil"]).to_csv("lab.csv", index=False)
     assert "is always below 99" in ask("lab.csv", *OURS, "--outcome", "protein", "--cut", 99)
     assert '"oil" has no values. Leave it out' in ask("lab.csv", *OURS, *THREE, "--choose", 3)
+
+
+def test_a_target_with_no_share_of_the_budget_is_told_so_everywhere(ask):
+    grain((("large", 200), ("small", 20))).drop(columns=OUTCOMES[1:]).to_csv("lab.csv", index=False)
+    found = ask("lab.csv", "--outcome", "protein", "--each-target", "--afford", 3, "--report", "r.html")
+    assert found["split"] == {"large": 0, "small": 3}
+    texts = {answer["target"]: answer["recommendation"]["text"] for answer in found["targets"]}
+    assert ("None from this budget" in texts["large"], "Collect 3 more" in texts["small"]) == (True, True)
+    report = Path("r.html").read_text()
+    assert ("we will use our present 200" in report, "Collect about" in report) == (True, False)

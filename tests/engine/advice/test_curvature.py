@@ -19,7 +19,7 @@ from engine.base.progress import SILENT
 from engine.data.importing import run_import
 from engine.data.studies import Study
 from engine.presentation.coefficients import coefficient_table
-from engine.presentation.text import wording
+from engine.presentation.text.advice import wording
 from engine.project.project import Project, read_project, write_project
 from tests.engine.advice.problems import cleaned_from, together
 from tests.engine.data.lab_tables import ROLES, request, with_features

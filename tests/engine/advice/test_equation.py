@@ -15,7 +15,7 @@ from engine.advice.losses import Score
 from engine.advice.sample_size.goal import plan
 from engine.data.importing import run_import
 from engine.data.studies import Study
-from engine.presentation.text import equation_words
+from engine.presentation.text.model import equation_words
 from engine.presentation.text.outcomes.kinds import metric_of
 from tests.engine.advice.test_borrowing import CLASSES, LOG_ODDS, cohort
 from tests.engine.data.lab_tables import request

@@ -15,7 +15,8 @@ from engine.advice.results.measure import Classes, Goal, Measure, auc_separation
 from engine.advice.sample_size import riley
 from engine.advice.sample_size.goal import Budget, falls, plan
 from engine.data.studies import Study
-from engine.presentation.text import justification, plan_words, source_words, step_table
+from engine.presentation.text.advice import plan_words, source_words, step_table
+from engine.presentation.text.documents import justification
 from tests.known_truth import Setting, World
 
 TWO_VALUED = Setting(features=8, target_size=60, source_size=600, snr=1, ssr=0.02, form="two values")

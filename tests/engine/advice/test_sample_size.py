@@ -8,7 +8,7 @@ from engine.advice.results.analysis import Spectrum
 from engine.advice.results.measure import Goal
 from engine.advice.sample_size.goal import Budget, error_band, plan
 from engine.advice.sample_size.spectrum import fit_spectrum
-from engine.presentation.text import wording
+from engine.presentation.text.advice import wording
 from engine.theory.shift_correction import two_study_error
 from tests.known_truth import Setting, World
 

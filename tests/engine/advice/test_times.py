@@ -15,7 +15,7 @@ from engine.advice.sample_size.goal import Budget, plan
 from engine.base.errors import InputError
 from engine.presentation.agreement import observed_mean_time, observed_risk
 from engine.presentation.json_output import record
-from engine.presentation.text.justification import paragraph
+from engine.presentation.text.documents.justification import paragraph
 from tests.clinic import followed, trial
 from tests.engine.data.lab_tables import ROLES, load, new_samples, request
 from tests.small_lab import predicted as predict

@@ -16,7 +16,7 @@ from engine.advice.unmeasured import choosing
 from engine.advice.unmeasured.standards import find_standards
 from engine.base.progress import SILENT
 from engine.data.studies import Study
-from engine.presentation.text import wording
+from engine.presentation.text.advice import wording
 from tests.known_truth import Setting, World, together
 
 

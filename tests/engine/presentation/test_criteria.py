@@ -58,6 +58,18 @@ def test_a_few_samples_cannot_pass(size):
     assert result_of(samples(size, 1), CLAIM) is Result.TOO_FEW
 
 
+@pytest.mark.parametrize("size", [4, 10])
+def test_a_few_honest_samples_are_too_few_even_where_a_statistic_strays(size):
+    honest = [samples(size, seed) for seed in range(100)]
+    assert any(not test.passed for new in honest for test in criteria_of(new, CLAIM))
+    assert {result_of(new, CLAIM) for new in honest} == {Result.TOO_FEW}
+
+
+@pytest.mark.parametrize(("size", "bias"), [(2, 6), (4, 4)])
+def test_a_few_samples_that_are_far_off_fail(size, bias):
+    assert {result_of(samples(size, seed, bias), CLAIM) for seed in range(30)} == {Result.FAIL}
+
+
 def test_repeat_scans_are_no_further_evidence():
     once = samples(12, 1)
     ids = tuple(f"S{row}" for row in range(12))

@@ -15,7 +15,7 @@ from engine.advice.several.left_out_sources import leave_sources_out
 from engine.base.progress import SILENT
 from engine.data.studies import ColumnGaps
 from engine.presentation.calibration import calibration_slope, held_out_slope
-from engine.presentation.text import justification, study_tables
+from engine.presentation.text.documents import justification, study_tables
 from engine.presentation.text.outcomes.kinds import metric_of
 from tests.known_truth import Setting, World
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table

@@ -20,9 +20,11 @@ from engine.presentation.answer.model_figures import roc_curve
 from engine.presentation.answer.scenario import scenario_of
 from engine.presentation.answer.sections import SECTIONS, figures, other_sizes, titles
 from engine.presentation.figures.figure import Curves, Line, Points
-from engine.presentation.text import model_words, plan_words, ranges, source_words, step_table, wording
+from engine.presentation.text import ranges
+from engine.presentation.text.advice import plan_words, source_words, step_table, wording
+from engine.presentation.text.advice.error_words import is_faint
 from engine.presentation.text.blocks import Paragraph
-from engine.presentation.text.error_words import is_faint
+from engine.presentation.text.model import model_words
 from engine.presentation.text.outcomes.comparison import comparison_of
 from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.terms import meanings

@@ -16,7 +16,7 @@ from engine.data.importing import load_studies
 from engine.data.sources.summary_format import read_summary, write_summary
 from engine.data.sources.summary_sources import with_summary
 from engine.data.studies import Study
-from engine.presentation.text.summary_words import cautions
+from engine.presentation.text.documents.summary_words import cautions
 from tests.instruments import counts, spectra
 from tests.known_truth import Setting, World, together
 from tests.small_lab import FEATURE, OUTCOME, SOURCE, TARGET, imported, lab_table

@@ -17,7 +17,7 @@ from engine.presentation.answer.sections import figures
 from engine.presentation.figures.explore_figures import ScenarioFigures
 from engine.presentation.figures.figure import HeatMap
 from engine.presentation.figures.figure_options import PRESETS, FigureOptions
-from engine.presentation.text.model_words import compared, label
+from engine.presentation.text.model.model_words import compared, label
 from tests.small_lab import OUTCOME, SOURCE, lab_project
 from widgets import theme
 from widgets.printing.figure_files import figure_image, write_figure

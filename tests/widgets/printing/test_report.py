@@ -16,8 +16,10 @@ from engine.advice.several.plans import plan_all
 from engine.base.notes import check_note
 from engine.presentation.answer.sections import figures
 from engine.presentation.report import Report, compose
-from engine.presentation.text import model_words, ranges, wording
+from engine.presentation.text import ranges
+from engine.presentation.text.advice import wording
 from engine.presentation.text.blocks import Paragraph, TextTable
+from engine.presentation.text.model import model_words
 from engine.presentation.text.outcomes.kinds import metric_of
 from tests.small_lab import OUTCOME, SOURCE, imported, lab_project, lab_table
 from widgets.printing.lettering import Type

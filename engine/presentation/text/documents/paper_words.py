@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from engine.advice.results.analysis import Analysis, InterpolatorAdvice
 from engine.base.phrases import counted, number
-from engine.presentation.text import model_words, ranges
+from engine.presentation.text import ranges
+from engine.presentation.text.advice.error_words import is_faint
+from engine.presentation.text.advice.source_words import ssr_range
 from engine.presentation.text.blocks import Paragraph, TextTable, sentences
-from engine.presentation.text.error_words import is_faint
+from engine.presentation.text.model import model_words
 from engine.presentation.text.outcomes.metrics import Metric
-from engine.presentation.text.source_words import ssr_range
 
 HEADING = "The papers' answers, for a fit with no penalty"
 CAUTION = (

@@ -5,10 +5,10 @@ from engine.advice.sample_size.goal import Plan
 from engine.advice.several.answers import Answers
 from engine.advice.several.plans import Plans
 from engine.base.phrases import counted, joined, listed, quoted
-from engine.presentation.text import wording
+from engine.presentation.text.advice import wording
+from engine.presentation.text.advice.error_words import is_faint
 from engine.presentation.text.blocks import TextTable, sentences
-from engine.presentation.text.error_words import is_faint
-from engine.presentation.text.validation_words import is_contradicted
+from engine.presentation.text.model.validation_words import is_contradicted
 from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.outcomes.metrics import Correlation
 from engine.presentation.text.record_words import subject_labels

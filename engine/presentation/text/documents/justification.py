@@ -7,12 +7,12 @@ from engine.advice.results.analysis import Analysis
 from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.goal import NextStep, Plan
 from engine.advice.several.answers import Claim
-from engine.presentation.text.validation_words import found_and_claimed, is_contradicted
 from engine.base.phrases import counted, number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.text import ranges
-from engine.presentation.text.error_words import is_faint
-from engine.presentation.text.methods_paragraph import MODELS
+from engine.presentation.text.advice.error_words import is_faint
+from engine.presentation.text.documents.methods_paragraph import MODELS
+from engine.presentation.text.model.validation_words import found_and_claimed, is_contradicted
 from engine.presentation.text.outcomes.kinds import kind_of, metric_of
 from engine.presentation.text.outcomes.metrics import Metric
 

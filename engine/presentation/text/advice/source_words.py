@@ -10,9 +10,9 @@ from engine.advice.results.estimate import Estimate
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import joined, listed, number, quoted
 from engine.presentation.text import ranges
+from engine.presentation.text.advice.choices import way_words
+from engine.presentation.text.advice.error_words import baseline, is_faint
 from engine.presentation.text.blocks import Paragraph, TextTable, Tile, Verdict, sentences
-from engine.presentation.text.choices import way_words
-from engine.presentation.text.error_words import baseline, is_faint
 from engine.presentation.text.outcomes.comparison import comparison_of, possible_changes
 from engine.presentation.text.outcomes.kinds import metric_of
 from engine.presentation.text.outcomes.metrics import Metric
@@ -103,10 +103,9 @@ def _shift(analysis: Analysis) -> str:
         return ""
     shifts, one = [source.ssr.value for source in known], len(known) == 1
     shift = max(shifts) if kept else min(shifts)
-    if one or ssr_text(shift) == "0":
-        ssr = f"SSR {ssr_text(shift)}"
-    else:
-        ssr = f"SSR {'≤' if kept else '≥'} {ssr_text(shift)}"
+    ssr = f"SSR {ssr_text(shift)}"
+    if not one and ssr_text(shift) != "0":
+        ssr = "\N{NO-BREAK SPACE}".join(["SSR", "≤" if kept else "≥", ssr_text(shift)])
     if all(source.opposed for source in known):
         return f"{'Its' if one else 'Their'} effects are reversed ({ssr})."
     if all(source.repeated >= priors.MOSTLY * source.study.used > 0 for source in known):

@@ -5,12 +5,12 @@ from dataclasses import replace
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan
 from engine.base.phrases import counted, quoted
+from engine.presentation.text.advice.choices import choices
+from engine.presentation.text.advice.error_words import error_tile
+from engine.presentation.text.advice.plan_words import samples_tile
+from engine.presentation.text.advice.source_words import pool_tile
 from engine.presentation.text.blocks import Tiles
-from engine.presentation.text.choices import choices
-from engine.presentation.text.error_words import error_tile
-from engine.presentation.text.plan_words import samples_tile
-from engine.presentation.text.source_words import pool_tile
-from engine.presentation.text.validation_words import is_contradicted, with_its_say
+from engine.presentation.text.model.validation_words import is_contradicted, with_its_say
 
 
 def tiles(analysis: Analysis, plan: Plan) -> Tiles:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from engine.advice.results.predictor import Predictor
 from engine.advice.several.exported import ExportedModel
 from engine.base.phrases import counted
-from engine.presentation.text import validation_words
 from engine.presentation.text.blocks import Paragraph, TextTable
+from engine.presentation.text.model import validation_words
 from engine.presentation.text.record_words import subject_name
 
 

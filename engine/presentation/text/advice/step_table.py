@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import Plan, falls
-from engine.presentation.text import plan_words, ranges
+from engine.presentation.text import ranges
+from engine.presentation.text.advice import plan_words
 from engine.presentation.text.blocks import TextTable
 from engine.presentation.text.outcomes.comparison import comparison_of
 from engine.presentation.text.outcomes.kinds import kind_of, metric_of

@@ -94,7 +94,8 @@ def _other(metric: Metric, size: int) -> str:
         return ""
     value = metric.write(comparison.other(size))
     also = "also " if value == metric.write(metric.at(size).value) else ""
-    return f"{comparison.other_name} {also}give {value}."
+    would = "would " if metric.analysis.planned else ""
+    return f"{comparison.other_name} {would}{also}give {value}."
 
 
 def _signal(analysis: Analysis) -> str:

@@ -11,7 +11,7 @@ from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.base.strategies import Strategy
 from engine.presentation.calibration import held_out_slope
 from engine.presentation.text import ranges
-from engine.presentation.text.choices import way_words
+from engine.presentation.text.advice.choices import way_words
 
 MODELS = {
     Strategy.MEAN_ONLY: "a model without the features",

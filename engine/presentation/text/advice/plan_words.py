@@ -8,8 +8,8 @@ from engine.advice.results.analysis import Analysis
 from engine.advice.sample_size.goal import NextStep, Plan, falls
 from engine.base.phrases import counted, number
 from engine.presentation.text import ranges
+from engine.presentation.text.advice.error_words import baseline, is_faint
 from engine.presentation.text.blocks import Paragraph, Tile, sentences
-from engine.presentation.text.error_words import baseline, is_faint
 from engine.presentation.text.outcomes.kinds import kind_of, metric_of
 from engine.presentation.text.outcomes.metrics import Metric
 
@@ -26,7 +26,10 @@ def samples_tile(analysis: Analysis, plan: Plan) -> Tile:
         return Tile(_QUESTION, "No size can be advised yet", "", detail)
     metric, step = metric_of(analysis, plan), plan.advised
     if plan.share == 0:
-        answer, detail = "None from this budget", sentences("The samples gain more elsewhere.", _unfunded(analysis, plan))
+        answer, detail = (
+            "None from this budget",
+            sentences("The samples gain more elsewhere.", _unfunded(analysis, plan)),
+        )
     elif plan.share and plan.goal:
         answer, detail = f"Collect {plan.share:,} more", f"That is its share of your budget. {_goal_takes(plan)}"
     elif plan.goal:

@@ -10,7 +10,7 @@ from engine.base.decisions import DecisionKind
 from engine.base.phrases import counted, joined, listed, number, quoted
 from engine.data.cells.spelling import spell_number
 from engine.data.columns.outcomes import against_the_rest
-from engine.presentation.text import model_words
+from engine.presentation.text.model import model_words
 from engine.presentation.text.picks import MOST_PICKS, Choice, Pick, RoleChange, TypedNumber
 from engine.presentation.text.ranges import note, percent, with_range
 

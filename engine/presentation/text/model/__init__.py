@@ -1,0 +1,1 @@
+"""The model in words: its strategy, its equation, its validations, and what its file holds."""
