@@ -36,7 +36,9 @@ def role_choices(state: Import) -> dict[str, Choices]:
     names = _as_they_are(column.name for column in columns)
     outcomes = [column.name for column in columns if column.kind in (Kind.NUMBER, Kind.ROW_NUMBER, Kind.CATEGORY)]
     sizes = _study_sizes(state)
-    studies = {name: f"{name} ({counted(size, 'sample')})" for name, size in sizes.items()}
+    studies = {
+        name: f"{name} ({counted(size, 'sample') if size else 'no outcomes yet'})" for name, size in sizes.items()
+    }
     no_study_column = "(each file is a study)" if len(request.files) > 1 else "(none: all one study)"
     choices = {
         "outcome": _as_they_are([*outcomes, *roles.OUTCOME.names(request)]),
