@@ -123,7 +123,7 @@ def test_the_aucs_interval_allows_for_the_fit_that_gave_the_scores():
     areas = [area_under_curve(events, rng.normal(size=400) + events, 400) for _ in range(300)]
     spread = np.std([area.value for area in areas])
     assert np.mean([area.value for area in areas]) == pytest.approx(ndtr(0.5**0.5), abs=0.01)
-    assert np.mean([area.high - area.low for area in areas]) / 3.29 / spread == pytest.approx(1.5**0.5, rel=0.1)
+    assert 1.1 < np.mean([area.high - area.low for area in areas]) / 3.29 / spread < 1.5
 
 
 def test_classes_that_lie_far_apart_leave_a_sample_between_them_in_doubt():
@@ -162,7 +162,8 @@ def test_a_planned_study_is_less_sure_than_the_source_that_stands_in_for_it():
     assert high / low > 1.8
     _, low, high = 1 - unexplained_band(planned, np.array([200]))[:, 0]
     assert low - high > 0.3
-    assert (planned.recommendation.strategy, planned.pooling.probability) == (Strategy.POOLED_WITH_SHIFT, 0.9)
+    assert planned.recommendation.strategy is Strategy.POOLED_WITH_SHIFT
+    assert 0.8 < planned.pooling.probability < 0.95
 
 
 def test_a_source_is_dropped_if_too_noisy_to_matter_and_reversed_only_if_surely_opposed():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression, RidgeCV
@@ -10,13 +11,17 @@ from sklearn.metrics import roc_auc_score
 
 from engine.advice.analyse import analyse
 from engine.advice.cleaning.designs import is_crossed_design
+from engine.advice.describing.measured import _regress
 from engine.advice.prepare import prepare
 from engine.advice.results.options import Options
 from engine.advice.source_errors import own_residuals
 from engine.advice.summarise import summarise
 from engine.base.progress import SILENT
+from engine.data.importing import run_import
 from engine.data.studies import FittedModel, Study
+from engine.project.project import Project, read_project, write_project
 from tests.engine.advice.problems import cleaned_from
+from tests.engine.data.lab_tables import request
 from tests.known_truth import Setting, World, narrowed, together
 
 LOG_ODDS, CLASSES = np.array([0.6, -0.5, 0.4, 0.3, 0, 0]), ("no", "yes")
@@ -81,6 +86,24 @@ def test_a_source_with_less_noise_does_not_make_up_a_signal_or_an_error():
     assert advice.rmse.value == pytest.approx(advice.measured_rmse.value, rel=0.02)
 
 
+def test_a_large_targets_error_stands_against_sources_that_are_a_little_less_noisy():
+    ratios = []
+    for world in (World(Setting(features=8), seed) for seed in range(3)):
+        own = world.study("own", 500, world.coefficients)
+        others = [world.study(name, 590, world.coefficients, noise=0.92) for name in "ab"]
+        advice = analyse(together(own, *others), options=Options(linear=True)).recommendation
+        ratios.append(advice.rmse.value / advice.measured_rmse.value)
+    assert np.mean(ratios) > 0.978
+
+
+def test_the_means_tell_one_population_from_two():
+    own, other = World(Setting(features=10), 0).studies().all
+    sources = other, replace(other, features=other.features + 0.4)
+    same, shifted = (prepare(cleaned_from(own, source), "none", "plain", True, SILENT).joint[0] for source in sources)
+    assert same.one_population > 0.9
+    assert shifted.one_population < 0.1
+
+
 def test_a_dropped_source_has_no_say_in_the_error():
     world = World(Setting(features=40, target_size=80), 1)
     own, unrelated = world.study("own", 80, world.coefficients), world.study("other", 300, world.direction(4), 0.6)
@@ -112,6 +135,25 @@ def test_a_summary_is_used_by_a_target_too_weak_to_prove_it():
     found = [auc_on(analyse(together(cohort("own", 40, seed), model, classes=CLASSES)), new) for seed in range(12)]
     assert np.mean(found) > 0.68
     assert np.sum(np.array(found) < 0.62) <= 1
+
+
+def error_with_a_model(strength, size):
+    """The model has the target's effects, times `strength`. The noise alone gives an error of 1."""
+    errors = []
+    for world in (World(Setting(features=40, ssr=0.01), seed) for seed in range(8)):
+        model = FittedModel("partner", strength * world.shifted(), 500, scale="plain")
+        studies = together(world.study("own", size, world.coefficients), model)
+        errors.append(world.error(analyse(studies, options=Options(linear=True)).predictor))
+    return np.mean(errors)
+
+
+@pytest.mark.parametrize(("strength", "most"), [(0.72, 1.37), (1.4, 1.45)])
+def test_a_model_that_predicts_too_little_or_too_much_is_rescaled_by_few_samples(strength, most):
+    assert error_with_a_model(strength, 15) < most
+
+
+def test_a_model_that_is_right_is_not_spoilt_by_a_fit_to_the_noise_that_it_leaves():
+    assert error_with_a_model(1, 20) < 1.215
 
 
 def test_a_small_study_of_well_parted_classes_is_not_too_bold():
@@ -165,6 +207,40 @@ def test_another_sample_with_the_same_name_gets_no_measurement():
     predictor = analyse(studies).predictor
     assert predictor.is_measured(rest.features, rest.ids).all()
     assert predictor.is_measured(rest.features, rest.ids[::-1]).mean() < 0.03
+
+
+@pytest.mark.parametrize(("in_pairs", "in_new"), [(0.4, 0.4), (0, 0.05)])
+def test_a_sample_whose_features_were_measured_anew_is_still_known(in_pairs, in_new):
+    studies, rest = two_years(1.5)
+    rng, rows = np.random.default_rng(1), studies.target.features
+    target = replace(studies.target, features=rows + in_pairs * rng.normal(size=rows.shape))
+    predictor = analyse(replace(studies, target=target), options=Options(linear=True)).predictor
+    assert predictor.is_measured(rest.features + in_new * rng.normal(size=rest.features.shape), rest.ids).mean() > 0.95
+
+
+def test_few_pairs_give_a_better_slope_than_least_squares_or_shrinking_to_nothing():
+    in_source, noise = np.random.default_rng(0).normal(size=(2, 400, 8))
+    in_target = 0.5 * in_source + np.sqrt(0.75) * noise
+    slopes = [_regress(source[:, None], target)[0][0] for source, target in zip(in_source, in_target, strict=True)]
+    assert np.mean((np.array(slopes) - 0.5) ** 2) < 0.1
+
+
+def test_a_project_keeps_its_measured_samples_its_equation_and_its_responses(tmp_path):
+    studies, rest = two_years(1.5, markers=8)
+    tables = [
+        pd.DataFrame(study.features + 0.25, columns=list("abcdefgh")).assign(
+            line=study.ids, year=study.name, y=study.outcome
+        )
+        for study in studies.all
+    ]
+    state = run_import(request(pd.concat(tables), outcome="y", id="line", study="year", target="now"))
+    saved, rows = analyse(state.studies), rest.features + 0.25
+    write_project(Project(state.request, analysis=saved), tmp_path / "lines.poolwise")
+    opened = read_project(tmp_path / "lines.poolwise").analysis
+    assert opened.predictor.is_measured(rows, rest.ids).all()
+    np.testing.assert_array_equal(opened.predictor.predict(rows, rest.ids), saved.predictor.predict(rows, rest.ids))
+    assert opened.equation.slopes == saved.equation.slopes
+    np.testing.assert_array_equal(opened.effects.responses[0].predictions, saved.effects.responses[0].predictions)
 
 
 def test_two_labs_that_only_number_their_samples_alike_share_no_measurement():

@@ -165,12 +165,43 @@ def stepped(name, size, seed=0, features=15):
     return Study(name, x, 3 * (x[:, 4] > 0.3) + 2 * np.abs(x[:, 9]) + 0.4 * rng.normal(size=size))
 
 
+def weights_from(study):
+    way = prepare(cleaned_from(study), "none", "plain", True, SILENT).own[0]
+    return learn_weights(way.standardised, way.standardised.outcomes()[0]).weights
+
+
 def test_the_weights_go_to_the_features_that_matter():
-    way = prepare(cleaned_from(stepped("own", 200)), "none", "plain", True, SILENT).own[0]
-    weights = learn_weights(way.standardised, way.standardised.outcomes()[0]).weights
+    weights = weights_from(stepped("own", 200))
     assert weights.sum() == pytest.approx(1)
     assert set(np.argsort(-weights)[:2]) == {4, 9}
-    assert weights.min() >= 0.05 / 15
+
+
+def test_the_weights_do_not_follow_the_noise():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 3))
+    assert weights_from(Study("own", rows, 2 * np.abs(rows[:, 0]) + rng.normal(size=200)))[0] > 0.7
+
+
+def test_a_feature_that_seems_idle_keeps_some_weight():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 3))
+    assert weights_from(Study("own", rows, rows[:, 0] + 0.01 * rng.normal(size=200))).min() > 0.012
+
+
+def error_beside(source):
+    predictor, new = analyse(together(stepped("own", 40), source)).predictor, stepped("new", 2000)
+    return np.mean((predictor.predict(new.features) - new.outcome) ** 2)
+
+
+def test_a_step_is_found_in_a_source_that_has_sampled_more_of_one_side():
+    drawn = stepped("other", 500)
+    higher = drawn.features[:, 4] > -0.4
+    assert error_beside(Study("other", drawn.features[higher], drawn.outcome[higher])) < 0.52
+
+
+def test_a_step_is_found_in_a_source_whose_instrument_has_another_zero():
+    drawn = stepped("other", 300)
+    assert error_beside(replace(drawn, features=drawn.features + 4)) < 0.8
 
 
 def test_a_step_and_a_bend_among_idle_columns_are_learnt_as_well_as_a_forest_does():

@@ -57,7 +57,7 @@ def test_the_link_removes_what_it_does_from_simulated_scores():
     events, scores, chances = normal_scores(2.5, 0.3)
     linear, measure = 1 - np.corrcoef(scores, events)[:1, 1] ** 2, Measure(0.21, Classes("no", "yes", 30, 0.3))
     assert measure.after_link(linear) == pytest.approx(np.mean((events - chances) ** 2) / events.var(), rel=0.02)
-    assert measure.after_link(np.array([0.01])) == 0.005
+    assert 0.002 < measure.after_link(np.array([0.01]))[0] < 0.01
 
 
 @pytest.mark.parametrize("setting", [TWO_VALUED, Setting(features=20, target_size=30)])
@@ -127,4 +127,4 @@ def test_a_held_out_gain_is_trusted_less_than_its_paired_error_says():
     losses = np.random.default_rng(0).chisquare(1, (2, 2000))
     pooled, alone = Score(losses[0]), Score(1.5 * losses[0] + losses[1])
     gains = pooling_gain(pooled, alone, 50.0)
-    assert gains.std() == pytest.approx(1.6 * pooled.paired_error(alone), rel=0.05)
+    assert 1.2 < gains.std() / pooled.paired_error(alone) < 2

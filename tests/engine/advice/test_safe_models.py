@@ -121,3 +121,15 @@ def test_an_analysis_stays_within_the_memory_that_it_asks_for(own, lent, feature
 def test_a_studys_own_rows_are_not_unusual():
     studies = World(Setting(features=300, target_size=24, source_size=40), 0).studies()
     assert not analyse(studies).predictor.unusual(studies.target.features).any()
+
+
+def test_a_fit_to_raw_counts_of_rare_taxa_is_not_trusted_with_new_samples():
+    errors = []
+    for rng in map(np.random.default_rng, range(6)):
+        reads = 1.0 * rng.poisson(np.exp(2.5 * rng.normal(size=(1040, 20))))
+        reads[:, 0] = rng.poisson(np.exp(6 + 0.5 * rng.normal(size=1040)))
+        outcome = 2 * np.log(reads[:, 0]) + 0.3 * rng.normal(size=1040)
+        studies = together(Study("own", reads[:40], outcome[:40]))
+        predictor = analyse(studies, options=Options(linear=True, outcome_scale="plain")).predictor
+        errors.append(np.mean((predictor.predict(reads[40:]) - outcome[40:]) ** 2))
+    assert np.mean(errors) < 0.125

@@ -105,6 +105,7 @@ def test_the_plan_starts_at_the_measured_c_and_its_paragraph_speaks_of_events():
 
 def test_no_samples_are_advised_for_a_gain_of_less_than_a_point():
     analysis = analyse(load(trial(600, 200)))
-    for price in np.geomspace(5, 2000, 40):
-        step = plan(analysis, budget=Budget(price)).advised
-        assert not step.added or step.gain.value + step.r.value - plan(analysis).steps[0].r.value > 0.008
+    today = plan(analysis).steps[0].r.value
+    steps = [plan(analysis, budget=Budget(price)).advised for price in np.geomspace(5, 2000, 40)]
+    gains = [step.gain.value + step.r.value - today for step in steps if step.added]
+    assert min(gains) > 0.008

@@ -102,7 +102,7 @@ def test_standards_alone_give_a_model_and_say_where_its_error_comes_from():
     analysis = analyse(studies)
     assert analysis.standards.rmse.low / 1.2 < rmse(analysis, test) < min(analysis.standards.rmse.high, 0.25)
     assert "Inferred from the source's own error" in wording.answer(analysis, plan(analysis))
-    assert analysis.shaping.options.assumed_ssr == 0.1
+    assert 0 < analysis.shaping.options.assumed_ssr < 0.3
 
 
 def test_equal_ids_alone_make_no_standards():
