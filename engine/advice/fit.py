@@ -40,7 +40,12 @@ class Model:
     @property
     def expected_gain(self) -> float:
         """The log of the squared error without the sources over that with them, if the model is true."""
-        return float(self.weights @ [fit.gain for fit in self.fits])
+        gain = float(self.weights @ [fit.gain for fit in self.fits])
+        if not any(self.lead.problem.repeats):
+            return gain
+        # A repeated outcome makes the model's noise look too small, and its gain too large. Theory counts it once,
+        # and falls as far short on real pairs of instruments.
+        return (gain + float(np.median(self.ridge_theory.gain()))) / 2
 
     @property
     def theory(self) -> Theory:

@@ -67,7 +67,8 @@ class Fits:
         fit = self.borrowing.fit
         on_axes, on_models = np.split(fit.coefficients, [len(self._alone.coefficients)])
         residuals = fit.residuals
-        if self._all and self.kept_rows == dict.fromkeys(self._all, 1.0):
+        # Plain stacking would count a repeated outcome twice, and so take too small a penalty.
+        if self._all and self.kept_rows == dict.fromkeys(self._all, 1.0) and not any(self._problem.repeats):
             stacked = self._stacked_fit
             *held_out, share = self.way.one_population * _chances_to_win(
                 stacked.residuals, residuals, self._problem.present
