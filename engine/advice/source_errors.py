@@ -16,6 +16,7 @@ from engine.advice.results.estimate import normal_reach
 from engine.advice.results.options import LEVEL
 from engine.advice.results.predictor import Scale
 from engine.advice.score import Candidate, ranking_logits
+from engine.advice.selection import Selection
 from engine.base.arrays import Floats, Ints
 from engine.base.distributions import logit
 from engine.base.strategies import Strategy
@@ -114,10 +115,18 @@ def source_errors(model: Model, studies: Studies) -> list[OwnError]:
             slots = np.arange(0, len(source.rows), 1 + len(source.rows) // _MOST_ROWS)[:, None]
             predictions = np.tensordot(model.weights, [_held_out(fit.way, place, slots) for fit in model.fits], 1)
             if np.ptp(source.outcome[slots]):
-                found.append(OwnError.of(outcome.on(source, slots), predictions))
+                error = OwnError.of(outcome.on(source, slots), predictions)
+                found.append(replace(error, error=error.error * _level_ratio(outcome, source) ** 2))
         elif not (studies.classes or studies.survival):
             found.append(OwnError(len(source.rows), _error_from_cross_products(model.lead, place), None))
     return [error for error in found if error.rows >= priors.LEAST_TO_JUDGE]
+
+
+def _level_ratio(outcome: Outcome, source: Selection) -> float:
+    """Returns the target's level over a source's, where the outcome is logged and its errors so grow with its level."""
+    if outcome.link.scale is not Scale.LOG:
+        return 1.0
+    return float(np.exp(outcome.working(outcome.values).mean() - outcome.working(source.outcome).mean()))
 
 
 def _shrinkage(study: Eigenbasis) -> Floats:

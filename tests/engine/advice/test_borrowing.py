@@ -287,3 +287,14 @@ def test_a_source_that_lacks_a_feature_is_summarised_beside_a_target_with_unmeas
     waiting = Study("target", own.features[:10] + 1, np.full(10, np.nan))
     narrow = narrowed(other, own, 5)
     assert summarise(together(own, narrow, unmeasured=waiting), narrow).model.coefficients.shape == (5,)
+
+
+def test_a_source_with_lower_levels_of_a_skewed_outcome_does_not_shrink_the_claimed_error():
+    ratios = []
+    for world in (World(Setting(features=8), seed) for seed in range(6)):
+        own, other = (world.study(name, size, world.coefficients) for name, size in (("own", 30), ("other", 200)))
+        target = replace(own, outcome=np.exp(own.outcome / 3))
+        sources = (replace(other, outcome=level * np.exp(other.outcome / 3)) for level in (0.5, 1))
+        lower, alike = (analyse(together(target, source), options=Options(linear=True)) for source in sources)
+        ratios.append(lower.recommendation.rmse.value / alike.recommendation.rmse.value)
+    assert np.mean(ratios) == pytest.approx(1, abs=0.1)
