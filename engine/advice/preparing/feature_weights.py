@@ -34,9 +34,10 @@ def learn_weights(rows: Standardised, outcomes: list[Floats]) -> FeatureWeights:
     taught = sizes.copy()
     if sizes[1:].sum() >= min(sizes[0], _MOST_ROWS):
         taught[0] = 0
-    step = max(taught.sum() / _MOST_ROWS, 1)
-    # Rows are in the outcome's order, so an even thinning is a stratified sample.
-    chosen = [np.arange(0, count, step).astype(int) for count in taught]
+    # Rows are in the outcome's order, so an even thinning is a stratified sample. Its step is total/_MOST_ROWS, taken
+    # in whole numbers since rounding could carry it past the last row.
+    total = max(int(taught.sum()), _MOST_ROWS)
+    chosen = [np.arange(0, count * _MOST_ROWS, total) // _MOST_ROWS for count in taught]
     features = np.vstack([study[places] for study, places in zip(rows.features, chosen, strict=True)])
     outcome = np.concatenate([study[places] / study.std() for study, places in zip(outcomes, chosen, strict=True)])
     labels = np.concatenate([study.labels[places] for study, places in zip(rows.selections, chosen, strict=True)])

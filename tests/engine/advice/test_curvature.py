@@ -249,3 +249,8 @@ def test_a_gaussian_kernels_slopes_are_its_gradient():
         np.mean((kernel.apply(rows + step) - kernel.apply(rows - step)) @ coefficients) for step in 1e-5 * np.eye(6)
     ]
     np.testing.assert_allclose(kernel.mean_slopes(rows, coefficients), np.array(steps) / 2e-5, rtol=1e-5)
+
+
+def test_thinning_never_passes_the_last_row():
+    """In floating point, 552 rows hold a little more than 400 steps of 552/400."""
+    assert set(np.argsort(-weights_from(stepped("own", 552)))[:2]) == {4, 9}
