@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -57,7 +58,8 @@ class Model:
 
     @property
     def sources(self) -> tuple[str, ...]:
-        return tuple(self.lead.source_names[k] for k in sorted({k for fit in self.fits for k in fit.sources}))
+        numbers = sorted({number for fit in self.fits for number in fit.sources})
+        return tuple(self.lead.source_names[number] for number in numbers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,26 +76,10 @@ class Fitted:
 def fit(prepared: Prepared, progress: Progress) -> Fitted:
     with threads_for(min(len(prepared.own[0].target.rows), len(prepared.cleaned.usable))):
         size = len(prepared.cleaned.compared[1].eigenvalues)
-        own, joint = side_by_side(
-            partial(_fits_of, progress=progress.part(0, 0.3)), (prepared.own, prepared.joint), size
-        )
-        lends_rows = any(way.kept_rows for way in joint)
-        # Where only models are kept, the dropped studies have no say in how the target is prepared for them.
-        lender = joint if joint and (lends_rows or not _leader(own).borrowing.kept) else own * bool(own[0].way.models)
-        # None stands for the Lasso on the target alone.
-        table: dict[Strategy | None, tuple[Callable[[Fits], LinearFit], list[Fits]]] = {
-            Strategy.SPARSE: (Fits.sparse, [way for way in joint[:1] if way.kept_rows]),
-            Strategy.POOLED_WITH_SHIFT: (Fits.pooled_with_shift, lender),
-            None: (Fits.sparse, own[:1]),
-            Strategy.SOURCE_MODEL: (Fits.source_model, lender),
-            Strategy.POOLED: (Fits.pooled, joint),
-            Strategy.ENSEMBLE: (Fits.ensemble, joint),
-            Strategy.POOLED_INTERPOLATOR: (Fits.interpolator, joint[:1]),
-            Strategy.TARGET_ONLY: (Fits.target_only, own),
-            Strategy.TARGET_INTERPOLATOR: (Fits.interpolator, own[:1]),
-            Strategy.MEAN_ONLY: (Fits.mean_only, own[:1]),
-        }
-        # The costliest come first, so that no core is left with one of them at the end.
+        settle = partial(_fits_of, progress=progress.part(0, 0.3))
+        alone, joint = side_by_side(settle, (prepared.own, prepared.joint), size)
+        borrowing = _borrowing_ways(alone, joint)
+        table = _table(alone, joint, borrowing)
         jobs = [partial(method, way) for method, ways in table.values() for way in ways]
 
         def run(place: int) -> LinearFit:
@@ -101,35 +87,69 @@ def fit(prepared: Prepared, progress: Progress) -> Fitted:
             return jobs[place]()
 
         fits = iter(in_parallel(run, range(len(jobs)), size))
-        in_parallel(
-            lambda way: way.theory, {end for ways in (own, joint) if ways for end in (ways[0], _leader(ways))}, size
-        )
+        with_theory = {way for ways in (alone, joint) if ways for way in (ways[0], _leader(ways))}
+        in_parallel(lambda way: way.theory, with_theory, size)
         found = {
-            key: Model(tuple(next(fits) for _ in ways), _leader(ways).theory, ways[0].theory)
+            key: Model(tuple(islice(fits, len(ways))), _leader(ways).theory, ways[0].theory)
             for key, (_, ways) in table.items()
             if ways
         }
-        found.setdefault(Strategy.SPARSE, found[None])
-        judgements: dict[str, Judgement] = {}
-        for ways in filter(None, (joint, lender)):
-            # The way that predicts says whether a source is of use, and the line gives its SSR.
-            both = zip(
-                ways[0].way.source_names, _leader(ways).borrowing.judgements, ways[0].borrowing.judgements, strict=True
-            )
-            judgements |= {name: replace(judged, distinct=line.distinct) for name, judged, line in both}
+        own_lasso = found[None]
+        found.setdefault(Strategy.SPARSE, own_lasso)
         models = {strategy: found[strategy] for strategy in Strategy if strategy in found}
-        return Fitted(models, found[None], judgements, *debiased_lasso.estimate(prepared.cleaned, progress))
+        judgements = _judgements(joint) | _judgements(borrowing)
+        return Fitted(models, own_lasso, judgements, *debiased_lasso.estimate(prepared.cleaned, progress))
+
+
+def _borrowing_ways(alone: list[Fits], joint: list[Fits]) -> list[Fits]:
+    """Returns the ways in which the target borrows from its sources, if it has any."""
+    if joint and (any(way.kept_rows for way in joint) or not _leader(alone).borrowing.kept):
+        return joint
+    # Where only models are kept, the dropped studies have no say in how the target is prepared for them.
+    return alone if alone[0].way.models else []
+
+
+def _table(
+    alone: list[Fits], joint: list[Fits], borrowing: list[Fits]
+) -> dict[Strategy | None, tuple[Callable[[Fits], LinearFit], list[Fits]]]:
+    """Returns how each strategy is fitted, and in which ways. None stands for the Lasso on the target alone.
+
+    The costliest come first, so that no core is left with one of them at the end.
+    """
+    return {
+        Strategy.SPARSE: (Fits.sparse, [way for way in joint[:1] if way.kept_rows]),
+        Strategy.POOLED_WITH_SHIFT: (Fits.pooled_with_shift, borrowing),
+        None: (Fits.sparse, alone[:1]),
+        Strategy.SOURCE_MODEL: (Fits.source_model, borrowing),
+        Strategy.POOLED: (Fits.pooled, joint),
+        Strategy.ENSEMBLE: (Fits.ensemble, joint),
+        Strategy.POOLED_INTERPOLATOR: (Fits.interpolator, joint[:1]),
+        Strategy.TARGET_ONLY: (Fits.target_only, alone),
+        Strategy.TARGET_INTERPOLATOR: (Fits.interpolator, alone[:1]),
+        Strategy.MEAN_ONLY: (Fits.mean_only, alone[:1]),
+    }
+
+
+def _judgements(ways: list[Fits]) -> dict[str, Judgement]:
+    """Returns each source's. The way that predicts says whether it is of use, and the line gives its SSR."""
+    if not ways:
+        return {}
+    both = zip(ways[0].way.source_names, _leader(ways).borrowing.judgements, ways[0].borrowing.judgements, strict=True)
+    return {name: replace(judged, distinct=line.distinct) for name, judged, line in both}
 
 
 def _fits_of(ways: Sequence[PreparedWay], progress: Progress) -> list[Fits]:
-    """The first way settles which sources are kept. A curve that outweighs all the lines settles that for itself."""
+    """Returns each way's fits. The first settles which sources are kept, as does a curve that outweighs all lines."""
+    if not ways:
+        return []
     fits: list[Fits] = []
-    weights = normalised(np.array([way.log_weights[-1] for way in ways])) if ways else np.zeros(0)
+    weights = normalised(np.array([way.log_weights[-1] for way in ways]))
     for way, weight in zip(ways, weights, strict=True):
         fits.append(Fits(way, progress, fits[0] if fits and weight <= 0.5 else None))
-        _ = fits[-1].borrowing.kept  # Settled before several threads ask.
+        _ = fits[-1].borrowing.kept  # This settles it before several threads ask.
     return fits
 
 
 def _leader(ways: list[Fits]) -> Fits:
+    """Returns the way that does most of the predicting."""
     return next((fits for fits in ways if fits.way.curve and fits.leads), ways[0])
