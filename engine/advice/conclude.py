@@ -54,7 +54,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
     size = _target_size(cleaned)
     too_few = outlook.measure.too_few(size.groups or size.used, size.used)
     features_used = int(cleaned.usable.sum())
-    snr = to_zero(tied_snr(decision, outlook.measure.variance, level))
+    snr = to_zero(tied_snr(decision, prepared.cleaned.measure.variance, level))
     sources, pooling = advise_on_sources(prepared, fitted, decision, outlook, level)
     with_rows = [source for source in sources if source.study.used and not source.is_model]
     predictor = _predictor(prepared, used, outlook, options)

@@ -42,8 +42,9 @@ def forecast_sizes(size: int) -> Floats:
 
 def forecast(decision: Decision, measure: Measure) -> Outlook:
     """Returns the curves of the strategy in use and of the advised one, with the measure in which they are read."""
-    luck = decision.candidates[Strategy.MEAN_ONLY].score.luck
-    measure = replace(measure, variance=measure.variance * float(np.exp(luck)))
+    if decision.candidates[decision.used].score.luck:
+        luck = decision.candidates[Strategy.MEAN_ONLY].score.luck
+        measure = replace(measure, variance=measure.variance * float(np.exp(luck)))
     curves = {strategy: _curves(decision, strategy, measure) for strategy in {decision.advised, decision.used}}
     used, candidate = curves[decision.used], decision.candidates[decision.used]
     if ranking := candidate.ranking():
@@ -111,7 +112,8 @@ def tied_snr(decision: Decision, variance: float, level: int) -> Estimate:
     today = pooled[:, 0] if advised.unpooled else alone[:, 0]
     floor = np.median(advised.linear().score.mse_at(shuffled_quantiles(0), _AVERAGE) * theory.draws.noise / today)
     # The noise's share, 1/(1 + SNR), moves linearly on either side of its median, and stays put at 0 and 1.
-    shares, share = 1 / (1 + snr), min(floor / min(variance, mean.steadied_mse), 1 - 1e-6)
+    steadied_variance = min(variance, mean.mse) * np.exp(mean.luck)
+    shares, share = 1 / (1 + snr), min(floor / steadied_variance, 1 - 1e-6)
     moved = 1 / np.interp(shares, [0, np.median(shares), 1], [0, share, 1]) - 1
     return replace(Estimate.of(np.r_[snr, moved], level), value=float(1 / share - 1))
 

@@ -47,8 +47,8 @@ class OwnError:
 def steadied(decision: Decision, studies: Studies) -> Decision:
     """Returns the decision with the target's luck taken out of its errors, as far as the sources' own errors show it.
 
-    All strategies were scored on the same samples, so all move alike. An interval keeps its width: on real data, the
-    narrower one of the posterior holds the error in only four cases of five.
+    All strategies were scored on the same samples, so all move alike, but the target's own ridge stays what it is with
+    no source. An interval keeps its width: on real data, the posterior's narrower one holds too seldom.
     """
     advised, mean = decision.candidates[decision.advised], decision.candidates[Strategy.MEAN_ONLY]
     if not (advised.model.learns_as_ridge and (errors := source_errors(advised.model, studies))):
@@ -74,7 +74,8 @@ def steadied(decision: Decision, studies: Studies) -> Decision:
         added = min(score.mse / mean.score.mse, 1) * np.expm1(luck)
         mean = replace(mean, score=replace(mean.score, luck=float(np.log1p(added))))
     candidates = {strategy: moved(candidate) for strategy, candidate in decision.candidates.items()}
-    return replace(decision, candidates=candidates | {Strategy.MEAN_ONLY: mean})
+    candidates |= {Strategy.MEAN_ONLY: mean, Strategy.TARGET_ONLY: decision.candidates[Strategy.TARGET_ONLY]}
+    return replace(decision, candidates=candidates)
 
 
 def _prior_around_sources(lead: PreparedWay, weights: Floats) -> list[tuple[float, float]]:

@@ -98,8 +98,7 @@ def test_each_strategy_has_one_error_and_the_targets_own_is_that_of_a_run_withou
         chosen = analyse(studies, options=Options(strategy=strategy), memo=memo)
         assert (chosen.recommendation.rmse, chosen.strategies) == (error, listed)
     alone = analyse(replace(studies, sources=())).strategies[Strategy.TARGET_ONLY]
-    luck = chosen.recommendation.rmse.value / chosen.recommendation.measured_rmse.value
-    assert alone.value * luck == pytest.approx(listed[Strategy.TARGET_ONLY].value, rel=1e-9)
+    assert alone.value == pytest.approx(listed[Strategy.TARGET_ONLY].value, rel=1e-9)
 
 
 @pytest.mark.parametrize(
