@@ -164,7 +164,7 @@ def test_a_long_analysis_shows_the_samples_first(qtbot, window, session, monkeyp
         arguments[-1].cancelled.wait()
         arguments[-1].check()
 
-    monkeypatch.setattr(prepare, "_matrices", wait_for_ever)
+    monkeypatch.setattr(prepare, "_linear", wait_for_ever)
     session.open(EXAMPLES[0].request)
     look = window.answer_page.waiting.first_look
     qtbot.waitUntil(look.isVisible, timeout=60_000)
