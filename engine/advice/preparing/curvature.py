@@ -62,20 +62,24 @@ def best_curve(
     selections = linear.selections
     outcomes, spread = linear.outcomes(kind.working)
     sources = _largest_sources(selections)
-    count = max(study.labels.max() for study in selections) + 2
+    trials = {0: selections[0].thinned(_TARGET_ROWS)}
+    for source in sources:
+        trials[source] = selections[source].thinned(max(_SOURCE_ROWS // len(sources), _LEAST_SOURCE_ROWS))
+    # Only the labels of these rows have a say, and a tall table has far more.
+    tried = np.unique(np.concatenate([trial.labels for trial in trials.values()]))
+    count = len(tried) + 1
 
     def log_likelihoods(study: int) -> Floats:
         """Returns one study's log likelihoods, by [curve, line, share, label]. The second line has learnt weights."""
         progress.check()
         logs = np.zeros((len(curves), 2, len(_SHARES), count))
-        most_rows = _TARGET_ROWS if study == 0 else max(_SOURCE_ROWS // len(sources), _LEAST_SOURCE_ROWS)
-        trial = selections[study].thinned(most_rows)
+        trial = trials[study]
         if not np.ptp(trial.outcome):
             return logs
         chosen = np.isin(selections[study].rows, trial.rows)
         outcome = trial.baseline.removed_from(outcomes[study][chosen])
         samples = held_out_labels([trial.labels])
-        slots = slots_of(samples, trial.labels)
+        slots, places = slots_of(samples, trial.labels), np.searchsorted(tried, samples)
 
         def misses(rows: Floats, optimism: Floats | float = 0.0) -> Floats:
             residuals = trial_fit(trial.baseline.removed_from(rows), outcome, trial, slots, held_out=True)[1]
@@ -85,14 +89,14 @@ def best_curve(
         for curve, by_line in zip(curves, logs, strict=True):
             optimism = np.where(slots >= 0, curve.optimism[study][chosen][slots], 0.0)
             curved = misses(curve.nystrom.features(curve.rows.features[study][chosen]), optimism)
-            by_line[:] = _share_likelihoods(line, curved, slots, samples, count)
+            by_line[:] = _share_likelihoods(line, curved, slots, places, count)
             if curve.weights is not None:
                 # Knowing which features matter would help a line too, and is no reason to give up its equation.
                 weighted_line = misses(linear.features[study][chosen] * curve.weights, optimism)
-                by_line[1] = _share_likelihoods(weighted_line, curved, slots, samples, count)
+                by_line[1] = _share_likelihoods(weighted_line, curved, slots, places, count)
         return logs
 
-    found = in_parallel(log_likelihoods, [0, *sources], min(max(map(len, outcomes)), len(design.eigenvalues)))
+    found = in_parallel(log_likelihoods, trials, min(max(map(len, outcomes)), len(design.eigenvalues)))
     log_prior = np.log(np.where(_SHARES > 0, 1 / (len(_SHARES) - 1), 1))
     logs = log_prior[:, None] + sum(found)
     posteriors = normalised(logs, axis=2)
@@ -100,7 +104,8 @@ def best_curve(
     if not len(likely):
         return None
     best = likely[log_sum(logs[likely, 0, :, -1], axis=1).argmax()]
-    return curves[best], (_SHARES @ posteriors[best, 0]).clip(1e-6, 1 - 1e-6)
+    shares = (_SHARES @ posteriors[best, 0]).clip(1e-6, 1 - 1e-6)
+    return curves[best], by_label(shares, tried, max(study.labels.max() for study in selections) + 2)
 
 
 def _largest_sources(selections: tuple[Selection, ...]) -> list[int]:
