@@ -130,6 +130,9 @@ def _clear_winner(
     candidates: Mapping[Strategy, Candidate], may_pool: set[Strategy], default: Strategy
 ) -> Strategy | None:
     """Returns the best of the strategies that clearly beat the default and do better than the mean, if any does."""
+    held_out = candidates[default].model.lead.outcome.present.sum()
+    if held_out < priors.LEAST_TO_JUDGE and default is not Strategy.MEAN_ONLY:
+        return None  # Among so few, a win that looks clear is mostly luck.
     scores = {strategy: candidate.score for strategy, candidate in candidates.items()}
     rivals = [Strategy.TARGET_ONLY, Strategy.SPARSE]
     rivals += [strategy for strategy in (Strategy.POOLED, Strategy.ENSEMBLE) if strategy in may_pool]

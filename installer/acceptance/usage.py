@@ -1,6 +1,7 @@
 """What a scientist does with an installed Poolwise. It is the same on every system."""
 
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -162,7 +163,7 @@ def _check_figures(folder: Path) -> None:
             run(["convert", figure, "-resize", "900", picture])
         else:
             continue
-        words = [word for word in read_picture(picture).split() if word.isalpha() and len(word) > 3]
+        words = re.findall(r"[A-Za-z]{4,}", read_picture(picture))
         expect(len(words) >= 3, f"No labels can be read in {picture}.")
 
 
