@@ -52,11 +52,20 @@ def test_a_scores_interval_and_comparison_are_the_bootstraps_with_twice_its_vari
     ],
 )
 def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted, lasso, expected):
+    assert advised_among(alone, shifted, lasso) is expected
+
+
+def test_no_win_is_clear_on_a_handful_of_samples():
+    assert advised_among(0.1, 0.2, 1.0, size=11, strength=20) is Strategy.POOLED_WITH_SHIFT
+    assert advised_among(0.1, 0.2, 1.0, size=12, strength=20) is Strategy.SPARSE
+
+
+def advised_among(alone, shifted, lasso, size=150, strength=2):
     """Each model finds this share of the signal, so its true error is known."""
-    signal, noise = np.random.default_rng(0).normal(size=(2, 150)) * [[2], [1]]
+    signal, noise = np.random.default_rng(0).normal(size=(2, size)) * [[strength], [1]]
 
     theory = SimpleNamespace(snr=np.ones(10))
-    lead = SimpleNamespace(outcome=SimpleNamespace(present=np.ones((150, 1), bool), usable_spread=0.025))
+    lead = SimpleNamespace(outcome=SimpleNamespace(present=np.ones((size, 1), bool), usable_spread=0.025))
 
     def candidate(share, unpooled=None):
         residuals = (1 - share) * signal + noise
@@ -65,7 +74,7 @@ def test_the_verdict_keeps_the_default_unless_another_truly_wins(alone, shifted,
 
     candidates = {Strategy.MEAN_ONLY: candidate(0), Strategy.TARGET_ONLY: (own := candidate(alone))}
     candidates |= {Strategy.POOLED_WITH_SHIFT: candidate(shifted, own), Strategy.SPARSE: candidate(lasso)}
-    assert decide(candidates).advised is expected
+    return decide(candidates).advised
 
 
 def test_clusters_are_those_of_scipys_average_linkage():
