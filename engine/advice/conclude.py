@@ -58,6 +58,7 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
     sources, pooling = advise_on_sources(prepared, fitted, decision, outlook, level)
     with_rows = [source for source in sources if source.study.used and not source.is_model]
     predictor = _predictor(prepared, used, outlook, options)
+    rankings = _rankings(decision, level)
     source_sizes, shifts = [source.study.used for source in with_rows], [source.ssr.value for source in with_rows]
     return Analysis(
         outcome_name=studies.outcome_name,
@@ -70,8 +71,10 @@ def conclude(prepared: Prepared, fitted: Fitted, decision: Decision, outlook: Ou
         snr=snr,
         sources=sources,
         strategies={strategy: candidate.score.rmse(level) for strategy, candidate in decision.candidates.items()},
-        rankings=_rankings(decision, level),
-        recommendation=_recommendation(cleaned, decision, level, is_too_small=bool(too_few)),
+        rankings=rankings,
+        recommendation=_recommendation(
+            cleaned, decision, rankings.get(decision.used), level, is_too_small=bool(too_few)
+        ),
         pooling=pooling,
         forecast=outlook.used,
         spectrum=theory.spectrum,
@@ -124,7 +127,9 @@ def _target_size(cleaned: Cleaned) -> StudySize:
     return described(size, cleaned)
 
 
-def _recommendation(cleaned: Cleaned, decision: Decision, level: int, *, is_too_small: bool) -> Recommendation:
+def _recommendation(
+    cleaned: Cleaned, decision: Decision, ranking: Estimate | None, level: int, *, is_too_small: bool
+) -> Recommendation:
     used, measure = decision.candidates[decision.used], cleaned.measure
     probability = decision.probability
     if is_too_small:
@@ -143,9 +148,9 @@ def _recommendation(cleaned: Cleaned, decision: Decision, level: int, *, is_too_
         rmse=used.score.rmse(level),
         probability=probability,
         evidence=evidence(probability),
-        auc=used.ranking(level) if measure.classes else None,
+        auc=ranking if measure.classes else None,
         beyond_covariates=beyond_covariates,
-        concordance=used.ranking(level) if measure.times else None,
+        concordance=ranking if measure.times else None,
         measured_rmse=measured_rmse,
         measured_ranking=measured_ranking,
     )

@@ -18,12 +18,16 @@ _CENTILES = np.linspace(0.05, 0.95, 9)
 
 def effects(cleaned: Cleaned, predictor: Predictor) -> Effects | None:
     """Returns the leading features with their responses or, for spectra, the slope at every wavelength."""
-    some, lead = cleaned.selections[0].thinned(_ROWS_FOR_SLOPES), predictor.members[0]
-    if not _slopes(lead, some).any():
+    some = cleaned.selections[0].thinned(_ROWS_FOR_SLOPES)
+    lead, *others = predictor.members
+    lead_slopes = _slopes(lead, some)
+    if not lead_slopes.any():
         return None
     if cleaned.family.kind is FeatureKind.SPECTRA:
-        return _regression_vector(cleaned, predictor, some)
-    importance = np.sum([member.weight * _shares(member, some) for member in predictor.members], axis=0)
+        return _regression_vector(cleaned, predictor, some, lead_slopes)
+    importance = lead.weight * _shares(lead_slopes)
+    for member in others:
+        importance += member.weight * _shares(_slopes(member, some))
     ranked = np.argsort(-importance, kind="stable")[: np.count_nonzero(importance)]
     leading = list(dict.fromkeys(_variable(predictor, place) for place in ranked[: 4 * _LEADING].tolist()))[:_LEADING]
     rows = _typical_rows(some, predictor)
@@ -36,10 +40,9 @@ def effects(cleaned: Cleaned, predictor: Predictor) -> Effects | None:
     return Effects(tuple(response.name for response in responses), changes[order], responses=tuple(responses))
 
 
-def _regression_vector(cleaned: Cleaned, predictor: Predictor, some: Selection) -> Effects:
+def _regression_vector(cleaned: Cleaned, predictor: Predictor, some: Selection, lead_slopes: Floats) -> Effects:
     """Returns the slopes of the weightiest line, averaged with those of a curve, which has the same preparation."""
-    lead, last = predictor.members[0], predictor.members[-1]
-    values, axis = _slopes(lead, some), cleaned.family.axis
+    last, values, axis = predictor.members[-1], lead_slopes, cleaned.family.axis
     if last.curved:
         values = (1 - last.weight) * values + last.weight * _slopes(last, some)
     return Effects(tuple(predictor.features[place].name for place in axis), values[axis], cleaned.family.wavelengths)
@@ -57,8 +60,8 @@ def _term_slopes(term: Term, prepared: Floats) -> Floats:
     return (term.kernel.multipliers if term.kernel else term.coefficients) * prepared.std(axis=0)
 
 
-def _shares(member: Member, some: Selection) -> Floats:
-    sizes = np.abs(_slopes(member, some))
+def _shares(slopes: Floats) -> Floats:
+    sizes = np.abs(slopes)
     return sizes / (sizes.sum() or 1)
 
 

@@ -109,7 +109,7 @@ class Envelope:
     """The mean T² and Q of the target's rows, when held out."""
 
     def distances(self, standardised: Floats) -> tuple[Floats, Floats]:
-        """Returns hotelling's T² along the axes, and Q, the squared distance from their span."""
+        """Returns Hotelling's T² along the axes, and Q, the squared distance from their span."""
         scores = standardised @ self.axes.T
         return ((scores / self.spreads) ** 2).sum(axis=1), ((standardised - scores @ self.axes) ** 2).sum(axis=1)
 
