@@ -137,3 +137,8 @@ def held_analysis(monkeypatch):
 def held_reading(monkeypatch):
     """Keeps each file from being read until the event is set."""
     return _hold(monkeypatch, "look_over", session, reader)
+
+
+@pytest.fixture
+def page(window):
+    return window.answer_page

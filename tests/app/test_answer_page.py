@@ -19,11 +19,6 @@ PATIENCE = 60_000
 
 
 @pytest.fixture
-def page(window):
-    return window.answer_page
-
-
-@pytest.fixture
 def session(window):
     return window.session
 

@@ -12,11 +12,6 @@ from widgets.dialogs.record_dialog import RecordDialog
 
 
 @pytest.fixture
-def page(window):
-    return window.answer_page
-
-
-@pytest.fixture
 def truth(window, page, user, tmp_path):
     """Opens the laboratory's file for protein, and returns all that could be measured."""
     table = write_files(tmp_path)

@@ -13,11 +13,6 @@ from widgets.dialogs.predictions_dialog import PredictionsDialog
 
 
 @pytest.fixture
-def page(window):
-    return window.answer_page
-
-
-@pytest.fixture
 def truth(window, page, user, tmp_path):
     """Opens the laboratory's file for both outcomes, and returns all that could be measured."""
     table = write_files(tmp_path)
