@@ -4,13 +4,16 @@ import argparse
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.base.atomic import protect_inputs
 from engine.base.csv_output import COMMA, POINT, CsvStyle
 from engine.base.errors import InputError
 from engine.base.inputs import Input
-from engine.presentation.figures.figure import Figure
 from engine.presentation.figures.figure_options import EVERY_KIND, PRESETS, RESOLUTIONS, WIDTHS_MM, FigureOptions
+
+if TYPE_CHECKING:
+    from engine.presentation.figures.figure import Figure
 
 _CSV_STYLES = {"point": POINT, "comma": COMMA}
 
@@ -53,7 +56,7 @@ def figure_options(arguments: argparse.Namespace) -> FigureOptions:
     )
 
 
-def write_plots(figures: Sequence[Figure], folder: Path, options: FigureOptions, inputs: Iterable[Input]) -> None:
+def write_plots(figures: Sequence["Figure"], folder: Path, options: FigureOptions, inputs: Iterable[Input]) -> None:
     from app.cli.headless import start_qt
 
     start_qt()

@@ -17,7 +17,7 @@ from engine.presentation.predicting import predict_with
 from engine.presentation.text.model.export_words import contents
 from engine.presentation.text.model.validation_words import cautions
 from engine.project.model_file import read_models
-from engine.project.project import read_project
+from engine.project.project_file import read_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from engine.data.choices.roles import POSITIVE, ROLES, Role
 from engine.data.importing import read_tasks
 from engine.data.names import column_key, study_key
 from engine.data.rows.scans import NoOutcomeYet, OutcomeOrNone
-from engine.project.project import Project, read_project
+from engine.project.project import Project
 
 
 def project_from(arguments: argparse.Namespace) -> Project:
@@ -27,6 +27,8 @@ def project_from(arguments: argparse.Namespace) -> Project:
         return Project(asked)
     if asked.files[0].options != ReadOptions():
         raise InputError("A project keeps its own way of reading each file. To change that, open it in the window.")
+    from engine.project.project_file import read_project
+
     project = read_project(first)
     if not (saved := project.request):
         raise InputError(f"{first.name} holds a scenario but no data. Open it in the window.")

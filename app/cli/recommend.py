@@ -28,7 +28,7 @@ from engine.presentation.json_output import whole_record
 from engine.presentation.predicting import predict_file, rank_waiting, read_new_samples
 from engine.presentation.prediction_table import PredictionTable
 from engine.presentation.text.advice.choices import ASSUMED_SHIFTS
-from engine.project.project import Project, write_project
+from engine.project.project import Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -101,6 +101,8 @@ def _deliver(
     plans = plan_all(answers, project.goal, project.budget)
     _check_enough_waiting(arguments, answers)
     if arguments.save:
+        from engine.project.project_file import write_project
+
         write_project(project, arguments.save, cache=cache)
     recommend_files.write_tables(arguments, answers, plans, table, tasks, inputs)
     if arguments.export_model:

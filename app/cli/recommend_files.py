@@ -17,7 +17,6 @@ from engine.base.csv_output import write_table
 from engine.base.errors import InputError
 from engine.base.inputs import Input
 from engine.data.tasks import Task
-from engine.presentation.answer.sections import figures
 from engine.presentation.coefficients import coefficient_table, linear_notes
 from engine.presentation.match_table import match_table
 from engine.presentation.predicting import studies_of
@@ -106,6 +105,8 @@ def write_tables(
 
 def write_plots(arguments: argparse.Namespace, answers: Answers, plans: Plans, inputs: list[Input]) -> None:
     """Writes the figures. Of several answers, each has a folder of its own."""
+    from engine.presentation.answer.sections import figures
+
     folders = [arguments.plots / name for name in _file_names(answers)] if answers[1:] else [arguments.plots]
     for answer, plan, folder in zip(answers, plans.plans, folders, strict=True):
         make_folder(folder)

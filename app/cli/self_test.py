@@ -25,7 +25,8 @@ from engine.data.formats.registry import read_table
 from engine.data.importing import load_studies
 from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.json_output import record
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from engine.simulation.run import simulate
 from engine.theory.cases import Cases
 from engine.theory.risks import expected_risks

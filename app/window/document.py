@@ -20,7 +20,8 @@ from engine.base.progress import Progress
 from engine.data.choices.request import ImportRequest
 from engine.presentation.importing.examples import EXAMPLES, Example
 from engine.project.model_file import read_models
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from widgets import places
 from widgets.clipboard import Copied
 from widgets.importing.file_kinds import DATA_PATTERNS

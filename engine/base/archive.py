@@ -16,7 +16,6 @@ from typing import Any, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
-from cattrs import Converter
 
 from engine.base.arrays import Floats
 from engine.base.atomic import replacing
@@ -54,6 +53,8 @@ class Format:
 
 def write_archive(path: Path, kind: Format, content: object, progress: Progress) -> None:
     """Saves a dataclass or a dict. Each array or bytes in it becomes a member, whose name takes its place."""
+    from cattrs import Converter  # It is slow to import, and most analyses save nothing.
+
     members: dict[str, bytes] = {}
     head = {"format": kind.tag, "version": kind.version, "written_by": version("poolwise")}
     text = json.dumps(head | _plain(Converter().unstructure(content), "arrays", members), allow_nan=False)
@@ -97,6 +98,8 @@ class Manifest:
     """An open archive. A value that is absent or of another kind than its field raises what counts as damage."""
 
     def __init__(self, archive: ZipFile) -> None:
+        from cattrs import Converter
+
         self.values: dict[str, Any] = _checked(json.loads(_member(archive, _MANIFEST)), dict)
         member = cache(partial(_member, archive))
         self._converter = converter = Converter(detailed_validation=False)

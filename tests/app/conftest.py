@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from app.my_data import reader, session
 from app.window.window import MainWindow
 from engine.advice.results.measure import Goal
-from engine.project.project import write_project
+from engine.project.project_file import write_project
 from tests.small_lab import TARGET, lab_project
 from widgets.asking.names_dialog import NamesDialog
 

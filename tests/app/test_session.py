@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from engine.advice.results.measure import Goal
 from engine.presentation.text.picks import RoleChange
-from engine.project.project import read_project, write_project
+from engine.project.project_file import read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, lab_project, lab_table
 from widgets.dialogs.predictions_dialog import PredictionsDialog
 

@@ -10,7 +10,7 @@ from engine.advice.results.options import Options
 from engine.advice.sample_size.goal import Budget
 from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.text.picks import RoleChange
-from engine.project.project import read_project
+from engine.project.project_file import read_project
 from tests.small_lab import SOURCE, TARGET, lab_table
 
 PATIENCE = 60_000

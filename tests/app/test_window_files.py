@@ -21,7 +21,7 @@ from engine.base.inputs import Input
 from engine.data.sources.summary_format import read_summary
 from engine.presentation.importing.examples import EXAMPLES
 from engine.presentation.text.picks import RoleChange
-from engine.project.project import read_project, write_project
+from engine.project.project_file import read_project, write_project
 from tests.small_lab import SOURCE, TARGET, lab_project, lab_table
 from widgets import places
 from widgets.dialogs.figure_dialog import FigureDialog

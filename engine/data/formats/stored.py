@@ -9,7 +9,6 @@ from collections.abc import Set
 from dataclasses import asdict, replace
 
 import numpy as np
-from cattrs import BaseValidationError, structure
 
 from engine.base.archive import require
 from engine.base.decisions import Decision
@@ -68,6 +67,8 @@ def write(table: Table, withheld: Set[int]) -> Input:
 
 
 def read(source: Input, _: Progress) -> Table:
+    from cattrs import BaseValidationError, structure  # It is slow to import, and only projects need it.
+
     content = source.read_bytes()
     try:
         end = content.index(b"\n", len(_MARK))

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from app.main import main
-from engine.project.project import write_project
+from engine.project.project_file import write_project
 from tests.engine.data.lab_tables import study_table
 from tests.small_lab import lab_project, lab_table
 

@@ -19,7 +19,8 @@ from engine.advice.summarise import summarise
 from engine.base.progress import SILENT
 from engine.data.importing import run_import
 from engine.data.studies import FittedModel, Study
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from tests.engine.advice.problems import cleaned_from
 from tests.engine.data.lab_tables import request
 from tests.known_truth import Setting, World, narrowed, together

@@ -20,7 +20,8 @@ from engine.data.importing import run_import
 from engine.data.studies import Study
 from engine.presentation.coefficients import coefficient_table
 from engine.presentation.text.advice import wording
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from tests.engine.advice.problems import cleaned_from, together
 from tests.engine.data.lab_tables import ROLES, request, with_features
 

@@ -10,7 +10,8 @@ from engine.base.inputs import Input
 from engine.data.importing import load_studies, run_import
 from engine.data.sources.summary_format import write_summary
 from engine.presentation.match_table import match_table
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from tests.engine.data.lab_tables import by_id, csv, file, new_samples, request, said, study_table
 
 RNG, SIZE, WIDTH = np.random.default_rng(0), 120, 24

@@ -10,7 +10,8 @@ import xlwt
 
 from engine.base.errors import InputError
 from engine.data.importing import load_studies, run_import
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from tests.clinic import trial
 from tests.engine.data.lab_tables import assert_holds, assert_same, file, load, request, study_table, with_cell
 

@@ -13,7 +13,8 @@ from engine.base.choices import NeedsChoice
 from engine.base.errors import InputError
 from engine.data.formats.jcamp.ordinates import ordinates
 from engine.data.importing import load_studies, read_studies
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from tests.engine.data.lab_tables import by_id, file, guess, new_samples, request
 
 SIZE = 24

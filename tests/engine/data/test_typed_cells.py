@@ -14,7 +14,8 @@ from engine.data.columns.coding import Feature
 from engine.data.importing import load_studies, read_studies
 from engine.data.sources.summary_format import SharedModel, Summary
 from engine.data.sources.summary_sources import with_summary
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from tests.engine.data.lab_tables import by_id, file, guess, new_samples, request
 
 

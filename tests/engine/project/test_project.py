@@ -26,7 +26,8 @@ from engine.presentation import validation_report
 from engine.presentation.json_output import whole_record
 from engine.presentation.predicting import predict_file, predict_with, rank_waiting, reading_of
 from engine.project.model_file import read_models
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from tests.small_lab import OUTCOME, SOURCE, TARGET, imported, lab_project, lab_table
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"

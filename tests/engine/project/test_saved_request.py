@@ -9,7 +9,8 @@ import pytest
 
 from engine.base.errors import InputError
 from engine.data.importing import load_studies, run_import
-from engine.project.project import Project, read_project, write_project
+from engine.project.project import Project
+from engine.project.project_file import read_project, write_project
 from engine.project.saved_request import SavedInput, SavedRequest
 from tests.clinic import followed, trial
 from tests.engine.data.lab_tables import assert_same, csv, file, request, study_table, with_cell
