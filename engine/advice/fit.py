@@ -16,7 +16,7 @@ from engine.advice.strategies.shift_corrected import Judgement
 from engine.advice.strategies.table import Fits, LinearFit
 from engine.base.arrays import Floats
 from engine.base.blas import threads_for
-from engine.base.parallel import in_parallel, side_by_side
+from engine.base.parallel import both, in_parallel
 from engine.base.progress import Progress
 from engine.base.strategies import Strategy
 
@@ -76,8 +76,9 @@ class Fitted:
 def fit(prepared: Prepared, progress: Progress) -> Fitted:
     with threads_for(min(len(prepared.own[0].target.rows), len(prepared.cleaned.usable))):
         size = len(prepared.cleaned.compared[1].eigenvalues)
-        settle = partial(_fits_of, progress=progress.part(0, 0.3))
-        alone, joint = side_by_side(settle, (prepared.own, prepared.joint), size)
+        settling = progress.part(0, 0.3)
+        own, joint = both(partial(_own_fits, prepared.own, settling), partial(_fits_of, prepared.joint, settling), size)
+        alone, own_lasso = own
         borrowing = _borrowing_ways(alone, joint)
         table = _table(alone, joint, borrowing)
         jobs = [partial(method, way) for method, ways in table.values() for way in ways]
@@ -90,15 +91,20 @@ def fit(prepared: Prepared, progress: Progress) -> Fitted:
         with_theory = {way for ways in (alone, joint) if ways for way in (ways[0], _leader(ways))}
         in_parallel(lambda way: way.theory, with_theory, size)
         found = {
-            key: Model(tuple(islice(fits, len(ways))), _leader(ways).theory, ways[0].theory)
-            for key, (_, ways) in table.items()
+            strategy: Model(tuple(islice(fits, len(ways))), _leader(ways).theory, ways[0].theory)
+            for strategy, (_, ways) in table.items()
             if ways
         }
-        own_lasso = found[None]
         found.setdefault(Strategy.SPARSE, own_lasso)
         models = {strategy: found[strategy] for strategy in Strategy if strategy in found}
         judgements = _judgements(joint) | _judgements(borrowing)
         return Fitted(models, own_lasso, judgements, *debiased_lasso.estimate(prepared.cleaned, progress))
+
+
+def _own_fits(ways: Sequence[PreparedWay], progress: Progress) -> tuple[list[Fits], Model]:
+    """Returns the fits of the target alone, and its Lasso, which need not wait for the sources to be judged."""
+    alone = _fits_of(ways, progress)
+    return alone, Model((alone[0].sparse(),), alone[0].theory, alone[0].theory)
 
 
 def _borrowing_ways(alone: list[Fits], joint: list[Fits]) -> list[Fits]:
@@ -111,15 +117,13 @@ def _borrowing_ways(alone: list[Fits], joint: list[Fits]) -> list[Fits]:
 
 def _table(
     alone: list[Fits], joint: list[Fits], borrowing: list[Fits]
-) -> dict[Strategy | None, tuple[Callable[[Fits], LinearFit], list[Fits]]]:
-    """Returns how each strategy is fitted, and in which ways. None stands for the Lasso on the target alone.
+) -> dict[Strategy, tuple[Callable[[Fits], LinearFit], list[Fits]]]:
+    """Returns how each strategy is fitted, and in which ways.
 
-    The costliest come first, so that no core is left with one of them at the end.
+    The costliest stand at both ends, where parallel work begins, so that no core is left with one of them at last.
     """
     return {
-        Strategy.SPARSE: (Fits.sparse, [way for way in joint[:1] if way.kept_rows]),
         Strategy.POOLED_WITH_SHIFT: (Fits.pooled_with_shift, borrowing),
-        None: (Fits.sparse, alone[:1]),
         Strategy.SOURCE_MODEL: (Fits.source_model, borrowing),
         Strategy.POOLED: (Fits.pooled, joint),
         Strategy.ENSEMBLE: (Fits.ensemble, joint),
@@ -127,6 +131,7 @@ def _table(
         Strategy.TARGET_ONLY: (Fits.target_only, alone),
         Strategy.TARGET_INTERPOLATOR: (Fits.interpolator, alone[:1]),
         Strategy.MEAN_ONLY: (Fits.mean_only, alone[:1]),
+        Strategy.SPARSE: (Fits.sparse, [way for way in joint[:1] if way.kept_rows]),
     }
 
 
@@ -134,8 +139,8 @@ def _judgements(ways: list[Fits]) -> dict[str, Judgement]:
     """Returns each source's. The way that predicts says whether it is of use, and the line gives its SSR."""
     if not ways:
         return {}
-    both = zip(ways[0].way.source_names, _leader(ways).borrowing.judgements, ways[0].borrowing.judgements, strict=True)
-    return {name: replace(judged, distinct=line.distinct) for name, judged, line in both}
+    found = zip(ways[0].way.source_names, _leader(ways).borrowing.judgements, ways[0].borrowing.judgements, strict=True)
+    return {name: replace(judged, distinct=line.distinct) for name, judged, line in found}
 
 
 def _fits_of(ways: Sequence[PreparedWay], progress: Progress) -> list[Fits]:

@@ -16,6 +16,7 @@ from engine.advice.results.predictor import Envelope, Term
 from engine.advice.results.preparation import FeatureKind, Preparation
 from engine.advice.selection import Selection
 from engine.base.arrays import Flags, Floats, Ints
+from engine.base.parallel import in_parallel
 from engine.base.progress import SILENT, Progress
 from engine.data.studies import Study
 
@@ -161,10 +162,13 @@ def _held_out_distances(rows: Floats, labels: Ints, around: Callable[[Floats], E
     """Returns each row's T² and Q, by [distance, row], from an envelope `around` the other folds."""
     folds = np.unique(labels, return_inverse=True)[1] % _FOLDS
     distances = np.zeros((2, len(rows)))
-    for fold in np.unique(folds):
+
+    def measure(fold: int) -> None:
         held = folds == fold
         training = rows if held.all() else rows[~held]
         distances[:, held] = around(training).distances(rows[held])
+
+    in_parallel(measure, np.unique(folds).tolist(), min(rows.shape))
     return distances
 
 

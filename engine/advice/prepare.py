@@ -17,7 +17,7 @@ from engine.advice.bayes.principal_axes import damp_dominant_axes
 from engine.advice.bayes.problem import Models, Problem, build_problem, slots_of
 from engine.advice.clean import Cleaned
 from engine.advice.outcome import Outcome, outcomes_for
-from engine.advice.preparing.curvature import Curve, best_curve
+from engine.advice.preparing.curvature import TARGET_ROWS, Curve, best_curve
 from engine.advice.preparing.gains import with_matched_gains
 from engine.advice.preparing.populations import chance_of_one_population
 from engine.advice.preparing.recognise import fit_preparation, fit_preparations, typical_rows
@@ -109,7 +109,9 @@ def prepare(cleaned: Cleaned, preparation: str, outcome_scale: str, linear: bool
     def with_matrices(place: int) -> list[PreparedWay]:
         return _prepared(cleaned, offers[place].selections, ways[place], may_curve, progress.part(0.6, 0.6))
 
-    alone, *joint = side_by_side(with_matrices, range(len(offers)), size)
+    # A kernel's matrices are as large as its rows are many, however few the features.
+    largest = max(size, min(len(cleaned.selections[0].rows), TARGET_ROWS)) if may_curve else size
+    alone, *joint = side_by_side(with_matrices, range(len(offers)), largest)
     return Prepared(cleaned, alone, joint[0] if joint else [], drawn)
 
 

@@ -18,7 +18,9 @@ from engine.base.arrays import Floats, Ints
 from engine.base.parallel import in_parallel
 from engine.base.progress import Progress
 
-_TARGET_ROWS, _SOURCE_ROWS, _LEAST_SOURCE_ROWS, _MOST_SOURCES = 500, 500, 150, 5
+TARGET_ROWS = 500
+"""The most rows of the target on which a curve is tried."""
+_SOURCE_ROWS, _LEAST_SOURCE_ROWS, _MOST_SOURCES = 500, 150, 5
 _SHARES = np.linspace(0, 1, 11)
 
 
@@ -62,7 +64,7 @@ def best_curve(
     selections = linear.selections
     outcomes, spread = linear.outcomes(kind.working)
     sources = _largest_sources(selections)
-    trials = {0: selections[0].thinned(_TARGET_ROWS)}
+    trials = {0: selections[0].thinned(TARGET_ROWS)}
     for source in sources:
         trials[source] = selections[source].thinned(max(_SOURCE_ROWS // len(sources), _LEAST_SOURCE_ROWS))
     # Only the labels of these rows have a say, and a tall table has far more.

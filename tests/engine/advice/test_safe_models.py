@@ -102,7 +102,8 @@ def test_each_strategy_has_one_error_and_the_targets_own_is_that_of_a_run_withou
 
 
 @pytest.mark.parametrize(
-    ("own", "lent", "features", "counts"), [(60, 40, 30_000, False), (60, 40, 20_000, True), (300, 300, 700, True)]
+    ("own", "lent", "features", "counts"),
+    [(60, 40, 30_000, False), (60, 40, 20_000, True), (100, 100, 20_000, True), (300, 300, 700, True)],
 )
 def test_an_analysis_stays_within_the_memory_that_it_asks_for(own, lent, features, counts):
     rows, outcome, _ = instruments.counts(own + lent, taxa=features)
