@@ -14,7 +14,7 @@ from engine.base.arrays import Floats, Ints
 
 def is_grouped(labels: Ints) -> bool:
     """Returns whether many of a study's rows share their label."""
-    return len(np.unique(labels)) < priors.GROUPED * len(labels)
+    return int(np.count_nonzero(np.bincount(labels))) < priors.GROUPED * len(labels)
 
 
 def design_effect(rows: Floats, outcome: Floats, labels: Ints) -> float:

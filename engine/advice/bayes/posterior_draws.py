@@ -6,7 +6,7 @@ off for correlated features.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from engine.base.arrays import Floats, Ints
 
 DRAWS = 600
 SEED = 0
-_POOL_STEP = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +79,7 @@ def draw_shift_model(model: ShiftModel) -> Draws:
     target, source = model.target, model.source
     # All noise is drawn first, so that a draw's noise does not depend on how many fall in each slice.
     counts = [target.rows.shape[1], len(source.study.rows), *[len(target.eigenvalues)] * 3]
-    common, *noises = np.split(_normals(sum(counts)), np.cumsum(counts)[:-1])
+    common, *noises = np.split(_normals.first(sum(counts)), np.cumsum(counts)[:-1])
     on_target = target.rows @ common
     remeasured = source.remeasured.rows @ common if source.remeasured else on_target
     unconditioned = [on_target, source.study.rows @ common, remeasured, *noises]
@@ -101,14 +100,20 @@ def draw_shift_model(model: ShiftModel) -> Draws:
     return Draws(*table[:, rng.permutation(DRAWS)])
 
 
-def _normals(rows: int) -> Floats:
-    """Returns normal numbers by [row, draw]. Every model takes the same, since drawing them is a third of the work."""
-    return _normal_pool(-(-rows // _POOL_STEP) * _POOL_STEP)[:rows]
+class _Normals:
+    """Normal numbers by [row, draw]. Every model takes the same, since drawing them is a third of the work."""
+
+    def __init__(self) -> None:
+        self._rng, self._drawn, self._lock = np.random.default_rng(SEED + 2), np.empty((0, DRAWS)), Lock()
+
+    def first(self, rows: int) -> Floats:
+        with self._lock:
+            if (more := rows - len(self._drawn)) > 0:
+                self._drawn = np.vstack([self._drawn, self._rng.standard_normal((more, DRAWS))])
+            return self._drawn[:rows]
 
 
-@lru_cache(2)
-def _normal_pool(rows: int) -> Floats:
-    return np.random.default_rng(SEED + 2).standard_normal((rows, DRAWS))
+_normals = _Normals()
 
 
 def _condition(

@@ -62,7 +62,8 @@ def _are_commonplace(features: Floats, rows: Ints) -> Flags:
 
 def _rough_hashes(rows: Floats) -> Ints:
     """Returns a hash of each row. The bytes are swapped, since the last ones of a whole number are all 0."""
-    return (rows + 0.0).view(np.int64).byteswap() @ np.random.default_rng(0).integers(1 << 62, size=rows.shape[1])
+    weights = np.random.default_rng(0).integers(1 << 62, size=rows.shape[1])
+    return np.einsum("ij,j->i", (rows + 0.0).view(np.int64).byteswap(inplace=True), weights)
 
 
 def _digest(row: Floats) -> bytes:
@@ -141,6 +142,8 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
 
 def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[Finding]]:
     """Returns one row for each sample and outcome value, if nearly every sample's rows repeat one value."""
+    if np.bincount(samples).max() == 1:
+        return study, []
     pairs, rows, counts = np.unique(np.c_[samples, study.outcome], axis=0, return_inverse=True, return_counts=True)
     conflicts = np.flatnonzero(np.bincount(pairs[:, 0].astype(int)) > 1)
     if counts.max() == 1 or len(conflicts) > priors.CONFLICTING * (np.bincount(samples) > 1).sum():

@@ -136,6 +136,8 @@ def components(links: Ints, count: int) -> Ints:
 
 def _equal(keys: Sequence[object]) -> Ints:
     """Links each row to the first that has its key. A blank key links to nothing."""
+    if len(set(keys)) == len(keys):
+        return np.empty((2, 0), int)
     first: dict[object, int] = {}
     firsts = [row if key == "" else first.setdefault(key, row) for row, key in enumerate(keys)]
     return np.array([range(len(keys)), firsts], int)

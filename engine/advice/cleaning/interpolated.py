@@ -66,15 +66,20 @@ class _Cloud:
     @classmethod
     def of(cls, measured: Floats, outcome: Floats, study: Flags) -> "_Cloud | None":
         """Returns the rows on this study's axes, since another may be in other units, or None if it has too few."""
-        measured = measured[:, np.ptp(measured[study], axis=0) > 0] if study.any() else measured[:, :0]
-        if measured.shape[1] < priors.LEAST_AXES_OF_A_LINE:
+        own = measured[study]
+        varying = np.flatnonzero((own != own[:1]).any(axis=0))
+        if len(varying) < priors.LEAST_AXES_OF_A_LINE:
             return None
-        centred = (measured - measured[study].mean(axis=0)) / measured[study].std(axis=0)
-        variances, axes = np.linalg.eigh(centred[study].T @ centred[study] / study.sum())
+        measured, own = measured.take(varying, axis=1), own.take(varying, axis=1)
+        centre = own.mean(axis=0)
+        own -= centre
+        covariance = own.T @ own / len(own)
+        spreads = np.sqrt(covariance.diagonal())
+        variances, axes = np.linalg.eigh(covariance / np.outer(spreads, spreads))
         strong = np.flatnonzero(variances > priors.FAINTEST_AXIS**2 * variances[-1])[-_MOST_AXES:]
         if len(strong) < priors.LEAST_AXES_OF_A_LINE:
             return None
-        whitened = centred @ axes[:, strong] / np.sqrt(variances[strong])
+        whitened = (measured - centre) @ (axes[:, strong] / np.outer(spreads, np.sqrt(variances[strong])))
         distances = np.linalg.norm(whitened, axis=1)
         near = distances <= 2 * distances[study].max()
         # The outcome weighs as much as all the axes, so that a row's neighbours are of its own class.

@@ -89,15 +89,21 @@ def _most(size: int) -> int:
     return 2 + size // 20
 
 
-def _spread(values: Floats) -> Floats:
+def _deviations(values: Floats) -> Floats:
+    return np.abs(values - np.median(values, axis=0))
+
+
+def _spread(deviations: Floats) -> Floats:
     """Returns a standard deviation of each column that a quarter of its values cannot inflate."""
-    return np.quantile(np.abs(values - np.median(values, axis=0)), 0.75, axis=0, method="lower") / 1.15
+    upper_quartile = 3 * (len(deviations) - 1) // 4
+    return np.partition(deviations, upper_quartile, axis=0)[upper_quartile] / 1.15
 
 
 def _distances(values: Floats, least_spread: float = 0.0) -> Floats:
     """Returns the distances from each column's median, in spreads, or 0 in a column that is nearly all one value."""
-    spread = np.maximum(_spread(values), least_spread)
-    return np.abs(values - np.median(values, axis=0)) / np.where(spread > 0, spread, np.inf)
+    deviations = _deviations(values)
+    spread = np.maximum(_spread(deviations), least_spread)
+    return deviations / np.where(spread > 0, spread, np.inf)
 
 
 def _isolated(distances: Floats, far: float, gap: float) -> Flags:
@@ -112,7 +118,7 @@ def _logs(values: Floats) -> Floats:
 
 
 def _outlying_outcomes(study: Study, studies: Sequence[Study]) -> Flags:
-    outcome, spread, none = study.outcome, float(_spread(study.outcome)), np.zeros(study.size, bool)
+    outcome, spread, none = study.outcome, float(_spread(_deviations(study.outcome))), np.zeros(study.size, bool)
     costly = study.features.size * min(study.features.shape) > _CHEAP_FIT
     if not spread or (costly and _distances(outcome).max() < priors.FAR):
         return none
@@ -129,7 +135,8 @@ def _outlying_outcomes(study: Study, studies: Sequence[Study]) -> Flags:
 
 def _residuals(features: Floats, outcome: Floats) -> Floats:
     """Returns ridge's held-out residuals, times √(1 − leverage) so that all vary alike. Far outcomes are capped."""
-    reach, spreads = priors.FAR / 2 * _spread(outcome) or np.inf, features.std(axis=0) * np.sqrt(features.shape[1])
+    reach = priors.FAR / 2 * _spread(_deviations(outcome)) or np.inf
+    spreads = features.std(axis=0) * np.sqrt(features.shape[1])
     capped = np.clip(outcome - np.median(outcome), -reach, reach)
     rows = (features - features.mean(axis=0)) / np.where(np.ptp(features, axis=0) > 0, spreads, np.inf)
     centred = capped - capped.mean()

@@ -67,7 +67,7 @@ def recognise(rows: Floats, names: Sequence[str], *, mixed: bool = False) -> Fam
         return family(FeatureKind.GENOTYPES, "none", "unscaled")
     if len(axis) >= priors.LEAST_FAMILY:
         is_named = bool(wavelength(column_key(names[axis[0]]))) and wavelengths[0] > priors.LEAST_WAVELENGTH
-        if _are_spectra(centred[:, axis], spreads[axis], is_named=is_named):
+        if _are_spectra(centred.take(axis, axis=1), spreads[axis], is_named=is_named):
             return family(FeatureKind.SPECTRA, *_FOR_SPECTRA)
     skews, skewed, tailed = _shapes(values, centred[:, varying] / spreads[varying])
     positive = values.min(axis=0) >= 0
@@ -90,8 +90,9 @@ def recognise(rows: Floats, names: Sequence[str], *, mixed: bool = False) -> Fam
 
 def _are_spectra(centred: Floats, spreads: Floats, *, is_named: bool) -> bool:
     """Returns whether neighbouring columns correlate as a spectrum's do. Less will do if named as wavelengths."""
-    scores = centred / np.where(spreads > 0, spreads, np.inf)
-    correlations = (scores[:, 1:] * scores[:, :-1]).mean(axis=0)
+    spreads = np.where(spreads > 0, spreads, np.inf)
+    covariances = np.einsum("ij,ij->j", centred[:, 1:], centred[:, :-1]) / len(centred)
+    correlations = covariances / spreads[1:] / spreads[:-1]
     return bool(np.median(correlations) > (priors.NAMED_NEIGHBOURS if is_named else priors.NEIGHBOURS))
 
 

@@ -56,7 +56,7 @@ def standardise(
     selections: Sequence[Selection], preparation: Preparation, usable: Flags, progress: Progress
 ) -> Standardised:
     """Returns the prepared features, less each study's baseline, in units of their spread within the studies."""
-    features, means = [], []
+    features, means, family = [], [], np.array(preparation.family, np.intp)
     squares, dof = np.zeros(len(usable)), np.zeros(len(usable))
     for selection in selections:
         rows = selection.prepared(preparation, progress)
@@ -65,7 +65,7 @@ def standardise(
         study_squares = np.einsum("ij,ij->j", rows, rows)
         # What is left of a constant is rounding error, of its own size or of the values that it was prepared from.
         varies = study_squares > 1e-22 * (fitted**2).sum(axis=0)
-        if family := list(preparation.family):
+        if len(family):
             varies[family] &= study_squares[family] > 1e-22 * study_squares[family].max()
         rows[:, ~varies] = 0
         features.append(rows)
@@ -78,7 +78,7 @@ def standardise(
     used[list(preparation.unshared)] = False
     variances = np.where(used, squares / dof, np.inf)
     if not preparation.recipe.scaled and used.any():
-        alike = used & np.isin(np.arange(len(used)), preparation.family) if preparation.family else used
+        alike = used & np.isin(np.arange(len(used)), family) if len(family) else used
         variances[alike] = variances[alike].mean() if alike.any() else 0
     multipliers = variances**-0.5
     for rows in features:

@@ -6,8 +6,8 @@ included, is repeated inside each fold.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from operator import call
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -37,6 +37,16 @@ class _Path:
         full = np.zeros(count)
         full[self.columns] = self.coefficients @ weights
         return full
+
+
+@dataclass(frozen=True, eq=False)
+class _Screening:
+    """The columns that go best with the outcome without one fold."""
+
+    columns: Ints
+    moment: Floats
+    removed: Floats
+    """The weighted rows whose products the Gram matrix loses with that fold."""
 
 
 class _Rows:
@@ -75,9 +85,7 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     stages = [studies, [target]] if signs else [[target]]
     starts: list[Floats | None] = [None] * len(folds)
     for stage in stages:
-        whole = _gram(stage, slice(None)) if target.features.shape[1] <= _SCREENED else None
-        jobs = [partial(_path, stage, whole, fold, start, progress) for fold, start in zip(folds, starts, strict=True)]
-        paths = in_parallel(call, jobs, min(target.features.shape[1], _SCREENED))
+        paths = _paths(stage, folds, starts, progress)
         residuals = np.zeros((*problem.present.shape, _STEPS))
         for fold, start, path in zip(folds[:-1], starts, paths, strict=False):
             residuals[fold] = _fold_residuals(target, fold, start, path)
@@ -91,31 +99,45 @@ def fit_sparse(problem: Problem, signs: Mapping[int, float], progress: Progress)
     return np.asarray(starts[-1]), held_out
 
 
-def _gram(studies: Sequence[_Rows], columns: Ints | slice) -> Floats:
-    """Returns the weighted sum of the studies' Gram matrices for these columns."""
-    target, *sources = studies
-    gram = (chosen := target.features[:, columns]).T @ chosen
-    for source in sources:
-        chosen = source.features[:, columns]
-        gram += source.weight * (chosen.T @ chosen)
-    return gram
+def _paths(
+    studies: Sequence[_Rows], folds: Sequence[Ints], starts: Sequence[Floats | None], progress: Progress
+) -> list[_Path]:
+    """Returns the path without each fold. The folds keep much the same columns, so one Gram matrix serves them all."""
+    size, count = sum(len(study.outcome) for study in studies), studies[0].features.shape[1]
+    shares = np.geomspace(1, 0.03 if size < count else 0.003, _STEPS)
+
+    def screen(place: int) -> _Screening:
+        progress.check()
+        return _screen(studies, folds[place], starts[place])
+
+    screenings = in_parallel(screen, range(len(folds)), min(count, _SCREENED))
+    columns = np.unique([screening.columns for screening in screenings])
+    whole = _gram(studies, columns)
+
+    def path(screening: _Screening) -> _Path:
+        progress.check()
+        places = np.searchsorted(columns, screening.columns)
+        gram = whole.take(places, axis=0).take(places, axis=1) - screening.removed.T @ screening.removed
+        penalties = max(np.abs(screening.moment).max(), 1e-12) * shares
+        return _Path(screening.columns, lasso_path(gram, screening.moment, penalties, _TOLERANCE, progress))
+
+    return in_parallel(path, screenings, min(count, _SCREENED))
 
 
-def _path(
-    studies: Sequence[_Rows], whole: Floats | None, fold: Ints, start: Floats | None, progress: Progress
-) -> _Path:
-    """Returns the path without one fold. `whole` is the Gram matrix of all rows, where no column is screened out."""
-    progress.check()
+def _screen(studies: Sequence[_Rows], fold: Ints, start: Floats | None) -> _Screening:
     removals = [(study, study.removed(fold)) for study in studies]
     moment = np.sum([study.weight * study.moment(removed, start) for study, removed in removals], axis=0)
     columns = np.arange(len(moment))
     if len(moment) > _SCREENED:
         columns = np.argsort(-np.abs(moment), kind="stable")[:_SCREENED]
-    gone = np.vstack([np.sqrt(study.weight) * rows[:, columns] for study, (rows, _) in removals])
-    gram = (_gram(studies, columns) if whole is None else whole) - gone.T @ gone
-    size = sum(len(study.outcome) for study in studies)
-    penalties = max(np.abs(moment).max(), 1e-12) * np.geomspace(1, 0.03 if size < len(moment) else 0.003, _STEPS)
-    return _Path(columns, lasso_path(gram, moment[columns], penalties, _TOLERANCE, progress))
+    removed = np.vstack([np.sqrt(study.weight) * rows[:, columns] for study, (rows, _) in removals])
+    return _Screening(columns, moment[columns], removed)
+
+
+def _gram(studies: Sequence[_Rows], columns: Ints) -> Floats:
+    """Returns the weighted sum of the studies' Gram matrices for these columns."""
+    weighted = (np.sqrt(study.weight) * study.features.take(columns, axis=1) for study in studies)
+    return reduce(iadd, (rows.T @ rows for rows in weighted))
 
 
 def _fold_residuals(target: _Rows, fold: Ints, start: Floats | None, path: _Path) -> Floats:

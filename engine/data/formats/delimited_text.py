@@ -34,6 +34,8 @@ ENCODINGS = {
 COMMENT_MARKS = ("#", "!")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _TELLING = 32 << 20
+_CHUNK = 1 << 18
+"""Bytes that are decoded at a time. With the usual 8 kB, the lines of a wide table take twice as long to read."""
 _PLAIN_ASCII = bytes(range(32, 127)) + b"\t\n\r"
 _FILLER = ' \t\n,;|"\x00\x1a\ufeff'
 _RULE = re.compile(r"[|+: ]*[-=]{3}[-=|+: ]{2,}\n?")
@@ -94,6 +96,7 @@ def open_lines(source: Input, encoding: str) -> Iterator[Lines]:
             text = io.TextIOWrapper(stream, encoding)
         except LookupError as error:
             raise NeedsChoice(f"There is no encoding called {encoding}.", Setting.ENCODING, file=source.name) from error
+        text._CHUNK_SIZE = _CHUNK  # type: ignore[attr-defined]
         try:
             yield with_plain_calls(_filled_lines(text, source.name))
         except UnicodeError as error:

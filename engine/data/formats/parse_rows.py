@@ -115,7 +115,8 @@ class RowParser:
             runs, *after = zip(*(run.rsplit(separator, self._width - self._stop) for run in runs), strict=True)
             outer += after
         outer = [tuple(map(_unquoted, cells)) if '"' in "".join(cells) else cells for cells in outer]
-        pieces = separator.join(runs).split('"')
+        joined = separator.join(runs)
+        pieces = joined.split('"') if '"' in joined else [joined]  # A search is far quicker than a split.
         if len(outer) != len(self._outer) or separator in "".join(pieces[1::2]):
             return False
         numbers = self._numbers("".join(pieces), separator, len(lines) * (self._stop - self._start))

@@ -152,8 +152,8 @@ def test_a_lasso_fold_is_scikit_learns_fit_to_the_remaining_rows(features):
     kept = [~np.isin(labels, gone) for labels in problem.labels]
     rows = np.vstack([x[k] - x[k].mean(axis=0) for x, k in zip(design.features, kept, strict=True)])
     outcome = np.concatenate([y[k] - y[k].mean() for y, k in zip(design.outcomes, kept, strict=True)])
-    whole = sparse._gram(studies, slice(None)) if features <= sparse._SCREENED else None
-    fitted = sparse._path(studies, whole, fold, None, SILENT).averaged(np.eye(sparse._STEPS)[2], features)
+    _, path = sparse._paths(studies, [np.array([1, 2]), fold], [None, None], SILENT)
+    fitted = path.averaged(np.eye(sparse._STEPS)[2], features)
     penalty = np.abs((outcome - rows @ fitted) @ rows).max() / len(outcome)
     assert 0 < np.count_nonzero(fitted) < 20
     assert fitted == pytest.approx(Lasso(penalty, fit_intercept=False, tol=1e-10).fit(rows, outcome).coef_, abs=1e-2)
