@@ -11,7 +11,11 @@ from engine.base.arrays import Floats
 from engine.base.cholesky import Cholesky
 from engine.base.progress import Progress
 
-_STIFFNESS, _RELAXATION, _STEPS = 0.5, 1.7, 50
+_RELAXATION = 1.7
+_STIFF, _SLACK = (0.5, 50), (0.02, 100)
+"""The ridge ρ as a share of the diagonal, and the steps. A fit that is nearly singular needs the slack one."""
+_MANY_ACTIVE = 100
+"""With more features in a fit, a second round of alternating costs less than finding its signs."""
 _AT_ONCE = 4
 """Signs that are tried in one step. At least one of them stays, since the step lowers the loss."""
 _FEW_DIRECTIONS = 0.05
@@ -22,10 +26,13 @@ def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float
     """Returns the fits by [feature, falling penalty]. No score misses its condition by `tolerance` of the penalty."""
     # (tr G)²/tr G² counts the directions in which the features vary.
     spread = np.trace(gram) ** 2 > _FEW_DIRECTIONS * len(moment) * np.vdot(gram, gram)
-    path = _alternating(gram, moment, penalties) if spread else np.zeros((len(penalties), len(moment)))
-    scores = (moment - path @ gram) / penalties[:, None]
-    misses = np.where(path == 0, np.abs(scores) - 1, np.abs(scores - np.sign(path))).max(axis=1)
-    for step in np.flatnonzero(misses >= tolerance):
+    path = np.zeros((len(penalties), len(moment)))
+    if spread:
+        path = _alternating(gram, moment, penalties, path, *_STIFF)
+    dense = np.count_nonzero(path, axis=1) > _MANY_ACTIVE
+    if (again := dense & (_misses(gram, moment, penalties, path) >= tolerance)).any():
+        path[again] = _alternating(gram, moment, penalties[again], path[again], *_SLACK)
+    for step in np.flatnonzero(_misses(gram, moment, penalties, path) >= tolerance):
         # Each sign costs a step, so the last penalty's answer is the nearer start while this one is smeared out.
         last = path[step - 1] if step else np.zeros_like(moment)
         smeared = np.count_nonzero(path[step]) > 2 * np.count_nonzero(last) and len(path) > 1
@@ -34,17 +41,23 @@ def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float
     return path.T
 
 
-def _alternating(gram: Floats, moment: Floats, penalties: Floats) -> Floats:
-    stiffness = _STIFFNESS * np.maximum(np.diag(gram), 0.01 * max(np.diag(gram).mean(), 1))
+def _misses(gram: Floats, moment: Floats, penalties: Floats, path: Floats) -> Floats:
+    """Returns how far each fit's worst score is from its condition, as a share of the penalty."""
+    scores = (moment - path @ gram) / penalties[:, None]
+    return np.where(path == 0, np.abs(scores) - 1, np.abs(scores - np.sign(path))).max(axis=1)
+
+
+def _alternating(gram: Floats, moment: Floats, penalties: Floats, start: Floats, share: float, steps: int) -> Floats:
+    stiffness = share * np.maximum(np.diag(gram), 0.01 * max(np.diag(gram).mean(), 1))
     stiffened = gram.astype("f")
     stiffened[np.diag_indices(len(gram))] += stiffness
     root = Cholesky(stiffened).inverse_factor()
     inverse = root.T @ root
     ridge, limits = inverse @ moment.astype(np.float32), (penalties[:, None] / stiffness).astype(np.float32)
     inverse *= stiffness[:, None]
-    both = np.clip(moment / stiffness, -limits, limits).astype(np.float32)
+    both = (start + np.clip((moment - start @ gram) / stiffness, -limits, limits)).astype(np.float32)
     # With v = z + u: u = clip(v, ±λ/ρ), z = v − u, and v += α·((G + ρ)⁻¹(b + ρ(z − u)) − z).
-    for _ in range(_STEPS):
+    for _ in range(steps):
         dual = np.minimum(np.maximum(both, -limits), limits)
         sparse = both - dual
         both += _RELAXATION * (ridge + (sparse - dual) @ inverse - sparse)

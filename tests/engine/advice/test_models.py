@@ -168,6 +168,18 @@ def test_the_exact_lasso_is_scikit_learns(features, likeness):
     assert found == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_lasso_with_as_many_features_as_rows_is_right_and_needs_few_solves(monkeypatch):
+    study = World(Setting(300, 300, snr=1), 0).studies().target
+    rows, outcome = study.features, study.outcome
+    penalties, solves, solve = np.abs(outcome @ rows).max() * np.geomspace(1, 0.003, 12), [], np.linalg.solve
+    monkeypatch.setattr(np.linalg, "solve", lambda *system: solves.append(system) or solve(*system))
+    found = lasso_path(rows.T @ rows, outcome @ rows, penalties, sparse._TOLERANCE, SILENT)
+    assert len(solves) < 30
+    for coefficients, penalty in zip(found.T, penalties, strict=True):
+        expected = LassoLars(penalty / 300, fit_intercept=False).fit(rows, outcome).coef_
+        assert np.mean((rows @ (coefficients - expected)) ** 2) < 0.005 * np.mean((outcome - rows @ expected) ** 2)
+
+
 @pytest.mark.parametrize(("features", "likeness"), [(40, 0.8), (40, 0.99), (300, 0.9), (300, 0.999)])
 def test_the_whole_path_predicts_as_scikit_learns_does_on_correlated_features(features, likeness):
     study = World(Setting(features, 120, snr=50, active=5, neighbour_correlation=likeness), 0).studies().target
