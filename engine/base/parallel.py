@@ -34,17 +34,15 @@ def available_cores() -> int:
 
 @contextmanager
 def _helpers() -> Iterator[ThreadPoolExecutor]:
-    """Yields a thread for each further core. Nested work shares them, since more would wait for the interpreter."""
+    """Yields a thread for each core. Nested work shares them, since more would wait for the interpreter."""
     if outer := getattr(_this_thread, "helpers", None):
         yield outer
         return
 
-    count = min(available_cores(), _MOST_THREADS) - 1
-
     def enlist() -> None:
         _this_thread.helpers = helpers
 
-    with one_blas_thread(), ThreadPoolExecutor(count, initializer=enlist) as helpers:
+    with one_blas_thread(), ThreadPoolExecutor(min(available_cores(), _MOST_THREADS), initializer=enlist) as helpers:
         enlist()
         try:
             yield helpers

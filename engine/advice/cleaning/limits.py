@@ -21,7 +21,7 @@ def memory_needed(rows: int, features: int) -> float:
     axes = min(rows, features)
     curved = 6 * rows * kernel_rank(rows) + 2e6 if features <= priors.WIDEST_CURVED else 0
     ways = 24 * min(rows, 1500) * min(axes, 700)  # Several are fitted side by side, until the data single one out.
-    return 8 * ((2 * rows + 10 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2 + curved + ways) + 5e7
+    return 8 * ((2 * rows + 12 * min(rows, 150)) * features + 3 * rows * axes + 12 * axes**2 + curved + ways) + 5e7
 
 
 def check_size(studies: Studies) -> None:
