@@ -1,6 +1,6 @@
 """Times each feature on the command line and in the window. Unix only, and on an idle machine.
 
-uv run python -m tests.benchmarks.speed [--public FOLDER] [--only WORD]
+uv run python -m tests.benchmarks.speed [--public FOLDER] [--only WORD] [--random COUNT]
 
 Whole processes are compared with a script of pandas.read_csv and three RidgeCV fits. FOLDER is that of
 advice_real_data.
@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -103,9 +103,22 @@ WORK = {
     "Twenty sources": Work(lent=2000, sources=20),
     "Ten times the rows": Work(target=1000, lent=4000),
     "Ten times the features": Work(features=10_000),
-    "Wide": Work(target=200, lent=1800, features=20_000),
+    "As many features as target rows": Work(target=400, lent=200, features=400),
     "Tall": Work(target=5000, lent=45_000, features=50),
+    # It comes last, since each later process would report the memory that writing it took as its own peak.
+    "Wide": Work(target=200, lent=1800, features=20_000),
 }
+MAKERS = (measurements, genotypes, intensities, spectra, counts, cases_and_controls)
+
+
+def random_work(count):
+    """Each kind in turn, with sizes that are even on a log scale. A fifth have groups, and a fifth shared samples."""
+    rng = np.random.default_rng(2)
+    for maker in islice(cycle(MAKERS), count):
+        sizes = np.exp(rng.uniform(np.log([20, 100, 15, 1]), np.log([700, 2500, 5000, 10]))).astype(int)
+        design = rng.integers(5)
+        work = Work(maker, *sizes.tolist(), repeats=3 if design == 0 else 1, shared=design == 1)
+        yield f"{maker.__name__}, {work.target} in the target, {work.sources} sources", work
 
 
 def run(*arguments):
@@ -123,10 +136,10 @@ def recommend(path, target, *more):
     return run("-m", "app", "recommend", path, "--outcome", "y", "--target", target, "--id", "id", "--json", *more)
 
 
-def against_the_script(path, target, study):
-    """The two take turns, and the quickest of up to five runs counts."""
+def against_the_script(path, target, study, most=5):
+    """The two take turns, and the quickest of a few runs counts."""
     runs = []
-    while len(runs) < 5 and sum(each[0] for each in runs) < 10:
+    while len(runs) < most and sum(each[0] for each in runs) < 10:
         runs.append((*recommend(path, target, "--study", study), run("-c", SCRIPT, path, target)[0]))
     seconds, peak, script = np.min(runs, axis=0)
     return {
@@ -167,18 +180,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--public", type=Path, metavar="FOLDER")
     parser.add_argument("--only", default="", help="a word in the names of the rows to run, or: commands, window")
+    parser.add_argument("--random", type=int, default=0, metavar="COUNT", help="time so many random studies instead")
     options = parser.parse_args()
+    studies = WORK
+    if options.random:
+        options.only, studies = "simulated", dict(random_work(options.random))
     rows = {
         name: against_the_script(options.public / name / "data.csv", target, "group")
         for name, target in PUBLIC.items()
         if options.public and options.only in f"public {name}"
     }
     with tempfile.TemporaryDirectory() as folder:
-        for name, work in WORK.items():
+        for name, work in studies.items():
             if options.only in f"simulated {name}":
                 work.write(path := Path(folder, "studies.csv"))
                 shape = f"{work.target + work.lent:,} × {work.features:,}"
-                rows[f"{name}, {shape}"] = against_the_script(path, "lab0", "study")
+                rows[f"{name}, {shape}"] = against_the_script(path, "lab0", "study", 2 if options.random else 5)
         if rows:
             print_table("Data", rows)
         if options.only in "commands":
