@@ -124,6 +124,7 @@ LEAST_WORTH = 0.15  # With no shift, a source's rows must be worth this share of
 EMPTY_SOURCE = 0.25  # That a source has no signal of its own.
 REVERSED = 0.9  # Opposite effects are rare, so they are used and announced only when this sure.
 MOST_CLUSTERS = 6  # Each costs as much time as a source.
+DISTINCT_CLUSTER = 0.05  # More correlation than all the sources have. With less, theirs predicts as well.
 TELLING_TARGET, FEW_SOURCES = 120, 4  # So large a target tells so few sources apart singly, and needs one cluster.
 SOURCES_TRIED_AGAIN = 1  # Singly, in each preparation but the weightiest. On real data more predict no better.
 GROUPED = 0.9  # With fewer samples a row than this, the likelihood would take a sample's likeness for signal.

@@ -129,12 +129,18 @@ class Eigenbasis:
 
 
 def diagonalise(
-    rows: Floats, outcome: Floats, slots: Ints, baseline: Baseline | None = None, *, complete: bool = False
+    rows: Floats,
+    outcome: Floats,
+    slots: Ints,
+    baseline: Baseline | None = None,
+    *,
+    complete: bool = False,
+    errors_only: bool = False,
 ) -> tuple[Eigenbasis, Floats]:
     """Returns one study's eigenbasis and U, from rows and outcome less their baseline, by default an intercept.
 
     `slots[sample]` lists the rows of each held-out sample, padded with -1. With `complete`, the basis also spans
-    the directions that no feature reaches.
+    the directions that no feature reaches. With `errors_only`, it keeps no features, so its fits have no coefficients.
     """
     baseline, present = baseline or Baseline.of(np.arange(len(rows))), slots >= 0
     eigenvalues, basis = left_basis(rows)
@@ -154,7 +160,8 @@ def diagonalise(
     whole[:, 1:, 1:] = np.eye(slots.shape[1]) * present[:, None] - held_basis @ held_basis.mT
     complete = len(eigenvalues) >= baseline.dof
     residual_products = np.zeros_like(whole) if complete else whole - sample_products(responses, len(slots))[0]
-    return Eigenbasis(eigenvalues, basis.T @ rows, responses, residual_products, baseline.dof, present), basis
+    rotated = np.empty((len(eigenvalues), 0)) if errors_only else basis.T @ rows
+    return Eigenbasis(eigenvalues, rotated, responses, residual_products, baseline.dof, present), basis
 
 
 def merge(studies: Sequence[Eigenbasis], eigenvalues: Floats | None = None) -> Eigenbasis:

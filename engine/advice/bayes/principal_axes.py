@@ -114,7 +114,8 @@ def damp_dominant_axes(design: Design) -> Design:
         axes = slice(None) if len(rows) <= _TRIAL_SIZE else slice(-_TRIAL_SIZE, None)
         none_held_out = np.zeros((1, 0), int)
         damped = (rows[:, axes] * factors[axes] for factors in options)
-        return [rough_log_evidence(diagonalise(trial, outcome, none_held_out, baseline)[0]) for trial in damped]
+        trials = (diagonalise(trial, outcome, none_held_out, baseline, errors_only=True)[0] for trial in damped)
+        return list(map(rough_log_evidence, trials))
 
     size = min(max(map(len, design.outcomes)), len(values), _TRIAL_SIZE)
     evidence = np.sum(in_parallel(log_evidence, range(len(design.outcomes)), size), axis=0)

@@ -126,7 +126,9 @@ def _linkage(likeness: Floats, most: int) -> list[tuple[int, ...]]:
         formed_at[joined] = closeness(pair)
         lifetimes |= {part: (formed_at[part] - formed_at[joined]) * len(part) for part in pair if len(part) > 1}
         open_clusters = [cluster for cluster in open_clusters if cluster not in pair] + [joined]
-    return sorted(lifetimes, key=lambda cluster: -lifetimes[cluster])[: most - 1] + open_clusters
+    (whole,) = open_clusters
+    distinct = [cluster for cluster in lifetimes if formed_at[cluster] - formed_at[whole] > priors.DISTINCT_CLUSTER]
+    return [*sorted(distinct, key=lambda cluster: -lifetimes[cluster])[: most - 1], whole]
 
 
 def _as_one_study(sources: Sequence[SourceCluster], scales: Sequence[_Scales], correlations: Floats) -> SourceCluster:

@@ -185,7 +185,8 @@ def _thinned(selections: Sequence[Selection], features: int) -> list[Selection]:
 def trial_fit(rows: Floats, outcome: Floats, trial: Selection, slots: Ints, *, held_out: bool) -> tuple[Floats, Floats]:
     """Returns one study's log evidence without each of its samples and then with all, and its held-out residuals."""
     length, grouped = np.sqrt(np.einsum("ij,ij", rows, rows) / len(rows)) or 1, is_grouped(trial.labels)
-    study = diagonalise(rows / length, outcome, slots if held_out or grouped else slots[:1, :0], trial.baseline)[0]
+    needed = slots if held_out or grouped else slots[:1, :0]
+    study, _ = diagonalise(rows / length, outcome, needed, trial.baseline, errors_only=True)
     if not (held_out or grouped):
         return np.full(len(slots) + 1, rough_log_evidence(study)), np.zeros(0)
     fit = (fit_ridge_by_errors if grouped else fit_ridge)(study, slots.shape[1])
