@@ -87,7 +87,7 @@ class Sweep:
 
 @dataclass(frozen=True)
 class Scenario:
-    """A what-if question, whose fields docs/explore.md describes. Angles are in degrees."""
+    """A what-if question, whose fields docs/file-formats.md describes. Angles are in degrees."""
 
     features: int
     target_size: int

@@ -1,7 +1,7 @@
 """How quickly the real Explore page answers, painting included.
 
 Run `python tests/benchmarks/explore_page.py` on a display, or with QT_QPA_PLATFORM=offscreen. It prints rows
-for docs/theory.md.
+for docs/speed.md.
 """
 
 from dataclasses import replace

@@ -1,6 +1,6 @@
 """Each preset's simulation against refitting: fresh data at each point, and a library's fit for each strategy.
 
-Run `python -m tests.benchmarks.explore_simulation [PRESET ...]`. It prints rows for docs/theory.md. Both sides
+Run `python -m tests.benchmarks.explore_simulation [PRESET ...]`. It prints rows for docs/speed.md. Both sides
 have one thread and are charged processor time. Where a preset compares values, the times are for the last.
 """
 
