@@ -77,7 +77,8 @@ def test_a_further_preparation_tries_the_best_source_and_all_together_with_half_
     slices.clear()
     borrow(problem, lead)
     (best,) = slices.keys() - {(0, 1, 2, 3)}
-    assert best in {(0,), (1,)} and len(slices) == 2
+    assert best in {(0,), (1,)}
+    assert len(slices) == 2
     assert slices[best] <= 12 < of_the_lead[best]
 
 
@@ -86,5 +87,6 @@ def test_a_basis_for_errors_only_gives_the_same_errors():
     rows, outcome, slots = rng.normal(size=(20, 50)) / 7, rng.normal(size=20), np.arange(20)[:, None]
     centred = rows - rows.mean(axis=0), outcome - outcome.mean()
     whole, bare = (fit_ridge(diagonalise(*centred, slots, errors_only=only)[0], 1) for only in (False, True))
-    assert np.array_equal(bare.residuals, whole.residuals) and bare.log_evidence == whole.log_evidence
+    assert np.array_equal(bare.residuals, whole.residuals)
+    assert bare.log_evidence == whole.log_evidence
     assert bare.coefficients.size == 0
