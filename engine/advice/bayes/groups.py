@@ -75,7 +75,7 @@ def _contrasts(values: Floats, labels: Ints) -> Floats:
 
 def _shows_signal(contrasts: Floats) -> bool:
     centred = contrasts - contrasts.mean(axis=0)
-    study = diagonalise(centred[:, :-1], centred[:, -1], np.zeros((1, 0), int))[0]
+    study = diagonalise(centred[:, :-1], centred[:, -1], np.zeros((1, 0), int), errors_only=True)[0]
     return penalty_posterior(study).log_evidence > null_log_evidence(study)
 
 

@@ -142,11 +142,12 @@ def first_copies(studies: Sequence[Study], *, mixed: bool) -> tuple[list[Study],
 
 def average_replicates(study: Study, samples: Ints) -> tuple[Study, list[Finding]]:
     """Returns one row for each sample and outcome value, if nearly every sample's rows repeat one value."""
-    if np.bincount(samples).max() == 1:
+    repeated = np.count_nonzero(np.bincount(samples) > 1)
+    if not repeated:
         return study, []
     pairs, rows, counts = np.unique(np.c_[samples, study.outcome], axis=0, return_inverse=True, return_counts=True)
     conflicts = np.flatnonzero(np.bincount(pairs[:, 0].astype(int)) > 1)
-    if counts.max() == 1 or len(conflicts) > priors.CONFLICTING * (np.bincount(samples) > 1).sum():
+    if counts.max() == 1 or len(conflicts) > priors.CONFLICTING * repeated:
         return study, []
     features = np.zeros((len(counts), study.features.shape[1]))
     np.add.at(features, rows, study.features)

@@ -95,7 +95,7 @@ def _deviations(values: Floats) -> Floats:
 
 def _spread(deviations: Floats) -> Floats:
     """Returns a standard deviation of each column that a quarter of its values cannot inflate."""
-    upper_quartile = 3 * (len(deviations) - 1) // 4
+    upper_quartile = 3 * (len(deviations) - 1) // 4  # np.quantile finds the same value in three times as long.
     return np.partition(deviations, upper_quartile, axis=0)[upper_quartile] / 1.15
 
 
@@ -140,7 +140,7 @@ def _residuals(features: Floats, outcome: Floats) -> Floats:
     capped = np.clip(outcome - np.median(outcome), -reach, reach)
     rows = (features - features.mean(axis=0)) / np.where(np.ptp(features, axis=0) > 0, spreads, np.inf)
     centred = capped - capped.mean()
-    study, basis = diagonalise(rows, centred / centred.std(), np.zeros((1, 0), int))
+    study, basis = diagonalise(rows, centred / centred.std(), np.zeros((1, 0), int), errors_only=True)
     # With H = 11ᵀ/n + U·D/(D + λ)·Uᵀ, the held-out residuals are (y − Hy)/(1 − diag H).
     shares = study.eigenvalues / (study.eigenvalues + penalty_posterior(study).at(np.array([0.5]))[0])
     free = np.maximum(1 - 1 / len(rows) - basis**2 @ shares, 1e-12)

@@ -29,10 +29,12 @@ def lasso_path(gram: Floats, moment: Floats, penalties: Floats, tolerance: float
     path = np.zeros((len(penalties), len(moment)))
     if spread:
         path = _alternating(gram, moment, penalties, path, *_STIFF)
-    dense = np.count_nonzero(path, axis=1) > _MANY_ACTIVE
-    if (again := dense & (_misses(gram, moment, penalties, path) >= tolerance)).any():
+    misses = _misses(gram, moment, penalties, path)
+    again = (misses >= tolerance) & (np.count_nonzero(path, axis=1) > _MANY_ACTIVE)
+    if again.any():
         path[again] = _alternating(gram, moment, penalties[again], path[again], *_SLACK)
-    for step in np.flatnonzero(_misses(gram, moment, penalties, path) >= tolerance):
+        misses = _misses(gram, moment, penalties, path)
+    for step in np.flatnonzero(misses >= tolerance):
         # Each sign costs a step, so the last penalty's answer is the nearer start while this one is smeared out.
         last = path[step - 1] if step else np.zeros_like(moment)
         smeared = np.count_nonzero(path[step]) > 2 * np.count_nonzero(last) and len(path) > 1
