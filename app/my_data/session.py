@@ -66,6 +66,7 @@ class DataSession(QObject):
         self.reader.settled.connect(self._adopt)
         self.reader.asked.connect(self.changed)
         self.reader.failed.connect(self.failed)
+        self.failed.connect(self.changed)  # So that the last answer is back on show before the message opens.
         self.rereading.succeeded.connect(self._receive_tables)
         self.rereading.refused.connect(self.failed)
         self.analysing.published.connect(self._receive_look)

@@ -95,8 +95,11 @@ def test_closing_in_mid_job_leaves_no_thread(qtbot, window, page, held_analysis,
 def test_a_bad_file_leaves_the_answer_on_show(qtbot, window, user, page, tmp_path):
     answer(qtbot, page, HELPS)
     (tmp_path / "empty.csv").touch()
+    shown_behind_the_message = []
+    window.session.failed.connect(lambda _: shown_behind_the_message.append(page.results.isVisible()))
     user.does(window.menus.open, tmp_path / "empty.csv")
     assert "empty" in user.sees(QMessageBox).text()
+    assert shown_behind_the_message == [True]
     assert page.results.isVisible()
 
 
