@@ -4,7 +4,7 @@ Theory gives each draw's shape, and today's held-out error its level. The curve 
 the gain from pooling, and falls to the same floor. So the verdict, the curves and the sources' worth are one posterior.
 """
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,10 +55,12 @@ def forecast(decision: Decision, measure: Measure) -> Outlook:
 
 def _tied_to_ranking(measure: Measure, candidate: Candidate, ranking: Estimate) -> tuple[Measure, Floats]:
     """Returns the measure tied to today's AUC or C, and the variance that gives each draw its place in the interval."""
-    highest = 1 - 0.5 / candidate.model.lead.outcome.present.sum()
+    # A perfect ranking has no finite separation, so it counts as one tie among the n²/4 pairs of two even classes.
+    pairs = candidate.model.lead.outcome.present.sum() ** 2 / 4
+    today = min(ranking.value, 1 - 0.5 / pairs)
     errors = candidate.score.mse_at(shuffled_quantiles(0), _AVERAGE)
-    measure = measure.tied_to(min(ranking.value, highest), float(np.median(errors)))
-    middle, low, high = (auc_separation(min(value, highest)) for value in astuple(ranking))
+    measure = measure.tied_to(today, float(np.median(errors)))
+    middle, low, high = map(auc_separation, (today, ranking.low, ranking.high))
     # A place of −1 is the interval's lower end, and one of 1 its upper end.
     places = -normal_quantile(shuffled_quantiles(0)) / normal_reach(LEVEL)
     separations = middle + places * np.where(places < 0, middle - low, high - middle)

@@ -67,6 +67,31 @@ def test_the_forecast_starts_from_the_measured_auc_and_rises(analysis):
     assert 0.3 < sizes.steps[0].chance < 0.5
 
 
+def separated(size, apart):
+    events = 1.0 * (np.arange(size) % 2)
+    rows = np.random.default_rng(size).normal(size=(size, 8)) + events[:, None] * apart / np.sqrt(8)
+    return analyse(together(Study("target", rows, events), classes=("no", "yes")))
+
+
+@pytest.mark.parametrize(("size", "apart"), [(16, 3.5), (30, 3.5), (60, 3.5), (150, 4.5)])
+def test_the_forecast_of_an_auc_near_one_starts_from_the_measured_one_and_reaches_as_high(size, apart):
+    found = separated(size, apart)
+    today, start = found.recommendation.auc, plan(found).steps[0].auc
+    assert today.high > 1 - 0.5 / size
+    assert start.high == pytest.approx(today.high, abs=0.0005)
+    assert start.value == pytest.approx(today.value, abs=2 / size**2 + 1e-4)
+
+
+def test_classes_that_never_overlap_can_reach_a_high_goal_but_are_not_sure_to():
+    found = separated(30, 9)
+    sizes = plan(found, Goal("auc", 0.99))
+    assert found.recommendation.auc.value == 1
+    assert sizes.needed.value <= 30
+    assert 0.5 < sizes.steps[0].chance < 0.7
+    # Fifteen samples of each class make 225 pairs.
+    assert sizes.steps[0].auc.value == pytest.approx(1 - 0.5 / 225, abs=1e-4)
+
+
 def test_few_events_make_a_large_study_too_small():
     rows, events = cases(200, 3, offset=-6)
     found = analyse(together(Study("target", rows, events), Study("source", *cases(300, 1)), classes=("no", "yes")))
