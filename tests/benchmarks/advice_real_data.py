@@ -7,6 +7,7 @@ FOLDER holds NAME/data.csv for each data set below, with the columns id, group a
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ CASES = [
     Case("wheat_idrc2016", "B4", 30, peers.snv_and_slope),
     Case("wine_quality", "red", 40),
 ]
+SAME_SAMPLES_SCANNED = ("corn_nir", "sugarcane_nir", "wheat_idrc2016")
 
 
 def as_study(rows, name=""):
@@ -186,6 +188,40 @@ def judge_narrow(folder, case, seed):
     }
 
 
+def judge_intervals(folder, case, seed):
+    rows, sources, test = deal(folder, case, seed, case.size)
+    analysis = analysed(rows, sources, test)
+    if analysis.measure.classes:
+        return None
+    predictor = analysis.predictor
+    widths = predictor.widths(test.features)
+    low, high = predictor.interval(predictor.predict(test.features), widths)
+    held = (low <= test.outcome) & (test.outcome <= high)
+    narrowest, _, widest = np.array_split(held[np.argsort(widths)], 3)
+    return {"Narrowest third held": narrowest.mean(), "Widest third held": widest.mean()}
+
+
+def judge_standards(folder, case, seed):
+    """Twelve samples are scanned on two instruments, and the target has no assay at all."""
+    if case.data not in SAME_SAMPLES_SCANNED:
+        return None
+    rows, sources, test = deal(folder, case, seed, 12)
+    source = sources[seed % len(sources)]
+    is_standard = np.isin(source.ids, rows.id)
+    scans, rescans = (
+        replace(each, outcome=np.full(each.size, np.nan))
+        for each in (as_study(rows, "target"), select(source, is_standard))
+    )
+    studies = studies_of(rows.head(0), [select(source, ~is_standard)], test)
+    analysis = analyse(replace(studies, unmeasured=scans, rescanned=(rescans,)))
+    claim, actual = analysis.standards.rmse, rmse(analysis.predictor.predict(test.features), test)
+    return {
+        "Claimed over actual RMSE": np.log(claim.value / actual),
+        "Interval held": float(claim.low <= actual <= claim.high),
+        "Too hopeful, %": float(actual > claim.high),
+    }
+
+
 def report(judge, folder, seeds):
     """Shares are means, and ratios are geometric means."""
     calls = [(folder, case, seed) for case in CASES if (folder / case.data).is_dir() for seed in seeds]
@@ -216,6 +252,8 @@ def main():
         "one-source": judge_one_source,
         "summaries": judge_summaries,
         "narrow": judge_narrow,
+        "intervals": judge_intervals,
+        "standards": judge_standards,
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
