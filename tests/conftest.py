@@ -1,7 +1,9 @@
 import os
 import threading
+from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from PySide6.QtCore import QSettings
@@ -25,6 +27,13 @@ def no_leaked_threads():
 def own_settings(tmp_path_factory):
     """Keeps recent files, folders and the error log away from the user's."""
     QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path_factory.mktemp("settings")))
+
+
+@pytest.fixture(autouse=True)
+def repeatable_blur(monkeypatch):
+    """A summary's blur is unseeded on purpose, which would leave tests to chance. Each call still gets new noise."""
+    generator, seeds = np.random.default_rng, count()
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=None: generator(next(seeds) if seed is None else seed))
 
 
 @pytest.fixture

@@ -120,10 +120,7 @@ def test_a_sources_own_residuals_are_those_of_leaving_each_row_out():
     np.testing.assert_allclose(np.abs(own_residuals(way, 0, np.arange(200))), ridge.cv_results_[:, 0] ** 0.5, atol=0.06)
 
 
-def test_a_summary_is_used_by_a_target_too_weak_to_prove_it(monkeypatch):
-    # A summary's blur is unseeded on purpose, which would leave this test to chance.
-    generator = np.random.default_rng
-    monkeypatch.setattr(np.random, "default_rng", lambda seed=0: generator(seed))
+def test_a_summary_is_used_by_a_target_too_weak_to_prove_it():
     partner, new = cohort("partner", 1000, 0), cohort("new", 4000, 0)
     shared = summarise(together(partner, classes=CLASSES), partner).model
     model = FittedModel(

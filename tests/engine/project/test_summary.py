@@ -129,6 +129,11 @@ def test_no_row_is_rebuilt_from_a_model_even_by_someone_who_knows_all_the_others
         )
 
 
+def test_a_model_is_blurred_anew_each_time_so_that_its_noise_cannot_be_subtracted():
+    first, second = (shared(*linked_markers(60)).model.coefficients for _ in range(2))
+    assert np.mean(first != second) > 0.3
+
+
 def test_a_model_says_nothing_of_a_feature_that_few_samples_have():
     summary = summary_of(TABLE.assign(**{"f12": 1.0 * TABLE.index.isin([30, 31])}))
     assert summary.model.coefficients[[feature.name for feature in summary.features].index("f12")] == 0
