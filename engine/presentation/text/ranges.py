@@ -85,8 +85,13 @@ def r2(value: float) -> str:
     return to_decimals(decimals_of_share(value))(value)
 
 
+def decimals_of_auc(value: float) -> int:
+    """Returns two, or three near 1. A study's few misordered pairs cannot settle a fourth."""
+    return 2 if value < 0.985 else 3
+
+
 def auc(value: float) -> str:
-    return f"{value:.2f}" if value < 0.985 else f"{value:.3f}"
+    return to_decimals(decimals_of_auc(value))(value)
 
 
 def slope(value: float) -> str:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.special import expit, ndtr
@@ -11,6 +13,7 @@ from engine.advice.results.measure import Classes, Goal, Measure
 from engine.advice.sample_size.goal import plan
 from engine.base.errors import InputError
 from engine.data.studies import Study
+from engine.presentation.text.advice import wording
 from tests.known_truth import together
 
 
@@ -90,6 +93,13 @@ def test_classes_that_never_overlap_can_reach_a_high_goal_but_are_not_sure_to():
     assert 0.5 < sizes.steps[0].chance < 0.7
     # Fifteen samples of each class make 225 pairs.
     assert sizes.steps[0].auc.value == pytest.approx(1 - 0.5 / 225, abs=1e-4)
+
+
+def test_an_auc_near_one_is_written_with_three_decimals_and_no_more():
+    found = separated(150, 4.5)
+    answer = wording.answer(found, plan(found))
+    assert f"AUC {found.recommendation.auc.value:.3f} (" in answer
+    assert not re.search(r"\.\d{4}", answer)
 
 
 def test_few_events_make_a_large_study_too_small():

@@ -200,6 +200,10 @@ class Auc(Metric):
         in_use = float(error_band(self.analysis, np.array([size]))[0, 0])
         return float(np.clip(self.at(size).value + self.of(rmse) - self.of(in_use), 0, 1))
 
+    @cached_property
+    def _writer(self) -> ranges.Writer:
+        return ranges.to_decimals(ranges.decimals_of_auc(self._later))
+
 
 class Concordance(Auc):
     key, name, noun, phrase = "c", "C", "C", "a C"
