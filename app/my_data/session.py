@@ -64,9 +64,10 @@ class DataSession(QObject):
         self.reader, self.rereading, self.analysing = ChangeReader(self), JobRunner(self), JobRunner(self)
         self.runners = (self.reader.runner, self.rereading, self.analysing)
         self.reader.settled.connect(self._adopt)
-        self.reader.asked.connect(self.changed)
+        # The pages catch up at once, before the window puts a question or a message over them.
+        for signal in (self.reader.asked, self.reader.mistaken, self.failed):
+            signal.connect(self.changed)
         self.reader.failed.connect(self.failed)
-        self.failed.connect(self.changed)  # So that the last answer is back on show before the message opens.
         self.rereading.succeeded.connect(self._receive_tables)
         self.rereading.refused.connect(self.failed)
         self.analysing.published.connect(self._receive_look)

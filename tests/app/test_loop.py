@@ -147,6 +147,9 @@ def test_the_loop_in_the_window(whole, window, user, tmp_path):
     user.does(window.menus.save, tmp_path / "a.poolwise")
     user.does(window.menus.open, tmp_path / "a.poolwise")
     assert (session.analysis.validation.file, len(session.choices.options.earlier)) == ("new.csv", 1)
+    shown_behind_the_question = []
+    session.reader.mistaken.connect(lambda *_: shown_behind_the_question.append(results.isVisible()))
     user.does(window.menus.open, tmp_path / "scans.csv")
+    assert shown_behind_the_question == [True]
     chooses("Samples to predict")
     assert (user.sees(PredictionsDialog).table.model().rowCount(), session.request.outcome) == (30, "y")
