@@ -8,6 +8,7 @@ from importlib.metadata import version
 import numpy as np
 
 from engine.advice import pictures, priors
+from engine.advice.bayes.groups import is_grouped
 from engine.advice.bayes.posterior_draws import SEED
 from engine.advice.clean import Cleaned
 from engine.advice.decide import Decision, evidence
@@ -122,8 +123,8 @@ def _predictor(prepared: Prepared, used: Candidate, outlook: Outlook, options: O
 
 def _target_size(cleaned: Cleaned) -> StudySize:
     given, target = cleaned.given.target, cleaned.selections[0]
-    rows, groups = len(target.rows), len(np.unique(target.labels))
-    size = StudySize(given.name, rows=given.size, used=rows, groups=groups if groups < priors.GROUPED * rows else 0)
+    groups = len(np.unique(target.labels)) if is_grouped(target.labels) else 0
+    size = StudySize(given.name, rows=given.size, used=len(target.rows), groups=groups)
     return described(size, cleaned)
 
 

@@ -7,6 +7,8 @@ from engine.advice.results.estimate import Estimate
 from engine.base.phrases import number
 
 Writer = Callable[[float], str]
+_NEAR_ONE = 0.985
+"""From here up, two decimals could only say 0.99 or 1.00."""
 
 
 def span(estimate: Estimate, write: Writer) -> str:
@@ -78,7 +80,7 @@ def chance(probability: float) -> str:
 
 def decimals_of_share(value: float) -> int:
     """Returns two, or more for a share that is near 1."""
-    return 2 if value < 0.985 or value >= 1 else min(6, math.ceil(-math.log10(1 - value)) + 1)
+    return 2 if value < _NEAR_ONE or value >= 1 else min(6, math.ceil(-math.log10(1 - value)) + 1)
 
 
 def r2(value: float) -> str:
@@ -87,7 +89,7 @@ def r2(value: float) -> str:
 
 def decimals_of_auc(value: float) -> int:
     """Returns two, or three near 1. A study's few misordered pairs cannot settle a fourth."""
-    return 2 if value < 0.985 else 3
+    return 2 if value < _NEAR_ONE else 3
 
 
 def auc(value: float) -> str:
